@@ -1,0 +1,42 @@
+# Language levels, warnings and the floating-point rules that the numerical contract rests on.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${KSTEP_WERROR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# A multiply and an add are fused only where the source says so: that is what gives the CPU and CUDA the same bits.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+
+set(KSTEP_HAS_CUDA OFF)
+if(KSTEP_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "CUDA architectures")
+    # Unset, or CMake would pass the C++ level on to nvcc, for which 3.25 knows no flag.
+    set(CMAKE_CUDA_STANDARD_REQUIRED OFF)
+    enable_language(CUDA)
+    set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -lineinfo")
+    find_package(CUDAToolkit 12 REQUIRED)
+    set(KSTEP_HAS_CUDA ON)
+  endif()
+endif()
+message(STATUS "kstep: CUDA back end ${KSTEP_HAS_CUDA}")
+
+# kstep_library(NAME SOURCES file... [USES target...] [PRIVATELY target...])
+function(kstep_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES;PRIVATELY" ${ARGN})
+  add_library(kstep_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(kstep_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATELY})
+endfunction()

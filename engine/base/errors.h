@@ -1,0 +1,36 @@
+// The failures that a user can meet. Each message gives the cause, then the remedy.
+#pragma once
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+
+namespace kstep {
+
+// Bad data, options or commands: exit status 2.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The machine could not do it (memory, device, disk): exit status 3.
+class MachineError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Thrown by Progress to unwind a job that was cancelled.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+// What to tell the user about any exception.
+inline std::string explain(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+    return "the machine ran out of memory. Use fewer rows or columns, or close other programs.";
+  }
+  return error.what();
+}
+
+}  // namespace kstep

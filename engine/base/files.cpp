@@ -1,0 +1,97 @@
+// Reading small files whole, writing files atomically, and asking for memory before using it.
+#include "engine/base/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <utility>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const std::string& path, uint64_t most_bytes) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string bytes;
+  std::string piece(1 << 16, '\0');
+  while (file) {
+    const size_t length = std::fread(piece.data(), 1, piece.size(), file.get());
+    if (std::ferror(file.get()) != 0) break;
+    if (length == 0) return bytes;
+    bytes.append(piece, 0, length);
+    if (bytes.size() > most_bytes) {
+      throw InputError(fmt::format("{} is longer than {}. Check that it is the right file.", quote(path),
+                                   in_bytes(most_bytes)));
+    }
+  }
+  throw InputError(fmt::format("cannot read {}: {}. Check the path.", quote(path), std::strerror(errno)));
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  static std::atomic<int> serial = 0;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path_, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    file_ = std::fopen(path_.c_str(), "wb");
+  } else {
+    target_ = fs::exists(status) ? fs::canonical(path_, ignored).string() : path_;
+    temporary_ = fmt::format("{}.{}-{}.part", target_, getpid(), serial++);
+    file_ = std::fopen(temporary_.c_str(), "wbx");
+    if (file_ != nullptr && fs::exists(status)) fs::permissions(temporary_, status.permissions(), ignored);
+  }
+  if (file_ == nullptr) fail();
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  if (!temporary_.empty()) std::remove(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
+}
+
+void OutputFile::commit() {
+  if (std::fflush(file_) != 0 || (!temporary_.empty() && fsync(fileno(file_)) != 0)) fail();
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  const int code = errno;
+  const std::string cause = fmt::format("cannot write {}: {}.", quote(path_), std::strerror(code));
+  if (code == ENOSPC || code == EDQUOT || code == EIO || code == EFBIG) {
+    throw MachineError(cause + " Free some space, or choose another disk.");
+  }
+  throw InputError(cause + " Choose a file in a folder that exists and is writable.");
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void require_memory(uint64_t bytes, std::string_view purpose) {
+  if (bytes < (uint64_t{64} << 20)) return;
+  std::ifstream report("/proc/meminfo");
+  for (std::string word; report >> word;) {
+    uint64_t kilobytes = 0;
+    if (word == "MemAvailable:" && report >> kilobytes && bytes > kilobytes * 1024) {
+      throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.", purpose,
+                                     in_bytes(bytes), in_bytes(kilobytes * 1024)));
+    }
+  }
+}
+
+}  // namespace kstep

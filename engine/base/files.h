@@ -1,0 +1,41 @@
+// Reading small files whole, writing files atomically, and asking for memory before using it.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace kstep {
+
+// Throws an InputError if the file cannot be read or is longer than `most_bytes`.
+std::string read_file(const std::string& path, uint64_t most_bytes);
+
+// A file that appears under its name whole, on `commit`, or not at all. A pipe or a device, such as
+// /dev/stdout, is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string target_;     // path_ with links resolved
+  std::string temporary_;  // empty for a pipe or a device, and after `commit`
+  std::FILE* file_ = nullptr;
+};
+
+void write_file(const std::string& path, std::string_view bytes);
+
+// Throws a MachineError if the host has less than `bytes` available. Linux grants any allocation and kills
+// the process later, so large ones ask first.
+void require_memory(uint64_t bytes, std::string_view purpose);
+
+}  // namespace kstep

@@ -1,0 +1,36 @@
+// How a long job tells another thread where it is, and learns that it should stop.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+namespace kstep {
+
+// Every member may be called from any thread.
+class Progress {
+ public:
+  struct State {
+    std::string task;
+    double fraction = -1;  // negative where the amount of work is unknown
+  };
+
+  // Starts a task of `total` units (0: unknown). Throws Cancelled, as `advance` and `check` do.
+  void begin(std::string task, uint64_t total = 0);
+  void advance(uint64_t units = 1);
+  void check() const;
+
+  void cancel() { cancelled_ = true; }
+  bool cancelled() const { return cancelled_; }
+  State state() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::string task_;
+  uint64_t total_ = 0;
+  std::atomic<uint64_t> done_ = 0;
+  std::atomic<bool> cancelled_ = false;
+};
+
+}  // namespace kstep

@@ -1,0 +1,121 @@
+// Small conversions between text and values.
+#include "engine/base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "engine/base/errors.h"
+
+namespace kstep {
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlank = " \t\r\n";
+  const size_t first = text.find_first_not_of(kBlank);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlank) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    parts.emplace_back(text.substr(0, end));
+  }
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& items, std::string_view separator) {
+  std::string text;
+  for (size_t i = 0; i < items.size(); ++i) text.append(i == 0 ? "" : separator).append(items[i]);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::optional<double> to_number(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+double parse_number(std::string_view what, std::string_view text, double least, double most) {
+  const std::optional<double> value = to_number(text);
+  if (value && *value >= least && *value <= most) return *value;
+  std::string range;
+  if (std::isfinite(least)) range = fmt::format(" of at least {:g}", least);
+  if (std::isfinite(most)) range = fmt::format(" from {:g} to {:g}", least, most);
+  throw InputError(fmt::format("{} must be a number{}, not {}.", what, range, quote(text)));
+}
+
+uint64_t parse_count(std::string_view what, std::string_view text, uint64_t least, uint64_t most) {
+  uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  bool whole = error == std::errc() && end == text.data() + text.size();
+  if (const std::optional<double> value = to_number(text); !whole && value) {
+    whole = *value >= 0 && *value < 0x1p63 && *value == std::floor(*value);
+    count = whole ? static_cast<uint64_t>(*value) : 0;
+  }
+  if (whole && count >= least && count <= most) return count;
+  throw InputError(fmt::format("{} must be a whole number from {} to {}, not {}.", what, least, most, quote(text)));
+}
+
+size_t parse_choice(std::string_view what, std::string_view text, const std::vector<std::string>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), text);
+  if (found != choices.end()) return static_cast<size_t>(found - choices.begin());
+  throw InputError(fmt::format("{} cannot be {}. Choose from: {}.", what, quote(text), join(choices, ", ")));
+}
+
+std::string quote(std::string_view text) {
+  size_t length = std::min<size_t>(text.size(), 200);
+  while (length < text.size() && length > 0 && (text[length] & 0xC0) == 0x80) --length;  // whole characters
+  std::string shown = "'";
+  for (const char c : text.substr(0, length)) {
+    const auto byte = static_cast<unsigned char>(c);
+    shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return shown + (length < text.size() ? "…'" : "'");
+}
+
+namespace {
+
+std::string with_commas(std::string number) {
+  const size_t first = number.starts_with('-') ? 1 : 0;
+  for (size_t at = std::min(number.find('.'), number.size()); at > first + 3; at -= 3) number.insert(at - 3, ",");
+  return number;
+}
+
+}  // namespace
+
+std::string grouped(uint64_t count) { return with_commas(std::to_string(count)); }
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string in_bytes(uint64_t bytes) {
+  auto amount = static_cast<double>(bytes);
+  if (amount < 1000) return counted(bytes, "byte");
+  const char* prefix = "kMGTPE";
+  for (amount /= 1000; amount >= 999.5; amount /= 1000) ++prefix;
+  return fmt::format("{:.3g} {}B", amount, *prefix);
+}
+
+std::string rounded(double value, int digits) {
+  if (value == 0) return "0";
+  const double size = std::abs(value);
+  if (!(size >= 1e-4 && size < 1e12)) return fmt::format("{:.{}g}", value, digits);
+  const int decimals = std::max(0, digits - 1 - static_cast<int>(std::floor(std::log10(size))));
+  return with_commas(fmt::format("{:.{}f}", value, decimals));
+}
+
+}  // namespace kstep

@@ -1,0 +1,50 @@
+// Data as read: named columns of doubles, before any are chosen or scaled.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kstep {
+
+constexpr uint64_t kMaxRows = 0xFFFFFFFF;
+
+enum class ColumnKind {
+  number,
+  text,
+  row_label,  // row names, or an unnamed index that counts up
+  empty,      // no value in any row
+};
+
+struct Column {
+  std::string name;  // valid UTF-8, not empty, and unique in its table
+  ColumnKind kind = ColumnKind::number;
+  uint64_t missing = 0;
+  // Why this column cannot be fitted, as a whole message that names the line, the cell and the remedy. Empty
+  // when it can. A column of numbers with a typo has one, so the typo matters only if the column is chosen.
+  std::string fault;
+  // The distinct values of a text column, in order of first appearance; its cells read as positions in this
+  // list. Empty when there are too many for the column to be a set of classes.
+  std::vector<std::string> levels;
+};
+
+// Immutable once read, and safe to read from many threads.
+struct Table {
+  // Fills out[c * count + i] with row first + i of columns[c]: a finite number, or NaN where it is missing.
+  using Reader = std::function<void(std::span<const size_t> columns, uint64_t first, size_t count, double* out)>;
+
+  std::string name;    // short, for titles: "iris", "blobs"
+  std::string format;  // how it was read, in words: "text, comma-separated, with a header"
+  uint64_t rows = 0;
+  std::vector<Column> columns;
+  Reader read;
+  std::vector<std::string> notes;  // all that was skipped or assumed, a sentence each
+
+  std::optional<size_t> k;                         // the number of clusters, where the source gives one
+  std::vector<std::vector<uint64_t>> start_rows;  // a NetCDF task's starting rows, a list for each restart
+};
+
+}  // namespace kstep
