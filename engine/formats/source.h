@@ -23,7 +23,8 @@ struct Source {
 };
 
 // Reads at most `most_rows` rows: a preview asks for few and gets them at once, whatever the file's size.
-std::shared_ptr<const Table> read_table(const Source& source, Progress& progress, uint64_t most_rows = kMaxRows);
+std::shared_ptr<const Table> read_table(const Source& source, Progress& progress,
+                                        uint64_t most_rows = kMaxRows);
 
 // The position of a column given by name or by number. The error lists the columns there are.
 size_t find_column(const Table& table, const std::string& name);

@@ -34,7 +34,8 @@ struct Column {
 // Immutable once read, and safe to read from many threads.
 struct Table {
   // Fills out[c * count + i] with row first + i of columns[c]: a finite number, or NaN where it is missing.
-  using Reader = std::function<void(std::span<const size_t> columns, uint64_t first, size_t count, double* out)>;
+  using Reader =
+      std::function<void(std::span<const size_t> columns, uint64_t first, size_t count, double* out)>;
 
   std::string name;    // short, for titles: "iris", "blobs"
   std::string format;  // how it was read, in words: "text, comma-separated, with a header"
@@ -43,7 +44,7 @@ struct Table {
   Reader read;
   std::vector<std::string> notes;  // all that was skipped or assumed, a sentence each
 
-  std::optional<size_t> k;                         // the number of clusters, where the source gives one
+  std::optional<size_t> k;                        // the number of clusters, where the source gives one
   std::vector<std::vector<uint64_t>> start_rows;  // a NetCDF task's starting rows, a list for each restart
 };
 

@@ -1,0 +1,56 @@
+// A table over binary values, which stay in their own type and become doubles as they are read.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/formats/readers.h"
+
+namespace kstep::formats {
+
+struct ValueType {
+  enum Kind { floating, signed_integer, unsigned_integer, bytes, utf32, other };
+  Kind kind = other;
+  size_t size = 0;
+  bool swapped = false;  // the byte order is not this machine's
+};
+
+// NetCDF's conventions. The fills and the range are of stored values, before the scale and the offset.
+struct Packing {
+  std::vector<double> fills;
+  double least = -std::numeric_limits<double>::max();
+  double most = std::numeric_limits<double>::max();
+  double scale = 1;
+  double offset = 0;
+};
+
+// Row i of the column is at byte `first + i * stride`.
+struct Field {
+  std::string name;
+  ValueType type;
+  size_t first = 0;
+  size_t stride = 0;
+  Packing packing;
+};
+
+// Memory for an array, or a MachineError.
+std::unique_ptr<char[]> allocate_array(uint64_t bytes);
+
+// The number of columns of an array whose first axis is the rows, and whose other axes are flattened. Throws
+// an InputError if the shape is past the limits or holds nothing.
+size_t flattened_width(std::span<const uint64_t> shape);
+
+// "150 × 4".
+std::string describe(std::span<const uint64_t> shape);
+
+// Adds the note that an array of three or more axes needs.
+void note_flattening(std::span<const uint64_t> shape, Table& table);
+
+Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field> fields,
+                  const Request& request);
+
+}  // namespace kstep::formats

@@ -1,0 +1,127 @@
+// Naming, finding and choosing a table's columns.
+#include "engine/formats/columns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/formats/encoding.h"
+#include "engine/formats/source.h"
+
+namespace kstep {
+
+namespace formats {
+
+void check_shape(uint64_t rows, uint64_t columns) {
+  if (rows > kMaxRows) {
+    throw InputError(fmt::format("the data has more than {} rows. Use a part of it.", grouped(kMaxRows)));
+  }
+  if (columns > kMostColumns) {
+    throw InputError(fmt::format("the data has more than {} columns. Save it with a row for each point.",
+                                 grouped(kMostColumns)));
+  }
+}
+
+void settle_names(std::vector<Column>& columns) {
+  std::unordered_set<std::string> taken;
+  std::unordered_map<std::string, int> repeats;
+  for (size_t c = 0; c < columns.size(); ++c) {
+    std::string base = as_utf8(columns[c].name);
+    std::replace_if(
+        base.begin(), base.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+    base = std::string(trim(base));
+    if (base.empty()) base = fmt::format("column {}", c);
+    std::string name = base;
+    while (!taken.insert(name).second) name = fmt::format("{} ({})", base, ++repeats[base] + 1);
+    columns[c].name = name;
+  }
+}
+
+void explain_kinds(std::vector<Column>& columns) {
+  for (Column& column : columns) {
+    if (!column.fault.empty() || (column.kind != ColumnKind::text && column.kind != ColumnKind::empty))
+      continue;
+    column.fault =
+        fmt::format("column {} holds {}. Choose columns of numbers with --columns.", quote(column.name),
+                    column.kind == ColumnKind::text ? "no numbers" : "no value");
+  }
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr size_t kMostShown = 40;
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(names.size(), kMostShown); ++i) shown.push_back(quote(names[i]));
+  return join(shown, ", ") +
+         (names.size() > kMostShown ? " and " + grouped(names.size() - kMostShown) + " more" : "");
+}
+
+}  // namespace formats
+
+namespace {
+
+std::vector<size_t> default_columns(const Table& table, std::vector<std::string>& notes) {
+  std::vector<size_t> chosen;
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    if (table.columns[c].kind == ColumnKind::number) chosen.push_back(c);
+  }
+  if (chosen.empty()) {
+    throw InputError(fmt::format("no column holds numbers when the data is read as {}. For one, {}",
+                                 table.format, table.columns.back().fault));
+  }
+  const auto note = [&](ColumnKind kind, std::string_view reason) {
+    std::vector<std::string> names;
+    for (const Column& column : table.columns) {
+      if (column.kind == kind) names.push_back(column.name);
+    }
+    if (names.empty()) return;
+    notes.push_back(
+        fmt::format("Left out {} {}: {}.", counted(names.size(), "column"), reason, formats::listed(names)));
+  };
+  note(ColumnKind::text, "of text");
+  note(ColumnKind::row_label, "of row labels");
+  note(ColumnKind::empty, "with no value");
+  return chosen;
+}
+
+}  // namespace
+
+size_t find_column(const Table& table, const std::string& name) {
+  const std::string_view wanted = trim(name);
+  std::vector<std::string> names;
+  std::vector<size_t> alike;
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    names.push_back(table.columns[c].name);
+    if (names[c] == wanted) return c;
+    if (lower_case(names[c]) == lower_case(wanted)) alike.push_back(c);
+  }
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
+  if (error == std::errc() && end == wanted.data() + wanted.size() && number < names.size()) return number;
+  if (alike.size() == 1) return alike[0];
+  throw InputError(fmt::format("there is no column {}. Choose a number from 0 to {}, or a name from: {}.",
+                               quote(name), names.size() - 1, formats::listed(names)));
+}
+
+std::vector<size_t> choose_columns(const Table& table, const std::vector<std::string>& names,
+                                   std::vector<std::string>& notes) {
+  std::vector<size_t> chosen;
+  for (const std::string& name : names) {
+    const size_t c = find_column(table, name);
+    if (std::find(chosen.begin(), chosen.end(), c) != chosen.end()) {
+      throw InputError(fmt::format("column {} is chosen twice. Name it once.", quote(table.columns[c].name)));
+    }
+    chosen.push_back(c);
+  }
+  if (names.empty()) chosen = default_columns(table, notes);
+  for (const size_t c : chosen) {
+    if (!table.columns[c].fault.empty()) throw InputError(table.columns[c].fault);
+  }
+  return chosen;
+}
+
+}  // namespace kstep

@@ -1,0 +1,112 @@
+// The one way in for data: tells the format from the location and the first bytes, and calls its reader.
+#include "engine/formats/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/formats/columns.h"
+#include "engine/formats/readers.h"
+#include "engine/formats/text_stream.h"
+
+namespace kstep {
+
+namespace {
+
+using formats::Request;
+
+// "data/iris.csv.gz" is "iris".
+std::string short_name(std::string_view path) {
+  if (path == "-") return "standard input";
+  path.remove_prefix(path.rfind('/') + 1);
+  if (path.size() > 3 && path.ends_with(".gz")) path.remove_suffix(3);
+  const size_t dot = path.rfind('.');
+  return formats::as_utf8(dot == 0 ? path : path.substr(0, dot));
+}
+
+void refuse_other_formats(std::string_view start) {
+  constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
+      {"\xD0\xCF\x11\xE0", "an Excel workbook. Save it as CSV"},
+      {"PAR1\x15", "in Parquet. Export it as CSV or .npy"},
+      {"SQLite format 3", "an SQLite database. Export the table as CSV"},
+      {"%PDF-", "a PDF. Export the table as CSV"},
+      {"\3757zXZ", "packed with xz. Unpack it first"},
+      {"BZh91AY", "packed with bzip2. Unpack it first"},
+      {"\x28\xB5\x2F\xFD", "packed with zstd. Unpack it first"}};
+  for (const auto& [mark, words] : kOthers) {
+    if (start.starts_with(mark)) throw InputError(fmt::format("the file is {}.", words));
+  }
+}
+
+void note_unused(Table& table, std::string_view option, const std::string& value) {
+  if (!value.empty())
+    table.notes.push_back(fmt::format("Ignored {}, which has no meaning for this format.", option));
+}
+
+Table with_fixed_syntax(Table table, const Source& source) {
+  note_unused(table, "--delimiter", source.delimiter);
+  note_unused(table, "--decimal", source.decimal);
+  note_unused(table, "--header", source.header);
+  return table;
+}
+
+Table with_one_array(Table table, const Source& source) {
+  note_unused(table, "--variable", source.variable);
+  return table;
+}
+
+Table read_text(formats::Input& input, const Request& request) {
+  formats::TextStream text(input, request.progress);
+  if (std::optional<Table> table = read_arff(text, request))
+    return with_fixed_syntax(std::move(*table), request.source);
+  if (std::optional<Table> table = read_counted(text, request)) return std::move(*table);
+  return read_delimited(text, request);
+}
+
+Table read_stored(const Request& request) {
+  const Source& source = request.source;
+  formats::Input input(source.location, request.progress);
+  const std::string_view start = input.start();
+  if (start.empty()) {
+    throw InputError(fmt::format("{} is empty. Check that the data was saved.",
+                                 source.location == "-" ? "standard input" : quote(source.location)));
+  }
+  if (start.starts_with("\x93NUMPY"))
+    return with_one_array(with_fixed_syntax(read_npy(input, request), source), source);
+  if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6"))
+    return with_fixed_syntax(read_npz(input, request), source);
+  for (const std::string_view mark : {"CDF\1", "CDF\2", "CDF\5", "\x89HDF"}) {
+    if (start.starts_with(mark)) return with_fixed_syntax(read_netcdf(input, request), source);
+  }
+  refuse_other_formats(start);
+  return with_one_array(read_text(input, request), source);
+}
+
+Table read_any(const Request& request) {
+  constexpr std::string_view kSample = "sample:";
+  const std::string_view location = request.source.location;
+  if (location.starts_with(kSample)) return read_sample(location.substr(kSample.size()), request);
+  if (std::optional<Table> table = generate(request)) return std::move(*table);
+  Table table = read_stored(request);
+  table.name = short_name(location);
+  return table;
+}
+
+}  // namespace
+
+std::shared_ptr<const Table> read_table(const Source& source, Progress& progress, uint64_t most_rows) {
+  Table table = read_any({source, progress, std::clamp<uint64_t>(most_rows, 1, kMaxRows)});
+  if (table.rows == 0) {
+    throw InputError(
+        fmt::format("the table is empty: no row of data follows the header when it is read as {}. Check the "
+                    "file, or use --header no.",
+                    table.format));
+  }
+  formats::settle_names(table.columns);
+  formats::explain_kinds(table.columns);
+  return std::make_shared<const Table>(std::move(table));
+}
+
+}  // namespace kstep
