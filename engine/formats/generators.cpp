@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numeric>
 
 #include "engine/base/errors.h"
 #include "engine/base/random.h"
@@ -77,20 +78,31 @@ struct Pair {
   double squared_length() const { return x * x + y * y; }
 };
 
-// A point of the unit disc, by rejection. It gives a direction, or two normal numbers, without trigonometry.
-Pair in_disc(const Random& random, uint64_t position) {
-  for (position <<= 6;; ++position) {
-    const uint64_t bits = random.bits(position);
-    const Pair point{(static_cast<int32_t>(bits) + 0.5) * 0x1p-31,
-                     (static_cast<int32_t>(bits >> 32) + 0.5) * 0x1p-31};
-    if (point.squared_length() < 1) return point;
+constexpr size_t kRun = 256;
+
+// Points of the unit disc for up to kRun rows, by rejection. Each gives a direction, or two normal numbers,
+// without trigonometry. Rejected rows are listed and tried again together, since a branch on each would be
+// unpredictable.
+void draw_in_disc(const Random& random, uint64_t first_row, size_t count, Pair* points) {
+  uint32_t pending[kRun];
+  std::iota(pending, pending + count, 0);
+  for (uint64_t attempt = 0; count > 0; ++attempt) {
+    size_t rejected = 0;
+    for (size_t p = 0; p < count; ++p) {
+      const uint32_t i = pending[p];
+      const uint64_t bits = random.bits(((first_row + i) << 6) + attempt);
+      points[i] = {(static_cast<int32_t>(bits) + 0.5) * 0x1p-31,
+                   (static_cast<int32_t>(bits >> 32) + 0.5) * 0x1p-31};
+      pending[rejected] = i;
+      rejected += points[i].squared_length() < 1 ? 0 : 1;
+    }
+    count = rejected;
   }
 }
 
-Pair direction(const Random& random, uint64_t position) {
-  const Pair point = in_disc(random, position);
-  const double length = std::sqrt(point.squared_length());
-  return {point.x / length, point.y / length};
+Pair as_direction(Pair in_disc) {
+  const double length = std::sqrt(in_disc.squared_length());
+  return {in_disc.x / length, in_disc.y / length};
 }
 
 // Marsaglia's polar method.
@@ -170,7 +182,6 @@ class Cloud {
 
  private:
   enum Stream : uint64_t { kCentres, kSpreads, kClusters, kAngles, kFirstPlane };
-  static constexpr size_t kRun = 256;
 
   // Consecutive rows, with their offsets from the centres in one plane: axes 0 and 1, or 2 and 3, and so on.
   struct Run {
@@ -238,8 +249,7 @@ class Cloud {
       }
       return;
     }
-    // Two loops, so that the unpredictable rejections do not stall the long arithmetic.
-    for (size_t i = 0; i < run.count; ++i) run.offsets[i] = in_disc(random, run.first + i);
+    draw_in_disc(random, run.first, run.count, run.offsets);
     for (size_t i = 0; i < run.count; ++i) {
       const Pair normal = as_normal(run.offsets[i]);
       run.offsets[i] = {normal.x * spreads_[run.clusters[i]], normal.y * spreads_[run.clusters[i]]};
@@ -251,7 +261,8 @@ class Cloud {
   void bend(Run& run) const {
     const Shape shape = settings_.shape;
     if (shape != Shape::stretched && shape != Shape::rings && shape != Shape::moons) return;
-    const Random angles = random_.branch(kAngles);
+    Pair angles[kRun];
+    if (shape != Shape::stretched) draw_in_disc(random_.branch(kAngles), run.first, run.count, angles);
     for (size_t i = 0; i < run.count; ++i) {
       Pair& offset = run.offsets[i];
       if (shape == Shape::stretched) {
@@ -259,7 +270,7 @@ class Cloud {
         offset = {0.8 * along - 0.6 * offset.y, 0.6 * along + 0.8 * offset.y};
         continue;
       }
-      Pair on_curve = direction(angles, run.first + i);
+      Pair on_curve = as_direction(angles[i]);
       if (shape == Shape::moons) on_curve.y = std::abs(on_curve.y) * (run.clusters[i] % 2 == 0 ? 1 : -1);
       const double radius = shape == Shape::rings ? 1 + 1.5 * run.clusters[i] : 1;
       offset = {offset.x + radius * on_curve.x, offset.y + radius * on_curve.y};

@@ -283,13 +283,13 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
     }
     fit_names(head, dialect, records[first], data, layout.names, notes);
   }
-  // Comments above the table are counted with those inside it, unless they are dropped here.
-  size_t comments = 0;
-  for (const std::string& line : split(head.substr(0, layout.data_begin), '\n'))
-    comments += is_comment(line, dialect.syntax) ? 1 : 0;
+  // The comments that are not dropped here are counted with the rows.
+  const std::vector<std::string> above = split(head.substr(0, layout.data_begin), '\n');
+  const auto comments = std::count_if(
+      above.begin(), above.end(), [&](const std::string& line) { return is_comment(line, dialect.syntax); });
   if (comments > 0)
     notes.push_back(fmt::format("Skipped {} above the table.", counted(comments, "comment line")));
-  if (!header && layout.has_header && first == 0) layout.data_begin = records[0].begin;
+  if (!header && layout.has_header) layout.data_begin = records[first].begin;
   return layout;
 }
 

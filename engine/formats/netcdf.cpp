@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "engine/base/errors.h"
+#include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/formats/array.h"
 #include "engine/formats/columns.h"
@@ -31,13 +32,34 @@ void check(int status) {
 class File {
  public:
   explicit File(std::string_view bytes) : lock_(library_mutex()) {
-    check(nc_open_mem("data", NC_NOWRITE, bytes.size(), const_cast<char*>(bytes.data()), &id_));
+    int status = nc_open_mem("data", NC_NOWRITE, bytes.size(), const_cast<char*>(bytes.data()), &id_);
+    if (status == EPERM) {  // a classic header is read in chunks, which overrun a file that has little else
+      require_memory(2 * bytes.size(), "the NetCDF header");
+      padding_ = bytes.size() + 4096;
+      padded_ = std::string(bytes).append(padding_, '\0');
+      status = nc_open_mem("data", NC_NOWRITE, padded_.size(), padded_.data(), &id_);
+    }
+    check(status);
   }
   ~File() { nc_close(id_); }
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
   int id() const { return id_; }
+
+  // Padding must not pass for data: the variable is whole if its last value stays the same when the padding
+  // changes.
+  void check_whole(int group, int variable, const std::vector<uint64_t>& shape) {
+    std::vector<size_t> last(shape.begin(), shape.end());
+    if (padding_ == 0 || std::find(last.begin(), last.end(), 0) != last.end()) return;
+    for (size_t& index : last) --index;
+    uint64_t values[2] = {};
+    for (const int filler : {0, 1}) {
+      std::fill_n(padded_.rbegin(), padding_, filler);
+      check(nc_get_var1(group, variable, last.data(), &values[filler]));
+    }
+    if (values[0] != values[1]) check(EPERM);
+  }
 
  private:
   static std::mutex& library_mutex() {  // netCDF-C is not thread-safe
@@ -46,6 +68,8 @@ class File {
   }
 
   std::lock_guard<std::mutex> lock_;
+  std::string padded_;
+  size_t padding_ = 0;
   int id_ = -1;
 };
 
@@ -248,9 +272,10 @@ void read_starts(const Variable& guess, uint64_t rows, Table& table) {
 
 Table read_netcdf(Input& input, const Request& request) {
   const Contents contents = input.contents();
-  const File file(contents.bytes);
+  File file(contents.bytes);
   std::vector<Variable> variables;
   list_variables(file.id(), "", variables);
+  for (const Variable& variable : variables) file.check_whole(variable.group, variable.id, variable.shape);
   const std::vector<Variable> chosen = choose_variables(variables, request.source.variable);
   Table table = read_variables(chosen, request);
   const Variable* guess = find_variable(variables, "GUESS");

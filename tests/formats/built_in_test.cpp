@@ -1,0 +1,54 @@
+// Samples and generators.
+#include <numeric>
+
+#include "engine/formats/generators.h"
+#include "engine/formats/samples.h"
+#include "tests/formats/reading.h"
+#include "tests/support/catch.h"
+
+namespace kstep::test {
+
+TEST_CASE("the samples are R's data") {
+  for (const Sample& sample : samples()) CHECK(open({"sample:" + sample.name}).notes.empty());
+  const std::vector<double> waiting = values(open({"sample:faithful"}), 1);
+  CHECK(std::accumulate(waiting.begin(), waiting.end(), 0.0) == 19284);  // sum(faithful$waiting)
+  CHECK_THROWS_WITH(open({"sample:irs"}), Contains("iris"));
+}
+
+TEST_CASE("a generated value depends neither on n nor on how it is asked for") {
+  for (const Generator& generator : generators()) {
+    const Table small = open({generator.name + ":d=3"});
+    const std::vector<size_t> columns = {2, 0};
+    std::vector<double> part(2);
+    open({generator.name + ":n=4e9,d=3"}).read(columns, 300, 1, part.data());
+    CHECK(part == std::vector<double>{values(small, 2)[300], values(small, 0)[300]});
+    CHECK(values(open({generator.name + ":d=3,seed=1"}), 0) != values(small, 0));
+  }
+}
+
+TEST_CASE("a blob is normal: 68.27% of it lies within one deviation") {
+  const std::vector<double> x = values(open({"blobs:n=1e5,k=1"}), 0);
+  const double mean = std::accumulate(x.begin(), x.end(), 0.0) / 1e5;
+  double variance = 0;
+  for (const double value : x) variance += (value - mean) * (value - mean) / 1e5;
+  double within = 0;
+  for (const double value : x) within += (value - mean) * (value - mean) < variance ? 1e-5 : 0;
+  CHECK(within == Approx(0.6827).margin(0.005));
+}
+
+TEST_CASE("the truth column says which ring a row is on") {
+  const Table table = open({"rings"});
+  const std::vector<double> x = values(table, 0);
+  const std::vector<double> y = values(table, 1);
+  const std::vector<double> truth = values(table, 2);
+  for (size_t i = 0; i < x.size(); ++i)
+    REQUIRE(std::hypot(x[i], y[i]) == Approx(1 + 1.5 * truth[i]).margin(0.5));
+}
+
+TEST_CASE("a wrong setting is refused with the right ones") {
+  CHECK_THROWS_WITH(open({"blobs:m=3"}), Contains("spread"));
+  CHECK_THROWS_WITH(open({"blobs:n=1e10"}), Contains("4294967295"));
+  CHECK_THROWS_WITH(open({"moons:d=1"}), Contains("from 2"));
+}
+
+}  // namespace kstep::test

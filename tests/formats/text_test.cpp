@@ -1,0 +1,149 @@
+// Delimited text, ARFF and counted text.
+#include <zlib.h>
+
+#include "engine/base/errors.h"
+#include "tests/formats/reading.h"
+#include "tests/support/catch.h"
+
+namespace kstep::test {
+
+using namespace std::string_literals;
+
+const char* const kPlain = "x: 1.5 -3; y: 2 4000";
+
+TEST_CASE("every dialect gives the same table, without a note") {
+  for (const char* text :
+       {"x,y\n1.5,2\n-3,4000", "\xEF\xBB\xBFx,y\r\n1.5,2\r\n-3,4000\r\n\r\n", "x,y\r1.5,2\r-3,4e3\r",
+        "x;y\n1,5;2\n-3;4.000\n", "x\ty\n1,5\t2\n\u22123\t4\u00A0000\n", "  x  y\n 1.5\t2\n-3   4.0D+03 \n",
+        "x, y,\n1.5, +2,\n-3, 4000,\n", "\"x\",\"y\"\n\"1.5\",\"2\"\n\"-3\",\"4,000\"\n",
+        "x,y\n\"1,5\",2\n-3,4000\n", "sep=:\nx:y\n1.5:2\n-3:4000\n", "# x,y\n1.5,2\n-3,4000\n"}) {
+    CAPTURE(text);
+    CHECK(chosen(from(text)) == kPlain);
+    CHECK(notes(from(text)).empty());
+  }
+}
+
+TEST_CASE("what is skipped around the data is noted") {
+  for (const auto& [text, note] : {std::pair{"Results\n\nx,y\n1.5,2\n-3,4000\n", "1 title line"},
+                                   {"x,y\ncm,kg\n1.5,2\n-3,4000\n", "units"},
+                                   {"x,y\n1.5,2\n# it's \"odd\n-3,4000\n", "1 comment line (line 3)"},
+                                   {"x,y\n1.5,2\n,\n\n-3,4000\n", "2 blank rows"},
+                                   {"x,y\n1.5,2\n-3,4000\nTotal,4002\n", "footer"},
+                                   {"x y\n\"1\" 1.5 2\n\"2\" -3 4000\n", "row names"}}) {
+    CAPTURE(text);
+    CHECK(chosen(from(text)) == kPlain);
+    CHECK_THAT(notes(from(text)), Contains(note));
+  }
+  CHECK_THAT(notes(from("x,y\n1,2\n3,4\n5\n")), Contains("too few (line 4)"));
+}
+
+TEST_CASE("the smallest tables are read") {
+  CHECK(chosen(from("7")) == "column 0: 7");
+  CHECK(chosen(from("1,2\n")) == "column 0: 1; column 1: 2");
+  CHECK(chosen(from("x,x\n1,2\n")) == "x: 1; x (2): 2");
+  CHECK(chosen(from("body mass\n1\n2\n")) == "body mass: 1 2");
+}
+
+TEST_CASE("names in other encodings become UTF-8") {
+  CHECK(chosen(from("\xFF\xFE\xE9\0\r\0\n\0"
+                    "5\0"s)) == "é: 5");
+  CHECK(chosen(from("\xFE\xFF\0\xE9\0\n\0"
+                    "5"s)) == "é: 5");
+  CHECK(chosen(from("\x80\xE9\n5\n")) == "€é: 5");
+}
+
+TEST_CASE("missing values have many spellings, and one of the user's") {
+  const Table table = from("x;y\n1,5;NA\n-200,0;***\ninf;\n#N/A;gone\n2;3\n", {.missing = {"-200", "gone"}});
+  CHECK(chosen(table) == "x: 1.5 _ _ _ 2; y: _ _ _ _ 3");
+  CHECK(table.columns[1].missing == 4);
+}
+
+TEST_CASE("an index, text and an empty column are left out by default") {
+  const Table table = from(",x,kind,note\n0,5,\"b,\n\"\"c\"\"\",\n1,6,a,\n3,7,2,\n4,8,a,\n");
+  CHECK(chosen(table) == "x: 5 6 7 8");
+  CHECK(table.columns[2].levels == std::vector<std::string>{"b,\n\"c\"", "a", "2"});
+  CHECK(values(table, 2) == std::vector<double>{0, 1, 2, 1});
+  CHECK(find_column(table, "KIND") == 2);
+  CHECK(find_column(table, "3") == 3);
+  CHECK_THROWS_WITH(find_column(table, "{}"), Contains("'kind'"));
+}
+
+TEST_CASE("a typo matters only if its column is chosen") {
+  const Table table = from("x,y\n1,2\n3,4\n5,6o\n");
+  std::vector<std::string> ignored;
+  CHECK(choose_columns(table, {"x"}, ignored).size() == 1);
+  CHECK_THROWS_WITH(chosen(table), Contains("line 4") && Contains("'6o'"));
+}
+
+TEST_CASE("an ambiguous file names the option that settles it") {
+  CHECK_THROWS_WITH(chosen(from("x;y\n1,234;5\n")), Contains("line 2") && Contains("--decimal"));
+  CHECK(chosen(from("x;y\n1,234;5\n", {.decimal = "point"})) == "x: 1234; y: 5");
+  CHECK_THROWS_WITH(from("x\n1,5\n2,5\n"), Contains("--decimal comma"));
+  CHECK(chosen(from("x\n1,5\n2,5\n", {.decimal = "comma"})) == "x: 1.5 2.5");
+  CHECK(chosen(from("9,9\n7,8\n1,2\n", {.header = "2"})) == "7: 1; 8: 2");
+}
+
+TEST_CASE("broken text is refused with its cause") {
+  for (const auto& [text, cause] : {std::pair{""s, "empty"},
+                                    {"x,y\n", "no row"},
+                                    {"x,y\n1,2\n1,2\n1,2,3\n", "line 4 has 3 cells"},
+                                    {"x,y\n1,2\n1,2\n3,\"4\n5,6\n", "line 4"},
+                                    {"ab\0\0\1"s, "not text"},
+                                    {"{\"x\": 1}", "JSON"},
+                                    {std::string(40 << 20, '1'), "runs on"}}) {
+    CHECK_THROWS_WITH(from(text), Contains(cause));
+  }
+  CHECK_THROWS_AS(from("1", {.delimiter = "two"}), InputError);
+}
+
+TEST_CASE("a file of many pieces keeps its order, quoted line ends and line numbers") {
+  constexpr size_t kRows = 200000;
+  std::string text = "x,y,kind\r\n";
+  std::vector<double> expected;
+  for (size_t i = 0; i < kRows; ++i) {
+    text += fmt::format("{},1,\"a\r\n{}\"\r\n", i, i % 3);
+    expected.push_back(static_cast<double>(i));
+  }
+  expected.push_back(-1);
+  text += "-1,1o,b\r\n";
+  const Table table = from(text);
+  CHECK((values(table, 0) == expected));
+  CHECK_THAT(table.columns[1].fault, Contains("line 400002"));
+  CHECK(table.columns[2].levels == std::vector<std::string>{"a\n0", "a\n1", "a\n2", "b"});
+  CHECK(chosen(from(text, {}, 2)) == "x: 0 1; y: 1 1");
+  CHECK(from(text, {}, 150000).rows == 150000);
+}
+
+TEST_CASE("gzip is undone, and refused when cut short") {
+  const Scratch scratch;
+  gzFile file = gzopen(scratch.path("a.csv.gz").c_str(), "wb");
+  gzputs(file, "x,y\n1.5,2\n-3,4000\n");
+  gzclose(file);
+  CHECK(chosen(open({scratch.path("a.csv.gz")})) == kPlain);
+  CHECK_THROWS_WITH(from(scratch.read("a.csv.gz").substr(0, 25)), Contains("cut short"));
+}
+
+TEST_CASE("standard input is read, unless the job is cancelled") {
+  const Scratch scratch;
+  REQUIRE(std::freopen(scratch.write("in", "x\n1\n").c_str(), "r", stdin) != nullptr);
+  Progress progress;
+  progress.cancel();
+  CHECK_THROWS_AS(read_table({"-"}, progress), Cancelled);
+  CHECK(chosen(open({"-"})) == "x: 1");
+}
+
+TEST_CASE("ARFF classes are text even when they are digits") {
+  const std::string header = "% note\n@relation r\n@attribute 'a b' REAL\n@attribute class {1,2}\n@data\n";
+  CHECK(chosen(from(header + "1.5,2\n?,'1'\n")) == "a b: 1.5 _");
+  CHECK_THROWS_WITH(from(header + "{0 1, 1 2}\n"), Contains("sparse"));
+}
+
+TEST_CASE("counted text is told from a table by its count") {
+  CHECK(chosen(from("3 2 2\n1 2 3\n4\n5 6\n")) == "column 0: 1 3 5; column 1: 2 4 6");
+  CHECK(from("2 3 2\n1 2 3\n4 5 6\n").k == 2);
+  CHECK(from("2 3 2\n1 2 3\n4 5 6\n", {.header = "no"}).rows == 3);
+  CHECK(from("5 2 1\n1 2 3\n").rows == 2);
+  CHECK_THROWS_WITH(from("4000000000 2 2\n1 2\n3 4\n"), Contains("but 4 follow"));
+}
+
+}  // namespace kstep::test
