@@ -2,6 +2,8 @@
 #include "engine/formats/block.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -64,6 +66,16 @@ bool is_blank(std::string_view line, Syntax syntax) {
   });
 }
 
+// Taking fresh pages in one call is cheaper than a fault for each. Where the call fails, the faults do the
+// job.
+void map_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  if (std::align(page, page, begin, bytes) != nullptr)
+    madvise(begin, bytes / page * page, MADV_POPULATE_WRITE);
+#endif
+}
+
 class PieceParser {
  public:
   PieceParser(const Piece& piece, const RowPlan& plan, std::span<TextCodes> codes)
@@ -81,6 +93,7 @@ class PieceParser {
     require_memory(block_.stride * width_ * sizeof(double) * (piece_.last ? 1 : thread_count()),
                    "reading the rows");
     block_.cells = std::make_unique_for_overwrite<double[]>(block_.stride * width_);
+    map_pages(block_.cells.get(), block_.stride * width_ * sizeof(double));
     const std::string_view text = piece_.text;
     const size_t footer = piece_.last ? footer_begin() : text.size();
     for (size_t at = 0; at < text.size() && block_.rows < most_rows; ++line_) {
@@ -156,7 +169,7 @@ class PieceParser {
       const char* end = in_place && plan_.declared[c] != Declared::text
                             ? plan_.reader.read_plain(cursor.position(), text.data() + text.size(), value)
                             : nullptr;
-      *out = end != nullptr && !std::isnan(value) && cursor.pass(end) ? value : read_cell(cursor.next(), c);
+      *out = end != nullptr && cursor.pass(end) ? value : read_cell(cursor.next(), c);
     }
     size_t found = c;
     for (size_t extra = c + 1; !cursor.done(); ++extra) found = is_void(cursor.next()) ? found : extra;

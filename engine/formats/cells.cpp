@@ -106,24 +106,16 @@ CellReader::CellReader(Decimal decimal, std::vector<std::string> missing)
   }
 }
 
-double CellReader::unless_missing(double value) const {
-  for (const double sentinel : sentinels_) {
-    if (value == sentinel) return kMissing;
-  }
-  return std::isfinite(value) ? value : kMissing;
-}
-
-const char* CellReader::read_plain(const char* begin, const char* end, double& value) const {
+const char* CellReader::read_long(const char* begin, const char* end, double& value) const {
   const char* stop = parse(begin, end, decimal_, value);
-  value = unless_missing(value);
-  return stop;
+  return std::isfinite(value) ? stop : nullptr;
 }
 
 Cell CellReader::read(std::string_view text) const {
   if (is_named_missing(text)) return {CellKind::missing, kMissing};
   if (const std::optional<double> number = read_number(text, decimal_)) {
-    const double value = unless_missing(*number);
-    return {std::isnan(value) ? CellKind::missing : CellKind::number, value};
+    if (!std::isfinite(*number) || is_sentinel(*number)) return {CellKind::missing, kMissing};
+    return {CellKind::number, *number};
   }
   const bool short_enough = text.size() <= 16;
   return {short_enough && is_usual_missing(typed(text)) ? CellKind::missing : CellKind::text, kMissing};

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,9 +37,13 @@ class CellReader {
 
   Cell read(std::string_view text) const;
 
-  // Reads a plain number from the front of [begin, end) and returns where it ends, or null if there is none.
-  // The value is NaN if it stands for "missing".
-  const char* read_plain(const char* begin, const char* end, double& value) const;
+  // Reads a plain number from the front of [begin, end), which must hold a line end. Returns where the number
+  // ends, or null if there is none or it stands for "missing".
+  const char* read_plain(const char* begin, const char* end, double& value) const {
+    const char* stop = read_short(begin, value);
+    if (stop == nullptr) stop = read_long(begin, end, value);
+    return is_sentinel(value) ? nullptr : stop;
+  }
 
   // Whether the user named this very text as missing.
   bool is_named_missing(std::string_view text) const {
@@ -45,7 +52,32 @@ class CellReader {
   Decimal decimal() const { return decimal_; }
 
  private:
-  double unless_missing(double value) const;
+  // Up to 15 digits without an exponent: both the digits and the power of ten are exact doubles, so their
+  // quotient is correctly rounded. Inline, and with no branch on the sign, this is much quicker than a
+  // general parser.
+  const char* read_short(const char* p, double& value) const {
+    static constexpr double kPowers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const auto negative = static_cast<uint64_t>(*p == '-');
+    p += negative;
+    uint64_t digits = 0;
+    const auto read_digits = [&] {
+      const char* first = p;
+      for (unsigned digit = 0; (digit = *p - unsigned{'0'}) < 10; ++p) digits = 10 * digits + digit;
+      return p - first;
+    };
+    const ptrdiff_t whole = read_digits();
+    p += *p == (decimal_ == Decimal::comma ? ',' : '.') ? 1 : 0;
+    const ptrdiff_t fraction = read_digits();
+    if (whole + fraction == 0 || whole + fraction > 15 || *p == 'e' || *p == 'E') return nullptr;
+    const double size = static_cast<double>(static_cast<int64_t>(digits)) / kPowers[fraction];
+    value = std::bit_cast<double>(std::bit_cast<uint64_t>(size) | negative << 63);
+    return p;
+  }
+  const char* read_long(const char* begin, const char* end, double& value) const;
+  bool is_sentinel(double value) const {
+    return !sentinels_.empty() && std::find(sentinels_.begin(), sentinels_.end(), value) != sentinels_.end();
+  }
 
   Decimal decimal_;
   std::vector<std::string> missing_;

@@ -44,6 +44,13 @@ TEST_CASE("the smallest tables are read") {
   CHECK(chosen(from("body mass\n1\n2\n")) == "body mass: 1 2");
 }
 
+TEST_CASE("numbers are correctly rounded, short or long") {
+  const Table table =
+      from("x\n0.1\n-.3\n5.\n123456.789012345\n0.30000000000000004\n9007199254740993\n1.1e-24\n");
+  CHECK(values(table, 0) ==
+        std::vector<double>{0.1, -.3, 5., 123456.789012345, 0.30000000000000004, 9007199254740993., 1.1e-24});
+}
+
 TEST_CASE("names in other encodings become UTF-8") {
   CHECK(chosen(from("\xFF\xFE\xE9\0\r\0\n\0"
                     "5\0"s)) == "é: 5");
