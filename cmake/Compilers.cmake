@@ -16,7 +16,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 # A multiply and an add are fused only where the source says so: that is what gives the CPU and CUDA the same bits.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # g++ 12 raises it falsely inside std::string
 endif()
@@ -26,10 +26,13 @@ if(KSTEP_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "CUDA architectures")
-    # Unset, or CMake would pass the C++ level on to nvcc, for which 3.25 knows no flag.
-    set(CMAKE_CUDA_STANDARD_REQUIRED OFF)
+    # The oldest that is supported; the driver compiles it for newer cards. ./run names the card that is there.
+    set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA architectures")
     enable_language(CUDA)
+    # CMake 3.25.1 does not know this flag of nvcc.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA_STANDARD 20)
     set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -lineinfo")
     find_package(CUDAToolkit 12 REQUIRED)
     set(KSTEP_HAS_CUDA ON)

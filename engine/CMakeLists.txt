@@ -1,2 +1,4 @@
-add_subdirectory(base)
-add_subdirectory(formats)
+# In the order in which they may include one another.
+foreach(folder base formats data cluster reference float32 paint cpu cuda devices analysis results)
+  add_subdirectory(${folder})
+endforeach()

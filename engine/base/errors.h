@@ -25,12 +25,16 @@ class Cancelled : public std::runtime_error {
   Cancelled() : std::runtime_error("cancelled") {}
 };
 
-// What to tell the user about any exception.
-inline std::string explain(const std::exception& error) {
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return "the machine ran out of memory. Use fewer rows or columns, or close other programs.";
-  }
-  return error.what();
-}
+// What to tell the user about any exception, and the exit status that goes with it.
+struct Problem {
+  std::string message;
+  int exit_status = 0;
+
+  static Problem of(const std::exception& error);
+  static Problem of(const std::exception_ptr& failure);
+};
+
+// For `main`: prints the problem and returns the status.
+int report_failure(const std::exception& error) noexcept;
 
 }  // namespace kstep

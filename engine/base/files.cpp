@@ -82,14 +82,25 @@ void write_file(const std::string& path, std::string_view bytes) {
   file.commit();
 }
 
+void require_writable(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;  // to open a pipe and close it again would end its reader
+  const OutputFile trial(path);
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
 void require_memory(uint64_t bytes, std::string_view purpose) {
   if (bytes < (uint64_t{64} << 20)) return;
   std::ifstream report("/proc/meminfo");
   for (std::string word; report >> word;) {
     uint64_t kilobytes = 0;
     if (word == "MemAvailable:" && report >> kilobytes && bytes > kilobytes * 1024) {
-      throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.", purpose,
-                                     in_bytes(bytes), in_bytes(kilobytes * 1024)));
+      throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.",
+                                     purpose, in_bytes(bytes), in_bytes(kilobytes * 1024)));
     }
   }
 }

@@ -34,6 +34,11 @@ class OutputFile {
 
 void write_file(const std::string& path, std::string_view bytes);
 
+// Throws what writing would, so that a wrong path is reported before a long job and not after it.
+void require_writable(const std::string& path);
+
+bool is_same_file(const std::string& a, const std::string& b);
+
 // Throws a MachineError if the host has less than `bytes` available. Linux grants any allocation and kills
 // the process later, so large ones ask first.
 void require_memory(uint64_t bytes, std::string_view purpose);

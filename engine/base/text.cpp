@@ -39,6 +39,13 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string capitalised(std::string message) {
+  const bool is_word = message.size() > 1 && message[0] >= 'a' && message[0] <= 'z' && message[1] >= 'a' &&
+                       !message.starts_with("kstep");
+  if (is_word) message[0] = static_cast<char>(message[0] - 'a' + 'A');
+  return message;
+}
+
 std::optional<double> to_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -66,7 +73,8 @@ uint64_t parse_count(std::string_view what, std::string_view text, uint64_t leas
     count = whole ? static_cast<uint64_t>(*value) : 0;
   }
   if (whole && count >= least && count <= most) return count;
-  throw InputError(fmt::format("{} must be a whole number from {} to {}, not {}.", what, least, most, quote(text)));
+  throw InputError(
+      fmt::format("{} must be a whole number from {} to {}, not {}.", what, least, most, quote(text)));
 }
 
 size_t parse_choice(std::string_view what, std::string_view text, const std::vector<std::string>& choices) {
@@ -75,22 +83,25 @@ size_t parse_choice(std::string_view what, std::string_view text, const std::vec
   throw InputError(fmt::format("{} cannot be {}. Choose from: {}.", what, quote(text), join(choices, ", ")));
 }
 
-std::string quote(std::string_view text) {
+std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
+
+std::string printable(std::string_view text) {
   size_t length = std::min<size_t>(text.size(), 200);
   while (length < text.size() && length > 0 && (text[length] & 0xC0) == 0x80) --length;  // whole characters
-  std::string shown = "'";
+  std::string shown;
   for (const char c : text.substr(0, length)) {
     const auto byte = static_cast<unsigned char>(c);
     shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  return shown + (length < text.size() ? "…'" : "'");
+  return shown + (length < text.size() ? "…" : "");
 }
 
 namespace {
 
 std::string with_commas(std::string number) {
   const size_t first = number.starts_with('-') ? 1 : 0;
-  for (size_t at = std::min(number.find('.'), number.size()); at > first + 3; at -= 3) number.insert(at - 3, ",");
+  for (size_t at = std::min(number.find('.'), number.size()); at > first + 3; at -= 3)
+    number.insert(at - 3, ",");
   return number;
 }
 
@@ -111,11 +122,24 @@ std::string in_bytes(uint64_t bytes) {
 }
 
 std::string rounded(double value, int digits) {
-  if (value == 0) return "0";
-  const double size = std::abs(value);
-  if (!(size >= 1e-4 && size < 1e12)) return fmt::format("{:.{}g}", value, digits);
-  const int decimals = std::max(0, digits - 1 - static_cast<int>(std::floor(std::log10(size))));
-  return with_commas(fmt::format("{:.{}f}", value, decimals));
+  return value == 0 ? "0" : to_resolution(value, std::abs(value) / std::pow(10, digits - 1));
+}
+
+std::string shortest(double value) {
+  std::string text = fmt::format("{}", value);
+  if (const size_t zero = text.find("e-0"); zero != std::string::npos) text.erase(zero + 2, 1);
+  return text;
+}
+
+std::string to_resolution(double value, double resolution) {
+  const auto power_of = [](double x) { return static_cast<int>(std::floor(std::log10(x) + 1e-9)); };
+  if (!std::isfinite(value) || !(resolution > 0)) return fmt::format("{}", value);
+  const int last = power_of(resolution);
+  if (std::abs(value) < 0.5 * std::pow(10, last)) value = 0;  // and not -0
+  if (last >= -9 && last < 9 && std::abs(value) < 1e15)
+    return with_commas(fmt::format("{:.{}f}", value, std::max(0, -last)));
+  return value == 0 ? "0"
+                    : fmt::format("{:.{}g}", value, std::clamp(power_of(std::abs(value)) - last + 1, 1, 17));
 }
 
 }  // namespace kstep

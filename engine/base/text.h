@@ -13,6 +13,7 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 std::string lower_case(std::string_view text);
+std::string capitalised(std::string message);  // to stand as a sentence; "k is 5" stays as it is
 
 // The whole text as a finite number.
 std::optional<double> to_number(std::string_view text);
@@ -24,10 +25,16 @@ size_t parse_choice(std::string_view what, std::string_view text, const std::vec
 
 // A user's text for a message: in quotes, shortened, and with control characters made visible.
 std::string quote(std::string_view text);
+std::string printable(std::string_view text);  // the same without the quotes
 
 std::string grouped(uint64_t count);                         // "1,234,567"
 std::string counted(uint64_t count, std::string_view noun);  // "1 row", "2,000 rows"
 std::string in_bytes(uint64_t bytes);                        // "1.5 GB"
 std::string rounded(double value, int digits);               // "8,901.77", "0.0312", "1.2e+20"
+
+std::string shortest(double value);  // "0.001", "1e-6": reads back the same
+
+// With the decimals that show a difference of `resolution`, so that a column of such numbers lines up.
+std::string to_resolution(double value, double resolution);
 
 }  // namespace kstep

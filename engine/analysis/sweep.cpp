@@ -1,0 +1,61 @@
+// Fits for a range of k, with the scores that help to choose one.
+#include "engine/analysis/sweep.h"
+
+#include <fmt/core.h>
+
+#include "engine/analysis/silhouette.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+
+KRange parse_k_range(std::string_view text) {
+  const size_t dots = text.find("..");
+  const size_t first =
+      parse_count("the first k of a range such as 2..12", text.substr(0, dots), 1, kMaxClusters);
+  if (dots == std::string_view::npos) return {first, first};
+  return {first, parse_count("the last k of the range", text.substr(dots + 2), first, kMaxClusters)};
+}
+
+void require_sweepable(const Plan& plan, KRange range, const Dataset& data) {
+  const Start::Method method = plan.starts.front().method;
+  if (method == Start::Method::rows || method == Start::Method::model) {
+    throw InputError(fmt::format("this start fixes k, so k cannot be swept. Use --init with one of: {}.",
+                                 join(kStartNames, ", ")));
+  }
+  require_rows(range.last, data);
+  require_size(range.last, data.d(), *plan.settings);
+}
+
+void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(const SweepRun&)>& on_run) {
+  require_sweepable(plan, range, fitter.data);
+  for (size_t k = range.first; k <= range.last; ++k) {
+    for (Start& start : plan.starts) start.k = k;
+    fitter.label = fmt::format("k = {}: ", k);
+    const Outcome best = fit(plan, fitter).best;
+    SweepRun run{k, best.last->updates, best.last->converged()};
+    for (const Record& record : best.history) {
+      if (record.phase == Phase::assign) run.inertia = record.objective.value();
+    }
+    fitter.progress.begin(fitter.label + "Measuring the silhouette");
+    run.silhouette = silhouette(*best.last->model, fitter.data, fitter.progress);
+    if (best.last->stage == Stage::em) {
+      run.log_likelihood = best.score();
+      run.criteria = information_criteria(*best.last, fitter.data);
+    }
+    on_run(run);
+  }
+}
+
+std::optional<size_t> suggested_k(const std::vector<SweepRun>& runs) {
+  std::optional<size_t> best;
+  double highest = -INFINITY;
+  for (const SweepRun& run : runs) {
+    const double merit = run.criteria ? -run.criteria->bic : run.silhouette.value_or(-INFINITY);
+    if (merit > highest) best = run.k;
+    highest = std::max(highest, merit);
+  }
+  return best;
+}
+
+}  // namespace kstep

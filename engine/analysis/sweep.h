@@ -1,0 +1,36 @@
+// Fits for a range of k, with the scores that help to choose one.
+#pragma once
+
+#include "engine/cluster/fit.h"
+#include "engine/cluster/scores.h"
+
+namespace kstep {
+
+struct KRange {
+  size_t first = 2;
+  size_t last = 12;
+};
+
+// "2..12", or one number.
+KRange parse_k_range(std::string_view text);
+
+struct SweepRun {
+  size_t k = 0;
+  int iterations = 0;
+  bool converged = false;
+  double inertia = 0;  // for a mixture, of the k-means that led to it
+  std::optional<double> silhouette;
+  std::optional<double> log_likelihood;  // this and `criteria` are for mixtures
+  std::optional<InformationCriteria> criteria;
+};
+
+// Throws, before any work, unless `plan` can start from every k in the range.
+void require_sweepable(const Plan& plan, KRange range, const Dataset& data);
+
+// Runs `plan` with each k in turn, and hands over each result as soon as it is known.
+void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(const SweepRun&)>& on_run);
+
+// The lowest BIC for mixtures, or else the highest silhouette; the smallest k on a tie.
+std::optional<size_t> suggested_k(const std::vector<SweepRun>& runs);
+
+}  // namespace kstep

@@ -1,0 +1,48 @@
+// Whole runs, from a start to the end, and the best of several.
+#pragma once
+
+#include <functional>
+
+#include "engine/cluster/start.h"
+
+namespace kstep {
+
+// Everything that decides a fit, given the data.
+struct Plan {
+  std::shared_ptr<const Settings> settings;
+  std::vector<Start> starts;  // one for each restart
+};
+
+// What is reported of a step.
+struct Record {
+  Stage stage;
+  Phase phase;
+  int iteration;
+  std::optional<double> objective;
+  std::vector<Event> events;
+};
+
+struct Outcome {
+  StepPtr first;
+  StepPtr last;
+  std::vector<Record> history;
+
+  double score() const { return *last->objective; }
+};
+
+struct Fit {
+  Outcome best;
+  size_t best_index = 0;
+  std::vector<double> scores;  // of every restart
+  double start_ms = 0;
+  double iterations_ms = 0;
+};
+
+// `on_step`, if given, sees every step of every restart in order.
+Fit fit(const Plan& plan, Fitter& fitter,
+        const std::function<void(size_t restart, const StepPtr&)>& on_step = {});
+
+// The outcome of the run that consists of these steps.
+Outcome outcome_of(const std::vector<StepPtr>& steps);
+
+}  // namespace kstep

@@ -1,0 +1,50 @@
+// The parameters of k-means or of a Gaussian mixture, in a dataset's stored units.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/data/linalg.h"
+
+namespace kstep {
+
+constexpr size_t kMaxClusters = 4096;
+constexpr size_t kMaxCovarianceValues = size_t{1} << 22;  // k·d², for full and tied covariances
+constexpr double kLogTwoPi = 1.8378770664093453;
+
+struct Model {
+  size_t d = 0;
+  std::vector<double> means;        // k × d
+  std::vector<double> weights;      // k, or empty for k-means
+  std::vector<double> covariances;  // k × d × d, or k × d if diagonal, or empty for k-means
+  bool diagonal = false;
+
+  size_t k() const { return means.size() / d; }
+  bool is_mixture() const { return !weights.empty(); }
+  size_t covariance_size() const { return diagonal ? d : d * d; }
+
+  std::span<const double> mean(size_t c) const { return {&means[c * d], d}; }
+  MatrixView covariance(size_t c) const { return {&covariances[c * covariance_size()], covariance_size()}; }
+  double covariance(size_t c, size_t i, size_t j) const {
+    return diagonal ? (i == j ? covariance(c)[i] : 0) : covariance(c)[i * d + j];
+  }
+  double log_weight(size_t c) const;  // finite even for a weight of zero
+
+  bool operator==(const Model&) const = default;
+};
+
+using ModelPtr = std::shared_ptr<const Model>;
+
+double squared_distance(std::span<const double> a, std::span<const double> b);
+
+// The inverse W of a covariance's Cholesky factor: W (x - mean) has unit variance in every direction.
+struct Whitening {
+  Matrix matrix;               // lower-triangular d × d, or d values for a diagonal model
+  double log_determinant = 0;  // of W, which is -½ log det Σ
+};
+
+// The component's covariance must be positive definite, as those of every step are.
+Whitening whitening_of(const Model& model, size_t c);
+
+}  // namespace kstep

@@ -1,0 +1,43 @@
+// The CPU back end: hands each request to its pass.
+#include "engine/cpu/cpu.h"
+#include "engine/cpu/passes.h"
+#include "engine/float32/float_backend.h"
+
+namespace kstep::cpu {
+namespace {
+
+class CpuBackend final : public FloatBackend {
+ public:
+  explicit CpuBackend(std::shared_ptr<const Points> points)
+      : FloatBackend(points->data(), points->tiled()), points_(std::move(points)) {}
+
+  Labels label(const Model& model) override {
+    return label_points(*points_, PackedModel(model, data()).view());
+  }
+  std::unique_ptr<Gaps> gaps() override { return make_gaps(*points_); }
+
+ private:
+  ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous, Progress& progress) override {
+    return kmeans_on_tiles(*points_, centres.view(), previous.view(), progress);
+  }
+
+  ExactSums dense_pass(const PackedModel& centres, bool fresh, Progress& progress) override {
+    if (fresh) labels_.assign(data().n(), kUnlabelled);
+    return kmeans_dense(*points_, centres.view(), labels_, progress);
+  }
+
+  std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) override {
+    return mixture_moments(*points_, model.view(), in_double, progress);
+  }
+
+  std::shared_ptr<const Points> points_;
+  std::vector<uint16_t> labels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(std::shared_ptr<const Points> points) {
+  return std::make_unique<CpuBackend>(std::move(points));
+}
+
+}  // namespace kstep::cpu

@@ -1,0 +1,196 @@
+// Paints pictures on the CPU.
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "engine/base/parallel.h"
+#include "engine/cpu/cpu.h"
+#include "engine/cpu/passes.h"
+
+namespace kstep::cpu {
+namespace {
+
+using BlockMarks = std::array<Mark, kBlockPoints>;
+
+// Gives blocks of points their marks under one model. One for each thread.
+class Marker {
+ public:
+  explicit Marker(const PackedModel& model)
+      : model_(model.view()), all_(all_clusters(model_.k)), posteriors_(model_) {}
+
+  BlockMarks mark(const float* block) {
+    BlockMarks marks{};
+    if (model_.k == 0) return marks;
+    if (model_.hard) {
+      find_nearest(block, model_, all_, posteriors_.labels, posteriors_.top);
+    } else {
+      score_block(block, model_, all_, posteriors_);
+    }
+    for (uint32_t i = 0; i < kBlockPoints; ++i) {
+      const auto cluster = static_cast<uint32_t>(posteriors_.labels[i]);
+      marks[i] = mark_of({cluster, posteriors_.top[i], model_.hard ? 0 : posteriors_.runner_up[i]}, model_);
+    }
+    return marks;
+  }
+
+ private:
+  ModelView model_;
+  std::vector<uint16_t> all_;
+  Posteriors posteriors_;
+};
+
+template <typename T>
+std::shared_ptr<const void> share(std::vector<T> items) {
+  const auto owner = std::make_shared<std::vector<T>>(std::move(items));
+  return {owner, owner->data()};
+}
+
+class CpuPainter final : public Painter {
+ public:
+  explicit CpuPainter(std::shared_ptr<const Points> points)
+      : Painter(points->data(), false), points_(std::move(points)), view_(points_->view()) {}
+
+ private:
+  // Whether a point's place in the view decides its colour.
+  bool by_position() const { return points_->tiled() && !classes_; }
+
+  Histogram count(const Viewport& viewport, const Classes& classes) override {
+    classes_ = classes;
+    weights_ = viewport.weights();
+    lens_ = viewport.lens(weights_.data());
+    counts_.assign(viewport.bins(), 0);
+    stand_ins_.assign(by_position() ? 0 : viewport.bins(), ~uint32_t{0});
+    for_visible_blocks([&](size_t b) { count_block(b); });
+
+    Histogram histogram;
+    occupied_.clear();
+    for (uint32_t bin = 0; bin < counts_.size(); ++bin) {
+      if (counts_[bin] == 0) continue;
+      occupied_.push_back(bin);
+      histogram.points += counts_[bin];
+      ++histogram.bins[level_of(counts_[bin])];
+    }
+    return histogram;
+  }
+
+  void count_block(size_t b) {
+    const auto add = [&](uint32_t bin, uint32_t count) {
+      if (bin != Lens::kOutside) std::atomic_ref(counts_[bin]).fetch_add(count, std::memory_order_relaxed);
+    };
+    const uint32_t sole = by_position() ? lens_.sole_bin(points_->leaves()[b].box) : Lens::kOutside;
+    if (sole != Lens::kOutside) {
+      add(sole, view_.count_in(b));
+      return;
+    }
+    // Sorted points come in runs that share a bin, and a run costs one atomic add.
+    uint32_t run_bin = Lens::kOutside;
+    uint32_t run_length = 0;
+    for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
+      const uint32_t bin = lens_.bin(lens_.spot(view_, i));
+      if (bin != run_bin) add(std::exchange(run_bin, bin), std::exchange(run_length, 0));
+      ++run_length;
+      if (bin == Lens::kOutside || by_position()) continue;
+      const std::atomic_ref lowest(stand_ins_[bin]);
+      const uint32_t shuffled = shuffle(view_.id(i));
+      for (uint32_t seen = lowest; shuffled < seen && !lowest.compare_exchange_weak(seen, shuffled);) {
+      }
+    }
+    add(run_bin, run_length);
+  }
+
+  void collect_sprites(uint32_t visible) override {
+    sprites_.resize(visible);
+    std::atomic<size_t> next = 0;
+    for_visible_blocks([&](size_t b) {
+      for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
+        if (lens_.bin(lens_.spot(view_, i)) != Lens::kOutside) sprites_[next++] = static_cast<uint32_t>(i);
+      }
+    });
+    std::sort(sprites_.begin(), sprites_.end(),
+              [&](uint32_t a, uint32_t b) { return shuffle(view_.id(a)) < shuffle(view_.id(b)); });
+  }
+
+  std::shared_ptr<const void> mark_sprites(const PackedModel& now, const PackedModel& before) override {
+    std::vector<Sprite> sprites(sprites_.size());
+    mark_items(
+        sprites.size(), now, before, [&](size_t i, float* point) { copy_point(sprites_[i], point); },
+        [&](size_t i, Mark mark_now, Mark mark_before) {
+          const Spot spot = lens_.spot(view_, sprites_[i]);
+          if (classes_) mark_now = mark_before = mark_of_class((*classes_)[view_.id(sprites_[i])]);
+          sprites[i] = {spot.x, spot.y, mark_now, mark_before};
+        });
+    return share(std::move(sprites));
+  }
+
+  std::shared_ptr<const void> mark_bins(const PackedModel& now, const PackedModel& before) override {
+    std::vector<Bin> bins(counts_.size());
+    mark_items(
+        occupied_.size(), now, before,
+        [&](size_t i, float* point) {
+          if (points_->tiled()) {
+            lens_.middle(occupied_[i], point, kBlockPoints);
+          } else {
+            copy_point(unshuffle(stand_ins_[occupied_[i]]), point);
+          }
+        },
+        [&](size_t i, Mark mark_now, Mark mark_before) {
+          if (classes_)
+            mark_now = mark_before = mark_of_class((*classes_)[unshuffle(stand_ins_[occupied_[i]])]);
+          bins[occupied_[i]] = {mark_now | level_of(counts_[occupied_[i]]) << kLevelShift, mark_before};
+        });
+    return share(std::move(bins));
+  }
+
+  template <typename Visit>
+  void for_visible_blocks(const Visit& visit) const {
+    Slices(view_.blocks(), 64, 256).run([&](size_t, size_t begin, size_t end) {
+      for (size_t b = begin; b < end; ++b) {
+        if (!points_->tiled() || !lens_.misses(points_->leaves()[b].box)) visit(b);
+      }
+    });
+  }
+
+  void copy_point(size_t position, float* point) const {
+    for (size_t j = 0; j < view_.d; ++j) point[j * kBlockPoints] = view_.point(position)[j * kBlockPoints];
+  }
+
+  // Gathers the point that stands for each item into blocks, marks those, and hands the marks to `keep`.
+  template <typename Gather, typename Keep>
+  void mark_items(size_t count, const PackedModel& now, const PackedModel& before, const Gather& gather,
+                  const Keep& keep) const {
+    Slices(blocks_for(count), 16, 64).run([&](size_t, size_t begin, size_t end) {
+      Marker marker_now(now);
+      Marker marker_before(before);
+      std::vector<float> block(size_t{view_.d} * kBlockPoints);
+      for (size_t b = begin; b < end; ++b) {
+        const uint32_t length = piece_length(count, b, kBlockPoints);
+        for (uint32_t i = 0; i < length; ++i) gather(b * kBlockPoints + i, &block[i]);
+        const BlockMarks marks_now = marker_now.mark(block.data());
+        const BlockMarks marks_before = marker_before.mark(block.data());
+        for (uint32_t i = 0; i < length; ++i) keep(b * kBlockPoints + i, marks_now[i], marks_before[i]);
+      }
+    });
+  }
+
+  std::shared_ptr<const Points> points_;
+  PointsView view_;
+
+  // Of the latest viewport.
+  Classes classes_;
+  std::vector<float> weights_;
+  Lens lens_{};
+  std::vector<uint32_t> counts_;
+  std::vector<uint32_t>
+      stand_ins_;  // each bin's lowest shuffled point, where position does not decide colour
+  std::vector<uint32_t> occupied_;
+  std::vector<uint32_t> sprites_;  // positions, in drawing order
+};
+
+}  // namespace
+
+std::unique_ptr<Painter> make_painter(std::shared_ptr<const Points> points) {
+  return std::make_unique<CpuPainter>(std::move(points));
+}
+
+}  // namespace kstep::cpu

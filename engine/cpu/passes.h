@@ -1,0 +1,32 @@
+// The CPU's passes over all the points. FloatBackend and Backend say what each returns.
+#pragma once
+
+#include "engine/cpu/points.h"
+#include "engine/cpu/vector_kernels.h"
+#include "engine/float32/exact_sums.h"
+
+namespace kstep::cpu {
+
+// The sum of the slices' results, element by element, in an order that no thread has a say in.
+inline std::vector<double> add_in_order(std::vector<std::vector<double>> parts) {
+  for (size_t slice = 1; slice < parts.size(); ++slice) {
+    for (size_t i = 0; i < parts[0].size(); ++i) parts[0][i] += parts[slice][i];
+  }
+  return std::move(parts[0]);
+}
+
+// Those of `from` that can win a point of the box or, in a mixture, get a share of one.
+void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept);
+
+ExactSums kmeans_on_tiles(const Points& points, const ModelView& centres, const ModelView& previous,
+                          Progress& progress);
+ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
+                       Progress& progress);
+
+std::vector<double> mixture_moments(const Points& points, const ModelView& model, bool in_double,
+                                    Progress& progress);
+Labels label_points(const Points& points, const ModelView& model);
+
+std::unique_ptr<Gaps> make_gaps(const Points& points);
+
+}  // namespace kstep::cpu

@@ -1,0 +1,45 @@
+// What the vector kernels share. Highway includes this once for each instruction set.
+#if defined(KSTEP_VECTOR_SETUP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef KSTEP_VECTOR_SETUP_INL_H
+#undef KSTEP_VECTOR_SETUP_INL_H
+#else
+#define KSTEP_VECTOR_SETUP_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cmath>
+
+HWY_BEFORE_NAMESPACE();
+namespace kstep::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, 16>;
+using Ints = hn::RebindToSigned<Floats>;
+using Vector = hn::Vec<Floats>;
+
+// a b + c, rounded once. Highway's MulAdd rounds twice where the processor cannot fuse, which would move
+// ties.
+HWY_INLINE Vector fused(Vector a, Vector b, Vector c) {
+#if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+  return hn::MulAdd(a, b, c);
+#else
+  float lanes[3][16];
+  hn::StoreU(a, Floats(), lanes[0]);
+  hn::StoreU(b, Floats(), lanes[1]);
+  hn::StoreU(c, Floats(), lanes[2]);
+  for (size_t i = 0; i < hn::Lanes(Floats()); ++i)
+    lanes[0][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
+  return hn::LoadU(Floats(), lanes[0]);
+#endif
+}
+
+HWY_INLINE Vector load(const float* from) { return hn::LoadU(Floats(), from); }
+HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, Floats(), to); }
+HWY_INLINE Vector splat(float value) { return hn::Set(Floats(), value); }
+HWY_INLINE float sum_of(Vector value) { return hn::GetLane(hn::SumOfLanes(Floats(), value)); }
+
+}  // namespace kstep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

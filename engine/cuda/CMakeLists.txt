@@ -1,0 +1,9 @@
+if(KSTEP_HAS_CUDA)
+  kstep_library(cuda
+    SOURCES backend.cpp painter.cpp points.cpp probe.cpp runtime.cpp
+            gaps.cu kmeans_dense.cu kmeans_tiles.cu labels.cu mixture_dense.cu mixture_tiles.cu paint.cu reduce.cu
+            sort.cu tiles.cu
+    USES kstep_paint CUDA::cudart_static)
+else()
+  kstep_library(cuda SOURCES absent.cpp USES kstep_paint)
+endif()

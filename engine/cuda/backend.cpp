@@ -1,0 +1,172 @@
+// The CUDA back end: sends a model to the card, launches a pass and reads back its sums.
+#include "engine/base/files.h"
+#include "engine/cuda/points.h"
+#include "engine/float32/float_backend.h"
+
+namespace kstep::cuda {
+namespace {
+
+// The stream and the scratch memory that the passes of one back end use in turn.
+class Bench {
+ public:
+  Bench(std::shared_ptr<const Points> shared, int block_size)
+      : points(std::move(shared)), view(points->view()), stream(block_size) {}
+
+  ModelView upload(int slot, const PackedModel& model) { return models_.upload(slot, model, stream); }
+  ModelView upload(int slot, const Model& model) { return upload(slot, PackedModel(model, points->data)); }
+
+  // Runs pass(rows) and returns the sum of the rows. `extra_doubles` is other scratch that each row needs.
+  template <typename Pass>
+  std::vector<double> sum_rows(size_t size, const Pass& pass, size_t extra_doubles = 0) {
+    const size_t most_rows = std::clamp<size_t>((size_t{1} << 25) / (size + extra_doubles), 1, 8192);
+    const size_t blocks_each = (view.blocks() + most_rows - 1) / most_rows;
+    const size_t count = (view.blocks() + blocks_each - 1) / blocks_each;
+    const Rows rows{rows_.fill_bytes(count * size, 0, stream), size, count, blocks_each};
+    pass(rows);
+    add_rows(stream, rows, totals_.reserve(size));
+    return totals_.download(size, stream);
+  }
+
+  // Runs pass(tally) and returns what it added up.
+  template <typename Pass>
+  ExactSums tally(const ModelView& centres, const Pass& pass) {
+    Tally tally{nullptr, centres.k, centres.d};
+    tally.copies = static_cast<uint32_t>(std::clamp<size_t>(4096 / tally.copy_size(), 1, 32));
+    tally.cells = cells_.fill_bytes(tally.copies * tally.copy_size(), 0, stream);
+    pass(tally);
+    std::vector<unsigned long long> cells = cells_.download(tally.copies * tally.copy_size(), stream);
+    for (size_t i = tally.copy_size(); i < cells.size(); ++i) cells[i % tally.copy_size()] += cells[i];
+
+    ExactSums sums(tally.k, tally.d);
+    sums.changed = cells[0];
+    for (uint32_t c = 0; c < tally.k; ++c) {
+      sums.counts[c] = static_cast<int64_t>(cells[tally.cluster_at(c)]);
+      for (uint32_t j = 0; j < tally.d; ++j) {
+        Fixed& sum = sums.sums[size_t{c} * tally.d + j];
+        for (uint32_t digit = Tally::kDigits; digit-- > 0;) {
+          sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[tally.sum_at(c, j) + digit]);
+        }
+      }
+    }
+    return sums;
+  }
+
+  const std::shared_ptr<const Points> points;
+  const PointsView view;
+  const Stream stream;
+
+ private:
+  ModelSlots models_;
+  Array<double> rows_;
+  Array<double> totals_;
+  Array<unsigned long long> cells_;
+};
+
+class CudaGaps final : public Gaps {
+ public:
+  explicit CudaGaps(Bench& bench) : bench_(bench), gaps_(bench.view.blocks() * kBlockPoints) {
+    reset_gaps(bench_.stream, bench_.view, gaps_.get());
+  }
+
+  void lower(std::span<const double> centre) override {
+    const ModelView model = bench_.upload(0, Model{centre.size(), {centre.begin(), centre.end()}});
+    lower_gaps(bench_.stream, bench_.view, model.values, gaps_.get());
+  }
+
+  void measure(const Model& labelling, const Model& targets) override {
+    measure_gaps(bench_.stream, bench_.view, bench_.upload(0, labelling), bench_.upload(1, targets),
+                 gaps_.get());
+  }
+
+  std::vector<double> totals_with(const Model& candidates) override {
+    return bench_.sum_rows(candidates.k(), [&](const Rows& rows) {
+      total_gaps_with(bench_.stream, bench_.view, gaps_.get(), bench_.upload(1, candidates), rows);
+    });
+  }
+
+  double total_of_roots() override {
+    return bench_.sum_rows(
+        1, [&](const Rows& rows) { total_gap_roots(bench_.stream, bench_.view, gaps_.get(), rows); })[0];
+  }
+
+  std::vector<uint32_t> winners(const Race& race, size_t count) override {
+    run_race(bench_.stream, bench_.view, gaps_.get(), race, ranks_.fill_bytes(count, 0xFF, bench_.stream),
+             static_cast<uint32_t>(count));
+    Podium podium(count);
+    for (const uint64_t rank : ranks_.download(count, bench_.stream)) podium.offer(rank);
+    return podium.points();
+  }
+
+ private:
+  Bench& bench_;
+  Array<float> gaps_;
+  Array<unsigned long long> ranks_;
+};
+
+class CudaBackend final : public FloatBackend {
+ public:
+  CudaBackend(const std::shared_ptr<const Points>& points, int block_size)
+      : FloatBackend(points->data, points->tiled()), bench_(points, block_size), points_(*points) {}
+
+  Labels label(const Model& model) override {
+    const size_t n = data().n();
+    require_memory(n * (model.is_mixture() ? 6 : 2), "labelling the points");
+    const Array<uint16_t> clusters(n);
+    const Array<float> probabilities(model.is_mixture() ? n : 0);
+    label_points(bench_.stream, bench_.view, bench_.upload(0, model), clusters.get(), probabilities.get());
+    Labels labels{clusters.download(n, bench_.stream)};
+    if (model.is_mixture()) labels.probabilities = probabilities.download(n, bench_.stream);
+    return labels;
+  }
+
+  std::unique_ptr<Gaps> gaps() override { return std::make_unique<CudaGaps>(bench_); }
+
+ private:
+  ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous,
+                      Progress& /*progress*/) override {
+    open_leaves_.reserve(1 + bench_.view.blocks());
+    return bench_.tally(centres.view(), [&](const Tally& tally) {
+      kmeans_on_tiles(bench_.stream, bench_.view, points_.tiles(), points_.quanta_per_unit.get(),
+                      bench_.upload(0, centres), bench_.upload(1, previous),
+                      open_leaves_.fill_bytes(1, 0, bench_.stream), tally);
+    });
+  }
+
+  ExactSums dense_pass(const PackedModel& centres, bool fresh, Progress& /*progress*/) override {
+    static_assert(kUnlabelled == 0xFFFF);
+    if (fresh) labels_.fill_bytes(data().n(), 0xFF, bench_.stream);
+    return bench_.tally(centres.view(), [&](const Tally& tally) {
+      kmeans_dense(bench_.stream, bench_.view, points_.quanta_per_unit.get(), bench_.upload(0, centres),
+                   labels_.get(), tally);
+    });
+  }
+
+  std::vector<double> moments_pass(const PackedModel& packed, bool in_double,
+                                   Progress& /*progress*/) override {
+    const ModelView model = bench_.upload(0, packed);
+    const size_t offsets_each = points_.tiled() ? 0 : 32 * (data().d() + 1);
+    const auto pass = [&](const Rows& rows) {
+      if (points_.tiled()) {
+        moments_on_tiles(bench_.stream, bench_.view, points_.tiles(), model, in_double, rows);
+      } else {
+        moments_dense(bench_.stream, bench_.view, model, in_double,
+                      offsets_.reserve(rows.count * offsets_each), rows);
+      }
+    };
+    return bench_.sum_rows(model.totals_size(), pass, offsets_each / 2);
+  }
+
+  Bench bench_;
+  const Points& points_;
+  Array<uint32_t> open_leaves_;
+  Array<uint16_t> labels_;
+  Array<float> offsets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const std::shared_ptr<const Points>& points, int block_size) {
+  return std::make_unique<CudaBackend>(points, block_size);
+}
+
+}  // namespace kstep::cuda

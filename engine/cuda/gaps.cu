@@ -1,0 +1,98 @@
+// Each point's gap: lowering it, adding the gaps up, and racing on them.
+#include "engine/cuda/warp.cuh"
+
+namespace kstep::cuda {
+namespace {
+
+// The padding never has a gap, so it adds nothing and wins nothing.
+__global__ void reset_kernel(PointsView points, float* gaps) {
+  const size_t i = thread_index();
+  if (i < points.blocks() * kBlockPoints) gaps[i] = i < points.n ? INFINITY : 0;
+}
+
+__global__ void lower_kernel(PointsView points, const float* centre, float* gaps) {
+  const size_t i = thread_index();
+  if (i < points.n)
+    gaps[i] = fminf(gaps[i], squared_distance(points.point(i), kBlockPoints, centre, points.d));
+}
+
+__global__ void measure_kernel(PointsView points, ModelView labelling, ModelView targets, float* gaps) {
+  const size_t i = thread_index();
+  if (i >= points.n) return;
+  const float* mean = targets.mean(judge(points.point(i), kBlockPoints, labelling).cluster);
+  gaps[i] = squared_distance(points.point(i), kBlockPoints, mean, points.d);
+}
+
+// Adds term(position, column) over this warp's points, into each column of its row.
+template <typename Term>
+__device__ void add_terms(const PointsView& points, const Rows& rows, const Term& term) {
+  const WarpRow row(rows, points);
+  for (size_t b = row.begin; b < row.end; ++b) {
+    for (uint32_t column = 0; column < rows.size; ++column) {
+      double sum = 0;
+#pragma unroll
+      for (uint32_t p = 0; p < kLanePoints; ++p) sum += term(b * kBlockPoints + p * kLanes + lane(), column);
+      sum = warp_sum(sum);
+      if (lane() == 0) row.values[column] += sum;
+    }
+  }
+}
+
+__global__ void totals_kernel(PointsView points, const float* gaps, ModelView candidates, Rows rows) {
+  add_terms(points, rows, [&](size_t i, uint32_t c) {
+    return fminf(gaps[i], squared_distance(points.point(i), kBlockPoints, candidates.mean(c), points.d));
+  });
+}
+
+__global__ void roots_kernel(PointsView points, const float* gaps, Rows rows) {
+  add_terms(points, rows, [&](size_t i, uint32_t) { return sqrtf(gaps[i]); });
+}
+
+// Each place keeps the lower of two ranks and passes the higher on, so the podium ends up sorted whatever the
+// order of arrival. Reading first spares nearly all of the atomics.
+__global__ void race_kernel(PointsView points, const float* gaps, Race race, unsigned long long* podium,
+                            uint32_t places) {
+  if (warp_index() >= points.blocks()) return;
+  const volatile unsigned long long* standing = podium;
+  const uint64_t bar = standing[places - 1];
+  for (uint32_t p = 0; p < kLanePoints; ++p) {
+    const size_t i = warp_index() * kBlockPoints + p * kLanes + lane();
+    unsigned long long rank = race.rank(gaps[i], points.id(i), bar);
+    if (rank >= bar || rank >= standing[places - 1]) continue;
+    for (uint32_t place = 0; place < places && rank != kNoRank; ++place) {
+      if (rank < standing[place]) rank = max(rank, atomicMin(podium + place, rank));
+    }
+  }
+}
+
+}  // namespace
+
+void reset_gaps(const Stream& stream, PointsView points, float* gaps) {
+  launch<reset_kernel>(stream, "clearing distances", points.blocks() * kBlockPoints, points, gaps);
+}
+
+void lower_gaps(const Stream& stream, PointsView points, const float* centre, float* gaps) {
+  launch<lower_kernel>(stream, "measuring from a new centre", points.n, points, centre, gaps);
+}
+
+void measure_gaps(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
+                  float* gaps) {
+  launch<measure_kernel>(stream, "measuring from the means", points.n, points, labelling, targets, gaps);
+}
+
+void total_gaps_with(const Stream& stream, PointsView points, const float* gaps, ModelView candidates,
+                     const Rows& rows) {
+  launch<totals_kernel>(stream, "comparing candidate centres", rows.count * kLanes, points, gaps, candidates,
+                        rows);
+}
+
+void total_gap_roots(const Stream& stream, PointsView points, const float* gaps, const Rows& rows) {
+  launch<roots_kernel>(stream, "adding distances", rows.count * kLanes, points, gaps, rows);
+}
+
+void run_race(const Stream& stream, PointsView points, const float* gaps, Race race,
+              unsigned long long* podium, uint32_t places) {
+  launch<race_kernel>(stream, "picking points", points.blocks() * kLanes, points, gaps, race, podium, places);
+}
+
+}  // namespace kstep::cuda

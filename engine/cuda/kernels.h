@@ -1,0 +1,86 @@
+// The launchers of all kernels. Each queues its work on a stream and returns; every pointer is to device
+// memory.
+#pragma once
+
+#include "engine/cluster/race.h"
+#include "engine/cuda/runtime.h"
+#include "engine/cuda/tally.h"
+#include "engine/paint/marks.h"
+
+namespace kstep::cuda {
+
+// The blocks of points, cut into runs that one warp each adds up into its own row of doubles. The cuts depend
+// on the data and the model alone, and that is where floating-point sums earn their repeatability.
+struct Rows {
+  double* values = nullptr;  // count × size, zeroed
+  size_t size = 0;
+  size_t count = 0;
+  size_t blocks_each = 0;
+};
+
+// reduce.cu
+cudaError_t load_a_kernel();
+void add_rows(const Stream& stream, const Rows& rows, double* totals);
+
+// sort.cu: ascending by key, and stable. Overwrites the spares, and swaps in whichever holds the result.
+struct KeyedValues {
+  Array<uint32_t> keys, values, spare_keys, spare_values;
+  Array<char> scratch;
+};
+void sort_by_key(const Stream& stream, KeyedValues& pairs, size_t count);
+
+// tiles.cu
+void write_curve_keys(const Stream& stream, PointsView points, const float* knots, uint32_t* keys,
+                      uint32_t* ids);
+void write_tiles(const Stream& stream, PointsView unsorted, uint32_t* ids, const float* quanta_per_unit,
+                 float* sorted, Tile* leaves, Tile* groups);
+
+// kmeans_tiles.cu. `open_leaves` has room for a zeroed count and every leaf.
+void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
+                     ModelView centres, ModelView previous, uint32_t* open_leaves, Tally tally);
+
+// kmeans_dense.cu
+void kmeans_dense(const Stream& stream, PointsView points, const float* quanta_per_unit, ModelView centres,
+                  uint16_t* labels, Tally tally);
+
+// mixture_tiles.cu and mixture_dense.cu. `offsets` is scratch for 32 × (d + 1) floats a row.
+void moments_on_tiles(const Stream& stream, PointsView points, TilesView tiles, ModelView model,
+                      bool in_double, const Rows& rows);
+void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double, float* offsets,
+                   const Rows& rows);
+
+// labels.cu. `probabilities` may be null.
+void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,
+                  float* probabilities);
+
+// gaps.cu
+void reset_gaps(const Stream& stream, PointsView points, float* gaps);
+void lower_gaps(const Stream& stream, PointsView points, const float* centre, float* gaps);
+void measure_gaps(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
+                  float* gaps);
+void total_gaps_with(const Stream& stream, PointsView points, const float* gaps, ModelView candidates,
+                     const Rows& rows);
+void total_gap_roots(const Stream& stream, PointsView points, const float* gaps, const Rows& rows);
+void run_race(const Stream& stream, PointsView points, const float* gaps, Race race,
+              unsigned long long* podium, uint32_t places);
+
+// What colours the points: known classes if there are any, or else two models.
+struct Colouring {
+  const uint16_t* classes;
+  ModelView now;
+  ModelView before;
+};
+
+// paint.cu. `stand_ins` takes each bin's lowest shuffled point. It is null where position decides colour.
+void count_bins(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, uint32_t* counts,
+                uint32_t* stand_ins);
+// Cell 0 of the histogram takes the number of points.
+void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram);
+void list_visible(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, uint32_t* next,
+                  uint32_t* shuffled, uint32_t* positions);
+void mark_sprites(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* positions,
+                  uint32_t count, const Colouring& colouring, Sprite* sprites);
+void mark_bins(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* counts,
+               const uint32_t* stand_ins, const Colouring& colouring, Bin* bins);
+
+}  // namespace kstep::cuda

@@ -1,0 +1,86 @@
+// Owners of CUDA streams and memory, and the check that turns a CUDA error into an exception.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+namespace kstep::cuda {
+
+// Throws a MachineError that names what was being done.
+void check(cudaError_t status, const char* doing);
+
+// A queue of work, and the block size that its kernels are launched with.
+class Stream {
+ public:
+  explicit Stream(int block_size = 256);
+  ~Stream();
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  cudaStream_t get() const { return stream_; }
+  int block_size() const { return block_size_; }
+  void wait() const;
+
+ private:
+  cudaStream_t stream_ = nullptr;
+  int block_size_;
+};
+
+// Device memory that only ever grows, because freeing stalls the whole device.
+template <typename T>
+class Array {
+ public:
+  Array() = default;
+  explicit Array(size_t count) { reserve(count); }
+
+  T* get() const { return memory_.get(); }
+
+  // Growing loses the contents.
+  T* reserve(size_t count) {
+    if (count > capacity_) {
+      memory_.reset();
+      capacity_ = 0;
+      void* memory = nullptr;
+      check(cudaMalloc(&memory, count * sizeof(T)), "allocating device memory");
+      memory_.reset(static_cast<T*>(memory));
+      capacity_ = count;
+    }
+    return get();
+  }
+
+  T* fill_bytes(size_t count, int byte, const Stream& stream) {
+    check(cudaMemsetAsync(reserve(count), byte, count * sizeof(T), stream.get()), "clearing device memory");
+    return get();
+  }
+
+  // The host's values may change once this returns: a copy from pageable memory is staged first.
+  T* upload(const std::vector<T>& values, const Stream& stream) {
+    if (values.empty()) return get();
+    check(cudaMemcpyAsync(reserve(values.size()), values.data(), values.size() * sizeof(T),
+                          cudaMemcpyHostToDevice, stream.get()),
+          "copying to the device");
+    return get();
+  }
+
+  // Waits for the stream.
+  std::vector<T> download(size_t count, const Stream& stream) const {
+    std::vector<T> values(count);
+    check(cudaMemcpyAsync(values.data(), get(), count * sizeof(T), cudaMemcpyDeviceToHost, stream.get()),
+          "copying from the device");
+    stream.wait();
+    return values;
+  }
+
+ private:
+  struct Free {
+    void operator()(T* memory) const { cudaFree(memory); }
+  };
+
+  std::unique_ptr<T, Free> memory_;
+  size_t capacity_ = 0;
+};
+
+}  // namespace kstep::cuda

@@ -1,0 +1,72 @@
+// Launching kernels, and what the lanes of a warp do together.
+//
+// Every kernel gives its work to warps or single threads, never to blocks, so the block size changes no
+// result.
+#pragma once
+
+#include "engine/cuda/kernels.h"
+
+namespace kstep::cuda {
+
+constexpr uint32_t kLanes = 32;
+constexpr uint32_t kAllLanes = 0xFFFFFFFF;
+constexpr uint32_t kLanePoints = kBlockPoints / kLanes;  // lane l takes points l, l + 32, … of a block
+
+__device__ inline size_t thread_index() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline size_t warp_index() { return thread_index() / kLanes; }
+__device__ inline uint32_t lane() { return threadIdx.x % kLanes; }
+
+// Starts at least `threads` threads, in blocks of the stream's size or the largest that the kernel allows.
+template <auto kernel, typename... Arguments>
+void launch(const Stream& stream, const char* doing, size_t threads, Arguments... arguments) {
+  static const int largest = [&] {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), doing);
+    return attributes.maxThreadsPerBlock;
+  }();
+  if (threads == 0) return;
+  const size_t block = std::min(stream.block_size(), largest);
+  kernel<<<(threads + block - 1) / block, block, 0, stream.get()>>>(arguments...);
+  check(cudaGetLastError(), doing);
+}
+
+// These leave their result in every lane, by the same tree each time.
+template <typename T>
+__device__ T warp_sum(T value) {
+#pragma unroll
+  for (uint32_t step = kLanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(kAllLanes, value, step);
+  return value;
+}
+
+template <typename T>
+__device__ T warp_min(T value) {
+#pragma unroll
+  for (uint32_t step = kLanes / 2; step > 0; step /= 2) {
+    const T other = __shfl_xor_sync(kAllLanes, value, step);
+    value = other < value ? other : value;
+  }
+  return value;
+}
+
+// Tests the k clusters, a lane to each, and has the whole warp visit those that pass, in ascending order.
+template <typename Test, typename Visit>
+__device__ void for_each_passing(uint32_t k, const Test& test, const Visit& visit) {
+  for (uint32_t first = 0; first < k; first += kLanes) {
+    uint32_t passed = __ballot_sync(kAllLanes, first + lane() < k && test(first + lane()));
+    for (; passed != 0; passed &= passed - 1) visit(first + __ffs(passed) - 1);
+  }
+}
+
+// The blocks of points that this warp adds into its row; none for a warp beyond the last row.
+struct WarpRow {
+  __device__ WarpRow(const Rows& rows, const PointsView& points)
+      : values(rows.values + warp_index() * rows.size),
+        begin(warp_index() * rows.blocks_each),
+        end(begin + rows.blocks_each < points.blocks() ? begin + rows.blocks_each : points.blocks()) {}
+
+  double* values;
+  size_t begin;
+  size_t end;
+};
+
+}  // namespace kstep::cuda

@@ -1,0 +1,4 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+kstep_library(data
+  SOURCES dataset.cpp linalg.cpp plane.cpp survey.cpp tiles.cpp wide_integer.cpp
+  USES kstep_formats kstep_base PRIVATELY Eigen3::Eigen)

@@ -1,0 +1,236 @@
+// A table's chosen columns as float32 points, ready to fit and draw.
+#include "engine/data/dataset.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <numeric>
+
+#include "engine/base/errors.h"
+#include "engine/base/files.h"
+#include "engine/base/random.h"
+#include "engine/base/text.h"
+#include "engine/data/survey.h"
+
+namespace kstep {
+namespace {
+
+constexpr double kLargestValue = 1e145;  // 2^32 squares of it still fit a double
+constexpr double kSmallestDeviation = 1e-145;
+
+// One point from each of `count` equal stretches, at a random place in it so that no period in the data is
+// hit.
+std::vector<uint32_t> even_sample(uint64_t n, uint64_t count) {
+  count = std::min(n, count);
+  std::vector<uint32_t> points(count);
+  for (uint64_t i = 0; i < count; ++i) {
+    const uint64_t first = i * n / count;
+    points[i] = static_cast<uint32_t>(first + Random(0).below(i, (i + 1) * n / count - first));
+  }
+  return points;
+}
+
+double median(std::vector<double>& values) {
+  const auto middle = values.begin() + static_cast<ptrdiff_t>((values.size() - 1) / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+// The median distance from the centre, among the values that differ from it.
+double typical_deviation(std::vector<double> values, double centre, const ColumnSpread& spread) {
+  for (double& value : values) value = std::abs(value - centre);
+  std::erase(values, 0.0);
+  return values.empty() ? spread.most - spread.least : median(values);
+}
+
+Scale measure_scale(ScaleKind kind, const Survey& survey) {
+  Scale scale{kind};
+  for (const ColumnSpread& spread : survey.columns) {
+    double offset = 0;
+    double divisor = 1;
+    if (kind != ScaleKind::none && spread.most == spread.least) {
+      offset = spread.least;
+    } else if (kind == ScaleKind::standard) {
+      offset = spread.mean;
+      divisor = spread.deviation();
+    } else if (kind == ScaleKind::minmax) {
+      offset = spread.least;
+      divisor = spread.most - spread.least;
+    }
+    scale.offsets.push_back(offset);
+    scale.divisors.push_back(divisor);
+  }
+  return scale;
+}
+
+[[noreturn]] void refuse_value(const Table& table, size_t column, double value, std::string_view why) {
+  uint64_t row = 0;
+  for (double cell = 0; row + 1 < table.rows; ++row) {
+    table.read({&column, 1}, row, 1, &cell);
+    if (cell == value) break;
+  }
+  throw InputError(fmt::format(
+      "row {} of column {} holds {}, which is {}. If it stands for a missing value, pass --missing {}.", row,
+      quote(table.columns[column].name), value, why, value));
+}
+
+// Fine enough to be invisible beside the column's deviation, and coarse enough that its extremes fit.
+float quanta_per_unit(const Feature& feature) {
+  const double extreme = std::max({-double{feature.least}, double{feature.most}, feature.deviation});
+  return std::ldexp(1.0F, std::min({36 - std::ilogb(feature.deviation), 92 - std::ilogb(extreme), 126}));
+}
+
+void add_squares(const std::vector<float>& stored, float quanta_per_unit, WideInteger& total) {
+  Fixed narrow = 0;  // a piece's 2^14 squares of under 2^108 each
+  for (const float value : stored) {
+    const float quanta = value * quanta_per_unit;
+    if (is_narrow(quanta)) {
+      const int64_t whole = llrintf(quanta);
+      narrow += Fixed{whole} * whole;
+    } else {
+      total.add_product(to_fixed(quanta), to_fixed(quanta));
+    }
+  }
+  total.add_product(narrow, 1);
+}
+
+}  // namespace
+
+std::string Feature::text_of(double file, int digits) const {
+  return to_resolution(file, deviation * step / std::pow(10, digits - 1));
+}
+
+Dataset::Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns, Scale scale,
+                 Progress& progress)
+    : table_(std::move(table)), columns_(std::move(columns)), scale_(std::move(scale)) {
+  if (d() > kMaxColumns) {
+    throw InputError(fmt::format("{} columns are chosen and the limit is {}. Choose fewer with --columns.",
+                                 d(), kMaxColumns));
+  }
+  require_memory(table_->rows * d() * sizeof(float), "holding " + counted(table_->rows, "point"));
+  Survey survey = survey_columns(*table_, columns_, progress);
+  skipped_ = std::move(survey.skipped);
+  if (n() == 0) {
+    throw InputError("no row has a value in every chosen column. Leave out the sparse ones with --columns.");
+  }
+  sample_ = even_sample(n(), std::min<uint64_t>(65536, (uint64_t{1} << 22) / d()));
+  choose_frame(survey);
+  convert(progress);
+}
+
+void Dataset::choose_frame(const Survey& survey) {
+  std::vector<std::vector<double>> sampled(d(), std::vector<double>(sample_.size()));
+  Slices(sample_.size(), 1024, 64).run([&](size_t, size_t begin, size_t end) {
+    std::vector<double> row(d());
+    for (size_t i = begin; i < end; ++i) {
+      table_->read(columns_, row_of(sample_[i]), 1, row.data());
+      for (size_t j = 0; j < d(); ++j) sampled[j][i] = row[j];
+    }
+  });
+
+  if (scale_.divisors.empty()) scale_ = measure_scale(scale_.kind, survey);
+  features_.resize(d());
+  double widest = 0;
+  for (size_t j = 0; j < d(); ++j) {
+    Feature& feature = features_[j];
+    const ColumnSpread& spread = survey.columns[j];
+    for (const double extreme : {spread.least, spread.most}) {
+      if (std::abs(extreme) > kLargestValue)
+        refuse_value(*table_, columns_[j], extreme, "too large to square");
+    }
+    feature.name = table_->columns[columns_[j]].name;
+    if (spread.most > spread.least && spread.most - spread.least < kSmallestDeviation) {
+      throw InputError(
+          fmt::format("the values of column {} are too small to square. Use a smaller unit for it.",
+                      quote(feature.name)));
+    }
+    feature.centre = median(sampled[j]);
+    feature.deviation = typical_deviation(std::move(sampled[j]), feature.centre, spread) / scale_.divisors[j];
+    widest = std::max(widest, feature.deviation);
+  }
+
+  unit_ = widest > 0 ? std::ldexp(1.0, std::ilogb(widest)) : 1;
+  for (size_t j = 0; j < d(); ++j) {
+    Feature& feature = features_[j];
+    const ColumnSpread& spread = survey.columns[j];
+    feature.step = scale_.divisors[j] * unit_;
+    for (const double extreme : {spread.least, spread.most}) {
+      if (!(std::abs(feature.to_stored(extreme)) <= kMaxStored)) {
+        refuse_value(*table_, columns_[j], extreme, "over 1e16 typical deviations from the other rows");
+      }
+    }
+    feature.deviation = feature.deviation > 0 ? feature.deviation / unit_ : 1;
+    feature.mean = feature.to_stored(spread.mean);
+    feature.variance = spread.squares / spread.count / feature.step / feature.step;
+    feature.least = static_cast<float>(feature.to_stored(spread.least));
+    feature.most = static_cast<float>(feature.to_stored(spread.most));
+    feature.quanta_per_unit = quanta_per_unit(feature);
+  }
+}
+
+void Dataset::convert(Progress& progress) {
+  progress.begin("Preparing the points", table_->rows);
+  values_ = std::make_unique_for_overwrite<float[]>(blocks_for(n()) * kBlockPoints * d());
+  std::mutex mutex;
+  slices_of(*table_).run([&](size_t, size_t begin, size_t end) {
+    uint64_t first = begin - (std::lower_bound(skipped_.begin(), skipped_.end(), begin) - skipped_.begin());
+    std::vector<WideInteger> squares(d());
+    std::vector<float> stored;
+    walk_rows(*table_, columns_, begin, end, progress, [&](const RowPiece& piece) {
+      stored.resize(piece.count);
+      for (size_t j = 0; j < d(); ++j) {
+        for (size_t i = 0; i < piece.count; ++i) {
+          stored[i] = static_cast<float>(features_[j].to_stored(piece.column(j)[i]));
+          values_[offset_of(first + i, d()) + j * kBlockPoints] = stored[i];
+        }
+        add_squares(stored, features_[j].quanta_per_unit, squares[j]);
+      }
+      first += piece.count;
+    });
+    const std::lock_guard lock(mutex);
+    for (size_t j = 0; j < d(); ++j) features_[j].squares += squares[j];
+  });
+  for (uint64_t i = n(); i % kBlockPoints != 0; ++i) {
+    for (size_t j = 0; j < d(); ++j) {
+      values_[offset_of(i, d()) + j * kBlockPoints] = values_[offset_of(n() - 1, d()) + j * kBlockPoints];
+    }
+  }
+}
+
+std::vector<std::string> Dataset::names() const {
+  std::vector<std::string> names(d());
+  for (size_t j = 0; j < d(); ++j) names[j] = features_[j].name;
+  return names;
+}
+
+uint64_t Dataset::row_of(uint64_t point) const {
+  // Skipped row number i has skipped_[i] - i points before it.
+  const auto after = std::partition_point(skipped_.begin(), skipped_.end(), [&](const uint32_t& row) {
+    return row - static_cast<uint64_t>(&row - skipped_.data()) <= point;
+  });
+  return point + static_cast<uint64_t>(after - skipped_.begin());
+}
+
+std::optional<uint64_t> Dataset::point_of(uint64_t row) const {
+  const auto next = std::lower_bound(skipped_.begin(), skipped_.end(), row);
+  if (next != skipped_.end() && *next == row) return std::nullopt;
+  return row - static_cast<uint64_t>(next - skipped_.begin());
+}
+
+std::vector<double> Dataset::exact_point(uint64_t point) const {
+  std::vector<double> values(d());
+  table_->read(columns_, row_of(point), 1, values.data());
+  for (size_t j = 0; j < d(); ++j) values[j] = features_[j].to_stored(values[j]);
+  return values;
+}
+
+std::optional<size_t> dominant_column(const std::vector<double>& variances) {
+  if (variances.size() < 2) return std::nullopt;
+  const auto widest = std::max_element(variances.begin(), variances.end());
+  if (!(*widest > 0.95 * std::accumulate(variances.begin(), variances.end(), 0.0))) return std::nullopt;
+  return widest - variances.begin();
+}
+
+}  // namespace kstep

@@ -1,0 +1,26 @@
+// The linear algebra of small square matrices, stored by rows. The only user of Eigen.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace kstep {
+
+using Matrix = std::vector<double>;
+using MatrixView = std::span<const double>;
+
+// The lower-triangular L with L Lᵀ = a, if `a` is positive definite.
+std::optional<Matrix> cholesky(MatrixView a, size_t d);
+Matrix invert_lower(MatrixView lower, size_t d);
+
+// a m aᵀ
+Matrix congruence(MatrixView a, MatrixView m, size_t d);
+
+struct Spectrum {
+  std::vector<double> values;  // descending
+  Matrix vectors;              // one to a row
+};
+Spectrum spectrum_of(MatrixView symmetric, size_t d);
+
+}  // namespace kstep

@@ -1,0 +1,97 @@
+// The first walk over a table's chosen columns: which rows are complete, and how each column is spread.
+#include "engine/data/survey.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kstep {
+namespace {
+
+ColumnSpread spread_of(const double* values, size_t count) {
+  ColumnSpread spread;
+  if (count == 0) return spread;
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    sum += values[i] - values[0];
+    spread.least = std::min(spread.least, values[i]);
+    spread.most = std::max(spread.most, values[i]);
+  }
+  spread.count = static_cast<double>(count);
+  spread.mean = values[0] + sum / spread.count;
+  for (size_t i = 0; i < count; ++i) spread.squares += (values[i] - spread.mean) * (values[i] - spread.mean);
+  return spread;
+}
+
+}  // namespace
+
+Slices slices_of(const Table& table) { return {table.rows, 16384, 1024}; }
+
+void walk_rows(const Table& table, std::span<const size_t> columns, uint64_t begin, uint64_t end,
+               Progress& progress, const std::function<void(const RowPiece&)>& visit) {
+  const size_t d = columns.size();
+  const size_t length = std::min<size_t>(end - begin, std::max<size_t>(256, 16384 / d));
+  std::vector<double> values(length * d);
+  std::vector<uint32_t> skipped;
+  const auto is_missing = [](double value) { return std::isnan(value); };
+  for (uint64_t first = begin; first < end; first += length) {
+    const size_t count = std::min<size_t>(length, end - first);
+    table.read(columns, first, count, values.data());
+    skipped.clear();
+    if (std::any_of(values.data(), values.data() + count * d, is_missing)) {
+      for (size_t i = 0; i < count; ++i) {
+        bool complete = true;
+        for (size_t j = 0; j < d; ++j) {
+          complete = complete && !is_missing(values[j * count + i]);
+          values[j * count + i - skipped.size()] = values[j * count + i];
+        }
+        if (!complete) skipped.push_back(static_cast<uint32_t>(first + i));
+      }
+    }
+    visit({count - skipped.size(), count, values.data(), skipped});
+    progress.advance(count);
+  }
+}
+
+double ColumnSpread::deviation() const { return count > 0 ? std::sqrt(squares / count) : 0; }
+
+void ColumnSpread::merge(const ColumnSpread& other) {
+  if (other.count == 0) return;
+  const double gap = other.mean - mean;
+  const double share = other.count / (count + other.count);
+  squares += other.squares + count * share * gap * gap;
+  mean += gap * share;
+  count += other.count;
+  least = std::min(least, other.least);
+  most = std::max(most, other.most);
+}
+
+Survey survey_columns(const Table& table, std::span<const size_t> columns, Progress& progress) {
+  progress.begin("Measuring the columns", table.rows);
+  const Slices slices = slices_of(table);
+  Survey whole{std::vector<ColumnSpread>(columns.size())};
+  std::vector<Survey> parts(slices.size(), whole);
+  slices.run([&](size_t slice, size_t begin, size_t end) {
+    Survey& part = parts[slice];
+    walk_rows(table, columns, begin, end, progress, [&](const RowPiece& piece) {
+      for (size_t j = 0; j < columns.size(); ++j)
+        part.columns[j].merge(spread_of(piece.column(j), piece.count));
+      part.skipped.insert(part.skipped.end(), piece.skipped.begin(), piece.skipped.end());
+    });
+  });
+  for (const Survey& part : parts) {
+    for (size_t j = 0; j < columns.size(); ++j) whole.columns[j].merge(part.columns[j]);
+    whole.skipped.insert(whole.skipped.end(), part.skipped.begin(), part.skipped.end());
+  }
+  return whole;
+}
+
+std::vector<ColumnSpread> survey_each_column(const Table& table, Progress& progress) {
+  std::vector<ColumnSpread> spreads(table.columns.size());
+  for (size_t i = 0; i < spreads.size(); ++i) {
+    if (table.columns[i].kind == ColumnKind::number)
+      spreads[i] = survey_columns(table, {&i, 1}, progress).columns[0];
+  }
+  return spreads;
+}
+
+}  // namespace kstep

@@ -1,0 +1,24 @@
+// The grid of the curve that two-dimensional points are sorted along.
+#include "engine/data/tiles.h"
+
+#include <algorithm>
+
+#include "engine/data/dataset.h"
+
+namespace kstep {
+
+std::vector<float> curve_knots(const Dataset& data) {
+  std::vector<float> knots;
+  std::vector<float> values(data.sample().size());
+  for (size_t j = 0; j < 2; ++j) {
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = data.points().point(data.sample()[i])[j * kBlockPoints];
+    std::sort(values.begin(), values.end());
+    for (size_t span = 0; span <= kCurveSpans; ++span) {
+      knots.push_back(values[span * (values.size() - 1) / kCurveSpans]);
+    }
+  }
+  return knots;
+}
+
+}  // namespace kstep

@@ -1,0 +1,45 @@
+// Chooses a back end and puts a dataset on it.
+#include "engine/devices/devices.h"
+
+#include "engine/base/errors.h"
+#include "engine/base/parallel.h"
+#include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
+#include "engine/cpu/cpu.h"
+#include "engine/cuda/cuda.h"
+#include "engine/reference/reference.h"
+
+namespace kstep {
+
+void require_device(uint64_t rows, size_t d, const DeviceOptions& options) {
+  if (options.kind == BackendKind::cuda) cuda::require_room(rows, d, options.tiles && d == 2);
+}
+
+Device open_device(const Dataset& data, const DeviceOptions& options, Progress& progress,
+                   std::vector<std::string>& notes) {
+  const bool tiled = options.tiles && data.d() == 2;
+  if (options.kind == BackendKind::cuda || (options.kind == BackendKind::automatic && cuda::probe().usable)) {
+    try {
+      return cuda::open(data, tiled, options.block_size, progress);
+    } catch (const MachineError& error) {
+      if (options.kind == BackendKind::cuda) throw;
+      notes.push_back(std::string("the CPU takes over, because ") + error.what());
+    }
+  } else if (options.kind == BackendKind::automatic && !cuda::probe().name.empty()) {
+    notes.push_back("the CPU takes over, because " + cuda::probe().details);
+  }
+
+  const Stopwatch watch;
+  const bool reference = options.kind == BackendKind::reference;
+  const auto points = std::make_shared<const cpu::Points>(data, tiled && !reference, progress);
+  const auto make_painter = [points] { return cpu::make_painter(points); };
+  if (reference) return {BackendKind::reference, "float64", reference_backends(data, progress), make_painter};
+  return {BackendKind::cpu,
+          counted(static_cast<uint64_t>(thread_count()), "thread"),
+          [points] { return cpu::make_backend(points); },
+          make_painter,
+          0,
+          watch.elapsed_ms()};
+}
+
+}  // namespace kstep

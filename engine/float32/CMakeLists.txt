@@ -1,0 +1,1 @@
+kstep_library(float32 SOURCES exact_sums.cpp float_backend.cpp packed_model.cpp USES kstep_cluster)

@@ -1,0 +1,1 @@
+kstep_library(paint SOURCES painter.cpp USES kstep_float32)

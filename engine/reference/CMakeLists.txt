@@ -1,0 +1,1 @@
+kstep_library(reference SOURCES reference.cpp USES kstep_cluster)

@@ -1,0 +1,145 @@
+// Models as files hold them: model text, tables of means, and the change of units.
+#include "engine/results/model_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <sstream>
+
+#include "engine/base/errors.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/cluster/mixture.h"
+#include "engine/formats/source.h"
+
+namespace kstep {
+namespace {
+
+// The numbers on each line that has any. Empty if there are more than four such lines, or anything else.
+std::vector<std::vector<double>> short_number_lines(const std::string& text) {
+  std::vector<std::vector<double>> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    if (trim(line).empty()) continue;
+    if (lines.size() == 4) return {};
+    lines.emplace_back();
+    std::istringstream words(line);
+    for (std::string word; words >> word;) {
+      const std::optional<double> value = to_number(word);
+      if (!value) return {};
+      lines.back().push_back(*value);
+    }
+  }
+  return lines;
+}
+
+std::optional<Model> parse_model_text(const std::string& text) {
+  const std::vector<std::vector<double>> lines = short_number_lines(text);
+  if (lines.size() != 4 || lines[0].size() != 2) return std::nullopt;
+  const size_t k = lines[1].size();
+  const size_t d = lines[2].size() / k;
+  const std::vector<double> shape = {static_cast<double>(k), static_cast<double>(d)};
+  if (lines[0] != shape || lines[2].size() != k * d || lines[3].size() != k * d * d) return std::nullopt;
+  return Model{d, lines[2], lines[1], lines[3]};
+}
+
+// Calls change(value, i, j) on every covariance entry.
+template <typename Change>
+void for_covariances(Model& model, const Change& change) {
+  for (size_t at = 0; at < model.covariances.size(); ++at) {
+    change(model.covariances[at], model.diagonal ? at % model.d : at / model.d % model.d, at % model.d);
+  }
+}
+
+}  // namespace
+
+std::optional<SavedModel> read_model(const std::string& path) {
+  std::string text = read_file(path, uint64_t{1} << 30);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (trim(text).starts_with('{')) return parse_model_json(text, path);
+  if (std::optional<Model> model = parse_model_text(text)) return SavedModel{std::move(*model)};
+  return std::nullopt;
+}
+
+Model read_means(const std::string& path, const Dataset& data, Progress& progress) {
+  const std::shared_ptr<const Table> table = read_table({path}, progress, kMaxClusters + 1);
+  std::vector<std::string> names = data.names();
+  const auto in_table = [&](const std::string& name) {
+    return std::any_of(table->columns.begin(), table->columns.end(),
+                       [&](const Column& c) { return c.name == name; });
+  };
+  if (!std::all_of(names.begin(), names.end(), in_table)) names.clear();
+  std::vector<std::string> notes;
+  const std::vector<size_t> columns = choose_columns(*table, names, notes);
+  Model model{columns.size(), std::vector<double>(table->rows * columns.size())};
+  for (uint64_t row = 0; row < table->rows; ++row) table->read(columns, row, 1, &model.means[row * model.d]);
+  return model;
+}
+
+Model to_file_units(Model model, const Dataset& data) {
+  const std::vector<Feature>& features = data.features();
+  for (size_t at = 0; at < model.means.size(); ++at)
+    model.means[at] = features[at % model.d].to_file(model.means[at]);
+  for_covariances(model,
+                  [&](double& value, size_t i, size_t j) { value *= features[i].step * features[j].step; });
+  return model;
+}
+
+Model to_stored_units(Model model, const Dataset& data, const std::string& path) {
+  const auto refuse = [&](const std::string& fault) {
+    throw InputError(fmt::format("the start in {} {}", quote(path), fault));
+  };
+  if (model.d != data.d()) {
+    refuse(fmt::format("has {} and the data has {}. Choose the matching ones with --columns.",
+                       counted(model.d, "column"), data.d()));
+  }
+  const std::vector<Feature>& features = data.features();
+  for (size_t at = 0; at < model.means.size(); ++at) {
+    double& value = model.means[at];
+    if (std::isnan(value)) refuse(fmt::format("misses a value in mean {}. Fill it in.", at / model.d));
+    value = features[at % model.d].to_stored(value);
+    if (!(std::abs(value) <= kMaxStored)) {
+      refuse(fmt::format(
+          "has mean {} over 1e16 typical deviations from the data. Give means in the data's units.",
+          at / model.d));
+    }
+  }
+  for_covariances(model, [&](double& value, size_t i, size_t j) {
+    value /= features[i].step * features[j].step;
+    if (i == j && value < 0) refuse("has a negative variance. Correct its covariances.");
+    if (!(std::abs(value) < 1e60))
+      refuse("has a covariance far beyond the data's spread. Give it in the data's units.");
+  });
+  const double total = std::accumulate(model.weights.begin(), model.weights.end(), 0.0);
+  if (model.is_mixture() && !(total > 0 && std::isfinite(total) &&
+                              *std::min_element(model.weights.begin(), model.weights.end()) >= 0)) {
+    refuse("has weights that are negative or all zero. Correct them.");
+  }
+  return model;
+}
+
+std::string model_text(const Step& step, Fitter& fitter) {
+  Model model = *step.model;
+  if (!model.is_mixture()) {
+    Settings settings = *step.settings;
+    settings.model = ModelKind::gmm;
+    require_size(model.k(), model.d, settings);
+    const Sums sums = fitter.backend.moments(model, is_diagonal(settings.covariance), fitter.progress);
+    model = maximize(model, sums, settings, fitter.data).model;
+    model.means = step.model->means;
+  }
+  model = to_file_units(std::move(model), fitter.data);
+  std::string text = fmt::format("{} {}\n", model.k(), model.d);
+  const auto add_line = [&](size_t count, const auto& value_at) {
+    for (size_t i = 0; i < count; ++i) text += fmt::format("{}{}", value_at(i), i + 1 < count ? ' ' : '\n');
+  };
+  const size_t d = model.d;
+  add_line(model.k(), [&](size_t c) { return model.weights[c]; });
+  add_line(model.k() * d, [&](size_t i) { return model.means[i]; });
+  add_line(model.k() * d * d, [&](size_t i) { return model.covariance(i / (d * d), i / d % d, i % d); });
+  return text;
+}
+
+}  // namespace kstep

@@ -1,0 +1,34 @@
+// Models as files hold them: in the data file's own units.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/cluster/step.h"
+
+namespace kstep {
+
+struct SavedModel {
+  Model model;
+  // These are known from result JSON only.
+  std::vector<std::string> columns;
+  std::optional<Scale> scale;
+  std::optional<CovarianceKind> covariance;
+  std::optional<double> reg;
+};
+
+// Result JSON or model text. Empty if the file is neither, and so may be a table of means.
+std::optional<SavedModel> read_model(const std::string& path);
+SavedModel parse_model_json(const std::string& text, const std::string& path);
+
+// A table with a row for each mean. Its columns are matched to the data's by name where they all are there.
+Model read_means(const std::string& path, const Dataset& data, Progress& progress);
+
+Model to_file_units(Model model, const Dataset& data);
+// Throws if the model does not suit the data. `path` is where it came from.
+Model to_stored_units(Model model, const Dataset& data, const std::string& path);
+
+// Of the model that an assignment used. A k-means model gets the weights and covariances of its clusters.
+std::string model_text(const Step& step, Fitter& fitter);
+
+}  // namespace kstep

@@ -1,0 +1,55 @@
+// What fit, sweep, info and doctor have to say, for people and for programs. docs/command-line.md lists the
+// JSON fields.
+#pragma once
+
+#include "engine/analysis/sweep.h"
+#include "engine/data/survey.h"
+#include "engine/paint/device.h"
+
+namespace kstep {
+
+struct FitReport {
+  const Dataset& data;
+  BackendKind backend;
+  const Outcome& outcome;  // ends on an assignment
+  std::vector<double> restarts;
+  std::optional<double> adjusted_rand_index;
+  std::vector<std::pair<std::string, double>> timing_ms;
+};
+
+struct SweepReport {
+  const Dataset& data;
+  BackendKind backend;
+  const std::vector<SweepRun>& runs;
+};
+
+struct TableReport {
+  const Table& table;
+  std::vector<ColumnSpread> spreads;  // of each column by itself; empty ones for those that are not numbers
+  const Dataset* data;                // null if no columns can be fitted
+  std::vector<std::string> notes;
+};
+
+// Of one part of the machine.
+struct Finding {
+  std::string part;
+  bool works;
+  std::string details;
+};
+
+std::string as_json(const FitReport& report);
+std::string as_json(const SweepReport& report);
+std::string as_json(const TableReport& report);
+std::string as_json(const std::vector<Finding>& findings);
+
+std::string as_text(const FitReport& report);
+std::string as_text(const SweepReport& report);
+std::string as_text(const TableReport& report);
+std::string as_text(const std::vector<Finding>& findings);
+
+// "cluster 2 is empty"
+std::string describe(const Event& event);
+
+inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};
+
+}  // namespace kstep

@@ -1,0 +1,105 @@
+// Files with a line for each row: labels and scaled data.
+#include "engine/results/row_files.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <charconv>
+
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/data/survey.h"
+
+namespace kstep {
+namespace {
+
+bool is_npy(const std::string& path) { return lower_case(path).ends_with(".npy"); }
+
+std::string npy_header(std::string_view type, const std::string& shape) {
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                                   std::endian::native == std::endian::little ? '<' : '>', type, shape);
+  header.append(63 - (10 + header.size()) % 64, ' ')
+      .append("\n");  // so that the data starts at a multiple of 64
+  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header;
+}
+
+template <typename T>
+void append_bytes(std::string& out, T value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+template <typename T>
+void append_text(std::string& out, T value) {
+  char digits[32];
+  out.append(digits, std::to_chars(digits, digits + sizeof digits, value).ptr);
+}
+
+// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+std::string csv_name(const std::string& name) {
+  const bool formula = name.find_first_of("=+-@\t\r") == name.find_first_not_of(' ');
+  if (!formula && name.find_first_of(",;\"\t\r\n") == std::string::npos) return name;
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
+  return cell + "\"";
+}
+
+}  // namespace
+
+void write_labels(const std::string& path, const Labels& labels, const Dataset& data, Progress& progress) {
+  constexpr uint64_t kPiece = 65536;
+  const uint64_t rows = data.table().rows;
+  const bool npy = is_npy(path);
+  const bool soft = !labels.probabilities.empty();
+  progress.begin("Writing the labels", rows);
+  OutputFile file(path);
+  file.write(npy    ? npy_header("i4", fmt::format("{},", rows))
+             : soft ? "row,cluster,probability\n"
+                    : "row,cluster\n");
+  for (uint64_t first = 0; first < rows; first += kPiece) {
+    std::string out;
+    for (uint64_t row = first; row < std::min(rows, first + kPiece); ++row) {
+      const std::optional<uint64_t> point = data.point_of(row);
+      if (npy) {
+        append_bytes<int32_t>(out, point ? labels.clusters[*point] : -1);
+        continue;
+      }
+      append_text(out, row);
+      out += ',';
+      if (point) append_text(out, labels.clusters[*point]);
+      if (soft) out += ',';
+      if (soft && point) append_text(out, labels.probabilities[*point]);
+      out += '\n';
+    }
+    file.write(out);
+    progress.advance(kPiece);
+  }
+  file.commit();
+}
+
+void write_scaled(const std::string& path, const Dataset& data, Progress& progress) {
+  const bool npy = is_npy(path);
+  const Scale& scale = data.scale();
+  progress.begin("Writing the scaled data", data.table().rows);
+  OutputFile file(path);
+  std::vector<std::string> names = data.names();
+  for (std::string& name : names) name = csv_name(name);
+  file.write(npy ? npy_header("f8", fmt::format("{}, {}", data.n(), data.d())) : join(names, ",") + "\n");
+  walk_rows(data.table(), data.columns(), 0, data.table().rows, progress, [&](const RowPiece& piece) {
+    std::string out;
+    for (size_t i = 0; i < piece.count; ++i) {
+      for (size_t j = 0; j < data.d(); ++j) {
+        const double value = (piece.column(j)[i] - scale.offsets[j]) / scale.divisors[j];
+        if (npy) {
+          append_bytes(out, value);
+        } else {
+          append_text(out, value);
+          out += j + 1 < data.d() ? ',' : '\n';
+        }
+      }
+    }
+    file.write(out);
+  });
+  file.commit();
+}
+
+}  // namespace kstep

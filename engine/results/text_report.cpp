@@ -1,0 +1,158 @@
+// What fit, sweep, info and doctor print for people.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/analysis/silhouette.h"
+#include "engine/base/text.h"
+#include "engine/results/model_file.h"
+#include "engine/results/report.h"
+
+namespace kstep {
+namespace {
+
+using Row = std::vector<std::string>;
+
+size_t characters(const std::string& text) {
+  return static_cast<size_t>(
+      std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+}
+
+// The first `text_columns` are set flush left, and the numbers after them flush right.
+std::string aligned(const std::vector<Row>& rows, size_t text_columns) {
+  std::vector<size_t> widths(rows.front().size());
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters(row[i]));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - characters(row[i]), ' ');
+      text.append(i < text_columns ? row[i] : padding)
+          .append(i < text_columns ? padding : row[i])
+          .append("  ");
+    }
+    text.erase(text.find_last_not_of(' ') + 1).append("\n");
+  }
+  return text;
+}
+
+std::string data_line(const Dataset& data, BackendKind backend) {
+  std::string line = fmt::format("{} × {}", counted(data.n(), "row"), counted(data.d(), "column"));
+  if (data.scale().kind != ScaleKind::none) line += ", scale " + name_of(data.scale().kind, kScaleNames);
+  return fmt::format("{}, back end {}\n", line, name_of(backend, kBackendNames));
+}
+
+std::string cluster_table(const Step& step, const Dataset& data) {
+  const Model model = to_file_units(*step.model, data);
+  std::vector<Row> rows{{"cluster", "size"}};
+  if (model.is_mixture()) rows[0].emplace_back("weight");
+  for (const Feature& feature : data.features()) rows[0].push_back(printable(feature.name));
+  for (size_t c = 0; c < model.k(); ++c) {
+    Row& row = rows.emplace_back(Row{std::to_string(c), grouped(step.sums->sizes[c])});
+    if (model.is_mixture()) row.push_back(fmt::format("{:.4f}", model.weights[c]));
+    for (size_t j = 0; j < model.d; ++j) row.push_back(data.features()[j].text_of(model.mean(c)[j], 5));
+  }
+  return aligned(rows, 0);
+}
+
+}  // namespace
+
+std::string describe(const Event& event) {
+  const char* const faults[] = {"is empty", "has collapsed", "had a singular covariance, now repaired",
+                                "starts on top of an earlier one"};
+  return fmt::format("cluster {} {}", event.cluster, faults[static_cast<size_t>(event.kind)]);
+}
+
+std::string as_text(const FitReport& report) {
+  const Step& last = *report.outcome.last;
+  const bool mixture = last.stage == Stage::em;
+  std::string text = "k-means";
+  if (mixture)
+    text = fmt::format("Gaussian mixture ({})", name_of(last.settings->covariance, kCovarianceNames));
+  text += fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend));
+  text += fmt::format("{} after {} ({})", last.converged() ? "Converged" : "Stopped",
+                      counted(static_cast<uint64_t>(last.updates), "iteration"), last.stop_reason);
+  if (report.restarts.size() > 1) text += fmt::format(", the best of {} restarts", report.restarts.size());
+  text += fmt::format("\n{} {}", mixture ? "Log-likelihood" : "Inertia", rounded(report.outcome.score(), 7));
+  if (mixture) {
+    const InformationCriteria criteria = information_criteria(last, report.data);
+    text += fmt::format("   BIC {}   AIC {}", rounded(criteria.bic, 7), rounded(criteria.aic, 7));
+  }
+  if (report.adjusted_rand_index)
+    text += fmt::format("\nAdjusted Rand index {:.4f}", *report.adjusted_rand_index);
+  text += "\n\n" + cluster_table(last, report.data);
+
+  std::string events;
+  for (const Record& record : report.outcome.history) {
+    for (const Event& event : record.events) {
+      events += fmt::format("{} iteration {}: {}\n", record.stage == Stage::em ? "EM" : "k-means",
+                            record.iteration, describe(event));
+    }
+  }
+  if (!events.empty()) text += "\n" + events;
+  std::vector<Row> times{{"time", "ms"}};
+  for (const auto& [name, ms] : report.timing_ms) times.push_back({name, fmt::format("{:.3f}", ms)});
+  return report.timing_ms.empty() ? text : text + "\n" + aligned(times, 1);
+}
+
+std::string as_text(const SweepReport& report) {
+  const bool mixture = report.runs.front().criteria.has_value();
+  std::vector<Row> rows{{"k", "iterations", "inertia", "silhouette"}};
+  if (mixture) rows[0].insert(rows[0].end(), {"log-likelihood", "BIC", "AIC"});
+  for (const SweepRun& run : report.runs) {
+    Row& row =
+        rows.emplace_back(Row{std::to_string(run.k), std::to_string(run.iterations), rounded(run.inertia, 7),
+                              run.silhouette ? fmt::format("{:.4f}", *run.silhouette) : "-"});
+    if (!run.criteria) continue;
+    for (const double score : {run.log_likelihood.value(), run.criteria->bic, run.criteria->aic}) {
+      row.push_back(rounded(score, 7));
+    }
+  }
+  std::string text = data_line(report.data, report.backend) + "\n" + aligned(rows, 0) + "\n";
+  if (silhouette_rows(report.data) < report.data.n()) {
+    text += fmt::format("Silhouettes are measured on a sample of {} rows.\n",
+                        grouped(silhouette_rows(report.data)));
+  }
+  const std::optional<size_t> k = suggested_k(report.runs);
+  if (!k) return text + "No k can be suggested: a silhouette needs at least two clusters.\n";
+  return text + fmt::format("Suggested k: {} (the {})\n", *k, mixture ? "lowest BIC" : "highest silhouette");
+}
+
+std::string as_text(const TableReport& report) {
+  const Table& table = report.table;
+  std::string text = fmt::format("{} × {}, read as {}\n", counted(table.rows, "row"),
+                                 counted(table.columns.size(), "column"), table.format);
+  if (report.data != nullptr) {
+    text += fmt::format("A fit uses {} and the {} marked *\n", counted(report.data->n(), "row"),
+                        counted(report.data->d(), "column"));
+  }
+  if (table.k) text += fmt::format("It gives k = {}\n", *table.k);
+  std::vector<Row> rows{{"", "#", "name", "kind", "missing", "min", "max", "mean", "deviation"}};
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    const bool used = report.data != nullptr && std::ranges::count(report.data->columns(), i) > 0;
+    std::string kind = name_of(column.kind, kColumnKindNames);
+    if (!column.levels.empty()) kind += fmt::format(" ({})", counted(column.levels.size(), "value"));
+    Row& row = rows.emplace_back(
+        Row{used ? "*" : "", std::to_string(i), printable(column.name), kind, grouped(column.missing)});
+    const ColumnSpread& spread = report.spreads[i];
+    if (spread.count == 0) continue;
+    for (const double value : {spread.least, spread.most, spread.mean, spread.deviation()}) {
+      row.push_back(rounded(value, 5));
+    }
+  }
+  text += "\n" + aligned(rows, 4);
+  for (const std::string& note : report.notes) text += "\nNote: " + note;
+  return report.notes.empty() ? text : text + "\n";
+}
+
+std::string as_text(const std::vector<Finding>& findings) {
+  std::vector<Row> rows(findings.size());
+  std::ranges::transform(findings, rows.begin(), [](const Finding& f) {
+    return Row{f.part, f.works ? "ok" : "no", f.details};
+  });
+  return aligned(rows, 3);
+}
+
+}  // namespace kstep
