@@ -14,6 +14,7 @@ find_package(TBB REQUIRED)
 
 add_subdirectory(assets)
 add_subdirectory(engine)
+add_subdirectory(app)
 if(KSTEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

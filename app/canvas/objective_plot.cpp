@@ -1,0 +1,85 @@
+// The card that plots the objective over the half-steps of the present stage.
+#include <algorithm>
+
+#include "app/canvas/overlay.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+constexpr int kCorners = 3;  // the top right is the legend's
+
+Rect card_rect(const Rect& plot, int corner, float scale) {
+  const float width = std::round(232 * scale);
+  const float height = std::round(112 * scale);
+  const Rect inside = plot.grown(-std::round(10 * scale));
+  const float left = corner == 0 ? inside.right - width : inside.left;
+  const float top = corner == 2 ? inside.top : inside.bottom - height;
+  return {left, top, left + width, top + height};
+}
+
+}  // namespace
+
+int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& data, float scale) {
+  std::array<int, kCorners> hidden{};
+  std::vector<double> point(data.d());
+  const size_t stride = 1 + data.sample().size() / 2000;
+  for (size_t i = 0; i < data.sample().size(); i += stride) {
+    for (size_t j = 0; j < data.d(); ++j) point[j] = data.points().point(data.sample()[i])[j * kBlockPoints];
+    const Vec2 px = fitted.px_from_plane(project(plane, point));
+    for (int corner = 0; corner < kCorners; ++corner) {
+      hidden[corner] += card_rect(fitted.plot_px, corner, scale).grown(8 * scale).contains(px) ? 1 : 0;
+    }
+  }
+  return static_cast<int>(std::ranges::min_element(hidden) - hidden.begin());
+}
+
+void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, std::span<const StepPtr> steps,
+                         size_t position) {
+  const Step& step = *steps[position];
+  const Rect card = card_rect(plot, corner, pen.scale);
+  if (!step.objective || plot.width() < 2 * card.width() || plot.height() < 2 * card.height()) return;
+  const auto is_earlier = [&](const StepPtr& s) {
+    return s->stage < step.stage || (s->stage == step.stage && !s->objective);
+  };
+  const auto first = static_cast<size_t>(std::ranges::partition_point(steps, is_earlier) - steps.begin());
+
+  // Only the past is drawn, so that a step looks the same however far the run has been taken since.
+  std::vector<size_t> drawn;
+  for (size_t at = first; at < position; at += 1 + (position - first) / 200) drawn.push_back(at);
+  drawn.push_back(position);
+  double least = INFINITY;
+  double most = -INFINITY;
+  for (const size_t at : drawn) {
+    least = std::min(least, steps[at]->objective.value());
+    most = std::max(most, steps[at]->objective.value());
+  }
+
+  pen.card(card, 0.92F);
+  const Rect inner{card.left + pen.px(14), card.top + pen.px(36), card.right - pen.px(14),
+                   card.bottom - pen.px(14)};
+  const char* title = step.stage == Stage::kmeans ? "Inertia"
+                      : step.is_assignment()      ? "Log-likelihood"
+                                                  : "Lower bound";
+  pen.text(Font::small, {card.left + pen.px(12), card.top + pen.px(17)}, {}, pen.theme.secondary_text, title);
+  pen.text(Font::number, {card.right - pen.px(12), card.top + pen.px(17)}, {1, 0.5F}, pen.theme.text,
+           rounded(*step.objective, 6));
+
+  const auto span = static_cast<double>(std::max<size_t>(position - first, 8));
+  std::vector<ImVec2> curve;
+  for (const size_t at : drawn) {
+    const double flat = step.stage == Stage::kmeans ? 1 : 0;
+    const double height = most > least ? (steps[at]->objective.value() - least) / (most - least) : flat;
+    curve.push_back(im(Vec2{inner.left + inner.width() * static_cast<double>(at - first) / span,
+                            inner.bottom - inner.height() * height}));
+  }
+  pen.list.AddPolyline(curve.data(), static_cast<int>(curve.size()), im(pen.theme.secondary_text), 0,
+                       1.4F * pen.scale);
+  for (size_t i = 0; i + 1 < curve.size() && span <= 32; ++i) {
+    pen.dot({curve[i].x, curve[i].y}, 2.8F, pen.theme.secondary_text);
+    if (steps[drawn[i]]->is_assignment()) pen.dot({curve[i].x, curve[i].y}, 1.6F, pen.theme.panel);
+  }
+  pen.dot({curve.back().x, curve.back().y}, 4, pen.theme.accent);
+}
+
+}  // namespace kstep

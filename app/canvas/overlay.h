@@ -1,0 +1,28 @@
+// The parts of the Dear ImGui overlay. Each draws from the state and answers with commands.
+#pragma once
+
+#include "app/canvas/pen.h"
+#include "app/workspace/workspace.h"
+
+namespace kstep {
+
+// annotations.cpp
+void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool with_prompt);
+void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane);
+void draw_tags(const Pen& pen, const Scene& scene);
+void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace);
+void draw_legend(const Pen& pen, const Rect& plot, const Workspace& workspace);
+
+// objective_plot.cpp
+// The corner of the plot, from 0 (bottom right) to 2 (top left), in which the card hides the fewest points.
+int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& data, float scale);
+void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, std::span<const StepPtr> steps,
+                         size_t position);
+
+// transport.cpp
+void draw_transport(const Pen& pen, const Rect& area, const Player& player);
+
+// notices.cpp: a problem, progress, the list of keys, or what to do when nothing is open.
+void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace);
+
+}  // namespace kstep

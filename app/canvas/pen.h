@@ -1,0 +1,60 @@
+// The overlay's drawing and its buttons, in the theme's colours. Valid within one frame of a Gui.
+//
+// Text goes straight to the draw list, so a user's text is never read as a format or an identifier.
+#pragma once
+
+#include <imgui.h>
+
+#include <string>
+
+#include "app/canvas/gui.h"
+#include "app/workspace/command.h"
+
+namespace kstep {
+
+inline ImVec2 im(Vec2 p) { return {static_cast<float>(p.x), static_cast<float>(p.y)}; }
+inline ImU32 im(Colour c) { return IM_COL32(c.r, c.g, c.b, c.a); }
+
+// Which point of a text lies at the given position: 0 is its left or top, 1 its right or bottom.
+struct Anchor {
+  float x = 0;
+  float y = 0.5F;
+};
+
+class Pen {
+ public:
+  Pen(const Gui& gui, const Theme& colours, float ui_scale, std::vector<Command>& commands)
+      : theme(colours), scale(ui_scale), list(*ImGui::GetWindowDrawList()), gui_(gui), commands_(commands) {}
+
+  // A length of the design, in physical pixels.
+  float px(float length) const { return std::round(length * scale); }
+
+  Vec2 measure(Font font, std::string_view text, float wrap_px = 0) const;
+  std::string shortened(Font font, std::string text, double most_px) const;
+  // Returns the text's width.
+  float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
+             float wrap_px = 0) const;
+  void upright_text(Font font, Vec2 middle, Colour colour, std::string_view text) const;
+
+  void box(const Rect& rect, Colour colour, float rounding = 0) const;
+  void card(const Rect& rect, float opacity = 1) const;
+  void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
+  void dot(Vec2 centre, float radius, Colour colour) const;
+
+  // An area that takes the pointer. Of two that overlap, the one made first wins. Returns whether it was
+  // clicked.
+  static bool area(const char* id, const Rect& rect);
+  // An area that lights up under the pointer and gives a command when clicked.
+  void button(const char* id, const Rect& rect, const Command& command, std::string_view tip = {}) const;
+  void issue(Command command) const { commands_.push_back(std::move(command)); }
+
+  const Theme& theme;
+  const float scale;
+  ImDrawList& list;
+
+ private:
+  const Gui& gui_;
+  std::vector<Command>& commands_;
+};
+
+}  // namespace kstep

@@ -1,0 +1,111 @@
+// The command line's grammar: the one user of CLI11, which is slow to compile.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "app/cli/cli.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep::cli {
+namespace {
+
+using Group = Option::Group;
+
+constexpr const char* kDataHelp =
+    "A file, - for standard input, sample:NAME, or a generator such as blobs:n=1e6,k=4";
+
+void add_recipe(CLI::App& app, Recipe& recipe, std::initializer_list<Group> groups,
+                const std::string& except = "") {
+  const char* const titles[] = {"Data", "Model", "Machine"};
+  for (const Option& option : recipe_options()) {
+    if (std::ranges::count(groups, option.group) == 0 || option.flag == except) continue;
+    const auto set = [&recipe, &option](const CLI::results_t& values) {
+      option.set(recipe, values);
+      return true;
+    };
+    app.add_option(option.flag, set, option.help)
+        ->type_name(option.value_name)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->group(titles[static_cast<size_t>(option.group)]);
+  }
+}
+
+void add_text(CLI::App& app, const std::string& name, std::string& value, const char* type,
+              const char* help) {
+  app.add_option(name, value, help)->type_name(type)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+void add_picture_options(CLI::App& app, Launch& launch) {
+  app.add_option("DATA", launch.recipe.source.location, kDataHelp)->type_name("");
+  add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
+  add_text(app, "--theme", launch.theme, "dark|light", "The colours");
+  add_text(app, "--size", launch.size, "WxH", "The size in pixels");
+  add_recipe(app, launch.recipe, {Group::data, Group::model, Group::machine});
+}
+
+CLI::App& add_reporting_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("DATA", arguments.launch.recipe.source.location, kDataHelp)->type_name("")->required();
+  command.add_flag("--json", arguments.json, "Print JSON, for programs");
+  return command;
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int argc, char** argv) {
+  Arguments arguments;
+  Recipe& recipe = arguments.launch.recipe;
+  CLI::App app(
+      "Steps k-means and Gaussian-mixture EM, half an iteration at a time.\n"
+      "With no subcommand it opens the workbench, on DATA or on a sample.",
+      "kstep");
+  app.set_version_flag("--version", "kstep " KSTEP_VERSION);
+  app.require_subcommand(0, 1);
+  add_picture_options(app, arguments.launch);
+
+  add_picture_options(*app.add_subcommand("present", "Show the canvas alone, in large type"),
+                      arguments.launch);
+
+  CLI::App& fit = add_reporting_command(app, "fit", "Fit and report", arguments);
+  add_text(fit, "--labels", arguments.labels, "FILE", "Write each row's cluster, as CSV or .npy");
+  add_text(fit, "--model-out", arguments.model_out, "FILE",
+           "Write the result (.json) or the model as text (.txt)");
+  add_text(fit, "--scaled-out", arguments.scaled_out, "FILE",
+           "Write the chosen columns as scaled, as CSV or .npy");
+  add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
+  fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
+  add_recipe(fit, recipe, {Group::data, Group::model, Group::machine});
+
+  CLI::App& render = *app.add_subcommand("render", "Draw a step to a PNG file; needs no display");
+  render.add_option("-o,--output", arguments.output, "The picture to write")
+      ->type_name("FILE.png")
+      ->required();
+  add_text(render, "--at", arguments.at, "ITERATION|em:ITERATION|end",
+           "The step to draw (the end, or where the script stops)");
+  add_picture_options(render, arguments.launch);
+
+  CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);
+  add_text(sweep, "-k", arguments.k_range, "FIRST..LAST", "The numbers of clusters to try (2..12)");
+  add_recipe(sweep, recipe, {Group::data, Group::model, Group::machine}, "-k");
+
+  add_recipe(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
+             recipe, {Group::data, Group::machine});
+  app.add_subcommand("doctor", "Check the GPU, the driver, OpenGL and interop")
+      ->add_flag("--json", arguments.json, "Print JSON, for programs");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) {
+      app.exit(error);
+      return std::nullopt;
+    }
+    const std::string name = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    throw InputError(printable(error.what()) + ". See kstep " + name + "--help.");
+  }
+  if (!app.get_subcommands().empty()) arguments.subcommand = app.get_subcommands()[0]->get_name();
+  return arguments;
+}
+
+}  // namespace kstep::cli

@@ -1,0 +1,44 @@
+// The command line: what was asked for, and the subcommands that do it. Each returns the exit status.
+#pragma once
+
+#include "app/workspace/launch.h"
+
+namespace kstep::cli {
+
+struct Arguments {
+  std::string subcommand;  // empty for the workbench
+  Launch launch;
+  bool json = false;
+
+  // fit
+  bool timing = false;
+  std::string labels;
+  std::string model_out;
+  std::string scaled_out;
+  std::string truth;
+
+  // sweep
+  std::string k_range = "2..12";
+
+  // render
+  std::string output;
+  std::string at;
+};
+
+// Empty if it has printed the help or the version, and there is nothing more to do.
+std::optional<Arguments> parse_arguments(int argc, char** argv);
+
+int run_fit(const Arguments& arguments);
+int run_sweep(const Arguments& arguments);
+int run_info(const Arguments& arguments);
+int run_render(const Arguments& arguments);
+int run_doctor(const Arguments& arguments);
+
+// Becomes the window's program or, with no display, renders its first run to a file.
+int run_window(const Arguments& arguments);
+
+bool has_display();
+// Where a window's program should be: beside this one.
+std::string sibling_program(const std::string& name);
+
+}  // namespace kstep::cli

@@ -1,0 +1,97 @@
+// kstep doctor: tries each part for real, and says what works and what to do about the rest.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "app/cli/cli.h"
+#include "app/cli/terminal.h"
+#include "app/render/offscreen.h"
+#include "app/workspace/job.h"
+#include "engine/base/errors.h"
+#include "engine/cuda/cuda.h"
+#include "engine/results/report.h"
+
+namespace kstep::cli {
+namespace {
+
+// A small fit on one back end.
+struct Trial {
+  explicit Trial(BackendKind kind) {
+    Recipe recipe{{"blobs:n=20000,k=4"}};
+    recipe.device.kind = kind;
+    job = prepare_job(recipe, {}, progress);
+    const std::unique_ptr<Backend> backend = job.device().make_backend();
+    Fitter fitter{job.data(), *backend, progress};
+    last = fit(job.plan, fitter).best.last;
+  }
+
+  Progress progress;
+  Job job;
+  StepPtr last;
+};
+
+std::string try_cuda() {
+  const cuda::Probe& probe = cuda::probe();
+  if (!probe.usable) throw MachineError(probe.details + " Meanwhile the CPU does the work.");
+  if (Trial(BackendKind::cuda).last->model->means != Trial(BackendKind::cpu).last->model->means) {
+    throw MachineError(probe.name + " gives other means than the CPU. Use --backend cpu, and report this.");
+  }
+  return fmt::format("{} ({})", probe.name, probe.details);
+}
+
+std::string try_opengl() {
+  const Offscreen offscreen(64, 64);
+  const Renderer renderer;
+  return describe_opengl();
+}
+
+std::string try_interop() {
+  if (!cuda::probe().usable)
+    throw MachineError("it needs CUDA. Pictures come through a host copy, and look the same.");
+  const Trial trial(BackendKind::cuda);
+  const Offscreen offscreen(64, 64);
+  Renderer renderer;
+  const View view{std::make_shared<Plane>(column_plane(trial.job.data(), 0, 1))};
+  const Camera camera = camera_for(view, {0, 0, 64, 64}, 1);
+  const PicturePtr picture = trial.job.device().make_painter()->paint({viewport_for(camera, view.plane)});
+  renderer.draw(offscreen.surface(),
+                build_scene(view, camera, 1, {trial.job.loaded, trial.last, 0, picture}, {}, {}));
+  if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the card";
+  throw MachineError(
+      fmt::format("{}. Pictures come through a host copy. On a laptop with two GPUs, set "
+                  "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia.",
+                  renderer.route().why_not));
+}
+
+std::string try_windows() {
+  for (const char* name : {"kstep-workbench", "kstep-presenter"}) {
+    if (access(sibling_program(name).c_str(), X_OK) != 0)
+      throw MachineError(fmt::format("{} is missing. Build it with ./run.", name));
+  }
+  if (!has_display())
+    throw MachineError(
+        "there is no display. Set DISPLAY, or use ssh -X. kstep fit and kstep render need none.");
+  return "a display is set, and both programs are there";
+}
+
+}  // namespace
+
+int run_doctor(const Arguments& arguments) {
+  const std::pair<const char*, std::function<std::string()>> parts[] = {
+      {"CPU", [] { return Trial(BackendKind::cpu).job.device().name; }},
+      {"CUDA", try_cuda},
+      {"OpenGL", try_opengl},
+      {"Interop", try_interop},
+      {"Windows", try_windows}};
+  std::vector<Finding> findings;
+  for (const auto& [name, attempt] : parts) {
+    try {
+      findings.push_back({name, true, attempt()});
+    } catch (const std::exception& error) {
+      findings.push_back({name, false, Problem::of(error).message});
+    }
+  }
+  Terminal().print_result(arguments.json ? as_json(findings) : as_text(findings));
+  return 0;
+}
+
+}  // namespace kstep::cli

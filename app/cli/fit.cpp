@@ -1,0 +1,97 @@
+// The subcommands that read data and print a report: fit, sweep and info.
+#include <fmt/core.h>
+
+#include "app/cli/cli.h"
+#include "app/cli/terminal.h"
+#include "app/workspace/exports.h"
+#include "app/workspace/job.h"
+#include "engine/analysis/classes.h"
+#include "engine/base/errors.h"
+#include "engine/base/parallel.h"
+#include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
+
+namespace kstep::cli {
+namespace {
+
+std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& arguments) {
+  std::vector<std::pair<ExportKind, std::string>> exports = {{ExportKind::labels, arguments.labels},
+                                                             {ExportKind::model, arguments.model_out},
+                                                             {ExportKind::scaled, arguments.scaled_out}};
+  std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
+  return exports;
+}
+
+}  // namespace
+
+int run_fit(const Arguments& arguments) {
+  const Stopwatch total;
+  const Recipe& recipe = arguments.launch.recipe;
+  Terminal terminal;
+  for (const auto& [kind, path] : exports_of(arguments)) check_export(kind, path, recipe);
+  const Job job = prepare_job(recipe, {}, terminal.progress());
+  terminal.print_notes(job.notes());
+  std::vector<uint16_t> classes;
+  if (!arguments.truth.empty()) {
+    classes = read_classes(job.data(), find_column(job.data().table(), arguments.truth), terminal.progress());
+  }
+
+  const std::unique_ptr<Backend> backend = job.device().make_backend();
+  Fitter fitter{job.data(), *backend, terminal.progress()};
+  const Fit result = fit(job.plan, fitter);
+  FitReport report{job.data(), job.device().kind, result.best, result.scores};
+  if (!classes.empty()) {
+    report.adjusted_rand_index =
+        adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
+  }
+  if (arguments.timing) {
+    report.timing_ms = {{"load", job.loaded->load_ms},          {"index", job.device().index_ms},
+                        {"transfer", job.device().transfer_ms}, {"start", result.start_ms},
+                        {"assign", fitter.times.assign},        {"update", fitter.times.update},
+                        {"stop_test", fitter.times.stop_test},  {"iterations", result.iterations_ms},
+                        {"total", total.elapsed_ms()}};
+  }
+  for (const auto& [kind, path] : exports_of(arguments)) export_file(kind, path, report, fitter);
+  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
+  return 0;
+}
+
+int run_sweep(const Arguments& arguments) {
+  const KRange range = parse_k_range(arguments.k_range);
+  Recipe recipe = arguments.launch.recipe;
+  if (recipe.init.empty()) recipe.init = kStartNames[0];  // and not a NetCDF task's own rows, which fix k
+  if (std::ranges::count(kStartNames, recipe.init) > 0) recipe.k = range.last;
+  Terminal terminal;
+  const Job job = prepare_job(recipe, {}, terminal.progress());
+  terminal.print_notes(job.notes());
+  const std::unique_ptr<Backend> backend = job.device().make_backend();
+  Fitter fitter{job.data(), *backend, terminal.progress()};
+  std::vector<SweepRun> runs;
+  sweep(job.plan, range, fitter, [&](const SweepRun& run) { runs.push_back(run); });
+  const SweepReport report{job.data(), job.device().kind, runs};
+  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
+  return 0;
+}
+
+int run_info(const Arguments& arguments) {
+  const Recipe& recipe = arguments.launch.recipe;
+  Terminal terminal;
+  limit_threads(recipe.threads);
+  const std::shared_ptr<const Table> table = read_table(recipe.source, terminal.progress());
+  TableReport report{*table, survey_each_column(*table, terminal.progress()), nullptr, table->notes};
+  std::optional<Dataset> data;
+  try {
+    data.emplace(table, choose_columns(*table, recipe.columns, report.notes),
+                 Scale{recipe.scale.value_or(ScaleKind::none)}, terminal.progress());
+    report.data = &*data;
+    add_data_notes(*data, report.notes);
+  } catch (const InputError& error) {
+    // A file that cannot be fitted as it stands is just what this is for, unless the fault is in the options.
+    for (const std::string& name : recipe.columns) find_column(*table, name);
+    report.notes.push_back(fmt::format("a fit would stop here: {}", error.what()));
+  }
+  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
+  return 0;
+}
+
+}  // namespace kstep::cli

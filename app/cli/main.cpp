@@ -1,0 +1,19 @@
+// kstep: the command line. It links no window toolkit, and starts the two windows' programs when asked.
+#include "app/cli/cli.h"
+#include "engine/base/errors.h"
+
+int main(int argc, char** argv) {
+  using namespace kstep::cli;
+  try {
+    const std::optional<Arguments> arguments = parse_arguments(argc, argv);
+    if (!arguments) return 0;
+    if (arguments->subcommand == "fit") return run_fit(*arguments);
+    if (arguments->subcommand == "sweep") return run_sweep(*arguments);
+    if (arguments->subcommand == "info") return run_info(*arguments);
+    if (arguments->subcommand == "render") return run_render(*arguments);
+    if (arguments->subcommand == "doctor") return run_doctor(*arguments);
+    return run_window(*arguments);
+  } catch (const std::exception& error) {
+    return kstep::report_failure(error);
+  }
+}

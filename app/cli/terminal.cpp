@@ -1,0 +1,62 @@
+// What the command line shows besides its results.
+#include "app/cli/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "engine/base/errors.h"
+
+namespace kstep::cli {
+namespace {
+
+std::atomic<Progress*> interruptible = nullptr;
+
+}  // namespace
+
+Terminal::Terminal() {
+  interruptible = &progress_;
+  struct sigaction action {};
+  action.sa_handler = [](int) { interruptible.load()->cancel(); };
+  action.sa_flags = SA_RESETHAND;
+  sigaction(SIGINT, &action, nullptr);
+  if (isatty(STDERR_FILENO) == 0) return;
+  display_ = std::jthread([this](const std::stop_token& stop) {
+    std::condition_variable_any never;
+    std::unique_lock lock(mutex_);
+    while (
+        !never.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
+      const Progress::State state = progress_.state();
+      fmt::print(stderr, "\r\033[K{}{}", state.task,
+                 state.fraction < 0 ? "" : fmt::format(" {:.0f}%", 100 * state.fraction));
+      line_shown_ = true;
+    }
+    erase_line();
+  });
+}
+
+Terminal::~Terminal() { std::signal(SIGINT, SIG_DFL); }
+
+void Terminal::erase_line() {
+  if (std::exchange(line_shown_, false)) fmt::print(stderr, "\r\033[K");
+}
+
+void Terminal::print_notes(const std::vector<std::string>& notes) {
+  const std::lock_guard lock(mutex_);
+  erase_line();
+  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
+}
+
+void Terminal::print_result(std::string_view text) {
+  display_ = {};
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw MachineError(
+        fmt::format("cannot write the result: {}. Check where the output goes.", std::strerror(errno)));
+  }
+}
+
+}  // namespace kstep::cli

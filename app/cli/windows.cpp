@@ -1,0 +1,45 @@
+// Starts the workbench or the presenter, as git starts its subcommands.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "app/cli/cli.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep::cli {
+
+bool has_display() {
+  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && *value != '\0') return true;
+  }
+  return false;
+}
+
+std::string sibling_program(const std::string& name) {
+  std::error_code ignored;
+  return (std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name).string();
+}
+
+int run_window(const Arguments& arguments) {
+  if (!has_display()) {
+    Arguments instead = arguments;
+    instead.output = std::filesystem::absolute("kstep.png").string();
+    const int status = run_render(instead);
+    if (status == 0) fmt::print("There is no display, so the run was drawn to {}\n", instead.output);
+    return status;
+  }
+  std::vector<std::string> words = arguments.launch.to_arguments();
+  words.insert(words.begin(),
+               sibling_program(arguments.subcommand == "present" ? "kstep-presenter" : "kstep-workbench"));
+  std::vector<char*> argv(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+  execv(argv[0], argv.data());
+  throw MachineError(
+      fmt::format("cannot start {}: {}. Build it with ./run.", quote(words[0]), std::strerror(errno)));
+}
+
+}  // namespace kstep::cli

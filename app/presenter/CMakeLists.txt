@@ -1,0 +1,3 @@
+find_package(glfw3 3.3 REQUIRED)
+add_executable(kstep-presenter main.cpp)
+target_link_libraries(kstep-presenter PRIVATE kstep_canvas glfw)

@@ -1,0 +1,129 @@
+// kstep-presenter: the canvas in a bare GLFW window.
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <fmt/core.h>
+
+#include "app/canvas/canvas.h"
+#include "app/workspace/actions.h"
+#include "app/workspace/launch.h"
+#include "engine/base/errors.h"
+
+namespace kstep {
+namespace {
+
+// At this height the type has its usual size, which makes the smallest 24 px at 1080p.
+constexpr float kDesignHeight = 620;
+
+struct Host {
+  Workspace workspace{glfwPostEmptyEvent};
+  std::optional<Canvas> canvas;
+
+  static Host& of(GLFWwindow* window) { return *static_cast<Host*>(glfwGetWindowUserPointer(window)); }
+
+  void press(std::string_view key) {
+    if (const Action* action = action_for_key(key)) workspace.execute(action->command);
+  }
+};
+
+// Keys that type no character, by their names in the table of actions.
+std::string_view name_of_key(int key) {
+  switch (key) {
+    case GLFW_KEY_RIGHT: return "Right";
+    case GLFW_KEY_LEFT: return "Left";
+    case GLFW_KEY_PAGE_DOWN: return "PgDown";
+    case GLFW_KEY_PAGE_UP: return "PgUp";
+    case GLFW_KEY_HOME: return "Home";
+    case GLFW_KEY_END: return "End";
+    case GLFW_KEY_ESCAPE: return "Esc";
+    case GLFW_KEY_F1: return "F1";
+    default: return "";
+  }
+}
+
+void listen(GLFWwindow* window) {
+  glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
+    if (action != GLFW_RELEASE) Host::of(w).press(name_of_key(key));
+    if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(w, GLFW_TRUE);
+  });
+  glfwSetCharCallback(window, [](GLFWwindow* w, unsigned int code) {
+    if (code < 128)
+      Host::of(w).press(
+          code == ' ' ? "Space" : std::string(1, static_cast<char>(std::toupper(static_cast<int>(code)))));
+  });
+  glfwSetCursorPosCallback(window, [](GLFWwindow* w, double x, double y) {
+    int width = 0;
+    int width_px = 0;
+    glfwGetWindowSize(w, &width, nullptr);
+    glfwGetFramebufferSize(w, &width_px, nullptr);
+    Host::of(w).canvas->move_pointer(Vec2{x, y} * (static_cast<double>(width_px) / std::max(width, 1)));
+  });
+  glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int) {
+    if (button == GLFW_MOUSE_BUTTON_LEFT) Host::of(w).canvas->set_button(action == GLFW_PRESS);
+  });
+  glfwSetScrollCallback(window, [](GLFWwindow* w, double, double notches) {
+    Host::of(w).canvas->turn_wheel(static_cast<float>(notches));
+  });
+  glfwSetDropCallback(window, [](GLFWwindow* w, int, const char** paths) {
+    Host::of(w).workspace.execute({"open", paths[0]});
+  });
+}
+
+GLFWwindow* open_window(Size size) {
+  GLFWwindow* window = nullptr;
+  if (glfwInit() == GLFW_TRUE) {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+    window = glfwCreateWindow(size.width, size.height, "kstep", nullptr, nullptr);
+  }
+  if (window == nullptr) {
+    const char* cause = nullptr;
+    glfwGetError(&cause);
+    throw MachineError(fmt::format("no window with OpenGL 3.3 could be opened ({}). Run kstep doctor.",
+                                   cause != nullptr ? cause : "?"));
+  }
+  glfwMakeContextCurrent(window);
+  glfwSwapInterval(1);
+  return window;
+}
+
+int show(GLFWwindow* window, Script script) {
+  Host host;
+  Canvas& canvas = host.canvas.emplace(host.workspace, std::move(script), CanvasStyle{kDesignHeight});
+  glfwSetWindowUserPointer(window, &host);
+  listen(window);
+  while (glfwWindowShouldClose(window) == GLFW_FALSE && !canvas.director().exit_status()) {
+    Surface surface;
+    glfwGetFramebufferSize(window, &surface.width_px, &surface.height_px);
+    glfwGetWindowContentScale(window, &surface.pixel_ratio, nullptr);
+    canvas.draw(surface);
+    glfwSwapBuffers(window);
+    const std::optional<double> delay = canvas.director().exit_status() ? 0 : canvas.next_frame_in();
+    if (!delay) {
+      glfwWaitEvents();
+    } else if (*delay > 0) {
+      glfwWaitEventsTimeout(*delay);
+    } else {
+      glfwPollEvents();
+    }
+  }
+  return canvas.director().exit_status().value_or(0);
+}
+
+}  // namespace
+}  // namespace kstep
+
+int main(int argc, char** argv) {
+  int status = 0;
+  try {
+    const kstep::Launch launch = kstep::Launch::from_arguments({argv + 1, argv + argc});
+    kstep::Script script = launch.script("light");
+    status = kstep::show(kstep::open_window(launch.parsed_size().value_or(kstep::Size{1280, 720})),
+                         std::move(script));
+  } catch (const std::exception& error) {
+    status = kstep::report_failure(error);
+  }
+  glfwTerminate();
+  return status;
+}

@@ -1,0 +1,176 @@
+// Draws a scene with OpenGL 3.3, one pass for each kind of thing in it.
+#include "app/render/renderer.h"
+
+#include <fmt/core.h>
+
+#include "app/render/picture_buffer.h"
+#include "engine/base/errors.h"
+
+#include <utility>
+
+namespace kstep {
+
+class Renderer::Passes {
+ public:
+  Passes() { gl::describe_records(sprite_array_, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
+
+  void draw(const Surface& surface, const Scene& scene) {
+    surface_ = surface;
+    scene_ = &scene;
+    const Rect& plot = scene.camera.plot_px;
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(static_cast<int>(plot.left), surface.height_px - static_cast<int>(plot.bottom),
+              static_cast<int>(plot.width()), static_cast<int>(plot.height()));
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+
+    begin(fill_);
+    glDrawArrays(GL_TRIANGLES, 0, fills_.load(scene.fills));
+    draw_strokes(scene.grid, false);
+    if (scene.points.picture) draw_points(scene.points);
+    draw_strokes(scene.borders, false);
+    if (scene.ellipses) draw_ellipses();
+    draw_strokes(scene.trails, true);
+    begin(disc_);
+    disc_.set("radius_px", scene.disc_radius_px);
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, glyphs_.load(scene.glyphs));
+
+    glBindVertexArray(0);
+    glUseProgram(0);
+    glDisable(GL_SCISSOR_TEST);
+  }
+
+  PictureBuffer picture;
+
+ private:
+  void begin(const gl::Program& program) const {
+    program.use();
+    program.set("canvas_px",
+                Vec2{static_cast<double>(surface_.width_px), static_cast<double>(surface_.height_px)});
+    program.set("canvas_colour", scene_->theme->canvas);
+    program.set("text_colour", scene_->theme->text);
+    program.set("scale", scene_->scale);
+    program.set("tween", scene_->tween);
+  }
+
+  void draw_strokes(const std::vector<Stroke>& strokes, bool cased) const {
+    begin(stroke_);
+    const GLsizei count = strokes_.load(strokes);
+    for (int casing = cased ? 1 : 0; casing >= 0; --casing) {
+      stroke_.set("casing_px", 1.2F * static_cast<float>(casing) * scene_->scale);
+      glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
+    }
+  }
+
+  void draw_ellipses() const {
+    begin(ellipse_);
+    const GLsizei count = glyphs_.load(scene_->glyphs);
+    const int segments = count <= 64 ? 256 : 48;
+    ellipse_.set("segments", segments);
+    for (const float casing : {1.2F, 0.0F}) {
+      ellipse_.set("casing_px", casing * scene_->scale);
+      for (const auto& [radius, width] :
+           {std::pair{kMostMassRadius, 1.3F}, std::pair{kHalfMassRadius, 2.4F}}) {
+        ellipse_.set("mahalanobis", radius);
+        ellipse_.set("width_px", width * scene_->scale);
+        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * segments + 2, count);
+      }
+    }
+  }
+
+  void draw_points(const PointLayer& layer) {
+    picture.load(layer.picture);
+    const Census& census = layer.picture->census;
+    const gl::Program& program = census.as_sprites() ? sprite_ : bins_;
+    begin(program);
+    bind_palette();
+    program.set("palette", 0);
+    program.set("unassigned_colour", scene_->theme->unassigned);
+    program.set("fade", layer.fade);
+    program.set("ring_changed", layer.ring_changed ? 1 : 0);
+    program.set("origin_px", layer.origin_px);
+    program.set("px_per_bin", layer.px_per_bin);
+    glBindVertexArray(sprite_array_.name());
+    if (census.as_sprites()) {
+      glEnable(GL_PROGRAM_POINT_SIZE);
+      program.set("radius_px", layer.radius_px);
+      program.set("opacity", layer.opacity);
+      for (int changed = 0; changed < (layer.ring_changed ? 2 : 1); ++changed) {
+        program.set("changed_pass", changed);
+        glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(census.visible));
+      }
+      return;
+    }
+    const Viewport& viewport = layer.picture->request.viewport;
+    glActiveTexture(GL_TEXTURE1);
+    glBindTexture(GL_TEXTURE_BUFFER, bin_texture_.name());
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, picture.name());
+    glActiveTexture(GL_TEXTURE0);
+    program.set("bins", 1);
+    program.set("size_bins", static_cast<int>(viewport.width), static_cast<int>(viewport.height));
+    program.set("dense_level", census.dense_level);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  }
+
+  void bind_palette() {
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, palette_.name());
+    if (std::exchange(palette_theme_, scene_->theme) == scene_->theme) return;
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kPaletteSize, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 scene_->theme->palette.data());
+  }
+
+  static constexpr gl::Attribute kColour{4, GL_UNSIGNED_BYTE};
+
+  gl::Program fill_{"fill"};
+  gl::Program stroke_{"stroke"};
+  gl::Program sprite_{"sprite", "marks.glsl"};
+  gl::Program bins_{"bins", nullptr, "marks.glsl"};
+  gl::Program ellipse_{"ellipse", "glyph.glsl"};
+  gl::Program disc_{"disc", "glyph.glsl"};
+  gl::Records fills_{{{2}, kColour}, false};
+  gl::Records strokes_{{{2}, {4}, {1}, kColour}, true};
+  gl::Records glyphs_{{{2}, {3}, {2}, {3}, {1}, kColour}, true};
+  gl::Object sprite_array_{glGenVertexArrays, glDeleteVertexArrays};
+  gl::Object bin_texture_{glGenTextures, glDeleteTextures};
+  gl::Object palette_{glGenTextures, glDeleteTextures};
+  const Theme* palette_theme_ = nullptr;
+
+  // Of the frame being drawn.
+  Surface surface_;
+  const Scene* scene_ = nullptr;
+};
+
+Renderer::Renderer() {
+  if (!epoxy_is_desktop_gl() || epoxy_gl_version() < 33) {
+    throw MachineError(
+        fmt::format("kstep needs OpenGL 3.3, and this machine offers {}. Update the graphics driver, or set "
+                    "LIBGL_ALWAYS_SOFTWARE=1.",
+                    describe_opengl()));
+  }
+  passes_ = std::make_unique<Passes>();
+}
+
+Renderer::~Renderer() = default;
+
+void Renderer::clear(const Surface& surface, const Theme& theme) {
+  const auto share = [](uint8_t channel) { return static_cast<float>(channel) / 255; };
+  glBindFramebuffer(GL_FRAMEBUFFER, surface.framebuffer);
+  glViewport(0, 0, surface.width_px, surface.height_px);
+  glDisable(GL_SCISSOR_TEST);
+  glDisable(GL_DEPTH_TEST);
+  glClearColor(share(theme.canvas.r), share(theme.canvas.g), share(theme.canvas.b), 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+}
+
+void Renderer::draw(const Surface& surface, const Scene& scene) { passes_->draw(surface, scene); }
+
+const Route& Renderer::route() const { return passes_->picture.route(); }
+
+std::string describe_opengl() {
+  return fmt::format("{}, OpenGL {}", reinterpret_cast<const char*>(glGetString(GL_RENDERER)),
+                     reinterpret_cast<const char*>(glGetString(GL_VERSION)));
+}
+
+}  // namespace kstep

@@ -1,0 +1,1 @@
+kstep_library(scene SOURCES camera.cpp caption.cpp cells.cpp motion.cpp scene.cpp theme.cpp ticks.cpp USES kstep_workspace)

@@ -1,0 +1,52 @@
+// Where the plane lands on the canvas.
+#include "app/scene/camera.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kstep {
+
+Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio) {
+  constexpr double kBreathingRoom = 1.14;
+  constexpr double kSliver = 5;  // equal scales would leave the data under a fifth of the width or height
+  const Plane& plane = *view.plane;
+  const auto fitted = [&](const Axis& axis, double px) {
+    return view.zoom * px / (kBreathingRoom * (axis.high - axis.low));
+  };
+  Vec2 scale{fitted(plane.x, plot_px.width()), fitted(plane.y, plot_px.height())};
+  const double lesser = std::min(scale.x, scale.y);
+  const bool strip = plane.y.column == kStripAxis;
+  const bool stretch = view.aspect == Aspect::stretch ||
+                       (view.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
+  if (!stretch && !strip) scale = {lesser, lesser};
+  if (strip) scale.y /= view.zoom;
+  return {plot_px,
+          {plane.x.middle() + view.offset[0], strip ? 0 : plane.y.middle() + view.offset[1]},
+          scale,
+          std::max(1, static_cast<int>(pixel_ratio)),
+          stretch && !strip};
+}
+
+Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) {
+  const int bin_px = camera.bin_px;
+  constexpr int kMarginBins = 8;
+  const Rect covered = camera.plot_px.grown(static_cast<float>(kMarginBins * bin_px));
+  const Vec2 origin = camera.plane_from_px({covered.left, covered.bottom});
+  const auto bins = [&](float px) { return static_cast<uint32_t>(px) / static_cast<uint32_t>(bin_px); };
+  return {
+      std::move(plane),
+      {static_cast<float>(origin.x), static_cast<float>(origin.y)},
+      {static_cast<float>(camera.px_per_unit.x / bin_px), static_cast<float>(camera.px_per_unit.y / bin_px)},
+      bins(covered.width()),
+      bins(covered.height())};
+}
+
+Vec2 project(const Plane& plane, std::span<const double> point) {
+  const auto along = [&](const Axis& axis) {
+    if (axis.column >= 0) return point[static_cast<size_t>(axis.column)];
+    return std::inner_product(point.begin(), point.end(), axis.weights.begin(), 0.0);
+  };
+  return {along(plane.x), along(plane.y)};
+}
+
+}  // namespace kstep

@@ -1,0 +1,51 @@
+// Where the plane lands on the canvas. Pixels are physical ones, counted from the top left.
+#pragma once
+
+#include "app/workspace/view.h"
+
+namespace kstep {
+
+struct Vec2 {
+  double x = 0;
+  double y = 0;
+
+  Vec2 operator+(Vec2 other) const { return {x + other.x, y + other.y}; }
+  Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
+  Vec2 operator*(double factor) const { return {x * factor, y * factor}; }
+  double dot(Vec2 other) const { return x * other.x + y * other.y; }
+};
+
+struct Rect {
+  float left = 0, top = 0, right = 0, bottom = 0;
+
+  float width() const { return right - left; }
+  float height() const { return bottom - top; }
+  Vec2 middle() const { return {(left + right) / 2, (top + bottom) / 2}; }
+  bool contains(Vec2 p) const { return p.x >= left && p.x < right && p.y >= top && p.y < bottom; }
+  Rect grown(float by) const { return {left - by, top - by, right + by, bottom + by}; }
+};
+
+struct Camera {
+  Rect plot_px;
+  Vec2 middle;  // in the plane
+  Vec2 px_per_unit{1, 1};
+  int bin_px = 1;          // the side of a bin
+  bool stretched = false;  // the two scales differ, so distances are not as they look
+
+  Vec2 px_from_plane(Vec2 p) const {
+    return plot_px.middle() + Vec2{(p.x - middle.x) * px_per_unit.x, (middle.y - p.y) * px_per_unit.y};
+  }
+  Vec2 plane_from_px(Vec2 px) const {
+    const Vec2 offset = px - plot_px.middle();
+    return {middle.x + offset.x / px_per_unit.x, middle.y - offset.y / px_per_unit.y};
+  }
+};
+
+Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio);
+
+// The grid of bins over the plot, with a margin so that sprites at its edge are not lost.
+Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane);
+
+Vec2 project(const Plane& plane, std::span<const double> point);
+
+}  // namespace kstep

@@ -1,0 +1,19 @@
+// What a step just did, in words.
+#pragma once
+
+#include <string>
+
+#include "engine/cluster/step.h"
+
+namespace kstep {
+
+struct Caption {
+  std::string headline;
+  std::string detail;
+  std::string prompt;   // what to do next, for someone at the keyboard
+  std::string warning;  // the step's events
+};
+
+Caption caption_of(const Step& step, const Dataset& data);
+
+}  // namespace kstep

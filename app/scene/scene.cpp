@@ -1,0 +1,240 @@
+// What to draw in one frame, derived from the state and the time.
+#include "app/scene/scene.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/scene/cells.h"
+
+namespace kstep {
+namespace {
+
+constexpr size_t kMostCells = 1024;
+constexpr size_t kMostNumbers = 100;
+
+float narrow(double px) { return static_cast<float>(std::clamp(px, -1e9, 1e9)); }
+
+// Cuts a segment down to a rectangle, since float32 cannot place a line from ends that lie far outside.
+bool clip(Vec2& a, Vec2& b, const Rect& rect) {
+  double enter = 0;
+  double leave = 1;
+  const Vec2 along = b - a;
+  for (const auto& [rate, room] :
+       {std::pair{-along.x, a.x - rect.left}, std::pair{along.x, rect.right - a.x},
+        std::pair{-along.y, a.y - rect.top}, std::pair{along.y, rect.bottom - a.y}}) {
+    if (rate == 0 && room < 0) return false;
+    if (rate < 0) enter = std::max(enter, room / rate);
+    if (rate > 0) leave = std::min(leave, room / rate);
+  }
+  b = a + along * leave;
+  a = a + along * enter;
+  return enter <= leave;
+}
+
+class Builder {
+ public:
+  Builder(Scene& scene, const View& view)
+      : scene_(scene), view_(view), plane_(*view.plane), theme_(*scene.theme) {}
+
+  void add_axes() {
+    const Rect& plot = camera_.plot_px;
+    const Vec2 low = camera_.plane_from_px({plot.left, plot.bottom});
+    const Vec2 high = camera_.plane_from_px({plot.right, plot.top});
+    double spacing_px = 72 * scene_.scale;
+    scene_.x_ticks = ticks_for(plane_.x, low.x, high.x, spacing_px / camera_.px_per_unit.x);
+    for (const Tick& tick : scene_.x_ticks) {
+      spacing_px = std::max(spacing_px, (20 + 7.0 * static_cast<double>(tick.label.size())) * scene_.scale);
+    }
+    scene_.x_ticks = ticks_for(plane_.x, low.x, high.x, spacing_px / camera_.px_per_unit.x);
+    scene_.y_ticks = vertical_ticks(camera_, plane_, scene_.scale);
+
+    const Colour colour = theme_.text.faded(0.05F);
+    for (const Tick& tick : scene_.x_ticks) {
+      const double x = std::floor(camera_.px_from_plane({tick.coordinate, 0}).x) + 0.5;
+      add_stroke(scene_.grid, {x, plot.top}, {x, plot.bottom}, 1, colour);
+    }
+    for (const Tick& tick : scene_.y_ticks) {
+      const double y = std::floor(camera_.px_from_plane({0, tick.coordinate}).y) + 0.5;
+      add_stroke(scene_.grid, {plot.left, y}, {plot.right, y}, 1, colour);
+    }
+  }
+
+  void add_points(const Still& still, float fade) {
+    const Viewport& viewport = still.picture->request.viewport;
+    if (viewport.plane != view_.plane) return;
+    const double area = camera_.plot_px.width() * camera_.plot_px.height() / (scene_.scale * scene_.scale);
+    const double spacing =
+        std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, still.picture->census.visible)));
+    const auto radius = static_cast<float>(std::clamp(0.6 * std::sqrt(spacing), 1.0, 5.0));
+    scene_.points = {still.picture,
+                     camera_.px_from_plane({viewport.origin[0], viewport.origin[1]}),
+                     {camera_.px_per_unit.x / viewport.bins_per_unit[0],
+                      camera_.px_per_unit.y / viewport.bins_per_unit[1]},
+                     radius * scene_.scale,
+                     std::min(0.92F, 0.55F + 0.12F * radius),
+                     fade,
+                     still.step->phase == Phase::assign,
+                     viewport == viewport_for(camera_, view_.plane)};
+  }
+
+  void add_glyphs(const Step& step, const Model& from) {
+    const size_t k = step.model->k();
+    scene_.ellipses = view_.shows(Layer::ellipses) && (from.is_mixture() || step.model->is_mixture());
+    scene_.disc_radius_px = (k <= 32 ? 11.0F : k <= kMostNumbers ? 9.5F : 3.5F) * scene_.scale;
+    for (size_t c = 0; c < k; ++c) {
+      const bool empty = step.has(EventKind::empty, c);
+      scene_.glyphs.push_back({pose(from, c), pose(*step.model, c), empty ? 1.0F : 0.0F, colour_of(c)});
+      const Vec2 centre = camera_.px_from_plane(site(from, *step.model, c));
+      if (k > kMostNumbers || !camera_.plot_px.grown(scene_.disc_radius_px).contains(centre)) continue;
+      // This disc is drawn over the earlier ones, and so it hides their numbers too.
+      std::erase_if(scene_.tags, [&](const Tag& tag) {
+        return std::hypot(tag.centre_px.x - centre.x, tag.centre_px.y - centre.y) <
+               1.4 * scene_.disc_radius_px;
+      });
+      scene_.tags.push_back({centre, std::to_string(c), empty ? theme_.text : ink_on(colour_of(c)),
+                             step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c)});
+    }
+  }
+
+  void add_cells(const Model& from, const Model& to) {
+    std::vector<Vec2> sites;
+    for (size_t c = 0; c < to.k(); ++c) sites.push_back(site(from, to, c));
+    const Rect rect = camera_.plot_px.grown(4);
+    Polygon bounds{
+        {rect.left, rect.top}, {rect.right, rect.top}, {rect.right, rect.bottom}, {rect.left, rect.bottom}};
+    for (Vec2& corner : bounds) corner = camera_.plane_from_px(corner);
+    const Colour border = theme_.canvas.towards(theme_.secondary_text, 0.55F);
+    for (size_t c = 0; c < sites.size(); ++c) {
+      Polygon cell = voronoi_cell(bounds, sites, c);
+      for (Vec2& corner : cell) corner = camera_.px_from_plane(corner);
+      for (size_t i = 0; i < cell.size(); ++i) {
+        const Vec2 a = cell[i];
+        const Vec2 b = cell[(i + 1) % cell.size()];
+        // Neighbours run along their border in opposite directions, so just one of them draws it.
+        if ((b - a).dot({1, 0.618}) > 0) add_stroke(scene_.borders, a, b, 1.1F * scene_.scale, border);
+        if (i == 0 || i + 1 == cell.size() || view_.colour_by_truth) continue;
+        for (const Vec2 p : {cell[0], a, b})
+          scene_.fills.push_back({{narrow(p.x), narrow(p.y)}, colour_of(c).faded(0.06F)});
+      }
+    }
+  }
+
+  // `past` holds the models that the centroids have rested at, oldest first.
+  void add_trails(const std::vector<const Model*>& past, const Model& from, const Model& to) {
+    const float width = (to.k() <= 32 ? 1.8F : 1.0F) * scene_.scale;
+    for (size_t c = 0; c < to.k(); ++c) {
+      const Colour colour = colour_of(c).towards(theme_.text, 0.3F);
+      Vec2 last = centre_px(*past[0], c);
+      add_stroke(scene_.trails, last, last, 3.6F * width, colour);
+      for (const Model* model : past) {
+        const Vec2 next = centre_px(*model, c);
+        const double length = std::hypot(next.x - last.x, next.y - last.y);
+        if (length < 2 * width) continue;
+        add_stroke(scene_.trails, last, next, width, colour);
+        if (length > 4 * width) add_stroke(scene_.trails, next, next, 2.8F * width, colour);
+        last = next;
+      }
+      const Vec2 a = centre_px(from, c);
+      const Vec2 b = centre_px(to, c);
+      scene_.trails.push_back({{narrow(last.x), narrow(last.y)},
+                               {narrow(a.x), narrow(a.y)},
+                               {narrow(b.x), narrow(b.y)},
+                               width,
+                               colour});
+    }
+  }
+
+ private:
+  // Under the colours of known classes, a cluster's own colour would suggest a match that need not be there.
+  Colour colour_of(size_t c) const { return view_.colour_by_truth ? theme_.text : theme_.cluster(c); }
+
+  Vec2 centre_px(const Model& model, size_t c) const {
+    return camera_.px_from_plane(project(plane_, model.mean(c)));
+  }
+
+  Vec2 site(const Model& from, const Model& to, size_t c) const {
+    return project(plane_, from.mean(c)) * (1 - scene_.tween) + project(plane_, to.mean(c)) * scene_.tween;
+  }
+
+  // aᵀ Σ b, which makes the ellipse that of the exact marginal.
+  static double covariance_along(const Model& model, size_t c, const Axis& a, const Axis& b) {
+    if (a.column == kStripAxis) return b.column == kStripAxis ? 0.35 : 0;
+    double sum = 0;
+    for (size_t i = 0; i < model.d; ++i) {
+      if (a.weights[i] == 0) continue;
+      for (size_t j = model.diagonal ? i : 0; j < (model.diagonal ? i + 1 : model.d); ++j) {
+        sum += a.weights[i] * model.covariance(c, i, j) * b.weights[j];
+      }
+    }
+    return sum;
+  }
+
+  Glyph::Pose pose(const Model& model, size_t c) const {
+    const Vec2 centre = centre_px(model, c);
+    Glyph::Pose result{{narrow(centre.x), narrow(centre.y)}, {}};
+    if (!model.is_mixture() || !scene_.ellipses) return result;
+    const Vec2 px = camera_.px_per_unit;
+    const double xx = covariance_along(model, c, plane_.x, plane_.x) * px.x * px.x;
+    const double xy = -covariance_along(model, c, plane_.x, plane_.y) * px.x * px.y;  // y points down
+    const double yy = covariance_along(model, c, plane_.y, plane_.y) * px.y * px.y;
+    if (xx + yy > 1e12) return result;  // too large to place, and all but certain to be out of view
+    return {{result.centre[0], result.centre[1]},
+            {static_cast<float>(xx), static_cast<float>(xy), static_cast<float>(yy)}};
+  }
+
+  void add_stroke(std::vector<Stroke>& strokes, Vec2 a, Vec2 b, float width, Colour colour) const {
+    if (!clip(a, b, camera_.plot_px.grown(2 * width))) return;
+    strokes.push_back(
+        {{narrow(a.x), narrow(a.y)}, {narrow(b.x), narrow(b.y)}, {narrow(b.x), narrow(b.y)}, width, colour});
+  }
+
+  Scene& scene_;
+  const Camera& camera_ = scene_.camera;
+  const View& view_;
+  const Plane& plane_;
+  const Theme& theme_;
+};
+
+// The models up to and including that of steps[position], as many of the latest as a frame has time for.
+std::vector<const Model*> recent_models(std::span<const StepPtr> steps, size_t position) {
+  const size_t most = std::clamp<size_t>(100000 / steps[position]->model->means.size(), 2, 400);
+  std::vector<const Model*> models;
+  for (size_t at = position + 1; at-- > 0 && models.size() < most;) {
+    if (models.empty() || models.back() != steps[at]->model.get()) models.push_back(steps[at]->model.get());
+  }
+  std::reverse(models.begin(), models.end());
+  return models;
+}
+
+}  // namespace
+
+std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale) {
+  return ticks_for(plane.y, camera.plane_from_px({0, camera.plot_px.bottom}).y,
+                   camera.plane_from_px({0, camera.plot_px.top}).y, 56 * scale / camera.px_per_unit.y);
+}
+
+Scene build_scene(const View& view, const Camera& camera, float scale, const Still& still,
+                  std::span<const StepPtr> steps, const Motion& motion) {
+  Scene scene{&theme_of(view.theme), camera, scale, motion.geometry()};
+  Builder builder(scene, view);
+  builder.add_axes();
+  if (!still.step) return scene;
+
+  const Step& step = *still.step;
+  const bool gliding = motion.geometry() < 1;
+  const Model& from = gliding ? *motion.origin() : *step.model;
+  builder.add_points(still, motion.colours());
+  builder.add_glyphs(step, from);
+  if (view.shows(Layer::cells) && view.plane->keeps_distances() && step.stage == Stage::kmeans &&
+      step.labelling && step.model->k() <= kMostCells) {
+    builder.add_cells(from, *step.model);
+  }
+  if (view.shows(Layer::trails) && !steps.empty()) {
+    std::vector<const Model*> past = recent_models(steps, still.position);
+    if (gliding && !motion.backwards() && past.size() > 1) past.pop_back();
+    builder.add_trails(past, from, *step.model);
+  }
+  return scene;
+}
+
+}  // namespace kstep

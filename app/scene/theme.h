@@ -1,0 +1,42 @@
+// The colours of everything: one source for Qt, Dear ImGui and the shaders.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "app/workspace/view.h"
+
+namespace kstep {
+
+// sRGB, not premultiplied.
+struct Colour {
+  uint8_t r = 0, g = 0, b = 0, a = 255;
+
+  static constexpr Colour hex(uint32_t rgb) {
+    return {static_cast<uint8_t>(rgb >> 16), static_cast<uint8_t>(rgb >> 8), static_cast<uint8_t>(rgb)};
+  }
+  Colour faded(float opacity) const {
+    return {r, g, b, static_cast<uint8_t>(static_cast<float>(a) * opacity)};
+  }
+  Colour towards(Colour other, float share) const;
+  bool operator==(const Colour&) const = default;
+};
+
+// Colours repeat after this many clusters.
+constexpr size_t kPaletteSize = 64;
+
+struct Theme {
+  Colour canvas, panel, border, text, secondary_text;
+  Colour accent, warning;
+  Colour unassigned;
+  std::vector<Colour> palette;
+
+  Colour cluster(size_t c) const { return palette[c % kPaletteSize]; }
+};
+
+const Theme& theme_of(ThemeKind kind);
+
+// Black or white, whichever reads better.
+Colour ink_on(Colour background);
+
+}  // namespace kstep

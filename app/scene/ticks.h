@@ -1,0 +1,19 @@
+// Round values along an axis, in the file's units.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/data/plane.h"
+
+namespace kstep {
+
+struct Tick {
+  double coordinate;  // in the plane
+  std::string label;
+};
+
+// Between two coordinates, at least `spacing` apart: multiples of 1, 2 or 5 times a power of ten.
+std::vector<Tick> ticks_for(const Axis& axis, double from, double to, double spacing);
+
+}  // namespace kstep

@@ -1,0 +1,203 @@
+// The workbench's window: lays out the panels and keeps them in step with the workspace.
+#include "app/workbench/main_window.h"
+
+#include <fmt/core.h>
+
+#include <QAbstractSpinBox>
+#include <QApplication>
+#include <QDragEnterEvent>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMimeData>
+#include <QScreen>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QStatusBar>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+#include "app/workbench/canvas_widget.h"
+#include "app/workbench/import_dialog.h"
+#include "app/workbench/style.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+QString dropped_file(const QMimeData* data) {
+  return data->hasUrls() ? data->urls().value(0).toLocalFile() : QString();
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Script script)
+    : workspace_([this] {
+        QMetaObject::invokeMethod(
+            this, [this] { canvas_->update(); }, Qt::QueuedConnection);
+      }) {
+  // The first command sets the theme, which the first frame should have already.
+  if (!script.empty() && script.front().command[0] == "theme") workspace_.execute(script.front().command);
+  apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
+  setAcceptDrops(true);
+  canvas_ = new CanvasWidget(workspace_, std::move(script), [this] { after_frame(); });
+  build_menus(*this);
+  sides_ = {make_forms(), make_tables()};
+
+  auto* splitter = new QSplitter;
+  splitter->setHandleWidth(1);
+  for (QWidget* part : {sides_[0], static_cast<QWidget*>(canvas_), sides_[1]}) splitter->addWidget(part);
+  splitter->setCollapsible(1, false);
+  splitter->setStretchFactor(1, 1);
+  setCentralWidget(splitter);
+
+  status_ = make_label("");
+  status_->setObjectName("status");
+  notice_ = make_label("");
+  for (QLabel* label : {status_, notice_}) {
+    label->setWordWrap(false);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  }
+  notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  statusBar()->addWidget(status_, 3);
+  statusBar()->addWidget(notice_, 2);
+  statusBar()->setSizeGripEnabled(false);
+
+  resize(QSize(1480, 880).boundedTo(screen()->availableSize()));
+  splitter->setSizes({260, width() - 590, 330});
+  canvas_->setFocus();
+  qApp->installEventFilter(this);
+  refresh_timer_.setSingleShot(true);
+  connect(&refresh_timer_, &QTimer::timeout, this, [this] { refresh(); });
+}
+
+// The canvas refers to the workspace, which goes before Qt would delete the children.
+MainWindow::~MainWindow() { delete canvas_; }
+
+QWidget* MainWindow::make_forms() {
+  const Issue issue = [this](const Command& command) { execute(command); };
+  auto* sources = new QMenu(this);
+  add_source_actions(sources, *this);
+  auto* forms = new QWidget;
+  auto* column = new QVBoxLayout(forms);
+  column->setContentsMargins(12, 0, 12, 10);
+  for (Panel* panel : {make_data_form(issue, sources, [this] { import({}); }), make_model_form(issue)}) {
+    column->addWidget(panel);
+    panels_.push_back(panel);
+  }
+  column->addStretch();
+  auto* area = new QScrollArea;
+  area->setWidget(forms);
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  area->setMinimumWidth(240);
+  return area;
+}
+
+QWidget* MainWindow::make_tables() {
+  auto* tabs = new QTabWidget;
+  tabs->setObjectName("tables");
+  for (const auto& [title, panel] :
+       {std::pair{"Clusters", make_cluster_table()},
+        {"Profile", make_profile_table()},
+        {"Choose k", make_sweep_panel([this](const Command& command) { execute(command); })}}) {
+    tabs->addTab(panel, title);
+    panels_.push_back(panel);
+  }
+  return tabs;
+}
+
+void MainWindow::execute(const Command& command) {
+  workspace_.execute(command);
+  canvas_->update();
+}
+
+void MainWindow::show_panels(bool shown) {
+  for (QWidget* side : sides_) side->setVisible(shown);
+}
+
+void MainWindow::choose_file() {
+  const QString path = QFileDialog::getOpenFileName(
+      this, "Open data", {},
+      "Data (*.csv *.tsv *.txt *.dat *.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)");
+  if (!path.isEmpty()) import(path);
+}
+
+void MainWindow::import(const QString& path) {
+  const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
+  if (path.isEmpty() && job == nullptr) return;
+  const auto accepted = [this](const Recipe& recipe, std::shared_ptr<const Table> table) {
+    Command command = words_of(recipe);
+    command.insert(command.begin(), "open");
+    workspace_.offer(recipe.source, std::move(table));
+    execute(command);
+  };
+  (new ImportDialog(this, job != nullptr ? job->recipe : Recipe{{path.toStdString()}}, job,
+                    theme_of(workspace_.view().theme), accepted))
+      ->open();
+}
+
+void MainWindow::after_frame() {
+  if (const std::optional<int> status = canvas_->canvas()->director().exit_status())
+    QCoreApplication::exit(*status);
+  if (!refresh_timer_.isActive()) refresh_timer_.start(workspace_.player().playing() ? 200 : 30);
+}
+
+void MainWindow::refresh() {
+  if (theme_ != workspace_.view().theme) apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
+  refresh_status();
+  const Job* job = workspace_.job();
+  if (job == nullptr || workspace_.loading()) return;
+  setWindowTitle(qt(job->data().table().name) + " – kstep");
+  for (Panel* panel : panels_) panel->refresh(workspace_);
+}
+
+void MainWindow::refresh_status() {
+  notice_->setText(workspace_.problem() ? QString() : qt(workspace_.notice()));
+  canvas_->setAccessibleDescription(workspace_.problem() ? qt(workspace_.problem()->message) : QString());
+  const Job* job = workspace_.job();
+  if (job == nullptr) return;
+  const Canvas& canvas = *canvas_->canvas();
+  const char* const kinds[] = {"", "CUDA", "CPU", "Reference"};
+  std::string text =
+      fmt::format("{}  ·  {} ({}), {}", counted(job->data().n(), "row"),
+                  kinds[static_cast<size_t>(job->device().kind)], job->device().name, canvas.route().name());
+  if (job->device().kind == BackendKind::cuda && !canvas.route().why_not.empty())
+    text += " (" + canvas.route().why_not + ")";
+  if (workspace_.player().pass_ms() > 0)
+    text += fmt::format("  ·  step {} ms", rounded(workspace_.player().pass_ms(), 2));
+  text += fmt::format("  ·  frame {} ms", rounded(canvas.frame_ms(), 2));
+  status_->setText(qt(text));
+}
+
+// The stepping keys are the window's shortcuts, but a control that has the keyboard keeps those it needs.
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  QWidget* focus = QApplication::focusWidget();
+  if (watched != focus || focus == canvas_ || focus == nullptr || focus->window() != this) return false;
+  if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyRelease) return false;
+  const int key = static_cast<QKeyEvent*>(event)->key();
+  const bool is_number_field =
+      qobject_cast<QAbstractSpinBox*>(focus) != nullptr || qobject_cast<QLineEdit*>(focus) != nullptr;
+  if (event->type() == QEvent::KeyRelease) {
+    if (is_number_field && (key == Qt::Key_Return || key == Qt::Key_Enter)) canvas_->setFocus();
+    return false;
+  }
+  if (key == Qt::Key_Escape ||
+      (is_number_field && (key == Qt::Key_Space || key == Qt::Key_PageDown || key == Qt::Key_PageUp))) {
+    canvas_->setFocus();
+    return true;  // unaccepted, so the shortcut fires
+  }
+  if (key == Qt::Key_Space || (key >= Qt::Key_Home && key <= Qt::Key_Down)) event->accept();
+  return event->isAccepted();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!dropped_file(event->mimeData()).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) { import(dropped_file(event->mimeData())); }
+
+}  // namespace kstep

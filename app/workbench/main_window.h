@@ -1,0 +1,57 @@
+// The workbench's window: the canvas, with forms to its left and tables to its right.
+#pragma once
+
+#include <QMainWindow>
+#include <QTimer>
+
+#include "app/workbench/panel.h"
+#include "app/workspace/script.h"
+#include "app/workspace/workspace.h"
+
+namespace kstep {
+
+class CanvasWidget;
+
+class MainWindow : public QMainWindow {
+ public:
+  explicit MainWindow(Script script);
+  ~MainWindow() override;
+
+  void execute(const Command& command);
+  // Shows the import dialog, for a new file or, with no path, for the data that is open.
+  void import(const QString& path);
+  void choose_file();
+  void show_panels(bool shown);
+
+  const Workspace& workspace() const { return workspace_; }
+  bool panels_current() const { return !refresh_timer_.isActive(); }  // with the latest frame
+  CanvasWidget& canvas_widget() const { return *canvas_; }
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  QWidget* make_forms();
+  QWidget* make_tables();
+  void after_frame();
+  void refresh();
+  void refresh_status();
+
+  Workspace workspace_;
+  CanvasWidget* canvas_ = nullptr;
+  std::vector<Panel*> panels_;
+  std::vector<QWidget*> sides_;
+  QLabel* status_ = nullptr;
+  QLabel* notice_ = nullptr;
+  QTimer refresh_timer_;
+  std::optional<ThemeKind> theme_;
+};
+
+// menus.cpp
+void build_menus(MainWindow& window);
+// Open, samples and generators: the File menu's start, and all of the data form's.
+void add_source_actions(QMenu* menu, MainWindow& window);
+
+}  // namespace kstep

@@ -1,0 +1,19 @@
+// Makes Qt look like the canvas.
+#pragma once
+
+#include <QColor>
+#include <QFont>
+
+#include "app/scene/theme.h"
+
+namespace kstep {
+
+// Call before the QApplication is made.
+void prepare_qt();
+
+void apply_theme(const Theme& theme);
+
+inline QColor qt(Colour colour) { return {colour.r, colour.g, colour.b, colour.a}; }
+QFont number_font();
+
+}  // namespace kstep

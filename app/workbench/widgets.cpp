@@ -1,0 +1,123 @@
+// Small makers of the widgets that the panels share.
+#include "app/workbench/widgets.h"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QStyledItemDelegate>
+#include <QTableView>
+
+#include "engine/base/text.h"
+
+namespace kstep {
+
+QString sentence(const std::string& message) { return qt(capitalised(message)); }
+
+QLabel* make_label(const QString& text, const char* role) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  label->setWordWrap(true);
+  label->setProperty("role", role);
+  return label;
+}
+
+QFormLayout* make_form(QWidget* owner) {
+  auto* form = new QFormLayout(owner);
+  form->setContentsMargins(0, 0, 0, 0);
+  form->setHorizontalSpacing(8);
+  form->setVerticalSpacing(5);
+  form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+  return form;
+}
+
+QWidget* add_field(QFormLayout* form, const QString& label, QWidget* field) {
+  QLabel* name = make_label(label, "quiet");
+  name->setWordWrap(false);
+  name->setMinimumSize(72, 26);
+  field->setAccessibleName(label);
+  form->addRow(name, field);
+  return field;
+}
+
+void show_field(QFormLayout* form, QWidget* field, bool shown) { form->setRowVisible(field, shown); }
+
+// A click does not take the keyboard, so that Space and the arrows go on stepping.
+QComboBox* make_combo(const char* name, const QStringList& items, const std::function<void(int)>& chosen) {
+  auto* combo = new QComboBox;
+  combo->setObjectName(name);
+  combo->addItems(items);
+  combo->setFocusPolicy(Qt::TabFocus);
+  combo->setItemDelegate(new QStyledItemDelegate(combo));
+  combo->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  combo->setMaxVisibleItems(20);
+  QObject::connect(combo, &QComboBox::activated, chosen);
+  return combo;
+}
+
+QSpinBox* make_spin(const char* name, int least, int most, const std::function<void(int)>& changed) {
+  auto* spin = new QSpinBox;
+  spin->setObjectName(name);
+  spin->setRange(least, most);
+  spin->setKeyboardTracking(false);
+  spin->setFocusPolicy(Qt::StrongFocus);
+  spin->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  QObject::connect(spin, &QSpinBox::valueChanged, changed);
+  return spin;
+}
+
+QLineEdit* make_edit(const char* name, const std::function<void(const std::string&)>& edited) {
+  auto* edit = new QLineEdit;
+  edit->setObjectName(name);
+  QObject::connect(edit, &QLineEdit::editingFinished, [edit, edited] {
+    if (!edit->isModified()) return;
+    edit->setModified(false);
+    edited(edit->text().trimmed().toStdString());
+  });
+  return edit;
+}
+
+QPushButton* make_button(const char* name, const QString& text, const std::function<void()>& clicked) {
+  auto* button = new QPushButton(text);
+  button->setObjectName(name);
+  button->setFocusPolicy(Qt::TabFocus);
+  button->setAutoDefault(false);
+  if (clicked) QObject::connect(button, &QPushButton::clicked, clicked);
+  return button;
+}
+
+void show_value(QSpinBox* spin, int value) {
+  const QSignalBlocker quiet(spin);
+  if (spin->value() != value) spin->setValue(value);
+}
+
+void show_items(QComboBox* combo, const QStringList& items, int current) {
+  combo->clear();
+  combo->addItems(items);
+  combo->setCurrentIndex(current);
+}
+
+QTableView* make_table(const char* name, QAbstractItemModel* model) {
+  auto* table = new QTableView;
+  table->setObjectName(name);
+  model->setParent(table);
+  table->setModel(model);
+  table->setShowGrid(false);
+  table->setWordWrap(false);
+  table->setSelectionMode(QAbstractItemView::NoSelection);
+  table->setFocusPolicy(Qt::TabFocus);
+  table->setTabKeyNavigation(false);
+  table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+  table->verticalHeader()->hide();
+  table->verticalHeader()->setDefaultSectionSize(24);
+  table->horizontalHeader()->setResizeContentsPrecision(32);
+  table->horizontalHeader()->setMaximumSectionSize(180);
+  table->horizontalHeader()->setHighlightSections(false);
+  return table;
+}
+
+}  // namespace kstep

@@ -1,0 +1,48 @@
+// Small makers of the widgets that the panels share.
+#pragma once
+
+#include <QString>
+#include <functional>
+#include <string>
+
+#include "app/workspace/command.h"
+
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QSpinBox;
+class QTableView;
+class QAbstractItemModel;
+class QWidget;
+
+namespace kstep {
+
+class Workspace;
+
+// How a panel asks for a change. It never touches the workspace itself.
+using Issue = std::function<void(const Command&)>;
+
+inline QString qt(const std::string& text) { return QString::fromStdString(text); }
+// A message as a sentence of its own.
+QString sentence(const std::string& message);
+
+// Shows plain text, wrapped, whatever markup is in it. `role` is "heading", "quiet", "warning" or empty.
+QLabel* make_label(const QString& text, const char* role = "");
+QFormLayout* make_form(QWidget* owner);
+// Returns `field`, which is named after its label for screen readers.
+QWidget* add_field(QFormLayout* form, const QString& label, QWidget* field);
+void show_field(QFormLayout* form, QWidget* field, bool shown);
+
+// These call back when the user changes them, and not when the program does. The name is for tests.
+QComboBox* make_combo(const char* name, const QStringList& items, const std::function<void(int)>& chosen);
+QSpinBox* make_spin(const char* name, int least, int most, const std::function<void(int)>& changed);
+QLineEdit* make_edit(const char* name, const std::function<void(const std::string&)>& edited);
+QPushButton* make_button(const char* name, const QString& text, const std::function<void()>& clicked);
+void show_value(QSpinBox* spin, int value);
+void show_items(QComboBox* combo, const QStringList& items, int current);
+
+QTableView* make_table(const char* name, QAbstractItemModel* model);
+
+}  // namespace kstep

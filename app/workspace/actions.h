@@ -1,0 +1,28 @@
+// The one table behind the menus, the keys and the list of keys.
+#pragma once
+
+#include <functional>
+
+#include "app/workspace/command.h"
+
+namespace kstep {
+
+class Workspace;
+
+struct Action {
+  std::string menu;
+  std::string label;              // empty for a separator
+  std::vector<std::string> keys;  // as Qt spells them: "Space", "PgDown", "F", "?"
+  Command command;
+  std::function<bool(const Workspace&)> checked;  // for a switch
+};
+
+const std::vector<Action>& actions();
+
+// Null if the key does nothing.
+const Action* action_for_key(std::string_view key);
+
+// Opens a sample or a generator with the settings that show it best.
+Command sample_command(const std::string& location);
+
+}  // namespace kstep

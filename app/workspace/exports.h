@@ -1,0 +1,17 @@
+// The files that can be written from a run, by the command line and by the windows alike.
+#pragma once
+
+#include "app/workspace/recipe.h"
+#include "engine/results/report.h"
+
+namespace kstep {
+
+enum class ExportKind { labels, model, scaled };
+inline const std::vector<std::string> kExportNames = {"labels", "model", "scaled"};
+
+// Throws if the path's ending does not suit the kind, if it is the recipe's data, or if it cannot be written.
+void check_export(ExportKind kind, const std::string& path, const Recipe& recipe);
+
+void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter);
+
+}  // namespace kstep

@@ -1,0 +1,193 @@
+// From a recipe to something that can be run: the data loaded onto a device, and a plan.
+#include "app/workspace/job.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "engine/base/errors.h"
+#include "engine/base/parallel.h"
+#include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
+#include "engine/results/model_file.h"
+
+namespace kstep {
+namespace {
+
+using Method = Start::Method;
+
+bool starts_from_file(const Recipe& recipe) {
+  return !recipe.init.empty() && !recipe.init.starts_with("rows:") &&
+         std::ranges::count(kStartNames, recipe.init) == 0;
+}
+
+std::optional<SavedModel> read_saved_model(const Recipe& recipe) {
+  if (!starts_from_file(recipe)) return std::nullopt;
+  if (access(recipe.init.c_str(), F_OK) != 0) {
+    throw InputError(
+        fmt::format("--init {} is neither a file nor a way to start. Choose from: {}, rows:I,J,...",
+                    quote(recipe.init), join(kStartNames, ", ")));
+  }
+  return read_model(recipe.init);
+}
+
+// A saved model brings its own columns, in its own order.
+std::vector<size_t> columns_for(const Recipe& recipe, const std::optional<SavedModel>& saved,
+                                const Table& table, std::vector<std::string>& notes) {
+  const bool as_saved =
+      saved && !saved->columns.empty() &&
+      (recipe.columns.empty() || std::ranges::is_permutation(recipe.columns, saved->columns));
+  if (!as_saved) return choose_columns(table, recipe.columns, notes);
+  try {
+    return choose_columns(table, saved->columns, notes);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("the model in {} needs its own columns, but {} Name the matching ones with --columns.",
+                    quote(recipe.init), error.what()));
+  }
+}
+
+Scale scale_for(const Recipe& recipe, const std::optional<SavedModel>& saved, size_t d) {
+  if (saved && saved->scale && saved->scale->divisors.size() == d &&
+      recipe.scale.value_or(saved->scale->kind) == saved->scale->kind) {
+    return *saved->scale;
+  }
+  return {recipe.scale.value_or(ScaleKind::none)};
+}
+
+Settings settings_for(const Recipe& recipe, const std::optional<SavedModel>& saved, const Dataset& data) {
+  Settings settings;
+  if (saved) {
+    settings.model = saved->model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+    settings.covariance = saved->covariance.value_or(settings.covariance);
+    settings.reg = saved->reg.value_or(settings.reg);
+  }
+  settings.model = recipe.model.value_or(settings.model);
+  settings.covariance = recipe.covariance.value_or(settings.covariance);
+  settings.reg = recipe.reg.value_or(settings.reg);
+  settings.empty = recipe.empty;
+  settings.kmeans.max_updates = recipe.kmeans_iter.value_or(settings.kmeans.max_updates);
+  StageLimits& final_stage = settings.model == ModelKind::gmm ? settings.em : settings.kmeans;
+  final_stage.max_updates = recipe.max_iter.value_or(final_stage.max_updates);
+  settings.use_rules(recipe.stops);
+  if (settings.model == ModelKind::gmm && settings.reg / data.unit() / data.unit() > 1e60) {
+    throw InputError(fmt::format(
+        "--reg {:g} swamps data whose typical deviation is {:.1g}. Lower --reg, or use --scale standard.",
+        settings.reg, data.unit()));
+  }
+  return settings;
+}
+
+// The start that --init spells out, row by row or in a file.
+Start explicit_start(const Recipe& recipe, const std::optional<SavedModel>& saved, ModelKind kind,
+                     const Dataset& data, Progress& progress) {
+  if (recipe.init.starts_with("rows:")) {
+    Start start{Method::rows};
+    for (const std::string& row : split(std::string_view(recipe.init).substr(5), ',')) {
+      start.rows.push_back(parse_count("a row of the start", trim(row), 0, kMaxRows));
+    }
+    start.k = start.rows.size();
+    return start;
+  }
+  Model model = saved ? saved->model : read_means(recipe.init, data, progress);
+  if (kind == ModelKind::kmeans) model = {model.d, model.means};
+  const size_t k = model.k();
+  return {Method::model, k, Random(0), {}, to_stored_units(std::move(model), data, recipe.init)};
+}
+
+std::vector<Start> starts_for(const Recipe& recipe, const std::optional<SavedModel>& saved, ModelKind kind,
+                              const Dataset& data, std::optional<size_t> usual_k, Progress& progress) {
+  std::vector<Start> starts;
+  const Table& table = data.table();
+  if (starts_from_file(recipe) || recipe.init.starts_with("rows:")) {
+    starts.push_back(explicit_start(recipe, saved, kind, data, progress));
+    if (recipe.k && *recipe.k != starts[0].k) {
+      throw InputError(fmt::format("k is {}, but the start has {}. Leave -k out, or make the two agree.",
+                                   *recipe.k, counted(starts[0].k, "cluster")));
+    }
+    return starts;
+  }
+  if (usual_k) usual_k = std::min<uint64_t>(*usual_k, data.n());
+  const std::optional<size_t> k = recipe.k ? recipe.k : table.k ? table.k : usual_k;
+  if (!k) throw InputError("the number of clusters is not given. Pass -k, or find one with kstep sweep.");
+  require_rows(*k, data);
+  if (recipe.init.empty() && !table.start_rows.empty() && table.start_rows[0].size() == *k) {
+    const size_t count = std::min(table.start_rows.size(), recipe.restarts.value_or(SIZE_MAX));
+    for (size_t i = 0; i < count; ++i) starts.push_back({Method::rows, *k, Random(0), table.start_rows[i]});
+    return starts;
+  }
+  const auto method =
+      static_cast<Method>(recipe.init.empty() ? 0 : parse_choice("--init", recipe.init, kStartNames));
+  const bool varies = method != Method::first && method != Method::spaced;
+  for (size_t i = 0; i < (varies ? recipe.restarts.value_or(1) : 1); ++i) {
+    starts.push_back({method, *k, Random(recipe.seed).branch(i)});
+  }
+  return starts;
+}
+
+}  // namespace
+
+Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
+  const Stopwatch watch;
+  const Job* earlier = known.job.get();
+  limit_threads(recipe.threads);
+  const std::optional<SavedModel> saved = read_saved_model(recipe);
+  const bool same_source = earlier != nullptr && earlier->recipe.source == recipe.source;
+  std::shared_ptr<const Table> table = same_source ? earlier->loaded->table : known.table;
+  if (!table) table = read_table(recipe.source, progress);
+  std::vector<std::string> notes = table->notes;
+  const std::vector<size_t> columns = columns_for(recipe, saved, *table, notes);
+  const Scale scale = scale_for(recipe, saved, columns.size());
+
+  std::shared_ptr<Loaded> fresh;
+  if (!same_source || columns != earlier->data().columns() || scale != earlier->loaded->scale_asked ||
+      recipe.device != earlier->recipe.device || recipe.threads != earlier->recipe.threads) {
+    require_device(table->rows, columns.size(), recipe.device);
+    fresh = std::make_shared<Loaded>(table, columns, scale, progress);
+    fresh->load_ms = watch.elapsed_ms();
+  }
+  Job job{recipe, fresh ? fresh : earlier->loaded};
+  const auto settings = std::make_shared<const Settings>(settings_for(recipe, saved, job.data()));
+  job.plan = {settings, starts_for(recipe, saved, settings->model, job.data(), known.usual_k, progress)};
+  require_size(job.k(), job.data().d(), *settings);
+
+  // Last, so that a mistake in the options is reported before the slow part.
+  if (fresh) {
+    add_data_notes(fresh->data, notes);
+    fresh->device = open_device(fresh->data, recipe.device, progress, notes);
+    fresh->notes = std::move(notes);
+  }
+  return job;
+}
+
+std::string dominance_warning(const std::string& column) {
+  return fmt::format("column {} holds nearly all of the variance, so it dominates the distances.",
+                     quote(column));
+}
+
+void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
+  std::vector<double> variances;
+  for (const Feature& feature : data.features()) variances.push_back(feature.variance);
+  const std::optional<size_t> dominant = dominant_column(variances);
+  if (dominant && data.scale().kind == ScaleKind::none) {
+    notes.push_back(dominance_warning(data.features()[*dominant].name) +
+                    " Standardise (--scale standard) to give the columns equal weight.");
+  }
+  const std::vector<uint32_t>& skipped = data.skipped_rows();
+  if (skipped.empty()) return;
+  std::vector<size_t> columns = data.columns();
+  const auto missing = [&](size_t column) { return data.table().columns[column].missing; };
+  std::erase_if(columns, [&](size_t column) { return missing(column) == 0; });
+  std::ranges::stable_sort(columns, std::greater(), missing);
+  std::vector<std::string> counts;
+  for (size_t i = 0; i < std::min<size_t>(columns.size(), 3); ++i) {
+    counts.push_back(
+        fmt::format("{} in {}", grouped(missing(columns[i])), quote(data.table().columns[columns[i]].name)));
+  }
+  notes.push_back(fmt::format("skipped {} of {} for missing values ({}{}), starting with row {}.",
+                              grouped(skipped.size()), counted(data.table().rows, "row"), join(counts, ", "),
+                              columns.size() > 3 ? ", …" : "", skipped.front()));
+}
+
+}  // namespace kstep

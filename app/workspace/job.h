@@ -1,0 +1,49 @@
+// From a recipe to something that can be run: the data loaded onto a device, and a plan.
+#pragma once
+
+#include "app/workspace/recipe.h"
+#include "engine/cluster/fit.h"
+
+namespace kstep {
+
+// Immutable, and shared between threads. What works on the device's points must hold on to this.
+struct Loaded {
+  Loaded(std::shared_ptr<const Table> from, std::vector<size_t> columns, Scale scale, Progress& progress)
+      : table(from),
+        scale_asked(scale),
+        data(std::move(from), std::move(columns), std::move(scale), progress) {}
+
+  std::shared_ptr<const Table> table;
+  Scale scale_asked;
+  Dataset data;
+  Device device;
+  std::vector<std::string> notes;  // what was skipped or assumed
+  double load_ms = 0;
+};
+
+struct Job {
+  Recipe recipe;
+  std::shared_ptr<const Loaded> loaded;
+  Plan plan;
+
+  const Dataset& data() const { return loaded->data; }
+  const Device& device() const { return loaded->device; }
+  const std::vector<std::string>& notes() const { return loaded->notes; }
+  size_t k() const { return plan.starts.front().k; }
+};
+
+// What a caller may have to hand. Each part is optional.
+struct Known {
+  std::shared_ptr<const Job> job;      // as much of it is kept as the recipe leaves unchanged
+  std::shared_ptr<const Table> table;  // the recipe's source, already read
+  std::optional<size_t> usual_k;       // serves where nothing gives k, which otherwise is an error
+};
+
+Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress);
+
+std::string dominance_warning(const std::string& column);
+
+// Says which rows a dataset skips, and whether one column decides its distances alone.
+void add_data_notes(const Dataset& data, std::vector<std::string>& notes);
+
+}  // namespace kstep

@@ -1,0 +1,213 @@
+// The table of options that fill in a recipe.
+#include "app/workspace/recipe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+using Group = Option::Group;
+using Values = Option::Values;
+
+template <typename T>
+const T& plain(const T& value) {
+  return value;
+}
+
+template <typename T>
+const T& plain(const std::optional<T>& value) {
+  return *value;
+}
+
+template <typename T>
+using Field = T& (*)(Recipe&);
+
+// An option with one value, kept in `field`.
+template <typename T, typename Parse, typename Print>
+Option single(Group group, const std::string& flag, std::string value_name, std::string help, Field<T> field,
+              Parse parse, Print print) {
+  const auto set = [=](Recipe& recipe, const Values& values) { field(recipe) = parse(flag, values.back()); };
+  const auto get = [=](Recipe recipe) {
+    Recipe defaults;
+    return field(recipe) == field(defaults) ? Values{} : Values{print(plain(field(recipe)))};
+  };
+  return {group, flag, std::move(value_name), std::move(help), set, get};
+}
+
+Option text(Group group, const std::string& flag, std::string value_name, std::string help,
+            Field<std::string> field) {
+  return single(
+      group, flag, std::move(value_name), std::move(help), field,
+      [](const std::string&, const std::string& value) { return value; },
+      [](const std::string& value) { return value; });
+}
+
+template <typename T>
+Option count(Group group, const std::string& flag, std::string help, Field<T> field, uint64_t least,
+             uint64_t most) {
+  using Plain = std::remove_cvref_t<decltype(plain(T{}))>;
+  return single(
+      group, flag, "N", std::move(help), field,
+      [=](const std::string& what, const std::string& value) {
+        return static_cast<Plain>(parse_count(what, value, least, most));
+      },
+      [](Plain value) { return std::to_string(value); });
+}
+
+template <typename T>
+Option choice(Group group, const std::string& flag, std::string help, Field<T> field, const Values& names) {
+  using Plain = std::remove_cvref_t<decltype(plain(T{}))>;
+  return single(
+      group, flag, join(names, "|"), std::move(help), field,
+      [&names](const std::string& what, const std::string& value) {
+        return static_cast<Plain>(parse_choice(what, value, names));
+      },
+      [&names](Plain value) { return name_of(value, names); });
+}
+
+Values parse_column_list(const std::string& /*flag*/, const std::string& list) {
+  Values names(list.empty() ? 0 : 1);
+  for (size_t i = 0; i < list.size(); ++i) {
+    const bool escape = list[i] == '\\' && i + 1 < list.size() && (list[i + 1] == ',' || list[i + 1] == '\\');
+    if (list[i] == ',') {
+      names.emplace_back();
+    } else {
+      names.back() += list[escape ? ++i : i];
+    }
+  }
+  return names;
+}
+
+int parse_block_size(const std::string& flag, const std::string& value) {
+  const uint64_t size = parse_count(flag, value, 32, 1024);
+  if (size % 32 != 0) throw InputError(fmt::format("{} must be a multiple of 32, not {}.", flag, size));
+  return static_cast<int>(size);
+}
+
+void set_stops(Recipe& recipe, const Values& values) {
+  recipe.stops.clear();
+  for (const std::string& value : values) {
+    if (!value.empty()) recipe.stops.push_back(parse_stop_rule(value));
+  }
+}
+
+Values get_stops(const Recipe& recipe) {
+  Values values;
+  for (const StopRule& rule : recipe.stops) {
+    values.push_back((rule.only ? name_of(*rule.only, kStageNames) + ":" : "") + rule.text());
+  }
+  return values;
+}
+
+#define KSTEP_FIELD(path)         \
+  +[](Recipe & recipe) -> auto& { \
+    return recipe.path;           \
+  }
+
+std::vector<Option> make_options() {
+  constexpr uint64_t kMostIterations = 1000000000;
+  return {
+      single(Group::data, "--columns", "A,B,...",
+             "The columns to fit, by name or number (all that hold numbers)", KSTEP_FIELD(columns),
+             parse_column_list, column_list),
+      choice(Group::data, "--scale", "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
+      {Group::data, "--missing", "VALUE", "A further spelling of a missing value; may be repeated",
+       [](Recipe& recipe, const Values& values) { recipe.source.missing = values; },
+       [](const Recipe& recipe) { return recipe.source.missing; }},
+      text(Group::data, "--variable", "NAME", "The array inside a NetCDF or .npz file",
+           KSTEP_FIELD(source.variable)),
+      text(Group::data, "--delimiter", "comma|semicolon|tab|space|CHAR",
+           "What separates the columns (detected)", KSTEP_FIELD(source.delimiter)),
+      text(Group::data, "--decimal", "point|comma", "The decimal mark (detected)",
+           KSTEP_FIELD(source.decimal)),
+      text(Group::data, "--header", "yes|no|LINE",
+           "Whether, or on which line, the columns are named (detected)", KSTEP_FIELD(source.header)),
+
+      count(Group::model, "-k", "The number of clusters", KSTEP_FIELD(k), 1, kMaxClusters),
+      choice(Group::model, "--model", "gmm runs k-means and goes on with EM (kmeans)", KSTEP_FIELD(model),
+             kModelNames),
+      choice(Group::model, "--covariance", "The covariances of a mixture (full)", KSTEP_FIELD(covariance),
+             kCovarianceNames),
+      text(Group::model, "--init", "START",
+           "kmeans++ (default), random, farthest, first, spaced, rows:I,J,..., or a file of means or a saved "
+           "model",
+           KSTEP_FIELD(init)),
+      count(Group::model, "--seed", "Decides a random start (0)", KSTEP_FIELD(seed), 0, UINT64_MAX),
+      count(Group::model, "--restarts", "Run from this many starts and keep the best (1)",
+            KSTEP_FIELD(restarts), 1, 100000),
+      count(Group::model, "--max-iter", "The most updates; for gmm, of EM (300)", KSTEP_FIELD(max_iter), 0,
+            kMostIterations),
+      count(Group::model, "--kmeans-iter", "The most k-means updates before EM (300)",
+            KSTEP_FIELD(kmeans_iter), 0, kMostIterations),
+      {Group::model, "--stop", "RULE",
+       "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may be repeated "
+       "(labels:0, likelihood:1e-6)",
+       set_stops, get_stops},
+      choice(Group::model, "--empty", "What an empty cluster does (keep)", KSTEP_FIELD(empty), kEmptyNames),
+      single(
+          Group::model, "--reg", "X", "Added to the diagonal of each covariance (1e-6)", KSTEP_FIELD(reg),
+          [](const std::string& flag, const std::string& value) {
+            return parse_number(flag, value, 0, INFINITY);
+          },
+          shortest),
+
+      choice(Group::machine, "--backend", "Where to compute (auto: CUDA if usable, else the CPU)",
+             KSTEP_FIELD(device.kind), kBackendNames),
+      count(Group::machine, "--threads", "CPU threads (0: all); changes no result", KSTEP_FIELD(threads), 0,
+            4096),
+      single(Group::machine, "--block-size", "N", "CUDA threads per block (256); changes no result",
+             KSTEP_FIELD(device.block_size), parse_block_size, [](int size) { return std::to_string(size); }),
+  };
+}
+
+#undef KSTEP_FIELD
+
+}  // namespace
+
+const std::vector<Option>& recipe_options() {
+  static const std::vector<Option> options = make_options();
+  return options;
+}
+
+void apply_options(Recipe& recipe, std::span<const std::string> words) {
+  const std::vector<Option>& options = recipe_options();
+  Values flags;
+  for (const Option& option : options) flags.push_back(option.flag);
+  std::vector<Values> given(options.size());
+  for (size_t i = 0; i < words.size(); ++i) {
+    const size_t equals = words[i].find('=');
+    Values& values = given[parse_choice("an option", words[i].substr(0, equals), flags)];
+    if (equals == std::string::npos && i + 1 == words.size()) {
+      throw InputError(fmt::format("{} needs a value after it.", words[i]));
+    }
+    values.push_back(equals == std::string::npos ? words[++i] : words[i].substr(equals + 1));
+  }
+  for (size_t i = 0; i < options.size(); ++i) {
+    if (!given[i].empty()) options[i].set(recipe, given[i]);
+  }
+}
+
+std::vector<std::string> words_of(const Recipe& recipe) {
+  Values words{recipe.source.location};
+  for (const Option& option : recipe_options()) {
+    for (const std::string& value : option.get(recipe)) words.insert(words.end(), {option.flag, value});
+  }
+  return words;
+}
+
+std::string column_list(const std::vector<std::string>& names) {
+  Values escaped;
+  for (const std::string& name : names) {
+    std::string& text = escaped.emplace_back();
+    for (const char c : name) text.append(c == ',' || c == '\\' ? "\\" : "").push_back(c);
+  }
+  return join(escaped, ",");
+}
+
+}  // namespace kstep

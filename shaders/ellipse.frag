@@ -1,0 +1,6 @@
+flat in vec4 colour;
+flat in float radius_px;
+in float across_px;
+out vec4 result;
+
+void main() { result = paint(colour.rgb, colour.a * coverage(abs(across_px), radius_px)); }

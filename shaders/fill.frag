@@ -1,0 +1,4 @@
+flat in vec4 colour;
+out vec4 result;
+
+void main() { result = paint(colour.rgb, colour.a); }

@@ -1,0 +1,15 @@
+uniform float radius_px;
+uniform float opacity;
+flat in vec3 colour;
+flat in vec2 centre_px;
+flat in float ring_px;
+out vec4 result;
+
+void main() {
+  float distance_px = distance(vec2(gl_FragCoord.x, canvas_px.y - gl_FragCoord.y), centre_px);
+  result = paint(colour, opacity * coverage(distance_px, radius_px));
+  if (ring_px > 0.0) {
+    float ring = coverage(distance_px, radius_px + 1.7 * ring_px) - coverage(distance_px, radius_px + 0.7 * ring_px);
+    result = over(result, paint(text_colour, ring));
+  }
+}
