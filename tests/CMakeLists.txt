@@ -1,17 +1,31 @@
 find_package(Catch2 REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+find_program(XVFB_RUN xvfb-run REQUIRED)
 
 # Only the code under test is worth optimising.
-add_compile_options(-O0)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-kstep_library(test_support SOURCES support/scratch.cpp USES kstep_base Catch2::Catch2)
+kstep_library(test_support SOURCES support/rig.cpp support/scratch.cpp USES kstep_workspace Catch2::Catch2)
 kstep_library(test_main SOURCES support/main.cpp USES kstep_test_support)
 
-# kstep_test(NAME SOURCES file... USES target...) builds the program test-NAME.
+# kstep_test(NAME SOURCES file... USES target... [UNDER command...]) builds the program test-NAME.
 function(kstep_test name)
-  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(arg "" "" "SOURCES;USES;UNDER" ${ARGN})
   add_executable(test-${name} ${arg_SOURCES})
-  target_link_libraries(test-${name} PRIVATE kstep_test_main ${arg_USES})
-  add_test(NAME ${name} COMMAND test-${name})
+  target_link_libraries(test-${name} PRIVATE ${arg_USES} kstep_test_main)
+  add_test(NAME ${name} COMMAND ${arg_UNDER} $<TARGET_FILE:test-${name}>)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
+# What every back end must do. test-engine holds the reference and the CPU to it, and test-gpu holds CUDA to it.
+add_library(kstep_contract OBJECT engine/exactness_test.cpp engine/fit_test.cpp engine/picture_test.cpp)
+target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
+
 add_subdirectory(formats)
+kstep_test(engine SOURCES engine/analysis_test.cpp engine/host_backends.cpp USES kstep_contract)
+kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)
+kstep_test(app SOURCES app/cli_test.cpp app/workspace_test.cpp USES kstep_scene)
+kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp windows/presenter_test.cpp
+           USES kstep_workbench Qt6::Test UNDER ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
+add_dependencies(test-app kstep)
+add_dependencies(test-windows kstep kstep-presenter kstep-workbench)

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "engine/base/errors.h"
+#include "engine/base/text.h"
 
 namespace kstep::cli {
 namespace {
@@ -48,7 +49,7 @@ void Terminal::erase_line() {
 void Terminal::print_notes(const std::vector<std::string>& notes) {
   const std::lock_guard lock(mutex_);
   erase_line();
-  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
+  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", capitalised(note));
 }
 
 void Terminal::print_result(std::string_view text) {

@@ -87,7 +87,7 @@ class ClusterTable final : public StepTable {
 
  private:
   void fill(const Shown& shown, const Player& player) override {
-    const Dataset& data = shown.loaded->data;
+    const Dataset& dataset = shown.loaded->data;
     const Model& model = *shown.step->model;
     ModelPtr earlier;  // the model before the latest update
     if (shown.step->updates > 0)
@@ -95,18 +95,18 @@ class ClusterTable final : public StepTable {
     const size_t first_mean = model.is_mixture() ? 3 : 2;
     std::vector<Cell> headings{{"#"}, number("size")};
     if (model.is_mixture()) headings.push_back(number("weight"));
-    for (const Feature& feature : data.features()) headings.push_back(number(feature.name));
+    for (const Feature& feature : dataset.features()) headings.push_back(number(feature.name));
     headings.push_back(number("moved"));
 
-    const bool reshaped = model_->show(model.k(), headings, [=, &data, &model](size_t c, size_t column) {
+    const bool reshaped = model_->show(model.k(), headings, [=, &dataset, &model](size_t c, size_t column) {
       if (column == 0) return shown.name_of(c, QString::number(c));
       if (column == 1) return number(shown.step->sums ? grouped(shown.step->sums->sizes[c]) : "");
       if (column < first_mean) return number(to_resolution(model.weights[c], 0.001));
       if (column == first_mean + model.d) {
         const double moved = earlier ? std::sqrt(squared_distance(model.mean(c), earlier->mean(c))) : 0;
-        return number(earlier ? to_resolution(moved * data.unit(), data.unit() / 1000) : "");
+        return number(earlier ? to_resolution(moved * dataset.unit(), dataset.unit() / 1000) : "");
       }
-      const Feature& feature = data.features()[column - first_mean];
+      const Feature& feature = dataset.features()[column - first_mean];
       return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));
     });
     // Columns widen as numbers appear, but do not jitter from step to step.
@@ -127,12 +127,12 @@ class ProfileTable final : public StepTable {
 
  private:
   void fill(const Shown& shown, const Player& /*player*/) override {
-    const Dataset& data = shown.loaded->data;
-    const size_t listed = std::min<size_t>(data.d(), 5);
+    const Dataset& dataset = shown.loaded->data;
+    const size_t listed = std::min<size_t>(dataset.d(), 5);
     const size_t k = shown.step->sums ? shown.step->model->k() : 0;
     const bool reshaped = model_->show(
         k * (listed + 1), {{"column"}, {}, number("mean"), number("all rows")},
-        [=, &data](size_t row, size_t column) {
+        [=, &dataset](size_t row, size_t column) {
           const size_t c = row / (listed + 1);
           const Sums& sums = *shown.step->sums;
           if (row % (listed + 1) == 0) {
@@ -141,8 +141,8 @@ class ProfileTable final : public StepTable {
                        ? Cell{qt(counted(sums.sizes[c], "row")), true, qt(shown.theme->secondary_text)}
                        : Cell{};
           }
-          const Trait trait = traits_of(sums, c, data)[row % (listed + 1) - 1];
-          const Feature& feature = data.features()[trait.column];
+          const Trait trait = traits_of(sums, c, dataset)[row % (listed + 1) - 1];
+          const Feature& feature = dataset.features()[trait.column];
           if (column == 0) return Cell{qt(feature.name), false, qt(shown.theme->secondary_text)};
           if (column == 1)
             return Cell{{}, false, {}, score_bar(trait.score, shown.theme->cluster(c), *shown.theme)};

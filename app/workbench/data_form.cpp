@@ -39,19 +39,19 @@ class DataForm final : public Panel {
     if (!changes_.since_last(
             {workspace.settings_revision(), view.plane.get(), view.truth, view.colour_by_truth}))
       return;
-    const Dataset& data = workspace.job()->data();
-    const Table& table = data.table();
+    const Dataset& dataset = workspace.job()->data();
+    const Table& table = dataset.table();
     source_->setText(qt(table.name).replace('&', "&&"));
-    columns_->setText(QString("%1 of %2…").arg(data.d()).arg(table.columns.size()));
-    scale_->setCurrentIndex(static_cast<int>(data.scale().kind));
+    columns_->setText(QString("%1 of %2…").arg(dataset.d()).arg(table.columns.size()));
+    scale_->setCurrentIndex(static_cast<int>(dataset.scale().kind));
 
-    names_ = data.names();
+    names_ = dataset.names();
     QStringList axes;
     for (const std::string& name : names_) axes.append(qt(name));
     const auto show_axis = [&](QComboBox* combo, const Axis& axis, const char* component) {
-      show_items(combo, data.d() > 2 ? axes + QStringList{component} : axes,
-                 axis.column >= 0 ? axis.column : static_cast<int>(data.d()));
-      show_field(form_, combo, data.d() > 1);
+      show_items(combo, dataset.d() > 2 ? axes + QStringList{component} : axes,
+                 axis.column >= 0 ? axis.column : static_cast<int>(dataset.d()));
+      show_field(form_, combo, dataset.d() > 1);
     };
     show_axis(x_, view.plane->x, "Principal component 1");
     show_axis(y_, view.plane->y, "Principal component 2");

@@ -79,7 +79,7 @@ Command sample_command(const std::string& location) {
     for (const std::string& word : parse_command(options)) command.push_back(word);
   };
   // Two centres in one cloud: k-means then needs a few iterations, and each is worth watching.
-  if (location == "sample:faithful") add("--scale standard --init random --seed 3");
+  if (location == "sample:faithful") add("--scale standard --init random --seed 4");
   if (location == "sample:quakes") add("--columns long,lat");
   if (location == "sample:penguins") {
     add("--scale standard --columns bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g");

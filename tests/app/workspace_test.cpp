@@ -1,0 +1,190 @@
+// Commands, the workspace that they change, and the scene that is derived from it.
+#include <semaphore>
+
+#include "app/scene/cells.h"
+#include "app/scene/scene.h"
+#include "app/workspace/actions.h"
+#include "app/workspace/commands.h"
+#include "app/workspace/workspace.h"
+#include "tests/support/catch.h"
+#include "tests/support/rig.h"
+
+namespace kstep::test {
+namespace {
+
+// A workspace with no window.
+class Desk {
+ public:
+  // Gives the commands at once, as fast fingers would, and then waits for all of them to be done.
+  void run(std::initializer_list<std::string> lines) {
+    for (const std::string& line : lines) workspace.execute(parse_command(line));
+    for (workspace.tick(now_s); !workspace.settled() || !workspace.player().arrived();
+         workspace.tick(now_s)) {
+      static_cast<void>(woken_.try_acquire_for(std::chrono::milliseconds(20)));
+    }
+  }
+
+  const Player& player() const { return workspace.player(); }
+  std::string problem() const { return workspace.problem().value_or(Problem{}).message; }
+
+ private:
+  std::counting_semaphore<> woken_{0};
+
+ public:
+  Workspace workspace{[this] { woken_.release(); }};
+  double now_s = 0;
+};
+
+TEST_CASE("a command reads back from its text, whatever its words hold") {
+  const Command command{"open", "it's a \"file\".csv", "", "$(x) #1", "a\\b"};
+  CHECK(parse_command(command_text(command)) == command);
+  const Scratch scratch;
+  CHECK(run_shell(scratch, "printf '%s|' " + command_text(command)).out ==
+        "open|it's a \"file\".csv||$(x) #1|a\\b|");
+  CHECK(parse_command("  step 2  # twice") == Command{"step", "2"});
+  CHECK_THROWS_WITH(parse_command("open 'a"), Contains("not closed"));
+}
+
+TEST_CASE("a recipe reads back from its words") {
+  Recipe recipe{{"data.csv"}};
+  apply_options(
+      recipe,
+      parse_command(
+          R"(--columns 'a\,b,c' -k=5 --stop em:shift:0.5 --stop never --missing -1 --reg 0 --seed 18446744073709551615)"));
+  CHECK(recipe.columns == std::vector<std::string>{"a,b", "c"});
+  const std::vector<std::string> words = words_of(recipe);
+  Recipe again{{words[0]}};
+  apply_options(again, std::span(words).subspan(1));
+  CHECK((again == recipe));
+}
+
+TEST_CASE("every action gives a known command, and no key has two meanings") {
+  for (const Action& action : actions()) {
+    if (!action.label.empty()) CHECK_NOTHROW(find_command(action.command));
+    for (const std::string& key : action.keys) CHECK(action_for_key(key) == &action);
+  }
+}
+
+TEST_CASE("three quick presses are three half-steps, even while the data loads") {
+  Desk desk;
+  desk.run({"open blobs:n=50000,k=9 --init first", "step", "step", "step"});
+  CHECK(desk.player().cursor() == 3);
+  CHECK(desk.player().steps().size() == 4);
+}
+
+TEST_CASE("an earlier step is the very step that it was") {
+  Desk desk;
+  desk.run({"open sample:faithful --model gmm", "step 2"});
+  const StepPtr second = desk.player().step();
+  desk.run({"goto end"});
+  CHECK(desk.player().step()->is_last());
+  CHECK(desk.player().step()->phase == Phase::expect);
+  desk.run({"goto 1"});
+  CHECK(desk.player().step() == second);
+  desk.run({"goto em:2"});
+  CHECK((desk.player().step()->phase == Phase::maximize && desk.player().step()->updates == 2));
+}
+
+TEST_CASE("playing takes half-steps at the speed set, and an iteration a frame at the top speed") {
+  Desk desk;
+  desk.run({"open uniform --stop never", "speed 4", "play"});
+  for (int frame = 0; frame < 60; ++frame) {
+    desk.now_s += 1.0 / 60;
+    desk.run({});
+  }
+  CHECK(desk.player().cursor() == 5);
+  desk.run({"pause", "seek 41"});
+  desk.run({"seek 1", "speed max"});
+  desk.workspace.execute({"play"});
+  for (int frame = 0; frame < 10; ++frame) desk.workspace.tick(desk.now_s);
+  CHECK(desk.player().cursor() == 21);
+}
+
+TEST_CASE("a change that concerns only EM branches the run where it is") {
+  Desk desk;
+  desk.run({"open stretched --model gmm", "goto em:1"});
+  const std::vector<StepPtr> before = desk.player().steps();
+  desk.run({"set --covariance tied"});
+  CHECK(desk.player().cursor() == before.size() - 4);  // the last step of k-means
+  CHECK(desk.player().steps()[1] == before[1]);
+  desk.run({"goto end"});
+  CHECK(desk.player().step()->settings->covariance == CovarianceKind::tied);
+  CHECK(desk.player().timeline().steps(0) == before);
+  desk.run({"set -k 4"});
+  CHECK(desk.player().steps().size() == 1);
+}
+
+TEST_CASE("bad input gets a message and leaves the open run as it was") {
+  const auto [line, words] = GENERATE(table<std::string, std::string>({
+      {"open /nowhere/absent.csv", "absent.csv"},
+      {"set -k 151", "150"},
+      {"set --reg much", "much"},
+      {"set --columns Petal", "Petal.Width"},
+      {"axes Species Petal.Width", "not fitted"},
+      {"truth Petal.Width", "Species"},
+      {"export labels /nowhere/labels.csv", "folder"},
+      {"stpe", "step"},
+  }));
+  Desk desk;
+  desk.run({"open sample:iris", "step 3"});
+  const StepPtr step = desk.player().step();
+  desk.run({line});
+  CHECK_THAT(desk.problem(), Contains(words));
+  CHECK(desk.player().step() == step);
+  desk.run({"set --seed 1"});
+  CHECK(desk.problem().empty());
+  CHECK(desk.workspace.job()->k() == 3);
+}
+
+TEST_CASE("a load or a run that would go on for long can be cancelled") {
+  Desk desk;
+  desk.run({"open sample:iris --stop never --max-iter 1e9", "step"});
+  desk.run({"goto end", "cancel"});
+  CHECK(desk.player().cursor() == 1);
+  desk.run({"open blobs:n=1e8", "cancel"});
+  CHECK(desk.workspace.job()->data().n() == 150);
+  CHECK(desk.problem().empty());
+}
+
+TEST_CASE("the view changes without touching the run, and known classes are scored") {
+  Desk desk;
+  desk.run({"open sample:iris --init spaced", "goto end"});
+  const StepPtr step = desk.player().step();
+  desk.run({"axes pca", "truth Species"});
+  CHECK(desk.workspace.view().plane->x.column == kMixedAxis);
+  CHECK(desk.player().step() == step);
+  CHECK(desk.workspace.agreement().value() == Approx(0.7302383));  // as scikit-learn and mclust have it
+}
+
+TEST_CASE("an ellipse in a projection is that of the marginal") {
+  const Scratch scratch;
+  Rig rig("--max-iter 0 --init " + scratch.write("m.txt", "1 3\n1\n0 0 0\n4 1 0 1 3 2 0 2 9\n"),
+          table_of({{-1, -1, -1}, {0, 0, 0}, {1, 1, 1}}));
+  View view{std::make_shared<Plane>(Plane{{kMixedAxis, "", {0.6, 0.8, 0}}, {2, "", {0, 0, 1}}})};
+  const Camera camera{{0, 0, 100, 100}, {}, {1, 1}};
+  const Still still{rig.job.loaded, rig.fit().last, 0,
+                    rig.job.device().make_painter()->paint({viewport_for(camera, view.plane)})};
+  const Scene scene = build_scene(view, camera, 1, still, {}, {});
+  const float* covariance = scene.glyphs.at(0).to.covariance;
+  CHECK(covariance[0] == Approx(0.36 * 4 + 2 * 0.48 + 0.64 * 3));
+  CHECK(covariance[1] == Approx(-0.8 * 2));  // y points down
+  CHECK(covariance[2] == Approx(9));
+  CHECK(scene.fills.empty());
+}
+
+TEST_CASE("Voronoi cells meet halfway between their sites") {
+  const Polygon square{{0, 0}, {10, 0}, {10, 10}, {0, 10}};
+  const std::vector<Vec2> sites{{1, 5}, {7, 5}, {1, 5}};
+  CHECK(std::ranges::max(voronoi_cell(square, sites, 0), {}, &Vec2::x).x == Approx(4));
+  CHECK(std::ranges::min(voronoi_cell(square, sites, 1), {}, &Vec2::x).x == Approx(4));
+  CHECK(voronoi_cell(square, sites, 2).empty());
+}
+
+TEST_CASE("ticks fall on round values in the file's units") {
+  std::vector<std::string> labels;
+  for (const Tick& tick : ticks_for({0, "", {}, 0.05, 0.5}, -1, 1, 0.3)) labels.push_back(tick.label);
+  CHECK(labels == std::vector<std::string>{"−0.4", "−0.2", "0.0", "0.2", "0.4"});
+}
+
+}  // namespace
+}  // namespace kstep::test

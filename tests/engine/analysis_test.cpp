@@ -1,0 +1,126 @@
+// The arithmetic beneath the back ends, and the scores on top of them.
+#include <cmath>
+
+#include "engine/analysis/classes.h"
+#include "engine/analysis/profile.h"
+#include "engine/analysis/silhouette.h"
+#include "engine/analysis/sweep.h"
+#include "engine/cluster/timeline.h"
+#include "engine/cpu/points.h"
+#include "tests/support/catch.h"
+#include "tests/support/rig.h"
+
+namespace kstep::test {
+namespace {
+
+TEST_CASE("wide integers multiply and cancel exactly") {
+  const Fixed big = (Fixed{1} << 100) + 12345;
+  WideInteger total;
+  total.add_product(big + 1, big + 1);
+  total.add_product(-big, big + 2);  // (b + 1)² - b (b + 2) = 1
+  CHECK(total.to_double() == 1);
+  total.add_product(-big, -big);
+  CHECK(total.to_double() == 0x1p200);
+}
+
+TEST_CASE("a coordinate becomes the nearest whole number of quanta, however large") {
+  CHECK((to_fixed(-2.5F) == -2));
+  CHECK((to_fixed(-0x1.000002p60F) == -(Fixed{1} << 60) - (Fixed{1} << 37)));
+  CHECK((to_fixed(0x1.8p92F) == Fixed{3} << 91));
+}
+
+TEST_CASE("the portable logarithm is that of the maths library, to rounding") {
+  for (const double x : {1e-300, 3e-9, 0.70710678, 0.9999999, 1.0, 1.4142136, 7.0}) {
+    CHECK(portable_log(x) == Approx(std::log(x)).epsilon(1e-14));
+  }
+}
+
+TEST_CASE("the curve visits every cell once, each next to the one before") {
+  std::vector<std::pair<int, int>> cells(256, {-9, -9});
+  for (uint32_t cell = 0; cell < 256; ++cell) {
+    uint32_t x = cell % 16, y = cell / 16, key = 0;
+    for (int level = 3; level >= 0; --level) descend_curve(level, x, y, key);
+    cells.at(key) = {cell % 16, cell / 16};
+  }
+  for (size_t i = 1; i < cells.size(); ++i) {
+    REQUIRE(std::abs(cells[i].first - cells[i - 1].first) + std::abs(cells[i].second - cells[i - 1].second) ==
+            1);
+  }
+}
+
+TEST_CASE("one far outlier does not flatten the tiles of the rest") {
+  Rows rows{{1e12, -1e12}};
+  for (uint64_t i = 1; i < 65536; ++i) rows.push_back({Random(1).uniform(i), Random(2).uniform(i)});
+  Rig rig("-k 1", table_of(rows));
+  const cpu::Points points(rig.data(), true, rig.progress);
+  // Each of the 256 leaves would be a square of side 1/16, if the points were perfectly even.
+  const auto is_large = [&](const Tile& leaf) {
+    return (leaf.box.high[0] - leaf.box.low[0]) * rig.data().unit() > 0.2;
+  };
+  CHECK(std::ranges::count_if(points.leaves(), is_large) == 1);
+}
+
+TEST_CASE("a fork shares the past and leaves the old future alone") {
+  Rig rig("sample:iris");
+  Timeline timeline;
+  fit(rig.job.plan, rig.fitter, [&](size_t, const StepPtr& step) {
+    timeline.run_count() == 0 ? static_cast<void>(timeline.add_run(step)) : timeline.extend(0, step);
+  });
+  const std::vector<StepPtr> before = timeline.steps(0);
+  const auto settings = std::make_shared<Settings>(Settings{ModelKind::gmm});
+  const std::vector<StepPtr>& fork = timeline.steps(timeline.fork(0, 2, settings));
+  REQUIRE(fork.size() == 3);
+  CHECK(fork[1] == before[1]);
+  CHECK(fork[2]->model == before[2]->model);
+  CHECK(fork[2]->settings == settings);
+  CHECK(timeline.steps(0) == before);
+}
+
+TEST_CASE("the silhouette is the mean of (b - a) / max(a, b), and undefined for one cluster") {
+  Rig rig("--init rows:0,2", table_of({{0}, {2}, {10}}));
+  // Row 0: a = 2, b = 10. Row 1: a = 2, b = 8. Row 2 is alone, and counts as 0.
+  CHECK(silhouette(*rig.fit().last->model, rig.data(), rig.progress).value() == Approx((0.8 + 0.75) / 3));
+  CHECK_FALSE(silhouette(Model{1, {0}}, rig.data(), rig.progress).has_value());
+}
+
+TEST_CASE("a sweep suggests the number of blobs that there are") {
+  Rig rig(std::string("blobs:n=7000,k=5 --restarts 3 --model ") + GENERATE("kmeans", "gmm"));
+  std::vector<SweepRun> runs;
+  sweep(rig.job.plan, parse_k_range("3..7"), rig.fitter, [&](const SweepRun& run) { runs.push_back(run); });
+  CHECK(runs.size() == 5);
+  CHECK(suggested_k(runs) == 5U);
+  CHECK(silhouette_rows(rig.data()) == 5000);
+  CHECK_THROWS_WITH(parse_k_range("5..2"), Contains("from 5"));
+  CHECK_THROWS_WITH(require_sweepable(Rig("blobs --init rows:1,2").job.plan, {}, rig.data()),
+                    Contains("fixes k"));
+}
+
+TEST_CASE("the adjusted Rand index ignores names and unknown classes") {
+  using Labels = std::vector<uint16_t>;
+  CHECK(adjusted_rand_index(Labels{1, 1, 2, 2, 0}, Labels{5, 5, 0, 0, 5}) == 1);
+  // One pair agrees; by chance 1 × 2 / 6 would, and at most (1 + 2) / 2 could.
+  CHECK(adjusted_rand_index(Labels{1, 1, 2, 3}, Labels{0, 0, 1, 1}) ==
+        Approx((1 - 1.0 / 3) / (1.5 - 1.0 / 3)));
+}
+
+TEST_CASE("a cluster's profile puts first the column in which it stands out") {
+  Rig rig("--init rows:0,2", table_of({{100, 0}, {300, 0}, {100, 1000}, {300, 1000}}));
+  const std::vector<Trait> traits = traits_of(*rig.fit().last->sums, 1, rig.data());
+  CHECK(traits[0].column == 1);
+  CHECK(traits[0].mean == Approx(1000));
+  CHECK(traits[0].overall == Approx(500));
+  CHECK(traits[0].score == Approx(1));
+  CHECK(traits[1].score == Approx(0).margin(1e-9));
+}
+
+TEST_CASE("the principal plane of Iris explains what R's prcomp says") {
+  Rig rig("sample:iris");
+  const Sums sums = rig.backend->moments(Model{4, {0, 0, 0, 0}}, false, rig.progress);
+  const Plane plane = principal_plane(rig.data(), sums.means, sums.scatters);
+  CHECK_THAT(plane.x.title, Contains("92.5%"));
+  CHECK_THAT(plane.y.title, Contains("5.3%"));
+  CHECK_THAT(plane.x.weights, Catch::Approx(std::vector{0.36139, -0.08452, 0.85667, 0.35829}).margin(1e-5));
+}
+
+}  // namespace
+}  // namespace kstep::test

@@ -1,0 +1,135 @@
+// The numerical contract: what must not change a bit, and how near float32 stays to float64.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "tests/support/catch.h"
+#include "tests/support/rig.h"
+
+namespace kstep::test {
+namespace {
+
+std::string tuned() { return " --backend " + tuned_backend(); }
+
+// Two-dimensional data that makes pruning hard.
+std::shared_ptr<const Table> awkward(const std::string& kind) {
+  const Random random(7);
+  Rows rows;
+  for (uint64_t i = 0; i < 40011; ++i) {
+    const double u = random.uniform(2 * i);
+    const double v = random.uniform(2 * i + 1);
+    if (kind == "lattice")
+      rows.push_back({std::floor(u * 24), std::floor(v * 24)});  // duplicates, and ties on borders
+    if (kind == "heavy tails") rows.push_back({std::tan(3.14159 * (u - 0.5)), std::pow(v, -3)});
+    if (kind == "outliers") rows.push_back({i % 9000 == 17 ? -4e14 * v : u, i == 30 ? 1e15 : v});
+    if (kind == "line") rows.push_back({u, 2 * u});
+  }
+  return table_of(rows);
+}
+
+void check_same_bits(Rig& a, Rig& b) {
+  const Outcome x = a.fit();
+  const Outcome y = b.fit();
+  CHECK(x.first->model->means == y.first->model->means);
+  CHECK(*x.last->model == *y.last->model);
+  CHECK(x.last->sums->sizes == y.last->sums->sizes);
+  CHECK(x.last->measures.changed == y.last->measures.changed);
+  CHECK(x.score() == y.score());
+  CHECK((a.backend->label(*x.last->model).clusters == b.backend->label(*y.last->model).clusters));
+}
+
+TEST_CASE("k-means on tiles has the very bits of the CPU's pass over every point") {
+  const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "line");
+  const std::string options = GENERATE("-k 2", "-k 37 --init first --empty farthest", "-k 300 --init random");
+  CAPTURE(kind, options);
+  Rig pruned(options + " --max-iter 6" + tuned(), awkward(kind));
+  Rig plain(options + " --max-iter 6 --backend cpu", awkward(kind), false);
+  check_same_bits(pruned, plain);
+}
+
+TEST_CASE("k-means has the CPU's bits in any dimension") {
+  const int d = GENERATE(1, 2, 3, 7, 100);
+  const std::string data =
+      fmt::format("blobs:n={},k=9,d={} --max-iter 8 --init ", d == 2 ? 700001 : 9001, d) +
+      GENERATE("kmeans++", "farthest");
+  CAPTURE(data);
+  Rig one(data + tuned());
+  Rig other(data + " --backend cpu --threads 1", nullptr, false);
+  check_same_bits(one, other);
+}
+
+TEST_CASE("threads and block size change no bit") {
+  const std::string data = GENERATE("blobs:n=150001,k=7", "blobs:n=20001,k=5,d=6") +
+                           std::string(" --max-iter 4 --kmeans-iter 4 --model ") + GENERATE("kmeans", "gmm") +
+                           tuned();
+  CAPTURE(data);
+  Rig narrow(data + " --threads 1 --block-size 32");
+  const Outcome first = narrow.fit();
+  Rig wide(data + " --threads 5 --block-size 1024");
+  const Outcome second = wide.fit();
+  CHECK(*first.last->model == *second.last->model);
+  CHECK(first.score() == second.score());
+}
+
+TEST_CASE("a seed gives the start that it gives in float64, and the inertia agrees") {
+  const std::string data =
+      fmt::format("blobs:n=5003,k=11,d={} --max-iter 0 --seed {}", GENERATE(2, 5), GENERATE(0, 1, 2));
+  const Outcome fast = Rig(data + tuned()).fit();
+  const Outcome exact = Rig(data + " --backend reference").fit();
+  CHECK(fast.first->model->means == exact.first->model->means);
+  CHECK(fast.score() == Approx(exact.score()).epsilon(1e-6));
+}
+
+TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
+  const int d = GENERATE(1, 2, 3, 17);
+  const std::string kind = GENERATE("full", "diag");
+  const int k = GENERATE(3, 40);
+  CAPTURE(d, kind, k);
+  const std::string data = fmt::format(
+      "blobs:n=6007,k=16,d={} -k {} --model gmm --kmeans-iter 2 --max-iter 2 --covariance {}", d, k, kind);
+  Rig fast(data + tuned());
+  Rig exact(data + " --backend reference");
+  const ModelPtr model = exact.fit().last->model;
+  const Sums got = fast.backend->moments(*model, model->diagonal, fast.progress);
+  const Sums want = exact.backend->moments(*model, model->diagonal, exact.progress);
+  CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
+  CHECK_THAT(got.masses, Catch::Approx(want.masses).epsilon(1e-5));
+  CHECK_THAT(got.means, Catch::Approx(want.means).epsilon(0).margin(1e-5));  // the stored unit is the spread
+  CHECK_THAT(got.scatters, Catch::Approx(want.scatters).epsilon(0).margin(1e-5));
+  CHECK(got.sizes == want.sizes);
+  const Labels labels = fast.backend->label(*model);
+  CHECK((labels.clusters == exact.backend->label(*model).clusters));
+  CHECK_THAT(labels.probabilities, Catch::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
+}
+
+TEST_CASE("skipping components over a tile changes an E-step only by rounding") {
+  const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "line");
+  CAPTURE(kind);
+  const std::string options = "-k 12 --model gmm --kmeans-iter 3 --max-iter 2" + tuned();
+  Rig pruned(options, awkward(kind));
+  Rig plain(options, awkward(kind), false);
+  const ModelPtr model = plain.fit().last->model;
+  const Sums got = pruned.backend->moments(*model, false, pruned.progress);
+  const Sums want = plain.backend->moments(*model, false, plain.progress);
+  CHECK(got.sizes == want.sizes);
+  CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
+  CHECK_THAT(got.masses, Catch::Approx(want.masses).epsilon(1e-5));
+  CHECK_THAT(got.means, Catch::Approx(want.means).epsilon(1e-5).margin(1e-5));
+}
+
+TEST_CASE("a pass that is cancelled spoils no later one") {
+  Rig rig("blobs:n=30000,k=6,d=3 --max-iter 1" + tuned());
+  const Outcome outcome = rig.fit();
+  Progress cancelled;
+  cancelled.cancel();
+  try {
+    rig.backend->assign(*outcome.first->model, nullptr, cancelled);
+  } catch (const std::runtime_error&) {  // a pass that is a single launch runs to its end instead
+  }
+  const Sums again = rig.backend->assign(*outcome.last->model, outcome.first->model.get(), rig.progress);
+  CHECK(again.means == outcome.last->sums->means);
+  CHECK(again.changed == outcome.last->sums->changed);
+}
+
+}  // namespace
+}  // namespace kstep::test

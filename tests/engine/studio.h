@@ -1,0 +1,50 @@
+// Draws the points of a rig's steps offscreen, with no grid, cells or ellipses in the way.
+#pragma once
+
+#include "app/render/offscreen.h"
+#include "tests/support/pixels.h"
+#include "tests/support/rig.h"
+
+namespace kstep::test {
+
+class Studio {
+ public:
+  explicit Studio(const Rig& rig)
+      : view{std::make_shared<Plane>(column_plane(rig.data(), 0, 1))},
+        rig_(rig),
+        painter_(rig.job.device().make_painter()) {
+    view.layers = {};
+  }
+
+  Image draw(const StepPtr& step) {
+    picture = painter_->paint(
+        {viewport_for(camera(), view.plane), view.classes, step->labelling, step->last_labelling});
+    Scene scene = build_scene(view, camera(), 1, {rig_.job.loaded, step, 0, picture}, {}, {});
+    scene.grid.clear();
+    Renderer::clear(offscreen_.surface(), *scene.theme);
+    renderer.draw(offscreen_.surface(), scene);
+    return read_pixels(offscreen_.surface());
+  }
+
+  // At a place in the file's units.
+  Colour pixel_at(const Image& image, double x, double y) const {
+    const Vec2 px = px_of(camera(), *view.plane, x, y);
+    return image.at(static_cast<int>(px.x), static_cast<int>(px.y));
+  }
+
+ private:
+  Offscreen offscreen_{400, 300};  // first, so that the context outlives all that uses it
+
+ public:
+  View view;
+  Renderer renderer;
+  PicturePtr picture;
+
+ private:
+  Camera camera() const { return camera_for(view, {0, 0, 400, 300}, 1); }
+
+  const Rig& rig_;
+  std::unique_ptr<Painter> painter_;
+};
+
+}  // namespace kstep::test

@@ -1,0 +1,55 @@
+// Holds CUDA to the contract of all back ends, and tests what only it has. Skipped where there is no card.
+#define CATCH_CONFIG_EXTERNAL_INTERFACES
+#include <cstdlib>
+
+#include "engine/cuda/cuda.h"
+#include "tests/engine/studio.h"
+#include "tests/support/catch.h"
+
+namespace kstep::test {
+
+const std::vector<std::string>& backends() {
+  static const std::vector<std::string> names{"cuda"};
+  return names;
+}
+
+namespace {
+
+// Catch2 2 cannot skip a test, but CTest can skip a program.
+struct NeedsCard : Catch::TestEventListenerBase {
+  using TestEventListenerBase::TestEventListenerBase;
+
+  void testRunStarting(const Catch::TestRunInfo& /*run*/) override {
+    if (cuda::probe().usable) return;
+    std::printf("Skipped: %s\n", cuda::probe().details.c_str());
+    std::exit(77);
+  }
+};
+CATCH_REGISTER_LISTENER(NeedsCard)
+
+TEST_CASE("interop and the host copy give the very same picture") {
+  Rig rig(GENERATE("blobs:n=2000", "blobs:n=900000,k=16") + std::string(" --backend cuda --max-iter 2"));
+  const StepPtr step = rig.fit().last;
+  const auto draw = [&](const char* interop) {
+    setenv("KSTEP_INTEROP", interop, 1);
+    Studio studio(rig);
+    Image image = studio.draw(step);
+    unsetenv("KSTEP_INTEROP");
+    CHECK(studio.picture->on_device);
+    return std::pair{std::move(image), studio.renderer.route()};
+  };
+  const auto [direct, route] = draw("1");
+  const auto [copied, detour] = draw("0");
+  CAPTURE(route.why_not);
+  CHECK(route.interop);
+  CHECK_FALSE(detour.interop);
+  CHECK(largest_difference(direct, copied) == 0);
+}
+
+TEST_CASE("data too large for the card is refused at once, with the bytes needed and free") {
+  CHECK_THROWS_WITH(Rig("blobs:n=4e9,d=1000 --backend cuda"),
+                    Contains("16 TB") && Contains("free") && Contains("--backend cpu"));
+}
+
+}  // namespace
+}  // namespace kstep::test

@@ -1,0 +1,63 @@
+// Drives the real workbench on the test's display, with keys and the mouse, and reads its pixels.
+#pragma once
+
+#include <QPoint>
+#include <QString>
+
+#include "app/workbench/canvas_widget.h"
+#include "app/workbench/main_window.h"
+#include "tests/support/pixels.h"
+
+class QImage;
+
+namespace kstep::test {
+
+// Makes the QApplication, once.
+void start_qt();
+
+// Handles events until the condition holds. Throws if that takes so long that it never will.
+void wait_until(const std::function<bool()>& condition);
+
+Image image_of(const QImage& image);
+
+class Driver {
+ public:
+  // `arguments` are those of kstep-workbench.
+  explicit Driver(const std::string& arguments);
+
+  // Each of these returns once the window has come to rest.
+  void press(Qt::Key key, int times = 1);
+  void click(Vec2 canvas_px);
+  void drag(Vec2 from_px, Vec2 to_px);
+  void turn_wheel(Vec2 canvas_px, int notches);
+  void click(const char* widget, QPoint at = {});
+  void choose(const char* combo, const QString& item);
+  void type(const char* field, const QString& text);
+  void settle();
+
+  void drop(const std::string& path);
+
+  // What the X server shows of the canvas.
+  Image canvas_image() const;
+  Vec2 px_of(double x, double y) const;  // of a place in the file's units
+
+  template <typename Widget>
+  Widget& find(const char* name) const {
+    return dynamic_cast<Widget&>(widget(name));
+  }
+  std::string cell(const char* table, int row, int column) const;
+  std::string text(const char* label) const;
+
+  MainWindow& window() const { return *window_; }
+  const Workspace& workspace() const { return window_->workspace(); }
+  const Player& player() const { return workspace().player(); }
+  const Camera& camera() const { return window_->canvas_widget().canvas()->camera(); }
+
+ private:
+  QWidget& widget(const char* name) const;
+  QPoint in_window(Vec2 canvas_px) const;
+
+  std::unique_ptr<MainWindow> window_;
+};
+
+}  // namespace kstep::test
