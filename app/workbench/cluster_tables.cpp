@@ -104,7 +104,7 @@ class ClusterTable final : public StepTable {
       if (column < first_mean) return number(to_resolution(model.weights[c], 0.001));
       if (column == first_mean + model.d) {
         const double moved = earlier ? std::sqrt(squared_distance(model.mean(c), earlier->mean(c))) : 0;
-        return number(earlier ? to_resolution(moved * dataset.unit(), dataset.unit() / 1000) : "");
+        return number(earlier ? to_resolution(moved * dataset.unit(), dataset.unit() / 200) : "");
       }
       const Feature& feature = dataset.features()[column - first_mean];
       return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));

@@ -19,7 +19,7 @@ class DataForm final : public Panel {
     source_->setMenu(sources);
     source_->setProperty("role", "menu");
     columns_ = make_button("columns", "", choose_columns);
-    columns_->setProperty("role", "menu");
+    columns_->setProperty("role", "field");
     for (QWidget* button : {source_, columns_})
       button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

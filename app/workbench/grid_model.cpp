@@ -29,6 +29,7 @@ bool GridModel::show(size_t rows, std::vector<Cell> headings, Source source) {
   rows_ = rows;
   headings_ = std::move(headings);
   source_ = std::move(source);
+  last_index_ = {};
   if (reshaped) {
     endResetModel();
   } else if (rows_ > 0) {
@@ -38,8 +39,10 @@ bool GridModel::show(size_t rows, std::vector<Cell> headings, Source source) {
 }
 
 QVariant GridModel::data(const QModelIndex& index, int role) const {
-  const Cell cell = source_(static_cast<size_t>(index.row()), static_cast<size_t>(index.column()));
-  return role == Qt::FontRole && cell.is_number ? number_font() : aspect_of(cell, role);
+  if (index != last_index_)
+    last_cell_ = source_(static_cast<size_t>(index.row()), static_cast<size_t>(index.column()));
+  last_index_ = index;
+  return role == Qt::FontRole && last_cell_.is_number ? number_font() : aspect_of(last_cell_, role);
 }
 
 QVariant GridModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -38,6 +38,8 @@ class GridModel final : public QAbstractTableModel {
   size_t rows_ = 0;
   std::vector<Cell> headings_;
   Source source_;
+  mutable QModelIndex last_index_;  // a view asks for one cell in role after role
+  mutable Cell last_cell_;
 };
 
 }  // namespace kstep

@@ -143,12 +143,15 @@ void MainWindow::import(const QString& path) {
 void MainWindow::after_frame() {
   if (const std::optional<int> status = canvas_->canvas()->director().exit_status())
     QCoreApplication::exit(*status);
-  if (!refresh_timer_.isActive()) refresh_timer_.start(workspace_.player().playing() ? 200 : 30);
+  // Repainting the panels costs more than a frame does, so they follow fast playback from a distance.
+  const bool racing = workspace_.player().playing() && workspace_.player().speed() > 4;
+  if (!refresh_timer_.isActive()) refresh_timer_.start(racing ? 500 : 30);
 }
 
 void MainWindow::refresh() {
   if (theme_ != workspace_.view().theme) apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
   refresh_status();
+  if (workspace_.player().playing()) canvas_->update();  // so that the window is composed once for both
   const Job* job = workspace_.job();
   if (job == nullptr || workspace_.loading()) return;
   setWindowTitle(qt(job->data().table().name) + " – kstep");

@@ -37,7 +37,8 @@ QPushButton:pressed { background: @hover; }
 QPushButton:default { background: @accent; border-color: @accent; color: @canvas; font-weight: 600; }
 QComboBox:disabled, QSpinBox:disabled, QLineEdit:disabled, QPushButton:disabled {
   background: @panel; border-color: @border; color: @faint; }
-QPushButton[role="menu"] { text-align: left; padding: 3px 7px; }
+QPushButton[role="field"] { text-align: left; padding: 3px 7px; }
+QPushButton[role="menu"] { text-align: left; padding: 3px 22px 3px 13px; }
 QPushButton::menu-indicator { image: url(:/icons/down.png); width: 12px; height: 12px; subcontrol-position: right center; right: 5px; }
 QComboBox { combobox-popup: 0; }
 QComboBox::drop-down { border: none; width: 22px; }
@@ -51,6 +52,7 @@ QTabBar::tab { color: @quiet; padding: 9px 12px; border-bottom: 2px solid transp
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTableView { background: @panel; border: none; outline: none; }
 QDialog QTableView { background: @canvas; border: 1px solid @border; }
+QTableView::item { padding: 0 3px; }
 QTableView::indicator { width: 13px; height: 13px; border: 1px solid @quiet; border-radius: 3px; }
 QTableView::indicator:checked { background: #2F72D6; border-color: #2F72D6; image: url(:/icons/check.png); }
 QHeaderView, QTableCornerButton::section { background: @panel; border: none; }

@@ -22,6 +22,7 @@ QLabel* make_label(const QString& text, const char* role) {
   label->setTextFormat(Qt::PlainText);
   label->setText(text);
   label->setWordWrap(true);
+  label->setIndent(0);
   label->setProperty("role", role);
   return label;
 }
