@@ -11,6 +11,7 @@
 namespace kstep {
 
 constexpr uint64_t kMaxRows = 0xFFFFFFFF;
+constexpr uint64_t kShownRows = 100;
 
 enum class ColumnKind {
   number,
@@ -29,6 +30,8 @@ struct Column {
   // The distinct values of a text column, in order of first appearance; its cells read as positions in this
   // list. Empty when there are too many for the column to be a set of classes.
   std::vector<std::string> levels;
+  // For a preview: the cells of the first kShownRows rows as a text file has them. Empty for other sources.
+  std::vector<std::string> first_cells;
 };
 
 // Immutable once read, and safe to read from many threads.
