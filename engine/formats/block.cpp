@@ -60,10 +60,9 @@ void Tallies::add(const Tallies& later) {
 
 namespace {
 
-bool is_blank(std::string_view line, Syntax syntax) {
-  return std::all_of(line.begin(), line.end(), [&](char c) {
-    return c == syntax.delimiter || c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"';
-  });
+// Whether a line is a row although it is blank: "," is two empty cells, but spaces alone are nothing.
+bool has_cells(std::string_view line, Syntax syntax) {
+  return !trim(line).empty() || (syntax.delimiter == '\t' && line.find('\t') != std::string_view::npos);
 }
 
 // Taking fresh pages in one call is cheaper than a fault for each. Where the call fails, the faults do the
@@ -99,20 +98,25 @@ class PieceParser {
     for (size_t at = 0; at < text.size() && block_.rows < most_rows; ++line_) {
       const std::string_view line = first_line(text.substr(at));
       if (is_blank(line, plan_.syntax)) {
-        if (at < footer || !trim(line).empty()) tallies_.blank_rows.add(line_);
+        if (at < footer && has_cells(line, plan_.syntax)) {
+          add_blank_row(at);
+        } else if (at < footer || !trim(line).empty()) {
+          tallies_.blank_rows.add(line_);
+        }
       } else if (is_comment(line, plan_.syntax)) {
         tallies_.comments.add(line_);
       } else if (at >= footer) {
         tallies_.footers.add(line_, line);
       } else {
-        const size_t end = at + parse_row(text.substr(at));
+        blank_tail_.count = 0;
+        const size_t end = at + parse_row(text.substr(at), add_row(at));
         line_ += std::count(text.begin() + at + line.size() + 1, text.begin() + end, '\n');
         at = end;
         continue;
       }
       at += line.size() + 1;
     }
-    return {std::move(block_), std::move(tallies_)};
+    return {std::move(block_), std::move(tallies_), blank_tail_, std::move(row_begins_)};
   }
 
  private:
@@ -126,7 +130,7 @@ class PieceParser {
       if (!is_blank(line, plan_.syntax) && !is_comment(line, plan_.syntax)) {
         if (plan_.syntax.arff || has_totals || std::count(line.begin(), line.end(), '"') % 2 != 0) break;
         const std::vector<std::string> cells = split_line(line, plan_.syntax);
-        has_totals = is_totals(cells);
+        has_totals = is_totals(cells, above);
         if (!has_totals && !is_remark(cells)) break;
       }
       text = above;
@@ -134,16 +138,25 @@ class PieceParser {
     return text.size();
   }
 
-  bool is_totals(const std::vector<std::string>& cells) const {
+  bool is_totals(const std::vector<std::string>& cells, std::string_view above) const {
     constexpr std::string_view kLabels[] = {"total", "totals", "grand total", "sum", "summe", "gesamt"};
     const auto label = std::find_if(cells.begin(), cells.end(), [&](const std::string& cell) {
       return plan_.reader.read(cell).kind == CellKind::text;
     });
     if (label == cells.end() || width_ == 1) return false;
     const std::string word = lower_case(label->substr(0, label->find(':')));
-    // A label that occurs in other rows too is a class.
+    // A label that other rows have too is a class.
     return std::find(std::begin(kLabels), std::end(kLabels), word) != std::end(kLabels) &&
-           piece_.text.find(*label) == piece_.text.rfind(*label);
+           !has_cell(above, label - cells.begin(), *label);
+  }
+
+  bool has_cell(std::string_view lines, size_t c, const std::string& cell) const {
+    for (size_t at = 0; (at = lines.find(cell, at)) != std::string_view::npos; at = lines.find('\n', at)) {
+      const std::string_view line = first_line(lines.substr(lines.rfind('\n', at) + 1));
+      const std::vector<std::string> cells = split_line(line, plan_.syntax);
+      if (c < cells.size() && cells[c] == cell) return true;
+    }
+    return false;
   }
 
   bool is_remark(const std::vector<std::string>& cells) const {
@@ -153,8 +166,20 @@ class PieceParser {
            });
   }
 
+  // Returns the place of the row's first cell.
+  double* add_row(size_t at) {
+    if (block_.rows < kShownRows) row_begins_.push_back(at);
+    return block_.cells.get() + block_.rows++;
+  }
+
+  void add_blank_row(size_t at) {
+    double* out = add_row(at);
+    for (size_t c = 0; c < width_; ++c, out += block_.stride) *out = read_cell("", c);
+    blank_tail_.add(line_);
+  }
+
   // Returns the record's length.
-  size_t parse_row(std::string_view text) {
+  size_t parse_row(std::string_view text, double* out) {
     if (plan_.syntax.arff && trim(first_line(text)).starts_with('{')) {
       throw InputError(fmt::format(
           "line {} is in sparse ARFF, which is not read. Save the data as dense ARFF or CSV.", line_));
@@ -162,7 +187,6 @@ class PieceParser {
     // A comma that separates cells is no decimal mark, so such numbers are in quotes.
     const bool in_place = plan_.syntax.delimiter != ',' || plan_.reader.decimal() != Decimal::comma;
     RecordCursor cursor(text, plan_.syntax);
-    double* out = block_.cells.get() + block_.rows++;
     size_t c = 0;
     for (; c < width_ && !cursor.done(); ++c, out += block_.stride) {
       double value = 0;
@@ -216,6 +240,8 @@ class PieceParser {
   uint64_t line_;
   Block block_;
   Tallies tallies_;
+  Sighting blank_tail_;
+  std::vector<size_t> row_begins_;
 };
 
 }  // namespace

@@ -73,6 +73,8 @@ struct Block {
 struct ParsedPiece {
   Block block;
   Tallies tallies;
+  Sighting blank_tail;             // the rows of empty cells that the block ends in
+  std::vector<size_t> row_begins;  // of the first kShownRows rows, as offsets in the piece
 };
 
 ParsedPiece parse_piece(const Piece& piece, const RowPlan& plan, std::span<TextCodes> codes,

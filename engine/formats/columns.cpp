@@ -11,6 +11,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/formats/encoding.h"
+#include "engine/formats/readers.h"
 #include "engine/formats/source.h"
 
 namespace kstep {
@@ -82,7 +83,8 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
     notes.push_back(
         fmt::format("Left out {} {}: {}.", counted(names.size(), "column"), reason, formats::listed(names)));
   };
-  note(ColumnKind::text, "of text");
+  if (!formats::is_generated(table))
+    note(ColumnKind::text, "of text");  // a generator's only text is its truth
   note(ColumnKind::row_label, "of row labels");
   note(ColumnKind::empty, "with no value");
   return chosen;

@@ -6,6 +6,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/formats/columns.h"
 #include "engine/formats/dialect.h"
 #include "engine/formats/layout.h"
 #include "engine/formats/readers.h"
@@ -24,7 +25,8 @@ bool first_column_counts_up(const Table& table) {
     values.resize(std::min<uint64_t>(table.rows - first, 1 << 14));
     table.read({&column, 1}, first, values.size(), values.data());
     for (const double value : values) {
-      if (!(value > previous && value == std::floor(value))) return false;
+      if (std::isnan(value)) continue;
+      if (value <= previous || value != std::floor(value)) return false;
       previous = value;
     }
   }
@@ -47,6 +49,32 @@ void mark_row_labels(Table& table, const std::string& first_name) {
   }
 }
 
+// A note for each mark that some columns of numbers do not explain by themselves.
+void note_ambiguous_marks(Table& table, const Dialect& dialect, size_t data_begin) {
+  const bool decimal_comma = dialect.decimal == Decimal::comma;
+  for (const char mark : {'.', ','}) {
+    // Commas between the cells speak for decimal points.
+    if (mark == '.' && dialect.syntax.delimiter == ',' && !decimal_comma) continue;
+    std::vector<std::string> names;
+    std::string example;
+    for (size_t c = 0; c < table.columns.size(); ++c) {
+      const Column& column = table.columns[c];
+      if (column.kind != ColumnKind::number || !column.fault.empty()) continue;
+      const std::string cell = ambiguous_cell(dialect, c, data_begin);
+      if (cell.find(mark) == std::string::npos) continue;
+      if (names.empty()) example = cell;
+      names.push_back(column.name);
+    }
+    if (names.empty()) continue;
+    const bool is_decimal = (mark == ',') == decimal_comma;
+    table.notes.push_back(
+        fmt::format("Read the {} in {} {} as marking {}, as in {}; if it marks {}, use --decimal {}.",
+                    mark == ',' ? "comma" : "point", names.size() > 1 ? "columns" : "column", listed(names),
+                    is_decimal ? "decimals" : "thousands", quote(as_utf8(example)),
+                    is_decimal ? "thousands" : "decimals", decimal_comma ? "point" : "comma"));
+  }
+}
+
 void refuse_markup(std::string_view head) {
   const std::string start = lower_case(trim(head.substr(0, 64)));
   for (const std::string_view opening : {"<!doctype", "<html", "<?xml", "{\"", "{\n", "[{", "[[", "[\n"}) {
@@ -64,7 +92,7 @@ Table read_delimited(TextStream& text, const Request& request) {
   refuse_markup(head);
   const HeaderChoice choice = HeaderChoice::parse(source.header);
   std::vector<std::string> notes;
-  const Dialect dialect = find_dialect(head, choice.line, source, notes);
+  const Dialect dialect = find_dialect(head, choice.line, source);
   if (dialect.records.empty()) {
     if (choice.line > 1) {
       throw InputError(fmt::format(
@@ -87,6 +115,7 @@ Table read_delimited(TextStream& text, const Request& request) {
     table.columns.pop_back();
   }
   if (layout.has_header) mark_row_labels(table, layout.names[0]);
+  if (source.decimal.empty()) note_ambiguous_marks(table, dialect, layout.data_begin);
   table.format =
       fmt::format("{}{}text, {}, {}{}", text.encoding(), text.encoding().empty() ? "" : " ",
                   describe(dialect.syntax), dialect.decimal == Decimal::comma ? "decimal commas, " : "",

@@ -90,10 +90,9 @@ char guess_delimiter(std::string_view head, uint64_t from_line, bool decimal_com
 }
 
 // A cell that only one mark can read is a vote for it. "1,234" and "1.234" are not votes.
-Decimal guess_decimal(const Dialect& dialect, std::vector<std::string>& notes) {
+Decimal guess_decimal(const Dialect& dialect) {
   size_t points = 0;
   size_t commas = 0;
-  std::string doubt;
   for (const Record& record : dialect.records) {
     for (const std::string& cell : record.cells) {
       if (cell.find_first_of(".,") == std::string::npos) continue;
@@ -102,18 +101,26 @@ Decimal guess_decimal(const Dialect& dialect, std::vector<std::string>& notes) {
       points += by_point && !by_comma ? 1 : 0;
       // Without a comma it has several points, and may be an address or a version.
       commas += by_comma && !by_point && cell.find(',') != std::string::npos ? 1 : 0;
-      if (by_point && by_comma && doubt.empty() && cell.find('.') != std::string::npos) {
-        doubt = fmt::format("{} on line {}", quote(cell), record.line);
-      }
     }
   }
   if (commas > points) return Decimal::comma;
-  if (points > 0) return Decimal::point;
-  if (!doubt.empty() && dialect.syntax.delimiter == ';') {
-    notes.push_back(fmt::format(
-        "Read the point in {} as a decimal point; if it marks thousands, use --decimal comma.", doubt));
+  return points > 0 ? Decimal::point : Decimal::unknown;
+}
+
+// Whether the first column holds text, not counting one cell that may be its name.
+bool starts_with_labels(const Dialect& dialect) {
+  size_t numbers = 0;
+  size_t texts = 0;
+  for (const Record& record : dialect.records) {
+    const std::string& cell = record.cells[0];
+    if (read_number(cell, Decimal::point) || read_number(cell, Decimal::comma)) {
+      ++numbers;
+    } else if (record.cells.size() == dialect.width &&
+               CellReader(Decimal::point, {}).read(cell).kind == CellKind::text) {
+      ++texts;
+    }
   }
-  return Decimal::unknown;
+  return dialect.width > 1 && (numbers == 0 || numbers + 1 < texts);
 }
 
 }  // namespace
@@ -138,8 +145,7 @@ std::vector<Record> first_records(std::string_view head, Syntax syntax, uint64_t
   return records;
 }
 
-Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source,
-                     std::vector<std::string>& notes) {
+Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source) {
   Dialect dialect;
   if (!source.decimal.empty()) {
     dialect.decimal =
@@ -160,8 +166,25 @@ Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& so
   }
   dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
   dialect.width = usual_width(dialect.records).first;
-  if (source.decimal.empty()) dialect.decimal = guess_decimal(dialect, notes);
+  if (starts_with_labels(dialect)) {
+    dialect.syntax.labelled_width = dialect.width;
+    dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
+  }
+  if (source.decimal.empty()) dialect.decimal = guess_decimal(dialect);
   return dialect;
+}
+
+std::string ambiguous_cell(const Dialect& dialect, size_t column, size_t data_begin) {
+  std::string first;
+  for (const Record& record : dialect.records) {
+    if (record.begin < data_begin || column >= record.cells.size()) continue;
+    const std::string& cell = record.cells[column];
+    if (cell.find_first_of(".,") == std::string::npos) continue;
+    const bool by_point = read_number(cell, Decimal::point).has_value();
+    if (by_point != read_number(cell, Decimal::comma).has_value()) return "";
+    if (by_point && first.empty()) first = cell;
+  }
+  return first;
 }
 
 std::string describe(Syntax syntax) {

@@ -30,8 +30,11 @@ struct Dialect {
 std::vector<Record> first_records(std::string_view head, Syntax syntax, uint64_t from_line, size_t most);
 
 // Follows the source's options where it has any. Lines before `from_line` have no say.
-Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source,
-                     std::vector<std::string>& notes);
+Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source);
+
+// The column's first cell that the two decimal marks read differently, such as "1,234". Empty if it has none,
+// or if another of its cells shows the mark.
+std::string ambiguous_cell(const Dialect& dialect, size_t column, size_t data_begin);
 
 // "comma-separated", "one column".
 std::string describe(Syntax syntax);

@@ -21,6 +21,8 @@ namespace kstep {
 
 namespace {
 
+constexpr std::string_view kFormat = "generated";
+
 enum class Shape { blobs, stretched, unequal_sizes, unequal_spreads, rings, moons, uniform };
 
 struct Kind {
@@ -294,6 +296,8 @@ const std::vector<Generator>& generators() {
   return all;
 }
 
+bool formats::is_generated(const Table& table) { return table.format.starts_with(kFormat); }
+
 std::optional<Table> formats::generate(const Request& request) {
   const std::string_view location = request.source.location;
   const std::string_view name = location.substr(0, location.find(':'));
@@ -305,7 +309,7 @@ std::optional<Table> formats::generate(const Request& request) {
 
   Table table;
   table.name = name;
-  table.format = fmt::format("generated, with k={}, d={}, seed={}", settings.k, settings.d, settings.seed);
+  table.format = fmt::format("{}, with k={}, d={}, seed={}", kFormat, settings.k, settings.d, settings.seed);
   table.rows = std::min(settings.n, request.most_rows);
   table.k = settings.k;
   for (size_t axis = 0; axis < settings.d; ++axis) {

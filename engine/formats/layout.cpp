@@ -121,12 +121,91 @@ class Top {
     return count >= 3 && 5 * static_cast<size_t>(whole) < count;
   }
 
+  // Whether the record is an empty corner and then numbers, above a first column without gaps.
+  bool has_corner(size_t r) const {
+    const std::vector<std::string>& cells = records_[r].cells;
+    const auto is_number = [&](const std::string& cell) { return kind_of(cell) == CellKind::number; };
+    // Fractions both beside and below the corner are a row that lacks its first value.
+    const bool whole = !has_fraction(records_[r]);
+    const auto has_label = [&](const Record& record) {
+      const CellKind kind = kind_of(record.cells[0]);
+      return kind == CellKind::text || (kind == CellKind::number && (whole || is_digits(record.cells[0])));
+    };
+    return r + 1 < records_.size() && cells.size() == width_ && cells[0].empty() &&
+           std::all_of(cells.begin() + 1, cells.begin() + used_width(records_[r]), is_number) &&
+           std::all_of(records_.begin() + r + 1, records_.end(), has_label);
+  }
+
+  // Whether the record's numbers are unlike those below, as names would be: distinct whole numbers above
+  // fractions, or even steps above uneven ones.
+  bool stands_out(size_t r) const {
+    if (r + 1 == records_.size()) return false;
+    if (steps_evenly(records_[r]) && !steps_evenly(records_[r + 1])) return true;
+    const std::vector<double> numbers = numbers_of(records_[r]);
+    const size_t fractional = std::count_if(records_.begin() + r + 1, records_.end(),
+                                            [&](const Record& record) { return has_fraction(record); });
+    return !has_fraction(records_[r]) && 2 * fractional >= records_.size() - r && width_ > 1 &&
+           std::unordered_set(numbers.begin(), numbers.end()).size() == numeric_.size();
+  }
+
+  // Words where the numbers should be, unless the record is a row whose values are given as words: then it
+  // has a label like the rows below, or they use the same words.
+  bool is_units(size_t r) const {
+    if (r + 1 >= records_.size()) return false;
+    if (const Tally found = tally(r); found.numbers > 0 || found.words == 0) return false;
+    const std::vector<std::string>& cells = records_[r].cells;
+    const std::vector<std::string>& next = records_[r + 1].cells;
+    bool labelled = false;
+    for (size_t c = 0; c < std::min(cells.size(), next.size()); ++c) {
+      if (kind_of(cells[c]) != CellKind::text) continue;
+      const std::string word = lower_case(cells[c]);
+      if (word == "unit" || word == "units" || word[0] == '(' || word[0] == '[') return true;
+      const auto repeats = [&](const Record& record) {
+        return c < record.cells.size() && record.cells[c] == cells[c];
+      };
+      if (std::binary_search(numeric_.begin(), numeric_.end(), c)) {
+        if (word == "unknown" || std::any_of(records_.begin() + r + 1, records_.end(), repeats)) return false;
+      } else if (kind_of(next[c]) == CellKind::text &&
+                 resembles_number(cells[c]) == resembles_number(next[c])) {
+        labelled = true;
+      }
+    }
+    return !labelled;
+  }
+
  private:
+  std::vector<double> numbers_of(const Record& record) const {
+    std::vector<double> numbers;
+    for (const size_t c : numeric_) {
+      if (c >= record.cells.size()) break;
+      if (const std::optional<double> value = number(record.cells[c])) numbers.push_back(*value);
+    }
+    return numbers;
+  }
+
+  bool has_fraction(const Record& record) const {
+    return std::any_of(numeric_.begin(), numeric_.end(), [&](size_t c) {
+      return c < record.cells.size() && !is_digits(record.cells[c]) &&
+             std::isfinite(number(record.cells[c]).value_or(NAN));
+    });
+  }
+
+  bool steps_evenly(const Record& record) const {
+    const std::vector<double> numbers = numbers_of(record);
+    if (numbers.size() < 3) return false;
+    const double step = numbers[1] - numbers[0];
+    return std::adjacent_find(numbers.begin(), numbers.end(), [&](double a, double b) {
+             return !(std::abs(b - a - step) < 1e-6 * std::abs(step));
+           }) == numbers.end();
+  }
+
+  std::optional<double> number(const std::string& cell) const {
+    return read_number(cell, reader_.decimal() == Decimal::comma ? Decimal::comma : Decimal::point);
+  }
+
   // Here a sentinel is a number like any other, and so is "1,234".
   CellKind kind_of(const std::string& cell) const {
-    if (read_number(cell, reader_.decimal() == Decimal::comma ? Decimal::comma : Decimal::point))
-      return CellKind::number;
-    return reader_.read(cell).kind;
+    return number(cell) ? CellKind::number : reader_.read(cell).kind;
   }
 
   const std::vector<Record>& records_;
@@ -143,6 +222,16 @@ bool starts_with_row_names(std::string_view head, const std::vector<Record>& rec
       return false;
   }
   return true;
+}
+
+// The lines up to the last that is not blank.
+std::string_view without_blank_tail(std::string_view lines, Syntax syntax) {
+  while (!lines.empty()) {
+    const size_t last = lines.substr(0, lines.size() - 1).rfind('\n') + 1;
+    if (!is_blank(first_line(lines.substr(last)), syntax)) break;
+    lines = lines.substr(0, last);
+  }
+  return lines;
 }
 
 // NumPy and gnuplot write the names as a comment. Between spaces they cannot be told from a remark.
@@ -183,10 +272,12 @@ std::optional<size_t> guess_header(const Top& top, const Dialect& dialect, size_
                                    std::vector<std::string>& notes) {
   const std::vector<Record>& records = dialect.records;
   std::optional<size_t> header = top.best_heading();
-  if (!header && top.counts_up(first)) {
-    if (records[first].cells[0].empty() || top.fractions_follow(first)) {
+  if (!header) {
+    const bool counts_up = top.counts_up(first);
+    if (top.has_corner(first) ||
+        (counts_up && (records[first].cells[0].empty() || top.fractions_follow(first)))) {
       header = first;
-    } else if (dialect.width > 2) {
+    } else if ((counts_up && dialect.width > 2) || top.stands_out(first)) {
       notes.push_back(fmt::format("Read line {} as data; if it names the columns, use --header yes.",
                                   records[first].line));
     }
@@ -266,17 +357,16 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
     notes.push_back(fmt::format("Skipped {} above the table, starting with {}.", counted(first, "title line"),
                                 shown(head, records[0])));
   }
+  const std::string_view preamble = without_blank_tail(head.substr(0, records[first].begin), dialect.syntax);
   if (!header) {
-    if (choice.kind == HeaderChoice::guess)
-      layout.names = commented_names(head.substr(0, records[first].begin), dialect);
+    if (choice.kind == HeaderChoice::guess) layout.names = commented_names(preamble, dialect);
     layout.has_header = !layout.names.empty();
     layout.names.resize(dialect.width);
     layout.data_begin = first == 0 ? 0 : records[first - 1].end;
   } else {
     layout = {records[first].cells, true, records[first].end};
     size_t data = first + 1;
-    if (const Top::Tally below = data + 1 < records.size() ? top.tally(data) : Top::Tally();
-        below.numbers == 0 && below.words > 0) {
+    if (top.is_units(data)) {
       notes.push_back(fmt::format("Skipped line {}, {}, as a row of units.", records[data].line,
                                   shown(head, records[data])));
       layout.data_begin = records[data++].end;
@@ -289,7 +379,7 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
       above.begin(), above.end(), [&](const std::string& line) { return is_comment(line, dialect.syntax); });
   if (comments > 0)
     notes.push_back(fmt::format("Skipped {} above the table.", counted(comments, "comment line")));
-  if (!header && layout.has_header) layout.data_begin = records[first].begin;
+  if (!header && layout.has_header) layout.data_begin = preamble.size();
   return layout;
 }
 

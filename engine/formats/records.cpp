@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/base/text.h"
+#include "engine/formats/cells.h"
 
 namespace kstep::formats {
 
@@ -56,9 +57,23 @@ bool is_comment(std::string_view line, Syntax syntax) {
       (cells[0].ends_with('!') && cells[0].size() > 4 && line[1] >= 'A' && line[1] <= 'Z')) {
     return false;  // a spreadsheet's error
   }
-  if (syntax.delimiter == kSpaces || cells[0].size() < 2 || line[1] == ' ' || to_number(cells[0].substr(1)))
-    return true;
-  return std::none_of(cells.begin(), cells.end(), [](const std::string& cell) { return to_number(cell); });
+  if (line.size() < 2 || line[1] == ' ') return true;
+  const auto is_number = [](std::string_view cell) {
+    return read_number(cell, Decimal::point) || read_number(cell, Decimal::comma);
+  };
+  const size_t numbers = std::count_if(cells.begin() + 1, cells.end(), is_number);
+  const bool fits = cells.size() == syntax.labelled_width;
+  if (syntax.delimiter == kSpaces) return !fits || numbers + 1 < cells.size();
+  if (is_number(cells[0].substr(1))) return !fits;
+  return numbers == 0 || (cells[0].size() < 2 && !fits);
+}
+
+bool is_blank(std::string_view line, Syntax syntax) {
+  const auto is_filler = [&](char c) {
+    return c == syntax.delimiter || c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"';
+  };
+  return std::all_of(line.begin(), line.end(), is_filler) &&
+         std::count(line.begin(), line.end(), '"') % 2 == 0;
 }
 
 std::vector<std::string> split_line(std::string_view line, Syntax syntax) {

@@ -12,7 +12,8 @@ constexpr char kNoDelimiter = '\n';  // one column
 
 struct Syntax {
   char delimiter = ',';
-  bool arff = false;  // single quotes count too, and a backslash escapes
+  bool arff = false;          // single quotes count too, and a backslash escapes
+  size_t labelled_width = 0;  // the cells of a row, if the first holds text and so may start with '#'
 };
 
 // Reads the cells of the record at the front of a text whose lines all end in '\n'.
@@ -70,12 +71,15 @@ class RecordCursor {
 inline std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
 
 // Whether the line is a remark, such as "# by hand" or "#1,2", and not a row, such as "#N/A,2" or
-// "#FF0000,2".
+// "#FF0000,2". Among labelled rows of two cells, "#1,2" is a row too.
 bool is_comment(std::string_view line, Syntax syntax);
 
 // Whether the cell is empty, but for the separators that a spreadsheet leaves when it saves in another
 // dialect.
 inline bool is_void(std::string_view cell) { return cell.find_first_not_of(",;") == std::string_view::npos; }
+
+// Whether the line holds nothing but spaces, separators and pairs of quotes.
+bool is_blank(std::string_view line, Syntax syntax);
 
 // The cells of one line, which need not have a line end.
 std::vector<std::string> split_line(std::string_view line, Syntax syntax);

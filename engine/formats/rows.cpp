@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "engine/formats/block.h"
 #include "engine/formats/columns.h"
+#include "engine/formats/encoding.h"
 
 namespace kstep::formats {
 
@@ -90,6 +91,28 @@ std::vector<std::string> notes_on(const Tallies& tallies) {
   return notes;
 }
 
+void keep_first_cells(std::vector<Column>& columns, const Piece& piece, const std::vector<size_t>& row_begins,
+                      Syntax syntax) {
+  for (const size_t begin : row_begins) {
+    if (columns[0].first_cells.size() == kShownRows) return;
+    RecordCursor cursor(std::string_view(piece.text).substr(begin), syntax);
+    for (Column& column : columns) column.first_cells.push_back(cursor.done() ? "" : as_utf8(cursor.next()));
+  }
+}
+
+// A piece cannot know that only empty cells follow it, and a spreadsheet may leave megabytes of them.
+void drop_blank_tail(const Sighting& tail, Table& table, Blocks& blocks, Tallies& tallies) {
+  if (tail.count == 0) return;
+  table.rows -= tail.count;
+  std::erase_if(blocks, [&](const Block& block) { return block.first_row >= table.rows; });
+  if (!blocks.empty()) blocks.back().rows = table.rows - blocks.back().first_row;
+  for (ColumnTally& tally : tallies.columns) tally.missing -= tail.count;
+  for (Column& column : table.columns) column.first_cells.resize(std::min(table.rows, kShownRows));
+  Sighting& skipped = tallies.blank_rows;
+  skipped.line = skipped.count > 0 ? std::min(skipped.line, tail.line) : tail.line;
+  skipped.count += tail.count;
+}
+
 Table::Reader block_reader(std::shared_ptr<const Blocks> blocks) {
   return [blocks = std::move(blocks)](std::span<const size_t> columns, uint64_t first, size_t count,
                                       double* out) {
@@ -112,15 +135,20 @@ Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
   const size_t width = plan.names.size();
   check_shape(0, width);
   Table table;
+  for (const std::string& name : plan.names) table.columns.push_back({.name = name});
   const auto blocks = std::make_shared<Blocks>();
   std::vector<TextCodes> codes(width);
   Tallies tallies{.columns = std::vector<ColumnTally>(width)};
+  Sighting blank_tail;
   uint64_t bytes_held = 0;
   // A preview parses one piece at a time, so the count of rows so far is up to date.
   text.parse(plan.syntax, request.is_preview(), [&](const Piece& piece) {
     const uint64_t wanted = request.is_preview() ? request.most_rows - table.rows : kMaxRows;
     return [&, parsed = std::make_shared<ParsedPiece>(parse_piece(piece, plan, codes, wanted))] {
       tallies.add(parsed->tallies);
+      if (parsed->blank_tail.count < parsed->block.rows) blank_tail = {};
+      blank_tail.add(parsed->blank_tail);
+      keep_first_cells(table.columns, piece, parsed->row_begins, plan.syntax);
       parsed->block.first_row = table.rows;
       table.rows += parsed->block.rows;
       check_shape(table.rows, width);
@@ -131,8 +159,9 @@ Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
       return true;
     };
   });
+  if (!request.is_preview() || table.rows < request.most_rows)
+    drop_blank_tail(blank_tail, table, *blocks, tallies);
 
-  for (const std::string& name : plan.names) table.columns.push_back({.name = name});
   settle_names(table.columns);
   parallel_for(width, [&](size_t c) {
     request.progress.check();

@@ -37,7 +37,8 @@ class TextStream {
   const std::string& encoding() const { return encoding_; }
 
   // Calls `parse` on many pieces at once, and what it returns one at a time in the text's order, until that
-  // returns false. Of several errors, the one that comes first in the text is thrown.
+  // returns false. A piece outlives its commit. Of several errors, the one that comes first in the text is
+  // thrown.
   using Commit = std::function<bool()>;
   void parse(Syntax syntax, bool only_a_little, const std::function<Commit(const Piece&)>& parse);
 

@@ -45,6 +45,14 @@ TEST_CASE("the truth column says which ring a row is on") {
     REQUIRE(std::hypot(x[i], y[i]) == Approx(1 + 1.5 * truth[i]).margin(0.5));
 }
 
+TEST_CASE("the truth column is left out without a note, unless it comes from a file") {
+  std::vector<std::string> noted;
+  CHECK(choose_columns(open({"blobs"}), {}, noted) == std::vector<size_t>{0, 1});
+  CHECK(noted.empty());
+  choose_columns(from("x,truth\n1,a\n"), {}, noted);
+  CHECK_THAT(join(noted, " "), Contains("'truth'"));
+}
+
 TEST_CASE("a wrong setting is refused with the right ones") {
   CHECK_THROWS_WITH(open({"blobs:m=3"}), Contains("spread"));
   CHECK_THROWS_WITH(open({"blobs:n=1e10"}), Contains("4294967295"));

@@ -14,8 +14,8 @@ const char* const kPlain = "x: 1.5 -3; y: 2 4000";
 TEST_CASE("every dialect gives the same table, without a note") {
   for (const char* text :
        {"x,y\n1.5,2\n-3,4000", "\xEF\xBB\xBFx,y\r\n1.5,2\r\n-3,4000\r\n\r\n", "x,y\r1.5,2\r-3,4e3\r",
-        "x;y\n1,5;2\n-3;4.000\n", "x\ty\n1,5\t2\n\u22123\t4\u00A0000\n", "  x  y\n 1.5\t2\n-3   4.0D+03 \n",
-        "x, y,\n1.5, +2,\n-3, 4000,\n", "\"x\",\"y\"\n\"1.5\",\"2\"\n\"-3\",\"4,000\"\n",
+        "x;y\n1,5;2\n-3;4.000,0\n", "x\ty\n1,5\t2\n\u22123\t4\u00A0000\n", "  x  y\n 1.5\t2\n-3   4.0D+03 \n",
+        "x, y,\n1.5, +2,\n-3, 4000,\n", "\"x\",\"y\"\n\"1.5\",\"2\"\n\"-3\",\"4,000.0\"\n",
         "x,y\n\"1,5\",2\n-3,4000\n", "sep=:\nx:y\n1.5:2\n-3:4000\n", "# x,y\n1.5,2\n-3,4000\n"}) {
     CAPTURE(text);
     CHECK(chosen(from(text)) == kPlain);
@@ -27,7 +27,7 @@ TEST_CASE("what is skipped around the data is noted") {
   for (const auto& [text, note] : {std::pair{"Results\n\nx,y\n1.5,2\n-3,4000\n", "1 title line"},
                                    {"x,y\ncm,kg\n1.5,2\n-3,4000\n", "units"},
                                    {"x,y\n1.5,2\n# it's \"odd\n-3,4000\n", "1 comment line (line 3)"},
-                                   {"x,y\n1.5,2\n,\n\n-3,4000\n", "2 blank rows"},
+                                   {"x,y\n1.5,2\n\n-3,4000\n,\n", "2 blank rows"},
                                    {"x,y\n1.5,2\n-3,4000\nTotal,4002\n", "footer"},
                                    {"x y\n\"1\" 1.5 2\n\"2\" -3 4000\n", "row names"}}) {
     CAPTURE(text);
@@ -35,6 +35,100 @@ TEST_CASE("what is skipped around the data is noted") {
     CHECK_THAT(notes(from(text)), Contains(note));
   }
   CHECK_THAT(notes(from("x,y\n1,2\n3,4\n5\n")), Contains("too few (line 4)"));
+}
+
+TEST_CASE("a row of empty cells keeps its place, unless only such rows follow") {
+  for (const char* text : {"x,y\n1,2\n,\n5,6\n", "x\ty\n1\t2\n\t\n \n5\t6\n\t\n",
+                           "x;y\n1;2\n\"\";\"\"\n\n5;6\n;\n;\n", "x y\n1 2\n\"\" \"\"\n  \n5 6\n"}) {
+    CAPTURE(text);
+    CHECK(chosen(from(text)) == "x: 1 _ 5; y: 2 _ 6");
+  }
+  CHECK(chosen(from("x\n\"\"\n1\n\n\"\"\n3\n\"\"\n")) == "x: _ 1 _ 3");
+  CHECK(chosen(from("# x,y\n,\n1,2\n")) == "x: _ 1; y: _ 2");
+  CHECK(chosen(from(",x\n0,7\n,\n1,8\n")) == "x: 7 _ 8");
+}
+
+TEST_CASE("runs of empty rows may span pieces") {
+  std::string run;
+  for (int i = 0; i < 300000; ++i) run += ",,,,,,,\n";
+  const Table table = from("x,y\n1,2\n3,4\n" + run + "5,6\n" + run);
+  CHECK(table.rows == 300003);
+  CHECK(table.columns[0].missing == 300000);
+  CHECK(values(table, 0).back() == 5);
+  CHECK_THAT(notes(table), Contains("300,000 blank rows (the first is line 300005)"));
+}
+
+TEST_CASE("a column that does not show its own decimal mark is noted") {
+  const std::string text = "v;x\n1.12;1,234\n2.12;2,500\n";
+  CHECK(chosen(from(text)) == "v: 1.12 2.12; x: 1234 2500");
+  CHECK(notes(from(text)) ==
+        "Read the comma in column 'x' as marking thousands, as in '1,234'; if it marks decimals, use "
+        "--decimal comma.");
+  CHECK(notes(from(text, {.decimal = "point"})).empty());
+  CHECK_THAT(notes(from("v;x\n1,5;1.234\n")),
+             Contains("'x' as marking thousands") && Contains("--decimal point"));
+  CHECK_THAT(notes(from("v\tx\n1\t1.234\n")),
+             Contains("'x' as marking decimals") && Contains("--decimal comma"));
+  CHECK(notes(from("v\tx\n1\t1.234\n2\t0.234\n")).empty());
+  CHECK(notes(from("v,x\n1,1.234\n")).empty());
+}
+
+TEST_CASE("numbers beside an empty corner are names") {
+  CHECK(chosen(from(",400,450\ns0,0.1,0.2\ns1,0.3,0.4\n")) == "400: 0.1 0.3; 450: 0.2 0.4");
+  CHECK(chosen(from(",1,2\n0,5,6\n1,7,8\n")) == "1: 5 7; 2: 6 8");
+  CHECK(from(",1,2\n3,5,6\n,7,8\n").rows == 3);
+  CHECK(from(",1.5\n2.5,3.5\n").rows == 2);
+}
+
+TEST_CASE("a first row that may be names is noted") {
+  for (const char* text :
+       {"sample,400,450,520\ns0,0.1,0.2,0.3\n", "1,2,3\n0.1,0.2,0.3\n", "sample,1.5,2,2.5\ns0,9,2,7\n"}) {
+    CAPTURE(text);
+    CHECK(from(text).rows == 2);
+    CHECK_THAT(notes(from(text)), Contains("--header yes"));
+    CHECK(from(text, {.header = "yes"}).rows == 1);
+  }
+  CHECK(notes(from("1,2,3\n4,5,6\n")).empty());
+  CHECK(notes(from("0,0\n0.5,1.5\n")).empty());
+}
+
+TEST_CASE("a label may start like a comment") {
+  for (const char* text : {"id,x,y\n#1,1,2\n#2,3,4\n", "id,x,y\na,1,2\n# b,9,9\n#9,9\n#2,3,4\n",
+                           "id x y\n#1 1 2\n#run 5 times\nb 3 4\n", "id;x;y\n#a;1,0;2,0\nb;3;4\n"}) {
+    CAPTURE(text);
+    CHECK(chosen(from(text)) == "x: 1 3; y: 2 4");
+  }
+  CHECK(chosen(from("x,y\n1,2\n#9,9\n3,4\n")) == "x: 1 3; y: 2 4");
+}
+
+TEST_CASE("a first row of words is not always units") {
+  const std::string text = "name,x,y\nbob,unknown,unknown\nann,1,2\ncy,3,4\n";
+  CHECK_THROWS_WITH(chosen(from(text)), Contains("line 2") && Contains("--missing"));
+  CHECK(chosen(from(text, {.missing = {"unknown"}})) == "x: _ 1 3; y: _ 2 4");
+  CHECK(from("name,x,y\nbob,absent,late\nann,1,2\n").rows == 2);
+  CHECK(from("x,y\nlost,lost\n1,2\n3,lost\n5,6\n7,8\n").rows == 5);
+  for (const char* units : {"name,x\n,cm\nann,1\n", "name,x\nunit,cm\nann,1\n", "name,x\ntext,[cm]\nann,1\n",
+                            "day,x\nyyyy-mm-dd,cm\n2020-01-31,1\n"}) {
+    CAPTURE(units);
+    CHECK(chosen(from(units)) == "x: 1");
+  }
+}
+
+TEST_CASE("a last row of totals is kept only if its whole label is a class") {
+  CHECK(chosen(from("shop,x\nTotal Wine,1\nAldi,2\nTotal,3\n")) == "x: 1 2");
+  CHECK(chosen(from("shop,x\n\"Total\",1\nAldi,2\nTotal,3\n")) == "x: 1 2 3");
+}
+
+TEST_CASE("the first cells are kept as they are written") {
+  using Cells = std::vector<std::string>;
+  const Table table = from("x;kind\n1,50;\"caf\xE9\"\n# aside\n;\n07\n;\n");
+  CHECK(table.columns[0].first_cells == Cells{"1,50", "", "07"});
+  CHECK(table.columns[1].first_cells == Cells{"café", "", ""});
+  std::string text = "x,pad\n";
+  for (int i = 0; i < 150; ++i) text += fmt::format("{},{}\n", i, std::string(20000, 'a'));
+  const Cells cells = from(text).columns[0].first_cells;
+  REQUIRE(cells.size() == kShownRows);
+  CHECK(cells.back() == "99");
 }
 
 TEST_CASE("the smallest tables are read") {
