@@ -26,5 +26,5 @@ void main() {
     if (level_of(marks) == 0u) discard;
     opacity = 0.14;
   }
-  result = paint(mix(faded_colour(marks), text_colour, just_changed(marks) ? 0.6 * fade : 0.0), opacity);
+  result = paint(just_changed(marks) ? tinted(faded_colour(marks)) : faded_colour(marks), opacity);
 }

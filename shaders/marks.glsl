@@ -17,6 +17,8 @@ vec3 colour_of(uint mark) {
 
 vec3 faded_colour(uvec2 marks) { return mix(colour_of(marks.y), colour_of(marks.x), fade); }
 
+vec3 tinted(vec3 colour) { return mix(colour, text_colour, 0.52 * fade); }
+
 bool just_changed(uvec2 marks) {
   return ring_changed && cluster_of(marks.y) != 0u && cluster_of(marks.y) != cluster_of(marks.x);
 }

@@ -1,4 +1,5 @@
-// A point as a round sprite. Those that just changed cluster are drawn in a second pass, on top.
+// A point as a round sprite. Those that just changed cluster are drawn in a second pass, on top: ringed where
+// there is room for rings, and otherwise tinted as bins are.
 layout(location = 0) in vec2 position_bins;
 layout(location = 1) in uvec2 marks;  // now, before
 uniform float radius_px;
@@ -8,9 +9,10 @@ flat out vec2 centre_px;
 flat out float ring_px;
 
 void main() {
-  colour = faded_colour(marks);
+  bool roomy = radius_px > 2.8 * scale;
+  colour = changed_pass && !roomy ? tinted(faded_colour(marks)) : faded_colour(marks);
   centre_px = origin_px + position_bins * vec2(px_per_bin.x, -px_per_bin.y);
-  ring_px = changed_pass ? fade * min(1.6 * scale, 0.6 * radius_px) : 0.0;
+  ring_px = changed_pass && roomy ? 1.2 * fade * scale : 0.0;
   gl_PointSize = 2.0 * (radius_px + 2.0 * ring_px + 1.0);
   gl_Position = just_changed(marks) == changed_pass ? clip_from_px(centre_px) : vec4(-9.0, -9.0, 0.0, 1.0);
 }

@@ -9,7 +9,7 @@
 
 namespace kstep {
 
-void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool with_prompt) {
+void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool by_truth, bool with_prompt) {
   const Caption caption = caption_of(*still.step, still.loaded->data);
   pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(Font::headline, caption.headline, area.width()));
@@ -20,7 +20,8 @@ void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool wit
         pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, area.right - at.x)) + pen.px(6);
   };
   add(caption.warning, pen.theme.warning);
-  add(caption.detail, pen.theme.secondary_text);
+  add(by_truth ? "The colours are the known classes, not the clusters." : caption.detail,
+      pen.theme.secondary_text);
   if (with_prompt) add(caption.prompt, pen.theme.accent);
 }
 
@@ -71,6 +72,9 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
     const std::string text = fmt::format("{} out of view", counted(data.n() - visible, "far point"));
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
              pen.shortened(Font::small, text, room));
+  } else if (scene.points.current && visible == 0) {
+    pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
+             pen.shortened(Font::small, "No points in view: press F", room));
   } else if (scene.ellipses) {
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
              pen.shortened(Font::small, "Ellipses hold 50% and 95%", room));

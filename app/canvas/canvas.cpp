@@ -12,7 +12,7 @@ namespace kstep {
 
 Canvas::Canvas(Workspace& workspace, Script script, CanvasStyle style)
     : workspace_(workspace),
-      style_(style),
+      style_(std::move(style)),
       director_(workspace, std::move(script), [this] { return log_.take_summary(route(), surface_); }) {
   director_.advance(0, true);
 }
@@ -28,7 +28,7 @@ void Canvas::draw(const Surface& surface) {
   const Layout layout = lay_out(surface);
   std::vector<Command> commands;
   gui_.begin_frame(surface, layout.scale, now_s);
-  const Pen pen(gui_, theme, layout.scale, commands);
+  const Pen pen(gui_.fonts, theme, layout.scale, commands);
   Renderer::clear(surface, theme);
   try {
     if (workspace_.job() != nullptr) draw_workspace(pen, layout, now_s);
@@ -36,6 +36,10 @@ void Canvas::draw(const Surface& surface) {
     workspace_.report(std::current_exception());
   }
   draw_notices(pen, layout.plot, workspace_);
+  if (workspace_.view().shows(Layer::keys)) {
+    draw_keys(pen, {0, 0, static_cast<float>(surface.width_px), static_cast<float>(surface.height_px)},
+              style_.host_keys);
+  }
   if (workspace_.job() != nullptr)
     steer_camera(pen);  // last, so that all that lies over the plot has first claim
   gui_.end_frame();
@@ -68,8 +72,8 @@ Canvas::Layout Canvas::lay_out(const Surface& surface) const {
         camera_for(view, {plot.left, plot.top, std::max(plot.right, plot.left + 8), plot.bottom}, 1);
     size_t longest = 0;
     for (const Tick& tick : vertical_ticks(trial, *view.plane, scale))
-      longest = std::max(longest, tick.label.size());
-    plot.left = std::max(plot.left, px(24 + 14 * std::ceil(static_cast<float>(longest) / 2)));
+      longest = std::max(longest, characters(tick.label));
+    plot.left = std::max(plot.left, px(42 + 15 * std::ceil(static_cast<float>(longest) / 2)));
   }
   plot.right = std::max(plot.right, plot.left + 8);
   return {
@@ -103,7 +107,9 @@ void Canvas::draw_workspace(const Pen& pen, const Layout& layout, double now_s) 
   draw_tags(pen, scene);
   draw_remarks(pen, scene, workspace_);
   draw_legend(pen, layout.plot, workspace_);
-  if (still.step) draw_caption(pen, layout.caption, still, view.shows(Layer::controls) && !player.playing());
+  if (still.step)
+    draw_caption(pen, layout.caption, still, view.colour_by_truth,
+                 view.shows(Layer::controls) && !player.playing());
   if (view.shows(Layer::plot) && !steps.empty()) {
     const Camera fitted = camera_for({view.plane, {}, 1, view.aspect}, layout.plot, 1);
     if (const Viewport viewport = viewport_for(fitted, view.plane); viewport != corner_viewport_) {
@@ -141,14 +147,14 @@ void Canvas::save_screenshot() {
 }
 
 bool Canvas::at_rest() const {
-  if (drawn_revision_ != workspace_.revision() || !workspace_.settled() || gui_.has_input()) return false;
+  if (drawn_revision_ != workspace_.revision() || !workspace_.settled() || gui_.needs_frame()) return false;
   return workspace_.job() == nullptr ||
          (workspace_.easel().up_to_date() && !motion_.moving() && !workspace_.player().playing());
 }
 
 std::optional<double> Canvas::next_frame_in() const {
   const Player& player = workspace_.player();
-  if (drawn_revision_ != workspace_.revision() || motion_.moving() || gui_.has_input()) return 0;
+  if (drawn_revision_ != workspace_.revision() || motion_.moving() || gui_.needs_frame()) return 0;
   if (player.playing() && player.arrived()) return std::isinf(player.speed()) ? 0 : 1.0 / 60;
   if (!at_rest()) return 0.1;  // for the progress bar: a worker that finishes wakes the host itself
   if (!director_.finished() || director_.wants_screenshot()) return 1.0 / 60;

@@ -13,6 +13,7 @@ struct CanvasStyle {
   // Type and strokes grow with the canvas, from their usual size at this height. 0 keeps them as they are.
   float design_height_px = 0;
   bool animated = true;
+  std::vector<std::pair<std::string, std::string>> host_keys;  // for the list of keys: each with what it does
 };
 
 // The context must be current for the constructor, the destructor and `draw`.

@@ -1,17 +1,14 @@
-// Dear ImGui's context, fonts and input. The only file that depends on its version's input interface.
+// Dear ImGui's context and input. The only file that depends on its version's input interface.
 #pragma once
 
-#include <array>
 #include <deque>
 
+#include "app/canvas/fonts.h"
 #include "app/render/renderer.h"
 
-struct ImFont;
 struct ImGuiContext;
 
 namespace kstep {
-
-enum class Font { small, body, headline, number, tag };
 
 // The OpenGL context must be current for the constructor, the destructor, `begin_frame` and `end_frame`.
 class Gui {
@@ -24,14 +21,14 @@ class Gui {
   void move_pointer(Vec2 px);
   void set_button(bool down);
   void turn_wheel(float notches) { wheel_ += notches; }
-  // Whether input still waits to take effect, and so another frame is needed.
-  bool has_input() const { return !events_.empty() || frames_owed_ > 0; }
+  // Whether input or a new character still waits to take effect.
+  bool needs_frame() const { return !events_.empty() || frames_owed_ > 0 || fonts.incomplete(); }
 
   // Between the two, one borderless window covers the canvas.
   void begin_frame(const Surface& surface, float scale, double now_s);
   void end_frame();
 
-  ImFont* font(Font font) const { return fonts_[static_cast<size_t>(font)]; }
+  Fonts fonts;
 
  private:
   struct Pointer {
@@ -39,11 +36,7 @@ class Gui {
     bool down = false;
   };
 
-  void load_fonts(float scale);
-
   ImGuiContext* context_;
-  std::array<ImFont*, 5> fonts_{};
-  float font_scale_ = 0;
   double last_frame_s_ = 0;
   Pointer pointer_;             // as last reported
   std::deque<Pointer> events_;  // one for each frame, so that a quick click is not lost

@@ -52,27 +52,6 @@ void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::
   draw_card_button(pen, card, "Cancel", {"cancel"});
 }
 
-void draw_keys(const Pen& pen, const Rect& area) {
-  std::vector<std::pair<std::string, std::string>> rows;
-  for (const Action& action : actions()) {
-    if (!action.keys.empty()) rows.emplace_back(join(action.keys, "  "), action.label);
-  }
-  rows.insert(rows.end(), {{"Wheel", "Zoom at the pointer"}, {"Drag", "Pan"}});
-  const size_t per_column = (rows.size() + 1) / 2;
-  const float height = pen.px(64 + 24 * static_cast<float>(per_column));
-  const Rect card = centred(area, std::round(static_cast<float>(area.middle().y) - height / 2),
-                            std::min(pen.px(660), area.width() - pen.px(8)), height);
-  if (Pen::area("keys", card)) pen.issue({"show", "keys", "off"});
-  pen.card(card);
-  pen.text(Font::headline, {card.left + pen.px(24), card.top + pen.px(28)}, {}, pen.theme.text, "Keys");
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const Vec2 at{card.left + pen.px(24) + (i < per_column ? 0 : card.width() / 2),
-                  card.top + pen.px(60 + 24 * static_cast<float>(i % per_column))};
-    pen.text(Font::number, at, {}, pen.theme.accent, rows[i].first);
-    pen.text(Font::body, at + Vec2{pen.px(i < per_column ? 112 : 64), 0}, {}, pen.theme.text, rows[i].second);
-  }
-}
-
 }  // namespace
 
 void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) {
@@ -84,7 +63,31 @@ void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) 
       workspace.problem() ? draw_problem(pen, area, capitalised(workspace.problem()->message)) : area.top;
   if (const std::optional<Progress::State> state = workspace.progress())
     draw_progress(pen, area, top, *state);
-  if (workspace.view().shows(Layer::keys)) draw_keys(pen, area);
+}
+
+void draw_keys(const Pen& pen, const Rect& area,
+               const std::vector<std::pair<std::string, std::string>>& host_keys) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  for (const Action& action : actions()) {
+    if (!action.keys.empty()) rows.emplace_back(join(action.keys, " "), action.label);
+  }
+  rows.insert(rows.end(), {{"Wheel", "Zoom at the pointer"}, {"Drag", "Pan"}});
+  rows.insert(rows.end(), host_keys.begin(), host_keys.end());
+  const size_t per_column = (rows.size() + 1) / 2;
+  const float height = pen.px(60 + 22 * static_cast<float>(per_column));
+  const Rect card = centred(area, std::round(static_cast<float>(area.middle().y) - height / 2),
+                            std::min(pen.px(620), area.width() - pen.px(8)), height);
+  if (Pen::area("keys", card)) pen.issue({"show", "keys", "off"});
+  pen.card(card);
+  pen.text(Font::headline, {card.left + pen.px(20), card.top + pen.px(26)}, {}, pen.theme.text, "Keys");
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Vec2 at{card.left + pen.px(20) + (i < per_column ? 0 : card.width() / 2),
+                  card.top + pen.px(56 + 22 * static_cast<float>(i % per_column))};
+    const float indent = pen.px(i < per_column ? 96 : 60);
+    pen.text(Font::number, at, {}, pen.theme.accent, rows[i].first);
+    pen.text(Font::body, at + Vec2{indent, 0}, {}, pen.theme.text,
+             pen.shortened(Font::body, rows[i].second, card.width() / 2 - indent - pen.px(20)));
+  }
 }
 
 }  // namespace kstep

@@ -55,6 +55,11 @@ void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, std::span
     most = std::max(most, steps[at]->objective.value());
   }
 
+  // Rounding must not fill the plot.
+  const double least_range = 1e-5 * std::max(std::abs(least), std::abs(most)) + 1e-300;
+  if (step.stage == Stage::kmeans) most = std::max(most, least + least_range);
+  least = std::min(least, most - least_range);
+
   pen.card(card, 0.92F);
   const Rect inner{card.left + pen.px(14), card.top + pen.px(36), card.right - pen.px(14),
                    card.bottom - pen.px(14)};
@@ -68,8 +73,7 @@ void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, std::span
   const auto span = static_cast<double>(std::max<size_t>(position - first, 8));
   std::vector<ImVec2> curve;
   for (const size_t at : drawn) {
-    const double flat = step.stage == Stage::kmeans ? 1 : 0;
-    const double height = most > least ? (steps[at]->objective.value() - least) / (most - least) : flat;
+    const double height = (steps[at]->objective.value() - least) / (most - least);
     curve.push_back(im(Vec2{inner.left + inner.width() * static_cast<double>(at - first) / span,
                             inner.bottom - inner.height() * height}));
   }

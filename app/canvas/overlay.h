@@ -7,7 +7,7 @@
 namespace kstep {
 
 // annotations.cpp
-void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool with_prompt);
+void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool by_truth, bool with_prompt);
 void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane);
 void draw_tags(const Pen& pen, const Scene& scene);
 void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace);
@@ -22,7 +22,9 @@ void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, std::span
 // transport.cpp
 void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 
-// notices.cpp: a problem, progress, the list of keys, or what to do when nothing is open.
+// notices.cpp: a problem, progress, or what to do when nothing is open.
 void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace);
+void draw_keys(const Pen& pen, const Rect& area,
+               const std::vector<std::pair<std::string, std::string>>& host_keys);
 
 }  // namespace kstep

@@ -7,7 +7,7 @@
 namespace kstep {
 
 Vec2 Pen::measure(Font font, std::string_view text, float wrap_px) const {
-  const ImFont* face = gui_.font(font);
+  const ImFont* face = &fonts_.face(font, text);
   if (text.empty()) return {0, face->FontSize};
   const ImVec2 size =
       face->CalcTextSizeA(face->FontSize, FLT_MAX, wrap_px, text.data(), text.data() + text.size());
@@ -18,7 +18,7 @@ std::string Pen::shortened(Font font, std::string text, double most_px) const {
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
   if (measure(font, text).x <= most_px) return text;
-  const ImFont* face = gui_.font(font);
+  const ImFont* face = &fonts_.face(font, text);
   const char* rest = text.data();
   face->CalcTextSizeA(face->FontSize, static_cast<float>(most_px) - face->FontSize, 0, text.data(),
                       text.data() + text.size(), &rest);
@@ -30,7 +30,7 @@ float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_vi
   if (text.empty()) return 0;
   const Vec2 size = measure(font, text, wrap_px);
   const Vec2 corner{std::round(at.x - anchor.x * size.x), std::round(at.y - anchor.y * size.y)};
-  const ImFont* face = gui_.font(font);
+  const ImFont* face = &fonts_.face(font, text);
   list.AddText(face, face->FontSize, im(corner), im(colour), text.data(), text.data() + text.size(), wrap_px);
   return static_cast<float>(size.x);
 }

@@ -23,8 +23,12 @@ struct Anchor {
 
 class Pen {
  public:
-  Pen(const Gui& gui, const Theme& colours, float ui_scale, std::vector<Command>& commands)
-      : theme(colours), scale(ui_scale), list(*ImGui::GetWindowDrawList()), gui_(gui), commands_(commands) {}
+  Pen(Fonts& fonts, const Theme& colours, float ui_scale, std::vector<Command>& commands)
+      : theme(colours),
+        scale(ui_scale),
+        list(*ImGui::GetWindowDrawList()),
+        fonts_(fonts),
+        commands_(commands) {}
 
   // A length of the design, in physical pixels.
   float px(float length) const { return std::round(length * scale); }
@@ -34,7 +38,7 @@ class Pen {
   // Returns the text's width.
   float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
              float wrap_px = 0) const;
-  void upright_text(Font font, Vec2 middle, Colour colour, std::string_view text) const;
+  void upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
 
   void box(const Rect& rect, Colour colour, float rounding = 0) const;
   void card(const Rect& rect, float opacity = 1) const;
@@ -53,7 +57,7 @@ class Pen {
   ImDrawList& list;
 
  private:
-  const Gui& gui_;
+  Fonts& fonts_;
   std::vector<Command>& commands_;
 };
 

@@ -61,6 +61,7 @@ float draw_buttons(const Pen& pen, const Rect& area, const Player& player) {
   draw_triangle(pen, at - Vec2{pen.px(2), 0}, 1, 6, ahead);
   draw_bar(pen, at + Vec2{pen.px(5), 0}, 2, ahead);
 
+  if (area.width() < pen.px(520)) return left;  // the timeline matters more than the speed
   left += pen.px(10);
   const Colour quiet = pen.theme.secondary_text;
   pen.text(Font::body, next("slower", 24, {"speed", "slower"}, "Slower ([)"), {0.5F, 0.5F}, quiet, "−");
@@ -96,18 +97,15 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   for (double x = last.x + pen.px(9); open_ended && x < area.right; x += pen.px(9))
     pen.dot({x, y}, 1.1F, future);
 
+  for (size_t at = 0; spacing >= pen.px(10) && at < steps.size(); ++at) {
+    pen.dot(place(at), 3.8F, at <= player.cursor() ? past : future);
+    if (steps[at]->is_assignment()) pen.dot(place(at), 2.2F, pen.theme.canvas);
+  }
   double marked = -INFINITY;
-  for (size_t at = 0; at < steps.size(); ++at) {
-    const Step& step = *steps[at];
-    const Vec2 p = place(at);
-    if (spacing >= pen.px(10)) {
-      pen.dot(p, 3.8F, at <= player.cursor() ? past : future);
-      if (step.is_assignment()) pen.dot(p, 2.2F, pen.theme.canvas);
-    }
-    if (!step.events.empty() && p.x > marked + pen.px(4)) {
-      pen.dot(p + Vec2{0, pen.px(12)}, 2.5F, pen.theme.warning);
-      marked = p.x;
-    }
+  for (const size_t at : player.event_positions()) {
+    if (place(at).x < marked + pen.px(4)) continue;
+    marked = place(at).x;
+    pen.dot(place(at) + Vec2{0, pen.px(12)}, 2.5F, pen.theme.warning);
   }
 
   const auto em = static_cast<size_t>(

@@ -1,6 +1,9 @@
 // The subcommands that read data and print a report: fit, sweep and info.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "app/workspace/exports.h"
@@ -14,12 +17,39 @@
 namespace kstep::cli {
 namespace {
 
+// The files to write, checked before any work is done.
 std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& arguments) {
   std::vector<std::pair<ExportKind, std::string>> exports = {{ExportKind::labels, arguments.labels},
                                                              {ExportKind::model, arguments.model_out},
                                                              {ExportKind::scaled, arguments.scaled_out}};
   std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
+  for (const auto& [kind, path] : exports) {
+    check_export(kind, path, arguments.launch.recipe);
+    if (std::ranges::count(exports, path, &std::pair<ExportKind, std::string>::second) > 1) {
+      throw InputError(fmt::format("{} is named for two outputs. Give each its own file.", quote(path)));
+    }
+  }
   return exports;
+}
+
+// What the user should know before trusting a result.
+std::vector<std::string> doubts_about(const Job& job, const Step& last) {
+  std::vector<std::string> doubts;
+  if (last.stage == Stage::em) return doubts;
+  if (job.recipe.covariance && job.recipe.model != ModelKind::kmeans) {
+    doubts.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
+  }
+  // Float32 spaces its values by 2^-24 of their distance from the median.
+  const double spread = std::sqrt(last.sums->objective / static_cast<double>(job.data().n()));
+  for (size_t c = 0; c < last.model->k() && job.device().kind != BackendKind::reference; ++c) {
+    const double reach =
+        std::abs(std::ranges::max(last.model->mean(c), {}, [](double x) { return std::abs(x); }));
+    if (last.sums->sizes[c] < 2 || spread == 0 || reach * 0x1p-24 < 0.01 * spread) continue;
+    doubts.push_back(fmt::format(
+        "cluster {} lies so far from most rows that float32 blurs it. Check with --backend reference.", c));
+    break;
+  }
+  return doubts;
 }
 
 }  // namespace
@@ -28,7 +58,7 @@ int run_fit(const Arguments& arguments) {
   const Stopwatch total;
   const Recipe& recipe = arguments.launch.recipe;
   Terminal terminal;
-  for (const auto& [kind, path] : exports_of(arguments)) check_export(kind, path, recipe);
+  const std::vector<std::pair<ExportKind, std::string>> exports = exports_of(arguments);
   const Job job = prepare_job(recipe, {}, terminal.progress());
   terminal.print_notes(job.notes());
   std::vector<uint16_t> classes;
@@ -51,7 +81,13 @@ int run_fit(const Arguments& arguments) {
                         {"stop_test", fitter.times.stop_test},  {"iterations", result.iterations_ms},
                         {"total", total.elapsed_ms()}};
   }
-  for (const auto& [kind, path] : exports_of(arguments)) export_file(kind, path, report, fitter);
+  std::vector<std::string> notes = doubts_about(job, *result.best.last);
+  for (const auto& [kind, path] : exports) {
+    export_file(kind, path, report, fitter);
+    notes.push_back(export_caveat(kind, path, report));
+  }
+  std::erase(notes, "");
+  terminal.print_notes(notes);
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));
   return 0;
 }

@@ -18,10 +18,24 @@ struct Host {
   Workspace workspace{glfwPostEmptyEvent};
   std::optional<Canvas> canvas;
 
+  std::array<int, 4> windowed{};  // where the window was, and its size
+
   static Host& of(GLFWwindow* window) { return *static_cast<Host*>(glfwGetWindowUserPointer(window)); }
 
   void press(std::string_view key) {
     if (const Action* action = action_for_key(key)) workspace.execute(action->command);
+  }
+
+  void toggle_full_screen(GLFWwindow* window) {
+    auto& [x, y, width, height] = windowed;
+    if (glfwGetWindowMonitor(window) != nullptr) {
+      glfwSetWindowMonitor(window, nullptr, x, y, width, height, 0);
+    } else if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+      glfwGetWindowPos(window, &x, &y);
+      glfwGetWindowSize(window, &width, &height);
+      const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+      glfwSetWindowMonitor(window, monitor, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
+    }
   }
 };
 
@@ -43,6 +57,8 @@ std::string_view name_of_key(int key) {
 void listen(GLFWwindow* window) {
   glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
     if (action != GLFW_RELEASE) Host::of(w).press(name_of_key(key));
+    if (action == GLFW_PRESS && (key == GLFW_KEY_F5 || key == GLFW_KEY_F11))
+      Host::of(w).toggle_full_screen(w);
     if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(w, GLFW_TRUE);
   });
   glfwSetCharCallback(window, [](GLFWwindow* w, unsigned int code) {
@@ -90,7 +106,9 @@ GLFWwindow* open_window(Size size) {
 
 int show(GLFWwindow* window, Script script) {
   Host host;
-  Canvas& canvas = host.canvas.emplace(host.workspace, std::move(script), CanvasStyle{kDesignHeight});
+  Canvas& canvas =
+      host.canvas.emplace(host.workspace, std::move(script),
+                          CanvasStyle{kDesignHeight, true, {{"F5 F11", "Full screen"}, {"Ctrl+Q", "Quit"}}});
   glfwSetWindowUserPointer(window, &host);
   listen(window);
   while (glfwWindowShouldClose(window) == GLFW_FALSE && !canvas.director().exit_status()) {

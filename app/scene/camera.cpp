@@ -21,7 +21,7 @@ Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio) {
   if (!stretch && !strip) scale = {lesser, lesser};
   if (strip) scale.y /= view.zoom;
   return {plot_px,
-          {plane.x.middle() + view.offset[0], strip ? 0 : plane.y.middle() + view.offset[1]},
+          {plane.x.middle() + view.offset[0], plane.y.middle() + (strip ? 0 : view.offset[1])},
           scale,
           std::max(1, static_cast<int>(pixel_ratio)),
           stretch && !strip};

@@ -21,25 +21,46 @@ std::string assignment(const Step& step, const Dataset& data) {
          " changed cluster";
 }
 
-std::string expectation(const Step& step) {
+std::string expectation(const Step& step, const Dataset& data) {
   if (!step.measures.score_change) return "the log-likelihood is " + rounded(step.objective.value(), 6);
   const double change = *step.measures.score_change;
-  if (change == 0) return "the log-likelihood did not change";
+  const double rounding = 2e-8 * std::max(static_cast<double>(data.n()), std::abs(step.objective.value()));
+  if (std::abs(change) <= rounding) return "the log-likelihood did not change";
   return fmt::format("the log-likelihood {} by {}", change > 0 ? "rose" : "fell",
                      rounded(std::abs(change), 3));
 }
 
+// Why a stage has converged.
+std::string verdict(const StopRule& rule) {
+  const std::string threshold = shortest(rule.threshold);
+  switch (rule.kind) {
+    case StopRule::Kind::labels:
+      return rule.threshold == 0 ? "the labels have settled"
+                                 : fmt::format("at most {:g}% of the labels changed", 100 * rule.threshold);
+    case StopRule::Kind::shift: return "no mean moved farther than " + threshold;
+    case StopRule::Kind::inertia:
+      return fmt::format("the inertia changed by at most {:g}%", 100 * rule.threshold);
+    case StopRule::Kind::distance: return "the sum of distances changed by under " + threshold;
+    case StopRule::Kind::likelihood: return "the change is under " + threshold + " a point";
+    default: return "the change is under " + threshold;
+  }
+}
+
 Caption phase_caption(const Step& step, const Dataset& data) {
   const int iteration = step.iteration();
+  const bool ends_stage = !step.stop_reason.empty();
   switch (step.phase) {
     case Phase::assign:
-      return {fmt::format("Iteration {} · Assign: {}", iteration, assignment(step, data)),
-              "Each point takes the colour of its nearest centroid."};
+      return {(ends_stage ? "Final assignment: " : fmt::format("Iteration {} · Assign: ", iteration)) +
+                  assignment(step, data),
+              std::string("Each point takes the colour of its nearest centroid.") +
+                  (step.measures.changed > 0U ? " Those that changed stand out." : "")};
     case Phase::update:
       return {fmt::format("Iteration {} · Update: {}", iteration, movement(step, "centroid")),
               "Each centroid moves to the mean of its points."};
     case Phase::expect:
-      return {fmt::format("EM iteration {} · E-step: {}", iteration, expectation(step)),
+      return {(ends_stage ? "Final E-step: " : fmt::format("EM iteration {} · E-step: ", iteration)) +
+                  expectation(step, data),
               "Each point is shared among the components, and fades to grey where two compete."};
     case Phase::maximize:
       return {fmt::format("EM iteration {} · M-step: {}", iteration, movement(step, "mean")),
@@ -62,14 +83,15 @@ Caption caption_of(const Step& step, const Dataset& data) {
   if (!step.stop_reason.empty()) {
     const char* method = step.stage == Stage::em ? "EM" : "k-means";
     const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
-    caption.detail = step.converged() ? fmt::format("{} has converged after {} (stop rule {}).", method,
-                                                    iterations, step.stop_reason)
-                                      : fmt::format("{} has stopped at its limit of {}.", method, iterations);
+    caption.detail = step.converged() ? fmt::format("{} converged in {}: {}.", method, iterations,
+                                                    verdict(parse_stop_rule(step.stop_reason)))
+                                      : fmt::format("{} stopped at its limit of {}.", method, iterations);
     caption.prompt = step.is_last() ? "Press R for a new start." : "Press → to go on with EM.";
   }
-  if (!step.events.empty()) {
-    caption.warning = capitalised(describe(step.events[0]));
-    if (step.events.size() > 1) caption.warning += fmt::format(" (and {} more)", step.events.size() - 1);
+  if (!step.conditions.empty()) {
+    caption.warning = capitalised(describe(step.events.empty() ? step.conditions[0] : step.events[0]));
+    if (step.conditions.size() > 1)
+      caption.warning += fmt::format(" (and {} more)", step.conditions.size() - 1);
     caption.warning += '.';
   }
   return caption;

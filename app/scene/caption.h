@@ -11,7 +11,7 @@ struct Caption {
   std::string headline;
   std::string detail;
   std::string prompt;   // what to do next, for someone at the keyboard
-  std::string warning;  // the step's events
+  std::string warning;  // what is wrong with a cluster, the newest first
 };
 
 Caption caption_of(const Step& step, const Dataset& data);

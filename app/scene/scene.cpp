@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "app/scene/cells.h"
 
@@ -79,9 +80,14 @@ class Builder {
 
   void add_glyphs(const Step& step, const Model& from) {
     const size_t k = step.model->k();
-    scene_.ellipses = view_.shows(Layer::ellipses) && (from.is_mixture() || step.model->is_mixture());
+    scene_.ellipses =
+        view_.shows(Layer::ellipses) && step.model->d > 1 && (from.is_mixture() || step.model->is_mixture());
     scene_.disc_radius_px = (k <= 32 ? 11.0F : k <= kMostNumbers ? 9.5F : 3.5F) * scene_.scale;
-    for (size_t c = 0; c < k; ++c) {
+    std::vector<size_t> order(k);  // empty clusters first, so that they hide no live one
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_partition(order.begin(), order.end(),
+                          [&](size_t c) { return step.has(EventKind::empty, c); });
+    for (const size_t c : order) {
       const bool empty = step.has(EventKind::empty, c);
       scene_.glyphs.push_back({pose(from, c), pose(*step.model, c), empty ? 1.0F : 0.0F, colour_of(c)});
       const Vec2 centre = camera_.px_from_plane(site(from, *step.model, c));
@@ -116,6 +122,32 @@ class Builder {
         for (const Vec2 p : {cell[0], a, b})
           scene_.fills.push_back({{narrow(p.x), narrow(p.y)}, colour_of(c).faded(0.06F)});
       }
+    }
+  }
+
+  // One column has no ellipses. Each component's weighted density is drawn above the strip of points instead.
+  void add_densities(const Model& from, const Model& to) {
+    constexpr double kBase = 1.2;
+    constexpr double kHeight = 1.8;
+    const auto blended = [&](size_t c, const std::vector<double> Model::*field) {
+      return std::lerp(((from.is_mixture() ? from : to).*field)[c], (to.*field)[c], scene_.tween);
+    };
+    double peak = 0;  // a collapsed component's spike may run off the top
+    for (size_t c = 0; c < to.k(); ++c) {
+      const double deviation =
+          std::max(std::sqrt(blended(c, &Model::covariances)), (plane_.x.high - plane_.x.low) / 100);
+      peak = std::max(peak, blended(c, &Model::weights) / deviation);
+    }
+    for (size_t c = 0; c < to.k(); ++c) {
+      const double deviation = std::sqrt(blended(c, &Model::covariances));
+      const double height = kHeight * blended(c, &Model::weights) / deviation / peak;
+      const auto at = [&](int step) {
+        const double z = step / 16.0;
+        return camera_.px_from_plane(
+            {site(from, to, c).x + z * deviation, kBase + height * std::exp(-z * z / 2)});
+      };
+      for (int step = -64; step < 64; ++step)
+        add_stroke(scene_.trails, at(step), at(step + 1), 2 * scene_.scale, colour_of(c));
     }
   }
 
@@ -158,7 +190,6 @@ class Builder {
 
   // aᵀ Σ b, which makes the ellipse that of the exact marginal.
   static double covariance_along(const Model& model, size_t c, const Axis& a, const Axis& b) {
-    if (a.column == kStripAxis) return b.column == kStripAxis ? 0.35 : 0;
     double sum = 0;
     for (size_t i = 0; i < model.d; ++i) {
       if (a.weights[i] == 0) continue;
@@ -228,6 +259,10 @@ Scene build_scene(const View& view, const Camera& camera, float scale, const Sti
   if (view.shows(Layer::cells) && view.plane->keeps_distances() && step.stage == Stage::kmeans &&
       step.labelling && step.model->k() <= kMostCells) {
     builder.add_cells(from, *step.model);
+  }
+  if (view.shows(Layer::ellipses) && step.model->d == 1 && step.model->is_mixture() &&
+      step.model->k() <= kMostNumbers) {
+    builder.add_densities(from, *step.model);
   }
   if (view.shows(Layer::trails) && !steps.empty()) {
     std::vector<const Model*> past = recent_models(steps, still.position);

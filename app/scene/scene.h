@@ -72,7 +72,7 @@ struct Scene {
   std::vector<Stroke> grid;
   PointLayer points;
   std::vector<Stroke> borders;
-  std::vector<Stroke> trails;
+  std::vector<Stroke> trails;  // and the density curves of one column
   std::vector<Glyph> glyphs;
   bool ellipses = false;
   float disc_radius_px = 0;

@@ -33,7 +33,9 @@ CanvasWidget::~CanvasWidget() {
 
 void CanvasWidget::initializeGL() {
   try {
-    canvas_ = std::make_unique<Canvas>(workspace_, std::move(script_), CanvasStyle{});
+    canvas_ = std::make_unique<Canvas>(
+        workspace_, std::move(script_),
+        CanvasStyle{.host_keys = {{"F9", "Side panels"}, {"Ctrl+O", "Open a file"}, {"Ctrl+Q", "Quit"}}});
   } catch (const std::exception& error) {
     fail(error);
   }

@@ -34,10 +34,10 @@ QPixmap swatch(Colour colour, bool hollow) {
   });
 }
 
-// Left or right of a middle line, and full at 2.5 standard deviations.
+// Left or right of a middle line, and full at two standard deviations.
 QPixmap score_bar(double score, Colour colour, const Theme& theme) {
   return drawn({52, 16}, [&](QPainter& painter) {
-    painter.fillRect(QRectF(26, 4, 25 * std::clamp(score / 2.5, -1.0, 1.0), 8).normalized(), qt(colour));
+    painter.fillRect(QRectF(26, 4, 25 * std::clamp(score / 2, -1.0, 1.0), 8).normalized(), qt(colour));
     painter.fillRect(QRectF(25.5, 0, 1, 16), qt(theme.secondary_text));
   });
 }
@@ -110,8 +110,7 @@ class ClusterTable final : public StepTable {
       return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));
     });
     // Columns widen as numbers appear, but do not jitter from step to step.
-    if (reshaped || shown.step->updates <= 1 || widths_for_ != shown.loaded.get())
-      table_->resizeColumnsToContents();
+    if (reshaped || shown.step->updates <= 1 || widths_for_ != shown.loaded.get()) fit_columns(table_);
     widths_for_ = shown.loaded.get();
   }
 
@@ -149,7 +148,7 @@ class ProfileTable final : public StepTable {
           return number(feature.text_of(column == 2 ? trait.mean : trait.overall, 3));
         });
     if (!reshaped && shown.step->updates > 1) return;
-    table_->resizeColumnsToContents();
+    fit_columns(table_);
     table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
   }
 };

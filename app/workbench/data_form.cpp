@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
 
 #include "app/workbench/panel.h"
@@ -12,16 +13,31 @@
 namespace kstep {
 namespace {
 
+// Looks like the other fields, and opens a menu.
+class MenuCombo final : public QComboBox {
+ public:
+  explicit MenuCombo(QMenu* menu) : menu_(menu) {
+    addItem("Open…");
+    setFocusPolicy(Qt::TabFocus);
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+  }
+
+  void showPopup() override {
+    menu_->popup(mapToGlobal(rect().bottomLeft()));
+    hidePopup();
+  }
+
+ private:
+  QMenu* menu_;
+};
+
 class DataForm final : public Panel {
  public:
   DataForm(Issue issue, QMenu* sources, const std::function<void()>& choose_columns)
-      : issue_(std::move(issue)) {
-    source_->setMenu(sources);
-    source_->setProperty("role", "menu");
+      : issue_(std::move(issue)), source_(new MenuCombo(sources)) {
     columns_ = make_button("columns", "", choose_columns);
     columns_->setProperty("role", "field");
-    for (QWidget* button : {source_, columns_})
-      button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+
     notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     form_->addRow(make_label("Data", "heading"));
     add_field(form_, "Source", source_);
@@ -32,6 +48,7 @@ class DataForm final : public Panel {
     add_field(form_, "Truth", truth_);
     add_field(form_, "Colour by", colour_);
     form_->addRow(notes_);
+    for (int row = 2; row < form_->rowCount(); ++row) form_->setRowVisible(row, false);  // until data is open
   }
 
   void refresh(const Workspace& workspace) override {
@@ -41,7 +58,9 @@ class DataForm final : public Panel {
       return;
     const Dataset& dataset = workspace.job()->data();
     const Table& table = dataset.table();
-    source_->setText(qt(table.name).replace('&', "&&"));
+    show_items(source_, {qt(table.name)}, 0);
+    show_field(form_, columns_, true);
+    show_field(form_, scale_, true);
     columns_->setText(QString("%1 of %2…").arg(dataset.d()).arg(table.columns.size()));
     scale_->setCurrentIndex(static_cast<int>(dataset.scale().kind));
 
@@ -53,8 +72,8 @@ class DataForm final : public Panel {
                  axis.column >= 0 ? axis.column : static_cast<int>(dataset.d()));
       show_field(form_, combo, dataset.d() > 1);
     };
-    show_axis(x_, view.plane->x, "Principal component 1");
-    show_axis(y_, view.plane->y, "Principal component 2");
+    show_axis(x_, view.plane->x, "PC 1 (principal)");
+    show_axis(y_, view.plane->y, "PC 2 (principal)");
     shown_ = {view.plane->x.column, view.plane->y.column};
 
     classes_.clear();
@@ -73,7 +92,7 @@ class DataForm final : public Panel {
 
     QStringList notes;
     for (const std::string& note : workspace.job()->notes()) notes.append(sentence(note));
-    notes_->setText(notes.join("\n"));
+    notes_->setText(notes.join("\n\n"));
     show_field(form_, notes_, !notes.empty());
   }
 
@@ -97,13 +116,13 @@ class DataForm final : public Panel {
   }
 
   Issue issue_;
+  QComboBox* source_;
   Changes<std::tuple<uint64_t, const Plane*, std::optional<size_t>, bool>> changes_;
   std::vector<std::string> names_;
   std::vector<std::string> classes_;
   std::array<int, 2> shown_{};
 
   QFormLayout* form_ = make_form(this);
-  QPushButton* source_ = make_button("source", "Open…", {});
   QPushButton* columns_ = nullptr;
   QComboBox* scale_ = make_combo("scale", {"None", "Standardise", "Min to max"}, [this](int item) {
     issue_({"set", "--scale", name_of(item, kScaleNames)});

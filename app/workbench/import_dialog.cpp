@@ -28,6 +28,13 @@ QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, QWidget* stretched)
   return row;
 }
 
+// Whether a column has the range and the variance of 1, 2, 3, …
+bool counts_rows(const ColumnSpread& spread) {
+  const double n = spread.count;
+  return n >= 20 && spread.most - spread.least == n - 1 &&
+         std::abs(12 * spread.squares / n / (n * n - 1) - 1) < 1e-9;
+}
+
 QString kind_text(const Column& column) {
   if (column.kind == ColumnKind::number) return column.fault.empty() ? "numbers" : "numbers, with a fault";
   if (!column.levels.empty()) return qt("text, " + counted(column.levels.size(), "value"));
@@ -113,8 +120,9 @@ QWidget* ImportDialog::make_options() {
   add_choice("import-delimiter", "Delimiter", source.delimiter,
              {"Detect", "Comma", "Semicolon", "Tab", "Space", "|"});
   add_choice("import-decimal", "Decimal", source.decimal, {"Detect", "Point", "Comma"});
-  add_choice("import-header", "Header", source.header,
-             {"Detect", "Yes", "No", "Line 2", "Line 3", "Line 4", "Line 5"});
+  QStringList headers{"Detect", "Yes", "No"};
+  for (int line = 2; line <= 40; ++line) headers.append(QString("Line %1").arg(line));
+  add_choice("import-header", "Header", source.header, headers);
 
   QLineEdit* missing = make_edit("import-missing", [this](const std::string& text) {
     recipe_.source.missing = text.empty() ? std::vector<std::string>() : split(text, ' ');
@@ -183,7 +191,7 @@ void ImportDialog::take(Reading reading) {
   summary_->setText(qt(summary));
   show_rows();
   show_columns();
-  columns_->resizeColumnsToContents();
+  fit_columns(columns_);
   columns_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
 }
 
@@ -232,10 +240,9 @@ void ImportDialog::show_columns() {
                       column.missing > 0 && is_chosen(i) ? qt(theme_.warning) : colour};
         if (reading_.spreads.empty() || reading_.spreads[i].count == 0) return Cell{};
         const ColumnSpread& spread = reading_.spreads[i];
-        return Cell{qt(rounded(field == 3   ? spread.least
-                               : field == 4 ? spread.most
-                                            : spread.deviation(),
-                               4)),
+        const double value = field == 3 ? spread.least : field == 4 ? spread.most : spread.deviation();
+        return Cell{qt(value == std::round(value) && std::abs(value) < 1e15 ? to_resolution(value, 1)
+                                                                            : rounded(value, 4)),
                     true, colour};
       });
   show_verdict();
@@ -247,12 +254,17 @@ void ImportDialog::show_rows() {
   for (size_t i = 0; table && i < table->columns.size(); ++i) {
     headings.push_back({qt(table->columns[i].name), table->columns[i].kind == ColumnKind::number});
   }
-  rows_model_->show(table ? std::min(table->rows, kPreviewRows) : 0, headings,
+  rows_model_->show(table ? std::min(table->rows, kShownRows) : 0, headings,
                     [table, quiet = qt(theme_.secondary_text)](size_t row, size_t field) {
                       if (field-- == 0) return Cell{QString::number(row), true, quiet};
                       const Column& column = table->columns[field];
                       double value = 0;
                       table->read({&field, 1}, row, 1, &value);
+                      if (row < column.first_cells.size()) {
+                        const bool is_number = column.kind == ColumnKind::number;
+                        return Cell{qt(column.first_cells[row]), is_number,
+                                    is_number && !std::isnan(value) ? QColor() : quiet};
+                      }
                       if (column.kind == ColumnKind::number) {
                         return std::isnan(value) ? Cell{"missing", true, quiet}
                                                  : Cell{qt(fmt::format("{:.12g}", value)), true};
@@ -262,24 +274,30 @@ void ImportDialog::show_rows() {
                                                         : qt(column.levels.at(static_cast<size_t>(value))),
                                   false, quiet};
                     });
-  rows_->resizeColumnsToContents();
+  fit_columns(rows_);
 }
 
 // Whether the choice can be opened, and what is worth knowing first.
 void ImportDialog::show_verdict() {
   std::vector<const Column*> chosen;
   std::vector<double> variances;
+  const Column* counter = nullptr;
   for (size_t i = 0; reading_.table && i < reading_.table->columns.size(); ++i) {
     if (!is_chosen(i)) continue;
     chosen.push_back(&reading_.table->columns[i]);
+    if (!reading_.spreads.empty() && counts_rows(reading_.spreads[i])) counter = chosen.back();
     variances.push_back(reading_.spreads.empty() ? 0 : std::pow(reading_.spreads[i].deviation(), 2));
   }
   const auto faulty =
       std::ranges::find_if(chosen, [](const Column* column) { return !column->fault.empty(); });
   const bool usable = !chosen.empty() && faulty == chosen.end();
   const std::optional<size_t> dominant = dominant_column(variances);
-  const bool lopsided = usable && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
+  const bool lopsided =
+      usable && counter == nullptr && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
   std::string warning = reading_.table && chosen.empty() ? "Choose at least one column of numbers." : "";
+  if (counter != nullptr)
+    warning = fmt::format("column {} counts the rows, like an ID. You may want to untick it.",
+                          quote(counter->name));
   if (faulty != chosen.end()) warning = (*faulty)->fault;
   if (lopsided) warning = dominance_warning(chosen[*dominant]->name);
   warning_->setText(sentence(warning));

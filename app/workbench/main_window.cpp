@@ -5,6 +5,7 @@
 
 #include <QAbstractSpinBox>
 #include <QApplication>
+#include <QComboBox>
 #include <QDragEnterEvent>
 #include <QFileDialog>
 #include <QLabel>
@@ -43,14 +44,14 @@ MainWindow::MainWindow(Script script)
   setAcceptDrops(true);
   canvas_ = new CanvasWidget(workspace_, std::move(script), [this] { after_frame(); });
   build_menus(*this);
-  sides_ = {make_forms(), make_tables()};
 
-  auto* splitter = new QSplitter;
-  splitter->setHandleWidth(1);
-  for (QWidget* part : {sides_[0], static_cast<QWidget*>(canvas_), sides_[1]}) splitter->addWidget(part);
-  splitter->setCollapsible(1, false);
-  splitter->setStretchFactor(1, 1);
-  setCentralWidget(splitter);
+  splitter_ = new QSplitter;
+  splitter_->setHandleWidth(1);
+  for (QWidget* part : {make_forms(), static_cast<QWidget*>(canvas_), make_tables()})
+    splitter_->addWidget(part);
+  splitter_->setCollapsible(1, false);
+  splitter_->setStretchFactor(1, 1);
+  setCentralWidget(splitter_);
 
   status_ = make_label("");
   status_->setObjectName("status");
@@ -64,8 +65,7 @@ MainWindow::MainWindow(Script script)
   statusBar()->addWidget(notice_, 2);
   statusBar()->setSizeGripEnabled(false);
 
-  resize(QSize(1480, 880).boundedTo(screen()->availableSize()));
-  splitter->setSizes({260, width() - 590, 330});
+  resize(QSize(1500, 880).boundedTo(screen()->availableSize()));
   canvas_->setFocus();
   qApp->installEventFilter(this);
   refresh_timer_.setSingleShot(true);
@@ -110,13 +110,22 @@ QWidget* MainWindow::make_tables() {
   return tabs;
 }
 
+// The canvas keeps most of the window. In a small one the tables start folded away, behind their handle.
+void MainWindow::showEvent(QShowEvent* event) {
+  if (event->spontaneous()) return;
+  const int forms = width() < 1300 ? 256 : 276;
+  const int tables = width() < 1100 ? 0 : std::min(350, width() / 4);
+  splitter_->setSizes({forms, width() - forms - tables - 2, tables});
+}
+
 void MainWindow::execute(const Command& command) {
   workspace_.execute(command);
   canvas_->update();
 }
 
 void MainWindow::show_panels(bool shown) {
-  for (QWidget* side : sides_) side->setVisible(shown);
+  for (int side : {0, 2}) splitter_->widget(side)->setVisible(shown);
+  if (shown && splitter_->sizes()[2] == 0) splitter_->setSizes({256, width() - 556, 300});
 }
 
 void MainWindow::choose_file() {
@@ -135,7 +144,7 @@ void MainWindow::import(const QString& path) {
     workspace_.offer(recipe.source, std::move(table));
     execute(command);
   };
-  (new ImportDialog(this, job != nullptr ? job->recipe : Recipe{{path.toStdString()}}, job,
+  (new ImportDialog(this, job != nullptr ? job->spelled_out() : Recipe{{path.toStdString()}}, job,
                     theme_of(workspace_.view().theme), accepted))
       ->open();
 }
@@ -178,12 +187,19 @@ void MainWindow::refresh_status() {
 
 // The stepping keys are the window's shortcuts, but a control that has the keyboard keeps those it needs.
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  const bool is_spin = qobject_cast<QAbstractSpinBox*>(watched) != nullptr;
+  if (event->type() == QEvent::Wheel && (is_spin || qobject_cast<QComboBox*>(watched) != nullptr)) {
+    event->ignore();  // it scrolls the form; to change a setting by accident would start the run again
+    return true;
+  }
+  if (event->type() == QEvent::MouseButtonRelease && is_spin)
+    canvas_->setFocus();  // after a click on its arrows
+
   QWidget* focus = QApplication::focusWidget();
   if (watched != focus || focus == canvas_ || focus == nullptr || focus->window() != this) return false;
   if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyRelease) return false;
   const int key = static_cast<QKeyEvent*>(event)->key();
-  const bool is_number_field =
-      qobject_cast<QAbstractSpinBox*>(focus) != nullptr || qobject_cast<QLineEdit*>(focus) != nullptr;
+  const bool is_number_field = is_spin || qobject_cast<QLineEdit*>(focus) != nullptr;
   if (event->type() == QEvent::KeyRelease) {
     if (is_number_field && (key == Qt::Key_Return || key == Qt::Key_Enter)) canvas_->setFocus();
     return false;

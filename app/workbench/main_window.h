@@ -8,6 +8,8 @@
 #include "app/workspace/script.h"
 #include "app/workspace/workspace.h"
 
+class QSplitter;
+
 namespace kstep {
 
 class CanvasWidget;
@@ -29,6 +31,7 @@ class MainWindow : public QMainWindow {
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
+  void showEvent(QShowEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
@@ -42,7 +45,7 @@ class MainWindow : public QMainWindow {
   Workspace workspace_;
   CanvasWidget* canvas_ = nullptr;
   std::vector<Panel*> panels_;
-  std::vector<QWidget*> sides_;
+  QSplitter* splitter_ = nullptr;
   QLabel* status_ = nullptr;
   QLabel* notice_ = nullptr;
   QTimer refresh_timer_;

@@ -47,11 +47,10 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addAction("Copy as comma&nd", QKeySequence("Ctrl+Shift+C"), [&window] {
     const Job* job = window.workspace().job();
     if (job == nullptr) return;
-    Recipe recipe = job->recipe;
-    recipe.k = job->k();
-    const std::string text = "kstep fit " + command_text(words_of(recipe));
-    QApplication::clipboard()->setText(qt(text));
-    window.execute({"say", "Copied: " + text});
+    Command words = words_of(job->spelled_out());
+    words.insert(words.end(), {"--labels", job->data().table().name + "-labels.csv"});
+    QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
+    window.execute({"say", "Copied the command that repeats this run"});
   });
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), [&window] { window.close(); });

@@ -34,7 +34,7 @@ const std::vector<RuleChoice>& rule_choices(Stage stage) {
        {Rule::distance, "Distances settle", 1e-3,
         "Stop when the sum of plain distances changes by less than this"},
        never},
-      {{Rule::likelihood, "Likelihood per row", 1e-6,
+      {{Rule::likelihood, "Mean likelihood", 1e-6,
         "Stop when the log-likelihood per row changes by less than this"},
        {Rule::total_likelihood, "Total likelihood", 1e-3,
         "Stop when the total log-likelihood changes by less than this"},
@@ -61,10 +61,12 @@ class ModelForm final : public Panel {
     add_field(form_, "Covariance", covariance_);
     add_field(form_, "Regularise", reg_)->setToolTip("Added to the diagonal of each covariance");
     add_stop_fields(Stage::em);
+    hide();  // until data is open
   }
 
   void refresh(const Workspace& workspace) override {
     if (!changes_.since_last(workspace.settings_revision())) return;
+    show();
     const Job& job = *workspace.job();
     settings_ = *job.plan.settings;
     clusters_ = job.k();

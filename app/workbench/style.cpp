@@ -38,8 +38,6 @@ QPushButton:default { background: @accent; border-color: @accent; color: @canvas
 QComboBox:disabled, QSpinBox:disabled, QLineEdit:disabled, QPushButton:disabled {
   background: @panel; border-color: @border; color: @faint; }
 QPushButton[role="field"] { text-align: left; padding: 3px 7px; }
-QPushButton[role="menu"] { text-align: left; padding: 3px 22px 3px 13px; }
-QPushButton::menu-indicator { image: url(:/icons/down.png); width: 12px; height: 12px; subcontrol-position: right center; right: 5px; }
 QComboBox { combobox-popup: 0; }
 QComboBox::drop-down { border: none; width: 22px; }
 QComboBox::down-arrow { image: url(:/icons/down.png); width: 12px; height: 12px; }
@@ -52,11 +50,10 @@ QTabBar::tab { color: @quiet; padding: 9px 12px; border-bottom: 2px solid transp
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTableView { background: @panel; border: none; outline: none; }
 QDialog QTableView { background: @canvas; border: 1px solid @border; }
-QTableView::item { padding: 0 3px; }
 QTableView::indicator { width: 13px; height: 13px; border: 1px solid @quiet; border-radius: 3px; }
 QTableView::indicator:checked { background: #2F72D6; border-color: #2F72D6; image: url(:/icons/check.png); }
 QHeaderView, QTableCornerButton::section { background: @panel; border: none; }
-QHeaderView::section { background: @panel; color: @quiet; border: none; border-bottom: 1px solid @border; padding: 5px 4px; }
+QHeaderView::section { background: @panel; color: @quiet; border: none; border-bottom: 1px solid @border; padding: 5px 2px; }
 QProgressBar { background: @border; border: none; border-radius: 2px; max-height: 4px; }
 QProgressBar::chunk { background: @accent; border-radius: 2px; }
 QScrollBar { background: transparent; }

@@ -37,8 +37,9 @@ class SweepPlots final : public QWidget {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   }
 
-  void show_runs(const std::vector<SweepRun>& runs, size_t open_k, const Theme& theme) {
+  void show_runs(const std::vector<SweepRun>& runs, KRange range, size_t open_k, const Theme& theme) {
     runs_ = runs;
+    slots_ = range.last - range.first + 1;
     open_k_ = open_k;
     theme_ = &theme;
     setCursor(runs_.empty() ? Qt::ArrowCursor : Qt::PointingHandCursor);
@@ -47,13 +48,14 @@ class SweepPlots final : public QWidget {
 
  private:
   static constexpr double kMargin = 14;
+  static constexpr double kGutter = 58;  // for the scores at the top and the bottom
 
   double spacing() const {
-    return (width() - 2 * kMargin) / static_cast<double>(std::max<size_t>(runs_.size(), 2) - 1);
+    return (width() - kGutter - 2 * kMargin) / static_cast<double>(std::max<size_t>(slots_, 2) - 1);
   }
-  double x_of(size_t run) const { return kMargin + spacing() * static_cast<double>(run); }
+  double x_of(size_t run) const { return kGutter + kMargin + spacing() * static_cast<double>(run); }
   size_t k_at(double x) const {
-    return runs_[static_cast<size_t>(std::clamp(std::round((x - kMargin) / spacing()), 0.0,
+    return runs_[static_cast<size_t>(std::clamp(std::round((x - x_of(0)) / spacing()), 0.0,
                                                 static_cast<double>(runs_.size() - 1)))]
         .k;
   }
@@ -94,9 +96,17 @@ class SweepPlots final : public QWidget {
     painter.setPen(qt(theme_->secondary_text));
     painter.drawText(heading, Qt::AlignLeft | Qt::AlignVCenter, score.title);
     painter.setFont(number_font());
-    painter.fillRect(QRectF(0, plot.bottom() + 8, width(), 1), qt(theme_->border));
+    for (const auto& [y, value] : {std::pair{plot.top(), most}, {plot.bottom(), least}}) {
+      painter.fillRect(QRectF(kGutter + 4, std::round(y), width(), 1), qt(theme_->border));
+      const QString label = std::abs(value) < 1e5
+                                ? qt(rounded(value, 3))
+                                : QString::number(value, 'e', 2).replace("e+0", "e").remove('+');
+      if (std::isfinite(value))
+        painter.drawText(QRectF(0, y - 8, kGutter, 16), Qt::AlignRight | Qt::AlignVCenter, label);
+    }
 
     QPolygonF curve;
+    std::vector<QPointF> doubtful;
     std::optional<QPointF> marked;
     const auto label_every = static_cast<size_t>(std::ceil((runs_.back().k < 100 ? 22 : 34) / spacing()));
     for (size_t i = 0; i < runs_.size(); ++i) {
@@ -107,8 +117,9 @@ class SweepPlots final : public QWidget {
                          QString::number(runs_[i].k));
       const std::optional<double> value = score.of(runs_[i]);
       if (!value) continue;
-      curve.append({x_of(i), plot.bottom() -
-                                 plot.height() * (most > least ? (*value - least) / (most - least) : 0.5)});
+      curve.append(
+          {x_of(i), plot.bottom() - plot.height() * (most > least ? (*value - least) / (most - least) : 0)});
+      if (runs_[i].collapsed || !runs_[i].converged) doubtful.push_back(curve.back());
       if (!is_marked) continue;
       marked = curve.back();
       painter.drawText(heading, Qt::AlignRight | Qt::AlignVCenter, qt(rounded(*value, 4)));
@@ -117,13 +128,16 @@ class SweepPlots final : public QWidget {
     painter.drawPolyline(curve);
     painter.setPen(Qt::NoPen);
     painter.setBrush(qt(theme_->text));
-    for (const QPointF& point : curve) painter.drawEllipse(point, 2.5, 2.5);
+    for (const QPointF& point : curve) painter.drawEllipse(point, 3, 3);
     painter.setBrush(qt(theme_->accent));
     if (marked) painter.drawEllipse(*marked, 5, 5);
+    painter.setBrush(qt(theme_->panel));
+    for (const QPointF& point : doubtful) painter.drawEllipse(point, 2, 2);
   }
 
   std::function<void(size_t)> open_;
   std::vector<SweepRun> runs_;
+  size_t slots_ = 0;  // for the whole range, so that nothing moves as results arrive
   size_t open_k_ = 0;
   size_t hovered_k_ = 0;
   const Theme* theme_ = nullptr;
@@ -156,22 +170,25 @@ class SweepPanel final : public Panel {
     if (!changes_.since_last({workspace.settings_revision(), runs.size(), workspace.sweeping(), &theme}))
       return;
     const Job& job = *workspace.job();
-    plots_->show_runs(runs, job.k(), theme);
+    plots_->show_runs(runs, workspace.sweep_range(), job.k(), theme);
     sweeping_ = workspace.sweeping();
     run_->setText(sweeping_ ? "Cancel" : "Sweep");
     suggested_ = sweeping_ ? std::nullopt : suggested_k(runs);
     suggestion_->setVisible(suggested_.has_value());
     const bool mixture = job.plan.settings->model == ModelKind::gmm;
-    suggestion_->setText(QString("Open k = %1, the %2")
-                             .arg(suggested_.value_or(0))
-                             .arg(mixture ? "lowest BIC" : "highest silhouette"));
+    suggestion_->setText(
+        QString("Open k = %1, the %2").arg(suggested_.value_or(0)).arg(suggestion_rule(runs)));
 
     std::string remark =
         runs.empty() ? "Fits each k with the settings on the left." : "Click a k to open its run.";
+    if (std::ranges::any_of(runs, [](const SweepRun& run) { return run.collapsed || !run.converged; })) {
+      remark += " Hollow dots collapsed or did not converge.";
+    }
+    if (job.plan.starts.size() == 1) remark += " More restarts make the scores surer.";
     if (!mixture) remark += " BIC and AIC need EM.";
     if (silhouette_rows(job.data()) < job.data().n()) {
-      remark +=
-          " Silhouettes are measured on a sample of " + counted(silhouette_rows(job.data()), "row") + ".";
+      remark += " Silhouettes are measured on a sample of about " +
+                counted(silhouette_rows(job.data()), "row") + ".";
     }
     remark_->setText(qt(remark));
   }

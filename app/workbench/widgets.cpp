@@ -121,4 +121,14 @@ QTableView* make_table(const char* name, QAbstractItemModel* model) {
   return table;
 }
 
+void fit_columns(QTableView* table) {
+  table->resizeColumnsToContents();
+  const int count = table->model()->columnCount();
+  if (count == 0) return;
+  const int spare = table->width() - 14 - table->horizontalHeader()->length();  // less a scroll bar
+  const int extra = spare < 0 ? 6 : std::min(16, spare / count);
+  for (int column = 0; column < count; ++column)
+    table->setColumnWidth(column, table->columnWidth(column) + extra);
+}
+
 }  // namespace kstep

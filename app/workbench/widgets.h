@@ -44,5 +44,7 @@ void show_value(QSpinBox* spin, int value);
 void show_items(QComboBox* combo, const QStringList& items, int current);
 
 QTableView* make_table(const char* name, QAbstractItemModel* model);
+// Gives each column the width of its contents, and a share of the room that is left.
+void fit_columns(QTableView* table);
 
 }  // namespace kstep

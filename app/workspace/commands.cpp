@@ -28,22 +28,22 @@ struct Commands {
     Recipe recipe = w.asked_;
     if (recipe.source.location.empty()) throw InputError("no data is open. Open a file or a sample first.");
     apply_options(recipe, std::span(c).subspan(1));
-    // A start that spells its centres out gives k, unless k is set along with it.
-    if (recipe.init != w.asked_.init && recipe.k == w.asked_.k && w.job_) {
+    if (recipe.init != w.asked_.init && w.job_ && w.asked_ == w.job_->recipe) {
+      // A start that lists its centres brings its own k. Any other keeps what the last one brought.
       const bool gives_k = !recipe.init.empty() && std::ranges::count(kStartNames, recipe.init) == 0;
-      recipe.k = gives_k ? std::nullopt : std::optional(recipe.k.value_or(w.job_->k()));
+      const bool is_file = gives_k && !recipe.init.starts_with("rows:");
+      recipe = is_file ? w.asked_ : w.job_->spelled_out();
+      if (gives_k) recipe.k.reset();
+      apply_options(recipe, std::span(c).subspan(1));
     }
     if (recipe != w.asked_ || !w.job_) w.load(std::move(recipe), false);
   }
 
   static void reseed(Workspace& w, const Command& /*c*/) {
-    Recipe recipe = w.asked_;
-    ++recipe.seed;
-    if (w.job_->plan.starts[0].method > Start::Method::farthest) {
-      recipe.init = kStartNames[0];
-      recipe.k = w.job_->k();
-    }
-    w.load(std::move(recipe), false);
+    Command command{"set", "--seed", std::to_string(w.asked_.seed + 1)};
+    if (w.job_->plan.starts[0].method > Start::Method::farthest)
+      command.insert(command.end(), {"--init", kStartNames[0]});
+    set(w, command);
   }
 
   static int64_t step_count(const Command& c) {

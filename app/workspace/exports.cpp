@@ -12,16 +12,32 @@
 namespace kstep {
 
 void check_export(ExportKind kind, const std::string& path, const Recipe& recipe) {
-  if (is_same_file(path, recipe.source.location)) {
-    throw InputError(
-        fmt::format("{} is the data itself, which would be lost. Choose another name.", quote(path)));
+  const bool is_data = is_same_file(path, recipe.source.location);
+  // A model may replace the one that it started from.
+  if (is_data || (kind != ExportKind::model && is_same_file(path, recipe.init))) {
+    throw InputError(fmt::format("{} is the {} itself, which would be lost. Choose another name.",
+                                 quote(path), is_data ? "data" : "start"));
   }
   const std::string lower = lower_case(path);
+  if (path == "-" || lower.ends_with(".gz") || lower.ends_with(".npz")) {
+    throw InputError(fmt::format(
+        "{} cannot be written: files are plain CSV or .npy. Name one, or /dev/stdout.", quote(path)));
+  }
   if (kind == ExportKind::model && !lower.ends_with(".json") && !lower.ends_with(".txt")) {
     throw InputError(
         fmt::format("{} says no format for a model. End the name in .json or .txt.", quote(path)));
   }
   require_writable(path);
+}
+
+std::string export_caveat(ExportKind kind, const std::string& path, const FitReport& report) {
+  if (kind == ExportKind::scaled) return "";
+  const Step& last = *report.outcome.last;
+  if (!last.is_last())
+    return fmt::format("the run is only at iteration {}, and not finished.", last.iteration());
+  const bool loses = last.stage == Stage::kmeans || report.data.scale().kind != ScaleKind::none;
+  if (kind != ExportKind::model || !loses || !lower_case(path).ends_with(".txt")) return "";
+  return "model text is read back as a mixture with no scaling. To label new data, save .json.";
 }
 
 void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter) {

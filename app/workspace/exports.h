@@ -9,8 +9,12 @@ namespace kstep {
 enum class ExportKind { labels, model, scaled };
 inline const std::vector<std::string> kExportNames = {"labels", "model", "scaled"};
 
-// Throws if the path's ending does not suit the kind, if it is the recipe's data, or if it cannot be written.
+// Throws if the path's ending does not suit the kind, if it is one of the recipe's inputs, or if it cannot be
+// written.
 void check_export(ExportKind kind, const std::string& path, const Recipe& recipe);
+
+// What the user might not expect of the file, if anything.
+std::string export_caveat(ExportKind kind, const std::string& path, const FitReport& report);
 
 void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter);
 

@@ -35,10 +35,12 @@ std::optional<SavedModel> read_saved_model(const Recipe& recipe) {
 // A saved model brings its own columns, in its own order.
 std::vector<size_t> columns_for(const Recipe& recipe, const std::optional<SavedModel>& saved,
                                 const Table& table, std::vector<std::string>& notes) {
-  const bool as_saved =
-      saved && !saved->columns.empty() &&
-      (recipe.columns.empty() || std::ranges::is_permutation(recipe.columns, saved->columns));
-  if (!as_saved) return choose_columns(table, recipe.columns, notes);
+  if (!saved || saved->columns.empty()) return choose_columns(table, recipe.columns, notes);
+  if (!recipe.columns.empty()) {
+    const std::vector<size_t> chosen = choose_columns(table, recipe.columns, notes);
+    return chosen.size() == saved->columns.size() ? line_up(table, chosen, saved->columns, recipe.init)
+                                                  : chosen;
+  }
   try {
     return choose_columns(table, saved->columns, notes);
   } catch (const InputError& error) {
@@ -90,7 +92,7 @@ Start explicit_start(const Recipe& recipe, const std::optional<SavedModel>& save
     start.k = start.rows.size();
     return start;
   }
-  Model model = saved ? saved->model : read_means(recipe.init, data, progress);
+  Model model = saved ? saved->model : read_means(recipe.init, recipe.source.decimal, data, progress);
   if (kind == ModelKind::kmeans) model = {model.d, model.means};
   const size_t k = model.k();
   return {Method::model, k, Random(0), {}, to_stored_units(std::move(model), data, recipe.init)};
@@ -161,8 +163,20 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
   return job;
 }
 
+Recipe Job::spelled_out() const {
+  Recipe whole = recipe;
+  whole.k = k();
+  if (!starts_from_file(recipe)) return whole;
+  whole.columns = data().names();
+  whole.scale = data().scale().kind;
+  whole.model = plan.settings->model;
+  whole.covariance = plan.settings->covariance;
+  whole.reg = plan.settings->reg;
+  return whole;
+}
+
 std::string dominance_warning(const std::string& column) {
-  return fmt::format("column {} holds nearly all of the variance, so it dominates the distances.",
+  return fmt::format("column {} varies far more than others do, so it dominates the distances.",
                      quote(column));
 }
 
@@ -172,7 +186,7 @@ void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
   const std::optional<size_t> dominant = dominant_column(variances);
   if (dominant && data.scale().kind == ScaleKind::none) {
     notes.push_back(dominance_warning(data.features()[*dominant].name) +
-                    " Standardise (--scale standard) to give the columns equal weight.");
+                    " Standardising gives the columns equal weight.");
   }
   const std::vector<uint32_t>& skipped = data.skipped_rows();
   if (skipped.empty()) return;

@@ -30,6 +30,9 @@ struct Job {
   const Device& device() const { return loaded->device; }
   const std::vector<std::string>& notes() const { return loaded->notes; }
   size_t k() const { return plan.starts.front().k; }
+
+  // The recipe, with all that it took from its start written in, so that another start can take its place.
+  Recipe spelled_out() const;
 };
 
 // What a caller may have to hand. Each part is optional.

@@ -55,7 +55,7 @@ void Player::play() {
   pause();
   if (step()->is_last()) cursor_ = 0;
   playing_ = true;
-  due_s_ = cursor_ == 0 && steps().back()->is_last() ? NAN : -INFINITY;  // a replay lingers on its start
+  beat_s_ = cursor_ == 0 && steps().back()->is_last() ? NAN : -INFINITY;  // a replay lingers on its start
 }
 
 void Player::pause() {
@@ -68,11 +68,11 @@ bool Player::tick(double now_s) {
   if (empty()) return false;
   const size_t before = cursor_;
   pursue_goal();
-  if (std::isnan(due_s_)) due_s_ = now_s + 1 / speed_;
+  if (std::isnan(beat_s_)) beat_s_ = now_s;
   if (playing_ && !goal_ && step()->is_last()) playing_ = false;
-  if (playing_ && !goal_ && now_s >= due_s_) {
+  if (playing_ && !goal_ && now_s >= beat_s_ + 1 / speed_) {
     // Keeps the beat, but does not hurry to make up for a slow step.
-    due_s_ = std::max(due_s_, now_s - 0.5 / speed_) + 1 / speed_;
+    beat_s_ = now_s < beat_s_ + 2 / speed_ ? beat_s_ + 1 / speed_ : now_s;
     searched_ = cursor_;
     goal_ = Goal{cursor_ + (std::isinf(speed_) && step()->is_assignment() ? 2 : 1)};
     if (cursor_ == before || goal_->position >= steps().size()) pursue_goal();

@@ -46,6 +46,7 @@ class Player {
   bool empty() const { return timeline_.run_count() == 0; }
   const Timeline& timeline() const { return timeline_; }
   const std::vector<StepPtr>& steps() const { return timeline_.steps(run_); }
+  const std::vector<size_t>& event_positions() const { return timeline_.event_positions(run_); }
   size_t cursor() const { return cursor_; }
   const StepPtr& step() const { return steps()[cursor_]; }
   bool playing() const { return playing_; }
@@ -67,7 +68,7 @@ class Player {
   size_t searched_ = 0;  // steps before this one do not meet the goal
   bool playing_ = false;
   double speed_ = 2;
-  double due_s_ = 0;
+  double beat_s_ = 0;  // when playing last took a step; NaN for "at the next tick"
   double pass_ms_ = 0;
   std::shared_ptr<Engine> engine_;
   Worker worker_;

@@ -105,10 +105,7 @@ Values get_stops(const Recipe& recipe) {
   return values;
 }
 
-#define KSTEP_FIELD(path)         \
-  +[](Recipe & recipe) -> auto& { \
-    return recipe.path;           \
-  }
+#define KSTEP_FIELD(path) (+[](Recipe & recipe) -> auto& { return recipe.path; })
 
 std::vector<Option> make_options() {
   constexpr uint64_t kMostIterations = 1000000000;

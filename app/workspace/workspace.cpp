@@ -76,6 +76,7 @@ void Workspace::execute(const Command& command) {
       if (loader_.busy()) return;  // there is no view to change yet
       throw InputError("no data is open. Open a file or a sample first.");
     }
+    if (spec.scope == Scope::run) problem_.reset();  // the user has moved on
     spec.run(*this, command);
   } catch (const std::exception&) {
     report(std::current_exception());
@@ -114,6 +115,7 @@ void Workspace::cancel() {
   player_.pause();
   waiting_.clear();
   ++settings_revision_;
+  if (!agreement_.index) agreement_ = {};
   if (job_) asked_ = job_->recipe;
 }
 
@@ -239,6 +241,7 @@ void Workspace::start_sweep(KRange range) {
   require_sweepable(job_->plan, range, job_->data());
   sweeper_.cancel();
   sweep_runs_.clear();
+  sweep_range_ = range;
   sweeper_.submit([this, job = job_, range](const Worker::Context& context) {
     const std::unique_ptr<Backend> backend = job->device().make_backend();
     Fitter fitter{job->data(), *backend, context.progress};
@@ -258,8 +261,12 @@ void Workspace::start_export(ExportKind kind, const std::string& path) {
   chores_.submit([this, job = job_, outcome = outcome_of(steps), kind, path](const Worker::Context& context) {
     const std::unique_ptr<Backend> backend = job->device().make_backend();
     Fitter fitter{job->data(), *backend, context.progress};
-    export_file(kind, path, {job->data(), job->device().kind, outcome}, fitter);
-    context.reply([this, path] { notice_ = "Saved " + path; });
+    const FitReport report{job->data(), job->device().kind, outcome};
+    export_file(kind, path, report, fitter);
+    const std::string name = path.substr(path.find_last_of('/') + 1);
+    context.reply([this, name, caveat = export_caveat(kind, path, report)] {
+      notice_ = "Saved " + name + (caveat.empty() ? "" : ", but " + caveat);
+    });
   });
 }
 

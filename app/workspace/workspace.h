@@ -45,6 +45,7 @@ class Workspace {
   const std::optional<Problem>& problem() const { return problem_; }
   const std::string& notice() const { return notice_; }  // "Saved …"
   const std::vector<SweepRun>& sweep_runs() const { return sweep_runs_; }
+  KRange sweep_range() const { return sweep_range_; }
   bool sweeping() const { return sweeper_.busy(); }
   std::optional<double> agreement() const;  // the adjusted Rand index of the present step against the truth
 
@@ -74,6 +75,7 @@ class Workspace {
   View view_;
   std::optional<Problem> problem_;
   std::string notice_;
+  KRange sweep_range_;
   std::vector<SweepRun> sweep_runs_;
   std::vector<Command> waiting_;  // given during a load, and meant for what it loads
 

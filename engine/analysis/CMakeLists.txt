@@ -1,1 +1,1 @@
-kstep_library(analysis SOURCES classes.cpp profile.cpp silhouette.cpp sweep.cpp USES kstep_float32)
+kstep_library(analysis SOURCES classes.cpp profile.cpp silhouette.cpp sweep.cpp USES kstep_cluster)

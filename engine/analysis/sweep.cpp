@@ -38,8 +38,11 @@ void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(con
       if (record.phase == Phase::assign) run.inertia = record.objective.value();
     }
     fitter.progress.begin(fitter.label + "Measuring the silhouette");
-    run.silhouette = silhouette(*best.last->model, fitter.data, fitter.progress);
+    run.silhouette =
+        silhouette(fitter.backend.label(*best.last->model).clusters, fitter.data, fitter.progress);
     if (best.last->stage == Stage::em) {
+      run.collapsed = std::ranges::any_of(best.last->conditions,
+                                          [](const Event& e) { return e.kind != EventKind::empty; });
       run.log_likelihood = best.score();
       run.criteria = information_criteria(*best.last, fitter.data);
     }
@@ -50,12 +53,20 @@ void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(con
 std::optional<size_t> suggested_k(const std::vector<SweepRun>& runs) {
   std::optional<size_t> best;
   double highest = -INFINITY;
+  const bool all_collapsed = std::ranges::all_of(runs, &SweepRun::collapsed);
   for (const SweepRun& run : runs) {
+    if (run.collapsed && !all_collapsed) continue;
     const double merit = run.criteria ? -run.criteria->bic : run.silhouette.value_or(-INFINITY);
     if (merit > highest) best = run.k;
     highest = std::max(highest, merit);
   }
   return best;
+}
+
+const char* suggestion_rule(const std::vector<SweepRun>& runs) {
+  if (runs.empty() || !runs[0].criteria) return "highest silhouette";
+  const auto collapsed = static_cast<size_t>(std::ranges::count(runs, true, &SweepRun::collapsed));
+  return collapsed > 0 && collapsed < runs.size() ? "lowest BIC without a collapse" : "lowest BIC";
 }
 
 }  // namespace kstep

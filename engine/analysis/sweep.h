@@ -22,6 +22,7 @@ struct SweepRun {
   std::optional<double> silhouette;
   std::optional<double> log_likelihood;  // this and `criteria` are for mixtures
   std::optional<InformationCriteria> criteria;
+  bool collapsed = false;  // a component has, and so the likelihood says more about --reg than about the data
 };
 
 // Throws, before any work, unless `plan` can start from every k in the range.
@@ -30,7 +31,9 @@ void require_sweepable(const Plan& plan, KRange range, const Dataset& data);
 // Runs `plan` with each k in turn, and hands over each result as soon as it is known.
 void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(const SweepRun&)>& on_run);
 
-// The lowest BIC for mixtures, or else the highest silhouette; the smallest k on a tie.
+// The lowest BIC for mixtures, or else the highest silhouette; the smallest k on a tie. Collapsed runs
+// count only if there are no others.
 std::optional<size_t> suggested_k(const std::vector<SweepRun>& runs);
+const char* suggestion_rule(const std::vector<SweepRun>& runs);  // "lowest BIC"
 
 }  // namespace kstep

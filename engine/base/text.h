@@ -12,6 +12,7 @@ namespace kstep {
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
+size_t characters(std::string_view utf8);
 std::string lower_case(std::string_view text);
 std::string capitalised(std::string message);  // to stand as a sentence; "k is 5" stays as it is
 

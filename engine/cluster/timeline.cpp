@@ -4,19 +4,24 @@
 namespace kstep {
 
 Timeline::RunId Timeline::add_run(StepPtr first) {
-  runs_.push_back({std::move(first)});
+  runs_.emplace_back();
+  extend(runs_.size() - 1, std::move(first));
   return runs_.size() - 1;
 }
 
 Timeline::RunId Timeline::fork(RunId run, size_t position, std::shared_ptr<const Settings> settings) {
-  std::vector<StepPtr> path(steps(run).begin(), steps(run).begin() + static_cast<ptrdiff_t>(position));
   auto twin = std::make_shared<Step>(*steps(run).at(position));
   twin->settings = std::move(settings);
-  path.push_back(std::move(twin));
-  runs_.push_back(std::move(path));
+  runs_.emplace_back();
+  for (size_t at = 0; at < position; ++at) extend(runs_.size() - 1, steps(run)[at]);
+  extend(runs_.size() - 1, std::move(twin));
   return runs_.size() - 1;
 }
 
-void Timeline::extend(RunId run, StepPtr step) { runs_.at(run).push_back(std::move(step)); }
+void Timeline::extend(RunId run, StepPtr step) {
+  Run& extended = runs_.at(run);
+  if (!step->events.empty()) extended.event_positions.push_back(extended.steps.size());
+  extended.steps.push_back(std::move(step));
+}
 
 }  // namespace kstep

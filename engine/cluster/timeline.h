@@ -18,11 +18,16 @@ class Timeline {
   void extend(RunId run, StepPtr step);
 
   size_t run_count() const { return runs_.size(); }
-  const std::vector<StepPtr>& steps(RunId run) const { return runs_.at(run); }
+  const std::vector<StepPtr>& steps(RunId run) const { return runs_.at(run).steps; }
+  const std::vector<size_t>& event_positions(RunId run) const { return runs_.at(run).event_positions; }
 
  private:
-  // Each run lists its whole path, so that going to any step is a look-up.
-  std::vector<std::vector<StepPtr>> runs_;
+  struct Run {
+    std::vector<StepPtr> steps;  // the whole path, so that going to any step is a look-up
+    std::vector<size_t> event_positions;
+  };
+
+  std::vector<Run> runs_;
 };
 
 }  // namespace kstep

@@ -6,6 +6,8 @@
 namespace kstep::cuda {
 namespace {
 
+constexpr size_t kMostRows = 8192;  // enough warps to fill any card
+
 // The stream and the scratch memory that the passes of one back end use in turn.
 class Bench {
  public:
@@ -15,16 +17,36 @@ class Bench {
   ModelView upload(int slot, const PackedModel& model) { return models_.upload(slot, model, stream); }
   ModelView upload(int slot, const Model& model) { return upload(slot, PackedModel(model, points->data)); }
 
-  // Runs pass(rows) and returns the sum of the rows. `extra_doubles` is other scratch that each row needs.
+  // Runs pass(rows) and returns the sum of the rows, which are cut for `blocks` at a time.
   template <typename Pass>
-  std::vector<double> sum_rows(size_t size, const Pass& pass, size_t extra_doubles = 0) {
-    const size_t most_rows = std::clamp<size_t>((size_t{1} << 25) / (size + extra_doubles), 1, 8192);
-    const size_t blocks_each = (view.blocks() + most_rows - 1) / most_rows;
-    const size_t count = (view.blocks() + blocks_each - 1) / blocks_each;
+  std::vector<double> sum_rows(size_t size, size_t blocks, size_t most_rows, const Pass& pass) {
+    const size_t blocks_each = (blocks + most_rows - 1) / most_rows;
+    const size_t count = (blocks + blocks_each - 1) / blocks_each;
     const Rows rows{rows_.fill_bytes(count * size, 0, stream), size, count, blocks_each};
     pass(rows);
     add_rows(stream, rows, totals_.reserve(size));
     return totals_.download(size, stream);
+  }
+
+  // How many blocks of points make a launch of some tens of milliseconds, but at least `least`. A longer one
+  // could not be cancelled, and would freeze the display that the card also drives.
+  size_t blocks_per_launch(const ModelView& model, size_t least) const {
+    constexpr size_t kTerms = size_t{1} << 35;
+    return std::min(view.blocks(),
+                    std::max(least, kTerms / (size_t{model.k} * model.record_size() * kBlockPoints)));
+  }
+
+  // Calls launch(part, first_block) for each stretch of so many blocks.
+  template <typename Launch>
+  void in_stretches(size_t blocks, Progress& progress, const Launch& launch) const {
+    for (size_t first = 0; first < view.blocks(); first += blocks) {
+      if (first > 0) {
+        stream.wait();
+        progress.advance(blocks);
+      }
+      const uint64_t count = std::min<uint64_t>(blocks * kBlockPoints, view.n - first * kBlockPoints);
+      launch(PointsView{view.block(first), nullptr, count, view.d}, first);
+    }
   }
 
   // Runs pass(tally) and returns what it added up.
@@ -79,14 +101,15 @@ class CudaGaps final : public Gaps {
   }
 
   std::vector<double> totals_with(const Model& candidates) override {
-    return bench_.sum_rows(candidates.k(), [&](const Rows& rows) {
+    return bench_.sum_rows(candidates.k(), bench_.view.blocks(), kMostRows, [&](const Rows& rows) {
       total_gaps_with(bench_.stream, bench_.view, gaps_.get(), bench_.upload(1, candidates), rows);
     });
   }
 
   double total_of_roots() override {
-    return bench_.sum_rows(
-        1, [&](const Rows& rows) { total_gap_roots(bench_.stream, bench_.view, gaps_.get(), rows); })[0];
+    return bench_.sum_rows(1, bench_.view.blocks(), kMostRows, [&](const Rows& rows) {
+      total_gap_roots(bench_.stream, bench_.view, gaps_.get(), rows);
+    })[0];
   }
 
   std::vector<uint32_t> winners(const Race& race, size_t count) override {
@@ -132,28 +155,36 @@ class CudaBackend final : public FloatBackend {
     });
   }
 
-  ExactSums dense_pass(const PackedModel& centres, bool fresh, Progress& /*progress*/) override {
+  ExactSums dense_pass(const PackedModel& packed, bool fresh, Progress& progress) override {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(data().n(), 0xFF, bench_.stream);
-    return bench_.tally(centres.view(), [&](const Tally& tally) {
-      kmeans_dense(bench_.stream, bench_.view, points_.quanta_per_unit.get(), bench_.upload(0, centres),
-                   labels_.get(), tally);
+    const ModelView centres = bench_.upload(0, packed);
+    return bench_.tally(centres, [&](const Tally& tally) {
+      bench_.in_stretches(bench_.blocks_per_launch(centres, 1024), progress,
+                          [&](const PointsView& part, size_t first) {
+                            kmeans_dense(bench_.stream, part, points_.quanta_per_unit.get(), centres,
+                                         labels_.get() + first * kBlockPoints, tally);
+                          });
     });
   }
 
-  std::vector<double> moments_pass(const PackedModel& packed, bool in_double,
-                                   Progress& /*progress*/) override {
+  std::vector<double> moments_pass(const PackedModel& packed, bool in_double, Progress& progress) override {
+    constexpr size_t kScratchBytes = size_t{256} << 20;
     const ModelView model = bench_.upload(0, packed);
     const size_t offsets_each = points_.tiled() ? 0 : 32 * (data().d() + 1);
-    const auto pass = [&](const Rows& rows) {
-      if (points_.tiled()) {
-        moments_on_tiles(bench_.stream, bench_.view, points_.tiles(), model, in_double, rows);
-      } else {
-        moments_dense(bench_.stream, bench_.view, model, in_double,
-                      offsets_.reserve(rows.count * offsets_each), rows);
-      }
-    };
-    return bench_.sum_rows(model.totals_size(), pass, offsets_each / 2);
+    const size_t row_bytes = model.totals_size() * sizeof(double) + offsets_each * sizeof(float);
+    const size_t most_rows = std::clamp<size_t>(kScratchBytes / row_bytes, 1, kMostRows);
+    const size_t blocks = bench_.blocks_per_launch(model, most_rows);
+    return bench_.sum_rows(model.totals_size(), blocks, most_rows, [&](const Rows& rows) {
+      bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t first) {
+        if (points_.tiled()) {
+          moments_on_tiles(bench_.stream, part, points_.leaves.get() + first, model, in_double, rows);
+        } else {
+          moments_dense(bench_.stream, part, model, in_double, offsets_.reserve(rows.count * offsets_each),
+                        rows);
+        }
+      });
+    });
   }
 
   Bench bench_;

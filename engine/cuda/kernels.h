@@ -44,7 +44,7 @@ void kmeans_dense(const Stream& stream, PointsView points, const float* quanta_p
                   uint16_t* labels, Tally tally);
 
 // mixture_tiles.cu and mixture_dense.cu. `offsets` is scratch for 32 × (d + 1) floats a row.
-void moments_on_tiles(const Stream& stream, PointsView points, TilesView tiles, ModelView model,
+void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
                       bool in_double, const Rows& rows);
 void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double, float* offsets,
                    const Rows& rows);

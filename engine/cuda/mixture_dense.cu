@@ -83,7 +83,7 @@ __global__ void dense_kernel(PointsView points, ModelView model, float* offsets,
   }
   tops = warp_sum(tops);
   logs = warp_sum(logs);
-  if (lane() < 2) row.values[rows.size - 2 + lane()] = lane() == 0 ? tops : logs;
+  if (lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? tops : logs;
 }
 
 }  // namespace

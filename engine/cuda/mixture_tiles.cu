@@ -26,7 +26,7 @@ __device__ Sum scatter_sums(Sum (&values)[8]) {
 }
 
 template <typename Sum, bool kHard>
-__global__ void tiles_kernel(PointsView points, TilesView tiles, ModelView model, Rows rows) {
+__global__ void tiles_kernel(PointsView points, const Tile* leaves, ModelView model, Rows rows) {
   const WarpRow row(rows, points);
   if (row.begin >= row.end) return;
   double tops = 0;
@@ -43,7 +43,7 @@ __global__ void tiles_kernel(PointsView points, TilesView tiles, ModelView model
       labels[p] = 0;
     }
 
-    const Box box = tiles.leaves[leaf].box;
+    const Box box = leaves[leaf].box;
     float floor = -INFINITY;
     for (uint32_t c = lane(); c < model.k; c += kLanes)
       floor = fmaxf(floor, score_range(box, Gaussian2::of(model, c)).least);
@@ -99,26 +99,26 @@ __global__ void tiles_kernel(PointsView points, TilesView tiles, ModelView model
   }
   tops = warp_sum(tops);
   logs = warp_sum(logs);
-  if (lane() < 2) row.values[rows.size - 2 + lane()] = lane() == 0 ? tops : logs;
+  if (lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? tops : logs;
 }
 
 template <typename Sum>
-void launch_tiles(const Stream& stream, PointsView points, TilesView tiles, ModelView model,
+void launch_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
                   const Rows& rows) {
   if (model.hard) {
-    launch<tiles_kernel<Sum, true>>(stream, "measuring clusters", rows.count * kLanes, points, tiles, model,
+    launch<tiles_kernel<Sum, true>>(stream, "measuring clusters", rows.count * kLanes, points, leaves, model,
                                     rows);
   } else {
-    launch<tiles_kernel<Sum, false>>(stream, "taking an E-step", rows.count * kLanes, points, tiles, model,
+    launch<tiles_kernel<Sum, false>>(stream, "taking an E-step", rows.count * kLanes, points, leaves, model,
                                      rows);
   }
 }
 
 }  // namespace
 
-void moments_on_tiles(const Stream& stream, PointsView points, TilesView tiles, ModelView model,
+void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
                       bool in_double, const Rows& rows) {
-  (in_double ? launch_tiles<double> : launch_tiles<float>)(stream, points, tiles, model, rows);
+  (in_double ? launch_tiles<double> : launch_tiles<float>)(stream, points, leaves, model, rows);
 }
 
 }  // namespace kstep::cuda

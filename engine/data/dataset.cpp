@@ -229,7 +229,10 @@ std::vector<double> Dataset::exact_point(uint64_t point) const {
 std::optional<size_t> dominant_column(const std::vector<double>& variances) {
   if (variances.size() < 2) return std::nullopt;
   const auto widest = std::max_element(variances.begin(), variances.end());
-  if (!(*widest > 0.95 * std::accumulate(variances.begin(), variances.end(), 0.0))) return std::nullopt;
+  std::vector<double> varying = variances;
+  std::erase(varying, 0.0);
+  const bool alone = *widest > 0.95 * std::accumulate(variances.begin(), variances.end(), 0.0);
+  if (varying.size() < 2 || !(alone || *widest > 1000 * median(varying))) return std::nullopt;
   return widest - variances.begin();
 }
 

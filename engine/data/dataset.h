@@ -96,7 +96,7 @@ class Dataset {
   std::unique_ptr<float[]> values_;
 };
 
-// The column that holds nearly all of the variance, and so decides the distances alone, if there is one.
+// The widest column, if it holds over 95% of the variance or a thousand times the median column's.
 std::optional<size_t> dominant_column(const std::vector<double>& variances);
 
 }  // namespace kstep

@@ -69,7 +69,8 @@ Axis principal_axis(const Dataset& data, const std::vector<double>& mean, const 
 }  // namespace
 
 Plane column_plane(const Dataset& data, size_t x, size_t y) {
-  if (data.d() == 1) return {column_axis(data, 0), Axis{kStripAxis, "", {0.0}, 0, 1, -2.5, 2.5}};
+  if (data.d() == 1)
+    return {column_axis(data, 0), Axis{kStripAxis, "points spread at random", {0.0}, 0, 1, -1.5, 3}};
   return {column_axis(data, x), column_axis(data, y)};
 }
 

@@ -33,8 +33,7 @@ constexpr uint32_t kMaxSprites = 50000;
 KSTEP_HD Mark mark_of(const Verdict& verdict, const ModelView& model) {
   if (model.k == 0) return 0;
   const float ratio = model.hard ? 0 : share_of(verdict.runner_up, verdict.top, model);
-  return (verdict.cluster + 1) | static_cast<uint32_t>(255 * (1 - ratio) / (1 + ratio) + 0.5F)
-                                     << kSurenessShift;
+  return (verdict.cluster + 1) | static_cast<uint32_t>(255.5F * (1 - ratio) / (1 + ratio)) << kSurenessShift;
 }
 
 KSTEP_HD Mark mark_of_class(uint16_t known) { return known | 255U << kSurenessShift; }

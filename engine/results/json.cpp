@@ -194,6 +194,7 @@ std::string as_json(const SweepReport& report) {
       json["log_likelihood"] = or_null(run.log_likelihood);
       json["bic"] = run.criteria->bic;
       json["aic"] = run.criteria->aic;
+      json["collapsed"] = run.collapsed;
     }
     json["iterations"] = run.iterations;
     json["converged"] = run.converged;

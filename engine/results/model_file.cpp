@@ -21,7 +21,8 @@ namespace {
 std::vector<std::vector<double>> short_number_lines(const std::string& text) {
   std::vector<std::vector<double>> lines;
   std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) {
+  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
+  for (std::string line; std::getline(stream, line, line_end);) {
     if (trim(line).empty()) continue;
     if (lines.size() == 4) return {};
     lines.emplace_back();
@@ -63,16 +64,45 @@ std::optional<SavedModel> read_model(const std::string& path) {
   return std::nullopt;
 }
 
-Model read_means(const std::string& path, const Dataset& data, Progress& progress) {
-  const std::shared_ptr<const Table> table = read_table({path}, progress, kMaxClusters + 1);
-  std::vector<std::string> names = data.names();
-  const auto in_table = [&](const std::string& name) {
-    return std::any_of(table->columns.begin(), table->columns.end(),
-                       [&](const Column& c) { return c.name == name; });
-  };
-  if (!std::all_of(names.begin(), names.end(), in_table)) names.clear();
-  std::vector<std::string> notes;
-  const std::vector<size_t> columns = choose_columns(*table, names, notes);
+std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
+                            const std::vector<std::string>& names, const std::string& path) {
+  std::vector<size_t> by_name;
+  std::optional<std::string> misplaced;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i].starts_with("column ")) continue;  // not a name, but a place in some other file
+    const auto name_of_column = [&](size_t column) { return table.columns[column].name; };
+    auto found = std::ranges::find(columns, names[i], name_of_column);
+    if (found == columns.end()) {
+      found = std::ranges::find(columns, lower_case(names[i]),
+                                [&](size_t column) { return lower_case(name_of_column(column)); });
+    }
+    if (found == columns.end()) continue;
+    by_name.push_back(*found);
+    if (static_cast<size_t>(found - columns.begin()) != i) misplaced = names[i];
+  }
+  if (by_name.size() == names.size()) return by_name;
+  if (!misplaced || columns.size() != names.size()) return columns;
+  throw InputError(
+      fmt::format("the start in {} has column {} in another place than the data has, and other names differ. "
+                  "Give the columns the same names, or the same order.",
+                  quote(path), quote(*misplaced)));
+}
+
+Model read_means(const std::string& path, const std::string& decimal, const Dataset& data,
+                 Progress& progress) {
+  std::shared_ptr<const Table> table;
+  std::vector<size_t> columns;
+  for (const std::string& mark : {std::string(), decimal}) {
+    try {
+      table = read_table({.location = path, .decimal = mark}, progress, kMaxClusters + 1);
+      std::vector<std::string> notes;
+      columns = choose_columns(*table, {}, notes);
+      break;
+    } catch (const InputError& error) {
+      if (mark == decimal) throw InputError(fmt::format("in the start {}: {}", quote(path), error.what()));
+    }
+  }
+  columns = line_up(*table, columns, data.names(), path);
   Model model{columns.size(), std::vector<double>(table->rows * columns.size())};
   for (uint64_t row = 0; row < table->rows; ++row) table->read(columns, row, 1, &model.means[row * model.d]);
   return model;

@@ -21,8 +21,14 @@ struct SavedModel {
 std::optional<SavedModel> read_model(const std::string& path);
 SavedModel parse_model_json(const std::string& text, const std::string& path);
 
-// A table with a row for each mean. Its columns are matched to the data's by name where they all are there.
-Model read_means(const std::string& path, const Dataset& data, Progress& progress);
+// A table with a row for each mean. `decimal` is the data's option, which serves if the table is ambiguous.
+Model read_means(const std::string& path, const std::string& decimal, const Dataset& data,
+                 Progress& progress);
+
+// Those of a table's `columns` that go with `names`, in that order: by name where all are found, and
+// otherwise as they stand. Throws if that would pair a name with another. `path` is the start's file.
+std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
+                            const std::vector<std::string>& names, const std::string& path);
 
 Model to_file_units(Model model, const Dataset& data);
 // Throws if the model does not suit the data. `path` is where it came from.

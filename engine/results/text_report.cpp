@@ -13,11 +13,6 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-size_t characters(const std::string& text) {
-  return static_cast<size_t>(
-      std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
-}
-
 // The first `text_columns` are set flush left, and the numbers after them flush right.
 std::string aligned(const std::vector<Row>& rows, size_t text_columns) {
   std::vector<size_t> widths(rows.front().size());
@@ -100,23 +95,25 @@ std::string as_text(const SweepReport& report) {
   const bool mixture = report.runs.front().criteria.has_value();
   std::vector<Row> rows{{"k", "iterations", "inertia", "silhouette"}};
   if (mixture) rows[0].insert(rows[0].end(), {"log-likelihood", "BIC", "AIC"});
+  rows[0].emplace_back();
   for (const SweepRun& run : report.runs) {
     Row& row =
         rows.emplace_back(Row{std::to_string(run.k), std::to_string(run.iterations), rounded(run.inertia, 7),
                               run.silhouette ? fmt::format("{:.4f}", *run.silhouette) : "-"});
-    if (!run.criteria) continue;
-    for (const double score : {run.log_likelihood.value(), run.criteria->bic, run.criteria->aic}) {
-      row.push_back(rounded(score, 7));
+    if (run.criteria) {
+      row.insert(row.end(), {rounded(run.log_likelihood.value(), 7), rounded(run.criteria->bic, 7),
+                             rounded(run.criteria->aic, 7)});
     }
+    row.emplace_back(run.collapsed ? "collapsed" : run.converged ? "" : "not converged");
   }
   std::string text = data_line(report.data, report.backend) + "\n" + aligned(rows, 0) + "\n";
   if (silhouette_rows(report.data) < report.data.n()) {
-    text += fmt::format("Silhouettes are measured on a sample of {} rows.\n",
+    text += fmt::format("Silhouettes are measured on a sample of about {} rows.\n",
                         grouped(silhouette_rows(report.data)));
   }
   const std::optional<size_t> k = suggested_k(report.runs);
   if (!k) return text + "No k can be suggested: a silhouette needs at least two clusters.\n";
-  return text + fmt::format("Suggested k: {} (the {})\n", *k, mixture ? "lowest BIC" : "highest silhouette");
+  return text + fmt::format("Suggested k: {} (the {})\n", *k, suggestion_rule(report.runs));
 }
 
 std::string as_text(const TableReport& report) {

@@ -68,6 +68,26 @@ TEST_CASE("a saved model labels new data with its own columns and scaling") {
   CHECK(scratch.read("out.csv") == "row,cluster\n0,1\n1,0\n2,1\n");
 }
 
+TEST_CASE("a start's columns are matched to the data's by name, whatever their order and case") {
+  const Scratch scratch;
+  scratch.write("in.csv", kGapped);
+  scratch.write("means.csv", "Y,X\n1,0\n2,8\n");
+  scratch.write("turned.csv", "y,x\n0,7\n7,0\n");
+  run_shell(scratch,
+            "kstep fit in.csv --init means.csv --max-iter 0 --model-out m.json && "
+            "kstep fit turned.csv --init m.json --columns 0,1 --max-iter 0 --labels out.csv");
+  CHECK(parse_model_json(scratch.read("m.json"), "").model.means == std::vector<double>{0, 1, 8, 2});
+  CHECK(scratch.read("out.csv") == "row,cluster\n0,1\n1,0\n");
+}
+
+TEST_CASE("a result that float32 may have blurred comes with a warning") {
+  const Scratch scratch;
+  scratch.write("far.csv", "x\n0\n1\n2\n3\n4\n1000000000\n1000000001\n");
+  CHECK_THAT(run_shell(scratch, "kstep fit far.csv --init rows:0,5").err,
+             Contains("Cluster 1") && Contains("--backend reference"));
+  CHECK(run_shell(scratch, "kstep fit far.csv --init rows:0,5 --backend reference").err.empty());
+}
+
 TEST_CASE("model text holds weights, means and covariances, and starts EM again") {
   const Scratch scratch;
   scratch.write("in.txt", "4 1 2\n0 2\n100 104\n");
@@ -88,6 +108,9 @@ TEST_CASE("a mistake exits with 2, names its cause and writes nothing") {
       {"fit in.csv -k 2 --init kmeans+", "farthest"},
       {"fit in.csv -k 2 --stop shift", "shift:0.001"},
       {"fit in.csv -k 2 --labels in.csv", "the data itself"},
+      {"fit in.csv -k 2 --labels out.csv --scaled-out out.csv", "two outputs"},
+      {"fit in.csv --init wide.csv --labels wide.csv", "the start itself"},
+      {"fit in.csv --init crossed.csv", "another place"},
       {"fit in.csv -k 2 --model-out m.xml", ".json"},
       {"fit in.csv --init broken.json", "wrong shape"},
       {"fit in.csv --init wide.csv", "3 columns"},
@@ -101,6 +124,7 @@ TEST_CASE("a mistake exits with 2, names its cause and writes nothing") {
   const Scratch scratch;
   scratch.write("in.csv", kGapped);
   scratch.write("broken.json", R"({"means": [[1, 2], [3]]})");
+  scratch.write("crossed.csv", "y,z\n0,0\n1,8\n");
   scratch.write("wide.csv", "1,2,3\n4,5,6\n");
   scratch.write("slip.txt", "step\n\nzoom\n");
   scratch.write("late.txt", "step\naxes x z\n");
@@ -130,7 +154,8 @@ TEST_CASE("info, sweep and doctor report in text and in JSON") {
              Contains(R"("missing":1,"min":1.5,"max":4.5,"mean":3.0)"));
   CHECK_THAT(run_shell(scratch, "kstep sweep blobs -k 1..6 --json").out,
              Contains(R"("silhouette":null)") && Contains(R"("suggested_k": 4)"));
-  CHECK_THAT(run_shell(scratch, "kstep sweep blobs:n=6000 -k 3..4").out, Contains("sample of 5,000 rows"));
+  CHECK_THAT(run_shell(scratch, "kstep sweep blobs:n=6000 -k 3..4").out,
+             Contains("sample of about 5,000 rows"));
   CHECK_THAT(run_shell(scratch, "CUDA_VISIBLE_DEVICES= kstep doctor --json").out,
              Contains(R"("cuda": {"works":false)") && Contains(R"("opengl": {"works":true)"));
 }
@@ -145,6 +170,16 @@ TEST_CASE("render needs no display, and --at and a script reach the same step") 
   CHECK(scratch.read("a.png").substr(12, 12) == std::string("IHDR\0\0\x02\x80\0\0\x01\xE0", 12));
   CHECK((scratch.read("a.png") == scratch.read("b.png")));
   CHECK((scratch.read("a.png") != scratch.read("c.png")));
+}
+
+TEST_CASE("names in scripts that the embedded font lacks are drawn with the system's") {
+  const Scratch scratch;
+  scratch.write("one.csv", "x,Աբ\n0,1\n1,0\n2,2\n");  // Armenian
+  scratch.write("two.csv", "x,Գդ\n0,1\n1,0\n2,2\n");
+  REQUIRE(
+      run_shell(scratch, "for f in one two; do kstep render $f.csv -o $f.png --size 320x240; done").status ==
+      0);
+  CHECK((scratch.read("one.png") != scratch.read("two.png")));
 }
 
 TEST_CASE("with no display, kstep draws the sample to a file and says where") {

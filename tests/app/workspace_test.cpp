@@ -88,10 +88,14 @@ TEST_CASE("an earlier step is the very step that it was") {
 TEST_CASE("playing takes half-steps at the speed set, and an iteration a frame at the top speed") {
   Desk desk;
   desk.run({"open uniform --stop never", "speed 4", "play"});
-  for (int frame = 0; frame < 60; ++frame) {
+  for (int frame = 0; frame < 55; ++frame) {  // steps at 0, 0.25, 0.5 and 0.75 s
     desk.now_s += 1.0 / 60;
     desk.run({});
   }
+  CHECK(desk.player().cursor() == 4);
+  desk.run({"speed 0.01"});
+  desk.now_s += 1;
+  desk.run({"speed 4"});  // which does not wait out the slow beat
   CHECK(desk.player().cursor() == 5);
   desk.run({"pause", "seek 41"});
   desk.run({"seek 1", "speed max"});
@@ -112,6 +116,23 @@ TEST_CASE("a change that concerns only EM branches the run where it is") {
   CHECK(desk.player().timeline().steps(0) == before);
   desk.run({"set -k 4"});
   CHECK(desk.player().steps().size() == 1);
+}
+
+TEST_CASE("a new start keeps what a saved model brought") {
+  const Scratch scratch;
+  Desk desk;
+  desk.run({"open sample:iris --columns 2,3 --scale minmax --model gmm --covariance tied -k 4", "step 3"});
+  desk.run({"export labels " + scratch.path("early.csv")});
+  CHECK_THAT(desk.workspace.notice(), Contains("not finished"));
+  desk.run({"goto end"});
+  desk.run({"export model " + scratch.path("m.json")});
+  desk.run({"open sample:iris --init " + scratch.path("m.json")});
+  desk.run({"reseed"});
+  const Job& job = *desk.workspace.job();
+  CHECK(job.plan.starts[0].method == Start::Method::kmeans_plus_plus);
+  CHECK((job.k() == 4 && job.data().d() == 2 && job.data().scale().kind == ScaleKind::minmax));
+  CHECK(
+      (job.plan.settings->model == ModelKind::gmm && job.plan.settings->covariance == CovarianceKind::tied));
 }
 
 TEST_CASE("bad input gets a message and leaves the open run as it was") {

@@ -79,8 +79,28 @@ TEST_CASE("a fork shares the past and leaves the old future alone") {
 TEST_CASE("the silhouette is the mean of (b - a) / max(a, b), and undefined for one cluster") {
   Rig rig("--init rows:0,2", table_of({{0}, {2}, {10}}));
   // Row 0: a = 2, b = 10. Row 1: a = 2, b = 8. Row 2 is alone, and counts as 0.
-  CHECK(silhouette(*rig.fit().last->model, rig.data(), rig.progress).value() == Approx((0.8 + 0.75) / 3));
-  CHECK_FALSE(silhouette(Model{1, {0}}, rig.data(), rig.progress).has_value());
+  CHECK(silhouette(std::vector<uint16_t>{0, 0, 1}, rig.data(), rig.progress).value() ==
+        Approx((0.8 + 0.75) / 3));
+  CHECK_FALSE(silhouette(std::vector<uint16_t>{0, 0, 0}, rig.data(), rig.progress).has_value());
+}
+
+TEST_CASE("a sampled silhouette does not overlook a small cluster") {
+  Rows rows(40000, {0});
+  std::vector<uint16_t> labels(rows.size());
+  for (const size_t i : {11, 12, 13}) std::tie(rows[i][0], labels[i]) = std::pair(50, 1);
+  Rig rig("-k 2", table_of(rows));
+  CHECK(silhouette(labels, rig.data(), rig.progress).value() == Approx(1));
+}
+
+TEST_CASE("a sweep passes over mixtures that gain their likelihood by collapsing") {
+  Rows rows;
+  for (uint64_t i = 0; i < 400; ++i) rows.push_back({Random(3).uniform(i), static_cast<double>(i % 4)});
+  Rig rig("-k 1 --model gmm --restarts 3", table_of(rows));
+  std::vector<SweepRun> runs;
+  sweep(rig.job.plan, {1, 4}, rig.fitter, [&](const SweepRun& run) { runs.push_back(run); });
+  CHECK(runs.back().collapsed);
+  CHECK(runs.back().criteria->bic < runs.front().criteria->bic);
+  CHECK_FALSE(runs.at(suggested_k(runs).value() - 1).collapsed);
 }
 
 TEST_CASE("a sweep suggests the number of blobs that there are") {

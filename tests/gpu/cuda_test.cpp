@@ -46,6 +46,23 @@ TEST_CASE("interop and the host copy give the very same picture") {
   CHECK(largest_difference(direct, copied) == 0);
 }
 
+TEST_CASE("a pass too long for one launch gives what the CPU gives, and can be cancelled") {
+  const std::string words = GENERATE("blobs:n=600001,d=40 -k 4000", "blobs:n=2500001 -k 4000 --model gmm",
+                                     "blobs:n=60001,d=64 -k 600 --model gmm") +
+                            std::string(" --init first --reg 0.01 --kmeans-iter 0 --max-iter 1 --backend ");
+  CAPTURE(words);
+  Rig card(words + "cuda");
+  const Outcome got = card.fit();
+  const Outcome want = Rig(words + "cpu").fit();
+  CHECK(got.score() == Approx(want.score()).epsilon(1e-6));
+  CHECK_THAT(got.last->model->means, Catch::Approx(want.last->model->means).margin(1e-4));
+  const Model& model = *got.last->model;
+  card.progress.cancel();
+  CHECK_THROWS_AS(model.is_mixture() ? card.backend->moments(model, false, card.progress)
+                                     : card.backend->assign(model, nullptr, card.progress),
+                  Cancelled);
+}
+
 TEST_CASE("data too large for the card is refused at once, with the bytes needed and free") {
   CHECK_THROWS_WITH(Rig("blobs:n=4e9,d=1000 --backend cuda"),
                     Contains("16 TB") && Contains("free") && Contains("--backend cpu"));

@@ -37,7 +37,8 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   CHECK(driver.cell("import-columns", 1, 2) == "1");
   CHECK(driver.cell("import-columns", 2, 0) == "<b>visits</b>");
   CHECK(driver.cell("import-columns", 7, 1) == "text, 3 values");
-  CHECK(driver.cell("import-rows", 5, 2) == "missing");
+  CHECK(driver.cell("import-rows", 5, 2) == "NA");
+  CHECK_THAT(driver.text("import-warning"), Contains("'id'") && Contains("counts the rows"));
   driver.click("import-columns", {10, 12});  // leaves the id out
   CHECK_THAT(driver.text("import-warning"), Contains("'income'") && Contains("dominates"));
   driver.click("import-standardise");
@@ -85,7 +86,7 @@ TEST_CASE("the import dialog explains an ambiguous file, and its options settle 
   CHECK(driver.workspace().job()->data().n() == 272);
   driver.choose("import-decimal", "Comma");
   wait_until([&] { return driver.find<QWidget>("import-open").isEnabled(); });
-  CHECK(driver.cell("import-rows", 0, 1) == "1.234");
+  CHECK(driver.cell("import-columns", 0, 3) == "1.234");
   driver.click("import-open");
   CHECK(driver.workspace().job()->data().n() == 3);
 }

@@ -1,4 +1,6 @@
 // The workbench's canvas, by keys and mouse, down to its pixels.
+#include <QCoreApplication>
+#include <QWheelEvent>
 #include <cmath>
 
 #include "tests/support/catch.h"
@@ -142,6 +144,21 @@ TEST_CASE("the forms change the run, and a refused value leaves it as it was") {
   CHECK(driver.player().steps()[9]->stop_reason == "max-iter");
   driver.press(Qt::Key_L);
   CHECK(pixel(driver.canvas_image(), {1, 1}) == theme_of(ThemeKind::light).canvas);
+}
+
+TEST_CASE("a spin box's arrows leave the keys to the canvas, and the wheel changes no setting") {
+  Driver driver("sample:iris");
+  auto& clusters = driver.find<QWidget>("k");
+  clusters.setFocus();
+  driver.click("k", {clusters.width() - 10, 6});
+  driver.press(Qt::Key_Right);
+  CHECK(driver.player().step()->sums->sizes.size() == 4);
+  for (const char* field : {"k", "scale"}) {
+    QWheelEvent wheel({9, 9}, {9, 9}, {}, {0, -120}, {}, {}, Qt::NoScrollPhase, false);
+    QCoreApplication::sendEvent(&driver.find<QWidget>(field), &wheel);
+  }
+  driver.settle();
+  CHECK(driver.player().cursor() == 1);
 }
 
 TEST_CASE("keys still work while a long load runs, and Esc cancels it") {

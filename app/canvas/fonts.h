@@ -1,0 +1,32 @@
+// The overlay's fonts: the embedded ones, and the system's for characters that those lack.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string_view>
+
+struct ImFont;
+
+namespace kstep {
+
+enum class Font { small, body, headline, number, tag };
+
+// Belongs to the current Dear ImGui context.
+class Fonts {
+ public:
+  // Call between frames. Returns whether it had to fill the context's atlas again.
+  bool update(float scale);
+
+  // For this text. Characters that it lacks show as question marks until the next `update`.
+  const ImFont& face(Font font, std::string_view text);
+  bool incomplete() const { return incomplete_; }
+
+ private:
+  std::array<ImFont*, 5> faces_{};
+  float scale_ = 0;
+  std::set<uint16_t> wanted_;  // beyond those that are always loaded
+  bool incomplete_ = false;
+};
+
+}  // namespace kstep
