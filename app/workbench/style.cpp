@@ -53,7 +53,7 @@ QDialog QTableView { background: @canvas; border: 1px solid @border; }
 QTableView::indicator { width: 13px; height: 13px; border: 1px solid @quiet; border-radius: 3px; }
 QTableView::indicator:checked { background: #2F72D6; border-color: #2F72D6; image: url(:/icons/check.png); }
 QHeaderView, QTableCornerButton::section { background: @panel; border: none; }
-QHeaderView::section { background: @panel; color: @quiet; border: none; border-bottom: 1px solid @border; padding: 5px 2px; }
+QHeaderView::section { background: @panel; color: @quiet; border: none; border-bottom: 1px solid @border; padding: 5px 1px; }
 QProgressBar { background: @border; border: none; border-radius: 2px; max-height: 4px; }
 QProgressBar::chunk { background: @accent; border-radius: 2px; }
 QScrollBar { background: transparent; }

@@ -125,8 +125,9 @@ void fit_columns(QTableView* table) {
   table->resizeColumnsToContents();
   const int count = table->model()->columnCount();
   if (count == 0) return;
-  const int spare = table->width() - 14 - table->horizontalHeader()->length();  // less a scroll bar
-  const int extra = spare < 0 ? 6 : std::min(16, spare / count);
+  // Columns that must be scrolled anyway may as well breathe. Room is kept for a vertical scroll bar.
+  const int spare = table->width() - table->horizontalHeader()->length();
+  const int extra = spare < 0 ? 6 : std::clamp((spare - 12) / count, 0, 16);
   for (int column = 0; column < count; ++column)
     table->setColumnWidth(column, table->columnWidth(column) + extra);
 }

@@ -3,7 +3,8 @@ if(KSTEP_HAS_CUDA)
     SOURCES backend.cpp painter.cpp points.cpp probe.cpp runtime.cpp
             gaps.cu kmeans_dense.cu kmeans_tiles.cu labels.cu mixture_dense.cu mixture_tiles.cu paint.cu reduce.cu
             sort.cu tiles.cu
-    USES kstep_paint CUDA::cudart_static)
+    USES kstep_paint)
+  target_include_directories(kstep_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 else()
   kstep_library(cuda SOURCES absent.cpp USES kstep_paint)
 endif()

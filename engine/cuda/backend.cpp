@@ -169,20 +169,25 @@ class CudaBackend final : public FloatBackend {
   }
 
   std::vector<double> moments_pass(const PackedModel& packed, bool in_double, Progress& progress) override {
-    constexpr size_t kScratchBytes = size_t{256} << 20;
+    constexpr size_t kScratchBytes = size_t{128} << 20;  // for each of the rows, the offsets and the leads
     const ModelView model = bench_.upload(0, packed);
-    const size_t offsets_each = points_.tiled() ? 0 : 32 * (data().d() + 1);
-    const size_t row_bytes = model.totals_size() * sizeof(double) + offsets_each * sizeof(float);
-    const size_t most_rows = std::clamp<size_t>(kScratchBytes / row_bytes, 1, kMostRows);
-    const size_t blocks = bench_.blocks_per_launch(model, most_rows);
+    const size_t offsets_each = 32 * (data().d() + 1);
+    const size_t most_warps = std::min(kMostRows, kScratchBytes / (offsets_each * sizeof(float)));
+    const size_t most_rows =
+        std::clamp<size_t>(kScratchBytes / (model.totals_size() * sizeof(double)), 1, most_warps);
+    size_t blocks = bench_.blocks_per_launch(model, std::max<size_t>(most_rows, 128));
+    if (!points_.tiled()) blocks = std::min(blocks, kScratchBytes / (kBlockPoints * sizeof(Lead)));
     return bench_.sum_rows(model.totals_size(), blocks, most_rows, [&](const Rows& rows) {
       bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t first) {
         if (points_.tiled()) {
           moments_on_tiles(bench_.stream, part, points_.leaves.get() + first, model, in_double, rows);
-        } else {
-          moments_dense(bench_.stream, part, model, in_double, offsets_.reserve(rows.count * offsets_each),
-                        rows);
+          return;
         }
+        const auto warps_per_row = static_cast<uint32_t>(std::min<size_t>(most_warps / rows.count, model.k));
+        const DenseScratch scratch{leads_.reserve(blocks * kBlockPoints),
+                                   offsets_.reserve(rows.count * warps_per_row * offsets_each),
+                                   warps_per_row};
+        moments_dense(bench_.stream, part, model, in_double, scratch, rows);
       });
     });
   }
@@ -191,6 +196,7 @@ class CudaBackend final : public FloatBackend {
   const Points& points_;
   Array<uint32_t> open_leaves_;
   Array<uint16_t> labels_;
+  Array<Lead> leads_;
   Array<float> offsets_;
 };
 

@@ -43,11 +43,24 @@ void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, c
 void kmeans_dense(const Stream& stream, PointsView points, const float* quanta_per_unit, ModelView centres,
                   uint16_t* labels, Tally tally);
 
-// mixture_tiles.cu and mixture_dense.cu. `offsets` is scratch for 32 × (d + 1) floats a row.
+// mixture_tiles.cu
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
                       bool in_double, const Rows& rows);
-void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double, float* offsets,
-                   const Rows& rows);
+
+// mixture_dense.cu
+struct Lead {
+  float top;    // a point's highest score
+  float total;  // Σ exp(score - top)
+  uint32_t cluster;
+};
+struct DenseScratch {
+  Lead* leads;     // for every point, padding too
+  float* offsets;  // 32 × (d + 1) for each warp
+  uint32_t
+      warps_per_row;  // they deal out the components, so that a large model's few rows still fill the card
+};
+void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double,
+                   const DenseScratch& scratch, const Rows& rows);
 
 // labels.cu. `probabilities` may be null.
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,

@@ -1,5 +1,5 @@
-// The E-step in any dimension. A warp takes 32 points at a time: first a lane to a point, for the
-// responsibilities; then a lane to an entry of the moments, over the points that have a share.
+// The E-step in any dimension. One kernel finds each point's top score. In a second, a warp takes 32 points
+// at a time: first a lane to a point, for its offsets; then a lane to an entry of the moments.
 #include "engine/cuda/warp.cuh"
 
 namespace kstep::cuda {
@@ -35,11 +35,25 @@ __device__ void add_component(const float* z, float share, uint32_t sharing, con
   }
 }
 
+__global__ void leads_kernel(PointsView points, ModelView model, Lead* leads) {
+  const size_t i = thread_index();
+  if (i >= points.blocks() * kBlockPoints) return;
+  Lead lead{-INFINITY, 0, 0};
+  for (uint32_t c = 0; c < model.k; ++c) {
+    const float value = score(points.point(i), kBlockPoints, model, c);
+    const float lesser = model.hard ? 0 : share_of(fminf(value, lead.top), fmaxf(value, lead.top), model);
+    lead = value > lead.top ? Lead{value, fmaf(lead.total, lesser, 1), c}
+                            : Lead{lead.top, lead.total + lesser, lead.cluster};
+  }
+  leads[i] = lead;
+}
+
 template <typename Sum>
-__global__ void dense_kernel(PointsView points, ModelView model, float* offsets, Rows rows) {
-  const WarpRow row(rows, points);
+__global__ void moments_kernel(PointsView points, ModelView model, DenseScratch scratch, Rows rows) {
+  const WarpRow row(rows, points, warp_index() / scratch.warps_per_row);
   if (row.begin >= row.end) return;
-  float* z = offsets + warp_index() * kLanes * (model.d + 1);
+  const uint32_t first_component = warp_index() % scratch.warps_per_row;
+  float* z = scratch.offsets + warp_index() * kLanes * (model.d + 1);
   float* own = z + lane() * (model.d + 1);
   own[0] = 1;
   double tops = 0;
@@ -48,21 +62,12 @@ __global__ void dense_kernel(PointsView points, ModelView model, float* offsets,
        first += kLanes) {
     const float* point = points.point(first + lane());
     const bool real = first + lane() < points.n;
-    float top = -INFINITY;
-    float total = 0;
-    uint32_t label = 0;
-    for (uint32_t c = 0; c < model.k; ++c) {
-      const float value = score(point, kBlockPoints, model, c);
-      const float lesser = model.hard ? 0 : share_of(fminf(value, top), fmaxf(value, top), model);
-      total = value > top ? fmaf(total, lesser, 1) : total + lesser;
-      if (value > top) label = c;
-      top = fmaxf(top, value);
-    }
-    tops += real ? top : 0;
-    logs += real ? logf(total) : 0;
+    const Lead lead = scratch.leads[first + lane()];
+    tops += real ? lead.top : 0;
+    logs += real ? logf(lead.total) : 0;
 
-    for (uint32_t c = 0; c < model.k; ++c) {
-      const uint32_t winners = __ballot_sync(kAllLanes, real && label == c);
+    for (uint32_t c = first_component; c < model.k; c += scratch.warps_per_row) {
+      const uint32_t winners = __ballot_sync(kAllLanes, real && lead.cluster == c);
       if (model.hard && winners == 0) continue;
       float squares = 0;
       for (uint32_t i = 0; i < model.d; ++i) {
@@ -71,7 +76,8 @@ __global__ void dense_kernel(PointsView points, ModelView model, float* offsets,
         squares = fmaf(y, y, squares);
       }
       const float value = fmaf(-0.5F, squares, model.log_norm(c));
-      const float share = model.hard ? (label == c ? 1.0F : 0.0F) : share_of(value, top, model) / total;
+      const float share =
+          model.hard ? (lead.cluster == c ? 1.0F : 0.0F) : share_of(value, lead.top, model) / lead.total;
       const uint32_t sharing = __ballot_sync(kAllLanes, real && share > 0);
       if (sharing == 0) continue;
       double* record = row.values + size_t{c} * model.moments_size();
@@ -83,19 +89,20 @@ __global__ void dense_kernel(PointsView points, ModelView model, float* offsets,
   }
   tops = warp_sum(tops);
   logs = warp_sum(logs);
-  if (lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? tops : logs;
+  if (first_component == 0 && lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? tops : logs;
 }
 
 }  // namespace
 
-void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double, float* offsets,
-                   const Rows& rows) {
+void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double,
+                   const DenseScratch& scratch, const Rows& rows) {
+  launch<leads_kernel>(stream, "scoring points", points.blocks() * kBlockPoints, points, model,
+                       scratch.leads);
+  const size_t threads = rows.count * scratch.warps_per_row * kLanes;
   if (in_double) {
-    launch<dense_kernel<double>>(stream, "taking an E-step", rows.count * kLanes, points, model, offsets,
-                                 rows);
+    launch<moments_kernel<double>>(stream, "taking an E-step", threads, points, model, scratch, rows);
   } else {
-    launch<dense_kernel<float>>(stream, "taking an E-step", rows.count * kLanes, points, model, offsets,
-                                rows);
+    launch<moments_kernel<float>>(stream, "taking an E-step", threads, points, model, scratch, rows);
   }
 }
 

@@ -60,7 +60,7 @@ void require_room(uint64_t n, size_t d, bool tiled) {
   size_t free = 0;
   size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  constexpr uint64_t kScratch = uint64_t{384} << 20;  // the warps' rows, pictures and the like
+  constexpr uint64_t kScratch = uint64_t{512} << 20;  // the warps' rows, pictures and the like
   const uint64_t needed = kScratch + n * (tiled ? 25 : 4 * d + 8);
   if (needed <= free) return;
   throw MachineError(fmt::format(

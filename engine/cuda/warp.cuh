@@ -59,9 +59,9 @@ __device__ void for_each_passing(uint32_t k, const Test& test, const Visit& visi
 
 // The blocks of points that this warp adds into its row; none for a warp beyond the last row.
 struct WarpRow {
-  __device__ WarpRow(const Rows& rows, const PointsView& points)
-      : values(rows.values + warp_index() * rows.size),
-        begin(warp_index() * rows.blocks_each),
+  __device__ WarpRow(const Rows& rows, const PointsView& points, size_t row = warp_index())
+      : values(rows.values + row * rows.size),
+        begin(row * rows.blocks_each),
         end(begin + rows.blocks_each < points.blocks() ? begin + rows.blocks_each : points.blocks()) {}
 
   double* values;
