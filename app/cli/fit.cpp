@@ -75,11 +75,11 @@ int run_fit(const Arguments& arguments) {
         adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
   }
   if (arguments.timing) {
-    report.timing_ms = {{"load", job.loaded->load_ms},          {"index", job.device().index_ms},
-                        {"transfer", job.device().transfer_ms}, {"start", result.start_ms},
-                        {"assign", fitter.times.assign},        {"update", fitter.times.update},
-                        {"stop_test", fitter.times.stop_test},  {"iterations", result.iterations_ms},
-                        {"total", total.elapsed_ms()}};
+    report.timing_ms = {{"load", job.loaded->load_ms},        {"read", job.loaded->read_ms},
+                        {"index", job.device().index_ms},     {"transfer", job.device().transfer_ms},
+                        {"start", result.start_ms},           {"assign", fitter.times.assign},
+                        {"update", fitter.times.update},      {"stop_test", fitter.times.stop_test},
+                        {"iterations", result.iterations_ms}, {"total", total.elapsed_ms()}};
   }
   std::vector<std::string> notes = doubts_about(job, *result.best.last);
   for (const auto& [kind, path] : exports) {

@@ -138,6 +138,7 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
   const bool same_source = earlier != nullptr && earlier->recipe.source == recipe.source;
   std::shared_ptr<const Table> table = same_source ? earlier->loaded->table : known.table;
   if (!table) table = read_table(recipe.source, progress);
+  const double read_ms = watch.elapsed_ms();
   std::vector<std::string> notes = table->notes;
   const std::vector<size_t> columns = columns_for(recipe, saved, *table, notes);
   const Scale scale = scale_for(recipe, saved, columns.size());
@@ -147,6 +148,7 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
       recipe.device != earlier->recipe.device || recipe.threads != earlier->recipe.threads) {
     require_device(table->rows, columns.size(), recipe.device);
     fresh = std::make_shared<Loaded>(table, columns, scale, progress);
+    fresh->read_ms = read_ms;
     fresh->load_ms = watch.elapsed_ms();
   }
   Job job{recipe, fresh ? fresh : earlier->loaded};

@@ -18,7 +18,8 @@ struct Loaded {
   Dataset data;
   Device device;
   std::vector<std::string> notes;  // what was skipped or assumed
-  double load_ms = 0;
+  double read_ms = 0;              // until there was a table
+  double load_ms = 0;              // until there were points
 };
 
 struct Job {

@@ -2,6 +2,7 @@
 #include "engine/base/files.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -91,6 +92,15 @@ void require_writable(const std::string& path) {
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
   return fs::equivalent(a, b, ignored);
+}
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] uint64_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  size_t room = bytes;
+  if (std::align(kHugePage, kHugePage, memory, room) != nullptr)
+    madvise(memory, room - room % kHugePage, MADV_HUGEPAGE);
+#endif
 }
 
 void require_memory(uint64_t bytes, std::string_view purpose) {

@@ -43,4 +43,7 @@ bool is_same_file(const std::string& a, const std::string& b);
 // the process later, so large ones ask first.
 void require_memory(uint64_t bytes, std::string_view purpose);
 
+// For a large array that is about to be filled: far fewer page faults, where the system allows it.
+void prefer_huge_pages(void* memory, uint64_t bytes);
+
 }  // namespace kstep

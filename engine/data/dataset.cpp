@@ -173,6 +173,7 @@ void Dataset::choose_frame(const Survey& survey) {
 void Dataset::convert(Progress& progress) {
   progress.begin("Preparing the points", table_->rows);
   values_ = std::make_unique_for_overwrite<float[]>(blocks_for(n()) * kBlockPoints * d());
+  prefer_huge_pages(values_.get(), n() * d() * sizeof(float));
   std::mutex mutex;
   slices_of(*table_).run([&](size_t, size_t begin, size_t end) {
     uint64_t first = begin - (std::lower_bound(skipped_.begin(), skipped_.end(), begin) - skipped_.begin());
@@ -181,9 +182,12 @@ void Dataset::convert(Progress& progress) {
     walk_rows(*table_, columns_, begin, end, progress, [&](const RowPiece& piece) {
       stored.resize(piece.count);
       for (size_t j = 0; j < d(); ++j) {
-        for (size_t i = 0; i < piece.count; ++i) {
-          stored[i] = static_cast<float>(features_[j].to_stored(piece.column(j)[i]));
-          values_[offset_of(first + i, d()) + j * kBlockPoints] = stored[i];
+        std::transform(
+            piece.column(j), piece.column(j) + piece.count, stored.begin(),
+            [&feature = features_[j]](double value) { return static_cast<float>(feature.to_stored(value)); });
+        for (size_t i = 0, run = 0; i < piece.count; i += run) {
+          run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
+          std::copy_n(&stored[i], run, &values_[offset_of(first + i, d()) + j * kBlockPoints]);
         }
         add_squares(stored, features_[j].quanta_per_unit, squares[j]);
       }

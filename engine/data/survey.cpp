@@ -2,23 +2,40 @@
 #include "engine/data/survey.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 namespace kstep {
 namespace {
 
+// About the first value, in several lanes so that no addition waits for the one before.
 ColumnSpread spread_of(const double* values, size_t count) {
+  constexpr size_t kLanes = 8;
   ColumnSpread spread;
   if (count == 0) return spread;
-  double sum = 0;
-  for (size_t i = 0; i < count; ++i) {
-    sum += values[i] - values[0];
-    spread.least = std::min(spread.least, values[i]);
-    spread.most = std::max(spread.most, values[i]);
+  std::array<double, kLanes> sums{}, squares{}, least, most;
+  least.fill(values[0]);
+  most.fill(values[0]);
+  const auto add = [&](size_t lane, double value) {
+    sums[lane] += value - values[0];
+    squares[lane] += (value - values[0]) * (value - values[0]);
+    least[lane] = value < least[lane] ? value : least[lane];
+    most[lane] = value > most[lane] ? value : most[lane];
+  };
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane) add(lane, values[i + lane]);
   }
+  for (; i < count; ++i) add(0, values[i]);
+
   spread.count = static_cast<double>(count);
-  spread.mean = values[0] + sum / spread.count;
-  for (size_t i = 0; i < count; ++i) spread.squares += (values[i] - spread.mean) * (values[i] - spread.mean);
+  const double offset = std::accumulate(sums.begin(), sums.end(), 0.0) / spread.count;
+  spread.mean = values[0] + offset;
+  spread.squares =
+      std::max(0.0, std::accumulate(squares.begin(), squares.end(), 0.0) - spread.count * offset * offset);
+  spread.least = std::ranges::min(least);
+  spread.most = std::ranges::max(most);
   return spread;
 }
 

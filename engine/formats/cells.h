@@ -39,7 +39,7 @@ class CellReader {
 
   // Reads a plain number from the front of [begin, end), which must hold a line end. Returns where the number
   // ends, or null if there is none or it stands for "missing".
-  const char* read_plain(const char* begin, const char* end, double& value) const {
+  [[gnu::always_inline]] const char* read_plain(const char* begin, const char* end, double& value) const {
     const char* stop = read_short(begin, value);
     if (stop == nullptr) stop = read_long(begin, end, value);
     return is_sentinel(value) ? nullptr : stop;
