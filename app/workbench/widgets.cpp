@@ -122,6 +122,7 @@ QTableView* make_table(const char* name, QAbstractItemModel* model) {
 }
 
 void fit_columns(QTableView* table) {
+  table->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);  // a stretched one would leave no room
   table->resizeColumnsToContents();
   const int count = table->model()->columnCount();
   if (count == 0) return;
