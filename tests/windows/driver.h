@@ -30,9 +30,9 @@ class Driver {
   void click(Vec2 canvas_px);
   void drag(Vec2 from_px, Vec2 to_px);
   void turn_wheel(Vec2 canvas_px, int notches);
-  void click(const char* widget, QPoint at = {});
-  void choose(const char* combo, const QString& item);
-  void type(const char* field, const QString& text);
+  void click(const char* name, QPoint at = {});
+  void choose(const char* name, const QString& item);
+  void type(const char* name, const QString& text);
   void settle();
 
   void drop(const std::string& path);
