@@ -122,7 +122,8 @@ QTableView* make_table(const char* name, QAbstractItemModel* model) {
 }
 
 void fit_columns(QTableView* table) {
-  table->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);  // a stretched one would leave no room
+  // A stretched column would leave no room to share.
+  table->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
   table->resizeColumnsToContents();
   const int count = table->model()->columnCount();
   if (count == 0) return;
