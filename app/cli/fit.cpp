@@ -96,7 +96,7 @@ int run_sweep(const Arguments& arguments) {
   const KRange range = parse_k_range(arguments.k_range);
   Recipe recipe = arguments.launch.recipe;
   if (recipe.init.empty()) recipe.init = kStartNames[0];  // and not a NetCDF task's own rows, which fix k
-  if (std::ranges::count(kStartNames, recipe.init) > 0) recipe.k = range.last;
+  if (!recipe.start_lists_centres()) recipe.k = range.last;
   Terminal terminal;
   const Job job = prepare_job(recipe, {}, terminal.progress());
   terminal.print_notes(job.notes());

@@ -30,9 +30,8 @@ struct Commands {
     apply_options(recipe, std::span(c).subspan(1));
     if (recipe.init != w.asked_.init && w.job_ && w.asked_ == w.job_->recipe) {
       // A start that lists its centres brings its own k. Any other keeps what the last one brought.
-      const bool gives_k = !recipe.init.empty() && std::ranges::count(kStartNames, recipe.init) == 0;
-      const bool is_file = gives_k && !recipe.init.starts_with("rows:");
-      recipe = is_file ? w.asked_ : w.job_->spelled_out();
+      const bool gives_k = recipe.start_lists_centres();
+      recipe = recipe.starts_from_file() ? w.asked_ : w.job_->spelled_out();
       if (gives_k) recipe.k.reset();
       apply_options(recipe, std::span(c).subspan(1));
     }

@@ -17,13 +17,8 @@ namespace {
 
 using Method = Start::Method;
 
-bool starts_from_file(const Recipe& recipe) {
-  return !recipe.init.empty() && !recipe.init.starts_with("rows:") &&
-         std::ranges::count(kStartNames, recipe.init) == 0;
-}
-
 std::optional<SavedModel> read_saved_model(const Recipe& recipe) {
-  if (!starts_from_file(recipe)) return std::nullopt;
+  if (!recipe.starts_from_file()) return std::nullopt;
   if (access(recipe.init.c_str(), F_OK) != 0) {
     throw InputError(
         fmt::format("--init {} is neither a file nor a way to start. Choose from: {}, rows:I,J,...",
@@ -102,7 +97,7 @@ std::vector<Start> starts_for(const Recipe& recipe, const std::optional<SavedMod
                               const Dataset& data, std::optional<size_t> usual_k, Progress& progress) {
   std::vector<Start> starts;
   const Table& table = data.table();
-  if (starts_from_file(recipe) || recipe.init.starts_with("rows:")) {
+  if (recipe.start_lists_centres()) {
     starts.push_back(explicit_start(recipe, saved, kind, data, progress));
     if (recipe.k && *recipe.k != starts[0].k) {
       throw InputError(fmt::format("k is {}, but the start has {}. Leave -k out, or make the two agree.",
@@ -168,7 +163,7 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
 Recipe Job::spelled_out() const {
   Recipe whole = recipe;
   whole.k = k();
-  if (!starts_from_file(recipe)) return whole;
+  if (!recipe.starts_from_file()) return whole;
   whole.columns = data().names();
   whole.scale = data().scale().kind;
   whole.model = plan.settings->model;

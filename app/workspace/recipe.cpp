@@ -8,6 +8,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/cluster/start.h"
 
 namespace kstep {
 namespace {
@@ -166,6 +167,12 @@ std::vector<Option> make_options() {
 #undef KSTEP_FIELD
 
 }  // namespace
+
+bool Recipe::start_lists_centres() const {
+  return !init.empty() && std::ranges::count(kStartNames, init) == 0;
+}
+
+bool Recipe::starts_from_file() const { return start_lists_centres() && !init.starts_with("rows:"); }
 
 const std::vector<Option>& recipe_options() {
   static const std::vector<Option> options = make_options();

@@ -32,6 +32,10 @@ struct Recipe {
   DeviceOptions device;
   int threads = 0;
 
+  // Whether `init` gives the centres, as rows or in a file, and with them k.
+  bool start_lists_centres() const;
+  bool starts_from_file() const;
+
   bool operator==(const Recipe&) const = default;
 };
 

@@ -11,11 +11,9 @@
 namespace kstep {
 
 Script read_script(const std::string& path) {
-  std::string text = read_file(path, uint64_t{16} << 20);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   Script script;
   size_t number = 0;
-  for (const std::string& line : split(text, text.find('\n') == std::string::npos ? '\r' : '\n')) {
+  for (const std::string& line : split(read_text_file(path, uint64_t{16} << 20), '\n')) {
     const std::string place = fmt::format("{}, line {}", quote(path), ++number);
     try {
       const Command command = parse_command(line);

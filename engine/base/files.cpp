@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstring>
@@ -35,6 +36,13 @@ std::string read_file(const std::string& path, uint64_t most_bytes) {
     }
   }
   throw InputError(fmt::format("cannot read {}: {}. Check the path.", quote(path), std::strerror(errno)));
+}
+
+std::string read_text_file(const std::string& path, uint64_t most_bytes) {
+  std::string text = read_file(path, most_bytes);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+  return text;
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {

@@ -10,6 +10,8 @@ namespace kstep {
 
 // Throws an InputError if the file cannot be read or is longer than `most_bytes`.
 std::string read_file(const std::string& path, uint64_t most_bytes);
+// The same, less a UTF-8 byte-order mark, and with line feeds if its lines end in carriage returns alone.
+std::string read_text_file(const std::string& path, uint64_t most_bytes);
 
 // A file that appears under its name whole, on `commit`, or not at all. A pipe or a device, such as
 // /dev/stdout, is written directly.

@@ -21,8 +21,7 @@ namespace {
 std::vector<std::vector<double>> short_number_lines(const std::string& text) {
   std::vector<std::vector<double>> lines;
   std::istringstream stream(text);
-  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
-  for (std::string line; std::getline(stream, line, line_end);) {
+  for (std::string line; std::getline(stream, line);) {
     if (trim(line).empty()) continue;
     if (lines.size() == 4) return {};
     lines.emplace_back();
@@ -57,8 +56,7 @@ void for_covariances(Model& model, const Change& change) {
 }  // namespace
 
 std::optional<SavedModel> read_model(const std::string& path) {
-  std::string text = read_file(path, uint64_t{1} << 30);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const std::string text = read_text_file(path, uint64_t{1} << 30);
   if (trim(text).starts_with('{')) return parse_model_json(text, path);
   if (std::optional<Model> model = parse_model_text(text)) return SavedModel{std::move(*model)};
   return std::nullopt;
