@@ -26,5 +26,6 @@ void main() {
     if (level_of(marks) == 0u) discard;
     opacity = 0.14;
   }
+  if (is_hidden(marks)) discard;
   result = paint(just_changed(marks) ? tinted(faded_colour(marks)) : faded_colour(marks), opacity);
 }

@@ -3,22 +3,32 @@ uniform sampler2D palette;
 uniform vec3 unassigned_colour;
 uniform float fade;  // from the mark before to the mark now
 uniform bool ring_changed;
+uniform int look;  // 0: by cluster; 1: only what changed has its colour; 2: the shade, as a ramp
+uniform vec3 ramp_low;
+uniform vec3 ramp_middle;
+uniform vec3 ramp_high;
 uniform vec2 origin_px;  // of the picture's bottom left corner
 uniform vec2 px_per_bin;
 
-uint cluster_of(uint mark) { return mark & 0x1FFFu; }  // plus one
+uint cluster_of(uint mark) { return mark & 0x1FFFu; }  // its ink
+float shade_of(uint mark) { return float((mark >> 13) & 0xFFu) / 255.0; }
+bool is_hidden(uvec2 marks) { return cluster_of(marks.x) == 0x1FFFu; }
+bool differs(uvec2 marks) { return cluster_of(marks.y) != 0u && cluster_of(marks.y) != cluster_of(marks.x); }
 
 // The winner's colour fades to grey as the runner-up closes in. A mix of the two would fake a third cluster.
 vec3 colour_of(uint mark) {
   int entry = int(cluster_of(mark) + 0xFFFFu) % textureSize(palette, 0).x;
-  float sureness = cluster_of(mark) == 0u ? 0.0 : float((mark >> 13) & 0xFFu) / 255.0;
+  float sureness = cluster_of(mark) == 0u ? 0.0 : look == 1 ? 1.0 : shade_of(mark);
   return mix(unassigned_colour, texelFetch(palette, ivec2(entry, 0), 0).rgb, sureness);
 }
 
-vec3 faded_colour(uvec2 marks) { return mix(colour_of(marks.y), colour_of(marks.x), fade); }
+vec3 faded_colour(uvec2 marks) {
+  float twice = 2.0 * shade_of(marks.x);
+  if (look == 0 || cluster_of(marks.x) == 0u) return mix(colour_of(marks.y), colour_of(marks.x), fade);
+  if (look == 1) return differs(marks) ? colour_of(marks.x) : mix(canvas_colour, unassigned_colour, 0.4);
+  return twice < 1.0 ? mix(ramp_low, ramp_middle, twice) : mix(ramp_middle, ramp_high, twice - 1.0);
+}
 
 vec3 tinted(vec3 colour) { return mix(colour, text_colour, 0.52 * fade); }
 
-bool just_changed(uvec2 marks) {
-  return ring_changed && cluster_of(marks.y) != 0u && cluster_of(marks.y) != cluster_of(marks.x);
-}
+bool just_changed(uvec2 marks) { return ring_changed && differs(marks); }

@@ -14,5 +14,5 @@ void main() {
   centre_px = origin_px + position_bins * vec2(px_per_bin.x, -px_per_bin.y);
   ring_px = changed_pass && roomy ? 1.2 * fade * scale : 0.0;
   gl_PointSize = 2.0 * (radius_px + 2.0 * ring_px + 1.0);
-  gl_Position = just_changed(marks) == changed_pass ? clip_from_px(centre_px) : vec4(-9.0, -9.0, 0.0, 1.0);
+  gl_Position = just_changed(marks) == changed_pass && !is_hidden(marks) ? clip_from_px(centre_px) : vec4(-9.0, -9.0, 0.0, 1.0);
 }

@@ -1,54 +1,116 @@
-// The words around and on the picture: caption, axes, centroid numbers, remarks and legend.
+// The words around and on the picture: caption, axes, centroid numbers and remarks.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "app/canvas/overlay.h"
 #include "app/scene/caption.h"
+#include "engine/analysis/incidents.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 
-void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool by_truth, bool with_prompt) {
+void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool with_prompt) {
   const Caption caption = caption_of(*still.step, still.loaded->data);
   pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(Font::headline, caption.headline, area.width()));
+  constexpr const char* kMore = "Keep going";
+  const bool offers_more = with_prompt && still.step->is_last() && !still.step->at_fixed_point();
+  const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
   Vec2 at{area.left, area.top + pen.px(50)};
   const auto add = [&](const std::string& text, Colour colour) {
-    if (text.empty() || area.right - at.x < pen.px(60)) return;
-    at.x +=
-        pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, area.right - at.x)) + pen.px(6);
+    if (text.empty() || right - at.x < pen.px(60)) return;
+    at.x += pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, right - at.x)) + pen.px(6);
   };
   add(caption.warning, pen.theme.warning);
-  add(by_truth ? "The colours are the known classes, not the clusters." : caption.detail,
-      pen.theme.secondary_text);
+  const bool explains_colours = still.step->stop_reason.empty() && still.step->is_assignment();
+  if (still.colouring == Colouring::truth) {
+    add("The colours are the known classes, not the clusters.", pen.theme.secondary_text);
+  } else if (still.colouring == Colouring::changed && explains_colours) {
+    add("Only the points that changed cluster have their colour.", pen.theme.secondary_text);
+  } else if (still.colouring == Colouring::cluster || !explains_colours) {
+    add(caption.detail, pen.theme.secondary_text);
+  }
   if (with_prompt) add(caption.prompt, pen.theme.accent);
+  if (offers_more)
+    pen.link(Font::body, at - Vec2{pen.px(6), 0}, pen.theme.accent, kMore, {"more"},
+             "Take more iterations (G)");
 }
 
-void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane) {
+void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace) {
+  const Player& player = workspace.player();
+  std::string headline = fmt::format("Runs {} and {}", player.run().number, player.rival()->run()->number);
+  const Comparison* comparison = workspace.inspector().comparison();
+  const bool labelled = workspace.shown_step()->labelling && player.rival()->step()->labelling;
+  if (comparison != nullptr && labelled) {
+    const std::string points = counted(workspace.job()->data().n(), "point");
+    headline += comparison->disagreeing == 0
+                    ? " agree on all " + points
+                    : fmt::format(" disagree on {} of {}", grouped(comparison->disagreeing), points);
+  }
+  pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
+           pen.shortened(Font::headline, headline, area.width()));
+  const std::string detail = labelled ? "Matching clusters share a colour. The points in dispute stand out."
+                                      : "Both runs step together.";
+  const Vec2 at{area.left, area.top + pen.px(50)};
+  const float width = pen.text(Font::body, at, {}, pen.theme.secondary_text,
+                               pen.shortened(Font::body, detail, area.width() - pen.px(130)));
+  if (workspace.view().shows(Layer::controls))
+    pen.link(Font::body, at + Vec2{width, 0}, pen.theme.accent, "Stop comparing", {"compare", "off"});
+}
+
+void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open) {
+  const double y = plot.top - pen.px(14);
+  const std::string score = step.measures.score ? rounded(*step.measures.score, 6) : "";
+  const float score_px = pen.text(Font::number, {plot.right, y}, {1, 0.5F}, pen.theme.text, score);
+  const std::string name = fmt::format("Run {}", run.number);
+  const float left =
+      is_open ? plot.left + pen.text(Font::tag, {plot.left, y}, {}, pen.theme.text, name) + pen.px(7)
+              : pen.link(Font::tag, {plot.left - pen.px(7), y}, pen.theme.accent, name,
+                         {"switch", std::to_string(run.number)}, "Edit this one");
+  const std::string state = step.is_last() ? step.converged() ? "converged" : "stopped" : place_of(step);
+  pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text,
+           pen.shortened(Font::small, state + " · " + run.origin, plot.right - left - score_px - pen.px(10)));
+}
+
+void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical) {
   const Rect& plot = scene.camera.plot_px;
   const Colour colour = pen.theme.secondary_text;
   pen.list.AddRect({plot.left - 1, plot.top - 1}, {plot.right + 1, plot.bottom + 1}, im(pen.theme.border));
   for (const Tick& tick : scene.x_ticks) {
     const double x = scene.camera.px_from_plane({tick.coordinate, 0}).x;
-    if (x + pen.measure(Font::small, tick.label).x / 2 > plot.right + pen.px(16)) continue;
+    if (x + pen.measure(Font::small, tick.label).x / 2 > plot.right + pen.px(6)) continue;
     pen.text(Font::small, {x, plot.bottom + pen.px(14)}, {0.5F, 0.5F}, colour, tick.label);
   }
+  pen.text(Font::body, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
+           pen.shortened(Font::body, plane.x.title, plot.width()));
+  if (!with_vertical) return;
   for (const Tick& tick : scene.y_ticks) {
     const double y = scene.camera.px_from_plane({0, tick.coordinate}).y;
     pen.text(Font::small, {plot.left - pen.px(8), y}, {1, 0.5F}, colour, tick.label);
   }
-  pen.text(Font::body, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
-           pen.shortened(Font::body, plane.x.title, plot.width()));
   pen.upright_text(Font::body, {pen.px(20), plot.middle().y}, pen.theme.text,
                    pen.shortened(Font::body, plane.y.title, plot.height()));
 }
 
-void draw_tags(const Pen& pen, const Scene& scene) {
+void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
   const Rect& plot = scene.camera.plot_px;
   pen.list.PushClipRect({plot.left, plot.top}, {plot.right, plot.bottom});
+  if (scene.selected_px) pen.ring(*scene.selected_px, scene.disc_radius_px / pen.scale + 6, pen.theme.text);
+  for (const Grip& handle : with_handles ? scene.handles : std::vector<Grip>()) {
+    pen.dot(handle.at_px, 6.5F, pen.theme.canvas);
+    pen.dot(handle.at_px, 5, pen.theme.text);
+    pen.dot(handle.at_px, 3, pen.theme.canvas);
+  }
   for (const Tag& tag : scene.tags) {
     pen.text(Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.ink, tag.text);
+    if (tag.frozen) {  // a snowflake
+      const Vec2 flake = tag.centre_px + Vec2{1, 1} * scene.disc_radius_px;
+      pen.dot(flake, 8.5F, pen.theme.canvas);
+      pen.dot(flake, 7, pen.theme.text);
+      for (const Vec2 arm : {Vec2{0, 5}, Vec2{4.3, 2.5}, Vec2{4.3, -2.5}})
+        pen.line(flake - arm * pen.scale, flake + arm * pen.scale, pen.theme.canvas, 1.3F);
+    }
     if (!tag.badged) continue;
     const Vec2 badge = tag.centre_px + Vec2{1, -1} * scene.disc_radius_px;
     pen.dot(badge, 8.5F, pen.theme.canvas);
@@ -68,58 +130,34 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
 
   const uint64_t visible = scene.points.picture ? scene.points.picture->census.visible : data.n();
   const bool fitted = view.zoom == 1 && view.offset == std::array<double, 2>{};
-  if (fitted && scene.points.current && visible < data.n()) {
+  if (view.solo || !view.hidden.empty()) {
+    const std::string text = view.solo ? fmt::format("Only {} is shown: show all", *view.solo)
+                                       : fmt::format("{} hidden: show all", view.hidden.size());
+    pen.link(Font::small, {plot.right - pen.link_width(Font::small, text) + pen.px(7), y}, pen.theme.accent,
+             text, {"hide", "none"});
+  } else if (fitted && scene.points.current && visible < data.n()) {
     const std::string text = fmt::format("{} out of view", counted(data.n() - visible, "far point"));
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
              pen.shortened(Font::small, text, room));
   } else if (scene.points.current && visible == 0) {
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
              pen.shortened(Font::small, "No points in view: press F", room));
+  } else if (scene.contours) {
+    pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
+             pen.shortened(Font::small, "Contours hold 25, 50, 75, 90 and 99%", room));
   } else if (scene.ellipses) {
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
              pen.shortened(Font::small, "Ellipses hold 50% and 95%", room));
   }
 
   if (!scene.camera.stretched) return;
-  const std::string_view offer = "Standardise";
-  const double offer_px = pen.measure(Font::small, offer).x + pen.px(12);
   const float width = pen.text(Font::small, {plot.left, y}, {}, colour,
                                pen.shortened(Font::small, "Stretched to fit.", room));
-  if (data.scale().kind != ScaleKind::none || !view.shows(Layer::controls) || width + offer_px > room) return;
-  const Rect link{plot.left + width + pen.px(2), static_cast<float>(y) - pen.px(11),
-                  static_cast<float>(plot.left + width + pen.px(2) + offer_px),
-                  static_cast<float>(y) + pen.px(11)};
-  pen.button("standardise", link, {"set", "--scale", "standard"},
-             "Distances are not as they look: give the columns equal weight");
-  pen.text(Font::small, link.middle(), {0.5F, 0.5F}, pen.theme.accent, offer);
-}
-
-void draw_legend(const Pen& pen, const Rect& plot, const Workspace& workspace) {
-  const View& view = workspace.view();
-  if (!view.truth) return;
-  const Column& column = workspace.job()->data().table().columns[*view.truth];
-  const std::optional<double> index = workspace.agreement();
-  const size_t fitting = static_cast<size_t>(std::max(2.0F, plot.height() / 2 / pen.px(19) - 2));
-  const size_t listed = view.colour_by_truth ? std::min(column.levels.size(), fitting) : 0;
-  const Rect card{plot.right - pen.px(220), plot.top + pen.px(10), plot.right - pen.px(10),
-                  plot.top + pen.px(10 + 52 + 19 * static_cast<float>(listed))};
-  pen.card(card, 0.92F);
-  const float left = card.left + pen.px(12);
-  const float room = card.width() - pen.px(24);
-  pen.text(Font::small, {left, card.top + pen.px(17)}, {}, pen.theme.text,
-           pen.shortened(Font::small, column.name, room));
-  for (size_t i = 0; i < listed; ++i) {
-    const double y = card.top + pen.px(36 + 19 * static_cast<float>(i));
-    const bool rest = i + 1 == listed && listed < column.levels.size();
-    if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.cluster(i));
-    const std::string text = rest ? fmt::format("and {} more", column.levels.size() - i) : column.levels[i];
-    pen.text(Font::small, {left + pen.px(16), y}, {}, pen.theme.secondary_text,
-             pen.shortened(Font::small, text, room - pen.px(16)));
-  }
-  const double y = card.bottom - pen.px(16);
-  pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, "Adjusted Rand index");
-  pen.text(Font::number, {left + room, y}, {1, 0.5F}, pen.theme.text,
-           index ? fmt::format("{:.3f}", *index) : "-");
+  if (data.scale().kind != ScaleKind::none || !view.shows(Layer::controls) ||
+      width + pen.link_width(Font::small, "Standardise") > room)
+    return;
+  pen.link(Font::small, {plot.left + width, y}, pen.theme.accent, "Standardise",
+           {"set", "--scale", "standard"}, "Distances are not as they look: give the columns equal weight");
 }
 
 }  // namespace kstep

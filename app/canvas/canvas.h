@@ -4,10 +4,9 @@
 #include "app/canvas/director.h"
 #include "app/canvas/frame_log.h"
 #include "app/canvas/gui.h"
+#include "app/canvas/steering.h"
 
 namespace kstep {
-
-class Pen;
 
 struct CanvasStyle {
   // Type and strokes grow with the canvas, from their usual size at this height. 0 keeps them as they are.
@@ -39,7 +38,11 @@ class Canvas {
   const Director& director() const { return director_; }
   const Route& route() const { return renderer_.route(); }
   double frame_ms() const { return log_.work_ms(); }
-  const Camera& camera() const { return camera_; }
+  // Of the latest frame. The second pane is the rival's.
+  const Scene& scene(size_t pane = 0) const { return scenes_.at(pane); }
+  const Camera& camera(size_t pane = 0) const { return scene(pane).camera; }
+  // Where the overlay's button of this name is, if it is shown.
+  std::optional<Rect> button(const std::string& id) const;
 
  private:
   struct Layout {
@@ -50,8 +53,11 @@ class Canvas {
   };
 
   Layout lay_out(const Surface& surface) const;
-  void draw_workspace(const Pen& pen, const Layout& layout, double now_s);
-  void steer_camera(const Pen& pen) const;
+  // Returns the part of the plot that its cards have left for notices.
+  Rect draw_workspace(const Pen& pen, const Layout& layout, double now_s);
+  std::vector<Still> wanted_stills() const;
+  void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const Still> wanted, double now_s);
+  bool moving() const;
   void save_screenshot();
 
   Workspace& workspace_;
@@ -59,13 +65,16 @@ class Canvas {
   Stopwatch clock_;
   Renderer renderer_;
   Gui gui_;
-  Motion motion_;
+  std::array<Motion, 2> motions_;
+  Steering steering_;
   FrameLog log_;
   Director director_;
 
   // Of the latest frame.
   Surface surface_;
-  Camera camera_;
+  std::vector<Scene> scenes_;
+  OverlayOutput output_;
+  double now_s_ = 0;
   uint64_t drawn_revision_ = 0;
 
   // The objective plot's corner is chosen once for each plane and size.

@@ -2,13 +2,21 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "app/canvas/fonts.h"
 #include "app/render/renderer.h"
+#include "app/workspace/command.h"
 
 struct ImGuiContext;
 
 namespace kstep {
+
+// What one frame of the overlay gives back.
+struct OverlayOutput {
+  std::vector<Command> commands;
+  std::map<std::string, Rect> buttons;
+};
 
 // The OpenGL context must be current for the constructor, the destructor, `begin_frame` and `end_frame`.
 class Gui {

@@ -1,4 +1,4 @@
-// The cards that lie over the picture: a problem, progress, and the list of keys.
+// The cards that lie over the picture: a problem, a breakpoint, progress, and the list of keys.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,32 +15,55 @@ Rect centred(const Rect& area, float top, float width, float height) {
   return {left, top, left + width, top + height};
 }
 
-void draw_card_button(const Pen& pen, const Rect& card, const char* label, const Command& command) {
-  const auto y = static_cast<float>(card.middle().y);
-  const Rect rect{card.right - pen.px(88), y - pen.px(14), card.right - pen.px(12), y + pen.px(14)};
-  pen.button(label, rect, command);
-  pen.text(Font::body, rect.middle(), {0.5F, 0.5F}, pen.theme.accent, label);
+using Choices = std::vector<std::pair<std::string, Command>>;
+
+float width_of(const Pen& pen, const Choices& choices) {
+  float width = pen.px(12);
+  for (const auto& [word, command] : choices) width += pen.link_width(Font::body, word);
+  return width;
+}
+
+void draw_choices(const Pen& pen, const Rect& card, const Choices& choices) {
+  Vec2 at{card.right - width_of(pen, choices), card.middle().y};
+  for (const auto& [word, command] : choices)
+    at.x = pen.link(Font::body, at, pen.theme.accent, word, command);
 }
 
 // Returns the card's bottom.
-float draw_problem(const Pen& pen, const Rect& area, const std::string& message) {
-  const float width = std::min(pen.px(680), area.width() - pen.px(24));
-  const float wrap = std::max(pen.px(40), width - pen.px(124));
+float draw_message(const Pen& pen, const Rect& area, float top, Colour stripe, const std::string& message,
+                   const Choices& choices) {
+  const float fixed = pen.px(36) + width_of(pen, choices);
+  const float width = std::min({pen.px(680), area.width() - pen.px(24),
+                                fixed + static_cast<float>(pen.measure(Font::body, message).x) + pen.px(2)});
+  const float wrap = std::max(pen.px(40), width - fixed);
   const auto height = static_cast<float>(pen.measure(Font::body, message, wrap).y) + pen.px(32);
-  const Rect card = centred(area, area.top + pen.px(12), width, height);
+  const Rect card = centred(area, top + pen.px(12), width, height);
   pen.card(card);
   pen.box({card.left + pen.px(10), card.top + pen.px(12), card.left + pen.px(13), card.bottom - pen.px(12)},
-          pen.theme.warning, 1.5F);
+          stripe, 1.5F);
   pen.text(Font::body, {card.left + pen.px(24), card.middle().y}, {}, pen.theme.text, message, wrap);
-  draw_card_button(pen, card, "Dismiss", {"dismiss"});
+  draw_choices(pen, card, choices);
   return card.bottom;
+}
+
+float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& workspace) {
+  const Player& player = workspace.player();
+  const Incident& incident = player.hit()->incident;
+  Choices choices;
+  if (incident.cluster && workspace.view().shows(Layer::controls)) {
+    choices.push_back(
+        {"Show its rows", {"event", std::to_string(player.cursor()), std::to_string(*incident.cluster)}});
+  }
+  if (workspace.view().shows(Layer::controls)) choices.push_back({"Close", {"dismiss"}});
+  return draw_message(pen, area, top, incident.remedy.empty() ? pen.theme.accent : pen.theme.warning,
+                      "Paused: " + incident.text() + ".", choices);
 }
 
 void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::State& state) {
   const Rect card =
       centred(area, top + pen.px(12), std::min(pen.px(460), area.width() - pen.px(24)), pen.px(56));
   pen.card(card);
-  Rect bar{card.left + pen.px(16), card.bottom - pen.px(18), card.right - pen.px(100),
+  Rect bar{card.left + pen.px(16), card.bottom - pen.px(18), card.right - pen.px(84),
            card.bottom - pen.px(14)};
   pen.text(Font::body, {bar.left, card.top + pen.px(21)}, {}, pen.theme.text,
            pen.shortened(Font::body, state.task.empty() ? "Working" : state.task, bar.width()));
@@ -49,7 +72,7 @@ void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::
   if (state.fraction < 0) bar.left += width * 0.375F * static_cast<float>(1 + std::sin(2 * ImGui::GetTime()));
   bar.right = bar.left + width * static_cast<float>(state.fraction < 0 ? 0.25 : state.fraction);
   pen.box(bar, pen.theme.accent, 2);
-  draw_card_button(pen, card, "Cancel", {"cancel"});
+  draw_choices(pen, card, {{"Cancel", {"cancel"}}});
 }
 
 }  // namespace
@@ -59,34 +82,58 @@ void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) 
     pen.text(Font::body, area.middle(), {0.5F, 0.5F}, pen.theme.secondary_text,
              "No data is open. Drop a file here.");
   }
-  const float top =
-      workspace.problem() ? draw_problem(pen, area, capitalised(workspace.problem()->message)) : area.top;
+  float top = area.top;
+  if (workspace.problem()) {
+    top = draw_message(pen, area, top, pen.theme.warning, capitalised(workspace.problem()->message),
+                       {{"Dismiss", {"dismiss"}}});
+  }
+  if (workspace.player().hit() && !workspace.player().playing() && !workspace.drafting())
+    top = draw_hit(pen, area, top, workspace);
+  if (workspace.keeper().has_abandoned()) {
+    top = draw_message(
+        pen, area, top, pen.theme.accent, "kstep was closed with work that had not been saved.",
+        {{"Restore", {"recover"}}, {"Discard", {"recover", "discard"}}, {"Later", {"recover", "later"}}});
+  }
   if (const std::optional<Progress::State> state = workspace.progress())
     draw_progress(pen, area, top, *state);
 }
 
 void draw_keys(const Pen& pen, const Rect& area,
                const std::vector<std::pair<std::string, std::string>>& host_keys) {
-  std::vector<std::pair<std::string, std::string>> rows;
+  using Rows = std::vector<std::pair<std::string, std::string>>;
+  std::array<Rows, 3> columns;
   for (const Action& action : actions()) {
-    if (!action.keys.empty()) rows.emplace_back(join(action.keys, " "), action.label);
+    const bool by_arrows =
+        !action.command.empty() && (action.command[0] == "nudge" || action.command[0] == "widen");
+    Rows& rows = columns[action.menu == "Run" || action.menu == "Help" ? 0 : action.menu == "Edit" ? 1 : 2];
+    if (!action.keys.empty() && !by_arrows)
+      rows.emplace_back(action.keys[0].size() < 6 ? join(action.keys, " ") : action.keys[0], action.label);
   }
-  rows.insert(rows.end(), {{"Wheel", "Zoom at the pointer"}, {"Drag", "Pan"}});
-  rows.insert(rows.end(), host_keys.begin(), host_keys.end());
-  const size_t per_column = (rows.size() + 1) / 2;
-  const float height = pen.px(60 + 22 * static_cast<float>(per_column));
+  columns[1].insert(columns[1].end(), {{"Shift+arrows", "Move it"},
+                                       {"Ctrl+arrows", "Stretch its ellipse"},
+                                       {"Click", "Explain a point, or select"},
+                                       {"Double-click", "Add a centroid"},
+                                       {"Drag", "Pan, move or reshape"},
+                                       {"Wheel", "Zoom at the pointer"}});
+  columns[1].insert(columns[1].end(), host_keys.begin(), host_keys.end());
+  const auto lines = static_cast<float>(std::ranges::max(columns, {}, &Rows::size).size());
+  const float line = std::min(pen.px(21), (area.height() - pen.px(68)) / lines);
+  const float height = pen.px(60) + line * lines;
   const Rect card = centred(area, std::round(static_cast<float>(area.middle().y) - height / 2),
-                            std::min(pen.px(620), area.width() - pen.px(8)), height);
+                            std::min(pen.px(860), area.width() - pen.px(8)), height);
   if (Pen::area("keys", card)) pen.issue({"show", "keys", "off"});
   pen.card(card);
   pen.text(Font::headline, {card.left + pen.px(20), card.top + pen.px(26)}, {}, pen.theme.text, "Keys");
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const Vec2 at{card.left + pen.px(20) + (i < per_column ? 0 : card.width() / 2),
-                  card.top + pen.px(56 + 22 * static_cast<float>(i % per_column))};
-    const float indent = pen.px(i < per_column ? 96 : 60);
-    pen.text(Font::number, at, {}, pen.theme.accent, rows[i].first);
-    pen.text(Font::body, at + Vec2{indent, 0}, {}, pen.theme.text,
-             pen.shortened(Font::body, rows[i].second, card.width() / 2 - indent - pen.px(20)));
+  const float width = (card.width() - pen.px(28)) / 3;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const float indent = pen.px(i < 2 ? 88 : 56);
+    Vec2 at{card.left + pen.px(20) + width * static_cast<float>(i), card.top + pen.px(56)};
+    for (const auto& [keys, label] : columns[i]) {
+      pen.text(Font::small, at, {}, pen.theme.accent, keys);
+      pen.text(Font::small, at + Vec2{indent, 0}, {}, pen.theme.text,
+               pen.shortened(Font::small, label, width - indent - pen.px(4)));
+      at.y += line;
+    }
   }
 }
 

@@ -34,19 +34,20 @@ int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& dat
   return static_cast<int>(std::ranges::min_element(hidden) - hidden.begin());
 }
 
-void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, std::span<const StepPtr> steps,
+void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, const Timeline& timeline,
                          size_t position) {
+  const std::vector<StepPtr>& steps = timeline.steps();
   const Step& step = *steps[position];
   const Rect card = card_rect(plot, corner, pen.scale);
   if (!step.objective || plot.width() < 2 * card.width() || plot.height() < 2 * card.height()) return;
-  const auto is_earlier = [&](const StepPtr& s) {
-    return s->stage < step.stage || (s->stage == step.stage && !s->objective);
-  };
-  const auto first = static_cast<size_t>(std::ranges::partition_point(steps, is_earlier) - steps.begin());
+  size_t first = timeline.stage_around(position).first;
+  while (!steps[first]->objective) ++first;
 
   // Only the past is drawn, so that a step looks the same however far the run has been taken since.
   std::vector<size_t> drawn;
-  for (size_t at = first; at < position; at += 1 + (position - first) / 200) drawn.push_back(at);
+  for (size_t at = first; at < position; at += 1 + (position - first) / 200) {
+    if (steps[at]->objective) drawn.push_back(at);
+  }
   drawn.push_back(position);
   double least = INFINITY;
   double most = -INFINITY;

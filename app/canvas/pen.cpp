@@ -66,21 +66,38 @@ void Pen::dot(Vec2 centre, float radius, Colour colour) const {
   list.AddCircleFilled(im(centre), radius * scale, im(colour));
 }
 
+void Pen::ring(Vec2 centre, float radius, Colour colour) const {
+  list.AddCircle(im(centre), radius * scale, im(theme.canvas.faded(0.8F)), 0, 3.6F * scale);
+  list.AddCircle(im(centre), radius * scale, im(colour), 0, 1.6F * scale);
+}
+
 bool Pen::area(const char* id, const Rect& rect) {
   ImGui::SetCursorScreenPos({rect.left, rect.top});
   return ImGui::InvisibleButton(id, {std::max(1.0F, rect.width()), std::max(1.0F, rect.height())});
 }
 
 void Pen::button(const char* id, const Rect& rect, const Command& command, std::string_view tip) const {
+  output_.buttons[id] = rect;
   if (area(id, rect)) issue(command);
   if (!ImGui::IsItemHovered()) return;
   box(rect, theme.text.faded(ImGui::IsItemActive() ? 0.16F : 0.09F), 6);
   if (tip.empty()) return;
   const auto width = static_cast<float>(measure(Font::small, tip).x) + px(16);
-  const float left = std::max(px(4), static_cast<float>(rect.middle().x) - width / 2);
+  const float left = std::max(px(4), std::min(static_cast<float>(rect.middle().x) - width / 2,
+                                              ImGui::GetIO().DisplaySize.x - width - px(4)));
   const Rect label{left, rect.top - px(32), left + width, rect.top - px(8)};
   card(label);
   text(Font::small, label.middle(), {0.5F, 0.5F}, theme.text, tip);
+}
+
+float Pen::link(Font font, Vec2 at, Colour colour, const std::string& word, const Command& command,
+                std::string_view tip) const {
+  const auto left = static_cast<float>(at.x);
+  const auto y = static_cast<float>(at.y);
+  const Rect rect{left, y - px(12), left + link_width(font, word), y + px(12)};
+  button(word.c_str(), rect, command, tip);
+  text(font, rect.middle(), {0.5F, 0.5F}, colour, word);
+  return rect.right;
 }
 
 }  // namespace kstep

@@ -8,7 +8,6 @@
 #include <string>
 
 #include "app/canvas/gui.h"
-#include "app/workspace/command.h"
 
 namespace kstep {
 
@@ -23,12 +22,8 @@ struct Anchor {
 
 class Pen {
  public:
-  Pen(Fonts& fonts, const Theme& colours, float ui_scale, std::vector<Command>& commands)
-      : theme(colours),
-        scale(ui_scale),
-        list(*ImGui::GetWindowDrawList()),
-        fonts_(fonts),
-        commands_(commands) {}
+  Pen(Fonts& fonts, const Theme& colours, float ui_scale, OverlayOutput& output)
+      : theme(colours), scale(ui_scale), list(*ImGui::GetWindowDrawList()), fonts_(fonts), output_(output) {}
 
   // A length of the design, in physical pixels.
   float px(float length) const { return std::round(length * scale); }
@@ -44,13 +39,21 @@ class Pen {
   void card(const Rect& rect, float opacity = 1) const;
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
   void dot(Vec2 centre, float radius, Colour colour) const;
+  // With a casing in the canvas's colour, so that it shows on anything.
+  void ring(Vec2 centre, float radius, Colour colour) const;
 
   // An area that takes the pointer. Of two that overlap, the one made first wins. Returns whether it was
   // clicked.
   static bool area(const char* id, const Rect& rect);
   // An area that lights up under the pointer and gives a command when clicked.
   void button(const char* id, const Rect& rect, const Command& command, std::string_view tip = {}) const;
-  void issue(Command command) const { commands_.push_back(std::move(command)); }
+  // A button that is a word, with its left end at `at`. Returns its right end.
+  float link(Font font, Vec2 at, Colour colour, const std::string& word, const Command& command,
+             std::string_view tip = {}) const;
+  float link_width(Font font, std::string_view word) const {
+    return static_cast<float>(measure(font, word).x) + px(14);
+  }
+  void issue(Command command) const { output_.commands.push_back(std::move(command)); }
 
   const Theme& theme;
   const float scale;
@@ -58,7 +61,7 @@ class Pen {
 
  private:
   Fonts& fonts_;
-  std::vector<Command>& commands_;
+  OverlayOutput& output_;
 };
 
 }  // namespace kstep

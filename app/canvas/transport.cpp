@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/canvas/overlay.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -30,6 +31,25 @@ void draw_chevron(const Pen& pen, Vec2 middle, double direction, Colour colour) 
   pen.list.AddPolyline(points, 3, im(colour), 0, 2 * pen.scale);
 }
 
+// Amber where something went wrong, and a diamond for an edit. A click goes there and shows the rows
+// concerned.
+void draw_mark(const Pen& pen, Vec2 at, size_t position, const Step& step, const Dataset& data) {
+  const auto x = static_cast<float>(at.x);
+  const auto y = static_cast<float>(at.y);
+  const Rect rect{x - pen.px(5), y - pen.px(5), x + pen.px(5), y + pen.px(7)};
+  std::string tip;
+  if (rect.contains({ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y})) {
+    tip = capitalised(step.went_wrong() ? incidents_of(step, data)[0].what : step.edit);
+  }
+  pen.button(fmt::format("mark {}", position).c_str(), rect, {"event", std::to_string(position)},
+             pen.shortened(Font::small, tip, pen.px(520)));
+  if (step.went_wrong()) {
+    pen.dot(at, 3, pen.theme.warning);
+  } else {
+    pen.list.AddNgonFilled(im(at), 4 * pen.scale, im(pen.theme.accent), 4);
+  }
+}
+
 // Returns where the buttons end.
 float draw_buttons(const Pen& pen, const Rect& area, const Player& player) {
   const auto y = static_cast<float>(area.middle().y);
@@ -41,7 +61,7 @@ float draw_buttons(const Pen& pen, const Rect& area, const Player& player) {
     return rect.middle();
   };
   const Colour behind = player.cursor() > 0 ? pen.theme.text : pen.theme.border;
-  const Colour ahead = player.step()->is_last() ? pen.theme.border : pen.theme.text;
+  const Colour ahead = player.at_end() ? pen.theme.border : pen.theme.text;
 
   Vec2 at = next("start", 32, {"goto", "start"}, "Go to the start (Home)");
   draw_triangle(pen, at + Vec2{pen.px(2), 0}, -1, 6, behind);
@@ -82,6 +102,12 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   const double y = area.middle().y + pen.px(5);
   const auto place = [&](size_t at) { return Vec2{area.left + spacing * static_cast<double>(at), y}; };
 
+  double marked = -INFINITY;
+  for (const size_t at : player.run().timeline.marks()) {
+    if (place(at).x < marked + pen.px(5)) continue;
+    marked = place(at).x;
+    draw_mark(pen, place(at) + Vec2{0, pen.px(14)}, at, *steps[at], player.run().job->data());
+  }
   Pen::area("timeline", {area.left - pen.px(10), area.top, area.right + pen.px(10), area.bottom});
   if (ImGui::IsItemActive()) {
     const double at = std::round((ImGui::GetIO().MousePos.x - area.left) / spacing);
@@ -101,23 +127,16 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
     pen.dot(place(at), 3.8F, at <= player.cursor() ? past : future);
     if (steps[at]->is_assignment()) pen.dot(place(at), 2.2F, pen.theme.canvas);
   }
-  double marked = -INFINITY;
-  for (const size_t at : player.event_positions()) {
-    if (place(at).x < marked + pen.px(4)) continue;
-    marked = place(at).x;
-    pen.dot(place(at) + Vec2{0, pen.px(12)}, 2.5F, pen.theme.warning);
-  }
 
-  const auto em = static_cast<size_t>(
-      std::ranges::partition_point(steps, [](const StepPtr& s) { return s->stage == Stage::kmeans; }) -
-      steps.begin());
-  const Vec2 above{-pen.px(4), -pen.px(17)};
-  if (em < steps.size()) {
-    pen.line(place(em) - Vec2{0, pen.px(9)}, place(em), past);
-    pen.text(Font::small, place(em) + above, {}, past, "EM");
-  }
-  if (em == steps.size() || place(em).x - area.left > pen.measure(Font::small, "k-means").x + pen.px(6)) {
-    pen.text(Font::small, place(0) + above, {}, past, "k-means");
+  const std::vector<size_t>& starts = player.run().timeline.stage_starts();
+  for (size_t i = 0; i < starts.size(); ++i) {
+    const Vec2 at = place(starts[i]);
+    const char* name = steps[starts[i]]->stage == Stage::em ? "EM" : "k-means";
+    if (i > 0) pen.line(at - Vec2{0, pen.px(9)}, at, past);
+    if (i + 1 == starts.size() ||
+        place(starts[i + 1]).x - at.x > pen.measure(Font::small, name).x + pen.px(6)) {
+      pen.text(Font::small, at - Vec2{pen.px(4), pen.px(17)}, {}, past, name);
+    }
   }
   pen.dot(place(player.cursor()), 8.5F, pen.theme.canvas);
   pen.dot(place(player.cursor()), 6.5F, pen.theme.accent);

@@ -22,8 +22,12 @@ struct Host {
 
   static Host& of(GLFWwindow* window) { return *static_cast<Host*>(glfwGetWindowUserPointer(window)); }
 
-  void press(std::string_view key) {
-    if (const Action* action = action_for_key(key)) workspace.execute(action->command);
+  int modifiers = 0;  // of the latest key
+
+  void press(const std::string& key, bool shift_counts) {
+    std::string name = (modifiers & GLFW_MOD_CONTROL) != 0 ? "Ctrl+" : "";
+    if (shift_counts && (modifiers & GLFW_MOD_SHIFT) != 0) name += "Shift+";
+    if (const Action* action = action_for_key(name + key)) workspace.execute(action->command);
   }
 
   void toggle_full_screen(GLFWwindow* window) {
@@ -40,10 +44,13 @@ struct Host {
 };
 
 // Keys that type no character, by their names in the table of actions.
-std::string_view name_of_key(int key) {
+std::string name_of_key(int key) {
   switch (key) {
     case GLFW_KEY_RIGHT: return "Right";
     case GLFW_KEY_LEFT: return "Left";
+    case GLFW_KEY_UP: return "Up";
+    case GLFW_KEY_DOWN: return "Down";
+    case GLFW_KEY_DELETE: return "Del";
     case GLFW_KEY_PAGE_DOWN: return "PgDown";
     case GLFW_KEY_PAGE_UP: return "PgUp";
     case GLFW_KEY_HOME: return "Home";
@@ -54,17 +61,22 @@ std::string_view name_of_key(int key) {
   }
 }
 
+std::string upper(char c) { return {c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c}; }
+
 void listen(GLFWwindow* window) {
   glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
-    if (action != GLFW_RELEASE) Host::of(w).press(name_of_key(key));
+    Host::of(w).modifiers = modifiers;
+    // With Ctrl held, a letter types no character.
+    const char* letter = (modifiers & GLFW_MOD_CONTROL) != 0 ? glfwGetKeyName(key, 0) : nullptr;
+    if (action != GLFW_RELEASE)
+      Host::of(w).press(letter != nullptr ? upper(*letter) : name_of_key(key), true);
     if (action == GLFW_PRESS && (key == GLFW_KEY_F5 || key == GLFW_KEY_F11))
       Host::of(w).toggle_full_screen(w);
     if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(w, GLFW_TRUE);
   });
   glfwSetCharCallback(window, [](GLFWwindow* w, unsigned int code) {
-    if (code < 128)
-      Host::of(w).press(
-          code == ' ' ? "Space" : std::string(1, static_cast<char>(std::toupper(static_cast<int>(code)))));
+    const auto character = static_cast<char>(code);
+    if (code < 128) Host::of(w).press(code == ' ' ? "Space" : upper(character), std::isalpha(character) != 0);
   });
   glfwSetCursorPosCallback(window, [](GLFWwindow* w, double x, double y) {
     int width = 0;
@@ -104,8 +116,9 @@ GLFWwindow* open_window(Size size) {
   return window;
 }
 
-int show(GLFWwindow* window, Script script) {
+int show(GLFWwindow* window, Script script, const std::string& autosave_folder) {
   Host host;
+  host.workspace.keeper().start_autosaves(autosave_folder);
   Canvas& canvas =
       host.canvas.emplace(host.workspace, std::move(script),
                           CanvasStyle{kDesignHeight, true, {{"F5 F11", "Full screen"}, {"Ctrl+Q", "Quit"}}});
@@ -126,6 +139,8 @@ int show(GLFWwindow* window, Script script) {
       glfwPollEvents();
     }
   }
+  // It has no dialog in which to ask, so the next start does.
+  if (host.workspace.precious()) host.workspace.keep_autosave();
   return canvas.director().exit_status().value_or(0);
 }
 
@@ -136,9 +151,10 @@ int main(int argc, char** argv) {
   int status = 0;
   try {
     const kstep::Launch launch = kstep::Launch::from_arguments({argv + 1, argv + argc});
-    kstep::Script script = launch.script("light");
+    kstep::Script script =
+        launch.script("light", {{{"theme", launch.theme.empty() ? "light" : launch.theme}}});
     status = kstep::show(kstep::open_window(launch.parsed_size().value_or(kstep::Size{1280, 720})),
-                         std::move(script));
+                         std::move(script), launch.autosave_folder());
   } catch (const std::exception& error) {
     status = kstep::report_failure(error);
   }

@@ -12,9 +12,15 @@ namespace kstep {
 
 class Renderer::Passes {
  public:
-  Passes() { gl::describe_records(sprite_array_, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
+  // Each pane has a buffer of its own, so that a picture is brought in only once.
+  struct Pane {
+    Pane() { gl::describe_records(sprites, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
 
-  void draw(const Surface& surface, const Scene& scene) {
+    PictureBuffer picture;
+    gl::Object sprites{glGenVertexArrays, glDeleteVertexArrays};
+  };
+
+  void draw(const Surface& surface, const Scene& scene, Pane& pane) {
     surface_ = surface;
     scene_ = &scene;
     const Rect& plot = scene.camera.plot_px;
@@ -27,7 +33,7 @@ class Renderer::Passes {
     begin(fill_);
     glDrawArrays(GL_TRIANGLES, 0, fills_.load(scene.fills));
     draw_strokes(scene.grid, false);
-    if (scene.points.picture) draw_points(scene.points);
+    if (scene.points.picture) draw_points(scene.points, pane);
     draw_strokes(scene.borders, false);
     if (scene.ellipses) draw_ellipses();
     draw_strokes(scene.trails, true);
@@ -40,7 +46,7 @@ class Renderer::Passes {
     glDisable(GL_SCISSOR_TEST);
   }
 
-  PictureBuffer picture;
+  std::array<Pane, 2> panes;
 
  private:
   void begin(const gl::Program& program) const {
@@ -78,19 +84,23 @@ class Renderer::Passes {
     }
   }
 
-  void draw_points(const PointLayer& layer) {
-    picture.load(layer.picture);
+  void draw_points(const PointLayer& layer, Pane& pane) {
+    pane.picture.load(layer.picture);
     const Census& census = layer.picture->census;
     const gl::Program& program = census.as_sprites() ? sprite_ : bins_;
     begin(program);
     bind_palette();
     program.set("palette", 0);
     program.set("unassigned_colour", scene_->theme->unassigned);
+    program.set("look", is_ramp(layer.colouring) ? 2 : layer.colouring == Colouring::changed ? 1 : 0);
+    program.set("ramp_low", scene_->theme->ramp[0]);
+    program.set("ramp_middle", scene_->theme->ramp[1]);
+    program.set("ramp_high", scene_->theme->ramp[2]);
     program.set("fade", layer.fade);
     program.set("ring_changed", layer.ring_changed ? 1 : 0);
     program.set("origin_px", layer.origin_px);
     program.set("px_per_bin", layer.px_per_bin);
-    glBindVertexArray(sprite_array_.name());
+    glBindVertexArray(pane.sprites.name());
     if (census.as_sprites()) {
       glEnable(GL_PROGRAM_POINT_SIZE);
       program.set("radius_px", layer.radius_px);
@@ -104,7 +114,7 @@ class Renderer::Passes {
     const Viewport& viewport = layer.picture->request.viewport;
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_BUFFER, bin_texture_.name());
-    glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, picture.name());
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, pane.picture.name());
     glActiveTexture(GL_TEXTURE0);
     program.set("bins", 1);
     program.set("size_bins", static_cast<int>(viewport.width), static_cast<int>(viewport.height));
@@ -132,7 +142,6 @@ class Renderer::Passes {
   gl::Records fills_{{{2}, kColour}, false};
   gl::Records strokes_{{{2}, {4}, {1}, kColour}, true};
   gl::Records glyphs_{{{2}, {3}, {2}, {3}, {1}, kColour}, true};
-  gl::Object sprite_array_{glGenVertexArrays, glDeleteVertexArrays};
   gl::Object bin_texture_{glGenTextures, glDeleteTextures};
   gl::Object palette_{glGenTextures, glDeleteTextures};
   const Theme* palette_theme_ = nullptr;
@@ -164,9 +173,11 @@ void Renderer::clear(const Surface& surface, const Theme& theme) {
   glClear(GL_COLOR_BUFFER_BIT);
 }
 
-void Renderer::draw(const Surface& surface, const Scene& scene) { passes_->draw(surface, scene); }
+void Renderer::draw(const Surface& surface, const Scene& scene, size_t pane) {
+  passes_->draw(surface, scene, passes_->panes.at(pane));
+}
 
-const Route& Renderer::route() const { return passes_->picture.route(); }
+const Route& Renderer::route() const { return passes_->panes[0].picture.route(); }
 
 std::string describe_opengl() {
   return fmt::format("{}, OpenGL {}", reinterpret_cast<const char*>(glGetString(GL_RENDERER)),

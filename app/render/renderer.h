@@ -23,7 +23,7 @@ class Renderer {
   ~Renderer();
 
   static void clear(const Surface& surface, const Theme& theme);
-  void draw(const Surface& surface, const Scene& scene);
+  void draw(const Surface& surface, const Scene& scene, size_t pane = 0);
 
   const Route& route() const;
 

@@ -1,6 +1,8 @@
 // Where the plane lands on the canvas. Pixels are physical ones, counted from the top left.
 #pragma once
 
+#include <cmath>
+
 #include "app/workspace/view.h"
 
 namespace kstep {
@@ -13,6 +15,7 @@ struct Vec2 {
   Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
   Vec2 operator*(double factor) const { return {x * factor, y * factor}; }
   double dot(Vec2 other) const { return x * other.x + y * other.y; }
+  double length() const { return std::hypot(x, y); }
 };
 
 struct Rect {

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/analysis/incidents.h"
 #include "engine/base/text.h"
-#include "engine/results/report.h"
 
 namespace kstep {
 namespace {
@@ -30,22 +30,6 @@ std::string expectation(const Step& step, const Dataset& data) {
                      rounded(std::abs(change), 3));
 }
 
-// Why a stage has converged.
-std::string verdict(const StopRule& rule) {
-  const std::string threshold = shortest(rule.threshold);
-  switch (rule.kind) {
-    case StopRule::Kind::labels:
-      return rule.threshold == 0 ? "the labels have settled"
-                                 : fmt::format("at most {:g}% of the labels changed", 100 * rule.threshold);
-    case StopRule::Kind::shift: return "no mean moved farther than " + threshold;
-    case StopRule::Kind::inertia:
-      return fmt::format("the inertia changed by at most {:g}%", 100 * rule.threshold);
-    case StopRule::Kind::distance: return "the sum of distances changed by under " + threshold;
-    case StopRule::Kind::likelihood: return "the change is under " + threshold + " a point";
-    default: return "the change is under " + threshold;
-  }
-}
-
 Caption phase_caption(const Step& step, const Dataset& data) {
   const int iteration = step.iteration();
   const bool ends_stage = !step.stop_reason.empty();
@@ -65,6 +49,8 @@ Caption phase_caption(const Step& step, const Dataset& data) {
     case Phase::maximize:
       return {fmt::format("EM iteration {} · M-step: {}", iteration, movement(step, "mean")),
               "Each component takes the weight, mean and covariance of its share of the points."};
+    case Phase::edit:
+      return {"Edit · " + capitalised(step.edit), "The points show the clusters that they would take."};
     case Phase::start: break;
   }
   if (step.labelling) {
@@ -81,15 +67,14 @@ Caption phase_caption(const Step& step, const Dataset& data) {
 Caption caption_of(const Step& step, const Dataset& data) {
   Caption caption = phase_caption(step, data);
   if (!step.stop_reason.empty()) {
-    const char* method = step.stage == Stage::em ? "EM" : "k-means";
-    const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
-    caption.detail = step.converged() ? fmt::format("{} converged in {}: {}.", method, iterations,
-                                                    verdict(parse_stop_rule(step.stop_reason)))
-                                      : fmt::format("{} stopped at its limit of {}.", method, iterations);
-    caption.prompt = step.is_last() ? "Press R for a new start." : "Press → to go on with EM.";
+    caption.detail = ending_of(step);
+    caption.prompt = !step.is_last()         ? "Press → to go on with EM."
+                     : step.at_fixed_point() ? "Drag a centroid, or press R."
+                                             : "";
   }
   if (!step.conditions.empty()) {
-    caption.warning = capitalised(describe(step.events.empty() ? step.conditions[0] : step.events[0]));
+    caption.warning =
+        capitalised(incident_of(step.events.empty() ? step.conditions[0] : step.events[0], step, data).what);
     if (step.conditions.size() > 1)
       caption.warning += fmt::format(" (and {} more)", step.conditions.size() - 1);
     caption.warning += '.';

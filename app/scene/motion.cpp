@@ -15,12 +15,17 @@ void Motion::follow(const Still& still, double now_s, double most_s) {
   constexpr double kGeometrySeconds = 0.25;
   if (still.step != step_) {
     const bool related =
-        step_ && still.loaded.get() == loaded_ && still.step->model->k() == step_->model->k();
+        step_ && still.loaded.get() == loaded_ && still.step->model->has_ids_of(*step_->model);
     const bool forward = related && still.position == position_ + 1;
     const bool backward = related && still.position + 1 == position_;
-    colours_ = {now_s, forward && still.step->is_assignment() ? std::min(kColoursSeconds, most_s) : 0};
+    colours_ = {now_s, forward && still.step->is_assignment() && still.step->labelling != step_->labelling
+                           ? std::min(kColoursSeconds, most_s)
+                           : 0};
     if (!related || still.step->model != step_->model) {
-      geometry_ = {now_s, forward || backward ? std::min(kGeometrySeconds, most_s) : 0};
+      geometry_ = {now_s,
+                   (forward || backward) && still.step->phase != Phase::edit && step_->phase != Phase::edit
+                       ? std::min(kGeometrySeconds, most_s)
+                       : 0};
       origin_ = related ? step_->model : nullptr;
       backwards_ = backward;
     }

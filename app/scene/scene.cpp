@@ -3,15 +3,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "app/scene/cells.h"
+#include "app/scene/contours.h"
 
 namespace kstep {
 namespace {
 
 constexpr size_t kMostCells = 1024;
 constexpr size_t kMostNumbers = 100;
+constexpr size_t kMostContoured = 256;
 
 float narrow(double px) { return static_cast<float>(std::clamp(px, -1e9, 1e9)); }
 
@@ -34,8 +37,8 @@ bool clip(Vec2& a, Vec2& b, const Rect& rect) {
 
 class Builder {
  public:
-  Builder(Scene& scene, const View& view)
-      : scene_(scene), view_(view), plane_(*view.plane), theme_(*scene.theme) {}
+  Builder(Scene& scene, const View& view, const Still& still)
+      : scene_(scene), view_(view), still_(still), plane_(*view.plane), theme_(*scene.theme) {}
 
   void add_axes() {
     const Rect& plot = camera_.plot_px;
@@ -60,22 +63,25 @@ class Builder {
     }
   }
 
-  void add_points(const Still& still, float fade) {
-    const Viewport& viewport = still.picture->request.viewport;
+  void add_points(float fade) {
+    const Viewport& viewport = still_.picture->request.viewport;
     if (viewport.plane != view_.plane) return;
     const double area = camera_.plot_px.width() * camera_.plot_px.height() / (scene_.scale * scene_.scale);
     const double spacing =
-        std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, still.picture->census.visible)));
+        std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, still_.picture->census.visible)));
     const auto radius = static_cast<float>(std::clamp(0.6 * std::sqrt(spacing), 1.0, 5.0));
-    scene_.points = {still.picture,
-                     camera_.px_from_plane({viewport.origin[0], viewport.origin[1]}),
-                     {camera_.px_per_unit.x / viewport.bins_per_unit[0],
-                      camera_.px_per_unit.y / viewport.bins_per_unit[1]},
-                     radius * scene_.scale,
-                     std::min(0.92F, 0.55F + 0.12F * radius),
-                     fade,
-                     still.step->phase == Phase::assign,
-                     viewport == viewport_for(camera_, view_.plane)};
+    scene_.points = {
+        still_.picture,
+        camera_.px_from_plane({viewport.origin[0], viewport.origin[1]}),
+        {camera_.px_per_unit.x / viewport.bins_per_unit[0],
+         camera_.px_per_unit.y / viewport.bins_per_unit[1]},
+        radius * scene_.scale,
+        std::min(0.92F, 0.55F + 0.12F * radius),
+        still_.compared ? 1 : fade,
+        still_.compared || (still_.colouring == Colouring::cluster && still_.step->stage == Stage::kmeans &&
+                            still_.step->phase != Phase::update),
+        still_.colouring,
+        viewport == viewport_for(camera_, view_.plane)};
   }
 
   void add_glyphs(const Step& step, const Model& from) {
@@ -91,14 +97,18 @@ class Builder {
       const bool empty = step.has(EventKind::empty, c);
       scene_.glyphs.push_back({pose(from, c), pose(*step.model, c), empty ? 1.0F : 0.0F, colour_of(c)});
       const Vec2 centre = camera_.px_from_plane(site(from, *step.model, c));
-      if (k > kMostNumbers || !camera_.plot_px.grown(scene_.disc_radius_px).contains(centre)) continue;
+      const size_t id = step.model->id(c);
+      if (colour_number_of(c) == view_.selected) select(*step.model, c, centre);
+      if (!camera_.plot_px.grown(scene_.disc_radius_px).contains(centre)) continue;
+      scene_.centroids.push_back({id, centre, centre});
+      if (k > kMostNumbers) continue;
       // This disc is drawn over the earlier ones, and so it hides their numbers too.
       std::erase_if(scene_.tags, [&](const Tag& tag) {
-        return std::hypot(tag.centre_px.x - centre.x, tag.centre_px.y - centre.y) <
-               1.4 * scene_.disc_radius_px;
+        return (tag.centre_px - centre).length() < 1.4 * scene_.disc_radius_px;
       });
-      scene_.tags.push_back({centre, std::to_string(c), empty ? theme_.text : ink_on(colour_of(c)),
-                             step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c)});
+      scene_.tags.push_back({centre, std::to_string(id), empty ? theme_.text : ink_on(colour_of(c)),
+                             step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
+                             step.model->frozen(c)});
     }
   }
 
@@ -118,10 +128,27 @@ class Builder {
         const Vec2 b = cell[(i + 1) % cell.size()];
         // Neighbours run along their border in opposite directions, so just one of them draws it.
         if ((b - a).dot({1, 0.618}) > 0) add_stroke(scene_.borders, a, b, 1.1F * scene_.scale, border);
-        if (i == 0 || i + 1 == cell.size() || view_.colour_by_truth) continue;
+        if (i == 0 || i + 1 == cell.size() || still_.colouring != Colouring::cluster || hidden(c)) continue;
         for (const Vec2 p : {cell[0], a, b})
           scene_.fills.push_back({{narrow(p.x), narrow(p.y)}, colour_of(c).faded(0.06F)});
       }
+    }
+  }
+
+  void add_contours(const Model& from, const Model& to) {
+    std::vector<Bump> bumps;
+    for (size_t c = 0; c < to.k(); ++c) {
+      Bump bump{std::lerp(from.weights[c], to.weights[c], scene_.tween),
+                camera_.px_from_plane(site(from, to, c)), covariance_px(to, c)};
+      const std::array<double, 3> earlier = covariance_px(from, c);
+      for (size_t e = 0; e < 3; ++e)
+        bump.covariance[e] = std::lerp(earlier[e], bump.covariance[e], scene_.tween);
+      if (!hidden(c)) bumps.push_back(bump);
+    }
+    scene_.contours = true;
+    for (const Segment& segment : density_contours(bumps, camera_.plot_px, 5 * scene_.scale)) {
+      add_stroke(scene_.borders, segment.a, segment.b, 1.2F * scene_.scale,
+                 theme_.canvas.towards(theme_.text, 0.75F - 0.11F * static_cast<float>(segment.level)));
     }
   }
 
@@ -139,6 +166,7 @@ class Builder {
       peak = std::max(peak, blended(c, &Model::weights) / deviation);
     }
     for (size_t c = 0; c < to.k(); ++c) {
+      if (hidden(c)) continue;
       const double deviation = std::sqrt(blended(c, &Model::covariances));
       const double height = kHeight * blended(c, &Model::weights) / deviation / peak;
       const auto at = [&](int step) {
@@ -156,11 +184,19 @@ class Builder {
     const float width = (to.k() <= 32 ? 1.8F : 1.0F) * scene_.scale;
     for (size_t c = 0; c < to.k(); ++c) {
       const Colour colour = colour_of(c).towards(theme_.text, 0.3F);
-      Vec2 last = centre_px(*past[0], c);
+      // A cluster that was added has a shorter past.
+      const auto born = std::find_if(past.rbegin(), past.rend(), [&](const Model* m) {
+                          return !m->index_of(to.id(c));
+                        }).base();
+      if (born == past.end() || hidden(c)) continue;
+      const auto rested_px = [&](const Model* model) {
+        return centre_px(*model, model->index_of(to.id(c)).value());
+      };
+      Vec2 last = rested_px(*born);
       add_stroke(scene_.trails, last, last, 3.6F * width, colour);
-      for (const Model* model : past) {
-        const Vec2 next = centre_px(*model, c);
-        const double length = std::hypot(next.x - last.x, next.y - last.y);
+      for (const Model* model : std::span(born, past.end())) {
+        const Vec2 next = rested_px(model);
+        const double length = (next - last).length();
         if (length < 2 * width) continue;
         add_stroke(scene_.trails, last, next, width, colour);
         if (length > 4 * width) add_stroke(scene_.trails, next, next, 2.8F * width, colour);
@@ -177,8 +213,38 @@ class Builder {
   }
 
  private:
-  // Under the colours of known classes, a cluster's own colour would suggest a match that need not be there.
-  Colour colour_of(size_t c) const { return view_.colour_by_truth ? theme_.text : theme_.cluster(c); }
+  size_t colour_number_of(size_t c) const {
+    return colour_number(still_.step->model->id(c), still_.recolouring);
+  }
+  bool hidden(size_t c) const { return view_.hides(colour_number_of(c)); }
+
+  // Where colours mean something else, a cluster's own would suggest a match that need not be there.
+  Colour colour_of(size_t c) const {
+    if (hidden(c)) return theme_.border;
+    return still_.colouring > Colouring::changed ? theme_.text : theme_.cluster(colour_number_of(c));
+  }
+
+  // Puts a handle at each end of the axes of the 95% ellipse, but never so close in that the disc would cover
+  // it.
+  void select(const Model& model, size_t c, Vec2 centre) {
+    scene_.selected_px = centre;
+    if (!model.is_mixture() || !view_.shows(Layer::ellipses) || !view_.shows(Layer::controls) || hidden(c))
+      return;
+    const auto [xx, xy, yy] = covariance_px(model, c);
+    const double spread = std::hypot((xx - yy) / 2, xy);
+    const double angle = std::atan2(2 * xy, xx - yy) / 2;
+    const auto axis = [&](double turn, double variance) {
+      return Vec2{std::cos(angle + turn), std::sin(angle + turn)} * std::sqrt(std::max(variance, 1e-12));
+    };
+    const std::array axes{axis(0, (xx + yy) / 2 + spread),
+                          axis(std::numbers::pi / 2, (xx + yy) / 2 - spread)};
+    for (size_t i = 0; i < (model.d == 1 ? 1 : 2); ++i) {
+      const double reach =
+          std::max<double>(kMostMassRadius, (scene_.disc_radius_px + 20 * scene_.scale) / axes[i].length());
+      for (const double side : {-reach, reach})
+        scene_.handles.push_back({model.id(c), centre + axes[i] * side, centre, axes[i], axes[1 - i]});
+    }
+  }
 
   Vec2 centre_px(const Model& model, size_t c) const {
     return camera_.px_from_plane(project(plane_, model.mean(c)));
@@ -188,26 +254,19 @@ class Builder {
     return project(plane_, from.mean(c)) * (1 - scene_.tween) + project(plane_, to.mean(c)) * scene_.tween;
   }
 
-  // aᵀ Σ b, which makes the ellipse that of the exact marginal.
-  static double covariance_along(const Model& model, size_t c, const Axis& a, const Axis& b) {
-    double sum = 0;
-    for (size_t i = 0; i < model.d; ++i) {
-      if (a.weights[i] == 0) continue;
-      for (size_t j = model.diagonal ? i : 0; j < (model.diagonal ? i + 1 : model.d); ++j) {
-        sum += a.weights[i] * model.covariance(c, i, j) * b.weights[j];
-      }
-    }
-    return sum;
+  // Of the exact marginal: xx, xy and yy, with y pointing down.
+  std::array<double, 3> covariance_px(const Model& model, size_t c) const {
+    const Vec2 px = camera_.px_per_unit;
+    return {model.covariance_along(c, plane_.x.weights, plane_.x.weights) * px.x * px.x,
+            -model.covariance_along(c, plane_.x.weights, plane_.y.weights) * px.x * px.y,
+            model.covariance_along(c, plane_.y.weights, plane_.y.weights) * px.y * px.y};
   }
 
   Glyph::Pose pose(const Model& model, size_t c) const {
     const Vec2 centre = centre_px(model, c);
     Glyph::Pose result{{narrow(centre.x), narrow(centre.y)}, {}};
-    if (!model.is_mixture() || !scene_.ellipses) return result;
-    const Vec2 px = camera_.px_per_unit;
-    const double xx = covariance_along(model, c, plane_.x, plane_.x) * px.x * px.x;
-    const double xy = -covariance_along(model, c, plane_.x, plane_.y) * px.x * px.y;  // y points down
-    const double yy = covariance_along(model, c, plane_.y, plane_.y) * px.y * px.y;
+    if (!model.is_mixture() || !scene_.ellipses || hidden(c)) return result;
+    const auto [xx, xy, yy] = covariance_px(model, c);
     if (xx + yy > 1e12) return result;  // too large to place, and all but certain to be out of view
     return {{result.centre[0], result.centre[1]},
             {static_cast<float>(xx), static_cast<float>(xy), static_cast<float>(yy)}};
@@ -222,6 +281,7 @@ class Builder {
   Scene& scene_;
   const Camera& camera_ = scene_.camera;
   const View& view_;
+  const Still& still_;
   const Plane& plane_;
   const Theme& theme_;
 };
@@ -247,14 +307,14 @@ std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float
 Scene build_scene(const View& view, const Camera& camera, float scale, const Still& still,
                   std::span<const StepPtr> steps, const Motion& motion) {
   Scene scene{&theme_of(view.theme), camera, scale, motion.geometry()};
-  Builder builder(scene, view);
+  Builder builder(scene, view, still);
   builder.add_axes();
   if (!still.step) return scene;
 
   const Step& step = *still.step;
   const bool gliding = motion.geometry() < 1;
   const Model& from = gliding ? *motion.origin() : *step.model;
-  builder.add_points(still, motion.colours());
+  builder.add_points(motion.colours());
   builder.add_glyphs(step, from);
   if (view.shows(Layer::cells) && view.plane->keeps_distances() && step.stage == Stage::kmeans &&
       step.labelling && step.model->k() <= kMostCells) {
@@ -263,6 +323,10 @@ Scene build_scene(const View& view, const Camera& camera, float scale, const Sti
   if (view.shows(Layer::ellipses) && step.model->d == 1 && step.model->is_mixture() &&
       step.model->k() <= kMostNumbers) {
     builder.add_densities(from, *step.model);
+  }
+  if (view.shows(Layer::contours) && step.model->is_mixture() && step.model->d > 1 &&
+      step.model->k() <= kMostContoured) {
+    builder.add_contours(from.is_mixture() ? from : *step.model, *step.model);
   }
   if (view.shows(Layer::trails) && !steps.empty()) {
     std::vector<const Model*> past = recent_models(steps, still.position);

@@ -46,17 +46,29 @@ struct PointLayer {
   Vec2 px_per_bin;
   float radius_px = 1;
   float opacity = 1;
-  float fade = 1;  // from the colours before to those now
-  bool ring_changed = false;
+  float fade = 1;             // from the colours before to those now
+  bool ring_changed = false;  // the points whose cluster differs from their mark before
+  Colouring colouring = Colouring::cluster;
   bool current = false;  // it was painted for this very camera
 };
 
-// A centroid's number, and whether it wears a warning badge.
+// A centroid's number, and the badges that it wears.
 struct Tag {
   Vec2 centre_px;
   std::string text;
   Colour ink;
   bool badged = false;
+  bool frozen = false;
+};
+
+// Where the pointer can take hold of a cluster.
+struct Grip {
+  size_t cluster = 0;  // its id
+  Vec2 at_px;
+  Vec2 centre_px;
+  // For a handle of an ellipse: one standard deviation along the handle's axis, and along the other.
+  Vec2 along_px;
+  Vec2 across_px;
 };
 
 // Listed from back to front.
@@ -71,12 +83,16 @@ struct Scene {
   std::vector<FillVertex> fills;
   std::vector<Stroke> grid;
   PointLayer points;
-  std::vector<Stroke> borders;
-  std::vector<Stroke> trails;  // and the density curves of one column
+  std::vector<Stroke> borders;  // of cells, and density contours
+  std::vector<Stroke> trails;   // and the density curves of one column
   std::vector<Glyph> glyphs;
   bool ellipses = false;
+  bool contours = false;
   float disc_radius_px = 0;
   std::vector<Tag> tags;
+  std::vector<Grip> centroids;
+  std::optional<Vec2> selected_px;
+  std::vector<Grip> handles;  // of the selected component
 };
 
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale);

@@ -72,6 +72,7 @@ const Theme& theme_of(ThemeKind kind) {
                           hex(0x6CA8F4),
                           hex(0xF4B860),
                           hex(0x788190),
+                          {hex(0x3C4874), hex(0x28A8A0), hex(0xFCE868)},
                           extended({0x006CD8, 0xFCCC9C, 0x00B484, 0xF090CC, 0xB49000, 0x9C84FC, 0xC03C3C,
                                     0x84F0FC, 0xA8CC30, 0x846090},
                                    0.55, 0.9)};
@@ -83,6 +84,7 @@ const Theme& theme_of(ThemeKind kind) {
                            hex(0x1C5CC8),
                            hex(0xA04C00),
                            hex(0x9CA3AF),
+                           {hex(0xD8D090), hex(0x249C94), hex(0x30145C)},
                            extended({0x00309C, 0xA86C00, 0x006C54, 0xC03078, 0x6C5400, 0x8454CC, 0x78000C,
                                      0x189CC0, 0x849C60, 0x543060},
                                     0.38, 0.72)};

@@ -29,6 +29,7 @@ struct Theme {
   Colour canvas, panel, border, text, secondary_text;
   Colour accent, warning;
   Colour unassigned;
+  std::array<Colour, 3> ramp;  // for a quantity: low, middle and high, ever farther from the canvas
   std::vector<Colour> palette;
 
   Colour cluster(size_t c) const { return palette[c % kPaletteSize]; }

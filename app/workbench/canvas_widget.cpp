@@ -35,7 +35,7 @@ void CanvasWidget::initializeGL() {
   try {
     canvas_ = std::make_unique<Canvas>(
         workspace_, std::move(script_),
-        CanvasStyle{.host_keys = {{"F9", "Side panels"}, {"Ctrl+O", "Open a file"}, {"Ctrl+Q", "Quit"}}});
+        CanvasStyle{.host_keys = {{"F9", "Side panels"}, {"Ctrl+O", "Open a file"}, {"Ctrl+S", "Save the workspace"}, {"Ctrl+Q", "Quit"}}});
   } catch (const std::exception& error) {
     fail(error);
   }

@@ -15,25 +15,6 @@
 namespace kstep {
 namespace {
 
-QPixmap drawn(QSize size, const std::function<void(QPainter&)>& draw) {
-  constexpr int kRatio = 2;
-  QPixmap pixmap(size * kRatio);
-  pixmap.setDevicePixelRatio(kRatio);
-  pixmap.fill(Qt::transparent);
-  QPainter painter(&pixmap);
-  painter.setRenderHint(QPainter::Antialiasing);
-  draw(painter);
-  return pixmap;
-}
-
-QPixmap swatch(Colour colour, bool hollow) {
-  return drawn({12, 12}, [&](QPainter& painter) {
-    painter.setPen(QPen(qt(colour), 1.5));
-    painter.setBrush(hollow ? QBrush() : QBrush(qt(colour)));
-    painter.drawEllipse(QPointF(6, 6), 4.5, 4.5);
-  });
-}
-
 // Left or right of a middle line, and full at two standard deviations.
 QPixmap score_bar(double score, Colour colour, const Theme& theme) {
   return drawn({52, 16}, [&](QPainter& painter) {
@@ -49,9 +30,11 @@ struct Shown {
   std::shared_ptr<const Loaded> loaded;
   StepPtr step;
   const Theme* theme;
+  std::optional<size_t> selected;
 
-  Cell name_of(size_t c, const QString& text) const {
-    return {text, false, {}, swatch(theme->cluster(c), step->has(EventKind::empty, c))};
+  Cell name_of(size_t c, const QString& prefix) const {
+    const size_t id = step->model->id(c);
+    return {prefix + QString::number(id), false, {}, swatch(theme->cluster(id), step->has(EventKind::empty, c))};
   }
   bool operator==(const Shown&) const = default;
 };
@@ -59,20 +42,20 @@ struct Shown {
 class StepTable : public Panel {
  public:
   StepTable(const char* name, const QString& explanation) : table_(make_table(name, model_)) {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(8, 2, 4, 8);
-    column->addWidget(table_);
-    column->addWidget(make_label(explanation, "quiet"));
+    column_->setContentsMargins(8, 2, 4, 8);
+    column_->addWidget(table_, 1);
+    column_->addWidget(make_label(explanation, "quiet"));
   }
 
-  void refresh(const Workspace& workspace) final {
-    const Shown shown{workspace.job()->loaded, workspace.player().step(), &theme_of(workspace.view().theme)};
-    if (changes_.since_last(shown)) fill(shown, workspace.player());
+  void refresh(const Workspace& workspace) override {
+    const Shown shown{workspace.job()->loaded, workspace.player().step(), &theme_of(workspace.view().theme), workspace.view().selected};
+    if (changes_.since_last(shown)) fill(shown);
   }
 
  protected:
-  virtual void fill(const Shown& shown, const Player& player) = 0;
+  virtual void fill(const Shown& shown) = 0;
 
+  QVBoxLayout* column_ = new QVBoxLayout(this);
   GridModel* model_ = new GridModel;
   QTableView* table_;
 
@@ -82,38 +65,52 @@ class StepTable : public Panel {
 
 class ClusterTable final : public StepTable {
  public:
-  ClusterTable()
-      : StepTable("clusters", "Means are in the file's units, and moves in the units that are fitted.") {}
+  explicit ClusterTable(const Issue& issue)
+      : StepTable("clusters", "Click a cluster for its details. Means and covariances are in the file's units, and moves in those that are fitted."),
+        details_(make_cluster_details(issue)) {
+    column_->insertWidget(1, details_, 4);
+    table_->setMinimumHeight(104);
+    on_choice(table_, [this, issue](size_t c, size_t) { issue({"select", std::to_string(listed_->id(c))}); });
+  }
+
+  void refresh(const Workspace& workspace) override {
+    StepTable::refresh(workspace);
+    details_->refresh(workspace);
+  }
 
  private:
-  void fill(const Shown& shown, const Player& player) override {
+  void fill(const Shown& shown) override {
     const Dataset& dataset = shown.loaded->data;
-    const Model& model = *shown.step->model;
-    ModelPtr earlier;  // the model before the latest update
-    if (shown.step->updates > 0)
-      earlier = player.steps()[player.cursor() - (shown.step->is_assignment() ? 2 : 1)]->model;
+    const Model& model = *(listed_ = shown.step->model);
     const size_t first_mean = model.is_mixture() ? 3 : 2;
     std::vector<Cell> headings{{"#"}, number("size")};
     if (model.is_mixture()) headings.push_back(number("weight"));
     for (const Feature& feature : dataset.features()) headings.push_back(number(feature.name));
     headings.push_back(number("moved"));
 
-    const bool reshaped = model_->show(model.k(), headings, [=, &dataset, &model](size_t c, size_t column) {
-      if (column == 0) return shown.name_of(c, QString::number(c));
+    const auto cell_of = [=, &dataset, &model](size_t c, size_t column) {
+      if (column == 0) return shown.name_of(c, "");
       if (column == 1) return number(shown.step->sums ? grouped(shown.step->sums->sizes[c]) : "");
       if (column < first_mean) return number(to_resolution(model.weights[c], 0.001));
       if (column == first_mean + model.d) {
-        const double moved = earlier ? std::sqrt(squared_distance(model.mean(c), earlier->mean(c))) : 0;
-        return number(earlier ? to_resolution(moved * dataset.unit(), dataset.unit() / 200) : "");
+        const std::optional<double> moved = shown.step->move_of(c);
+        return number(model.frozen(c) ? "frozen" : moved ? to_resolution(*moved * dataset.unit(), dataset.unit() / 200) : "");
       }
       const Feature& feature = dataset.features()[column - first_mean];
       return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));
+    };
+    const bool reshaped = model_->show(model.k(), headings, [=, &model](size_t c, size_t column) {
+      Cell cell = cell_of(c, column);
+      cell.lit = model.id(c) == shown.selected;
+      return cell;
     });
     // Columns widen as numbers appear, but do not jitter from step to step.
-    if (reshaped || shown.step->updates <= 1 || widths_for_ != shown.loaded.get()) fit_columns(table_);
+    if (reshaped || shown.step->updates <= 1 || !shown.step->measures.shift || widths_for_ != shown.loaded.get()) fit_columns(table_);
     widths_for_ = shown.loaded.get();
   }
 
+  Panel* details_;
+  ModelPtr listed_;
   const Loaded* widths_for_ = nullptr;
 };
 
@@ -125,7 +122,7 @@ class ProfileTable final : public StepTable {
                   "standard deviations, and numbers in the file's units.") {}
 
  private:
-  void fill(const Shown& shown, const Player& /*player*/) override {
+  void fill(const Shown& shown) override {
     const Dataset& dataset = shown.loaded->data;
     const size_t listed = std::min<size_t>(dataset.d(), 5);
     const size_t k = shown.step->sums ? shown.step->model->k() : 0;
@@ -135,7 +132,7 @@ class ProfileTable final : public StepTable {
           const size_t c = row / (listed + 1);
           const Sums& sums = *shown.step->sums;
           if (row % (listed + 1) == 0) {
-            if (column == 0) return shown.name_of(c, QString("Cluster %1").arg(c));
+            if (column == 0) return shown.name_of(c, "Cluster ");
             return column == 3
                        ? Cell{qt(counted(sums.sizes[c], "row")), true, qt(shown.theme->secondary_text)}
                        : Cell{};
@@ -144,7 +141,7 @@ class ProfileTable final : public StepTable {
           const Feature& feature = dataset.features()[trait.column];
           if (column == 0) return Cell{qt(feature.name), false, qt(shown.theme->secondary_text)};
           if (column == 1)
-            return Cell{{}, false, {}, score_bar(trait.score, shown.theme->cluster(c), *shown.theme)};
+            return Cell{{}, false, {}, score_bar(trait.score, shown.theme->cluster(shown.step->model->id(c)), *shown.theme)};
           return number(feature.text_of(column == 2 ? trait.mean : trait.overall, 3));
         });
     if (!reshaped && shown.step->updates > 1) return;
@@ -155,7 +152,7 @@ class ProfileTable final : public StepTable {
 
 }  // namespace
 
-Panel* make_cluster_table() { return new ClusterTable; }
+Panel* make_cluster_table(const Issue& issue) { return new ClusterTable(issue); }
 Panel* make_profile_table() { return new ProfileTable; }
 
 }  // namespace kstep

@@ -54,7 +54,7 @@ class DataForm final : public Panel {
   void refresh(const Workspace& workspace) override {
     const View& view = workspace.view();
     if (!changes_.since_last(
-            {workspace.settings_revision(), view.plane.get(), view.truth, view.colour_by_truth}))
+            {workspace.settings_revision(), view.plane.get(), view.truth, view.colouring}))
       return;
     const Dataset& dataset = workspace.job()->data();
     const Table& table = dataset.table();
@@ -87,8 +87,9 @@ class DataForm final : public Panel {
     }
     show_items(truth_, truths, chosen);
     show_field(form_, truth_, !classes_.empty());
-    colour_->setCurrentIndex(view.colour_by_truth ? 1 : 0);
-    show_field(form_, colour_, view.truth.has_value());
+    QStringList colourings{"Cluster", "Just changed", "Uncertainty", "Distance", "Responsibility"};
+    if (view.truth) colourings.append("Truth");
+    show_items(colour_, colourings, static_cast<int>(view.colouring));
 
     QStringList notes;
     for (const std::string& note : workspace.job()->notes()) notes.append(sentence(note));
@@ -117,7 +118,7 @@ class DataForm final : public Panel {
 
   Issue issue_;
   QComboBox* source_;
-  Changes<std::tuple<uint64_t, const Plane*, std::optional<size_t>, bool>> changes_;
+  Changes<std::tuple<uint64_t, const Plane*, std::optional<size_t>, Colouring>> changes_;
   std::vector<std::string> names_;
   std::vector<std::string> classes_;
   std::array<int, 2> shown_{};
@@ -130,8 +131,8 @@ class DataForm final : public Panel {
   QComboBox* x_ = make_combo("x", {}, [this](int item) { choose_axis(0, item); });
   QComboBox* y_ = make_combo("y", {}, [this](int item) { choose_axis(1, item); });
   QComboBox* truth_ = make_combo("truth", {}, [this](int item) { choose_truth(item); });
-  QComboBox* colour_ = make_combo("colour", {"Cluster", "Truth"}, [this](int item) {
-    issue_({"colour", item == 0 ? "cluster" : "truth"});
+  QComboBox* colour_ = make_combo("colour", {}, [this](int item) {
+    issue_({"colour", name_of(item, kColouringNames)});
   });
   QLabel* notes_ = make_label("", "quiet");
 };

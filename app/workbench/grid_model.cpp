@@ -1,6 +1,8 @@
 // A read-only table whose cells are worked out when they are shown.
 #include "app/workbench/grid_model.h"
 
+#include <QGuiApplication>
+#include <QPalette>
 #include <algorithm>
 
 namespace kstep {
@@ -12,6 +14,7 @@ QVariant aspect_of(const Cell& cell, int role) {
     case Qt::TextAlignmentRole:
       return static_cast<int>(Qt::AlignVCenter | (cell.is_number ? Qt::AlignRight : Qt::AlignLeft));
     case Qt::ForegroundRole: return cell.colour.isValid() ? cell.colour : QVariant();
+    case Qt::BackgroundRole: return cell.lit ? QGuiApplication::palette().highlight() : QVariant();
     case Qt::DecorationRole: return cell.icon;
     case Qt::CheckStateRole: return cell.checked ? (*cell.checked ? Qt::Checked : Qt::Unchecked) : QVariant();
     case Qt::ToolTipRole:

@@ -16,6 +16,7 @@ struct Cell {
   QColor colour;  // of the text, if not the usual
   QVariant icon;
   std::optional<bool> checked;
+  bool lit = false;  // its row is the chosen one
 };
 
 class GridModel final : public QAbstractTableModel {

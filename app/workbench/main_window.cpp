@@ -16,6 +16,7 @@
 #include <QScrollArea>
 #include <QSplitter>
 #include <QStatusBar>
+#include <QTabBar>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -33,11 +34,12 @@ QString dropped_file(const QMimeData* data) {
 
 }  // namespace
 
-MainWindow::MainWindow(Script script)
+MainWindow::MainWindow(Script script, const std::string& autosave_folder)
     : workspace_([this] {
         QMetaObject::invokeMethod(
             this, [this] { canvas_->update(); }, Qt::QueuedConnection);
       }) {
+  workspace_.keeper().start_autosaves(autosave_folder);
   // The first command sets the theme, which the first frame should have already.
   if (!script.empty() && script.front().command[0] == "theme") workspace_.execute(script.front().command);
   apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
@@ -99,11 +101,13 @@ QWidget* MainWindow::make_forms() {
 
 QWidget* MainWindow::make_tables() {
   auto* tabs = new QTabWidget;
+  const Issue issue = [this](const Command& command) { execute(command); };
   tabs->setObjectName("tables");
+  tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
+  connect(tabs, &QTabWidget::currentChanged, this, [this] { refresh_timer_.start(0); });
   for (const auto& [title, panel] :
-       {std::pair{"Clusters", make_cluster_table()},
-        {"Profile", make_profile_table()},
-        {"Choose k", make_sweep_panel([this](const Command& command) { execute(command); })}}) {
+       {std::pair{"Clusters", make_cluster_table(issue)}, {"Events", make_events_panel(issue)}, {"Stop", make_stop_panel(issue)},
+        {"Runs", make_runs_panel(issue)}, {"Profile", make_profile_table()}, {"Choose k", make_sweep_panel(issue)}}) {
     tabs->addTab(panel, title);
     panels_.push_back(panel);
   }
@@ -114,11 +118,27 @@ QWidget* MainWindow::make_tables() {
 void MainWindow::showEvent(QShowEvent* event) {
   if (event->spontaneous()) return;
   const int forms = width() < 1300 ? 256 : 276;
-  const int tables = width() < 1100 ? 0 : std::min(350, width() / 4);
+  const int tables = width() < 1100 ? 0 : std::min(360, width() / 4);
   splitter_->setSizes({forms, width() - forms - tables - 2, tables});
 }
 
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (may_close_ || !workspace_.unsaved()) return;
+  event->ignore();
+  execute_now({"pause"});
+  documents_.offer_to_save([this] {
+    may_close_ = true;
+    close();
+  });
+}
+
 void MainWindow::execute(const Command& command) {
+  if (command.empty() || command[0] != "open" || !workspace_.precious()) return execute_now(command);
+  execute_now({"pause"});
+  documents_.offer_to_save([this, command] { execute_now(command); });
+}
+
+void MainWindow::execute_now(const Command& command) {
   workspace_.execute(command);
   canvas_->update();
 }
@@ -130,19 +150,22 @@ void MainWindow::show_panels(bool shown) {
 
 void MainWindow::choose_file() {
   const QString path = QFileDialog::getOpenFileName(
-      this, "Open data", {},
-      "Data (*.csv *.tsv *.txt *.dat *.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)");
+      this, "Open", {},
+      "Data and workspaces (*.kstep *.csv *.tsv *.txt *.dat *.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)");
   if (!path.isEmpty()) import(path);
 }
 
 void MainWindow::import(const QString& path) {
+  if (is_archive_path(path.toStdString())) return execute({"open", path.toStdString()});
   const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
   if (path.isEmpty() && job == nullptr) return;
   const auto accepted = [this](const Recipe& recipe, std::shared_ptr<const Table> table) {
+    const bool same_table = workspace_.job() != nullptr && table == workspace_.job()->loaded->table;
     Command command = words_of(recipe);
     command.insert(command.begin(), "open");
     workspace_.offer(recipe.source, std::move(table));
-    execute(command);
+    // Other columns of the same table make a new run, and nothing is lost.
+    same_table ? execute_now(command) : execute(command);
   };
   (new ImportDialog(this, job != nullptr ? job->spelled_out() : Recipe{{path.toStdString()}}, job,
                     theme_of(workspace_.view().theme), accepted))
@@ -160,10 +183,12 @@ void MainWindow::after_frame() {
 void MainWindow::refresh() {
   if (theme_ != workspace_.view().theme) apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
   refresh_status();
+  documents_.refresh();
   if (workspace_.player().playing()) canvas_->update();  // so that the window is composed once for both
   const Job* job = workspace_.job();
   if (job == nullptr || workspace_.loading()) return;
-  setWindowTitle(qt(job->data().table().name) + " – kstep");
+  setWindowTitle(documents_.title());
+  setWindowModified(workspace_.unsaved());
   for (Panel* panel : panels_) panel->refresh(workspace_);
 }
 

@@ -4,6 +4,7 @@
 #include <QMainWindow>
 #include <QTimer>
 
+#include "app/workbench/documents.h"
 #include "app/workbench/panel.h"
 #include "app/workspace/script.h"
 #include "app/workspace/workspace.h"
@@ -16,21 +17,27 @@ class CanvasWidget;
 
 class MainWindow : public QMainWindow {
  public:
-  explicit MainWindow(Script script);
+  // With no folder, there are no autosaves.
+  explicit MainWindow(Script script, const std::string& autosave_folder = "");
   ~MainWindow() override;
 
+  // Asks first if the command would replace work that is worth saving.
   void execute(const Command& command);
-  // Shows the import dialog, for a new file or, with no path, for the data that is open.
+  void execute_now(const Command& command);
+  // Shows the import dialog, for a new file or, with no path, for the data that is open. A workspace needs none.
   void import(const QString& path);
   void choose_file();
   void show_panels(bool shown);
 
   const Workspace& workspace() const { return workspace_; }
+  Workspace& workspace() { return workspace_; }
+  Documents& documents() { return documents_; }
   bool panels_current() const { return !refresh_timer_.isActive(); }  // with the latest frame
   CanvasWidget& canvas_widget() const { return *canvas_; }
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
   void showEvent(QShowEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -43,6 +50,8 @@ class MainWindow : public QMainWindow {
   void refresh_status();
 
   Workspace workspace_;
+  Documents documents_{*this};
+  bool may_close_ = false;
   CanvasWidget* canvas_ = nullptr;
   std::vector<Panel*> panels_;
   QSplitter* splitter_ = nullptr;

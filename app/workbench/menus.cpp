@@ -38,6 +38,9 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->actions().front()->setShortcut(QKeySequence::Open);
   menu->addAction("&Columns and reading…", [&window] { window.import({}); });
   menu->addSeparator();
+  menu->addAction("Sa&ve", QKeySequence::Save, [&window] { window.documents().save(false); });
+  menu->addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), [&window] { window.documents().save(true); });
+  menu->addSeparator();
   const QString rows = "CSV (*.csv);;NumPy (*.npy)";
   add_export(menu, window, "Export &labels", {"export", "labels"}, "labels.csv", rows);
   add_export(menu, window, "Export &model", {"export", "model"}, "model.json",
@@ -50,7 +53,7 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
     Command words = words_of(job->spelled_out());
     words.insert(words.end(), {"--labels", job->data().table().name + "-labels.csv"});
     QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
-    window.execute({"say", "Copied the command that repeats this run"});
+    window.execute({"say", window.workspace().player().run().repeatable ? "Copied the command that repeats this run" : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
   });
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), [&window] { window.close(); });
@@ -99,7 +102,9 @@ void add_source_actions(QMenu* menu, MainWindow& window) {
 void build_menus(MainWindow& window) {
   QMenuBar* bar = window.menuBar();
   build_file_menu(bar->addMenu("&File"), window);
+  add_table_actions(bar->addMenu("&Edit"), "Edit", window);
   add_table_actions(bar->addMenu("&Run"), "Run", window);
+  add_table_actions(bar->addMenu("&Points"), "Points", window);
 
   QMenu* view = bar->addMenu("&View");
   add_table_actions(view, "View", window);

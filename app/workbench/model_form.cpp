@@ -69,7 +69,7 @@ class ModelForm final : public Panel {
     show();
     const Job& job = *workspace.job();
     settings_ = *job.plan.settings;
-    clusters_ = job.k();
+    clusters_ = workspace.player().steps().back()->model->k();
     const Start& start = job.plan.starts.front();
     const bool random = start.method <= Method::farthest;
     model_->setCurrentIndex(static_cast<int>(settings_.model));

@@ -3,9 +3,10 @@
 
 #include <QWidget>
 
-#include "app/workbench/widgets.h"
-
+#include <optional>
 #include <utility>
+
+#include "app/workbench/widgets.h"
 
 class QMenu;
 
@@ -30,7 +31,11 @@ class Changes {
 
 Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns);
 Panel* make_model_form(const Issue& issue);
-Panel* make_cluster_table();
+Panel* make_cluster_table(const Issue& issue);
+Panel* make_cluster_details(const Issue& issue);
+Panel* make_events_panel(const Issue& issue);
+Panel* make_stop_panel(const Issue& issue);
+Panel* make_runs_panel(const Issue& issue);
 Panel* make_profile_table();
 Panel* make_sweep_panel(const Issue& issue);
 

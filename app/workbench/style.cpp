@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QFontDatabase>
 #include <QIcon>
+#include <QPainter>
 #include <QPalette>
 #include <QSurfaceFormat>
 #include <clocale>
@@ -46,12 +47,18 @@ QSpinBox::up-button, QSpinBox::down-button { border: none; width: 22px; }
 QSpinBox::up-arrow { image: url(:/icons/up.png); width: 10px; height: 10px; }
 QSpinBox::down-arrow { image: url(:/icons/down.png); width: 10px; height: 10px; }
 QTabWidget::pane { border: none; border-top: 1px solid @border; top: -1px; }
-QTabBar::tab { color: @quiet; padding: 9px 12px; border-bottom: 2px solid transparent; }
+QTabBar::tab { color: @quiet; padding: 9px 7px; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTableView { background: @panel; border: none; outline: none; }
+QListWidget { background: @panel; border: none; outline: none; }
+QListWidget::item { padding: 5px 2px; border-radius: 5px; }
+QListWidget::item:hover, QListWidget::item:selected { background: @hover; color: @text; }
+QCheckBox { spacing: 8px; }
+QCheckBox::indicator:focus { border-color: @accent; }
 QDialog QTableView { background: @canvas; border: 1px solid @border; }
-QTableView::indicator { width: 13px; height: 13px; border: 1px solid @quiet; border-radius: 3px; }
-QTableView::indicator:checked { background: #2F72D6; border-color: #2F72D6; image: url(:/icons/check.png); }
+QTableView::indicator, QCheckBox::indicator { width: 13px; height: 13px; border: 1px solid @quiet; border-radius: 3px; }
+QTableView::indicator:checked, QCheckBox::indicator:checked {
+  background: #2F72D6; border-color: #2F72D6; image: url(:/icons/check.png); }
 QHeaderView, QTableCornerButton::section { background: @panel; border: none; }
 QHeaderView::section { background: @panel; color: @quiet; border: none; border-bottom: 1px solid @border; padding: 5px 1px; }
 QProgressBar { background: @border; border: none; border-radius: 2px; max-height: 4px; }
@@ -128,6 +135,25 @@ void apply_theme(const Theme& theme) {
     sheet.replace(token, qt(colour).name());
   }
   qApp->setStyleSheet(sheet);
+}
+
+QPixmap drawn(QSize size, const std::function<void(QPainter&)>& draw) {
+  constexpr int kRatio = 2;
+  QPixmap pixmap(size * kRatio);
+  pixmap.setDevicePixelRatio(kRatio);
+  pixmap.fill(Qt::transparent);
+  QPainter painter(&pixmap);
+  painter.setRenderHint(QPainter::Antialiasing);
+  draw(painter);
+  return pixmap;
+}
+
+QPixmap swatch(Colour colour, bool hollow) {
+  return drawn({12, 12}, [&](QPainter& painter) {
+    painter.setPen(QPen(qt(colour), 1.5));
+    painter.setBrush(hollow ? QBrush() : QBrush(qt(colour)));
+    painter.drawEllipse(QPointF(6, 6), 4.5, 4.5);
+  });
 }
 
 QFont number_font() {

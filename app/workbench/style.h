@@ -3,6 +3,8 @@
 
 #include <QColor>
 #include <QFont>
+#include <QPixmap>
+#include <functional>
 
 #include "app/scene/theme.h"
 
@@ -15,5 +17,9 @@ void apply_theme(const Theme& theme);
 
 inline QColor qt(Colour colour) { return {colour.r, colour.g, colour.b, colour.a}; }
 QFont number_font();
+
+// Icons, sharp on dense screens.
+QPixmap drawn(QSize size, const std::function<void(QPainter&)>& draw);
+QPixmap swatch(Colour colour, bool hollow);
 
 }  // namespace kstep

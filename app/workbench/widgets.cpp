@@ -121,6 +121,12 @@ QTableView* make_table(const char* name, QAbstractItemModel* model) {
   return table;
 }
 
+void on_choice(QAbstractItemView* view, const std::function<void(size_t, size_t)>& chosen) {
+  for (const auto signal : {&QAbstractItemView::clicked, &QAbstractItemView::activated}) {
+    QObject::connect(view, signal, [chosen](const QModelIndex& index) { chosen(static_cast<size_t>(index.row()), static_cast<size_t>(index.column())); });
+  }
+}
+
 void fit_columns(QTableView* table) {
   // A stretched column would leave no room to share.
   table->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);

@@ -15,6 +15,7 @@ class QPushButton;
 class QSpinBox;
 class QTableView;
 class QAbstractItemModel;
+class QAbstractItemView;
 class QWidget;
 
 namespace kstep {
@@ -44,6 +45,8 @@ void show_value(QSpinBox* spin, int value);
 void show_items(QComboBox* combo, const QStringList& items, int current);
 
 QTableView* make_table(const char* name, QAbstractItemModel* model);
+// Calls back when a cell is clicked, or Enter is pressed on it.
+void on_choice(QAbstractItemView* view, const std::function<void(size_t row, size_t column)>& chosen);
 // Gives each column the width of its contents, and a share of the room that is left.
 void fit_columns(QTableView* table);
 

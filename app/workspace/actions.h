@@ -12,7 +12,7 @@ class Workspace;
 struct Action {
   std::string menu;
   std::string label;              // empty for a separator
-  std::vector<std::string> keys;  // as Qt spells them: "Space", "PgDown", "F", "?"
+  std::vector<std::string> keys;  // as Qt spells them: "Space", "PgDown", "F", "?", "Shift+B"
   Command command;
   std::function<bool(const Workspace&)> checked;  // for a switch
 };

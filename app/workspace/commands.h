@@ -8,6 +8,7 @@
 namespace kstep {
 
 class Workspace;
+struct Axis;
 
 enum class Scope {
   anywhere,
@@ -28,5 +29,20 @@ const std::vector<CommandSpec>& command_specs();
 
 // Throws unless the name is known and the number of arguments suits it.
 const CommandSpec& find_command(const Command& command);
+
+// The parts of the table, a file each.
+std::vector<CommandSpec> file_commands();
+std::vector<CommandSpec> run_commands();
+std::vector<CommandSpec> edit_commands();
+std::vector<CommandSpec> view_commands();
+
+// For the commands themselves. Each throws an InputError that says what is wrong.
+void require_usage(bool suits, const Command& command);
+// "on", "off" or "toggle"; on if the argument is left out.
+bool switched(const Command& command, size_t at, bool now);
+// From the axis's own units into the plane's.
+double coordinate_on(const Axis& axis, const std::string& text);
+// The index, in the present step, of a cluster that is given by its id, as "selected", or not at all.
+size_t cluster_in(const Command& command, size_t at, const Workspace& workspace);
 
 }  // namespace kstep

@@ -1,13 +1,62 @@
 // Has pictures painted, one at a time.
 #include "app/workspace/easel.h"
 
-namespace kstep {
+#include <cmath>
 
-// The painter is made and used on the worker alone.
-struct Easel::Studio {
-  std::shared_ptr<const Loaded> loaded;
-  std::unique_ptr<Painter> painter;
-};
+namespace kstep {
+namespace {
+
+// The distance at which the ramp ends: one that few points exceed.
+double reach_of(const Still& still, std::span<const StepPtr> steps) {
+  const Dataset& data = still.loaded->data;
+  if (still.step->labelling->is_mixture()) return std::sqrt(static_cast<double>(data.d())) + 2;
+  for (size_t at = std::min(still.position + 1, steps.size()); at-- > 0;) {
+    const Step& step = *steps[at];
+    if (step.stage == Stage::kmeans && step.sums && step.sums->objective > 0) {
+      return 2.5 * std::sqrt(step.sums->objective / static_cast<double>(data.n()));
+    }
+  }
+  return 1;
+}
+
+}  // namespace
+
+Inking inking_of(const ModelPtr& model, const View& view, const Recolouring& recolouring) {
+  Inking inking = Inking::of(model);
+  for (uint16_t& ink : inking.inks) {
+    const size_t colour = colour_number(ink - 1U, recolouring);
+    ink = view.hides(colour) ? kHiddenInk : static_cast<uint16_t>(colour + 1);
+  }
+  return inking;
+}
+
+PaintRequest request_for(const Still& still, std::span<const StepPtr> steps, const Still* other,
+                         const View& view, Viewport viewport) {
+  if (still.colouring == Colouring::truth) return {std::move(viewport), view.classes};
+  const Step& step = *still.step;
+  PaintRequest request{std::move(viewport), nullptr, inking_of(step.labelling, view, still.recolouring)};
+  if (!step.labelling) return request;
+  request.before = still.compared ? inking_of(other->step->labelling, View(), other->recolouring)
+                                  : inking_of(step.last_labelling, View(), still.recolouring);
+  if (still.colouring == Colouring::uncertainty) request.shading = {Shade::doubt};
+  if (still.colouring == Colouring::distance)
+    request.shading = {Shade::distance, 0, static_cast<float>(reach_of(still, steps))};
+  if (still.colouring == Colouring::responsibility) {
+    uint32_t focus = 0;
+    while (focus < step.labelling->k() &&
+           colour_number(step.labelling->id(focus), still.recolouring) != view.selected)
+      ++focus;
+    request.shading = {Shade::responsibility, focus};
+  }
+  return request;
+}
+
+void Easel::clear() {
+  worker_.cancel();
+  still_ = {};
+  kit_.reset();
+  up_to_date_ = true;
+}
 
 void Easel::ask(Still wanted, const PaintRequest& request) {
   const bool painted = still_.picture && still_.picture->request == request;
@@ -19,12 +68,11 @@ void Easel::ask(Still wanted, const PaintRequest& request) {
     return;
   }
   if (up_to_date_ || worker_.busy()) return;
-  if (!studio_ || studio_->loaded != wanted.loaded) studio_ = std::make_shared<Studio>(Studio{wanted.loaded});
   worker_.submit(
-      [this, studio = studio_, wanted, request](const Worker::Context& context) mutable {
+      [this, kit = Toolkit::fit_to(kit_, wanted.loaded), wanted,
+       request](const Worker::Context& context) mutable {
         context.progress.begin("Drawing the points");
-        if (!studio->painter) studio->painter = studio->loaded->device.make_painter();
-        wanted.picture = studio->painter->paint(request);
+        wanted.picture = kit->painter().paint(request);
         context.reply([this, wanted] { still_ = wanted; });
       },
       [this, request] { failed_ = request; });

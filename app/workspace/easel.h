@@ -1,10 +1,17 @@
 // Has pictures painted, one at a time. The newest request wins.
 #pragma once
 
-#include "app/workspace/job.h"
+#include "app/workspace/toolkit.h"
+#include "app/workspace/view.h"
 #include "app/workspace/worker.h"
 
 namespace kstep {
+
+// For each id of a run's clusters, the number of its colour. An id beyond the end keeps its own.
+using Recolouring = std::vector<uint16_t>;
+inline size_t colour_number(size_t id, const Recolouring& recolouring) {
+  return id < recolouring.size() ? recolouring[id] : id;
+}
 
 // A step together with its picture. A frame draws both from here, so colours and centroids never disagree.
 struct Still {
@@ -12,7 +19,17 @@ struct Still {
   StepPtr step;
   size_t position = 0;
   PicturePtr picture;
+  Colouring colouring = Colouring::cluster;
+  Recolouring recolouring;
+  bool compared = false;  // its picture's marks from before are those of another run
 };
+
+Inking inking_of(const ModelPtr& model, const View& view, const Recolouring& recolouring);
+
+// What to paint for a still that has all but its picture. `steps` is its run. `other` is the still beside it,
+// or null.
+PaintRequest request_for(const Still& still, std::span<const StepPtr> steps, const Still* other,
+                         const View& view, Viewport viewport);
 
 class Easel {
  public:
@@ -20,18 +37,17 @@ class Easel {
 
   // Call for every frame. `wanted.picture` is ignored.
   void ask(Still wanted, const PaintRequest& request);
+  void clear();
 
   const Still& still() const { return still_; }
   bool up_to_date() const { return up_to_date_; }  // with the latest `ask`
   const Worker& worker() const { return worker_; }
 
  private:
-  struct Studio;
-
   Still still_;
-  bool up_to_date_ = false;
+  bool up_to_date_ = true;
   std::optional<PaintRequest> failed_;  // not tried again
-  std::shared_ptr<Studio> studio_;
+  std::shared_ptr<Toolkit> kit_;
   Worker worker_;
 };
 

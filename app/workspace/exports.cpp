@@ -45,7 +45,12 @@ void export_file(ExportKind kind, const std::string& path, const FitReport& repo
     write_scaled(path, report.data, fitter.progress);
   } else if (kind == ExportKind::labels) {
     fitter.progress.begin("Labelling the points");
-    write_labels(path, fitter.backend.label(*report.outcome.last->model), report.data, fitter.progress);
+    const Model& model = *report.outcome.last->model;
+    Labels labels = fitter.backend.label(model);
+    if (!model.identities.empty()) {
+      for (uint16_t& cluster : labels.clusters) cluster = model.identities[cluster].id;
+    }
+    write_labels(path, labels, report.data, fitter.progress);
   } else {
     write_file(path, lower_case(path).ends_with(".json") ? as_json(report)
                                                          : model_text(*report.outcome.last, fitter));

@@ -88,7 +88,7 @@ Start explicit_start(const Recipe& recipe, const std::optional<SavedModel>& save
     return start;
   }
   Model model = saved ? saved->model : read_means(recipe.init, recipe.source.decimal, data, progress);
-  if (kind == ModelKind::kmeans) model = {model.d, model.means};
+  if (kind == ModelKind::kmeans) model = model.centres();
   const size_t k = model.k();
   return {Method::model, k, Random(0), {}, to_stored_units(std::move(model), data, recipe.init)};
 }
@@ -136,7 +136,11 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
   const double read_ms = watch.elapsed_ms();
   std::vector<std::string> notes = table->notes;
   const std::vector<size_t> columns = columns_for(recipe, saved, *table, notes);
-  const Scale scale = scale_for(recipe, saved, columns.size());
+  Scale scale = known.scale.value_or(scale_for(recipe, saved, columns.size()));
+  if (same_source && !known.scale && !saved && columns == earlier->data().columns() &&
+      recipe.init == earlier->recipe.init && recipe.scale == earlier->recipe.scale) {
+    scale = earlier->loaded->scale_asked;
+  }
 
   std::shared_ptr<Loaded> fresh;
   if (!same_source || columns != earlier->data().columns() || scale != earlier->loaded->scale_asked ||
@@ -155,6 +159,7 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
   if (fresh) {
     add_data_notes(fresh->data, notes);
     fresh->device = open_device(fresh->data, recipe.device, progress, notes);
+    if (known.adapt) known.adapt(fresh->device);
     fresh->notes = std::move(notes);
   }
   return job;
@@ -170,6 +175,21 @@ Recipe Job::spelled_out() const {
   whole.covariance = plan.settings->covariance;
   whole.reg = plan.settings->reg;
   return whole;
+}
+
+std::shared_ptr<const Plane> usual_plane(const Job& job, Progress& progress) {
+  constexpr size_t kMostColumnsAsPair = 4;
+  if (job.data().d() > kMostColumnsAsPair) return principal_plane_of(job, progress);
+  return std::make_shared<Plane>(column_plane(job.data(), 0, 1));
+}
+
+std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progress) {
+  const Dataset& data = job.data();
+  progress.begin("Finding the principal components", blocks_for(data.n()));
+  Model middle{data.d()};
+  for (const Feature& feature : data.features()) middle.means.push_back(feature.mean);
+  const Sums sums = job.device().make_backend()->moments(middle, false, progress);
+  return std::make_shared<Plane>(principal_plane(data, sums.means, sums.scatters));
 }
 
 std::string dominance_warning(const std::string& column) {

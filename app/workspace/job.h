@@ -41,9 +41,15 @@ struct Known {
   std::shared_ptr<const Job> job;      // as much of it is kept as the recipe leaves unchanged
   std::shared_ptr<const Table> table;  // the recipe's source, already read
   std::optional<size_t> usual_k;       // serves where nothing gives k, which otherwise is an error
+  std::optional<Scale> scale;          // in place of the one that the recipe would give
+  std::function<void(Device&)> adapt;  // sees each device that is opened, and may wrap its back ends
 };
 
 Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress);
+
+// The first two columns or, where they would say little, the principal plane.
+std::shared_ptr<const Plane> usual_plane(const Job& job, Progress& progress);
+std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progress);
 
 std::string dominance_warning(const std::string& column);
 

@@ -4,7 +4,8 @@
 #include <fmt/core.h>
 
 #include "app/workspace/actions.h"
-#include "app/workspace/view.h"
+#include "app/workspace/archive.h"
+#include "app/workspace/autosave.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 
@@ -12,7 +13,7 @@ namespace kstep {
 
 std::vector<std::string> Launch::to_arguments() const {
   std::vector<std::string> words = words_of(recipe);
-  words.insert(words.end(), {"--script", script_path, "--theme", theme, "--size", size});
+  words.insert(words.end(), {"--script", script_path, "--theme", theme, "--size", size, "--data", data_path});
   return words;
 }
 
@@ -28,6 +29,8 @@ Launch Launch::from_arguments(const std::vector<std::string>& arguments) {
       launch.theme = arguments[i + 1];
     } else if (arguments[i] == "--size") {
       launch.size = arguments[i + 1];
+    } else if (arguments[i] == "--data") {
+      launch.data_path = arguments[i + 1];
     } else {
       options.insert(options.end(), {arguments[i], arguments[i + 1]});
     }
@@ -36,16 +39,26 @@ Launch Launch::from_arguments(const std::vector<std::string>& arguments) {
   return launch;
 }
 
-Script Launch::script(const std::string& usual_theme) const {
+Script Launch::script(const std::string& usual_theme, const Script& setup) const {
   const std::string& theme_name = theme.empty() ? usual_theme : theme;
   parse_choice("--theme", theme_name, kThemeNames);
   const std::vector<std::string> words = words_of(recipe);
   Command open = words[0].empty() ? sample_command("sample:faithful") : Command{"open", words[0]};
   open.insert(open.end(), words.begin() + 1, words.end());
+  if (!data_path.empty()) {
+    if (!is_archive_path(words[0]))
+      throw InputError(
+          "--data is for a workspace whose data has moved. Name a .kstep file, or leave it out.");
+    open.insert(open.end(), {"--data", data_path});
+  }
   Script lines = script_path.empty() ? Script() : read_script(script_path);
+  lines.insert(lines.begin(), setup.begin(), setup.end());
+  if (!theme.empty()) lines.push_front({{"theme", theme}});
   lines.insert(lines.begin(), {{{"theme", theme_name}}, {open}});
   return lines;
 }
+
+std::string Launch::autosave_folder() const { return script_path.empty() ? Autosave::usual_folder() : ""; }
 
 std::optional<Size> Launch::parsed_size() const {
   if (size.empty()) return std::nullopt;

@@ -18,13 +18,17 @@ struct Launch {
   std::string script_path;
   std::string theme;
   std::string size;
+  std::string data_path;  // for a workspace whose data has moved
 
   // kstep checks the command line and hands it to a window's program in this form.
   std::vector<std::string> to_arguments() const;
   static Launch from_arguments(const std::vector<std::string>& arguments);
 
-  // Opens the data, sets the theme, and goes on with the script file if there is one.
-  Script script(const std::string& usual_theme) const;
+  // Sets the theme, opens the data, gives `setup`, and goes on with the script file if there is one. A
+  // workspace brings its own theme, unless one was asked for.
+  Script script(const std::string& usual_theme, const Script& setup = {}) const;
+  // Empty for none: a script can be run again, and must not meet an offer to restore.
+  std::string autosave_folder() const;
   std::optional<Size> parsed_size() const;
 };
 

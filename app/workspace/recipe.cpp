@@ -100,9 +100,7 @@ void set_stops(Recipe& recipe, const Values& values) {
 
 Values get_stops(const Recipe& recipe) {
   Values values;
-  for (const StopRule& rule : recipe.stops) {
-    values.push_back((rule.only ? name_of(*rule.only, kStageNames) + ":" : "") + rule.text());
-  }
+  for (const StopRule& rule : recipe.stops) values.push_back(rule.full_text());
   return values;
 }
 

@@ -3,12 +3,10 @@
 #pragma once
 
 #include "app/workspace/command.h"
-#include "app/workspace/easel.h"
 #include "app/workspace/exports.h"
-#include "app/workspace/player.h"
-#include "app/workspace/view.h"
+#include "app/workspace/inspector.h"
+#include "app/workspace/keeper.h"
 #include "engine/analysis/sweep.h"
-#include "engine/base/errors.h"
 
 namespace kstep {
 
@@ -32,61 +30,103 @@ class Workspace {
   bool settled() const;
   std::optional<Progress::State> progress() const;
   uint64_t revision() const { return revision_; }  // rises with every change
-  // Rises when a job is adopted and when a change is refused: whenever forms should show the job afresh.
+  // Rises with another run and when a change is refused: whenever forms should show the job afresh.
   uint64_t settings_revision() const { return settings_revision_; }
   bool loading() const { return loader_.busy(); }
 
-  const Job* job() const { return job_.get(); }  // null until something is open
+  const Job* job() const {
+    return player_.empty() ? nullptr : player_.run().job.get();
+  }  // null until something is open
   const Player& player() const { return player_; }
+  // The player's step or, during a drag, the edit that letting go would make.
+  const StepPtr& shown_step() const { return draft_ ? draft_ : player_.step(); }
+  bool drafting() const { return draft_ != nullptr; }
   const View& view() const { return view_; }
-  const Easel& easel() const { return easel_; }
-  Easel& easel() { return easel_; }
+  const Inspector& inspector() const { return inspector_; }
+  bool hovering() const { return aim_ && !aim_->pins; }
+  // The first is for the run, and the second for its rival.
+  const Easel& easel(size_t pane = 0) const { return easels_[pane]; }
+  Easel& easel(size_t pane) { return easels_[pane]; }
+  bool can_undo() const { return !undone_to_.empty(); }
+  bool can_redo() const { return !redone_to_.empty(); }
+
   // The latest failure. The open run is as it was before it.
   const std::optional<Problem>& problem() const { return problem_; }
+  // If that was a workspace whose data has moved or changed, the workspace's path.
+  std::string wants_data_for() const { return problem_ ? wants_data_for_ : ""; }
   const std::string& notice() const { return notice_; }  // "Saved …"
   const std::vector<SweepRun>& sweep_runs() const { return sweep_runs_; }
   KRange sweep_range() const { return sweep_range_; }
   bool sweeping() const { return sweeper_.busy(); }
-  std::optional<double> agreement() const;  // the adjusted Rand index of the present step against the truth
+
+  Keeper& keeper() { return keeper_; }
+  const Keeper& keeper() const { return keeper_; }
+  bool unsaved() const { return job() != nullptr && keeper_.unsaved(stamp()); }
+  // Whether what is unsaved is more than steps that could be taken again in a moment.
+  bool precious() const;
+  void keep_autosave() { keeper_.leave_autosave(archive()); }
 
   // Carries out the commands that need a canvas: screenshot, quit and the like.
   std::function<void(const Command&)> host;
+  std::function<void(Device&)> adapt_device;  // see Known::adapt; it is called on a worker
 
  private:
-  friend struct Commands;
+  friend struct EditCommands;
+  friend struct FileCommands;
+  friend struct RunCommands;
+  friend struct ViewCommands;
 
-  // `fresh` reads the data again even if the recipe names the same.
-  void load(Recipe recipe, bool fresh);
-  void adopt(const std::shared_ptr<const Job>& job, std::shared_ptr<const Plane> plane);
-  void show_principal_plane();
+  enum class Renewal {
+    data,      // read it again, and begin a new workspace
+    start,     // begin a new run
+    as_needed  // a new run only if the data or the start is another; or else a fork at the cursor
+  };
+
+  // loading.cpp
+  void load(Recipe recipe, Renewal renewal);
+  void load_archive(const std::string& path, Reopening reopening);
+  void begin_loading(Worker::Task task);
+  void take_settings(const std::shared_ptr<const Job>& job);
+  void take_starts(const std::shared_ptr<const Job>& job, const std::shared_ptr<const Plane>& plane,
+                   const std::vector<std::vector<StepPtr>>& starts, size_t best, bool is_new_work);
+  void begin_work(Standing standing, const std::string& path);
+
+  // workspace.cpp
+  void stand(Standing standing);
+  void change(Standing standing);  // the same, to be undone
   void show_plane(std::shared_ptr<const Plane> plane);
   void use_truth(std::optional<size_t> column, bool colour);
-  void measure_agreement();
-  void start_sweep(KRange range);
-  void start_export(ExportKind kind, const std::string& path);
+  void deselect();
+  void follow_step();
+  Keeper::Stamp stamp() const;
+  Archive archive() const;
   void cancel();
 
   Mailbox mailbox_;
   uint64_t revision_ = 0;
   uint64_t settings_revision_ = 0;
   std::pair<Source, std::shared_ptr<const Table>> offered_;
-  std::shared_ptr<const Job> job_;
   Recipe asked_;  // of the job, or of the one being prepared
   View view_;
+  StepPtr draft_;
+  std::optional<Aim> aim_;
   std::optional<Problem> problem_;
+  std::string wants_data_for_;
   std::string notice_;
   KRange sweep_range_;
   std::vector<SweepRun> sweep_runs_;
   std::vector<Command> waiting_;  // given during a load, and meant for what it loads
 
-  struct Agreement {
-    ModelPtr labelling;
-    Classes classes;
-    std::optional<double> index;
-  } agreement_;
+  std::vector<Standing> undone_to_;
+  std::vector<Standing> redone_to_;
+  uint64_t changes_ = 0;  // to the runs and the breakpoints
+  bool hand_made_ = false;
+  double spent_before_ms_ = 0;  // by the player, on earlier work
 
   Player player_;
-  Easel easel_;
+  Inspector inspector_;
+  std::array<Easel, 2> easels_;
+  Keeper keeper_;
   Worker loader_;
   Worker chores_;
   Worker sweeper_;

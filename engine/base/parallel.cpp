@@ -26,8 +26,8 @@ int thread_count() {
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& body) {
-  if (count == 1) {
-    body(0);
+  if (count == 1 || thread_count() == 1) {
+    for (size_t i = 0; i < count; ++i) body(i);
   } else {
     tbb::parallel_for(size_t{0}, count, body);
   }

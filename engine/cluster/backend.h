@@ -66,6 +66,10 @@ class Backend {
   virtual Sums moments(const Model& model, bool diagonal, Progress& progress) = 0;
 
   virtual Labels label(const Model& model) = 0;
+  // How many points lie in each cluster of `a` and each of `b` at once: a.k() × b.k().
+  virtual std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) = 0;
+  // The first points of one cluster, at most `most` of them, ascending.
+  virtual std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) = 0;
   virtual std::unique_ptr<Gaps> gaps() = 0;
 };
 

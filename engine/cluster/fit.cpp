@@ -13,7 +13,8 @@ namespace {
 void extend(Outcome& outcome, const StepPtr& step) {
   if (!outcome.first) outcome.first = step;
   outcome.last = step;
-  outcome.history.push_back({step->stage, step->phase, step->iteration(), step->objective, step->events});
+  outcome.history.push_back({step->stage, step->phase, step->iteration(), step->objective, step->events,
+                             step->went_wrong() ? step : nullptr});
 }
 
 bool beats(const Outcome& challenger, const Outcome& best) {
@@ -23,10 +24,11 @@ bool beats(const Outcome& challenger, const Outcome& best) {
 
 }  // namespace
 
-Fit fit(const Plan& plan, Fitter& fitter, const std::function<void(size_t, const StepPtr&)>& on_step) {
+Fit fit(const Plan& plan, Fitter& fitter, const std::function<bool(size_t, const StepPtr&)>& halts) {
   Fit result;
   const std::string label = fitter.label;
-  for (size_t restart = 0; restart < plan.starts.size(); ++restart) {
+  bool halted = false;
+  for (size_t restart = 0; restart < plan.starts.size() && !halted; ++restart) {
     if (plan.starts.size() > 1)
       fitter.label = fmt::format("{}Restart {} of {}: ", label, restart + 1, plan.starts.size());
     Stopwatch watch;
@@ -35,12 +37,12 @@ Fit fit(const Plan& plan, Fitter& fitter, const std::function<void(size_t, const
     Outcome outcome;
     for (;; step = next_step(*step, fitter)) {
       extend(outcome, step);
-      if (on_step) on_step(restart, step);
-      if (step->is_last()) break;
+      halted = (halts && halts(restart, step)) || halted;
+      if (step->is_last() || (halted && step->is_assignment())) break;
     }
     result.iterations_ms += watch.lap_ms();
     result.scores.push_back(outcome.score());
-    if (restart == 0 || beats(outcome, result.best)) {
+    if (restart == 0 || halted || beats(outcome, result.best)) {
       result.best = std::move(outcome);
       result.best_index = restart;
     }

@@ -20,6 +20,7 @@ struct Record {
   int iteration;
   std::optional<double> objective;
   std::vector<Event> events;
+  StepPtr troubled;  // the step itself, if something went wrong at it
 };
 
 struct Outcome {
@@ -38,9 +39,10 @@ struct Fit {
   double iterations_ms = 0;
 };
 
-// `on_step`, if given, sees every step of every restart in order.
+// `halts`, if given, sees every step of every restart in order. Once it returns true, that run is taken as
+// far as its next assignment, and stands as the best.
 Fit fit(const Plan& plan, Fitter& fitter,
-        const std::function<void(size_t restart, const StepPtr&)>& on_step = {});
+        const std::function<bool(size_t restart, const StepPtr&)>& halts = {});
 
 // The outcome of the run that consists of these steps.
 Outcome outcome_of(const std::vector<StepPtr>& steps);

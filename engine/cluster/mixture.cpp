@@ -53,14 +53,6 @@ bool repair(const Covariance& covariance, const Dataset& data) {
   return repaired;
 }
 
-std::vector<double> pooled_covariance(const Model& model) {
-  std::vector<double> pooled(model.covariance_size());
-  for (size_t c = 0; c < model.k(); ++c) {
-    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] += model.weights[c] * model.covariance(c)[i];
-  }
-  return pooled;
-}
-
 void constrain(Model& model, CovarianceKind kind) {
   const std::vector<double> pooled = pooled_covariance(model);
   for (size_t c = 0; c < model.k(); ++c) {
@@ -75,8 +67,21 @@ void constrain(Model& model, CovarianceKind kind) {
 
 }  // namespace
 
+std::vector<double> pooled_covariance(const Model& model) {
+  std::vector<double> pooled(model.covariance_size());
+  for (size_t c = 0; c < model.k(); ++c) {
+    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] += model.weights[c] * model.covariance(c)[i];
+  }
+  return pooled;
+}
+
+bool is_noise(double variance, const Dataset& data, size_t j) {
+  return variance <= kNoiseShare * typical_variance(data, j);
+}
+
 Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, const Dataset& data) {
-  Estimate estimate{{old.d, sums.means, sums.masses, sums.scatters, is_diagonal(settings.covariance)}};
+  Estimate estimate{
+      {old.d, sums.means, sums.masses, sums.scatters, is_diagonal(settings.covariance), old.identities}};
   Model& model = estimate.model;
   const double total = std::accumulate(sums.masses.begin(), sums.masses.end(), 0.0);
   for (double& weight : model.weights) weight /= total;
@@ -91,16 +96,16 @@ Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, 
       std::copy(kept.begin(), kept.end(), covariance.values.begin());
       if (old.is_mixture()) continue;
     } else if (!covariance.exceeds([&](size_t j) { return kNoiseShare * typical_variance(data, j); })) {
-      estimate.conditions.push_back({EventKind::collapsed, c});
+      estimate.conditions.push_back({EventKind::collapsed, model.id(c)});
     }
     for (size_t j = 0; j < model.d; ++j) covariance.variance(j) += reg;
-    if (repair(covariance, data)) estimate.conditions.push_back({EventKind::singular, c});
+    if (repair(covariance, data)) estimate.conditions.push_back({EventKind::singular, model.id(c)});
   }
   return estimate;
 }
 
 Estimate conform(const Model& mixture, CovarianceKind kind, const Dataset& data) {
-  Estimate estimate{{mixture.d, mixture.means, mixture.weights, {}, is_diagonal(kind)}};
+  Estimate estimate{{mixture.d, mixture.means, mixture.weights, {}, is_diagonal(kind), mixture.identities}};
   Model& model = estimate.model;
   const double total = std::accumulate(model.weights.begin(), model.weights.end(), 0.0);
   for (size_t c = 0; c < model.k(); ++c) {
@@ -113,7 +118,7 @@ Estimate conform(const Model& mixture, CovarianceKind kind, const Dataset& data)
   }
   constrain(model, kind);
   for (size_t c = 0; c < model.k(); ++c) {
-    if (repair(Covariance(model, c), data)) estimate.conditions.push_back({EventKind::singular, c});
+    if (repair(Covariance(model, c), data)) estimate.conditions.push_back({EventKind::singular, model.id(c)});
   }
   return estimate;
 }

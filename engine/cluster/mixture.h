@@ -10,6 +10,12 @@ struct Estimate {
   std::vector<Event> conditions;  // collapsed and singular components
 };
 
+// The mean of a mixture's covariances, by weight.
+std::vector<double> pooled_covariance(const Model& model);
+
+// Whether a variance in column j is so small that it may be rounding alone.
+bool is_noise(double variance, const Dataset& data, size_t j);
+
 // An empty component keeps the mean and covariance it has in `old`, or takes the pooled covariance if `old`
 // is a k-means model.
 Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, const Dataset& data);

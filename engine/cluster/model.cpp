@@ -6,7 +6,34 @@
 
 namespace kstep {
 
+double Model::covariance_along(size_t c, std::span<const double> a, std::span<const double> b) const {
+  double sum = 0;
+  for (size_t i = 0; i < d; ++i) {
+    if (a[i] == 0) continue;
+    for (size_t j = diagonal ? i : 0; j < (diagonal ? i + 1 : d); ++j)
+      sum += a[i] * covariance(c, i, j) * b[j];
+  }
+  return sum;
+}
+
 double Model::log_weight(size_t c) const { return std::log(std::max(weights[c], 1e-300)); }
+
+std::optional<size_t> Model::index_of(size_t cluster_id) const {
+  size_t c = cluster_id;
+  if (!identities.empty()) {
+    c = static_cast<size_t>(std::ranges::lower_bound(identities, cluster_id, {}, &Identity::id) -
+                            identities.begin());
+  }
+  return c < k() && id(c) == cluster_id ? std::optional(c) : std::nullopt;
+}
+
+bool Model::has_ids_of(const Model& other) const {
+  if (k() != other.k()) return false;
+  for (size_t c = 0; c < k(); ++c) {
+    if (id(c) != other.id(c)) return false;
+  }
+  return true;
+}
 
 double squared_distance(std::span<const double> a, std::span<const double> b) {
   double sum = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,12 +14,24 @@ constexpr size_t kMaxClusters = 4096;
 constexpr size_t kMaxCovarianceValues = size_t{1} << 22;  // k·d², for full and tied covariances
 constexpr double kLogTwoPi = 1.8378770664093453;
 
+// What stays with a cluster when others come and go. Users know a cluster by its id, and its colour follows
+// it.
+struct Identity {
+  uint16_t id = 0;
+  bool frozen = false;  // updates leave its mean where it is
+
+  bool operator==(const Identity&) const = default;
+};
+
+constexpr size_t kMaxId = 8000;
+
 struct Model {
   size_t d = 0;
   std::vector<double> means;        // k × d
   std::vector<double> weights;      // k, or empty for k-means
   std::vector<double> covariances;  // k × d × d, or k × d if diagonal, or empty for k-means
   bool diagonal = false;
+  std::vector<Identity> identities;  // k, by ascending id; or empty, and then each cluster's id is its index
 
   size_t k() const { return means.size() / d; }
   bool is_mixture() const { return !weights.empty(); }
@@ -29,7 +42,15 @@ struct Model {
   double covariance(size_t c, size_t i, size_t j) const {
     return diagonal ? (i == j ? covariance(c)[i] : 0) : covariance(c)[i * d + j];
   }
+  // aᵀ Σ b, which is the covariance of the marginal along two axes.
+  double covariance_along(size_t c, std::span<const double> a, std::span<const double> b) const;
   double log_weight(size_t c) const;  // finite even for a weight of zero
+
+  size_t id(size_t c) const { return identities.empty() ? c : identities[c].id; }
+  bool frozen(size_t c) const { return !identities.empty() && identities[c].frozen; }
+  std::optional<size_t> index_of(size_t cluster_id) const;
+  bool has_ids_of(const Model& other) const;
+  Model centres() const { return {d, means, {}, {}, false, identities}; }  // as a k-means model
 
   bool operator==(const Model&) const = default;
 };

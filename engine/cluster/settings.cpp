@@ -16,6 +16,8 @@ std::string StopRule::text() const {
   return kind == Kind::never ? name : name + ":" + shortest(threshold);
 }
 
+std::string StopRule::full_text() const { return (only ? name_of(*only, kStageNames) + ":" : "") + text(); }
+
 bool StopRule::fits(Stage stage, ModelKind model) const {
   if ((only && *only != stage) || (stage == Stage::em && model == ModelKind::kmeans)) return false;
   switch (kind) {
@@ -27,13 +29,17 @@ bool StopRule::fits(Stage stage, ModelKind model) const {
   }
 }
 
+std::optional<Stage> take_stage_prefix(std::vector<std::string>& parts) {
+  if (parts.size() < 2 || (parts[0] != "kmeans" && parts[0] != "em")) return std::nullopt;
+  const Stage stage = parts[0] == "em" ? Stage::em : Stage::kmeans;
+  parts.erase(parts.begin());
+  return stage;
+}
+
 StopRule parse_stop_rule(std::string_view text) {
   std::vector<std::string> parts = split(text, ':');
   StopRule rule;
-  if (parts.size() > 1 && (parts[0] == "kmeans" || parts[0] == "em")) {
-    rule.only = parts[0] == "em" ? Stage::em : Stage::kmeans;
-    parts.erase(parts.begin());
-  }
+  rule.only = take_stage_prefix(parts);
   rule.kind = static_cast<StopRule::Kind>(parse_choice("a stop rule", parts[0], kStopNames));
   if (rule.kind == StopRule::Kind::never) {
     if (parts.size() > 1)

@@ -36,6 +36,7 @@ struct StopRule {
   std::optional<Stage> only;  // set by a prefix, as in "em:shift:0.01"
 
   std::string text() const;  // without the prefix
+  std::string full_text() const;
   bool fits(Stage stage, ModelKind model) const;
   bool operator==(const StopRule&) const = default;
 };
@@ -44,6 +45,9 @@ inline const std::vector<std::string> kStopNames = {
     "labels", "shift", "inertia", "distance", "likelihood", "total-likelihood", "never"};
 
 StopRule parse_stop_rule(std::string_view text);
+
+// Removes a leading "kmeans" or "em" from the parts of a rule, and returns the stage that it names.
+std::optional<Stage> take_stage_prefix(std::vector<std::string>& parts);
 
 struct StageLimits {
   int max_updates = 300;

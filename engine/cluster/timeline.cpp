@@ -1,27 +1,27 @@
-// Every step that was taken, as a tree.
+// The steps of one run.
 #include "engine/cluster/timeline.h"
+
+#include <algorithm>
 
 namespace kstep {
 
-Timeline::RunId Timeline::add_run(StepPtr first) {
-  runs_.emplace_back();
-  extend(runs_.size() - 1, std::move(first));
-  return runs_.size() - 1;
+Timeline::Timeline(const std::vector<StepPtr>& steps) {
+  for (const StepPtr& step : steps) extend(step);
 }
 
-Timeline::RunId Timeline::fork(RunId run, size_t position, std::shared_ptr<const Settings> settings) {
-  auto twin = std::make_shared<Step>(*steps(run).at(position));
-  twin->settings = std::move(settings);
-  runs_.emplace_back();
-  for (size_t at = 0; at < position; ++at) extend(runs_.size() - 1, steps(run)[at]);
-  extend(runs_.size() - 1, std::move(twin));
-  return runs_.size() - 1;
+void Timeline::extend(StepPtr step) {
+  if (step->went_wrong() || !step->edit.empty()) marks_.push_back(steps_.size());
+  if (steps_.empty() || steps_.back()->stage != step->stage) stage_starts_.push_back(steps_.size());
+  steps_.push_back(std::move(step));
 }
 
-void Timeline::extend(RunId run, StepPtr step) {
-  Run& extended = runs_.at(run);
-  if (!step->events.empty()) extended.event_positions.push_back(extended.steps.size());
-  extended.steps.push_back(std::move(step));
+Timeline Timeline::prefix(size_t count) const {
+  return Timeline({steps_.begin(), steps_.begin() + static_cast<ptrdiff_t>(count)});
+}
+
+std::pair<size_t, size_t> Timeline::stage_around(size_t position) const {
+  const auto next = std::ranges::upper_bound(stage_starts_, position);
+  return {*(next - 1), next == stage_starts_.end() ? steps_.size() : *next};
 }
 
 }  // namespace kstep

@@ -1,5 +1,4 @@
-// Every step that was taken, as a tree. A run is the path from a start to a tip; runs share their common
-// past.
+// The steps of one run, from its start as far as it has been taken. Steps are only ever added.
 #pragma once
 
 #include "engine/cluster/step.h"
@@ -8,26 +7,26 @@ namespace kstep {
 
 class Timeline {
  public:
-  using RunId = size_t;
+  explicit Timeline(const std::vector<StepPtr>& steps = {});
 
-  RunId add_run(StepPtr first);
+  void extend(StepPtr step);
+  // Shares the first `count` steps.
+  Timeline prefix(size_t count) const;
 
-  // A new run that shares the steps of `run` before `position`, and goes on from there under other settings.
-  RunId fork(RunId run, size_t position, std::shared_ptr<const Settings> settings);
+  // The whole path, so that going to any step is a look-up.
+  const std::vector<StepPtr>& steps() const { return steps_; }
+  // The positions at which something went wrong, or was edited.
+  const std::vector<size_t>& marks() const { return marks_; }
+  // The positions at which a stage begins, the first of them 0.
+  const std::vector<size_t>& stage_starts() const { return stage_starts_; }
 
-  void extend(RunId run, StepPtr step);
-
-  size_t run_count() const { return runs_.size(); }
-  const std::vector<StepPtr>& steps(RunId run) const { return runs_.at(run).steps; }
-  const std::vector<size_t>& event_positions(RunId run) const { return runs_.at(run).event_positions; }
+  // The first position of the stage that `position` lies in, and the one past its last.
+  std::pair<size_t, size_t> stage_around(size_t position) const;
 
  private:
-  struct Run {
-    std::vector<StepPtr> steps;  // the whole path, so that going to any step is a look-up
-    std::vector<size_t> event_positions;
-  };
-
-  std::vector<Run> runs_;
+  std::vector<StepPtr> steps_;
+  std::vector<size_t> marks_;
+  std::vector<size_t> stage_starts_;
 };
 
 }  // namespace kstep

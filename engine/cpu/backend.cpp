@@ -14,6 +14,12 @@ class CpuBackend final : public FloatBackend {
   Labels label(const Model& model) override {
     return label_points(*points_, PackedModel(model, data()).view());
   }
+  std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
+    return cross_labels(*points_, PackedModel(a, data()).view(), PackedModel(b, data()).view(), progress);
+  }
+  std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
+    return first_members(*points_, PackedModel(model, data()).view(), c, most, progress);
+  }
   std::unique_ptr<Gaps> gaps() override { return make_gaps(*points_); }
 
  private:

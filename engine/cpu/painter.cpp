@@ -1,7 +1,6 @@
 // Paints pictures on the CPU.
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 #include <utility>
 
 #include "engine/base/parallel.h"
@@ -13,32 +12,41 @@ namespace {
 
 using BlockMarks = std::array<Mark, kBlockPoints>;
 
-// Gives blocks of points their marks under one model. One for each thread.
+// Gives blocks of points their marks under one dye. One for each thread.
 class Marker {
  public:
-  explicit Marker(const PackedModel& model)
-      : model_(model.view()), all_(all_clusters(model_.k)), posteriors_(model_) {}
+  explicit Marker(const PackedDye& dye)
+      : dye_(dye.view()), all_(all_clusters(dye_.model.k)), posteriors_(dye_.model) {}
 
   BlockMarks mark(const float* block) {
+    const ModelView& model = dye_.model;
     BlockMarks marks{};
-    if (model_.k == 0) return marks;
-    if (model_.hard) {
-      find_nearest(block, model_, all_, posteriors_.labels, posteriors_.top);
-    } else {
-      score_block(block, model_, all_, posteriors_);
+    if (model.k == 0) return marks;
+    if (!model.hard) {
+      score_block(block, model, all_, posteriors_);
+    } else if (dye_.shade != Shade::doubt) {
+      find_nearest(block, model, all_, posteriors_.labels, posteriors_.top);
+    } else {  // the vector code keeps no runner-up
+      for (uint32_t i = 0; i < kBlockPoints; ++i) marks[i] = dye_.mark(block + i, kBlockPoints);
+      return marks;
     }
     for (uint32_t i = 0; i < kBlockPoints; ++i) {
       const auto cluster = static_cast<uint32_t>(posteriors_.labels[i]);
-      marks[i] = mark_of({cluster, posteriors_.top[i], model_.hard ? 0 : posteriors_.runner_up[i]}, model_);
+      const float top = posteriors_.top[i];
+      marks[i] =
+          dye_.mark(block + i, kBlockPoints,
+                    model.hard ? Verdict{cluster, -top} : Verdict{cluster, top, posteriors_.runner_up[i]});
     }
     return marks;
   }
 
  private:
-  ModelView model_;
+  Dye dye_;
   std::vector<uint16_t> all_;
   Posteriors posteriors_;
 };
+
+bool is_hidden(Mark mark) { return (mark & kHiddenInk) == kHiddenInk; }
 
 template <typename T>
 std::shared_ptr<const void> share(std::vector<T> items) {
@@ -46,22 +54,29 @@ std::shared_ptr<const void> share(std::vector<T> items) {
   return {owner, owner->data()};
 }
 
+template <typename T>
+void lower(T& shared, T value) {
+  const std::atomic_ref lowest(shared);
+  for (T seen = lowest; value < seen && !lowest.compare_exchange_weak(seen, value);) {
+  }
+}
+
 class CpuPainter final : public Painter {
  public:
   explicit CpuPainter(std::shared_ptr<const Points> points)
-      : Painter(points->data(), false), points_(std::move(points)), view_(points_->view()) {}
+      : Painter(points->data(), points->tiled(), false), points_(std::move(points)), view_(points_->view()) {}
 
  private:
   // Whether a point's place in the view decides its colour.
   bool by_position() const { return points_->tiled() && !classes_; }
 
-  Histogram count(const Viewport& viewport, const Classes& classes) override {
+  Histogram count(const Viewport& viewport, const Classes& classes, const PackedDye& sieve) override {
     classes_ = classes;
     weights_ = viewport.weights();
     lens_ = viewport.lens(weights_.data());
     counts_.assign(viewport.bins(), 0);
     stand_ins_.assign(by_position() ? 0 : viewport.bins(), ~uint32_t{0});
-    for_visible_blocks([&](size_t b) { count_block(b); });
+    for_visible_blocks(lens_, sieve, [&](size_t b, const BlockMarks& sieved) { count_block(b, sieved); });
 
     Histogram histogram;
     occupied_.clear();
@@ -74,7 +89,7 @@ class CpuPainter final : public Painter {
     return histogram;
   }
 
-  void count_block(size_t b) {
+  void count_block(size_t b, const BlockMarks& sieved) {
     const auto add = [&](uint32_t bin, uint32_t count) {
       if (bin != Lens::kOutside) std::atomic_ref(counts_[bin]).fetch_add(count, std::memory_order_relaxed);
     };
@@ -87,31 +102,28 @@ class CpuPainter final : public Painter {
     uint32_t run_bin = Lens::kOutside;
     uint32_t run_length = 0;
     for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
-      const uint32_t bin = lens_.bin(lens_.spot(view_, i));
+      const uint32_t bin = bin_of(lens_, i, sieved);
       if (bin != run_bin) add(std::exchange(run_bin, bin), std::exchange(run_length, 0));
       ++run_length;
       if (bin == Lens::kOutside || by_position()) continue;
-      const std::atomic_ref lowest(stand_ins_[bin]);
-      const uint32_t shuffled = shuffle(view_.id(i));
-      for (uint32_t seen = lowest; shuffled < seen && !lowest.compare_exchange_weak(seen, shuffled);) {
-      }
+      lower(stand_ins_[bin], shuffle(view_.id(i)));
     }
     add(run_bin, run_length);
   }
 
-  void collect_sprites(uint32_t visible) override {
+  void collect_sprites(uint32_t visible, const PackedDye& sieve) override {
     sprites_.resize(visible);
     std::atomic<size_t> next = 0;
-    for_visible_blocks([&](size_t b) {
+    for_visible_blocks(lens_, sieve, [&](size_t b, const BlockMarks& sieved) {
       for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
-        if (lens_.bin(lens_.spot(view_, i)) != Lens::kOutside) sprites_[next++] = static_cast<uint32_t>(i);
+        if (bin_of(lens_, i, sieved) != Lens::kOutside) sprites_[next++] = static_cast<uint32_t>(i);
       }
     });
     std::sort(sprites_.begin(), sprites_.end(),
               [&](uint32_t a, uint32_t b) { return shuffle(view_.id(a)) < shuffle(view_.id(b)); });
   }
 
-  std::shared_ptr<const void> mark_sprites(const PackedModel& now, const PackedModel& before) override {
+  std::shared_ptr<const void> mark_sprites(const PackedDye& now, const PackedDye& before) override {
     std::vector<Sprite> sprites(sprites_.size());
     mark_items(
         sprites.size(), now, before, [&](size_t i, float* point) { copy_point(sprites_[i], point); },
@@ -123,7 +135,7 @@ class CpuPainter final : public Painter {
     return share(std::move(sprites));
   }
 
-  std::shared_ptr<const void> mark_bins(const PackedModel& now, const PackedModel& before) override {
+  std::shared_ptr<const void> mark_bins(const PackedDye& now, const PackedDye& before) override {
     std::vector<Bin> bins(counts_.size());
     mark_items(
         occupied_.size(), now, before,
@@ -142,11 +154,30 @@ class CpuPainter final : public Painter {
     return share(std::move(bins));
   }
 
+  uint64_t best_pick(const Viewport& window, const PackedDye& sieve) override {
+    const std::vector<float> weights = window.weights();
+    const Lens lens = window.lens(weights.data());
+    uint64_t best = ~uint64_t{0};
+    for_visible_blocks(lens, sieve, [&](size_t b, const BlockMarks& sieved) {
+      for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
+        if (bin_of(lens, i, sieved) != Lens::kOutside) lower(best, lens.pick_rank(view_, i));
+      }
+    });
+    return best;
+  }
+
+  uint32_t bin_of(const Lens& lens, size_t position, const BlockMarks& sieved) const {
+    return is_hidden(sieved[position % kBlockPoints]) ? Lens::kOutside : lens.bin(lens.spot(view_, position));
+  }
+
+  // Calls visit(block, its marks under the sieve).
   template <typename Visit>
-  void for_visible_blocks(const Visit& visit) const {
+  void for_visible_blocks(const Lens& lens, const PackedDye& sieve, const Visit& visit) const {
     Slices(view_.blocks(), 64, 256).run([&](size_t, size_t begin, size_t end) {
+      Marker marker(sieve);
       for (size_t b = begin; b < end; ++b) {
-        if (!points_->tiled() || !lens_.misses(points_->leaves()[b].box)) visit(b);
+        if (!points_->tiled() || !lens.misses(points_->leaves()[b].box))
+          visit(b, marker.mark(view_.block(b)));
       }
     });
   }
@@ -157,7 +188,7 @@ class CpuPainter final : public Painter {
 
   // Gathers the point that stands for each item into blocks, marks those, and hands the marks to `keep`.
   template <typename Gather, typename Keep>
-  void mark_items(size_t count, const PackedModel& now, const PackedModel& before, const Gather& gather,
+  void mark_items(size_t count, const PackedDye& now, const PackedDye& before, const Gather& gather,
                   const Keep& keep) const {
     Slices(blocks_for(count), 16, 64).run([&](size_t, size_t begin, size_t end) {
       Marker marker_now(now);

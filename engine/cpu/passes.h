@@ -18,6 +18,27 @@ inline std::vector<double> add_in_order(std::vector<std::vector<double>> parts) 
 // Those of `from` that can win a point of the box or, in a mixture, get a share of one.
 void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept);
 
+// Scores blocks under one model, each against the clusters that can matter in it. One for each thread.
+class BlockScorer {
+ public:
+  BlockScorer(const Points& points, const ModelView& model)
+      : posteriors(model), points_(points), model_(model), all_(all_clusters(model.k)) {}
+
+  // Fills the labels and, unless the model is plain centres, the scores. Returns the clusters that were
+  // tried.
+  Candidates score(size_t block);
+
+  Posteriors posteriors;
+
+ private:
+  const Points& points_;
+  ModelView model_;
+  std::vector<uint16_t> all_;
+  size_t group_ = SIZE_MAX;
+  std::vector<uint16_t> in_group_;
+  std::vector<uint16_t> in_leaf_;
+};
+
 ExactSums kmeans_on_tiles(const Points& points, const ModelView& centres, const ModelView& previous,
                           Progress& progress);
 ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
@@ -25,7 +46,12 @@ ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vect
 
 std::vector<double> mixture_moments(const Points& points, const ModelView& model, bool in_double,
                                     Progress& progress);
+
 Labels label_points(const Points& points, const ModelView& model);
+std::vector<uint32_t> cross_labels(const Points& points, const ModelView& a, const ModelView& b,
+                                   Progress& progress);
+std::vector<uint32_t> first_members(const Points& points, const ModelView& model, size_t c, size_t most,
+                                    Progress& progress);
 
 std::unique_ptr<Gaps> make_gaps(const Points& points);
 

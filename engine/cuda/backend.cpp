@@ -73,6 +73,15 @@ class Bench {
     return sums;
   }
 
+  // Runs pass(places) and returns the points that took them, best first.
+  template <typename Pass>
+  std::vector<uint32_t> podium(size_t count, const Pass& pass) {
+    pass(Places{cells_.fill_bytes(count, 0xFF, stream), static_cast<uint32_t>(count)});
+    Podium podium(count);
+    for (const uint64_t rank : cells_.download(count, stream)) podium.offer(rank);
+    return podium.points();
+  }
+
   const std::shared_ptr<const Points> points;
   const PointsView view;
   const Stream stream;
@@ -113,17 +122,14 @@ class CudaGaps final : public Gaps {
   }
 
   std::vector<uint32_t> winners(const Race& race, size_t count) override {
-    run_race(bench_.stream, bench_.view, gaps_.get(), race, ranks_.fill_bytes(count, 0xFF, bench_.stream),
-             static_cast<uint32_t>(count));
-    Podium podium(count);
-    for (const uint64_t rank : ranks_.download(count, bench_.stream)) podium.offer(rank);
-    return podium.points();
+    return bench_.podium(count, [&](const Places& places) {
+      run_race(bench_.stream, bench_.view, gaps_.get(), race, places);
+    });
   }
 
  private:
   Bench& bench_;
   Array<float> gaps_;
-  Array<unsigned long long> ranks_;
 };
 
 class CudaBackend final : public FloatBackend {
@@ -140,6 +146,29 @@ class CudaBackend final : public FloatBackend {
     Labels labels{clusters.download(n, bench_.stream)};
     if (model.is_mixture()) labels.probabilities = probabilities.download(n, bench_.stream);
     return labels;
+  }
+
+  std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
+    const ModelView first = bench_.upload(0, a);
+    const ModelView second = bench_.upload(1, b);
+    crossed_.fill_bytes(a.k() * b.k(), 0, bench_.stream);
+    const size_t blocks =
+        std::min(bench_.blocks_per_launch(first, 1024), bench_.blocks_per_launch(second, 1024));
+    bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t) {
+      cross_labels(bench_.stream, part, first, second, crossed_.get());
+    });
+    return crossed_.download(a.k() * b.k(), bench_.stream);
+  }
+
+  std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
+    const ModelView view = bench_.upload(0, model);
+    return bench_.podium(most, [&](const Places& places) {
+      bench_.in_stretches(bench_.blocks_per_launch(view, 1024), progress,
+                          [&](const PointsView& part, size_t first) {
+                            first_members(bench_.stream, bench_.view, first * kBlockPoints, part.n, view,
+                                          static_cast<uint32_t>(c), places);
+                          });
+    });
   }
 
   std::unique_ptr<Gaps> gaps() override { return std::make_unique<CudaGaps>(bench_); }
@@ -196,6 +225,7 @@ class CudaBackend final : public FloatBackend {
   const Points& points_;
   Array<uint32_t> open_leaves_;
   Array<uint16_t> labels_;
+  Array<uint32_t> crossed_;
   Array<Lead> leads_;
   Array<float> offsets_;
 };

@@ -48,20 +48,13 @@ __global__ void roots_kernel(PointsView points, const float* gaps, Rows rows) {
   add_terms(points, rows, [&](size_t i, uint32_t) { return sqrtf(gaps[i]); });
 }
 
-// Each place keeps the lower of two ranks and passes the higher on, so the podium ends up sorted whatever the
-// order of arrival. Reading first spares nearly all of the atomics.
-__global__ void race_kernel(PointsView points, const float* gaps, Race race, unsigned long long* podium,
-                            uint32_t places) {
+__global__ void race_kernel(PointsView points, const float* gaps, Race race, Places places) {
   if (warp_index() >= points.blocks()) return;
-  const volatile unsigned long long* standing = podium;
-  const uint64_t bar = standing[places - 1];
+  const uint64_t bar = bar_of(places);
   for (uint32_t p = 0; p < kLanePoints; ++p) {
     const size_t i = warp_index() * kBlockPoints + p * kLanes + lane();
-    unsigned long long rank = race.rank(gaps[i], points.id(i), bar);
-    if (rank >= bar || rank >= standing[places - 1]) continue;
-    for (uint32_t place = 0; place < places && rank != kNoRank; ++place) {
-      if (rank < standing[place]) rank = max(rank, atomicMin(podium + place, rank));
-    }
+    const uint64_t rank = race.rank(gaps[i], points.id(i), bar);
+    if (rank < bar) offer(places, rank);
   }
 }
 
@@ -90,9 +83,8 @@ void total_gap_roots(const Stream& stream, PointsView points, const float* gaps,
   launch<roots_kernel>(stream, "adding distances", rows.count * kLanes, points, gaps, rows);
 }
 
-void run_race(const Stream& stream, PointsView points, const float* gaps, Race race,
-              unsigned long long* podium, uint32_t places) {
-  launch<race_kernel>(stream, "picking points", points.blocks() * kLanes, points, gaps, race, podium, places);
+void run_race(const Stream& stream, PointsView points, const float* gaps, Race race, const Places& places) {
+  launch<race_kernel>(stream, "picking points", points.blocks() * kLanes, points, gaps, race, places);
 }
 
 }  // namespace kstep::cuda

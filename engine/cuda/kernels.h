@@ -18,6 +18,12 @@ struct Rows {
   size_t blocks_each = 0;
 };
 
+// For the lowest ranks that a kernel comes across. Each starts out as kNoRank.
+struct Places {
+  unsigned long long* ranks;
+  uint32_t count;
+};
+
 // reduce.cu
 cudaError_t load_a_kernel();
 void add_rows(const Stream& stream, const Rows& rows, double* totals);
@@ -65,6 +71,10 @@ void moments_dense(const Stream& stream, PointsView points, ModelView model, boo
 // labels.cu. `probabilities` may be null.
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,
                   float* probabilities);
+void cross_labels(const Stream& stream, PointsView points, ModelView a, ModelView b, uint32_t* counts);
+// Looks among `count` positions from `first` on.
+void first_members(const Stream& stream, PointsView points, size_t first, size_t count, ModelView model,
+                   uint32_t c, const Places& places);
 
 // gaps.cu
 void reset_gaps(const Stream& stream, PointsView points, float* gaps);
@@ -74,23 +84,25 @@ void measure_gaps(const Stream& stream, PointsView points, ModelView labelling, 
 void total_gaps_with(const Stream& stream, PointsView points, const float* gaps, ModelView candidates,
                      const Rows& rows);
 void total_gap_roots(const Stream& stream, PointsView points, const float* gaps, const Rows& rows);
-void run_race(const Stream& stream, PointsView points, const float* gaps, Race race,
-              unsigned long long* podium, uint32_t places);
+void run_race(const Stream& stream, PointsView points, const float* gaps, Race race, const Places& places);
 
-// What colours the points: known classes if there are any, or else two models.
+// What colours the points: known classes if there are any, or else two dyes.
 struct Colouring {
   const uint16_t* classes;
-  ModelView now;
-  ModelView before;
+  Dye now;
+  Dye before;
 };
 
 // paint.cu. `stand_ins` takes each bin's lowest shuffled point. It is null where position decides colour.
-void count_bins(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, uint32_t* counts,
-                uint32_t* stand_ins);
+// Points that `sieve` hides are passed over.
+void count_bins(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, const Dye& sieve,
+                uint32_t* counts, uint32_t* stand_ins);
 // Cell 0 of the histogram takes the number of points.
 void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram);
-void list_visible(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, uint32_t* next,
-                  uint32_t* shuffled, uint32_t* positions);
+void list_visible(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens,
+                  const Dye& sieve, uint32_t* next, uint32_t* shuffled, uint32_t* positions);
+void pick_point(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, const Dye& sieve,
+                const Places& best);
 void mark_sprites(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* positions,
                   uint32_t count, const Colouring& colouring, Sprite* sprites);
 void mark_bins(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* counts,

@@ -1,4 +1,4 @@
-// Each point's cluster, and its probability under a mixture, in the dataset's order.
+// Each point's cluster: written out, crossed with that under another model, or looked for.
 #include "engine/cuda/warp.cuh"
 
 namespace kstep::cuda {
@@ -17,11 +17,38 @@ __global__ void labels_kernel(PointsView points, ModelView model, uint16_t* clus
   probabilities[points.id(i)] = 1 / total;
 }
 
+__global__ void cross_kernel(PointsView points, ModelView a, ModelView b, uint32_t* counts) {
+  const size_t i = thread_index();
+  uint32_t cell = ~uint32_t{0};
+  if (i < points.n) {
+    cell = judge(points.point(i), kBlockPoints, a).cluster * b.k +
+           judge(points.point(i), kBlockPoints, b).cluster;
+  }
+  add_merged(counts, cell, i < points.n);
+}
+
+__global__ void members_kernel(PointsView points, size_t first, size_t count, ModelView model, uint32_t c,
+                               Places places) {
+  if (thread_index() >= count) return;
+  const size_t i = first + thread_index();
+  if (points.id(i) < bar_of(places) && judge(points.point(i), kBlockPoints, model).cluster == c)
+    offer(places, points.id(i));
+}
+
 }  // namespace
 
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,
                   float* probabilities) {
   launch<labels_kernel>(stream, "labelling points", points.n, points, model, clusters, probabilities);
+}
+
+void cross_labels(const Stream& stream, PointsView points, ModelView a, ModelView b, uint32_t* counts) {
+  launch<cross_kernel>(stream, "comparing labels", points.n, points, a, b, counts);
+}
+
+void first_members(const Stream& stream, PointsView points, size_t first, size_t count, ModelView model,
+                   uint32_t c, const Places& places) {
+  launch<members_kernel>(stream, "finding a cluster's rows", count, points, first, count, model, c, places);
 }
 
 }  // namespace kstep::cuda

@@ -8,25 +8,20 @@ constexpr uint32_t kLevelWarps = 2048;
 
 // Has the warp call visit(position, bin) for each point of a block; the bin is kOutside for one not in view.
 template <typename Visit>
-__device__ void visit_block(const PointsView& points, size_t block, const Lens& lens, const Visit& visit) {
+__device__ void visit_block(const PointsView& points, size_t block, const Lens& lens, const Dye& sieve,
+                            const Visit& visit) {
   uint32_t bins[kLanePoints];
 #pragma unroll
   for (uint32_t p = 0; p < kLanePoints; ++p) {
     const size_t i = block * kBlockPoints + p * kLanes + lane();
     bins[p] = i < points.n ? lens.bin(lens.spot(points, i)) : Lens::kOutside;
+    if (bins[p] != Lens::kOutside && sieve.hides(points.point(i), kBlockPoints)) bins[p] = Lens::kOutside;
   }
 #pragma unroll
   for (uint32_t p = 0; p < kLanePoints; ++p) visit(block * kBlockPoints + p * kLanes + lane(), bins[p]);
 }
 
-// Lanes that share a cell add to it once.
-template <typename Count>
-__device__ void add_merged(Count* cells, uint32_t cell, bool counts) {
-  const uint32_t peers = __match_any_sync(kAllLanes, cell);
-  if (counts && lane() == __ffs(peers) - 1U) atomicAdd(cells + cell, static_cast<Count>(__popc(peers)));
-}
-
-__global__ void count_kernel(PointsView points, TilesView tiles, Lens lens, uint32_t* counts,
+__global__ void count_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, uint32_t* counts,
                              uint32_t* stand_ins) {
   const size_t block = warp_index();
   if (block >= points.blocks()) return;
@@ -38,7 +33,7 @@ __global__ void count_kernel(PointsView points, TilesView tiles, Lens lens, uint
       return;
     }
   }
-  visit_block(points, block, lens, [&](size_t i, uint32_t bin) {
+  visit_block(points, block, lens, sieve, [&](size_t i, uint32_t bin) {
     add_merged(counts, bin, bin != Lens::kOutside);
     if (stand_ins == nullptr || bin == Lens::kOutside) return;
     const uint32_t shuffled = shuffle(points.id(i));
@@ -58,11 +53,11 @@ __global__ void levels_kernel(const uint32_t* counts, size_t bins, unsigned long
   if (lane() == 0) atomicAdd(histogram, points);
 }
 
-__global__ void list_kernel(PointsView points, TilesView tiles, Lens lens, uint32_t* next, uint32_t* shuffled,
-                            uint32_t* positions) {
+__global__ void list_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, uint32_t* next,
+                            uint32_t* shuffled, uint32_t* positions) {
   const size_t block = warp_index();
   if (block >= points.blocks() || (tiles.leaves != nullptr && lens.misses(tiles.leaves[block].box))) return;
-  visit_block(points, block, lens, [&](size_t i, uint32_t bin) {
+  visit_block(points, block, lens, sieve, [&](size_t i, uint32_t bin) {
     if (bin == Lens::kOutside) return;
     const uint32_t place = atomicAdd(next, 1);
     shuffled[place] = shuffle(points.id(i));
@@ -70,11 +65,18 @@ __global__ void list_kernel(PointsView points, TilesView tiles, Lens lens, uint3
   });
 }
 
+__global__ void pick_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, Places best) {
+  const size_t block = warp_index();
+  if (block >= points.blocks() || (tiles.leaves != nullptr && lens.misses(tiles.leaves[block].box))) return;
+  visit_block(points, block, lens, sieve, [&](size_t i, uint32_t bin) {
+    if (bin != Lens::kOutside) offer(best, lens.pick_rank(points, i));
+  });
+}
+
 __device__ Bin mark_point(const float* point, size_t stride, uint32_t id, const Colouring& colouring) {
   if (colouring.classes != nullptr)
     return {mark_of_class(colouring.classes[id]), mark_of_class(colouring.classes[id])};
-  return {mark_of(judge(point, stride, colouring.now), colouring.now),
-          mark_of(judge(point, stride, colouring.before), colouring.before)};
+  return {colouring.now.mark(point, stride), colouring.before.mark(point, stride)};
 }
 
 __global__ void sprites_kernel(PointsView points, Lens lens, const uint32_t* positions, uint32_t count,
@@ -97,7 +99,7 @@ __global__ void bins_kernel(PointsView points, Lens lens, const uint32_t* counts
   } else if (counts[i] > 0) {
     float point[2];
     lens.middle(static_cast<uint32_t>(i), point, 1);
-    colouring.now.d = colouring.before.d = 2;  // known here, so the loops over it unroll
+    colouring.now.model.d = colouring.before.model.d = 2;  // known here, so the loops over it unroll
     bin = mark_point(point, 1, 0, colouring);
   }
   bins[i] = {bin.now | level_of(counts[i]) << kLevelShift, bin.before};
@@ -105,9 +107,9 @@ __global__ void bins_kernel(PointsView points, Lens lens, const uint32_t* counts
 
 }  // namespace
 
-void count_bins(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, uint32_t* counts,
-                uint32_t* stand_ins) {
-  launch<count_kernel>(stream, "binning points", points.blocks() * kLanes, points, tiles, lens, counts,
+void count_bins(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, const Dye& sieve,
+                uint32_t* counts, uint32_t* stand_ins) {
+  launch<count_kernel>(stream, "binning points", points.blocks() * kLanes, points, tiles, lens, sieve, counts,
                        stand_ins);
 }
 
@@ -115,10 +117,15 @@ void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, uns
   launch<levels_kernel>(stream, "measuring density", kLevelWarps * kLanes, counts, bins, histogram);
 }
 
-void list_visible(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, uint32_t* next,
-                  uint32_t* shuffled, uint32_t* positions) {
-  launch<list_kernel>(stream, "listing points in view", points.blocks() * kLanes, points, tiles, lens, next,
-                      shuffled, positions);
+void list_visible(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens,
+                  const Dye& sieve, uint32_t* next, uint32_t* shuffled, uint32_t* positions) {
+  launch<list_kernel>(stream, "listing points in view", points.blocks() * kLanes, points, tiles, lens, sieve,
+                      next, shuffled, positions);
+}
+
+void pick_point(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, const Dye& sieve,
+                const Places& best) {
+  launch<pick_kernel>(stream, "picking a point", points.blocks() * kLanes, points, tiles, lens, sieve, best);
 }
 
 void mark_sprites(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* positions,

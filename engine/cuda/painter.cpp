@@ -30,16 +30,16 @@ class PicturePool {
 class CudaPainter final : public Painter {
  public:
   CudaPainter(std::shared_ptr<const Points> points, int block_size)
-      : Painter(points->data, true), points_(std::move(points)), stream_(block_size) {}
+      : Painter(points->data, points->tiled(), true), points_(std::move(points)), stream_(block_size) {}
 
  private:
-  Histogram count(const Viewport& viewport, const Classes& classes) override {
+  Histogram count(const Viewport& viewport, const Classes& classes, const PackedDye& sieve) override {
     if (classes && classes != classes_) device_classes_.upload(*classes, stream_);
     classes_ = classes;
     lens_ = viewport.lens(weights_.upload(viewport.weights(), stream_));
     stand_ins_ =
         points_->tiled() && !classes ? nullptr : stand_in_memory_.fill_bytes(viewport.bins(), 0xFF, stream_);
-    count_bins(stream_, points_->view(), points_->tiles(), lens_,
+    count_bins(stream_, points_->view(), points_->tiles(), lens_, upload(0, sieve),
                counts_.fill_bytes(viewport.bins(), 0, stream_), stand_ins_);
     count_levels(stream_, counts_.get(), viewport.bins(), levels_.fill_bytes(kLevels, 0, stream_));
     const std::vector<unsigned long long> levels = levels_.download(kLevels, stream_);
@@ -48,17 +48,17 @@ class CudaPainter final : public Painter {
     return histogram;
   }
 
-  void collect_sprites(uint32_t visible) override {
+  void collect_sprites(uint32_t visible, const PackedDye& sieve) override {
     for (Array<uint32_t>* array : {&order_.keys, &order_.values, &order_.spare_keys, &order_.spare_values}) {
       array->reserve(kMaxSprites);
     }
-    list_visible(stream_, points_->view(), points_->tiles(), lens_, next_.fill_bytes(1, 0, stream_),
-                 order_.keys.get(), order_.values.get());
+    list_visible(stream_, points_->view(), points_->tiles(), lens_, upload(0, sieve),
+                 next_.fill_bytes(1, 0, stream_), order_.keys.get(), order_.values.get());
     sort_by_key(stream_, order_, visible);
     sprite_count_ = visible;
   }
 
-  std::shared_ptr<const void> mark_sprites(const PackedModel& now, const PackedModel& before) override {
+  std::shared_ptr<const void> mark_sprites(const PackedDye& now, const PackedDye& before) override {
     const std::shared_ptr<void> memory = pool_.borrow(sprite_count_ * sizeof(Sprite));
     cuda::mark_sprites(stream_, points_->view(), lens_, order_.values.get(), sprite_count_,
                        colouring(now, before), static_cast<Sprite*>(memory.get()));
@@ -66,7 +66,7 @@ class CudaPainter final : public Painter {
     return memory;
   }
 
-  std::shared_ptr<const void> mark_bins(const PackedModel& now, const PackedModel& before) override {
+  std::shared_ptr<const void> mark_bins(const PackedDye& now, const PackedDye& before) override {
     const std::shared_ptr<void> memory = pool_.borrow(size_t{lens_.width} * lens_.height * sizeof(Bin));
     cuda::mark_bins(stream_, points_->view(), lens_, counts_.get(), stand_ins_, colouring(now, before),
                     static_cast<Bin*>(memory.get()));
@@ -74,14 +74,27 @@ class CudaPainter final : public Painter {
     return memory;
   }
 
-  Colouring colouring(const PackedModel& now, const PackedModel& before) {
-    return {classes_ ? device_classes_.get() : nullptr, models_.upload(0, now, stream_),
-            models_.upload(1, before, stream_)};
+  uint64_t best_pick(const Viewport& window, const PackedDye& sieve) override {
+    const Lens lens = window.lens(pick_weights_.upload(window.weights(), stream_));
+    pick_point(stream_, points_->view(), points_->tiles(), lens, upload(0, sieve),
+               {picked_.fill_bytes(1, 0xFF, stream_), 1});
+    return picked_.download(1, stream_)[0];
+  }
+
+  Colouring colouring(const PackedDye& now, const PackedDye& before) {
+    return {classes_ ? device_classes_.get() : nullptr, upload(0, now), upload(1, before)};
+  }
+
+  Dye upload(int slot, const PackedDye& dye) {
+    return dye.at(models_.upload(slot, dye.model(), stream_), inks_[slot].upload(dye.inks(), stream_));
   }
 
   std::shared_ptr<const Points> points_;
   Stream stream_;
   ModelSlots models_;
+  Array<uint16_t> inks_[2];
+  Array<float> pick_weights_;
+  Array<unsigned long long> picked_;
   PicturePool pool_;
   Array<unsigned long long> levels_;
   Array<uint32_t> next_;

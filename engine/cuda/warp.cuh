@@ -48,6 +48,28 @@ __device__ T warp_min(T value) {
   return value;
 }
 
+// Lanes that share a cell add to it once.
+template <typename Count>
+__device__ void add_merged(Count* cells, uint32_t cell, bool counts) {
+  const uint32_t peers = __match_any_sync(kAllLanes, cell);
+  if (counts && lane() == __ffs(peers) - 1U) atomicAdd(cells + cell, static_cast<Count>(__popc(peers)));
+}
+
+// The rank to beat, as it stands.
+__device__ inline uint64_t bar_of(const Places& places) {
+  return static_cast<const volatile unsigned long long*>(places.ranks)[places.count - 1];
+}
+
+// Each place keeps the lower of two ranks and passes the higher on, so the places end up sorted whatever the
+// order of arrival. Reading first spares nearly all of the atomics.
+__device__ inline void offer(const Places& places, unsigned long long rank) {
+  if (rank >= bar_of(places)) return;
+  const volatile unsigned long long* standing = places.ranks;
+  for (uint32_t place = 0; place < places.count && rank != kNoRank; ++place) {
+    if (rank < standing[place]) rank = max(rank, atomicMin(places.ranks + place, rank));
+  }
+}
+
 // Tests the k clusters, a lane to each, and has the whole warp visit those that pass, in ascending order.
 template <typename Test, typename Visit>
 __device__ void for_each_passing(uint32_t k, const Test& test, const Visit& visit) {

@@ -1,8 +1,10 @@
 // Data as read: named columns of doubles, before any are chosen or scaled.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -50,5 +52,14 @@ struct Table {
   std::optional<size_t> k;                        // the number of clusters, where the source gives one
   std::vector<std::vector<uint64_t>> start_rows;  // a NetCDF task's starting rows, a list for each restart
 };
+
+// For a table that is held as a list of values for each column.
+inline Table::Reader reader_of(std::vector<std::vector<double>> values) {
+  return [shared = std::make_shared<const std::vector<std::vector<double>>>(std::move(values))](
+             std::span<const size_t> columns, uint64_t first, size_t count, double* out) {
+    for (size_t c = 0; c < columns.size(); ++c)
+      std::copy_n(&(*shared)[columns[c]][first], count, out + c * count);
+  };
+}
 
 }  // namespace kstep

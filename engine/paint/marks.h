@@ -4,6 +4,8 @@
 // shaders/marks.glsl reads what is written here.
 #pragma once
 
+#include <cstring>
+
 #include "engine/base/random.h"
 #include "engine/data/plane.h"
 #include "engine/data/tiles.h"
@@ -11,10 +13,12 @@
 
 namespace kstep {
 
-// Bits 0 to 12: the cluster plus one, or 0 for none. Bits 13 to 20: how sure, from 0 to 255.
+// Bits 0 to 12: its cluster's ink, which is the number of a colour plus one, 0 for none, or kHiddenInk.
+// Bits 13 to 20: its shade, from 0 to 255.
 // Bits 21 and up, in a bin's `now`: its density level.
 using Mark = uint32_t;
-constexpr int kSurenessShift = 13;
+constexpr uint16_t kHiddenInk = 0x1FFF;
+constexpr int kShadeShift = 13;
 constexpr int kLevelShift = 21;
 
 struct Sprite {
@@ -29,14 +33,58 @@ struct Bin {
 // With no more points than this in view, each is drawn as a sprite.
 constexpr uint32_t kMaxSprites = 50000;
 
-// Sureness is the lead of the winner's responsibility over the runner-up's, as a share of the two.
-KSTEP_HD Mark mark_of(const Verdict& verdict, const ModelView& model) {
-  if (model.k == 0) return 0;
-  const float ratio = model.hard ? 0 : share_of(verdict.runner_up, verdict.top, model);
-  return (verdict.cluster + 1) | static_cast<uint32_t>(255.5F * (1 - ratio) / (1 + ratio)) << kSurenessShift;
-}
+// What a mark's shade measures.
+enum class Shade : uint8_t {
+  sureness,  // the lead of the winner's responsibility over the runner-up's, as a share of the two
+  doubt,  // the runner-up's responsibility over the winner's; in k-means, the nearest distance over the next
+  distance,        // from the winner, as a share of the reach; in a mixture, the Mahalanobis distance
+  responsibility,  // of one component
+};
 
-KSTEP_HD Mark mark_of_class(uint16_t known) { return known | 255U << kSurenessShift; }
+// How one model marks points.
+struct Dye {
+  ModelView model;
+  const uint16_t* inks = nullptr;  // for each cluster
+  Shade shade = Shade::sureness;
+  uint32_t focus = 0;  // whose responsibility; nobody's if there is no such cluster
+  float reach = 1;
+
+  KSTEP_HD bool hides(const float* point, size_t stride) const {
+    return model.k > 0 && inks[judge(point, stride, model).cluster] == kHiddenInk;
+  }
+
+  KSTEP_HD Mark mark(const float* point, size_t stride) const {
+    return model.k == 0 ? 0 : mark(point, stride, judge(point, stride, model));
+  }
+
+  KSTEP_HD Mark mark(const float* point, size_t stride, const Verdict& verdict) const {
+    const float share = fminf(fmaxf(shade_of(point, stride, verdict), 0), 1);  // never NaN
+    return inks[verdict.cluster] | static_cast<uint32_t>(255.5F * share) << kShadeShift;
+  }
+
+ private:
+  KSTEP_HD float shade_of(const float* point, size_t stride, const Verdict& verdict) const {
+    if (model.hard) {
+      if (shade == Shade::doubt) return sqrtf(verdict.top / verdict.runner_up);
+      if (shade == Shade::distance) return sqrtf(-verdict.top) / reach;
+      return shade == Shade::sureness || verdict.cluster == focus ? 1 : 0;
+    }
+    if (shade == Shade::distance) {
+      return sqrtf(2 * (model.log_norm(verdict.cluster) - verdict.top) * model.nats_per_score) / reach;
+    }
+    if (shade == Shade::responsibility) {
+      if (focus >= model.k) return 0;
+      float total = 0;
+      for (uint32_t c = 0; c < model.k; ++c)
+        total += share_of(score(point, stride, model, c), verdict.top, model);
+      return share_of(score(point, stride, model, focus), verdict.top, model) / total;
+    }
+    const float ratio = share_of(verdict.runner_up, verdict.top, model);
+    return shade == Shade::doubt ? ratio : (1 - ratio) / (1 + ratio);
+  }
+};
+
+KSTEP_HD Mark mark_of_class(uint16_t known) { return known | 255U << kShadeShift; }
 
 // A count on a logarithmic scale: exact up to 31, then sixteen levels to a doubling.
 constexpr uint32_t kLevels = 512;
@@ -96,6 +144,16 @@ struct Lens {
       return kOutside;
     }
     return static_cast<uint32_t>(spot.y) * width + static_cast<uint32_t>(spot.x);
+  }
+
+  // The point that is nearest to the middle has the lowest rank. Its id is in the low half.
+  KSTEP_HD uint64_t pick_rank(const PointsView& points, uint64_t position) const {
+    const Spot at = spot(points, position);
+    const float middle_spot[2] = {0.5F * static_cast<float>(width), 0.5F * static_cast<float>(height)};
+    const float distance = squared_distance(at.x, at.y, middle_spot);
+    uint32_t bits = 0;
+    memcpy(&bits, &distance, sizeof bits);
+    return uint64_t{bits} << 32 | points.id(position);
   }
 
   // The rest is for two-dimensional data, where the axes are its two columns in either order.

@@ -1,6 +1,7 @@
 // Turns the points in a viewport into a picture: sprites when they are few, bins when they are many.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -27,13 +28,55 @@ struct Viewport {
 // For each point, in the dataset's order: its known class plus one, or 0 for none.
 using Classes = std::shared_ptr<const std::vector<uint16_t>>;
 
+// A model, and the ink of each of its clusters.
+struct Inking {
+  ModelPtr model;  // null leaves the points grey
+  std::vector<uint16_t> inks;
+
+  // Gives each cluster the colour of its id.
+  static Inking of(ModelPtr model);
+  bool hides_any() const { return std::find(inks.begin(), inks.end(), kHiddenInk) != inks.end(); }
+  bool operator==(const Inking&) const = default;
+};
+
+struct Shading {
+  Shade shade = Shade::sureness;
+  uint32_t focus = 0;
+  float reach = 1;
+
+  bool operator==(const Shading&) const = default;
+};
+
 struct PaintRequest {
   Viewport viewport;
   Classes classes;  // if set, these colour the points in place of the models
-  ModelPtr now;     // null leaves the points grey
-  ModelPtr before;  // what their colours fade from
+  Inking now;
+  Inking before;    // what their colours fade from, or are compared with
+  Shading shading;  // under `now`
 
   bool operator==(const PaintRequest&) const = default;
+};
+
+// Holds what a Dye points to.
+class PackedDye {
+ public:
+  PackedDye() = default;  // marks nothing and hides nothing
+  PackedDye(const Inking& inking, const Shading& shading, const Dataset& data)
+      : model_(inking.model ? PackedModel(*inking.model, data) : PackedModel()),
+        inks_(inking.inks),
+        shading_(shading) {}
+
+  const PackedModel& model() const { return model_; }
+  const std::vector<uint16_t>& inks() const { return inks_; }
+  Dye view() const { return at(model_.view(), inks_.data()); }
+  Dye at(const ModelView& model_copy, const uint16_t* inks_copy) const {
+    return {model_copy, inks_copy, shading_.shade, shading_.focus, shading_.reach};
+  }
+
+ private:
+  PackedModel model_;
+  std::vector<uint16_t> inks_;
+  Shading shading_;
 };
 
 // What was in view, whatever the model.
@@ -62,11 +105,16 @@ using PicturePtr = std::shared_ptr<const Picture>;
 class Painter {
  public:
   // `data` must outlive the painter.
-  Painter(const Dataset& data, bool on_device) : data_(data), on_device_(on_device) {}
+  Painter(const Dataset& data, bool tiled, bool on_device)
+      : data_(data), tiled_(tiled), on_device_(on_device) {}
   virtual ~Painter() = default;
 
-  // The points are visited only when the viewport changes. A new step then costs the same for any n.
+  // The points are visited only when the viewport changes. A new step then costs the same for any n, unless
+  // clusters are hidden in a view where they overlap.
   PicturePtr paint(const PaintRequest& request);
+
+  // Of the points in `window` that `inking` does not hide, the one nearest to its middle.
+  std::optional<uint32_t> pick(const Viewport& window, const Inking& inking);
 
  protected:
   struct Histogram {
@@ -74,16 +122,21 @@ class Painter {
     std::array<uint64_t, kLevels> bins{};  // by density level; level 0 is not counted
   };
 
-  virtual Histogram count(const Viewport& viewport, const Classes& classes) = 0;
-  virtual void collect_sprites(uint32_t visible) = 0;
-  virtual std::shared_ptr<const void> mark_sprites(const PackedModel& now, const PackedModel& before) = 0;
-  virtual std::shared_ptr<const void> mark_bins(const PackedModel& now, const PackedModel& before) = 0;
+  // The points that `sieve` hides are passed over.
+  virtual Histogram count(const Viewport& viewport, const Classes& classes, const PackedDye& sieve) = 0;
+  virtual void collect_sprites(uint32_t visible, const PackedDye& sieve) = 0;
+  virtual uint64_t best_pick(const Viewport& window, const PackedDye& sieve) = 0;  // all ones for none
+
+  virtual std::shared_ptr<const void> mark_sprites(const PackedDye& now, const PackedDye& before) = 0;
+  virtual std::shared_ptr<const void> mark_bins(const PackedDye& now, const PackedDye& before) = 0;
 
  private:
   const Dataset& data_;
+  bool tiled_;
   bool on_device_;
   Viewport counted_;
   Classes counted_classes_;
+  Inking counted_sieve_;
   Census census_;
 };
 

@@ -176,6 +176,30 @@ class ReferenceBackend final : public Backend {
     return labels;
   }
 
+  std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
+    std::vector<uint32_t> counts(a.k() * b.k());
+    Posterior under_a(a);
+    Posterior under_b(b);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      under_a.evaluate(points_[i]);
+      under_b.evaluate(points_[i]);
+      ++counts[under_a.winner * b.k() + under_b.winner];
+      progress.check();
+    }
+    return counts;
+  }
+
+  std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
+    std::vector<uint32_t> found;
+    Posterior posterior(model);
+    for (uint32_t i = 0; i < points_.size() && found.size() < most; ++i) {
+      posterior.evaluate(points_[i]);
+      if (posterior.winner == c) found.push_back(i);
+      progress.check();
+    }
+    return found;
+  }
+
   std::unique_ptr<Gaps> gaps() override { return std::make_unique<ReferenceGaps>(points_); }
 
  private:

@@ -1,4 +1,4 @@
-// All the JSON that kstep writes and reads: the one user of the JSON library, which is slow to compile.
+// The JSON of reports and saved models. The library is slow to compile, so it all stands in one file.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -93,6 +93,19 @@ void add_history(Document& document, const Outcome& outcome) {
   document.add_list("history", history);
 }
 
+Json json_of(const Halt& halt) {
+  const Incident& incident = halt.hit.incident;
+  Json json = {{"rule", halt.hit.breakpoint.text()},
+               {"restart", halt.restart},
+               {"iteration", halt.step->iteration()},
+               {"stage", name_of(halt.step->stage, kStageNames)},
+               {"phase", name_of(halt.step->phase, kPhaseNames)}};
+  if (incident.cluster) json["cluster"] = *incident.cluster;
+  json["message"] = incident.what;
+  if (!incident.remedy.empty()) json["remedy"] = incident.remedy;
+  return json;
+}
+
 // Appends the numbers of nested lists that have exactly this shape.
 void flatten(const Json& value, std::span<const size_t> shape, const char* field,
              std::vector<double>& numbers) {
@@ -157,7 +170,8 @@ std::string as_json(const FitReport& report) {
   add_data(document, report.data);
   document.add("iterations", last.updates);
   document.add("converged", last.converged());
-  document.add("stop_reason", last.stop_reason.empty() ? "paused" : last.stop_reason);
+  document.add("stop_reason", report.halt ? "break" : last.stop_reason.empty() ? "paused" : last.stop_reason);
+  if (report.halt) document.add("break", json_of(*report.halt));
   document.add(model.is_mixture() ? "log_likelihood" : "inertia", report.outcome.score());
   if (model.is_mixture()) {
     const InformationCriteria criteria = information_criteria(last, report.data);
@@ -169,6 +183,9 @@ std::string as_json(const FitReport& report) {
   }
   if (report.adjusted_rand_index) document.add("adjusted_rand_index", *report.adjusted_rand_index);
   add_means(document, "initial_means", to_file_units(*report.outcome.first->model, report.data));
+  if (model.id(model.k() - 1) != model.k() - 1) {
+    document.add_list("ids", model.k(), [&](size_t c) { return model.id(c); });
+  }
   add_means(document, "means", model);
   if (model.is_mixture()) add_covariances(document, model);
   document.add("sizes", last.sums->sizes);

@@ -2,11 +2,19 @@
 // JSON fields.
 #pragma once
 
+#include "engine/analysis/breakpoints.h"
 #include "engine/analysis/sweep.h"
 #include "engine/data/survey.h"
 #include "engine/paint/device.h"
 
 namespace kstep {
+
+// Where a fit hit a breakpoint.
+struct Halt {
+  Hit hit;
+  StepPtr step;
+  size_t restart = 0;
+};
 
 struct FitReport {
   const Dataset& data;
@@ -15,6 +23,7 @@ struct FitReport {
   std::vector<double> restarts;
   std::optional<double> adjusted_rand_index;
   std::vector<std::pair<std::string, double>> timing_ms;
+  std::optional<Halt> halt;
 };
 
 struct SweepReport {
@@ -46,9 +55,6 @@ std::string as_text(const FitReport& report);
 std::string as_text(const SweepReport& report);
 std::string as_text(const TableReport& report);
 std::string as_text(const std::vector<Finding>& findings);
-
-// "cluster 2 is empty"
-std::string describe(const Event& event);
 
 inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};
 

@@ -44,7 +44,7 @@ std::string cluster_table(const Step& step, const Dataset& data) {
   if (model.is_mixture()) rows[0].emplace_back("weight");
   for (const Feature& feature : data.features()) rows[0].push_back(printable(feature.name));
   for (size_t c = 0; c < model.k(); ++c) {
-    Row& row = rows.emplace_back(Row{std::to_string(c), grouped(step.sums->sizes[c])});
+    Row& row = rows.emplace_back(Row{std::to_string(model.id(c)), grouped(step.sums->sizes[c])});
     if (model.is_mixture()) row.push_back(fmt::format("{:.4f}", model.weights[c]));
     for (size_t j = 0; j < model.d; ++j) row.push_back(data.features()[j].text_of(model.mean(c)[j], 5));
   }
@@ -53,12 +53,6 @@ std::string cluster_table(const Step& step, const Dataset& data) {
 
 }  // namespace
 
-std::string describe(const Event& event) {
-  const char* const faults[] = {"is empty", "has collapsed", "had a singular covariance, now repaired",
-                                "starts on top of an earlier one"};
-  return fmt::format("cluster {} {}", event.cluster, faults[static_cast<size_t>(event.kind)]);
-}
-
 std::string as_text(const FitReport& report) {
   const Step& last = *report.outcome.last;
   const bool mixture = last.stage == Stage::em;
@@ -66,9 +60,16 @@ std::string as_text(const FitReport& report) {
   if (mixture)
     text = fmt::format("Gaussian mixture ({})", name_of(last.settings->covariance, kCovarianceNames));
   text += fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend));
-  text += fmt::format("{} after {} ({})", last.converged() ? "Converged" : "Stopped",
-                      counted(static_cast<uint64_t>(last.updates), "iteration"), last.stop_reason);
-  if (report.restarts.size() > 1) text += fmt::format(", the best of {} restarts", report.restarts.size());
+  if (report.halt) {
+    const Halt& halt = *report.halt;
+    text += fmt::format("Breakpoint {} at {}{}: {}", halt.hit.breakpoint.text(), place_of(*halt.step),
+                        halt.restart > 0 ? fmt::format(" of restart {}", halt.restart + 1) : "",
+                        halt.hit.incident.text());
+  } else {
+    text += fmt::format("{} after {} ({})", last.converged() ? "Converged" : "Stopped",
+                        counted(static_cast<uint64_t>(last.updates), "iteration"), last.stop_reason);
+    if (report.restarts.size() > 1) text += fmt::format(", the best of {} restarts", report.restarts.size());
+  }
   text += fmt::format("\n{} {}", mixture ? "Log-likelihood" : "Inertia", rounded(report.outcome.score(), 7));
   if (mixture) {
     const InformationCriteria criteria = information_criteria(last, report.data);
@@ -80,9 +81,9 @@ std::string as_text(const FitReport& report) {
 
   std::string events;
   for (const Record& record : report.outcome.history) {
-    for (const Event& event : record.events) {
-      events += fmt::format("{} iteration {}: {}\n", record.stage == Stage::em ? "EM" : "k-means",
-                            record.iteration, describe(event));
+    if (!record.troubled) continue;
+    for (const Incident& incident : incidents_of(*record.troubled, report.data)) {
+      events += fmt::format("{}: {}\n", place_of(*record.troubled), incident.text());
     }
   }
   if (!events.empty()) text += "\n" + events;

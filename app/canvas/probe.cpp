@@ -1,0 +1,250 @@
+// Rings about points, and the card that says why one of them is in its cluster.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "app/canvas/overlay.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+constexpr size_t kMostFields = 6;  // the wheel brings in the others
+constexpr float kLine = 19;
+
+Vec2 px_of_point(const Scene& scene, const Plane& plane, const Dataset& data, uint32_t point) {
+  const Lens lens{{plane.x.column, plane.y.column}};
+  std::vector<double> stored(data.d());
+  for (size_t j = 0; j < data.d(); ++j) stored[j] = data.points().point(point)[j * kBlockPoints];
+  Vec2 at = project(plane, stored);
+  if (plane.y.column == kStripAxis) at.y = lens.coordinate(1, nullptr, point);
+  return scene.camera.px_from_plane(at);
+}
+
+std::vector<Vec2> means_px(const Scene& scene, const Plane& plane, const PointStory& story) {
+  std::vector<Vec2> means;
+  for (const Claim& claim : story.account.claims)
+    means.push_back(scene.camera.px_from_plane(project(plane, story.model->mean(claim.c))));
+  return means;
+}
+
+// From its logarithm, since a far point's density is beyond a double.
+std::string density_text(double log_density) {
+  const double power = log_density / std::numbers::ln10;
+  if (power > -3 && power < 4) return rounded(std::exp(log_density), 3);
+  if (power < -9999) return "0";
+  return fmt::format("{:.1f}e{:.0f}", std::min(9.9, std::pow(10, power - std::floor(power))),
+                     std::floor(power));
+}
+
+class Card {
+ public:
+  Card(const Pen& pen, const Workspace& workspace, const PointStory& story, bool pinned)
+      : pen_(pen), workspace_(workspace), model_(*story.model), account_(story.account), pinned_(pinned) {}
+
+  // On whichever side of the point hides the fewest of the means that compete for it.
+  Rect place(Vec2 point_px, const std::vector<Vec2>& means, const Rect& area) const {
+    const auto lines =
+        static_cast<float>(account_.claims.size() + std::min(kMostFields, account_.fields.size()));
+    const float width = pen_.px(model_.is_mixture() ? 330 : 280);
+    const float height = pen_.px(144 + kLine * lines);
+    const auto cost = [&](const Rect& rect) {
+      return 9 * (rect.grown(pen_.px(8)).contains(point_px) ? 1 : 0) +
+             std::ranges::count_if(means, [&](Vec2 mean) { return rect.grown(pen_.px(14)).contains(mean); });
+    };
+    std::optional<Rect> best;
+    for (const Vec2 side : {Vec2{1, 1}, Vec2{1, -1}, Vec2{-1, 1}, Vec2{-1, -1}}) {
+      const auto edge = [&](double at, double way, float size, float low, float high) {
+        return std::round(static_cast<float>(std::max<double>(
+            low, std::min<double>(at + way * pen_.px(18) - (way < 0 ? size : 0), high - size))));
+      };
+      const float left = edge(point_px.x, side.x, width, area.left + pen_.px(6), area.right - pen_.px(6));
+      const float top = edge(point_px.y, side.y, height, area.top + pen_.px(6), area.bottom - pen_.px(6));
+      const Rect rect{left, top, left + width, top + height};
+      if (!best || cost(rect) < cost(*best)) best = rect;
+    }
+    return *best;
+  }
+
+  void draw(const Rect& card) {
+    pen_.card(card, 0.96F);
+    inner_ = card.grown(-pen_.px(12));
+    y_ = card.top + pen_.px(19);
+    draw_title();
+    draw_claims();
+    draw_fields(card);
+    draw_itinerary();
+    if (pinned_) Pen::area("probe", card);
+  }
+
+ private:
+  void next_line(float height = kLine) { y_ += pen_.px(height); }
+  void left(float indent, Colour colour, const std::string& text, float room) const {
+    pen_.text(Font::small, {inner_.left + pen_.px(indent), y_}, {}, colour,
+              pen_.shortened(Font::small, text, pen_.px(room)));
+  }
+  void right(Font font, float margin, Colour colour, const std::string& text) const {
+    pen_.text(font, {inner_.right - pen_.px(margin), y_}, {1, 0.5F}, colour, text);
+  }
+
+  void draw_title() {
+    const float width =
+        pen_.text(Font::tag, {inner_.left, y_}, {}, pen_.theme.text, fmt::format("Row {}", account_.row));
+    const Step& step = *workspace_.shown_step();
+    // After an update the centroids have moved on from where they were when the point chose.
+    const char* when = !step.labelling                ? "not assigned yet"
+                       : step.labelling != step.model ? "as last assigned"
+                                                      : "";
+    pen_.text(Font::small, {inner_.left + width + pen_.px(8), y_}, {}, pen_.theme.secondary_text, when);
+    if (pinned_ && workspace_.view().shows(Layer::controls)) {
+      const Breakpoint watch{Breakpoint::Kind::row, static_cast<double>(account_.row)};
+      const std::string word =
+          std::ranges::count(workspace_.player().breakpoints, watch) > 0 ? "Watched" : "Watch";
+      const Vec2 close{inner_.right + pen_.px(7) - pen_.link_width(Font::body, "×"), y_};
+      pen_.link(Font::small, close - Vec2{pen_.link_width(Font::small, word), 0}, pen_.theme.accent, word,
+                {"watch"}, "Pause when it changes cluster (W)");
+      pen_.link(Font::body, close, pen_.theme.secondary_text, "×", {"probe", "none"});
+    }
+    next_line(26);
+  }
+
+  void draw_claims() {
+    const Colour quiet = pen_.theme.secondary_text;
+    const bool mixture = model_.is_mixture();
+    left(0, quiet, mixture ? "component" : "centroid", 90);
+    if (mixture) right(Font::small, 106, quiet, "weight × density");
+    right(Font::small, 0, quiet, mixture ? "responsibility" : "distance");
+    for (const Claim& claim : account_.claims) {
+      next_line();
+      const Colour colour = &claim == account_.claims.data() ? pen_.theme.text : quiet;
+      pen_.dot({inner_.left + pen_.px(5), y_}, 4.5F, pen_.theme.cluster(model_.id(claim.c)));
+      left(16, colour, std::to_string(model_.id(claim.c)), 60);
+      if (mixture) {
+        right(
+            Font::number, 106, colour,
+            fmt::format("{} × {:>8}", rounded(model_.weights[claim.c], 2), density_text(claim.log_density)));
+        right(Font::number, 0, colour, fmt::format("→ {:>5.1f}%", 100 * claim.responsibility));
+      } else {
+        if (&claim == account_.claims.data()) left(50, quiet, "nearest", 80);
+        right(Font::number, 0, colour, rounded(claim.distance, 4));
+      }
+    }
+    next_line(26);
+  }
+
+  void draw_fields(const Rect& card) {
+    const size_t count = account_.fields.size();
+    int& first = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("first field"));
+    const ImGuiIO& io = ImGui::GetIO();
+    if (pinned_ && card.contains({io.MousePos.x, io.MousePos.y}) && io.MouseWheel != 0)
+      first += io.MouseWheel < 0 ? 2 : -2;
+    first = pinned_ ? std::clamp(first, 0, static_cast<int>(count - std::min(kMostFields, count))) : 0;
+
+    const Colour quiet = pen_.theme.secondary_text;
+    const float room = inner_.width() / pen_.scale - 84;
+    left(0, quiet,
+         count > kMostFields ? fmt::format("columns {} to {} of {}{}", first + 1, first + kMostFields, count,
+                                           pinned_ ? " (scroll)" : "")
+                             : "column",
+         room - 16);
+    right(Font::small, 0, quiet, "share of distance");
+    for (const Field& field : std::span(account_.fields).subspan(first, std::min(kMostFields, count))) {
+      next_line();
+      const std::string value = pen_.shortened(Font::small, field.value, pen_.px(0.72F * room));
+      right(Font::small, 84, pen_.theme.text, value);
+      left(0, quiet, field.name,
+           room - 8 - static_cast<float>(pen_.measure(Font::small, value).x) / pen_.scale);
+      if (!field.share) continue;
+      right(Font::small, 0, quiet, fmt::format("{}%", std::lround(100 * *field.share)));
+      const float bar = inner_.right - pen_.px(74);
+      const auto y = static_cast<float>(y_);
+      pen_.box({bar, y - pen_.px(3), bar + pen_.px(36), y + pen_.px(3)}, pen_.theme.border, 1);
+      pen_.box({bar, y - pen_.px(3),
+                bar + pen_.px(36 * std::clamp(static_cast<float>(*field.share), 0.0F, 1.0F)), y + pen_.px(3)},
+               quiet, 1);
+    }
+    next_line(26);
+  }
+
+  // A strip with the run's steps from left to right, each in the colour of the point's cluster.
+  void draw_itinerary() {
+    const Itinerary* itinerary = workspace_.inspector().itinerary();
+    left(0, pen_.theme.secondary_text, "its cluster, step by step", 180);
+    const Player& player = workspace_.player();
+    const auto top = static_cast<float>(y_) + pen_.px(14);
+    const auto x_of = [&](double position) {
+      return std::round(inner_.left +
+                        inner_.width() * static_cast<float>(std::min(
+                                             1.0, position / static_cast<double>(player.steps().size()))));
+    };
+    pen_.box({inner_.left, top, inner_.right, top + pen_.px(10)}, pen_.theme.border);
+    if (itinerary == nullptr || workspace_.job()->data().row_of(itinerary->point) != account_.row) return;
+    const std::vector<Itinerary::Stay>& stays = itinerary->stays;
+    if (!stays.empty())
+      right(Font::small, 0, pen_.theme.secondary_text,
+            stays.size() == 1 ? "never moved" : counted(stays.size() - 1, "move"));
+    for (size_t i = 0; i < stays.size(); ++i) {
+      const float from = x_of(static_cast<double>(stays[i].from));
+      const float to =
+          x_of(static_cast<double>(i + 1 < stays.size() ? stays[i + 1].from : itinerary->covered));
+      if (to > from) pen_.box({from, top, to, top + pen_.px(10)}, pen_.theme.cluster(stays[i].cluster));
+    }
+    const float now = x_of(static_cast<double>(player.cursor()) + 0.5);
+    pen_.box({now - pen_.px(2), top - pen_.px(3), now + pen_.px(2), top + pen_.px(13)}, pen_.theme.panel);
+    pen_.box({now - pen_.px(1), top - pen_.px(3), now + pen_.px(1), top + pen_.px(13)}, pen_.theme.text);
+  }
+
+  const Pen& pen_;
+  const Workspace& workspace_;
+  const Model& model_;
+  const PointAccount& account_;
+  bool pinned_;
+  Rect inner_;
+  double y_ = 0;
+};
+
+}  // namespace
+
+void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, bool is_open) {
+  const Plane& plane = *workspace.view().plane;
+  const Dataset& data = workspace.job()->data();
+  const Rect& plot = scene.camera.plot_px;
+  const float radius = scene.points.radius_px / pen.scale + 3;
+  pen.list.PushClipRect({plot.left, plot.top}, {plot.right, plot.bottom});
+  if (const Roll* roll = workspace.inspector().roll(); roll != nullptr && is_open) {
+    for (const uint32_t point : roll->points) {
+      const Vec2 px = px_of_point(scene, plane, data, point);
+      // A ring goes round a disc that covers its point.
+      const bool covered = scene.selected_px && (px - *scene.selected_px).length() < scene.disc_radius_px;
+      pen.ring(covered ? *scene.selected_px : px, covered ? scene.disc_radius_px / pen.scale + 11 : radius,
+               pen.theme.warning);
+    }
+  }
+  if (const PointStory* story = workspace.inspector().story()) {
+    const Vec2 px = px_of_point(scene, plane, data, story->point);
+    const std::vector<Vec2> means = is_open ? means_px(scene, plane, *story) : std::vector<Vec2>();
+    for (size_t i = 0; i < means.size(); ++i) {
+      const double length = (means[i] - px).length();
+      if (length < scene.disc_radius_px + pen.px(radius + 6)) continue;
+      const Vec2 from = px + (means[i] - px) * (pen.px(radius + 2) / length);
+      const Vec2 to = means[i] - (means[i] - px) * ((scene.disc_radius_px + pen.px(3)) / length);
+      const Colour colour = pen.theme.cluster(story->model->id(story->account.claims[i].c));
+      pen.line(from, to, pen.theme.canvas.faded(0.7F), i == 0 ? 4.5F : 3);
+      pen.line(from, to, colour.towards(pen.theme.text, 0.3F), i == 0 ? 2.4F : 1.1F);
+    }
+    pen.ring(px, radius + 2, pen.theme.text);
+  }
+  pen.list.PopClipRect();
+}
+
+void draw_probe(const Pen& pen, const Scene& scene, const Rect& area, const Workspace& workspace) {
+  const PointStory* story = workspace.inspector().story();
+  if (story == nullptr) return;
+  const Plane& plane = *workspace.view().plane;
+  Card card(pen, workspace, *story, workspace.view().probe == story->account.row);
+  card.draw(card.place(px_of_point(scene, plane, workspace.job()->data(), story->point),
+                       means_px(scene, plane, *story), area));
+}
+
+}  // namespace kstep

@@ -1,0 +1,83 @@
+// What the files that read and write a .kstep file share. Nothing else includes this: the JSON library is
+// slow to compile.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "app/workspace/archive.h"
+
+namespace kstep::archive {
+
+using Json = nlohmann::json;
+// Writes one line of the file: {"KIND": record}.
+using Emit = std::function<void(const char* kind, Json record)>;
+
+// The file is whole but says what cannot be.
+class Damage : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline void require(bool holds, const char* what) {
+  if (!holds) throw Damage(what);
+}
+
+template <typename T>
+void put(Json& record, const char* key, const std::optional<T>& value) {
+  if (value) record[key] = *value;
+}
+
+template <typename T>
+void take(const Json& record, const char* key, std::optional<T>& value) {
+  if (record.contains(key)) value = record[key].get<T>();
+}
+
+template <typename Enum>
+Enum named(const Json& name, const std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, name.get<std::string>());
+  require(found != names.end(), "it uses a name that kstep does not know");
+  return static_cast<Enum>(found - names.begin());
+}
+
+// Steps, and the settings, models and sums that they share. Each is written once, and known by its number
+// from then on.
+class StepWriter {
+ public:
+  explicit StepWriter(Emit emit) : emit_(std::move(emit)) {}
+  size_t number_of(const StepPtr& step);
+
+ private:
+  template <typename T, typename Describe>
+  size_t number_of(const char* kind, const std::shared_ptr<const T>& item, const Describe& describe);
+
+  Emit emit_;
+  std::map<std::string, std::map<const void*, size_t>> numbers_;
+};
+
+class StepReader {
+ public:
+  // Returns whether the record is of one of its kinds.
+  bool read(const std::string& kind, const Json& record);
+  const StepPtr& step(size_t number) const;
+
+ private:
+  StepPtr step_of(const Json& record) const;
+
+  std::vector<std::shared_ptr<const Settings>> settings_;
+  std::vector<ModelPtr> models_;
+  std::vector<std::shared_ptr<const Sums>> sums_;
+  std::vector<StepPtr> steps_;
+};
+
+// Throws unless `step` could have followed `previous`, which is null at a run's start, on this data.
+void require_sequel(const Step* previous, const Step& step, const Dataset& data);
+
+// A table is embedded if it is small or has no file. Otherwise the record says where it is, and what it
+// holds.
+Json table_record(const Job& job, const std::string& archive_path, Checksums& checksums, Progress& progress);
+// Sets the source's location, whose other options must be in place.
+std::shared_ptr<const Table> table_from(const Json& record, Source& source, const std::string& archive_path,
+                                        const std::string& data_path, Progress& progress);
+
+}  // namespace kstep::archive

@@ -1,0 +1,107 @@
+// The commands that open and save, and those that are for the window itself.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/workspace/commands.h"
+#include "app/workspace/workspace.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+
+// A struct only so that the workspace can let all of them in at once.
+struct FileCommands {
+  static void open(Workspace& w, const Command& c) {
+    Recipe recipe{{c[1]}};
+    recipe.device = w.asked_.device;
+    recipe.threads = w.asked_.threads;
+    if (!is_archive_path(c[1])) {
+      apply_options(recipe, std::span(c).subspan(2));
+      w.load(std::move(recipe), Workspace::Renewal::data);
+      return;
+    }
+    Command options(c.begin() + 2, c.end());
+    Reopening reopening;
+    if (const auto flag = std::ranges::find(options, "--data"); options.end() - flag > 1) {
+      reopening.data_path = flag[1];
+      options.erase(flag, flag + 2);
+    }
+    apply_options(recipe, options);
+    if (words_of({.source = recipe.source, .device = recipe.device, .threads = recipe.threads}) !=
+            words_of(recipe) ||
+        recipe.source != Source{c[1]}) {
+      throw InputError(
+          "a workspace brings its own data and model. Leave out all options but --data, --backend, --threads "
+          "and --block-size.");
+    }
+    reopening.device = recipe.device;
+    reopening.threads = recipe.threads;
+    w.load_archive(c[1], reopening);
+  }
+
+  static void save(Workspace& w, const Command& c) {
+    const std::string path = c.size() > 1 ? c[1] : w.keeper_.path();
+    if (path.empty()) throw InputError("this workspace has no file yet. Write: save FILE.kstep");
+    check_archive_path(path, w.job()->recipe);
+    w.keeper_.save(path, w.archive(), w.stamp());
+  }
+
+  static void recover(Workspace& w, const Command& c) {
+    if (!w.keeper_.has_abandoned()) throw InputError("no unsaved work was left behind.");
+    if (c.size() == 1) {
+      open(w, {"open", *w.keeper_.autosave()->abandoned()});
+    } else if (parse_choice("what to do with it", c[1], {"discard", "later"}) == 0) {
+      w.keeper_.autosave()->discard_abandoned();
+    } else {
+      w.keeper_.autosave()->ignore_abandoned();
+    }
+  }
+
+  static void write(Workspace& w, const Command& c) {
+    const auto kind = static_cast<ExportKind>(parse_choice("an export", c[1], kExportNames));
+    const std::string& path = c[2];
+    check_export(kind, path, w.job()->recipe);
+    std::vector<StepPtr> steps = w.player_.run().timeline.prefix(w.player_.cursor() + 1).steps();
+    while (!steps.empty() && !steps.back()->is_assignment()) steps.pop_back();
+    if (steps.empty() && kind != ExportKind::scaled) {
+      throw InputError("no point has a cluster yet, so there is nothing to export. Take a step first.");
+    }
+    w.chores_.submit([&w, job = w.player_.run().job, outcome = outcome_of(steps), kind,
+                      path](const Worker::Context& context) {
+      const std::unique_ptr<Backend> backend = job->device().make_backend();
+      Fitter fitter{job->data(), *backend, context.progress};
+      const FitReport report{job->data(), job->device().kind, outcome};
+      export_file(kind, path, report, fitter);
+      const std::string name = path.substr(path.find_last_of('/') + 1);
+      context.reply([&w, name, caveat = export_caveat(kind, path, report)] {
+        w.notice_ = "Saved " + name + (caveat.empty() ? "" : ", but " + caveat);
+      });
+    });
+  }
+
+  static void for_host(Workspace& w, const Command& c) {
+    if (!w.host) throw InputError(fmt::format("{} needs a window, or kstep render.", c[0]));
+    w.host(c);
+  }
+
+  static std::vector<CommandSpec> table() {
+    using W = Workspace&;
+    using C = const Command&;
+    return {
+        {"open", "DATA|FILE.kstep [OPTIONS]", 1, SIZE_MAX, Scope::anywhere, open},
+        {"save", "[FILE.kstep]", 0, 1, Scope::run, save},
+        {"recover", "[discard|later]", 0, 1, Scope::anywhere, recover},
+        {"export", "labels|model|scaled FILE", 2, 2, Scope::run, write},
+        {"say", "TEXT", 1, 1, Scope::anywhere, [](W w, C c) { w.notice_ = c[1]; }},
+        {"screenshot", "FILE.png", 1, 1, Scope::anywhere, for_host},
+        {"wait", "[SECONDS]", 0, 1, Scope::anywhere, for_host},
+        {"stats", "", 0, 0, Scope::anywhere, for_host},
+        {"quit", "", 0, 0, Scope::anywhere, for_host},
+    };
+  }
+};
+
+std::vector<CommandSpec> file_commands() { return FileCommands::table(); }
+
+}  // namespace kstep

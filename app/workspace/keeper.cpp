@@ -1,0 +1,67 @@
+// Saves a workspace, when told to and by itself.
+#include "app/workspace/keeper.h"
+
+namespace kstep {
+
+void Keeper::begin(std::string path, std::optional<Stamp> saved) {
+  path_ = std::move(path);
+  saved_ = saved;
+  ++opened_;
+}
+
+void Keeper::save(const std::string& path, Archive archive, Stamp stamp) {
+  saver_.submit(
+      [this, path, archive = std::move(archive), stamp, opened = opened_](const Worker::Context& context) {
+        write_archive(path, archive, save_checksums_, context.progress);
+        context.reply([this, path, stamp, opened] {
+          say_("Saved " + std::filesystem::path(path).filename().string());
+          if (opened != opened_) return;
+          path_ = path;
+          saved_ = stamp;
+        });
+      });
+}
+
+void Keeper::tick(double now_s, Stamp stamp, const std::function<Archive()>& archive) {
+  if (!autosave_ || autosaver_.busy()) return;
+  if (!unsaved(stamp) && std::exchange(autosaved_, std::nullopt)) autosave_->remove();
+  if (!unsaved(stamp) || stamp == autosaved_) {
+    due_s_.reset();
+  } else if (!due_s_) {
+    due_s_ = now_s + std::max(1.0, 20 * autosave_took_s_);  // so that it takes a small share of the time
+  } else if (now_s >= *due_s_) {
+    due_s_.reset();
+    write_autosave(archive(), stamp);
+  }
+}
+
+void Keeper::leave_autosave(const Archive& archive) {
+  if (!autosave_) return;
+  autosaver_.cancel();
+  Checksums checksums;
+  Progress progress;
+  autosave_->keep();
+  write_archive(autosave_->claim(), archive, checksums, progress);
+}
+
+// A failure is only mentioned, since the user asked for nothing. It is tried again after the next change.
+void Keeper::write_autosave(Archive archive, Stamp stamp) {
+  autosaved_ = stamp;
+  const auto mention = [this](const std::string& message) { say_("No autosave: " + message); };
+  try {
+    autosaver_.submit([this, path = autosave_->claim(), archive = std::move(archive),
+                       mention](const Worker::Context& context) {
+      const Stopwatch watch;
+      try {
+        write_archive(path, archive, autosave_checksums_, context.progress);
+      } catch (const std::exception& error) {
+        context.reply([mention, message = Problem::of(error).message] { mention(message); });
+      }
+      context.reply([this, ms = watch.elapsed_ms()] { autosave_took_s_ = std::min(ms / 1000, 3.0); });
+    });
+  } catch (const MachineError& error) {
+    mention(error.what());
+  }
+}
+
+}  // namespace kstep

@@ -1,0 +1,236 @@
+// The commands that start runs, move through them, pause them and choose among them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/workspace/commands.h"
+#include "app/workspace/workspace.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+
+// A struct only so that the workspace can let all of them in at once.
+struct RunCommands {
+  static constexpr uint64_t kMostSteps = 2000000000;
+
+  static void set(Workspace& w, const Command& c) {
+    Recipe recipe = w.asked_;
+    if (recipe.source.location.empty()) throw InputError("no data is open. Open a file or a sample first.");
+    apply_options(recipe, std::span(c).subspan(1));
+    if (recipe.init != w.asked_.init && w.job() != nullptr && w.asked_ == w.job()->recipe) {
+      // A start that lists its centres brings its own k. Any other keeps what the last one brought.
+      const bool gives_k = recipe.start_lists_centres();
+      recipe = recipe.starts_from_file() ? w.asked_ : w.job()->spelled_out();
+      if (gives_k) recipe.k.reset();
+      apply_options(recipe, std::span(c).subspan(1));
+    }
+    // An edit may have changed k, so that asking for the recipe's own is a change too.
+    const bool other_k =
+        w.job() != nullptr && std::ranges::count(c, "-k") > 0 && recipe.k != w.player_.step()->model->k();
+    if (recipe != w.asked_ || w.job() == nullptr || other_k) {
+      w.load(std::move(recipe), other_k ? Workspace::Renewal::start : Workspace::Renewal::as_needed);
+    }
+  }
+
+  static void reseed(Workspace& w, const Command& /*c*/) {
+    Command command{"set", "--seed", std::to_string(w.asked_.seed + 1)};
+    if (w.job()->plan.starts[0].method > Start::Method::farthest)
+      command.insert(command.end(), {"--init", kStartNames[0]});
+    const size_t k = w.player_.step()->model->k();
+    if (k != w.job()->k()) command.insert(command.end(), {"-k", std::to_string(k)});
+    set(w, command);
+  }
+
+  // Takes a stage that has ended further: to a higher limit, and without its stop rule if that was met.
+  static void more(Workspace& w, const Command& c) {
+    const Step& step = *w.player_.step();
+    if (step.stop_reason.empty()) throw InputError("nothing has stopped at this step. Go to the end first.");
+    const int further = c.size() > 1
+                            ? static_cast<int>(parse_count("the number of iterations", c[1], 1, 1000000))
+                        : step.converged() ? 50
+                                           : 300;
+    Recipe recipe = w.asked_;
+    (step.is_last() ? recipe.max_iter : recipe.kmeans_iter) = step.updates + further;
+    if (step.converged()) {
+      const Stage other = step.stage == Stage::em ? Stage::kmeans : Stage::em;
+      std::erase_if(recipe.stops, [&](const StopRule& rule) {
+        return !rule.fits(other, rule.only ? ModelKind::gmm : step.settings->model);
+      });
+      for (StopRule& rule : recipe.stops) rule.only = other;
+      recipe.stops.push_back({StopRule::Kind::never, 0, step.stage});
+    }
+    w.load(std::move(recipe), Workspace::Renewal::as_needed);
+    w.execute({"run"});
+  }
+
+  static int64_t step_count(const Command& c) {
+    return c.size() > 1 ? static_cast<int64_t>(parse_count("the number of half-steps", c[1], 0, kMostSteps))
+                        : 1;
+  }
+
+  static void go_to(Workspace& w, const Command& c) {
+    if (c[1] == "start" || c[1] == "end") {
+      w.player_.seek({c[1] == "end" ? SIZE_MAX : 0});
+      return;
+    }
+    const bool in_em = c[1].starts_with("em:");
+    const auto updates = static_cast<int>(parse_count(
+        "an iteration (or start, end, em:N)", std::string_view(c[1]).substr(in_em ? 3 : 0), 0, kMostSteps));
+    if (in_em && w.job()->plan.settings->model != ModelKind::gmm &&
+        w.player_.run().timeline.stage_starts().size() == 1) {
+      throw InputError("this run has no EM iterations. Use --model gmm.");
+    }
+    w.player_.seek({SIZE_MAX, [=](const Step& step) {
+                      return (!in_em || step.stage == Stage::em) &&
+                             (step.updates == updates || !step.stop_reason.empty());
+                    }});
+  }
+
+  static void speed(Workspace& w, const Command& c) {
+    double speed = w.player_.speed();
+    if (c[1] == "faster") {
+      speed = *std::upper_bound(kSpeeds.begin(), kSpeeds.end() - 1, speed);
+    } else if (c[1] == "slower") {
+      speed = *(std::lower_bound(kSpeeds.begin() + 1, kSpeeds.end(), speed) - 1);
+    } else {
+      speed = c[1] == "max" ? INFINITY : parse_number("the speed (or max, faster, slower)", c[1], 0.01, 60);
+    }
+    w.player_.set_speed(speed);
+  }
+
+  // There is one breakpoint of each kind, but any number of rows may be watched.
+  static void arm(Workspace& w, const Command& c) {
+    std::vector<Breakpoint>& armed = w.player_.breakpoints;
+    if (c[1] == "none") {
+      require_usage(c.size() == 2, c);
+      armed.clear();
+    } else {
+      const Breakpoint breakpoint = parse_breakpoint(c[1]);
+      const bool is_row = breakpoint.kind == Breakpoint::Kind::row;
+      const bool on = switched(c, 2, std::ranges::count(armed, breakpoint) > 0);
+      if (on && is_row) require_point(static_cast<uint64_t>(breakpoint.value), w.job()->data());
+      std::erase_if(
+          armed, [&](const Breakpoint& b) { return is_row ? b == breakpoint : b.kind == breakpoint.kind; });
+      if (on) armed.push_back(breakpoint);
+    }
+    ++w.changes_;
+  }
+
+  static void watch(Workspace& w, const Command& /*c*/) {
+    if (!w.view_.probe) throw InputError("no point is chosen. Click one first.");
+    arm(w, {"break", fmt::format("row:{}", *w.view_.probe), "toggle"});
+  }
+
+  static void run(Workspace& w, const Command& c) {
+    if (c.size() > 1) parse_choice("the direction", c[1], {"back"});
+    w.player_.run_to_breakpoint(c.size() > 1);
+  }
+
+  static RunPtr numbered(const Standing& standing, const std::string& text) {
+    const auto place = std::ranges::find(standing.runs, standing.run) - standing.runs.begin();
+    const auto count = std::ssize(standing.runs);
+    if (text == "next" || text == "previous")
+      return standing.runs[static_cast<size_t>((place + (text == "next" ? 1 : count - 1)) % count)];
+    const uint64_t number = parse_count("a run (or next, previous)", text, 1, kMostSteps);
+    const auto found = std::ranges::find(standing.runs, number, [](const RunPtr& r) { return r->number; });
+    if (found != standing.runs.end()) return *found;
+    throw InputError(fmt::format("there is no run {}. The first is {} and the last {}.", number,
+                                 standing.runs.front()->number, standing.runs.back()->number));
+  }
+
+  // At the same half-step, or at its end if the cursor was at one.
+  static Standing standing_in(Standing standing, const RunPtr& run) {
+    const size_t last = run->steps().size() - 1;
+    standing.cursor = standing.step()->is_last() ? last : std::min(standing.cursor, last);
+    if (standing.rival == run) standing.rival = standing.run;
+    if (standing.rival && standing.rival->job->loaded != run->job->loaded) standing.rival = nullptr;
+    standing.run = run;
+    return standing;
+  }
+
+  static void switch_run(Workspace& w, const Command& c) {
+    const Standing standing = w.player_.standing();
+    w.stand(standing_in(standing, numbered(standing, c[1])));
+  }
+
+  static void compare(Workspace& w, const Command& c) {
+    Standing standing = w.player_.standing();
+    const bool toggles = c.size() == 1 || c[1] == "toggle";
+    if ((c.size() > 1 && c[1] == "off") || (toggles && standing.rival)) {
+      standing.rival = nullptr;
+    } else {
+      standing.rival = numbered(standing, toggles ? "previous" : c[1]);
+      if (standing.rival == standing.run) {
+        throw InputError(
+            "a run cannot be compared with itself. Move a centroid, or press R for a new start, to make "
+            "another.");
+      }
+      if (standing.rival->job->loaded != standing.run->job->loaded) {
+        throw InputError(fmt::format(
+            "run {} has other columns or another scale, so it cannot share this view. Choose another.",
+            standing.rival->number));
+      }
+    }
+    const bool ended = standing.step()->is_last();
+    w.stand(std::move(standing));
+    if (ended && w.player_.rival() != nullptr) w.player_.seek({});
+  }
+
+  static void drop(Workspace& w, const Command& c) {
+    Standing standing = w.player_.standing();
+    const RunPtr dropped = c.size() > 1 ? numbered(standing, c[1]) : standing.run;
+    if (standing.runs.size() == 1)
+      throw InputError("the only run cannot be dropped. Press R for a new start first.");
+    if (dropped == standing.run) standing = standing_in(standing, numbered(standing, "previous"));
+    if (dropped == standing.rival) standing.rival = nullptr;
+    std::erase(standing.runs, dropped);
+    w.change(std::move(standing));
+  }
+
+  static void start_sweep(Workspace& w, const Command& c) {
+    const KRange range = parse_k_range(c[1]);
+    require_sweepable(w.job()->plan, range, w.job()->data());
+    w.sweeper_.cancel();
+    w.sweep_runs_.clear();
+    w.sweep_range_ = range;
+    w.sweeper_.submit([&w, job = w.player_.run().job, range](const Worker::Context& context) {
+      const std::unique_ptr<Backend> backend = job->device().make_backend();
+      Fitter fitter{job->data(), *backend, context.progress};
+      sweep(job->plan, range, fitter, [&](const SweepRun& result) {
+        context.reply([&w, result] { w.sweep_runs_.push_back(result); });
+      });
+    });
+  }
+
+  static std::vector<CommandSpec> table() {
+    using W = Workspace&;
+    using C = const Command&;
+    return {
+        {"set", "OPTIONS", 1, SIZE_MAX, Scope::anywhere, set},
+        {"reseed", "", 0, 0, Scope::view, reseed},
+        {"step", "[N]", 0, 1, Scope::run, [](W w, C c) { w.player_.move(step_count(c)); }},
+        {"back", "[N]", 0, 1, Scope::run, [](W w, C c) { w.player_.move(-step_count(c)); }},
+        {"seek", "N", 1, 1, Scope::run,
+         [](W w, C c) { w.player_.seek({static_cast<size_t>(step_count(c))}); }},
+        {"goto", "start|end|ITERATION|em:ITERATION", 1, 1, Scope::run, go_to},
+        {"play", "[on|off|toggle]", 0, 1, Scope::run,
+         [](W w, C c) { switched(c, 1, w.player_.playing()) ? w.player_.play() : w.player_.pause(); }},
+        {"pause", "", 0, 0, Scope::run, [](W w, C) { w.player_.pause(); }},
+        {"speed", "HALF-STEPS-A-SECOND|max|faster|slower", 1, 1, Scope::anywhere, speed},
+        {"cancel", "", 0, 0, Scope::anywhere, [](W w, C) { w.cancel(); }},
+        {"run", "[back]", 0, 1, Scope::run, run},
+        {"break", "RULE [on|off|toggle]|none", 1, 2, Scope::run, arm},
+        {"watch", "", 0, 0, Scope::run, watch},
+        {"more", "[ITERATIONS]", 0, 1, Scope::run, more},
+        {"switch", "RUN|next|previous", 1, 1, Scope::run, switch_run},
+        {"compare", "[RUN|off|toggle]", 0, 1, Scope::run, compare},
+        {"drop", "[RUN]", 0, 1, Scope::run, drop},
+        {"sweep", "FIRST..LAST", 1, 1, Scope::run, start_sweep},
+    };
+  }
+};
+
+std::vector<CommandSpec> run_commands() { return RunCommands::table(); }
+
+}  // namespace kstep

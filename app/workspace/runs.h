@@ -1,0 +1,46 @@
+// The runs of a workspace, and how an edit or a change of settings makes another. No step is ever altered.
+#pragma once
+
+#include "app/workspace/job.h"
+#include "engine/cluster/timeline.h"
+
+namespace kstep {
+
+struct Run {
+  size_t number = 0;  // counts from 1
+  std::shared_ptr<const Job> job;
+  std::shared_ptr<const Plane> plane;  // one that suits its data
+  Timeline timeline;
+  std::string origin;      // "k-means++, seed 0", or "from run 1: moved cluster 2"
+  size_t own_from = 0;     // the steps before this position are those of the run that it forked from
+  bool repeatable = true;  // whether its job's recipe alone would give the same steps
+
+  const std::vector<StepPtr>& steps() const { return timeline.steps(); }
+};
+
+using RunPtr = std::shared_ptr<Run>;
+
+// Which runs there are, and where among them the user is. Undo goes back to an earlier one of these.
+struct Standing {
+  std::vector<RunPtr> runs;
+  RunPtr run;
+  size_t cursor = 0;
+  RunPtr rival;  // shown beside `run`, if any
+
+  const StepPtr& step() const { return run->steps()[cursor]; }
+};
+
+// Adds a run for each of the job's starts, and stands at the beginning of the best.
+Standing with_starts(Standing standing, const std::shared_ptr<const Job>& job,
+                     const std::shared_ptr<const Plane>& plane,
+                     const std::vector<std::vector<StepPtr>>& starts, size_t best);
+
+// The step that would follow from putting `model` in place at the cursor.
+StepPtr draft_edit(const Standing& standing, Model model, const std::string& words);
+
+// These fork at the cursor. The run that is left stays in the list, unless it has nothing that the new one
+// lacks.
+Standing with_edit(Standing standing, Model model, const std::string& words);
+Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job);
+
+}  // namespace kstep

@@ -1,0 +1,40 @@
+// Conditions at which a run pauses. Each is hit where it begins to hold, not for as long as it does.
+#pragma once
+
+#include "engine/analysis/incidents.h"
+
+namespace kstep {
+
+struct Breakpoint {
+  enum class Kind { empty, collapse, wrong_way, changed, close, row, iteration };
+
+  Kind kind = Kind::empty;
+  double value = 0;  // from `changed` on: rows, a distance in scaled units, a file's row, an iteration
+  std::optional<Stage> only;  // set by a prefix, as in "em:iteration:5"
+
+  bool has_value() const { return kind >= Kind::changed; }
+  // Whether a test can take long enough to hold up a frame.
+  bool is_slow() const { return kind == Kind::changed || kind == Kind::close || kind == Kind::row; }
+  std::string text() const;
+  bool operator==(const Breakpoint&) const = default;
+};
+
+inline const std::vector<std::string> kBreakpointNames = {"empty", "collapse", "wrong-way", "changed",
+                                                          "close", "row",      "iteration"};
+
+Breakpoint parse_breakpoint(std::string_view text);
+
+// The point of one of the file's rows. Throws if there is no such row, or it is skipped.
+uint64_t require_point(uint64_t row, const Dataset& data);
+
+struct Hit {
+  Breakpoint breakpoint;
+  Incident incident;
+};
+
+// The first of the breakpoints that `step` hits. `previous` is null for a run's first step. `fitter` may be
+// null if no breakpoint is slow.
+std::optional<Hit> first_hit(const std::vector<Breakpoint>& breakpoints, const Step& step,
+                             const Step* previous, const Dataset& data, Fitter* fitter);
+
+}  // namespace kstep

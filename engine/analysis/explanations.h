@@ -1,0 +1,44 @@
+// Why a point lies in its cluster, and what shape a cluster has. Nothing here grows with the number of rows.
+#pragma once
+
+#include "engine/cluster/step.h"
+
+namespace kstep {
+
+// The id of the point's cluster, by the float32 formula that colours it.
+size_t cluster_of(uint64_t point, const Model& model, const Dataset& data);
+
+// What one cluster has to offer a point, in scaled units.
+struct Claim {
+  size_t c = 0;         // its index in the model
+  double distance = 0;  // in a mixture, the Mahalanobis distance
+  double log_density = 0;
+  double responsibility = 0;
+};
+
+struct Field {
+  std::string name;
+  std::string value;  // as in the file
+  // Its part of the squared distance from the winner; only for a fitted column. In a mixture, a column that
+  // correlates with others can have a negative one.
+  std::optional<double> share;
+};
+
+struct PointAccount {
+  uint64_t row = 0;
+  std::vector<double> stored;
+  std::vector<Claim> claims;  // the winner first, then its nearest rivals
+  std::vector<Field> fields;  // the fitted columns by falling share, then the others
+};
+
+PointAccount account_for(uint64_t point, const Model& model, const Dataset& data, size_t most_claims);
+
+// The covariance of cluster c at a step, in stored units: d × d values, or d where only variances are known.
+// That of a k-means cluster is the covariance of its rows, which takes a pass; before any assignment it is
+// empty.
+Matrix covariance_of(size_t c, const Step& step, Fitter& fitter);
+
+// Descending, in scaled units.
+std::vector<double> eigenvalues_of(MatrixView covariance, const Dataset& data);
+
+}  // namespace kstep

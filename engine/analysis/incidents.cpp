@@ -1,0 +1,133 @@
+// What went wrong at a step and why a stage ended, in plain words.
+#include "engine/analysis/incidents.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/text.h"
+#include "engine/cluster/mixture.h"
+
+namespace kstep {
+namespace {
+
+std::string collapse_words(size_t c, const Step& step, const Dataset& data) {
+  if (!step.sums || step.sums->scatters.empty()) return "has collapsed";
+  const Sums& sums = *step.sums;
+  const size_t d = data.d();
+  const size_t size = sums.scatters.size() / sums.sizes.size();
+  std::vector<size_t> constant;
+  for (size_t j = 0; j < d; ++j) {
+    if (is_noise(sums.scatters[c * size + (size == d ? j : j * d + j)], data, j)) constant.push_back(j);
+  }
+  const uint64_t rows =
+      std::max<uint64_t>({1, sums.sizes[c], static_cast<uint64_t>(std::llround(sums.masses[c]))});
+  if (constant.size() == d) {
+    return rows == 1 ? "has shrunk onto a single row"
+                     : fmt::format("has shrunk onto {} identical rows", grouped(rows));
+  }
+  if (!constant.empty()) {
+    return fmt::format("has gone flat on {} with one value of {}", counted(rows, "row"),
+                       quote(data.features()[constant[0]].name));
+  }
+  return fmt::format("has gone flat on {} that {}", counted(rows, "row"),
+                     d == 2 ? "lie on a line" : "do not span all the columns");
+}
+
+}  // namespace
+
+std::string reason_for(const StopRule& rule) {
+  const std::string threshold = shortest(rule.threshold);
+  switch (rule.kind) {
+    case StopRule::Kind::labels:
+      return rule.threshold == 0 ? "the labels have settled"
+                                 : fmt::format("at most {:g}% of the labels changed", 100 * rule.threshold);
+    case StopRule::Kind::shift: return "no mean moved farther than " + threshold;
+    case StopRule::Kind::inertia:
+      return fmt::format("the inertia changed by at most {:g}%", 100 * rule.threshold);
+    case StopRule::Kind::distance: return "the sum of distances changed by under " + threshold;
+    case StopRule::Kind::likelihood: return "the change is under " + threshold + " a point";
+    default: return "the change is under " + threshold;
+  }
+}
+
+Incident incident_of(const Event& event, const Step& step, const Dataset& data) {
+  const std::string name = name_of_cluster(event.cluster, step);
+  switch (event.kind) {
+    case EventKind::empty:
+      if (step.stage == Stage::em)
+        return {name + " has no share of any row", "move it onto the data or lower k", event.cluster};
+      return {name + " is empty: no row is nearest to it",
+              step.settings->empty == EmptyPolicy::farthest
+                  ? "it will take the farthest row"
+                  : "move it, lower k, or let empty clusters take the farthest row",
+              event.cluster};
+    case EventKind::collapsed:
+      return {name + " " + collapse_words(step.model->index_of(event.cluster).value(), step, data),
+              "raise regularisation or lower k", event.cluster};
+    case EventKind::singular:
+      return {name + " had a singular covariance, which was widened just enough to go on",
+              "raise regularisation", event.cluster};
+    case EventKind::duplicate_start: break;
+  }
+  return {name + " starts on top of an earlier one", "move it or choose another start", event.cluster};
+}
+
+Incident setback_of(const Step& step) {
+  const std::string by = rounded(std::abs(step.measures.score_change.value()), 3);
+  if (step.stage == Stage::kmeans) {
+    return {"the inertia rose by " + by + ", which only rounding can cause",
+            "compare with the reference back end"};
+  }
+  const std::string fell = "the log-likelihood fell by " + by;
+  if (step.settings->reg > 0) {
+    return {fmt::format(
+                "{}, which regularisation can cause: adding {} to the variances undoes part of each M-step",
+                fell, shortest(step.settings->reg)),
+            "it is no fault, and less regularisation lessens it"};
+  }
+  if (std::ranges::count(step.conditions, EventKind::singular, &Event::kind) > 0) {
+    return {fell + ", which the widening of a singular covariance can cause", "raise regularisation"};
+  }
+  return {fell + ", which only rounding can cause", "compare with the reference back end"};
+}
+
+std::vector<Incident> incidents_of(const Step& step, const Dataset& data) {
+  std::vector<Incident> incidents;
+  for (const Event& event : step.events) incidents.push_back(incident_of(event, step, data));
+  if (step.turned_back()) incidents.push_back(setback_of(step));
+  return incidents;
+}
+
+std::string name_of_cluster(size_t id, const Step& step) {
+  return fmt::format("{} {}", step.stage == Stage::em ? "component" : "cluster", id);
+}
+
+std::string place_of(const Step& step) {
+  const char* method = step.stage == Stage::em ? "EM" : "k-means";
+  if (step.phase == Phase::start) return fmt::format("{} start", method);
+  if (step.phase == Phase::edit) return fmt::format("{} after iteration {}", method, step.updates);
+  const char* const phases[] = {"", "assign", "update", "E-step", "M-step"};
+  return fmt::format("{} iteration {}, {}", method, step.iteration(),
+                     phases[static_cast<size_t>(step.phase)]);
+}
+
+std::string ending_of(const Step& step) {
+  const char* method = step.stage == Stage::em ? "EM" : "k-means";
+  const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
+  if (!step.converged()) return fmt::format("{} stopped at its limit of {}.", method, iterations);
+  return fmt::format("{} converged in {}: {}.", method, iterations,
+                     reason_for(parse_stop_rule(step.stop_reason)));
+}
+
+std::string outlook_of(const Step& step) {
+  if (step.at_fixed_point()) {
+    return "Further steps would change nothing. This is a local optimum: for a better one, move a centroid "
+           "or try another start.";
+  }
+  if (!step.converged()) return "Its stop rule was not met, so it may be far from settled.";
+  return "Small changes can add up, or lead off a plateau: keep going to see whether they do.";
+}
+
+}  // namespace kstep

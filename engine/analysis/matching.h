@@ -1,0 +1,21 @@
+// Pairs the clusters of two fits so that they agree on as many rows as they can.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/base/progress.h"
+
+namespace kstep {
+
+struct Matching {
+  std::vector<std::optional<size_t>>
+      partners;           // for each column of the table, its row; none if there are too few
+  uint64_t agreeing = 0;  // the sum of the paired cells
+};
+
+// `counts` has `rows` rows, as Backend::cross returns it.
+Matching best_matching(const std::vector<uint32_t>& counts, size_t rows, Progress& progress);
+
+}  // namespace kstep
