@@ -15,19 +15,23 @@ using Group = Option::Group;
 constexpr const char* kDataHelp =
     "A file, - for standard input, sample:NAME, or a generator such as blobs:n=1e6,k=4";
 
+CLI::Option* add_recipe_option(CLI::App& app, Recipe& recipe, const Option& option) {
+  const char* const titles[] = {"Data", "Model", "Machine"};
+  const auto set = [&recipe, &option](const CLI::results_t& values) {
+    option.set(recipe, values);
+    return true;
+  };
+  return app.add_option(option.flag, set, option.help)
+      ->type_name(option.value_name)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->group(titles[static_cast<size_t>(option.group)]);
+}
+
 void add_recipe(CLI::App& app, Recipe& recipe, std::initializer_list<Group> groups,
                 const std::string& except = "") {
-  const char* const titles[] = {"Data", "Model", "Machine"};
   for (const Option& option : recipe_options()) {
-    if (std::ranges::count(groups, option.group) == 0 || option.flag == except) continue;
-    const auto set = [&recipe, &option](const CLI::results_t& values) {
-      option.set(recipe, values);
-      return true;
-    };
-    app.add_option(option.flag, set, option.help)
-        ->type_name(option.value_name)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->group(titles[static_cast<size_t>(option.group)]);
+    if (std::ranges::count(groups, option.group) > 0 && option.flag != except)
+      add_recipe_option(app, recipe, option);
   }
 }
 
@@ -49,6 +53,29 @@ CLI::App& add_reporting_command(CLI::App& app, const char* name, const char* hel
   command.add_option("DATA", arguments.launch.recipe.source.location, kDataHelp)->type_name("")->required();
   command.add_flag("--json", arguments.json, "Print JSON, for programs");
   return command;
+}
+
+CLI::App& add_check_command(CLI::App& app, Arguments& arguments) {
+  Recipe& recipe = arguments.launch.recipe;
+  CLI::App& check = add_reporting_command(
+      app, "check", "Verify another program's k-means or EM, and name the bug", arguments);
+  check.add_option("TRACE", arguments.trace, "Its iterations, as JSON Lines or a .npy of means")
+      ->type_name("")
+      ->required();
+  add_text(check, "--fixture", arguments.fixture, "FOLDER", "Write the first failing step as a small test");
+  add_text(check, "--restarts", arguments.check_restarts, "N",
+           "Rank a right run among this many of kstep's own (10; 0 for none)");
+  const std::pair<const char*, const char*> model_options[] = {
+      {"--covariance", "The other program's covariances (found from the trace)"},
+      {"--reg", "What it adds to the diagonal of each covariance (found from the trace)"},
+      {"--empty", "What its empty clusters do (found from the trace)"},
+      {"--seed", "Decides the starts of the restarts (0)"}};
+  for (const auto& [flag, help] : model_options) {
+    add_recipe_option(check, recipe, *std::ranges::find(recipe_options(), flag, &Option::flag))
+        ->description(help);
+  }
+  add_recipe(check, recipe, {Group::data, Group::machine});
+  return check;
 }
 
 }  // namespace
@@ -73,6 +100,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
            "Write the result (.json) or the model as text (.txt)");
   add_text(fit, "--scaled-out", arguments.scaled_out, "FILE",
            "Write the chosen columns as scaled, as CSV or .npy");
+  add_text(fit, "--trace", arguments.trace, "FILE", "Write every iteration, as kstep check reads it");
   add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
   fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
   add_recipe(fit, recipe, {Group::data, Group::model, Group::machine});
@@ -88,6 +116,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);
   add_text(sweep, "-k", arguments.k_range, "FIRST..LAST", "The numbers of clusters to try (2..12)");
   add_recipe(sweep, recipe, {Group::data, Group::model, Group::machine}, "-k");
+
+  const CLI::App& check = add_check_command(app, arguments);
 
   add_recipe(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
              recipe, {Group::data, Group::machine});
@@ -105,6 +135,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw InputError(printable(error.what()) + ". See kstep " + name + "--help.");
   }
   if (!app.get_subcommands().empty()) arguments.subcommand = app.get_subcommands()[0]->get_name();
+  arguments.declares_empty = check.count("--empty") > 0;
   return arguments;
 }
 

@@ -16,6 +16,12 @@ struct Arguments {
   std::string model_out;
   std::string scaled_out;
   std::string truth;
+  std::string trace;  // which check reads
+
+  // check
+  std::string fixture;
+  std::string check_restarts = "10";
+  bool declares_empty = false;
 
   // sweep
   std::string k_range = "2..12";
@@ -30,6 +36,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv);
 
 int run_fit(const Arguments& arguments);
 int run_sweep(const Arguments& arguments);
+int run_check(const Arguments& arguments);
 int run_info(const Arguments& arguments);
 int run_render(const Arguments& arguments);
 int run_doctor(const Arguments& arguments);

@@ -13,6 +13,7 @@
 #include "engine/base/parallel.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
+#include "engine/check/trace.h"
 
 namespace kstep::cli {
 namespace {
@@ -23,9 +24,15 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
                                                              {ExportKind::model, arguments.model_out},
                                                              {ExportKind::scaled, arguments.scaled_out}};
   std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
+  // A trace's name is held to the same rules as that of the labels.
+  if (!arguments.trace.empty()) check_export(ExportKind::labels, arguments.trace, arguments.launch.recipe);
+  if (lower_case(arguments.trace).ends_with(".npy")) {
+    throw InputError("a trace is written as JSON Lines, and not as .npy. End its name in .jsonl.");
+  }
   for (const auto& [kind, path] : exports) {
     check_export(kind, path, arguments.launch.recipe);
-    if (std::ranges::count(exports, path, &std::pair<ExportKind, std::string>::second) > 1) {
+    if (std::ranges::count(exports, path, &std::pair<ExportKind, std::string>::second) > 1 ||
+        path == arguments.trace) {
       throw InputError(fmt::format("{} is named for two outputs. Give each its own file.", quote(path)));
     }
   }
@@ -68,7 +75,10 @@ int run_fit(const Arguments& arguments) {
 
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   Fitter fitter{job.data(), *backend, terminal.progress()};
-  const Fit result = fit(job.plan, fitter);
+  std::vector<StepPtr> traced;
+  const auto keep = [&](size_t, const StepPtr& step) { traced.push_back(step); };
+  const bool traces_at_once = !arguments.trace.empty() && job.plan.starts.size() == 1;
+  const Fit result = traces_at_once ? fit(job.plan, fitter, keep) : fit(job.plan, fitter);
   FitReport report{job.data(), job.device().kind, result.best, result.scores};
   if (!classes.empty()) {
     report.adjusted_rand_index =
@@ -85,6 +95,11 @@ int run_fit(const Arguments& arguments) {
   for (const auto& [kind, path] : exports) {
     export_file(kind, path, report, fitter);
     notes.push_back(export_caveat(kind, path, report));
+  }
+  if (!arguments.trace.empty()) {
+    // A run repeats bit for bit, so the best of several is made again and the others' steps are never held.
+    if (!traces_at_once) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fitter, keep);
+    check::write_trace(arguments.trace, traced, job.data());
   }
   std::erase(notes, "");
   terminal.print_notes(notes);

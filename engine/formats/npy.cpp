@@ -1,4 +1,6 @@
 // NumPy's .npy: a header in Python's syntax, then the values.
+#include "engine/formats/npy.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,7 +12,6 @@
 #include "engine/formats/array.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/encoding.h"
-#include "engine/formats/input.h"
 
 namespace kstep::formats {
 
@@ -152,10 +153,7 @@ size_t fortran_position(size_t c, std::span<const uint64_t> shape) {
   return position;
 }
 
-}  // namespace
-
-Table read_npy(Bytes& bytes, const Request& request) {
-  const Literal header = read_header(bytes);
+Table read_values(const Literal& header, Bytes& bytes, const Request& request) {
   const Literal& type = header.at("descr");
   std::vector<Field> element;
   size_t element_size = 0;
@@ -204,6 +202,21 @@ Table read_npy(Bytes& bytes, const Request& request) {
   note_flattening(shape, table);
   if (has_more) table.notes.emplace_back("Read the first array only; the file goes on after it.");
   return table;
+}
+
+}  // namespace
+
+Table read_npy(Bytes& bytes, const Request& request) {
+  return read_values(read_header(bytes), bytes, request);
+}
+
+NpyArray read_npy_array(Bytes& bytes, Progress& progress) {
+  const Literal header = read_header(bytes);
+  NpyArray array{parse_shape(header.at("shape")), read_values(header, bytes, {Source(), progress, kMaxRows})};
+  if (!header.at("descr").items.empty() || array.table.columns[0].kind == ColumnKind::text) {
+    throw InputError("the array holds text or records. Save it as numbers, with array.astype(float).");
+  }
+  return array;
 }
 
 }  // namespace kstep::formats
