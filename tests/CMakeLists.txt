@@ -21,6 +21,7 @@ endfunction()
 add_library(kstep_contract OBJECT engine/exactness_test.cpp engine/fit_test.cpp engine/picture_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 
+add_subdirectory(check)
 add_subdirectory(formats)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/host_backends.cpp USES kstep_contract)
 kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)

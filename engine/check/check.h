@@ -1,0 +1,115 @@
+// Verifies another program's k-means or EM from its trace. docs/checking.md gives the rules.
+#pragma once
+
+#include <array>
+
+#include "engine/check/record.h"
+#include "engine/cluster/step.h"
+
+namespace kstep::check {
+
+// The other program's conventions. One that is left empty is worked out from the trace, and is no fault.
+struct Declared {
+  std::optional<CovarianceKind> covariance;
+  std::optional<double> reg;  // in scaled units
+  std::optional<EmptyPolicy> empty;
+};
+
+enum class Grade { agrees, rounding, convention, wrong };
+inline const std::vector<std::string> kGradeNames = {"agrees", "rounding", "convention", "wrong"};
+
+// One number of a record beside the right one, in the trace's units.
+struct Difference {
+  enum class Field { means, weights, covariances, sizes, objective };
+
+  Field field = Field::means;
+  size_t cluster = 0;
+  size_t column = 0;        // of a mean or a covariance
+  size_t other_column = 0;  // of a covariance
+  double traced = 0;
+  double right = 0;
+  double tolerance = 0;
+};
+inline const std::vector<std::string> kFieldNames = {"means", "weights", "covariances", "sizes", "objective"};
+
+// Models are in the dataset's stored units, and a mixture's covariances are always k × d × d.
+struct CheckedRecord {
+  uint64_t line = 0;   // 0 in a .npy
+  ModelPtr traced;     // as recorded, NaN and all
+  bool usable = true;  // whether `traced` can be drawn and stepped from: finite, and positive definite
+  ModelPtr right;      // what the record before leads to; null for the start, and after an unusable record
+  Grade grade = Grade::agrees;
+  std::string cause;  // of a wrong step
+  std::string message;
+
+  // Of the right assignment before this update, where there is a `right`.
+  std::vector<uint64_t> sizes;
+  std::optional<double> objective;  // in scaled units
+  uint64_t near_ties = 0;           // rows that rounding may give to another cluster
+  std::optional<Difference> worst;  // the parameter that uses the largest share of its tolerance
+};
+
+// Rows are counted as the other program saw them: these are the dataset's points, without the skipped rows.
+struct WrongRows {
+  static constexpr size_t kMostListed = 10000;
+  static constexpr size_t kMostBuckets = 64;
+
+  uint64_t count = 0;
+  bool inferred = false;         // from the cause, and not from labels in the trace
+  std::vector<uint32_t> points;  // ascending: all, or an even choice that includes the first and the last
+  uint64_t bucket_length = 1;
+  std::vector<uint64_t> by_bucket;
+  std::array<uint64_t, 32> modulo_32{};
+  std::array<uint64_t, 256> modulo_256{};
+};
+
+// More about the first wrong record.
+struct Fault {
+  static constexpr size_t kMostDifferences = 20;
+
+  size_t iteration = 0;
+  std::string remedy;
+  std::vector<std::string> broken;      // what must always hold, and does not
+  std::vector<Difference> differences;  // those farthest beyond their tolerance
+  std::vector<size_t> clusters;         // all in which something is off
+  std::vector<size_t> columns;
+  WrongRows rows;
+};
+
+// Of the last record, when every step is right. Scores are in scaled units.
+struct Ending {
+  double score = 0;
+  bool converged = false;
+  std::vector<double> restarts;  // the scores of kstep's own runs, once `rank_among_restarts` has made them
+  size_t better_restarts = 0;    // by more than rounding
+};
+
+struct Result {
+  std::vector<CheckedRecord> records;  // the start, and then one for each iteration
+  std::optional<Fault> fault;
+  std::optional<Ending> ending;
+  Settings settings;                     // the conventions as declared or found
+  std::vector<std::string> conventions;  // those found, in words
+  Units units;                           // of the trace
+  std::vector<std::string> notes;
+};
+
+// Throws an InputError if the trace is malformed or does not fit the data. Holds the points in double.
+Result check_trace(const Dataset& data, const std::string& path, const Declared& declared,
+                   Progress& progress);
+
+// Fits the data from `count` k-means++ starts, to complete the ending. Does nothing after a fault.
+void rank_among_restarts(Result& result, size_t count, uint64_t seed, Fitter& fitter);
+
+// Writes the first fault's step as a test of a few thousand rows. Returns a sentence on what it wrote.
+std::string write_fixture(const std::string& folder, const Result& result, const Dataset& data,
+                          Progress& progress);
+// Throws what `write_fixture` would of the folder, which must be new or empty.
+void require_fixture_folder(const std::string& folder);
+
+// "iteration 1: the means match leaving out the last 211 rows (n mod 256)", or "every step is right; …"
+std::string headline(const Result& result);
+std::string as_text(const Result& result, const Dataset& data);
+std::string as_json(const Result& result, const Dataset& data);
+
+}  // namespace kstep::check

@@ -1,0 +1,120 @@
+// The data in float64, a trace's records in the same units, and what must hold of any record.
+#include "engine/check/claim.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/data/survey.h"
+
+namespace kstep::check {
+namespace {
+
+std::optional<size_t> first_indefinite(const Model& model) {
+  for (size_t c = 0; c < model.weights.size(); ++c) {
+    if (!cholesky(model.covariance(c), model.d)) return c;
+  }
+  return std::nullopt;
+}
+
+bool is_within_reach(const Model& model) {
+  return std::ranges::all_of(model.means, [](double value) { return std::abs(value) <= kMaxStored; });
+}
+
+bool has_proper_weights(const Model& model) {
+  return std::ranges::all_of(model.weights,
+                             [](double weight) { return weight >= 0 && std::isfinite(weight); }) &&
+         (!model.is_mixture() || std::ranges::max(model.weights) > 0);
+}
+
+}  // namespace
+
+Points::Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& job)
+    : n(chosen.size()), d(data.d()), unit(data.unit()), progress(job) {
+  for (size_t j = 0; j < d; ++j) {
+    zero.push_back(data.features()[j].to_stored(data.scale().offsets[j]));
+    deviation.push_back(data.features()[j].deviation);
+  }
+  for (const uint64_t point : chosen) {
+    const std::vector<double> coordinates = data.exact_point(point);
+    values.insert(values.end(), coordinates.begin(), coordinates.end());
+  }
+}
+
+Points::Points(const Dataset& data, Progress& job) : Points(data, {}, job) {
+  n = data.n();
+  require_memory(n * (d * sizeof(double) + 32), "checking " + counted(n, "point"));
+  values.reserve(n * d);
+  const std::vector<Feature>& features = data.features();
+  progress.begin("Preparing the points", data.table().rows);
+  walk_rows(data.table(), data.columns(), 0, data.table().rows, progress, [&](const RowPiece& piece) {
+    for (size_t i = 0; i < piece.count; ++i) {
+      for (size_t j = 0; j < d; ++j) values.push_back(features[j].to_stored(piece.column(j)[i]));
+    }
+  });
+}
+
+Claim::Claim(const TraceRecord& from, const Printing& printing, const Units& units, const Points& points)
+    : record(from),
+      model(units.to_stored(from.model)),
+      blur(from.model),
+      objective_blur(printing.objective.blur(from.objective.value_or(0))),
+      single_zero(points.zero) {
+  for (double& value : blur.means) value = printing.means.blur(value);
+  for (double& value : blur.weights) value = printing.weights.blur(value);
+  for (double& value : blur.covariances) value = printing.covariances.blur(value);
+  blur = units.lengths_to_stored(std::move(blur));
+  for (size_t j = 0; j < points.d; ++j) {
+    const bool is_lost = kSingleRoundoff * std::abs(points.zero[j]) > 1e-3 * points.deviation[j];
+    if (is_lost && !printing.means.is_single()) single_zero[j] = 0;
+  }
+}
+
+std::vector<std::string> broken_invariants(const Claim& claim, const Points& points, bool is_start) {
+  const Model& model = claim.model;
+  const TraceRecord& record = claim.record;
+  std::vector<std::string> broken;
+  if (std::string clause = first_not_finite(record); !clause.empty()) return {std::move(clause)};
+  if (!is_within_reach(model)) broken.emplace_back("a mean lies over 1e16 typical deviations from the data");
+  if (!has_proper_weights(model)) broken.emplace_back("a weight is negative, or all are zero");
+  if (const std::optional<size_t> c = first_indefinite(model)) {
+    broken.push_back(fmt::format("covariance {} is not positive definite", *c));
+  }
+  if (is_start) return broken;  // its weights need only be in proportion, and no assignment comes before it
+
+  const int64_t rows = std::accumulate(record.sizes.begin(), record.sizes.end(), int64_t{0});
+  if (!record.sizes.empty() && rows != static_cast<int64_t>(points.n)) {
+    broken.push_back(fmt::format("the sizes add up to {} and not to {}", rows, points.n));
+  }
+  const auto strays = std::ranges::count_if(
+      record.labels, [&](int32_t label) { return label < 0 || static_cast<size_t>(label) >= model.k(); });
+  if (strays > 0) {
+    broken.push_back(fmt::format("{} outside 0 to {}",
+                                 counted(strays, "label") + (strays == 1 ? " lies" : " lie"), model.k() - 1));
+  }
+  return broken;
+}
+
+bool is_usable(const Model& model) {
+  return is_within_reach(model) && has_proper_weights(model) && !first_indefinite(model) &&
+         std::ranges::all_of(model.covariances, [](double value) { return std::isfinite(value); });
+}
+
+std::string first_not_finite(const TraceRecord& record) {
+  const Model& model = record.model;
+  const auto words = [](double value) { return std::isnan(value) ? "NaN" : "infinite"; };
+  for (const auto& [name, values] : {std::pair("mean", &model.means), std::pair("weight", &model.weights),
+                                     std::pair("covariance", &model.covariances)}) {
+    const auto bad = std::ranges::find_if(*values, [](double value) { return !std::isfinite(value); });
+    if (bad == values->end()) continue;
+    return fmt::format("{} {} is {}", name, (bad - values->begin()) * model.k() / values->size(),
+                       words(*bad));
+  }
+  if (std::isfinite(record.objective.value_or(0))) return "";
+  return fmt::format("the objective is {}", words(*record.objective));
+}
+
+}  // namespace kstep::check

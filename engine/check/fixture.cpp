@@ -1,0 +1,132 @@
+// The failing step as a folder that stands alone: a few rows, a start, and the right answer.
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+
+#include "engine/base/errors.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/check/prediction.h"
+
+namespace kstep::check {
+namespace {
+
+constexpr uint64_t kWholeRows = 4096;
+constexpr uint64_t kBlockRows = 256;
+constexpr uint64_t kLargestBlock = 1024;  // of threads
+constexpr size_t kKeptBlocks = 8;
+
+// Whole blocks, some with wrong rows and some spread evenly, and the tail. So a row keeps its number modulo
+// 256, and the count keeps its own modulo 1024.
+std::vector<uint64_t> rows_to_keep(uint64_t n, const std::vector<uint32_t>& wrong) {
+  const uint64_t tail = n <= kWholeRows ? 0 : n - n % kLargestBlock;
+  std::set<uint64_t> blocks;
+  for (size_t i = 0; i < kKeptBlocks / 2 && !wrong.empty(); ++i) {
+    const uint32_t point = wrong[i * wrong.size() / (kKeptBlocks / 2)];
+    if (point < tail) blocks.insert(point / kBlockRows);
+  }
+  for (const uint64_t eighth : {0, 7, 4, 2, 6, 1, 5, 3}) {
+    if (tail > 0 && blocks.size() < kKeptBlocks) blocks.insert(eighth * (tail / kBlockRows - 1) / 7);
+  }
+  std::vector<uint64_t> rows;
+  for (const uint64_t block : blocks) {
+    for (uint64_t i = 0; i < kBlockRows; ++i) rows.push_back(block * kBlockRows + i);
+  }
+  for (uint64_t point = tail; point < n; ++point) rows.push_back(point);
+  return rows;
+}
+
+// In scaled units, which are what the program computes with.
+std::string csv_of(const Dataset& data, const std::vector<uint64_t>& points) {
+  std::vector<std::string> names;
+  for (size_t j = 0; j < data.d(); ++j) names.push_back(fmt::format("x{}", j));
+  std::string text = join(names, ",") + "\n";
+  std::vector<double> row(data.d());
+  for (const uint64_t point : points) {
+    data.table().read(data.columns(), data.row_of(point), 1, row.data());
+    for (size_t j = 0; j < data.d(); ++j)
+      row[j] = (row[j] - data.scale().offsets[j]) / data.scale().divisors[j];
+    text += fmt::format("{}\n", fmt::join(row, ","));
+  }
+  return text;
+}
+
+// Two right steps, since sums that are never reset show only in the second.
+std::string expected_trace(const Points& points, const Units& units, const Model& start,
+                           const Settings& settings) {
+  const Digits exact{17, 400, false};
+  const Printing printing{exact, exact, exact, exact};
+  TraceRecord record{units.to_trace(start)};
+  std::string text = line_of(record);
+  for (int i = 0; i < 2; ++i) {
+    const Claim claim(record, printing, units, points);
+    if (!is_usable(claim.model)) break;
+    Pass pass = replay(points, claim, {});
+    const Prediction prediction =
+        predict({points, units, claim, claim}, pass.clusters, {settings.covariance, settings.reg});
+    record = {units.to_trace(prediction.model), std::move(pass.labels), {}, pass.objective};
+    for (const Cluster& cluster : pass.clusters) record.sizes.push_back(cluster.size);
+    text += line_of(record);
+  }
+  return text;
+}
+
+}  // namespace
+
+void require_fixture_folder(const std::string& folder) {
+  std::error_code error;
+  if (!std::filesystem::exists(folder, error)) return;
+  if (std::filesystem::is_directory(folder, error) && std::filesystem::is_empty(folder, error)) return;
+  throw InputError(
+      fmt::format("{} exists and is not an empty folder. Name a new one for the fixture.", quote(folder)));
+}
+
+std::string write_fixture(const std::string& folder, const Result& result, const Dataset& data,
+                          Progress& progress) {
+  if (!result.fault) throw InputError("no step fails, so there is no fixture to write.");
+  const size_t iteration = result.fault->iteration;
+  if (iteration == 0) return "the start itself is at fault, so there is no step to write as a fixture.";
+  require_fixture_folder(folder);
+  const std::vector<uint64_t> kept = rows_to_keep(data.n(), result.fault->rows.points);
+  const bool is_whole = kept.size() == data.n();
+  const Units units = Units::of(data, true);
+  const Model& start = *result.records[iteration - 1].traced;
+  const CheckedRecord& failing = result.records[iteration];
+  const Settings& settings = result.settings;
+  const std::string expected = expected_trace(Points(data, kept, progress), units, start, settings);
+
+  const std::string options =
+      !start.is_mixture()
+          ? ""
+          : fmt::format(" --covariance {} --reg {}", name_of(settings.covariance, kCovarianceNames),
+                        shortest(settings.reg));
+  std::string readme = fmt::format(
+      "A step that failed, at iteration {}: {}.\n{}\n\n"
+      "data.csv        {} of {}, as the program computes with them{}\n"
+      "expected.jsonl  the state before that step, then the right steps from it on these rows, in float64\n",
+      iteration, failing.message, result.fault->remedy, grouped(kept.size()), counted(data.n(), "row"),
+      is_whole ? "" : ": whole blocks of 256, and the last n mod 1024");
+  if (is_whole) readme += "observed.jsonl  the same state, then the parameters that the program recorded\n";
+  readme += fmt::format(
+      "\nStart the program on data.csv from the first record of expected.jsonl, record two iterations, and "
+      "run\n\n"
+      "    kstep check data.csv YOUR_TRACE{}\n",
+      options);
+
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    throw InputError(fmt::format("cannot make {}: {}. Check the path.", quote(folder), error.message()));
+  write_file(folder + "/data.csv", csv_of(data, kept));
+  write_file(folder + "/expected.jsonl", expected);
+  if (is_whole) {
+    write_file(folder + "/observed.jsonl",
+               line_of({units.to_trace(start)}) + line_of({units.to_trace(*failing.traced)}));
+  }
+  write_file(folder + "/README.txt", readme);
+  return fmt::format("wrote iteration {} as a fixture of {} to {}.", iteration, counted(kept.size(), "row"),
+                     quote(folder));
+}
+
+}  // namespace kstep::check

@@ -1,0 +1,229 @@
+// Grades each step, and says what is wrong with the first that fails.
+#include "engine/check/judge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "engine/base/text.h"
+
+namespace kstep::check {
+namespace {
+
+using Field = Difference::Field;
+
+Diagnosis unknown(const Hearing& hearing) {
+  const Transition& step = hearing.step;
+  const Pass& pass = hearing.pass;
+  const TraceRecord& record = step.after.record;
+  std::vector<std::string> clauses;
+  std::string remedy = "Look at what the clusters, columns and rows that are off have in common.";
+  if (!pass.wrong.empty()) {
+    clauses.push_back(fmt::format("{} of {} {} wrong", grouped(pass.wrong.size()),
+                                  counted(step.points.n, "label"), pass.wrong.size() == 1 ? "is" : "are"));
+  }
+  std::set<Field> fields;
+  for (const Difference& difference : hearing.comparison.off) fields.insert(difference.field);
+  if (!sizes_off(record, pass.clusters).empty()) fields.insert(Field::sizes);
+  if (!pass.wrong.empty() && !record.model.is_mixture()) {
+    const Pass trusting = replay(step.points, step.before, record.labels, {.trusts_labels = true});
+    if (compare(step, predict(step, trusting.clusters, hearing.update), step.after.model).match !=
+        Match::off) {
+      remedy = "The update is right for those labels, so look at the assignment.";
+    }
+  } else if (!record.labels.empty() && !fields.empty() && !record.model.is_mixture()) {
+    remedy = "The labels are right, so look at the sums and the division.";
+  }
+  std::vector<std::string> names;
+  for (const Field field : fields) names.push_back(name_of(field, kFieldNames));
+  if (!names.empty()) clauses.push_back(fmt::format("the {} are off", join(names, " and ")));
+  if (hearing.objective_off) clauses.emplace_back("the objective is off");
+  clauses.insert(clauses.end(), hearing.broken.begin(), hearing.broken.end());
+  return {{"unknown", join(clauses, "; "), remedy}};
+}
+
+Diagnosis not_finite(const Hearing& hearing, const Evidence& evidence, std::optional<Diagnosis> mistake) {
+  const Transition& step = hearing.step;
+  const Pass& pass = hearing.pass;
+  Update lenient = hearing.update;
+  lenient.ignores_empty = true;
+  const bool rest_is_right =
+      compare(step, predict(step, pass.clusters, lenient), step.after.model).match != Match::off;
+  if (!mistake) mistake = diagnose_underflow_to_nan(evidence);
+  if (!mistake && rest_is_right && !is_usable(step.after.model) && !empty_clusters(pass).empty()) {
+    mistake = {
+        {"", empty_clusters(pass) + ", and the rest is right", "Keep the old mean where a count is zero."}};
+  }
+  Diagnosis found = mistake.value_or(
+      Diagnosis{{.remedy = "Look for 0/0, the logarithm of 0, and memory that was never set."}});
+  found.mistake.cause = "not-finite";
+  found.mistake.message = hearing.broken[0] + (mistake ? ": " + found.mistake.message : "");
+  return found;
+}
+
+WrongRows wrong_rows(const std::vector<uint32_t>& points, uint64_t n, bool inferred) {
+  WrongRows rows{.count = points.size(), .inferred = inferred};
+  rows.bucket_length = (n + WrongRows::kMostBuckets - 1) / WrongRows::kMostBuckets;
+  rows.by_bucket.resize((n + rows.bucket_length - 1) / rows.bucket_length);
+  for (const uint32_t point : points) {
+    ++rows.by_bucket[point / rows.bucket_length];
+    ++rows.modulo_32[point % 32];
+    ++rows.modulo_256[point % 256];
+  }
+  const size_t listed = std::min(points.size(), WrongRows::kMostListed);
+  for (size_t i = 0; i < listed; ++i)
+    rows.points.push_back(points[i * (points.size() - 1) / std::max<size_t>(listed - 1, 1)]);
+  return rows;
+}
+
+}  // namespace
+
+Judge::Judge(const Points& points, const Declared& declared, Result& result)
+    : points_(points), declared_(declared), result_(result) {
+  Settings& settings = result.settings;
+  update_.covariance = settings.covariance = declared.covariance.value_or(settings.covariance);
+  update_.reg = settings.reg = declared.reg.value_or(settings.reg);
+  settings.empty = declared.empty.value_or(settings.empty);
+}
+
+void Judge::start(const Claim& claim) {
+  result_.settings.model = claim.model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+  CheckedRecord& record = result_.records.emplace_back(
+      CheckedRecord{claim.record.line, std::make_shared<Model>(claim.model), is_usable(claim.model)});
+  record.message = "the start";
+  if (record.usable) return;
+  const std::vector<std::string> broken = broken_invariants(claim, points_, true);
+  record.grade = Grade::wrong;
+  record.cause = first_not_finite(claim.record).empty() ? "bad-start" : "not-finite";
+  record.message = "in the start, " + join(broken, "; ");
+  result_.fault = {
+      0, "Check how the start is chosen, and that it is copied to the host before it is recorded.", broken};
+}
+
+void Judge::step(const Transition& step, const TraceRecord* next) {
+  const bool can_judge = result_.records.back().usable;
+  CheckedRecord& record = result_.records.emplace_back(CheckedRecord{
+      step.after.record.line, std::make_shared<Model>(step.after.model), is_usable(step.after.model)});
+  if (!can_judge) {
+    record.grade = Grade::wrong;
+    record.cause = first_not_finite(step.after.record).empty() ? "unknown" : "not-finite";
+    record.message = "no step can be taken from the record before";
+    return;
+  }
+  Hearing hearing = hear(step, declared_, update_);
+  find_fault(hearing, next);
+  update_.reg = hearing.update.reg;
+  update_.unbiased = hearing.update.unbiased;
+  update_.is_settled = hearing.update.is_settled;
+  if (!result_.fault) {
+    result_.settings.covariance = hearing.update.covariance;
+    result_.settings.reg = hearing.update.reg;
+  }
+  const Pass& pass = hearing.pass;
+  record.right = std::make_shared<Model>(hearing.prediction.model);
+  for (const Cluster& cluster : pass.clusters) record.sizes.push_back(cluster.size);
+  record.objective = pass.objective;
+  record.near_ties = pass.near_ties;
+  record.worst = hearing.comparison.worst;
+  if (hearing.fault) {
+    record.grade = Grade::wrong;
+    record.cause = hearing.fault->mistake.cause;
+    record.message = hearing.fault->mistake.message;
+    if (!result_.fault) record_fault(hearing, *hearing.fault);
+  } else if (!hearing.conventions.empty()) {
+    record.grade = Grade::convention;
+    record.message = join(hearing.conventions, "; ");
+  } else if (hearing.comparison.match == Match::exact && hearing.objective_is_exact &&
+             !hearing.ties_go_high) {
+    record.message = "the same as float64, to the digits recorded";
+  } else {
+    record.grade = Grade::rounding;
+    record.message = hearing.ties_go_high ? "ties go to the highest cluster"
+                     : pass.near_ties > 0
+                         ? "within float32 rounding and " + counted(pass.near_ties, "near-tie")
+                         : "within float32 rounding";
+  }
+  for (const std::string& words : hearing.conventions) {
+    if (!hearing.fault && std::ranges::count(result_.conventions, words) == 0)
+      result_.conventions.push_back(words);
+  }
+  for (size_t c = 0; c < carried_.size(); ++c) {
+    carried_[c].add_sums(pass.clusters[c]);
+    carried_[c].add_sizes(pass.clusters[c]);
+  }
+  if (carried_.empty()) carried_ = pass.clusters;
+}
+
+void Judge::find_fault(Hearing& hearing, const TraceRecord* next) {
+  const Transition& step = hearing.step;
+  const TraceRecord& record = step.after.record;
+  const Evidence evidence{step, hearing.update, hearing.pass, carried_, next};
+  if (!first_not_finite(record).empty()) {
+    hearing.fault = not_finite(hearing, evidence, search(evidence));
+  } else if (!hearing.numbers_agree()) {
+    if (hearing.fault && hearing.fault->mistake.cause == "empty-to-origin") return;
+    const bool was_searched = searches_left_ > 0;
+    hearing.fault = search(evidence);
+    if (hearing.fault) return;
+    hearing.fault = unknown(hearing);
+    if (was_searched) hearing.fault->mistake.message += "; no known mistake gives these numbers";
+  } else if (!hearing.fault && !is_usable(step.after.model)) {
+    hearing.fault = {{"not-positive-definite", join(hearing.broken, "; "),
+                      "Add a small number to the diagonal of each covariance, or print more digits."}};
+  } else if (!hearing.fault && (hearing.objective_off || !hearing.broken.empty())) {
+    hearing.fault = unknown(hearing);
+  } else if (!hearing.fault && hearing.comparison.match == Match::rounding && subtle_searches_left_ > 0) {
+    --subtle_searches_left_;
+    hearing.fault = diagnose_subtle(evidence);
+  }
+}
+
+std::optional<Diagnosis> Judge::search(const Evidence& evidence) {
+  std::optional<Diagnosis> found = last_mistake_ ? diagnose_as(evidence, *last_mistake_) : std::nullopt;
+  if (!found && searches_left_ > 0) {
+    --searches_left_;
+    found = diagnose(evidence);
+  }
+  if (found) last_mistake_ = found->mistake;
+  return found;
+}
+
+void Judge::record_fault(const Hearing& hearing, const Diagnosis& diagnosis) {
+  const TraceRecord& record = hearing.step.after.record;
+  Fault fault{result_.records.size() - 1, diagnosis.mistake.remedy, hearing.broken, hearing.comparison.off};
+  std::ranges::stable_sort(fault.differences, std::greater(), excess);
+  const std::vector<Difference> sizes = sizes_off(record, hearing.pass.clusters);
+  fault.differences.insert(fault.differences.end(), sizes.begin(), sizes.end());
+  std::set<size_t> clusters;
+  std::set<size_t> columns;
+  for (const Difference& difference : fault.differences) {
+    clusters.insert(difference.cluster);
+    if (difference.field == Field::means || difference.field == Field::covariances)
+      columns.insert(difference.column);
+  }
+  for (const uint32_t point : hearing.pass.wrong) clusters.insert(hearing.pass.labels[point]);
+  fault.clusters.assign(clusters.begin(), clusters.end());
+  fault.columns.assign(columns.begin(), columns.end());
+  if (hearing.objective_off) fault.differences.push_back(*hearing.objective_off);
+  fault.differences.resize(std::min(fault.differences.size(), Fault::kMostDifferences));
+  const bool inferred = hearing.pass.wrong.empty();
+  fault.rows = wrong_rows(inferred ? diagnosis.rows : hearing.pass.wrong, points_.n, inferred);
+  result_.fault = std::move(fault);
+}
+
+void Judge::finish(const Claim& last) {
+  if (result_.fault) return;
+  const Pass pass = replay(points_, last, {});
+  Ending& ending = result_.ending.emplace(Ending{pass.objective});
+  const Transition rest{points_, result_.units, last, last};
+  if (last.model.is_mixture()) {
+    const double gain = std::abs(pass.objective - result_.records.back().objective.value_or(HUGE_VAL));
+    ending.converged = gain / static_cast<double>(points_.n) < Settings().em.rules[0].threshold;
+  } else {
+    ending.converged = compare(rest, predict(rest, pass.clusters, update_), last.model).match != Match::off;
+  }
+}
+
+}  // namespace kstep::check

@@ -1,0 +1,256 @@
+// The update that follows a pass. docs/checking.md derives the tolerances.
+#include "engine/check/prediction.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kstep::check {
+namespace {
+
+using Field = Difference::Field;
+
+// What float64 leaves of an error that float32 would make.
+constexpr double kDoubleShare = 16 * kDoubleRoundoff / kSingleRoundoff;
+
+// scikit-learn adds ten epsilons to each mass.
+constexpr double kMassGuard = 20 * kSingleRoundoff;
+
+// Fills in one cluster of a prediction.
+class Estimator {
+ public:
+  Estimator(const Transition& step, const Cluster& cluster, size_t c)
+      : step_(step),
+        cluster_(cluster),
+        rows_(cluster.rows),
+        c_(c),
+        d_(step.points.d),
+        mixture_(step.before.model.is_mixture()),
+        mass_(std::max(rows_.mass, mixture_ ? kEmptyMass : 1)),
+        sure_mass_(std::max(mass_ - cluster.doubt.mass, mixture_ ? mass_ / 2 : 1)),
+        terms_(mixture_ ? static_cast<double>(step.points.n) : mass_),
+        roundoff_(sum_roundoff(terms_) + (mixture_ ? kMassGuard / mass_ : 0)),
+        double_roundoff_(kDoubleRoundoff * (16 + terms_ + 32 / mass_)),
+        drift_(std::min(2 * cluster.single_drift, kMostDrift)) {}
+
+  void mean(Prediction& prediction) const {
+    for (size_t j = 0; j < d_; ++j) {
+      const size_t at = c_ * d_ + j;
+      const double zero = step_.points.zero[j];
+      prediction.model.means[at] = rows_.mean[j];
+      double& exact = prediction.exact.means[at];
+      exact += double_roundoff_ * (std::abs(zero) + reach(j));
+      if (rows_.mass == 0) exact += step_.before.blur.means[at];
+
+      double drift = drift_ * reach(j);
+      if (rows_.mass > 0 && step_.after.single_zero[j] == zero) {
+        drift += 2 * std::abs(zero + cluster_.single_sums[j] / rows_.mass - rows_.mean[j]);
+      }
+      prediction.rounding.means[at] =
+          exact + roundoff_ * reach(j) + std::min(drift, kMostDrift * step_.points.deviation[j]) + slack(j);
+      if (mixture_) exact += kDoubleShare * slack(j);
+    }
+  }
+
+  void weight(Prediction& prediction, double total) const {
+    const double weight = prediction.model.weights[c_] = rows_.mass / total;
+    const double doubt = cluster_.doubt.mass / total;
+    const double guard = (kMassGuard + (rows_.mass < kEmptyMass ? kEmptyMass : 0)) / total;
+    double& exact = prediction.exact.weights[c_];
+    exact += weight * double_roundoff_ + kDoubleShare * (doubt + guard);
+    prediction.rounding.weights[c_] = exact + weight * (sum_roundoff(terms_) + drift_) + doubt + guard;
+  }
+
+  // Before it is constrained and regularised, and with no allowance yet for the trace's digits.
+  void covariance(Prediction& prediction, const Update& update) const {
+    const double divisor = update.unbiased && mass_ > 1 ? mass_ - 1 : mass_;
+    for (size_t i = 0; i < d_; ++i) {
+      for (size_t j = 0; j < d_; ++j) {
+        const size_t at = (c_ * d_ + i) * d_ + j;
+        prediction.model.covariances[at] =
+            rows_.scatter[i * d_ + j] / divisor + (update.about_old_mean ? shift(i) * shift(j) : 0);
+        const double own = spread(i) * spread(j);
+        const double whole = step_.points.deviation[i] * step_.points.deviation[j];
+        const double doubt =
+            (std::sqrt(doubt_squares(i) * doubt_squares(j)) + cluster_.doubt.mass * own) / sure_mass_;
+        // E[x²] - E[x]² cancels, and passes as long as it keeps two digits. So does a mean that is a little
+        // off.
+        const double raw =
+            std::min(3 * (roundoff_ + drift_) * reach(i) * reach(j), kMostDrift * (own + whole / 10));
+        const double coarse = 2 * kSingleRoundoff * (reach(i) * spread(j) + reach(j) * spread(i));
+        const double zeros =
+            (std::abs(step_.points.zero[i]) + reach(i)) * (std::abs(step_.points.zero[j]) + reach(j));
+        const double exact =
+            std::min(3 * double_roundoff_ * zeros, 1e-6 * (own + whole)) + kDoubleShare * doubt;
+        prediction.exact.covariances[at] = exact;
+        prediction.rounding.covariances[at] =
+            exact + (roundoff_ + drift_) * own + raw + coarse + doubt + 1e-9 * whole;
+      }
+    }
+  }
+
+ private:
+  double shift(size_t j) const { return rows_.mean[j] - step_.before.model.mean(c_)[j]; }
+  double spread(size_t j) const { return std::sqrt(rows_.squares(j) / mass_); }
+
+  // The size of the terms that are added, whether from the origin, the data's centre or the old mean.
+  double reach(size_t j) const {
+    return std::max(step_.after.reach(j, rows_.mean[j]), std::abs(shift(j))) + spread(j);
+  }
+
+  double doubt_squares(size_t j) const {
+    const double offset = cluster_.doubt.mean[j] - rows_.mean[j];
+    return cluster_.doubt.squares(j) + cluster_.doubt.mass * offset * offset;
+  }
+
+  // The most that the doubtful rows could move the mean, by the Cauchy-Schwarz inequality.
+  double slack(size_t j) const {
+    const double pull = std::sqrt(cluster_.doubt.mass) / sure_mass_;
+    if (mixture_) return std::sqrt(doubt_squares(j)) * pull;
+    const bool may_be_empty = cluster_.least_size == 0 && cluster_.doubt.mass > 0;
+    return std::sqrt(doubt_squares(j)) * std::min(pull, 1.0) + (may_be_empty ? std::abs(shift(j)) : 0);
+  }
+
+  const Transition& step_;
+  const Cluster& cluster_;
+  const Moments& rows_;
+  size_t c_;
+  size_t d_;
+  bool mixture_;
+  double mass_;
+  double sure_mass_;
+  double terms_;  // in each sum
+  double roundoff_;
+  double double_roundoff_;
+  double drift_;
+};
+
+// Serves for tolerances too, since it only takes averages.
+void constrain(Model& model, const std::vector<Cluster>& clusters, double total, CovarianceKind kind) {
+  const size_t d = model.d;
+  Matrix pooled(d * d);
+  for (size_t at = 0; at < model.covariances.size(); ++at) {
+    pooled[at % (d * d)] += clusters[at / (d * d)].rows.mass / total * model.covariances[at];
+  }
+  for (size_t c = 0; c < model.k(); ++c) {
+    double* values = &model.covariances[c * d * d];
+    double trace = 0;
+    for (size_t j = 0; j < d; ++j) trace += values[j * d + j];
+    for (size_t at = 0; at < d * d; ++at) {
+      if (kind == CovarianceKind::tied) values[at] = pooled[at];
+      if (kind == CovarianceKind::spherical) values[at] = trace / static_cast<double>(d);
+      if (is_diagonal(kind) && at / d != at % d) values[at] = 0;
+    }
+  }
+}
+
+void finish_covariances(Prediction& prediction, const Transition& step, const std::vector<Cluster>& clusters,
+                        double total, const Update& update) {
+  for (Model* model : {&prediction.model, &prediction.exact, &prediction.rounding}) {
+    constrain(*model, clusters, total, update.covariance);
+  }
+  const size_t d = step.points.d;
+  for (size_t at = 0; at < prediction.model.covariances.size(); ++at) {
+    double& value = prediction.model.covariances[at];
+    if (at / d % d == at % d) value += update.reg / step.points.unit / step.points.unit;
+    prediction.exact.covariances[at] +=
+        step.after.blur.covariances[at] + 8 * kDoubleRoundoff * std::abs(value);
+    prediction.rounding.covariances[at] +=
+        step.after.blur.covariances[at] + 4 * kSingleRoundoff * std::abs(value);
+    if (clusters[at / (d * d)].rows.mass < kEmptyMass && update.covariance != CovarianceKind::tied) {
+      value = step.before.model.covariances[at];
+      prediction.exact.covariances[at] = prediction.rounding.covariances[at] = HUGE_VAL;
+    }
+  }
+}
+
+}  // namespace
+
+Prediction predict(const Transition& step, const std::vector<Cluster>& clusters, const Update& update) {
+  Prediction prediction{step.before.model, step.after.blur, step.after.blur};
+  const bool mixture = prediction.model.is_mixture();
+  const size_t d = step.points.d;
+  double total = 0;
+  for (const Cluster& cluster : clusters) total += cluster.rows.mass;
+  for (size_t c = 0; c < clusters.size(); ++c) {
+    const Estimator estimator(step, clusters[c], c);
+    estimator.mean(prediction);
+    if (mixture) {
+      estimator.weight(prediction, update.weights_over_n ? static_cast<double>(step.points.n) : total);
+      estimator.covariance(prediction, update);
+    }
+    // The mean of next to no mass is whatever the program's guard against 0/0 makes it.
+    if (clusters[c].rows.mass < kEmptyMass && (mixture || update.ignores_empty)) {
+      std::ranges::copy(step.before.model.mean(c), &prediction.model.means[c * d]);
+      std::fill_n(&prediction.exact.means[c * d], d, HUGE_VAL);
+      std::fill_n(&prediction.rounding.means[c * d], d, HUGE_VAL);
+    }
+  }
+  if (mixture) finish_covariances(prediction, step, clusters, total, update);
+  return prediction;
+}
+
+Comparison compare(const Transition& step, const Prediction& prediction, const Model& traced) {
+  const size_t d = traced.d;
+  const Units& units = step.units;
+  const std::vector<double>& deviation = step.points.deviation;
+  Comparison comparison;
+  const auto add = [&](Difference place, std::vector<double> Model::*field, size_t at, double typical,
+                       double origin, double length) {
+    const double tolerance = (prediction.rounding.*field)[at];
+    if (tolerance == HUGE_VAL) return;
+    const double right = (prediction.model.*field)[at];
+    const double error = std::abs((traced.*field)[at] - right);
+    const Match match = error <= (prediction.exact.*field)[at] ? Match::exact
+                        : error <= tolerance                   ? Match::rounding
+                                                               : Match::off;
+    comparison.match = std::max(comparison.match, match);
+    comparison.gap = std::max(comparison.gap, std::isnan(error) ? HUGE_VAL : error / typical);
+    place.traced = origin + length * (traced.*field)[at];
+    place.right = origin + length * right;
+    place.tolerance = length * tolerance;
+    if (match == Match::off) comparison.off.push_back(place);
+    if (!comparison.worst || excess(place) > excess(*comparison.worst)) comparison.worst = place;
+  };
+  for (size_t at = 0; at < traced.means.size(); ++at) {
+    const size_t j = at % d;
+    add({Field::means, at / d, j}, &Model::means, at, deviation[j], units.origin[j], units.step[j]);
+  }
+  for (size_t c = 0; c < traced.weights.size(); ++c) add({Field::weights, c}, &Model::weights, c, 1, 0, 1);
+  for (size_t at = 0; at < traced.covariances.size(); ++at) {
+    const size_t i = at / d % d;
+    const size_t j = at % d;
+    add({Field::covariances, at / (d * d), i, j}, &Model::covariances, at, deviation[i] * deviation[j], 0,
+        units.step[i] * units.step[j]);
+  }
+  return comparison;
+}
+
+std::vector<Difference> sizes_off(const TraceRecord& record, const std::vector<Cluster>& clusters) {
+  int64_t surplus = std::accumulate(record.sizes.begin(), record.sizes.end(), int64_t{0});
+  for (const Cluster& cluster : clusters) surplus -= cluster.size;
+  std::vector<Difference> off;
+  for (size_t c = 0; c < record.sizes.size(); ++c) {
+    const Cluster& cluster = clusters[c];
+    // A near-tie moves a row, and so cannot change the total.
+    const int64_t size = record.sizes[c];
+    const int64_t leeway = surplus != 0          ? 0
+                           : size < cluster.size ? cluster.size - cluster.least_size
+                                                 : cluster.most_size - cluster.size;
+    if (std::abs(size - cluster.size) <= leeway) continue;
+    off.push_back({Field::sizes, c, 0, 0, static_cast<double>(size), static_cast<double>(cluster.size),
+                   static_cast<double>(leeway)});
+  }
+  return off;
+}
+
+bool counts_agree(const TraceRecord& record, const Pass& pass) {
+  return pass.wrong.empty() && sizes_off(record, pass.clusters).empty();
+}
+
+double excess(const Difference& difference) {
+  const double error = std::abs(difference.traced - difference.right);
+  if (std::isnan(error)) return HUGE_VAL;
+  return error == 0 ? 0 : error / difference.tolerance;
+}
+
+}  // namespace kstep::check

@@ -1,0 +1,301 @@
+// One record of a trace. The JSON library cannot read it: it refuses NaN, and hides how many digits a number
+// had.
+#include "engine/check/record.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep::check {
+namespace {
+
+constexpr size_t kMostDepth = 64;
+
+// With fewer digits than this, numbers such as 6.5 are taken to be short because they are round.
+constexpr int kLeastPrintedDigits = 4;
+constexpr int kUsualPrintedDigits = 6;
+
+struct EndOfLine {};
+
+Digits digits_of(std::string_view number, double value) {
+  if (!std::isfinite(value) || value == 0) return {};
+  const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
+  const std::string_view figures = mantissa.substr(mantissa.find_first_of("123456789"));
+  const auto significant = static_cast<int>(figures.size() - std::ranges::count(figures, '.'));
+  const auto leading_power = static_cast<int>(std::floor(std::log10(std::abs(value))));
+  return {significant, significant - 1 - leading_power, static_cast<float>(value) == value};
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view line) : rest_(line) {}
+
+  Fields record() {
+    Fields fields;
+    expect('{', "a record, such as {\"means\": [[0], [2]]}");
+    for (bool more = !accept('}'); more; more = continues('}')) {
+      field_.clear();
+      field_ = text("a field's name in double quotes");
+      expect(':', "a colon");
+      read_field(fields);
+    }
+    field_.clear();
+    if (!trim(rest_).empty()) refuse("the end of the line, since each record has its own");
+    return fields;
+  }
+
+ private:
+  void read_field(Fields& fields) {
+    const std::pair<std::string_view, std::optional<Array>*> known[] = {
+        {"means", &fields.means},   {"weights", &fields.weights}, {"covariances", &fields.covariances},
+        {"labels", &fields.labels}, {"sizes", &fields.sizes},     {"objective", &fields.objective}};
+    const auto* found = std::ranges::find_if(known, [&](const auto& entry) { return entry.first == field_; });
+    if (found == std::end(known) || (peek() == 'n' && rest_.starts_with("null"))) return skip_value(0);
+    if (found->second->has_value() || (field_ == "labels" && !fields.labels_file.empty())) {
+      throw InputError(fmt::format("{} is given twice. Write it once.", quote(field_)));
+    }
+    if (field_ == "labels" && peek() == '"') {
+      fields.labels_file = text("a file's name");
+      if (fields.labels_file.empty()) refuse("the name of a .npy file");
+      return;
+    }
+    counts_digits_ = field_ != "labels";
+    rank_.reset();
+    read_array(found->second->emplace(), 0);
+  }
+
+  void read_array(Array& array, size_t depth) {
+    const bool is_list = peek() == '[';
+    if (!is_list && !rank_) rank_ = depth;
+    if (depth > kMostDepth || (rank_ && is_list != (depth < *rank_))) refuse(is_list ? "a number" : "a list");
+    if (!is_list) return read_number(array);
+    rest_.remove_prefix(1);
+    size_t length = 0;
+    for (bool more = !accept(']'); more; more = continues(']'), ++length) read_array(array, depth + 1);
+    if (length == 0) throw InputError(fmt::format("{} has an empty list. Fill it in.", quote(field_)));
+    if (array.shape.size() <= depth) array.shape.resize(depth + 1);
+    if (array.shape[depth] == 0) array.shape[depth] = length;
+    if (array.shape[depth] != length) {
+      throw InputError(fmt::format("{} has a list of {} after one of {}. Give them all one length.",
+                                   quote(field_), length, array.shape[depth]));
+    }
+  }
+
+  // Some JSON writers put what is not finite in quotes, and some write null for it.
+  void read_number(Array& array) {
+    const std::string_view start = rest_;
+    const bool quoted = accept('"');
+    std::string_view number = word();
+    if (number.starts_with('+')) number.remove_prefix(1);
+    if (number == "null") number = "nan";
+    double value = 0;
+    const auto [end, error] = std::from_chars(number.begin(), number.end(), value);
+    if (error == std::errc::result_out_of_range) {
+      const bool is_tiny = lower_case(number).find("e-") != std::string::npos;
+      value = is_tiny ? 0 : (number.starts_with('-') ? -HUGE_VAL : HUGE_VAL);
+    }
+    if (number.empty() || end != number.end() || (quoted && (std::isfinite(value) || !accept('"')))) {
+      rest_ = start;
+      refuse("a number");
+    }
+    array.values.push_back(value);
+    if (counts_digits_) array.digits.merge(digits_of(number, value));
+  }
+
+  void skip_value(size_t depth) {
+    if (depth > kMostDepth) refuse("less nesting");
+    if (peek() == '"') {
+      text("text");
+    } else if (accept('[')) {
+      for (bool more = !accept(']'); more; more = continues(']')) skip_value(depth + 1);
+    } else if (accept('{')) {
+      for (bool more = !accept('}'); more; more = continues('}')) {
+        text("a field's name in double quotes");
+        expect(':', "a colon");
+        skip_value(depth + 1);
+      }
+    } else if (word().empty()) {
+      refuse("a value");
+    }
+  }
+
+  std::string_view word() {
+    const auto* end = std::ranges::find_if(
+        rest_, [](char c) { return c == ',' || c == ']' || c == '}' || c == '"' || c == ' ' || c == '\t'; });
+    if (end == rest_.end()) throw EndOfLine();
+    const std::string_view found(rest_.begin(), end);
+    rest_.remove_prefix(found.size());
+    return found;
+  }
+
+  std::string text(std::string_view what) {
+    expect('"', what);
+    std::string value;
+    for (char c = take(); c != '"'; c = take()) {
+      if (c != '\\') {
+        value += c;
+      } else if (const char escaped = take(); escaped == 'u') {
+        value += code_unit();
+      } else {
+        value += escaped;
+      }
+    }
+    return value;
+  }
+
+  // The UTF-8 of the four hexadecimal digits after \u, which is how Python writes a name with an accent.
+  std::string code_unit() {
+    const char hex[] = {take(), take(), take(), take()};
+    unsigned code = 0;
+    if (std::from_chars(hex, hex + 4, code, 16).ptr != hex + 4) refuse("four hexadecimal digits after \\u");
+    const auto byte = [&](unsigned mark, int shift) {
+      return static_cast<char>(mark | (code >> shift & 63));
+    };
+    if (code < 0x80) return {static_cast<char>(code)};
+    if (code < 0x800) return {byte(0xC0, 6), byte(0x80, 0)};
+    return {byte(0xE0, 12), byte(0x80, 6), byte(0x80, 0)};
+  }
+
+  char take() {
+    if (rest_.empty()) throw EndOfLine();
+    const char c = rest_[0];
+    rest_.remove_prefix(1);
+    return c;
+  }
+
+  char peek() {
+    while (!rest_.empty() && (rest_[0] == ' ' || rest_[0] == '\t')) rest_.remove_prefix(1);
+    if (rest_.empty()) throw EndOfLine();
+    return rest_[0];
+  }
+
+  bool accept(char c) { return peek() == c && take() == c; }
+
+  void expect(char c, std::string_view what) {
+    if (!accept(c)) refuse(what);
+  }
+
+  // After an item. A comma may follow the last one, as a loop over printf leaves it.
+  bool continues(char closing) {
+    if (accept(',')) return !accept(closing);
+    expect(closing, closing == ']' ? "a comma or ]" : "a comma or }");
+    return false;
+  }
+
+  [[noreturn]] void refuse(std::string_view expected) const {
+    size_t length = std::min<size_t>(rest_.size(), 24);
+    while (length < rest_.size() && (rest_[length] & 0xC0) == 0x80) ++length;
+    throw InputError(fmt::format("{}found {} in place of {}. Correct the program that writes the trace.",
+                                 field_.empty() ? "" : "in " + quote(field_) + ", ",
+                                 quote(rest_.substr(0, length)), expected));
+  }
+
+  std::string_view rest_;
+  std::string field_;
+  std::optional<size_t> rank_;  // the depth at which this field's numbers lie
+  bool counts_digits_ = true;
+};
+
+// Lists of lists, with the given lengths below the outermost.
+std::string nested(std::span<const double> values, std::span<const size_t> lengths) {
+  if (lengths.empty()) return fmt::format("[{}]", fmt::join(values, ", "));
+  size_t size = 1;
+  for (const size_t length : lengths) size *= length;
+  std::vector<std::string> items;
+  for (size_t at = 0; at < values.size(); at += size) {
+    items.push_back(nested(values.subspan(at, size), lengths.subspan(1)));
+  }
+  return "[" + join(items, ", ") + "]";
+}
+
+}  // namespace
+
+void Digits::merge(const Digits& other) {
+  significant = std::max(significant, other.significant);
+  decimals = std::max(decimals, other.decimals);
+  fit_float32 = fit_float32 && other.fit_float32;
+}
+
+// Either format may be at work: %g keeps so many significant digits, and %f so many decimals.
+double Digits::blur(double value) const {
+  if (!std::isfinite(value)) return 0;
+  const bool is_round = significant < kLeastPrintedDigits;
+  const double last_significant =
+      std::floor(std::log10(std::abs(value))) + 1 - (is_round ? kUsualPrintedDigits : significant);
+  const double last = is_round ? last_significant : std::max<double>(last_significant, -decimals);
+  return 0.5 * std::pow(10, last) + std::abs(value) * (is_single() ? 0x1p-24 : 0x1p-52);
+}
+
+void Printing::merge(const Printing& other) {
+  means.merge(other.means);
+  weights.merge(other.weights);
+  covariances.merge(other.covariances);
+  objective.merge(other.objective);
+}
+
+std::optional<Fields> parse_line(std::string_view line) {
+  try {
+    return Parser(line).record();
+  } catch (const EndOfLine&) {
+    return std::nullopt;
+  }
+}
+
+std::string line_of(const TraceRecord& record) {
+  const Model& model = record.model;
+  const size_t square[] = {model.d, model.d};
+  std::string line = "{\"means\": " + nested(model.means, {square, 1});
+  if (model.is_mixture()) {
+    line += ", \"weights\": " + nested(model.weights, {});
+    line += ", \"covariances\": " + nested(model.covariances, square);
+  }
+  if (!record.sizes.empty()) line += fmt::format(", \"sizes\": [{}]", fmt::join(record.sizes, ", "));
+  if (record.objective) line += fmt::format(", \"objective\": {}", *record.objective);
+  if (!record.labels.empty()) line += fmt::format(", \"labels\": [{}]", fmt::join(record.labels, ","));
+  return line + "}\n";
+}
+
+Units Units::of(const Dataset& data, bool scaled) {
+  Units units{scaled};
+  for (size_t j = 0; j < data.d(); ++j) {
+    const Feature& feature = data.features()[j];
+    const Scale& scale = data.scale();
+    units.origin.push_back(scaled ? (feature.centre - scale.offsets[j]) / scale.divisors[j] : feature.centre);
+    units.step.push_back(scaled ? data.unit() : feature.step);
+  }
+  return units;
+}
+
+Model Units::lengths_to_stored(Model model) const {
+  const size_t d = model.d;
+  for (size_t at = 0; at < model.means.size(); ++at) model.means[at] /= step[at % d];
+  for (size_t at = 0; at < model.covariances.size(); ++at) {
+    model.covariances[at] /= step[at / d % d] * step[at % d];
+  }
+  return model;
+}
+
+Model Units::to_stored(Model model) const {
+  for (size_t at = 0; at < model.means.size(); ++at) model.means[at] -= origin[at % model.d];
+  return lengths_to_stored(std::move(model));
+}
+
+Model Units::to_trace(Model model) const {
+  const size_t d = model.d;
+  Model traced{d, std::move(model.means), std::move(model.weights)};
+  for (size_t at = 0; at < traced.means.size(); ++at) {
+    traced.means[at] = origin[at % d] + step[at % d] * traced.means[at];
+  }
+  for (size_t at = 0; at < traced.weights.size() * d * d; ++at) {
+    const size_t i = at / d % d;
+    traced.covariances.push_back(model.covariance(at / (d * d), i, at % d) * step[i] * step[at % d]);
+  }
+  return traced;
+}
+
+}  // namespace kstep::check

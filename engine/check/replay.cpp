@@ -1,0 +1,403 @@
+// One assignment or E-step in float64. Rows are scored in parallel and added in order, so that the result
+// does not depend on the threads, and the float32 sums are those of a plain loop.
+#include "engine/check/replay.h"
+
+#include <algorithm>
+
+#include "engine/base/parallel.h"
+
+namespace kstep::check {
+namespace {
+
+constexpr size_t kBlockShares = size_t{1} << 16;
+constexpr double kNegligibleExponent = -60;
+constexpr double kPrunedShare = 1e-12;  // a program may skip a component that trails by so much
+
+// |x|² - 2 x·c + |c|² cancels. Its error counts as rounding up to this share of the data's variance.
+constexpr double kMostCancellation = 1e-3;
+
+// A row's cost in one cluster is `scale * q + base`, where q is its squared distance, whitened in a mixture.
+// Rounding may move the cost by `per_root * √q + per_square * q + least`.
+struct Scorer {
+  double noise(double q) const { return per_root * std::sqrt(q) + per_square * q + least; }
+
+  std::span<const double> mean;
+  Matrix whitening;
+  double scale = 1;
+  double base = 0;
+  double per_root = 0;
+  double per_square = 0;
+  double least = 0;
+};
+
+double square(double x) { return x * x; }
+
+Scorer scorer_of(const Points& points, const Claim& from, size_t c, const Method& method) {
+  const size_t d = points.d;
+  const Model& model = from.model;
+  Scorer scorer{model.mean(c)};
+  std::vector<double> precision(d, 1);  // the diagonal of the inverse covariance
+  const double roundoff = 1.5 * (3 + std::sqrt(static_cast<double>(d)));  // of a sum over the columns
+  scorer.per_square = 2 * roundoff * kSingleRoundoff;
+  if (model.is_mixture()) {
+    Whitening whitening = whitening_of(model, c);
+    scorer.whitening = std::move(whitening.matrix);
+    scorer.scale = 0.5;
+    scorer.base = static_cast<double>(d) * (kLogTwoPi / 2 + std::log(points.unit)) -
+                  (method.weights ? model.log_weight(c) : 0) -
+                  (method.log_determinant ? whitening.log_determinant : 0);
+    double looseness = 0;  // the covariance's own uncertainty, as a share of it in its narrowest direction
+    for (size_t j = 0; j < d; ++j) {
+      precision[j] = 0;
+      for (size_t i = j; i < d; ++i) precision[j] += square(scorer.whitening[i * d + j]);
+      looseness +=
+          precision[j] * (from.blur.covariance(c, j, j) + 2 * kSingleRoundoff * model.covariance(c, j, j));
+    }
+    scorer.per_square += looseness;
+    scorer.least = looseness + 4 * kSingleRoundoff * std::abs(scorer.base) +
+                   std::min(1.0, from.blur.weights[c] / std::max(model.weights[c], 1e-300));
+  }
+  double moved = 0;  // squared: how far the program's mean, or a row near it, may lie from ours
+  double single_size = 0;
+  double double_size = 0;
+  double variance = 0;
+  for (size_t j = 0; j < d; ++j) {
+    const double reach = from.reach(j, scorer.mean[j]);
+    moved += precision[j] * square(from.blur.mean(c)[j] + 2 * kSingleRoundoff * reach);
+    single_size += precision[j] * square(reach);
+    double_size += precision[j] * square(scorer.mean[j] - points.zero[j]);
+    variance += precision[j] * square(points.deviation[j]);
+  }
+  if (method.distance == Distance::cosine) {
+    scorer.least = 4 * (roundoff * kSingleRoundoff + std::sqrt(moved / std::max(double_size, 1e-300)));
+    return scorer;
+  }
+  if (method.distance == Distance::manhattan) moved *= static_cast<double>(d);
+  scorer.per_root = 2 * scorer.scale * std::sqrt(moved);
+  scorer.least +=
+      scorer.scale * (moved + roundoff * kDoubleRoundoff * double_size +
+                      std::min(roundoff * kSingleRoundoff * single_size, kMostCancellation * variance));
+  return scorer;
+}
+
+double other_squared_distance(const Points& points, const double* x, const double* mean, Distance distance) {
+  double length = 0;
+  double xx = 0;
+  double xm = 0;
+  double mm = 0;
+  for (size_t j = 0; j < points.d; ++j) {
+    const double gap = std::abs(x[j] - mean[j]);
+    length = distance == Distance::chebyshev ? std::max(length, gap) : length + gap;
+    xx += square(x[j] - points.zero[j]);
+    xm += (x[j] - points.zero[j]) * (mean[j] - points.zero[j]);
+    mm += square(mean[j] - points.zero[j]);
+  }
+  if (distance != Distance::cosine) return square(length);
+  return xx > 0 && mm > 0 ? std::max(0.0, 2 - 2 * xm / std::sqrt(xx) / std::sqrt(mm)) : 2;
+}
+
+// What one row adds to one cluster.
+struct Entry {
+  double share = 0;
+  float doubt = 0;
+  bool possible = false;  // as its label
+};
+
+// What one row adds to the whole.
+struct Row {
+  double objective = 0;
+  double noise = 0;
+  double exponent = 0;
+  bool near_tie = false;
+  bool wrong = false;
+};
+
+// Sums about the old mean, which `finish` turns into moments.
+struct Totals {
+  Totals(size_t d, bool full) : sums(d), squares(full ? d * d : d) {}
+
+  void add(const double* offset, double weight) {
+    const size_t d = sums.size();
+    mass += weight;
+    for (size_t i = 0; i < d; ++i) {
+      const double weighted = weight * offset[i];
+      sums[i] += weighted;
+      if (squares.size() == d) {
+        squares[i] += weighted * offset[i];
+      } else {
+        for (size_t j = 0; j <= i; ++j) squares[i * d + j] += weighted * offset[j];
+      }
+    }
+  }
+
+  Moments finish(std::span<const double> old_mean) const {
+    const size_t d = sums.size();
+    Moments moments{mass, {old_mean.begin(), old_mean.end()}, squares};
+    for (size_t i = 0; i < d && mass > 0; ++i) {
+      const double shift = sums[i] / mass;
+      moments.mean[i] += shift;
+      double& own = moments.scatter[squares.size() == d ? i : i * d + i];
+      own = std::max(0.0, own - shift * sums[i]);
+      for (size_t j = 0; j < i && squares.size() != d; ++j) {
+        moments.scatter[j * d + i] = moments.scatter[i * d + j] -= shift * sums[j];
+      }
+    }
+    return moments;
+  }
+
+  double mass = 0;
+  std::vector<double> sums;
+  std::vector<double> squares;
+};
+
+struct Running {
+  Totals rows;
+  Totals doubt;
+  std::vector<float> single_sums;
+  std::vector<float> single_squares;
+  float single_mass = 0;
+  Cluster counts;
+};
+
+class Replayer {
+ public:
+  Replayer(const Points& points, const Claim& from, std::span<const int32_t> labels, const Method& method)
+      : points_(points),
+        model_(from.model),
+        claimed_(labels),
+        method_(method),
+        k_(model_.k()),
+        block_(std::min<size_t>(points.n, std::max<size_t>(256, kBlockShares / k_))),
+        entries_(block_ * k_),
+        rows_(block_) {
+    const size_t d = points.d;
+    for (size_t c = 0; c < k_; ++c) scorers_.push_back(scorer_of(points, from, c, method));
+    running_.assign(k_, {{d, model_.is_mixture()}, {d, false}, std::vector<float>(d), std::vector<float>(d)});
+    pass_.labels.assign(points.n, -1);
+  }
+
+  Pass run(const RowWatcher& watcher) && {
+    const uint64_t used = points_.n - (method_.tail_cluster ? 0 : method_.tail);
+    for (first_ = 0; first_ < used; first_ += block_) {
+      points_.progress.check();
+      const size_t count = std::min<uint64_t>(block_, used - first_);
+      Slices(count, 64, 32).run([&](size_t, size_t begin, size_t end) {
+        std::vector<double> scratch(2 * k_);
+        for (size_t i = begin; i < end; ++i) score(i, {scratch.data(), k_}, {&scratch[k_], k_});
+      });
+      parallel_for(k_ + 1, [&](size_t c) { c < k_ ? add_to_cluster(c, count) : add_to_whole(count); });
+      std::vector<double> shares(k_);
+      for (size_t i = 0; watcher && i < count; ++i) {
+        for (size_t c = 0; c < k_; ++c) shares[c] = entry(i, c).share;
+        watcher(first_ + i, shares);
+      }
+    }
+    return finish();
+  }
+
+ private:
+  Entry& entry(size_t i, size_t c) { return entries_[c * block_ + i]; }
+  size_t wrapped(size_t c) const { return method_.wrap == 0 ? c : c % method_.wrap; }
+
+  double squared_distance_of(const double* x, const Scorer& scorer) const {
+    const size_t d = points_.d;
+    if (method_.distance != Distance::euclidean) {
+      return other_squared_distance(points_, x, scorer.mean.data(), method_.distance);
+    }
+    double q = 0;
+    for (size_t i = 0; i < d; ++i) {
+      double z = scorer.whitening.empty() ? x[i] - scorer.mean[i] : 0;
+      for (size_t j = 0; !scorer.whitening.empty() && j <= i; ++j) {
+        z += scorer.whitening[i * d + j] * (x[j] - scorer.mean[j]);
+      }
+      q += z * z;
+    }
+    return q;
+  }
+
+  void score(size_t i, std::span<double> costs, std::span<double> noises) {
+    const uint64_t point = first_ + i;
+    size_t best = 0;
+    for (size_t c = 0; c < k_; ++c) {
+      const Scorer& scorer = scorers_[c];
+      const double q = squared_distance_of(points_.row(point), scorer);
+      costs[c] = scorer.scale * q + scorer.base;
+      noises[c] = scorer.noise(q);
+      entry(i, c) = {};
+    }
+    double least = costs[0];
+    for (size_t c = 1; c < k_; ++c) {
+      const bool better = method_.ties_go_high ? costs[c] <= least : costs[c] < least;
+      best = better ? c : best;
+      least = better ? costs[c] : least;
+    }
+    Row& row = rows_[i] = {.objective = least, .noise = noises[best]};
+    const bool is_stuck = point >= points_.n - method_.tail;
+    const int64_t claimed = claimed_.empty() ? -1 : claimed_[point];
+    size_t label = is_stuck ? method_.tail_cluster.value_or(0) : wrapped(best);
+    if (method_.trusts_labels && claimed >= 0 && static_cast<size_t>(claimed) < k_) label = claimed;
+    bool settled = claimed == static_cast<int64_t>(label);
+    for (size_t c = 0; c < k_ && !is_stuck; ++c) {
+      if (costs[c] - noises[c] > least + row.noise || wrapped(c) == wrapped(best)) continue;
+      row.near_tie = true;
+      if (claimed == static_cast<int64_t>(wrapped(c))) {
+        label = claimed;
+        settled = true;
+      }
+      entry(i, wrapped(c)).possible = true;
+      // Equal means tie in any arithmetic, so one of them takes all the rows.
+      if (std::ranges::equal(scorers_[c].mean, scorers_[best].mean)) continue;
+      entry(i, wrapped(c)).doubt = entry(i, wrapped(best)).doubt = 1;
+    }
+    for (size_t c = 0; row.near_tie && settled && c < k_; ++c) entry(i, c) = {};
+    row.wrong = !claimed_.empty() && !settled;
+    pass_.labels[point] = static_cast<int32_t>(label);
+    entry(i, label).possible = row.near_tie && !settled;
+    entry(i, label).share = 1;
+    if (model_.is_mixture()) share_out(i, costs, noises, least);
+  }
+
+  // Turns a row's costs into responsibilities.
+  void share_out(size_t i, std::span<const double> costs, std::span<const double> noises, double least) {
+    Row& row = rows_[i];
+    // Either factor of a density can underflow: the exponential, or its product with the constant.
+    const auto exponent = [&](size_t c) { return -costs[c] + std::min(0.0, scorers_[c].base); };
+    double total = 0;
+    row.exponent = -HUGE_VAL;
+    for (size_t c = 0; c < k_; ++c) {
+      const bool vanishes = least - costs[c] < kNegligibleExponent || exponent(c) < method_.least_exponent;
+      total += entry(i, c).share = vanishes ? 0 : std::exp(least - costs[c]);
+      row.exponent = std::max(row.exponent, exponent(c));
+    }
+    const double lost_share = method_.shares_lost_rows ? 1 / static_cast<double>(k_) : 0;
+    row.objective = total > 0 ? std::log(total) - least : 0;
+    row.noise = 0;
+    for (size_t c = 0; c < k_; ++c) {
+      double& share = entry(i, c).share;
+      share = total > 0 ? share / total : lost_share;
+      row.noise += share * noises[c];
+    }
+    const double margin = row.exponent - method_.least_exponent;  // the last few binades have few digits
+    const double fading = std::abs(margin - 10) < 15 ? std::exp(3 - margin) : 0;
+    for (size_t c = 0; c < k_; ++c) {
+      const double share = entry(i, c).share;
+      double doubt = share < kPrunedShare ? share : share * std::abs(row.noise + (1 - 2 * share) * noises[c]);
+      if (method_.shares_lost_rows || exponent(c) > method_.least_exponent - 5) doubt += fading;
+      entry(i, c).doubt = static_cast<float>(std::min(1.0, doubt));
+    }
+  }
+
+  void add_to_cluster(size_t c, size_t count) {
+    const size_t d = points_.d;
+    Running running = running_[c];  // a copy, so that no two threads write to one cache line
+    std::vector<double> offset(d);
+    for (size_t i = 0; i < count; ++i) {
+      const Entry& part = entry(i, c);
+      const bool is_own = pass_.labels[first_ + i] == static_cast<int32_t>(c);
+      if (part.share == 0 && part.doubt == 0 && !part.possible && !is_own) continue;
+      running.counts.size += is_own ? 1 : 0;
+      running.counts.least_size += is_own && !part.possible ? 1 : 0;
+      running.counts.most_size += is_own || part.possible ? 1 : 0;
+      const double* x = points_.row(first_ + i);
+      for (size_t j = 0; j < d; ++j) {
+        offset[j] = x[j] - scorers_[c].mean[j];
+        running.single_sums[j] += static_cast<float>(part.share * (x[j] - points_.zero[j]));
+        running.single_squares[j] += static_cast<float>(part.share * square(offset[j]));
+      }
+      running.single_mass += static_cast<float>(part.share);
+      running.rows.add(offset.data(), part.share);
+      if (part.doubt > 0) running.doubt.add(offset.data(), part.doubt);
+    }
+    running_[c] = running;
+  }
+
+  void add_to_whole(size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      const Row& row = rows_[i];
+      pass_.objective += row.objective;
+      pass_.distances += std::sqrt(std::abs(row.objective));
+      pass_.objective_tolerance += row.noise + std::abs(row.objective) * roundoff_;
+      single_objective_ += static_cast<float>(row.objective);
+      pass_.least_exponent = std::min(pass_.least_exponent, row.exponent);
+      pass_.near_ties += row.near_tie ? 1 : 0;
+      if (row.wrong) pass_.wrong.push_back(static_cast<uint32_t>(first_ + i));
+    }
+  }
+
+  Pass finish() {
+    const size_t d = points_.d;
+    const auto error = [](float single, double exact) {
+      return exact > 0 ? std::abs(single / exact - 1) : 0;
+    };
+    for (size_t c = 0; c < k_; ++c) {
+      const Running& running = running_[c];
+      Cluster& cluster = pass_.clusters.emplace_back(running.counts);
+      cluster.rows = running.rows.finish(model_.mean(c));
+      cluster.doubt = running.doubt.finish(model_.mean(c));
+      cluster.single_mass = running.single_mass;
+      cluster.single_sums.assign(running.single_sums.begin(), running.single_sums.end());
+      cluster.single_drift = error(running.single_mass, running.rows.mass);
+      for (size_t j = 0; j < d && model_.is_mixture(); ++j) {
+        cluster.single_drift =
+            std::max(cluster.single_drift, error(running.single_squares[j], running.rows.squares[j * d + j]));
+      }
+    }
+    pass_.objective_tolerance +=
+        std::min(2 * std::abs(single_objective_ - pass_.objective), kMostDrift * std::abs(pass_.objective));
+    const double to_scaled = model_.is_mixture() ? 1 : square(points_.unit);
+    pass_.objective *= to_scaled;
+    pass_.objective_tolerance *= to_scaled;
+    pass_.single_objective = single_objective_ * to_scaled;
+    pass_.distances *= points_.unit;
+    return std::move(pass_);
+  }
+
+  const Points& points_;
+  const Model& model_;
+  std::span<const int32_t> claimed_;
+  const Method& method_;
+  size_t k_;
+  size_t block_;
+  double roundoff_ = sum_roundoff(static_cast<double>(points_.n));
+  std::vector<Scorer> scorers_;
+  uint64_t first_ = 0;          // of the block in hand
+  std::vector<Entry> entries_;  // of that block, a cluster at a time
+  std::vector<Row> rows_;
+  std::vector<Running> running_;
+  float single_objective_ = 0;
+  Pass pass_;
+};
+
+}  // namespace
+
+void Moments::merge(const Moments& other) {
+  if (other.mass == 0) return;
+  const size_t d = mean.size();
+  const double share = other.mass / (mass + other.mass);
+  for (size_t at = 0; at < scatter.size(); ++at) {
+    const size_t i = scatter.size() == d ? at : at / d;
+    scatter[at] +=
+        other.scatter[at] + mass * share * (other.mean[i] - mean[i]) * (other.mean[at % d] - mean[at % d]);
+  }
+  for (size_t j = 0; j < d; ++j) mean[j] += share * (other.mean[j] - mean[j]);
+  mass += other.mass;
+}
+
+void Cluster::add_sums(const Cluster& other) {
+  rows.merge(other.rows);
+  doubt.merge(other.doubt);
+  for (size_t j = 0; j < single_sums.size(); ++j) single_sums[j] += other.single_sums[j];
+}
+
+void Cluster::add_sizes(const Cluster& other) {
+  size += other.size;
+  least_size += other.least_size;
+  most_size += other.most_size;
+}
+
+Pass replay(const Points& points, const Claim& from, std::span<const int32_t> labels, const Method& method,
+            const RowWatcher& watcher) {
+  return Replayer(points, from, labels, method).run(watcher);
+}
+
+}  // namespace kstep::check

@@ -1,0 +1,48 @@
+// Trace files: reading one a record at a time, and writing one from a run.
+#pragma once
+
+#include "engine/check/record.h"
+#include "engine/cluster/step.h"
+#include "engine/formats/input.h"
+#include "engine/formats/npy.h"
+
+namespace kstep::check {
+
+class TraceReader {
+ public:
+  // `covariance` settles whether k × d numbers are diagonals or one tied matrix, where k equals d.
+  TraceReader(std::string path, const Dataset& data, std::optional<CovarianceKind> covariance,
+              Progress& progress);
+
+  // Empty at the end. Throws an InputError that names the line and the field, if a record is malformed or
+  // does not fit the data or the start.
+  std::optional<TraceRecord> next();
+
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  std::optional<std::string_view> next_line();
+  std::optional<Fields> next_in_text();
+  std::optional<Fields> next_in_array();
+  TraceRecord record_of(Fields fields);
+  Array read_labels_file(const std::string& name) const;
+
+  std::string path_;
+  const Dataset& data_;
+  std::optional<CovarianceKind> covariance_;
+  Progress& progress_;
+  formats::Input input_;
+  std::optional<formats::NpyArray> array_;
+  std::string buffer_;
+  size_t consumed_ = 0;  // of the buffer
+  uint64_t line_ = 0;
+  uint64_t records_ = 0;
+  size_t k_ = 0;
+  bool mixture_ = false;
+  std::vector<std::string> notes_;
+};
+
+// The start and every update of a run's last stage, in the file's units.
+void write_trace(const std::string& path, const std::vector<StepPtr>& steps, const Dataset& data);
+
+}  // namespace kstep::check
