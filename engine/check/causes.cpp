@@ -198,15 +198,19 @@ std::pair<uint64_t, uint64_t> likeliest_tails(const Transition& step) {
   const Model& traced = step.after.model;
   std::vector<double> masses(traced.k());
   std::vector<double> sums(traced.means.size());  // about the traced means
-  std::vector<double> misfits(traced.k());
+  std::vector<double> misfits;                    // a cluster stays put until it has a row
+  for (size_t c = 0; c < traced.k(); ++c) {
+    const double moved = squared_distance(step.before.model.mean(c), traced.mean(c));
+    misfits.push_back(std::isfinite(moved) ? moved : 0);
+  }
   std::pair<double, uint64_t> best[2] = {{HUGE_VAL, 0}, {HUGE_VAL, 0}};
   replay(points, step.before, step.after.record.labels, {},
          [&](uint64_t point, std::span<const double> shares) {
            for (size_t c = 0; c < shares.size(); ++c) {
-             if (shares[c] == 0) continue;
+             if (shares[c] == 0 || !std::isfinite(traced.mean(c)[0])) continue;
              masses[c] += shares[c];
              misfits[c] = 0;
-             for (size_t j = 0; j < points.d && masses[c] >= kEmptyMass; ++j) {
+             for (size_t j = 0; j < points.d; ++j) {
                const double sum = sums[c * points.d + j] +=
                    shares[c] * (points.row(point)[j] - traced.mean(c)[j]);
                misfits[c] += sum * sum / (masses[c] * masses[c]);
@@ -382,8 +386,8 @@ std::optional<Diagnosis> diagnose(const Evidence& evidence) {
   const Trial trial(evidence);
   if (!trial.has_something_to_explain()) return std::nullopt;
   if (std::optional<Diagnosis> found = half_step(evidence, trial)) return found;
-  for (const auto family : {stale_sums, old_mean, saturated_sums, wrapped_labels, wrong_costs, dropped_rows,
-                            underflows, transposed_means}) {
+  for (const auto family : {stale_sums, old_mean, saturated_sums, wrapped_labels, wrong_costs, underflows,
+                            dropped_rows, transposed_means}) {
     if (std::optional<Diagnosis> found = trial.best_of(family(evidence))) return found;
   }
   return std::nullopt;

@@ -59,24 +59,24 @@ Scorer scorer_of(const Points& points, const Claim& from, size_t c, const Method
   }
   double moved = 0;  // squared: how far the program's mean, or a row near it, may lie from ours
   double single_size = 0;
-  double double_size = 0;
+  double size = 0;  // squared, from the origin
   double variance = 0;
   for (size_t j = 0; j < d; ++j) {
     const double reach = from.reach(j, scorer.mean[j]);
     moved += precision[j] * square(from.blur.mean(c)[j] + 2 * kSingleRoundoff * reach);
     single_size += precision[j] * square(reach);
-    double_size += precision[j] * square(scorer.mean[j] - points.zero[j]);
+    size += precision[j] * square(scorer.mean[j] - points.zero[j]);
     variance += precision[j] * square(points.deviation[j]);
   }
   if (method.distance == Distance::cosine) {
-    scorer.least = 4 * (roundoff * kSingleRoundoff + std::sqrt(moved / std::max(double_size, 1e-300)));
+    scorer.least = 4 * (roundoff * kSingleRoundoff + std::sqrt(moved / std::max(size, 1e-300)));
     return scorer;
   }
   if (method.distance == Distance::manhattan) moved *= static_cast<double>(d);
   scorer.per_root = 2 * scorer.scale * std::sqrt(moved);
   scorer.least +=
-      scorer.scale * (moved + roundoff * kDoubleRoundoff * double_size +
-                      std::min(roundoff * kSingleRoundoff * single_size, kMostCancellation * variance));
+      scorer.scale * (moved + std::min(roundoff * (kSingleRoundoff * single_size + kDoubleRoundoff * size),
+                                       kMostCancellation * variance));
   return scorer;
 }
 
