@@ -266,7 +266,14 @@ Suspects dropped_rows(const Evidence& evidence) {
     add(n - std::accumulate(record.sizes.begin(), record.sizes.end(), int64_t{0}), {});
   add(nearest_block_tail(n, tail), {});
   add(tail, {});
-  if (is_mixture(evidence)) return suspects;
+  if (is_mixture(evidence)) {
+    const std::vector<double>& weights = record.model.weights;
+    const double missing =
+        (1 - std::accumulate(weights.begin(), weights.end(), 0.0)) * static_cast<double>(n);
+    if (missing > 0.5 && missing < static_cast<double>(n))
+      add(nearest_block_tail(n, std::llround(missing)), {});
+    return suspects;
+  }
   if (record.labels.empty()) {
     add(nearest_block_tail(n, tail_in_first), 0);
     add(tail_in_first, 0);

@@ -40,6 +40,8 @@ struct Claim {
   double objective_blur = 0;  // in scaled units
   // `zero`, but the column's median where float32 would lose the column and the trace shows that it was not.
   std::vector<double> single_zero;
+  // Allows for formulas that cancel far from the origin, even where they lose most of their digits.
+  bool may_cancel = false;
 };
 
 // What must always hold of a record, and does not, a clause for each.

@@ -30,16 +30,46 @@ CovarianceKind kind_of(const Model& model) {
   return !diagonal ? CovarianceKind::full : spherical ? CovarianceKind::spherical : CovarianceKind::diag;
 }
 
-// What the trace adds to the diagonal, to two digits, read off the variance that is known most closely.
-double added_to_diagonal(const Transition& step, const Prediction& bare) {
-  const size_t d = step.points.d;
+// The place among the covariances of the variance that is known most closely.
+size_t surest_variance(const Prediction& prediction) {
+  const size_t d = prediction.model.d;
+  const std::vector<double>& tolerances = prediction.rounding.covariances;
   size_t best = 0;
-  for (size_t at = 0; at < bare.model.covariances.size(); ++at) {
-    if (at / d % d == at % d && bare.rounding.covariances[at] < bare.rounding.covariances[best]) best = at;
+  for (size_t at = 0; at < tolerances.size(); ++at) {
+    if (at / d % d == at % d && tolerances[at] < tolerances[best]) best = at;
   }
-  const double added = step.after.model.covariances[best] - bare.model.covariances[best];
-  if (!(added > bare.exact.covariances[best])) return 0;
-  return to_number(fmt::format("{:.1e}", added * step.points.unit * step.points.unit)).value_or(0);
+  return best;
+}
+
+// Looks for another number on the diagonal, or another divisor, that the earlier steps would also have
+// passed.
+void choose_regulariser(Hearing& hearing, const Declared& declared) {
+  const Transition& step = hearing.step;
+  const auto under = [&](const Update& update) { return predict(step, hearing.pass.clusters, update); };
+  const Update usual = hearing.update;
+  Update mistaken = usual;
+  mistaken.about_old_mean = true;  // which also adds to the diagonal
+  if (hearing.comparison.match == Match::off
+          ? compare(step, under(mistaken), step.after.model).match != Match::off
+          : declared.reg.has_value()) {
+    return;
+  }
+  const size_t at = surest_variance(hearing.prediction);
+  const double to_scaled = step.points.unit * step.points.unit;
+  const double surplus = step.after.model.covariances[at] - hearing.prediction.model.covariances[at];
+  if (!(std::abs(surplus) > 100 * hearing.prediction.exact.covariances[at]) &&
+      hearing.comparison.match != Match::off)
+    return;
+  const double round = to_number(fmt::format("{:.1e}", usual.reg + surplus * to_scaled)).value_or(0);
+  for (const auto& [reg, unbiased] :
+       {std::pair(0.0, usual.unbiased), {usual.reg, true}, {0.0, true}, {round, usual.unbiased}}) {
+    Update other = usual;
+    other.reg = reg;
+    other.unbiased = unbiased;
+    const bool is_possible = unbiased != usual.unbiased ? usual.reg_leeway == HUGE_VAL
+                                                        : std::abs(reg - usual.reg) <= usual.reg_leeway;
+    if (reg >= 0 && is_possible && hearing.prefer(under(other))) hearing.update = other;
+  }
 }
 
 enum class Reseeding { far_from_new_mean, far_from_old_mean, any_row };
@@ -126,20 +156,9 @@ void choose_covariance_convention(Hearing& hearing, const Declared& declared) {
     if (!declared.covariance) hearing.expect(under(other));
     if (!declared.covariance || hearing.prefer(under(other))) update = other;
   }
-  if (!update.is_settled && hearing.comparison.match != Match::exact) {
-    Update bare = update;
-    bare.reg = 0;
-    const double added = added_to_diagonal(step, under(bare));
-    for (const auto& [reg, unbiased] :
-         {std::pair(0.0, false), {update.reg, true}, {0.0, true}, {added, false}}) {
-      Update other = update;
-      other.reg = reg;
-      other.unbiased = unbiased;
-      if (!hearing.prefer(under(other))) continue;
-      update = other;
-      update.is_settled = true;
-    }
-  }
+  if (hearing.comparison.match != Match::exact) choose_regulariser(hearing, declared);
+  const double tolerance = hearing.prediction.rounding.covariances[surest_variance(hearing.prediction)];
+  update.reg_leeway = std::min(update.reg_leeway, tolerance * step.points.unit * step.points.unit);
   if (update.covariance != declared.covariance.value_or(CovarianceKind::full)) {
     const std::string& name = name_of(update.covariance, kCovarianceNames);
     hearing.adopt(fmt::format("the covariances are {}", name == "diag" ? "diagonal" : name),

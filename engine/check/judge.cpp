@@ -114,9 +114,23 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
   }
   Hearing hearing = hear(step, declared_, update_);
   find_fault(hearing, next);
+  if (!hearing.fault || hearing.fault->mistake.cause != "unknown") return enter(hearing);
+
+  // The widest tolerances come last, so that they hide no known mistake.
+  Claim before = step.before;
+  Claim after = step.after;
+  before.may_cancel = after.may_cancel = true;
+  const Transition lenient{points_, step.units, before, after};
+  const Hearing again = hear(lenient, declared_, update_);
+  const bool passes = again.numbers_agree() && !again.objective_off && again.broken.empty() && !again.fault;
+  enter(passes ? again : hearing);
+}
+
+void Judge::enter(const Hearing& hearing) {
+  CheckedRecord& record = result_.records.back();
   update_.reg = hearing.update.reg;
   update_.unbiased = hearing.update.unbiased;
-  update_.is_settled = hearing.update.is_settled;
+  update_.reg_leeway = hearing.update.reg_leeway;
   if (!result_.fault) {
     result_.settings.covariance = hearing.update.covariance;
     result_.settings.reg = hearing.update.reg;
@@ -135,6 +149,9 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
   } else if (!hearing.conventions.empty()) {
     record.grade = Grade::convention;
     record.message = join(hearing.conventions, "; ");
+  } else if (hearing.step.after.may_cancel) {
+    record.grade = Grade::rounding;
+    record.message = "within what float32 loses so far from the origin; centre the data";
   } else if (hearing.comparison.match == Match::exact && hearing.objective_is_exact &&
              !hearing.ties_go_high) {
     record.message = "the same as float64, to the digits recorded";
@@ -146,7 +163,7 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
                          : "within float32 rounding";
   }
   for (const std::string& words : hearing.conventions) {
-    if (!hearing.fault && std::ranges::count(result_.conventions, words) == 0)
+    if (!result_.fault && std::ranges::count(result_.conventions, words) == 0)
       result_.conventions.push_back(words);
   }
   for (size_t c = 0; c < carried_.size(); ++c) {

@@ -18,6 +18,7 @@ class Judge {
 
  private:
   void find_fault(Hearing& hearing, const TraceRecord* next);
+  void enter(const Hearing& hearing);
   std::optional<Diagnosis> search(const Evidence& evidence);
   void record_fault(const Hearing& hearing, const Diagnosis& diagnosis);
 

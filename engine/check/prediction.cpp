@@ -72,10 +72,9 @@ class Estimator {
         const double whole = step_.points.deviation[i] * step_.points.deviation[j];
         const double doubt =
             (std::sqrt(doubt_squares(i) * doubt_squares(j)) + cluster_.doubt.mass * own) / sure_mass_;
-        // E[x²] - E[x]² cancels, and passes as long as it keeps two digits. So does a mean that is a little
-        // off.
-        const double raw =
-            std::min(3 * (roundoff_ + drift_) * reach(i) * reach(j), kMostDrift * (own + whole / 10));
+        // E[x²] - E[x]² cancels.
+        const double allowed = (step_.after.may_cancel ? 0.5 : kMostDrift) * (own + whole / 10);
+        const double raw = std::min(3 * (roundoff_ + drift_) * reach(i) * reach(j), allowed);
         const double coarse = 2 * kSingleRoundoff * (reach(i) * spread(j) + reach(j) * spread(i));
         const double zeros =
             (std::abs(step_.points.zero[i]) + reach(i)) * (std::abs(step_.points.zero[j]) + reach(j));

@@ -9,9 +9,10 @@ namespace kstep::check {
 // How to update.
 struct Update {
   CovarianceKind covariance = CovarianceKind::full;
-  double reg = 0;           // in scaled units
-  bool unbiased = false;    // covariances divide by the mass less one
-  bool is_settled = false;  // the two above were found from the trace, and may not change again
+  double reg = 0;         // in scaled units
+  bool unbiased = false;  // covariances divide by the mass less one
+  // How far `reg` could be off without any earlier step showing it. Infinite in the first.
+  double reg_leeway = HUGE_VAL;
   bool about_old_mean = false;
   bool weights_over_n = false;  // and not over the total mass, which a mistake may make another number
   bool ignores_empty = false;   // an empty cluster may do anything

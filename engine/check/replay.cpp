@@ -13,8 +13,9 @@ constexpr size_t kBlockShares = size_t{1} << 16;
 constexpr double kNegligibleExponent = -60;
 constexpr double kPrunedShare = 1e-12;  // a program may skip a component that trails by so much
 
-// |x|² - 2 x·c + |c|² cancels. Its error counts as rounding up to this share of the data's variance.
-constexpr double kMostCancellation = 1e-3;
+// |x|² - 2 x·c + |c|² cancels. Its error is allowed up to these shares of the data's variance.
+constexpr double kUsualCancellation = 1e-3;
+constexpr double kMostCancellation = 0.1;
 
 // A row's cost in one cluster is `scale * q + base`, where q is its squared distance, whitened in a mixture.
 // Rounding may move the cost by `per_root * √q + per_square * q + least`.
@@ -74,9 +75,9 @@ Scorer scorer_of(const Points& points, const Claim& from, size_t c, const Method
   }
   if (method.distance == Distance::manhattan) moved *= static_cast<double>(d);
   scorer.per_root = 2 * scorer.scale * std::sqrt(moved);
-  scorer.least +=
-      scorer.scale * (moved + std::min(roundoff * (kSingleRoundoff * single_size + kDoubleRoundoff * size),
-                                       kMostCancellation * variance));
+  const double cancellation = roundoff * (kSingleRoundoff * single_size + kDoubleRoundoff * size);
+  const double allowed = (from.may_cancel ? kMostCancellation : kUsualCancellation) * variance;
+  scorer.least += scorer.scale * (moved + std::min(cancellation, allowed));
   return scorer;
 }
 

@@ -35,6 +35,15 @@ class Rounding(CheckCase):
                 records = em(points.astype(np.float32), mixture_start(points, shape[2]), way, steps=5)
                 self.assert_right(self.check(points, records))
 
+    def test_formulas_that_cancel_far_from_the_origin(self) -> None:
+        points = blobs(46, 2003, 2, 3, offset=200).astype(np.float32)
+        report = self.check(points, em(points, mixture_start(points, 3), "raw-moments"))
+        self.assert_right(report)
+        self.assertIn("centre the data", " ".join(step["message"] for step in report["steps"]))
+        self.assert_right(self.check(points, kmeans(points, points[:9], "expanded")))
+        report = self.check(points, em(points, mixture_start(points, 3), "old-mean", since=2))
+        self.assert_fault(report, 2, "covariance-about-old-mean")
+
     def test_repeated_values_whose_roundings_all_fall_one_way(self) -> None:
         points = (np.round(blobs(41, 60_000, 2, 2) / 4) + 0.1).astype(np.float32)
         self.assert_right(self.check(points, only(kmeans(points, np.array([[0.0, 0.3], [2.0, 1.7]])))))
@@ -94,6 +103,11 @@ class Conventions(CheckCase):
             self.assert_fault(self.check(points, records, "--reg", "0.5"), 1, "convention", "declared")
         report = self.check(points, em(points, mixture_start(points, 3), "unbiased"))
         self.assertEqual(report["conventions"], ["covariances divide by the mass less one"])
+
+    def test_one_cannot_change_in_mid_run(self) -> None:
+        points = blobs(52, 2003, 2, 3)
+        records = em(points, mixture_start(points, 3), steps=2)
+        self.assert_fault(self.check(points, records + em(points, records[-1], reg=0.01)[1:]), 3, "unknown")
 
     def test_an_objective_per_row(self) -> None:
         points = blobs(51, 333, 2, 3)
