@@ -14,19 +14,25 @@ function(kstep_test name)
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE ${arg_USES} kstep_test_main)
   add_test(NAME ${name} COMMAND ${arg_UNDER} $<TARGET_FILE:test-${name}>)
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  # The windows must not come across the user's own autosaves.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                       ENVIRONMENT XDG_STATE_HOME=${PROJECT_BINARY_DIR}/state)
 endfunction()
 
 # What every back end must do. test-engine holds the reference and the CPU to it, and test-gpu holds CUDA to it.
-add_library(kstep_contract OBJECT engine/exactness_test.cpp engine/fit_test.cpp engine/picture_test.cpp)
+add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
+                                   engine/picture_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 
 add_subdirectory(check)
 add_subdirectory(formats)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/host_backends.cpp USES kstep_contract)
 kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)
-kstep_test(app SOURCES app/cli_test.cpp app/workspace_test.cpp USES kstep_scene)
-kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp windows/presenter_test.cpp
+kstep_test(app SOURCES app/archive_test.cpp app/cli_test.cpp app/forks_test.cpp app/workspace_test.cpp USES kstep_scene)
+kstep_test(sequences SOURCES app/sequences_test.cpp)
+target_compile_definitions(test-app PRIVATE KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
+                           windows/debugger_test.cpp windows/documents_test.cpp windows/presenter_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
 add_dependencies(test-app kstep)
 add_dependencies(test-windows kstep kstep-presenter kstep-workbench)

@@ -102,7 +102,8 @@ Rect Canvas::draw_workspace(const Pen& pen, const Layout& layout, double now_s) 
   if (view.shows(Layer::controls)) draw_transport(pen, layout.transport, workspace_.player());
   Rect free = layout.plot;
   free.top = draw_selection(pen, layout.plot, workspace_);
-  draw_legend(pen, free, workspace_);
+  const Rect corner{layout.plot.right - pen.px(226), layout.plot.top, layout.plot.right, free.top};
+  draw_legend(pen, pen.is_free(corner) ? layout.plot : free, workspace_);
   draw_probe(pen, scenes_[0], free, workspace_);
   return free;
 }

@@ -14,6 +14,7 @@ namespace kstep {
 Gui::Gui() : context_(ImGui::CreateContext()) {
   ImGui::SetCurrentContext(context_);
   ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().MouseDoubleClickTime = 0.4F;
   ImGui::GetStyle().WindowPadding = {0, 0};
   ImGui::GetStyle().WindowBorderSize = 0;
   ImGui::GetStyle().CircleTessellationMaxError = 0.1F;

@@ -16,6 +16,7 @@ namespace kstep {
 struct OverlayOutput {
   std::vector<Command> commands;
   std::map<std::string, Rect> buttons;
+  std::vector<Rect> cards;
 };
 
 // The OpenGL context must be current for the constructor, the destructor, `begin_frame` and `end_frame`.

@@ -53,8 +53,13 @@ void Pen::box(const Rect& rect, Colour colour, float rounding) const {
 }
 
 void Pen::card(const Rect& rect, float opacity) const {
+  output_.cards.push_back(rect);
   box(rect, theme.panel.faded(opacity), 8);
   list.AddRect({rect.left, rect.top}, {rect.right, rect.bottom}, im(theme.border), 8 * scale);
+}
+
+bool Pen::is_free(const Rect& rect) const {
+  return std::ranges::none_of(output_.cards, [&](const Rect& other) { return rect.meets(other); });
 }
 
 void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const {
@@ -87,6 +92,7 @@ void Pen::button(const char* id, const Rect& rect, const Command& command, std::
                                               ImGui::GetIO().DisplaySize.x - width - px(4)));
   const Rect label{left, rect.top - px(32), left + width, rect.top - px(8)};
   card(label);
+  output_.cards.pop_back();  // nothing makes way for a tip
   text(Font::small, label.middle(), {0.5F, 0.5F}, theme.text, tip);
 }
 

@@ -37,6 +37,7 @@ class Pen {
 
   void box(const Rect& rect, Colour colour, float rounding = 0) const;
   void card(const Rect& rect, float opacity = 1) const;
+  bool is_free(const Rect& rect) const;  // of the cards that have been drawn so far
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
   void dot(Vec2 centre, float radius, Colour colour) const;
   // With a casing in the canvas's colour, so that it shows on anything.

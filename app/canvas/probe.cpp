@@ -43,14 +43,14 @@ class Card {
   Card(const Pen& pen, const Workspace& workspace, const PointStory& story, bool pinned)
       : pen_(pen), workspace_(workspace), model_(*story.model), account_(story.account), pinned_(pinned) {}
 
-  // On whichever side of the point hides the fewest of the means that compete for it.
+  // On whichever side of the point hides least: of the means that compete for it, and of other cards.
   Rect place(Vec2 point_px, const std::vector<Vec2>& means, const Rect& area) const {
     const auto lines =
         static_cast<float>(account_.claims.size() + std::min(kMostFields, account_.fields.size()));
     const float width = pen_.px(model_.is_mixture() ? 330 : 280);
     const float height = pen_.px(144 + kLine * lines);
     const auto cost = [&](const Rect& rect) {
-      return 9 * (rect.grown(pen_.px(8)).contains(point_px) ? 1 : 0) +
+      return 9 * (rect.grown(pen_.px(8)).contains(point_px) ? 1 : 0) + (pen_.is_free(rect) ? 0 : 1) +
              std::ranges::count_if(means, [&](Vec2 mean) { return rect.grown(pen_.px(14)).contains(mean); });
     };
     std::optional<Rect> best;
@@ -68,7 +68,7 @@ class Card {
   }
 
   void draw(const Rect& card) {
-    pen_.card(card, 0.96F);
+    pen_.card(card);
     inner_ = card.grown(-pen_.px(12));
     y_ = card.top + pen_.px(19);
     draw_title();

@@ -88,7 +88,7 @@ float draw_roll(const Pen& pen, const Rect& plot, float top, const Roll& roll, c
 float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace) {
   const View& view = workspace.view();
   const Step& step = *workspace.shown_step();
-  const std::optional<size_t> c = view.selected ? step.model->index_of(*view.selected) : std::nullopt;
+  const std::optional<size_t> c = step.model->index_of(view.selected.value_or(SIZE_MAX));
   if (!c || workspace.drafting()) return plot.top;
   const float top = view.shows(Layer::controls) ? draw_tools(pen, plot, view, step, *c) : plot.top;
   const Roll* roll = workspace.inspector().roll();

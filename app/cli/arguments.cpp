@@ -4,7 +4,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "app/cli/cli.h"
-#include "engine/base/errors.h"
+#include "app/workspace/archive.h"
 #include "engine/base/text.h"
 
 namespace kstep::cli {
@@ -41,7 +41,9 @@ void add_text(CLI::App& app, const std::string& name, std::string& value, const 
 }
 
 void add_picture_options(CLI::App& app, Launch& launch) {
-  app.add_option("DATA", launch.recipe.source.location, kDataHelp)->type_name("");
+  app.add_option("DATA", launch.recipe.source.location, std::string(kDataHelp) + "; or a .kstep workspace")
+      ->type_name("");
+  add_text(app, "--data", launch.data_path, "FILE", "Where a workspace's data has moved to");
   add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
   add_text(app, "--theme", launch.theme, "dark|light", "The colours");
   add_text(app, "--size", launch.size, "WxH", "The size in pixels");
@@ -101,6 +103,12 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_text(fit, "--scaled-out", arguments.scaled_out, "FILE",
            "Write the chosen columns as scaled, as CSV or .npy");
   add_text(fit, "--trace", arguments.trace, "FILE", "Write every iteration, as kstep check reads it");
+  add_text(fit, "--save", arguments.save, "FILE.kstep", "Write every step of every restart as a workspace");
+  fit.add_option("--break", arguments.breakpoints,
+                 "Stop at the first of: empty, collapse, wrong-way, changed:N, close:D, row:R, iteration:N; "
+                 "may be repeated")
+      ->type_name("RULE")
+      ->allow_extra_args(false);
   add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
   fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
   add_recipe(fit, recipe, {Group::data, Group::model, Group::machine});
@@ -135,6 +143,12 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw InputError(printable(error.what()) + ". See kstep " + name + "--help.");
   }
   if (!app.get_subcommands().empty()) arguments.subcommand = app.get_subcommands()[0]->get_name();
+  if (is_archive_path(recipe.source.location) && !app.get_subcommands().empty() &&
+      app.get_subcommands()[0]->get_option_no_throw("--data") == nullptr) {
+    throw InputError(
+        "kstep " + arguments.subcommand +
+        " reads data, and not a workspace. Open that with kstep, kstep present or kstep render.");
+  }
   arguments.declares_empty = check.count("--empty") > 0;
   return arguments;
 }

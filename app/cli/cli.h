@@ -16,6 +16,8 @@ struct Arguments {
   std::string model_out;
   std::string scaled_out;
   std::string truth;
+  std::string save;
+  std::vector<std::string> breakpoints;
   std::string trace;  // which check reads
 
   // check

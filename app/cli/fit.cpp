@@ -6,6 +6,7 @@
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
+#include "app/workspace/archive.h"
 #include "app/workspace/exports.h"
 #include "app/workspace/job.h"
 #include "engine/analysis/classes.h"
@@ -24,6 +25,7 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
                                                              {ExportKind::model, arguments.model_out},
                                                              {ExportKind::scaled, arguments.scaled_out}};
   std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
+  if (!arguments.save.empty()) check_archive_path(arguments.save, arguments.launch.recipe);
   // A trace's name is held to the same rules as that of the labels.
   if (!arguments.trace.empty()) check_export(ExportKind::labels, arguments.trace, arguments.launch.recipe);
   if (lower_case(arguments.trace).ends_with(".npy")) {
@@ -32,7 +34,7 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
   for (const auto& [kind, path] : exports) {
     check_export(kind, path, arguments.launch.recipe);
     if (std::ranges::count(exports, path, &std::pair<ExportKind, std::string>::second) > 1 ||
-        path == arguments.trace) {
+        path == arguments.trace || path == arguments.save) {
       throw InputError(fmt::format("{} is named for two outputs. Give each its own file.", quote(path)));
     }
   }
@@ -59,6 +61,62 @@ std::vector<std::string> doubts_about(const Job& job, const Step& last) {
   return doubts;
 }
 
+std::vector<Breakpoint> breakpoints_of(const Arguments& arguments) {
+  std::vector<Breakpoint> breakpoints;
+  for (const std::string& text : arguments.breakpoints) breakpoints.push_back(parse_breakpoint(text));
+  return breakpoints;
+}
+
+// Sees each step of a fit: tests the breakpoints, and holds on to the steps that a file will need.
+class Watcher {
+ public:
+  Watcher(const Arguments& arguments, Fitter& fitter)
+      : breakpoints(breakpoints_of(arguments)), arguments_(arguments), fitter_(fitter) {
+    for (const Breakpoint& breakpoint : breakpoints) {
+      if (breakpoint.kind == Breakpoint::Kind::row)
+        require_point(static_cast<uint64_t>(breakpoint.value), fitter.data);
+    }
+  }
+
+  bool operator()(size_t restart, const StepPtr& step) {
+    if (restart == runs.size()) {
+      if (restart > 0 && arguments_.save.empty()) runs.back() = {};
+      runs.emplace_back();
+      previous_.reset();
+    }
+    if (!arguments_.save.empty() || !arguments_.trace.empty()) runs.back().push_back(step);
+    if (!halt) {
+      if (std::optional<Hit> hit = first_hit(breakpoints, *step, previous_.get(), fitter_.data, &fitter_))
+        halt = Halt{*hit, step, restart};
+    }
+    previous_ = step;
+    return halt.has_value();
+  }
+
+  const std::vector<Breakpoint> breakpoints;
+  std::vector<std::vector<StepPtr>> runs;  // one for each restart so far
+  std::optional<Halt> halt;
+
+ private:
+  const Arguments& arguments_;
+  Fitter& fitter_;
+  StepPtr previous_;
+};
+
+// It opens at the end of the best run, or where a breakpoint was hit.
+void save_workspace(const std::string& path, const Job& job, const Watcher& watcher, size_t best,
+                    Progress& progress) {
+  const std::shared_ptr<const Plane> plane = usual_plane(job, progress);
+  Archive archive{with_starts({}, std::make_shared<Job>(job), plane, watcher.runs, best),
+                  watcher.breakpoints.empty() ? kUsualBreakpoints : watcher.breakpoints, View{plane}};
+  const std::vector<StepPtr>& steps = watcher.runs[best];
+  archive.standing.cursor = static_cast<size_t>(
+      std::ranges::find(steps, watcher.halt ? watcher.halt->step : steps.back()) - steps.begin());
+  if (watcher.halt) archive.view.selected = watcher.halt->hit.incident.cluster;
+  Checksums checksums;
+  write_archive(path, archive, checksums, progress);
+}
+
 }  // namespace
 
 int run_fit(const Arguments& arguments) {
@@ -66,6 +124,7 @@ int run_fit(const Arguments& arguments) {
   const Recipe& recipe = arguments.launch.recipe;
   Terminal terminal;
   const std::vector<std::pair<ExportKind, std::string>> exports = exports_of(arguments);
+  breakpoints_of(arguments);  // so that a slip is reported before the data is read
   const Job job = prepare_job(recipe, {}, terminal.progress());
   terminal.print_notes(job.notes());
   std::vector<uint16_t> classes;
@@ -75,11 +134,10 @@ int run_fit(const Arguments& arguments) {
 
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   Fitter fitter{job.data(), *backend, terminal.progress()};
-  std::vector<StepPtr> traced;
-  const auto keep = [&](size_t, const StepPtr& step) { traced.push_back(step); };
-  const bool traces_at_once = !arguments.trace.empty() && job.plan.starts.size() == 1;
-  const Fit result = traces_at_once ? fit(job.plan, fitter, keep) : fit(job.plan, fitter);
+  Watcher watcher(arguments, fitter);
+  const Fit result = fit(job.plan, fitter, std::ref(watcher));
   FitReport report{job.data(), job.device().kind, result.best, result.scores};
+  report.halt = watcher.halt;
   if (!classes.empty()) {
     report.adjusted_rand_index =
         adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
@@ -96,11 +154,16 @@ int run_fit(const Arguments& arguments) {
     export_file(kind, path, report, fitter);
     notes.push_back(export_caveat(kind, path, report));
   }
+  if (!arguments.save.empty())
+    save_workspace(arguments.save, job, watcher, result.best_index, fitter.progress);
   if (!arguments.trace.empty()) {
     // A run repeats bit for bit, so the best of several is made again and the others' steps are never held.
-    if (!traces_at_once) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fitter, keep);
-    check::write_trace(arguments.trace, traced, job.data());
+    const bool held = !watcher.runs[result.best_index].empty();
+    Watcher again(arguments, fitter);
+    if (!held) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fitter, std::ref(again));
+    check::write_trace(arguments.trace, held ? watcher.runs[result.best_index] : again.runs[0], job.data());
   }
+  if (!arguments.breakpoints.empty() && !watcher.halt) notes.emplace_back("no breakpoint was hit.");
   std::erase(notes, "");
   terminal.print_notes(notes);
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));

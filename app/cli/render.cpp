@@ -14,11 +14,11 @@ int run_render(const Arguments& arguments) {
   const Launch& launch = arguments.launch;
   check_png_path(arguments.output);
   const Size size = launch.parsed_size().value_or(Size{1600, 900});
-  Script script = launch.script("dark");
-  script.push_front({{"show", "controls", "off"}});
+  Script script = launch.script("dark", {{{"show", "controls", "off"}}});
   // The picture is taken where a script quits.
   script.erase(std::ranges::find(script, Command{"quit"}, &ScriptLine::command), script.end());
-  if (!arguments.at.empty() || launch.script_path.empty()) {
+  if (!arguments.at.empty() ||
+      (launch.script_path.empty() && !is_archive_path(launch.recipe.source.location))) {
     script.push_back({{"goto", arguments.at.empty() ? "end" : arguments.at}, "--at"});
   }
   script.insert(script.end(), {{{"pause"}}, {{"screenshot", arguments.output}}});

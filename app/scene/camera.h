@@ -25,6 +25,9 @@ struct Rect {
   float height() const { return bottom - top; }
   Vec2 middle() const { return {(left + right) / 2, (top + bottom) / 2}; }
   bool contains(Vec2 p) const { return p.x >= left && p.x < right && p.y >= top && p.y < bottom; }
+  bool meets(const Rect& other) const {
+    return left < other.right && other.left < right && top < other.bottom && other.top < bottom;
+  }
   Rect grown(float by) const { return {left - by, top - by, right + by, bottom + by}; }
 };
 

@@ -20,13 +20,15 @@ constexpr size_t kMostEigenvalues = 4;  // the largest, and the smallest
 class ClusterDetails final : public Panel {
  public:
   explicit ClusterDetails(const Issue& issue)
-      : charts_{new Chart("size-chart", issue), new Chart("move-chart", issue), new Chart("eigenvalue-chart", issue)} {
+      : charts_{new Chart("size-chart", issue), new Chart("move-chart", issue),
+                new Chart("eigenvalue-chart", issue)} {
     summary_->setObjectName("cluster-summary");
     eigenvalues_->setObjectName("eigenvalues");
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(4, 0, 4, 0);
     column->setSpacing(3);
-    for (QWidget* part : std::initializer_list<QWidget*>{name_, summary_, table_, eigenvalues_}) column->addWidget(part);
+    for (QWidget* part : std::initializer_list<QWidget*>{name_, summary_, table_, eigenvalues_})
+      column->addWidget(part);
     for (Chart* chart : charts_) column->addWidget(chart, 1);
     hide();
   }
@@ -35,14 +37,16 @@ class ClusterDetails final : public Panel {
     const Player& player = workspace.player();
     const StepPtr& step = player.step();
     const std::optional<size_t> id = workspace.view().selected;
-    const std::optional<size_t> c = id ? step->model->index_of(*id) : std::nullopt;
+    const std::optional<size_t> c = step->model->index_of(id.value_or(SIZE_MAX));
     setVisible(c.has_value());
-    if (!isVisible()) return;
+    if (!c || !id || !isVisible()) return;
     const Theme& theme = theme_of(workspace.view().theme);
     const Shape* shape = workspace.inspector().shape();
     if (shape != nullptr && shape->cluster != id) shape = nullptr;
     const std::shared_ptr<const std::vector<Shape>>& shapes = workspace.inspector().shapes();
-    if (!changes_.since_last({*id, step, player.steps().back(), shape != nullptr ? shape->model : nullptr, shapes, &theme})) return;
+    if (!changes_.since_last(
+            {*id, step, player.steps().back(), shape != nullptr ? shape->model : nullptr, shapes, &theme}))
+      return;
 
     const Dataset& dataset = workspace.job()->data();
     name_->setText(sentence(name_of_cluster(*id, *step)) + (step->model->frozen(*c) ? ", frozen" : ""));
@@ -55,16 +59,25 @@ class ClusterDetails final : public Panel {
     }
     eigenvalues_->setText(values.empty() ? QString() : qt("Eigenvalues, as fitted: " + join(values, ", ")));
 
-    const std::array plots{history(player, *id, theme, "Size, in rows", false, [](const Step& s, size_t i) { return s.is_assignment() ? Value(s.sums->sizes[i]) : Value(); }),
-                           history(player, *id, theme, "Move of its mean, log scale", true, [&](const Step& s, size_t i) {
-                             return !s.is_assignment() && s.measures.shift ? Value(*s.move_of(i) * dataset.unit()) : Value();
-                           }),
+    const std::array plots{history(player, *id, theme, "Size, in rows", false,
+                                   [](const Step& s, size_t i) {
+                                     return s.is_assignment() ? Value(s.sums->sizes[i]) : Value();
+                                   }),
+                           history(player, *id, theme, "Move of its mean, log scale", true,
+                                   [&](const Step& s, size_t i) {
+                                     return !s.is_assignment() && s.measures.shift
+                                                ? Value(*s.move_of(i) * dataset.unit())
+                                                : Value();
+                                   }),
                            eigenvalue_history(shapes ? *shapes : std::vector<Shape>(), *id, theme)};
-    for (size_t i = 0; i < plots.size(); ++i) charts_[i]->show_plot(plots[i], 0, player.steps().size() - 1, player.cursor(), theme);
+    for (size_t i = 0; i < plots.size(); ++i)
+      charts_[i]->show_plot(plots[i], 0, player.steps().size() - 1, player.cursor(), theme);
   }
 
  private:
-  static bool is_shown(size_t eigenvalue, size_t count) { return eigenvalue + 1 < kMostEigenvalues || eigenvalue + 1 == count; }
+  static bool is_shown(size_t eigenvalue, size_t count) {
+    return eigenvalue + 1 < kMostEigenvalues || eigenvalue + 1 == count;
+  }
 
   static std::string summary_of(size_t c, const Step& step, const Dataset& dataset) {
     std::vector<std::string> parts;
@@ -76,34 +89,43 @@ class ClusterDetails final : public Panel {
     if (const Value move = step.move_of(c)) parts.push_back("moved " + rounded(*move * dataset.unit(), 3));
     std::string summary = parts.empty() ? "No rows yet" : join(parts, "  ·  ");
     for (const Event& condition : step.conditions) {
-      if (condition.cluster == step.model->id(c)) summary += "\n" + capitalised(incident_of(condition, step, dataset).text()) + ".";
+      if (condition.cluster == step.model->id(c))
+        summary += "\n" + capitalised(incident_of(condition, step, dataset).text()) + ".";
     }
     return summary;
   }
 
-  void fill_table(const std::shared_ptr<const Loaded>& loaded, const ModelPtr& model, size_t c, const Matrix& covariance) {
+  void fill_table(const std::shared_ptr<const Loaded>& loaded, const ModelPtr& model, size_t c,
+                  const Matrix& covariance) {
     const size_t d = model->d;
     std::vector<Cell> headings{{}, {"mean", true}};
     if (covariance.size() == d) headings.push_back({"variance", true});
-    for (size_t j = 0; j < d && covariance.size() > d; ++j) headings.push_back({j == 0 ? "covariance" : "", true});
+    for (size_t j = 0; j < d && covariance.size() > d; ++j)
+      headings.push_back({j == 0 ? "covariance" : "", true});
     const bool reshaped = model_->show(d, headings, [=](size_t i, size_t column) {
       const std::vector<Feature>& features = loaded->data.features();
       if (column == 0) return Cell{qt(features[i].name)};
       if (column == 1) return Cell{qt(features[i].text_of(features[i].to_file(model->mean(c)[i]), 4)), true};
       const size_t j = covariance.size() == d ? i : column - 2;
-      return Cell{qt(rounded(covariance[covariance.size() == d ? i : i * d + j] * features[i].step * features[j].step, 3)), true};
+      return Cell{
+          qt(rounded(covariance[covariance.size() == d ? i : i * d + j] * features[i].step * features[j].step,
+                     3)),
+          true};
     });
-    table_->setFixedHeight(table_->horizontalHeader()->sizeHint().height() + 24 * static_cast<int>(std::min<size_t>(d, 4)) + (d > 2 ? 12 : 2));
+    table_->setFixedHeight(table_->horizontalHeader()->sizeHint().height() +
+                           24 * static_cast<int>(std::min<size_t>(d, 4)) + (d > 2 ? 12 : 2));
     if (reshaped || d <= 16) fit_columns(table_);
   }
 
-  static Plot history(const Player& player, size_t id, const Theme& theme, const char* title, bool logarithmic,
-                      const std::function<Value(const Step&, size_t)>& value_of) {
+  static Plot history(const Player& player, size_t id, const Theme& theme, const char* title,
+                      bool logarithmic, const std::function<Value(const Step&, size_t)>& value_of) {
     const auto along = [&](const Step& step) {
       const std::optional<size_t> c = step.model->index_of(id);
       return c ? value_of(step, *c) : Value();
     };
-    return {title, {curve_along(player.steps(), 0, player.steps().size(), theme.cluster(id), along)}, logarithmic};
+    return {title,
+            {curve_along(player.steps(), 0, player.steps().size(), theme.cluster(id), along)},
+            logarithmic};
   }
 
   static Plot eigenvalue_history(const std::vector<Shape>& shapes, size_t id, const Theme& theme) {
@@ -112,12 +134,15 @@ class ClusterDetails final : public Panel {
     for (size_t i = 0; i < count; ++i) {
       if (!is_shown(i, count)) continue;
       Curve& curve = plot.curves.emplace_back(Curve{{}, theme.cluster(id), i + 1 < count});
-      for (const Shape& shape : shapes) curve.points.append({static_cast<double>(shape.position), shape.eigenvalues[i]});
+      for (const Shape& shape : shapes)
+        curve.points.append({static_cast<double>(shape.position), shape.eigenvalues[i]});
     }
     return plot;
   }
 
-  Changes<std::tuple<size_t, StepPtr, StepPtr, ModelPtr, std::shared_ptr<const std::vector<Shape>>, const Theme*>> changes_;
+  Changes<
+      std::tuple<size_t, StepPtr, StepPtr, ModelPtr, std::shared_ptr<const std::vector<Shape>>, const Theme*>>
+      changes_;
   QLabel* name_ = make_label("", "heading");
   QLabel* summary_ = make_label("", "quiet");
   GridModel* model_ = new GridModel;

@@ -46,6 +46,7 @@ class EventsPanel final : public Panel {
 
     log_->setObjectName("log");
     log_->setAccessibleName("Log");
+    log_->setIconSize({12, 12});
     log_->setWordWrap(true);
     log_->setResizeMode(QListView::Adjust);
     log_->setTextElideMode(Qt::ElideNone);
@@ -67,13 +68,18 @@ class EventsPanel final : public Panel {
   void refresh(const Workspace& workspace) override {
     if (!isVisible()) return;
     const Player& player = workspace.player();
-    if (armed_changes_.since_last({player.breakpoints, workspace.settings_revision()})) show_armed(player.breakpoints);
+    if (armed_changes_.since_last({player.breakpoints, workspace.settings_revision()}))
+      show_armed(player.breakpoints);
     const Timeline& timeline = player.run().timeline;
     const Theme& theme = theme_of(workspace.view().theme);
-    if (log_changes_.since_last({workspace.settings_revision(), timeline.marks().size(), timeline.stage_starts().size(), player.steps().back()->stop_reason, &theme})) {
+    if (log_changes_.since_last({workspace.settings_revision(), timeline.marks().size(),
+                                 timeline.stage_starts().size(), player.steps().back()->stop_reason,
+                                 &theme})) {
       fill_log(player.run(), theme);
     }
-    const auto here = [&](int row) { return row >= 0 && row < log_->count() && lines_[row].first == player.cursor(); };
+    const auto here = [&](int row) {
+      return row >= 0 && row < log_->count() && lines_[row].first == player.cursor();
+    };
     int row = 0;
     while (row < log_->count() && !here(row)) ++row;
     if (!here(log_->currentRow())) log_->setCurrentRow(here(row) ? row : -1);
@@ -98,7 +104,8 @@ class EventsPanel final : public Panel {
     connect(row.box, &QCheckBox::clicked, this, [this, kind](bool on) { arm(kind, on); });
     grid->addWidget(row.box, static_cast<int>(kind), 0, 1, has_value ? 1 : 2);
     if (!has_value) return;
-    row.number = make_edit((name + "-number").c_str(), [this, kind](const std::string& text) { arm(kind, !text.empty()); });
+    row.number = make_edit((name + "-number").c_str(),
+                           [this, kind](const std::string& text) { arm(kind, !text.empty()); });
     row.number->setText(choice.usual);
     row.number->setAccessibleName(choice.title);
     row.number->setToolTip(choice.meaning);
@@ -127,10 +134,12 @@ class EventsPanel final : public Panel {
     for (size_t kind = 0; kind < rows_.size(); ++kind) {
       QStringList numbers;
       for (const Breakpoint& breakpoint : armed) {
-        if (breakpoint.kind == static_cast<Kind>(kind)) numbers.append(qt(breakpoint.text()).section(':', -1));
+        if (breakpoint.kind == static_cast<Kind>(kind))
+          numbers.append(qt(breakpoint.text()).section(':', -1));
       }
       rows_[kind].box->setChecked(!numbers.isEmpty());
-      if (rows_[kind].number != nullptr && !numbers.isEmpty()) rows_[kind].number->setText(numbers.join(", "));
+      if (rows_[kind].number != nullptr && !numbers.isEmpty())
+        rows_[kind].number->setText(numbers.join(", "));
     }
   }
 
@@ -138,22 +147,28 @@ class EventsPanel final : public Panel {
     log_->clear();
     lines_.clear();
     std::set<size_t> positions(run.timeline.marks().begin(), run.timeline.marks().end());
-    for (const size_t start : run.timeline.stage_starts()) positions.insert(run.timeline.stage_around(start).second - 1);
+    for (const size_t start : run.timeline.stage_starts())
+      positions.insert(run.timeline.stage_around(start).second - 1);
     for (const size_t at : positions) {
       if (log_->count() == kMostLines) break;
       const Step& step = *run.steps()[at];
       const auto add = [&](const std::string& text, Colour colour, std::optional<size_t> cluster) {
         if (log_->count() == kMostLines) return;
-        log_->addItem(new QListWidgetItem(swatch(colour, false), qt(place_of(step)) + QChar::LineSeparator + sentence(text)));
-        Command& command = lines_.emplace_back(at, Command{cluster ? "event" : "seek", std::to_string(at)}).second;
+        log_->addItem(new QListWidgetItem(swatch(colour, false),
+                                          qt(place_of(step)) + QChar::LineSeparator + sentence(text)));
+        Command& command =
+            lines_.emplace_back(at, Command{cluster ? "event" : "seek", std::to_string(at)}).second;
         if (cluster) command.push_back(std::to_string(*cluster));
       };
       if (!step.edit.empty()) add("edit: " + step.edit + ".", theme.accent, {});
-      for (const Incident& incident : incidents_of(step, run.job->data())) add(incident.text() + ".", theme.warning, incident.cluster);
+      for (const Incident& incident : incidents_of(step, run.job->data()))
+        add(incident.text() + ".", theme.warning, incident.cluster);
       if (!step.stop_reason.empty()) add(ending_of(step), theme.secondary_text, {});
     }
-    remark_->setText(lines_.empty() ? "Nothing has gone wrong so far." : log_->count() == kMostLines ? QString("The first %1 lines. Click one to go there.").arg(kMostLines)
-                                                                      : "Click a line to go there and see its rows.");
+    remark_->setText(lines_.empty() ? "Nothing has gone wrong so far."
+                     : log_->count() == kMostLines
+                         ? QString("The first %1 lines. Click one to go there.").arg(kMostLines)
+                         : "Click a line to go there and see its rows.");
   }
 
   Issue issue_;

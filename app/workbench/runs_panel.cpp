@@ -22,7 +22,8 @@ Colour colour_of(const Run& run, const Theme& theme) { return theme.cluster(run.
 class RunsPanel final : public Panel {
  public:
   explicit RunsPanel(const Issue& issue)
-      : chart_(new Chart("runs-chart", issue)), drop_(make_button("drop", "Drop this run", [issue] { issue({"drop"}); })) {
+      : chart_(new Chart("runs-chart", issue)),
+        drop_(make_button("drop", "Drop this run", [issue] { issue({"drop"}); })) {
     const auto number = [this](size_t row) { return std::to_string(standing_.runs.at(row)->number); };
     model_->on_check = [=](size_t row, bool checked) { issue({"compare", checked ? number(row) : "off"}); };
     on_choice(table_, [=](size_t row, size_t column) {
@@ -34,17 +35,22 @@ class RunsPanel final : public Panel {
     column->addWidget(origin_);
     column->addWidget(drop_);
     column->addWidget(chart_, 1);
-    column->addWidget(make_label("Click a run to open it, or tick it to see it beside this one. An edit or a new start makes another run.", "quiet"));
+    column->addWidget(
+        make_label("Click a run to open it, or tick it to see it beside this one. An edit or a new start "
+                   "makes another run.",
+                   "quiet"));
   }
 
   void refresh(const Workspace& workspace) override {
     const Player& player = workspace.player();
     const Theme& theme = theme_of(workspace.view().theme);
     const StepPtr rival_tip = player.rival() != nullptr ? player.rival()->run()->steps().back() : nullptr;
-    if (!isVisible() || !changes_.since_last({workspace.settings_revision(), player.step(), player.steps().back(), rival_tip, &theme})) return;
+    if (!isVisible() || !changes_.since_last({workspace.settings_revision(), player.step(),
+                                              player.steps().back(), rival_tip, &theme}))
+      return;
     standing_ = player.standing();
     drop_->setEnabled(standing_.runs.size() > 1);
-    origin_->setText(QString("Run %1: ").arg(player.run().number) + qt(player.run().origin));
+    origin_->setText(QString("Run %1 · ").arg(player.run().number) + qt(player.run().origin));
     fill_table(theme);
     fill_chart(theme);
   }
@@ -54,24 +60,32 @@ class RunsPanel final : public Panel {
 
   void fill_table(const Theme& theme) {
     const auto any = [&](Stage stage) {
-      return std::ranges::any_of(standing_.runs, [&](const RunPtr& run) { return run->steps().back()->stage == stage; });
+      return std::ranges::any_of(standing_.runs,
+                                 [&](const RunPtr& run) { return run->steps().back()->stage == stage; });
     };
     const QString score = !any(Stage::em) ? "inertia" : any(Stage::kmeans) ? "score" : "log-lik.";
     const bool mixed = any(Stage::em) && any(Stage::kmeans);
-    model_->show(standing_.runs.size(), {{"run"}, {"vs"}, {"k", true}, {"iter.", true}, {score, true}, {"origin"}}, [this, &theme, mixed](size_t row, size_t column) {
-      const RunPtr& run = standing_.runs[row];
-      const Step& tip = *run->steps().back();
-      Cell cell;
-      if (column == 0) cell = {QString::number(run->number), false, {}, swatch(colour_of(*run, theme), !tip.is_last())};
-      if (column == kBeside && run != standing_.run && run->job->loaded == standing_.run->job->loaded) cell.checked = run == standing_.rival;
-      if (column == 2) cell = {QString::number(tip.model->k()), true};
-      if (column == 3) cell = {QString::number(tip.updates), true};
-      if (column == 4 && tip.measures.score) cell = {(mixed && tip.stage == Stage::em ? "EM " : "") + qt(rounded(*tip.measures.score, 6)), true};
-      if (column == 5) cell = {qt(run->origin), false, qt(theme.secondary_text)};
-      cell.lit = run == standing_.run;
-      return cell;
-    });
+    model_->show(
+        standing_.runs.size(), {{"run"}, {"vs"}, {"k", true}, {"iter.", true}, {score, true}, {"  origin"}},
+        [this, &theme, mixed](size_t row, size_t column) {
+          const RunPtr& run = standing_.runs[row];
+          const Step& tip = *run->steps().back();
+          Cell cell;
+          if (column == 0)
+            cell = {QString::number(run->number), false, {}, swatch(colour_of(*run, theme), !tip.is_last())};
+          if (column == kBeside && run != standing_.run && run->job->loaded == standing_.run->job->loaded)
+            cell.checked = run == standing_.rival;
+          if (column == 2) cell = {QString::number(tip.model->k()), true};
+          if (column == 3) cell = {QString::number(tip.updates), true};
+          if (column == 4 && tip.measures.score)
+            cell = {(mixed && tip.stage == Stage::em ? "EM " : "") + qt(rounded(*tip.measures.score, 6)),
+                    true};
+          if (column == 5) cell = {"  " + qt(run->origin), false, qt(theme.secondary_text)};
+          cell.lit = run == standing_.run;
+          return cell;
+        });
     table_->resizeColumnsToContents();
+    table_->setColumnWidth(4, table_->columnWidth(4) + 8);
     table_->horizontalHeader()->setSectionResizeMode(5, QHeaderView::Stretch);
   }
 
@@ -82,16 +96,18 @@ class RunsPanel final : public Panel {
     size_t first = standing_.cursor;
     size_t last = standing_.cursor;
     const auto add = [&](const RunPtr& run) {
-      Curve& curve = plot.curves.emplace_back(curve_along(run->steps(), 0, run->steps().size(), colour_of(*run, theme), [&](const Step& step) {
-        return step.stage == stage && step.is_assignment() ? step.objective : std::nullopt;
-      }));
+      Curve& curve = plot.curves.emplace_back(
+          curve_along(run->steps(), 0, run->steps().size(), colour_of(*run, theme), [&](const Step& step) {
+            return step.stage == stage && step.is_assignment() ? step.objective : std::nullopt;
+          }));
       curve.faint = run != standing_.run && run != standing_.rival;
       if (curve.points.isEmpty()) return;
       first = std::min(first, static_cast<size_t>(curve.points.front().x()));
       last = std::max(last, static_cast<size_t>(curve.points.back().x()));
     };
     for (const RunPtr& run : std::span(standing_.runs).last(std::min(kMostCurves, standing_.runs.size()))) {
-      if (run != standing_.run && run != standing_.rival && run->job->loaded == standing_.run->job->loaded) add(run);
+      if (run != standing_.run && run != standing_.rival && run->job->loaded == standing_.run->job->loaded)
+        add(run);
     }
     if (standing_.rival) add(standing_.rival);
     add(standing_.run);

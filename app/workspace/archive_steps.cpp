@@ -227,7 +227,8 @@ void require_sequel(const Step* previous, const Step& step, const Dataset& data)
   for (const ModelPtr& model : {step.model, step.labelling, step.last_labelling}) {
     require(!model || model->d == data.d(), "a model does not suit the data");
   }
-  require((previous == nullptr) == !step.labelling, "a run's steps are out of order");
+  require(previous == nullptr ? !step.labelling : step.labelling && !previous->is_last(),
+          "a run's steps are out of order");
 }
 
 }  // namespace kstep::archive

@@ -7,10 +7,15 @@ namespace kstep {
 
 void Player::stand(Standing standing) {
   playing_ = false;
-  wanted_ = 0;
   runs_ = std::move(standing.runs);
   main_.put(std::move(standing.run), standing.cursor);
-  rival_.put(std::move(standing.rival), 0);
+  set_rival(std::move(standing.rival));
+}
+
+// The end of one run is compared with the end of the other.
+void Player::set_rival(RunPtr rival) {
+  rival_.put(std::move(rival), 0);
+  if (!main_.goal()) wanted_ = step()->is_last() ? SIZE_MAX : 0;
   level_rival();
 }
 

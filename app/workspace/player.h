@@ -15,6 +15,7 @@ class Player {
   explicit Player(Mailbox& mailbox) : main_(mailbox), rival_(mailbox) {}
 
   void stand(Standing standing);
+  void set_rival(RunPtr rival);  // null for none
   Standing standing() const { return {runs_, main_.run(), cursor(), rival_.run()}; }
 
   // Counts from where earlier moves will arrive, so that three key presses are three half-steps.
@@ -49,7 +50,7 @@ class Player {
   double spent_ms() const { return main_.spent_ms(); }
   std::optional<Progress::State> progress() const;
 
-  std::vector<Breakpoint> breakpoints{{Breakpoint::Kind::collapse}};
+  std::vector<Breakpoint> breakpoints = kUsualBreakpoints;
 
  private:
   size_t linked_position() const;

@@ -172,9 +172,8 @@ struct RunCommands {
             standing.rival->number));
       }
     }
-    const bool ended = standing.step()->is_last();
-    w.stand(std::move(standing));
-    if (ended && w.player_.rival() != nullptr) w.player_.seek({});
+    w.player_.set_rival(standing.rival);
+    ++w.settings_revision_;
   }
 
   static void drop(Workspace& w, const Command& c) {

@@ -68,12 +68,24 @@ std::string difference(const Settings& old, const Settings& now) {
   return join(parts, ", ");
 }
 
+// The steps before `position`. If an edit is to follow one that ended a stage, in the new run that stage goes
+// on.
+Timeline past_of(const Run& run, size_t position, const Step& next) {
+  if (next.phase != Phase::edit || run.steps()[position - 1]->stop_reason.empty())
+    return run.timeline.prefix(position);
+  Timeline past = run.timeline.prefix(position - 1);
+  const auto twin = std::make_shared<Step>(*run.steps()[position - 1]);
+  twin->stop_reason.clear();
+  past.extend(twin);
+  return past;
+}
+
 // Goes on from `step`, in the place of the present run's steps from `position` on. With `supersedes`, that
 // run has nothing more to show, and the new one takes its number.
 Standing forked(Standing standing, size_t position, StepPtr step, bool supersedes) {
   const RunPtr parent = standing.run;
   const auto run =
-      std::make_shared<Run>(Run{parent->number, parent->job, parent->plane, parent->timeline.prefix(position),
+      std::make_shared<Run>(Run{parent->number, parent->job, parent->plane, past_of(*parent, position, *step),
                                 parent->origin, std::min(parent->own_from, position), parent->repeatable});
   const std::string& earlier = parent->steps()[parent->own_from]->edit;
   if (!supersedes) {

@@ -63,6 +63,7 @@ void Workspace::tick(double now_s) {
   if (job() == nullptr) return;
   const bool was_playing = player_.playing();
   if (player_.tick(now_s) || was_playing != player_.playing()) ++revision_;
+  if (player_.rival() == nullptr) easels_[1].clear();
   follow_step();
   keeper_.tick(now_s, stamp(), [this] { return archive(); });
 }
@@ -114,7 +115,6 @@ void Workspace::stand(Standing standing) {
   draft_.reset();
   problem_.reset();
   notice_.clear();
-  if (player_.rival() == nullptr) easels_[1].clear();
   if (view_.solo && !player_.step()->model->index_of(*view_.solo)) view_.solo.reset();
 
   // A sweep holds for every k, and for nothing else that changes.

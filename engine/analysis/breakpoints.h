@@ -22,6 +22,9 @@ struct Breakpoint {
 inline const std::vector<std::string> kBreakpointNames = {"empty", "collapse", "wrong-way", "changed",
                                                           "close", "row",      "iteration"};
 
+// What a new workspace starts with: no fit is meant to go on past a collapse.
+inline const std::vector<Breakpoint> kUsualBreakpoints = {{Breakpoint::Kind::collapse}};
+
 Breakpoint parse_breakpoint(std::string_view text);
 
 // The point of one of the file's rows. Throws if there is no such row, or it is skipped.

@@ -1,39 +1,14 @@
 // Commands, the workspace that they change, and the scene that is derived from it.
-#include <semaphore>
-
 #include "app/scene/cells.h"
 #include "app/scene/scene.h"
 #include "app/workspace/actions.h"
 #include "app/workspace/commands.h"
-#include "app/workspace/workspace.h"
+#include "tests/app/desk.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
 namespace kstep::test {
 namespace {
-
-// A workspace with no window.
-class Desk {
- public:
-  // Gives the commands at once, as fast fingers would, and then waits for all of them to be done.
-  void run(std::initializer_list<std::string> lines) {
-    for (const std::string& line : lines) workspace.execute(parse_command(line));
-    for (workspace.tick(now_s); !workspace.settled() || !workspace.player().arrived();
-         workspace.tick(now_s)) {
-      static_cast<void>(woken_.try_acquire_for(std::chrono::milliseconds(20)));
-    }
-  }
-
-  const Player& player() const { return workspace.player(); }
-  std::string problem() const { return workspace.problem().value_or(Problem{}).message; }
-
- private:
-  std::counting_semaphore<> woken_{0};
-
- public:
-  Workspace workspace{[this] { woken_.release(); }};
-  double now_s = 0;
-};
 
 TEST_CASE("a command reads back from its text, whatever its words hold") {
   const Command command{"open", "it's a \"file\".csv", "", "$(x) #1", "a\\b"};
@@ -104,20 +79,6 @@ TEST_CASE("playing takes half-steps at the speed set, and an iteration a frame a
   CHECK(desk.player().cursor() == 21);
 }
 
-TEST_CASE("a change that concerns only EM branches the run where it is") {
-  Desk desk;
-  desk.run({"open stretched --model gmm", "goto em:1"});
-  const std::vector<StepPtr> before = desk.player().steps();
-  desk.run({"set --covariance tied"});
-  CHECK(desk.player().cursor() == before.size() - 4);  // the last step of k-means
-  CHECK(desk.player().steps()[1] == before[1]);
-  desk.run({"goto end"});
-  CHECK(desk.player().step()->settings->covariance == CovarianceKind::tied);
-  CHECK(desk.player().timeline().steps(0) == before);
-  desk.run({"set -k 4"});
-  CHECK(desk.player().steps().size() == 1);
-}
-
 TEST_CASE("a new start keeps what a saved model brought") {
   const Scratch scratch;
   Desk desk;
@@ -174,7 +135,8 @@ TEST_CASE("the view changes without touching the run, and known classes are scor
   desk.run({"axes pca", "truth Species"});
   CHECK(desk.workspace.view().plane->x.column == kMixedAxis);
   CHECK(desk.player().step() == step);
-  CHECK(desk.workspace.agreement().value() == Approx(0.7302383));  // as scikit-learn and mclust have it
+  CHECK(desk.workspace.inspector().agreement().value() ==
+        Approx(0.7302383));  // as scikit-learn and mclust have it
 }
 
 TEST_CASE("an ellipse in a projection is that of the marginal") {

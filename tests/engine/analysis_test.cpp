@@ -5,7 +5,6 @@
 #include "engine/analysis/profile.h"
 #include "engine/analysis/silhouette.h"
 #include "engine/analysis/sweep.h"
-#include "engine/cluster/timeline.h"
 #include "engine/cpu/points.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
@@ -58,22 +57,6 @@ TEST_CASE("one far outlier does not flatten the tiles of the rest") {
     return (leaf.box.high[0] - leaf.box.low[0]) * rig.data().unit() > 0.2;
   };
   CHECK(std::ranges::count_if(points.leaves(), is_large) == 1);
-}
-
-TEST_CASE("a fork shares the past and leaves the old future alone") {
-  Rig rig("sample:iris");
-  Timeline timeline;
-  fit(rig.job.plan, rig.fitter, [&](size_t, const StepPtr& step) {
-    timeline.run_count() == 0 ? static_cast<void>(timeline.add_run(step)) : timeline.extend(0, step);
-  });
-  const std::vector<StepPtr> before = timeline.steps(0);
-  const auto settings = std::make_shared<Settings>(Settings{ModelKind::gmm});
-  const std::vector<StepPtr>& fork = timeline.steps(timeline.fork(0, 2, settings));
-  REQUIRE(fork.size() == 3);
-  CHECK(fork[1] == before[1]);
-  CHECK(fork[2]->model == before[2]->model);
-  CHECK(fork[2]->settings == settings);
-  CHECK(timeline.steps(0) == before);
 }
 
 TEST_CASE("the silhouette is the mean of (b - a) / max(a, b), and undefined for one cluster") {

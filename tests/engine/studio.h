@@ -17,9 +17,10 @@ class Studio {
   }
 
   Image draw(const StepPtr& step) {
-    picture = painter_->paint(
-        {viewport_for(camera(), view.plane), view.classes, step->labelling, step->last_labelling});
-    Scene scene = build_scene(view, camera(), 1, {rig_.job.loaded, step, 0, picture}, {}, {});
+    Still still{rig_.job.loaded, step, 0, nullptr, view.classes ? Colouring::truth : view.colouring};
+    still.picture = picture =
+        painter_->paint(request_for(still, {&step, 1}, nullptr, view, viewport_for(camera(), view.plane)));
+    Scene scene = build_scene(view, camera(), 1, still, {}, {});
     scene.grid.clear();
     Renderer::clear(offscreen_.surface(), *scene.theme);
     renderer.draw(offscreen_.surface(), scene);

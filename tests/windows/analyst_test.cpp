@@ -5,7 +5,6 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QPushButton>
-#include <QTabWidget>
 
 #include "engine/base/random.h"
 #include "tests/support/catch.h"
@@ -49,7 +48,7 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   CHECK((data.n() == 2999 && data.d() == 6 && data.scale().kind == ScaleKind::standard));
   CHECK_THAT(driver.workspace().view().plane->x.title, Contains("PC 1") && Contains("variance"));
 
-  driver.find<QTabWidget>("tables").setCurrentIndex(2);
+  driver.show_tab("Choose k");
   driver.type("last-k", "6");
   driver.click("sweep");
   CHECK(driver.find<QPushButton>("suggestion").text().toStdString() == "Open k = 3, the highest silhouette");
@@ -59,8 +58,8 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   driver.click("suggestion");
 
   driver.choose("truth", "group");
-  CHECK(driver.workspace().agreement() == 1.0);
-  driver.find<QTabWidget>("tables").setCurrentIndex(1);
+  CHECK(driver.workspace().inspector().agreement() == 1.0);
+  driver.show_tab("Profile");
   CHECK(std::stod(driver.cell("profile", 1, 2)) == Approx(40.5).margin(0.2));
   CHECK(std::stod(driver.cell("profile", 1, 3)) == Approx(13.8).margin(0.2));
 

@@ -10,6 +10,8 @@
 #include <QLabel>
 #include <QMimeData>
 #include <QScreen>
+#include <QTabBar>
+#include <QTabWidget>
 
 #include "app/workbench/style.h"
 #include "app/workspace/launch.h"
@@ -36,9 +38,12 @@ Image image_of(const QImage& image) {
   return {bytes.width(), bytes.height(), {pixels, pixels + bytes.sizeInBytes() / 4}};
 }
 
-Driver::Driver(const std::string& arguments) {
+Driver::Driver(const std::string& arguments, const std::string& autosave_folder,
+               std::function<void(Device&)> adapt_device) {
   start_qt();
-  window_ = std::make_unique<MainWindow>(Launch::from_arguments(parse_command(arguments)).script("dark"));
+  window_ = std::make_unique<MainWindow>(Launch::from_arguments(parse_command(arguments)).script("dark"),
+                                         autosave_folder);
+  window_->workspace().adapt_device = std::move(adapt_device);
   window_->show();
   window_->activateWindow();
   wait_until([&] { return window_->isActiveWindow() && window_->canvas_widget().canvas() != nullptr; });
@@ -47,8 +52,7 @@ Driver::Driver(const std::string& arguments) {
 
 void Driver::settle() {
   const auto at_rest = [&] {
-    const Canvas& canvas = *window_->canvas_widget().canvas();
-    return canvas.director().finished() && canvas.at_rest() && window_->panels_current();
+    return canvas().director().finished() && canvas().at_rest() && window_->panels_current();
   };
   wait_until(at_rest);
 }
@@ -60,6 +64,13 @@ void Driver::press(Qt::Key key, int times) {
   settle();
 }
 
+void Driver::press(const char* chord) {
+  window_->activateWindow();
+  wait_until([&] { return window_->isActiveWindow(); });
+  QTest::keySequence(window_->windowHandle(), QKeySequence(chord));
+  settle();
+}
+
 QPoint Driver::in_window(Vec2 canvas_px) const {
   const QPointF logical = QPointF(canvas_px.x, canvas_px.y) / window_->devicePixelRatioF();
   return window_->canvas_widget().mapTo(window_.get(), logical.toPoint());
@@ -68,12 +79,53 @@ QPoint Driver::in_window(Vec2 canvas_px) const {
 void Driver::click(Vec2 canvas_px) { drag(canvas_px, canvas_px); }
 
 void Driver::drag(Vec2 from_px, Vec2 to_px) {
+  hold(from_px, to_px);
+  let_go(to_px);
+}
+
+void Driver::hold(Vec2 from_px, Vec2 to_px) {
   QWindow* handle = window_->windowHandle();
   QTest::mouseMove(handle, in_window(from_px));
   QTest::mousePress(handle, Qt::LeftButton, {}, in_window(from_px));
   QTest::mouseMove(handle, in_window(to_px));
-  QTest::mouseRelease(handle, Qt::LeftButton, {}, in_window(to_px));
-  QTest::mouseMove(handle, in_window({2, 2}));  // so that nothing stays lit
+  settle();
+}
+
+void Driver::let_go(Vec2 canvas_px) {
+  QTest::mouseRelease(window_->windowHandle(), Qt::LeftButton, {}, in_window(canvas_px));
+  hover({2, 2});  // so that nothing stays lit
+}
+
+void Driver::hover(Vec2 canvas_px) {
+  QTest::mouseMove(window_->windowHandle(), in_window(canvas_px));
+  settle();
+}
+
+void Driver::double_click(Vec2 canvas_px) {
+  QTest::mouseMove(window_->windowHandle(), in_window(canvas_px));
+  QTest::mouseDClick(window_->windowHandle(), Qt::LeftButton, {}, in_window(canvas_px));
+  hover({2, 2});
+}
+
+void Driver::click_overlay(const std::string& button) {
+  const std::optional<Rect> rect = canvas().button(button);
+  if (!rect) throw std::runtime_error("the canvas shows no button named " + button);
+  click(rect->middle());
+}
+
+void Driver::click_cell(const char* view, int row, int column) {
+  const auto& cells = find<QAbstractItemView>(view);
+  const QRect rect = cells.visualRect(cells.model()->index(row, column));
+  if (!cells.isVisible() || rect.isEmpty())
+    throw std::runtime_error(std::string("no such cell is shown in ") + view);
+  click(view, {rect.left() + 9, rect.center().y()});  // where a tick box would be
+}
+
+void Driver::show_tab(const QString& title) {
+  QTabBar* bar = find<QTabWidget>("tables").tabBar();
+  for (int tab = 0; tab < bar->count(); ++tab) {
+    if (bar->tabText(tab) == title) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+  }
   settle();
 }
 

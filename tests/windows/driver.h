@@ -23,11 +23,20 @@ Image image_of(const QImage& image);
 class Driver {
  public:
   // `arguments` are those of kstep-workbench.
-  explicit Driver(const std::string& arguments);
+  explicit Driver(const std::string& arguments, const std::string& autosave_folder = "",
+                  std::function<void(Device&)> adapt_device = {});
 
   // Each of these returns once the window has come to rest.
   void press(Qt::Key key, int times = 1);
+  void press(const char* chord);  // "Ctrl+Z"
   void click(Vec2 canvas_px);
+  void double_click(Vec2 canvas_px);
+  void hover(Vec2 canvas_px);
+  void hold(Vec2 from_px, Vec2 to_px);  // a drag, but for letting go
+  void let_go(Vec2 canvas_px);
+  void click_overlay(const std::string& button);
+  void click_cell(const char* view, int row, int column = 0);
+  void show_tab(const QString& title);
   void drag(Vec2 from_px, Vec2 to_px);
   void turn_wheel(Vec2 canvas_px, int notches);
   void click(const char* name, QPoint at = {});
@@ -51,7 +60,8 @@ class Driver {
   MainWindow& window() const { return *window_; }
   const Workspace& workspace() const { return window_->workspace(); }
   const Player& player() const { return workspace().player(); }
-  const Camera& camera() const { return window_->canvas_widget().canvas()->camera(); }
+  const Canvas& canvas() const { return *window_->canvas_widget().canvas(); }
+  const Camera& camera() const { return canvas().camera(); }
 
  private:
   QWidget& widget(const char* name) const;

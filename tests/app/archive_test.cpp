@@ -1,0 +1,162 @@
+// The .kstep file, and kstep fit --break and --save.
+#include <malloc.h>
+
+#include <filesystem>
+
+#include "tests/app/desk.h"
+#include "tests/support/cases.h"
+#include "tests/support/catch.h"
+#include "tests/support/rig.h"
+
+namespace kstep::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Too many values to embed.
+std::string large_table(int last_value) {
+  std::string text = "x,y,z\n";
+  for (int i = 0; i < 70000; ++i) text += std::to_string(i % 251) + "," + std::to_string(i % 127) + ",1\n";
+  return text + "0,0," + std::to_string(last_value) + "\n";
+}
+
+TEST_CASE(
+    "a workspace opens with every run, the breakpoints and the view, on another back end and without its "
+    "files") {
+  const Scratch scratch;
+  Desk saved;
+  saved.play("open " + scratch.write("data.csv", kPairs + "4,,a\n3,7,c\n") + " --backend cpu --init " +
+             scratch.write("start.csv", "0,0\n0,2\n10,2\n") +
+             "; set --scale standard; goto end; set --scale none --model gmm --reg 0.1; step 2; delete 0; "
+             "freeze 2; goto end; shape 1 2 1 3; step 3"
+             "; compare 3; break changed:2; break row:7; truth name; zoom 3 1 1; hide 1; probe 7; show "
+             "contours; theme light; speed max; back; save " +
+             scratch.path("w.kstep"));
+  CHECK_FALSE(saved.workspace.unsaved());
+  fs::remove(scratch.path("data.csv"));
+  fs::remove(scratch.path("start.csv"));
+
+  Desk opened;
+  opened.play("open " + scratch.path("w.kstep") + " --backend reference");
+  CHECK(opened.workspace.job()->device().kind == BackendKind::reference);
+  CHECK(contents_of(opened.player()) == contents_of(saved.player()));
+  CHECK((opened.player().cursor() == saved.player().cursor() && opened.player().rival()->run()->number == 3));
+  CHECK(opened.player().breakpoints == saved.player().breakpoints);
+  const auto parts = [](const View& v) {
+    return std::tie(v.offset, v.zoom, v.theme, v.layers, v.colouring, v.truth, *v.classes, v.hidden,
+                    v.selected, v.probe);
+  };
+  CHECK((parts(opened.workspace.view()) == parts(saved.workspace.view())));
+  CHECK(std::isinf(opened.player().speed()));
+  CHECK_FALSE(opened.workspace.unsaved());
+  opened.play("set --reg 0.2; goto end; reseed; goto end");
+  CHECK(opened.workspace.unsaved());
+}
+
+TEST_CASE("large data is found by a relative path, and only if it is the same") {
+  const Scratch scratch;
+  fs::create_directories(scratch.path("a/data"));
+  Desk desk;
+  desk.play("open " + scratch.write("a/data/large.csv", large_table(1)) + " --columns x,y; step 3; save " +
+            scratch.path("a/w.kstep"));
+  CHECK(fs::file_size(scratch.path("a/w.kstep")) < 5000);
+  fs::rename(scratch.path("a"), scratch.path("b"));
+  const std::string open = "open " + scratch.path("b/w.kstep");
+  desk.play(open);
+
+  fs::rename(scratch.path("b/data/large.csv"), scratch.path("moved.csv"));
+  desk.run({open});
+  CHECK_THAT(desk.problem(), Contains("large.csv") && Contains("is not there"));
+  scratch.write("b/data/large.csv", large_table(2));
+  desk.run({open});
+  CHECK_THAT(desk.problem(), Contains("column 'z' differs"));
+  CHECK(desk.workspace.wants_data_for() == scratch.path("b/w.kstep"));
+  desk.play(open + " --data " + scratch.path("moved.csv") + "; save; " + open);
+  CHECK(desk.player().cursor() == 3);
+}
+
+TEST_CASE("a damaged or newer file gets a message, and it and the open work are left as they were") {
+  const Scratch scratch;
+  Desk desk;
+  desk.play("open sample:iris --model gmm; goto end; save " + scratch.path("w.kstep"));
+  const StepPtr step = desk.player().step();
+  const auto refused = [&](const std::string& bytes, const std::string& words) {
+    desk.run({"open " + scratch.write("bad.kstep", bytes)});
+    CHECK_THAT(desk.problem(), Contains(words));
+    CHECK((scratch.read("bad.kstep") == bytes && desk.player().step() == step));
+  };
+  const std::string whole = scratch.read("w.kstep");
+  for (size_t at = 20; at < whole.size(); at += whole.size() / 23) {
+    refused(whole.substr(0, at), "damaged");
+    refused(whole.substr(0, at) + static_cast<char>(whole[at] ^ 4) + whole.substr(at + 1), "damaged");
+  }
+  refused(whole.substr(0, whole.size() - 1), "damaged");
+  refused("", "not a kstep workspace");
+  const auto edited = [&](const std::string& script) {
+    return run_shell(scratch, "zcat < w.kstep | sed -E '" + script + "'").out;
+  };
+  refused(edited(R"(1s/"version":1/"version":2/)"), "newer kstep");
+  refused(edited("$d"), "cut short");
+  refused(edited(R"(s/"covariances":\[/&-/)"), "covariance");
+  refused(edited(R"(s/"sizes":\[/&1,/)"), "lacks");
+  refused(edited(R"(s/"cursor":/&9/)"), "cursor");
+}
+
+TEST_CASE("a save that fails leaves the earlier file whole") {
+  const Scratch scratch;
+  REQUIRE(run_shell(scratch, "kstep fit sample:faithful -k 2 --save w.kstep").status == 0);
+  const std::string earlier = scratch.read("w.kstep");
+  const Ran ran = run_shell(
+      scratch, "trap '' XFSZ; ulimit -f 16; kstep fit sample:quakes -k 9 --model gmm --save w.kstep");
+  CHECK((ran.status == 3 && scratch.read("w.kstep") == earlier));
+  CHECK_THAT(run_shell(scratch, "ls").out, !Contains(".part"));
+}
+
+// The fixture is never to be written again: it stands for what users have saved.
+TEST_CASE("a workspace of version 1 opens whole") {
+  Desk desk;
+  desk.play("open " KSTEP_FIXTURES "/version-1.kstep");
+  REQUIRE(desk.player().runs().size() == 3);
+  CHECK(desk.player().runs()[0]->steps().back()->objective == 68);
+  CHECK((desk.player().run().number == 2 && desk.player().rival()->run()->number == 1 &&
+         desk.step().objective == 6));
+  CHECK(desk.means() == std::vector<double>{0, 1, 10, 9, 10, 1});
+  CHECK(desk.player().breakpoints.back().text() == "row:4");
+  CHECK((desk.workspace.view().probe == 4U && desk.workspace.view().truth == 2U));
+  desk.play("switch 3; goto end");
+  CHECK((desk.step().model->frozen(0) && desk.step().model->id(1) == 2));
+  CHECK(desk.step().model->weights[0] == Approx(1.0 / 3));
+}
+
+TEST_CASE("fit stops at the first breakpoint, says why, and can save the place") {
+  const Scratch scratch;
+  scratch.write("heap.csv", grid_and_heap());
+  const std::string fit = "kstep fit heap.csv --model gmm --init rows:0,25 --break empty ";
+  const Ran ran = run_shell(scratch, fit + "--break collapse --json --save w.kstep");
+  CHECK_THAT(
+      ran.out,
+      Contains(R"("stop_reason": "break")") && Contains(R"("converged": false)") &&
+          Contains(
+              R"("stage":"em","phase":"start","cluster":1,"message":"component 1 has shrunk onto 4 identical rows")"));
+  CHECK_THAT(run_shell(scratch, fit + "--break iteration:1").out,
+             Contains("Breakpoint iteration:1 at k-means iteration 1, update"));
+  CHECK_THAT(run_shell(scratch, fit).err, Contains("no breakpoint was hit"));
+  CHECK(run_shell(scratch, fit + "--break soon").status == 2);
+  CHECK(run_shell(scratch, "kstep render w.kstep -o w.png").status == 0);
+  Desk desk;
+  desk.play("open " + scratch.path("w.kstep"));
+  CHECK((desk.step().has(EventKind::collapsed, 1) && desk.step().phase == Phase::start));
+}
+
+TEST_CASE("ten thousand half-steps take far less than 100 MB, whatever the number of rows") {
+  const auto in_use = [] { return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+  Desk desk;
+  desk.play("open blobs:n=1000,k=16 --model gmm --stop never --max-iter 5000; step");
+  const double before = in_use();
+  desk.play("seek 10000");
+  REQUIRE(desk.player().cursor() == 10000);
+  CHECK(in_use() - before < 25e6);
+}
+
+}  // namespace
+}  // namespace kstep::test
