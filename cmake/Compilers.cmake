@@ -21,6 +21,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # g++ 12 raises it falsely inside std::string
 endif()
 
+if(KSTEP_SANITIZE)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${KSTEP_SANITIZE}>)
+  add_link_options(-fsanitize=${KSTEP_SANITIZE})
+endif()
+
 set(KSTEP_HAS_CUDA OFF)
 if(KSTEP_CUDA)
   include(CheckLanguage)

@@ -53,8 +53,7 @@ class DataForm final : public Panel {
 
   void refresh(const Workspace& workspace) override {
     const View& view = workspace.view();
-    if (!changes_.since_last(
-            {workspace.settings_revision(), view.plane.get(), view.truth, view.colouring}))
+    if (!changes_.since_last({workspace.settings_revision(), view.plane.get(), view.truth, view.colouring}))
       return;
     const Dataset& dataset = workspace.job()->data();
     const Table& table = dataset.table();
@@ -90,6 +89,7 @@ class DataForm final : public Panel {
     QStringList colourings{"Cluster", "Just changed", "Uncertainty", "Distance", "Responsibility"};
     if (view.truth) colourings.append("Truth");
     show_items(colour_, colourings, static_cast<int>(view.colouring));
+    show_field(form_, colour_, true);
 
     QStringList notes;
     for (const std::string& note : workspace.job()->notes()) notes.append(sentence(note));

@@ -140,7 +140,7 @@ TEST_CASE("fit stops at the first breakpoint, says why, and can save the place")
               R"("stage":"em","phase":"start","cluster":1,"message":"component 1 has shrunk onto 4 identical rows")"));
   CHECK_THAT(run_shell(scratch, fit + "--break iteration:1").out,
              Contains("Breakpoint iteration:1 at k-means iteration 1, update"));
-  CHECK_THAT(run_shell(scratch, fit).err, Contains("no breakpoint was hit"));
+  CHECK_THAT(run_shell(scratch, fit).err, Contains("No breakpoint was hit"));
   CHECK(run_shell(scratch, fit + "--break soon").status == 2);
   CHECK(run_shell(scratch, "kstep render w.kstep -o w.png").status == 0);
   Desk desk;

@@ -125,7 +125,8 @@ TEST_CASE("no sequence of commands changes an old step, and whatever it leaves c
   CHECK(seen.size() > 50);
   for (const auto& [step, contents] : seen) REQUIRE(contents_of(*step) == contents);
 
-  desk.play("cancel; compare off; save " + file);
+  desk.run({"cancel"});
+  desk.play("compare off; save " + file);
   const std::string saved = contents_of(desk.player());
   desk.play("open " + file);
   CHECK(contents_of(desk.player()) == saved);

@@ -156,14 +156,14 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
 }
 
 TEST_CASE("the stop is explained with its threshold, and the run can keep going") {
-  Driver driver("uniform -k 9 --stop shift:0.25");
+  Driver driver("uniform -k 9 --stop shift:0.002");
   driver.show_tab("Stop");
   CHECK_THAT(driver.text("ending"), Contains("has not ended"));
   driver.press(Qt::Key_End);
-  CHECK_THAT(driver.text("ending"), Contains("no mean moved farther than 0.25"));
+  CHECK_THAT(driver.text("ending"), Contains("no mean moved farther than 0.002"));
   const Plot plot = driver.find<Chart>("shift-chart").plot();
   const QPolygonF& shifts = plot.curves.at(0).points;
-  CHECK((plot.threshold == 0.25 && shifts.back().y() <= 0.25 && shifts[shifts.size() - 2].y() > 0.25));
+  CHECK((plot.threshold == 0.002 && shifts.back().y() <= 0.002 && shifts[shifts.size() - 2].y() > 0.002));
   const int updates = driver.player().step()->updates;
   driver.click("change-chart", {1, 50});
   CHECK(driver.player().cursor() == 0);
