@@ -74,7 +74,9 @@ class Trial {
   explicit Trial(const Evidence& evidence)
       : evidence_(evidence), step_(evidence.step), update_(evidence.update) {
     update_.ignores_empty = true;  // what an empty cluster does is a matter of its own
-    right_ = compare(step_, predict(step_, evidence.right.clusters, update_), step_.after.model);
+    Prediction right = predict(step_, evidence.right.clusters, update_);
+    right_ = compare(step_, right, step_.after.model);
+    yardstick_ = std::move(right.rounding);
   }
 
   bool has_something_to_explain() const {
@@ -141,7 +143,7 @@ class Trial {
       update.weights_over_n = over_n;
       Prediction prediction = predict(step, clusters, update);
       distort_means(prediction, evidence_, mistake.sums);
-      const Comparison comparison = compare(step, prediction, after.model);
+      const Comparison comparison = compare(step, prediction, after.model, &yardstick_);
       if (comparison.match != Match::off) return comparison.gap;
     }
     return std::nullopt;
@@ -151,6 +153,7 @@ class Trial {
   const Transition& step_;
   Update update_;
   Comparison right_;
+  Model yardstick_;  // the right step's tolerances, in which all gaps are measured
 };
 
 Suspects stale_sums(const Evidence& evidence) {
@@ -408,7 +411,8 @@ std::optional<Diagnosis> diagnose_as(const Evidence& evidence, const Mistake& mi
 
 std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence) {
   // The fewer the numbers, the likelier that one of many suspects comes near them all by chance.
-  const double closer = evidence.step.before.model.means.size() >= 8 ? 20 : 1e5;
+  const size_t numbers = evidence.step.before.model.means.size();
+  const double closer = numbers >= 24 ? 8 : numbers >= 8 ? 20 : 1e5;
   const Trial trial(evidence);
   for (const auto family : {stale_sums, old_mean, dropped_rows}) {
     if (std::optional<Diagnosis> found = trial.best_of(family(evidence), closer)) return found;

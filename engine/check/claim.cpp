@@ -55,6 +55,13 @@ Points::Points(const Dataset& data, Progress& job) : Points(data, {}, job) {
       for (size_t j = 0; j < d; ++j) values.push_back(features[j].to_stored(piece.column(j)[i]));
     }
   });
+  std::vector<double> sample(std::min<uint64_t>(n, 4096));
+  for (size_t j = 0; j < d && !repeats; ++j) {
+    for (size_t i = 0; i < sample.size(); ++i) sample[i] = row(i * n / sample.size())[j];
+    std::ranges::sort(sample);
+    repeats =
+        10 * static_cast<size_t>(sample.end() - std::unique(sample.begin(), sample.end())) > sample.size();
+  }
 }
 
 Claim::Claim(const TraceRecord& from, const Printing& printing, const Units& units, const Points& points)

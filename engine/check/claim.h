@@ -22,6 +22,7 @@ struct Points {
   std::vector<double> values;     // n × d
   std::vector<double> zero;       // the origin of the space that the other program works in
   std::vector<double> deviation;  // typical, of each column
+  bool repeats = false;  // a column has few distinct values, so that sums of them may round with a bias
   Progress& progress;
 };
 
@@ -40,8 +41,8 @@ struct Claim {
   double objective_blur = 0;  // in scaled units
   // `zero`, but the column's median where float32 would lose the column and the trace shows that it was not.
   std::vector<double> single_zero;
-  // Allows for formulas that cancel far from the origin, even where they lose most of their digits.
-  bool may_cancel = false;
+  // Allows float32 its worst: formulas that cancel far from the origin, and roundings that all fall one way.
+  bool is_lenient = false;
 };
 
 // What must always hold of a record, and does not, a clause for each.

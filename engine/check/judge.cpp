@@ -119,7 +119,7 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
   // The widest tolerances come last, so that they hide no known mistake.
   Claim before = step.before;
   Claim after = step.after;
-  before.may_cancel = after.may_cancel = true;
+  before.is_lenient = after.is_lenient = true;
   const Transition lenient{points_, step.units, before, after};
   const Hearing again = hear(lenient, declared_, update_);
   const bool passes = again.numbers_agree() && !again.objective_off && again.broken.empty() && !again.fault;
@@ -149,9 +149,9 @@ void Judge::enter(const Hearing& hearing) {
   } else if (!hearing.conventions.empty()) {
     record.grade = Grade::convention;
     record.message = join(hearing.conventions, "; ");
-  } else if (hearing.step.after.may_cancel) {
+  } else if (hearing.step.after.is_lenient) {
     record.grade = Grade::rounding;
-    record.message = "within what float32 loses so far from the origin; centre the data";
+    record.message = "within float32's worst case; centred data and sums in double would lose less";
   } else if (hearing.comparison.match == Match::exact && hearing.objective_is_exact &&
              !hearing.ties_go_high) {
     record.message = "the same as float64, to the digits recorded";

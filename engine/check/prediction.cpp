@@ -30,7 +30,9 @@ class Estimator {
         terms_(mixture_ ? static_cast<double>(step.points.n) : mass_),
         roundoff_(sum_roundoff(terms_) + (mixture_ ? kMassGuard / mass_ : 0)),
         double_roundoff_(kDoubleRoundoff * (16 + terms_ + 32 / mass_)),
-        drift_(std::min(2 * cluster.single_drift, kMostDrift)) {}
+        drift_(std::min(2 * cluster.single_drift +
+                            (step.after.is_lenient && step.points.repeats ? kSingleRoundoff * mass_ / 2 : 0),
+                        kMostDrift)) {}
 
   void mean(Prediction& prediction) const {
     for (size_t j = 0; j < d_; ++j) {
@@ -73,7 +75,7 @@ class Estimator {
         const double doubt =
             (std::sqrt(doubt_squares(i) * doubt_squares(j)) + cluster_.doubt.mass * own) / sure_mass_;
         // E[x²] - E[x]² cancels.
-        const double allowed = (step_.after.may_cancel ? 0.5 : kMostDrift) * (own + whole / 10);
+        const double allowed = (step_.after.is_lenient ? 0.5 : kMostDrift) * (own + whole / 10);
         const double raw = std::min(3 * (roundoff_ + drift_) * reach(i) * reach(j), allowed);
         const double coarse = 2 * kSingleRoundoff * (reach(i) * spread(j) + reach(j) * spread(i));
         const double zeros =
@@ -188,13 +190,14 @@ Prediction predict(const Transition& step, const std::vector<Cluster>& clusters,
   return prediction;
 }
 
-Comparison compare(const Transition& step, const Prediction& prediction, const Model& traced) {
+Comparison compare(const Transition& step, const Prediction& prediction, const Model& traced,
+                   const Model* yardstick) {
   const size_t d = traced.d;
   const Units& units = step.units;
-  const std::vector<double>& deviation = step.points.deviation;
+
   Comparison comparison;
-  const auto add = [&](Difference place, std::vector<double> Model::*field, size_t at, double typical,
-                       double origin, double length) {
+  const auto add = [&](Difference place, std::vector<double> Model::*field, size_t at, double origin,
+                       double length) {
     const double tolerance = (prediction.rounding.*field)[at];
     if (tolerance == HUGE_VAL) return;
     const double right = (prediction.model.*field)[at];
@@ -203,7 +206,8 @@ Comparison compare(const Transition& step, const Prediction& prediction, const M
                         : error <= tolerance                   ? Match::rounding
                                                                : Match::off;
     comparison.match = std::max(comparison.match, match);
-    comparison.gap = std::max(comparison.gap, std::isnan(error) ? HUGE_VAL : error / typical);
+    const double yard = yardstick != nullptr ? (yardstick->*field)[at] : tolerance;
+    comparison.gap = std::max(comparison.gap, excess({.traced = error, .tolerance = yard}));
     place.traced = origin + length * (traced.*field)[at];
     place.right = origin + length * right;
     place.tolerance = length * tolerance;
@@ -212,14 +216,13 @@ Comparison compare(const Transition& step, const Prediction& prediction, const M
   };
   for (size_t at = 0; at < traced.means.size(); ++at) {
     const size_t j = at % d;
-    add({Field::means, at / d, j}, &Model::means, at, deviation[j], units.origin[j], units.step[j]);
+    add({Field::means, at / d, j}, &Model::means, at, units.origin[j], units.step[j]);
   }
-  for (size_t c = 0; c < traced.weights.size(); ++c) add({Field::weights, c}, &Model::weights, c, 1, 0, 1);
+  for (size_t c = 0; c < traced.weights.size(); ++c) add({Field::weights, c}, &Model::weights, c, 0, 1);
   for (size_t at = 0; at < traced.covariances.size(); ++at) {
     const size_t i = at / d % d;
     const size_t j = at % d;
-    add({Field::covariances, at / (d * d), i, j}, &Model::covariances, at, deviation[i] * deviation[j], 0,
-        units.step[i] * units.step[j]);
+    add({Field::covariances, at / (d * d), i, j}, &Model::covariances, at, 0, units.step[i] * units.step[j]);
   }
   return comparison;
 }

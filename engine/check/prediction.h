@@ -39,13 +39,15 @@ enum class Match { exact, rounding, off };
 
 struct Comparison {
   Match match = Match::exact;
-  double gap = 0;               // the largest difference, in typical deviations
+  double gap = 0;               // the largest difference, in tolerances
   std::vector<Difference> off;  // beyond their tolerance
   std::optional<Difference> worst;
 };
 
-// `traced` is in stored units, and the differences are in the trace's.
-Comparison compare(const Transition& step, const Prediction& prediction, const Model& traced);
+// `traced` is in stored units, and the differences are in the trace's. The gap is measured in the tolerances
+// of `yardstick`, if that is given.
+Comparison compare(const Transition& step, const Prediction& prediction, const Model& traced,
+                   const Model* yardstick = nullptr);
 
 // The record's sizes that near-ties cannot account for.
 std::vector<Difference> sizes_off(const TraceRecord& record, const std::vector<Cluster>& clusters);

@@ -3,13 +3,14 @@
 #include "engine/check/replay.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/parallel.h"
 
 namespace kstep::check {
 namespace {
 
-constexpr size_t kBlockShares = size_t{1} << 16;
+constexpr size_t kBlockShares = 50000;  // no power of two, which would crowd a few cache sets
 constexpr double kNegligibleExponent = -60;
 constexpr double kPrunedShare = 1e-12;  // a program may skip a component that trails by so much
 
@@ -21,6 +22,16 @@ constexpr double kMostCancellation = 0.1;
 // Rounding may move the cost by `per_root * √q + per_square * q + least`.
 struct Scorer {
   double noise(double q) const { return per_root * std::sqrt(q) + per_square * q + least; }
+
+  double squared_whitened(const double* x) const {
+    double q = 0;
+    for (size_t i = 0; i < mean.size(); ++i) {
+      double z = 0;
+      for (size_t j = 0; j <= i; ++j) z += whitening[i * mean.size() + j] * (x[j] - mean[j]);
+      q += z * z;
+    }
+    return q;
+  }
 
   std::span<const double> mean;
   Matrix whitening;
@@ -76,7 +87,7 @@ Scorer scorer_of(const Points& points, const Claim& from, size_t c, const Method
   if (method.distance == Distance::manhattan) moved *= static_cast<double>(d);
   scorer.per_root = 2 * scorer.scale * std::sqrt(moved);
   const double cancellation = roundoff * (kSingleRoundoff * single_size + kDoubleRoundoff * size);
-  const double allowed = (from.may_cancel ? kMostCancellation : kUsualCancellation) * variance;
+  const double allowed = (from.is_lenient ? kMostCancellation : kUsualCancellation) * variance;
   scorer.least += scorer.scale * (moved + std::min(cancellation, allowed));
   return scorer;
 }
@@ -102,6 +113,7 @@ struct Entry {
   double share = 0;
   float doubt = 0;
   bool possible = false;  // as its label
+  bool is_used = false;
 };
 
 // What one row adds to the whole.
@@ -186,12 +198,13 @@ class Replayer {
         std::vector<double> scratch(2 * k_);
         for (size_t i = begin; i < end; ++i) score(i, {scratch.data(), k_}, {&scratch[k_], k_});
       });
-      parallel_for(k_ + 1, [&](size_t c) { c < k_ ? add_to_cluster(c, count) : add_to_whole(count); });
+
       std::vector<double> shares(k_);
       for (size_t i = 0; watcher && i < count; ++i) {
         for (size_t c = 0; c < k_; ++c) shares[c] = entry(i, c).share;
         watcher(first_ + i, shares);
       }
+      parallel_for(k_ + 1, [&](size_t c) { c < k_ ? add_to_cluster(c, count) : add_to_whole(count); });
     }
     return finish();
   }
@@ -200,37 +213,36 @@ class Replayer {
   Entry& entry(size_t i, size_t c) { return entries_[c * block_ + i]; }
   size_t wrapped(size_t c) const { return method_.wrap == 0 ? c : c % method_.wrap; }
 
-  double squared_distance_of(const double* x, const Scorer& scorer) const {
+  // Fills in a row's squared distance from each cluster.
+  void measure(const double* x, std::span<double> squares) const {
     const size_t d = points_.d;
+    const double* mean = model_.means.data();
     if (method_.distance != Distance::euclidean) {
-      return other_squared_distance(points_, x, scorer.mean.data(), method_.distance);
-    }
-    double q = 0;
-    for (size_t i = 0; i < d; ++i) {
-      double z = scorer.whitening.empty() ? x[i] - scorer.mean[i] : 0;
-      for (size_t j = 0; !scorer.whitening.empty() && j <= i; ++j) {
-        z += scorer.whitening[i * d + j] * (x[j] - scorer.mean[j]);
+      for (size_t c = 0; c < k_; ++c)
+        squares[c] = other_squared_distance(points_, x, mean + c * d, method_.distance);
+    } else if (model_.is_mixture()) {
+      for (size_t c = 0; c < k_; ++c) squares[c] = scorers_[c].squared_whitened(x);
+    } else {
+      std::ranges::fill(squares, 0);
+      for (size_t j = 0; j < d; ++j) {
+        for (size_t c = 0; c < k_; ++c) squares[c] += square(x[j] - mean[c * d + j]);
       }
-      q += z * z;
     }
-    return q;
   }
 
   void score(size_t i, std::span<double> costs, std::span<double> noises) {
     const uint64_t point = first_ + i;
-    size_t best = 0;
+    measure(points_.row(point), costs);
+    double least = HUGE_VAL;
     for (size_t c = 0; c < k_; ++c) {
-      const Scorer& scorer = scorers_[c];
-      const double q = squared_distance_of(points_.row(point), scorer);
-      costs[c] = scorer.scale * q + scorer.base;
-      noises[c] = scorer.noise(q);
-      entry(i, c) = {};
+      noises[c] = scorers_[c].noise(costs[c]);
+      costs[c] = scorers_[c].scale * costs[c] + scorers_[c].base;
+      least = std::min(least, costs[c]);
     }
-    double least = costs[0];
-    for (size_t c = 1; c < k_; ++c) {
-      const bool better = method_.ties_go_high ? costs[c] <= least : costs[c] < least;
-      best = better ? c : best;
-      least = better ? costs[c] : least;
+    size_t best = 0;
+    for (size_t at = 0; at < k_; ++at) {
+      const size_t c = method_.ties_go_high ? at : k_ - 1 - at;
+      best = costs[c] == least ? c : best;
     }
     Row& row = rows_[i] = {.objective = least, .noise = noises[best]};
     const bool is_stuck = point >= points_.n - method_.tail;
@@ -238,14 +250,17 @@ class Replayer {
     size_t label = is_stuck ? method_.tail_cluster.value_or(0) : wrapped(best);
     if (method_.trusts_labels && claimed >= 0 && static_cast<size_t>(claimed) < k_) label = claimed;
     bool settled = claimed == static_cast<int64_t>(label);
-    for (size_t c = 0; c < k_ && !is_stuck; ++c) {
-      if (costs[c] - noises[c] > least + row.noise || wrapped(c) == wrapped(best)) continue;
+    const double within = least + row.noise;
+    size_t candidates = 0;
+    for (size_t c = 0; c < k_; ++c) candidates += costs[c] - noises[c] <= within ? 1 : 0;
+    for (size_t c = 0; c < k_ && candidates > 1 && !is_stuck; ++c) {
+      if (costs[c] - noises[c] > within || wrapped(c) == wrapped(best)) continue;
       row.near_tie = true;
       if (claimed == static_cast<int64_t>(wrapped(c))) {
         label = claimed;
         settled = true;
       }
-      entry(i, wrapped(c)).possible = true;
+      entry(i, wrapped(c)).possible = entry(i, wrapped(c)).is_used = true;
       // Equal means tie in any arithmetic, so one of them takes all the rows.
       if (std::ranges::equal(scorers_[c].mean, scorers_[best].mean)) continue;
       entry(i, wrapped(c)).doubt = entry(i, wrapped(best)).doubt = 1;
@@ -255,6 +270,7 @@ class Replayer {
     pass_.labels[point] = static_cast<int32_t>(label);
     entry(i, label).possible = row.near_tie && !settled;
     entry(i, label).share = 1;
+    entry(i, label).is_used = true;
     if (model_.is_mixture()) share_out(i, costs, noises, least);
   }
 
@@ -272,6 +288,7 @@ class Replayer {
     }
     const double lost_share = method_.shares_lost_rows ? 1 / static_cast<double>(k_) : 0;
     row.objective = total > 0 ? std::log(total) - least : 0;
+    if (total == 0) pass_.labels[first_ + i] = -1;
     row.noise = 0;
     for (size_t c = 0; c < k_; ++c) {
       double& share = entry(i, c).share;
@@ -285,6 +302,7 @@ class Replayer {
       double doubt = share < kPrunedShare ? share : share * std::abs(row.noise + (1 - 2 * share) * noises[c]);
       if (method_.shares_lost_rows || exponent(c) > method_.least_exponent - 5) doubt += fading;
       entry(i, c).doubt = static_cast<float>(std::min(1.0, doubt));
+      entry(i, c).is_used |= share > 0 || doubt > 0;
     }
   }
 
@@ -293,9 +311,9 @@ class Replayer {
     Running running = running_[c];  // a copy, so that no two threads write to one cache line
     std::vector<double> offset(d);
     for (size_t i = 0; i < count; ++i) {
-      const Entry& part = entry(i, c);
+      if (!entry(i, c).is_used) continue;
+      const Entry part = std::exchange(entry(i, c), {});
       const bool is_own = pass_.labels[first_ + i] == static_cast<int32_t>(c);
-      if (part.share == 0 && part.doubt == 0 && !part.possible && !is_own) continue;
       running.counts.size += is_own ? 1 : 0;
       running.counts.least_size += is_own && !part.possible ? 1 : 0;
       running.counts.most_size += is_own || part.possible ? 1 : 0;
@@ -362,7 +380,7 @@ class Replayer {
   double roundoff_ = sum_roundoff(static_cast<double>(points_.n));
   std::vector<Scorer> scorers_;
   uint64_t first_ = 0;          // of the block in hand
-  std::vector<Entry> entries_;  // of that block, a cluster at a time
+  std::vector<Entry> entries_;  // of that block, a cluster at a time; blank between blocks
   std::vector<Row> rows_;
   std::vector<Running> running_;
   float single_objective_ = 0;

@@ -39,7 +39,7 @@ class Rounding(CheckCase):
         points = blobs(46, 2003, 2, 3, offset=200).astype(np.float32)
         report = self.check(points, em(points, mixture_start(points, 3), "raw-moments"))
         self.assert_right(report)
-        self.assertIn("centre the data", " ".join(step["message"] for step in report["steps"]))
+        self.assertIn("worst case", " ".join(step["message"] for step in report["steps"]))
         self.assert_right(self.check(points, kmeans(points, points[:9], "expanded")))
         report = self.check(points, em(points, mixture_start(points, 3), "old-mean", since=2))
         self.assert_fault(report, 2, "covariance-about-old-mean")
@@ -123,6 +123,13 @@ class ScikitLearn(CheckCase):
             points = blobs(60, *shape).astype(real)
             np.save(self.folder / "points.npy", points)
             example_sklearn.trace_kmeans(str(self.folder / "trace.jsonl"), points, points[: shape[2]], 8)
+            self.assert_right(self.check_files("points.npy", "trace.jsonl"))
+
+    def test_kmeans_on_whole_numbers_which_it_centres_before_it_adds_them(self) -> None:
+        for seed in range(4):
+            points = np.round(blobs(seed, 20_011, 3, 4) * 10).astype(np.float32)
+            np.save(self.folder / "points.npy", points)
+            example_sklearn.trace_kmeans(str(self.folder / "trace.jsonl"), points, points[:4], 3)
             self.assert_right(self.check_files("points.npy", "trace.jsonl"))
 
     def test_kmeans_with_empty_clusters(self) -> None:
