@@ -4,3 +4,4 @@ kstep_library(check
           replay.cpp report.cpp trace.cpp
   USES kstep_cluster PRIVATELY nlohmann_json::nlohmann_json)
 set_source_files_properties(report.cpp PROPERTIES COMPILE_OPTIONS -O0)  # it runs once, and JSON is slow to optimise
+set_source_files_properties(replay.cpp PROPERTIES COMPILE_OPTIONS -O3)  # nearly all the time is here

@@ -409,15 +409,15 @@ std::optional<Diagnosis> diagnose_as(const Evidence& evidence, const Mistake& mi
   return mistake.cause == "half-step" ? half_step(evidence, trial) : trial.best_of({mistake});
 }
 
-std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence) {
+std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence, bool with_tails) {
   // The fewer the numbers, the likelier that one of many suspects comes near them all by chance.
   const size_t numbers = evidence.step.before.model.means.size();
   const double closer = numbers >= 24 ? 8 : numbers >= 8 ? 20 : 1e5;
   const Trial trial(evidence);
-  for (const auto family : {stale_sums, old_mean, dropped_rows}) {
+  for (const auto family : {stale_sums, old_mean}) {
     if (std::optional<Diagnosis> found = trial.best_of(family(evidence), closer)) return found;
   }
-  return std::nullopt;
+  return with_tails ? trial.best_of(dropped_rows(evidence), closer) : std::nullopt;
 }
 
 std::optional<Diagnosis> diagnose_underflow_to_nan(const Evidence& evidence) {

@@ -47,7 +47,8 @@ std::optional<Diagnosis> diagnose(const Evidence& evidence);
 std::optional<Diagnosis> diagnose_as(const Evidence& evidence, const Mistake& mistake);
 
 // For a step that is within tolerance: a small mistake that fits so much better that it is no chance.
-std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence);
+// Tails cost several passes, and the others none.
+std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence, bool with_tails);
 
 // For a record of NaN: whether densities without log-sum-exp would make it so.
 std::optional<Diagnosis> diagnose_underflow_to_nan(const Evidence& evidence);

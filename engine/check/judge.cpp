@@ -191,9 +191,8 @@ void Judge::find_fault(Hearing& hearing, const TraceRecord* next) {
                       "Add a small number to the diagonal of each covariance, or print more digits."}};
   } else if (!hearing.fault && (hearing.objective_off || !hearing.broken.empty())) {
     hearing.fault = unknown(hearing);
-  } else if (!hearing.fault && hearing.comparison.match == Match::rounding && subtle_searches_left_ > 0) {
-    --subtle_searches_left_;
-    hearing.fault = diagnose_subtle(evidence);
+  } else if (!hearing.fault && hearing.comparison.match == Match::rounding) {
+    hearing.fault = diagnose_subtle(evidence, tail_searches_left_-- > 0);
   }
 }
 

@@ -30,7 +30,7 @@ class Judge {
   std::optional<Mistake> last_mistake_;
   // Each search costs many passes, so only the first steps of their kind get one.
   int searches_left_ = 3;
-  int subtle_searches_left_ = 3;
+  int tail_searches_left_ = 2;  // among steps that are within tolerance
 };
 
 }  // namespace kstep::check

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/base/parallel.h"
+#include "engine/check/scorer.h"
 
 namespace kstep::check {
 namespace {
@@ -13,100 +14,6 @@ namespace {
 constexpr size_t kBlockShares = 50000;  // no power of two, which would crowd a few cache sets
 constexpr double kNegligibleExponent = -60;
 constexpr double kPrunedShare = 1e-12;  // a program may skip a component that trails by so much
-
-// |x|² - 2 x·c + |c|² cancels. Its error is allowed up to these shares of the data's variance.
-constexpr double kUsualCancellation = 1e-3;
-constexpr double kMostCancellation = 0.1;
-
-// A row's cost in one cluster is `scale * q + base`, where q is its squared distance, whitened in a mixture.
-// Rounding may move the cost by `per_root * √q + per_square * q + least`.
-struct Scorer {
-  double noise(double q) const { return per_root * std::sqrt(q) + per_square * q + least; }
-
-  double squared_whitened(const double* x) const {
-    double q = 0;
-    for (size_t i = 0; i < mean.size(); ++i) {
-      double z = 0;
-      for (size_t j = 0; j <= i; ++j) z += whitening[i * mean.size() + j] * (x[j] - mean[j]);
-      q += z * z;
-    }
-    return q;
-  }
-
-  std::span<const double> mean;
-  Matrix whitening;
-  double scale = 1;
-  double base = 0;
-  double per_root = 0;
-  double per_square = 0;
-  double least = 0;
-};
-
-double square(double x) { return x * x; }
-
-Scorer scorer_of(const Points& points, const Claim& from, size_t c, const Method& method) {
-  const size_t d = points.d;
-  const Model& model = from.model;
-  Scorer scorer{model.mean(c)};
-  std::vector<double> precision(d, 1);  // the diagonal of the inverse covariance
-  const double roundoff = 1.5 * (3 + std::sqrt(static_cast<double>(d)));  // of a sum over the columns
-  scorer.per_square = 2 * roundoff * kSingleRoundoff;
-  if (model.is_mixture()) {
-    Whitening whitening = whitening_of(model, c);
-    scorer.whitening = std::move(whitening.matrix);
-    scorer.scale = 0.5;
-    scorer.base = static_cast<double>(d) * (kLogTwoPi / 2 + std::log(points.unit)) -
-                  (method.weights ? model.log_weight(c) : 0) -
-                  (method.log_determinant ? whitening.log_determinant : 0);
-    double looseness = 0;  // the covariance's own uncertainty, as a share of it in its narrowest direction
-    for (size_t j = 0; j < d; ++j) {
-      precision[j] = 0;
-      for (size_t i = j; i < d; ++i) precision[j] += square(scorer.whitening[i * d + j]);
-      looseness +=
-          precision[j] * (from.blur.covariance(c, j, j) + 2 * kSingleRoundoff * model.covariance(c, j, j));
-    }
-    scorer.per_square += looseness;
-    scorer.least = looseness + 4 * kSingleRoundoff * std::abs(scorer.base) +
-                   std::min(1.0, from.blur.weights[c] / std::max(model.weights[c], 1e-300));
-  }
-  double moved = 0;  // squared: how far the program's mean, or a row near it, may lie from ours
-  double single_size = 0;
-  double size = 0;  // squared, from the origin
-  double variance = 0;
-  for (size_t j = 0; j < d; ++j) {
-    const double reach = from.reach(j, scorer.mean[j]);
-    moved += precision[j] * square(from.blur.mean(c)[j] + 2 * kSingleRoundoff * reach);
-    single_size += precision[j] * square(reach);
-    size += precision[j] * square(scorer.mean[j] - points.zero[j]);
-    variance += precision[j] * square(points.deviation[j]);
-  }
-  if (method.distance == Distance::cosine) {
-    scorer.least = 4 * (roundoff * kSingleRoundoff + std::sqrt(moved / std::max(size, 1e-300)));
-    return scorer;
-  }
-  if (method.distance == Distance::manhattan) moved *= static_cast<double>(d);
-  scorer.per_root = 2 * scorer.scale * std::sqrt(moved);
-  const double cancellation = roundoff * (kSingleRoundoff * single_size + kDoubleRoundoff * size);
-  const double allowed = (from.is_lenient ? kMostCancellation : kUsualCancellation) * variance;
-  scorer.least += scorer.scale * (moved + std::min(cancellation, allowed));
-  return scorer;
-}
-
-double other_squared_distance(const Points& points, const double* x, const double* mean, Distance distance) {
-  double length = 0;
-  double xx = 0;
-  double xm = 0;
-  double mm = 0;
-  for (size_t j = 0; j < points.d; ++j) {
-    const double gap = std::abs(x[j] - mean[j]);
-    length = distance == Distance::chebyshev ? std::max(length, gap) : length + gap;
-    xx += square(x[j] - points.zero[j]);
-    xm += (x[j] - points.zero[j]) * (mean[j] - points.zero[j]);
-    mm += square(mean[j] - points.zero[j]);
-  }
-  if (distance != Distance::cosine) return square(length);
-  return xx > 0 && mm > 0 ? std::max(0.0, 2 - 2 * xm / std::sqrt(xx) / std::sqrt(mm)) : 2;
-}
 
 // What one row adds to one cluster.
 struct Entry {
@@ -184,7 +91,12 @@ class Replayer {
         entries_(block_ * k_),
         rows_(block_) {
     const size_t d = points.d;
-    for (size_t c = 0; c < k_; ++c) scorers_.push_back(scorer_of(points, from, c, method));
+    for (size_t c = 0; c < k_; ++c) {
+      const Scorer& scorer = scorers_.emplace_back(scorer_of(points, from, c, method));
+      noisiest_.per_root = std::max(noisiest_.per_root, scorer.per_root);
+      noisiest_.per_square = std::max(noisiest_.per_square, scorer.per_square);
+      noisiest_.least = std::max(noisiest_.least, scorer.least);
+    }
     running_.assign(k_, {{d, model_.is_mixture()}, {d, false}, std::vector<float>(d), std::vector<float>(d)});
     pass_.labels.assign(points.n, -1);
   }
@@ -230,31 +142,47 @@ class Replayer {
     }
   }
 
-  void score(size_t i, std::span<double> costs, std::span<double> noises) {
-    const uint64_t point = first_ + i;
-    measure(points_.row(point), costs);
+  // Turns squared distances into costs, and returns the cheapest cluster.
+  size_t cheapest(std::span<double> costs, std::span<double> noises) const {
+    size_t best = 0;
     double least = HUGE_VAL;
     for (size_t c = 0; c < k_; ++c) {
       noises[c] = scorers_[c].noise(costs[c]);
       costs[c] = scorers_[c].scale * costs[c] + scorers_[c].base;
+      if (method_.ties_go_high ? costs[c] <= least : costs[c] < least) best = c;
       least = std::min(least, costs[c]);
     }
+    return best;
+  }
+
+  // The nearest cluster, if the next is so much farther that no cluster's noise could matter. Most rows of
+  // k-means end here, with no square root for each cluster.
+  std::optional<size_t> clearly_nearest(std::span<const double> squares) const {
     size_t best = 0;
-    for (size_t at = 0; at < k_; ++at) {
-      const size_t c = method_.ties_go_high ? at : k_ - 1 - at;
-      best = costs[c] == least ? c : best;
+    double least = HUGE_VAL;
+    double second = std::numeric_limits<double>::max();
+    for (size_t c = 0; c < k_; ++c) {
+      best = squares[c] < least ? c : best;
+      second = std::min(second, std::max(least, squares[c]));
+      least = std::min(least, squares[c]);
     }
-    Row& row = rows_[i] = {.objective = least, .noise = noises[best]};
+    return second - least > 2 * noisiest_.noise(second) ? std::optional(best) : std::nullopt;
+  }
+
+  void score(size_t i, std::span<double> costs, std::span<double> noises) {
+    const uint64_t point = first_ + i;
+    measure(points_.row(point), costs);
+    const std::optional<size_t> clear = model_.is_mixture() ? std::nullopt : clearly_nearest(costs);
+    const size_t best = clear ? *clear : cheapest(costs, noises);
+    const double least = costs[best];
+    Row& row = rows_[i] = {.objective = least, .noise = clear ? scorers_[best].noise(least) : noises[best]};
     const bool is_stuck = point >= points_.n - method_.tail;
     const int64_t claimed = claimed_.empty() ? -1 : claimed_[point];
     size_t label = is_stuck ? method_.tail_cluster.value_or(0) : wrapped(best);
     if (method_.trusts_labels && claimed >= 0 && static_cast<size_t>(claimed) < k_) label = claimed;
     bool settled = claimed == static_cast<int64_t>(label);
-    const double within = least + row.noise;
-    size_t candidates = 0;
-    for (size_t c = 0; c < k_; ++c) candidates += costs[c] - noises[c] <= within ? 1 : 0;
-    for (size_t c = 0; c < k_ && candidates > 1 && !is_stuck; ++c) {
-      if (costs[c] - noises[c] > within || wrapped(c) == wrapped(best)) continue;
+    for (size_t c = 0; c < k_ && !clear && !is_stuck; ++c) {
+      if (costs[c] - noises[c] > least + row.noise || wrapped(c) == wrapped(best)) continue;
       row.near_tie = true;
       if (claimed == static_cast<int64_t>(wrapped(c))) {
         label = claimed;
@@ -379,6 +307,7 @@ class Replayer {
   size_t block_;
   double roundoff_ = sum_roundoff(static_cast<double>(points_.n));
   std::vector<Scorer> scorers_;
+  Scorer noisiest_;             // has the largest of each term of the noise
   uint64_t first_ = 0;          // of the block in hand
   std::vector<Entry> entries_;  // of that block, a cluster at a time; blank between blocks
   std::vector<Row> rows_;
