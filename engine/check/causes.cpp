@@ -410,6 +410,8 @@ std::optional<Diagnosis> diagnose_as(const Evidence& evidence, const Mistake& mi
 }
 
 std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence, bool with_tails) {
+  // On a few whole numbers, a tie broken the other way can give just what some mistake would.
+  if (evidence.step.points.n < 100) return std::nullopt;
   // The fewer the numbers, the likelier that one of many suspects comes near them all by chance.
   const size_t numbers = evidence.step.before.model.means.size();
   const double closer = numbers >= 24 ? 8 : numbers >= 8 ? 20 : 1e5;

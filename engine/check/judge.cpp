@@ -114,7 +114,8 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
   }
   Hearing hearing = hear(step, declared_, update_);
   find_fault(hearing, next);
-  if (!hearing.fault || hearing.fault->mistake.cause != "unknown") return enter(hearing);
+  const std::string cause = hearing.fault ? hearing.fault->mistake.cause : "";
+  if (cause != "unknown" && cause != "convention") return enter(hearing);
 
   // The widest tolerances come last, so that they hide no known mistake.
   Claim before = step.before;
