@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "engine/base/text.h"
+#include "engine/check/trial.h"
 
 namespace kstep::check {
 namespace {
@@ -20,141 +21,9 @@ constexpr std::pair<double, const char*> kUnderflows[] = {
     {-745.13, "float64"}, {-103.97, "float32"}, {-87.34, "float32"}};
 constexpr const char* kLogSumExp = "Work with log densities, and subtract each row's largest before exp.";
 
-bool is_mixture(const Evidence& evidence) { return evidence.step.before.model.is_mixture(); }
-
 std::string subject(const Evidence& evidence) {
   return is_mixture(evidence) ? "the parameters" : "the means";
 }
-
-Claim rearranged(const Transition& step, const Claim& claim, Layout layout) {
-  Claim result = claim;
-  if (layout == Layout::right) return result;
-  const size_t k = claim.model.k();
-  const size_t d = claim.model.d;
-  Model model = claim.record.model;
-  for (size_t at = 0; at < k * d; ++at) {
-    const size_t turned = at % d * k + at / d;
-    const auto [to, from] = layout == Layout::by_columns ? std::pair(at, turned) : std::pair(turned, at);
-    model.means[to] = claim.record.model.means[from];
-    result.blur.means[to] = claim.blur.means[from] * step.units.step[from % d] / step.units.step[to % d];
-  }
-  result.model = step.units.to_stored(std::move(model));
-  return result;
-}
-
-// The mistakes that change a mean after its rows have been chosen.
-void distort_means(Prediction& prediction, const Evidence& evidence, Sums sums) {
-  const Points& points = evidence.step.points;
-  for (size_t at = 0; at < prediction.model.means.size(); ++at) {
-    const Cluster& now = evidence.right.clusters[at / points.d];
-    if (now.rows.mass < kEmptyMass) continue;
-    const double zero = points.zero[at % points.d];
-    const double mass = now.rows.mass;
-    double& mean = prediction.model.means[at];
-    double& tolerance = prediction.rounding.means[at];
-    if (sums == Sums::sums_carried || sums == Sums::counts_carried) {
-      const Cluster& earlier = evidence.carried[at / points.d];
-      const double growth = 1 + earlier.rows.mass / mass;
-      mean = zero + (mean - zero) * (sums == Sums::sums_carried ? growth : 1 / growth);
-      tolerance = tolerance * growth + std::abs(mean - zero) * (now.doubt.mass + earlier.doubt.mass) / mass;
-    } else if (sums == Sums::onto_old_mean) {
-      mean += (evidence.step.before.model.means[at] - zero) / mass;
-    } else if (sums == Sums::single || sums == Sums::single_counts) {
-      const double single =
-          zero + now.single_sums[at % points.d] / (sums == Sums::single ? mass : now.single_mass);
-      tolerance += std::abs(single - mean) / 4;  // atomics add in another order
-      mean = single;
-    }
-  }
-}
-
-// Replays mistakes against one record.
-class Trial {
- public:
-  explicit Trial(const Evidence& evidence)
-      : evidence_(evidence), step_(evidence.step), update_(evidence.update) {
-    update_.ignores_empty = true;  // what an empty cluster does is a matter of its own
-    Prediction right = predict(step_, evidence.right.clusters, update_);
-    right_ = compare(step_, right, step_.after.model);
-    yardstick_ = std::move(right.rounding);
-  }
-
-  bool has_something_to_explain() const {
-    return right_.match == Match::off || !counts_agree(step_.after.record, evidence_.right);
-  }
-
-  // Of those that reproduce the record at least `closer` times as well as the right step, the best.
-  std::optional<Diagnosis> best_of(const Suspects& suspects, double closer) const {
-    std::optional<Diagnosis> best;
-    double best_gap = 0;
-    for (const Mistake& mistake : suspects) {
-      const Claim before = rearranged(step_, step_.before, mistake.read);
-      if (!is_usable(before.model)) continue;
-      const bool same_pass = mistake.method == Method() && mistake.read == Layout::right;
-      const Pass own =
-          same_pass ? Pass() : replay(step_.points, before, step_.after.record.labels, mistake.method);
-      const Pass& pass = same_pass ? evidence_.right : own;
-      const std::optional<double> gap = gap_of(mistake, before, pass);
-      if (!gap || !(*gap * closer <= right_.gap) || (best && !(*gap * 4 < best_gap))) continue;
-      best = {mistake};
-      best_gap = *gap;
-      for (uint32_t i = 0; i < step_.points.n; ++i) {
-        if (pass.labels[i] != evidence_.right.labels[i]) best->rows.push_back(i);
-      }
-    }
-    return best;
-  }
-
-  // Where only labels or sizes are off, the parameters need only fit.
-  std::optional<Diagnosis> best_of(const Suspects& suspects) const {
-    return best_of(suspects, right_.match == Match::off ? 2 : 0);
-  }
-
-  // Labels and sizes of the record's own means, beside the right means.
-  bool counts_are_ahead() const {
-    if (!is_usable(step_.after.model) || counts_agree(step_.after.record, evidence_.right)) return false;
-    const TraceRecord& record = step_.after.record;
-    const Pass unlabelled = replay(step_.points, step_.before, {});
-    return compare(step_, predict(step_, unlabelled.clusters, update_), step_.after.model).match !=
-               Match::off &&
-           counts_agree(record, replay(step_.points, step_.after, record.labels));
-  }
-
- private:
-  std::optional<double> gap_of(const Mistake& mistake, const Claim& before, const Pass& pass) const {
-    const Claim after = rearranged(step_, step_.after, mistake.written);
-    const Transition step{step_.points, step_.units, before, after};
-    std::vector<Cluster> clusters = pass.clusters;
-    for (size_t c = 0; c < evidence_.carried.size(); ++c) {
-      const Cluster& earlier = evidence_.carried[c];
-      if (mistake.sums == Sums::carried || mistake.sums == Sums::sums_carried) clusters[c].add_sums(earlier);
-      if (mistake.sums == Sums::carried || mistake.sums == Sums::counts_carried)
-        clusters[c].add_sizes(earlier);
-    }
-    // The labels and the sizes may each come from a part of the program that is right.
-    const bool labels_fit = pass.wrong.empty() || evidence_.right.wrong.empty();
-    const bool sizes_fit = sizes_off(after.record, clusters).empty() ||
-                           sizes_off(after.record, evidence_.right.clusters).empty();
-    if (!labels_fit || !sizes_fit) return std::nullopt;
-
-    Update update = update_;
-    update.about_old_mean = mistake.about_old_mean;
-    for (const bool over_n : {false, true}) {
-      update.weights_over_n = over_n;
-      Prediction prediction = predict(step, clusters, update);
-      distort_means(prediction, evidence_, mistake.sums);
-      const Comparison comparison = compare(step, prediction, after.model, &yardstick_);
-      if (comparison.match != Match::off) return comparison.gap;
-    }
-    return std::nullopt;
-  }
-
-  const Evidence& evidence_;
-  const Transition& step_;
-  Update update_;
-  Comparison right_;
-  Model yardstick_;  // the right step's tolerances, in which all gaps are measured
-};
 
 Suspects stale_sums(const Evidence& evidence) {
   Suspects suspects;
@@ -253,7 +122,9 @@ Suspects dropped_rows(const Evidence& evidence) {
   const TraceRecord& record = evidence.step.after.record;
   const uint64_t n = evidence.step.points.n;
   Suspects suspects;
-  const auto add = [&](uint64_t tail, std::optional<int> cluster) {
+  if (evidence.step.after.model == evidence.step.before.model)
+    return {};  // as if only the starting rows counted
+  const auto add = [&](uint64_t tail, std::optional<int> cluster, uint64_t choices = 1) {
     const Method method{.tail = tail, .tail_cluster = cluster};
     if (tail == 0 || tail >= n || std::ranges::count(suspects, method, &Mistake::method) > 0) return;
     const std::string rows = (tail == 1 ? "row" : counted(tail, "row")) + block_words(n, tail);
@@ -262,13 +133,14 @@ Suspects dropped_rows(const Evidence& evidence) {
          cluster
              ? fmt::format("the means match never assigning the last {}, left in cluster {}", rows, *cluster)
              : fmt::format("{} match leaving out the last {}", subject(evidence), rows),
-         "Round the number of blocks up, as (n + block - 1) / block, and guard with row < n.", method});
+         "Round the number of blocks up, as (n + block - 1) / block, and guard with row < n.", method,
+         Sums::right, false, choices});
   };
   const auto [tail, tail_in_first] = likeliest_tails(evidence.step);
   if (!record.sizes.empty())
     add(n - std::accumulate(record.sizes.begin(), record.sizes.end(), int64_t{0}), {});
   add(nearest_block_tail(n, tail), {});
-  add(tail, {});
+  add(tail, {}, n);
   if (is_mixture(evidence)) {
     const std::vector<double>& weights = record.model.weights;
     const double missing =
@@ -279,7 +151,7 @@ Suspects dropped_rows(const Evidence& evidence) {
   }
   if (record.labels.empty()) {
     add(nearest_block_tail(n, tail_in_first), 0);
-    add(tail_in_first, 0);
+    add(tail_in_first, 0, n);
   } else if (const int32_t last = record.labels.back();
              !evidence.right.wrong.empty() && last >= 0 && static_cast<size_t>(last) < record.model.k()) {
     // The tail starts at or before the first wrong label, since a stale one is sometimes right.
@@ -415,7 +287,7 @@ std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence, bool with_tai
   // The fewer the numbers, the likelier that one of many suspects comes near them all by chance.
   const size_t numbers = evidence.step.before.model.means.size();
   const double closer = numbers >= 24 ? 8 : numbers >= 8 ? 20 : 1e5;
-  const Trial trial(evidence);
+  const Trial trial(evidence, true);
   for (const auto family : {stale_sums, old_mean}) {
     if (std::optional<Diagnosis> found = trial.best_of(family(evidence), closer)) return found;
   }

@@ -24,6 +24,7 @@ struct Mistake {
   Method method;
   Sums sums = Sums::right;
   bool about_old_mean = false;
+  uint64_t choices = 1;            // how many like it were passed over to fit the record
   Layout read = Layout::right;     // what undoes the order in which the old means were read,
   Layout written = Layout::right;  // and the new ones written
 };

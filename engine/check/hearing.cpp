@@ -88,18 +88,21 @@ std::vector<Cluster> reseeded(const Transition& step, const Pass& pass, Reseedin
   std::vector<double> ranked = gaps;
   const auto empties = std::min<ptrdiff_t>(std::ranges::count(pass.clusters, 0, &Cluster::size), points.n);
   std::ranges::nth_element(ranked, ranked.begin() + empties - 1, std::greater());
-  const double least_gap = ranked[empties - 1] * (1 - 1e-4);
+  // Where too few rows lie off their means, rounding decides whether a cluster moves, and where to.
+  const bool runs_out = ranked[empties - 1] < 1e-12;
+  const double least_gap = runs_out ? 0 : ranked[empties - 1] * (1 - 1e-4);
 
   std::vector<Cluster> clusters = pass.clusters;
   for (size_t c = 0; c < clusters.size(); ++c) {
     if (pass.clusters[c].size > 0) continue;
     std::pair<double, uint64_t> best{HUGE_VAL, points.n};
     for (uint64_t i = 0; i < points.n; ++i) {
-      if (gaps[i] > 0 && gaps[i] >= least_gap)
+      if (gaps[i] >= least_gap)
         best = std::min(best, {squared_distance(row(i), step.after.model.mean(c)), i});
     }
-    if (best.second == points.n) continue;  // every row lies on its mean
-    if (rule != Reseeding::any_row) gaps[best.second] = 0;
+    const double stayed = squared_distance(step.before.model.mean(c), step.after.model.mean(c));
+    if (best.second == points.n || (runs_out && stayed <= best.first)) continue;
+    if (rule != Reseeding::any_row) gaps[best.second] = -1;
     clusters[c].rows.mean.assign(row(best.second).begin(), row(best.second).end());
     Moments& donor = clusters[pass.labels[best.second]].rows;
     if (!takes_row || donor.mass < 2) continue;
@@ -137,8 +140,8 @@ void choose_empty_policy(Hearing& hearing, const Declared& declared) {
   }
   if (hearing.prefer(at_origin)) {
     hearing.expect(expected);
-    hearing.fault = {{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",
-                      "Where a count is zero, keep the old mean or move it to a row."}};
+    hearing.fault = Diagnosis{{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",
+                               "Where a count is zero, keep the old mean or move it to a row."}};
   } else if (hearing.prefer(moved(Reseeding::any_row, false))) {
     hearing.adopt("an empty cluster moves to some row", "", declared.empty.has_value());
   }
@@ -216,9 +219,9 @@ void judge_objective(Hearing& hearing) {
   const Pass own = replay(hearing.step.points, after, {});
   if (is(own.objective, own.objective_tolerance, " that of the next assignment")) return;
   if (std::abs(traced - pass.single_objective) <= error / 4) {
-    hearing.fault = {{"sum-saturated",
-                      "the objective matches a float32 sum that grew too large to take in its terms",
-                      "Add in double, or in blocks."}};
+    hearing.fault = Diagnosis{{"sum-saturated",
+                               "the objective matches a float32 sum that grew too large to take in its terms",
+                               "Add in double, or in blocks."}};
   }
 }
 
@@ -262,9 +265,9 @@ bool Hearing::prefer(Prediction other) {
 void Hearing::adopt(const std::string& words, const std::string& option, bool contradicts) {
   conventions.push_back(option.empty() ? words : fmt::format("{} ({})", words, option));
   if (!contradicts) return;
-  fault = {{"convention", words + ", which is not what was declared",
-            option.empty() ? "Correct the program, or leave the option out."
-                           : fmt::format("If that is meant, pass {}.", option)}};
+  fault = Diagnosis{{"convention", words + ", which is not what was declared",
+                     option.empty() ? "Correct the program, or leave the option out."
+                                    : fmt::format("If that is meant, pass {}.", option)}};
 }
 
 Hearing hear(const Transition& step, const Declared& declared, const Update& update) {

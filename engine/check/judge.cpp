@@ -37,8 +37,13 @@ Diagnosis unknown(const Hearing& hearing) {
     remedy = "The labels are right, so look at the sums and the division.";
   }
   std::vector<std::string> names;
+  names.reserve(fields.size());
   for (const Field field : fields) names.push_back(name_of(field, kFieldNames));
   if (!names.empty()) clauses.push_back(fmt::format("the {} are off", join(names, " and ")));
+  if (fields.contains(Field::means) && step.after.model.means == step.before.model.means) {
+    clauses.emplace_back("no mean has moved");
+    remedy = "Check that the update runs, and that its means reach the host before they are recorded.";
+  }
   if (hearing.objective_off) clauses.emplace_back("the objective is off");
   clauses.insert(clauses.end(), hearing.broken.begin(), hearing.broken.end());
   return {{"unknown", join(clauses, "; "), remedy}};
@@ -53,7 +58,7 @@ Diagnosis not_finite(const Hearing& hearing, const Evidence& evidence, std::opti
       compare(step, predict(step, pass.clusters, lenient), step.after.model).match != Match::off;
   if (!mistake) mistake = diagnose_underflow_to_nan(evidence);
   if (!mistake && rest_is_right && !is_usable(step.after.model) && !empty_clusters(pass).empty()) {
-    mistake = {
+    mistake = Diagnosis{
         {"", empty_clusters(pass) + ", and the rest is right", "Keep the old mean where a count is zero."}};
   }
   Diagnosis found = mistake.value_or(
@@ -188,8 +193,9 @@ void Judge::find_fault(Hearing& hearing, const TraceRecord* next) {
     hearing.fault = unknown(hearing);
     if (was_searched) hearing.fault->mistake.message += "; no known mistake gives these numbers";
   } else if (!hearing.fault && !is_usable(step.after.model)) {
-    hearing.fault = {{"not-positive-definite", join(hearing.broken, "; "),
-                      "Add a small number to the diagonal of each covariance, or print more digits."}};
+    hearing.fault =
+        Diagnosis{{"not-positive-definite", join(hearing.broken, "; "),
+                   "Add a small number to the diagonal of each covariance, or print more digits."}};
   } else if (!hearing.fault && (hearing.objective_off || !hearing.broken.empty())) {
     hearing.fault = unknown(hearing);
   } else if (!hearing.fault && hearing.comparison.match == Match::rounding) {

@@ -99,6 +99,18 @@ TEST_CASE("kstep's own runs pass") {
   CHECK_THAT(ran.out, Contains("every step is right") && !Contains("convention"));
 }
 
+TEST_CASE("kstep's own runs pass with a last row far out, or with fewer distinct rows than clusters") {
+  const Scratch scratch;
+  run_shell(scratch,
+            "kstep fit blobs:n=3000,k=4,d=3 -k 1 --scaled-out far.csv; head -7 far.csv >few.csv;"
+            "for i in 1 2 3 4; do sed -n 2,7p far.csv >>few.csv; done; echo 12345678.9,0,0 >>far.csv");
+  CHECK(run_shell(scratch, "kstep fit far.csv -k 5 --trace t && kstep check far.csv t").status == 0);
+  CHECK(run_shell(scratch,
+                  "kstep fit few.csv -k 9 --init first --empty farthest --trace t && "
+                  "kstep check few.csv t --empty farthest")
+            .status == 0);
+}
+
 TEST_CASE("a right run is told whether it converged, and how it stands among restarts") {
   // The corners of a wide rectangle: top against bottom is stable, and left against right is best.
   const Scratch scratch;

@@ -101,6 +101,21 @@ class KMeansMistakes(CheckCase):
                 (report["first_fault"]["clusters"], report["first_fault"]["columns"]), ([2], [1])
             )
 
+    def test_no_tail_is_blamed_for_what_only_looks_like_one(self) -> None:
+        points = blobs(24, 2003, 2, 3)
+        start = only(kmeans(points, points[:3], steps=0))
+        self.assert_fault(self.check(points, start * 3), 1, "unknown", "no mean has moved")
+        # The last rows are a cluster of their own, and only its mean is off.
+        points[-50:] += 100
+        records = only(kmeans(points, points[[0, 1, -1]]))
+        records[1]["means"][2] += 0.5
+        self.assert_fault(self.check(points, records), 1, "unknown")
+        # Among so many lengths of tail, one comes near any single number.
+        points = blobs(25, 200_000, 1, 1).astype(np.float32)
+        self.assert_fault(
+            self.check(points, [{"means": [[5]]}, {"means": [[points.mean() + 0.002]]}]), 1, "unknown"
+        )
+
     def test_counts_and_objectives_are_judged_too(self) -> None:
         points = blobs(5, 2003, 2, 4)
         for field, change, words in [
