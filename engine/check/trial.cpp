@@ -108,6 +108,7 @@ bool Trial::emptied_fit(const Claim& before, const Claim& after, const Pass& pas
   const Points& points = step_.points;
   for (size_t c = 0; c < pass.clusters.size() && !is_mixture(evidence_); ++c) {
     if (pass.clusters[c].size > 0 || evidence_.right.clusters[c].size == 0) continue;
+    if (!update_.ignores_empty) return false;  // one that stays put repeats its rounding, and so seems exact
     const auto is_at = [&](const double* place) {
       for (size_t j = 0; j < points.d; ++j) {
         const double leeway = 2 * after.blur.mean(c)[j] + 4 * kSingleRoundoff * after.reach(j, place[j]);

@@ -48,6 +48,13 @@ class Rounding(CheckCase):
         points = (np.round(blobs(41, 60_000, 2, 2) / 4) + 0.1).astype(np.float32)
         self.assert_right(self.check(points, only(kmeans(points, np.array([[0.0, 0.3], [2.0, 1.7]])))))
 
+    def test_a_last_row_that_is_a_cluster_by_itself(self) -> None:
+        points = np.vstack([blobs(47, 2003, 3, 4), [[1e7 + 0.4, 0, 0]]])
+        records = only(kmeans(points, points[[0, 1, 2, -1]]))
+        for record in records:
+            record["means"][3, 0] = 1e7
+        self.assert_right(self.check(points, records), "rounding")
+
     def test_ties_may_go_either_way(self) -> None:
         points = np.round(blobs(42, 2003, 2, 4))
         for start in ([[4, 4], [6, 4], [4, 6]], [[4, 4], [4, 4], [6, 6]]):
