@@ -24,6 +24,7 @@ struct Mistake {
   Method method;
   Sums sums = Sums::right;
   bool about_old_mean = false;
+  uint64_t choices = 1;            // how many like it were passed over to fit the record
   Layout read = Layout::right;     // what undoes the order in which the old means were read,
   Layout written = Layout::right;  // and the new ones written
 };
@@ -47,7 +48,8 @@ std::optional<Diagnosis> diagnose(const Evidence& evidence);
 std::optional<Diagnosis> diagnose_as(const Evidence& evidence, const Mistake& mistake);
 
 // For a step that is within tolerance: a small mistake that fits so much better that it is no chance.
-std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence);
+// Tails cost several passes, and the others none.
+std::optional<Diagnosis> diagnose_subtle(const Evidence& evidence, bool with_tails);
 
 // For a record of NaN: whether densities without log-sum-exp would make it so.
 std::optional<Diagnosis> diagnose_underflow_to_nan(const Evidence& evidence);

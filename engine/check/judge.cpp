@@ -37,8 +37,13 @@ Diagnosis unknown(const Hearing& hearing) {
     remedy = "The labels are right, so look at the sums and the division.";
   }
   std::vector<std::string> names;
+  names.reserve(fields.size());
   for (const Field field : fields) names.push_back(name_of(field, kFieldNames));
   if (!names.empty()) clauses.push_back(fmt::format("the {} are off", join(names, " and ")));
+  if (fields.contains(Field::means) && step.after.model.means == step.before.model.means) {
+    clauses.emplace_back("no mean has moved");
+    remedy = "Check that the update runs, and that its means reach the host before they are recorded.";
+  }
   if (hearing.objective_off) clauses.emplace_back("the objective is off");
   clauses.insert(clauses.end(), hearing.broken.begin(), hearing.broken.end());
   return {{"unknown", join(clauses, "; "), remedy}};
@@ -53,7 +58,7 @@ Diagnosis not_finite(const Hearing& hearing, const Evidence& evidence, std::opti
       compare(step, predict(step, pass.clusters, lenient), step.after.model).match != Match::off;
   if (!mistake) mistake = diagnose_underflow_to_nan(evidence);
   if (!mistake && rest_is_right && !is_usable(step.after.model) && !empty_clusters(pass).empty()) {
-    mistake = {
+    mistake = Diagnosis{
         {"", empty_clusters(pass) + ", and the rest is right", "Keep the old mean where a count is zero."}};
   }
   Diagnosis found = mistake.value_or(
@@ -114,12 +119,13 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
   }
   Hearing hearing = hear(step, declared_, update_);
   find_fault(hearing, next);
-  if (!hearing.fault || hearing.fault->mistake.cause != "unknown") return enter(hearing);
+  const std::string cause = hearing.fault ? hearing.fault->mistake.cause : "";
+  if (cause != "unknown" && cause != "convention") return enter(hearing);
 
   // The widest tolerances come last, so that they hide no known mistake.
   Claim before = step.before;
   Claim after = step.after;
-  before.may_cancel = after.may_cancel = true;
+  before.is_lenient = after.is_lenient = true;
   const Transition lenient{points_, step.units, before, after};
   const Hearing again = hear(lenient, declared_, update_);
   const bool passes = again.numbers_agree() && !again.objective_off && again.broken.empty() && !again.fault;
@@ -149,9 +155,9 @@ void Judge::enter(const Hearing& hearing) {
   } else if (!hearing.conventions.empty()) {
     record.grade = Grade::convention;
     record.message = join(hearing.conventions, "; ");
-  } else if (hearing.step.after.may_cancel) {
+  } else if (hearing.step.after.is_lenient) {
     record.grade = Grade::rounding;
-    record.message = "within what float32 loses so far from the origin; centre the data";
+    record.message = "within float32's worst case; centred data and sums in double would lose less";
   } else if (hearing.comparison.match == Match::exact && hearing.objective_is_exact &&
              !hearing.ties_go_high) {
     record.message = "the same as float64, to the digits recorded";
@@ -187,13 +193,13 @@ void Judge::find_fault(Hearing& hearing, const TraceRecord* next) {
     hearing.fault = unknown(hearing);
     if (was_searched) hearing.fault->mistake.message += "; no known mistake gives these numbers";
   } else if (!hearing.fault && !is_usable(step.after.model)) {
-    hearing.fault = {{"not-positive-definite", join(hearing.broken, "; "),
-                      "Add a small number to the diagonal of each covariance, or print more digits."}};
+    hearing.fault =
+        Diagnosis{{"not-positive-definite", join(hearing.broken, "; "),
+                   "Add a small number to the diagonal of each covariance, or print more digits."}};
   } else if (!hearing.fault && (hearing.objective_off || !hearing.broken.empty())) {
     hearing.fault = unknown(hearing);
-  } else if (!hearing.fault && hearing.comparison.match == Match::rounding && subtle_searches_left_ > 0) {
-    --subtle_searches_left_;
-    hearing.fault = diagnose_subtle(evidence);
+  } else if (!hearing.fault && hearing.comparison.match == Match::rounding) {
+    hearing.fault = diagnose_subtle(evidence, tail_searches_left_-- > 0);
   }
 }
 

@@ -3,105 +3,24 @@
 #include "engine/check/replay.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/parallel.h"
+#include "engine/check/scorer.h"
 
 namespace kstep::check {
 namespace {
 
-constexpr size_t kBlockShares = size_t{1} << 16;
+constexpr size_t kBlockShares = 50000;  // no power of two, which would crowd a few cache sets
 constexpr double kNegligibleExponent = -60;
 constexpr double kPrunedShare = 1e-12;  // a program may skip a component that trails by so much
-
-// |x|² - 2 x·c + |c|² cancels. Its error is allowed up to these shares of the data's variance.
-constexpr double kUsualCancellation = 1e-3;
-constexpr double kMostCancellation = 0.1;
-
-// A row's cost in one cluster is `scale * q + base`, where q is its squared distance, whitened in a mixture.
-// Rounding may move the cost by `per_root * √q + per_square * q + least`.
-struct Scorer {
-  double noise(double q) const { return per_root * std::sqrt(q) + per_square * q + least; }
-
-  std::span<const double> mean;
-  Matrix whitening;
-  double scale = 1;
-  double base = 0;
-  double per_root = 0;
-  double per_square = 0;
-  double least = 0;
-};
-
-double square(double x) { return x * x; }
-
-Scorer scorer_of(const Points& points, const Claim& from, size_t c, const Method& method) {
-  const size_t d = points.d;
-  const Model& model = from.model;
-  Scorer scorer{model.mean(c)};
-  std::vector<double> precision(d, 1);  // the diagonal of the inverse covariance
-  const double roundoff = 1.5 * (3 + std::sqrt(static_cast<double>(d)));  // of a sum over the columns
-  scorer.per_square = 2 * roundoff * kSingleRoundoff;
-  if (model.is_mixture()) {
-    Whitening whitening = whitening_of(model, c);
-    scorer.whitening = std::move(whitening.matrix);
-    scorer.scale = 0.5;
-    scorer.base = static_cast<double>(d) * (kLogTwoPi / 2 + std::log(points.unit)) -
-                  (method.weights ? model.log_weight(c) : 0) -
-                  (method.log_determinant ? whitening.log_determinant : 0);
-    double looseness = 0;  // the covariance's own uncertainty, as a share of it in its narrowest direction
-    for (size_t j = 0; j < d; ++j) {
-      precision[j] = 0;
-      for (size_t i = j; i < d; ++i) precision[j] += square(scorer.whitening[i * d + j]);
-      looseness +=
-          precision[j] * (from.blur.covariance(c, j, j) + 2 * kSingleRoundoff * model.covariance(c, j, j));
-    }
-    scorer.per_square += looseness;
-    scorer.least = looseness + 4 * kSingleRoundoff * std::abs(scorer.base) +
-                   std::min(1.0, from.blur.weights[c] / std::max(model.weights[c], 1e-300));
-  }
-  double moved = 0;  // squared: how far the program's mean, or a row near it, may lie from ours
-  double single_size = 0;
-  double size = 0;  // squared, from the origin
-  double variance = 0;
-  for (size_t j = 0; j < d; ++j) {
-    const double reach = from.reach(j, scorer.mean[j]);
-    moved += precision[j] * square(from.blur.mean(c)[j] + 2 * kSingleRoundoff * reach);
-    single_size += precision[j] * square(reach);
-    size += precision[j] * square(scorer.mean[j] - points.zero[j]);
-    variance += precision[j] * square(points.deviation[j]);
-  }
-  if (method.distance == Distance::cosine) {
-    scorer.least = 4 * (roundoff * kSingleRoundoff + std::sqrt(moved / std::max(size, 1e-300)));
-    return scorer;
-  }
-  if (method.distance == Distance::manhattan) moved *= static_cast<double>(d);
-  scorer.per_root = 2 * scorer.scale * std::sqrt(moved);
-  const double cancellation = roundoff * (kSingleRoundoff * single_size + kDoubleRoundoff * size);
-  const double allowed = (from.may_cancel ? kMostCancellation : kUsualCancellation) * variance;
-  scorer.least += scorer.scale * (moved + std::min(cancellation, allowed));
-  return scorer;
-}
-
-double other_squared_distance(const Points& points, const double* x, const double* mean, Distance distance) {
-  double length = 0;
-  double xx = 0;
-  double xm = 0;
-  double mm = 0;
-  for (size_t j = 0; j < points.d; ++j) {
-    const double gap = std::abs(x[j] - mean[j]);
-    length = distance == Distance::chebyshev ? std::max(length, gap) : length + gap;
-    xx += square(x[j] - points.zero[j]);
-    xm += (x[j] - points.zero[j]) * (mean[j] - points.zero[j]);
-    mm += square(mean[j] - points.zero[j]);
-  }
-  if (distance != Distance::cosine) return square(length);
-  return xx > 0 && mm > 0 ? std::max(0.0, 2 - 2 * xm / std::sqrt(xx) / std::sqrt(mm)) : 2;
-}
 
 // What one row adds to one cluster.
 struct Entry {
   double share = 0;
   float doubt = 0;
   bool possible = false;  // as its label
+  bool is_used = false;
 };
 
 // What one row adds to the whole.
@@ -172,7 +91,12 @@ class Replayer {
         entries_(block_ * k_),
         rows_(block_) {
     const size_t d = points.d;
-    for (size_t c = 0; c < k_; ++c) scorers_.push_back(scorer_of(points, from, c, method));
+    for (size_t c = 0; c < k_; ++c) {
+      const Scorer& scorer = scorers_.emplace_back(scorer_of(points, from, c, method));
+      noisiest_.per_root = std::max(noisiest_.per_root, scorer.per_root);
+      noisiest_.per_square = std::max(noisiest_.per_square, scorer.per_square);
+      noisiest_.least = std::max(noisiest_.least, scorer.least);
+    }
     running_.assign(k_, {{d, model_.is_mixture()}, {d, false}, std::vector<float>(d), std::vector<float>(d)});
     pass_.labels.assign(points.n, -1);
   }
@@ -186,12 +110,13 @@ class Replayer {
         std::vector<double> scratch(2 * k_);
         for (size_t i = begin; i < end; ++i) score(i, {scratch.data(), k_}, {&scratch[k_], k_});
       });
-      parallel_for(k_ + 1, [&](size_t c) { c < k_ ? add_to_cluster(c, count) : add_to_whole(count); });
+
       std::vector<double> shares(k_);
       for (size_t i = 0; watcher && i < count; ++i) {
         for (size_t c = 0; c < k_; ++c) shares[c] = entry(i, c).share;
         watcher(first_ + i, shares);
       }
+      parallel_for(k_ + 1, [&](size_t c) { c < k_ ? add_to_cluster(c, count) : add_to_whole(count); });
     }
     return finish();
   }
@@ -200,52 +125,70 @@ class Replayer {
   Entry& entry(size_t i, size_t c) { return entries_[c * block_ + i]; }
   size_t wrapped(size_t c) const { return method_.wrap == 0 ? c : c % method_.wrap; }
 
-  double squared_distance_of(const double* x, const Scorer& scorer) const {
+  // Fills in a row's squared distance from each cluster.
+  void measure(const double* x, std::span<double> squares) const {
     const size_t d = points_.d;
+    const double* mean = model_.means.data();
     if (method_.distance != Distance::euclidean) {
-      return other_squared_distance(points_, x, scorer.mean.data(), method_.distance);
-    }
-    double q = 0;
-    for (size_t i = 0; i < d; ++i) {
-      double z = scorer.whitening.empty() ? x[i] - scorer.mean[i] : 0;
-      for (size_t j = 0; !scorer.whitening.empty() && j <= i; ++j) {
-        z += scorer.whitening[i * d + j] * (x[j] - scorer.mean[j]);
+      for (size_t c = 0; c < k_; ++c)
+        squares[c] = other_squared_distance(points_, x, mean + c * d, method_.distance);
+    } else if (model_.is_mixture()) {
+      for (size_t c = 0; c < k_; ++c) squares[c] = scorers_[c].squared_whitened(x);
+    } else {
+      std::ranges::fill(squares, 0);
+      for (size_t j = 0; j < d; ++j) {
+        for (size_t c = 0; c < k_; ++c) squares[c] += square(x[j] - mean[c * d + j]);
       }
-      q += z * z;
     }
-    return q;
+  }
+
+  // Turns squared distances into costs, and returns the cheapest cluster.
+  size_t cheapest(std::span<double> costs, std::span<double> noises) const {
+    size_t best = 0;
+    double least = HUGE_VAL;
+    for (size_t c = 0; c < k_; ++c) {
+      noises[c] = scorers_[c].noise(costs[c]);
+      costs[c] = scorers_[c].scale * costs[c] + scorers_[c].base;
+      if (method_.ties_go_high ? costs[c] <= least : costs[c] < least) best = c;
+      least = std::min(least, costs[c]);
+    }
+    return best;
+  }
+
+  // The nearest cluster, if the next is so much farther that no cluster's noise could matter. Most rows of
+  // k-means end here, with no square root for each cluster.
+  std::optional<size_t> clearly_nearest(std::span<const double> squares) const {
+    size_t best = 0;
+    double least = HUGE_VAL;
+    double second = std::numeric_limits<double>::max();
+    for (size_t c = 0; c < k_; ++c) {
+      best = squares[c] < least ? c : best;
+      second = std::min(second, std::max(least, squares[c]));
+      least = std::min(least, squares[c]);
+    }
+    return second - least > 2 * noisiest_.noise(second) ? std::optional(best) : std::nullopt;
   }
 
   void score(size_t i, std::span<double> costs, std::span<double> noises) {
     const uint64_t point = first_ + i;
-    size_t best = 0;
-    for (size_t c = 0; c < k_; ++c) {
-      const Scorer& scorer = scorers_[c];
-      const double q = squared_distance_of(points_.row(point), scorer);
-      costs[c] = scorer.scale * q + scorer.base;
-      noises[c] = scorer.noise(q);
-      entry(i, c) = {};
-    }
-    double least = costs[0];
-    for (size_t c = 1; c < k_; ++c) {
-      const bool better = method_.ties_go_high ? costs[c] <= least : costs[c] < least;
-      best = better ? c : best;
-      least = better ? costs[c] : least;
-    }
-    Row& row = rows_[i] = {.objective = least, .noise = noises[best]};
+    measure(points_.row(point), costs);
+    const std::optional<size_t> clear = model_.is_mixture() ? std::nullopt : clearly_nearest(costs);
+    const size_t best = clear ? *clear : cheapest(costs, noises);
+    const double least = costs[best];
+    Row& row = rows_[i] = {.objective = least, .noise = clear ? scorers_[best].noise(least) : noises[best]};
     const bool is_stuck = point >= points_.n - method_.tail;
     const int64_t claimed = claimed_.empty() ? -1 : claimed_[point];
     size_t label = is_stuck ? method_.tail_cluster.value_or(0) : wrapped(best);
     if (method_.trusts_labels && claimed >= 0 && static_cast<size_t>(claimed) < k_) label = claimed;
     bool settled = claimed == static_cast<int64_t>(label);
-    for (size_t c = 0; c < k_ && !is_stuck; ++c) {
+    for (size_t c = 0; c < k_ && !clear && !is_stuck; ++c) {
       if (costs[c] - noises[c] > least + row.noise || wrapped(c) == wrapped(best)) continue;
       row.near_tie = true;
       if (claimed == static_cast<int64_t>(wrapped(c))) {
         label = claimed;
         settled = true;
       }
-      entry(i, wrapped(c)).possible = true;
+      entry(i, wrapped(c)).possible = entry(i, wrapped(c)).is_used = true;
       // Equal means tie in any arithmetic, so one of them takes all the rows.
       if (std::ranges::equal(scorers_[c].mean, scorers_[best].mean)) continue;
       entry(i, wrapped(c)).doubt = entry(i, wrapped(best)).doubt = 1;
@@ -255,6 +198,7 @@ class Replayer {
     pass_.labels[point] = static_cast<int32_t>(label);
     entry(i, label).possible = row.near_tie && !settled;
     entry(i, label).share = 1;
+    entry(i, label).is_used = true;
     if (model_.is_mixture()) share_out(i, costs, noises, least);
   }
 
@@ -272,6 +216,7 @@ class Replayer {
     }
     const double lost_share = method_.shares_lost_rows ? 1 / static_cast<double>(k_) : 0;
     row.objective = total > 0 ? std::log(total) - least : 0;
+    if (total == 0) pass_.labels[first_ + i] = -1;
     row.noise = 0;
     for (size_t c = 0; c < k_; ++c) {
       double& share = entry(i, c).share;
@@ -285,6 +230,7 @@ class Replayer {
       double doubt = share < kPrunedShare ? share : share * std::abs(row.noise + (1 - 2 * share) * noises[c]);
       if (method_.shares_lost_rows || exponent(c) > method_.least_exponent - 5) doubt += fading;
       entry(i, c).doubt = static_cast<float>(std::min(1.0, doubt));
+      entry(i, c).is_used |= share > 0 || doubt > 0;
     }
   }
 
@@ -293,9 +239,9 @@ class Replayer {
     Running running = running_[c];  // a copy, so that no two threads write to one cache line
     std::vector<double> offset(d);
     for (size_t i = 0; i < count; ++i) {
-      const Entry& part = entry(i, c);
+      if (!entry(i, c).is_used) continue;
+      const Entry part = std::exchange(entry(i, c), {});
       const bool is_own = pass_.labels[first_ + i] == static_cast<int32_t>(c);
-      if (part.share == 0 && part.doubt == 0 && !part.possible && !is_own) continue;
       running.counts.size += is_own ? 1 : 0;
       running.counts.least_size += is_own && !part.possible ? 1 : 0;
       running.counts.most_size += is_own || part.possible ? 1 : 0;
@@ -361,8 +307,9 @@ class Replayer {
   size_t block_;
   double roundoff_ = sum_roundoff(static_cast<double>(points_.n));
   std::vector<Scorer> scorers_;
+  Scorer noisiest_;             // has the largest of each term of the noise
   uint64_t first_ = 0;          // of the block in hand
-  std::vector<Entry> entries_;  // of that block, a cluster at a time
+  std::vector<Entry> entries_;  // of that block, a cluster at a time; blank between blocks
   std::vector<Row> rows_;
   std::vector<Running> running_;
   float single_objective_ = 0;

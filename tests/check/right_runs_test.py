@@ -39,7 +39,7 @@ class Rounding(CheckCase):
         points = blobs(46, 2003, 2, 3, offset=200).astype(np.float32)
         report = self.check(points, em(points, mixture_start(points, 3), "raw-moments"))
         self.assert_right(report)
-        self.assertIn("centre the data", " ".join(step["message"] for step in report["steps"]))
+        self.assertIn("worst case", " ".join(step["message"] for step in report["steps"]))
         self.assert_right(self.check(points, kmeans(points, points[:9], "expanded")))
         report = self.check(points, em(points, mixture_start(points, 3), "old-mean", since=2))
         self.assert_fault(report, 2, "covariance-about-old-mean")
@@ -47,6 +47,13 @@ class Rounding(CheckCase):
     def test_repeated_values_whose_roundings_all_fall_one_way(self) -> None:
         points = (np.round(blobs(41, 60_000, 2, 2) / 4) + 0.1).astype(np.float32)
         self.assert_right(self.check(points, only(kmeans(points, np.array([[0.0, 0.3], [2.0, 1.7]])))))
+
+    def test_a_last_row_that_is_a_cluster_by_itself(self) -> None:
+        points = np.vstack([blobs(47, 2003, 3, 4), [[1e7 + 0.4, 0, 0]]])
+        records = only(kmeans(points, points[[0, 1, 2, -1]]))
+        for record in records:
+            record["means"][3, 0] = 1e7
+        self.assert_right(self.check(points, records), "rounding")
 
     def test_ties_may_go_either_way(self) -> None:
         points = np.round(blobs(42, 2003, 2, 4))
@@ -123,6 +130,13 @@ class ScikitLearn(CheckCase):
             points = blobs(60, *shape).astype(real)
             np.save(self.folder / "points.npy", points)
             example_sklearn.trace_kmeans(str(self.folder / "trace.jsonl"), points, points[: shape[2]], 8)
+            self.assert_right(self.check_files("points.npy", "trace.jsonl"))
+
+    def test_kmeans_on_whole_numbers_which_it_centres_before_it_adds_them(self) -> None:
+        for seed in range(4):
+            points = np.round(blobs(seed, 20_011, 3, 4) * 10).astype(np.float32)
+            np.save(self.folder / "points.npy", points)
+            example_sklearn.trace_kmeans(str(self.folder / "trace.jsonl"), points, points[:4], 3)
             self.assert_right(self.check_files("points.npy", "trace.jsonl"))
 
     def test_kmeans_with_empty_clusters(self) -> None:
