@@ -27,5 +27,5 @@ void main() {
     opacity = 0.14;
   }
   if (is_hidden(marks)) discard;
-  result = paint(just_changed(marks) ? tinted(faded_colour(marks)) : faded_colour(marks), opacity);
+  result = paint(crowded_colour(marks), opacity);
 }

@@ -1,8 +1,10 @@
-// Put before the shaders that draw points. engine/paint/marks.h lays out a mark's bits.
+// Put before the shaders that draw points. engine/paint/marks.h lays out a mark's bits, and
+// app/scene/svg_scene.cpp colours sprites in the same way.
 uniform sampler2D palette;
 uniform vec3 unassigned_colour;
 uniform float fade;  // from the mark before to the mark now
 uniform bool ring_changed;
+uniform bool dims_unchanged;
 uniform int look;  // 0: by cluster; 1: only what changed has its colour; 2: the shade, as a ramp
 uniform vec3 ramp_low;
 uniform vec3 ramp_middle;
@@ -29,6 +31,12 @@ vec3 faded_colour(uvec2 marks) {
   return twice < 1.0 ? mix(ramp_low, ramp_middle, twice) : mix(ramp_middle, ramp_high, twice - 1.0);
 }
 
-vec3 tinted(vec3 colour) { return mix(colour, text_colour, 0.52 * fade); }
 
 bool just_changed(uvec2 marks) { return ring_changed && differs(marks); }
+
+// Where there is no room for a ring, what changed stands out by its shade.
+vec3 crowded_colour(uvec2 marks) {
+  vec3 colour = faded_colour(marks);
+  if (dims_unchanged) return differs(marks) ? mix(colour, text_colour, 0.15) : mix(colour, canvas_colour, 0.55);
+  return just_changed(marks) ? mix(colour, text_colour, 0.52 * fade) : colour;
+}

@@ -3,10 +3,23 @@ uniform float opacity;
 flat in vec3 colour;
 flat in vec2 centre_px;
 flat in float ring_px;
+flat in int shape;
 out vec4 result;
 
+// From the middle, measured so that the shape's edge is at `radius_px`, and each has about the area of the disc.
+float reach_px(vec2 p) {
+  vec2 a = abs(p);
+  float r = radius_px;
+  if (shape == 1) return max(a.x, a.y) + 0.11 * r;                        // a square
+  if (shape == 2) return max(0.866 * a.x - 0.5 * p.y, p.y) + 0.25 * r;    // a triangle, pointing up
+  if (shape == 3) return 0.7071 * (a.x + a.y) + 0.11 * r;                 // a diamond
+  if (shape == 4) return max(min(a.x, a.y) + 0.6 * r, max(a.x, a.y) - 0.2 * r);  // a cross
+  if (shape == 5) return max(0.866 * a.x + 0.5 * p.y, -p.y) + 0.25 * r;   // a triangle, pointing down
+  return length(p);
+}
+
 void main() {
-  float distance_px = distance(vec2(gl_FragCoord.x, canvas_px.y - gl_FragCoord.y), centre_px);
+  float distance_px = reach_px(vec2(gl_FragCoord.x, canvas_px.y - gl_FragCoord.y) - centre_px);
   result = paint(colour, opacity * coverage(distance_px, radius_px));
   if (ring_px > 0.0) {
     // Filled, so that a ring hides those behind it and a crowd of them does not tangle.

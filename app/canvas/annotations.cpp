@@ -5,13 +5,12 @@
 
 #include "app/canvas/overlay.h"
 #include "app/scene/caption.h"
-#include "engine/analysis/incidents.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 
-void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool with_prompt) {
-  const Caption caption = caption_of(*still.step, still.loaded->data);
+void draw_caption(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_prompt) {
+  const Caption caption = caption_of(*still.step, view, still.loaded->data);
   pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(Font::headline, caption.headline, area.width()));
   constexpr const char* kMore = "Keep going";
@@ -19,7 +18,10 @@ void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool wit
   const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
   Vec2 at{area.left, area.top + pen.px(50)};
   const auto add = [&](const std::string& text, Colour colour) {
-    if (text.empty() || right - at.x < pen.px(60)) return;
+    // Beside a lesson's page, the explanation is not worth cutting.
+    if (text.empty() ||
+        right - at.x < (view.slide && at.x > area.left ? pen.measure(Font::body, text).x : pen.px(60)))
+      return;
     at.x += pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, right - at.x)) + pen.px(6);
   };
   add(caption.warning, pen.theme.warning);
@@ -31,13 +33,14 @@ void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool wit
   } else if (still.colouring == Colouring::cluster || !explains_colours) {
     add(caption.detail, pen.theme.secondary_text);
   }
-  if (with_prompt) add(caption.prompt, pen.theme.accent);
+  if (with_prompt || view.tool != Tool::pointer) add(caption.prompt, pen.theme.accent);
   if (offers_more)
     pen.link(Font::body, at - Vec2{pen.px(6), 0}, pen.theme.accent, kMore, {"more"},
              "Take more iterations (G)");
 }
 
-void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace) {
+void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace,
+                             bool with_controls) {
   const Player& player = workspace.player();
   std::string headline = fmt::format("Runs {} and {}", player.run().number, player.rival()->run()->number);
   const Comparison* comparison = workspace.inspector().comparison();
@@ -55,7 +58,7 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
   const Vec2 at{area.left, area.top + pen.px(50)};
   const float width = pen.text(Font::body, at, {}, pen.theme.secondary_text,
                                pen.shortened(Font::body, detail, area.width() - pen.px(130)));
-  if (workspace.view().shows(Layer::controls))
+  if (with_controls)
     pen.link(Font::body, at + Vec2{width, 0}, pen.theme.accent, "Stop comparing", {"compare", "off"});
 }
 
@@ -68,15 +71,17 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Ste
       is_open ? plot.left + pen.text(Font::tag, {plot.left, y}, {}, pen.theme.text, name) + pen.px(7)
               : pen.link(Font::tag, {plot.left - pen.px(7), y}, pen.theme.accent, name,
                          {"switch", std::to_string(run.number)}, "Edit this one");
-  const std::string state = step.is_last() ? step.converged() ? "converged" : "stopped" : place_of(step);
-  pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text,
-           pen.shortened(Font::small, state + " · " + run.origin, plot.right - left - score_px - pen.px(10)));
+  std::string state = step.is_last() ? step.converged() ? "converged" : "stopped"
+                                     : fmt::format("iteration {}", step.iteration());
+  const double room = plot.right - left - score_px - pen.px(10);
+  if (pen.measure(Font::small, state + " · " + run.origin).x <= room) state += " · " + run.origin;
+  pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, pen.shortened(Font::small, state, room));
 }
 
 void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical) {
   const Rect& plot = scene.camera.plot_px;
   const Colour colour = pen.theme.secondary_text;
-  pen.list.AddRect({plot.left - 1, plot.top - 1}, {plot.right + 1, plot.bottom + 1}, im(pen.theme.border));
+  pen.frame(plot.grown(1), pen.theme.border);
   for (const Tick& tick : scene.x_ticks) {
     const double x = scene.camera.px_from_plane({tick.coordinate, 0}).x;
     if (x + pen.measure(Font::small, tick.label).x / 2 > plot.right + pen.px(6)) continue;
@@ -95,7 +100,7 @@ void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with
 
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
   const Rect& plot = scene.camera.plot_px;
-  pen.list.PushClipRect({plot.left, plot.top}, {plot.right, plot.bottom});
+  pen.begin_clip(plot);
   if (scene.selected_px) pen.ring(*scene.selected_px, scene.disc_radius_px / pen.scale + 6, pen.theme.text);
   for (const Grip& handle : with_handles ? scene.handles : std::vector<Grip>()) {
     pen.dot(handle.at_px, 6.5F, pen.theme.canvas);
@@ -117,7 +122,7 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
     pen.dot(badge, 7, pen.theme.warning);
     pen.text(Font::tag, badge, {0.5F, 0.5F}, ink_on(pen.theme.warning), "!");
   }
-  pen.list.PopClipRect();
+  pen.end_clip();
 }
 
 void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace) {
@@ -130,6 +135,7 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
 
   const uint64_t visible = scene.points.picture ? scene.points.picture->census.visible : data.n();
   const bool fitted = view.zoom == 1 && view.offset == std::array<double, 2>{};
+  if (view.blank == Blank::all) return;
   if (view.solo || !view.hidden.empty()) {
     const std::string text = view.solo ? fmt::format("Only {} is shown: show all", *view.solo)
                                        : fmt::format("{} hidden: show all", view.hidden.size());

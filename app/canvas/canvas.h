@@ -1,29 +1,24 @@
 // All that a host needs: give it a current OpenGL context, pass on input, and draw when it asks.
 #pragma once
 
+#include "app/canvas/compositor.h"
 #include "app/canvas/director.h"
 #include "app/canvas/frame_log.h"
-#include "app/canvas/gui.h"
-#include "app/canvas/steering.h"
 
 namespace kstep {
 
-struct CanvasStyle {
-  // Type and strokes grow with the canvas, from their usual size at this height. 0 keeps them as they are.
-  float design_height_px = 0;
-  bool animated = true;
-  std::vector<std::pair<std::string, std::string>> host_keys;  // for the list of keys: each with what it does
-};
+class Exporter;
 
 // The context must be current for the constructor, the destructor and `draw`.
 class Canvas {
  public:
   Canvas(Workspace& workspace, Script script, CanvasStyle style);
+  ~Canvas();
 
   // Positions are in physical pixels from the top left.
-  void move_pointer(Vec2 px) { gui_.move_pointer(px); }
-  void set_button(bool down) { gui_.set_button(down); }
-  void turn_wheel(float notches) { gui_.turn_wheel(notches); }
+  void move_pointer(Vec2 px) { compositor_.gui().move_pointer(px); }
+  void set_button(bool down) { compositor_.gui().set_button(down); }
+  void turn_wheel(float notches) { compositor_.gui().turn_wheel(notches); }
 
   // Never throws: a failure becomes the workspace's problem.
   void draw(const Surface& surface);
@@ -36,50 +31,31 @@ class Canvas {
   bool at_rest() const;
 
   const Director& director() const { return director_; }
-  const Route& route() const { return renderer_.route(); }
+  const Route& route() const { return compositor_.route(); }
   double frame_ms() const { return log_.work_ms(); }
+  Size picture_size() const;  // of the latest frame, less its controls
+  bool shows_controls() const { return compositor_.shows_controls(); }
   // Of the latest frame. The second pane is the rival's.
-  const Scene& scene(size_t pane = 0) const { return scenes_.at(pane); }
+  const Scene& scene(size_t pane = 0) const { return compositor_.scenes().at(pane); }
   const Camera& camera(size_t pane = 0) const { return scene(pane).camera; }
+  const OverlayOutput& overlay() const { return compositor_.output(); }
   // Where the overlay's button of this name is, if it is shown.
   std::optional<Rect> button(const std::string& id) const;
 
  private:
-  struct Layout {
-    float scale = 1;
-    Rect caption;
-    Rect plot;
-    Rect transport;
-  };
-
-  Layout lay_out(const Surface& surface) const;
-  // Returns the part of the plot that its cards have left for notices.
-  Rect draw_workspace(const Pen& pen, const Layout& layout, double now_s);
-  std::vector<Still> wanted_stills() const;
-  void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const Still> wanted, double now_s);
-  bool moving() const;
-  void save_screenshot();
+  void write_files(bool resting);
 
   Workspace& workspace_;
   CanvasStyle style_;
   Stopwatch clock_;
-  Renderer renderer_;
-  Gui gui_;
-  std::array<Motion, 2> motions_;
-  Steering steering_;
+  Compositor compositor_;
   FrameLog log_;
   Director director_;
+  std::unique_ptr<Exporter> exporter_;
 
   // Of the latest frame.
   Surface surface_;
-  std::vector<Scene> scenes_;
-  OverlayOutput output_;
   double now_s_ = 0;
-  uint64_t drawn_revision_ = 0;
-
-  // The objective plot's corner is chosen once for each plane and size.
-  Viewport corner_viewport_;
-  int corner_ = 0;
 };
 
 }  // namespace kstep

@@ -41,6 +41,10 @@ void Director::carry_out(const Command& command) {
   if (command[0] == "screenshot") {
     check_png_path(command[1]);
     screenshot_path_ = command[1];
+  } else if (command[0] == "render" || command[0] == "copy") {
+    if (workspace_.host_progress) throw InputError("an export is under way. Wait for it, or cancel it.");
+    order_ = order_of(command, workspace_.job()->recipe);
+    workspace_.host_progress = {"Exporting"};
   } else if (command[0] == "wait") {
     wait_for_pause_ = command.size() == 1;
     if (command.size() > 1)

@@ -1,10 +1,11 @@
 // Feeds a script to a workspace, and keeps what the commands meant for the host have asked of it.
 #pragma once
 
+#include <utility>
+
+#include "app/canvas/export_order.h"
 #include "app/workspace/script.h"
 #include "app/workspace/workspace.h"
-
-#include <utility>
 
 namespace kstep {
 
@@ -26,6 +27,7 @@ class Director {
 
   // The file that a frame is to be saved to, if any. It is asked for only once.
   std::optional<std::string> take_screenshot_path() { return std::exchange(screenshot_path_, std::nullopt); }
+  std::optional<ExportOrder> take_order() { return std::exchange(order_, std::nullopt); }
   bool wants_screenshot() const { return screenshot_path_.has_value(); }
 
  private:
@@ -40,6 +42,7 @@ class Director {
   double wait_until_s_ = 0;
   bool wait_for_pause_ = false;
   std::optional<std::string> screenshot_path_;
+  std::optional<ExportOrder> order_;
   std::optional<Problem> failure_;
   std::optional<int> exit_status_;
 };

@@ -23,11 +23,9 @@ struct Face {
   const char* name;
   float size_px;
 };
-constexpr Face kFaces[] = {{"fonts/text", 14},
-                           {"fonts/text", 16},
-                           {"fonts/strong", 21},
-                           {"fonts/numbers", 15},
-                           {"fonts/strong", 15}};
+constexpr Face kFaces[] = {{"fonts/text", 14},   {"fonts/text", 16},    {"fonts/text", 20},
+                           {"fonts/strong", 21}, {"fonts/numbers", 15}, {"fonts/strong", 15},
+                           {"fonts/text", 13}};
 
 using FontFile = std::pair<std::string, int>;  // a path, and the font's place in a collection
 
@@ -89,7 +87,7 @@ bool Fonts::update(float scale) {
       config.RasterizerMultiply = 1.1F;
       faces_[i] = atlas.AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()),
                                              size_px, &config, own_ranges.data());
-      if (i > static_cast<size_t>(Font::body)) continue;  // only the first two show users' text
+      if (i > static_cast<size_t>(Font::headline)) continue;  // only the first four show users' text
       config.FontDataOwnedByAtlas = config.MergeMode = true;
       for (const auto& [file, ranges] : borrowed) {
         config.FontNo = file.second;

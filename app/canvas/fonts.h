@@ -10,7 +10,7 @@ struct ImFont;
 
 namespace kstep {
 
-enum class Font { small, body, headline, number, tag };
+enum class Font { small, body, prose, headline, number, tag, script };
 
 // Belongs to the current Dear ImGui context.
 class Fonts {
@@ -20,10 +20,12 @@ class Fonts {
 
   // For this text. Characters that it lacks show as question marks until the next `update`.
   const ImFont& face(Font font, std::string_view text);
+  static bool is_monospaced(Font font) { return font == Font::number; }
+  static bool is_strong(Font font) { return font == Font::headline || font == Font::tag; }
   bool incomplete() const { return incomplete_; }
 
  private:
-  std::array<ImFont*, 5> faces_{};
+  std::array<ImFont*, 7> faces_{};
   float scale_ = 0;
   std::set<uint16_t> wanted_;  // beyond those that are always loaded
   bool incomplete_ = false;

@@ -17,6 +17,9 @@ struct OverlayOutput {
   std::vector<Command> commands;
   std::map<std::string, Rect> buttons;
   std::vector<Rect> cards;
+  // For checking a layout: each line of text with its box, and whether any had to be cut or found no room.
+  std::vector<std::pair<std::string, Rect>> lines;
+  bool cramped = false;
 };
 
 // The OpenGL context must be current for the constructor, the destructor, `begin_frame` and `end_frame`.
@@ -32,6 +35,8 @@ class Gui {
   void turn_wheel(float notches) { wheel_ += notches; }
   // Whether input or a new character still waits to take effect.
   bool needs_frame() const { return !events_.empty() || frames_owed_ > 0 || fonts.incomplete(); }
+
+  bool stirred() const { return stirred_; }  // whether this frame has any input from the pointer
 
   // Between the two, one borderless window covers the canvas.
   void begin_frame(const Surface& surface, float scale, double now_s);
@@ -51,6 +56,7 @@ class Gui {
   std::deque<Pointer> events_;  // one for each frame, so that a quick click is not lost
   float wheel_ = 0;
   int frames_owed_ = 0;
+  bool stirred_ = false;
 };
 
 }  // namespace kstep

@@ -45,6 +45,8 @@ void draw_ramp(const Pen& pen, const Rect& plot, const Still& still, const View&
     const double reach = still.picture->request.shading.reach * (mixture ? 1 : still.loaded->data.unit());
     words = {mixture ? "Mahalanobis distance" : "Distance from its centroid", "0",
              rounded(reach, 2) + " or more"};
+  } else if (still.colouring == Colouring::chance) {
+    words = {"Chance to be picked next", "none", "the highest"};
   } else if (still.colouring == Colouring::responsibility) {
     words = {fmt::format("Responsibility of {}", view.selected.value_or(0)), "0", "1"};
   }
@@ -54,14 +56,16 @@ void draw_ramp(const Pen& pen, const Rect& plot, const Still& still, const View&
   const Rect bar{card.left + pen.px(12), card.top + pen.px(30), card.right - pen.px(12),
                  card.top + pen.px(38)};
   pen.text(Font::small, {bar.left, card.top + pen.px(16)}, {}, pen.theme.text, words[0]);
-  const std::array<float, 3> stops{bar.left, std::round(static_cast<float>(bar.middle().x)), bar.right};
-  for (size_t i = 0; i < 2; ++i) {
-    const ImU32 from = im(pen.theme.ramp[i]);
-    const ImU32 to = im(pen.theme.ramp[i + 1]);
-    pen.list.AddRectFilledMultiColor({stops[i], bar.top}, {stops[i + 1], bar.bottom}, from, to, to, from);
-    pen.text(Font::small, {stops[2 * i], bar.bottom + pen.px(13)}, {static_cast<float>(i), 0.5F},
-             pen.theme.secondary_text, words[1 + i]);
+  constexpr int kSlices = 49;
+  for (int i = 0; i < kSlices; ++i) {
+    const float twice = 2.0F * static_cast<float>(i) / (kSlices - 1);
+    const std::array<Colour, 3>& ramp = pen.theme.ramp;
+    pen.box({std::round(bar.left + bar.width() * static_cast<float>(i) / kSlices), bar.top, bar.right,
+             bar.bottom},
+            twice < 1 ? ramp[0].towards(ramp[1], twice) : ramp[1].towards(ramp[2], twice - 1));
   }
+  pen.text(Font::small, {bar.left, bar.bottom + pen.px(13)}, {}, pen.theme.secondary_text, words[1]);
+  pen.text(Font::small, {bar.right, bar.bottom + pen.px(13)}, {1, 0.5F}, pen.theme.secondary_text, words[2]);
 }
 
 }  // namespace
@@ -70,7 +74,7 @@ void draw_legend(const Pen& pen, const Rect& plot, const Workspace& workspace) {
   Rect rest = plot;
   if (workspace.view().truth) rest.top = draw_classes(pen, plot, workspace);
   const Still& still = workspace.easel().still();
-  if (still.step && still.step->labelling && is_ramp(still.colouring))
+  if (still.step && still.picture->request.now.model && is_ramp(still.colouring))
     draw_ramp(pen, rest, still, workspace.view());
 }
 

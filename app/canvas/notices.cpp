@@ -50,7 +50,7 @@ float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& wor
   const Player& player = workspace.player();
   const Incident& incident = player.hit()->incident;
   Choices choices;
-  if (incident.cluster && workspace.view().shows(Layer::controls)) {
+  if (incident.cluster && workspace.view().shows(Layer::controls) && !workspace.view().slide) {
     choices.push_back(
         {"Show its rows", {"event", std::to_string(player.cursor()), std::to_string(*incident.cluster)}});
   }
@@ -91,11 +91,20 @@ void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) 
     top = draw_hit(pen, area, top, workspace);
   if (workspace.keeper().has_abandoned()) {
     top = draw_message(
-        pen, area, top, pen.theme.accent, "kstep was closed with work that had not been saved.",
+        pen, area, top, pen.theme.accent,
+        "kstep was closed with unsaved work, from " + workspace.keeper().autosave()->abandoned_at() + ".",
         {{"Restore", {"recover"}}, {"Discard", {"recover", "discard"}}, {"Later", {"recover", "later"}}});
   }
   if (const std::optional<Progress::State> state = workspace.progress())
     draw_progress(pen, area, top, *state);
+}
+
+void draw_toast(const Pen& pen, const Rect& area, const std::string& text) {
+  const std::string shown = pen.shortened(Font::body, text, area.width() - pen.px(48));
+  const Rect card = centred(area, area.bottom - pen.px(46),
+                            static_cast<float>(pen.measure(Font::body, shown).x) + pen.px(28), pen.px(34));
+  pen.card(card);
+  pen.text(Font::body, card.middle(), {0.5F, 0.5F}, pen.theme.text, shown);
 }
 
 void draw_keys(const Pen& pen, const Rect& area,
@@ -105,7 +114,9 @@ void draw_keys(const Pen& pen, const Rect& area,
   for (const Action& action : actions()) {
     const bool by_arrows =
         !action.command.empty() && (action.command[0] == "nudge" || action.command[0] == "widen");
-    Rows& rows = columns[action.menu == "Run" || action.menu == "Help" ? 0 : action.menu == "Edit" ? 1 : 2];
+    Rows& rows = columns[action.menu == "Run" || action.menu == "Model"     ? 0
+                         : action.menu == "View" || action.menu == "Points" ? 2
+                                                                            : 1];
     if (!action.keys.empty() && !by_arrows)
       rows.emplace_back(action.keys[0].size() < 6 ? join(action.keys, " ") : action.keys[0], action.label);
   }
@@ -121,7 +132,7 @@ void draw_keys(const Pen& pen, const Rect& area,
   const float height = pen.px(60) + line * lines;
   const Rect card = centred(area, std::round(static_cast<float>(area.middle().y) - height / 2),
                             std::min(pen.px(860), area.width() - pen.px(8)), height);
-  if (Pen::area("keys", card)) pen.issue({"show", "keys", "off"});
+  if (Pen::area("keys", area)) pen.issue({"show", "keys", "off"});
   pen.card(card);
   pen.text(Font::headline, {card.left + pen.px(20), card.top + pen.px(26)}, {}, pen.theme.text, "Keys");
   const float width = (card.width() - pen.px(28)) / 3;

@@ -22,10 +22,7 @@ Rect card_rect(const Rect& plot, int corner, float scale) {
 
 int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& data, float scale) {
   std::array<int, kCorners> hidden{};
-  std::vector<double> point(data.d());
-  const size_t stride = 1 + data.sample().size() / 2000;
-  for (size_t i = 0; i < data.sample().size(); i += stride) {
-    for (size_t j = 0; j < data.d(); ++j) point[j] = data.points().point(data.sample()[i])[j * kBlockPoints];
+  for (const std::vector<double>& point : data.some_points(2000)) {
     const Vec2 px = fitted.px_from_plane(project(plane, point));
     for (int corner = 0; corner < kCorners; ++corner) {
       hidden[corner] += card_rect(fitted.plot_px, corner, scale).grown(8 * scale).contains(px) ? 1 : 0;
@@ -72,19 +69,18 @@ void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, const Tim
            rounded(*step.objective, 6));
 
   const auto span = static_cast<double>(std::max<size_t>(position - first, 8));
-  std::vector<ImVec2> curve;
+  std::vector<Vec2> curve;
   for (const size_t at : drawn) {
     const double height = (steps[at]->objective.value() - least) / (most - least);
-    curve.push_back(im(Vec2{inner.left + inner.width() * static_cast<double>(at - first) / span,
-                            inner.bottom - inner.height() * height}));
+    curve.push_back({inner.left + inner.width() * static_cast<double>(at - first) / span,
+                     inner.bottom - inner.height() * height});
   }
-  pen.list.AddPolyline(curve.data(), static_cast<int>(curve.size()), im(pen.theme.secondary_text), 0,
-                       1.4F * pen.scale);
+  pen.polyline(curve, pen.theme.secondary_text, 1.4F);
   for (size_t i = 0; i + 1 < curve.size() && span <= 32; ++i) {
-    pen.dot({curve[i].x, curve[i].y}, 2.8F, pen.theme.secondary_text);
-    if (steps[drawn[i]]->is_assignment()) pen.dot({curve[i].x, curve[i].y}, 1.6F, pen.theme.panel);
+    pen.dot(curve[i], 2.8F, pen.theme.secondary_text);
+    if (steps[drawn[i]]->is_assignment()) pen.dot(curve[i], 1.6F, pen.theme.panel);
   }
-  pen.dot({curve.back().x, curve.back().y}, 4, pen.theme.accent);
+  pen.dot(curve.back(), 4, pen.theme.accent);
 }
 
 }  // namespace kstep

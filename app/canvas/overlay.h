@@ -2,13 +2,15 @@
 #pragma once
 
 #include "app/canvas/pen.h"
+#include "app/render/offscreen.h"
 #include "app/workspace/workspace.h"
 
 namespace kstep {
 
 // annotations.cpp
-void draw_caption(const Pen& pen, const Rect& area, const Still& still, bool with_prompt);
-void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace);
+void draw_caption(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_prompt);
+void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace,
+                             bool with_controls);
 void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open);
 void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical);
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);
@@ -18,11 +20,11 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
 void draw_legend(const Pen& pen, const Rect& plot, const Workspace& workspace);
 
 // selection.cpp: what can be done with the selected cluster, and its rows. Returns where its cards end.
-float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace);
+float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace, bool with_controls);
 
 // probe.cpp: rings about points, and the card that says why one of them is in its cluster.
 void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, bool is_open);
-void draw_probe(const Pen& pen, const Scene& scene, const Rect& area, const Workspace& workspace);
+void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace);
 
 // objective_plot.cpp
 // The corner of the plot, from 0 (bottom right) to 2 (top left), in which the card hides the fewest points.
@@ -30,11 +32,18 @@ int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& dat
 void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, const Timeline& timeline,
                          size_t position);
 
+// side.cpp: a lesson's page, and the formulas.
+void draw_side(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_controls);
+
+// gallery.cpp. It fills `thumbnails` the first time.
+void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<Texture>& thumbnails);
+
 // transport.cpp
 void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 
 // notices.cpp: a problem, a breakpoint, work to restore, progress, or what to do when nothing is open.
 void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace);
+void draw_toast(const Pen& pen, const Rect& area, const std::string& text);
 void draw_keys(const Pen& pen, const Rect& area,
                const std::vector<std::pair<std::string, std::string>>& host_keys);
 

@@ -5,19 +5,63 @@
 #include <cfloat>
 
 namespace kstep {
+namespace {
 
+ImVec2 im(Vec2 p) { return {static_cast<float>(p.x), static_cast<float>(p.y)}; }
+ImU32 im(Colour c) { return IM_COL32(c.r, c.g, c.b, c.a); }
+
+std::vector<ImVec2> im(const std::vector<Vec2>& points) {
+  std::vector<ImVec2> converted(points.size());
+  std::ranges::transform(points, converted.begin(), [](Vec2 p) { return im(p); });
+  return converted;
+}
+
+float line_height(const ImFont& face, Font font) {
+  return std::round(face.FontSize * (font == Font::prose ? 1.14F : 1));
+}
+
+// Dear ImGui gives a font's size from its ascent to its descent, and SVG that of its em.
+Svg::Type type_of(const ImFont& face, Font font) {
+  return {Fonts::is_monospaced(font), Fonts::is_strong(font),
+          face.FontSize / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
+}
+
+}  // namespace
+
+std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, float wrap_px) const {
+  const ImFont& face = fonts_.face(font, text);
+  std::vector<std::string_view> lines;
+  do {
+    size_t length = std::min(text.find('\n'), text.size());
+    if (wrap_px > 0 && length > 0) {
+      const char* end = face.CalcWordWrapPositionA(1, text.data(), text.data() + length, wrap_px);
+      if (end > text.data()) length = static_cast<size_t>(end - text.data());
+    }
+    lines.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+    text.remove_prefix(text.starts_with('\n') ? 1 : std::min(text.find_first_not_of(' '), text.size()));
+  } while (!text.empty());
+  return lines;
+}
+
+// An empty line, between paragraphs, has half the height.
 Vec2 Pen::measure(Font font, std::string_view text, float wrap_px) const {
-  const ImFont* face = &fonts_.face(font, text);
-  if (text.empty()) return {0, face->FontSize};
-  const ImVec2 size =
-      face->CalcTextSizeA(face->FontSize, FLT_MAX, wrap_px, text.data(), text.data() + text.size());
-  return {size.x, size.y};
+  const ImFont& face = fonts_.face(font, text);
+  if (text.empty()) return {0, face.FontSize};
+  Vec2 size;
+  for (const std::string_view line : lines_of(font, text, wrap_px)) {
+    size.x = std::max<double>(
+        size.x, face.CalcTextSizeA(face.FontSize, FLT_MAX, 0, line.data(), line.data() + line.size()).x);
+    size.y += line_height(face, font) / (line.empty() ? 2 : 1);
+  }
+  return size;
 }
 
 std::string Pen::shortened(Font font, std::string text, double most_px) const {
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
+  std::ranges::replace_if(
+      text, [](char c) { return c >= 0 && c < ' '; }, ' ');
   if (measure(font, text).x <= most_px) return text;
+  note_cramped();
   const ImFont* face = &fonts_.face(font, text);
   const char* rest = text.data();
   face->CalcTextSizeA(face->FontSize, static_cast<float>(most_px) - face->FontSize, 0, text.data(),
@@ -25,55 +69,135 @@ std::string Pen::shortened(Font font, std::string text, double most_px) const {
   return text.substr(0, static_cast<size_t>(rest - text.data())) + "…";
 }
 
+void Pen::write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const {
+  const ImFont& face = fonts_.face(font, line);
+  const ImVec2 at = im(Vec2{std::round(corner.x), std::round(corner.y)});
+  list_.AddText(&face, face.FontSize, at, im(colour), line.data(), line.data() + line.size());
+  // The anchor holds even where a viewer has another font.
+  if (svg_ != nullptr)
+    svg_->text({at.x + anchor * measure(font, line).x, at.y + face.Ascent}, anchor, false,
+               type_of(face, font), colour, line);
+}
+
 float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
                 float wrap_px) const {
   if (text.empty()) return 0;
   const Vec2 size = measure(font, text, wrap_px);
-  const Vec2 corner{std::round(at.x - anchor.x * size.x), std::round(at.y - anchor.y * size.y)};
-  const ImFont* face = &fonts_.face(font, text);
-  list.AddText(face, face->FontSize, im(corner), im(colour), text.data(), text.data() + text.size(), wrap_px);
+  double top = at.y - anchor.y * size.y;
+  for (const std::string_view line : lines_of(font, text, wrap_px)) {
+    const Vec2 extent = measure(font, line);
+    const ImVec2 corner = im(Vec2{at.x - anchor.x * extent.x, top});
+    top += line.empty() ? line_height(fonts_.face(font, line), font) / 2 : extent.y;
+    if (line.empty()) continue;
+    write_line(font, {corner.x, corner.y}, anchor.x, colour, line);
+    output_.lines.emplace_back(
+        line, Rect{corner.x, corner.y, corner.x + static_cast<float>(extent.x), static_cast<float>(top)});
+  }
   return static_cast<float>(size.x);
 }
 
 void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const {
   // Written about the origin, where nothing clips it, and then turned into place.
-  const int first = list.VtxBuffer.Size;
-  list.PushClipRect({-1e5F, -1e5F}, {1e5F, 1e5F});
-  text(font, {}, {0.5F, 0.5F}, colour, words);
-  list.CmdBuffer.back().ClipRect = {0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
-  list.PopClipRect();
-  for (int i = first; i < list.VtxBuffer.Size; ++i) {
-    ImVec2& p = list.VtxBuffer[i].pos;
+  const ImFont& face = fonts_.face(font, words);
+  const Vec2 size = measure(font, words);
+  const int first = list_.VtxBuffer.Size;
+  list_.PushClipRect({-1e5F, -1e5F}, {1e5F, 1e5F});
+  list_.AddText(&face, face.FontSize, im(Vec2{std::round(-size.x / 2), std::round(-size.y / 2)}), im(colour),
+                words.data(), words.data() + words.size());
+  list_.CmdBuffer.back().ClipRect = {0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+  list_.PopClipRect();
+  for (int i = first; i < list_.VtxBuffer.Size; ++i) {
+    ImVec2& p = list_.VtxBuffer[i].pos;
     p = im(Vec2{std::round(middle.x) + p.y, std::round(middle.y) - p.x});
   }
+  if (svg_ != nullptr)
+    svg_->text({middle.x - size.y / 2 + face.Ascent, middle.y}, 0.5F, true, type_of(face, font), colour,
+               words);
+}
+
+float Pen::formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const {
+  std::vector<double> drops{0};  // of each level that is open
+  double x = at.x;
+  while (!markup.empty()) {
+    const std::string_view run = markup.substr(0, markup.find_first_of("_^}"));
+    const Font used = drops.size() == 1 ? font : Font::script;
+    const Vec2 size = measure(used, run);
+    if (colour && !run.empty()) write_line(used, {x, at.y + drops.back() - size.y / 2}, 0, *colour, run);
+    x += size.x;
+    markup.remove_prefix(run.size());
+    if (markup.empty()) break;
+    const bool closes = markup[0] == '}';
+    closes ? drops.pop_back()
+           : drops.push_back(drops.back() +
+                             (markup[0] == '_' ? 4.5 : -4.5) * scale / static_cast<double>(drops.size()));
+    markup.remove_prefix(closes ? 1 : 2);
+  }
+  return static_cast<float>(x - at.x);
 }
 
 void Pen::box(const Rect& rect, Colour colour, float rounding) const {
-  list.AddRectFilled({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale);
+  list_.AddRectFilled({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale);
+  if (svg_ != nullptr) svg_->rect(rect, rounding * scale, {colour});
+}
+
+void Pen::frame(const Rect& rect, Colour colour, float rounding, float width_px) const {
+  list_.AddRect({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale, 0, width_px);
+  if (svg_ != nullptr) svg_->rect(rect.grown(-0.5F), rounding * scale, {{}, colour, width_px});
+}
+
+void Pen::picture(const Rect& rect, uint32_t texture) const {
+  list_.AddImageRounded(reinterpret_cast<ImTextureID>(uintptr_t{texture}), {rect.left, rect.top},
+                        {rect.right, rect.bottom}, {0, 0}, {1, 1}, IM_COL32_WHITE, 6 * scale);
 }
 
 void Pen::card(const Rect& rect, float opacity) const {
   output_.cards.push_back(rect);
   box(rect, theme.panel.faded(opacity), 8);
-  list.AddRect({rect.left, rect.top}, {rect.right, rect.bottom}, im(theme.border), 8 * scale);
+  frame(rect, theme.border, 8);
+}
+
+void Pen::cover(const Rect& whole) const {
+  box(whole, theme.canvas);
+  output_ = {std::move(output_.commands)};
 }
 
 bool Pen::is_free(const Rect& rect) const {
   return std::ranges::none_of(output_.cards, [&](const Rect& other) { return rect.meets(other); });
 }
 
-void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const {
-  const ImVec2 ends[] = {im(a), im(b)};
-  list.AddPolyline(ends, 2, im(colour), 0, width * scale);
+void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const { polyline({a, b}, colour, width); }
+
+void Pen::polyline(const std::vector<Vec2>& points, Colour colour, float width) const {
+  list_.AddPolyline(im(points).data(), static_cast<int>(points.size()), im(colour), 0, width * scale);
+  if (svg_ != nullptr) svg_->path(points, false, {{}, colour, width * scale});
+}
+
+void Pen::polygon(const std::vector<Vec2>& corners, Colour colour) const {
+  list_.AddConvexPolyFilled(im(corners).data(), static_cast<int>(corners.size()), im(colour));
+  if (svg_ != nullptr) svg_->path(corners, true, {colour});
 }
 
 void Pen::dot(Vec2 centre, float radius, Colour colour) const {
-  list.AddCircleFilled(im(centre), radius * scale, im(colour));
+  list_.AddCircleFilled(im(centre), radius * scale, im(colour));
+  if (svg_ != nullptr) svg_->ellipse(centre, Vec2{radius, radius} * scale, 0, {colour});
 }
 
 void Pen::ring(Vec2 centre, float radius, Colour colour) const {
-  list.AddCircle(im(centre), radius * scale, im(theme.canvas.faded(0.8F)), 0, 3.6F * scale);
-  list.AddCircle(im(centre), radius * scale, im(colour), 0, 1.6F * scale);
+  for (const auto& [ink, width] : {std::pair{theme.canvas.faded(0.8F), 3.6F}, std::pair{colour, 1.6F}}) {
+    list_.AddCircle(im(centre), radius * scale, im(ink), 0, width * scale);
+    if (svg_ != nullptr)
+      svg_->ellipse(centre, Vec2{1, 1} * (radius * scale - 0.5), 0, {{}, ink, width * scale});
+  }
+}
+
+void Pen::begin_clip(const Rect& rect) const {
+  list_.PushClipRect({rect.left, rect.top}, {rect.right, rect.bottom});
+  if (svg_ != nullptr) svg_->begin_clip(rect);
+}
+
+void Pen::end_clip() const {
+  list_.PopClipRect();
+  if (svg_ != nullptr) svg_->end_clip();
 }
 
 bool Pen::area(const char* id, const Rect& rect) {

@@ -11,9 +11,6 @@
 
 namespace kstep {
 
-inline ImVec2 im(Vec2 p) { return {static_cast<float>(p.x), static_cast<float>(p.y)}; }
-inline ImU32 im(Colour c) { return IM_COL32(c.r, c.g, c.b, c.a); }
-
 // Which point of a text lies at the given position: 0 is its left or top, 1 its right or bottom.
 struct Anchor {
   float x = 0;
@@ -22,8 +19,14 @@ struct Anchor {
 
 class Pen {
  public:
-  Pen(Fonts& fonts, const Theme& colours, float ui_scale, OverlayOutput& output)
-      : theme(colours), scale(ui_scale), list(*ImGui::GetWindowDrawList()), fonts_(fonts), output_(output) {}
+  // With `svg`, all that it draws is also written there.
+  Pen(Fonts& fonts, const Theme& colours, float ui_scale, OverlayOutput& output, Svg* svg)
+      : theme(colours),
+        scale(ui_scale),
+        list_(*ImGui::GetWindowDrawList()),
+        fonts_(fonts),
+        output_(output),
+        svg_(svg) {}
 
   // A length of the design, in physical pixels.
   float px(float length) const { return std::round(length * scale); }
@@ -34,14 +37,25 @@ class Pen {
   float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
              float wrap_px = 0) const;
   void upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
+  // In which _{…} is a subscript and ^{…} a superscript. With no colour it only measures. Returns the width.
+  float formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const;
+  void note_cramped() const { output_.cramped = true; }
 
   void box(const Rect& rect, Colour colour, float rounding = 0) const;
+  void frame(const Rect& rect, Colour colour, float rounding = 0, float width_px = 1) const;
+  void picture(const Rect& rect, uint32_t texture) const;  // never part of an export
   void card(const Rect& rect, float opacity = 1) const;
+  void cover(const Rect& whole) const;   // hides all that has been drawn
   bool is_free(const Rect& rect) const;  // of the cards that have been drawn so far
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
+  void polyline(const std::vector<Vec2>& points, Colour colour, float width) const;
+  void polygon(const std::vector<Vec2>& corners, Colour colour) const;  // convex, and clockwise
   void dot(Vec2 centre, float radius, Colour colour) const;
   // With a casing in the canvas's colour, so that it shows on anything.
   void ring(Vec2 centre, float radius, Colour colour) const;
+
+  void begin_clip(const Rect& rect) const;
+  void end_clip() const;
 
   // An area that takes the pointer. Of two that overlap, the one made first wins. Returns whether it was
   // clicked.
@@ -58,11 +72,15 @@ class Pen {
 
   const Theme& theme;
   const float scale;
-  ImDrawList& list;
 
  private:
+  std::vector<std::string_view> lines_of(Font font, std::string_view text, float wrap_px) const;
+  void write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const;
+
+  ImDrawList& list_;
   Fonts& fonts_;
   OverlayOutput& output_;
+  Svg* svg_;
 };
 
 }  // namespace kstep

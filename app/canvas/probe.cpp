@@ -14,12 +14,7 @@ constexpr size_t kMostFields = 6;  // the wheel brings in the others
 constexpr float kLine = 19;
 
 Vec2 px_of_point(const Scene& scene, const Plane& plane, const Dataset& data, uint32_t point) {
-  const Lens lens{{plane.x.column, plane.y.column}};
-  std::vector<double> stored(data.d());
-  for (size_t j = 0; j < data.d(); ++j) stored[j] = data.points().point(point)[j * kBlockPoints];
-  Vec2 at = project(plane, stored);
-  if (plane.y.column == kStripAxis) at.y = lens.coordinate(1, nullptr, point);
-  return scene.camera.px_from_plane(at);
+  return scene.camera.px_from_plane(place_of_point(plane, data, point));
 }
 
 std::vector<Vec2> means_px(const Scene& scene, const Plane& plane, const PointStory& story) {
@@ -41,28 +36,43 @@ std::string density_text(double log_density) {
 class Card {
  public:
   Card(const Pen& pen, const Workspace& workspace, const PointStory& story, bool pinned)
-      : pen_(pen), workspace_(workspace), model_(*story.model), account_(story.account), pinned_(pinned) {}
+      : pen_(pen),
+        workspace_(workspace),
+        model_(*story.model),
+        account_(story.account),
+        rival_cluster_(story.rival_cluster),
+        pinned_(pinned) {}
 
-  // On whichever side of the point hides least: of the means that compete for it, and of other cards.
-  Rect place(Vec2 point_px, const std::vector<Vec2>& means, const Rect& area) const {
+  // Beside the point or in a corner, wherever it hides least: of the point, the means that compete for it,
+  // other cards, and the data, of which `crowd` is a sample.
+  Rect place(Vec2 point_px, const std::vector<Vec2>& means, const std::vector<Vec2>& crowd,
+             const Rect& area) const {
     const auto lines =
         static_cast<float>(account_.claims.size() + std::min(kMostFields, account_.fields.size()));
-    const float width = pen_.px(model_.is_mixture() ? 330 : 280);
+    const float width = pen_.px(model_.is_mixture() ? 330 : 270);
     const float height = pen_.px(144 + kLine * lines);
     const auto cost = [&](const Rect& rect) {
-      return 9 * (rect.grown(pen_.px(8)).contains(point_px) ? 1 : 0) + (pen_.is_free(rect) ? 0 : 1) +
-             std::ranges::count_if(means, [&](Vec2 mean) { return rect.grown(pen_.px(14)).contains(mean); });
+      const auto hidden = [&](const std::vector<Vec2>& places) {
+        return static_cast<double>(
+            std::ranges::count_if(places, [&](Vec2 at) { return rect.grown(pen_.px(12)).contains(at); }));
+      };
+      return 20 * hidden({point_px}) + hidden(means) + (pen_.is_free(rect) ? 0 : 1.5) +
+             8 * hidden(crowd) / static_cast<double>(crowd.size()) +
+             0.3 * (rect.middle() - point_px).length() / area.width();
+    };
+    const auto edge = [&](double at, double way, float size, float low, float high) {
+      const double wanted = at + way * pen_.px(18) - (way < 0 ? size : 0);
+      return std::round(static_cast<float>(
+          std::max<double>(low + pen_.px(10), std::min<double>(wanted, high - pen_.px(10) - size))));
     };
     std::optional<Rect> best;
-    for (const Vec2 side : {Vec2{1, 1}, Vec2{1, -1}, Vec2{-1, 1}, Vec2{-1, -1}}) {
-      const auto edge = [&](double at, double way, float size, float low, float high) {
-        return std::round(static_cast<float>(std::max<double>(
-            low, std::min<double>(at + way * pen_.px(18) - (way < 0 ? size : 0), high - size))));
-      };
-      const float left = edge(point_px.x, side.x, width, area.left + pen_.px(6), area.right - pen_.px(6));
-      const float top = edge(point_px.y, side.y, height, area.top + pen_.px(6), area.bottom - pen_.px(6));
-      const Rect rect{left, top, left + width, top + height};
-      if (!best || cost(rect) < cost(*best)) best = rect;
+    for (const double reach : {1.0, 1e4}) {
+      for (const Vec2 side : {Vec2{1, 1}, Vec2{1, -1}, Vec2{-1, 1}, Vec2{-1, -1}}) {
+        const float left = edge(point_px.x, side.x * reach, width, area.left, area.right);
+        const float top = edge(point_px.y, side.y * reach, height, area.top, area.bottom);
+        const Rect rect{left, top, left + width, top + height};
+        if (!best || cost(rect) < cost(*best)) best = rect;
+      }
     }
     return *best;
   }
@@ -93,9 +103,13 @@ class Card {
         pen_.text(Font::tag, {inner_.left, y_}, {}, pen_.theme.text, fmt::format("Row {}", account_.row));
     const Step& step = *workspace_.shown_step();
     // After an update the centroids have moved on from where they were when the point chose.
-    const char* when = !step.labelling                ? "not assigned yet"
+    std::string when = !step.labelling                ? "not assigned yet"
                        : step.labelling != step.model ? "as last assigned"
                                                       : "";
+    if (const Comparison* comparison = workspace_.inspector().comparison();
+        comparison != nullptr && rival_cluster_) {
+      when = fmt::format("in {} on the right", colour_number(*rival_cluster_, comparison->recolouring));
+    }
     pen_.text(Font::small, {inner_.left + width + pen_.px(8), y_}, {}, pen_.theme.secondary_text, when);
     if (pinned_ && workspace_.view().shows(Layer::controls)) {
       const Breakpoint watch{Breakpoint::Kind::row, static_cast<double>(account_.row)};
@@ -199,6 +213,7 @@ class Card {
   const Workspace& workspace_;
   const Model& model_;
   const PointAccount& account_;
+  std::optional<size_t> rival_cluster_;
   bool pinned_;
   Rect inner_;
   double y_ = 0;
@@ -211,7 +226,7 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
   const Dataset& data = workspace.job()->data();
   const Rect& plot = scene.camera.plot_px;
   const float radius = scene.points.radius_px / pen.scale + 3;
-  pen.list.PushClipRect({plot.left, plot.top}, {plot.right, plot.bottom});
+  pen.begin_clip(plot);
   if (const Roll* roll = workspace.inspector().roll(); roll != nullptr && is_open) {
     for (const uint32_t point : roll->points) {
       const Vec2 px = px_of_point(scene, plane, data, point);
@@ -235,16 +250,21 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
     }
     pen.ring(px, radius + 2, pen.theme.text);
   }
-  pen.list.PopClipRect();
+  pen.end_clip();
 }
 
-void draw_probe(const Pen& pen, const Scene& scene, const Rect& area, const Workspace& workspace) {
+void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace) {
   const PointStory* story = workspace.inspector().story();
   if (story == nullptr) return;
   const Plane& plane = *workspace.view().plane;
+  const Dataset& data = workspace.job()->data();
+  std::vector<Vec2> crowd;
+  for (const std::vector<double>& point : data.some_points(300)) {
+    for (const Scene& scene : scenes) crowd.push_back(scene.camera.px_from_plane(project(plane, point)));
+  }
   Card card(pen, workspace, *story, workspace.view().probe == story->account.row);
-  card.draw(card.place(px_of_point(scene, plane, workspace.job()->data(), story->point),
-                       means_px(scene, plane, *story), area));
+  card.draw(card.place(px_of_point(scenes[0], plane, data, story->point), means_px(scenes[0], plane, *story),
+                       crowd, area));
 }
 
 }  // namespace kstep

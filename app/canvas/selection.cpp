@@ -85,12 +85,12 @@ float draw_roll(const Pen& pen, const Rect& plot, float top, const Roll& roll, c
 
 }  // namespace
 
-float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace) {
+float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace, bool with_controls) {
   const View& view = workspace.view();
   const Step& step = *workspace.shown_step();
   const std::optional<size_t> c = step.model->index_of(view.selected.value_or(SIZE_MAX));
   if (!c || workspace.drafting()) return plot.top;
-  const float top = view.shows(Layer::controls) ? draw_tools(pen, plot, view, step, *c) : plot.top;
+  const float top = with_controls ? draw_tools(pen, plot, view, step, *c) : plot.top;
   const Roll* roll = workspace.inspector().roll();
   return roll != nullptr && roll->cluster == view.selected
              ? draw_roll(pen, plot, top, *roll, step, *c, workspace.job()->data())

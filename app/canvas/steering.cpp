@@ -5,11 +5,13 @@
 
 #include "app/canvas/pen.h"
 #include "engine/base/text.h"
+#include "engine/formats/generators.h"
 
 namespace kstep {
 namespace {
 
 constexpr double kRestSeconds = 0.3;
+constexpr float kBrushRadius = 24;
 constexpr float kSlack = 4;  // a pointer that moves less has not moved
 
 Command at_place(Command command, const Camera& camera, const Plane& plane, Vec2 px) {
@@ -68,13 +70,18 @@ void Steering::steer(const Pen& pen, std::span<const Scene> scenes, const Worksp
     if (ImGui::IsItemHovered()) under = &scene;
     if (ImGui::IsItemActivated()) press(pen, scene, is_open, workspace, px);
   }
+  if (workspace.view().tool > Tool::place) {
+    brush(pen, scenes[0], workspace, px, under == scenes.data());
+  } else {
+    stroke_px_.clear();
+  }
   if (gesture_ && ImGui::IsMousePosValid()) drag(pen, workspace, px);
   if (gesture_ && !io.MouseDown[0]) release(pen, workspace);
   if (under != nullptr && io.MouseWheel != 0 && !gesture_) {
     const double factor = std::pow(1.25, std::clamp(io.MouseWheel, -20.0F, 20.0F));
-    pen.issue(at_place({"zoom", shortest(factor)}, under->camera, *workspace.view().plane, px));
+    pen.issue(at_place({"zoom", shortest(factor)}, under->camera, *under->plane, px));
   }
-  if (under == scenes.data() && !gesture_) {
+  if (under == scenes.data() && !gesture_ && workspace.view().tool <= Tool::place) {
     if (const std::optional<Grip> grip =
             grip_at(*under, px)) {  // it lights up, to say that it can be dragged
       const bool is_handle = grip->along_px.length() > 0;
@@ -83,12 +90,17 @@ void Steering::steer(const Pen& pen, std::span<const Scene> scenes, const Worksp
       under = nullptr;
     }
   }
-  rest(pen, gesture_ || io.MouseWheel != 0 ? nullptr : under, workspace, px, now_s);
+  rest(pen, gesture_ || io.MouseWheel != 0 || workspace.view().tool != Tool::pointer ? nullptr : under,
+       workspace, px, now_s);
 }
 
 void Steering::press(const Pen& pen, const Scene& scene, bool editable, const Workspace& workspace, Vec2 px) {
   gesture_ = Gesture{scene.camera, px, editable ? grip_at(scene, px) : std::nullopt};
-  if (editable && !gesture_->grip && ImGui::IsMouseDoubleClicked(0)) {
+  const Tool tool = editable ? workspace.view().tool : Tool::pointer;
+  if (tool > Tool::place) {
+    gesture_->spent = gesture_->brushes = true;
+    stroke_px_.clear();
+  } else if (tool == Tool::pointer && editable && !gesture_->grip && ImGui::IsMouseDoubleClicked(0)) {
     pen.issue({"probe", "none"});  // which the first click asked for
     pen.issue(at_place({"add"}, scene.camera, *workspace.view().plane, px));
     gesture_->spent = true;
@@ -126,9 +138,47 @@ void Steering::release(const Pen& pen, const Workspace& workspace) {
     pen.issue(gesture.draft);
   } else if (gesture.grip) {
     pen.issue({"select", std::to_string(gesture.grip->cluster)});
+  } else if (!gesture.moved && workspace.view().tool == Tool::place) {
+    pen.issue(at_place({"place"}, gesture.camera, *workspace.view().plane, gesture.pressed_px));
   } else if (!gesture.moved) {
     pen.issue(aimed_at("pick", pen, gesture.camera, *workspace.view().plane, gesture.pressed_px));
   }
+}
+
+void Steering::brush(const Pen& pen, const Scene& scene, const Workspace& workspace, Vec2 px, bool hovered) {
+  const Tool tool = workspace.view().tool;
+  const Plane& plane = *scene.plane;
+  const auto dab = [&](Vec2 at, int count) {
+    for (int i = 0; i < (tool == Tool::spray ? count : 1); ++i) {
+      const std::array<double, 2> z = normal_pair(Random(0), sprayed_++);
+      stroke_px_.push_back(tool == Tool::spray ? at + Vec2{z[0], z[1]} * (pen.px(kBrushRadius) / 2) : at);
+    }
+  };
+  if (gesture_ && gesture_->brushes) {
+    Vec2& last = gesture_->pressed_px;
+    if (stroke_px_.empty()) dab(last, 12);
+    const double spacing = pen.px(5);
+    while (tool != Tool::dot && scene.camera.plot_px.contains(px) && (px - last).length() >= spacing) {
+      dab(last = last + (px - last) * (spacing / (px - last).length()), 1);
+    }
+    if (!ImGui::GetIO().MouseDown[0]) {
+      const Vec2 radii{pen.px(kBrushRadius) / scene.camera.px_per_unit.x * plane.x.step,
+                       pen.px(kBrushRadius) / scene.camera.px_per_unit.y * plane.y.step};
+      Command command =
+          tool == Tool::erase ? Command{"erase", shortest(radii.x), shortest(radii.y)} : Command{"dot"};
+      for (const Vec2 at : stroke_px_) command = at_place(std::move(command), scene.camera, plane, at);
+      pen.issue(std::move(command));
+    }
+  } else if (!workspace.loading() && workspace.easel().up_to_date()) {
+    stroke_px_.clear();  // the picture has caught up with it
+  }
+  pen.begin_clip(scene.camera.plot_px);
+  for (const Vec2 at : stroke_px_) {
+    tool == Tool::erase ? pen.dot(at, kBrushRadius, pen.theme.canvas.faded(0.5F))
+                        : pen.dot(at, 3.5F, pen.theme.unassigned);
+  }
+  if (hovered) pen.ring(px, tool == Tool::dot ? 5 : kBrushRadius, pen.theme.secondary_text);
+  pen.end_clip();
 }
 
 // Only a pointer that comes to rest asks, so that cards do not flicker as it crosses the plot.

@@ -1,4 +1,5 @@
-// Turns what the pointer does in the plot into commands: pan, zoom, select, drag, add, and ask about a point.
+// Turns what the pointer does in the plot into commands: pan, zoom, select, drag, add, paint, and ask about a
+// point.
 #pragma once
 
 #include "app/scene/scene.h"
@@ -22,10 +23,14 @@ class Steering {
     Camera camera;
     Vec2 pressed_px;
     std::optional<Grip> grip;
+    bool brushes = false;
     bool moved = false;
     bool spent = false;  // it has had its effect, or was called off
     Command draft;
   };
+
+  // A stroke is shown as it is made, and becomes one command when it ends.
+  void brush(const Pen& pen, const Scene& scene, const Workspace& workspace, Vec2 px, bool hovered);
 
   void press(const Pen& pen, const Scene& scene, bool editable, const Workspace& workspace, Vec2 px);
   void drag(const Pen& pen, const Workspace& workspace, Vec2 px);
@@ -33,6 +38,8 @@ class Steering {
   void rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px, double now_s);
 
   std::optional<Gesture> gesture_;
+  std::vector<Vec2> stroke_px_;
+  uint64_t sprayed_ = 0;
   Vec2 resting_px_;
   std::optional<double> due_s_;
 };

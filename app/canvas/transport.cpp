@@ -12,9 +12,9 @@ namespace {
 // Icons are drawn about a middle, facing right for a direction of 1 and left for -1.
 void draw_triangle(const Pen& pen, Vec2 middle, double direction, double size, Colour colour) {
   const double s = size * pen.scale;
-  // Clockwise either way, which anti-aliasing needs.
-  pen.list.AddTriangleFilled(im(middle + Vec2{-0.7 * s, -s} * direction), im(middle + Vec2{s * direction, 0}),
-                             im(middle + Vec2{-0.7 * s, s} * direction), im(colour));
+  pen.polygon({middle + Vec2{-0.7 * s, -s} * direction, middle + Vec2{s * direction, 0},
+               middle + Vec2{-0.7 * s, s} * direction},
+              colour);
 }
 
 void draw_bar(const Pen& pen, Vec2 middle, float width, Colour colour) {
@@ -25,28 +25,33 @@ void draw_bar(const Pen& pen, Vec2 middle, float width, Colour colour) {
 
 void draw_chevron(const Pen& pen, Vec2 middle, double direction, Colour colour) {
   const double s = pen.scale;
-  const ImVec2 points[] = {im(middle + Vec2{-3 * direction * s, -6 * s}),
-                           im(middle + Vec2{3 * direction * s, 0}),
-                           im(middle + Vec2{-3 * direction * s, 6 * s})};
-  pen.list.AddPolyline(points, 3, im(colour), 0, 2 * pen.scale);
+  pen.polyline({middle + Vec2{-3 * direction, -6} * s, middle + Vec2{3 * direction, 0} * s,
+                middle + Vec2{-3 * direction, 6} * s},
+               colour, 2);
 }
 
-// Amber where something went wrong, and a diamond for an edit. A click goes there and shows the rows
-// concerned.
-void draw_mark(const Pen& pen, Vec2 at, size_t position, const Step& step, const Dataset& data) {
+// Amber where something went wrong, a diamond for an edit, and a plain dot for any other hit. A click goes
+// there and shows the rows concerned.
+void draw_mark(const Pen& pen, Vec2 at, size_t position, const Run& run) {
+  const Step& step = *run.steps()[position];
   const auto x = static_cast<float>(at.x);
   const auto y = static_cast<float>(at.y);
   const Rect rect{x - pen.px(5), y - pen.px(5), x + pen.px(5), y + pen.px(7)};
   std::string tip;
   if (rect.contains({ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y})) {
-    tip = capitalised(step.went_wrong() ? incidents_of(step, data)[0].what : step.edit);
+    tip = capitalised(step.went_wrong()   ? incidents_of(step, run.job->data())[0].what
+                      : step.edit.empty() ? run.hits.at(position)
+                                          : step.edit);
   }
   pen.button(fmt::format("mark {}", position).c_str(), rect, {"event", std::to_string(position)},
              pen.shortened(Font::small, tip, pen.px(520)));
   if (step.went_wrong()) {
     pen.dot(at, 3, pen.theme.warning);
+  } else if (step.edit.empty()) {
+    pen.dot(at, 2.5F, pen.theme.text);
   } else {
-    pen.list.AddNgonFilled(im(at), 4 * pen.scale, im(pen.theme.accent), 4);
+    const double s = 4 * pen.scale;
+    pen.polygon({at + Vec2{0, -s}, at + Vec2{s, 0}, at + Vec2{0, s}, at + Vec2{-s, 0}}, pen.theme.accent);
   }
 }
 
@@ -103,10 +108,12 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   const auto place = [&](size_t at) { return Vec2{area.left + spacing * static_cast<double>(at), y}; };
 
   double marked = -INFINITY;
-  for (const size_t at : player.run().timeline.marks()) {
+  std::vector<size_t> marks = player.run().timeline.marks();
+  for (const auto& [at, words] : player.run().hits) marks.insert(std::ranges::upper_bound(marks, at), at);
+  for (const size_t at : marks) {
     if (place(at).x < marked + pen.px(5)) continue;
     marked = place(at).x;
-    draw_mark(pen, place(at) + Vec2{0, pen.px(14)}, at, *steps[at], player.run().job->data());
+    draw_mark(pen, place(at) + Vec2{0, pen.px(14)}, at, player.run());
   }
   Pen::area("timeline", {area.left - pen.px(10), area.top, area.right + pen.px(10), area.bottom});
   if (ImGui::IsItemActive()) {

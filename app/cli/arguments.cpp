@@ -41,9 +41,11 @@ void add_text(CLI::App& app, const std::string& name, std::string& value, const 
 }
 
 void add_picture_options(CLI::App& app, Launch& launch) {
-  app.add_option("DATA", launch.recipe.source.location, std::string(kDataHelp) + "; or a .kstep workspace")
+  app.add_option("DATA", launch.recipe.source.location,
+                 std::string(kDataHelp) + "; a .kstep workspace; or a lesson, such as lesson:kmeans")
       ->type_name("");
   add_text(app, "--data", launch.data_path, "FILE", "Where a workspace's data has moved to");
+  add_text(app, "--page", launch.page, "N|end", "The page of a lesson");
   add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
   add_text(app, "--theme", launch.theme, "dark|light", "The colours");
   add_text(app, "--size", launch.size, "WxH", "The size in pixels");
@@ -93,8 +95,10 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   app.require_subcommand(0, 1);
   add_picture_options(app, arguments.launch);
 
-  add_picture_options(*app.add_subcommand("present", "Show the canvas alone, in large type"),
-                      arguments.launch);
+  CLI::App& present = *app.add_subcommand(
+      "present", "Show the canvas alone, in large type; full screen unless --size is given");
+  add_text(present, "--monitor", arguments.launch.monitor, "N|NAME", "The monitor to fill (1)");
+  add_picture_options(present, arguments.launch);
 
   CLI::App& fit = add_reporting_command(app, "fit", "Fit and report", arguments);
   add_text(fit, "--labels", arguments.labels, "FILE", "Write each row's cluster, as CSV or .npy");
@@ -113,12 +117,15 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
   add_recipe(fit, recipe, {Group::data, Group::model, Group::machine});
 
-  CLI::App& render = *app.add_subcommand("render", "Draw a step to a PNG file; needs no display");
-  render.add_option("-o,--output", arguments.output, "The picture to write")
-      ->type_name("FILE.png")
+  CLI::App& render =
+      *app.add_subcommand("render", "Draw a step, a grid of steps or a clip; needs no display");
+  render.add_option("-o,--output", arguments.output, "The file to write: .png, .svg, .gif or .mp4")
+      ->type_name("FILE")
       ->required();
   add_text(render, "--at", arguments.at, "ITERATION|em:ITERATION|end",
            "The step to draw (the end, or where the script stops)");
+  add_text(render, "--steps", arguments.steps, "LIST",
+           "Half-steps, such as 0,1,2,end or 0..6: for a grid, or the extent of a clip");
   add_picture_options(render, arguments.launch);
 
   CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);

@@ -31,6 +31,7 @@ struct Arguments {
   // render
   std::string output;
   std::string at;
+  std::string steps;
 };
 
 // Empty if it has printed the help or the version, and there is nothing more to do.

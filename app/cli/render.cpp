@@ -4,34 +4,40 @@
 #include "app/canvas/canvas.h"
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
-#include "app/render/image.h"
-#include "app/render/offscreen.h"
+#include "engine/base/text.h"
 
 namespace kstep::cli {
 
 int run_render(const Arguments& arguments) {
-  constexpr float kDesignHeight = 720;
   const Launch& launch = arguments.launch;
-  check_png_path(arguments.output);
-  const Size size = launch.parsed_size().value_or(Size{1600, 900});
+  const bool is_clip = is_clip_path(arguments.output);
+  const std::string& location = launch.recipe.source.location;
+  const Command order = {"render", arguments.output, "--steps",
+                         arguments.steps.empty() && is_clip ? "0..here" : arguments.steps};
+  order_of(order, launch.recipe);  // so that a slip is reported before the data is read
+  const Size size = launch.parsed_size().value_or(
+      lower_case(arguments.output).ends_with(".gif") ? Size{960, 540} : Size{1600, 900});
   Script script = launch.script("dark", {{{"show", "controls", "off"}}});
   // The picture is taken where a script quits.
   script.erase(std::ranges::find(script, Command{"quit"}, &ScriptLine::command), script.end());
-  if (!arguments.at.empty() ||
-      (launch.script_path.empty() && !is_archive_path(launch.recipe.source.location))) {
+  if (!arguments.at.empty() || (launch.script_path.empty() && arguments.steps.empty() &&
+                                !is_archive_path(location) && !is_lesson(location))) {
     script.push_back({{"goto", arguments.at.empty() ? "end" : arguments.at}, "--at"});
   }
-  script.insert(script.end(), {{{"pause"}}, {{"screenshot", arguments.output}}});
+  script.insert(script.end(), {{{"pause"}}, {order}});
 
   const Offscreen offscreen(size.width, size.height);
   std::counting_semaphore<> woken(0);
   Workspace workspace([&] { woken.release(); });
-  Canvas canvas(workspace, std::move(script), {kDesignHeight, false});
+  // Moving pictures and lessons are seen from afar, and so have larger type.
+  Canvas canvas(workspace, std::move(script), {is_clip || is_lesson(location) ? 620.0F : 720.0F, 0});
   Terminal terminal;
   while (!canvas.director().finished()) {
     canvas.draw(offscreen.surface());
     const std::optional<Progress::State> state = workspace.progress();
-    terminal.progress().begin(state ? state->task : "Drawing");
+    terminal.progress().begin(state ? state->task : "Drawing", state && state->fraction >= 0 ? 1000 : 0);
+    if (state && state->fraction >= 0)
+      terminal.progress().advance(static_cast<uint64_t>(1000 * state->fraction));
     // Steps on the way to a goal need no frames of their own.
     const bool travelling = !workspace.player().arrived() && !workspace.player().playing();
     if (travelling) std::this_thread::sleep_for(std::chrono::milliseconds(20));

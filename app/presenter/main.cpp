@@ -1,4 +1,4 @@
-// kstep-presenter: the canvas in a bare GLFW window.
+// kstep-presenter: the canvas in a bare GLFW window, or on all of a monitor.
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include <fmt/core.h>
@@ -7,6 +7,7 @@
 #include "app/workspace/actions.h"
 #include "app/workspace/launch.h"
 #include "engine/base/errors.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -14,10 +15,28 @@ namespace {
 // At this height the type has its usual size, which makes the smallest 24 px at 1080p.
 constexpr float kDesignHeight = 620;
 
+std::span<GLFWmonitor*> monitors() {
+  int count = 0;
+  GLFWmonitor** first = glfwGetMonitors(&count);
+  return {first, static_cast<size_t>(count)};
+}
+
+// By its name, or by its number, which counts from 1.
+size_t monitor_named(const std::string& wanted) {
+  std::vector<std::string> names;
+  for (GLFWmonitor* monitor : monitors()) {
+    const std::string number = std::to_string(names.size() + 1);
+    if (wanted == number || wanted == glfwGetMonitorName(monitor)) return names.size();
+    names.push_back(number + " (" + glfwGetMonitorName(monitor) + ")");
+  }
+  throw InputError(fmt::format("there is no monitor {}. Choose from: {}.", quote(wanted), join(names, ", ")));
+}
+
 struct Host {
   Workspace workspace{glfwPostEmptyEvent};
   std::optional<Canvas> canvas;
 
+  size_t monitor = 0;
   std::array<int, 4> windowed{};  // where the window was, and its size
 
   static Host& of(GLFWwindow* window) { return *static_cast<Host*>(glfwGetWindowUserPointer(window)); }
@@ -28,18 +47,26 @@ struct Host {
     std::string name = (modifiers & GLFW_MOD_CONTROL) != 0 ? "Ctrl+" : "";
     if (shift_counts && (modifiers & GLFW_MOD_SHIFT) != 0) name += "Shift+";
     if (const Action* action = action_for_key(name + key)) workspace.execute(action->command);
+    for (const Action& action : file_actions(workspace)) {
+      if (std::ranges::count(action.keys, name + key) > 0) workspace.execute(action.command);
+    }
+  }
+
+  void fill(GLFWwindow* window, size_t number) {
+    if (glfwGetWindowMonitor(window) == nullptr) {
+      glfwGetWindowPos(window, &windowed[0], &windowed[1]);
+      glfwGetWindowSize(window, &windowed[2], &windowed[3]);
+    }
+    const std::span<GLFWmonitor*> all = monitors();
+    if (all.empty()) return;
+    monitor = number % all.size();
+    const GLFWvidmode* mode = glfwGetVideoMode(all[monitor]);
+    glfwSetWindowMonitor(window, all[monitor], 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
   }
 
   void toggle_full_screen(GLFWwindow* window) {
-    auto& [x, y, width, height] = windowed;
-    if (glfwGetWindowMonitor(window) != nullptr) {
-      glfwSetWindowMonitor(window, nullptr, x, y, width, height, 0);
-    } else if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
-      glfwGetWindowPos(window, &x, &y);
-      glfwGetWindowSize(window, &width, &height);
-      const GLFWvidmode* mode = glfwGetVideoMode(monitor);
-      glfwSetWindowMonitor(window, monitor, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
-    }
+    if (glfwGetWindowMonitor(window) == nullptr) return fill(window, monitor);
+    glfwSetWindowMonitor(window, nullptr, windowed[0], windowed[1], windowed[2], windowed[3], 0);
   }
 };
 
@@ -57,6 +84,7 @@ std::string name_of_key(int key) {
     case GLFW_KEY_END: return "End";
     case GLFW_KEY_ESCAPE: return "Esc";
     case GLFW_KEY_F1: return "F1";
+    case GLFW_KEY_F2: return "F2";
     default: return "";
   }
 }
@@ -72,6 +100,7 @@ void listen(GLFWwindow* window) {
       Host::of(w).press(letter != nullptr ? upper(*letter) : name_of_key(key), true);
     if (action == GLFW_PRESS && (key == GLFW_KEY_F5 || key == GLFW_KEY_F11))
       Host::of(w).toggle_full_screen(w);
+    if (action == GLFW_PRESS && key == GLFW_KEY_F6) Host::of(w).fill(w, Host::of(w).monitor + 1);
     if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(w, GLFW_TRUE);
   });
   glfwSetCharCallback(window, [](GLFWwindow* w, unsigned int code) {
@@ -102,6 +131,7 @@ GLFWwindow* open_window(Size size) {
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // the lecturer may be typing on the other screen
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     window = glfwCreateWindow(size.width, size.height, "kstep", nullptr, nullptr);
   }
@@ -116,12 +146,20 @@ GLFWwindow* open_window(Size size) {
   return window;
 }
 
-int show(GLFWwindow* window, Script script, const std::string& autosave_folder) {
+int show(GLFWwindow* window, Script script, const Launch& launch) {
   Host host;
-  host.workspace.keeper().start_autosaves(autosave_folder);
-  Canvas& canvas =
-      host.canvas.emplace(host.workspace, std::move(script),
-                          CanvasStyle{kDesignHeight, true, {{"F5 F11", "Full screen"}, {"Ctrl+Q", "Quit"}}});
+  host.workspace.keeper().start_autosaves(launch.autosaving());
+  if (!launch.monitor.empty() || launch.size.empty())
+    host.fill(window, launch.monitor.empty() ? 0 : monitor_named(launch.monitor));
+  Canvas& canvas = host.canvas.emplace(host.workspace, std::move(script),
+                                       CanvasStyle{kDesignHeight,
+                                                   1,
+                                                   {{"Ctrl+S", "Save the workspace"},
+                                                    {"Ctrl+E", "Export a figure"},
+                                                    {"F5 F11", "Full screen"},
+                                                    {"F6", "Next monitor"},
+                                                    {"Ctrl+Q", "Quit"}},
+                                                   true});
   glfwSetWindowUserPointer(window, &host);
   listen(window);
   while (glfwWindowShouldClose(window) == GLFW_FALSE && !canvas.director().exit_status()) {
@@ -130,6 +168,8 @@ int show(GLFWwindow* window, Script script, const std::string& autosave_folder) 
     glfwGetWindowContentScale(window, &surface.pixel_ratio, nullptr);
     canvas.draw(surface);
     glfwSwapBuffers(window);
+    const int pointer = canvas.shows_controls() ? GLFW_CURSOR_NORMAL : GLFW_CURSOR_HIDDEN;
+    if (glfwGetInputMode(window, GLFW_CURSOR) != pointer) glfwSetInputMode(window, GLFW_CURSOR, pointer);
     const std::optional<double> delay = canvas.director().exit_status() ? 0 : canvas.next_frame_in();
     if (!delay) {
       glfwWaitEvents();
@@ -140,7 +180,7 @@ int show(GLFWwindow* window, Script script, const std::string& autosave_folder) 
     }
   }
   // It has no dialog in which to ask, so the next start does.
-  if (host.workspace.precious()) host.workspace.keep_autosave();
+  if (host.workspace.precious() && launch.script_path.empty()) host.workspace.keep_autosave();
   return canvas.director().exit_status().value_or(0);
 }
 
@@ -154,7 +194,7 @@ int main(int argc, char** argv) {
     kstep::Script script =
         launch.script("light", {{{"theme", launch.theme.empty() ? "light" : launch.theme}}});
     status = kstep::show(kstep::open_window(launch.parsed_size().value_or(kstep::Size{1280, 720})),
-                         std::move(script), launch.autosave_folder());
+                         std::move(script), launch);
   } catch (const std::exception& error) {
     status = kstep::report_failure(error);
   }

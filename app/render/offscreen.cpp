@@ -1,4 +1,4 @@
-// An OpenGL context and a framebuffer through EGL, with no display.
+// Framebuffers and textures that belong to no window, and an OpenGL context with no display.
 #include "app/render/offscreen.h"
 
 #define EGL_NO_X11
@@ -29,7 +29,36 @@ std::vector<EGLDisplay> headless_displays() {
 
 }  // namespace
 
-Offscreen::Offscreen(int width_px, int height_px) : surface_{0, width_px, height_px} {
+Sheet::Sheet(int width_px, int height_px) : surface_{0, width_px, height_px} {
+  glGenRenderbuffers(1, &colour_);
+  glBindRenderbuffer(GL_RENDERBUFFER, colour_);
+  glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, width_px, height_px);
+  glGenFramebuffers(1, &surface_.framebuffer);
+  glBindFramebuffer(GL_FRAMEBUFFER, surface_.framebuffer);
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colour_);
+  if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) return;
+  release();
+  throw MachineError(
+      fmt::format("OpenGL cannot hold a picture of {} × {}. Choose a smaller size.", width_px, height_px));
+}
+
+void Sheet::release() const {
+  glDeleteFramebuffers(1, &surface_.framebuffer);
+  glDeleteRenderbuffers(1, &colour_);
+}
+
+Texture::Texture(const Image& image) {
+  glGenTextures(1, &name_);
+  glBindTexture(GL_TEXTURE_2D, name_);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image.width, image.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+               image.pixels.data());
+  glGenerateMipmap(GL_TEXTURE_2D);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+}
+
+Texture::~Texture() { glDeleteTextures(1, &name_); }
+
+Offscreen::Offscreen(int width_px, int height_px) {
   for (EGLDisplay display : headless_displays()) {
     if (open_context(display)) break;
   }
@@ -38,21 +67,11 @@ Offscreen::Offscreen(int width_px, int height_px) : surface_{0, width_px, height
         "EGL offers no OpenGL 3.3 context. Install Mesa (libegl1, libegl-mesa0, libgl1-mesa-dri) or the "
         "card's driver.");
   }
-  // Both objects go with the context.
-  GLuint colour = 0;
-  glGenRenderbuffers(1, &colour);
-  glBindRenderbuffer(GL_RENDERBUFFER, colour);
-  glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, width_px, height_px);
-  glGenFramebuffers(1, &surface_.framebuffer);
-  glBindFramebuffer(GL_FRAMEBUFFER, surface_.framebuffer);
-  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colour);
-  if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    throw MachineError(fmt::format("OpenGL cannot hold a picture of {} × {}. Choose a smaller --size.",
-                                   width_px, height_px));
-  }
+  sheet_.emplace(width_px, height_px);
 }
 
 Offscreen::~Offscreen() {
+  sheet_.reset();
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext(display_, context_);
 }

@@ -1,11 +1,41 @@
-// An OpenGL context and a framebuffer through EGL, with no display.
+// Framebuffers and textures that belong to no window, and an OpenGL context with no display.
 #pragma once
 
-#include "app/render/renderer.h"
+#include "app/render/image.h"
 
 namespace kstep {
 
-// Current on the constructing thread for as long as it lives.
+// These two are made and destroyed with their context current.
+class Sheet {
+ public:
+  Sheet(int width_px, int height_px);
+  ~Sheet() { release(); }
+  Sheet(const Sheet&) = delete;
+  Sheet& operator=(const Sheet&) = delete;
+
+  const Surface& surface() const { return surface_; }
+
+ private:
+  void release() const;
+
+  uint32_t colour_ = 0;
+  Surface surface_;
+};
+
+class Texture {
+ public:
+  explicit Texture(const Image& image);
+  ~Texture();
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+
+  uint32_t name() const { return name_; }
+
+ private:
+  uint32_t name_ = 0;
+};
+
+// Through EGL. Current on the constructing thread for as long as it lives.
 class Offscreen {
  public:
   Offscreen(int width_px, int height_px);
@@ -13,14 +43,14 @@ class Offscreen {
   Offscreen(const Offscreen&) = delete;
   Offscreen& operator=(const Offscreen&) = delete;
 
-  const Surface& surface() const { return surface_; }
+  const Surface& surface() const { return sheet_->surface(); }
 
  private:
   bool open_context(void* display);
 
   void* display_ = nullptr;
   void* context_ = nullptr;
-  Surface surface_;
+  std::optional<Sheet> sheet_;
 };
 
 }  // namespace kstep

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "app/render/image.h"
 #include "app/render/picture_buffer.h"
 #include "engine/base/errors.h"
 
@@ -98,6 +99,8 @@ class Renderer::Passes {
     program.set("ramp_high", scene_->theme->ramp[2]);
     program.set("fade", layer.fade);
     program.set("ring_changed", layer.ring_changed ? 1 : 0);
+    program.set("dims_unchanged", layer.dims_unchanged ? 1 : 0);
+    program.set("shapes", layer.shapes ? 1 : 0);
     program.set("origin_px", layer.origin_px);
     program.set("px_per_bin", layer.px_per_bin);
     glBindVertexArray(pane.sprites.name());
@@ -163,10 +166,14 @@ Renderer::Renderer() {
 
 Renderer::~Renderer() = default;
 
-void Renderer::clear(const Surface& surface, const Theme& theme) {
-  const auto share = [](uint8_t channel) { return static_cast<float>(channel) / 255; };
+void Renderer::use(const Surface& surface) {
   glBindFramebuffer(GL_FRAMEBUFFER, surface.framebuffer);
   glViewport(0, 0, surface.width_px, surface.height_px);
+}
+
+void Renderer::clear(const Surface& surface, const Theme& theme) {
+  const auto share = [](uint8_t channel) { return static_cast<float>(channel) / 255; };
+  use(surface);
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_DEPTH_TEST);
   glClearColor(share(theme.canvas.r), share(theme.canvas.g), share(theme.canvas.b), 1);
@@ -175,6 +182,26 @@ void Renderer::clear(const Surface& surface, const Theme& theme) {
 
 void Renderer::draw(const Surface& surface, const Scene& scene, size_t pane) {
   passes_->draw(surface, scene, passes_->panes.at(pane));
+}
+
+PointsDrawn Renderer::draw_points_alone(const Surface& surface, const Scene& scene, size_t pane) {
+  if (!scene.points.picture) return {};
+  Passes::Pane& held = passes_->panes.at(pane);
+  if (const Census& census = scene.points.picture->census; census.as_sprites()) {
+    std::vector<Sprite> sprites(census.visible);
+    held.picture.load(scene.points.picture);
+    glBindBuffer(GL_ARRAY_BUFFER, held.picture.name());
+    glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sprites.size() * sizeof(Sprite)),
+                       sprites.data());
+    return {std::move(sprites)};
+  }
+  clear(surface, *scene.theme);
+  glClearColor(0, 0, 0, 0);
+  glClear(GL_COLOR_BUFFER_BIT);
+  Scene alone{scene.theme, scene.camera, scene.plane, scene.scale};
+  alone.points = scene.points;
+  passes_->draw(surface, alone, held);
+  return {{}, png_of(read_layer(surface, scene.camera.plot_px))};
 }
 
 const Route& Renderer::route() const { return passes_->panes[0].picture.route(); }

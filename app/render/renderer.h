@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/render/route.h"
-#include "app/scene/scene.h"
+#include "app/scene/svg.h"
 
 namespace kstep {
 
@@ -22,8 +22,12 @@ class Renderer {
   Renderer();  // throws a MachineError if the context is too old
   ~Renderer();
 
+  static void use(const Surface& surface);
   static void clear(const Surface& surface, const Theme& theme);
   void draw(const Surface& surface, const Scene& scene, size_t pane = 0);
+
+  // For a vector picture. It may overwrite the surface.
+  PointsDrawn draw_points_alone(const Surface& surface, const Scene& scene, size_t pane);
 
   const Route& route() const;
 

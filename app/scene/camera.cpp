@@ -41,6 +41,13 @@ Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) 
       bins(covered.height())};
 }
 
+Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point) {
+  Vec2 at = project(plane, data.stored_point(point));
+  if (plane.y.column == kStripAxis)
+    at.y = Lens{{plane.x.column, plane.y.column}}.coordinate(1, nullptr, point);
+  return at;
+}
+
 Vec2 project(const Plane& plane, std::span<const double> point) {
   const auto along = [&](const Axis& axis) {
     if (axis.column >= 0) return point[static_cast<size_t>(axis.column)];

@@ -53,5 +53,7 @@ Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio);
 Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane);
 
 Vec2 project(const Plane& plane, std::span<const double> point);
+// As a picture has it, also where one column is spread into a strip.
+Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point);
 
 }  // namespace kstep

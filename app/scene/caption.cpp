@@ -45,7 +45,7 @@ Caption phase_caption(const Step& step, const Dataset& data) {
     case Phase::expect:
       return {(ends_stage ? "Final E-step: " : fmt::format("EM iteration {} · E-step: ", iteration)) +
                   expectation(step, data),
-              "Each point is shared among the components, and fades to grey where two compete."};
+              "Each point is shared among the components, and is grey where two compete."};
     case Phase::maximize:
       return {fmt::format("EM iteration {} · M-step: {}", iteration, movement(step, "mean")),
               "Each component takes the weight, mean and covariance of its share of the points."};
@@ -64,7 +64,15 @@ Caption phase_caption(const Step& step, const Dataset& data) {
 
 }  // namespace
 
-Caption caption_of(const Step& step, const Dataset& data) {
+Caption caption_of(const Step& step, const View& view, const Dataset& data) {
+  if (view.blank == Blank::all) return {"A blank sheet", "", "Drag to spray the first points."};
+  if (view.blank == Blank::centres)
+    return {"Start · " + counted(data.n(), "point"), "No point has a cluster yet.",
+            "Click to place each centre."};
+  if (view.picks > 0) {
+    return {fmt::format("k-means++ · {} picked", counted(step.model->k(), "centre")),
+            "A point's chance to be next grows with its squared distance."};
+  }
   Caption caption = phase_caption(step, data);
   if (!step.stop_reason.empty()) {
     caption.detail = ending_of(step);
@@ -78,6 +86,13 @@ Caption caption_of(const Step& step, const Dataset& data) {
     if (step.conditions.size() > 1)
       caption.warning += fmt::format(" (and {} more)", step.conditions.size() - 1);
     caption.warning += '.';
+  }
+  if (view.tool != Tool::pointer) {
+    const char* const prompts[] = {"", "Click for another centre, or press → to begin.",
+                                   "Drag to spray; Esc stops.", "Click to place a point; Esc stops.",
+                                   "Drag to erase; Esc stops."};
+    caption.prompt = prompts[static_cast<size_t>(view.tool)];
+    if (view.tool != Tool::place) caption.detail.clear();
   }
   return caption;
 }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "app/workspace/view.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {
@@ -14,6 +15,6 @@ struct Caption {
   std::string warning;  // what is wrong with a cluster, the newest first
 };
 
-Caption caption_of(const Step& step, const Dataset& data);
+Caption caption_of(const Step& step, const View& view, const Dataset& data);
 
 }  // namespace kstep

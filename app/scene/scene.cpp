@@ -81,6 +81,8 @@ class Builder {
         still_.compared || (still_.colouring == Colouring::cluster && still_.step->stage == Stage::kmeans &&
                             still_.step->phase != Phase::update),
         still_.colouring,
+        still_.compared && still_.step->labelling,
+        view_.shows(Layer::shapes),
         viewport == viewport_for(camera_, view_.plane)};
   }
 
@@ -89,10 +91,12 @@ class Builder {
     scene_.ellipses =
         view_.shows(Layer::ellipses) && step.model->d > 1 && (from.is_mixture() || step.model->is_mixture());
     scene_.disc_radius_px = (k <= 32 ? 11.0F : k <= kMostNumbers ? 9.5F : 3.5F) * scene_.scale;
-    std::vector<size_t> order(k);  // empty clusters first, so that they hide no live one
+    std::vector<size_t> order(k);  // empty clusters first, so that they hide no live one; the selected last
     std::iota(order.begin(), order.end(), 0);
     std::stable_partition(order.begin(), order.end(),
                           [&](size_t c) { return step.has(EventKind::empty, c); });
+    std::stable_partition(order.begin(), order.end(),
+                          [&](size_t c) { return colour_number_of(c) != view_.selected; });
     for (const size_t c : order) {
       const bool empty = step.has(EventKind::empty, c);
       scene_.glyphs.push_back({pose(from, c), pose(*step.model, c), empty ? 1.0F : 0.0F, colour_of(c)});
@@ -106,9 +110,9 @@ class Builder {
       std::erase_if(scene_.tags, [&](const Tag& tag) {
         return (tag.centre_px - centre).length() < 1.4 * scene_.disc_radius_px;
       });
-      scene_.tags.push_back({centre, std::to_string(id), empty ? theme_.text : ink_on(colour_of(c)),
-                             step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
-                             step.model->frozen(c)});
+      scene_.tags.push_back(
+          {centre, std::to_string(colour_number_of(c)), empty ? theme_.text : ink_on(colour_of(c)),
+           step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c), step.model->frozen(c)});
     }
   }
 
@@ -131,6 +135,40 @@ class Builder {
         if (i == 0 || i + 1 == cell.size() || still_.colouring != Colouring::cluster || hidden(c)) continue;
         for (const Vec2 p : {cell[0], a, b})
           scene_.fills.push_back({{narrow(p.x), narrow(p.y)}, colour_of(c).faded(0.06F)});
+      }
+    }
+  }
+
+  // A line's far end glides with the centroid.
+  void add_spokes(const Model& from, const Step& step) {
+    const Dataset& data = still_.loaded->data;
+    if (data.n() * step.model->k() * step.model->d * (step.model->is_mixture() ? step.model->d : 1) >
+        20000000)
+      return;
+    const PackedModel labelling(*step.labelling, data);
+    for (uint32_t point = 0; point < data.n(); ++point) {
+      const size_t c = judge(data.points().point(point), kBlockPoints, labelling.view()).cluster;
+      if (hidden(c)) continue;
+      add_stroke(scene_.grid, camera_.px_from_plane(place_of_point(plane_, data, point)),
+                 camera_.px_from_plane(site(from, *step.model, c)), scene_.scale, colour_of(c).faded(0.3F));
+    }
+  }
+
+  // Dashed, at the radius that holds 95%.
+  void add_generator(const Model& truth) {
+    constexpr int kDashes = 36;
+    for (size_t c = 0; c < std::min(truth.k(), kMostContoured); ++c) {
+      const auto [xx, xy, yy] = covariance_px(truth, c);
+      const Vec2 u{std::sqrt(xx), xy / std::sqrt(xx)};
+      const Vec2 v{0, std::sqrt(std::max(0.0, yy - u.y * u.y))};
+      const auto at = [&](double turns) {
+        return centre_px(truth, c) +
+               (u * std::cos(2 * std::numbers::pi * turns) + v * std::sin(2 * std::numbers::pi * turns)) *
+                   kMostMassRadius;
+      };
+      for (int dash = 0; dash < kDashes && xx > 0; ++dash) {
+        add_stroke(scene_.borders, at(1.0 * dash / kDashes), at((dash + 0.55) / kDashes), 1.4F * scene_.scale,
+                   theme_.text.faded(0.45F));
       }
     }
   }
@@ -221,7 +259,9 @@ class Builder {
   // Where colours mean something else, a cluster's own would suggest a match that need not be there.
   Colour colour_of(size_t c) const {
     if (hidden(c)) return theme_.border;
-    return still_.colouring > Colouring::changed ? theme_.text : theme_.cluster(colour_number_of(c));
+    return still_.colouring > Colouring::changed && still_.colouring != Colouring::chance
+               ? theme_.text
+               : theme_.cluster(colour_number_of(c));
   }
 
   // Puts a handle at each end of the axes of the 95% ellipse, but never so close in that the disc would cover
@@ -306,15 +346,20 @@ std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float
 
 Scene build_scene(const View& view, const Camera& camera, float scale, const Still& still,
                   std::span<const StepPtr> steps, const Motion& motion) {
-  Scene scene{&theme_of(view.theme), camera, scale, motion.geometry()};
+  Scene scene{&theme_of(view.theme), camera, view.plane, scale, motion.geometry()};
   Builder builder(scene, view, still);
-  builder.add_axes();
-  if (!still.step) return scene;
+  if (view.shows(Layer::labels)) builder.add_axes();
+  if (!still.step || view.blank == Blank::all) return scene;
 
   const Step& step = *still.step;
   const bool gliding = motion.geometry() < 1;
   const Model& from = gliding ? *motion.origin() : *step.model;
   builder.add_points(motion.colours());
+  if (view.shows(Layer::generator) && still.loaded->generator && step.model->d > 1)
+    builder.add_generator(*still.loaded->generator);
+  if (view.blank == Blank::centres) return scene;
+  if (view.shows(Layer::spokes) && step.labelling && still.loaded->data.n() <= kMostSpokes)
+    builder.add_spokes(from, step);
   builder.add_glyphs(step, from);
   if (view.shows(Layer::cells) && view.plane->keeps_distances() && step.stage == Stage::kmeans &&
       step.labelling && step.model->k() <= kMostCells) {

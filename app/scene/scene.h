@@ -49,6 +49,8 @@ struct PointLayer {
   float fade = 1;             // from the colours before to those now
   bool ring_changed = false;  // the points whose cluster differs from their mark before
   Colouring colouring = Colouring::cluster;
+  bool dims_unchanged = false;  // where there is no room for rings
+  bool shapes = false;
   bool current = false;  // it was painted for this very camera
 };
 
@@ -75,15 +77,16 @@ struct Grip {
 struct Scene {
   const Theme* theme = nullptr;
   Camera camera;
+  std::shared_ptr<const Plane> plane;
   float scale = 1;  // physical pixels to one of the design's
   float tween = 1;  // of glyphs and strokes
 
   std::vector<Tick> x_ticks;
   std::vector<Tick> y_ticks;
   std::vector<FillVertex> fills;
-  std::vector<Stroke> grid;
+  std::vector<Stroke> grid;  // and the lines from points to their centroids
   PointLayer points;
-  std::vector<Stroke> borders;  // of cells, and density contours
+  std::vector<Stroke> borders;  // of cells, and contours and true components
   std::vector<Stroke> trails;   // and the density curves of one column
   std::vector<Glyph> glyphs;
   bool ellipses = false;

@@ -1,7 +1,8 @@
 find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets)
 kstep_library(workbench
   SOURCES canvas_widget.cpp chart.cpp cluster_details.cpp cluster_tables.cpp data_form.cpp documents.cpp
-          events_panel.cpp grid_model.cpp import_dialog.cpp main_window.cpp menus.cpp model_form.cpp runs_panel.cpp
+          events_panel.cpp export_dialog.cpp
+          grid_model.cpp import_dialog.cpp main_window.cpp menus.cpp model_form.cpp runs_panel.cpp
           stop_panel.cpp style.cpp sweep_panel.cpp widgets.cpp
   USES kstep_canvas Qt6::Widgets Qt6::OpenGLWidgets PRIVATELY kstep_assets)
 target_compile_options(kstep_workbench PRIVATE -O1)  # no hot loop is here, and Qt's templates are slow to optimise

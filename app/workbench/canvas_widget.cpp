@@ -1,13 +1,23 @@
 // Hosts the canvas in a Qt widget.
 #include "app/workbench/canvas_widget.h"
 
-#include <QCoreApplication>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QMouseEvent>
 #include <QWheelEvent>
 
 #include "engine/base/errors.h"
 
 namespace kstep {
+namespace {
+
+void copy_to_clipboard(const Image& image) {
+  const QImage view(reinterpret_cast<const uchar*>(image.pixels.data()), image.width, image.height,
+                    QImage::Format_RGBA8888);
+  QGuiApplication::clipboard()->setImage(view.copy());
+}
+
+}  // namespace
 
 CanvasWidget::CanvasWidget(Workspace& workspace, Script script, std::function<void()> after_frame)
     : workspace_(workspace), script_(std::move(script)), after_frame_(std::move(after_frame)) {
@@ -33,9 +43,13 @@ CanvasWidget::~CanvasWidget() {
 
 void CanvasWidget::initializeGL() {
   try {
-    canvas_ = std::make_unique<Canvas>(
-        workspace_, std::move(script_),
-        CanvasStyle{.host_keys = {{"F9", "Side panels"}, {"Ctrl+O", "Open a file"}, {"Ctrl+S", "Save the workspace"}, {"Ctrl+Q", "Quit"}}});
+    canvas_ = std::make_unique<Canvas>(workspace_, std::move(script_),
+                                       CanvasStyle{.host_keys = {{"F9", "Side panels"},
+                                                                 {"Ctrl+O", "Open a file"},
+                                                                 {"Ctrl+S", "Save the workspace"},
+                                                                 {"F5", "Present"},
+                                                                 {"Ctrl+Q", "Quit"}},
+                                                   .copy_image = copy_to_clipboard});
   } catch (const std::exception& error) {
     fail(error);
   }

@@ -30,7 +30,9 @@ class Heights {
   double of(double value) const {
     if (logarithmic_ && value <= 0) return 0;
     const double span = logarithmic_ ? std::log(most_ / least_) : most_ - least_;
-    const double share = !(span > 1e-12 * (logarithmic_ ? 1 : std::abs(most_))) ? 1 : (logarithmic_ ? std::log(value / least_) : value - least_) / span;
+    const double share = !(span > 1e-12 * (logarithmic_ ? 1 : std::abs(most_)))
+                             ? 1
+                             : (logarithmic_ ? std::log(value / least_) : value - least_) / span;
     return has_zero_ ? std::lerp(0.2, 1.0, share) : share;
   }
   double least() const { return has_zero_ ? 0 : least_; }
@@ -62,7 +64,8 @@ Curve curve_along(const std::vector<StepPtr>& steps, size_t first, size_t end, C
     const std::optional<double> value = value_of(*steps[at]);
     if (!value) continue;
     curve.points.append({static_cast<double>(at), *value});
-    if (at + 3 < end) at = std::min(at + (end - first) / kMostPoints, end - 3);  // the last is never passed over
+    if (at + 3 < end)
+      at = std::min(at + (end - first) / kMostPoints, end - 3);  // the last is never passed over
   }
   return curve;
 }
@@ -102,7 +105,8 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
   const QRectF heading(0, 4, width() - 8, 18);
   painter.setPen(qt(theme_->secondary_text));
   painter.drawText(heading, Qt::AlignLeft | Qt::AlignVCenter, plot_.title);
-  for (const double y : {area.top(), area.bottom()}) painter.fillRect(QRectF(area.left(), std::round(y), area.width(), 1), qt(theme_->border));
+  for (const double y : {area.top(), area.bottom()})
+    painter.fillRect(QRectF(area.left(), std::round(y), area.width(), 1), qt(theme_->border));
   if (std::ranges::all_of(plot_.curves, [](const Curve& curve) { return curve.points.isEmpty(); })) {
     painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, plot_.remark);
     return;
@@ -110,19 +114,23 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
 
   const Heights heights(plot_);
   const auto place = [&](QPointF point) {
-    return QPointF(area.left() + area.width() * (point.x() - first_) / std::max(1.0, last_ - first_), area.bottom() - area.height() * heights.of(point.y()));
+    return QPointF(area.left() + area.width() * (point.x() - first_) / std::max(1.0, last_ - first_),
+                   area.bottom() - area.height() * heights.of(point.y()));
   };
   painter.setFont(number_font());
   for (const double value : {heights.least(), heights.most()}) {
-    painter.drawText(QRectF(0, place({0, value}).y() - 8, area.left() - 6, 16), Qt::AlignRight | Qt::AlignVCenter, short_text(value, 3));
+    painter.drawText(QRectF(0, place({0, value}).y() - 8, area.left() - 6, 16),
+                     Qt::AlignRight | Qt::AlignVCenter, short_text(value, 3));
     if (heights.of(heights.least()) == heights.of(heights.most())) break;
   }
-  painter.fillRect(QRectF(place({cursor_, 0}).x() - 0.5, area.top(), 1, area.height()), qt(theme_->accent.faded(0.6F)));
+  painter.fillRect(QRectF(place({cursor_, 0}).x() - 0.5, area.top(), 1, area.height()),
+                   qt(theme_->accent.faded(0.6F)));
   if (plot_.threshold) {
     const double y = place({0, *plot_.threshold}).y();
     painter.setPen(QPen(qt(theme_->warning), 1, Qt::DashLine));
     painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y));
-    painter.drawText(QRectF(area.left() + 2, y < area.top() + 16 ? y + 1 : y - 16, area.width(), 16), "stops at " + short_text(*plot_.threshold, 3));
+    painter.drawText(QRectF(area.left() + 2, y < area.top() + 16 ? y + 1 : y - 16, area.width(), 16),
+                     "stops at " + short_text(*plot_.threshold, 3));
   }
   for (const Curve& curve : plot_.curves) {
     QPolygonF line;
@@ -131,13 +139,22 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
     painter.setPen(QPen(colour, curve.faint ? 1.2 : 1.8));
     painter.drawPolyline(line);
     painter.setBrush(colour);
-    for (qsizetype i = 0; i < line.size() && line.size() <= 30 && !curve.faint; ++i) painter.drawEllipse(line[i], 1.3, 1.3);
+    for (qsizetype i = 0; i < line.size() && line.size() <= 30 && !curve.faint; ++i)
+      painter.drawEllipse(line[i], 1.3, 1.3);
+  }
+  for (const Curve& curve : plot_.curves) {  // one may lie hidden under another, all but its end
+    painter.setPen(QPen(qt(curve.colour), 1.5));
+    painter.setBrush(qt(theme_->panel));
+    if (plot_.curves.size() > 1 && !curve.points.isEmpty())
+      painter.drawEllipse(place(curve.points.back()), 3, 3);
   }
   const QPolygonF& points = plot_.curves.back().points;
-  const auto after = std::upper_bound(points.begin(), points.end(), cursor_, [](double x, QPointF point) { return x < point.x(); });
+  const auto after = std::upper_bound(points.begin(), points.end(), cursor_,
+                                      [](double x, QPointF point) { return x < point.x(); });
   if (after == points.begin()) return;
   painter.setPen(qt(theme_->text));
-  painter.drawText(heading, Qt::AlignRight | Qt::AlignVCenter, short_text((after - 1)->y(), plot_.logarithmic ? 3 : 6));
+  painter.drawText(heading, Qt::AlignRight | Qt::AlignVCenter,
+                   short_text((after - 1)->y(), plot_.logarithmic ? 3 : 6));
   painter.setPen(Qt::NoPen);
   painter.setBrush(qt(theme_->accent));
   painter.drawEllipse(place(*(after - 1)), 4, 4);

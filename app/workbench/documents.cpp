@@ -1,8 +1,10 @@
 // The workbench's questions about workspace files.
 #include "app/workbench/documents.h"
 
+#include <QApplication>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QProcess>
 #include <QPushButton>
 
 #include "app/workbench/main_window.h"
@@ -19,21 +21,13 @@ QMessageBox* make_question(QWidget* owner, const char* name, const QString& text
   return box;
 }
 
-QPushButton* add_answer(QMessageBox* box, const char* text, QMessageBox::ButtonRole role, const std::function<void()>& chosen) {
+QPushButton* add_answer(QMessageBox* box, const char* text, QMessageBox::ButtonRole role,
+                        const std::function<void()>& chosen) {
   QPushButton* button = box->addButton(text, role);
   button->setObjectName(text);
   // Once the question is off the screen, since the answer may bring another.
   QObject::connect(button, &QPushButton::clicked, box->parent(), chosen, Qt::QueuedConnection);
   return button;
-}
-
-QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                          const std::function<void(const std::string&)>& chosen) {
-  auto* dialog = new QFileDialog(owner, title, path, filter);
-  dialog->setObjectName("chooser");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  QObject::connect(dialog, &QFileDialog::fileSelected, owner, [chosen](const QString& file) { chosen(file.toStdString()); });
-  return dialog;
 }
 
 }  // namespace
@@ -47,8 +41,10 @@ void Documents::save(bool rename, std::function<void()> then) {
   };
   const std::string& path = workspace.keeper().path();
   if (!rename && !path.empty()) return save_to(path);
-  QFileDialog* dialog = make_chooser(&window_, "Save the workspace", qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path),
-                                     "Workspaces (*.kstep)", save_to);
+  QFileDialog* dialog =
+      make_chooser(&window_, "Save the workspace",
+                   qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path),
+                   "Workspaces (*.kstep)", save_to);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix("kstep");
   dialog->open();
@@ -59,28 +55,65 @@ void Documents::offer_to_save(std::function<void()> then) {
     after_saving_ = std::move(then);
     return;
   }
-  QMessageBox* box = make_question(&window_, "unsaved", "Save your work first? The runs and their steps are lost otherwise.");
-  box->setDefaultButton(add_answer(box, "Save", QMessageBox::AcceptRole, [this, then] { save(false, then); }));
+  QMessageBox* box = make_question(&window_, "unsaved",
+                                   "Save your work first? The runs and their steps are lost otherwise.");
+  box->setDefaultButton(
+      add_answer(box, "Save", QMessageBox::AcceptRole, [this, then] { save(false, then); }));
   add_answer(box, "Don't save", QMessageBox::DestructiveRole, then);
   box->open();
 }
 
+void Documents::present(const QString& monitor) {
+  const Workspace& workspace = window_.workspace();
+  if (const Tutor* tutor = workspace.tutor()) {
+    return start_presenter({qt(tutor->lesson().location), "--page", QString::number(tutor->page() + 1)},
+                           monitor);
+  }
+  if (workspace.job() == nullptr) return start_presenter({}, monitor);
+  if (!copies_) copies_.emplace();
+  const QString copy = copies_->filePath("presented.kstep");
+  window_.execute({"export", "workspace", copy.toStdString()});
+  after_copying_ = [=, this] { start_presenter({copy, "--copy", "yes"}, monitor); };
+}
+
+void Documents::start_presenter(QStringList arguments, const QString& monitor) {
+  window_.execute({"pause"});
+  if (QApplication::screens().size() > 1) arguments << "--monitor" << monitor;
+  if (const Job* job = window_.workspace().job())
+    arguments << "--backend" << qt(name_of(job->recipe.device.kind, kBackendNames));
+  const bool started =
+      QProcess::startDetached(QApplication::applicationDirPath() + "/kstep-presenter", arguments);
+  window_.execute({"say", started ? "Presenting a copy. Ctrl+Q there comes back"
+                                  : "The presenter could not be started. Build it with ./run"});
+}
+
 void Documents::refresh() {
   const Workspace& workspace = window_.workspace();
+  if (after_copying_ && !workspace.keeper().worker().busy() && !workspace.loading()) {
+    const std::function<void()> then = std::exchange(after_copying_, {});
+    if (!workspace.problem()) then();
+  }
   if (after_saving_ && !workspace.keeper().worker().busy() && !workspace.loading()) {
     const std::function<void()> then = std::exchange(after_saving_, {});
     if (!workspace.unsaved()) then();
   }
   const std::string needy = workspace.wants_data_for();
-  if (!needy.empty() && std::exchange(asked_at_, workspace.settings_revision()) != workspace.settings_revision()) ask_for_data(needy);
+  if (!needy.empty() &&
+      std::exchange(asked_at_, workspace.settings_revision()) != workspace.settings_revision())
+    ask_for_data(needy);
 }
 
 void Documents::ask_for_data(const std::string& workspace_path) {
   const QString message = sentence(window_.workspace().problem().value().message);
-  QMessageBox* box = make_question(&window_, "data-wanted", message.section(" Find that file", 0, 0) + "\n\nWhere is the file as it was then?");
+  QMessageBox* box =
+      make_question(&window_, "data-wanted",
+                    message.section(" Find that file", 0, 0) + "\n\nWhere is the file as it was then?");
   box->setDefaultButton(add_answer(box, "Find it…", QMessageBox::AcceptRole, [this, workspace_path] {
-    QFileDialog* dialog = make_chooser(&window_, "Find the workspace's data", QFileInfo(qt(workspace_path)).path(), "All files (*)",
-                                       [this, workspace_path](const std::string& path) { window_.execute_now({"open", workspace_path, "--data", path}); });
+    QFileDialog* dialog =
+        make_chooser(&window_, "Find the workspace's data", QFileInfo(qt(workspace_path)).path(),
+                     "All files (*)", [this, workspace_path](const std::string& path) {
+                       window_.execute_now({"open", workspace_path, "--data", path});
+                     });
     dialog->setFileMode(QFileDialog::ExistingFile);
     dialog->open();
   }));

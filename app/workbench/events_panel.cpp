@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <QStyledItemDelegate>
 
 #include "app/workbench/panel.h"
 #include "app/workbench/style.h"
@@ -34,6 +35,22 @@ constexpr Choice kChoices[] = {
     {"One of these rows moves", "", "Row numbers, with commas between; or click a point and press W"},
     {"Iteration", "10", "Of k-means or of EM, just after its update"}};
 
+// Qt wraps a line for a wider column than it then draws it in, and so cuts its end off.
+class RoomyDelegate final : public QStyledItemDelegate {
+ public:
+  explicit RoomyDelegate(QListWidget* list) : QStyledItemDelegate(list), list_(list) {}
+
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const int width = list_->viewport()->width();
+    return {width, 12 + option.fontMetrics
+                            .boundingRect(0, 0, width - 32, 0, Qt::TextWordWrap, index.data().toString())
+                            .height()};
+  }
+
+ private:
+  QListWidget* list_;
+};
+
 class EventsPanel final : public Panel {
  public:
   explicit EventsPanel(Issue issue) : issue_(std::move(issue)) {
@@ -46,6 +63,7 @@ class EventsPanel final : public Panel {
 
     log_->setObjectName("log");
     log_->setAccessibleName("Log");
+    log_->setItemDelegate(new RoomyDelegate(log_));
     log_->setIconSize({12, 12});
     log_->setWordWrap(true);
     log_->setResizeMode(QListView::Adjust);
@@ -72,9 +90,9 @@ class EventsPanel final : public Panel {
       show_armed(player.breakpoints);
     const Timeline& timeline = player.run().timeline;
     const Theme& theme = theme_of(workspace.view().theme);
-    if (log_changes_.since_last({workspace.settings_revision(), timeline.marks().size(),
-                                 timeline.stage_starts().size(), player.steps().back()->stop_reason,
-                                 &theme})) {
+    if (log_changes_.since_last(
+            {workspace.settings_revision(), timeline.marks().size() + player.run().hits.size(),
+             timeline.stage_starts().size(), player.steps().back()->stop_reason, &theme})) {
       fill_log(player.run(), theme);
     }
     const auto here = [&](int row) {
@@ -147,6 +165,7 @@ class EventsPanel final : public Panel {
     log_->clear();
     lines_.clear();
     std::set<size_t> positions(run.timeline.marks().begin(), run.timeline.marks().end());
+    for (const auto& [at, words] : run.hits) positions.insert(at);
     for (const size_t start : run.timeline.stage_starts())
       positions.insert(run.timeline.stage_around(start).second - 1);
     for (const size_t at : positions) {
@@ -163,6 +182,7 @@ class EventsPanel final : public Panel {
       if (!step.edit.empty()) add("edit: " + step.edit + ".", theme.accent, {});
       for (const Incident& incident : incidents_of(step, run.job->data()))
         add(incident.text() + ".", theme.warning, incident.cluster);
+      if (run.hits.contains(at)) add(run.hits.at(at) + ".", theme.text, {});
       if (!step.stop_reason.empty()) add(ending_of(step), theme.secondary_text, {});
     }
     remark_->setText(lines_.empty() ? "Nothing has gone wrong so far."

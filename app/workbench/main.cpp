@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     prepare_qt();
     int qt_arguments = 1;  // the rest are ours, whatever they look like
     const QApplication application(qt_arguments, argv);
-    MainWindow window(std::move(script), launch.autosave_folder());
+    MainWindow window(std::move(script), launch.autosaving());
     if (size) window.resize(size->width, size->height);
     window.show();
     return QApplication::exec();

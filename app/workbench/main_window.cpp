@@ -34,12 +34,17 @@ QString dropped_file(const QMimeData* data) {
 
 }  // namespace
 
-MainWindow::MainWindow(Script script, const std::string& autosave_folder)
+MainWindow::MainWindow(Script script, const Autosaving& autosaving)
     : workspace_([this] {
         QMetaObject::invokeMethod(
             this, [this] { canvas_->update(); }, Qt::QueuedConnection);
       }) {
-  workspace_.keeper().start_autosaves(autosave_folder);
+  workspace_.keeper().start_autosaves(autosaving);
+  workspace_.ask_before = [this](const Command& command) {
+    // Not at once, since a frame may be under way.
+    QTimer::singleShot(
+        0, this, [this, command] { documents_.offer_to_save([this, command] { execute_now(command); }); });
+  };
   // The first command sets the theme, which the first frame should have already.
   if (!script.empty() && script.front().command[0] == "theme") workspace_.execute(script.front().command);
   apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
@@ -105,9 +110,12 @@ QWidget* MainWindow::make_tables() {
   tabs->setObjectName("tables");
   tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
   connect(tabs, &QTabWidget::currentChanged, this, [this] { refresh_timer_.start(0); });
-  for (const auto& [title, panel] :
-       {std::pair{"Clusters", make_cluster_table(issue)}, {"Events", make_events_panel(issue)}, {"Stop", make_stop_panel(issue)},
-        {"Runs", make_runs_panel(issue)}, {"Profile", make_profile_table()}, {"Choose k", make_sweep_panel(issue)}}) {
+  for (const auto& [title, panel] : {std::pair{"Clusters", make_cluster_table(issue)},
+                                     {"Events", make_events_panel(issue)},
+                                     {"Stop", make_stop_panel(issue)},
+                                     {"Runs", make_runs_panel(issue)},
+                                     {"Profile", make_profile_table()},
+                                     {"Choose k", make_sweep_panel(issue)}}) {
     tabs->addTab(panel, title);
     panels_.push_back(panel);
   }
@@ -133,13 +141,12 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::execute(const Command& command) {
-  if (command.empty() || command[0] != "open" || !workspace_.precious()) return execute_now(command);
-  execute_now({"pause"});
-  documents_.offer_to_save([this, command] { execute_now(command); });
+  workspace_.execute(command);
+  canvas_->update();
 }
 
 void MainWindow::execute_now(const Command& command) {
-  workspace_.execute(command);
+  workspace_.perform(command);
   canvas_->update();
 }
 
@@ -149,14 +156,16 @@ void MainWindow::show_panels(bool shown) {
 }
 
 void MainWindow::choose_file() {
-  const QString path = QFileDialog::getOpenFileName(
-      this, "Open", {},
-      "Data and workspaces (*.kstep *.csv *.tsv *.txt *.dat *.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)");
+  const QString path =
+      QFileDialog::getOpenFileName(this, "Open", {},
+                                   "Data, workspaces and lessons (*.kstep *.lesson *.csv *.tsv *.txt *.dat "
+                                   "*.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)");
   if (!path.isEmpty()) import(path);
 }
 
 void MainWindow::import(const QString& path) {
-  if (is_archive_path(path.toStdString())) return execute({"open", path.toStdString()});
+  if (is_archive_path(path.toStdString()) || is_lesson(path.toStdString()))
+    return execute({"open", path.toStdString()});
   const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
   if (path.isEmpty() && job == nullptr) return;
   const auto accepted = [this](const Recipe& recipe, std::shared_ptr<const Table> table) {
@@ -164,8 +173,9 @@ void MainWindow::import(const QString& path) {
     Command command = words_of(recipe);
     command.insert(command.begin(), "open");
     workspace_.offer(recipe.source, std::move(table));
-    // Other columns of the same table make a new run, and nothing is lost.
-    same_table ? execute_now(command) : execute(command);
+    // Other columns of the same small table make a new run, and nothing is lost.
+    same_table && table->rows * table->columns.size() < kMostEmbeddedValues ? execute_now(command)
+                                                                            : execute(command);
   };
   (new ImportDialog(this, job != nullptr ? job->spelled_out() : Recipe{{path.toStdString()}}, job,
                     theme_of(workspace_.view().theme), accepted))

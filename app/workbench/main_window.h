@@ -17,14 +17,13 @@ class CanvasWidget;
 
 class MainWindow : public QMainWindow {
  public:
-  // With no folder, there are no autosaves.
-  explicit MainWindow(Script script, const std::string& autosave_folder = "");
+  explicit MainWindow(Script script, const Autosaving& autosaving = {});
   ~MainWindow() override;
 
-  // Asks first if the command would replace work that is worth saving.
   void execute(const Command& command);
-  void execute_now(const Command& command);
-  // Shows the import dialog, for a new file or, with no path, for the data that is open. A workspace needs none.
+  void execute_now(const Command& command);  // without asking, though it may replace unsaved work
+  // Shows the import dialog, for a new file or, with no path, for the data that is open. A workspace needs
+  // none.
   void import(const QString& path);
   void choose_file();
   void show_panels(bool shown);
@@ -60,6 +59,9 @@ class MainWindow : public QMainWindow {
   QTimer refresh_timer_;
   std::optional<ThemeKind> theme_;
 };
+
+// export_dialog.cpp
+void ask_for_export(MainWindow& window);
 
 // menus.cpp
 void build_menus(MainWindow& window);

@@ -4,6 +4,7 @@
 #include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QScreen>
 
 #include "app/workbench/main_window.h"
 #include "app/workspace/actions.h"
@@ -46,14 +47,19 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   add_export(menu, window, "Export &model", {"export", "model"}, "model.json",
              "Result JSON (*.json);;Model text (*.txt)");
   add_export(menu, window, "Export scaled &data", {"export", "scaled"}, "scaled.csv", rows);
-  add_export(menu, window, "Export &picture", {"screenshot"}, "picture.png", "PNG (*.png)");
+  menu->addAction("Export &picture or clip…", QKeySequence("Ctrl+E"), [&window] { ask_for_export(window); });
+  menu->addSeparator();
+  menu->addAction("Cop&y the picture", QKeySequence::Copy, [&window] { window.execute({"copy"}); });
   menu->addAction("Copy as comma&nd", QKeySequence("Ctrl+Shift+C"), [&window] {
     const Job* job = window.workspace().job();
     if (job == nullptr) return;
     Command words = words_of(job->spelled_out());
     words.insert(words.end(), {"--labels", job->data().table().name + "-labels.csv"});
     QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
-    window.execute({"say", window.workspace().player().run().repeatable ? "Copied the command that repeats this run" : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
+    window.execute(
+        {"say", window.workspace().player().run().repeatable
+                    ? "Copied the command that repeats this run"
+                    : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
   });
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), [&window] { window.close(); });
@@ -102,20 +108,35 @@ void add_source_actions(QMenu* menu, MainWindow& window) {
 void build_menus(MainWindow& window) {
   QMenuBar* bar = window.menuBar();
   build_file_menu(bar->addMenu("&File"), window);
-  add_table_actions(bar->addMenu("&Edit"), "Edit", window);
-  add_table_actions(bar->addMenu("&Run"), "Run", window);
-  add_table_actions(bar->addMenu("&Points"), "Points", window);
+  std::map<std::string, QMenu*> menus;
+  for (const std::string& name : kMenus)
+    add_table_actions(menus[name] = bar->addMenu(qt(name == "Points" ? "P&oints" : "&" + name)), name,
+                      window);
 
-  QMenu* view = bar->addMenu("&View");
-  add_table_actions(view, "View", window);
+  QMenu* lessons = menus["Lessons"];
+  lessons->addSeparator();
+  for (const GalleryEntry& entry : gallery()) {
+    lessons->addAction(qt(entry.title), [&] { window.execute({"open", "lesson:" + entry.name}); });
+  }
+
+  QMenu* view = menus["View"];
+  view->addSeparator();
+  view->addAction("Present", QKeySequence("F5"),
+                  [&window] { window.documents().present(QApplication::screens().back()->name()); });
+  QMenu* monitors = view->addMenu("Present on");
+  QObject::connect(monitors, &QMenu::aboutToShow, [monitors, &window] {
+    monitors->clear();
+    for (const QScreen* screen : QApplication::screens()) {
+      monitors->addAction(screen->name(),
+                          [&window, name = screen->name()] { window.documents().present(name); });
+    }
+  });
   QAction* panels = view->addAction("Side panels", QKeySequence("F9"),
                                     [&window](bool shown) { window.show_panels(shown); });
   panels->setCheckable(true);
   panels->setChecked(true);
 
-  QMenu* help = bar->addMenu("&Help");
-  add_table_actions(help, "Help", window);
-  help->addAction("&About kstep", [&window] {
+  menus["Help"]->addAction("&About kstep", [&window] {
     QMessageBox::about(&window, "About kstep",
                        "kstep " KSTEP_VERSION
                        " steps k-means and Gaussian-mixture EM, half an iteration at a time.\n\n"

@@ -1,9 +1,11 @@
 // The list of runs with their scores, and their objectives in one plot.
-#include <QHBoxLayout>
+#include <fmt/core.h>
+
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
 #include <QTableView>
+#include <QVBoxLayout>
 
 #include "app/workbench/chart.h"
 #include "app/workbench/grid_model.h"
@@ -29,6 +31,9 @@ class RunsPanel final : public Panel {
     on_choice(table_, [=](size_t row, size_t column) {
       if (column != kBeside) issue({"switch", number(row)});
     });
+    table_->setWordWrap(true);
+    table_->verticalHeader()->setDefaultSectionSize(40);
+    table_->horizontalHeader()->setMinimumSectionSize(8);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 2, 8, 8);
     column->addWidget(table_, 1);
@@ -50,7 +55,9 @@ class RunsPanel final : public Panel {
       return;
     standing_ = player.standing();
     drop_->setEnabled(standing_.runs.size() > 1);
-    origin_->setText(QString("Run %1 · ").arg(player.run().number) + qt(player.run().origin));
+    origin_->setText(QString("Run %1 · ").arg(player.run().number) +
+                     qt(player.run().origin + " · " +
+                        counted(static_cast<uint64_t>(player.steps().back()->updates), "iteration")));
     fill_table(theme);
     fill_chart(theme);
   }
@@ -66,7 +73,7 @@ class RunsPanel final : public Panel {
     const QString score = !any(Stage::em) ? "inertia" : any(Stage::kmeans) ? "score" : "log-lik.";
     const bool mixed = any(Stage::em) && any(Stage::kmeans);
     model_->show(
-        standing_.runs.size(), {{"run"}, {"vs"}, {"k", true}, {"iter.", true}, {score, true}, {"  origin"}},
+        standing_.runs.size(), {{"run"}, {"vs"}, {score, true}, {}, {"origin"}},
         [this, &theme, mixed](size_t row, size_t column) {
           const RunPtr& run = standing_.runs[row];
           const Step& tip = *run->steps().back();
@@ -75,18 +82,21 @@ class RunsPanel final : public Panel {
             cell = {QString::number(run->number), false, {}, swatch(colour_of(*run, theme), !tip.is_last())};
           if (column == kBeside && run != standing_.run && run->job->loaded == standing_.run->job->loaded)
             cell.checked = run == standing_.rival;
-          if (column == 2) cell = {QString::number(tip.model->k()), true};
-          if (column == 3) cell = {QString::number(tip.updates), true};
-          if (column == 4 && tip.measures.score)
+          const bool other_data = run->job->loaded != standing_.run->job->loaded;
+          if (column == 2 && tip.measures.score)
             cell = {(mixed && tip.stage == Stage::em ? "EM " : "") + qt(rounded(*tip.measures.score, 6)),
                     true};
-          if (column == 5) cell = {"  " + qt(run->origin), false, qt(theme.secondary_text)};
+          if (column == 2 && other_data) cell.colour = qt(theme.border.towards(theme.secondary_text, 0.5F));
+          if (column == 4)
+            cell = {qt(fmt::format("k = {}, {}{}", tip.model->k(), other_data ? "other data or scale, " : "",
+                                   run->origin)),
+                    false, qt(theme.secondary_text)};
           cell.lit = run == standing_.run;
           return cell;
         });
     table_->resizeColumnsToContents();
-    table_->setColumnWidth(4, table_->columnWidth(4) + 8);
-    table_->horizontalHeader()->setSectionResizeMode(5, QHeaderView::Stretch);
+    table_->setColumnWidth(3, 8);
+    table_->horizontalHeader()->setSectionResizeMode(4, QHeaderView::Stretch);
   }
 
   // Only runs on the same data, and only their steps of the same stage, have scores that can share an axis.

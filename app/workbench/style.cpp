@@ -51,7 +51,7 @@ QTabBar::tab { color: @quiet; padding: 9px 7px; border-bottom: 2px solid transpa
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTableView { background: @panel; border: none; outline: none; }
 QListWidget { background: @panel; border: none; outline: none; }
-QListWidget::item { padding: 5px 2px; border-radius: 5px; }
+QListWidget::item { padding: 5px 0; border-radius: 5px; }
 QListWidget::item:hover, QListWidget::item:selected { background: @hover; color: @text; }
 QCheckBox { spacing: 8px; }
 QCheckBox::indicator:focus { border-color: @accent; }

@@ -2,6 +2,7 @@
 #include "app/workbench/widgets.h"
 
 #include <QComboBox>
+#include <QFileDialog>
 #include <QFormLayout>
 #include <QHeaderView>
 #include <QLabel>
@@ -91,6 +92,16 @@ QPushButton* make_button(const char* name, const QString& text, const std::funct
   return button;
 }
 
+QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                          const std::function<void(const std::string&)>& chosen) {
+  auto* dialog = new QFileDialog(owner, title, path, filter);
+  dialog->setObjectName("chooser");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QFileDialog::fileSelected, owner,
+                   [chosen](const QString& file) { chosen(file.toStdString()); });
+  return dialog;
+}
+
 void show_value(QSpinBox* spin, int value) {
   const QSignalBlocker quiet(spin);
   if (spin->value() != value) spin->setValue(value);
@@ -123,7 +134,9 @@ QTableView* make_table(const char* name, QAbstractItemModel* model) {
 
 void on_choice(QAbstractItemView* view, const std::function<void(size_t, size_t)>& chosen) {
   for (const auto signal : {&QAbstractItemView::clicked, &QAbstractItemView::activated}) {
-    QObject::connect(view, signal, [chosen](const QModelIndex& index) { chosen(static_cast<size_t>(index.row()), static_cast<size_t>(index.column())); });
+    QObject::connect(view, signal, [chosen](const QModelIndex& index) {
+      chosen(static_cast<size_t>(index.row()), static_cast<size_t>(index.column()));
+    });
   }
 }
 

@@ -8,6 +8,7 @@
 #include "app/workspace/command.h"
 
 class QComboBox;
+class QFileDialog;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -41,6 +42,9 @@ QComboBox* make_combo(const char* name, const QStringList& items, const std::fun
 QSpinBox* make_spin(const char* name, int least, int most, const std::function<void(int)>& changed);
 QLineEdit* make_edit(const char* name, const std::function<void(const std::string&)>& edited);
 QPushButton* make_button(const char* name, const QString& text, const std::function<void()>& clicked);
+// A file dialog that is still to be opened, and deletes itself.
+QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                          const std::function<void(const std::string&)>& chosen);
 void show_value(QSpinBox* spin, int value);
 void show_items(QComboBox* combo, const QStringList& items, int current);
 

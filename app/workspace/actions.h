@@ -18,6 +18,13 @@ struct Action {
 };
 
 const std::vector<Action>& actions();
+// In the order of a menu bar.
+inline const std::vector<std::string> kMenus = {"Edit",   "Run",  "Model",   "Paint",
+                                                "Points", "View", "Lessons", "Help"};
+
+// For a host that has no dialogs: the data that comes with kstep, and files that name themselves.
+std::vector<Action> data_actions();
+std::vector<Action> file_actions(const Workspace& workspace);
 
 // Null if the key does nothing.
 const Action* action_for_key(std::string_view key);

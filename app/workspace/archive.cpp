@@ -61,6 +61,7 @@ Json run_record(const Run& run, size_t job, archive::StepWriter& steps, Progress
           {"job", job},
           {"steps", stretches},
           {"own_from", run.own_from},
+          {"hits", run.hits},
           {"repeatable", run.repeatable && !run.job->recipe.starts_from_file()}};
 }
 
@@ -69,6 +70,7 @@ Json view_record(const Archive& archive) {
   Json record = {{"run", archive.standing.run->number},
                  {"cursor", archive.standing.cursor},
                  {"axes", {view.plane->x.column, view.plane->y.column}},
+                 {"frame", {view.plane->x.low, view.plane->x.high, view.plane->y.low, view.plane->y.high}},
                  {"offset", view.offset},
                  {"zoom", view.zoom},
                  {"aspect", name_of(view.aspect, kAspectNames)},
@@ -80,8 +82,9 @@ Json view_record(const Archive& archive) {
                  {"breakpoints", Json::array()}};
   if (archive.standing.rival) record["rival"] = archive.standing.rival->number;
   for (const Breakpoint& breakpoint : archive.breakpoints) record["breakpoints"].push_back(breakpoint.text());
-  for (size_t layer = 0; layer < view.layers.size(); ++layer)
-    record["layers"][kLayerNames[layer]] = view.layers[layer];
+  for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
+    record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
+  if (!archive.home.empty()) record["home"] = archive.home;
   put(record, "truth", view.truth);
   put(record, "selected", view.selected);
   put(record, "solo", view.solo);
@@ -196,6 +199,9 @@ class Reader {
         run->timeline.extend(step);
       }
     }
+    if (record.contains("hits")) run->hits = record["hits"];
+    require(run->hits.empty() || run->hits.rbegin()->first < run->steps().size(),
+            "a hit lies beyond its run");
     require(run->own_from < run->steps().size(), "a run has no steps");
     return run;
   }
@@ -213,6 +219,7 @@ class Reader {
             "it compares runs that cannot be compared");
     for (const Json& text : record.at("breakpoints"))
       archive.breakpoints.push_back(parse_breakpoint(text.get<std::string>()));
+    archive.home = record.value("home", "");
     archive.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
   }
 
@@ -229,8 +236,18 @@ class Reader {
               "an axis is not a column");
       view.plane = std::make_shared<Plane>(column_plane(data, axes[0], axes[1]));
     }
-    for (size_t layer = 0; layer < view.layers.size(); ++layer)
-      view.layers[layer] = record.at("layers").value(kLayerNames[layer], view.layers[layer]);
+    if (record.contains("frame")) {
+      const std::array<double, 4> frame = record["frame"];
+      require(frame[1] > frame[0] && frame[3] > frame[2], "its view has no extent");
+      Plane plane = *view.plane;
+      std::tie(plane.x.low, plane.x.high, plane.y.low, plane.y.high) =
+          std::tie(frame[0], frame[1], frame[2], frame[3]);
+      view.plane = std::make_shared<Plane>(std::move(plane));
+    }
+    for (size_t i = 0; i < kLayerNames.size(); ++i) {
+      view.show(static_cast<Layer>(i),
+                record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
+    }
     view.colouring = named<Colouring>(record.at("colouring"), kColouringNames);
     view.rings_rows = record.at("rings_rows");
     view.hidden = record.at("hidden").get<std::set<size_t>>();
@@ -252,6 +269,17 @@ class Reader {
 };
 
 }  // namespace
+
+Archive copy_of(Archive archive) {
+  Standing& standing = archive.standing;
+  for (RunPtr& run : standing.runs) {
+    const RunPtr copy = std::make_shared<Run>(*run);
+    if (standing.run == run) standing.run = copy;
+    if (standing.rival == run) standing.rival = copy;
+    run = copy;
+  }
+  return archive;
+}
 
 bool is_archive_path(std::string_view path) { return lower_case(path).ends_with(".kstep"); }
 

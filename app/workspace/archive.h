@@ -1,7 +1,7 @@
 // The .kstep file: every run, the breakpoints and the view. docs/debugging.md describes its format.
 #pragma once
 
-#include "app/workspace/runs.h"
+#include "app/workspace/player.h"
 #include "app/workspace/view.h"
 #include "engine/analysis/breakpoints.h"
 #include "engine/base/errors.h"
@@ -12,8 +12,16 @@ struct Archive {
   Standing standing;  // for writing on a worker, its runs must be copies that nothing else extends
   std::vector<Breakpoint> breakpoints;
   View view;  // less its classes, which can be read again from `truth`
-  double speed = 2;
+  double speed = kUsualSpeed;
+  std::optional<Hit> hit;  // not written to a file
+  std::string home;        // for an autosave: the file that the work belongs to, if any
 };
+
+// With runs of its own, which share their steps with the original's.
+Archive copy_of(Archive archive);
+
+// A table with no more values than this lies within the file.
+constexpr uint64_t kMostEmbeddedValues = 200000;
 
 bool is_archive_path(std::string_view path);
 // Throws unless a workspace of this recipe's data can be saved there.

@@ -16,8 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMostEmbedded = 200000;  // values
-constexpr uint64_t kMostWithoutFile = 20000000;
+constexpr uint64_t kMostWithoutFile = 20000000;  // values
 
 bool is_generated(const std::string& location) {
   return std::ranges::count(generators(), location.substr(0, location.find(':')), &Generator::name) > 0;
@@ -137,7 +136,7 @@ Json table_record(const Job& job, const std::string& archive_path, Checksums& ch
   std::error_code ignored;
   const bool was_streamed =
       location == "-" || location.starts_with("/dev/") || fs::is_other(location, ignored);
-  if (table.rows * table.columns.size() <= (was_streamed ? kMostWithoutFile : kMostEmbedded)) {
+  if (table.rows * table.columns.size() <= (was_streamed ? kMostWithoutFile : kMostEmbeddedValues)) {
     embed(table, record);
   } else if (was_streamed) {
     throw InputError(

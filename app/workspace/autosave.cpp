@@ -2,8 +2,9 @@
 #include "app/workspace/autosave.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -57,6 +58,9 @@ Autosave::Autosave(const std::string& folder)
     if (!abandoned_ || entry.last_write_time(ignored) > fs::last_write_time(*abandoned_, ignored))
       abandoned_ = entry.path();
   }
+  struct stat status {};
+  if (abandoned_ && stat(abandoned_->c_str(), &status) == 0)
+    abandoned_at_ = fmt::format("{:%d %b, %H:%M}", fmt::localtime(status.st_mtime));
 }
 
 Autosave::~Autosave() {

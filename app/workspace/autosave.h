@@ -26,7 +26,8 @@ class Autosave {
 
   // The newest file that was left behind, if any.
   const std::optional<std::string>& abandoned() const { return abandoned_; }
-  void ignore_abandoned() { abandoned_.reset(); }  // it is offered again at the next start
+  const std::string& abandoned_at() const { return abandoned_at_; }  // "25 Dec, 14:02"
+  void ignore_abandoned() { abandoned_.reset(); }                    // it is offered again at the next start
   void discard_abandoned();
   void take_over_abandoned();
 
@@ -35,6 +36,7 @@ class Autosave {
   int lock_ = -1;
   bool kept_ = false;
   std::optional<std::string> abandoned_;
+  std::string abandoned_at_;
 };
 
 }  // namespace kstep

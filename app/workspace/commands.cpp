@@ -11,8 +11,8 @@ namespace kstep {
 const std::vector<CommandSpec>& command_specs() {
   static const std::vector<CommandSpec> specs = [] {
     std::vector<CommandSpec> all;
-    for (const std::vector<CommandSpec>& part :
-         {file_commands(), run_commands(), edit_commands(), view_commands()}) {
+    for (const std::vector<CommandSpec>& part : {file_commands(), run_commands(), edit_commands(),
+                                                 paint_commands(), view_commands(), teaching_commands()}) {
       all.insert(all.end(), part.begin(), part.end());
     }
     return all;

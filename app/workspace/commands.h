@@ -34,7 +34,9 @@ const CommandSpec& find_command(const Command& command);
 std::vector<CommandSpec> file_commands();
 std::vector<CommandSpec> run_commands();
 std::vector<CommandSpec> edit_commands();
+std::vector<CommandSpec> paint_commands();
 std::vector<CommandSpec> view_commands();
+std::vector<CommandSpec> teaching_commands();
 
 // For the commands themselves. Each throws an InputError that says what is wrong.
 void require_usage(bool suits, const Command& command);

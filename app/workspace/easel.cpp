@@ -19,6 +19,18 @@ double reach_of(const Still& still, std::span<const StepPtr> steps) {
   return 1;
 }
 
+// The greatest distance from the nearest mean, among some of the points.
+double widest_gap(const Model& model, const Dataset& data) {
+  double widest = 1e-30;
+  for (const std::vector<double>& point :
+       data.some_points(std::clamp<size_t>(4000000 / model.means.size(), 1, 2000))) {
+    double least = INFINITY;
+    for (size_t c = 0; c < model.k(); ++c) least = std::min(least, squared_distance(point, model.mean(c)));
+    widest = std::max(widest, least);
+  }
+  return std::sqrt(widest);
+}
+
 }  // namespace
 
 Inking inking_of(const ModelPtr& model, const View& view, const Recolouring& recolouring) {
@@ -34,6 +46,13 @@ PaintRequest request_for(const Still& still, std::span<const StepPtr> steps, con
                          const View& view, Viewport viewport) {
   if (still.colouring == Colouring::truth) return {std::move(viewport), view.classes};
   const Step& step = *still.step;
+  if (still.colouring == Colouring::chance) {
+    return {std::move(viewport),
+            nullptr,
+            Inking::of(step.model),
+            {},
+            {Shade::chance, 0, static_cast<float>(widest_gap(*step.model, still.loaded->data))}};
+  }
   PaintRequest request{std::move(viewport), nullptr, inking_of(step.labelling, view, still.recolouring)};
   if (!step.labelling) return request;
   request.before = still.compared ? inking_of(other->step->labelling, View(), other->recolouring)

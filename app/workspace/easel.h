@@ -21,6 +21,8 @@ struct Still {
   PicturePtr picture;
   Colouring colouring = Colouring::cluster;
   Recolouring recolouring;
+  std::shared_ptr<const View>
+      view;               // that it was asked for in, to draw it by while other data is being painted
   bool compared = false;  // its picture's marks from before are those of another run
 };
 

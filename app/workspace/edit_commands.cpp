@@ -115,6 +115,7 @@ Edit dragged(const Workspace& w, const Command& c) {
 struct EditCommands {
   static void apply(Workspace& w, const Edit& edit) {
     w.change(with_edit(w.player_.standing(), edit.model, edit.words));
+    w.hand_made_ = true;
     if (!edit.selects) return w.deselect();
     w.view_.selected = edit.selects;
     w.view_.hidden.erase(*edit.selects);
@@ -186,6 +187,19 @@ struct EditCommands {
     });
   }
 
+  // The first after `tool place` begins a new start, and each further one adds to it.
+  static void place(Workspace& w, const Command& c) {
+    const Plane& plane = *w.view_.plane;
+    const bool begins = w.view_.blank == Blank::centres || w.view_.tool != Tool::place;
+    w.player_.seek({0});
+    Model model{w.job()->data().d()};
+    for (const Feature& feature : w.job()->data().features()) model.means.push_back(feature.mean);
+    const std::vector<double> mean = slid_to(model.means, plane, place_in(c, 1, plane));
+    apply(w, {begins ? with_mean(model, 0, mean) : with_cluster(*w.player_.step()->model, mean),
+              "placed by hand"});
+    w.use_tool(Tool::place);
+  }
+
   static void split(Workspace& w, const Command& c) {
     apply_later(w, [cluster = cluster_in(c, 1, w)](Step step, Fitter& fitter) {
       step.labelling = step.model;
@@ -234,6 +248,7 @@ struct EditCommands {
         {"nudge", "DX DY", 2, 2, Scope::run, nudge},
         {"widen", "FACTOR [Y-FACTOR]", 1, 2, Scope::run, widen},
         {"add", "[X Y]", 0, 2, Scope::run, add},
+        {"place", "X Y", 2, 2, Scope::run, place},
         {"split", "[CLUSTER]", 0, 1, Scope::run, split},
         {"delete", "[CLUSTER]", 0, 1, Scope::run, remove},
         {"freeze", "[CLUSTER]", 0, 1, Scope::run, freeze},

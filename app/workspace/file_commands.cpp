@@ -12,10 +12,28 @@ namespace kstep {
 
 // A struct only so that the workspace can let all of them in at once.
 struct FileCommands {
+  static void require_machine_options(const Recipe& recipe, const char* what) {
+    if (words_of({.source = {recipe.source.location}, .device = recipe.device, .threads = recipe.threads}) ==
+        words_of(recipe))
+      return;
+    throw InputError(fmt::format("{} brings its own data and model. Leave out the options for them.", what));
+  }
+
+  static void open_lesson(Workspace& w, const Command& c, Recipe recipe) {
+    apply_options(recipe, std::span(c).subspan(2));
+    require_machine_options(recipe, "a lesson");
+    w.begin_lesson(read_lesson(c[1]));
+    w.asked_.device = recipe.device;
+    w.asked_.threads = recipe.threads;
+  }
+
   static void open(Workspace& w, const Command& c) {
     Recipe recipe{{c[1]}};
     recipe.device = w.asked_.device;
     recipe.threads = w.asked_.threads;
+    if (is_lesson(c[1])) return open_lesson(w, c, recipe);
+    if (!w.tutor_ || !w.tutor_->busy()) w.perform({"leave"});
+    w.view_.show(Layer::lessons, false);
     if (!is_archive_path(c[1])) {
       apply_options(recipe, std::span(c).subspan(2));
       w.load(std::move(recipe), Workspace::Renewal::data);
@@ -27,17 +45,12 @@ struct FileCommands {
       reopening.data_path = flag[1];
       options.erase(flag, flag + 2);
     }
+    const bool as_copy = std::erase(options, "--copy") > 0;
     apply_options(recipe, options);
-    if (words_of({.source = recipe.source, .device = recipe.device, .threads = recipe.threads}) !=
-            words_of(recipe) ||
-        recipe.source != Source{c[1]}) {
-      throw InputError(
-          "a workspace brings its own data and model. Leave out all options but --data, --backend, --threads "
-          "and --block-size.");
-    }
+    require_machine_options(recipe, "a workspace");
     reopening.device = recipe.device;
     reopening.threads = recipe.threads;
-    w.load_archive(c[1], reopening);
+    w.load_archive(c[1], reopening, as_copy);
   }
 
   static void save(Workspace& w, const Command& c) {
@@ -59,6 +72,10 @@ struct FileCommands {
   }
 
   static void write(Workspace& w, const Command& c) {
+    if (c[1] == "workspace") {
+      check_archive_path(c[2], w.job()->recipe);
+      return w.keeper_.save(c[2], w.archive(), std::nullopt);
+    }
     const auto kind = static_cast<ExportKind>(parse_choice("an export", c[1], kExportNames));
     const std::string& path = c[2];
     check_export(kind, path, w.job()->recipe);
@@ -89,12 +106,14 @@ struct FileCommands {
     using W = Workspace&;
     using C = const Command&;
     return {
-        {"open", "DATA|FILE.kstep [OPTIONS]", 1, SIZE_MAX, Scope::anywhere, open},
+        {"open", "DATA|FILE.kstep|LESSON [OPTIONS]", 1, SIZE_MAX, Scope::anywhere, open},
         {"save", "[FILE.kstep]", 0, 1, Scope::run, save},
         {"recover", "[discard|later]", 0, 1, Scope::anywhere, recover},
-        {"export", "labels|model|scaled FILE", 2, 2, Scope::run, write},
+        {"export", "labels|model|scaled|workspace FILE", 2, 2, Scope::run, write},
         {"say", "TEXT", 1, 1, Scope::anywhere, [](W w, C c) { w.notice_ = c[1]; }},
         {"screenshot", "FILE.png", 1, 1, Scope::anywhere, for_host},
+        {"render", "FILE [--size WxH] [--steps LIST]", 1, 5, Scope::run, for_host},
+        {"copy", "", 0, 0, Scope::run, for_host},
         {"wait", "[SECONDS]", 0, 1, Scope::anywhere, for_host},
         {"stats", "", 0, 0, Scope::anywhere, for_host},
         {"quit", "", 0, 0, Scope::anywhere, for_host},

@@ -119,9 +119,11 @@ void Inspector::follow_point(const Player& player, const StepPtr& step, const Vi
 
   std::optional<uint32_t> point = aimed() != nullptr ? *aimed() : std::nullopt;
   if (!point && view.probe && *view.probe < loaded->table->rows) point = loaded->data.point_of(*view.probe);
-  story_.ask(loaded, question_if(true, point, deciding_model(*step)), [&] {
-    return [point = *point, model = deciding_model(*step)](Toolkit& kit, Progress&) {
-      return PointStory{point, model, account_for(point, *model, kit.data(), kMostClaims)};
+  const ModelPtr rival = player.rival() != nullptr ? player.rival()->step()->labelling : nullptr;
+  story_.ask(loaded, question_if(true, point, std::array{deciding_model(*step), rival}), [&] {
+    return [point = *point, model = deciding_model(*step), rival](Toolkit& kit, Progress&) {
+      return PointStory{point, model, account_for(point, *model, kit.data(), kMostClaims),
+                        rival ? std::optional(cluster_of(point, *rival, kit.data())) : std::nullopt};
     };
   });
   const std::vector<StepPtr>& steps = player.steps();

@@ -21,6 +21,7 @@ struct PointStory {
   uint32_t point = 0;
   ModelPtr model;  // that the account is under
   PointAccount account;
+  std::optional<size_t> rival_cluster;  // its id in the run beside this one
 };
 
 // A point's cluster over the steps of a run.
@@ -87,7 +88,7 @@ class Inspector {
   std::array<const AnyInquiry*, 8> all() const;
 
   Inquiry<std::pair<Aim, Inking>, std::optional<uint32_t>> aimed_;
-  Inquiry<std::pair<uint32_t, ModelPtr>, PointStory> story_;
+  Inquiry<std::pair<uint32_t, std::array<ModelPtr, 2>>, PointStory> story_;
   Inquiry<std::pair<uint32_t, StepPtr>, Itinerary> itinerary_;
   Inquiry<std::pair<size_t, ModelPtr>, Shape> shape_;
   Inquiry<std::pair<size_t, StepPtr>, std::vector<Shape>> shapes_;

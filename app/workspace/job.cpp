@@ -10,6 +10,7 @@
 #include "engine/base/parallel.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
+#include "engine/formats/generators.h"
 #include "engine/results/model_file.h"
 
 namespace kstep {
@@ -123,6 +124,24 @@ std::vector<Start> starts_for(const Recipe& recipe, const std::optional<SavedMod
   return starts;
 }
 
+ModelPtr generator_of(const std::string& location, const Dataset& data) {
+  if (data.table().k.value_or(1) * data.d() * data.d() > kMaxCovarianceValues) return nullptr;
+  const std::vector<Feature>& features = data.features();
+  const std::vector<size_t>& axes = data.columns();
+  Model model{data.d()};
+  for (const TrueComponent& component : true_components(location)) {
+    if (std::ranges::max(axes) >= component.mean.size()) return nullptr;
+    model.weights.push_back(1);
+    for (size_t i = 0; i < model.d; ++i) {
+      model.means.push_back(features[i].to_stored(component.mean[axes[i]]));
+      for (size_t j = 0; j < model.d; ++j)
+        model.covariances.push_back(component.covariance(axes[i], axes[j]) / features[i].step /
+                                    features[j].step);
+    }
+  }
+  return model.is_mixture() ? std::make_shared<Model>(std::move(model)) : nullptr;
+}
+
 }  // namespace
 
 Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
@@ -159,6 +178,7 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
   if (fresh) {
     add_data_notes(fresh->data, notes);
     fresh->device = open_device(fresh->data, recipe.device, progress, notes);
+    fresh->generator = generator_of(recipe.source.location, fresh->data);
     if (known.adapt) known.adapt(fresh->device);
     fresh->notes = std::move(notes);
   }

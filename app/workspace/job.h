@@ -17,6 +17,7 @@ struct Loaded {
   Scale scale_asked;
   Dataset data;
   Device device;
+  ModelPtr generator;  // the mixture that generated data was drawn from, if it is one and is not huge
   std::vector<std::string> notes;  // what was skipped or assumed
   double read_ms = 0;              // until there was a table
   double load_ms = 0;              // until there were points

@@ -3,17 +3,24 @@
 
 namespace kstep {
 
+void Keeper::start_autosaves(const Autosaving& autosaving) {
+  if (autosaving.folder.empty()) return;
+  autosave_.emplace(autosaving.folder);
+  if (!autosaving.offers_abandoned) autosave_->ignore_abandoned();
+}
+
 void Keeper::begin(std::string path, std::optional<Stamp> saved) {
   path_ = std::move(path);
   saved_ = saved;
   ++opened_;
 }
 
-void Keeper::save(const std::string& path, Archive archive, Stamp stamp) {
+void Keeper::save(const std::string& path, Archive archive, std::optional<Stamp> stamp) {
   saver_.submit(
       [this, path, archive = std::move(archive), stamp, opened = opened_](const Worker::Context& context) {
         write_archive(path, archive, save_checksums_, context.progress);
         context.reply([this, path, stamp, opened] {
+          if (!stamp) return;
           say_("Saved " + std::filesystem::path(path).filename().string());
           if (opened != opened_) return;
           path_ = path;
@@ -35,18 +42,24 @@ void Keeper::tick(double now_s, Stamp stamp, const std::function<Archive()>& arc
   }
 }
 
+Archive Keeper::with_home(Archive archive) const {
+  if (!path_.empty()) archive.home = std::filesystem::absolute(path_);
+  return archive;
+}
+
 void Keeper::leave_autosave(const Archive& archive) {
   if (!autosave_) return;
   autosaver_.cancel();
   Checksums checksums;
   Progress progress;
   autosave_->keep();
-  write_archive(autosave_->claim(), archive, checksums, progress);
+  write_archive(autosave_->claim(), with_home(archive), checksums, progress);
 }
 
 // A failure is only mentioned, since the user asked for nothing. It is tried again after the next change.
 void Keeper::write_autosave(Archive archive, Stamp stamp) {
   autosaved_ = stamp;
+  archive = with_home(std::move(archive));
   const auto mention = [this](const std::string& message) { say_("No autosave: " + message); };
   try {
     autosaver_.submit([this, path = autosave_->claim(), archive = std::move(archive),

@@ -7,6 +7,11 @@
 
 namespace kstep {
 
+struct Autosaving {
+  std::string folder;  // empty for none
+  bool offers_abandoned = true;
+};
+
 class Keeper {
  public:
   // Tells one state of the work from another. The view does not count.
@@ -21,15 +26,13 @@ class Keeper {
   Keeper(Mailbox& mailbox, std::function<void(std::string)> say)
       : say_(std::move(say)), saver_(mailbox), autosaver_(mailbox) {}
 
-  // An empty folder means none.
-  void start_autosaves(const std::string& folder) {
-    if (!folder.empty()) autosave_.emplace(folder);
-  }
+  void start_autosaves(const Autosaving& autosaving);
   // For a host that is about to end: writes an autosave at once, and leaves it behind.
   void leave_autosave(const Archive& archive);
   // For work that has just been opened. With no stamp it counts as not saved.
   void begin(std::string path, std::optional<Stamp> saved);
-  void save(const std::string& path, Archive archive, Stamp stamp);
+  // With no stamp it writes a copy, and the work stays as unsaved as it was.
+  void save(const std::string& path, Archive archive, std::optional<Stamp> stamp);
   void cancel() { saver_.cancel(); }
 
   // Call before each frame. `archive` is called if an autosave is due.
@@ -40,9 +43,11 @@ class Keeper {
   bool unsaved(Stamp stamp) const { return stamp != saved_; }
   const Worker& worker() const { return saver_; }
   Autosave* autosave() { return autosave_ ? &*autosave_ : nullptr; }
+  const Autosave* autosave() const { return autosave_ ? &*autosave_ : nullptr; }
   bool has_abandoned() const { return autosave_ && autosave_->abandoned(); }
 
  private:
+  Archive with_home(Archive archive) const;
   void write_autosave(Archive archive, Stamp stamp);
 
   std::function<void(std::string)> say_;

@@ -4,16 +4,23 @@
 #include <fmt/core.h>
 
 #include "app/workspace/actions.h"
-#include "app/workspace/archive.h"
-#include "app/workspace/autosave.h"
+#include "app/workspace/lesson.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 
 namespace kstep {
+namespace {
+
+constexpr std::pair<const char*, std::string Launch::*> kFields[] = {
+    {"--script", &Launch::script_path}, {"--theme", &Launch::theme}, {"--size", &Launch::size},
+    {"--monitor", &Launch::monitor},    {"--page", &Launch::page},   {"--copy", &Launch::copy},
+    {"--data", &Launch::data_path}};
+
+}  // namespace
 
 std::vector<std::string> Launch::to_arguments() const {
   std::vector<std::string> words = words_of(recipe);
-  words.insert(words.end(), {"--script", script_path, "--theme", theme, "--size", size, "--data", data_path});
+  for (const auto& [flag, field] : kFields) words.insert(words.end(), {flag, this->*field});
   return words;
 }
 
@@ -23,14 +30,10 @@ Launch Launch::from_arguments(const std::vector<std::string>& arguments) {
   if (has_data) launch.recipe.source.location = arguments[0];
   std::vector<std::string> options;
   for (size_t i = has_data ? 1 : 0; i < arguments.size(); i += 2) {
-    if (arguments[i] == "--script") {
-      launch.script_path = arguments[i + 1];
-    } else if (arguments[i] == "--theme") {
-      launch.theme = arguments[i + 1];
-    } else if (arguments[i] == "--size") {
-      launch.size = arguments[i + 1];
-    } else if (arguments[i] == "--data") {
-      launch.data_path = arguments[i + 1];
+    const auto* own = std::ranges::find(kFields, arguments[i],
+                                        [](const auto& entry) { return std::string_view(entry.first); });
+    if (own != std::end(kFields)) {
+      launch.*own->second = arguments[i + 1];
     } else {
       options.insert(options.end(), {arguments[i], arguments[i + 1]});
     }
@@ -43,7 +46,11 @@ Script Launch::script(const std::string& usual_theme, const Script& setup) const
   const std::string& theme_name = theme.empty() ? usual_theme : theme;
   parse_choice("--theme", theme_name, kThemeNames);
   const std::vector<std::string> words = words_of(recipe);
-  Command open = words[0].empty() ? sample_command("sample:faithful") : Command{"open", words[0]};
+  const bool to_gallery = words[0] == "lesson:";
+  if (!to_gallery && is_lesson(words[0]))
+    read_lesson(words[0]);  // so that a slip is reported before a window opens
+  Command open =
+      words[0].empty() || to_gallery ? sample_command("sample:faithful") : Command{"open", words[0]};
   open.insert(open.end(), words.begin() + 1, words.end());
   if (!data_path.empty()) {
     if (!is_archive_path(words[0]))
@@ -51,21 +58,25 @@ Script Launch::script(const std::string& usual_theme, const Script& setup) const
           "--data is for a workspace whose data has moved. Name a .kstep file, or leave it out.");
     open.insert(open.end(), {"--data", data_path});
   }
+  if (!copy.empty()) open.emplace_back("--copy");
   Script lines = script_path.empty() ? Script() : read_script(script_path);
+  if (to_gallery) lines.push_front({{"show", "lessons"}});
+  if (!page.empty()) lines.push_front({{"page", page}, "--page"});
   lines.insert(lines.begin(), setup.begin(), setup.end());
   if (!theme.empty()) lines.push_front({{"theme", theme}});
   lines.insert(lines.begin(), {{{"theme", theme_name}}, {open}});
   return lines;
 }
 
-std::string Launch::autosave_folder() const { return script_path.empty() ? Autosave::usual_folder() : ""; }
-
 std::optional<Size> Launch::parsed_size() const {
-  if (size.empty()) return std::nullopt;
-  const std::vector<std::string> sides = split(lower_case(size), 'x');
+  return size.empty() ? std::nullopt : std::optional(parse_size(size));
+}
+
+Size parse_size(const std::string& text) {
+  const std::vector<std::string> sides = split(lower_case(text), 'x');
   if (sides.size() != 2)
     throw InputError(
-        fmt::format("--size must be a width and a height, as in 1920x1080, not {}.", quote(size)));
+        fmt::format("--size must be a width and a height, as in 1920x1080, not {}.", quote(text)));
   return Size{static_cast<int>(parse_count("the width", sides[0], 160, 16384)),
               static_cast<int>(parse_count("the height", sides[1], 120, 16384))};
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "app/workspace/recipe.h"
+#include "app/workspace/keeper.h"
 #include "app/workspace/script.h"
 
 namespace kstep {
@@ -13,11 +13,17 @@ struct Size {
   int height = 0;
 };
 
+// From "1920x1080".
+Size parse_size(const std::string& text);
+
 struct Launch {
   Recipe recipe;  // with no data, a sample
   std::string script_path;
   std::string theme;
   std::string size;
+  std::string monitor;    // for the presenter
+  std::string page;       // of a lesson
+  std::string copy;       // if not empty, a workspace is opened as a copy that has no file
   std::string data_path;  // for a workspace whose data has moved
 
   // kstep checks the command line and hands it to a window's program in this form.
@@ -27,8 +33,8 @@ struct Launch {
   // Sets the theme, opens the data, gives `setup`, and goes on with the script file if there is one. A
   // workspace brings its own theme, unless one was asked for.
   Script script(const std::string& usual_theme, const Script& setup = {}) const;
-  // Empty for none: a script can be run again, and must not meet an offer to restore.
-  std::string autosave_folder() const;
+  // A script must not meet an offer to restore.
+  Autosaving autosaving() const { return {Autosave::usual_folder(), script_path.empty()}; }
   std::optional<Size> parsed_size() const;
 };
 

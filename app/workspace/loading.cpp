@@ -36,6 +36,15 @@ bool same_start(const Job& a, const Job& b) {
 
 }  // namespace
 
+bool Workspace::would_replace_work(const Command& command) const {
+  if (command[0] == "open" || command == Command{"recover"}) return true;
+  if (command[0] != "set" || job() == nullptr || job()->data().n() * job()->data().d() <= kMostValuesKept)
+    return false;
+  return std::ranges::any_of(recipe_options(), [&](const Option& option) {
+    return option.group != Option::Group::model && std::ranges::count(command, option.flag) > 0;
+  });
+}
+
 void Workspace::begin_loading(Worker::Task task) {
   loader_.cancel();
   player_.pause();
@@ -97,6 +106,7 @@ void Workspace::take_settings(const std::shared_ptr<const Job>& job) {
   }
   const size_t cursor = player_.cursor();
   change(with_settings(player_.standing(), job));
+  hand_made_ = hand_made_ || cursor > 0;
   if (player_.cursor() < cursor && player_.arrived()) player_.move(1);  // EM begins again
 }
 
@@ -117,8 +127,7 @@ void Workspace::take_starts(const std::shared_ptr<const Job>& job, const std::sh
     return;
   }
   const bool had_steps = stamp().steps > 1;
-  change(with_starts({}, job, plane, starts, best));
-  undone_to_.clear();
+  begin_work(with_starts({}, job, plane, starts, best), "");
   if (had_steps) notice_ = "The earlier runs were dropped: their points are too many to keep as well";
 }
 
@@ -132,19 +141,29 @@ void Workspace::begin_work(Standing standing, const std::string& path) {
   keeper_.begin(path, stamp());
 }
 
-void Workspace::load_archive(const std::string& path, Reopening reopening) {
+void Workspace::restore(const Archive& archive, const std::string& path) {
+  begin_work(archive.standing, path);
+  chores_.cancel();
+  player_.breakpoints = archive.breakpoints;
+  player_.set_speed(archive.speed);
+  player_.set_hit(archive.hit);
+  view_ = archive.view;
+  view_.show(Layer::keys, false);
+  if (view_.classes) return;
+  use_truth(std::nullopt, false);
+  use_truth(archive.view.truth, archive.view.colouring == Colouring::truth);
+}
+
+void Workspace::load_archive(const std::string& path, Reopening reopening, bool as_copy) {
   reopening.adapt = adapt_device;
-  begin_loading([this, path, reopening](const Worker::Context& context) {
-    context.reply([this, path, archive = read_archive(path, reopening, context.progress)] {
-      begin_work(archive.standing, path);
-      player_.breakpoints = archive.breakpoints;
-      player_.set_speed(archive.speed);
-      view_ = archive.view;
-      use_truth(std::nullopt, false);
-      use_truth(archive.view.truth, archive.view.colouring == Colouring::truth);
+  begin_loading([this, path, reopening, as_copy](const Worker::Context& context) {
+    context.reply([this, path, as_copy, archive = read_archive(path, reopening, context.progress)] {
+      const std::shared_ptr<const Slide> slide = view_.slide;
+      restore(archive, as_copy ? "" : path);
+      view_.slide = slide;
       if (keeper_.has_abandoned() && keeper_.autosave()->abandoned() == path) {
         keeper_.autosave()->take_over_abandoned();
-        keeper_.begin("", std::nullopt);
+        keeper_.begin(archive.home, std::nullopt);
         hand_made_ = true;
         notice_ = "Restored the unsaved work";
       }

@@ -19,7 +19,6 @@ void Player::set_rival(RunPtr rival) {
   level_rival();
 }
 
-// The farther of the two cursors, or where the rival is bound for.
 size_t Player::linked_position() const {
   if (rival() == nullptr || !step()->is_last()) return cursor();
   return std::max(cursor(), rival_.goal() && wanted_ != SIZE_MAX ? wanted_ : rival_.cursor());
@@ -54,13 +53,16 @@ void Player::run_to_breakpoint(bool backwards) {
   }
 }
 
-void Player::play() {
+void Player::play(size_t half_steps) {
   if (at_end()) seek({0});
   pause();
   playing_ = true;
   beat_s_ = cursor() == 0 && steps().back()->is_last() ? NAN : -INFINITY;  // a replay lingers on its start
   resumed_at_ = cursor();
+  play_until_ = half_steps == SIZE_MAX ? SIZE_MAX : linked_position() + half_steps;
 }
+
+void Player::hurry() { seek({play_until_, {}, breakpoints}); }
 
 void Player::pause() {
   main_.stop();
@@ -76,11 +78,14 @@ bool Player::tick(double now_s) {
   main_.pursue();
   level_rival();
   if (std::isnan(beat_s_)) beat_s_ = now_s;
-  if (playing_ && arrived() && (at_end() || (hit() && cursor() != resumed_at_))) playing_ = false;
+  if (playing_ && arrived() &&
+      (at_end() || linked_position() >= play_until_ || (hit() && cursor() != resumed_at_)))
+    playing_ = false;
   if (playing_ && arrived() && now_s >= beat_s_ + 1 / speed_) {
     // Keeps the beat, but does not hurry to make up for a slow step.
     beat_s_ = now_s < beat_s_ + 2 / speed_ ? beat_s_ + 1 / speed_ : now_s;
-    wanted_ = linked_position() + (std::isinf(speed_) && step()->is_assignment() ? 2 : 1);
+    wanted_ =
+        std::min(play_until_, linked_position() + (std::isinf(speed_) && step()->is_assignment() ? 2 : 1));
     if (!step()->is_last()) main_.press_on({wanted_, {}, breakpoints});
     if (cursors() == before || wanted_ >= steps().size()) main_.pursue();
     level_rival();

@@ -9,6 +9,7 @@ namespace kstep {
 
 // In half-steps a second. The last means an iteration for every frame.
 constexpr std::array<double, 7> kSpeeds = {0.5, 1, 2, 4, 10, 30, INFINITY};
+constexpr double kUsualSpeed = 2;
 
 class Player {
  public:
@@ -23,9 +24,10 @@ class Player {
   void seek(Goal goal);
   // These two pause at breakpoints.
   void run_to_breakpoint(bool backwards);
-  void play();
+  void play(size_t half_steps = SIZE_MAX);
+  void hurry();  // goes at once to where playing would end
   void pause();
-  void forget_hit() { main_.forget_hit(); }
+  void set_hit(std::optional<Hit> hit) { main_.set_hit(std::move(hit)); }
   void set_speed(double speed) { speed_ = speed; }
 
   // Call before each frame. Returns whether a cursor moved.
@@ -42,6 +44,8 @@ class Player {
   // other's end.
   const Track* rival() const { return rival_.run() ? &rival_ : nullptr; }
 
+  // The farther of the two cursors, or where the rival is bound for.
+  size_t linked_position() const;
   bool playing() const { return playing_; }
   bool arrived() const { return !main_.goal() && !rival_.goal(); }
   bool at_end() const { return step()->is_last() && (rival() == nullptr || rival_.step()->is_last()); }
@@ -53,7 +57,6 @@ class Player {
   std::vector<Breakpoint> breakpoints = kUsualBreakpoints;
 
  private:
-  size_t linked_position() const;
   void level_rival();
 
   std::vector<RunPtr> runs_;
@@ -61,7 +64,8 @@ class Player {
   Track rival_;
   size_t wanted_ = 0;  // the position asked for, which counts for the rival once the main run has ended
   bool playing_ = false;
-  double speed_ = 2;
+  double speed_ = kUsualSpeed;
+  size_t play_until_ = SIZE_MAX;
   double beat_s_ = 0;      // when playing last took a step; NaN for "at the next tick"
   size_t resumed_at_ = 0;  // a breakpoint there does not pause playing again
 };

@@ -42,7 +42,6 @@ struct RunCommands {
     set(w, command);
   }
 
-  // Takes a stage that has ended further: to a higher limit, and without its stop rule if that was met.
   static void more(Workspace& w, const Command& c) {
     const Step& step = *w.player_.step();
     if (step.stop_reason.empty()) throw InputError("nothing has stopped at this step. Go to the end first.");
@@ -50,23 +49,29 @@ struct RunCommands {
                             ? static_cast<int>(parse_count("the number of iterations", c[1], 1, 1000000))
                         : step.converged() ? 50
                                            : 300;
-    Recipe recipe = w.asked_;
-    (step.is_last() ? recipe.max_iter : recipe.kmeans_iter) = step.updates + further;
-    if (step.converged()) {
-      const Stage other = step.stage == Stage::em ? Stage::kmeans : Stage::em;
-      std::erase_if(recipe.stops, [&](const StopRule& rule) {
-        return !rule.fits(other, rule.only ? ModelKind::gmm : step.settings->model);
-      });
-      for (StopRule& rule : recipe.stops) rule.only = other;
-      recipe.stops.push_back({StopRule::Kind::never, 0, step.stage});
-    }
-    w.load(std::move(recipe), Workspace::Renewal::as_needed);
-    w.execute({"run"});
+    w.change(with_more(w.player_.standing(), further));
+    w.player_.run_to_breakpoint(false);
   }
 
   static int64_t step_count(const Command& c) {
     return c.size() > 1 ? static_cast<int64_t>(parse_count("the number of half-steps", c[1], 0, kMostSteps))
                         : 1;
+  }
+
+  // While a start is shown pick by pick, each pick is a half-step.
+  static void move(Workspace& w, int64_t half_steps) {
+    if (w.view_.picks > 0) {
+      const auto k = static_cast<int64_t>(w.player_.step()->model->k());
+      const int64_t picks = std::max<int64_t>(1, static_cast<int64_t>(w.view_.picks) + half_steps);
+      w.view_.picks = static_cast<size_t>(picks < k ? picks : 0);
+      half_steps = std::max<int64_t>(0, picks - k);
+    }
+    w.player_.move(half_steps);
+  }
+
+  static void play(Workspace& w, const Command& c) {
+    if (c.size() > 1 && to_number(c[1])) return w.player_.play(static_cast<size_t>(step_count(c)));
+    switched(c, 1, w.player_.playing()) ? w.player_.play() : w.player_.pause();
   }
 
   static void go_to(Workspace& w, const Command& c) {
@@ -124,6 +129,8 @@ struct RunCommands {
 
   static void run(Workspace& w, const Command& c) {
     if (c.size() > 1) parse_choice("the direction", c[1], {"back"});
+    if (c.size() == 1 && w.player_.at_end())
+      w.notice_ = "The run has ended. Shift+B runs back to a breakpoint";
     w.player_.run_to_breakpoint(c.size() > 1);
   }
 
@@ -208,13 +215,12 @@ struct RunCommands {
     return {
         {"set", "OPTIONS", 1, SIZE_MAX, Scope::anywhere, set},
         {"reseed", "", 0, 0, Scope::view, reseed},
-        {"step", "[N]", 0, 1, Scope::run, [](W w, C c) { w.player_.move(step_count(c)); }},
-        {"back", "[N]", 0, 1, Scope::run, [](W w, C c) { w.player_.move(-step_count(c)); }},
+        {"step", "[N]", 0, 1, Scope::run, [](W w, C c) { move(w, step_count(c)); }},
+        {"back", "[N]", 0, 1, Scope::run, [](W w, C c) { move(w, -step_count(c)); }},
         {"seek", "N", 1, 1, Scope::run,
          [](W w, C c) { w.player_.seek({static_cast<size_t>(step_count(c))}); }},
         {"goto", "start|end|ITERATION|em:ITERATION", 1, 1, Scope::run, go_to},
-        {"play", "[on|off|toggle]", 0, 1, Scope::run,
-         [](W w, C c) { switched(c, 1, w.player_.playing()) ? w.player_.play() : w.player_.pause(); }},
+        {"play", "[on|off|toggle|HALF-STEPS]", 0, 1, Scope::run, play},
         {"pause", "", 0, 0, Scope::run, [](W w, C) { w.player_.pause(); }},
         {"speed", "HALF-STEPS-A-SECOND|max|faster|slower", 1, 1, Scope::anywhere, speed},
         {"cancel", "", 0, 0, Scope::anywhere, [](W w, C) { w.cancel(); }},

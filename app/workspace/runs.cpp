@@ -87,6 +87,7 @@ Standing forked(Standing standing, size_t position, StepPtr step, bool supersede
   const auto run =
       std::make_shared<Run>(Run{parent->number, parent->job, parent->plane, past_of(*parent, position, *step),
                                 parent->origin, std::min(parent->own_from, position), parent->repeatable});
+  run->hits = {parent->hits.begin(), parent->hits.lower_bound(position)};
   const std::string& earlier = parent->steps()[parent->own_from]->edit;
   if (!supersedes) {
     run->number = next_number(standing);
@@ -109,17 +110,35 @@ Standing forked(Standing standing, size_t position, StepPtr step, bool supersede
   return standing;
 }
 
+// The run's job, but with the kind of mixture that it had at the cursor, which may lie before a change of
+// that.
+std::shared_ptr<const Job> job_at_cursor(const Standing& standing) {
+  const Settings& used = *standing.step()->settings;
+  Settings settings = *standing.run->job->plan.settings;
+  if (standing.step()->stage == Stage::em)
+    std::tie(settings.model, settings.covariance, settings.reg) =
+        std::tie(used.model, used.covariance, used.reg);
+  if (settings == *standing.run->job->plan.settings) return standing.run->job;
+  auto job = std::make_shared<Job>(*standing.run->job);
+  std::tie(job->recipe.model, job->recipe.covariance, job->recipe.reg) =
+      std::tie(used.model, used.covariance, used.reg);
+  job->plan.settings = std::make_shared<Settings>(settings);
+  return job;
+}
+
 bool at_fresh_end(const Standing& standing) {
   return standing.cursor >= standing.run->own_from && is_fresh(*standing.run);
 }
 
-StepPtr draft(const Standing& standing, Model model, std::shared_ptr<const Settings> settings,
-              const std::string& words) {
+StepPtr draft(const Standing& standing, Model model, Settings settings, const std::string& words) {
   const std::optional<size_t> open = open_edit(standing);
   const Step& base = *standing.run->steps()[open.value_or(standing.cursor)];
-  require_size(model.k(), model.d, *settings);
-  return edited_step(base, std::move(model), std::move(settings), joined(open ? base.edit : "", words),
-                     standing.run->job->data());
+  require_size(model.k(), model.d, settings);
+  // The limit counts from here.
+  if (model.is_mixture() == base.model->is_mixture())
+    (model.is_mixture() ? settings.em : settings.kmeans).max_updates += base.updates;
+  return edited_step(base, std::move(model), std::make_shared<Settings>(std::move(settings)),
+                     joined(open ? base.edit : "", words), standing.run->job->data());
 }
 
 Standing with_draft(Standing standing, StepPtr step) {
@@ -148,17 +167,44 @@ Standing with_starts(Standing standing, const std::shared_ptr<const Job>& job,
   return standing;
 }
 
+Standing with_painting(Standing standing, Run run) {
+  const Run& left = *standing.run;
+  if (left.origin.starts_with("painted") && left.own_from == 0 && left.steps().size() <= 2)
+    std::erase(standing.runs, standing.run);
+  run.number = next_number(standing);
+  standing.runs.push_back(std::make_shared<Run>(std::move(run)));
+  return {standing.runs, standing.runs.back()};
+}
+
 StepPtr draft_edit(const Standing& standing, Model model, const std::string& words) {
-  return draft(standing, std::move(model), standing.run->job->plan.settings, words);
+  return draft(standing, std::move(model), *job_at_cursor(standing)->plan.settings, words);
 }
 
 Standing with_edit(Standing standing, Model model, const std::string& words) {
   StepPtr step = draft_edit(standing, std::move(model), words);
-  return with_draft(std::move(standing), std::move(step));
+  const std::shared_ptr<const Job> job = job_at_cursor(standing);
+  standing = with_draft(std::move(standing), std::move(step));
+  standing.run->job = job;
+  return standing;
+}
+
+Standing with_more(Standing standing, int iterations) {
+  const StepPtr here = standing.step();
+  Settings settings = *here->settings;
+  StageLimits& limits = here->stage == Stage::em ? settings.em : settings.kmeans;
+  limits.max_updates = here->updates + iterations;
+  if (here->converged()) limits.rules = {StopRule()};
+  StepPtr twin = resettled_step(*here, std::make_shared<Settings>(settings), joined(here->edit, "kept going"),
+                                standing.run->job->data());
+  const size_t position = standing.cursor;
+  const bool at_tip = position + 1 == standing.run->steps().size();
+  standing = forked(std::move(standing), position, std::move(twin), at_tip);
+  standing.run->repeatable = false;
+  return standing;
 }
 
 Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job) {
-  const Settings& old = *standing.run->job->plan.settings;
+  const Settings old = *job_at_cursor(standing)->plan.settings;
   const std::shared_ptr<const Settings>& now = job->plan.settings;
   const std::string words = difference(old, *now);
   const StepPtr here = standing.step();
@@ -170,7 +216,7 @@ Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job)
   const bool begins_em = here->phase == Phase::start && here->labelling;
   if (reshapes && !begins_em) {
     StepPtr step =
-        draft(standing, now->model == ModelKind::gmm ? *here->model : here->model->centres(), now, words);
+        draft(standing, now->model == ModelKind::gmm ? *here->model : here->model->centres(), *now, words);
     standing = with_draft(std::move(standing), std::move(step));
   } else {
     // A mixture that has just been made from k-means is better made again.

@@ -1,6 +1,8 @@
 // The runs of a workspace, and how an edit or a change of settings makes another. No step is ever altered.
 #pragma once
 
+#include <map>
+
 #include "app/workspace/job.h"
 #include "engine/cluster/timeline.h"
 
@@ -14,6 +16,9 @@ struct Run {
   std::string origin;      // "k-means++, seed 0", or "from run 1: moved cluster 2"
   size_t own_from = 0;     // the steps before this position are those of the run that it forked from
   bool repeatable = true;  // whether its job's recipe alone would give the same steps
+
+  std::map<size_t, std::string>
+      hits;  // by position: where a breakpoint paused it that is no event of the step's own
 
   const std::vector<StepPtr>& steps() const { return timeline.steps(); }
 };
@@ -42,5 +47,12 @@ StepPtr draft_edit(const Standing& standing, Model model, const std::string& wor
 // lacks.
 Standing with_edit(Standing standing, Model model, const std::string& words);
 Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job);
+
+// Takes a stage that has ended at the cursor so many iterations further, without its stop rule if that was
+// met. The job stays as it is, so that edits and new starts stop as they did before.
+Standing with_more(Standing standing, int iterations);
+
+// Adds a run on data that has been painted. Strokes that follow one another make one run.
+Standing with_painting(Standing standing, Run run);
 
 }  // namespace kstep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "app/workspace/command.h"
 
@@ -13,6 +14,11 @@ struct ScriptLine {
 };
 
 using Script = std::deque<ScriptLine>;
+
+// Calls `read` with each line of a file's text, and its place. An InputError that it throws is given the
+// place too.
+void for_each_line(const std::string& text, const std::string& path,
+                   const std::function<void(std::string_view, const std::string&)>& read);
 
 // Checks every line's command and number of arguments, so that a slip is reported before anything runs.
 Script read_script(const std::string& path);

@@ -75,6 +75,7 @@ void Track::pursue() {
 }
 
 void Track::visit(size_t position, std::optional<Hit> hit) {
+  if (hit && hit->breakpoint.has_value()) run_->hits[position] = hit->incident.what;
   if (position != cursor_ || hit) hit_ = std::move(hit);
   cursor_ = position;
   next_ = position + 1;

@@ -32,7 +32,7 @@ class Track {
   // To the latest hit before the cursor, or else to the start.
   void seek_back(std::vector<Breakpoint> breakpoints);
   void stop();
-  void forget_hit() { hit_.reset(); }
+  void set_hit(std::optional<Hit> hit) { hit_ = std::move(hit); }
   void pursue();  // call before each frame
 
   const RunPtr& run() const { return run_; }

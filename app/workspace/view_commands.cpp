@@ -63,6 +63,16 @@ struct ViewCommands {
     frame(view, zoom, {drawn_in(0), drawn_in(1)});
   }
 
+  static void fit_view(Workspace& w, const Command& /*c*/) {
+    frame(w.view_, 1, {});
+    const Plane& shown = *w.view_.plane;
+    if (shown.x.column < 0 || w.job()->data().d() > 2) return;
+    // Painting leaves the frame as it was, and so points may lie beyond it.
+    const Plane fitted = column_plane(w.job()->data(), static_cast<size_t>(shown.x.column),
+                                      static_cast<size_t>(std::max(0, shown.y.column)));
+    if (!frame_alike(shown, fitted)) w.show_plane(std::make_shared<Plane>(fitted));
+  }
+
   static void pan(Workspace& w, const Command& c) {
     View& view = w.view_;
     const auto by = [&](const Axis& axis, size_t i) {
@@ -72,8 +82,14 @@ struct ViewCommands {
   }
 
   static void show(Workspace& w, const Command& c) {
-    bool& shown = w.view_.layers.at(parse_choice("a layer", c[1], kLayerNames));
-    shown = switched(c, 2, shown);
+    const auto layer = static_cast<Layer>(parse_choice("a layer", c[1], kLayerNames));
+    const bool shown = switched(c, 2, w.view_.shows(layer));
+    w.view_.show(layer, shown);
+    if (!shown || w.job() == nullptr) return;
+    if (layer == Layer::generator && !w.job()->loaded->generator)
+      w.notice_ = "Only generated Gaussians have true components to show";
+    if (layer == Layer::spokes && w.job()->data().n() > kMostSpokes)
+      w.notice_ = "Lines to the centroids are for up to " + counted(kMostSpokes, "point");
   }
 
   static void theme(Workspace& w, const Command& c) {
@@ -146,7 +162,7 @@ struct ViewCommands {
     if (c.size() == 2 && events.empty()) return;
     w.view_.selected = c.size() > 2 ? id_in(w, c, 2) : events[0].cluster;
     w.view_.rings_rows = true;
-    w.player_.forget_hit();  // its card would cover the rows
+    w.player_.set_hit({});  // its card would cover the rows
   }
 
   static void probe(Workspace& w, const Command& c) {
@@ -183,8 +199,8 @@ struct ViewCommands {
   // One thing at a time, from what lies on top down to the selection.
   static void dismiss(Workspace& w, const Command& /*c*/) {
     View& view = w.view_;
-    if (view.shows(Layer::keys)) {
-      view.layers[static_cast<size_t>(Layer::keys)] = false;
+    if (view.shows(Layer::keys) || view.shows(Layer::lessons)) {
+      view.show(view.shows(Layer::keys) ? Layer::keys : Layer::lessons, false);
     } else if (w.draft_) {
       w.draft_.reset();
     } else if (w.problem_) {
@@ -192,9 +208,12 @@ struct ViewCommands {
     } else if (!w.settled() || w.player_.playing()) {
       w.cancel();
     } else if (w.player_.hit()) {
-      w.player_.forget_hit();
+      w.player_.set_hit({});
     } else if (w.keeper_.has_abandoned()) {
       w.keeper_.autosave()->ignore_abandoned();
+    } else if (view.tool != Tool::pointer || view.picks > 0) {
+      w.use_tool(Tool::pointer);
+      view.picks = 0;
     } else if (view.probe) {
       view.probe.reset();
     } else {
@@ -212,7 +231,7 @@ struct ViewCommands {
         {"pan", "DX DY", 2, 2, Scope::view, pan},
         {"look", "X Y", 2, 2, Scope::view,
          [](W w, C c) { frame(w.view_, w.view_.zoom, offset_of_place(*w.view_.plane, c[1], c[2])); }},
-        {"fit", "", 0, 0, Scope::view, [](W w, C) { frame(w.view_, 1, {}); }},
+        {"fit", "", 0, 0, Scope::view, fit_view},
         {"aspect", "auto|equal|stretch", 1, 1, Scope::anywhere,
          [](W w, C c) {
            w.view_.aspect = static_cast<Aspect>(parse_choice("the aspect", c[1], kAspectNames));

@@ -21,6 +21,19 @@ Workspace::Workspace(std::function<void()> wake)
 
 void Workspace::execute(const Command& command) {
   if (command.empty()) return;
+  const bool opens = command[0] == "open";
+  if (ask_before && precious() && would_replace_work(command)) {
+    player_.pause();
+    return ask_before(command);
+  }
+  const auto spec = std::ranges::find(command_specs(), command[0], &CommandSpec::name);
+  const bool only_looks = spec == command_specs().end() ||
+                          (spec->scope != Scope::run && command[0] != "set" && command[0] != "reseed");
+  if (tutor_ && (opens || !only_looks)) tutor_->interrupt();
+  perform(command);
+}
+
+void Workspace::perform(const Command& command) {
   ++revision_;
   try {
     const CommandSpec& spec = find_command(command);
@@ -58,17 +71,32 @@ void Workspace::report(const std::exception_ptr& failure) {
 void Workspace::tick(double now_s) {
   if (mailbox_.deliver()) ++revision_;
   if (!loader_.busy()) {
-    for (const Command& command : std::exchange(waiting_, {})) execute(command);
+    for (const Command& command : std::exchange(waiting_, {})) perform(command);
   }
+  follow_lesson();
   if (job() == nullptr) return;
   const bool was_playing = player_.playing();
   if (player_.tick(now_s) || was_playing != player_.playing()) ++revision_;
   if (player_.rival() == nullptr) easels_[1].clear();
   follow_step();
+  follow_lesson();
   keeper_.tick(now_s, stamp(), [this] { return archive(); });
 }
 
 void Workspace::follow_step() {
+  if (player_.cursor() > 0) {
+    view_.picks = 0;
+    if (view_.tool == Tool::place) use_tool(Tool::pointer);
+  }
+  if (view_.picks == 0) {
+    prelude_.reset();
+  } else if (!prelude_ || prelude_->model->k() != view_.picks) {
+    const Step& start = *player_.step();
+    const auto first = start.model->means.begin();
+    prelude_ =
+        first_step(job()->data(), start.settings,
+                   {start.model->d, {first, first + static_cast<ptrdiff_t>(view_.picks * start.model->d)}});
+  }
   inspector_.follow(player_, shown_step(), view_, aim_);
   if (!aim_ || !aim_->pins || inspector_.aimed() == nullptr) return;
   const std::optional<uint32_t> point = *inspector_.aimed();
@@ -79,16 +107,18 @@ void Workspace::follow_step() {
   inspector_.follow(player_, shown_step(), view_, aim_);
 }
 
-bool Workspace::settled() const {
-  return !loader_.busy() && !chores_.busy() && !sweeper_.busy() && !keeper_.worker().busy() &&
-         (player_.playing() || (player_.arrived() && !inspector_.pending()));
+bool Workspace::settled() const { return is_done() && !(tutor_ && tutor_->busy()); }
+
+bool Workspace::is_done() const {
+  return !host_progress && waiting_.empty() && !loader_.busy() && !chores_.busy() && !sweeper_.busy() &&
+         !keeper_.worker().busy() && (player_.playing() || (player_.arrived() && !inspector_.pending()));
 }
 
 std::optional<Progress::State> Workspace::progress() const {
   for (const std::optional<Progress::State>& state :
-       {loader_.progress(), player_.progress(), keeper_.worker().progress(), chores_.progress(),
-        sweeper_.progress(), easels_[0].worker().progress(), easels_[1].worker().progress(),
-        inspector_.progress()}) {
+       {host_progress, loader_.progress(), player_.progress(), keeper_.worker().progress(),
+        chores_.progress(), sweeper_.progress(), easels_[0].worker().progress(),
+        easels_[1].worker().progress(), inspector_.progress()}) {
     if (state) return state;
   }
   return std::nullopt;
@@ -99,6 +129,8 @@ void Workspace::cancel() {
   player_.pause();
   inspector_.cancel();
   keeper_.cancel();
+  host_progress.reset();
+  if (tutor_) tutor_->interrupt();
   aim_.reset();
   waiting_.clear();
   ++settings_revision_;
@@ -113,6 +145,9 @@ void Workspace::stand(Standing standing) {
   ++settings_revision_;
   asked_ = job.recipe;
   draft_.reset();
+  prelude_.reset();
+  view_.picks = 0;
+  view_.blank = Blank::nothing;
   problem_.reset();
   notice_.clear();
   if (view_.solo && !player_.step()->model->index_of(*view_.solo)) view_.solo.reset();
@@ -125,7 +160,16 @@ void Workspace::stand(Standing standing) {
     sweep_runs_.clear();
   }
   if (left && left->job->loaded == job.loaded) return;
+  const View shown = view_;
   show_plane(run->plane);
+  if (left && frame_alike(*shown.plane, *view_.plane) &&
+      (run->origin.starts_with("painted") || left->origin.starts_with("painted"))) {
+    view_.zoom = shown.zoom;
+    view_.offset = {shown.offset[0] * shown.plane->x.step / view_.plane->x.step,
+                    shown.offset[1] * shown.plane->y.step / view_.plane->y.step};
+  } else {
+    use_tool(Tool::pointer);
+  }
   const std::optional<size_t> truth =
       left && left->job->loaded->table == job.loaded->table ? view_.truth : std::nullopt;
   const bool colour = view_.colouring == Colouring::truth;
@@ -141,7 +185,6 @@ void Workspace::change(Standing standing) {
   ++changes_;
   stand(std::move(standing));
   if (player_.step()->phase == Phase::edit) player_.move(1);  // to show what it has done
-  hand_made_ = hand_made_ || (!player_.run().repeatable && player_.run().job->plan.starts.size() == 1);
 }
 
 void Workspace::show_plane(std::shared_ptr<const Plane> plane) {
@@ -170,6 +213,11 @@ void Workspace::use_truth(std::optional<size_t> column, bool colour) {
   });
 }
 
+void Workspace::use_tool(Tool tool) {
+  view_.tool = tool;
+  view_.blank = Blank::nothing;
+}
+
 void Workspace::deselect() {
   view_.selected.reset();
   view_.rings_rows = false;
@@ -189,16 +237,7 @@ bool Workspace::precious() const {
 }
 
 Archive Workspace::archive() const {
-  Archive archive{player_.standing(), player_.breakpoints, view_, player_.speed()};
-  archive.view.layers[static_cast<size_t>(Layer::keys)] = false;
-  Standing& standing = archive.standing;
-  for (RunPtr& run : standing.runs) {
-    const RunPtr copy = std::make_shared<Run>(*run);
-    if (standing.run == run) standing.run = copy;
-    if (standing.rival == run) standing.rival = copy;
-    run = copy;
-  }
-  return archive;
+  return copy_of({player_.standing(), player_.breakpoints, view_, player_.speed(), player_.hit()});
 }
 
 }  // namespace kstep

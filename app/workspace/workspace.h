@@ -6,6 +6,8 @@
 #include "app/workspace/exports.h"
 #include "app/workspace/inspector.h"
 #include "app/workspace/keeper.h"
+#include "app/workspace/painting.h"
+#include "app/workspace/tutor.h"
 #include "engine/analysis/sweep.h"
 
 namespace kstep {
@@ -38,8 +40,10 @@ class Workspace {
     return player_.empty() ? nullptr : player_.run().job.get();
   }  // null until something is open
   const Player& player() const { return player_; }
-  // The player's step or, during a drag, the edit that letting go would make.
-  const StepPtr& shown_step() const { return draft_ ? draft_ : player_.step(); }
+  // The player's step; or during a drag, the edit that letting go would make; or the first few picks of a
+  // start.
+  const StepPtr& shown_step() const { return draft_ ? draft_ : prelude_ ? prelude_ : player_.step(); }
+  const Tutor* tutor() const { return tutor_ ? &*tutor_ : nullptr; }
   bool drafting() const { return draft_ != nullptr; }
   const View& view() const { return view_; }
   const Inspector& inspector() const { return inspector_; }
@@ -66,6 +70,17 @@ class Workspace {
   bool precious() const;
   void keep_autosave() { keeper_.leave_autosave(archive()); }
 
+  // All that there is to see, with runs of its own. Another workspace can take it on, and go its own way from
+  // there.
+  Archive archive() const;
+  void restore(const Archive& archive, const std::string& path);
+
+  // If set, it is given a command that would replace precious work, in place of carrying it out.
+  std::function<void(const Command&)> ask_before;
+  void perform(const Command& command);  // as `execute`, but it neither asks nor interrupts a lesson
+
+  // Of a long task of the host's. Cancelling clears it, which tells the host to stop.
+  std::optional<Progress::State> host_progress;
   // Carries out the commands that need a canvas: screenshot, quit and the like.
   std::function<void(const Command&)> host;
   std::function<void(Device&)> adapt_device;  // see Known::adapt; it is called on a worker
@@ -73,7 +88,9 @@ class Workspace {
  private:
   friend struct EditCommands;
   friend struct FileCommands;
+  friend struct PaintCommands;
   friend struct RunCommands;
+  friend struct TeachingCommands;
   friend struct ViewCommands;
 
   enum class Renewal {
@@ -84,7 +101,8 @@ class Workspace {
 
   // loading.cpp
   void load(Recipe recipe, Renewal renewal);
-  void load_archive(const std::string& path, Reopening reopening);
+  void load_archive(const std::string& path, Reopening reopening, bool as_copy);
+  bool would_replace_work(const Command& command) const;
   void begin_loading(Worker::Task task);
   void take_settings(const std::shared_ptr<const Job>& job);
   void take_starts(const std::shared_ptr<const Job>& job, const std::shared_ptr<const Plane>& plane,
@@ -99,8 +117,14 @@ class Workspace {
   void deselect();
   void follow_step();
   Keeper::Stamp stamp() const;
-  Archive archive() const;
+  void use_tool(Tool tool);
+  bool is_done() const;  // settled, but for a lesson
   void cancel();
+
+  // teaching_commands.cpp
+  void begin_lesson(Lesson lesson);
+  void turn_to(size_t page);
+  void follow_lesson();
 
   Mailbox mailbox_;
   uint64_t revision_ = 0;
@@ -109,6 +133,8 @@ class Workspace {
   Recipe asked_;  // of the job, or of the one being prepared
   View view_;
   StepPtr draft_;
+  StepPtr prelude_;
+  std::optional<Tutor> tutor_;
   std::optional<Aim> aim_;
   std::optional<Problem> problem_;
   std::string wants_data_for_;

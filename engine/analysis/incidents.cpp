@@ -108,6 +108,8 @@ std::string place_of(const Step& step) {
   const char* method = step.stage == Stage::em ? "EM" : "k-means";
   if (step.phase == Phase::start) return fmt::format("{} start", method);
   if (step.phase == Phase::edit) return fmt::format("{} after iteration {}", method, step.updates);
+  if (!step.stop_reason.empty())
+    return fmt::format("{}, final {}", method, step.stage == Stage::em ? "E-step" : "assignment");
   const char* const phases[] = {"", "assign", "update", "E-step", "M-step"};
   return fmt::format("{} iteration {}, {}", method, step.iteration(),
                      phases[static_cast<size_t>(step.phase)]);
@@ -126,6 +128,8 @@ std::string outlook_of(const Step& step) {
     return "Further steps would change nothing. This is a local optimum: for a better one, move a centroid "
            "or try another start.";
   }
+  if (step.settings->limits(step.stage).rules[0].kind == StopRule::Kind::never)
+    return "No stop rule applied. The plots show whether it has settled.";
   if (!step.converged()) return "Its stop rule was not met, so it may be far from settled.";
   return "Small changes can add up, or lead off a plateau: keep going to see whether they do.";
 }

@@ -230,6 +230,18 @@ std::vector<double> Dataset::exact_point(uint64_t point) const {
   return values;
 }
 
+std::vector<double> Dataset::stored_point(uint64_t point) const {
+  std::vector<double> values(d());
+  for (size_t j = 0; j < d(); ++j) values[j] = points().point(point)[j * kBlockPoints];
+  return values;
+}
+
+std::vector<std::vector<double>> Dataset::some_points(size_t most) const {
+  std::vector<std::vector<double>> some(std::min(most, sample_.size()));
+  for (size_t i = 0; i < some.size(); ++i) some[i] = stored_point(sample_[i * sample_.size() / some.size()]);
+  return some;
+}
+
 std::optional<size_t> dominant_column(const std::vector<double>& variances) {
   if (variances.size() < 2) return std::nullopt;
   const auto widest = std::max_element(variances.begin(), variances.end());

@@ -79,6 +79,11 @@ class Dataset {
   // In stored units, but read from the table in double.
   std::vector<double> exact_point(uint64_t point) const;
 
+  // The same as it is fitted, in float32.
+  std::vector<double> stored_point(uint64_t point) const;
+  // At most so many of those in the sample.
+  std::vector<std::vector<double>> some_points(size_t most) const;
+
   // Every point of a small dataset, or an even sample of a large one.
   const std::vector<uint32_t>& sample() const { return sample_; }
 

@@ -73,6 +73,14 @@ Settings parse_settings(const Kind& kind, std::string_view text) {
   return settings;
 }
 
+std::optional<Settings> settings_of(std::string_view location) {
+  const std::string_view name = location.substr(0, location.find(':'));
+  const auto* kind =
+      std::find_if(std::begin(kKinds), std::end(kKinds), [&](const Kind& k) { return name == k.name; });
+  if (kind == std::end(kKinds)) return std::nullopt;
+  return parse_settings(*kind, location.substr(std::min(name.size() + 1, location.size())));
+}
+
 struct Pair {
   double x;
   double y;
@@ -112,6 +120,11 @@ Pair as_normal(Pair in_disc) {
   const double s = in_disc.squared_length();
   const double factor = std::sqrt(-2 * portable_log(s) / s);
   return {in_disc.x * factor, in_disc.y * factor};
+}
+
+Pair streaked(Pair round) {
+  const double along = 7 * round.x;
+  return {0.8 * along - 0.6 * round.y, 0.6 * along + 0.8 * round.y};
 }
 
 // Each centre is the one of a few candidates that is farthest from those before it: even, but no grid.
@@ -180,6 +193,16 @@ class Cloud {
         }
       }
     }
+  }
+
+  TrueComponent component(size_t j) const {
+    const double variance = spreads_[j] * spreads_[j];
+    const Pair a = settings_.shape == Shape::stretched ? streaked({1, 0}) : Pair{1, 0};
+    const Pair b = settings_.shape == Shape::stretched ? streaked({0, 1}) : Pair{0, 1};
+    return {{&centres_[j * settings_.d], &centres_[j * settings_.d] + settings_.d},
+            variance,
+            {variance * (a.x * a.x + b.x * b.x), variance * (a.x * a.y + b.x * b.y),
+             variance * (a.y * a.y + b.y * b.y)}};
   }
 
  private:
@@ -268,8 +291,7 @@ class Cloud {
     for (size_t i = 0; i < run.count; ++i) {
       Pair& offset = run.offsets[i];
       if (shape == Shape::stretched) {
-        const double along = 7 * offset.x;
-        offset = {0.8 * along - 0.6 * offset.y, 0.6 * along + 0.8 * offset.y};
+        offset = streaked(offset);
         continue;
       }
       Pair on_curve = as_direction(angles[i]);
@@ -296,19 +318,32 @@ const std::vector<Generator>& generators() {
   return all;
 }
 
+std::vector<TrueComponent> true_components(const std::string& location) {
+  const std::optional<Settings> settings = settings_of(location);
+  if (!settings || settings->shape >= Shape::rings) return {};
+  const Cloud cloud(*settings);
+  std::vector<TrueComponent> components(settings->k);
+  for (size_t j = 0; j < components.size(); ++j) components[j] = cloud.component(j);
+  return components;
+}
+
+std::array<double, 2> normal_pair(const Random& random, uint64_t index) {
+  Pair in_disc{};
+  draw_in_disc(random, index, 1, &in_disc);
+  const Pair normal = as_normal(in_disc);
+  return {normal.x, normal.y};
+}
+
 bool formats::is_generated(const Table& table) { return table.format.starts_with(kFormat); }
 
 std::optional<Table> formats::generate(const Request& request) {
   const std::string_view location = request.source.location;
-  const std::string_view name = location.substr(0, location.find(':'));
-  const auto* kind =
-      std::find_if(std::begin(kKinds), std::end(kKinds), [&](const Kind& k) { return name == k.name; });
-  if (kind == std::end(kKinds)) return std::nullopt;
-  const Settings settings =
-      parse_settings(*kind, location.substr(std::min(name.size() + 1, location.size())));
+  const std::optional<Settings> given = settings_of(location);
+  if (!given) return std::nullopt;
+  const Settings& settings = *given;
 
   Table table;
-  table.name = name;
+  table.name = location.substr(0, location.find(':'));
   table.format = fmt::format("{}, with k={}, d={}, seed={}", kFormat, settings.k, settings.d, settings.seed);
   table.rows = std::min(settings.n, request.most_rows);
   table.k = settings.k;

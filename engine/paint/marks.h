@@ -38,6 +38,7 @@ enum class Shade : uint8_t {
   sureness,  // the lead of the winner's responsibility over the runner-up's, as a share of the two
   doubt,  // the runner-up's responsibility over the winner's; in k-means, the nearest distance over the next
   distance,        // from the winner, as a share of the reach; in a mixture, the Mahalanobis distance
+  chance,          // that k-means++ picks it next: the square of that share
   responsibility,  // of one component
 };
 
@@ -67,6 +68,7 @@ struct Dye {
     if (model.hard) {
       if (shade == Shade::doubt) return sqrtf(verdict.top / verdict.runner_up);
       if (shade == Shade::distance) return sqrtf(-verdict.top) / reach;
+      if (shade == Shade::chance) return -verdict.top / reach / reach;
       return shade == Shade::sureness || verdict.cluster == focus ? 1 : 0;
     }
     if (shade == Shade::distance) {

@@ -120,6 +120,30 @@ TEST_CASE("a run that has stopped can keep going") {
   CHECK(desk.step().converged());
   desk.play("more 5");
   CHECK(desk.step().updates == 12);
+  desk.play("move 0 0.5 0.5; goto end");  // which stops by the rule again
+  CHECK((desk.step().converged() && desk.step().updates > 12));
+}
+
+TEST_CASE("an edit before a change of covariance keeps the kind that it finds") {
+  Desk desk;
+  desk.play("open stretched --model gmm; goto em:2; set --covariance diag; goto end; goto em:1; move 0 1 1");
+  CHECK((!desk.step().model->diagonal &&
+         desk.workspace.job()->plan.settings->covariance == CovarianceKind::full));
+}
+
+TEST_CASE("a change of scale that cannot keep the runs asks first, and leaves their file alone") {
+  const Scratch scratch;
+  Desk desk;
+  desk.play("open blobs:n=1000001 --restarts 2 --max-iter 1; move 0 1 1; save " + scratch.path("w.kstep") +
+            "; move 1 1 2");
+  Command held;
+  desk.workspace.ask_before = [&](const Command& command) { held = command; };
+  desk.play("set --scale minmax");
+  CHECK(desk.workspace.job()->data().scale().kind == ScaleKind::none);
+  desk.workspace.perform(held);
+  desk.run({});
+  CHECK((desk.workspace.job()->data().scale().kind == ScaleKind::minmax &&
+         desk.workspace.keeper().path().empty()));
 }
 
 TEST_CASE("running and playing pause at breakpoints, and compute nothing beyond") {
@@ -129,7 +153,8 @@ TEST_CASE("running and playing pause at breakpoints, and compute nothing beyond"
       GENERATE("break empty", "break close:0");  // the second is tested on the worker alone
   desk.play(other);
   desk.play("run");
-  CHECK((desk.player().cursor() == 8 && desk.player().steps().size() == 9 && desk.player().hit()));
+  CHECK((desk.player().cursor() == 8 && desk.player().steps().size() == 9 &&
+         desk.player().run().hits.at(8) == "iteration 4 is done"));
   desk.play("run");
   CHECK((desk.step().is_last() && !desk.player().hit()));
   desk.play("run back");

@@ -70,6 +70,11 @@ const std::vector<std::string> kCommands = {"step {}",
                                             "colour responsibility",
                                             "truth truth",
                                             "event {}",
+                                            "dot {} {}",
+                                            "erase 1 1 {} {}",
+                                            "tool place",
+                                            "place {} {}",
+                                            "picks",
                                             "save FILE",
                                             "save FILE",
                                             "open FILE"};
@@ -96,7 +101,7 @@ TEST_CASE("no sequence of commands changes an old step, and whatever it leaves c
   const Scratch scratch;
   const std::string file = scratch.path("w.kstep");
   Desk desk;
-  desk.workspace.keeper().start_autosaves(scratch.path("state"));
+  desk.workspace.keeper().start_autosaves({scratch.path("state")});
   desk.play(fmt::format(
       "open blobs:n=120,k=4,d={},seed={} --max-iter 12 --backend reference --threads 1; speed max; save {}",
       1 + seed % 3, seed, file));

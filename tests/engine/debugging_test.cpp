@@ -144,7 +144,7 @@ TEST_CASE("each breakpoint is hit where arithmetic says") {
       {"", "row:2", "k-means iteration 2, assign: row 2 went from cluster 1 to 0"},
       {"", "row:3", ""},
       {"", "changed:3", "k-means iteration 2, assign: 2 rows changed cluster, fewer than 3"},
-      {"", "changed:2", "k-means iteration 3, assign: 0 rows"},
+      {"", "changed:2", "k-means, final assignment: 0 rows"},
       {"", "close:2", "k-means start: the means of cluster 0 and 1 are 2.00 apart"},
       {"", "close:1.9", ""},
       {"", "iteration:2", "k-means iteration 2, update"},

@@ -13,7 +13,7 @@ class Studio {
       : view{std::make_shared<Plane>(column_plane(rig.data(), 0, 1))},
         rig_(rig),
         painter_(rig.job.device().make_painter()) {
-    view.layers = {};
+    view.layers = {Layer::labels};
   }
 
   Image draw(const StepPtr& step) {

@@ -131,7 +131,7 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
   driver.press(Qt::Key_End);
   driver.press(Qt::Key_Escape);
   driver.show_tab("Runs");
-  CHECK((std::stod(driver.cell("runs", 0, 4)) == 68 && std::stod(driver.cell("runs", 1, 4)) == 6));
+  CHECK((std::stod(driver.cell("runs", 0, 2)) == 68 && std::stod(driver.cell("runs", 1, 2)) == 6));
   CHECK(driver.find<Chart>("runs-chart").plot().curves.size() == 2);
   driver.click_cell("runs", 0, 1);
   REQUIRE(driver.player().rival() != nullptr);

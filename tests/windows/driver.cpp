@@ -42,7 +42,7 @@ Driver::Driver(const std::string& arguments, const std::string& autosave_folder,
                std::function<void(Device&)> adapt_device) {
   start_qt();
   window_ = std::make_unique<MainWindow>(Launch::from_arguments(parse_command(arguments)).script("dark"),
-                                         autosave_folder);
+                                         Autosaving{autosave_folder});
   window_->workspace().adapt_device = std::move(adapt_device);
   window_->show();
   window_->activateWindow();

@@ -1,0 +1,189 @@
+// Draws one frame of a workspace: asks for its pictures, and draws the scenes and the overlay.
+#include "app/canvas/compositor.h"
+
+#include <algorithm>
+
+#include "app/canvas/overlay.h"
+
+namespace kstep {
+namespace {
+
+constexpr double kControlsSeconds = 2.5;
+constexpr double kNoticeSeconds = 5;
+
+}  // namespace
+
+void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
+  surface_ = surface;
+  now_s_ = now_s;
+  workspace_.tick(now_s);
+  drawn_revision_ = workspace_.revision();
+
+  const View& view = workspace_.view();
+  const Theme& theme = theme_of(view.theme);
+  const Layout layout = lay_out(surface, style_, workspace_);
+  scale_ = layout.scale;
+  output_ = {};
+  scenes_.clear();
+  gui_.begin_frame(surface, layout.scale, now_s);
+  if (gui_.stirred() || menu_.is_open()) controls_until_s_ = now_s + kControlsSeconds;
+  shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
+  Svg overlay = svg != nullptr ? svg->part("o") : Svg();
+  const Pen pen(gui_.fonts, theme, layout.scale, output_, svg != nullptr ? &overlay : nullptr);
+  Renderer::clear(surface, theme);
+
+  // What covers all else also takes all of the input.
+  ImGui::BeginDisabled(view.shows(Layer::keys) || view.shows(Layer::lessons) || menu_.is_open());
+  Rect free = layout.plot;
+  try {
+    if (workspace_.job() != nullptr) free = draw_workspace(pen, layout);
+  } catch (const std::exception&) {
+    workspace_.report(std::current_exception());
+  }
+  draw_floor(pen, layout);
+  draw_notices(pen, free, workspace_);
+  // Last, so that all that lies over the plot has first claim.
+  if (!scenes_.empty()) steering_.steer(pen, scenes_, workspace_, now_s);
+  ImGui::EndDisabled();
+  draw_covers(pen, layout);
+  gui_.end_frame();
+
+  if (svg == nullptr) return;
+  for (size_t pane = 0; pane < scenes_.size(); ++pane)
+    add_scene(*svg, scenes_[pane], renderer_.draw_points_alone(surface, scenes_[pane], pane));
+  svg->add(overlay);
+}
+
+Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
+  const View& view = workspace_.view();
+  const std::vector<Still> wanted = wanted_stills();
+  const float gap = pen.px(14);
+  const float width =
+      wanted.size() == 1 ? layout.plot.width() : std::max(8.0F, std::floor((layout.plot.width() - gap) / 2));
+  for (size_t pane = 0; pane < wanted.size(); ++pane) {
+    const float left = layout.plot.left + static_cast<float>(pane) * (width + gap);
+    draw_pane(pen, pane, {left, layout.plot.top, left + width, layout.plot.bottom}, wanted);
+  }
+  if (!view.shows(Layer::labels)) return layout.plot;
+  const Still& still = workspace_.easel(0).still();
+  if (wanted.size() > 1) {
+    draw_comparison_caption(pen, layout.caption, workspace_, shows_controls_);
+  } else if (still.step) {
+    draw_caption(pen, layout.caption, still, view,
+                 view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
+  }
+  if (layout.side.width() > 0) draw_side(pen, layout.side, still, view, shows_controls_);
+  Rect free = layout.plot;
+  free.top = draw_selection(pen, layout.plot, workspace_, shows_controls_);
+  const Rect corner{layout.plot.right - pen.px(226), layout.plot.top, layout.plot.right, free.top};
+  draw_legend(pen, pen.is_free(corner) ? layout.plot : free, workspace_);
+  if (scenes_[0].plane == view.plane) draw_probe(pen, scenes_, free, workspace_);
+  return free;
+}
+
+std::vector<Still> Compositor::wanted_stills() const {
+  const Player& player = workspace_.player();
+  const Track* rival = player.rival();
+  const auto view = std::make_shared<const View>(workspace_.view());
+  const Colouring colouring = view->picks > 0 ? Colouring::chance : view->colouring;
+  // What changed since the last assignment is of more interest than the other run, if it is asked for.
+  const bool compared = rival != nullptr && colouring != Colouring::changed;
+  std::vector<Still> stills{{workspace_.job()->loaded,
+                             workspace_.shown_step(),
+                             player.cursor(),
+                             nullptr,
+                             colouring,
+                             {},
+                             view,
+                             compared}};
+  if (rival == nullptr) return stills;
+  const Comparison* comparison = workspace_.inspector().comparison();
+  stills.push_back({stills[0].loaded, rival->step(), rival->cursor(), nullptr, colouring,
+                    comparison != nullptr ? comparison->recolouring : Recolouring(), view, compared});
+  return stills;
+}
+
+void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const Still> wanted) {
+  const Player& player = workspace_.player();
+  const Run& run = pane == 0 ? player.run() : *player.rival()->run();
+  Easel& easel = workspace_.easel(pane);
+  const Viewport viewport =
+      viewport_for(camera_for(workspace_.view(), plot, surface_.pixel_ratio), workspace_.view().plane);
+  easel.ask(wanted[pane], request_for(wanted[pane], run.steps(), &wanted[wanted.size() - 1 - pane],
+                                      workspace_.view(), viewport));
+
+  // Until other data has its first picture, the last one stays as it was.
+  const Still& still = easel.still();
+  const bool is_behind = still.step && still.loaded != run.job->loaded;
+  const View& view = is_behind ? *still.view : workspace_.view();
+  // The picture may also be of a run that has been left.
+  const bool in_run = still.step && !is_behind && still.position < run.steps().size() &&
+                      (run.steps()[still.position]->model == still.step->model ||
+                       (still.step->phase == Phase::edit && still.position > 0));
+  if (still.step)
+    motions_[pane].follow(still, now_s_,
+                          std::min(style_.longest_motion_s, player.playing() ? 0.9 / player.speed() : 1));
+
+  const Scene& scene =
+      scenes_.emplace_back(build_scene(view, camera_for(view, plot, surface_.pixel_ratio), pen.scale, still,
+                                       in_run ? run.steps() : std::span<const StepPtr>(), motions_[pane]));
+  renderer_.draw(surface_, scene, pane);
+  if (!is_behind) draw_rings(pen, scene, workspace_, pane == 0);
+  draw_tags(pen, scene, pane == 0 && shows_controls_);
+  if (!view.shows(Layer::labels)) return;
+  draw_axes(pen, scene, *view.plane, pane == 0);
+  if (pane == 0 && !is_behind) draw_remarks(pen, scene, workspace_);
+  if (wanted.size() > 1 && still.step) draw_pane_title(pen, plot, run, *still.step, pane == 0);
+  if (!view.shows(Layer::plot) || !in_run || view.blank != Blank::nothing) return;
+  const Camera fitted = camera_for({view.plane, {}, 1, view.aspect}, plot, 1);
+  if (const Viewport whole = viewport_for(fitted, view.plane); pane == 0 && whole != corner_viewport_) {
+    corner_viewport_ = whole;
+    corner_ = emptiest_corner(fitted, *view.plane, run.job->data(), pen.scale);
+  }
+  // The top left is where a selection has its card.
+  draw_objective_plot(pen, plot, corner_ == 2 && view.selected ? 0 : corner_, run.timeline, still.position);
+}
+
+void Compositor::draw_floor(const Pen& pen, const Layout& layout) {
+  Rect row = layout.transport;
+  if (std::exchange(notice_, workspace_.notice()) != workspace_.notice())
+    notice_until_s_ = now_s_ + kNoticeSeconds;
+  const bool has_notice = style_.stands_alone && !notice_.empty() && now_s_ < notice_until_s_;
+  if (has_notice) draw_toast(pen, layout.plot, notice_);
+  if (workspace_.job() == nullptr || !workspace_.view().shows(Layer::controls)) return;
+  if (shows_controls_) {
+    if (style_.stands_alone) row.right = menu_.draw_button(pen, row);
+    draw_transport(pen, row, workspace_.player());
+  } else if (workspace_.view().slide ? workspace_.view().slide->page == 0
+                                     : workspace_.player().steps().size() == 1) {
+    pen.text(
+        Font::small, row.middle(), {0.5F, 0.5F}, pen.theme.secondary_text,
+        "Page Down goes on  ·  F2 lessons  ·  ? keys  ·  Ctrl+Q quits  ·  The mouse brings up the controls");
+  }
+}
+
+void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
+  const View& view = workspace_.view();
+  if (view.shows(Layer::keys)) {
+    draw_keys(pen, layout.whole, style_.host_keys);
+  } else if (view.shows(Layer::lessons)) {
+    draw_gallery(pen, layout.whole, view.offered_lesson, thumbnails_);
+  }
+  menu_.draw(pen, layout.whole, layout.transport, workspace_);
+}
+
+bool Compositor::is_current() const {
+  return !is_stale() && workspace_.settled() &&
+         (workspace_.job() == nullptr ||
+          (workspace_.easel(0).up_to_date() && workspace_.easel(1).up_to_date()));
+}
+
+std::optional<double> Compositor::due_s() const {
+  std::optional<double> due = steering_.due_s();
+  for (const double at : {controls_until_s_, notice_until_s_}) {
+    if (style_.stands_alone && at > now_s_) due = std::min(at, due.value_or(at));
+  }
+  return due;
+}
+
+}  // namespace kstep

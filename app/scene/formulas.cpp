@@ -1,0 +1,84 @@
+// The formulas of an iteration, with the numbers of the step that is shown.
+#include "app/scene/formulas.h"
+
+#include <fmt/core.h>
+
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+std::string number(double value, int digits) {
+  const std::string text = rounded(value, digits);
+  return text.starts_with('-') ? "−" + text.substr(1) : text;
+}
+
+std::string point_text(std::span<const double> mean, double factor, const Dataset& data) {
+  std::vector<std::string> parts;
+  for (size_t j = 0; j < std::min<size_t>(mean.size(), 2); ++j)
+    parts.push_back(number(factor * data.features()[j].to_file(mean[j]), 3));
+  return mean.size() == 1 ? parts[0] : "(" + join(parts, "; ") + (mean.size() > 2 ? "; …)" : ")");
+}
+
+std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& data) {
+  Formula assign{"Assign", {"c_{i} = the j with the least ‖x_{i} − μ_{j}‖"}, step.phase == Phase::assign};
+  Formula update{"Update", {"μ_{j} = ∑_{c_{i} = j} x_{i} / n_{j}"}, step.phase == Phase::update};
+  const size_t id = step.model->id(c);
+  if (assign.lit)
+    assign.numbers = {
+        fmt::format("n_{{{}}} = {} of {}", id, grouped(step.sums->sizes[c]), counted(data.n(), "point"))};
+  if (update.lit) {
+    const uint64_t size = step.sums->sizes[c];
+    const bool moves = size > 0 && !step.model->frozen(c);
+    update.numbers = {fmt::format(
+        "μ_{{{}}} = {}", id, point_text(step.model->mean(c), moves ? static_cast<double>(size) : 1, data))};
+    if (moves) {
+      update.numbers[0] += " / " + grouped(size);
+      update.numbers.push_back("     = " + point_text(step.model->mean(c), 1, data));
+    }
+  }
+  if (step.objective)
+    (assign.lit ? assign : update)
+        .numbers.push_back("∑ ‖x_{i} − μ_{c_{i}}‖^{2} = " + number(*step.objective, 5));
+  return {assign, update};
+}
+
+std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data) {
+  const char* const covariances[] = {"Σ_{j} = ∑_{i} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / N_{j}",
+                                     "σ_{j}^{2} = ∑_{i} r_{ij} (x_{i} − μ_{j})^{2} / N_{j}, by column",
+                                     "σ_{j}^{2} = ∑_{i} r_{ij} ‖x_{i} − μ_{j}‖^{2} / (d N_{j})",
+                                     "Σ = ∑_{ij} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / n"};
+  Formula expect{
+      "E-step", {"r_{ij} = π_{j} N(x_{i} | μ_{j}, Σ_{j}) / p(x_{i})"}, step.phase == Phase::expect};
+  Formula maximize{"M-step",
+                   {"π_{j} = N_{j} / n     μ_{j} = ∑_{i} r_{ij} x_{i} / N_{j}",
+                    covariances[static_cast<size_t>(step.settings->covariance)]},
+                   step.phase == Phase::maximize};
+  const size_t id = step.model->id(c);
+  if (expect.lit) {
+    expect.numbers = {
+        fmt::format("N_{{{0}}} = ∑_{{i}} r_{{i{0}}} = {1}", id, number(step.sums->masses[c], 4)),
+        "∑_{i} log p(x_{i}) = " + number(step.objective.value(), 5)};
+  }
+  if (maximize.lit) {
+    maximize.numbers = {fmt::format("π_{{{}}} = {} / {} = {}", id, number(step.sums->masses[c], 4),
+                                    grouped(data.n()), number(step.model->weights[c], 3)),
+                        fmt::format("μ_{{{}}} = {}", id, point_text(step.model->mean(c), 1, data))};
+  }
+  return {expect, maximize};
+}
+
+}  // namespace
+
+std::vector<Formula> formulas_of(const Step& step, const View& view, const Dataset& data) {
+  if (view.picks > 0) {
+    return {{"Pick",
+             {"P(x) = D(x)^{2} / ∑_{i} D(x_{i})^{2}", "D(x) = the least ‖x − μ_{j}‖"},
+             true,
+             {counted(step.model->k(), "centre") + " so far"}}};
+  }
+  const size_t c = step.model->index_of(view.selected.value_or(SIZE_MAX)).value_or(0);
+  return step.stage == Stage::em ? em_formulas(step, c, data) : kmeans_formulas(step, c, data);
+}
+
+}  // namespace kstep

@@ -1,0 +1,20 @@
+// The formulas of an iteration, with the numbers of the step that is shown.
+#pragma once
+
+#include "app/workspace/view.h"
+#include "engine/cluster/step.h"
+
+namespace kstep {
+
+// In a line, _{…} is a subscript and ^{…} a superscript.
+struct Formula {
+  std::string name;
+  std::vector<std::string> lines;
+  bool lit = false;
+  std::vector<std::string> numbers;  // only for the one that is lit
+};
+
+// The numbers are those of the selected cluster, or else of the first. Means are in the file's units.
+std::vector<Formula> formulas_of(const Step& step, const View& view, const Dataset& data);
+
+}  // namespace kstep

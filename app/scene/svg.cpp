@@ -1,0 +1,139 @@
+// SVG's syntax.
+#include "app/scene/svg.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+namespace kstep {
+namespace {
+
+std::string paint(const char* attribute, const std::optional<Colour>& colour) {
+  if (!colour) return fmt::format(R"( {}="none")", attribute);
+  const std::string opacity =
+      colour->a == 255 ? "" : fmt::format(R"( {}-opacity="{:.3f}")", attribute, colour->a / 255.0);
+  return fmt::format(R"( {}="#{:02x}{:02x}{:02x}"{})", attribute, colour->r, colour->g, colour->b, opacity);
+}
+
+std::string ending(const Svg::Ink& ink) {
+  return paint("fill", ink.fill) +
+         (ink.stroke ? paint("stroke", ink.stroke) + fmt::format(R"( stroke-width="{:.2f}")", ink.width)
+                     : "") +
+         "/>\n";
+}
+
+std::string box_of(const Rect& area) {
+  return fmt::format(R"(x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}")", area.left, area.top,
+                     std::max(0.0F, area.width()), std::max(0.0F, area.height()));
+}
+
+// The length of the character that `text` begins with, or 0 if XML cannot hold it.
+size_t allowed_length(std::string_view text) {
+  const auto byte = [&](size_t at) { return static_cast<uint8_t>(text[at]); };
+  if (byte(0) < 0x80) return byte(0) < 0x20 ? 0 : 1;
+  const size_t length = byte(0) < 0xE0 ? 2 : byte(0) < 0xF0 ? 3 : 4;
+  if (byte(0) < 0xC2 || byte(0) > 0xF4 || length > text.size()) return 0;
+  uint32_t code = byte(0) & (0x7F >> length);
+  for (size_t at = 1; at < length; ++at) {
+    if ((byte(at) & 0xC0) != 0x80) return 0;
+    code = code << 6 | (byte(at) & 0x3F);
+  }
+  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+  return overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF
+             ? 0
+             : length;
+}
+
+std::string escaped(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const size_t length = allowed_length(text);
+    out += length == 0      ? "\uFFFD"
+           : text[0] == '<' ? "&lt;"
+           : text[0] == '>' ? "&gt;"
+           : text[0] == '&' ? "&amp;"
+                            : text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return out;
+}
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string out;
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - at);
+    uint32_t bits = 0;
+    for (size_t i = 0; i < count; ++i)
+      bits |= static_cast<uint32_t>(static_cast<uint8_t>(bytes[at + i])) << (16 - 8 * i);
+    for (size_t i = 0; i < 4; ++i) out += i <= count ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return out;
+}
+
+}  // namespace
+
+void Svg::rect(const Rect& area, float rounding, const Ink& ink) {
+  body_ += fmt::format(R"(<rect {} rx="{:.2f}")", box_of(area), rounding) + ending(ink);
+}
+
+void Svg::ellipse(Vec2 centre, Vec2 radii, double angle, const Ink& ink) {
+  if (radii.x == radii.y) {
+    body_ += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}")", centre.x, centre.y, radii.x) +
+             ending(ink);
+    return;
+  }
+  body_ +=
+      fmt::format(R"-(<ellipse rx="{:.2f}" ry="{:.2f}" transform="translate({:.2f} {:.2f}) rotate({:.3f})")-",
+                  radii.x, radii.y, centre.x, centre.y, angle * 180 / std::numbers::pi) +
+      ending(ink);
+}
+
+void Svg::path(std::span<const Vec2> points, bool closed, const Ink& ink) {
+  body_ += closed ? R"(<polygon points=")" : R"(<polyline points=")";
+  for (const Vec2 point : points) body_ += fmt::format("{:.2f},{:.2f} ", point.x, point.y);
+  body_ += '"' + ending(ink);
+}
+
+void Svg::text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,
+               std::string_view words) {
+  body_ += fmt::format(
+      R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}>{}</text>)-"
+      "\n",
+      baseline.x, baseline.y, upright ? " rotate(-90)" : "", type.size_px,
+      anchor < 0.25F   ? "start"
+      : anchor < 0.75F ? "middle"
+                       : "end",
+      type.monospaced ? R"( font-family="JetBrains Mono, monospace")" : "",
+      type.strong ? R"( font-weight="600")" : "", paint("fill", colour), escaped(words));
+}
+
+void Svg::image(const Rect& area, std::string_view png) {
+  body_ += fmt::format(R"(<image {} xlink:href="data:image/png;base64,{}"/>)"
+                       "\n",
+                       box_of(area), base64(png));
+}
+
+void Svg::begin_clip(const Rect& area) {
+  body_ += fmt::format(R"-(<clipPath id="clip{0}{1}"><rect {2}/></clipPath><g clip-path="url(#clip{0}{1})">)-"
+                       "\n",
+                       prefix_, ++clips_, box_of(area));
+}
+
+void Svg::add(const Svg& part, Vec2 offset) {
+  body_ += fmt::format(R"-(<g transform="translate({} {})">)-"
+                       "\n{}</g>\n",
+                       offset.x, offset.y, part.body_);
+}
+
+std::string Svg::document(int width, int height, Colour ground) const {
+  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" xml:space="preserve" width="{0}" height="{1}"
+ viewBox="0 0 {0} {1}" font-family="Inter, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
+<rect width="{0}" height="{1}"{2}/>
+{3}</svg>
+)",
+                     width, height, paint("fill", ground), body_);
+}
+
+}  // namespace kstep

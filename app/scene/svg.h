@@ -1,0 +1,59 @@
+// A vector picture, in the canvas's pixels. All text is escaped, so a user's stays text.
+#pragma once
+
+#include "app/scene/scene.h"
+
+namespace kstep {
+
+class Svg {
+ public:
+  struct Ink {
+    std::optional<Colour> fill;
+    std::optional<Colour> stroke;
+    float width = 1;
+  };
+
+  struct Type {
+    bool monospaced = false;
+    bool strong = false;
+    float size_px = 0;  // of an em
+  };
+
+  // An empty one, to be added to this later. `name` keeps its clips apart from those of the other parts.
+  Svg part(const std::string& name) const {
+    Svg empty;
+    empty.prefix_ = prefix_ + name + "-";
+    return empty;
+  }
+
+  void rect(const Rect& area, float rounding, const Ink& ink);
+  void ellipse(Vec2 centre, Vec2 radii, double angle, const Ink& ink);
+  void path(std::span<const Vec2> points, bool closed, const Ink& ink);
+  // `anchor` runs from 0 (the text begins at `baseline`) to 1 (it ends there). Upright text reads from the
+  // bottom up.
+  void text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,
+            std::string_view words);
+  void image(const Rect& area, std::string_view png);
+
+  void begin_clip(const Rect& area);
+  void end_clip() { body_ += "</g>\n"; }
+  void add(const Svg& part, Vec2 offset = {});
+
+  std::string document(int width, int height, Colour ground) const;
+
+ private:
+  std::string prefix_;
+  std::string body_;
+  int clips_ = 0;
+};
+
+// A scene's points: each by itself or, where they are binned, as a PNG of the plot.
+struct PointsDrawn {
+  std::vector<Sprite> sprites;
+  std::string png;
+};
+
+// What the shaders draw of a scene that is at rest.
+void add_scene(Svg& svg, const Scene& scene, const PointsDrawn& points);
+
+}  // namespace kstep

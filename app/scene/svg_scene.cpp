@@ -1,0 +1,133 @@
+// A scene as vectors. It repeats what the shaders do, and a test holds the two pictures together.
+#include <numbers>
+
+#include "app/scene/svg.h"
+
+namespace kstep {
+namespace {
+
+Vec2 point_of(const float* xy) { return {xy[0], xy[1]}; }
+uint32_t ink_of(Mark mark) { return mark & kHiddenInk; }
+bool differs(const Sprite& sprite) {
+  return ink_of(sprite.before) != 0 && ink_of(sprite.before) != ink_of(sprite.now);
+}
+
+Colour colour_of(const Sprite& sprite, const PointLayer& layer, const Theme& theme, bool roomy) {
+  const uint32_t ink = ink_of(sprite.now);
+  const float shade = static_cast<float>(sprite.now >> kShadeShift & 0xFF) / 255;
+  Colour colour = ink == 0 ? theme.unassigned : theme.unassigned.towards(theme.cluster(ink - 1), shade);
+  if (ink != 0 && layer.colouring == Colouring::changed)
+    colour = differs(sprite) ? theme.cluster(ink - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
+  if (ink != 0 && is_ramp(layer.colouring))
+    colour = shade < 0.5F ? theme.ramp[0].towards(theme.ramp[1], 2 * shade)
+                          : theme.ramp[1].towards(theme.ramp[2], 2 * shade - 1);
+  if (roomy) return colour;
+  if (layer.dims_unchanged)
+    return differs(sprite) ? colour.towards(theme.text, 0.15F) : colour.towards(theme.canvas, 0.55F);
+  return layer.ring_changed && differs(sprite) ? colour.towards(theme.text, 0.52F) : colour;
+}
+
+// `rim` moves the edge outwards.
+void add_marker(Svg& svg, Vec2 centre, uint32_t shape, double radius, double rim, Colour colour) {
+  if (shape == 0) return svg.ellipse(centre, {radius + rim, radius + rim}, 0, {colour});
+  std::vector<Vec2> corners;
+  if (shape == 4) {
+    Vec2 arm[] = {{1.2 * radius + rim, -0.4 * radius - rim},
+                  {1.2 * radius + rim, 0.4 * radius + rim},
+                  {0.4 * radius + rim, 0.4 * radius + rim}};
+    for (int turn = 0; turn < 4; ++turn) {
+      for (Vec2& corner : arm) corners.push_back(centre + std::exchange(corner, Vec2{-corner.y, corner.x}));
+    }
+  } else {
+    const int sides = shape == 1 || shape == 3 ? 4 : 3;
+    const double reach = ((sides == 4 ? 0.89 : 0.75) * radius + rim) / std::cos(std::numbers::pi / sides);
+    for (int i = 0; i < sides; ++i) {
+      const double angle = 2 * std::numbers::pi *
+                           (1.0 * i / sides + (shape == 1   ? 0.125
+                                               : shape == 2 ? 0.75
+                                                            : 0.25));
+      corners.push_back(centre + Vec2{std::cos(angle), std::sin(angle)} * reach);
+    }
+  }
+  svg.path(corners, true, {colour});
+}
+
+void add_sprites(Svg& svg, const Scene& scene, const std::vector<Sprite>& sprites) {
+  const PointLayer& layer = scene.points;
+  const bool roomy = layer.radius_px > 2.8F * scene.scale;
+  for (const bool changed : {false, true}) {
+    for (const Sprite& sprite : sprites) {
+      if (ink_of(sprite.now) == kHiddenInk || (layer.ring_changed && differs(sprite)) != changed) continue;
+      const Vec2 centre =
+          layer.origin_px + Vec2{sprite.x * layer.px_per_bin.x, -sprite.y * layer.px_per_bin.y};
+      const uint32_t shape = layer.shapes && ink_of(sprite.now) > 0 ? (ink_of(sprite.now) - 1) % 6 : 0;
+      if (changed && roomy) {
+        add_marker(svg, centre, shape, layer.radius_px, 2.16 * scene.scale, scene.theme->text);
+        add_marker(svg, centre, shape, layer.radius_px, 0.96 * scene.scale, scene.theme->canvas);
+      }
+      add_marker(svg, centre, shape, layer.radius_px, 0,
+                 colour_of(sprite, layer, *scene.theme, roomy).faded(layer.opacity));
+    }
+  }
+}
+
+void add_strokes(Svg& svg, const std::vector<Stroke>& strokes, std::optional<Colour> casing, float scale) {
+  for (const Stroke& stroke : strokes) {
+    const std::array ends{point_of(stroke.start), point_of(stroke.end_to)};
+    svg.path(ends, false, {{}, casing.value_or(stroke.colour), stroke.width + (casing ? 2.4F * scale : 0)});
+  }
+}
+
+void add_ellipses(Svg& svg, const Scene& scene, bool casing) {
+  for (const auto& [radius, width] : {std::pair{kMostMassRadius, 1.3F}, std::pair{kHalfMassRadius, 2.4F}}) {
+    for (const Glyph& glyph : scene.glyphs) {
+      const auto [xx, xy, yy] = glyph.to.covariance;
+      if (xx + yy == 0 || glyph.hollow > 0) continue;
+      const double spread = std::hypot((xx - yy) / 2, xy);
+      const Vec2 radii{std::sqrt(std::max((xx + yy) / 2 + spread, 1e-4)),
+                       std::sqrt(std::max((xx + yy) / 2 - spread, 1e-4))};
+      svg.ellipse(point_of(glyph.to.centre), radii * radius, std::atan2(2 * xy, xx - yy) / 2,
+                  {{},
+                   casing ? scene.theme->canvas.faded(0.8F) : glyph.colour.towards(scene.theme->text, 0.2F),
+                   (width + (casing ? 2.4F : 0)) * scene.scale});
+    }
+  }
+}
+
+// The triangles of a cell fan out from one corner. As one polygon they show no seams.
+void add_cells(Svg& svg, const std::vector<FillVertex>& fills) {
+  std::vector<Vec2> corners;
+  for (size_t at = 0; at < fills.size(); at += 3) {
+    if (corners.empty()) corners = {point_of(fills[at].position), point_of(fills[at + 1].position)};
+    corners.push_back(point_of(fills[at + 2].position));
+    const bool goes_on = at + 3 < fills.size() && fills[at + 3].colour == fills[at].colour &&
+                         std::ranges::equal(fills[at + 3].position, fills[at].position);
+    if (!goes_on) svg.path(std::exchange(corners, {}), true, {fills[at].colour});
+  }
+}
+
+}  // namespace
+
+void add_scene(Svg& svg, const Scene& scene, const PointsDrawn& points) {
+  const Theme& theme = *scene.theme;
+  svg.begin_clip(scene.camera.plot_px);
+  add_cells(svg, scene.fills);
+  add_strokes(svg, scene.grid, {}, scene.scale);
+  if (!points.png.empty()) svg.image(scene.camera.plot_px, points.png);
+  add_sprites(svg, scene, points.sprites);
+  add_strokes(svg, scene.borders, {}, scene.scale);
+  for (const bool casing : {true, false}) add_ellipses(svg, scene, casing);
+  add_strokes(svg, scene.trails, theme.canvas.faded(0.8F), scene.scale);
+  add_strokes(svg, scene.trails, {}, scene.scale);
+  for (const Glyph& glyph : scene.glyphs) {
+    const bool hollow = glyph.hollow > 0;
+    for (const auto& [size, colour] : {std::pair{1.32F, theme.canvas},
+                                       {1.14F, hollow ? glyph.colour : theme.text},
+                                       {hollow ? 0.9F : 1.0F, hollow ? theme.canvas : glyph.colour}}) {
+      svg.ellipse(point_of(glyph.to.centre), Vec2{1, 1} * (size * scene.disc_radius_px), 0, {colour});
+    }
+  }
+  svg.end_clip();
+}
+
+}  // namespace kstep

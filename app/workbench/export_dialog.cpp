@@ -1,0 +1,99 @@
+// The dialog that exports a picture, a grid of steps or a clip.
+#include <QComboBox>
+#include <QDialog>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+
+#include "app/workbench/canvas_widget.h"
+#include "app/workbench/main_window.h"
+
+namespace kstep {
+namespace {
+
+struct Kind {
+  const char* title;
+  const char* ending;
+  const char* steps;  // to begin with
+  const char* remark;
+};
+
+constexpr const char* kGridRemark =
+    "Half-steps count from 0 at the start. Give a list or a range, such as 0..5.";
+constexpr const char* kClipRemark =
+    "A range of half-steps, which count from 0. It plays at the speed that is set.";
+constexpr Kind kKinds[] = {
+    {"This step, as PNG", "png", "", "The picture as it is on the screen, less the controls."},
+    {"This step, as SVG", "svg", "",
+     "Shapes and text stay sharp. Over 50,000 points are an image within it."},
+    {"A grid of steps, as PNG", "png", "0,1,2,3,4,end", kGridRemark},
+    {"A grid of steps, as SVG", "svg", "0,1,2,3,4,end", kGridRemark},
+    {"A clip, as MP4", "mp4", "0..end", kClipRemark},
+    {"A clip, as GIF", "gif", "0..end", kClipRemark}};
+
+class ExportDialog final : public QDialog {
+ public:
+  explicit ExportDialog(MainWindow& window) : QDialog(&window), window_(window) {
+    setWindowTitle("Export a picture or a clip");
+    setAttribute(Qt::WA_DeleteOnClose);
+    setMinimumWidth(380);
+    for (const Kind& kind : kKinds) kind_->addItem(kind.title);
+    const Size shown = window.canvas_widget().canvas()->picture_size();
+    show_value(width_, shown.width);
+    show_value(height_, shown.height);
+    form_->setContentsMargins(16, 16, 16, 16);
+    add_field(form_, "What", kind_);
+    add_field(form_, "Width", width_);
+    add_field(form_, "Height", height_);
+    add_field(form_, "Steps", steps_);
+    form_->addRow(remark_);
+    QPushButton* go = make_button("export", "Export…", [this] { choose_file(); });
+    go->setDefault(true);
+    form_->addRow(make_button("close", "Cancel", [this] { reject(); }), go);
+    show_kind();
+  }
+
+ private:
+  const Kind& kind() const { return kKinds[kind_->currentIndex()]; }
+
+  void show_kind() {
+    steps_->setText(kind().steps);
+    show_field(form_, steps_, !steps_->text().isEmpty());
+    remark_->setText(kind().remark);
+  }
+
+  void choose_file() {
+    const QString size = QString("%1x%2").arg(width_->value()).arg(height_->value());
+    const Command options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
+    QFileDialog* dialog = make_chooser(
+        &window_, "Export", qt(window_.workspace().job()->data().table().name + "." + kind().ending),
+        QString("*.") + kind().ending, [&window = window_, options](const std::string& path) {
+          Command command{"render", path};
+          command.insert(command.end(), options.begin(), options.end());
+          window.execute(command);
+        });
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(kind().ending);
+    accept();
+    dialog->open();
+  }
+
+  MainWindow& window_;
+  QFormLayout* form_ = make_form(this);
+  QComboBox* kind_ = make_combo("export-kind", {}, [this](int) { show_kind(); });
+  QSpinBox* width_ = make_spin("export-width", 160, 16384, [](int) {});
+  QSpinBox* height_ = make_spin("export-height", 120, 16384, [](int) {});
+  QLineEdit* steps_ = make_edit("export-steps", [](const std::string&) {});
+  QLabel* remark_ = make_label("", "quiet");
+};
+
+}  // namespace
+
+void ask_for_export(MainWindow& window) {
+  if (window.workspace().job() != nullptr) (new ExportDialog(window))->open();
+}
+
+}  // namespace kstep
