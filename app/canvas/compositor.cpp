@@ -72,12 +72,25 @@ Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
     draw_caption(pen, layout.caption, still, view,
                  view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
   }
-  if (layout.side.width() > 0) draw_side(pen, layout.side, still, view, shows_controls_);
+  // Cards go beside the picture where there is room, and otherwise over it.
+  Rect spare = layout.side.width() > 0 ? draw_side(pen, layout.side, still, view, shows_controls_) : Rect();
   Rect free = layout.plot;
   free.top = draw_selection(pen, layout.plot, workspace_, shows_controls_);
-  const Rect corner{layout.plot.right - pen.px(226), layout.plot.top, layout.plot.right, free.top};
-  draw_legend(pen, pen.is_free(corner) ? layout.plot : free, workspace_);
-  if (scenes_[0].plane == view.plane) draw_probe(pen, scenes_, free, workspace_);
+  if (scenes_[0].plane == view.plane) draw_probe(pen, scenes_, free, spare, workspace_);
+  Rect corner{free.right - pen.px(220), layout.plot.top + pen.px(10), free.right - pen.px(10),
+              static_cast<float>(free.middle().y)};
+  if (!pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(20)}))
+    corner.top = free.top + pen.px(10);
+  if (spare.height() >= pen.px(64)) {
+    spare.top = draw_legend(pen, spare, workspace_);
+  } else if (pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(64)})) {
+    draw_legend(pen, corner, workspace_);
+  }
+  if (layout.side.width() > 0 && plots_objective(0)) {
+    draw_objective_plot(
+        pen, {spare.left, std::max(spare.top, spare.bottom - pen.px(112)), spare.right, spare.bottom},
+        workspace_.player().run().timeline, still.position);
+  }
   return free;
 }
 
@@ -116,17 +129,13 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::s
   const Still& still = easel.still();
   const bool is_behind = still.step && still.loaded != run.job->loaded;
   const View& view = is_behind ? *still.view : workspace_.view();
-  // The picture may also be of a run that has been left.
-  const bool in_run = still.step && !is_behind && still.position < run.steps().size() &&
-                      (run.steps()[still.position]->model == still.step->model ||
-                       (still.step->phase == Phase::edit && still.position > 0));
   if (still.step)
     motions_[pane].follow(still, now_s_,
                           std::min(style_.longest_motion_s, player.playing() ? 0.9 / player.speed() : 1));
 
-  const Scene& scene =
-      scenes_.emplace_back(build_scene(view, camera_for(view, plot, surface_.pixel_ratio), pen.scale, still,
-                                       in_run ? run.steps() : std::span<const StepPtr>(), motions_[pane]));
+  const Scene& scene = scenes_.emplace_back(
+      build_scene(view, camera_for(view, plot, surface_.pixel_ratio), pen.scale, still,
+                  is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), motions_[pane]));
   renderer_.draw(surface_, scene, pane);
   if (!is_behind) draw_rings(pen, scene, workspace_, pane == 0);
   draw_tags(pen, scene, pane == 0 && shows_controls_);
@@ -134,14 +143,31 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::s
   draw_axes(pen, scene, *view.plane, pane == 0);
   if (pane == 0 && !is_behind) draw_remarks(pen, scene, workspace_);
   if (wanted.size() > 1 && still.step) draw_pane_title(pen, plot, run, *still.step, pane == 0);
-  if (!view.shows(Layer::plot) || !in_run || view.blank != Blank::nothing) return;
+  if (view.slide || view.shows(Layer::formula) || !plots_objective(pane)) return;
   const Camera fitted = camera_for({view.plane, {}, 1, view.aspect}, plot, 1);
-  if (const Viewport whole = viewport_for(fitted, view.plane); pane == 0 && whole != corner_viewport_) {
-    corner_viewport_ = whole;
-    corner_ = emptiest_corner(fitted, *view.plane, run.job->data(), pen.scale);
-  }
   // The top left is where a selection has its card.
-  draw_objective_plot(pen, plot, corner_ == 2 && view.selected ? 0 : corner_, run.timeline, still.position);
+  const std::tuple occasion{viewport_for(fitted, view.plane), view.selected.has_value(), pen.scale};
+  if (pane == 0 && std::exchange(objective_occasion_, occasion) != occasion) {
+    objective_card_ =
+        objective_card(fitted, *view.plane, run.job->data(), pen.scale, view.selected.has_value());
+  }
+  const float shift = plot.left - scenes_[0].camera.plot_px.left;
+  draw_objective_plot(pen,
+                      {objective_card_.left + shift, objective_card_.top, objective_card_.right + shift,
+                       objective_card_.bottom},
+                      run.timeline, still.position);
+}
+
+// The picture may still be of other data, or of a run that has been left.
+bool Compositor::is_in_run(size_t pane) const {
+  const Run& run = pane == 0 ? workspace_.player().run() : *workspace_.player().rival()->run();
+  const Still& still = workspace_.easel(pane).still();
+  return still.loaded == run.job->loaded && still.position < run.steps().size() &&
+         (run.steps()[still.position]->model == still.step->model || still.step->phase == Phase::edit);
+}
+
+bool Compositor::plots_objective(size_t pane) const {
+  return workspace_.view().shows(Layer::plot) && workspace_.view().blank == Blank::nothing && is_in_run(pane);
 }
 
 void Compositor::draw_floor(const Pen& pen, const Layout& layout) {

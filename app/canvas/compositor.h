@@ -40,6 +40,8 @@ class Compositor {
   Rect draw_workspace(const Pen& pen, const Layout& layout);
   std::vector<Still> wanted_stills() const;
   void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const Still> wanted);
+  bool is_in_run(size_t pane) const;
+  bool plots_objective(size_t pane) const;
   void draw_floor(const Pen& pen, const Layout& layout);
   void draw_covers(const Pen& pen, const Layout& layout);
 
@@ -65,8 +67,8 @@ class Compositor {
   double notice_until_s_ = 0;
 
   // The objective plot's corner is chosen once for each plane and size.
-  Viewport corner_viewport_;
-  int corner_ = 0;
+  std::tuple<Viewport, bool, float> objective_occasion_;
+  Rect objective_card_;
 };
 
 }  // namespace kstep

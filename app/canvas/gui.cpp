@@ -42,8 +42,10 @@ void Gui::set_button(bool down) {
 void Gui::begin_frame(const Surface& surface, float scale, double now_s) {
   ImGui::SetCurrentContext(context_);
   if (fonts.update(scale)) {
-    ImGui_ImplOpenGL3_DestroyDeviceObjects();
-    ImGui_ImplOpenGL3_CreateDeviceObjects();
+    // The texture alone: version 1.86 goes on believing in the size of buffers that it has made anew.
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplOpenGL3_DestroyFontsTexture();
+    ImGui_ImplOpenGL3_CreateFontsTexture();
   }
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {static_cast<float>(surface.width_px), static_cast<float>(surface.height_px)};

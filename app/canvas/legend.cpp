@@ -9,36 +9,35 @@
 namespace kstep {
 namespace {
 
-// Returns the card's bottom.
-float draw_classes(const Pen& pen, const Rect& plot, const Workspace& workspace) {
+// These two return their card's bottom.
+float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace) {
   const View& view = workspace.view();
   const Column& column = workspace.job()->data().table().columns[*view.truth];
   const std::optional<double> index = workspace.inspector().agreement();
-  const size_t fitting = static_cast<size_t>(std::max(2.0F, plot.height() / 2 / pen.px(19) - 2));
+  const size_t fitting = static_cast<size_t>(std::max(2.0F, room.height() / pen.px(19) - 3));
   const size_t listed = view.colouring == Colouring::truth ? std::min(column.levels.size(), fitting) : 0;
-  const Rect card{plot.right - pen.px(220), plot.top + pen.px(10), plot.right - pen.px(10),
-                  plot.top + pen.px(10 + 52 + 19 * static_cast<float>(listed))};
+  const Rect card{room.left, room.top, room.right, room.top + pen.px(52 + 19 * static_cast<float>(listed))};
   pen.card(card, 0.92F);
   const float left = card.left + pen.px(12);
-  const float room = card.width() - pen.px(24);
+  const float width = card.width() - pen.px(24);
   pen.text(Font::small, {left, card.top + pen.px(17)}, {}, pen.theme.text,
-           pen.shortened(Font::small, column.name, room));
+           pen.shortened(Font::small, column.name, width));
   for (size_t i = 0; i < listed; ++i) {
     const double y = card.top + pen.px(36 + 19 * static_cast<float>(i));
     const bool rest = i + 1 == listed && listed < column.levels.size();
     if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.cluster(i));
     const std::string text = rest ? fmt::format("and {} more", column.levels.size() - i) : column.levels[i];
     pen.text(Font::small, {left + pen.px(16), y}, {}, pen.theme.secondary_text,
-             pen.shortened(Font::small, text, room - pen.px(16)));
+             pen.shortened(Font::small, text, width - pen.px(16)));
   }
   const double y = card.bottom - pen.px(16);
   pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, "Adjusted Rand index");
-  pen.text(Font::number, {left + room, y}, {1, 0.5F}, pen.theme.text,
+  pen.text(Font::number, {left + width, y}, {1, 0.5F}, pen.theme.text,
            index ? fmt::format("{:.3f}", *index) : "-");
   return card.bottom;
 }
 
-void draw_ramp(const Pen& pen, const Rect& plot, const Still& still, const View& view) {
+float draw_ramp(const Pen& pen, const Rect& room, const Still& still, const View& view) {
   std::array<std::string, 3> words{"Uncertainty", "clear", "a tie"};
   if (still.colouring == Colouring::distance) {
     const bool mixture = still.step->labelling->is_mixture();
@@ -50,8 +49,7 @@ void draw_ramp(const Pen& pen, const Rect& plot, const Still& still, const View&
   } else if (still.colouring == Colouring::responsibility) {
     words = {fmt::format("Responsibility of {}", view.selected.value_or(0)), "0", "1"};
   }
-  const Rect card{plot.right - pen.px(220), plot.top + pen.px(10), plot.right - pen.px(10),
-                  plot.top + pen.px(74)};
+  const Rect card{room.left, room.top, room.right, room.top + pen.px(64)};
   pen.card(card, 0.92F);
   const Rect bar{card.left + pen.px(12), card.top + pen.px(30), card.right - pen.px(12),
                  card.top + pen.px(38)};
@@ -66,16 +64,18 @@ void draw_ramp(const Pen& pen, const Rect& plot, const Still& still, const View&
   }
   pen.text(Font::small, {bar.left, bar.bottom + pen.px(13)}, {}, pen.theme.secondary_text, words[1]);
   pen.text(Font::small, {bar.right, bar.bottom + pen.px(13)}, {1, 0.5F}, pen.theme.secondary_text, words[2]);
+  return card.bottom;
 }
 
 }  // namespace
 
-void draw_legend(const Pen& pen, const Rect& plot, const Workspace& workspace) {
-  Rect rest = plot;
-  if (workspace.view().truth) rest.top = draw_classes(pen, plot, workspace);
+float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace) {
+  Rect rest = room;
+  if (workspace.view().truth) rest.top = draw_classes(pen, room, workspace) + pen.px(8);
   const Still& still = workspace.easel().still();
   if (still.step && still.picture->request.now.model && is_ramp(still.colouring))
-    draw_ramp(pen, rest, still, workspace.view());
+    rest.top = draw_ramp(pen, rest, still, workspace.view()) + pen.px(8);
+  return rest.top;
 }
 
 }  // namespace kstep

@@ -20,7 +20,10 @@ Rect card_rect(const Rect& plot, int corner, float scale) {
 
 }  // namespace
 
-int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& data, float scale) {
+Rect objective_card(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
+                    bool avoids_top) {
+  const Rect size = card_rect(fitted.plot_px, 0, scale);
+  if (fitted.plot_px.width() < 2 * size.width() || fitted.plot_px.height() < 2 * size.height()) return {};
   std::array<int, kCorners> hidden{};
   for (const std::vector<double>& point : data.some_points(2000)) {
     const Vec2 px = fitted.px_from_plane(project(plane, point));
@@ -28,15 +31,14 @@ int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& dat
       hidden[corner] += card_rect(fitted.plot_px, corner, scale).grown(8 * scale).contains(px) ? 1 : 0;
     }
   }
-  return static_cast<int>(std::ranges::min_element(hidden) - hidden.begin());
+  const auto best = std::min_element(hidden.begin(), hidden.end() - (avoids_top ? 1 : 0));
+  return card_rect(fitted.plot_px, static_cast<int>(best - hidden.begin()), scale);
 }
 
-void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, const Timeline& timeline,
-                         size_t position) {
+void draw_objective_plot(const Pen& pen, const Rect& card, const Timeline& timeline, size_t position) {
   const std::vector<StepPtr>& steps = timeline.steps();
   const Step& step = *steps[position];
-  const Rect card = card_rect(plot, corner, pen.scale);
-  if (!step.objective || plot.width() < 2 * card.width() || plot.height() < 2 * card.height()) return;
+  if (!step.objective || card.height() < pen.px(70)) return;
   size_t first = timeline.stage_around(position).first;
   while (!steps[first]->objective) ++first;
 

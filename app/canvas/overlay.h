@@ -16,24 +16,27 @@ void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);
 void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace);
 
-// legend.cpp: the known classes, or what a ramp of colours means.
-void draw_legend(const Pen& pen, const Rect& plot, const Workspace& workspace);
+// legend.cpp: the known classes, or what a ramp of colours means. It fills `room` from the top, and returns
+// where it ends.
+float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace);
 
 // selection.cpp: what can be done with the selected cluster, and its rows. Returns where its cards end.
 float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace, bool with_controls);
 
 // probe.cpp: rings about points, and the card that says why one of them is in its cluster.
 void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, bool is_open);
-void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace);
+// The card takes the top of `spare` if it fits there, and otherwise lies in `area`.
+void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, Rect& spare,
+                const Workspace& workspace);
 
 // objective_plot.cpp
-// The corner of the plot, from 0 (bottom right) to 2 (top left), in which the card hides the fewest points.
-int emptiest_corner(const Camera& fitted, const Plane& plane, const Dataset& data, float scale);
-void draw_objective_plot(const Pen& pen, const Rect& plot, int corner, const Timeline& timeline,
-                         size_t position);
+// In whichever corner it hides the fewest points. Empty if the plot is too small for it.
+Rect objective_card(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
+                    bool avoids_top);
+void draw_objective_plot(const Pen& pen, const Rect& card, const Timeline& timeline, size_t position);
 
-// side.cpp: a lesson's page, and the formulas.
-void draw_side(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_controls);
+// side.cpp: a lesson's page, and the formulas. Returns the room that they leave for cards.
+Rect draw_side(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_controls);
 
 // gallery.cpp. It fills `thumbnails` the first time.
 void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<Texture>& thumbnails);

@@ -43,14 +43,18 @@ class Card {
         rival_cluster_(story.rival_cluster),
         pinned_(pinned) {}
 
+  float width() const { return pen_.px(model_.is_mixture() ? 312 : 270); }
+  float height() const {
+    return pen_.px(144 + kLine * static_cast<float>(account_.claims.size() +
+                                                    std::min(kMostFields, account_.fields.size())));
+  }
+
   // Beside the point or in a corner, wherever it hides least: of the point, the means that compete for it,
   // other cards, and the data, of which `crowd` is a sample.
   Rect place(Vec2 point_px, const std::vector<Vec2>& means, const std::vector<Vec2>& crowd,
              const Rect& area) const {
-    const auto lines =
-        static_cast<float>(account_.claims.size() + std::min(kMostFields, account_.fields.size()));
-    const float width = pen_.px(model_.is_mixture() ? 330 : 270);
-    const float height = pen_.px(144 + kLine * lines);
+    const float width = this->width();
+    const float height = this->height();
     const auto cost = [&](const Rect& rect) {
       const auto hidden = [&](const std::vector<Vec2>& places) {
         return static_cast<double>(
@@ -158,14 +162,18 @@ class Card {
     const Colour quiet = pen_.theme.secondary_text;
     const float room = inner_.width() / pen_.scale - 84;
     left(0, quiet,
-         count > kMostFields ? fmt::format("columns {} to {} of {}{}", first + 1, first + kMostFields, count,
-                                           pinned_ ? " (scroll)" : "")
-                             : "column",
+         count > kMostFields
+             ? fmt::format("{} of {} columns{}", kMostFields, count, pinned_ ? ": scroll" : "")
+             : "column",
          room - 16);
     right(Font::small, 0, quiet, "share of distance");
     for (const Field& field : std::span(account_.fields).subspan(first, std::min(kMostFields, count))) {
       next_line();
-      const std::string value = pen_.shortened(Font::small, field.value, pen_.px(0.72F * room));
+      const std::optional<double> number = to_number(field.value);
+      const bool is_long =
+          number && field.value.size() > 14;  // which loses only digits that are beyond float32
+      const std::string value = pen_.shortened(
+          Font::small, is_long ? fmt::format("{:.12g}", *number) : field.value, pen_.px(0.72F * room));
       right(Font::small, 84, pen_.theme.text, value);
       left(0, quiet, field.name,
            room - 8 - static_cast<float>(pen_.measure(Font::small, value).x) / pen_.scale);
@@ -253,16 +261,22 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
   pen.end_clip();
 }
 
-void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace) {
+void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, Rect& spare,
+                const Workspace& workspace) {
   const PointStory* story = workspace.inspector().story();
   if (story == nullptr) return;
   const Plane& plane = *workspace.view().plane;
   const Dataset& data = workspace.job()->data();
+  Card card(pen, workspace, *story, workspace.view().probe == story->account.row);
+  if (spare.width() >= card.width() && spare.height() >= card.height()) {
+    card.draw({spare.left, spare.top, spare.right, spare.top + card.height()});
+    spare.top += card.height() + pen.px(8);
+    return;
+  }
   std::vector<Vec2> crowd;
   for (const std::vector<double>& point : data.some_points(300)) {
     for (const Scene& scene : scenes) crowd.push_back(scene.camera.px_from_plane(project(plane, point)));
   }
-  Card card(pen, workspace, *story, workspace.view().probe == story->account.row);
   card.draw(card.place(px_of_point(scenes[0], plane, data, story->point), means_px(scenes[0], plane, *story),
                        crowd, area));
 }

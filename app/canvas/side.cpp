@@ -33,8 +33,8 @@ void draw_formula(const Pen& pen, const Rect& card, const Formula& formula) {
   pen.end_clip();
 }
 
-// Its text takes the largest type in which it fits.
-void draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_controls) {
+// Its text takes the largest type in which it fits. Returns where it ends.
+float draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_controls) {
   const double y = area.top + pen.px(14);
   const float width = pen.text(Font::small, {area.left, y}, {}, pen.theme.secondary_text,
                                fmt::format("Page {} of {}", slide.page + 1, slide.pages));
@@ -51,15 +51,14 @@ void draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_c
     return at.y + pen.measure(font, slide.text, area.width()).y <= area.bottom;
   };
   if (!fits(Font::body)) pen.note_cramped();
-  pen.text(fits(Font::prose)  ? Font::prose
-           : fits(Font::body) ? Font::body
-                              : Font::small,
-           at, {0, 0}, pen.theme.text, slide.text, area.width());
+  const Font font = fits(Font::prose) ? Font::prose : fits(Font::body) ? Font::body : Font::small;
+  pen.text(font, at, {0, 0}, pen.theme.text, slide.text, area.width());
+  return static_cast<float>(at.y + pen.measure(font, slide.text, area.width()).y);
 }
 
 }  // namespace
 
-void draw_side(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_controls) {
+Rect draw_side(const Pen& pen, const Rect& area, const Still& still, const View& view, bool with_controls) {
   std::vector<Formula> formulas;
   if (view.shows(Layer::formula) && still.step)
     formulas = formulas_of(*still.step, *still.view, still.loaded->data);
@@ -67,13 +66,19 @@ void draw_side(const Pen& pen, const Rect& area, const Still& still, const View&
   for (const Formula& formula : formulas) height += height_of(pen, formula) + pen.px(8);
   // Level with the plot: under a page its bottom, and otherwise its top.
   float top = view.slide ? area.bottom - pen.px(34) - height : area.top + pen.px(57);
-  if (view.slide)
-    draw_page(pen, {area.left, area.top, area.right, formulas.empty() ? area.bottom : top - pen.px(8)},
-              *view.slide, with_controls);
+  Rect spare{area.left, top + height, area.right, area.bottom - pen.px(42)};
+  if (view.slide) {
+    spare.bottom = top - pen.px(8);
+    spare.top =
+        draw_page(pen, {area.left, area.top, area.right, formulas.empty() ? area.bottom : spare.bottom},
+                  *view.slide, with_controls) +
+        pen.px(14);
+  }
   for (const Formula& formula : formulas) {
     draw_formula(pen, {area.left, top, area.right, top + height_of(pen, formula)}, formula);
     top += height_of(pen, formula) + pen.px(8);
   }
+  return spare;
 }
 
 }  // namespace kstep

@@ -9,8 +9,9 @@
 namespace kstep {
 namespace {
 
-std::string movement(const Step& step, std::string_view noun) {
+std::string movement(const Step& step, std::string_view noun, const Dataset& data) {
   const double shift = step.measures.shift.value();
+  if (shift > 0 && shift < 2e-7 * data.unit()) return fmt::format("no {} moved beyond rounding", noun);
   return shift == 0 ? fmt::format("no {} moved", noun)
                     : fmt::format("{}s moved by up to {}", noun, rounded(shift, 3));
 }
@@ -40,14 +41,14 @@ Caption phase_caption(const Step& step, const Dataset& data) {
               std::string("Each point takes the colour of its nearest centroid.") +
                   (step.measures.changed > 0U ? " Those that changed stand out." : "")};
     case Phase::update:
-      return {fmt::format("Iteration {} · Update: {}", iteration, movement(step, "centroid")),
+      return {fmt::format("Iteration {} · Update: {}", iteration, movement(step, "centroid", data)),
               "Each centroid moves to the mean of its points."};
     case Phase::expect:
       return {(ends_stage ? "Final E-step: " : fmt::format("EM iteration {} · E-step: ", iteration)) +
                   expectation(step, data),
               "Each point is shared among the components, and is grey where two compete."};
     case Phase::maximize:
-      return {fmt::format("EM iteration {} · M-step: {}", iteration, movement(step, "mean")),
+      return {fmt::format("EM iteration {} · M-step: {}", iteration, movement(step, "mean", data)),
               "Each component takes the weight, mean and covariance of its share of the points."};
     case Phase::edit:
       return {"Edit · " + capitalised(step.edit), "The points show the clusters that they would take."};
@@ -58,7 +59,7 @@ Caption phase_caption(const Step& step, const Dataset& data) {
             "Press → for the first E-step."};
   }
   return {fmt::format("Start · {} and {}", counted(data.n(), "point"),
-                      counted(step.model->k(), step.stage == Stage::em ? "component" : "centroid")),
+                      counted(step.model->k(), step.stage == Stage::em ? "component" : "centroid", data)),
           "No point has a cluster yet.", "Press → for half an iteration, or Space to play."};
 }
 

@@ -16,11 +16,14 @@ class Desk {
   // Gives the commands at once, as fast fingers would, and then waits for all of them to be done.
   void run(std::initializer_list<std::string> lines) {
     for (const std::string& line : lines) workspace.execute(parse_command(line));
-    for (workspace.tick(now_s); !workspace.settled() || !workspace.player().arrived();
-         workspace.tick(now_s)) {
-      static_cast<void>(woken_.try_acquire_for(std::chrono::milliseconds(20)));
-    }
+    // A lesson that is playing waits for the clock.
+    const auto done = [&] {
+      return player().arrived() &&
+             (workspace.settled() || (workspace.tutor() != nullptr && player().playing()));
+    };
+    for (workspace.tick(now_s); !done(); workspace.tick(now_s)) wait();
   }
+  void wait() { static_cast<void>(woken_.try_acquire_for(std::chrono::milliseconds(20))); }
 
   // Gives each command of "a; b; c" once the one before is done. Throws if one fails.
   void play(const std::string& lines) {

@@ -1,6 +1,7 @@
-// Saving, closing, finding moved data and recovering from a crash, in the workbench.
+// Saving, closing, finding moved data, recovering from a crash, exporting and presenting, in the workbench.
 #include <QtTest/qtest_widgets.h>
 
+#include <QClipboard>
 #include <QDialog>
 #include <QLineEdit>
 #include <QProcess>
@@ -105,6 +106,53 @@ TEST_CASE("after a kill, the next start offers the autosave") {
     CHECK(autosaves() == 1);
   }
   CHECK(fs::is_empty(folder));
+}
+
+TEST_CASE("the workbench paints, and exports and copies what it shows") {
+  const Scratch scratch;
+  Driver driver("blobs:n=100");
+  const auto count = [&] { return driver.workspace().job()->data().n(); };
+  driver.press(Qt::Key_End);
+  driver.press("Shift+S");
+  const Vec2 middle = driver.camera().plot_px.middle();
+  driver.drag(middle, middle + Vec2{101, 0});
+  CHECK((count() == 100 + 12 + 20 && driver.player().runs().size() == 2 &&
+         driver.player().step()->is_assignment()));
+  driver.press("Shift+X");
+  driver.drag(middle, middle + Vec2{101, 0});
+  CHECK(count() < 110);
+  driver.press("Ctrl+Z");
+  CHECK(count() == 132);
+  driver.press(Qt::Key_Escape);
+
+  driver.press("Ctrl+C");
+  const Image copied = image_of(QGuiApplication::clipboard()->image());
+  driver.press("Ctrl+E");
+  driver.click("export");
+  choose_path(driver, scratch.path("figure"));
+  driver.settle();
+  CHECK(largest_difference(image_of_png(scratch.read("figure.png")), copied) == 0);
+  CHECK(copied.width == driver.canvas_image().width);
+}
+
+TEST_CASE("F5 presents a copy of the work") {
+  const Scratch scratch;
+  Driver driver("sample:iris -k 5");
+  driver.press(Qt::Key_Right, 3);
+  const fs::path folder = fs::current_path();
+  fs::current_path(scratch.folder());  // where the presenter saves
+  driver.press(Qt::Key_F5);
+  fs::current_path(folder);
+  run_shell(scratch,
+            "timeout 100 xdotool search --sync --onlyvisible --name '^kstep$' windowfocus --sync %1");
+  wait_until([&] {
+    return run_shell(scratch, "xdotool key ctrl+s sleep 0.3; test -e kstep-workspace-1.kstep").status == 0;
+  });
+  run_shell(scratch,
+            "xdotool key ctrl+q; while xdotool search --onlyvisible --name '^kstep$'; do sleep 0.1; done");
+  CHECK(driver.workspace().unsaved());
+  Driver presented(scratch.path("kstep-workspace-1.kstep"));
+  CHECK((presented.workspace().job()->k() == 5 && presented.player().cursor() == 3));
 }
 
 }  // namespace

@@ -1,0 +1,192 @@
+// A whole lecture in the real presenter, by keys and mouse alone. What it has done is read from the files
+// that its keys save, and a twin of its canvas says where things are on the screen.
+#include <filesystem>
+
+#include "engine/analysis/classes.h"
+#include "tests/app/screen.h"
+#include "tests/support/catch.h"
+#include "tests/support/pixels.h"
+#include "tests/support/rig.h"
+
+namespace kstep::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Lectern {
+ public:
+  explicit Lectern(const std::string& arguments) {
+    run_shell(scratch,
+              "XDG_STATE_HOME=$PWD kstep present --size 1280x720 " + arguments + " >log 2>&1 & echo $! >pid");
+    window_ =
+        trim(run_shell(scratch, "timeout 100 xdotool search --sync --onlyvisible --name '^kstep$'").out);
+    send("windowfocus --sync " + window_);
+    until([] { return true; });
+  }
+  ~Lectern() { run_shell(scratch, "kill $(cat pid)"); }
+
+  void send(const std::string& events) const { REQUIRE(run_shell(scratch, "xdotool " + events).status == 0); }
+  void press(const std::string& keys) const { send("key --delay 60 " + keys); }
+  std::string move_to(Vec2 px) const {
+    return fmt::format("mousemove --window {} {:.0f} {:.0f} sleep 0.05 ", window_, px.x, px.y);
+  }
+  Vec2 px_at(double x, double y) const {
+    return px_of(twin.canvas.camera(), *workspace().view().plane, x, y);
+  }
+  void click(Vec2 px) const { send(move_to(px) + "click 1"); }
+  void drag(Vec2 from, Vec2 to) const {
+    send(move_to(from) + "mousedown 1 " + move_to((from + to) * 0.5) + move_to(to) + "mouseup 1");
+  }
+
+  void choose(const char* menu, const char* item) {
+    for (const char* name : {"Menu", menu, item}) {
+      twin.canvas.move_pointer({1, 1});
+      twin.give("");
+      const Vec2 px = twin.canvas.button(name).value().middle();
+      click(px);
+      twin.canvas.move_pointer(px);
+      for (const bool down : {true, false}) twin.canvas.set_button(down);
+      twin.give("");
+    }
+  }
+
+  // Presses a key that writes a file, until one is written, and returns its path.
+  std::string written_by(const std::string& key, const std::string& stem) const {
+    for (const std::string& old : files_named(stem)) fs::remove(old);
+    for (int tries = 0; tries < 6000 && files_named(stem).empty(); ++tries) {
+      if (tries % (stem == "workspace" ? 50 : 6000) == 0) press(key);
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    INFO(scratch.read("log"));
+    REQUIRE(files_named(stem).size() == 1);
+    return files_named(stem)[0];
+  }
+  std::string figure() const {
+    return scratch.read(fs::path(written_by("ctrl+e", "figure")).filename().string());
+  }
+
+  // Saves the workspace and has the twin open it, until the condition holds there.
+  void until(const std::function<bool()>& condition) {
+    for (int tries = 0; tries < 200; ++tries) {
+      twin.give("open " + written_by("ctrl+s", "workspace"));
+      if (condition()) return;
+    }
+    FAIL("the presenter never got there: it is at " << place_of(step()) << " of " << player().run().origin);
+  }
+
+  const Workspace& workspace() const { return twin.desk.workspace; }
+  const Player& player() const { return twin.desk.player(); }
+  const Step& step() const { return twin.desk.step(); }
+  double agreement() const {
+    Progress progress;
+    const Job& job = *workspace().job();
+    return adjusted_rand_index(read_classes(job.data(), 2, progress),
+                               job.device().make_backend()->label(*step().model).clusters)
+        .value();
+  }
+
+  const Scratch scratch;
+  Screen twin{1280, 720};
+
+ private:
+  std::vector<std::string> files_named(const std::string& stem) const {
+    std::vector<std::string> found;
+    for (const fs::directory_entry& entry : fs::directory_iterator(scratch.folder())) {
+      if (entry.path().filename().string().starts_with("kstep-" + stem) &&
+          entry.path().extension() != ".part")
+        found.push_back(entry.path());
+    }
+    return found;
+  }
+
+  std::string window_;
+};
+
+TEST_CASE_METHOD(Scratch, "the presenter fills a monitor, and names those that there are") {
+  write("script.txt", "screenshot a.png\nquit\n");
+  REQUIRE(run_shell(*this, "kstep present --monitor 1 --script script.txt").status == 0);
+  CHECK(image_of_png(read("a.png")).width == 2560);
+  CHECK_THAT(run_shell(*this, "kstep present --monitor 7").err, Contains("no monitor '7'. Choose from: 1 ("));
+}
+
+TEST_CASE("a clicker alone goes from the gallery into a lesson, and through it") {
+  Lectern l("lesson:");
+  l.press("Prior Next");
+  l.until([&] { return l.workspace().job()->data().n() == 83; });
+  l.press("Next Next Next Prior");
+  while (l.figure().find("Page 3 of 6") == std::string::npos) continue;
+  l.until([&] { return l.step().settings->reg == 0; });
+}
+
+TEST_CASE("a lecture can be given from end to end") {
+  Lectern l("blobs:n=300,k=3");
+  const auto at_end = [&] { return l.step().is_last(); };
+  REQUIRE((l.workspace().job()->data().n() == 300 && !l.step().labelling));
+
+  // Click three centres in. Page Down assigns, Page Down moves.
+  l.press("shift+c");
+  for (const Vec2 place : {Vec2{-7, 2}, Vec2{-7, -3}, Vec2{3, 0}}) l.click(l.px_at(place.x, place.y));
+  l.until([&] { return l.step().model->k() == 3 && !l.step().edit.empty(); });
+  CHECK_THAT(l.twin.desk.means(),
+             Catch::Matchers::Approx(std::vector<double>{-7, 2, -7, -3, 3, 0}).margin(0.05));
+  l.press("Next Next");
+  l.until([&] { return l.step().phase == Phase::update; });
+
+  // Why is that one blue?
+  const std::vector<double> asked =
+      to_file_units({2, l.workspace().job()->data().exact_point(11)}, l.workspace().job()->data()).means;
+  l.click(l.px_at(asked[0], asked[1]));
+  l.until([&] { return l.workspace().view().probe.has_value(); });
+  CHECK_THAT(l.figure(), Contains("Row 11") && Contains("nearest"));
+
+  // A bad start sticks. Drag one centre, and show both outcomes side by side.
+  l.send(l.move_to({5, 5}) + "sleep 0.2 key Escape End");
+  l.until(at_end);
+  CHECK(l.agreement() < 0.6);
+  l.drag(l.px_at(l.twin.desk.means()[2], l.twin.desk.means()[3]), l.px_at(3, 5));
+  l.until([&] { return !at_end(); });
+  l.press("End x");
+  l.until([&] { return at_end() && l.player().rival() != nullptr; });
+  CHECK((l.agreement() == 1 && l.workspace().inspector().comparison()->disagreeing > 100));
+
+  // k-means++, with the points shaded by their chance.
+  l.press("x p Next");
+  l.until([&] { return l.player().cursor() == 0; });
+  CHECK_THAT(l.figure(), Contains("2 centres picked") && Contains("Chance to be picked next"));
+
+  // Stretched blobs defeat k-means. Go on with EM from the same centres, and try each kind of covariance.
+  l.choose("Data", "Stretched blobs");
+  l.until([&] { return l.workspace().job()->data().table().name == "stretched"; });
+  l.press("End");
+  l.until(at_end);
+  CHECK(l.agreement() < 0.4);
+  l.press("shift+e End");
+  l.until([&] { return at_end() && l.step().stage == Stage::em; });
+  CHECK(l.agreement() > 0.95);
+  for (const auto& key : {std::pair{"9", CovarianceKind::tied},
+                          {"7", CovarianceKind::diag},
+                          {"8", CovarianceKind::spherical},
+                          {"6", CovarianceKind::full}}) {
+    l.press(std::string(key.first) + " End");
+    l.until([&] { return at_end() && l.step().settings->covariance == key.second; });
+  }
+
+  // Paint an outlier, give it a component, and turn regularisation off: it collapses, and the run pauses and
+  // says why.
+  l.press("shift+d");
+  l.click(l.px_at(9, -5));
+  l.until([&] { return l.workspace().job()->data().n() == 301; });
+  l.press("Escape a 0 bracketright bracketright");
+  l.until([&] { return l.step().settings->reg == 0 && l.step().is_assignment(); });
+  l.press("space");
+  l.until([&] { return l.step().has(EventKind::collapsed, 3); });
+  CHECK_THAT(l.figure(), Contains("Paused: component 3 has") && Contains("regularisation"));
+
+  // Export a clip, and share the file.
+  CHECK(run_shell(l.scratch, "ffprobe -v error " + l.written_by("ctrl+shift+e", "clip")).status == 0);
+  CHECK(run_shell(l.scratch, "kstep render -o shared.png " + l.written_by("ctrl+s", "workspace")).status ==
+        0);
+}
+
+}  // namespace
+}  // namespace kstep::test

@@ -1,0 +1,384 @@
+// Every lesson of the gallery does what its captions say and fits the screen; and lessons that lecturers
+// write.
+#include "engine/analysis/classes.h"
+#include "engine/cluster/scores.h"
+#include "tests/app/screen.h"
+#include "tests/support/cases.h"
+#include "tests/support/catch.h"
+#include "tests/support/pixels.h"
+#include "tests/support/scratch.h"
+
+namespace kstep::test {
+namespace {
+
+// Goes through a lesson as a clicker does.
+class Reader {
+ public:
+  explicit Reader(const std::string& name) : name_(name) {}
+  ~Reader() { CHECK(view().slide->page + 1 == view().slide->pages); }
+
+  // Turns to the next page, whose text must hold `claim`, so that the checks after it stay tied to the words.
+  void page(const std::string& claim) {
+    desk.workspace.execute(view().slide ? Command{"next"} : Command{"open", "lesson:" + name_});
+    for (desk.run({}); !desk.workspace.settled(); desk.run({})) desk.now_s += 1;
+    REQUIRE(desk.problem().empty());
+    REQUIRE_THAT(view().slide->text, Contains(claim));
+  }
+
+  const View& view() const { return desk.workspace.view(); }
+  const Step& step() const { return desk.step(); }
+  const Dataset& data() const { return desk.workspace.job()->data(); }
+  double score() const { return step().measures.score.value(); }
+  const PointAccount& account() const { return desk.workspace.inspector().story()->account; }
+  uint64_t disputed() const { return desk.workspace.inspector().comparison()->disagreeing; }
+  Labels labels() const { return desk.workspace.job()->device().make_backend()->label(*step().model); }
+  std::vector<uint16_t> classes(const char* column = "truth") const {
+    Progress progress;
+    return read_classes(data(), find_column(data().table(), column), progress);
+  }
+  double agreement(const char* column = "truth") const {
+    return adjusted_rand_index(classes(column), labels().clusters).value();
+  }
+
+  // The generator's groups that the centres lie in.
+  std::set<size_t> groups_held() const {
+    const Model& truth = *desk.workspace.job()->loaded->generator;
+    const Model& model = *desk.workspace.shown_step()->model;
+    std::set<size_t> held;
+    for (size_t cell = 0; cell < model.k() * truth.k(); ++cell) {
+      const size_t group = cell % truth.k();
+      if (squared_distance(model.mean(cell / truth.k()), truth.mean(group)) < 9 * truth.covariance(group)[0])
+        held.insert(group);
+    }
+    return held;
+  }
+
+  // The share of the points whose claims pass the test.
+  double share_with(const std::function<bool(const std::vector<Claim>&)>& test) const {
+    double count = 0;
+    for (uint64_t point = 0; point < data().n(); ++point)
+      count += test(account_for(point, *step().model, data(), 2).claims) ? 1 : 0;
+    return count / static_cast<double>(data().n());
+  }
+  double shared() const {
+    return share_with([](const std::vector<Claim>& claims) { return claims[0].responsibility < 0.9; });
+  }
+  double nearly_tied() const {
+    return share_with(
+        [](const std::vector<Claim>& claims) { return claims[0].distance > 0.8 * claims[1].distance; });
+  }
+
+  // Whether the objective has only ever gone one way in the present stage.
+  bool monotonic(double direction) const {
+    std::vector<double> values;
+    for (const StepPtr& past : desk.player().steps()) {
+      if (past->stage == step().stage && past->objective) values.push_back(direction * *past->objective);
+    }
+    return std::ranges::adjacent_find(values, [](double a, double b) { return b < a - 1e-4; }) ==
+           values.end();
+  }
+
+  Desk desk;
+
+ private:
+  std::string name_;
+};
+
+TEST_CASE("lesson: k-means, step by step") {
+  Reader r("kmeans");
+  r.page("240 points, and three centroids");
+  CHECK((r.data().n() == 240 && r.step().model->k() == 3 && !r.step().labelling));
+  r.page("to assign");
+  CHECK(r.step().phase == Phase::assign);
+  r.page("the first is the least");
+  CHECK((r.account().claims.size() == 3 && std::ranges::is_sorted(r.account().claims, {}, &Claim::distance)));
+  const ModelPtr colours = r.step().labelling;
+  r.page("No point changes colour yet");
+  CHECK((r.step().phase == Phase::update && r.step().labelling == colours && r.step().measures.shift > 1.0));
+  r.page("they change sides");
+  CHECK(r.step().measures.changed > 10U);
+  r.page("Neither can raise the inertia");
+  CHECK(r.monotonic(-1));
+  r.page("a centroid in each group");
+  CHECK((r.step().at_fixed_point() && r.groups_held().size() == 3));
+}
+
+TEST_CASE("lesson: a bad start") {
+  Reader r("bad-start");
+  r.page("two of the centroids start in the same one");
+  CHECK((r.step().updates == 0 && r.groups_held().size() == 2));
+  r.page("about 4,500");
+  CHECK((r.step().at_fixed_point() && r.groups_held().size() == 1 && r.score() == Approx(4500).margin(50)));
+  r.page("something to do again");
+  CHECK(r.step().measures.changed > 50U);
+  r.page("about 700");
+  CHECK((r.groups_held().size() == 3 && r.score() == Approx(700).margin(50)));
+  r.page("they disagree on");
+  CHECK(r.disputed() > 100);
+  r.page("best of these ten random starts");
+  CHECK((r.desk.workspace.job()->plan.starts.size() == 10 && r.agreement() == 1));
+}
+
+TEST_CASE("lesson: k-means++") {
+  Reader r("kmeans-plus-plus");
+  r.page("into just two, and k-means never recovers");
+  CHECK((r.step().at_fixed_point() && r.agreement() < 0.8));
+  r.desk.play("goto start");
+  CHECK(r.groups_held().size() == 2);
+  size_t picks = 0;
+  for (const char* claim : {"only the first centre", "lands in a far group", "yet another",
+                            "One group is left", "Five centres, in five groups"}) {
+    r.page(claim);
+    CHECK((r.desk.workspace.shown_step()->model->k() == ++picks && r.groups_held().size() == picks));
+    if (picks != 4) continue;
+    std::array<double, 6> chances{};  // by class, and in all
+    const std::vector<uint16_t> classes = r.classes();
+    for (uint64_t point = 0; point < r.data().n(); ++point) {
+      const double gap = std::pow(
+          account_for(point, *r.desk.workspace.shown_step()->model, r.data(), 1).claims[0].distance, 2);
+      chances[0] += gap;
+      chances[classes[point]] += r.groups_held().contains(classes[point] - 1U) ? 0 : gap;
+    }
+    CHECK(*std::max_element(chances.begin() + 1, chances.end()) > 0.5 * chances[0]);
+  }
+  r.page("One iteration finishes the job");
+  CHECK((r.step().updates == 1 && r.step().at_fixed_point() && r.agreement() == 1));
+}
+
+TEST_CASE("lesson: choosing k") {
+  Reader r("choosing-k");
+  r.page("about 6,700");
+  CHECK((r.step().model->k() == 2 && r.score() == Approx(6700).margin(50)));
+  r.page("about 3,400");
+  CHECK((r.step().model->k() == 3 && r.score() == Approx(3400).margin(50)));
+  r.page("under 900");
+  const double at_four = r.score();
+  CHECK((r.step().model->k() == 4 && at_four < 900));
+  r.page("only by a tenth");
+  CHECK((r.step().model->k() == 5 && r.score() / at_four == Approx(0.9).margin(0.02) &&
+         r.groups_held().size() == 4));
+  r.page("right through a group");
+  CHECK(r.nearly_tied() > 0.04);
+  r.page("hardly a point is in doubt");
+  CHECK((r.step().model->k() == 4 && r.nearly_tied() < 0.01));
+}
+
+TEST_CASE("lesson: where k-means fails") {
+  Reader r("where-kmeans-fails");
+  for (const auto& [claim, most] : {std::pair{"cuts across them", 0.3},
+                                    {"Splitting it", 0.2},
+                                    {"gives its edges away", 0.9},
+                                    {"two rings", 0.05},
+                                    {"best of ten starts", 0.3}}) {
+    r.page(claim);
+    CHECK((r.step().at_fixed_point() && r.agreement() < most && r.desk.player().runs().size() == 10));
+  }
+  r.page("it reports five");
+  CHECK((r.step().model->k() == 5 && std::ranges::min(r.step().sums->sizes) > 40));
+}
+
+TEST_CASE("lesson: why scale matters") {
+  Reader r("scale");
+  r.page("three species");
+  CHECK((r.view().colouring == Colouring::truth && std::ranges::max(r.classes("species")) == 3));
+  r.page("only about 0.3");
+  CHECK(r.agreement("species") == Approx(0.3).margin(0.05));
+  r.page("nearly all of each distance");
+  CHECK((r.account().fields[0].name == "body_mass_g" && r.account().fields[0].share > 0.99));
+  r.page("equal scales");
+  CHECK(r.view().aspect == Aspect::equal);
+  r.page("about 0.75");
+  CHECK(r.agreement("species") == Approx(0.75).margin(0.02));
+}
+
+TEST_CASE("lesson: from k-means to EM") {
+  Reader r("em");
+  r.page("cannot know their shape");
+  CHECK((r.step().at_fixed_point() && r.agreement() < 0.4));
+  const std::vector<double> centres = r.desk.means();
+  r.page("starts from what k-means found");
+  CHECK_THAT(r.desk.means(), Catch::Matchers::Approx(centres).margin(1e-5));
+  r.page("The E-step");
+  CHECK((r.step().phase == Phase::expect && r.shared() > 0.1));
+  r.page("as much as 70%");
+  CHECK(r.account().claims[0].responsibility < 0.7);
+  r.page("The M-step");
+  CHECK(r.step().phase == Phase::maximize);
+  r.page("the likelihood climbs");
+  CHECK((r.step().converged() && r.monotonic(1)));
+  r.page("over 95% of the points");
+  CHECK(r.agreement() > 0.95);  // which takes more than that
+}
+
+TEST_CASE("lesson: kinds of covariance") {
+  Reader r("covariances");
+  r.page("cannot follow these streaks");
+  CHECK((r.step().settings->covariance == CovarianceKind::spherical && r.agreement() < 0.4));
+  r.page("still cut across");
+  const double diagonal = r.score();
+  CHECK((r.step().settings->covariance == CovarianceKind::diag && r.agreement() < 0.4));
+  r.page("higher by over 100");
+  const Step full = r.step();
+  CHECK((r.score() > diagonal + 100 && r.agreement() > 0.95));
+  r.page("little is lost");
+  CHECK((r.step().settings->covariance == CovarianceKind::tied && r.agreement() > 0.95));
+  r.page("prefers tied");
+  CHECK(r.desk.player().rival()->step()->objective == full.objective);
+  CHECK((r.score() < full.objective &&
+         information_criteria(r.step(), r.data()).bic < information_criteria(full, r.data()).bic));
+}
+
+TEST_CASE("lesson: k-means as the limit of EM") {
+  Reader r("limit");
+  r.page("wholly to one cluster");
+  const std::vector<double> centres = r.desk.means();
+  r.page("Many points are shared");
+  CHECK(r.shared() > 0.3);
+  r.page("only the points near a border");
+  CHECK((r.shared() > 0 && r.shared() < 0.05));
+  r.page("takes all of each point");
+  CHECK(r.shared() == 0);
+  r.page("agree on every point");
+  CHECK((r.disputed() == 0 && r.desk.player().rival()->step()->at_fixed_point()));
+  r.page("the means stay put");
+  CHECK(r.step().phase == Phase::maximize);
+  CHECK_THAT(r.desk.means(), Catch::Matchers::Approx(centres).margin(1e-5));
+}
+
+TEST_CASE("lesson: a collapsing component") {
+  Reader r("collapse");
+  const auto width = [&] {
+    return std::ranges::max(eigenvalues_of(r.step().model->covariance(2), r.data()));
+  };
+  r.page("three times over");
+  CHECK((r.data().n() == 83 && r.step().converged() && r.step().conditions.empty()));
+  r.page("keeps it wide");
+  const double regularised = r.score();
+  CHECK((r.step().converged() && r.step().conditions.empty() && width() >= 0.5));
+  r.page("turn regularisation off");
+  CHECK((r.step().settings->reg == 0 && width() < 0.5));
+  r.page("shrinks onto the three identical rows, and the run pauses");
+  CHECK_THAT(r.desk.player().hit().value().incident.what, Contains("3 identical rows"));
+  r.page("The likelihood has leapt");
+  CHECK((r.desk.workspace.inspector().roll()->points == std::vector<uint32_t>{80, 81, 82} &&
+         r.score() > regularised + 50));
+  r.page("finds the two groups again");
+  CHECK((r.step().converged() && r.step().conditions.empty() && r.groups_held().size() == 2));
+}
+
+void check_layout(const OverlayOutput& overlay, int width, int height) {
+  CHECK_FALSE(overlay.cramped);
+  for (size_t i = 0; i < overlay.lines.size(); ++i) {
+    const auto& [text, box] = overlay.lines[i];
+    if (text.size() < 3) continue;  // a centroid's number
+    INFO(text);
+    CHECK((box.left >= 0 && box.top >= 0 && box.right <= static_cast<float>(width) &&
+           box.bottom <= static_cast<float>(height)));
+    for (const auto& [other, its_box] : std::span(overlay.lines).first(i)) {
+      if (other.size() >= 3 && box.grown(-1).meets(its_box)) FAIL_CHECK("it overlaps " << other);
+    }
+  }
+}
+
+TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps or is cut off") {
+  const auto [width, height] = GENERATE(std::pair(1920, 1080), std::pair(1280, 720));
+  Screen screen(width, height);
+  for (const GalleryEntry& entry : gallery()) {
+    screen.give("open lesson:" + entry.name);
+    for (size_t page = 1; page <= screen.desk.workspace.view().slide->pages; ++page) {
+      INFO(entry.name << ", page " << page);
+      screen.give("page " + std::to_string(page));
+      check_layout(screen.canvas.overlay(), width, height);
+    }
+  }
+  screen.give("next");
+  REQUIRE(screen.canvas.button("kmeans").has_value());
+  check_layout(screen.canvas.overlay(), width, height);
+}
+
+TEST_CASE("going back a page is exact, whatever was tried in between and however fast the pages turn") {
+  Screen screen(800, 500);
+  screen.give("open lesson:" + std::string(GENERATE("collapse", "kmeans-plus-plus")));
+  std::vector<Image> pages{screen.image()};
+  for (int page = 2; page <= 5; ++page) {
+    screen.give("next");
+    pages.push_back(screen.image());
+  }
+  screen.give("move 0 1 1; zoom 3; step 3; colour distance; reseed");
+  for (int page = 4; page >= 1; --page) {
+    screen.give("previous");
+    CHECK(largest_difference(screen.image(), pages[page - 1]) == 0);
+  }
+  screen.give("open " + screen.desk.workspace.tutor()->lesson().location);
+  for (const char* hasty : {"next", "next", "next", "back"}) screen.desk.workspace.execute({hasty});
+  screen.give("next");
+  CHECK(largest_difference(screen.image(), pages[4]) == 0);
+}
+
+TEST_CASE("text that brings new characters does not make the overlay vanish") {
+  Screen screen(800, 500);
+  screen.give("open blobs; step 9; goto start; show formula");
+  const Vec2 corner{screen.canvas.camera().plot_px.left - 1, screen.canvas.camera().plot_px.top + 20};
+  CHECK(screen.image().at(static_cast<int>(corner.x), static_cast<int>(corner.y)) ==
+        theme_of(ThemeKind::dark).border);
+}
+
+TEST_CASE("a lecturer's lesson finds its data beside it, and a mistake in it names its line") {
+  const Scratch scratch;
+  scratch.write("pairs.csv", kPairs);
+  const auto [lines, words] = GENERATE(
+      table<std::string, std::string>({{"> step\n", ""},
+                                       {"> stpe\n", "line 7: "},
+                                       {"\n> set --reg much\n", "line 8: --reg"},
+                                       {"> save x.kstep\n", "line 7: a lesson cannot use save"},
+                                       {std::string(500, 'x') + "\n", "line 7: this page has over"},
+                                       {"> step\n> move 9 0 0\n", "line 8: there is no cluster 9"}}));
+  Desk desk;
+  desk.run({"open " +
+            scratch.write(
+                "mine.txt",
+                "# Mine\r\n---\n// a remark\nOne %s line,\nand {more}.\n> open pairs.csv -k 2\n" + lines)});
+  CHECK_THAT(desk.problem(), Contains(words));
+  if (words.empty())
+    CHECK((desk.problem().empty() && desk.player().cursor() == 1 &&
+           desk.workspace.view().slide->text == "One %s line, and {more}."));
+}
+
+TEST_CASE("painting makes a new run from the present model, keeps the view, and can be undone and saved") {
+  const Scratch scratch;
+  Screen screen(800, 500);
+  Desk& desk = screen.desk;
+  screen.give("open " + scratch.write("pairs.csv", kPairs) + " --scale standard" + kStuckStart +
+              "; goto end; zoom 0.7 3 3");
+  const auto px = [&] { return px_of(screen.canvas.camera(), *desk.workspace.view().plane, 4, 7); };
+  const Vec2 before = px();
+  const std::vector<double> means = desk.means();
+  screen.give("dot 0 -3 0 -6; erase 0.5 0.5 10 10 99 99");
+  CHECK((desk.workspace.job()->data().n() == 7 && desk.player().runs().size() == 2 &&
+         (px() - before).length() < 1e-6));
+  CHECK_THAT(desk.means(), Catch::Matchers::Approx(means).margin(1e-12));
+  screen.give("step; save " + scratch.path("w.kstep"));
+  CHECK(desk.means()[1] == Approx(-3));
+  screen.give("undo; undo");
+  CHECK((desk.workspace.job()->data().n() == 6 && (px() - before).length() < 1e-6));
+  screen.give("open " + scratch.path("w.kstep"));
+  CHECK((desk.workspace.job()->data().n() == 7 && (px() - before).length() < 1e-6));
+  screen.give("sheet; spray 400 50 60 2 1; set -k 1; goto end");
+  CHECK(desk.workspace.job()->data().n() == 400);
+  CHECK_THAT(desk.means(), Catch::Matchers::Approx(std::vector<double>{50, 60}).margin(0.3));
+  screen.give("open sample:iris; dot 1 1");
+  CHECK_THAT(desk.problem(), Contains("4 columns are fitted"));
+}
+
+TEST_CASE("a generator's true components are those that its points are drawn from") {
+  Desk desk;
+  desk.play("open " + std::string(GENERATE("stretched", "unequal-spreads")) +
+            ":n=60000,d=3,k=1 --columns x2,x0,x1 --model gmm; goto end");
+  const Model& truth = *desk.workspace.job()->loaded->generator;
+  CHECK_THAT(truth.means, Catch::Matchers::Approx(desk.step().model->means).margin(0.05));
+  CHECK_THAT(truth.covariances,
+             Catch::Matchers::Approx(desk.step().model->covariances).epsilon(0.03).margin(0.05));
+}
+
+}  // namespace
+}  // namespace kstep::test

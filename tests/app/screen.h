@@ -1,0 +1,29 @@
+// A canvas with no window, as the presenter has it.
+#pragma once
+
+#include "app/canvas/canvas.h"
+#include "tests/app/desk.h"
+
+namespace kstep::test {
+
+class Screen {
+  Offscreen offscreen_;  // first, so that the context outlives all that uses it
+
+ public:
+  Screen(int width, int height) : offscreen_(width, height) {}
+
+  // Gives each command of "a; b; c" once the canvas has come to rest.
+  void give(const std::string& lines) {
+    for (const std::string& line : split(lines, ';')) {
+      desk.workspace.execute(parse_command(line));
+      for (draw(); !canvas.at_rest(); draw()) desk.wait();
+    }
+  }
+  void draw() { canvas.draw(offscreen_.surface()); }
+  Image image() const { return read_pixels(offscreen_.surface()); }
+
+  Desk desk;
+  Canvas canvas{desk.workspace, {}, {620, 0, {}, true}};
+};
+
+}  // namespace kstep::test
