@@ -148,6 +148,9 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
   } else if (scene.points.current && visible == 0) {
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
              pen.shortened(Font::small, "No points in view: press F", room));
+  } else if (workspace.easel().still().ghost) {
+    pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
+             pen.shortened(Font::small, "Dashed: the right step", room));
   } else if (scene.contours || scene.ellipses) {
     const char* text = scene.contours ? "Contours hold 25, 50, 75, 90 and 99%" : "Ellipses hold 50% and 95%";
     if (pen.measure(Font::small, text).x <= room)

@@ -11,6 +11,12 @@ namespace {
 constexpr double kControlsSeconds = 2.5;
 constexpr double kNoticeSeconds = 5;
 
+// It stays for the assignment after its update.
+ModelPtr ghost_at(const Run& run, size_t position) {
+  const auto found = run.ghosts.find(position - (run.steps()[position]->is_assignment() ? 1 : 0));
+  return found == run.ghosts.end() ? nullptr : found->second;
+}
+
 }  // namespace
 
 void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
@@ -108,11 +114,13 @@ std::vector<Still> Compositor::wanted_stills() const {
                              colouring,
                              {},
                              view,
+                             ghost_at(player.run(), player.cursor()),
                              compared}};
   if (rival == nullptr) return stills;
   const Comparison* comparison = workspace_.inspector().comparison();
   stills.push_back({stills[0].loaded, rival->step(), rival->cursor(), nullptr, colouring,
-                    comparison != nullptr ? comparison->recolouring : Recolouring(), view, compared});
+                    comparison != nullptr ? comparison->recolouring : Recolouring(), view,
+                    ghost_at(*rival->run(), rival->cursor()), compared});
   return stills;
 }
 

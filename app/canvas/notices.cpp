@@ -89,6 +89,14 @@ void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) 
   }
   if (workspace.player().hit() && !workspace.player().playing() && !workspace.drafting())
     top = draw_hit(pen, area, top, workspace);
+  if (const Player& player = workspace.player();
+      !player.empty() && player.run().audit && !workspace.drafting()) {
+    const Audit& audit = *player.run().audit;
+    if (audit.position ? player.run().is_at_fault(player.cursor()) : player.cursor() == 0) {
+      top = draw_message(pen, area, top, audit.position ? pen.theme.warning : pen.theme.accent,
+                         capitalised(audit.headline) + ".", {});
+    }
+  }
   if (workspace.keeper().has_abandoned()) {
     top = draw_message(
         pen, area, top, pen.theme.accent,

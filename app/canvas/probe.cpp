@@ -244,6 +244,12 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
                pen.theme.warning);
     }
   }
+  if (const Run& run = workspace.player().run(); is_open && run.is_at_fault(workspace.player().cursor())) {
+    constexpr size_t kMostRings = 600;
+    const std::vector<uint32_t>& wrong = run.audit->rows.points;
+    for (size_t i = 0; i < wrong.size(); i += 1 + wrong.size() / kMostRings)
+      pen.ring(px_of_point(scene, plane, data, wrong[i]), radius, pen.theme.warning);
+  }
   if (const PointStory* story = workspace.inspector().story()) {
     const Vec2 px = px_of_point(scene, plane, data, story->point);
     const std::vector<Vec2> means = is_open ? means_px(scene, plane, *story) : std::vector<Vec2>();

@@ -30,8 +30,8 @@ void draw_chevron(const Pen& pen, Vec2 middle, double direction, Colour colour) 
                colour, 2);
 }
 
-// Amber where something went wrong, a diamond for an edit, and a plain dot for any other hit. A click goes
-// there and shows the rows concerned.
+// Amber where something went wrong, a triangle for a trace's first fault, a diamond for an edit, and a plain
+// dot for any other hit. A click goes there and shows the rows concerned.
 void draw_mark(const Pen& pen, Vec2 at, size_t position, const Run& run) {
   const Step& step = *run.steps()[position];
   const auto x = static_cast<float>(at.x);
@@ -45,7 +45,10 @@ void draw_mark(const Pen& pen, Vec2 at, size_t position, const Run& run) {
   }
   pen.button(fmt::format("mark {}", position).c_str(), rect, {"event", std::to_string(position)},
              pen.shortened(Font::small, tip, pen.px(520)));
-  if (step.went_wrong()) {
+  if (run.audit && run.audit->position == position) {
+    pen.polygon({at + Vec2{0, -6} * pen.scale, at + Vec2{6, 5} * pen.scale, at + Vec2{-6, 5} * pen.scale},
+                pen.theme.warning);
+  } else if (step.went_wrong()) {
     pen.dot(at, 3, pen.theme.warning);
   } else if (step.edit.empty()) {
     pen.dot(at, 2.5F, pen.theme.text);
@@ -111,8 +114,9 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   std::vector<size_t> marks = player.run().timeline.marks();
   for (const auto& [at, words] : player.run().hits) marks.insert(std::ranges::upper_bound(marks, at), at);
   for (const size_t at : marks) {
-    if (place(at).x < marked + pen.px(5)) continue;
-    marked = place(at).x;
+    const bool is_fault = player.run().audit && player.run().audit->position == at;
+    if (place(at).x < marked + pen.px(5) && !is_fault) continue;
+    marked = place(at).x + (is_fault ? pen.px(5) : 0);
     draw_mark(pen, place(at) + Vec2{0, pen.px(14)}, at, player.run());
   }
   Pen::area("timeline", {area.left - pen.px(10), area.top, area.right + pen.px(10), area.bottom});

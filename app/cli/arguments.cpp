@@ -45,6 +45,8 @@ void add_picture_options(CLI::App& app, Launch& launch) {
                  std::string(kDataHelp) + "; a .kstep workspace; or a lesson, such as lesson:kmeans")
       ->type_name("");
   add_text(app, "--data", launch.data_path, "FILE", "Where a workspace's data has moved to");
+  add_text(app, "--open-trace", launch.trace_path, "FILE",
+           "Check another program's trace on the data, and show it as a run");
   add_text(app, "--page", launch.page, "N|end", "The page of a lesson");
   add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
   add_text(app, "--theme", launch.theme, "dark|light", "The colours");

@@ -20,8 +20,9 @@ int run_render(const Arguments& arguments) {
   Script script = launch.script("dark", {{{"show", "controls", "off"}}});
   // The picture is taken where a script quits.
   script.erase(std::ranges::find(script, Command{"quit"}, &ScriptLine::command), script.end());
-  if (!arguments.at.empty() || (launch.script_path.empty() && arguments.steps.empty() &&
-                                !is_archive_path(location) && !is_lesson(location))) {
+  if (!arguments.at.empty() ||
+      (launch.script_path.empty() && arguments.steps.empty() && launch.trace_path.empty() &&
+       !is_archive_path(location) && !is_lesson(location))) {
     script.push_back({{"goto", arguments.at.empty() ? "end" : arguments.at}, "--at"});
   }
   script.insert(script.end(), {{{"pause"}}, {order}});

@@ -45,7 +45,7 @@ Film::File Film::nameless_file() {
 // in memory.
 Film::Film(std::string path, int width, int height)
     : path_(std::move(path)), is_gif_(lower_case(path_).ends_with(".gif")) {
-  const std::string outputs = is_gif_ ? "-c:v qtrle -g 100000 -f nut /dev/fd/4 -vf "
+  const std::string outputs = is_gif_ ? "-c:v qtrle -g 100000 -f mov /dev/fd/4 -vf "
                                         "palettegen=stats_mode=diff -c:v png -f image2pipe /dev/fd/5"
                                       : "-vf scale=out_color_matrix=bt709 "
                                         "-pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 "
@@ -132,7 +132,7 @@ void Film::finish(Progress& progress) {
   wait(progress);
   if (is_gif_) {
     start(
-        parse_command("-f nut -i /dev/fd/4 -f image2pipe -c:v png -i /dev/fd/5 -lavfi "
+        parse_command("-f mov -i /dev/fd/4 -f image2pipe -c:v png -i /dev/fd/5 -lavfi "
                       "paletteuse=dither=none:diff_mode=rectangle -f gif /dev/fd/3"));
     wait(progress);
   }

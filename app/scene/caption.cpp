@@ -59,7 +59,7 @@ Caption phase_caption(const Step& step, const Dataset& data) {
             "Press → for the first E-step."};
   }
   return {fmt::format("Start · {} and {}", counted(data.n(), "point"),
-                      counted(step.model->k(), step.stage == Stage::em ? "component" : "centroid", data)),
+                      counted(step.model->k(), step.stage == Stage::em ? "component" : "centroid")),
           "No point has a cluster yet.", "Press → for half an iteration, or Space to play."};
 }
 

@@ -154,22 +154,40 @@ class Builder {
     }
   }
 
-  // Dashed, at the radius that holds 95%.
+  // At the radius that holds 95%.
+  void add_dashed_ellipse(const Model& model, size_t c, Colour colour) {
+    const auto [xx, xy, yy] = covariance_px(model, c);
+    if (!(xx > 0)) return;
+    const Vec2 u{std::sqrt(xx), xy / std::sqrt(xx)};
+    add_dashes(centre_px(model, c), u * kMostMassRadius,
+               Vec2{0, std::sqrt(std::max(0.0, yy - u.y * u.y))} * kMostMassRadius, 36, colour);
+  }
+
+  void add_dashes(Vec2 centre, Vec2 u, Vec2 v, int count, Colour colour) {
+    const auto at = [&](double dash) {
+      return centre + u * std::cos(2 * std::numbers::pi * dash / count) +
+             v * std::sin(2 * std::numbers::pi * dash / count);
+    };
+    for (int dash = 0; dash < count; ++dash)
+      add_stroke(scene_.borders, at(dash), at(dash + 0.5), 1.5F * scene_.scale, colour);
+  }
+
   void add_generator(const Model& truth) {
-    constexpr int kDashes = 36;
-    for (size_t c = 0; c < std::min(truth.k(), kMostContoured); ++c) {
-      const auto [xx, xy, yy] = covariance_px(truth, c);
-      const Vec2 u{std::sqrt(xx), xy / std::sqrt(xx)};
-      const Vec2 v{0, std::sqrt(std::max(0.0, yy - u.y * u.y))};
-      const auto at = [&](double turns) {
-        return centre_px(truth, c) +
-               (u * std::cos(2 * std::numbers::pi * turns) + v * std::sin(2 * std::numbers::pi * turns)) *
-                   kMostMassRadius;
-      };
-      for (int dash = 0; dash < kDashes && xx > 0; ++dash) {
-        add_stroke(scene_.borders, at(1.0 * dash / kDashes), at((dash + 0.55) / kDashes), 1.4F * scene_.scale,
-                   theme_.text.faded(0.45F));
-      }
+    for (size_t c = 0; c < std::min(truth.k(), kMostContoured); ++c)
+      add_dashed_ellipse(truth, c, theme_.text.faded(0.45F));
+  }
+
+  // Where it is right, the ring of a ghost lies round its centroid.
+  void add_ghost(const Model& ghost, const Model& model) {
+    const double radius = scene_.disc_radius_px + 7 * scene_.scale;
+    for (size_t c = 0; c < ghost.k() && ghost.k() == model.k(); ++c) {
+      const Vec2 centre = centre_px(ghost, c);
+      const Vec2 way = centre_px(model, c) - centre;
+      add_dashes(centre, {radius, 0}, {0, radius}, 12, theme_.text);
+      if (way.length() > radius)
+        add_stroke(scene_.borders, centre + way * (radius / way.length()), centre + way, 1.5F * scene_.scale,
+                   theme_.warning);
+      if (ghost.is_mixture() && ghost.d > 1) add_dashed_ellipse(ghost, c, theme_.text.faded(0.7F));
     }
   }
 
@@ -361,6 +379,7 @@ Scene build_scene(const View& view, const Camera& camera, float scale, const Sti
   if (view.shows(Layer::spokes) && step.labelling && still.loaded->data.n() <= kMostSpokes)
     builder.add_spokes(from, step);
   builder.add_glyphs(step, from);
+  if (still.ghost && step.phase != Phase::edit) builder.add_ghost(*still.ghost, *step.model);
   if (view.shows(Layer::cells) && view.plane->keeps_distances() && step.stage == Stage::kmeans &&
       step.labelling && step.model->k() <= kMostCells) {
     builder.add_cells(from, *step.model);

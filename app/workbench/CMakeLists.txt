@@ -1,6 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets)
 kstep_library(workbench
-  SOURCES canvas_widget.cpp chart.cpp cluster_details.cpp cluster_tables.cpp data_form.cpp documents.cpp
+  SOURCES canvas_widget.cpp chart.cpp check_panel.cpp cluster_details.cpp cluster_tables.cpp data_form.cpp documents.cpp
           events_panel.cpp export_dialog.cpp
           grid_model.cpp import_dialog.cpp main_window.cpp menus.cpp model_form.cpp runs_panel.cpp
           stop_panel.cpp style.cpp sweep_panel.cpp widgets.cpp

@@ -115,11 +115,14 @@ QWidget* MainWindow::make_tables() {
                                      {"Stop", make_stop_panel(issue)},
                                      {"Runs", make_runs_panel(issue)},
                                      {"Profile", make_profile_table()},
-                                     {"Choose k", make_sweep_panel(issue)}}) {
+                                     {"Choose k", make_sweep_panel(issue)},
+                                     {"Check", make_check_panel(issue)}}) {
     tabs->addTab(panel, title);
     panels_.push_back(panel);
   }
-  return tabs;
+  tabs->setTabVisible(tabs->count() - 1, false);  // until there is a trace
+  tabs->setUsesScrollButtons(false);
+  return tabs_ = tabs;
 }
 
 // The canvas keeps most of the window. In a small one the tables start folded away, behind their handle.
@@ -164,6 +167,7 @@ void MainWindow::choose_file() {
 }
 
 void MainWindow::import(const QString& path) {
+  if (path.endsWith(".jsonl")) return execute({"trace", path.toStdString()});
   if (is_archive_path(path.toStdString()) || is_lesson(path.toStdString()))
     return execute({"open", path.toStdString()});
   const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
@@ -199,6 +203,11 @@ void MainWindow::refresh() {
   if (job == nullptr || workspace_.loading()) return;
   setWindowTitle(documents_.title());
   setWindowModified(workspace_.unsaved());
+  const int check = tabs_->count() - 1;
+  if (const bool traced = workspace_.player().run().audit != nullptr; traced != tabs_->isTabVisible(check)) {
+    tabs_->setTabVisible(check, traced);
+    if (traced) tabs_->setCurrentIndex(check);
+  }
   for (Panel* panel : panels_) panel->refresh(workspace_);
 }
 

@@ -10,6 +10,7 @@
 #include "app/workspace/workspace.h"
 
 class QSplitter;
+class QTabWidget;
 
 namespace kstep {
 
@@ -54,6 +55,7 @@ class MainWindow : public QMainWindow {
   CanvasWidget* canvas_ = nullptr;
   std::vector<Panel*> panels_;
   QSplitter* splitter_ = nullptr;
+  QTabWidget* tabs_ = nullptr;
   QLabel* status_ = nullptr;
   QLabel* notice_ = nullptr;
   QTimer refresh_timer_;

@@ -38,6 +38,13 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   add_source_actions(menu, window);
   menu->actions().front()->setShortcut(QKeySequence::Open);
   menu->addAction("&Columns and reading…", [&window] { window.import({}); });
+  menu->addAction("Check a &trace on this data…", [&window] {
+    make_chooser(&window, "Check a trace", {}, "Traces (*.jsonl *.json *.npy *.gz);;All files (*)",
+                 [&window](const std::string& path) {
+                   window.execute({"trace", path});
+                 })
+        ->open();
+  });
   menu->addSeparator();
   menu->addAction("Sa&ve", QKeySequence::Save, [&window] { window.documents().save(false); });
   menu->addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), [&window] { window.documents().save(true); });

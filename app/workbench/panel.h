@@ -35,6 +35,7 @@ Panel* make_cluster_table(const Issue& issue);
 Panel* make_cluster_details(const Issue& issue);
 Panel* make_events_panel(const Issue& issue);
 Panel* make_stop_panel(const Issue& issue);
+Panel* make_check_panel(const Issue& issue);
 Panel* make_runs_panel(const Issue& issue);
 Panel* make_profile_table();
 Panel* make_sweep_panel(const Issue& issue);

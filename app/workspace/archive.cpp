@@ -47,6 +47,29 @@ Json job_record(const Job& job, size_t table) {
             {"divisors", scale.divisors}}}};
 }
 
+Json audit_record(const Audit& audit) {
+  const check::WrongRows& rows = audit.rows;
+  Json record = {
+      {"headline", audit.headline},  {"remedy", audit.remedy},      {"count", rows.count},
+      {"inferred", rows.inferred},   {"points", rows.points},       {"bucket_length", rows.bucket_length},
+      {"by_bucket", rows.by_bucket}, {"modulo_32", rows.modulo_32}, {"modulo_256", rows.modulo_256}};
+  put(record, "position", audit.position);
+  return record;
+}
+
+Audit audit_of(const Json& record, const Run& run) {
+  Audit audit{record.at("headline"),
+              record.at("remedy"),
+              std::nullopt,
+              {record.at("count"), record.at("inferred"), record.at("points"), record.at("bucket_length"),
+               record.at("by_bucket"), record.at("modulo_32"), record.at("modulo_256")}};
+  take(record, "position", audit.position);
+  require(audit.position.value_or(0) < run.steps().size() &&
+              (audit.rows.points.empty() || std::ranges::max(audit.rows.points) < run.job->data().n()),
+          "a fault lies beyond its run");
+  return audit;
+}
+
 Json run_record(const Run& run, size_t job, archive::StepWriter& steps, Progress& progress) {
   std::vector<std::array<size_t, 2>> stretches;  // of consecutive numbers: the first, and how many
   for (const StepPtr& step : run.steps()) {
@@ -56,13 +79,17 @@ Json run_record(const Run& run, size_t job, archive::StepWriter& steps, Progress
       stretches.push_back({number, 0});
     ++stretches.back()[1];
   }
-  return {{"number", run.number},
-          {"origin", run.origin},
-          {"job", job},
-          {"steps", stretches},
-          {"own_from", run.own_from},
-          {"hits", run.hits},
-          {"repeatable", run.repeatable && !run.job->recipe.starts_from_file()}};
+  Json record = {{"number", run.number},
+                 {"origin", run.origin},
+                 {"job", job},
+                 {"steps", stretches},
+                 {"own_from", run.own_from},
+                 {"hits", run.hits},
+                 {"repeatable", run.repeatable && !run.job->recipe.starts_from_file()}};
+  for (const auto& [position, ghost] : run.ghosts)
+    record["ghosts"].push_back({position, steps.number_of(ghost)});
+  if (run.audit) record["audit"] = audit_record(*run.audit);
+  return record;
 }
 
 Json view_record(const Archive& archive) {
@@ -199,6 +226,11 @@ class Reader {
         run->timeline.extend(step);
       }
     }
+    for (const Json& ghost : record.value("ghosts", Json::array())) {
+      const ModelPtr& model = run->ghosts[ghost.at(0)] = steps_.model(ghost.at(1));
+      require(model->d == job->data().d(), "a model does not suit the data");
+    }
+    if (record.contains("audit")) run->audit = std::make_shared<Audit>(audit_of(record["audit"], *run));
     if (record.contains("hits")) run->hits = record["hits"];
     require(run->hits.empty() || run->hits.rbegin()->first < run->steps().size(),
             "a hit lies beyond its run");

@@ -46,6 +46,7 @@ class StepWriter {
  public:
   explicit StepWriter(Emit emit) : emit_(std::move(emit)) {}
   size_t number_of(const StepPtr& step);
+  size_t number_of(const ModelPtr& model);
 
  private:
   template <typename T, typename Describe>
@@ -60,6 +61,7 @@ class StepReader {
   // Returns whether the record is of one of its kinds.
   bool read(const std::string& kind, const Json& record);
   const StepPtr& step(size_t number) const;
+  const ModelPtr& model(size_t number) const;
 
  private:
   StepPtr step_of(const Json& record) const;

@@ -160,6 +160,10 @@ size_t StepWriter::number_of(const char* kind, const std::shared_ptr<const T>& i
   return numbers.emplace(item.get(), numbers.size()).first->second;
 }
 
+size_t StepWriter::number_of(const ModelPtr& model) {
+  return number_of("model", model, [](const Model& shared) { return record_of(shared); });
+}
+
 size_t StepWriter::number_of(const StepPtr& step) {
   return number_of("step", step, [&](const Step& s) {
     Json record = {{"stage", name_of(s.stage, kStageNames)},
@@ -221,6 +225,11 @@ StepPtr StepReader::step_of(const Json& record) const {
 const StepPtr& StepReader::step(size_t number) const {
   require(number < steps_.size(), "a run refers to a step that is not there");
   return steps_[number];
+}
+
+const ModelPtr& StepReader::model(size_t number) const {
+  require(number < models_.size(), "a run refers to a model that is not there");
+  return models_[number];
 }
 
 void require_sequel(const Step* previous, const Step& step, const Dataset& data) {

@@ -23,6 +23,7 @@ struct Still {
   Recolouring recolouring;
   std::shared_ptr<const View>
       view;               // that it was asked for in, to draw it by while other data is being painted
+  ModelPtr ghost;         // where another program's update should have led
   bool compared = false;  // its picture's marks from before are those of another run
 };
 

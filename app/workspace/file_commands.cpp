@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/workspace/commands.h"
+#include "app/workspace/traces.h"
 #include "app/workspace/workspace.h"
 #include "engine/base/text.h"
 
@@ -71,7 +72,32 @@ struct FileCommands {
     }
   }
 
+  static void trace(Workspace& w, const Command& c) {
+    w.begin_loading([&w, job = w.player_.run().job, path = c[1]](const Worker::Context& context) {
+      context.reply([&w, run = traced_run(path, job, context.progress)] {
+        w.change(with_trace(w.player_.standing(), run));
+      });
+    });
+  }
+
+  static void write_fixture(Workspace& w, const std::string& folder) {
+    const std::shared_ptr<const Audit>& audit = w.player_.run().audit;
+    if (!audit || !audit->position)
+      throw InputError("this run has no failing step. Open the trace of a program that goes wrong.");
+    if (!audit->result)
+      throw InputError(
+          "a workspace does not hold all of a trace. Open the trace itself again, and export from that run.");
+    check::require_fixture_folder(folder);
+    w.chores_.submit(
+        [&w, loaded = w.job()->loaded, result = audit->result, folder](const Worker::Context& context) {
+          context.reply([&w, words = check::write_fixture(folder, *result, loaded->data, context.progress)] {
+            w.notice_ = capitalised(words);
+          });
+        });
+  }
+
   static void write(Workspace& w, const Command& c) {
+    if (c[1] == "fixture") return write_fixture(w, c[2]);
     if (c[1] == "workspace") {
       check_archive_path(c[2], w.job()->recipe);
       return w.keeper_.save(c[2], w.archive(), std::nullopt);
@@ -108,8 +134,9 @@ struct FileCommands {
     return {
         {"open", "DATA|FILE.kstep|LESSON [OPTIONS]", 1, SIZE_MAX, Scope::anywhere, open},
         {"save", "[FILE.kstep]", 0, 1, Scope::run, save},
+        {"trace", "FILE", 1, 1, Scope::run, trace},
         {"recover", "[discard|later]", 0, 1, Scope::anywhere, recover},
-        {"export", "labels|model|scaled|workspace FILE", 2, 2, Scope::run, write},
+        {"export", "labels|model|scaled|workspace|fixture FILE", 2, 2, Scope::run, write},
         {"say", "TEXT", 1, 1, Scope::anywhere, [](W w, C c) { w.notice_ = c[1]; }},
         {"screenshot", "FILE.png", 1, 1, Scope::anywhere, for_host},
         {"render", "FILE [--size WxH] [--steps LIST]", 1, 5, Scope::run, for_host},

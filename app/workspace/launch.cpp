@@ -12,9 +12,9 @@ namespace kstep {
 namespace {
 
 constexpr std::pair<const char*, std::string Launch::*> kFields[] = {
-    {"--script", &Launch::script_path}, {"--theme", &Launch::theme}, {"--size", &Launch::size},
-    {"--monitor", &Launch::monitor},    {"--page", &Launch::page},   {"--copy", &Launch::copy},
-    {"--data", &Launch::data_path}};
+    {"--script", &Launch::script_path}, {"--theme", &Launch::theme},   {"--size", &Launch::size},
+    {"--monitor", &Launch::monitor},    {"--page", &Launch::page},     {"--open-trace", &Launch::trace_path},
+    {"--copy", &Launch::copy},          {"--data", &Launch::data_path}};
 
 }  // namespace
 
@@ -60,6 +60,11 @@ Script Launch::script(const std::string& usual_theme, const Script& setup) const
   }
   if (!copy.empty()) open.emplace_back("--copy");
   Script lines = script_path.empty() ? Script() : read_script(script_path);
+  if (!trace_path.empty()) {
+    if (words[0].empty())
+      throw InputError("--open-trace needs the data that the trace was made on. Name it first.");
+    lines.push_front({{"trace", trace_path}});
+  }
   if (to_gallery) lines.push_front({{"show", "lessons"}});
   if (!page.empty()) lines.push_front({{"page", page}, "--page"});
   lines.insert(lines.begin(), setup.begin(), setup.end());

@@ -21,7 +21,8 @@ struct Launch {
   std::string script_path;
   std::string theme;
   std::string size;
-  std::string monitor;    // for the presenter
+  std::string monitor;  // for the presenter
+  std::string trace_path;
   std::string page;       // of a lesson
   std::string copy;       // if not empty, a workspace is opened as a copy that has no file
   std::string data_path;  // for a workspace whose data has moved

@@ -27,6 +27,7 @@ size_t next_number(const Standing& standing) {
 
 // Whether nothing has been done with a run since it was made, beyond showing the effect of an edit.
 bool is_fresh(const Run& run) {
+  if (run.audit) return false;
   const size_t own = run.steps().size() - run.own_from;
   return own == 1 || (own == 2 && (run.steps()[run.own_from]->phase == Phase::edit ||
                                    run.steps().back()->phase == Phase::start));
@@ -88,6 +89,8 @@ Standing forked(Standing standing, size_t position, StepPtr step, bool supersede
       std::make_shared<Run>(Run{parent->number, parent->job, parent->plane, past_of(*parent, position, *step),
                                 parent->origin, std::min(parent->own_from, position), parent->repeatable});
   run->hits = {parent->hits.begin(), parent->hits.lower_bound(position)};
+  run->ghosts = {parent->ghosts.begin(), parent->ghosts.lower_bound(position)};
+  if (supersedes) run->audit = parent->audit;
   const std::string& earlier = parent->steps()[parent->own_from]->edit;
   if (!supersedes) {
     run->number = next_number(standing);
@@ -126,6 +129,11 @@ std::shared_ptr<const Job> job_at_cursor(const Standing& standing) {
   return job;
 }
 
+void drop_if_untouched(Standing& standing) {
+  if (standing.run && standing.run->steps().size() == 1 && standing.run->repeatable)
+    std::erase(standing.runs, standing.run);
+}
+
 bool at_fresh_end(const Standing& standing) {
   return standing.cursor >= standing.run->own_from && is_fresh(*standing.run);
 }
@@ -154,8 +162,7 @@ Standing with_draft(Standing standing, StepPtr step) {
 Standing with_starts(Standing standing, const std::shared_ptr<const Job>& job,
                      const std::shared_ptr<const Plane>& plane,
                      const std::vector<std::vector<StepPtr>>& starts, size_t best) {
-  if (standing.run && standing.run->steps().size() == 1 && standing.run->repeatable)
-    std::erase(standing.runs, standing.run);
+  drop_if_untouched(standing);
   if (standing.rival && standing.rival->job->loaded != job->loaded) standing.rival = nullptr;
   const size_t first_number = next_number(standing);
   for (size_t i = 0; i < starts.size(); ++i) {
@@ -165,6 +172,15 @@ Standing with_starts(Standing standing, const std::shared_ptr<const Job>& job,
   }
   standing.cursor = 0;
   return standing;
+}
+
+Standing with_trace(Standing standing, Run run) {
+  drop_if_untouched(standing);
+  run.number = next_number(standing);
+  run.plane = standing.run->plane;
+  const size_t cursor = run.audit->position.value_or(0);
+  standing.runs.push_back(std::make_shared<Run>(std::move(run)));
+  return {standing.runs, standing.runs.back(), cursor};
 }
 
 Standing with_painting(Standing standing, Run run) {

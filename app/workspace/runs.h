@@ -4,9 +4,19 @@
 #include <map>
 
 #include "app/workspace/job.h"
+#include "engine/check/check.h"
 #include "engine/cluster/timeline.h"
 
 namespace kstep {
+
+// What the check of another program's trace found.
+struct Audit {
+  std::string headline;
+  std::string remedy;
+  std::optional<size_t> position;  // of the first fault
+  check::WrongRows rows;
+  std::shared_ptr<const check::Result> result;  // for a fixture; it is not saved
+};
 
 struct Run {
   size_t number = 0;  // counts from 1
@@ -20,6 +30,14 @@ struct Run {
   std::map<size_t, std::string>
       hits;  // by position: where a breakpoint paused it that is no event of the step's own
 
+  // Of a trace.
+  std::map<size_t, ModelPtr> ghosts;  // by position: where each update should have led
+  std::shared_ptr<const Audit> audit;
+
+  // Whether a position shows the first fault: its update, or the assignment before that.
+  bool is_at_fault(size_t position) const {
+    return audit && audit->position && (position == audit->position || position + 1 == audit->position);
+  }
   const std::vector<StepPtr>& steps() const { return timeline.steps(); }
 };
 
@@ -51,6 +69,9 @@ Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job)
 // Takes a stage that has ended at the cursor so many iterations further, without its stop rule if that was
 // met. The job stays as it is, so that edits and new starts stop as they did before.
 Standing with_more(Standing standing, int iterations);
+
+// Adds a run, and stands at its first fault or else at its start.
+Standing with_trace(Standing standing, Run run);
 
 // Adds a run on data that has been painted. Strokes that follow one another make one run.
 Standing with_painting(Standing standing, Run run);

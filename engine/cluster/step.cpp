@@ -119,7 +119,6 @@ Sums with_frozen_means(Sums sums, const Model& model) {
     for (size_t e = 0; e < size; ++e) {
       sums.scatters[c * size + e] += size == d ? offset(e) * offset(e) : offset(e / d) * offset(e % d);
     }
-    sums.inertia_at_means += static_cast<double>(sums.sizes[c]) * squared_distance(mean, model.mean(c));
     std::ranges::copy(model.mean(c), mean.begin());
   }
   return sums;
@@ -141,30 +140,37 @@ void relocate_empty(Model& model, const Step& step, Fitter& fitter) {
   }
 }
 
+// Ends an update at `model`. Its objective is that of the assignment's labels or responsibilities under it.
+void move_to(Model model, Step& step, const Dataset& data) {
+  const Sums& sums = *step.sums;
+  double farthest = 0;
+  double inertia = sums.inertia_at_means;
+  for (size_t c = 0; c < model.k(); ++c) {
+    farthest = std::max(farthest, squared_distance(model.mean(c), step.model->mean(c)));
+    inertia += static_cast<double>(sums.sizes[c]) *
+               squared_distance(model.mean(c), {&sums.means[c * model.d], model.d});
+  }
+  step.phase = step.stage == Stage::kmeans ? Phase::update : Phase::maximize;
+  step.objective = step.stage == Stage::kmeans ? inertia * data.unit() * data.unit()
+                                               : *step.objective + expected_log_likelihood(model, sums) -
+                                                     expected_log_likelihood(*step.model, sums);
+  step.measures.shift = std::sqrt(farthest) * data.unit();
+  step.model = std::make_shared<Model>(std::move(model));
+  ++step.updates;
+}
+
 void update(Step& step, Fitter& fitter) {
-  const double unit = fitter.data.unit();
   const Sums sums = with_frozen_means(*step.sums, *step.model);
   Model model = step.model->centres();
   model.means = sums.means;
-  if (step.stage == Stage::kmeans) {
-    step.phase = Phase::update;
-    step.objective = sums.inertia_at_means * unit * unit;
-    if (step.settings->empty == EmptyPolicy::farthest) relocate_empty(model, step, fitter);
-  } else {
-    step.phase = Phase::maximize;
+  if (step.stage == Stage::em) {
     Estimate estimate = maximize(*step.model, sums, *step.settings, fitter.data);
     model = std::move(estimate.model);
-    step.objective = *step.objective + expected_log_likelihood(model, *step.sums) -
-                     expected_log_likelihood(*step.model, *step.sums);
     revise_conditions(step, {EventKind::collapsed, EventKind::singular}, estimate.conditions);
+  } else if (step.settings->empty == EmptyPolicy::farthest) {
+    relocate_empty(model, step, fitter);
   }
-  double farthest = 0;
-  for (size_t c = 0; c < model.k(); ++c) {
-    farthest = std::max(farthest, squared_distance(model.mean(c), step.model->mean(c)));
-  }
-  step.measures.shift = std::sqrt(farthest) * unit;
-  step.model = std::make_shared<Model>(std::move(model));
-  ++step.updates;
+  move_to(std::move(model), step, fitter.data);
 }
 
 // Gives each k-means cluster its weight and covariance. The points keep their colours until the first E-step.
@@ -244,6 +250,14 @@ StepPtr next_step(const Step& step, Fitter& fitter) {
     begin_em(*next, fitter);
     fitter.times.assign += watch.lap_ms();
   }
+  return next;
+}
+
+StepPtr imposed_step(const Step& assignment, Model model, const Dataset& data) {
+  auto next = std::make_shared<Step>(assignment);
+  next->events.clear();
+  move_to(model.is_mixture() ? conform(model, assignment.settings->covariance, data).model : std::move(model),
+          *next, data);
   return next;
 }
 

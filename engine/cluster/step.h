@@ -95,6 +95,9 @@ StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings
 // `step` must not be the last.
 StepPtr next_step(const Step& step, Fitter& fitter);
 
+// The update that another program made after an assignment.
+StepPtr imposed_step(const Step& assignment, Model model, const Dataset& data);
+
 // The step in which the user puts `model` in the place of the step's own. Its stage is that of the model. An
 // assignment comes next, at which no stop rule can hold. Before any assignment, it is another start.
 StepPtr edited_step(const Step& step, Model model, std::shared_ptr<const Settings> settings, std::string edit,

@@ -66,12 +66,13 @@ class Lectern {
   }
 
   // Saves the workspace and has the twin open it, until the condition holds there.
-  void until(const std::function<bool()>& condition) {
-    for (int tries = 0; tries < 200; ++tries) {
+  void until(const std::function<bool()>& condition, int line = __builtin_LINE()) {
+    for (int tries = 0; tries < 100; ++tries) {
       twin.give("open " + written_by("ctrl+s", "workspace"));
       if (condition()) return;
     }
-    FAIL("the presenter never got there: it is at " << place_of(step()) << " of " << player().run().origin);
+    FAIL("the presenter never met the condition of line " << line << ": it is at " << place_of(step())
+                                                          << " of " << player().run().origin);
   }
 
   const Workspace& workspace() const { return twin.desk.workspace; }
@@ -81,8 +82,7 @@ class Lectern {
     Progress progress;
     const Job& job = *workspace().job();
     return adjusted_rand_index(read_classes(job.data(), 2, progress),
-                               job.device().make_backend()->label(*step().model).clusters)
-        .value();
+                               job.device().make_backend()->label(*step().model).clusters);
   }
 
   const Scratch scratch;

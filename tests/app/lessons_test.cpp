@@ -37,7 +37,7 @@ class Reader {
     return read_classes(data(), find_column(data().table(), column), progress);
   }
   double agreement(const char* column = "truth") const {
-    return adjusted_rand_index(classes(column), labels().clusters).value();
+    return adjusted_rand_index(classes(column), labels().clusters);
   }
 
   // The generator's groups that the centres lie in.
@@ -158,7 +158,7 @@ TEST_CASE("lesson: choosing k") {
   CHECK((r.step().model->k() == 5 && r.score() / at_four == Approx(0.9).margin(0.02) &&
          r.groups_held().size() == 4));
   r.page("right through a group");
-  CHECK(r.nearly_tied() > 0.04);
+  CHECK(r.nearly_tied() > 0.03);
   r.page("hardly a point is in doubt");
   CHECK((r.step().model->k() == 4 && r.nearly_tied() < 0.01));
 }

@@ -189,8 +189,9 @@ TEST_CASE("playing pauses at a collapse, the log shows its rows, and an ellipse 
   CHECK(driver.player().cursor() == collapse);
 
   driver.press(Qt::Key_Home);
-  CHECK_THAT(driver.cell("log", 1, 0), Contains("shrunk"));
-  GENERATE(true, false) ? driver.click_cell("log", 1)
+  CHECK_THAT(driver.cell("log", 0, 0), Contains("Iteration 1 is done"));
+  REQUIRE_THAT(driver.cell("log", 2, 0), Contains("shrunk"));
+  GENERATE(true, false) ? driver.click_cell("log", 2)
                         : driver.click_overlay("mark " + std::to_string(collapse));
   CHECK(driver.player().cursor() == collapse);
   CHECK(driver.workspace().inspector().roll()->points == std::vector<uint32_t>{25, 26, 27, 28});

@@ -135,6 +135,51 @@ TEST_CASE("the workbench paints, and exports and copies what it shows") {
   CHECK(copied.width == driver.canvas_image().width);
 }
 
+TEST_CASE("a trace opens at its first fault, with the right step as a ghost and the wrong rows plotted") {
+  const Scratch scratch;
+  // 32 rows at 0 and 8 in turn, and a tail of three at 14, which the program has left out of its second mean.
+  std::string rows = "x,y\n";
+  for (int row = 0; row < 35; ++row) rows += row >= 32 ? "14,1\n" : row % 2 == 0 ? "0,0\n" : "8,1\n";
+  const std::string record = R"({"means": [[0, 0], [8, 1]], "sizes": [16, 16]})"
+                             "\n";
+  Driver driver(scratch.write("rows.csv", rows) + " --open-trace " +
+                scratch.write("trace.jsonl", "{\"means\": [[1, 0], [6, 1]]}\n" + record + record));
+  CHECK_THAT(driver.text("verdict"), Contains("Iteration 1") && Contains("last 3 rows"));
+  CHECK((driver.player().cursor() == 2 && driver.player().steps().size() == 6 &&
+         driver.canvas().button("mark 2")));
+  CHECK(driver.find<QWidget>("modulo-32").accessibleDescription() == "only 0 to 2");
+  const auto inked_around = [&](double x, double radius_px, Colour ink) {
+    const Image image = driver.canvas_image();
+    int count = 0;
+    for (int degrees = 0; degrees < 360; degrees += 5) {
+      const Vec2 px =
+          driver.px_of(x, 1) + Vec2{std::cos(degrees / 57.3), std::sin(degrees / 57.3)} * radius_px;
+      count += distance(image.at(static_cast<int>(px.x), static_cast<int>(px.y)), ink) < 90 ? 1 : 0;
+    }
+    return count > 20;
+  };
+  const Theme& theme = theme_of(ThemeKind::dark);
+  CHECK(inked_around((16 * 8 + 3 * 14) / 19.0, 18, theme.text));
+  CHECK(inked_around(14, 7.5, theme.warning));
+
+  driver.click("fixture");
+  choose_path(driver, scratch.path("case"));
+  driver.settle();
+  CHECK(run_shell(scratch, "kstep check case/data.csv case/observed.jsonl").status == 1);
+  driver.press(Qt::Key_Home);
+  CHECK_FALSE(inked_around(14, 7.5, theme.warning));
+  driver.click("go-to-fault");
+  driver.window().execute({"save", scratch.path("w.kstep")});
+  driver.settle();
+  const Image shown = driver.canvas_image();
+  CHECK(largest_difference(Driver(scratch.path("w.kstep")).canvas_image(), shown) == 0);
+
+  driver.press(Qt::Key_N);  // and from there kstep goes on rightly
+  driver.press("Shift+Right");
+  driver.press(Qt::Key_End);
+  CHECK(driver.player().step()->sums->sizes == std::vector<uint64_t>{16, 19});
+}
+
 TEST_CASE("F5 presents a copy of the work") {
   const Scratch scratch;
   Driver driver("sample:iris -k 5");

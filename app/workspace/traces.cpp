@@ -1,0 +1,103 @@
+// Another program's trace as a run, with what the check found.
+#include "app/workspace/traces.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <filesystem>
+
+#include "app/workspace/toolkit.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/cluster/mixture.h"
+
+namespace kstep {
+namespace {
+
+constexpr size_t kRestarts = 10;
+
+bool can_be_drawn(const check::CheckedRecord& record) {
+  const Model& model = *record.traced;
+  return record.usable &&
+         std::ranges::all_of(model.means, [](double value) { return std::abs(value) <= kMaxStored; }) &&
+         (!model.is_mixture() ||
+          (std::ranges::min(model.weights) >= 0 && std::ranges::max(model.weights) > 0));
+}
+
+// The right covariance of a collapsed component has no factor until it is repaired.
+ModelPtr ghost_of(const Model& right, const Dataset& data) {
+  return std::make_shared<Model>(right.is_mixture() ? conform(right, CovarianceKind::full, data).model
+                                                    : right);
+}
+
+// With the trace's model and conventions, so that an edit goes on as its program should have.
+std::shared_ptr<const Job> job_for(const check::Result& result, const std::shared_ptr<const Job>& open,
+                                   Progress& progress) {
+  Recipe recipe = open->spelled_out();
+  if (recipe.start_lists_centres()) recipe.init.clear();
+  recipe.restarts.reset();
+  recipe.stops.clear();
+  recipe.k = result.records[0].traced->k();
+  recipe.model = result.records[0].traced->is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+  if (recipe.model == ModelKind::gmm) {
+    // A program that is wrong may keep to no kind, and must be shown as it is.
+    recipe.covariance = result.fault ? CovarianceKind::full : result.settings.covariance;
+    recipe.reg = result.settings.reg;
+  }
+  recipe.empty = result.settings.empty;
+  return std::make_shared<const Job>(
+      prepare_job(recipe, {open, nullptr, {}, open->loaded->scale_asked}, progress));
+}
+
+}  // namespace
+
+Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, Progress& progress) {
+  Toolkit kit(job->loaded);
+  Fitter fitter = kit.fitter(progress);
+  check::Declared declared{job->recipe.covariance, job->recipe.reg};
+  if (job->recipe.empty != EmptyPolicy::keep) declared.empty = job->recipe.empty;
+  const auto result =
+      std::make_shared<check::Result>(check::check_trace(job->data(), path, declared, progress));
+  check::rank_among_restarts(*result, kRestarts, job->recipe.seed, fitter);
+  const std::vector<check::CheckedRecord>& records = result->records;
+  if (!can_be_drawn(records[0]))
+    throw InputError(check::headline(*result) + ". A trace with such a start has nothing to show.");
+
+  Run run{0,
+          job_for(*result, job, progress),
+          nullptr,
+          Timeline(),
+          "the trace " + std::filesystem::path(path).filename().string(),
+          0,
+          false};
+  const auto updates =
+      static_cast<size_t>(std::ranges::find_if_not(records, can_be_drawn) - records.begin()) - 1;
+  auto settings = std::make_shared<Settings>(*run.job->plan.settings);
+  settings->kmeans = settings->em = {static_cast<int>(updates), {StopRule()}};
+  run.timeline.extend(first_step(job->data(), settings, *records[0].traced));
+  for (size_t t = 1;; ++t) {
+    Step assignment = *next_step(*run.steps().back(), fitter);
+    assignment.measures.setbacks = 0;  // whatever went wrong, the check says it better
+    run.timeline.extend(std::make_shared<Step>(assignment));
+    if (t > updates) break;
+    run.timeline.extend(imposed_step(assignment, *records[t].traced, job->data()));
+    if (records[t].right) run.ghosts[2 * t] = ghost_of(*records[t].right, job->data());
+    if (records[t].grade >= check::Grade::convention) run.hits[2 * t] = records[t].message;
+  }
+
+  Audit audit{check::headline(*result), "", std::nullopt, {}, result};
+  if (const std::optional<check::Fault>& fault = result->fault) {
+    audit.remedy = fault->remedy;
+    audit.position = std::min(2 * fault->iteration, run.steps().size() - 1);
+    audit.rows = fault->rows;
+    run.hits[*audit.position] = records[fault->iteration].message;
+  } else if (const std::optional<check::Ending>& ending = result->ending) {
+    audit.remedy =
+        fmt::format("It had {}converged. Of {} restarts by kstep, {} did better.",
+                    ending->converged ? "" : "not ", ending->restarts.size(), ending->better_restarts);
+  }
+  run.audit = std::make_shared<Audit>(std::move(audit));
+  return run;
+}
+
+}  // namespace kstep
