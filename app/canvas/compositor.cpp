@@ -11,9 +11,11 @@ namespace {
 constexpr double kControlsSeconds = 2.5;
 constexpr double kNoticeSeconds = 5;
 
-// It stays for the assignment after its update.
+// It stays for the assignment after its update. That of an update which cannot be drawn shows just before it.
 ModelPtr ghost_at(const Run& run, size_t position) {
-  const auto found = run.ghosts.find(position - (run.steps()[position]->is_assignment() ? 1 : 0));
+  const Step& step = *run.steps()[position];
+  const bool ends_early = step.is_last() && run.ghosts.contains(position + 1);
+  const auto found = run.ghosts.find(ends_early ? position + 1 : position - (step.is_assignment() ? 1 : 0));
   return found == run.ghosts.end() ? nullptr : found->second;
 }
 
@@ -39,7 +41,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   Renderer::clear(surface, theme);
 
   // What covers all else also takes all of the input.
-  ImGui::BeginDisabled(view.shows(Layer::keys) || view.shows(Layer::lessons) || menu_.is_open());
+  pen.set_inert(view.shows(Layer::keys) || view.shows(Layer::lessons) || menu_.is_open());
   Rect free = layout.plot;
   try {
     if (workspace_.job() != nullptr) free = draw_workspace(pen, layout);
@@ -50,7 +52,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   draw_notices(pen, free, workspace_);
   // Last, so that all that lies over the plot has first claim.
   if (!scenes_.empty()) steering_.steer(pen, scenes_, workspace_, now_s);
-  ImGui::EndDisabled();
+  pen.set_inert(false);
   draw_covers(pen, layout);
   gui_.end_frame();
 

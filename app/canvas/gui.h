@@ -20,6 +20,7 @@ struct OverlayOutput {
   // For checking a layout: each line of text with its box, and whether any had to be cut or found no room.
   std::vector<std::pair<std::string, Rect>> lines;
   bool cramped = false;
+  bool inert = false;  // see Pen::set_inert
 };
 
 // The OpenGL context must be current for the constructor, the destructor, `begin_frame` and `end_frame`.

@@ -57,7 +57,7 @@ void Menu::draw(const Pen& pen, const Rect& whole, const Rect& row, const Worksp
                item.keys[0]);
   }
   // A click elsewhere closes it, and so does anything else that covers the canvas.
-  if (Pen::area("beyond", whole) || workspace.view().shows(Layer::keys) ||
+  if (pen.area("beyond", whole) || workspace.view().shows(Layer::keys) ||
       workspace.view().shows(Layer::lessons))
     open_ = false;
 }

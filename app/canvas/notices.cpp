@@ -87,7 +87,8 @@ void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) 
     top = draw_message(pen, area, top, pen.theme.warning, capitalised(workspace.problem()->message),
                        {{"Dismiss", {"dismiss"}}});
   }
-  if (workspace.player().hit() && !workspace.player().playing() && !workspace.drafting())
+  if (workspace.player().hit() && !workspace.player().playing() && !workspace.drafting() &&
+      workspace.view().shows(Layer::labels))
     top = draw_hit(pen, area, top, workspace);
   if (const Player& player = workspace.player();
       !player.empty() && player.run().audit && !workspace.drafting()) {
@@ -125,12 +126,14 @@ void draw_keys(const Pen& pen, const Rect& area,
     Rows& rows = columns[action.menu == "Run" || action.menu == "Model"     ? 0
                          : action.menu == "View" || action.menu == "Points" ? 2
                                                                             : 1];
+    if (by_arrows && action.keys[0].ends_with("Left")) {
+      rows.emplace_back(action.keys[0].substr(0, action.keys[0].find('+')) + "+arrows",
+                        action.command[0] == "nudge" ? "Move it" : "Stretch its ellipse");
+    }
     if (!action.keys.empty() && !by_arrows)
       rows.emplace_back(action.keys[0].size() < 6 ? join(action.keys, " ") : action.keys[0], action.label);
   }
-  columns[1].insert(columns[1].end(), {{"Shift+arrows", "Move it"},
-                                       {"Ctrl+arrows", "Stretch its ellipse"},
-                                       {"Click", "Explain a point, or select"},
+  columns[1].insert(columns[1].end(), {{"Click", "Explain a point, or select"},
                                        {"Double-click", "Add a centroid"},
                                        {"Drag", "Pan, move or reshape"},
                                        {"Wheel", "Zoom at the pointer"}});
@@ -140,7 +143,7 @@ void draw_keys(const Pen& pen, const Rect& area,
   const float height = pen.px(60) + line * lines;
   const Rect card = centred(area, std::round(static_cast<float>(area.middle().y) - height / 2),
                             std::min(pen.px(860), area.width() - pen.px(8)), height);
-  if (Pen::area("keys", area)) pen.issue({"show", "keys", "off"});
+  if (pen.area("keys", area)) pen.issue({"show", "keys", "off"});
   pen.card(card);
   pen.text(Font::headline, {card.left + pen.px(20), card.top + pen.px(26)}, {}, pen.theme.text, "Keys");
   const float width = (card.width() - pen.px(28)) / 3;

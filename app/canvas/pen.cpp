@@ -200,8 +200,9 @@ void Pen::end_clip() const {
   if (svg_ != nullptr) svg_->end_clip();
 }
 
-bool Pen::area(const char* id, const Rect& rect) {
-  ImGui::SetCursorScreenPos({rect.left, rect.top});
+bool Pen::area(const char* id, const Rect& rect) const {
+  // A disabled item would still keep the pointer from those that come after it.
+  ImGui::SetCursorScreenPos({output_.inert ? -1e6F : rect.left, rect.top});
   return ImGui::InvisibleButton(id, {std::max(1.0F, rect.width()), std::max(1.0F, rect.height())});
 }
 

@@ -59,7 +59,9 @@ class Pen {
 
   // An area that takes the pointer. Of two that overlap, the one made first wins. Returns whether it was
   // clicked.
-  static bool area(const char* id, const Rect& rect);
+  bool area(const char* id, const Rect& rect) const;
+  // While they are inert, areas take nothing.
+  void set_inert(bool inert) const { output_.inert = inert; }
   // An area that lights up under the pointer and gives a command when clicked.
   void button(const char* id, const Rect& rect, const Command& command, std::string_view tip = {}) const;
   // A button that is a word, with its left end at `at`. Returns its right end.

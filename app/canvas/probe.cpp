@@ -89,7 +89,7 @@ class Card {
     draw_claims();
     draw_fields(card);
     draw_itinerary();
-    if (pinned_) Pen::area("probe", card);
+    if (pinned_) pen_.area("probe", card);
   }
 
  private:
@@ -247,8 +247,13 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
   if (const Run& run = workspace.player().run(); is_open && run.is_at_fault(workspace.player().cursor())) {
     constexpr size_t kMostRings = 600;
     const std::vector<uint32_t>& wrong = run.audit->rows.points;
-    for (size_t i = 0; i < wrong.size(); i += 1 + wrong.size() / kMostRings)
-      pen.ring(px_of_point(scene, plane, data, wrong[i]), radius, pen.theme.warning);
+    for (size_t i = 0; i < wrong.size(); i += 1 + wrong.size() / kMostRings) {
+      const Vec2 px = px_of_point(scene, plane, data, wrong[i]);
+      const auto hides = [&](const Grip& disc) {
+        return (disc.at_px - px).length() < scene.disc_radius_px + pen.px(radius);
+      };
+      if (std::ranges::none_of(scene.centroids, hides)) pen.ring(px, radius, pen.theme.text);
+    }
   }
   if (const PointStory* story = workspace.inspector().story()) {
     const Vec2 px = px_of_point(scene, plane, data, story->point);

@@ -51,7 +51,7 @@ float draw_tools(const Pen& pen, const Rect& plot, const View& view, const Step&
               pen.theme.accent.faded(0.22F), 6);
     at.x = pen.link(Font::small, at, pen.theme.accent, tool.word, tool.command, tool.tip);
   }
-  Pen::area("tools", card);
+  pen.area("tools", card);
   return card.bottom;
 }
 
@@ -79,7 +79,7 @@ float draw_roll(const Pen& pen, const Rect& plot, float top, const Roll& roll, c
   at.x += pen.text(Font::small, at, {}, pen.theme.text, lead) + pen.px(2);
   for (const std::string& row : rows) at.x = pen.link(Font::small, at, pen.theme.accent, row, {"probe", row});
   if (cut) pen.text(Font::small, at, {}, pen.theme.secondary_text, "…");
-  Pen::area("roll", card);
+  pen.area("roll", card);
   return card.bottom;
 }
 

@@ -66,7 +66,7 @@ void Steering::steer(const Pen& pen, std::span<const Scene> scenes, const Worksp
   const Scene* under = nullptr;
   for (const Scene& scene : scenes) {
     const bool is_open = &scene == scenes.data();
-    Pen::area(is_open ? "plot" : "rival", scene.camera.plot_px);
+    pen.area(is_open ? "plot" : "rival", scene.camera.plot_px);
     if (ImGui::IsItemHovered()) under = &scene;
     if (ImGui::IsItemActivated()) press(pen, scene, is_open, workspace, px);
   }

@@ -119,7 +119,7 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
     marked = place(at).x + (is_fault ? pen.px(5) : 0);
     draw_mark(pen, place(at) + Vec2{0, pen.px(14)}, at, player.run());
   }
-  Pen::area("timeline", {area.left - pen.px(10), area.top, area.right + pen.px(10), area.bottom});
+  pen.area("timeline", {area.left - pen.px(10), area.top, area.right + pen.px(10), area.bottom});
   if (ImGui::IsItemActive()) {
     const double at = std::round((ImGui::GetIO().MousePos.x - area.left) / spacing);
     const auto target = static_cast<size_t>(std::clamp(at, 0.0, static_cast<double>(steps.size() - 1)));

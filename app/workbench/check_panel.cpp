@@ -24,8 +24,8 @@ class Bars final : public QWidget {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   }
 
-  // Each count stands for `each` numbers along the axis, which ends at `last`.
-  void show_counts(std::span<const uint64_t> counts, uint64_t each, uint64_t last, const Theme& theme) {
+  // The axis runs from 0 to `last`.
+  void show_counts(std::span<const uint64_t> counts, uint64_t last, const Theme& theme) {
     counts_.assign(counts.begin(), counts.end());
     last_ = last;
     theme_ = &theme;
@@ -33,10 +33,9 @@ class Bars final : public QWidget {
     const auto first = static_cast<uint64_t>(std::ranges::find_if(counts_, filled) - counts_.begin());
     const auto end =
         static_cast<uint64_t>(counts_.rend() - std::find_if(counts_.rbegin(), counts_.rend(), filled));
-    const bool partial = first < end && end - first < counts_.size();
-    setAccessibleDescription(
-        partial ? qt("only " + grouped(first * each) + " to " + grouped(std::min(end * each - 1, last)))
-                : QString());
+    const bool partial = last + 1 == counts_.size() && first < end && end - first < counts_.size() &&
+                         2 * static_cast<uint64_t>(std::ranges::count_if(counts_, filled)) > end - first;
+    setAccessibleDescription(partial ? qt("only " + grouped(first) + " to " + grouped(end - 1)) : QString());
     setVisible(first < end);
     update();
   }
@@ -115,9 +114,9 @@ class CheckPanel final : public Panel {
         rows.count == 0
             ? "No row can be singled out. Record labels in the trace to see which are wrong."
             : qt(counted(rows.count, "row") + (rows.inferred ? " affected" : " with a wrong label")));
-    bars_[0]->show_counts(rows.by_bucket, rows.bucket_length, workspace.job()->data().n() - 1, theme);
-    bars_[1]->show_counts(rows.modulo_32, 1, 31, theme);
-    bars_[2]->show_counts(rows.modulo_256, 1, 255, theme);
+    bars_[0]->show_counts(rows.by_bucket, dataset.n() - 1, theme);
+    bars_[1]->show_counts(rows.modulo_32, 31, theme);
+    bars_[2]->show_counts(rows.modulo_256, 255, theme);
   }
 
  private:

@@ -30,6 +30,17 @@ ModelPtr ghost_of(const Model& right, const Dataset& data) {
                                                     : right);
 }
 
+std::string words_for(const check::Difference& difference, const Dataset& data) {
+  using Field = check::Difference::Field;
+  const char* const names[] = {"Mean", "Weight", "Covariance", "Size", "Objective"};
+  std::string what = names[static_cast<size_t>(difference.field)];
+  if (difference.field != Field::objective) what += fmt::format(" {}", difference.cluster);
+  if (difference.field == Field::means || difference.field == Field::covariances)
+    what += ", " + quote(data.features()[difference.column].name);
+  return fmt::format("{}: {:.7g}, not {:.7g} ± {:.1g}", what, difference.traced, difference.right,
+                     difference.tolerance);
+}
+
 // With the trace's model and conventions, so that an edit goes on as its program should have.
 std::shared_ptr<const Job> job_for(const check::Result& result, const std::shared_ptr<const Job>& open,
                                    Progress& progress) {
@@ -85,17 +96,32 @@ Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, P
     if (records[t].grade >= check::Grade::convention) run.hits[2 * t] = records[t].message;
   }
 
+  if (updates + 1 < records.size() && records[updates + 1].right) {
+    run.ghosts[2 * updates + 2] = ghost_of(*records[updates + 1].right, job->data());
+  }
+
   Audit audit{check::headline(*result), "", std::nullopt, {}, result};
+  std::vector<std::string> lines;
   if (const std::optional<check::Fault>& fault = result->fault) {
-    audit.remedy = fault->remedy;
+    lines = {capitalised(fault->remedy)};
     audit.position = std::min(2 * fault->iteration, run.steps().size() - 1);
     audit.rows = fault->rows;
     run.hits[*audit.position] = records[fault->iteration].message;
+    for (const check::Difference& difference :
+         std::span(fault->differences).first(std::min<size_t>(fault->differences.size(), 3))) {
+      lines.push_back(words_for(difference, job->data()));
+    }
   } else if (const std::optional<check::Ending>& ending = result->ending) {
-    audit.remedy =
-        fmt::format("It had {}converged. Of {} restarts by kstep, {} did better.",
-                    ending->converged ? "" : "not ", ending->restarts.size(), ending->better_restarts);
+    lines = {fmt::format("It had {}converged. Of {} restarts by kstep, {} did better.",
+                         ending->converged ? "" : "not ", ending->restarts.size(), ending->better_restarts)};
   }
+  if (updates + 1 < records.size())
+    lines.push_back(
+        fmt::format("The run ends before update {}, whose numbers cannot be drawn.", updates + 1));
+  for (const std::string& convention : result->conventions)
+    lines.push_back("Its convention: " + convention + ".");
+  for (const std::string& note : result->notes) lines.push_back(capitalised(note));
+  audit.remedy = join(lines, "\n");
   run.audit = std::make_shared<Audit>(std::move(audit));
   return run;
 }

@@ -118,6 +118,8 @@ std::string place_of(const Step& step) {
 std::string ending_of(const Step& step) {
   const char* method = step.stage == Stage::em ? "EM" : "k-means";
   const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
+  if (step.settings->limits(step.stage).rules[0].kind == StopRule::Kind::never)
+    return fmt::format("{} ends here, after {}.", method, iterations);
   if (!step.converged()) return fmt::format("{} stopped at its limit of {}.", method, iterations);
   return fmt::format("{} converged in {}: {}.", method, iterations,
                      reason_for(parse_stop_rule(step.stop_reason)));

@@ -294,6 +294,10 @@ TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps o
   screen.give("next");
   REQUIRE(screen.canvas.button("kmeans").has_value());
   check_layout(screen.canvas.overlay(), width, height);
+  screen.canvas.move_pointer(screen.canvas.button("em").value().middle());
+  for (const bool down : {true, false}) screen.canvas.set_button(down);
+  screen.give("");
+  CHECK(screen.desk.workspace.view().slide->title == "From k-means to EM");
 }
 
 TEST_CASE("going back a page is exact, whatever was tried in between and however fast the pages turn") {

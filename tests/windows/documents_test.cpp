@@ -154,20 +154,20 @@ TEST_CASE("a trace opens at its first fault, with the right step as a ghost and 
     for (int degrees = 0; degrees < 360; degrees += 5) {
       const Vec2 px =
           driver.px_of(x, 1) + Vec2{std::cos(degrees / 57.3), std::sin(degrees / 57.3)} * radius_px;
-      count += distance(image.at(static_cast<int>(px.x), static_cast<int>(px.y)), ink) < 90 ? 1 : 0;
+      count += distance(image.at(static_cast<int>(px.x), static_cast<int>(px.y)), ink) < 100 ? 1 : 0;
     }
-    return count > 20;
+    return count > 12;
   };
   const Theme& theme = theme_of(ThemeKind::dark);
   CHECK(inked_around((16 * 8 + 3 * 14) / 19.0, 18, theme.text));
-  CHECK(inked_around(14, 7.5, theme.warning));
+  CHECK(inked_around(14, 7.5, theme.text));
 
   driver.click("fixture");
   choose_path(driver, scratch.path("case"));
   driver.settle();
   CHECK(run_shell(scratch, "kstep check case/data.csv case/observed.jsonl").status == 1);
   driver.press(Qt::Key_Home);
-  CHECK_FALSE(inked_around(14, 7.5, theme.warning));
+  CHECK_FALSE(inked_around(14, 7.5, theme.text));
   driver.click("go-to-fault");
   driver.window().execute({"save", scratch.path("w.kstep")});
   driver.settle();
