@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "engine/base/text.h"
@@ -95,18 +96,14 @@ std::pair<uint64_t, uint64_t> likeliest_tails(const Transition& step) {
   return {best[0].second, best[1].second};
 }
 
-// " (n mod 256)", where a usual size of block leaves this tail.
-std::string block_words(uint64_t n, uint64_t tail) {
-  std::vector<std::string> usual;
-  for (uint64_t block = 32; block <= 1024 && block < n; block *= 2) {
-    if (n % block == tail) usual.push_back(fmt::format("n mod {}", block));
+// The likeliest size of block that leaves this tail. A long one after 2^m rows is rather a limit on the grid.
+std::optional<uint64_t> block_leaving(uint64_t n, uint64_t tail) {
+  for (const uint64_t block : {256, 32,  64,  128, 512,  1024, 4,    8,    10,    16,    96,
+                               100, 192, 384, 768, 1000, 2048, 4096, 8192, 16384, 32768, 65536}) {
+    if (tail == 1 && block < 32) continue;  // rather a bound that is off by one
+    if (n % block == tail && block < n && (block <= 1024 || !std::has_single_bit(n - tail))) return block;
   }
-  if (!usual.empty()) return " (" + join(usual, " = ") + ")";
-  for (const uint64_t block :
-       {2, 4, 8, 16, 2048, 4096, 8192, 16384, 32768, 65536, 10, 100, 1000, 96, 192, 384, 768}) {
-    if (block < n && n % block == tail) return fmt::format(" (n mod {})", block);
-  }
-  return "";
+  return std::nullopt;
 }
 
 uint64_t nearest_block_tail(uint64_t n, uint64_t tail) {
@@ -127,14 +124,21 @@ Suspects dropped_rows(const Evidence& evidence) {
   const auto add = [&](uint64_t tail, std::optional<int> cluster, uint64_t choices = 1) {
     const Method method{.tail = tail, .tail_cluster = cluster};
     if (tail == 0 || tail >= n || std::ranges::count(suspects, method, &Mistake::method) > 0) return;
-    const std::string rows = (tail == 1 ? "row" : counted(tail, "row")) + block_words(n, tail);
+    const std::optional<uint64_t> block = block_leaving(n, tail);
+    const std::string rows =
+        (tail == 1 ? "row" : counted(tail, "row")) + (block ? fmt::format(" (n mod {})", *block) : "");
+    const std::string remedy =
+        block
+            ? "Round the number of blocks up, as (n + block - 1) / block, and guard with row < n."
+            : fmt::format(
+                  "Only the first {} used. Check the limit on the grid, the stride loop or the loop's bound.",
+                  n - tail == 1 ? "row is" : counted(n - tail, "row") + " are");
     suspects.push_back(
         {"rows-dropped",
          cluster
              ? fmt::format("the means match never assigning the last {}, left in cluster {}", rows, *cluster)
              : fmt::format("{} match leaving out the last {}", subject(evidence), rows),
-         "Round the number of blocks up, as (n + block - 1) / block, and guard with row < n.", method,
-         Sums::right, false, choices});
+         remedy, method, Sums::right, false, choices});
   };
   const auto [tail, tail_in_first] = likeliest_tails(evidence.step);
   if (!record.sizes.empty())

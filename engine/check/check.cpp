@@ -63,7 +63,7 @@ Result check_trace(const Dataset& data, const std::string& path, const Declared&
     before = std::exchange(after, std::move(next));
   }
   judge.finish(claim(*before));
-  result.notes = reader.notes();
+  result.notes.insert(result.notes.begin(), reader.notes().begin(), reader.notes().end());
   if (result.units.scaled) result.notes.emplace_back("the trace is in scaled units, and so is this report.");
   return result;
 }

@@ -8,6 +8,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/check/replay.h"
 #include "engine/data/survey.h"
 
 namespace kstep::check {
@@ -28,6 +29,33 @@ bool has_proper_weights(const Model& model) {
   return std::ranges::all_of(model.weights,
                              [](double weight) { return weight >= 0 && std::isfinite(weight); }) &&
          (!model.is_mixture() || std::ranges::max(model.weights) > 0);
+}
+
+// A few roundings, as sums in blocks make, and twice the error of standardising with a plain float32 loop.
+ScalingError scaling_error(const Points& points, size_t j, const Dataset& data) {
+  const double offset = data.scale().offsets[j];
+  const double divisor = data.scale().divisors[j];
+  const double size = std::abs(offset / divisor);
+  if (!(kSingleRoundoff * size < 1e-3)) return {};  // float32 would lose the column, so it was not used
+  const auto n = static_cast<double>(points.n);
+  const double roundoff = kSingleRoundoff * (4 + std::log2(n));
+  double shift = roundoff * (size + 1);
+  double stretch = roundoff + kSingleRoundoff * size;
+  if (points.is_standardised) {
+    const auto value = [&](uint64_t i) {
+      return static_cast<float>(offset + divisor * points.unit * (points.row(i)[j] - points.zero[j]));
+    };
+    float sum = 0;
+    for (uint64_t i = 0; i < points.n; ++i) sum += value(i);
+    const auto mean = static_cast<float>(sum / n);
+    float squares = 0;
+    for (uint64_t i = 0; i < points.n; ++i) squares += (value(i) - mean) * (value(i) - mean);
+    shift += 2 * std::abs((mean - offset) / divisor);
+    // A constant column is divided by something other than its deviation.
+    const double error = std::abs(std::sqrt(squares / n) / divisor - 1);
+    if (error < 0.5) stretch += 2 * error;
+  }
+  return {std::fmin(shift, kMostDrift) / points.unit, std::fmin(stretch, kMostDrift)};
 }
 
 }  // namespace
@@ -62,6 +90,10 @@ Points::Points(const Dataset& data, Progress& job) : Points(data, {}, job) {
     repeats =
         10 * static_cast<size_t>(sample.end() - std::unique(sample.begin(), sample.end())) > sample.size();
   }
+  is_standardised = data.scale().kind == ScaleKind::standard;
+  for (size_t j = 0; j < d && data.scale().kind != ScaleKind::none; ++j) {
+    scaling_errors.push_back(scaling_error(*this, j, data));
+  }
 }
 
 Claim::Claim(const TraceRecord& from, const Printing& printing, const Units& units, const Points& points)
@@ -77,6 +109,21 @@ Claim::Claim(const TraceRecord& from, const Printing& printing, const Units& uni
   for (size_t j = 0; j < points.d; ++j) {
     const bool is_lost = kSingleRoundoff * std::abs(points.zero[j]) > 1e-3 * points.deviation[j];
     if (is_lost && !printing.means.is_single()) single_zero[j] = 0;
+  }
+}
+
+void Claim::make_lenient(const Points& points) {
+  is_lenient = true;
+  const std::vector<ScalingError>& errors = points.scaling_errors;
+  if (errors.empty()) return;
+  const size_t d = points.d;
+  for (size_t at = 0; at < model.means.size(); ++at) {
+    const ScalingError& error = errors[at % d];
+    blur.means[at] += error.shift + error.stretch * std::abs(model.means[at] - points.zero[at % d]);
+  }
+  for (size_t at = 0; at < model.covariances.size(); ++at) {
+    blur.covariances[at] +=
+        (errors[at / d % d].stretch + errors[at % d].stretch) * std::abs(model.covariances[at]);
   }
 }
 

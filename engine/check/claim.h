@@ -10,6 +10,12 @@ namespace kstep::check {
 constexpr double kSingleRoundoff = 0x1p-24;
 constexpr double kDoubleRoundoff = 0x1p-53;
 
+// How far a program that scales a column in float32 may put a value from where float64 does.
+struct ScalingError {
+  double shift = 0;    // from its offset, in stored units
+  double stretch = 0;  // from its divisor, as a share of the value
+};
+
 struct Points {
   Points(const Dataset& data, Progress& job);
   Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& job);  // just these
@@ -23,6 +29,8 @@ struct Points {
   std::vector<double> zero;       // the origin of the space that the other program works in
   std::vector<double> deviation;  // typical, of each column
   bool repeats = false;  // a column has few distinct values, so that sums of them may round with a bias
+  bool is_standardised = false;
+  std::vector<ScalingError> scaling_errors;  // for each column; empty if the data is not scaled
   Progress& progress;
 };
 
@@ -34,6 +42,9 @@ struct Claim {
   double reach(size_t j, double value) const {
     return std::max(std::abs(value - single_zero[j]), std::abs(value));
   }
+
+  // Sets `is_lenient`, and blurs the numbers by the rounding of the program's own scaling.
+  void make_lenient(const Points& points);
 
   const TraceRecord& record;
   Model model;

@@ -72,6 +72,12 @@ std::string expected_trace(const Points& points, const Units& units, const Model
   return text;
 }
 
+// Whether the mistake may need more rows than are kept, or other ones.
+bool may_not_survive_cut(const std::string& cause, const WrongRows& rows, uint64_t n) {
+  if (cause == "rows-dropped") return rows.points.empty() || rows.points.front() < n - n % kLargestBlock;
+  return cause == "sum-saturated" || cause == "unknown" || (cause == "not-finite" && rows.points.empty());
+}
+
 }  // namespace
 
 void require_fixture_folder(const std::string& folder) {
@@ -113,6 +119,13 @@ std::string write_fixture(const std::string& folder, const Result& result, const
       "run\n\n"
       "    kstep check data.csv YOUR_TRACE{}\n",
       options);
+  std::string warning;
+  if (!is_whole && may_not_survive_cut(failing.cause, result.fault->rows, data.n())) {
+    warning =
+        "The data was cut, and this fault may not show on so few rows: check that the program fails on the "
+        "fixture before you rely on it.";
+    readme += "\n" + warning + "\n";
+  }
 
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -125,8 +138,8 @@ std::string write_fixture(const std::string& folder, const Result& result, const
                line_of({units.to_trace(start)}) + line_of({units.to_trace(*failing.traced)}));
   }
   write_file(folder + "/README.txt", readme);
-  return fmt::format("wrote iteration {} as a fixture of {} to {}.", iteration, counted(kept.size(), "row"),
-                     quote(folder));
+  return fmt::format("wrote iteration {} as a fixture of {} to {}.{}", iteration, counted(kept.size(), "row"),
+                     quote(folder), warning.empty() ? "" : " " + warning);
 }
 
 }  // namespace kstep::check

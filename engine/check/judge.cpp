@@ -14,20 +14,96 @@ namespace {
 
 using Field = Difference::Field;
 
-Diagnosis unknown(const Hearing& hearing) {
+// Whether, in some column, most means lie far beyond every row both before the step and after it.
+bool lies_outside_data(const Transition& step) {
+  const Points& points = step.points;
+  for (size_t j = 0; j < points.d; ++j) {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    for (uint64_t i = 0; i < points.n; ++i) {
+      low = std::min(low, points.row(i)[j]);
+      high = std::max(high, points.row(i)[j]);
+    }
+    const auto is_outside = [&](const Claim& claim) {
+      size_t count = 0;
+      for (size_t c = 0; c < claim.model.k(); ++c) {
+        const double mean = claim.model.mean(c)[j];
+        const double margin = (high - low) / 2 + claim.blur.mean(c)[j] + kMostDrift * claim.reach(j, mean);
+        count += mean < low - margin || mean > high + margin ? 1 : 0;
+      }
+      return 2 * count > claim.model.k();
+    };
+    if (is_outside(step.before) && is_outside(step.after)) return true;
+  }
+  return false;
+}
+
+// Whether the parameters are right for data that was standardised with n - 1 in its variances.
+bool fits_sample_deviation(const Hearing& hearing) {
+  const Transition& step = hearing.step;
+  const Points& points = step.points;
+  if (!points.is_standardised || !step.units.scaled || points.n < 2) return false;
+  const double factor = std::sqrt(1 - 1 / static_cast<double>(points.n));
+  Units units = step.units;
+  for (double& origin : units.origin) origin *= factor;
+  for (double& length : units.step) length *= factor;
+  Printing printing = step.before.record.printing;
+  printing.merge(step.after.record.printing);
+  Claim before(step.before.record, printing, units, points);
+  Claim after(step.after.record, printing, units, points);
+  if (!is_usable(before.model)) return false;
+  before.make_lenient(points);
+  after.make_lenient(points);
+  const Transition other{points, units, before, after};
+  const Pass pass = replay(points, before, after.record.labels);
+  return compare(other, predict(other, pass.clusters, hearing.update), after.model).match != Match::off;
+}
+
+// Whether the labels are right but for counting from 1.
+bool counts_from_one(const Hearing& hearing) {
+  std::vector<int32_t> labels = hearing.step.after.record.labels;
+  if (hearing.pass.wrong.empty() || std::ranges::min(labels) < 1) return false;
+  for (int32_t& label : labels) --label;
+  return replay(hearing.step.points, hearing.step.before, labels).wrong.empty();
+}
+
+// Whether near-ties widen a mean's tolerance a hundredfold, and to over 1% of its column's deviation.
+bool is_loosened_by_ties(const Hearing& hearing) {
+  const Transition& step = hearing.step;
+  if (hearing.pass.near_ties == 0 || step.after.model.is_mixture()) return false;
+  std::vector<Cluster> sure = hearing.pass.clusters;
+  for (Cluster& cluster : sure) {
+    cluster.doubt.mass = 0;
+    std::ranges::fill(cluster.doubt.scatter, 0);
+  }
+  const std::vector<double> tight = predict(step, sure, hearing.update).rounding.means;
+  for (size_t at = 0; at < tight.size(); ++at) {
+    const double least = std::max(100 * tight[at], step.points.deviation[at % step.points.d] / 100);
+    if (hearing.prediction.rounding.means[at] > least) return true;
+  }
+  return false;
+}
+
+// `was_searched`: whether every known mistake has been tried on this step.
+Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
   const Transition& step = hearing.step;
   const Pass& pass = hearing.pass;
   const TraceRecord& record = step.after.record;
   std::vector<std::string> clauses;
   std::string remedy = "Look at what the clusters, columns and rows that are off have in common.";
-  if (!pass.wrong.empty()) {
+  const bool from_one = counts_from_one(hearing);
+  if (from_one) {
+    clauses.emplace_back("the labels count from 1 and not from 0");
+  } else if (!pass.wrong.empty()) {
     clauses.push_back(fmt::format("{} of {} {} wrong", grouped(pass.wrong.size()),
                                   counted(step.points.n, "label"), pass.wrong.size() == 1 ? "is" : "are"));
   }
   std::set<Field> fields;
   for (const Difference& difference : hearing.comparison.off) fields.insert(difference.field);
   if (!sizes_off(record, pass.clusters).empty()) fields.insert(Field::sizes);
-  if (!pass.wrong.empty() && !record.model.is_mixture()) {
+  if (from_one) {
+    remedy = "Subtract 1 from each label before it is recorded.";
+  } else if (!pass.wrong.empty() && !record.model.is_mixture()) {
     const Pass trusting = replay(step.points, step.before, record.labels, {.trusts_labels = true});
     if (compare(step, predict(step, trusting.clusters, hearing.update), step.after.model).match !=
         Match::off) {
@@ -39,13 +115,26 @@ Diagnosis unknown(const Hearing& hearing) {
   std::vector<std::string> names;
   names.reserve(fields.size());
   for (const Field field : fields) names.push_back(name_of(field, kFieldNames));
+  if (names.size() > 2) names = {join({names.begin(), names.end() - 1}, ", "), names.back()};
   if (!names.empty()) clauses.push_back(fmt::format("the {} are off", join(names, " and ")));
+  bool is_explained = from_one;
+  if (fields.contains(Field::means) && lies_outside_data(step)) {
+    clauses.emplace_back("they lie far outside the data");
+    remedy = "Check that the data file, --columns and --scale are what the program computed with.";
+  } else if (was_searched && fields.contains(Field::means) && fits_sample_deviation(hearing)) {
+    clauses.emplace_back("they match data that was standardised with n - 1");
+    remedy =
+        "--scale standard divides each variance by n, not n - 1. Do the same, or give the program the data "
+        "that kstep fit --scaled-out writes.";
+    is_explained = true;
+  }
   if (fields.contains(Field::means) && step.after.model.means == step.before.model.means) {
     clauses.emplace_back("no mean has moved");
     remedy = "Check that the update runs, and that its means reach the host before they are recorded.";
   }
   if (hearing.objective_off) clauses.emplace_back("the objective is off");
   clauses.insert(clauses.end(), hearing.broken.begin(), hearing.broken.end());
+  if (was_searched && !is_explained) clauses.emplace_back("no known mistake gives these numbers");
   return {{"unknown", join(clauses, "; "), remedy}};
 }
 
@@ -125,7 +214,8 @@ void Judge::step(const Transition& step, const TraceRecord* next) {
   // The widest tolerances come last, so that they hide no known mistake.
   Claim before = step.before;
   Claim after = step.after;
-  before.is_lenient = after.is_lenient = true;
+  before.make_lenient(points_);
+  after.make_lenient(points_);
   const Transition lenient{points_, step.units, before, after};
   const Hearing again = hear(lenient, declared_, update_);
   const bool passes = again.numbers_agree() && !again.objective_off && again.broken.empty() && !again.fault;
@@ -157,7 +247,9 @@ void Judge::enter(const Hearing& hearing) {
     record.message = join(hearing.conventions, "; ");
   } else if (hearing.step.after.is_lenient) {
     record.grade = Grade::rounding;
-    record.message = "within float32's worst case; centred data and sums in double would lose less";
+    record.message = points_.scaling_errors.empty()
+                         ? "within float32's worst case; centred data and sums in double would lose less"
+                         : "within float32's worst case; scaling and sums in double would lose less";
   } else if (hearing.comparison.match == Match::exact && hearing.objective_is_exact &&
              !hearing.ties_go_high) {
     record.message = "the same as float64, to the digits recorded";
@@ -167,6 +259,10 @@ void Judge::enter(const Hearing& hearing) {
                      : pass.near_ties > 0
                          ? "within float32 rounding and " + counted(pass.near_ties, "near-tie")
                          : "within float32 rounding";
+  }
+  if (record.grade != Grade::wrong && hearing.comparison.match != Match::exact &&
+      is_loosened_by_ties(hearing)) {
+    loose_steps_.push_back(result_.records.size() - 1);
   }
   for (const std::string& words : hearing.conventions) {
     if (!result_.fault && std::ranges::count(result_.conventions, words) == 0)
@@ -189,9 +285,7 @@ void Judge::find_fault(Hearing& hearing, const TraceRecord* next) {
     if (hearing.fault && hearing.fault->mistake.cause == "empty-to-origin") return;
     const bool was_searched = searches_left_ > 0;
     hearing.fault = search(evidence);
-    if (hearing.fault) return;
-    hearing.fault = unknown(hearing);
-    if (was_searched) hearing.fault->mistake.message += "; no known mistake gives these numbers";
+    if (!hearing.fault) hearing.fault = unknown(hearing, was_searched);
   } else if (!hearing.fault && !is_usable(step.after.model)) {
     hearing.fault =
         Diagnosis{{"not-positive-definite", join(hearing.broken, "; "),
@@ -237,6 +331,13 @@ void Judge::record_fault(const Hearing& hearing, const Diagnosis& diagnosis) {
 }
 
 void Judge::finish(const Claim& last) {
+  if (!loose_steps_.empty()) {
+    const size_t others = loose_steps_.size() - 1;
+    result_.notes.push_back(
+        fmt::format("iteration {}{} could hardly be checked, because near-ties widen the tolerance over a "
+                    "hundredfold. Record labels, which settle them.",
+                    loose_steps_[0], others == 0 ? "" : " and " + counted(others, "other")));
+  }
   if (result_.fault) return;
   const Pass pass = replay(points_, last, {});
   Ending& ending = result_.ending.emplace(Ending{pass.objective});

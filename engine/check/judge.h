@@ -13,7 +13,7 @@ class Judge {
   void start(const Claim& claim);
   // `next` is the record after this step's, if there is one.
   void step(const Transition& step, const TraceRecord* next);
-  // Scores the last record, unless there was a fault.
+  // Notes the steps that could hardly be checked, and scores the last record unless there was a fault.
   void finish(const Claim& last);
 
  private:
@@ -28,6 +28,7 @@ class Judge {
   Update update_;
   std::vector<Cluster> carried_;
   std::optional<Mistake> last_mistake_;
+  std::vector<size_t> loose_steps_;  // that passed, but with tolerances that near-ties made wide
   // Each search costs many passes, so only the first steps of their kind get one.
   int searches_left_ = 3;
   int tail_searches_left_ = 2;  // among steps that are within tolerance

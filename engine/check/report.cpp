@@ -51,12 +51,15 @@ std::string bars(std::span<const uint64_t> counts) {
   return text;
 }
 
-// ", only 211 to 255", if the wrong rows keep to a part of the range and are too many for that to be chance.
+// ", only 211 to 255", if the wrong rows fill most of one part of the range, and too many for chance.
 std::string span_words(std::span<const uint64_t> counts, uint64_t total) {
   size_t first = 0;
   size_t last = counts.size() - 1;
   while (counts[first] == 0) ++first;
   while (counts[last] == 0) --last;
+  const auto gaps =
+      static_cast<size_t>(std::ranges::count(counts.subspan(first, last - first + 1), uint64_t{0}));
+  if (2 * gaps > last - first) return "";
   const double share = static_cast<double>(last - first + 1) / static_cast<double>(counts.size());
   if (std::pow(share, static_cast<double>(total) - 2) > 1e-4) return "";
   return first == last ? fmt::format("  only {}", first) : fmt::format("  only {} to {}", first, last);
@@ -114,9 +117,10 @@ std::string ending_text(const Result& result, const Ending& ending) {
   std::string text = fmt::format("{}\nIts {} is {}", state, is_mixture(result) ? "log-likelihood" : "inertia",
                                  rounded(ending.score, 7));
   if (ending.restarts.empty()) return text + ".\n";
-  return text + fmt::format(". Of {} by kstep, {} did better; the best reached {}.\n",
+  return text + fmt::format(". Of {} by kstep, {} did better{}; the best reached {}.\n",
                             counted(ending.restarts.size(), "restart"),
                             ending.better_restarts == 0 ? "none" : grouped(ending.better_restarts),
+                            ending.better_restarts == 0 ? " by more than rounding" : "",
                             rounded(best_restart(result, ending), 7));
 }
 

@@ -47,6 +47,51 @@ class KMeansMistakes(CheckCase):
                 report["first_fault"]["rows"]["listed"], list(range(2003 // block * block, 2003))
             )
 
+    def test_only_the_tail_of_a_block_is_blamed_on_the_number_of_blocks(self) -> None:
+        points = blobs(10, 20_011, 2, 4)
+        for block, words, remedy in [
+            (256, "last 43 rows (n mod 256)", "Round the number of blocks up"),
+            (32, "last 11 rows (n mod 32)", "Round the number of blocks up"),
+            (16_384, "last 3,627 rows", "Only the first 16,384 rows are used"),
+            (20_010, "last row", "Only the first 20,010 rows are used"),
+        ]:
+            report = self.check(points, only(kmeans(points, points[:4], "tail", block=block), "sizes"))
+            self.assert_fault(report, 1, "rows-dropped", words)
+            self.assertIn(remedy, report["first_fault"]["remedy"])
+
+    def test_a_trace_of_other_data_or_of_another_scaling(self) -> None:
+        points = blobs(11, 2003, 3, 4, offset=100)
+        scaled = (points - points.mean(0)) / points.std(0, ddof=1)
+        records = only(kmeans(scaled, scaled[:4]))
+        self.assertIn("--columns and --scale", self.check(points, records)["first_fault"]["remedy"])
+        self.assertIn("n - 1", self.check(points, records, "--scale", "standard")["first_fault"]["remedy"])
+
+    def test_labels_that_count_from_one(self) -> None:
+        points = blobs(12, 333, 2, 3)
+        records = only(kmeans(points, points[:3]), "labels")
+        for record in records[1:]:
+            record["labels"] += 1
+        self.assert_fault(self.check(points, records), 1, "unknown", "count from 1")
+
+    def test_steps_in_which_ties_could_hide_a_mistake_are_noted(self) -> None:
+        points = np.random.default_rng(13).integers(0, 4, (3000, 4)).astype(np.float32)
+        records = kmeans(points, points[:6], "ties-high")
+        self.assertIn("could hardly be checked", " ".join(self.check(points, only(records))["notes"]))
+        self.assertEqual(self.check(points, only(records, "labels"))["notes"], [])
+
+    def test_a_fixture_says_when_its_cut_may_lose_the_fault(self) -> None:
+        for i, (n, bug, block, warns) in enumerate(
+            [
+                (20_011, "tail", 16_384, True),
+                (20_011, "last-lane", 256, True),
+                (20_011, "tail", 256, False),
+                (2003, "last-lane", 256, False),
+            ]
+        ):
+            points = blobs(14, n, 2, 4)
+            self.check(points, only(kmeans(points, points[:4], bug, block=block)), "--fixture", f"case{i}")
+            self.assertEqual("may not show" in (self.folder / f"case{i}/README.txt").read_text(), warns)
+
     def test_a_tail_that_moves_the_means_less_than_float32_could_is_still_found(self) -> None:
         points = blobs(2, 256 * 400 + 1, 2, 2, offset=100)
         report = self.check(points, only(kmeans(points, points[:2], "tail", steps=1)))

@@ -85,6 +85,20 @@ class Rounding(CheckCase):
         self.assert_right(self.check(points, records, "--scale", "standard"), "agrees")
         self.assertEqual(self.check(points, records)["verdict"], "differs")
 
+    def test_data_that_the_program_standardised_in_float32(self) -> None:
+        for offset in (0, 20, 100):
+            points = blobs(48, 40_000, 3, 5, offset).astype(np.float32)
+            scaled = (points - points.mean(0)) / points.std(0)
+            with self.subTest(offset=offset):
+                records = kmeans(scaled, scaled[:5])
+                for run in (records, only(records), em(scaled, mixture_start(scaled, 3))):
+                    report = self.check(points, run, "--scale", "standard")
+                    self.assertEqual(report["verdict"], "agrees", report["summary"])
+                report = self.check(
+                    points, only(kmeans(scaled, scaled[:5], "last-lane")), "--scale", "standard"
+                )
+                self.assert_fault(report, 1, "unknown")
+
     def test_arrays_of_means_and_of_labels(self) -> None:
         points = blobs(45, 333, 2, 3).astype(np.float32)
         records = kmeans(points, points[:3])
