@@ -162,10 +162,10 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::s
         objective_card(fitted, *view.plane, run.job->data(), pen.scale, view.selected.has_value());
   }
   const float shift = plot.left - scenes_[0].camera.plot_px.left;
-  draw_objective_plot(pen,
-                      {objective_card_.left + shift, objective_card_.top, objective_card_.right + shift,
-                       objective_card_.bottom},
-                      run.timeline, still.position);
+  const Rect card{objective_card_.left + shift, objective_card_.top, objective_card_.right + shift,
+                  objective_card_.bottom};
+  if (scene.selected_px && card.contains(*scene.selected_px)) return;
+  draw_objective_plot(pen, card, run.timeline, still.position);
 }
 
 // The picture may still be of other data, or of a run that has been left.

@@ -34,7 +34,7 @@ void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<T
   pen.text(Font::headline, title, {}, pen.theme.text, "Lessons");
   const Vec2 hint = title + Vec2{0, pen.px(24)};
   const float hint_px = pen.text(Font::body, hint, {}, pen.theme.secondary_text,
-                                 "Click one. Or Page Up chooses, and Page Down begins.");
+                                 "Click one. Or Page Down begins, and Page Up goes back.");
   pen.link(Font::body, hint + Vec2{hint_px, 0}, pen.theme.accent, "Close", {"show", "lessons", "off"});
   for (size_t i = 0; i < entries.size(); ++i) {
     const size_t row = i / columns;

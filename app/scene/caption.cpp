@@ -85,7 +85,7 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
     caption.warning =
         capitalised(incident_of(step.events.empty() ? step.conditions[0] : step.events[0], step, data).what);
     if (step.conditions.size() > 1)
-      caption.warning += fmt::format(" (and {} more)", step.conditions.size() - 1);
+      caption.warning += " (" + counted(step.conditions.size() - 1, "more warning") + ")";
     caption.warning += '.';
   }
   if (view.tool != Tool::pointer) {

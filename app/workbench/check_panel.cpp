@@ -110,10 +110,10 @@ class CheckPanel final : public Panel {
     for (QWidget* part : std::initializer_list<QWidget*>{go_, fixture_, count_})
       part->setVisible(audit->position.has_value());
     const check::WrongRows& rows = audit->rows;
-    count_->setText(
-        rows.count == 0
-            ? "No row can be singled out. Record labels in the trace to see which are wrong."
-            : qt(counted(rows.count, "row") + (rows.inferred ? " affected" : " with a wrong label")));
+    const Dataset& dataset = workspace.job()->data();
+    count_->setText(rows.points.empty() ? "No row can be singled out"
+                                        : qt(counted(rows.count, "row") +
+                                             (rows.inferred ? " affected" : " with a wrong label")));
     bars_[0]->show_counts(rows.by_bucket, dataset.n() - 1, theme);
     bars_[1]->show_counts(rows.modulo_32, 31, theme);
     bars_[2]->show_counts(rows.modulo_256, 255, theme);

@@ -58,7 +58,8 @@ void add_text(std::string& text, std::string_view line) {
     if (in_paragraph) text += "\n\n";
     return;
   }
-  text.append(in_paragraph ? " " : "").append(line);
+  if (in_paragraph) text += line.starts_with("- ") ? '\n' : ' ';
+  text += line;
   if (characters(text) > kMostCharacters) {
     throw InputError(fmt::format("this page has over {} characters, which do not fit. Begin another with ---",
                                  kMostCharacters));

@@ -41,7 +41,10 @@ struct PaintCommands {
                       was_playing](const Worker::Context& context) {
       context.reply([&w, step, was_playing,
                      run = painted_run(*job, *step->model, *plane, brushwork, adapt, context.progress)] {
-        if (!run) return;
+        if (!run) {
+          w.notice_ = "There was no point there to erase";
+          return;
+        }
         const Tool tool = w.view_.tool;
         w.view_.probe.reset();
         w.change(with_painting(w.player_.standing(), *run));

@@ -175,7 +175,7 @@ struct RunCommands {
       }
       if (standing.rival->job->loaded != standing.run->job->loaded) {
         throw InputError(fmt::format(
-            "run {} has other columns or another scale, so it cannot share this view. Choose another.",
+            "run {} has other points, columns or scale, so it cannot share this view. Choose another.",
             standing.rival->number));
       }
     }

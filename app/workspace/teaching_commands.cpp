@@ -13,8 +13,11 @@ void Workspace::begin_lesson(Lesson lesson) {
 }
 
 void Workspace::turn_to(size_t page) {
+  const std::optional<Progress::State> exporting = host_progress;  // from a copy, so it can go on
   cancel();
+  host_progress = exporting;
   problem_.reset();
+  if (page > 0 && keeper_.has_abandoned()) keeper_.autosave()->ignore_abandoned();
   const View shown = view_;
   if (const Archive* state = tutor_->turn_to(page)) {
     restore(copy_of(*state), "");
@@ -32,14 +35,20 @@ void Workspace::turn_to(size_t page) {
 }
 
 void Workspace::follow_lesson() {
+  const std::optional<Progress::State> exporting = std::exchange(host_progress, {});  // not to be waited for
   while (tutor_ && tutor_->busy() && (problem_ || (is_done() && !player_.playing()))) {
     if (problem_) {
       problem_->message = fmt::format("{}: {}", tutor_->place(), problem_->message);
+      // The page ends at its mistake, so that those after it still work.
+      Tutor::Cue last = tutor_->take_cue();
+      while (!last.line.command.empty()) last = tutor_->take_cue();
+      if (job() != nullptr) tutor_->end_page(last.page, archive());
       tutor_->interrupt();
     } else if (const Tutor::Cue cue = tutor_->take_cue(); cue.line.command.empty()) {
       tutor_->end_page(cue.page, archive());
       keeper_.begin("", stamp());  // what a lesson does can be done again
       hand_made_ = false;
+      undone_to_.clear();
     } else {
       perform(cue.line.command);
       if (cue.hurried && player_.playing()) player_.hurry();
@@ -47,18 +56,20 @@ void Workspace::follow_lesson() {
     }
     ++revision_;
   }
+  host_progress = exporting;
 }
 
 // A struct only so that the workspace can let all of them in at once.
 struct TeachingCommands {
-  static void show_gallery(Workspace& w) {
+  // The lesson that follows one that has been read to its end. A lecturer's own has none.
+  static std::optional<size_t> sequel(const Workspace& w) {
+    if (!w.tutor_ || w.tutor_->page() + 1 < w.tutor_->lesson().pages.size()) return std::nullopt;
     const auto names_it = [&](const GalleryEntry& entry) {
       return "lesson:" + entry.name == w.tutor_->lesson().location;
     };
     const auto finished = std::ranges::find_if(gallery(), names_it);
-    if (finished == gallery().end()) return;  // a lecturer's own lesson stays on its last page
-    w.view_.offered_lesson = static_cast<size_t>(finished - gallery().begin() + 1) % gallery().size();
-    w.view_.show(Layer::lessons, true);
+    if (finished == gallery().end()) return std::nullopt;
+    return static_cast<size_t>(finished - gallery().begin() + 1) % gallery().size();
   }
 
   // All that a clicker needs: pages in a lesson, half-steps outside one, and a way through the gallery.
@@ -66,12 +77,18 @@ struct TeachingCommands {
     if (w.view_.shows(Layer::lessons))
       return w.execute({"open", "lesson:" + gallery()[w.view_.offered_lesson].name});
     if (!w.tutor_) return w.perform({"step"});
-    if (w.tutor_->page() + 1 == w.tutor_->lesson().pages.size()) return show_gallery(w);
-    w.turn_to(w.tutor_->page() + 1);
+    if (const std::optional<size_t> offered = sequel(w)) {
+      w.view_.offered_lesson = *offered;
+      w.view_.show(Layer::lessons, true);
+    } else if (w.tutor_->page() + 1 < w.tutor_->lesson().pages.size()) {
+      w.turn_to(w.tutor_->page() + 1);
+    }
   }
 
   static void previous(Workspace& w, const Command& /*c*/) {
-    if (w.view_.shows(Layer::lessons)) {
+    if (w.view_.shows(Layer::lessons) && sequel(w) == w.view_.offered_lesson) {
+      w.view_.show(Layer::lessons, false);
+    } else if (w.view_.shows(Layer::lessons)) {
       w.view_.offered_lesson = (w.view_.offered_lesson + gallery().size() - 1) % gallery().size();
     } else if (!w.tutor_) {
       w.perform({"back"});

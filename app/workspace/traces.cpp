@@ -112,7 +112,7 @@ Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, P
       lines.push_back(words_for(difference, job->data()));
     }
   } else if (const std::optional<check::Ending>& ending = result->ending) {
-    lines = {fmt::format("It had {}converged. Of {} restarts by kstep, {} did better.",
+    lines = {fmt::format("It had {}converged. Of {} restarts by kstep, {} did better by more than rounding.",
                          ending->converged ? "" : "not ", ending->restarts.size(), ending->better_restarts)};
   }
   if (updates + 1 < records.size())

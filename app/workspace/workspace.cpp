@@ -31,6 +31,7 @@ void Workspace::execute(const Command& command) {
                           (spec->scope != Scope::run && command[0] != "set" && command[0] != "reseed");
   if (tutor_ && (opens || !only_looks)) tutor_->interrupt();
   perform(command);
+  if (tutor_ && problem_) tutor_->interrupt();  // the lesson is not to blame
 }
 
 void Workspace::perform(const Command& command) {

@@ -176,7 +176,9 @@ TEST_CASE("a lecture can be given from end to end") {
   l.press("shift+d");
   l.click(l.px_at(9, -5));
   l.until([&] { return l.workspace().job()->data().n() == 301; });
-  l.press("Escape a 0 bracketright bracketright");
+  l.send("key Escape sleep 0.4 click --repeat 2 --delay 60 1");
+  l.until([&] { return l.step().model->k() == 4; });
+  l.press("0 bracketright bracketright");
   l.until([&] { return l.step().settings->reg == 0 && l.step().is_assignment(); });
   l.press("space");
   l.until([&] { return l.step().has(EventKind::collapsed, 3); });

@@ -90,8 +90,9 @@ TEST_CASE("lesson: k-means, step by step") {
   CHECK((r.data().n() == 240 && r.step().model->k() == 3 && !r.step().labelling));
   r.page("to assign");
   CHECK(r.step().phase == Phase::assign);
-  r.page("the first is the least");
-  CHECK((r.account().claims.size() == 3 && std::ranges::is_sorted(r.account().claims, {}, &Claim::distance)));
+  r.page("centroid 2 is the nearest");
+  CHECK((r.account().claims.size() == 3 && r.account().claims[0].c == 2 &&
+         std::ranges::is_sorted(r.account().claims, {}, &Claim::distance)));
   const ModelPtr colours = r.step().labelling;
   r.page("No point changes colour yet");
   CHECK((r.step().phase == Phase::update && r.step().labelling == colours && r.step().measures.shift > 1.0));
@@ -126,7 +127,7 @@ TEST_CASE("lesson: k-means++") {
   r.desk.play("goto start");
   CHECK(r.groups_held().size() == 2);
   size_t picks = 0;
-  for (const char* claim : {"only the first centre", "lands in a far group", "yet another",
+  for (const char* claim : {"only for the first centre", "lands in a far group", "yet another",
                             "One group is left", "Five centres, in five groups"}) {
     r.page(claim);
     CHECK((r.desk.workspace.shown_step()->model->k() == ++picks && r.groups_held().size() == picks));
@@ -185,7 +186,7 @@ TEST_CASE("lesson: why scale matters") {
   CHECK(r.agreement("species") == Approx(0.3).margin(0.05));
   r.page("nearly all of each distance");
   CHECK((r.account().fields[0].name == "body_mass_g" && r.account().fields[0].share > 0.99));
-  r.page("equal scales");
+  r.page("a gram drawn as long as a millimetre");
   CHECK(r.view().aspect == Aspect::equal);
   r.page("about 0.75");
   CHECK(r.agreement("species") == Approx(0.75).margin(0.02));
@@ -346,6 +347,32 @@ TEST_CASE("a lecturer's lesson finds its data beside it, and a mistake in it nam
   if (words.empty())
     CHECK((desk.problem().empty() && desk.player().cursor() == 1 &&
            desk.workspace.view().slide->text == "One %s line, and {more}."));
+}
+
+TEST_CASE("a mistake on one page leaves the next working, and undo leaves a page as it is") {
+  const Scratch scratch;
+  Desk desk;
+  desk.run({"open " + scratch.write("mine.lesson",
+                                    "# Mine\n---\n- a\n- b\n> open blobs\n> move 0 1 1\n"
+                                    "---\nTwo\n> move 9 0 0\n> step\n---\nThree\n> step 2\n")});
+  CHECK((desk.workspace.view().slide->text == "- a\n- b" && !desk.workspace.can_undo()));
+  const size_t before = desk.player().cursor();
+  desk.run({"next"});
+  CHECK_THAT(desk.problem(), Contains("line 9: there is no cluster 9"));
+  desk.run({"next"});
+  CHECK((desk.problem().empty() && desk.player().cursor() == before + 2));
+}
+
+TEST_CASE("a page turns while an export goes on, and one turn too many can be taken back") {
+  Desk desk;
+  desk.run({"open lesson:scale", "page end", "next"});
+  CHECK(desk.workspace.view().shows(Layer::lessons));
+  desk.run({"previous"});
+  CHECK_FALSE(desk.workspace.view().shows(Layer::lessons));
+  desk.workspace.host_progress = {"Exporting"};
+  desk.workspace.execute({"previous"});
+  desk.workspace.tick(0);
+  CHECK((desk.workspace.host_progress && desk.workspace.view().slide->page == 3));
 }
 
 TEST_CASE("painting makes a new run from the present model, keeps the view, and can be undone and saved") {
