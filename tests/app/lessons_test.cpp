@@ -256,8 +256,8 @@ TEST_CASE("lesson: a collapsing component") {
   r.page("keeps it wide");
   const double regularised = r.score();
   CHECK((r.step().converged() && r.step().conditions.empty() && width() >= 0.5));
-  r.page("turn regularisation off");
-  CHECK((r.step().settings->reg == 0 && width() < 0.5));
+  r.page("cut regularisation to a tenth");
+  CHECK((r.step().settings->reg == 0.05 && width() < 0.5));
   r.page("shrinks onto the three identical rows, and the run pauses");
   CHECK_THAT(r.desk.player().hit().value().incident.what, Contains("3 identical rows"));
   r.page("The likelihood has leapt");
@@ -365,7 +365,7 @@ TEST_CASE("a mistake on one page leaves the next working, and undo leaves a page
 
 TEST_CASE("a page turns while an export goes on, and one turn too many can be taken back") {
   Desk desk;
-  desk.run({"open lesson:scale", "page end", "next"});
+  desk.play("open lesson:scale; page end; next");
   CHECK(desk.workspace.view().shows(Layer::lessons));
   desk.run({"previous"});
   CHECK_FALSE(desk.workspace.view().shows(Layer::lessons));
