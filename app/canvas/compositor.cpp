@@ -19,6 +19,18 @@ ModelPtr ghost_at(const Run& run, size_t position) {
   return found == run.ghosts.end() ? nullptr : found->second;
 }
 
+// Where a message can begin without hiding a centroid, which may be what it speaks of.
+float clear_of_centroids(const Pen& pen, const Rect& area, const Scene& scene) {
+  const auto middle = static_cast<float>(area.middle().x);
+  for (const float share : {0.0F, 0.15F, 0.3F, 0.45F, 0.6F}) {
+    const float top = std::round(area.top + share * area.height());
+    const Rect band{middle - pen.px(350), top, middle + pen.px(350), top + pen.px(90)};
+    if (std::ranges::none_of(scene.centroids, [&](const Grip& grip) { return band.contains(grip.at_px); }))
+      return top;
+  }
+  return area.top;
+}
+
 }  // namespace
 
 void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
@@ -49,6 +61,8 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
     workspace_.report(std::current_exception());
   }
   draw_floor(pen, layout);
+  if (!scenes_.empty() && (workspace_.player().hit() || workspace_.player().run().audit))
+    free.top = clear_of_centroids(pen, free, scenes_[0]);
   draw_notices(pen, free, workspace_);
   // Last, so that all that lies over the plot has first claim.
   if (!scenes_.empty()) steering_.steer(pen, scenes_, workspace_, now_s);

@@ -24,7 +24,10 @@ float scale_for(double width, double height) {
 
 Exporter::Exporter(ExportOrder order, const Workspace& source, CanvasStyle style, Size shown, float scale,
                    float pixel_ratio)
-    : order_(std::move(order)), style_(std::move(style)), here_(source.player().linked_position()) {
+    : order_(std::move(order)),
+      style_(std::move(style)),
+      here_(source.player().linked_position()),
+      picks_(source.view().picks) {
   if (order_.format == Format::clipboard && !style_.copy_image)
     throw InputError("only the workbench can copy a picture. Export it to a file.");
   size_ = order_.size.value_or(shown);
@@ -70,6 +73,15 @@ bool Exporter::reach(size_t position) {
   return mirror_.settled();
 }
 
+// None means the whole start.
+void Exporter::show_picks(size_t picks) {
+  const View& view = mirror_.view();
+  if (picks == view.picks) return;
+  if (picks > 0 && (view.picks == 0 || view.picks > picks)) mirror_.perform({"picks"});
+  const size_t wanted = picks > 0 ? picks : mirror_.player().step()->model->k();
+  if (wanted > view.picks) mirror_.perform({"step", std::to_string(wanted - view.picks)});
+}
+
 // The run is taken as far as is needed first, since it may end sooner.
 bool Exporter::plan() {
   size_t farthest = 0;
@@ -89,16 +101,24 @@ bool Exporter::plan() {
   return true;
 }
 
-// It lingers on its first step and on its last.
+// It lingers on its first step and on its last. If picks are on the screen, it begins with them.
 void Exporter::plan_clip(size_t first, size_t last) {
-  const auto count = static_cast<double>(last - first);
+  std::vector<Shot> stops;
+  if (first == 0 && picks_ > 0) {
+    const size_t most = last == 0 ? picks_ : mirror_.player().step()->model->k() - 1;
+    for (size_t picks = 1; picks <= most; ++picks) stops.push_back({0, 0, picks});
+  }
+  for (size_t position = first; position <= last && last > 0; ++position) stops.push_back({position, 0});
+  if (stops.size() < 2)
+    throw InputError("the clip would show one step alone. Give it more, as with --steps 0..end.");
+  const auto count = static_cast<double>(stops.size() - 1);
   const double speed = std::max(std::min<double>(mirror_.player().speed(), Film::kFramesPerSecond),
                                 count / kLongestClipSeconds);
   style_.longest_motion_s = 0.9 / speed;
   for (int frame = 0; frame < (count / speed + 2.2) * Film::kFramesPerSecond; ++frame) {
     const double time_s = 1.0 * frame / Film::kFramesPerSecond;
-    shots_.push_back(
-        {first + static_cast<size_t>(std::clamp(std::ceil((time_s - 0.7) * speed), 0.0, count)), time_s});
+    shots_.push_back(stops[static_cast<size_t>(std::clamp(std::ceil((time_s - 0.7) * speed), 0.0, count))]);
+    shots_.back().time_s = time_s;
   }
   size_ = {size_.width / 2 * 2, size_.height / 2 * 2};  // as video must be
   sheet_.emplace(size_.width, size_.height);
@@ -141,9 +161,10 @@ void Exporter::plan_grid() {
 bool Exporter::shoot() {
   if (film_ && taken_ >= encoded_ + kMostFramesQueued) return false;
   const Shot& shot = shots_[taken_];
-  const bool unchanged =
-      film_ && taken_ > 0 && shots_[taken_ - 1].position == shot.position && !compositor_->moving();
+  const bool unchanged = film_ && taken_ > 0 && shots_[taken_ - 1].position == shot.position &&
+                         shots_[taken_ - 1].picks == shot.picks && !compositor_->moving();
   if (!unchanged) {
+    if (film_) show_picks(shot.picks);
     if (!reach(shot.position) || mirror_.easel(0).worker().busy() || mirror_.easel(1).worker().busy())
       return false;
     Surface surface = sheet_->surface();

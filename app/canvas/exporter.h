@@ -28,9 +28,11 @@ class Exporter {
   struct Shot {
     size_t position;
     double time_s;
+    size_t picks = 0;  // of k-means++, if it shows the start being made
   };
 
   bool reach(size_t position);
+  void show_picks(size_t picks);
   bool plan();
   void plan_clip(size_t first, size_t last);
   void plan_grid();
@@ -45,6 +47,7 @@ class Exporter {
   std::counting_semaphore<> woken_{0};
   Workspace mirror_{[this] { woken_.release(); }};
   size_t here_;
+  size_t picks_;
 
   std::optional<size_t> sought_;
   std::vector<Shot> shots_;

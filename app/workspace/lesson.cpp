@@ -129,6 +129,7 @@ Lesson read_lesson(const std::string& location) {
 const std::vector<GalleryEntry>& gallery() {
   static const std::vector<GalleryEntry> entries = [] {
     std::vector<GalleryEntry> list;
+    list.reserve(kBuiltIn.size());
     for (const std::string& name : kBuiltIn)
       list.push_back({name, read_lesson(std::string(kPrefix) + name).title});
     return list;

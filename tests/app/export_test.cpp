@@ -92,6 +92,17 @@ TEST_CASE("a clip has the motion between its steps") {
   CHECK(share_differing(frame(50), frame(80), 40) == 0);
 }
 
+TEST_CASE("a clip of k-means++ has its picks, and one of a single step is refused") {
+  const Scratch scratch;
+  REQUIRE(run_shell(scratch,
+                    "kstep render lesson:kmeans-plus-plus --page 3 --size 400x300 -o a.gif && "
+                    "ffmpeg -v error -i a.gif -vsync 0 f%03d.png")
+              .status == 0);
+  CHECK(share_differing(image_of_png(scratch.read("f001.png")), image_of_png(scratch.read("f060.png")), 40) >
+        0.002);
+  CHECK_THAT(run_shell(scratch, "kstep render lesson:kmeans -o b.gif").err, Contains("one step alone"));
+}
+
 TEST_CASE("a missing or failing ffmpeg, or a full disk, gives a clear message and leaves no file") {
   const auto [setting, output, words] = GENERATE(table<std::string, std::string, std::string>({
       {"PATH=.", "a.gif", "need the ffmpeg program"},

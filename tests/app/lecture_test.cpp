@@ -115,7 +115,7 @@ TEST_CASE("a clicker alone goes from the gallery into a lesson, and through it")
   l.until([&] { return l.workspace().job()->data().n() == 83; });
   l.press("Next Next Next Prior");
   while (l.figure().find("Page 3 of 6") == std::string::npos) continue;
-  l.until([&] { return l.step().settings->reg == 0.05; });
+  l.until([&] { return l.step().settings->reg == 0.25; });
 }
 
 TEST_CASE("a lecture can be given from end to end") {

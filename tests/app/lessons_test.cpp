@@ -256,8 +256,8 @@ TEST_CASE("lesson: a collapsing component") {
   r.page("keeps it wide");
   const double regularised = r.score();
   CHECK((r.step().converged() && r.step().conditions.empty() && width() >= 0.5));
-  r.page("cut regularisation to a tenth");
-  CHECK((r.step().settings->reg == 0.05 && width() < 0.5));
+  r.page("halve the regularisation");
+  CHECK((r.step().settings->reg == 0.25 && r.step().conditions.empty() && width() < 0.5));
   r.page("shrinks onto the three identical rows, and the run pauses");
   CHECK_THAT(r.desk.player().hit().value().incident.what, Contains("3 identical rows"));
   r.page("The likelihood has leapt");

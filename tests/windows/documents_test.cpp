@@ -159,7 +159,6 @@ TEST_CASE("a trace opens at its first fault, with the right step as a ghost and 
     return count > 12;
   };
   const Theme& theme = theme_of(ThemeKind::dark);
-  driver.press(Qt::Key_Escape);  // the banner lies over the ghost
   CHECK(inked_around((16 * 8 + 3 * 14) / 19.0, 18, theme.text));
   CHECK(inked_around(14, 7.5, theme.text));
 
