@@ -173,13 +173,13 @@ void MainWindow::import(const QString& path) {
   const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
   if (path.isEmpty() && job == nullptr) return;
   const auto accepted = [this](const Recipe& recipe, std::shared_ptr<const Table> table) {
-    const bool same_table = workspace_.job() != nullptr && table == workspace_.job()->loaded->table;
+    // Other columns of the same small table make a new run, and nothing is lost.
+    const bool keeps_runs = workspace_.job() != nullptr && table == workspace_.job()->loaded->table &&
+                            table->rows * table->columns.size() < kMostEmbeddedValues;
     Command command = words_of(recipe);
     command.insert(command.begin(), "open");
     workspace_.offer(recipe.source, std::move(table));
-    // Other columns of the same small table make a new run, and nothing is lost.
-    same_table && table->rows * table->columns.size() < kMostEmbeddedValues ? execute_now(command)
-                                                                            : execute(command);
+    keeps_runs ? execute_now(command) : execute(command);
   };
   (new ImportDialog(this, job != nullptr ? job->spelled_out() : Recipe{{path.toStdString()}}, job,
                     theme_of(workspace_.view().theme), accepted))
