@@ -19,6 +19,7 @@ Vec2 px_of_point(const Scene& scene, const Plane& plane, const Dataset& data, ui
 
 std::vector<Vec2> means_px(const Scene& scene, const Plane& plane, const PointStory& story) {
   std::vector<Vec2> means;
+  means.reserve(story.account.claims.size());
   for (const Claim& claim : story.account.claims)
     means.push_back(scene.camera.px_from_plane(project(plane, story.model->mean(claim.c))));
   return means;

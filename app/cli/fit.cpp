@@ -63,6 +63,7 @@ std::vector<std::string> doubts_about(const Job& job, const Step& last) {
 
 std::vector<Breakpoint> breakpoints_of(const Arguments& arguments) {
   std::vector<Breakpoint> breakpoints;
+  breakpoints.reserve(arguments.breakpoints.size());
   for (const std::string& text : arguments.breakpoints) breakpoints.push_back(parse_breakpoint(text));
   return breakpoints;
 }

@@ -118,6 +118,7 @@ class Builder {
 
   void add_cells(const Model& from, const Model& to) {
     std::vector<Vec2> sites;
+    sites.reserve(to.k());
     for (size_t c = 0; c < to.k(); ++c) sites.push_back(site(from, to, c));
     const Rect rect = camera_.plot_px.grown(4);
     Polygon bounds{

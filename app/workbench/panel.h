@@ -23,7 +23,7 @@ class Panel : public QWidget {
 template <typename Key>
 class Changes {
  public:
-  bool since_last(Key key) { return std::exchange(last_, key) != key; }
+  bool since_last(const Key& key) { return std::exchange(last_, key) != key; }
 
  private:
   std::optional<Key> last_;

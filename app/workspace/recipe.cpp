@@ -34,6 +34,7 @@ template <typename T, typename Parse, typename Print>
 Option single(Group group, const std::string& flag, std::string value_name, std::string help, Field<T> field,
               Parse parse, Print print) {
   const auto set = [=](Recipe& recipe, const Values& values) { field(recipe) = parse(flag, values.back()); };
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): `field` takes a recipe that it could change
   const auto get = [=](Recipe recipe) {
     Recipe defaults;
     return field(recipe) == field(defaults) ? Values{} : Values{print(plain(field(recipe)))};

@@ -95,6 +95,7 @@ Incident setback_of(const Step& step) {
 
 std::vector<Incident> incidents_of(const Step& step, const Dataset& data) {
   std::vector<Incident> incidents;
+  incidents.reserve(step.events.size());
   for (const Event& event : step.events) incidents.push_back(incident_of(event, step, data));
   if (step.turned_back()) incidents.push_back(setback_of(step));
   return incidents;

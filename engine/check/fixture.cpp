@@ -40,6 +40,7 @@ std::vector<uint64_t> rows_to_keep(uint64_t n, const std::vector<uint32_t>& wron
 // In scaled units, which are what the program computes with.
 std::string csv_of(const Dataset& data, const std::vector<uint64_t>& points) {
   std::vector<std::string> names;
+  names.reserve(data.d());
   for (size_t j = 0; j < data.d(); ++j) names.push_back(fmt::format("x{}", j));
   std::string text = join(names, ",") + "\n";
   std::vector<double> row(data.d());

@@ -174,6 +174,7 @@ Json json_of(const Result& result, const Fault& fault, const Dataset& data) {
   for (const Difference& difference : fault.differences) differences.push_back(json_of(difference));
   const WrongRows& rows = fault.rows;
   std::vector<uint64_t> listed;
+  listed.reserve(rows.points.size());
   for (const uint32_t point : rows.points) listed.push_back(data.row_of(point));
   Json json = {{"iteration", fault.iteration}, {"cause", record.cause},     {"message", record.message},
                {"remedy", fault.remedy},       {"broken", fault.broken},    {"clusters", fault.clusters},

@@ -88,6 +88,7 @@ void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool d
   shape_ = {nullptr, static_cast<uint32_t>(model.k()), static_cast<uint32_t>(d),
             diagonal && d != 2 ? Form::diagonal : Form::full, !model.is_mixture()};
   std::vector<std::vector<double>> whitenings;
+  whitenings.reserve(model.k());
   for (size_t c = 0; c < model.k(); ++c) whitenings.push_back(whitening_entries(model, c, shape_));
   const double gain = gain_for(whitenings, model, data, shape_);
   shape_.nats_per_score = static_cast<float>(1 / (gain * gain));

@@ -130,7 +130,8 @@ TEST_CASE("lesson: k-means++") {
   for (const char* claim : {"only for the first centre", "lands in a far group", "yet another",
                             "One group is left", "Five centres, in five groups"}) {
     r.page(claim);
-    CHECK((r.desk.workspace.shown_step()->model->k() == ++picks && r.groups_held().size() == picks));
+    ++picks;
+    CHECK((r.desk.workspace.shown_step()->model->k() == picks && r.groups_held().size() == picks));
     if (picks != 4) continue;
     std::array<double, 6> chances{};  // by class, and in all
     const std::vector<uint16_t> classes = r.classes();

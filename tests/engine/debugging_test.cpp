@@ -81,7 +81,8 @@ TEST_CASE("a pick finds the nearest point that is shown, among many") {
 
 TEST_CASE("a hidden cluster uncovers those behind it in a projection") {
   Rows rows;  // two sheets of 60,000 points, one behind the other
-  for (int i = 0; i < 120000; ++i) rows.push_back({(i / 2 % 300) * 1.0, (i / 600) * 1.0, (i % 2) * 1000.0});
+  for (int i = 0; i < 120000; ++i)
+    rows.push_back({std::floor(i % 600 / 2.0), std::floor(i / 600.0), (i % 2) * 1000.0});
   Rig rig("--init first -k 2" + tuned(), table_of(rows));
   const StepPtr last = rig.fit().last;
   Studio studio(rig);
