@@ -34,7 +34,8 @@ struct Shown {
 
   Cell name_of(size_t c, const QString& prefix) const {
     const size_t id = step->model->id(c);
-    return {prefix + QString::number(id), false, {}, swatch(theme->cluster(id), step->has(EventKind::empty, c))};
+    return {
+        prefix + QString::number(id), false, {}, swatch(theme->cluster(id), step->has(EventKind::empty, c))};
   }
   bool operator==(const Shown&) const = default;
 };
@@ -48,7 +49,8 @@ class StepTable : public Panel {
   }
 
   void refresh(const Workspace& workspace) override {
-    const Shown shown{workspace.job()->loaded, workspace.player().step(), &theme_of(workspace.view().theme), workspace.view().selected};
+    const Shown shown{workspace.job()->loaded, workspace.player().step(), &theme_of(workspace.view().theme),
+                      workspace.view().selected};
     if (changes_.since_last(shown)) fill(shown);
   }
 
@@ -66,7 +68,9 @@ class StepTable : public Panel {
 class ClusterTable final : public StepTable {
  public:
   explicit ClusterTable(const Issue& issue)
-      : StepTable("clusters", "Click a cluster for its details. Means and covariances are in the file's units, and moves in those that are fitted."),
+      : StepTable("clusters",
+                  "Click a cluster for its details. Means and covariances are in the file's units, and moves "
+                  "in those that are fitted."),
         details_(make_cluster_details(issue)) {
     column_->insertWidget(1, details_, 4);
     table_->setMinimumHeight(104);
@@ -94,7 +98,9 @@ class ClusterTable final : public StepTable {
       if (column < first_mean) return number(to_resolution(model.weights[c], 0.001));
       if (column == first_mean + model.d) {
         const std::optional<double> moved = shown.step->move_of(c);
-        return number(model.frozen(c) ? "frozen" : moved ? to_resolution(*moved * dataset.unit(), dataset.unit() / 200) : "");
+        return number(model.frozen(c) ? "frozen"
+                      : moved         ? to_resolution(*moved * dataset.unit(), dataset.unit() / 200)
+                                      : "");
       }
       const Feature& feature = dataset.features()[column - first_mean];
       return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));
@@ -105,7 +111,9 @@ class ClusterTable final : public StepTable {
       return cell;
     });
     // Columns widen as numbers appear, but do not jitter from step to step.
-    if (reshaped || shown.step->updates <= 1 || !shown.step->measures.shift || widths_for_ != shown.loaded.get()) fit_columns(table_);
+    if (reshaped || shown.step->updates <= 1 || !shown.step->measures.shift ||
+        widths_for_ != shown.loaded.get())
+      fit_columns(table_);
     widths_for_ = shown.loaded.get();
   }
 
@@ -141,7 +149,10 @@ class ProfileTable final : public StepTable {
           const Feature& feature = dataset.features()[trait.column];
           if (column == 0) return Cell{qt(feature.name), false, qt(shown.theme->secondary_text)};
           if (column == 1)
-            return Cell{{}, false, {}, score_bar(trait.score, shown.theme->cluster(shown.step->model->id(c)), *shown.theme)};
+            return Cell{{},
+                        false,
+                        {},
+                        score_bar(trait.score, shown.theme->cluster(shown.step->model->id(c)), *shown.theme)};
           return number(feature.text_of(column == 2 ? trait.mean : trait.overall, 3));
         });
     if (!reshaped && shown.step->updates > 1) return;

@@ -18,38 +18,59 @@ using Value = std::optional<double>;
 class Plotter {
  public:
   Plotter(const Player& player, const Theme& theme)
-      : player_(player), colour_(theme.text), stage_(player.step()->stage), n_(static_cast<double>(player.run().job->data().n())) {}
+      : player_(player),
+        colour_(theme.text),
+        stage_(player.step()->stage),
+        n_(static_cast<double>(player.run().job->data().n())) {}
 
   Plot objective() const {
-    return {stage_ == Stage::em ? "Log-likelihood" : "Inertia", {of_assignments([](const Measures& m) { return m.score; })}};
+    return {stage_ == Stage::em ? "Log-likelihood" : "Inertia",
+            {of_assignments([](const Measures& m) { return m.score; })}};
   }
 
   // In the measure of the stop rule, if there is one that looks at it.
   Plot change() const {
     const auto per = [&](double divisor) {
-      return of_assignments([=](const Measures& m) { return m.score_change ? Value(std::abs(*m.score_change) / divisor) : Value(); });
+      return of_assignments([=](const Measures& m) {
+        return m.score_change ? Value(std::abs(*m.score_change) / divisor) : Value();
+      });
     };
-    if (threshold(Rule::total_likelihood)) return {"Its change, log scale", {per(1)}, true, threshold(Rule::total_likelihood)};
-    if (stage_ == Stage::em) return {"Its change for each row, log scale", {per(n_)}, true, threshold(Rule::likelihood)};
+    if (threshold(Rule::total_likelihood))
+      return {"Its change, log scale", {per(1)}, true, threshold(Rule::total_likelihood)};
+    if (stage_ == Stage::em)
+      return {"Its change for each row, log scale", {per(n_)}, true, threshold(Rule::likelihood)};
     if (threshold(Rule::distance)) {
-      return {"Change in the distances, log scale", {of_assignments([](const Measures& m) { return m.distance_change ? Value(std::abs(*m.distance_change)) : Value(); })}, true, threshold(Rule::distance)};
+      return {"Change in the distances, log scale",
+              {of_assignments([](const Measures& m) {
+                return m.distance_change ? Value(std::abs(*m.distance_change)) : Value();
+              })},
+              true,
+              threshold(Rule::distance)};
     }
     const Curve share = of_assignments([](const Measures& m) {
-      return m.score_change && *m.score > *m.score_change ? Value(std::abs(*m.score_change) / (*m.score - *m.score_change)) : Value();
+      return m.score_change && *m.score > *m.score_change
+                 ? Value(std::abs(*m.score_change) / (*m.score - *m.score_change))
+                 : Value();
     });
     return {"Its change as a share, log scale", {share}, true, threshold(Rule::inertia)};
   }
 
   Plot changed() const {
     const Value share = threshold(Rule::labels);
-    Plot plot{"Rows that changed cluster", {of_assignments([](const Measures& m) { return m.changed ? Value(*m.changed) : Value(); })},
-              true, share ? Value(std::floor(*share * n_)) : Value()};
-    if (stage_ == Stage::em && player_.step()->updates > 0) plot.remark = "On large data, EM counts them only while that breakpoint is on";
+    Plot plot{"Rows that changed cluster",
+              {of_assignments([](const Measures& m) { return m.changed ? Value(*m.changed) : Value(); })},
+              true,
+              share ? Value(std::floor(*share * n_)) : Value()};
+    if (stage_ == Stage::em && player_.step()->updates > 0)
+      plot.remark = "On large data, EM counts them only while that breakpoint is on";
     return plot;
   }
 
   Plot shift() const {
-    return {"Largest shift of a mean", {along([](const Step& step) { return step.is_assignment() ? Value() : step.measures.shift; })}, true, threshold(Rule::shift)};
+    return {"Largest shift of a mean",
+            {along([](const Step& step) { return step.is_assignment() ? Value() : step.measures.shift; })},
+            true,
+            threshold(Rule::shift)};
   }
 
  private:
@@ -77,7 +98,8 @@ class Plotter {
 class StopPanel final : public Panel {
  public:
   explicit StopPanel(const Issue& issue)
-      : charts_{new Chart("objective-chart", issue), new Chart("change-chart", issue), new Chart("changed-chart", issue), new Chart("shift-chart", issue)},
+      : charts_{new Chart("objective-chart", issue), new Chart("change-chart", issue),
+                new Chart("changed-chart", issue), new Chart("shift-chart", issue)},
         more_(make_button("more", "Keep going", [this, issue] {
           issue({"seek", std::to_string(ended_at_)});
           issue({"more"});
@@ -101,13 +123,17 @@ class StopPanel final : public Panel {
     for (const StopRule& rule : limits.rules) {
       if (rule.kind != Rule::never) rules.push_back("when " + reason_for(rule) + ", or ");
     }
-    ending_->setText(ended ? qt(ending_of(last)) : QString(last.stage == Stage::em ? "EM" : "k-means") + " has not ended.");
-    outlook_->setText(qt(ended ? outlook_of(last) : "It stops " + join(rules, "") + "after " + counted(static_cast<uint64_t>(limits.max_updates), "iteration") + "."));
+    ending_->setText(ended ? qt(ending_of(last))
+                           : QString(last.stage == Stage::em ? "EM" : "k-means") + " has not ended.");
+    outlook_->setText(qt(ended ? outlook_of(last)
+                               : "It stops " + join(rules, "") + "after " +
+                                     counted(static_cast<uint64_t>(limits.max_updates), "iteration") + "."));
     more_->setVisible(ended && !last.at_fixed_point());
 
     const Plotter plotter(player, theme);
     const std::array plots{plotter.objective(), plotter.change(), plotter.changed(), plotter.shift()};
-    for (size_t i = 0; i < plots.size(); ++i) charts_[i]->show_plot(plots[i], first, end - 1, player.cursor(), theme);
+    for (size_t i = 0; i < plots.size(); ++i)
+      charts_[i]->show_plot(plots[i], first, end - 1, player.cursor(), theme);
   }
 
  private:
