@@ -88,6 +88,12 @@ TEST_CASE("the import dialog explains an ambiguous file, and its options settle 
   CHECK(driver.cell("import-columns", 0, 3) == "1.234");
   driver.click("import-open");
   CHECK(driver.workspace().job()->data().n() == 3);
+
+  driver.window().import({});  // other columns of the same table
+  wait_until([&] { return driver.find<QWidget>("import-open").isEnabled(); });
+  driver.click("import-columns", {10, 12});
+  driver.click("import-open");
+  CHECK(driver.workspace().job()->data().d() == 1);
 }
 
 }  // namespace
