@@ -5,6 +5,8 @@ if(KSTEP_HAS_CUDA)
             sort.cu tiles.cu
     USES kstep_paint)
   target_include_directories(kstep_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  add_library(kstep_cuda_absent OBJECT absent.cpp)  # linked into nothing, so that it cannot rot unseen
+  target_link_libraries(kstep_cuda_absent PRIVATE kstep_paint)
 else()
   kstep_library(cuda SOURCES absent.cpp USES kstep_paint)
 endif()
