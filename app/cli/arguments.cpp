@@ -138,6 +138,16 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
 
   add_recipe(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
              recipe, {Group::data, Group::machine});
+  CLI::App& bench =
+      add_reporting_command(app, "bench", "Time iterations and pictures on this machine", arguments);
+  bench.get_option("DATA")->required(false)->description(std::string(kDataHelp) +
+                                                         " (a list of usual shapes)");
+  add_recipe(bench, recipe, {Group::data, Group::model, Group::machine});
+  for (const char* flag : {"--stop", "--restarts"}) bench.remove_option(bench.get_option(flag));
+  bench.get_option("--init")->description("The start, as for kstep fit (random)");
+  bench.get_option("--max-iter")->description("The iterations to average over (20)");
+  bench.get_option("--kmeans-iter")->description("Iterations of k-means before EM, which are not timed (0)");
+
   app.add_subcommand("doctor", "Check the GPU, the driver, OpenGL and interop")
       ->add_flag("--json", arguments.json, "Print JSON, for programs");
 

@@ -42,6 +42,7 @@ int run_sweep(const Arguments& arguments);
 int run_check(const Arguments& arguments);
 int run_info(const Arguments& arguments);
 int run_render(const Arguments& arguments);
+int run_bench(const Arguments& arguments);
 int run_doctor(const Arguments& arguments);
 
 // Becomes the window's program or, with no display, renders its first run to a file.

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     if (arguments->subcommand == "check") return run_check(*arguments);
     if (arguments->subcommand == "info") return run_info(*arguments);
     if (arguments->subcommand == "render") return run_render(*arguments);
+    if (arguments->subcommand == "bench") return run_bench(*arguments);
     if (arguments->subcommand == "doctor") return run_doctor(*arguments);
     return run_window(*arguments);
   } catch (const std::exception& error) {

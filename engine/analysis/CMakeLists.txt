@@ -1,3 +1,4 @@
 kstep_library(analysis
-  SOURCES breakpoints.cpp classes.cpp explanations.cpp incidents.cpp matching.cpp profile.cpp silhouette.cpp sweep.cpp
-  USES kstep_cluster PRIVATELY kstep_float32)
+  SOURCES breakpoints.cpp classes.cpp explanations.cpp incidents.cpp matching.cpp pace.cpp profile.cpp
+          silhouette.cpp sweep.cpp
+  USES kstep_paint)

@@ -1,5 +1,5 @@
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 kstep_library(cpu
-  SOURCES backend.cpp candidates.cpp gaps.cpp kmeans_passes.cpp label_passes.cpp mixture_passes.cpp painter.cpp points.cpp
-          vector_distances.cpp vector_mixture.cpp
+  SOURCES backend.cpp candidates.cpp gaps.cpp kmeans_dense.cpp kmeans_tiles.cpp label_passes.cpp mixture_passes.cpp
+          painter.cpp points.cpp vector_distances.cpp vector_moments.cpp vector_scores.cpp
   USES kstep_paint PRIVATELY PkgConfig::highway)

@@ -13,10 +13,11 @@ std::vector<double> mixture_moments(const Points& points, const ModelView& model
   slices.run([&](size_t slice, size_t begin, size_t end) {
     parts[slice].resize(size);
     BlockScorer scorer(points, model);
+    MomentScratch scratch(model, in_double);
     for (size_t b = begin; b < end; ++b) {
       const Candidates candidates = scorer.score(b);
       share_block(model, candidates, scorer.posteriors);
-      add_moments(view.block(b), view.count_in(b), model, candidates, in_double, scorer.posteriors,
+      add_moments(view.block(b), view.count_in(b), model, candidates, scorer.posteriors, scratch,
                   parts[slice].data());
       if (b % 16 == 0) progress.advance(16);
     }

@@ -1,6 +1,9 @@
 // The CPU's passes over all the points. FloatBackend and Backend say what each returns.
 #pragma once
 
+#include <mutex>
+
+#include "engine/base/parallel.h"
 #include "engine/cpu/points.h"
 #include "engine/cpu/vector_kernels.h"
 #include "engine/float32/exact_sums.h"
@@ -13,6 +16,21 @@ inline std::vector<double> add_in_order(std::vector<std::vector<double>> parts) 
     for (size_t i = 0; i < parts[0].size(); ++i) parts[0][i] += parts[slice][i];
   }
   return std::move(parts[0]);
+}
+
+// Integer sums may be added in any order, so there is no need for more slices than keep the threads busy.
+template <typename Body>
+ExactSums sum_over(size_t count, size_t least_length, const ModelView& centres, const Body& body) {
+  ExactSums total(centres.k, centres.d);
+  std::mutex mutex;
+  Slices(count, least_length, 8 * static_cast<size_t>(thread_count()))
+      .run([&](size_t, size_t begin, size_t end) {
+        ExactSums part(centres.k, centres.d);
+        body(begin, end, part);
+        const std::lock_guard lock(mutex);
+        total.add(part);
+      });
+  return total;
 }
 
 // Those of `from` that can win a point of the box or, in a mixture, get a share of one.

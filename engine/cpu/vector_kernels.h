@@ -9,13 +9,19 @@
 #include <span>
 #include <vector>
 
-#include "engine/float32/formulas.h"
+#include "engine/float32/panels.h"
+#include "engine/float32/screen.h"
 
 namespace kstep::cpu {
 
 using Candidates = std::span<const uint16_t>;
 using BlockFloats = std::array<float, kBlockPoints>;
 using BlockLabels = std::array<int32_t, kBlockPoints>;
+
+constexpr size_t kWidestStrip = 32;   // a strip is two vectors of points
+constexpr uint32_t kScreenWidth = 6;  // so that the scores of a strip take 12 of AVX2's 16 registers
+constexpr uint32_t kPanelRows = 4;
+constexpr int32_t kInDoubt = -1;
 
 inline std::vector<uint16_t> all_clusters(size_t k) {
   std::vector<uint16_t> clusters(k);
@@ -27,20 +33,29 @@ inline std::vector<uint16_t> all_clusters(size_t k) {
 void find_nearest(const float* block, const ModelView& centres, Candidates candidates, BlockLabels& labels,
                   BlockFloats& distances);
 
+// Each point's nearest centre, or kInDoubt. `scratch` has room for a strip.
+void screen_block(const float* block, const ScreenView& centres, float* scratch, BlockLabels& labels);
+
 // Writes to `lowered` the lesser of each gap and the squared distance from `centre`, and returns their sum.
 float lower_gaps(const float* block, uint32_t d, const float* centre, const float* gaps, float* lowered);
 
 // What a mixture makes of a block. One for each thread.
-struct Posteriors {
-  explicit Posteriors(const ModelView& model)
-      : shares(size_t{model.k} * kBlockPoints), offsets((size_t{model.d} + 1) * kBlockPoints) {}
+class Posteriors {
+ public:
+  explicit Posteriors(const ModelView& model);
+
+  PanelsView panels() const;
 
   BlockLabels labels;
   BlockFloats top;
   BlockFloats runner_up;
   BlockFloats total;           // Σ exp(score - top), so the winner's responsibility is 1 / total
   std::vector<float> shares;   // for each candidate: its scores, then exp(score - top)
-  std::vector<float> offsets;  // scratch
+  std::vector<float> centred;  // scratch for a strip
+
+ private:
+  ModelView model_;
+  std::vector<float> panel_values_;
 };
 
 // Fills `labels`, `top` and `runner_up`.
@@ -49,8 +64,21 @@ void score_block(const float* block, const ModelView& model, Candidates candidat
 // After score_block, fills `total`.
 void share_block(const ModelView& model, Candidates candidates, Posteriors& posteriors);
 
+constexpr size_t kOffsetsStride = kBlockPoints + 16;  // so that rows fall into different sets of the cache
+
+struct MomentScratch {
+  MomentScratch(const ModelView& model, bool sums_in_double)
+      : in_double(sums_in_double),
+        gathered(size_t{model.d} * kBlockPoints),
+        offsets((size_t{model.d} + kPanelRows) * kOffsetsStride) {}
+
+  bool in_double;
+  std::vector<float> gathered;
+  std::vector<float> offsets;
+};
+
 // After share_block, adds the block's first `count` points to the totals that ModelView describes.
 void add_moments(const float* block, uint32_t count, const ModelView& model, Candidates candidates,
-                 bool in_double, Posteriors& posteriors, double* totals);
+                 Posteriors& posteriors, MomentScratch& scratch, double* totals);
 
 }  // namespace kstep::cpu

@@ -17,6 +17,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, 16>;
 using Ints = hn::RebindToSigned<Floats>;
 using Vector = hn::Vec<Floats>;
+constexpr size_t kLanes = hn::MaxLanes(Floats());
+constexpr size_t kStrip = 2 * kLanes;
 
 // a b + c, rounded once. Highway's MulAdd rounds twice where the processor cannot fuse, which would move
 // ties.

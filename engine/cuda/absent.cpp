@@ -12,6 +12,8 @@ const Probe& probe() {
 
 void require_room(uint64_t /*n*/, size_t /*d*/, bool /*tiled*/) { throw unusable(); }
 
+MemoryUse memory_use() { return {}; }
+
 Device open(const Dataset& /*data*/, bool /*tiled*/, int /*block_size*/, Progress& /*progress*/) {
   throw unusable();
 }

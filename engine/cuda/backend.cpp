@@ -1,4 +1,7 @@
 // The CUDA back end: sends a model to the card, launches a pass and reads back its sums.
+#include <bit>
+#include <utility>
+
 #include "engine/base/files.h"
 #include "engine/cuda/points.h"
 #include "engine/float32/float_backend.h"
@@ -6,7 +9,8 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr size_t kMostRows = 8192;  // enough warps to fill any card
+constexpr size_t kMostRows = 8192;                   // enough warps to fill any card
+constexpr size_t kScratchBytes = size_t{128} << 20;  // for each of the rows, the offsets and the leads
 
 // The stream and the scratch memory that the passes of one back end use in turn.
 class Bench {
@@ -24,14 +28,16 @@ class Bench {
     const size_t count = (blocks + blocks_each - 1) / blocks_each;
     const Rows rows{rows_.fill_bytes(count * size, 0, stream), size, count, blocks_each};
     pass(rows);
-    add_rows(stream, rows, totals_.reserve(size));
-    return totals_.download(size, stream);
+    auto* totals = static_cast<double*>(inbox_.reserve(size * sizeof(double)));
+    add_rows(stream, rows, totals);
+    stream.wait();
+    return {totals, totals + size};
   }
 
   // How many blocks of points make a launch of some tens of milliseconds, but at least `least`. A longer one
   // could not be cancelled, and would freeze the display that the card also drives.
   size_t blocks_per_launch(const ModelView& model, size_t least) const {
-    constexpr size_t kTerms = size_t{1} << 35;
+    constexpr size_t kTerms = size_t{1} << 37;
     return std::min(view.blocks(),
                     std::max(least, kTerms / (size_t{model.k} * model.record_size() * kBlockPoints)));
   }
@@ -53,14 +59,20 @@ class Bench {
   template <typename Pass>
   ExactSums tally(const ModelView& centres, const Pass& pass) {
     Tally tally{nullptr, centres.k, centres.d};
-    tally.copies = static_cast<uint32_t>(std::clamp<size_t>(4096 / tally.copy_size(), 1, 32));
-    tally.cells = cells_.fill_bytes(tally.copies * tally.copy_size(), 0, stream);
+    tally.copies =
+        static_cast<uint32_t>(std::clamp<size_t>(65536 / tally.copy_size(), 1, Tally::kMostCopies));
+    const size_t count = tally.copies * tally.copy_size();
+    // Only a pass that runs to its end leaves the cells zeroed.
+    tally.cells =
+        std::exchange(zeroed_cells_, 0) >= count ? cells_.get() : cells_.fill_bytes(count, 0, stream);
     pass(tally);
-    std::vector<unsigned long long> cells = cells_.download(tally.copies * tally.copy_size(), stream);
-    for (size_t i = tally.copy_size(); i < cells.size(); ++i) cells[i % tally.copy_size()] += cells[i];
+    auto* cells = static_cast<unsigned long long*>(inbox_.reserve(tally.copy_size() * sizeof(uint64_t)));
+    fold_tally(stream, tally, cells);
+    stream.wait();
+    zeroed_cells_ = count;
 
     ExactSums sums(tally.k, tally.d);
-    sums.changed = cells[0];
+    sums.changed = cells[Tally::kChanged];
     for (uint32_t c = 0; c < tally.k; ++c) {
       sums.counts[c] = static_cast<int64_t>(cells[tally.cluster_at(c)]);
       for (uint32_t j = 0; j < tally.d; ++j) {
@@ -76,9 +88,9 @@ class Bench {
   // Runs pass(places) and returns the points that took them, best first.
   template <typename Pass>
   std::vector<uint32_t> podium(size_t count, const Pass& pass) {
-    pass(Places{cells_.fill_bytes(count, 0xFF, stream), static_cast<uint32_t>(count)});
+    pass(Places{ranks_.fill_bytes(count, 0xFF, stream), static_cast<uint32_t>(count)});
     Podium podium(count);
-    for (const uint64_t rank : cells_.download(count, stream)) podium.offer(rank);
+    for (const uint64_t rank : ranks_.download(count, stream)) podium.offer(rank);
     return podium.points();
   }
 
@@ -89,8 +101,10 @@ class Bench {
  private:
   ModelSlots models_;
   Array<double> rows_;
-  Array<double> totals_;
   Array<unsigned long long> cells_;
+  size_t zeroed_cells_ = 0;
+  Array<unsigned long long> ranks_;
+  Inbox inbox_;
 };
 
 class CudaGaps final : public Gaps {
@@ -176,57 +190,86 @@ class CudaBackend final : public FloatBackend {
  private:
   ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous,
                       Progress& /*progress*/) override {
-    open_leaves_.reserve(1 + bench_.view.blocks());
+    // In one copy, because a call to the driver takes as long as a small pass.
+    std::vector<float> both = centres.values();
+    both.insert(both.end(), previous.values().begin(), previous.values().end());
     return bench_.tally(centres.view(), [&](const Tally& tally) {
+      const float* values = laid_out_.upload(both, bench_.stream);
       kmeans_on_tiles(bench_.stream, bench_.view, points_.tiles(), points_.quanta_per_unit.get(),
-                      bench_.upload(0, centres), bench_.upload(1, previous),
-                      open_leaves_.fill_bytes(1, 0, bench_.stream), tally);
+                      centres.view_at(values), previous.view_at(values + centres.values().size()),
+                      open_leaves_.reserve(bench_.view.blocks()), tally);
     });
   }
 
   ExactSums dense_pass(const PackedModel& packed, bool fresh, Progress& progress) override {
     static_assert(kUnlabelled == 0xFFFF);
-    if (fresh) labels_.fill_bytes(data().n(), 0xFF, bench_.stream);
-    const ModelView centres = bench_.upload(0, packed);
+    if (fresh) labels_.fill_bytes(bench_.view.blocks() * kBlockPoints, 0xFF, bench_.stream);
+    const ModelView centres = packed.view();
+    const uint32_t width = screen_width(centres.k, centres.d);
+    const ScreenView screen{laid_out_.upload(screen_panels(centres, width), bench_.stream), centres.k,
+                            centres.d, width};
     return bench_.tally(centres, [&](const Tally& tally) {
       bench_.in_stretches(bench_.blocks_per_launch(centres, 1024), progress,
                           [&](const PointsView& part, size_t first) {
-                            kmeans_dense(bench_.stream, part, points_.quanta_per_unit.get(), centres,
+                            kmeans_dense(bench_.stream, part, points_.quanta_per_unit.get(), screen,
                                          labels_.get() + first * kBlockPoints, tally);
                           });
     });
   }
 
   std::vector<double> moments_pass(const PackedModel& packed, bool in_double, Progress& progress) override {
-    constexpr size_t kScratchBytes = size_t{128} << 20;  // for each of the rows, the offsets and the leads
+    return points_.tiled() ? tile_moments(packed, in_double, progress)
+                           : dense_moments(packed, in_double, progress);
+  }
+
+  std::vector<double> tile_moments(const PackedModel& packed, bool in_double, Progress& progress) {
     const ModelView model = bench_.upload(0, packed);
-    const size_t offsets_each = 32 * (data().d() + 1);
-    const size_t most_warps = std::min(kMostRows, kScratchBytes / (offsets_each * sizeof(float)));
-    const size_t most_rows =
-        std::clamp<size_t>(kScratchBytes / (model.totals_size() * sizeof(double)), 1, most_warps);
-    size_t blocks = bench_.blocks_per_launch(model, std::max<size_t>(most_rows, 128));
-    if (!points_.tiled()) blocks = std::min(blocks, kScratchBytes / (kBlockPoints * sizeof(Lead)));
-    return bench_.sum_rows(model.totals_size(), blocks, most_rows, [&](const Rows& rows) {
+    const size_t rows_wanted = std::min(getenv("KR") ? atoi(getenv("KR")) : kMostRows, rows_that_fit(model));
+    const size_t blocks = bench_.blocks_per_launch(model, rows_wanted);
+    return bench_.sum_rows(model.totals_size(), blocks, rows_wanted, [&](const Rows& rows) {
       bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t first) {
-        if (points_.tiled()) {
-          moments_on_tiles(bench_.stream, part, points_.leaves.get() + first, model, in_double, rows);
-          return;
-        }
-        const auto warps_per_row = static_cast<uint32_t>(std::min<size_t>(most_warps / rows.count, model.k));
-        const DenseScratch scratch{leads_.reserve(blocks * kBlockPoints),
-                                   offsets_.reserve(rows.count * warps_per_row * offsets_each),
-                                   warps_per_row};
-        moments_dense(bench_.stream, part, model, in_double, scratch, rows);
+        moments_on_tiles(bench_.stream, part, points_.leaves.get() + first, model, in_double, rows);
       });
     });
   }
 
+  std::vector<double> dense_moments(const PackedModel& packed, bool in_double, Progress& progress) {
+    const ModelView model = packed.view();
+    const uint32_t height = in_double ? kTallestPanel : std::clamp(std::bit_ceil(model.d), 4U, kTallestPanel);
+    const PanelsView panels{packed.view_at(laid_out_.upload(mixture_panels(model, height), bench_.stream)),
+                            height};
+    const bool spills = offsets_size(panels) > kMostHeldOffsets;
+    const size_t most_warps = spills         ? kScratchBytes / (offsets_size(panels) * sizeof(float))
+                              : getenv("KR") ? atoi(getenv("KR"))
+                                             : kMostRows;
+    const size_t rows_wanted = std::clamp<size_t>(most_warps / model.k, 1, rows_that_fit(model));
+    const size_t block_bytes = kBlockPoints * sizeof(Lead) + size_t{model.k} * kBlockPoints / 8;
+    const size_t blocks = std::min(bench_.blocks_per_launch(model, 256), kScratchBytes / block_bytes);
+    const size_t points = blocks * kBlockPoints;
+    const Sharing sharing{leads_.reserve(points), objectives_.reserve(points / kScoredPoints),
+                          marks_.reserve(model.k * points / 32), points / 32};
+    return bench_.sum_rows(model.totals_size(), blocks, rows_wanted, [&](const Rows& rows) {
+      float* spilled = spills ? offsets_.reserve(rows.count * model.k * offsets_size(panels)) : nullptr;
+      bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t) {
+        score_dense(bench_.stream, part, panels, sharing);
+        moments_dense(bench_.stream, part, panels, in_double, sharing, spilled, rows);
+      });
+    });
+  }
+
+  static size_t rows_that_fit(const ModelView& model) {
+    return std::max<size_t>(kScratchBytes / (model.totals_size() * sizeof(double)), 1);
+  }
+
   Bench bench_;
   const Points& points_;
+  Array<float> laid_out_;  // the model of the latest pass, as that pass reads it
   Array<uint32_t> open_leaves_;
   Array<uint16_t> labels_;
   Array<uint32_t> crossed_;
   Array<Lead> leads_;
+  Array<double2> objectives_;
+  Array<uint32_t> marks_;
   Array<float> offsets_;
 };
 

@@ -24,6 +24,13 @@ inline MachineError unusable() {
 // Throws a MachineError, with the bytes needed and free, unless there is a card with room for the points.
 void require_room(uint64_t n, size_t d, bool tiled);
 
+// Bytes on the card: now, and at most since this was last asked.
+struct MemoryUse {
+  uint64_t held = 0;
+  uint64_t peak = 0;
+};
+MemoryUse memory_use();
+
 // Copies the points to the card, after `require_room`. `data` must outlive the device.
 Device open(const Dataset& data, bool tiled, int block_size, Progress& progress);
 

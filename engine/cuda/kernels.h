@@ -5,6 +5,8 @@
 #include "engine/cluster/race.h"
 #include "engine/cuda/runtime.h"
 #include "engine/cuda/tally.h"
+#include "engine/float32/panels.h"
+#include "engine/float32/screen.h"
 #include "engine/paint/marks.h"
 
 namespace kstep::cuda {
@@ -27,6 +29,8 @@ struct Places {
 // reduce.cu
 cudaError_t load_a_kernel();
 void add_rows(const Stream& stream, const Rows& rows, double* totals);
+// Adds the copies into `folded`, and leaves them zeroed for the next pass.
+void fold_tally(const Stream& stream, Tally tally, unsigned long long* folded);
 
 // sort.cu: ascending by key, and stable. Overwrites the spares, and swaps in whichever holds the result.
 struct KeyedValues {
@@ -41,32 +45,44 @@ void write_curve_keys(const Stream& stream, PointsView points, const float* knot
 void write_tiles(const Stream& stream, PointsView unsorted, uint32_t* ids, const float* quanta_per_unit,
                  float* sorted, Tile* leaves, Tile* groups);
 
-// kmeans_tiles.cu. `open_leaves` has room for a zeroed count and every leaf.
+// kmeans_tiles.cu. `open_leaves` has room for every leaf.
 void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
                      ModelView centres, ModelView previous, uint32_t* open_leaves, Tally tally);
 
-// kmeans_dense.cu
-void kmeans_dense(const Stream& stream, PointsView points, const float* quanta_per_unit, ModelView centres,
+// kmeans_dense.cu. `labels` has room for the padding.
+uint32_t screen_width(uint32_t k, uint32_t d);
+void kmeans_dense(const Stream& stream, PointsView points, const float* quanta_per_unit, ScreenView centres,
                   uint16_t* labels, Tally tally);
 
 // mixture_tiles.cu
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
                       bool in_double, const Rows& rows);
 
-// mixture_dense.cu
-struct Lead {
-  float top;    // a point's highest score
-  float total;  // Σ exp(score - top)
-  uint32_t cluster;
+// mixture_scores.cu, and after it mixture_moments.cu.
+constexpr uint32_t kScoredPoints = 128;  // by a warp
+constexpr uint32_t kTallestPanel = 16;   // any other height is for a single panel, with sums in float
+struct alignas(16) Lead {
+  float top = -INFINITY;  // a point's highest score
+  float total = 0;        // Σ exp(score - top)
+  uint32_t cluster = 0;
 };
-struct DenseScratch {
-  Lead* leads;     // for every point, padding too
-  float* offsets;  // 32 × (d + 1) for each warp
-  uint32_t
-      warps_per_row;  // they deal out the components, so that a large model's few rows still fill the card
+// What the first kernel leaves for the second. Each array has room for the padding.
+struct Sharing {
+  Lead* leads;
+  double2* objectives;  // for each kScoredPoints: the sums of `top` and of log `total`
+  uint32_t* marks;      // for each component, a bit for each point of which it may get a share
+  size_t words_each;
 };
-void moments_dense(const Stream& stream, PointsView points, ModelView model, bool in_double,
-                   const DenseScratch& scratch, const Rows& rows);
+void score_dense(const Stream& stream, PointsView points, PanelsView panels, const Sharing& sharing);
+
+// The whitened offsets of a warp's 32 points go to shared memory or, if too many, to `spilled`.
+constexpr uint32_t kOffsetsStride = 36;  // which spreads the lanes' columns over the banks
+constexpr size_t kMostHeldOffsets = 5800;
+KSTEP_HD size_t offsets_size(const PanelsView& panels) {
+  return size_t{panels.padded() + 1} * kOffsetsStride;
+}
+void moments_dense(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
+                   const Sharing& sharing, float* spilled, const Rows& rows);
 
 // labels.cu. `probabilities` may be null.
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,

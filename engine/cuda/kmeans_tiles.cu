@@ -11,33 +11,31 @@ constexpr size_t kOpeningWarps = 8192;
 
 __device__ const float* centre(const ModelView& centres, uint32_t c) { return centres.values + 2 * c; }
 
+__device__ uint32_t nearest_to_middle(const Box& box, const ModelView& centres) {
+  unsigned long long best = ~0ULL;
+  for (uint32_t c = lane(); c < centres.k; c += kLanes)
+    best = min(best, ranked(distance_from_middle(box, centre(centres, c)), c));
+  return static_cast<uint32_t>(warp_min(best));
+}
+
+__device__ Shortlist<128> rivals_of(const float* leader, const Box& box, const ModelView& centres) {
+  return {centres.k, [&](uint32_t c) { return can_win(box, centre(centres, c), leader); }};
+}
+
 // The centres that can win a point of one box, found by the whole warp.
 class Candidates {
  public:
-  __device__ Candidates(const Box& box, const ModelView& centres) : box_(box), centres_(centres) {
-    unsigned long long best = ~0ULL;  // distances are not negative, so their bits sort as they do
-    for (uint32_t c = lane(); c < centres.k; c += kLanes) {
-      best =
-          min(best,
-              static_cast<unsigned long long>(__float_as_uint(distance_from_middle(box, centre(centres, c))))
-                      << 32 |
-                  c);
-    }
-    leader_ = static_cast<uint32_t>(warp_min(best));
-  }
+  __device__ Candidates(const Box box, const ModelView& centres)
+      : centres_(centres),
+        leader_(nearest_to_middle(box, centres)),
+        list_(rivals_of(centre(centres, leader_), box, centres)) {}
 
   template <typename Visit>
   __device__ void each(const Visit& visit) const {
-    for_each_passing(
-        centres_.k, [&](uint32_t c) { return can_win(box_, centre(centres_, c), centre(centres_, leader_)); },
-        visit);
+    list_.each(visit);
   }
 
-  __device__ uint32_t sole() const {
-    uint32_t count = 0;
-    each([&](uint32_t) { ++count; });
-    return count == 1 ? leader_ : kContested;
-  }
+  __device__ uint32_t sole() const { return list_.size() == 1 ? leader_ : kContested; }
 
   // The same for a smaller box, which each lane chooses for itself.
   __device__ uint32_t sole_within(const Box& inner) const {
@@ -72,9 +70,9 @@ class Candidates {
   }
 
  private:
-  Box box_;
   ModelView centres_;
   uint32_t leader_;
+  Shortlist<128> list_;
 };
 
 __device__ void add_tile(const Tally& tally, const Tile& tile, uint32_t count, uint32_t now,
@@ -108,7 +106,7 @@ __global__ void whole_tiles_kernel(PointsView points, TilesView tiles, ModelView
   if (winner != kContested && last_winner != kContested) {
     add_tile(tally, tile, points.count_in(leaf), winner, last_winner);
   } else {
-    open_leaves[1 + atomicAdd(open_leaves, 1)] = static_cast<uint32_t>(leaf);
+    open_leaves[atomicAdd(all.cells + Tally::kOpenLeaves, 1ULL)] = static_cast<uint32_t>(leaf);
   }
 }
 
@@ -133,9 +131,10 @@ __global__ void open_leaves_kernel(PointsView points, TilesView tiles, const flo
                                    ModelView centres, ModelView previous, const uint32_t* open_leaves,
                                    size_t warps, Tally all) {
   if (warp_index() >= warps) return;
+  const size_t count_open = all.cells[Tally::kOpenLeaves];
   const Tally tally = all.copy_for(warp_index());
-  for (size_t item = warp_index(); item < open_leaves[0]; item += warps) {
-    const uint32_t leaf = open_leaves[1 + item];
+  for (size_t item = warp_index(); item < count_open; item += warps) {
+    const uint32_t leaf = open_leaves[item];
     float x[kLanePoints];
     float y[kLanePoints];
 #pragma unroll

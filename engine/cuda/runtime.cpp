@@ -2,10 +2,20 @@
 #include "engine/cuda/runtime.h"
 
 #include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
 
-#include "engine/base/errors.h"
+#include <mutex>
+#include <utility>
+
+#include "engine/cuda/cuda.h"
 
 namespace kstep::cuda {
+namespace {
+
+std::mutex ledger_mutex;
+MemoryUse ledger;
+
+}  // namespace
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
@@ -15,6 +25,49 @@ void check(cudaError_t status, const char* doing) {
                                      ? "Close other programs that use the card, or use --backend cpu."
                                      : "Run kstep doctor, or use --backend cpu."));
 }
+
+uint32_t multiprocessors() {
+  static const int count = [] {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, cudaDevAttrMultiProcessorCount, 0), "asking for the card's size");
+    return value;
+  }();
+  return count;
+}
+
+Memory allocate(size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "allocating device memory");
+  const std::lock_guard lock(ledger_mutex);
+  ledger.held += bytes;
+  ledger.peak = std::max(ledger.peak, ledger.held);
+  return {memory, Release{bytes}};
+}
+
+void Release::operator()(void* memory) const {
+  cudaFree(memory);
+  const std::lock_guard lock(ledger_mutex);
+  ledger.held -= bytes;
+}
+
+MemoryUse memory_use() {
+  const std::lock_guard lock(ledger_mutex);
+  return std::exchange(ledger, {ledger.held, ledger.held});
+}
+
+void* Inbox::reserve(size_t bytes) {
+  if (bytes > capacity_) {
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, 2 * bytes, cudaHostAllocMapped), "allocating memory for results");
+    memory_.reset(memory);
+    capacity_ = 2 * bytes;
+  }
+  return memory_.get();
+}
+
+ProfiledRange::ProfiledRange(const char* name) { nvtxRangePushA(name); }
+
+ProfiledRange::~ProfiledRange() { nvtxRangePop(); }
 
 Stream::Stream(int block_size) : block_size_(block_size) {
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");

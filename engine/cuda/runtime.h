@@ -12,6 +12,25 @@ namespace kstep::cuda {
 // Throws a MachineError that names what was being done.
 void check(cudaError_t status, const char* doing);
 
+uint32_t multiprocessors();
+
+// Device memory that counts towards `memory_use`.
+struct Release {
+  size_t bytes;
+  void operator()(void* memory) const;
+};
+using Memory = std::unique_ptr<void, Release>;
+Memory allocate(size_t bytes);
+
+// Names a stretch of work for Nsight, and costs next to nothing without it.
+class ProfiledRange {
+ public:
+  explicit ProfiledRange(const char* name);
+  ~ProfiledRange();
+  ProfiledRange(const ProfiledRange&) = delete;
+  ProfiledRange& operator=(const ProfiledRange&) = delete;
+};
+
 // A queue of work, and the block size that its kernels are launched with.
 class Stream {
  public:
@@ -36,16 +55,14 @@ class Array {
   Array() = default;
   explicit Array(size_t count) { reserve(count); }
 
-  T* get() const { return memory_.get(); }
+  T* get() const { return static_cast<T*>(memory_.get()); }
 
   // Growing loses the contents.
   T* reserve(size_t count) {
     if (count > capacity_) {
       memory_.reset();
       capacity_ = 0;
-      void* memory = nullptr;
-      check(cudaMalloc(&memory, count * sizeof(T)), "allocating device memory");
-      memory_.reset(static_cast<T*>(memory));
+      memory_ = allocate(count * sizeof(T));
       capacity_ = count;
     }
     return get();
@@ -75,11 +92,18 @@ class Array {
   }
 
  private:
-  struct Free {
-    void operator()(T* memory) const { cudaFree(memory); }
-  };
+  Memory memory_;
+  size_t capacity_ = 0;
+};
 
-  std::unique_ptr<T, Free> memory_;
+// Host memory that a pass's last kernel writes its result to, which spares a copy.
+class Inbox {
+ public:
+  // Growing loses the contents.
+  void* reserve(size_t bytes);
+
+ private:
+  std::unique_ptr<void, cudaError_t (*)(void*)> memory_{nullptr, cudaFreeHost};
   size_t capacity_ = 0;
 };
 

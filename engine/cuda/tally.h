@@ -10,30 +10,32 @@ namespace kstep::cuda {
 
 struct Tally {
   static constexpr uint32_t kDigits = 3;
+  static constexpr uint32_t kMostCopies = 32;
+  static constexpr size_t kChanged = 0;     // the cell that counts changed rows
+  static constexpr size_t kOpenLeaves = 1;  // and, in the first copy, the leaves that a pass has to open
 
   unsigned long long* cells = nullptr;
   uint32_t k = 0;
   uint32_t d = 0;
   uint32_t copies = 1;
 
-  // A copy holds the count of changed rows, then for each cluster its count and its d sums.
-  KSTEP_HD size_t cluster_at(uint32_t c) const { return 1 + size_t{c} * (1 + kDigits * d); }
+  // A copy holds those two cells, then for each cluster its count and its d sums.
+  KSTEP_HD size_t cluster_at(uint32_t c) const { return 2 + size_t{c} * (1 + kDigits * d); }
   KSTEP_HD size_t sum_at(uint32_t c, uint32_t j) const { return cluster_at(c) + 1 + kDigits * j; }
   KSTEP_HD size_t copy_size() const { return cluster_at(k); }
 
 #ifdef __CUDACC__
   __device__ Tally copy_for(size_t warp) const { return {cells + warp % copies * copy_size(), k, d}; }
-  __device__ void add_changed(uint32_t rows) const { add(0, rows); }
+  __device__ void add_changed(uint32_t rows) const { add(kChanged, rows); }
   __device__ void add_count(uint32_t c, long long rows) const { add(cluster_at(c), rows); }
 
-  // Taking away a value undoes its very digits, so the cells stay in range however often points move.
-  __device__ void add_sum(uint32_t c, uint32_t j, Fixed value, long long sign = 1) const {
+  __device__ void add_sum(uint32_t c, uint32_t j, Fixed value) const {
     const auto low = static_cast<int32_t>(value);
     value = (value - low) >> 32;
     const auto middle = static_cast<int32_t>(value);
-    add(sum_at(c, j), sign * low);
-    add(sum_at(c, j) + 1, sign * middle);
-    add(sum_at(c, j) + 2, sign * static_cast<long long>((value - middle) >> 32));
+    add(sum_at(c, j), low);
+    add(sum_at(c, j) + 1, middle);
+    add(sum_at(c, j) + 2, static_cast<long long>((value - middle) >> 32));
   }
 
   __device__ void add(size_t cell, long long amount) const {

@@ -1,7 +1,7 @@
 // Launching kernels, and what the lanes of a warp do together.
 //
-// Every kernel gives its work to warps or single threads, never to blocks, so the block size changes no
-// result.
+// Every kernel gives its work to warps or single threads, and a block shares nothing but integer sums, so the
+// block size changes no result.
 #pragma once
 
 #include "engine/cuda/kernels.h"
@@ -16,18 +16,76 @@ __device__ inline size_t thread_index() { return size_t{blockIdx.x} * blockDim.x
 __device__ inline size_t warp_index() { return thread_index() / kLanes; }
 __device__ inline uint32_t lane() { return threadIdx.x % kLanes; }
 
-// Starts at least `threads` threads, in blocks of the stream's size or the largest that the kernel allows.
-template <auto kernel, typename... Arguments>
-void launch(const Stream& stream, const char* doing, size_t threads, Arguments... arguments) {
-  static const int largest = [&] {
+__device__ inline uint32_t warp_in_block() { return threadIdx.x / kLanes; }
+// How many of these lanes come before this one.
+__device__ inline uint32_t rank_among(uint32_t lanes) { return __popc(lanes & ((1U << lane()) - 1)); }
+
+// The stream's block size, or the largest that the kernel allows.
+template <auto kernel>
+int block_size_for(const Stream& stream) {
+  static const int largest = [] {
     cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel), doing);
+    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
     return attributes.maxThreadsPerBlock;
   }();
+  return std::min(stream.block_size(), largest);
+}
+
+// How many threads of a kernel the card runs at once.
+template <auto kernel>
+size_t resident_threads(const Stream& stream, size_t shared_bytes) {
+  const int block = block_size_for<kernel>(stream);
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block, shared_bytes),
+        "planning a pass");
+  return size_t{multiprocessors()} * std::max(blocks, 1) * block;
+}
+
+// Starts at least `threads` threads. `doing` names the launch in an error and in a profile.
+template <auto kernel, typename... Arguments>
+void launch_sharing(const Stream& stream, const char* doing, size_t threads, size_t shared_bytes,
+                    Arguments... arguments) {
   if (threads == 0) return;
-  const size_t block = std::min(stream.block_size(), largest);
-  kernel<<<(threads + block - 1) / block, block, 0, stream.get()>>>(arguments...);
+  const ProfiledRange range(doing);
+  const size_t block = block_size_for<kernel>(stream);
+  kernel<<<(threads + block - 1) / block, block, shared_bytes, stream.get()>>>(arguments...);
   check(cudaGetLastError(), doing);
+}
+
+template <auto kernel, typename... Arguments>
+void launch(const Stream& stream, const char* doing, size_t threads, Arguments... arguments) {
+  launch_sharing<kernel>(stream, doing, threads, 0, arguments...);
+}
+
+// `from` is aligned to 16 bytes, here and in `stage`.
+template <uint32_t kCount>
+__device__ void load_quads(const float* from, float (&values)[kCount]) {
+#pragma unroll
+  for (uint32_t i = 0; i < kCount; i += 4) {
+    const float4 quad = *reinterpret_cast<const float4*>(from + i);
+    values[i] = quad.x, values[i + 1] = quad.y, values[i + 2] = quad.z, values[i + 3] = quad.w;
+  }
+}
+
+// Has the warp copy floats into its own shared memory, from which all lanes can read one value fastest.
+__device__ inline void stage(const float* from, uint32_t count, float* to) {
+  __syncwarp();
+#pragma unroll 4
+  for (uint32_t i = lane(); i < count / 4; i += kLanes)
+    reinterpret_cast<float4*>(to)[i] = __ldg(reinterpret_cast<const float4*>(from) + i);
+  __syncwarp();
+}
+
+// Has the warp ask the L2 cache for `count` points of a block, a multiple of 32.
+__device__ inline void prefetch_columns(const float* first, uint32_t count, uint32_t d) {
+  const uint32_t lines = count / kLanes;
+  for (uint32_t i = lane(); i < lines * d; i += kLanes)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i / lines * kBlockPoints + i % lines * kLanes));
+}
+
+// Sorts as a distance, which is not negative, and then as its cluster.
+__device__ inline unsigned long long ranked(float distance, uint32_t c) {
+  return static_cast<unsigned long long>(__float_as_uint(distance)) << 32 | c;
 }
 
 // These leave their result in every lane, by the same tree each time.
@@ -46,6 +104,28 @@ __device__ T warp_min(T value) {
     value = other < value ? other : value;
   }
   return value;
+}
+
+// Leaves the warp's total of values[i] in lane i, in far fewer shuffles than a tree for each would take: at
+// every level, a lane passes on the half of its values that its partner keeps.
+template <typename Sum, uint32_t kCount>
+__device__ Sum scatter_sums(Sum (&values)[kCount]) {
+#pragma unroll
+  for (uint32_t level = 1; level <= 5; ++level) {
+    const uint32_t half = kLanes >> level;
+    if (half >= kCount) continue;
+    const bool upper = (lane() & half) != 0;
+#pragma unroll
+    for (uint32_t i = 0; i < kCount / 2; ++i) {
+      if (i >= half) continue;
+      const Sum passed = __shfl_xor_sync(kAllLanes, upper ? values[i] : values[i + half], half);
+      values[i] = (upper ? values[i + half] : values[i]) + passed;
+    }
+  }
+#pragma unroll
+  for (uint32_t step = kCount; step < kLanes; step *= 2)
+    values[0] += __shfl_xor_sync(kAllLanes, values[0], step);
+  return values[0];
 }
 
 // Lanes that share a cell add to it once.
@@ -70,14 +150,51 @@ __device__ inline void offer(const Places& places, unsigned long long rank) {
   }
 }
 
-// Tests the k clusters, a lane to each, and has the whole warp visit those that pass, in ascending order.
-template <typename Test, typename Visit>
-__device__ void for_each_passing(uint32_t k, const Test& test, const Visit& visit) {
-  for (uint32_t first = 0; first < k; first += kLanes) {
-    uint32_t passed = __ballot_sync(kAllLanes, first + lane() < k && test(first + lane()));
-    for (; passed != 0; passed &= passed - 1) visit(first + __ffs(passed) - 1);
+// The clusters that pass a test, which lanes make in rounds of 32. kRounds is 32, or 128 for any k.
+template <uint32_t kRounds>
+class Shortlist {
+ public:
+  template <typename Test>
+  __device__ Shortlist(uint32_t k, const Test& test) {
+    for (uint32_t round = 0; round * kLanes < k; ++round) {
+      const bool passes = round * kLanes + lane() < k && test(round * kLanes + lane());
+      const uint32_t passed = __ballot_sync(kAllLanes, passes);
+      if (passed == 0) continue;
+      size_ += __popc(passed);
+      rounds_ |= Bits{1} << round;
+      own_ |= Bits{passes} << round;
+    }
   }
-}
+
+  __device__ uint32_t size() const { return size_; }
+  __device__ bool holds(uint32_t c) const {
+    return __any_sync(kAllLanes, lane() == c % kLanes && (own_ >> c / kLanes & 1) != 0);
+  }
+
+  // Has the whole warp visit them, in ascending order.
+  template <typename Visit>
+  __device__ void each(const Visit& visit) const {
+    for (Bits left = rounds_; left != 0; left &= left - 1) {
+      const uint32_t round = lowest(left);
+      for (uint32_t passed = __ballot_sync(kAllLanes, (own_ >> round & 1) != 0); passed != 0;
+           passed &= passed - 1)
+        visit(round * kLanes + lowest(passed));
+    }
+  }
+
+ private:
+  using Bits = std::conditional_t<kRounds == 32, uint32_t, __uint128_t>;
+
+  static __device__ uint32_t lowest(uint32_t bits) { return __ffs(bits) - 1; }
+  static __device__ uint32_t lowest(__uint128_t bits) {
+    const auto low = static_cast<long long>(bits);
+    return low != 0 ? __ffsll(low) - 1 : 63 + __ffsll(static_cast<long long>(bits >> 64));
+  }
+
+  Bits rounds_ = 0;  // in which any passed
+  Bits own_ = 0;     // in which this lane's did
+  uint32_t size_ = 0;
+};
 
 // The blocks of points that this warp adds into its row; none for a warp beyond the last row.
 struct WarpRow {

@@ -8,6 +8,8 @@ Sums FloatBackend::assign(const Model& centres, const Model* previous, Progress&
     const PackedModel before = previous != nullptr ? PackedModel(*previous, data_) : PackedModel();
     return tile_pass(PackedModel(centres, data_), before, progress).finish(centres, data_);
   }
+  // A new start moves nearly every point, and adding them all is less work than that.
+  if (previous == nullptr) cached_centres_.clear();
   if (previous != nullptr && previous->means != cached_centres_) relabel(*previous, progress);
   relabel(centres, progress);
   if (previous == nullptr) cached_sums_.changed = 0;

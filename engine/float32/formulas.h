@@ -13,6 +13,7 @@ namespace kstep {
 
 // A component that trails the likeliest by this many nats gets no share of a point: under 1e-13.
 constexpr float kNegligibleNats = 30;
+constexpr float kBitsPerNat = 1.442695041F;
 
 // The value of a label cache before any assignment.
 constexpr uint16_t kUnlabelled = 0xFFFF;
@@ -82,14 +83,25 @@ KSTEP_HD float score(const float* point, size_t stride, const ModelView& model, 
   return fmaf(-0.5F, sum, model.log_norm(c));
 }
 
+// The base-2 logarithm of exp(value - top).
+KSTEP_HD float bits_behind(float value, float top, const ModelView& model) {
+  return (value - top) * (model.nats_per_score * kBitsPerNat);
+}
+
+KSTEP_HD float power_of_two(float bits) {
+#ifdef __CUDA_ARCH__
+  float power;  // exp2f would take three more instructions, for results too small to matter
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(bits));
+  return power;
+#else
+  return exp2f(bits);
+#endif
+}
+
 // A component's responsibility for a point, before they are made to add up to one.
 KSTEP_HD float share_of(float value, float top, const ModelView& model) {
-  const float nats = (value - top) * model.nats_per_score;
-#ifdef __CUDA_ARCH__
-  return nats > -kNegligibleNats ? __expf(nats) : 0;
-#else
-  return nats > -kNegligibleNats ? expf(nats) : 0;
-#endif
+  const float bits = bits_behind(value, top, model);
+  return bits > -kNegligibleNats * kBitsPerNat ? power_of_two(bits) : 0;
 }
 
 struct Verdict {

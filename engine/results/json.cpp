@@ -247,6 +247,28 @@ std::string as_json(const TableReport& report) {
   return document.finish();
 }
 
+std::string as_json(const BenchReport& report) {
+  Document document("kstep-bench", 1);
+  document.add_list("runs", report.runs.size(), [&](size_t i) -> Json {
+    const BenchRun& run = report.runs[i];
+    return {{"data", run.data},
+            {"model", name_of(run.model, kModelNames)},
+            {"rows", run.rows},
+            {"d", run.d},
+            {"k", run.k},
+            {"backend", name_of(run.backend, kBackendNames)},
+            {"device", run.device},
+            {"ready_ms", run.ready_ms},
+            {"iterations", run.pace.iterations},
+            {"iteration_ms", run.pace.iteration_ms},
+            {"picture_ms", run.pace.picture_ms},
+            {"moved_picture_ms", run.pace.moved_picture_ms},
+            {"device_bytes", run.device_bytes},
+            {"device_peak_bytes", run.device_peak_bytes}};
+  });
+  return document.finish();
+}
+
 std::string as_json(const std::vector<Finding>& findings) {
   Document document("kstep-doctor", 1);
   for (const Finding& finding : findings) {

@@ -1,8 +1,9 @@
-// What fit, sweep, info and doctor have to say, for people and for programs. docs/command-line.md lists the
-// JSON fields.
+// What fit, sweep, info, bench and doctor have to say, for people and for programs. docs/command-line.md
+// lists the JSON fields.
 #pragma once
 
 #include "engine/analysis/breakpoints.h"
+#include "engine/analysis/pace.h"
 #include "engine/analysis/sweep.h"
 #include "engine/data/survey.h"
 #include "engine/paint/device.h"
@@ -39,6 +40,24 @@ struct TableReport {
   std::vector<std::string> notes;
 };
 
+struct BenchRun {
+  std::string data;
+  ModelKind model;
+  uint64_t rows;
+  size_t d;
+  size_t k;
+  BackendKind backend;
+  std::string device;
+  double ready_ms;  // to read or generate the rows, and put them on the device in tiles
+  Pace pace;
+  uint64_t device_bytes;  // with a back end and a painter at work; 0 on the CPU
+  uint64_t device_peak_bytes;
+};
+
+struct BenchReport {
+  std::vector<BenchRun> runs;
+};
+
 // Of one part of the machine.
 struct Finding {
   std::string part;
@@ -49,11 +68,13 @@ struct Finding {
 std::string as_json(const FitReport& report);
 std::string as_json(const SweepReport& report);
 std::string as_json(const TableReport& report);
+std::string as_json(const BenchReport& report);
 std::string as_json(const std::vector<Finding>& findings);
 
 std::string as_text(const FitReport& report);
 std::string as_text(const SweepReport& report);
 std::string as_text(const TableReport& report);
+std::string as_text(const BenchReport& report);
 std::string as_text(const std::vector<Finding>& findings);
 
 inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};

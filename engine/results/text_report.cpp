@@ -1,4 +1,4 @@
-// What fit, sweep, info and doctor print for people.
+// What fit, sweep, info, bench and doctor print for people.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -143,6 +143,29 @@ std::string as_text(const TableReport& report) {
   text += "\n" + aligned(rows, 4);
   for (const std::string& note : report.notes) text += "\nNote: " + note;
   return report.notes.empty() ? text : text + "\n";
+}
+
+std::string as_text(const BenchReport& report) {
+  const bool on_card = std::ranges::count(report.runs, BackendKind::cuda, &BenchRun::backend) > 0;
+  std::vector<Row> rows{{"fit", "device", "rows", "d", "k", "ready", "iteration", "picture", "moved"}};
+  if (on_card) rows[0].insert(rows[0].end(), {"on card", "at peak"});
+  const auto ms = [](double value) {
+    return fmt::format("{:.{}f}", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
+  };
+  for (const BenchRun& run : report.runs) {
+    Row& row = rows.emplace_back(Row{run.model == ModelKind::gmm ? "EM" : "k-means", run.device,
+                                     grouped(run.rows), std::to_string(run.d), std::to_string(run.k),
+                                     ms(run.ready_ms), ms(run.pace.iteration_ms), ms(run.pace.picture_ms),
+                                     ms(run.pace.moved_picture_ms)});
+    if (on_card) row.insert(row.end(), {in_bytes(run.device_bytes), in_bytes(run.device_peak_bytes)});
+  }
+  return aligned(rows, 2) + fmt::format(
+                                "\nTimes are in milliseconds.\n"
+                                "ready      to read or generate the rows, and prepare them\n"
+                                "iteration  an assignment and an update, averaged over the first {}\n"
+                                "picture    of a new step at 1920 × 1080, before OpenGL\n"
+                                "moved      the same after the camera has moved\n",
+                                report.runs[0].pace.iterations);
 }
 
 std::string as_text(const std::vector<Finding>& findings) {

@@ -1,27 +1,8 @@
-// The k-means assignment on the CPU: on tiles in two dimensions, and over every point in the others.
-#include <algorithm>
-#include <mutex>
-
-#include "engine/base/parallel.h"
+// The k-means assignment on tiles.
 #include "engine/cpu/passes.h"
 
 namespace kstep::cpu {
 namespace {
-
-// Integer sums may be added in any order, so there is no need for more slices than keep the threads busy.
-template <typename Body>
-ExactSums sum_over(size_t count, size_t least_length, const ModelView& centres, const Body& body) {
-  ExactSums total(centres.k, centres.d);
-  std::mutex mutex;
-  Slices(count, least_length, 8 * static_cast<size_t>(thread_count()))
-      .run([&](size_t, size_t begin, size_t end) {
-        ExactSums part(centres.k, centres.d);
-        body(begin, end, part);
-        const std::lock_guard lock(mutex);
-        total.add(part);
-      });
-  return total;
-}
 
 // The clusters that can win in a box, under the present centres and under the previous ones.
 struct Rivals {
@@ -84,18 +65,6 @@ class TileWalk {
   Rivals in_leaf_;
 };
 
-void move_point(const float* point, const float* quanta_per_unit, size_t d, size_t from, size_t to,
-                ExactSums& sums) {
-  ++sums.changed;
-  ++sums.counts[to];
-  if (from != kUnlabelled) --sums.counts[from];
-  for (size_t j = 0; j < d; ++j) {
-    const Fixed value = to_fixed(point[j * kBlockPoints] * quanta_per_unit[j]);
-    sums.sums[to * d + j] += value;
-    if (from != kUnlabelled) sums.sums[from * d + j] -= value;
-  }
-}
-
 }  // namespace
 
 ExactSums kmeans_on_tiles(const Points& points, const ModelView& centres, const ModelView& previous,
@@ -104,26 +73,6 @@ ExactSums kmeans_on_tiles(const Points& points, const ModelView& centres, const 
     TileWalk walk(points, centres, previous, sums);
     for (size_t group = begin; group < end; ++group) walk.add_group(group);
     progress.advance((end - begin) * kGroupLeaves);
-  });
-}
-
-ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
-                       Progress& progress) {
-  const PointsView view = points.view();
-  const std::vector<uint16_t> all = all_clusters(centres.k);
-  return sum_over(view.blocks(), 8, centres, [&](size_t begin, size_t end, ExactSums& sums) {
-    BlockLabels nearest;
-    BlockFloats distances;
-    for (size_t b = begin; b < end; ++b) {
-      find_nearest(view.block(b), centres, all, nearest, distances);
-      for (uint32_t i = 0; i < view.count_in(b); ++i) {
-        uint16_t& label = labels[b * kBlockPoints + i];
-        if (label == nearest[i]) continue;
-        move_point(view.block(b) + i, points.quanta_per_unit(), view.d, label, nearest[i], sums);
-        label = static_cast<uint16_t>(nearest[i]);
-      }
-      if (b % 64 == 0) progress.advance(64);
-    }
   });
 }
 
