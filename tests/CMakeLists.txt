@@ -22,7 +22,7 @@ endfunction()
 
 # What every back end must do. test-engine holds the reference and the CPU to it, and test-gpu holds CUDA to it.
 add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
-                                   engine/picture_test.cpp)
+                                   engine/picture_test.cpp engine/scale_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 
 add_subdirectory(check)

@@ -146,8 +146,10 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::s
   Easel& easel = workspace_.easel(pane);
   const Viewport viewport =
       viewport_for(camera_for(workspace_.view(), plot, surface_.pixel_ratio), workspace_.view().plane);
-  easel.ask(wanted[pane], request_for(wanted[pane], run.steps(), &wanted[wanted.size() - 1 - pane],
-                                      workspace_.view(), viewport));
+  easel.ask(
+      wanted[pane],
+      request_for(wanted[pane], run.steps(), &wanted[wanted.size() - 1 - pane], workspace_.view(), viewport),
+      !player.playing());
 
   // Until other data has its first picture, the last one stays as it was.
   const Still& still = easel.still();

@@ -2,9 +2,12 @@
 #include "app/workspace/easel.h"
 
 #include <cmath>
+#include <future>
 
 namespace kstep {
 namespace {
+
+constexpr int kMomentMs = 5;
 
 // The distance at which the ramp ends: one that few points exceed.
 double reach_of(const Still& still, std::span<const StepPtr> steps) {
@@ -77,7 +80,7 @@ void Easel::clear() {
   up_to_date_ = true;
 }
 
-void Easel::ask(Still wanted, const PaintRequest& request) {
+void Easel::ask(Still wanted, const PaintRequest& request, bool lingers) {
   const bool painted = still_.picture && still_.picture->request == request;
   up_to_date_ = painted || failed_ == request;
   if (painted) {
@@ -87,14 +90,28 @@ void Easel::ask(Still wanted, const PaintRequest& request) {
     return;
   }
   if (up_to_date_ || worker_.busy()) return;
+  const auto handed = std::make_shared<std::promise<PicturePtr>>();
+  std::future<PicturePtr> picture = handed->get_future();
   worker_.submit(
-      [this, kit = Toolkit::fit_to(kit_, wanted.loaded), wanted,
-       request](const Worker::Context& context) mutable {
+      [this, kit = Toolkit::fit_to(kit_, wanted.loaded), wanted, request,
+       handed](const Worker::Context& context) mutable {
         context.progress.begin("Drawing the points");
+        const Stopwatch watch;
         wanted.picture = kit->painter().paint(request);
-        context.reply([this, wanted] { still_ = wanted; });
+        context.reply([this, wanted, quick = watch.elapsed_ms() < kMomentMs] {
+          still_ = wanted;
+          quick_ = quick;
+        });
+        handed->set_value(wanted.picture);
       },
       [this, request] { failed_ = request; });
+  if (!lingers || !quick_ ||
+      picture.wait_for(std::chrono::milliseconds(kMomentMs)) != std::future_status::ready)
+    return;
+  worker_.cancel();  // its reply has nothing to add
+  wanted.picture = picture.get();
+  still_ = std::move(wanted);
+  up_to_date_ = true;
 }
 
 }  // namespace kstep

@@ -38,8 +38,9 @@ class Easel {
  public:
   explicit Easel(Mailbox& mailbox) : worker_(mailbox) {}
 
-  // Call for every frame. `wanted.picture` is ignored.
-  void ask(Still wanted, const PaintRequest& request);
+  // Call for every frame. `wanted.picture` is ignored. With `lingers`, a painter that has been quick is given
+  // a few milliseconds, so that this very frame can show the picture and not the next.
+  void ask(Still wanted, const PaintRequest& request, bool lingers = false);
   void clear();
 
   const Still& still() const { return still_; }
@@ -49,6 +50,7 @@ class Easel {
  private:
   Still still_;
   bool up_to_date_ = true;
+  bool quick_ = false;
   std::optional<PaintRequest> failed_;  // not tried again
   std::shared_ptr<Toolkit> kit_;
   Worker worker_;

@@ -54,7 +54,7 @@ bool repair(const Covariance& covariance, const Dataset& data) {
 }
 
 void constrain(Model& model, CovarianceKind kind) {
-  const std::vector<double> pooled = pooled_covariance(model);
+  const std::vector<double> pooled = kind == CovarianceKind::tied ? pooled_covariance(model) : Matrix();
   for (size_t c = 0; c < model.k(); ++c) {
     const std::span<double> values = Covariance(model, c).values;
     if (kind == CovarianceKind::tied) std::copy(pooled.begin(), pooled.end(), values.begin());
@@ -89,18 +89,21 @@ Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, 
 
   const std::vector<double> pooled = pooled_covariance(model);
   const double reg = settings.reg / data.unit() / data.unit();
-  for (size_t c = 0; c < model.k(); ++c) {
+  std::vector<std::vector<Event>> conditions(model.k());
+  for_components(model.k(), model.d, [&](size_t c) {
     const Covariance covariance(model, c);
     if (sums.masses[c] < kEmptyMass && settings.covariance != CovarianceKind::tied) {
       const MatrixView kept = old.is_mixture() ? old.covariance(c) : MatrixView(pooled);
       std::copy(kept.begin(), kept.end(), covariance.values.begin());
-      if (old.is_mixture()) continue;
+      if (old.is_mixture()) return;
     } else if (!covariance.exceeds([&](size_t j) { return kNoiseShare * typical_variance(data, j); })) {
-      estimate.conditions.push_back({EventKind::collapsed, model.id(c)});
+      conditions[c].push_back({EventKind::collapsed, model.id(c)});
     }
     for (size_t j = 0; j < model.d; ++j) covariance.variance(j) += reg;
-    if (repair(covariance, data)) estimate.conditions.push_back({EventKind::singular, model.id(c)});
-  }
+    if (repair(covariance, data)) conditions[c].push_back({EventKind::singular, model.id(c)});
+  });
+  for (const std::vector<Event>& some : conditions)
+    estimate.conditions.insert(estimate.conditions.end(), some.begin(), some.end());
   return estimate;
 }
 
@@ -125,9 +128,9 @@ Estimate conform(const Model& mixture, CovarianceKind kind, const Dataset& data)
 
 double expected_log_likelihood(const Model& model, const Sums& sums) {
   const size_t d = model.d;
-  double total = 0;
-  for (size_t c = 0; c < model.k(); ++c) {
-    if (sums.masses[c] < kEmptyMass) continue;
+  std::vector<double> terms(model.k());
+  for_components(model.k(), d, [&](size_t c) {
+    if (sums.masses[c] < kEmptyMass) return;
     const Whitening whitening = whitening_of(model, c);
     const double* scatter = &sums.scatters[c * model.covariance_size()];
     const auto offset = [&](size_t j) { return sums.means[c * d + j] - model.mean(c)[j]; };
@@ -137,14 +140,16 @@ double expected_log_likelihood(const Model& model, const Sums& sums) {
         mahalanobis += (scatter[j] + offset(j) * offset(j)) / model.covariance(c)[j];
     } else {
       Matrix about_mean(scatter, scatter + d * d);
-      for (size_t i = 0; i < d * d; ++i) about_mean[i] += offset(i / d) * offset(i % d);
+      for (size_t i = 0; i < d; ++i) {
+        for (size_t j = 0; j < d; ++j) about_mean[i * d + j] += offset(i) * offset(j);
+      }
       const Matrix whitened = congruence(whitening.matrix, about_mean, d);
       for (size_t j = 0; j < d; ++j) mahalanobis += whitened[j * d + j];
     }
-    total += sums.masses[c] * (model.log_weight(c) + whitening.log_determinant -
-                               (static_cast<double>(d) * kLogTwoPi + mahalanobis) / 2);
-  }
-  return total;
+    terms[c] = sums.masses[c] * (model.log_weight(c) + whitening.log_determinant -
+                                 (static_cast<double>(d) * kLogTwoPi + mahalanobis) / 2);
+  });
+  return std::accumulate(terms.begin(), terms.end(), 0.0);
 }
 
 }  // namespace kstep

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/parallel.h"
+
 namespace kstep {
 
 double Model::covariance_along(size_t c, std::span<const double> a, std::span<const double> b) const {
@@ -39,6 +41,11 @@ double squared_distance(std::span<const double> a, std::span<const double> b) {
   double sum = 0;
   for (size_t j = 0; j < a.size(); ++j) sum += (a[j] - b[j]) * (a[j] - b[j]);
   return sum;
+}
+
+void for_components(size_t k, size_t d, const std::function<void(size_t)>& body) {
+  if (k * d * d * d >= (getenv("KS") ? 1e9 : 32768)) return parallel_for(k, body);
+  for (size_t c = 0; c < k; ++c) body(c);
 }
 
 Whitening whitening_of(const Model& model, size_t c) {

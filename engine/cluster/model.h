@@ -1,6 +1,7 @@
 // The parameters of k-means or of a Gaussian mixture, in a dataset's stored units.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -58,6 +59,10 @@ struct Model {
 using ModelPtr = std::shared_ptr<const Model>;
 
 double squared_distance(std::span<const double> a, std::span<const double> b);
+
+// Calls body(c) for k components of d columns, on several threads where their matrices are large enough to
+// pay.
+void for_components(size_t k, size_t d, const std::function<void(size_t)>& body);
 
 // The inverse W of a covariance's Cholesky factor: W (x - mean) has unit variance in every direction.
 struct Whitening {

@@ -9,12 +9,28 @@ constexpr uint32_t kPoints = 4;  // neighbours that a lane loads as one float4
 constexpr uint32_t kTaskPoints = kPoints * kLanes;
 constexpr uint32_t kMostWarps = 4;      // in a block
 constexpr uint32_t kSlabColumns = 32;   // of a panel, held in shared memory at once
+constexpr uint32_t kAhead = 4;          // columns of points that are on their way to registers
 constexpr uint32_t kMostDoubters = 12;  // lanes; with more, it is quicker to measure all of a task's points
 constexpr uint32_t kMostCells = 3328;   // that a block keeps in shared memory
 constexpr uint32_t kMostTasks = 128;    // for a warp, so that a block adds at most 2^16 values to a cell
 constexpr float kCellQuanta = 0x1p46F;  // and so many of these fit its 64 bits
 
 using LaneLabels = uint32_t[kPoints];
+
+template <bool kScreened, uint32_t kCentres>
+__device__ void add_column(const float (&x)[kPoints], const float (&centre)[kCentres],
+                           float (&scores)[kCentres][kPoints], float (&squares)[kPoints]) {
+#pragma unroll
+  for (uint32_t p = 0; p < kPoints; ++p) squares[p] = fmaf(x[p], x[p], squares[p]);
+#pragma unroll
+  for (uint32_t c = 0; c < kCentres; ++c) {
+#pragma unroll
+    for (uint32_t p = 0; p < kPoints; ++p) {
+      scores[c][p] = kScreened ? fmaf(-x[p], centre[c], scores[c][p])
+                               : fmaf(x[p] - centre[c], x[p] - centre[c], scores[c][p]);
+    }
+  }
+}
 
 // Scores the lane's points against every centre, and returns a bit for each whose label is in doubt.
 template <uint32_t kWidth, bool kScreened>
@@ -24,37 +40,39 @@ __device__ uint32_t find_nearest(const float* first, const ScreenView& centres, 
 #pragma unroll
   for (uint32_t p = 0; p < kPoints; ++p) best[p] = second[p] = INFINITY, labels[p] = 0;
 
-  for (uint32_t base = 0; base < centres.k; base += kWidth) {
-    float constants[kWidth], scores[kWidth][kPoints];
-    load_quads(centres.panel(base), constants);
+  float x[kAhead][kPoints];
+#pragma unroll
+  for (uint32_t i = 0; i < kAhead; ++i) load_quads(first + min(i, centres.d - 1) * kBlockPoints, x[i]);
+
+  constexpr uint32_t kAtOnce = kScreened ? kWidth : 8;  // direct differences need more registers
+  for (uint32_t base = 0; base < centres.k; base += kAtOnce) {
+    const float* panel = centres.panel(base - base % kWidth);
+    float constants[kAtOnce], scores[kAtOnce][kPoints];
+    load_quads(panel, constants);
 #pragma unroll
     for (uint32_t p = 0; p < kPoints; ++p) {
       squares[p] = 0;
 #pragma unroll
-      for (uint32_t c = 0; c < kWidth; ++c) scores[c][p] = kScreened ? constants[c] : 0;
+      for (uint32_t c = 0; c < kAtOnce; ++c) scores[c][p] = kScreened ? constants[c] : 0;
     }
     for (uint32_t from = 0; from < centres.d; from += kSlabColumns) {
       const uint32_t columns = min(kSlabColumns, centres.d - from);
-      stage(centres.panel(base) + (1 + from) * kWidth, columns * kWidth, slab);
-#pragma unroll 4
-      for (uint32_t j = 0; j < columns; ++j) {
-        float x[kPoints], centre[kWidth];
-        load_quads(first + (from + j) * kBlockPoints, x);
-        load_quads(slab + j * kWidth, centre);
+      stage(panel + (1 + from) * kWidth, columns * kWidth, slab);
+      for (uint32_t group = 0; group < columns; group += kAhead) {
 #pragma unroll
-        for (uint32_t p = 0; p < kPoints; ++p) squares[p] = fmaf(x[p], x[p], squares[p]);
-#pragma unroll
-        for (uint32_t c = 0; c < kWidth; ++c) {
-#pragma unroll
-          for (uint32_t p = 0; p < kPoints; ++p) {
-            scores[c][p] = kScreened ? fmaf(-x[p], centre[c], scores[c][p])
-                                     : fmaf(x[p] - centre[c], x[p] - centre[c], scores[c][p]);
-          }
+        for (uint32_t i = 0; i < kAhead; ++i) {
+          if (group + i >= columns) break;
+          float centre[kAtOnce];
+          load_quads(slab + (group + i) * kWidth + base % kWidth, centre);
+          add_column<kScreened>(x[i], centre, scores, squares);
+          // After its last column, a slot goes back to its first, for the next centres.
+          const uint32_t next = from + group + i + kAhead;
+          if (centres.d > kAhead) load_quads(first + (next < centres.d ? next : i) * kBlockPoints, x[i]);
         }
       }
     }
 #pragma unroll
-    for (uint32_t c = 0; c < kWidth; ++c) {
+    for (uint32_t c = 0; c < kAtOnce; ++c) {
       if (!kScreened && base + c >= centres.k) break;
 #pragma unroll
       for (uint32_t p = 0; p < kPoints; ++p) {
@@ -186,7 +204,9 @@ __device__ uint32_t list_moves(const LaneLabels& labels, ushort4 cached, uint32_
 }
 
 template <uint32_t kWidth, bool kScreened>
-__global__ void __launch_bounds__(kMostWarps* kLanes, kWidth == 32 ? 3 : 4)
+__global__ void __launch_bounds__(kMostWarps* kLanes, kWidth == 32   ? 2
+                                                      : kWidth == 16 ? 3
+                                                                     : 4)
     dense_kernel(PointsView points, const float* quanta_per_unit, ScreenView centres, uint16_t* cache,
                  Tally all) {
   extern __shared__ uint32_t halves[];

@@ -9,7 +9,8 @@ namespace {
 constexpr uint32_t kMoments = 7;  // size, mass, u, v, uu, uv, vv
 
 template <typename Sum, bool kHard, uint32_t kRounds>
-__global__ void tiles_kernel(PointsView points, const Tile* leaves, ModelView model, Rows rows) {
+__global__ void __launch_bounds__(256, sizeof(Sum) == 4 ? 3 : 1)
+    tiles_kernel(PointsView points, const Tile* leaves, ModelView model, Rows rows) {
   const WarpRow row(rows, points);
   if (row.begin >= row.end) return;
   model.values = static_cast<const float*>(__builtin_assume_aligned(model.values, 16));

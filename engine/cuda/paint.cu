@@ -10,30 +10,62 @@ constexpr uint32_t kLevelWarps = 2048;
 template <typename Visit>
 __device__ void visit_block(const PointsView& points, size_t block, const Lens& lens, const Dye& sieve,
                             const Visit& visit) {
+  const size_t first = block * kBlockPoints + lane();
+  const float* point = points.block(block) + lane();
+  const bool plain =
+      lens.columns[0] >= 0 && lens.columns[1] >= 0;  // then all the loads can be under way at once
+  Spot spots[kLanePoints];
+#pragma unroll
+  for (uint32_t p = 0; plain && p < kLanePoints; ++p) {
+    spots[p] = {lens.along(0, point[lens.columns[0] * kBlockPoints + p * kLanes]),
+                lens.along(1, point[lens.columns[1] * kBlockPoints + p * kLanes])};
+  }
+#pragma unroll
+  for (uint32_t p = 0; !plain && p < kLanePoints; ++p) spots[p] = lens.spot(points, first + p * kLanes);
   uint32_t bins[kLanePoints];
 #pragma unroll
   for (uint32_t p = 0; p < kLanePoints; ++p) {
-    const size_t i = block * kBlockPoints + p * kLanes + lane();
-    bins[p] = i < points.n ? lens.bin(lens.spot(points, i)) : Lens::kOutside;
-    if (bins[p] != Lens::kOutside && sieve.hides(points.point(i), kBlockPoints)) bins[p] = Lens::kOutside;
+    bins[p] = first + p * kLanes < points.n ? lens.bin(spots[p]) : Lens::kOutside;
+    if (bins[p] != Lens::kOutside && sieve.hides(point + p * kLanes, kBlockPoints)) bins[p] = Lens::kOutside;
   }
 #pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p) visit(block * kBlockPoints + p * kLanes + lane(), bins[p]);
+  for (uint32_t p = 0; p < kLanePoints; ++p) visit(first + p * kLanes, bins[p]);
 }
+
+// A warp takes a group of tiles, a lane to each leaf, or else a single block.
+size_t threads_for_view(const PointsView& points, const TilesView& tiles) {
+  return (tiles.leaves != nullptr ? groups_for(points.n) : points.blocks()) * kLanes;
+}
+
+// Calls visit_block for this warp's blocks, but for leaves that are out of view or that `takes_whole(leaf,
+// box)`.
+template <typename TakesWhole, typename Visit>
+__device__ void visit_view(const PointsView& points, const TilesView& tiles, const Lens& lens,
+                           const Dye& sieve, const TakesWhole& takes_whole, const Visit& visit) {
+  const size_t first = warp_index() * (tiles.leaves != nullptr ? kGroupLeaves : 1);
+  if (first >= points.blocks()) return;
+  uint32_t open = 1;
+  if (tiles.leaves != nullptr) {
+    if (lens.misses(tiles.groups[warp_index()].box)) return;
+    const size_t leaf = min(first + lane(), points.blocks() - 1);
+    const Box box = tiles.leaves[leaf].box;
+    open = __ballot_sync(kAllLanes, leaf == first + lane() && !lens.misses(box) && !takes_whole(leaf, box));
+  }
+  for (; open != 0; open &= open - 1) visit_block(points, first + __ffs(open) - 1, lens, sieve, visit);
+}
+
+struct OpensAll {
+  __device__ bool operator()(size_t, const Box&) const { return false; }
+};
 
 __global__ void count_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, uint32_t* counts,
                              uint32_t* stand_ins) {
-  const size_t block = warp_index();
-  if (block >= points.blocks()) return;
-  if (tiles.leaves != nullptr) {
-    const Box box = tiles.leaves[block].box;
-    if (lens.misses(box)) return;
-    if (const uint32_t bin = lens.sole_bin(box); bin != Lens::kOutside && stand_ins == nullptr) {
-      if (lane() == 0) atomicAdd(counts + bin, points.count_in(block));
-      return;
-    }
-  }
-  visit_block(points, block, lens, sieve, [&](size_t i, uint32_t bin) {
+  const auto takes_whole = [&](size_t leaf, const Box& box) {
+    const uint32_t bin = stand_ins == nullptr ? lens.sole_bin(box) : Lens::kOutside;
+    if (bin != Lens::kOutside) atomicAdd(counts + bin, points.count_in(leaf));
+    return bin != Lens::kOutside;
+  };
+  visit_view(points, tiles, lens, sieve, takes_whole, [&](size_t i, uint32_t bin) {
     add_merged(counts, bin, bin != Lens::kOutside);
     if (stand_ins == nullptr || bin == Lens::kOutside) return;
     const uint32_t shuffled = shuffle(points.id(i));
@@ -55,9 +87,7 @@ __global__ void levels_kernel(const uint32_t* counts, size_t bins, unsigned long
 
 __global__ void list_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, uint32_t* next,
                             uint32_t* shuffled, uint32_t* positions) {
-  const size_t block = warp_index();
-  if (block >= points.blocks() || (tiles.leaves != nullptr && lens.misses(tiles.leaves[block].box))) return;
-  visit_block(points, block, lens, sieve, [&](size_t i, uint32_t bin) {
+  visit_view(points, tiles, lens, sieve, OpensAll(), [&](size_t i, uint32_t bin) {
     if (bin == Lens::kOutside) return;
     const uint32_t place = atomicAdd(next, 1);
     shuffled[place] = shuffle(points.id(i));
@@ -66,9 +96,7 @@ __global__ void list_kernel(PointsView points, TilesView tiles, Lens lens, Dye s
 }
 
 __global__ void pick_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, Places best) {
-  const size_t block = warp_index();
-  if (block >= points.blocks() || (tiles.leaves != nullptr && lens.misses(tiles.leaves[block].box))) return;
-  visit_block(points, block, lens, sieve, [&](size_t i, uint32_t bin) {
+  visit_view(points, tiles, lens, sieve, OpensAll(), [&](size_t i, uint32_t bin) {
     if (bin != Lens::kOutside) offer(best, lens.pick_rank(points, i));
   });
 }
@@ -109,8 +137,8 @@ __global__ void bins_kernel(PointsView points, Lens lens, const uint32_t* counts
 
 void count_bins(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, const Dye& sieve,
                 uint32_t* counts, uint32_t* stand_ins) {
-  launch<count_kernel>(stream, "binning points", points.blocks() * kLanes, points, tiles, lens, sieve, counts,
-                       stand_ins);
+  launch<count_kernel>(stream, "binning points", threads_for_view(points, tiles), points, tiles, lens, sieve,
+                       counts, stand_ins);
 }
 
 void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram) {
@@ -119,13 +147,14 @@ void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, uns
 
 void list_visible(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens,
                   const Dye& sieve, uint32_t* next, uint32_t* shuffled, uint32_t* positions) {
-  launch<list_kernel>(stream, "listing points in view", points.blocks() * kLanes, points, tiles, lens, sieve,
-                      next, shuffled, positions);
+  launch<list_kernel>(stream, "listing points in view", threads_for_view(points, tiles), points, tiles, lens,
+                      sieve, next, shuffled, positions);
 }
 
 void pick_point(const Stream& stream, PointsView points, TilesView tiles, const Lens& lens, const Dye& sieve,
                 const Places& best) {
-  launch<pick_kernel>(stream, "picking a point", points.blocks() * kLanes, points, tiles, lens, sieve, best);
+  launch<pick_kernel>(stream, "picking a point", threads_for_view(points, tiles), points, tiles, lens, sieve,
+                      best);
 }
 
 void mark_sprites(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* positions,

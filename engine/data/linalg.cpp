@@ -1,54 +1,94 @@
-// The linear algebra of small square matrices, through Eigen.
+// The linear algebra of small square matrices.
+//
+// Every M-step takes several factors and products for each component. Those are written out here as sums of
+// rows, which become vector code that adds in the same order on every processor. Eigen's vector code does
+// not, and its scalar code took longer than a whole pass on a card.
 #include "engine/data/linalg.h"
 
-// Scalar code gives the same bits on every processor, and compiles in half the time.
+#include <algorithm>
+#include <cmath>
+
 #define EIGEN_DONT_VECTORIZE
 #define EIGEN_NO_CPUID
 #define EIGEN_NO_DEBUG
-#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
 namespace kstep {
 namespace {
 
-using Dense = Eigen::MatrixXd;
-
-// Eigen stores by columns, so these two transpose.
-Dense load(MatrixView values, size_t d) {
-  const auto size = static_cast<Eigen::Index>(d);
-  return Eigen::Map<const Dense>(values.data(), size, size).transpose();
+// Sets out[j], for j in [begin, end), to the sum over t below `count` of factors[t] * rows[t][j]. Rows have d
+// values.
+void mix_rows(const double* factors, const double* rows, size_t count, size_t d, size_t begin, size_t end,
+              double* out) {
+  const auto mix = [&]<size_t kWidth>(std::integral_constant<size_t, kWidth>) {
+    for (; begin + kWidth <= end; begin += kWidth) {
+      double sums[kWidth] = {};
+      for (size_t t = 0; t < count; ++t) {
+        for (size_t j = 0; j < kWidth; ++j) sums[j] += factors[t] * rows[t * d + begin + j];
+      }
+      std::copy_n(sums, kWidth, out + begin);
+    }
+  };
+  mix(std::integral_constant<size_t, 8>());
+  mix(std::integral_constant<size_t, 4>());
+  mix(std::integral_constant<size_t, 1>());
 }
 
-Matrix store(const Dense& matrix) {
-  const Dense by_rows = matrix.transpose();
-  return {by_rows.data(), by_rows.data() + by_rows.size()};
+// Working on a few more columns than a triangle needs is quicker than taking its edge one by one.
+size_t edge_after(size_t column, size_t d) { return std::min(d, column / 4 * 4 + 4); }
+
+// One past the last value of a row that is not zero.
+size_t reach_of(const double* row, size_t d) {
+  while (d > 0 && row[d - 1] == 0) --d;
+  return d;
 }
 
 }  // namespace
 
 std::optional<Matrix> cholesky(MatrixView a, size_t d) {
-  const Eigen::LLT<Dense> factors(load(a, d));
-  const Dense lower = factors.matrixL();
-  if (factors.info() != Eigen::Success || !lower.allFinite()) return std::nullopt;
-  return store(lower);
+  Matrix lower(d * d);
+  Matrix columns(d * d);  // its transpose
+  for (size_t j = 0; j < d; ++j) {
+    double* column = &columns[j * d];
+    mix_rows(&lower[j * d], columns.data(), j, d, j / 4 * 4, d, column);
+    const double pivot = std::sqrt(a[j * d + j] - column[j]);
+    if (!(pivot > 0) || std::isinf(pivot))
+      return std::nullopt;  // as any entry that is not finite soon makes it
+    lower[j * d + j] = pivot;
+    for (size_t i = j + 1; i < d; ++i) lower[i * d + j] = column[i] = (a[i * d + j] - column[i]) / pivot;
+  }
+  return lower;
 }
 
 Matrix invert_lower(MatrixView lower, size_t d) {
-  const Dense matrix = load(lower, d);
-  Dense inverse = Dense::Identity(matrix.rows(), matrix.cols());
-  matrix.triangularView<Eigen::Lower>().solveInPlace(inverse);
-  return store(inverse);
+  Matrix inverse(d * d);
+  for (size_t i = 0; i < d; ++i) {
+    double* row = &inverse[i * d];
+    mix_rows(&lower[i * d], inverse.data(), i, d, 0, edge_after(i, d), row);
+    row[i] = 1 / lower[i * d + i];
+    for (size_t j = 0; j < i; ++j) row[j] *= -row[i];
+  }
+  return inverse;
 }
 
 Matrix congruence(MatrixView a, MatrixView m, size_t d) {
-  const Dense outer = load(a, d);
-  const Dense half = outer * load(m, d);
-  const Dense whole = half * outer.transpose();
-  return store((whole + whole.transpose()) / 2);
+  Matrix half(d * d);  // m aᵀ
+  Matrix whole(d * d);
+  for (size_t i = 0; i < d; ++i) {
+    mix_rows(&a[i * d], m.data(), reach_of(&a[i * d], d), d, 0, d, &whole[i * d]);
+    for (size_t j = 0; j < d; ++j) half[j * d + i] = whole[i * d + j];
+  }
+  for (size_t i = 0; i < d; ++i) {
+    mix_rows(&a[i * d], half.data(), reach_of(&a[i * d], d), d, 0, edge_after(i, d), &whole[i * d]);
+    for (size_t j = 0; j < i; ++j) whole[j * d + i] = whole[i * d + j];
+  }
+  return whole;
 }
 
 Spectrum spectrum_of(MatrixView symmetric, size_t d) {
-  const Eigen::SelfAdjointEigenSolver<Dense> solver(load(symmetric, d));
+  const auto size = static_cast<Eigen::Index>(d);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
+      Eigen::Map<const Eigen::MatrixXd>(symmetric.data(), size, size));
   Spectrum spectrum;
   for (Eigen::Index i = solver.eigenvalues().size() - 1; i >= 0; --i) {
     spectrum.values.push_back(solver.eigenvalues()[i]);

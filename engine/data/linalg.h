@@ -14,7 +14,7 @@ using MatrixView = std::span<const double>;
 std::optional<Matrix> cholesky(MatrixView a, size_t d);
 Matrix invert_lower(MatrixView lower, size_t d);
 
-// a m aᵀ
+// a m aᵀ, where m is symmetric.
 Matrix congruence(MatrixView a, MatrixView m, size_t d);
 
 struct Spectrum {

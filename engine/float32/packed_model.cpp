@@ -2,6 +2,7 @@
 #include "engine/float32/packed_model.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace kstep {
 namespace {
@@ -20,12 +21,12 @@ void for_entries(const ModelView& shape, const Visit& visit) {
 // The entries of a component's whitening that `shape` stores. That of a k-means cluster is the identity.
 std::vector<double> whitening_entries(const Model& model, size_t c, const ModelView& shape) {
   const Matrix matrix = model.is_mixture() ? whitening_of(model, c).matrix : Matrix();
-  std::vector<double> entries;
-  for_entries(shape, [&](size_t i, size_t j, size_t) {
+  std::vector<double> entries(shape.second_moments());
+  for_entries(shape, [&](size_t i, size_t j, size_t place) {
     if (model.is_mixture() && !model.diagonal) {
-      entries.push_back(matrix[i * model.d + j]);
+      entries[place] = matrix[i * model.d + j];
     } else {
-      entries.push_back(i != j ? 0 : matrix.empty() ? 1 : matrix[i]);
+      entries[place] = i != j ? 0 : matrix.empty() ? 1 : matrix[i];
     }
   });
   return entries;
@@ -87,9 +88,8 @@ void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool d
   // The passes over tiles know the full form only.
   shape_ = {nullptr, static_cast<uint32_t>(model.k()), static_cast<uint32_t>(d),
             diagonal && d != 2 ? Form::diagonal : Form::full, !model.is_mixture()};
-  std::vector<std::vector<double>> whitenings;
-  whitenings.reserve(model.k());
-  for (size_t c = 0; c < model.k(); ++c) whitenings.push_back(whitening_entries(model, c, shape_));
+  std::vector<std::vector<double>> whitenings(model.k());
+  for_components(model.k(), d, [&](size_t c) { whitenings[c] = whitening_entries(model, c, shape_); });
   const double gain = gain_for(whitenings, model, data, shape_);
   shape_.nats_per_score = static_cast<float>(1 / (gain * gain));
 
@@ -126,20 +126,21 @@ ModelView PackedModel::view_at(const float* copy) const {
 
 bool PackedModel::needs_double(const std::vector<double>& totals) const {
   const size_t d = shape_.d;
-  for (size_t c = 0; c < shape_.k; ++c) {
+  std::atomic<bool> needed = false;
+  for_components(shape_.k, d, [&](size_t c) {
     const double* record = &totals[c * shape_.moments_size()];
-    if (record[1] < kEmptyMass) continue;
+    if (record[1] < kEmptyMass) return;
     // Cancellation has cost three digits if a thousandth of the raw second moments is more than is left.
     WhitenedMoments moments(record, shape_);
     for (size_t j = 0; j < d; ++j) {
       double& variance = moments.covariance[shape_.form == Form::full ? j * d + j : j];
       const double raw = variance + moments.mean[j] * moments.mean[j];
       variance = raw > 0 ? variance - 1e-3 * raw : 1;
-      if (variance <= 0) return true;
+      if (variance <= 0) needed = true;
     }
-    if (shape_.form == Form::full && !cholesky(moments.covariance, d)) return true;
-  }
-  return false;
+    if (shape_.form == Form::full && !cholesky(moments.covariance, d)) needed = true;
+  });
+  return needed;
 }
 
 Sums PackedModel::unpack(const std::vector<double>& totals, const Model& model, bool diagonal) const {
@@ -152,8 +153,10 @@ Sums PackedModel::unpack(const std::vector<double>& totals, const Model& model, 
     sums.sizes.push_back(static_cast<uint64_t>(record[0]));
     sums.masses.push_back(record[1]);
     sums.objective += record[1] * norm_errors_[c];
-    if (record[1] < kEmptyMass) continue;
-
+  }
+  for_components(packed.k, d, [&](size_t c) {
+    const double* record = &totals[c * packed.moments_size()];
+    if (record[1] < kEmptyMass) return;
     const WhitenedMoments moments(record, packed);
     const auto offset = [&](size_t j) { return moments.mean[j] - packed.bias(c)[j]; };
     double* mean = &sums.means[c * d];
@@ -164,7 +167,7 @@ Sums PackedModel::unpack(const std::vector<double>& totals, const Model& model, 
         mean[j] += factor * offset(j);
         sums.scatters[c * d + j] = factor * factor * moments.covariance[j];
       }
-      continue;
+      return;
     }
     Matrix whitening(d * d);
     for_entries(packed,
@@ -174,7 +177,7 @@ Sums PackedModel::unpack(const std::vector<double>& totals, const Model& model, 
     const Matrix scatter = congruence(factor, moments.covariance, d);
     for (size_t j = 0; diagonal && j < d; ++j) sums.scatters[c * d + j] = scatter[j * d + j];
     if (!diagonal) std::copy(scatter.begin(), scatter.end(), &sums.scatters[c * d * d]);
-  }
+  });
   return sums;
 }
 

@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "engine/cpu/points.h"
+#include "engine/float32/exact_sums.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -27,6 +29,26 @@ std::shared_ptr<const Table> awkward(const std::string& kind) {
   return table_of(rows);
 }
 
+// The same in more columns, where it is the screen by dot products that must not be fooled.
+std::shared_ptr<const Table> awkward(const std::string& kind, size_t d) {
+  const Random random(11);
+  Rows rows(3001, std::vector<double>(d));
+  for (uint64_t i = 0; i < rows.size(); ++i) {
+    for (uint64_t j = 0; j < d; ++j) {
+      const double u = random.uniform(i * d + j);
+      double& value = rows[i][j];
+      if (kind == "lattice") value = 0.1 * std::floor(u * 3);
+      if (kind == "heavy tails") value = std::tan(3.14159 * (u - 0.5));
+      if (kind == "outliers") value = i % 1000 == 17 && j == i % d ? -4e14 * u : u;
+      // A third of the rows lie so far out that their dot products keep few digits of the differences, or
+      // none.
+      if (kind == "near island") value = u + (i % 3 == 0 ? 30 : 0);
+      if (kind == "far island") value = u + (i % 3 == 0 ? 3000 : 0);
+    }
+  }
+  return table_of(rows);
+}
+
 void check_same_bits(Rig& a, Rig& b) {
   const Outcome x = a.fit();
   const Outcome y = b.fit();
@@ -47,6 +69,45 @@ TEST_CASE("k-means on tiles has the very bits of the CPU's pass over every point
   check_same_bits(pruned, plain);
 }
 
+TEST_CASE("the sums of a dense pass are those of the labels that direct differences give") {
+  const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "near island", "far island");
+  const auto [d, k] = GENERATE(table<size_t, size_t>({{3, 100}, {5, 9}, {7, 100}, {33, 64}, {100, 40}}));
+  CAPTURE(kind, d, k);
+  Rig rig(fmt::format("-k {} --init first --max-iter 2{}", k, tuned()), awkward(kind, d));
+  const Outcome outcome = rig.fit();
+  for (const ModelPtr& model : {outcome.first->model, outcome.last->model}) {
+    const Sums got = rig.backend->assign(*model, outcome.first->model.get(), rig.progress);
+    const PackedModel centres(*model, rig.data());
+    ExactSums want(k, d);
+    for (uint64_t i = 0; i < rig.data().n(); ++i) {
+      const float* point = rig.data().points().point(i);
+      const uint32_t c = judge(point, kBlockPoints, centres.view()).cluster;
+      ++want.counts[c];
+      for (size_t j = 0; j < d; ++j)
+        want.sums[c * d + j] += to_fixed(point[j * kBlockPoints] * rig.data().features()[j].quanta_per_unit);
+    }
+    CHECK(got.sizes == want.finish(*model, rig.data()).sizes);
+    CHECK((got.means == want.finish(*model, rig.data()).means));
+  }
+}
+
+TEST_CASE("one far outlier leaves the other points' tiles as small as they were") {
+  const auto median_side = [](double outlier) {
+    const Random random(3);
+    Rows rows{{outlier, -outlier}};
+    for (uint64_t i = 0; i < 65535; ++i) rows.push_back({random.uniform(2 * i), random.uniform(2 * i + 1)});
+    Rig rig("-k 1 --backend reference", table_of(rows));
+    const cpu::Points points(rig.data(), true, rig.progress);
+    std::vector<double> sides;
+    for (const Tile& leaf : points.leaves())
+      sides.push_back(std::max(leaf.box.high[0] - leaf.box.low[0], leaf.box.high[1] - leaf.box.low[1]));
+    std::ranges::sort(sides);
+    return sides[sides.size() / 2] * rig.data().unit();
+  };
+  // 256 leaves share the unit square, so each has the area of a square of side 1/16.
+  CHECK(median_side(GENERATE(0.5, 1e14)) < 2.0 / 16);
+}
+
 TEST_CASE("k-means has the CPU's bits in any dimension") {
   const int d = GENERATE(1, 2, 3, 7, 100);
   const std::string data =
@@ -59,9 +120,9 @@ TEST_CASE("k-means has the CPU's bits in any dimension") {
 }
 
 TEST_CASE("threads and block size change no bit") {
-  const std::string data = GENERATE("blobs:n=150001,k=7", "blobs:n=20001,k=5,d=6") +
-                           std::string(" --max-iter 4 --kmeans-iter 4 --model ") + GENERATE("kmeans", "gmm") +
-                           tuned();
+  const std::string data =
+      GENERATE("blobs:n=150001,k=7", "blobs:n=20001,k=5,d=6", "blobs:n=9001,k=20,d=20,spread=4") +
+      std::string(" --max-iter 4 --kmeans-iter 4 --model ") + GENERATE("kmeans", "gmm") + tuned();
   CAPTURE(data);
   Rig narrow(data + " --threads 1 --block-size 32");
   const Outcome first = narrow.fit();
@@ -81,7 +142,7 @@ TEST_CASE("a seed gives the start that it gives in float64, and the inertia agre
 }
 
 TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
-  const int d = GENERATE(1, 2, 3, 17);
+  const int d = GENERATE(1, 2, 3, 7, 13, 16, 17);
   const std::string kind = GENERATE("full", "diag");
   const int k = GENERATE(3, 40);
   CAPTURE(d, kind, k);
@@ -100,6 +161,24 @@ TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
   const Labels labels = fast.backend->label(*model);
   CHECK((labels.clusters == exact.backend->label(*model).clusters));
   CHECK_THAT(labels.probabilities, Catch::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
+}
+
+TEST_CASE("an E-step over overlapping blobs in many columns agrees with float64") {
+  const int d = GENERATE(16, 40, 170);
+  const std::string kind = GENERATE("full", "diag");
+  CAPTURE(d, kind);
+  const std::string data = fmt::format(
+      "blobs:n=2503,k=3,d={},spread=20 --model gmm --kmeans-iter 2 --max-iter 0 --reg 100 --covariance {}", d,
+      kind);
+  Rig fast(data + tuned());
+  Rig exact(data + " --backend reference");
+  const ModelPtr model = exact.fit().last->model;
+  const Sums got = fast.backend->moments(*model, model->diagonal, fast.progress);
+  const Sums want = exact.backend->moments(*model, model->diagonal, exact.progress);
+  CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
+  CHECK_THAT(got.means, Catch::Approx(want.means).epsilon(0).margin(1e-5));
+  CHECK_THAT(got.scatters, Catch::Approx(want.scatters).epsilon(0).margin(1e-5));
+  CHECK(got.sizes == want.sizes);
 }
 
 TEST_CASE("skipping components over a tile changes an E-step only by rounding") {

@@ -1,0 +1,180 @@
+"""Times kstep and its peers on the same points from the same start, and prints Markdown tables.
+
+    pip install scikit-learn                        # for cpu
+    pip install flashlib flash-kmeans gmmx jax[cuda13]   # for cuda
+    python3 tests/bench/peers.py cuda
+
+docs/performance.md gives the method.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from libraries import PEERS
+from yardsticks import Array, Ceilings, Model, iterate, least_seconds, on_host
+
+ITERATIONS = 20
+
+
+@dataclass
+class Work:
+    model: str
+    n: float
+    d: int
+    k: int
+    target: float  # times faster than the fastest peer
+    whole_fit_target: float | None = None
+
+    def __str__(self) -> str:
+        rows = f"{self.n:.0e}".replace("e+0", "e")
+        return f"{'EM' if self.model == 'gmm' else 'k-means'} {rows} × {self.d}, k = {self.k}"
+
+
+WORK = {
+    "cuda": [
+        Work("kmeans", 1e8, 2, 16, 100),
+        Work("kmeans", 1e8, 2, 1024, 30),
+        Work("kmeans", 1e6, 2, 16, 5),
+        Work("kmeans", 1e7, 32, 64, 1),
+        Work("gmm", 1e8, 2, 8, 40),
+        Work("gmm", 1e6, 16, 16, 6),
+    ],
+    "cpu": [
+        Work("kmeans", 1e7, 2, 16, 30, whole_fit_target=5),
+        Work("kmeans", 1e6, 32, 64, 1.5),
+        Work("gmm", 1e6, 2, 8, 50),
+        Work("gmm", 2e5, 16, 16, 10),
+    ],
+}
+RIVALS = {
+    ("cuda", "kmeans"): ["flashlib", "flash-kmeans"],
+    ("cuda", "gmm"): ["gmmx"],
+    ("cpu", "kmeans"): ["scikit-learn"],
+    ("cpu", "gmm"): ["scikit-learn"],
+}
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_heading(*titles: str) -> None:
+    print()
+    print_row(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def verdict(ratio: float, target: float) -> str:
+    return f"{ratio:.3g} × of {target:g} ×" + ("" if ratio >= target else ", **missed**")
+
+
+class Contest:
+    def __init__(self, program: str, backend: str, folder: Path) -> None:
+        self.program, self.backend, self.folder = program, backend, folder
+        self.xp: Any = import_module("torch") if backend == "cuda" else np
+        if backend == "cuda":
+            self.xp.set_default_device("cuda")
+        self.ceilings = Ceilings.measure(self.xp)
+
+    def kstep(self, *words: object) -> Any:
+        command = [self.program, *map(str, words), "--backend", self.backend, "--json"]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+    def points_file(self, kind: str, work: Work) -> Path:
+        """kstep's generator, rounded to float32. In more columns, the spread keeps the blobs overlapping."""
+        path = self.folder / f"{kind}-{work.n:.0f}-{work.d}.npy"
+        if not path.exists():
+            spread = f",k=16,spread={round(work.d**0.5)}" if kind == "blobs" else ""
+            source = f"{kind}:n={work.n:.0f},d={work.d}{spread}"
+            self.kstep("fit", source, "-k", 1, "--max-iter", 0, "--scaled-out", path)
+            np.save(path, np.load(path).astype(np.float32, order="C"))
+        return path
+
+    def start_for(self, path: Path, work: Work) -> tuple[Path, Model]:
+        """Random rows; for EM, with the weights and covariances of the rows nearest to each."""
+        options = ["--model", work.model, "--init", "random", "--kmeans-iter", 0, "--max-iter", 0]
+        found = self.kstep("fit", path, "-k", work.k, *options, "--model-out", self.folder / "start.json")
+        parts = [np.array(found[key]) for key in ("means", "weights", "covariances") if key in found]
+        return self.folder / "start.json", Model(*parts)
+
+    def race(self, kind: str, work: Work) -> None:
+        path = self.points_file(kind, work)
+        points = np.load(path)
+        start_file, start = self.start_for(path, work)
+        true_labels, true_means = iterate(self.xp, points, start)
+        if self.backend == "cuda":
+            self.xp.cuda.empty_cache()
+
+        def errors(means: Array, labels: Array | None) -> str:
+            text = f"{np.abs(on_host(means) - true_means).max() / points[:100_000].std():.0e}"
+            return text if labels is None else f"{text}, {np.count_nonzero(on_host(labels) != true_labels):,}"
+
+        ours = [path, "--init", start_file, "--stop", "never"]
+        labels = None
+        if work.model == "kmeans":
+            self.kstep("fit", *ours, "--max-iter", 0, "--labels", self.folder / "labels.npy")
+            labels = np.load(self.folder / "labels.npy")
+        our_errors = errors(self.kstep("fit", *ours, "--max-iter", 1)["means"], labels)
+        our_ms = self.kstep("bench", path, "--init", start_file)["runs"][0]["iteration_ms"]
+
+        results = []
+        for name in RIVALS[self.backend, work.model]:
+            run = PEERS[name](points, start)
+            its_errors = errors(*run(1)[:2])
+            made = run(1 + ITERATIONS)[2]
+            # The difference leaves out whatever a peer does once for each call.
+            longer, shorter = (least_seconds(lambda: run(count), 2) for count in (1 + ITERATIONS, 1))
+            results.append((1e3 * (longer - shorter) / (made - 1), name, its_errors))
+        floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
+        theirs = "; ".join(f"{name} {ms:.3g} ({its_errors})" for ms, name, its_errors in sorted(results))
+        print_row(work, kind, floor, f"{our_ms:.3g} ({our_errors})", theirs, verdict(min(results)[0] / our_ms, work.target))
+
+        if work.whole_fit_target:
+            our_ms = 1e3 * least_seconds(lambda: self.kstep("fit", *ours, "--max-iter", 30), 3)
+            ms = 1e3 * least_seconds(lambda: PEERS[name](np.load(path), start)(30), 2)
+            outcome = verdict(ms / our_ms, work.whole_fit_target)
+            print_row("The whole fit of 30 iterations", kind, "", f"{our_ms:.0f}", f"{name} {ms:.0f}", outcome)
+
+    def print_shapes(self) -> None:
+        print_heading("Work", "Floor", "Iteration", "Picture", "Picture, moved")
+        for run in self.kstep("bench")["runs"]:
+            shape = run["model"], run["rows"], run["d"], run["k"]
+            times = (f"{run[key]:.3g}" for key in ("iteration_ms", "picture_ms", "moved_picture_ms"))
+            print_row(Work(*shape, 0), self.ceilings.floor(*shape), *times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("backend", choices=WORK)
+    parser.add_argument("--kstep", default="build/bin/kstep", help="the program to time")
+    parser.add_argument("--data", nargs="*", choices=["blobs", "uniform"], default=["blobs", "uniform"])
+    parser.add_argument("--only", default="", metavar="PATTERN", help='of the rows to run, such as "EM 1e6"')
+    parser.add_argument("--shapes", action="store_true", help="also set kstep bench's shapes beside their floors")
+    options = parser.parse_args()
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX would leave no memory for the others
+
+    with tempfile.TemporaryDirectory() as folder:
+        contest = Contest(options.kstep, options.backend, Path(folder))
+        names = {*RIVALS[options.backend, "kmeans"], *RIVALS[options.backend, "gmm"], contest.xp.__name__}
+        print(", ".join(f"{name} {version(name)}" for name in sorted(names)))
+        print(f"{contest.ceilings.bytes_per_s:.2g} bytes and {contest.ceilings.fmas_per_s:.2g} multiply-adds a second")
+        print_heading("Work", "Data", "Floor", "kstep", "Peers", "Faster by")
+        for work in WORK[options.backend]:
+            for kind in options.data if re.search(options.only, str(work)) else []:
+                contest.race(kind, work)
+        if options.shapes:
+            contest.print_shapes()
+
+
+if __name__ == "__main__":
+    main()
