@@ -34,8 +34,7 @@ constexpr Shape kShapes[] = {
 
 // The recipe with this shape, and with what the user chose of the machine and the rest of the model.
 Recipe shaped(Recipe recipe, const Shape& shape) {
-  const bool on_card = recipe.device.kind == BackendKind::cuda ||
-                       (recipe.device.kind == BackendKind::automatic && cuda::probe().usable);
+  const bool on_card = tries_card(recipe.device);
   // Blobs lie farther apart in more columns. This spread keeps them overlapping as they do in two.
   const double spread = shape.d <= 2 ? 1 : std::round(std::sqrt(static_cast<double>(shape.d)));
   recipe.source.location = fmt::format("blobs:n={:.0f},k=16,d={},spread={}",

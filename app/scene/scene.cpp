@@ -148,7 +148,7 @@ class Builder {
       return;
     const PackedModel labelling(*step.labelling, data);
     for (uint32_t point = 0; point < data.n(); ++point) {
-      const size_t c = judge(data.points().point(point), kBlockPoints, labelling.view()).cluster;
+      const size_t c = judge(data.float_point(point).data(), 1, labelling.view()).cluster;
       if (hidden(c)) continue;
       add_stroke(scene_.grid, camera_.px_from_plane(place_of_point(plane_, data, point)),
                  camera_.px_from_plane(site(from, *step.model, c)), scene_.scale, colour_of(c).faded(0.3F));

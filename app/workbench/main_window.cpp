@@ -189,12 +189,16 @@ void MainWindow::import(const QString& path) {
 void MainWindow::after_frame() {
   if (const std::optional<int> status = canvas_->canvas()->director().exit_status())
     QCoreApplication::exit(*status);
-  // Repainting the panels costs more than a frame does, so they follow fast playback from a distance.
-  const bool racing = workspace_.player().playing() && workspace_.player().speed() > 4;
-  if (!refresh_timer_.isActive()) refresh_timer_.start(racing ? 500 : 30);
+  // Repainting the panels costs more than a frame does. While frames keep coming, they follow from a
+  // distance.
+  constexpr int kLullMs = 30;
+  constexpr int kLongestLagMs = 500;
+  if (since_refresh_.elapsed_ms() < kLongestLagMs || !refresh_timer_.isActive())
+    refresh_timer_.start(kLullMs);
 }
 
 void MainWindow::refresh() {
+  since_refresh_ = {};
   if (theme_ != workspace_.view().theme) apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
   refresh_status();
   documents_.refresh();

@@ -59,6 +59,7 @@ class MainWindow : public QMainWindow {
   QLabel* status_ = nullptr;
   QLabel* notice_ = nullptr;
   QTimer refresh_timer_;
+  Stopwatch since_refresh_;
   std::optional<ThemeKind> theme_;
 };
 

@@ -165,7 +165,8 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress) {
   if (!same_source || columns != earlier->data().columns() || scale != earlier->loaded->scale_asked ||
       recipe.device != earlier->recipe.device || recipe.threads != earlier->recipe.threads) {
     require_device(table->rows, columns.size(), recipe.device);
-    fresh = std::make_shared<Loaded>(table, columns, scale, progress);
+    fresh = std::make_shared<Loaded>(table, columns, scale, progress,
+                                     table->generated || !tries_card(recipe.device));
     fresh->read_ms = read_ms;
     fresh->load_ms = watch.elapsed_ms();
   }

@@ -8,10 +8,11 @@ namespace kstep {
 
 // Immutable, and shared between threads. What works on the device's points must hold on to this.
 struct Loaded {
-  Loaded(std::shared_ptr<const Table> from, std::vector<size_t> columns, Scale scale, Progress& progress)
+  Loaded(std::shared_ptr<const Table> from, std::vector<size_t> columns, Scale scale, Progress& progress,
+         bool held)
       : table(from),
         scale_asked(scale),
-        data(std::move(from), std::move(columns), std::move(scale), progress) {}
+        data(std::move(from), std::move(columns), std::move(scale), progress, held) {}
 
   std::shared_ptr<const Table> table;
   Scale scale_asked;

@@ -52,7 +52,6 @@ class Workspace {
   const Easel& easel(size_t pane = 0) const { return easels_[pane]; }
   Easel& easel(size_t pane) { return easels_[pane]; }
   bool can_undo() const { return !undone_to_.empty(); }
-  bool can_redo() const { return !redone_to_.empty(); }
 
   // The latest failure. The open run is as it was before it.
   const std::optional<Problem>& problem() const { return problem_; }

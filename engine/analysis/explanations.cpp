@@ -14,7 +14,7 @@ namespace kstep {
 namespace {
 
 size_t index_of_winner(uint64_t point, const Model& model, const Dataset& data) {
-  return judge(data.points().point(point), kBlockPoints, PackedModel(model, data).view()).cluster;
+  return judge(data.float_point(point).data(), 1, PackedModel(model, data).view()).cluster;
 }
 
 // Each column's term of the squared distance from cluster c: δⱼ (Σ⁻¹ δ)ⱼ, where δ is the offset from the

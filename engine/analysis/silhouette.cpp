@@ -32,7 +32,7 @@ Sample sample_clusters(std::span<const uint16_t> labels, const std::vector<uint6
     if (owed[c] < sizes[c]) continue;
     owed[c] -= sizes[c];
     sample.labels.push_back(c);
-    for (size_t j = 0; j < data.d(); ++j) sample.points.push_back(data.points().point(i)[j * kBlockPoints]);
+    for (const float value : data.float_point(i)) sample.points.push_back(value);
   }
   return sample;
 }

@@ -19,6 +19,18 @@ class MachineError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The card has failed, or has no memory left, so the CPU may yet do the work.
+class DeviceError : public MachineError {
+ public:
+  DeviceError(const std::string& cause, const std::string& remedy)
+      : MachineError(cause + " " + remedy), cause_length_(cause.size()) {}
+
+  std::string cause() const { return {what(), cause_length_}; }
+
+ private:
+  size_t cause_length_;
+};
+
 // Thrown by Progress to unwind a job that was cancelled.
 class Cancelled : public std::runtime_error {
  public:

@@ -44,7 +44,7 @@ double squared_distance(std::span<const double> a, std::span<const double> b) {
 }
 
 void for_components(size_t k, size_t d, const std::function<void(size_t)>& body) {
-  if (k * d * d * d >= (getenv("KS") ? 1e9 : 32768)) return parallel_for(k, body);
+  if (k * d * d * d >= 32768) return parallel_for(k, body);
   for (size_t c = 0; c < k; ++c) body(c);
 }
 

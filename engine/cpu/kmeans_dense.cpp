@@ -18,7 +18,7 @@ class DenseWalk {
   }
 
   // Points in doubt wait until there is a block of them, or for `settle`.
-  void screen(size_t b, const ScreenView& screen) {
+  void screen(size_t b, const Screen& screen) {
     BlockLabels labels;
     screen_block(view_.block(b), screen, scratch_.data(), labels);
     for (uint32_t i = 0; i < view_.count_in(b); ++i) {
@@ -78,11 +78,11 @@ class DenseWalk {
 ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
                        Progress& progress) {
   const bool screened = centres.d >= kLeastScreenedColumns && centres.k >= 4;
-  const std::vector<float> panels = screened ? screen_panels(centres, kScreenWidth) : std::vector<float>();
+  const Screen screen(centres);
   return sum_over(points.view().blocks(), 8, centres, [&](size_t begin, size_t end, ExactSums& sums) {
     DenseWalk walk(points, centres, labels, sums);
     for (size_t b = begin; b < end; ++b) {
-      screened ? walk.screen(b, {panels.data(), centres.k, centres.d, kScreenWidth}) : walk.measure(b);
+      screened ? walk.screen(b, screen) : walk.measure(b);
       if (b % 64 == 0) progress.advance(64);
     }
     walk.settle();

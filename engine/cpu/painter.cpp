@@ -12,6 +12,12 @@ namespace {
 
 using BlockMarks = std::array<Mark, kBlockPoints>;
 
+Box box_of(const float* block) {
+  const auto [left, right] = std::ranges::minmax(std::span(block, kBlockPoints));
+  const auto [bottom, top] = std::ranges::minmax(std::span(block + kBlockPoints, kBlockPoints));
+  return {{left, bottom}, {right, top}};
+}
+
 // Gives blocks of points their marks under one dye. One for each thread.
 class Marker {
  public:
@@ -25,9 +31,14 @@ class Marker {
     if (!model.hard) {
       score_block(block, model, all_, posteriors_);
     } else if (dye_.shade != Shade::doubt) {
-      find_nearest(block, model, all_, posteriors_.labels, posteriors_.top);
+      if (model.d == 2) narrow_candidates(box_of(block), model, all_, near_);
+      find_nearest(block, model, model.d == 2 ? near_ : all_, posteriors_.labels, posteriors_.top);
     } else {  // the vector code keeps no runner-up
       for (uint32_t i = 0; i < kBlockPoints; ++i) marks[i] = dye_.mark(block + i, kBlockPoints);
+      return marks;
+    }
+    if (model.hard && dye_.shade == Shade::sureness) {  // the usual case, in which the cluster is all
+      for (uint32_t i = 0; i < kBlockPoints; ++i) marks[i] = mark_of_class(dye_.inks[posteriors_.labels[i]]);
       return marks;
     }
     for (uint32_t i = 0; i < kBlockPoints; ++i) {
@@ -43,6 +54,7 @@ class Marker {
  private:
   Dye dye_;
   std::vector<uint16_t> all_;
+  std::vector<uint16_t> near_;
   Posteriors posteriors_;
 };
 
@@ -61,10 +73,12 @@ void lower(T& shared, T value) {
   }
 }
 
-class CpuPainter final : public Painter {
+class CpuPainter final : public CountingPainter {
  public:
   explicit CpuPainter(std::shared_ptr<const Points> points)
-      : Painter(points->data(), points->tiled(), false), points_(std::move(points)), view_(points_->view()) {}
+      : CountingPainter(points->data(), points->tiled(), false),
+        points_(std::move(points)),
+        view_(points_->view()) {}
 
  private:
   // Whether a point's place in the view decides its colour.
@@ -76,7 +90,11 @@ class CpuPainter final : public Painter {
     lens_ = viewport.lens(weights_.data());
     counts_.assign(viewport.bins(), 0);
     stand_ins_.assign(by_position() ? 0 : viewport.bins(), ~uint32_t{0});
-    for_visible_blocks(lens_, sieve, [&](size_t b, const BlockMarks& sieved) { count_block(b, sieved); });
+    if (by_position()) {
+      count_tiles(*points_, lens_, counts_);
+    } else {
+      for_visible_blocks(lens_, sieve, [&](size_t b, const BlockMarks& sieved) { count_block(b, sieved); });
+    }
 
     Histogram histogram;
     occupied_.clear();
@@ -90,25 +108,12 @@ class CpuPainter final : public Painter {
   }
 
   void count_block(size_t b, const BlockMarks& sieved) {
-    const auto add = [&](uint32_t bin, uint32_t count) {
-      if (bin != Lens::kOutside) std::atomic_ref(counts_[bin]).fetch_add(count, std::memory_order_relaxed);
-    };
-    const uint32_t sole = by_position() ? lens_.sole_bin(points_->leaves()[b].box) : Lens::kOutside;
-    if (sole != Lens::kOutside) {
-      add(sole, view_.count_in(b));
-      return;
-    }
-    // Sorted points come in runs that share a bin, and a run costs one atomic add.
-    uint32_t run_bin = Lens::kOutside;
-    uint32_t run_length = 0;
     for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
       const uint32_t bin = bin_of(lens_, i, sieved);
-      if (bin != run_bin) add(std::exchange(run_bin, bin), std::exchange(run_length, 0));
-      ++run_length;
-      if (bin == Lens::kOutside || by_position()) continue;
+      if (bin == Lens::kOutside) continue;
+      std::atomic_ref(counts_[bin]).fetch_add(1, std::memory_order_relaxed);
       lower(stand_ins_[bin], shuffle(view_.id(i)));
     }
-    add(run_bin, run_length);
   }
 
   void collect_sprites(uint32_t visible, const PackedDye& sieve) override {

@@ -7,6 +7,7 @@
 #include "engine/cpu/points.h"
 #include "engine/cpu/vector_kernels.h"
 #include "engine/float32/exact_sums.h"
+#include "engine/paint/marks.h"
 
 namespace kstep::cpu {
 
@@ -70,6 +71,9 @@ std::vector<uint32_t> cross_labels(const Points& points, const ModelView& a, con
                                    Progress& progress);
 std::vector<uint32_t> first_members(const Points& points, const ModelView& model, size_t c, size_t most,
                                     Progress& progress);
+
+// Adds each point in view to its bin.
+void count_tiles(const Points& points, const Lens& lens, std::span<uint32_t> counts);
 
 std::unique_ptr<Gaps> make_gaps(const Points& points);
 

@@ -15,14 +15,27 @@ namespace {
 
 using Keys = std::array<uint32_t, kBlockPoints>;
 
-Keys curve_keys(const float* block, const std::vector<float>& knots) {
-  Keys x;
-  Keys y;
-  Keys keys{};
-  for (uint32_t i = 0; i < kBlockPoints; ++i) {
-    x[i] = grid_line(knots.data(), block[i]);
-    y[i] = grid_line(&knots[kCurveSpans + 1], block[kBlockPoints + i]);
+// Level by level, so that no search waits for its own last step.
+Keys grid_lines(const float* column, const float* knots) {
+  Keys lines{};
+  for (uint32_t half = kCurveSpans / 2; half > 0; half /= 2) {
+    for (uint32_t i = 0; i < kBlockPoints; ++i) lines[i] = narrow_span(knots, column[i], lines[i], half);
   }
+  for (uint32_t i = 0; i < kBlockPoints; ++i) lines[i] = grid_line_in(knots, column[i], lines[i]);
+  return lines;
+}
+
+template <typename T>
+std::unique_ptr<T[]> large_array(size_t count) {
+  auto array = std::make_unique_for_overwrite<T[]>(count);
+  prefer_huge_pages(array.get(), count * sizeof(T));
+  return array;
+}
+
+Keys curve_keys(const float* block, const std::vector<float>& knots) {
+  Keys x = grid_lines(block, knots.data());
+  Keys y = grid_lines(block + kBlockPoints, &knots[kCurveSpans + 1]);
+  Keys keys{};
   for (int level = 15; level >= 0; --level) {
     for (uint32_t i = 0; i < kBlockPoints; ++i) descend_curve(level, x[i], y[i], keys[i]);
   }
@@ -37,7 +50,7 @@ std::unique_ptr<uint64_t[]> curve_order(const Dataset& data, Progress& progress)
   const std::vector<float> knots = curve_knots(data);
   const Slices slices(points.blocks(), 64, 256);
   std::vector<std::array<size_t, kBuckets>> places(slices.size());
-  const auto keys = std::make_unique_for_overwrite<Keys[]>(points.blocks());
+  const auto keys = large_array<Keys>(points.blocks());
   slices.run([&](size_t slice, size_t begin, size_t end) {
     for (size_t b = begin; b < end; ++b) {
       keys[b] = curve_keys(points.block(b), knots);
@@ -50,7 +63,7 @@ std::unique_ptr<uint64_t[]> curve_order(const Dataset& data, Progress& progress)
   for (size_t bucket = 0, place = 0; bucket < kBuckets; starts[++bucket] = place) {
     for (auto& slice_places : places) place += std::exchange(slice_places[bucket], place);
   }
-  auto order = std::make_unique_for_overwrite<uint64_t[]>(points.n);
+  auto order = large_array<uint64_t>(points.n);
   slices.run([&](size_t slice, size_t begin, size_t end) {
     for (size_t b = begin; b < end; ++b) {
       for (uint32_t i = 0; i < points.count_in(b); ++i) {
@@ -69,6 +82,7 @@ std::unique_ptr<uint64_t[]> curve_order(const Dataset& data, Progress& progress)
 }  // namespace
 
 Points::Points(const Dataset& data, bool tiled, Progress& progress) : data_(data) {
+  data.hold_points(progress);
   for (const Feature& feature : data.features()) quanta_per_unit_.push_back(feature.quanta_per_unit);
   if (tiled) build_tiles(progress);
 }
@@ -82,14 +96,18 @@ void Points::build_tiles(Progress& progress) {
   require_memory(unsorted.n * 21, "sorting the points into tiles");
   progress.begin("Sorting the points", 3 * unsorted.blocks());
   const std::unique_ptr<uint64_t[]> order = curve_order(data_, progress);
-  sorted_ = std::make_unique_for_overwrite<float[]>(unsorted.blocks() * kBlockPoints * 2);
-  ids_ = std::make_unique_for_overwrite<uint32_t[]>(unsorted.blocks() * kBlockPoints);
+  sorted_ = large_array<float>(unsorted.blocks() * kBlockPoints * 2);
+  ids_ = large_array<uint32_t>(unsorted.blocks() * kBlockPoints);
   leaves_.resize(unsorted.blocks());
   Slices(leaves_.size(), 64, 1024).run([&](size_t, size_t begin, size_t end) {
     for (size_t leaf = begin; leaf < end; ++leaf) {
       float* block = &sorted_[leaf * kBlockPoints * 2];
       for (uint32_t i = 0; i < kBlockPoints; ++i) {
         const size_t position = leaf * kBlockPoints + i;
+        const float* ahead =
+            unsorted.point(static_cast<uint32_t>(order[std::min<size_t>(position + 24, unsorted.n - 1)]));
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + kBlockPoints);
         ids_[position] = static_cast<uint32_t>(order[std::min<size_t>(position, unsorted.n - 1)]);
         block[i] = unsorted.point(ids_[position])[0];
         block[kBlockPoints + i] = unsorted.point(ids_[position])[kBlockPoints];

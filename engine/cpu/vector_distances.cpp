@@ -65,9 +65,9 @@ struct Contest {
   Vector best, second, label;
 };
 
-HWY_INLINE void screen_strip(const float* strip, const ScreenView centres, Contest (&contests)[2]) {
+HWY_INLINE void screen_strip(const float* strip, const Screen& centres, Contest (&contests)[2]) {
   for (uint32_t base = 0; base < centres.k; base += kScreenWidth) {
-    const float* row = centres.panel(base);
+    const float* row = &centres.values[size_t{base} * (centres.d + 1)];
     Vector scores[kScreenWidth][2];
     KSTEP_UNROLL
     for (size_t c = 0; c < kScreenWidth; ++c) scores[c][0] = scores[c][1] = splat(row[c]);
@@ -89,18 +89,17 @@ HWY_INLINE void screen_strip(const float* strip, const ScreenView centres, Conte
   }
 }
 
-void screen_block(const float* block, const ScreenView& centres, float* scratch, BlockLabels& labels) {
-  ScreenView known = centres;
-  known.width = kScreenWidth;  // which spares a division
+void screen_block(const float* block, const Screen& centres, float* scratch, BlockLabels& labels) {
+  const size_t d = centres.d;
   BlockFloats best, second, squares;
   for (size_t i = 0; i < kBlockPoints; i += kStrip) {
     // The strip is negated, and made contiguous so that its columns do not evict one another from the cache.
     Vector sums[2] = {splat(0), splat(0)};
-    for (size_t j = 0; j < known.d; ++j) {
+    for (size_t j = 0; j < d; ++j) {
       KSTEP_UNROLL
       for (size_t half = 0; half < 2; ++half) {
         const Vector x = load(block + j * kBlockPoints + i + half * kLanes);
-        __builtin_prefetch(block + (kBlockPoints + i) * known.d + j * kStrip + half * kLanes, 0,
+        __builtin_prefetch(block + (kBlockPoints + i) * d + j * kStrip + half * kLanes, 0,
                            2);  // the next block
         sums[half] = hn::MulAdd(x, x, sums[half]);
         store(hn::Neg(x), scratch + j * kStrip + half * kLanes);
@@ -108,7 +107,7 @@ void screen_block(const float* block, const ScreenView& centres, float* scratch,
     }
     const Contest open{splat(INFINITY), splat(INFINITY), splat(0)};
     Contest contests[2] = {open, open};
-    screen_strip(scratch, known, contests);
+    screen_strip(scratch, centres, contests);
     KSTEP_UNROLL
     for (size_t half = 0; half < 2; ++half) {
       const size_t at = i + half * kLanes;
@@ -119,7 +118,8 @@ void screen_block(const float* block, const ScreenView& centres, float* scratch,
     }
   }
   for (size_t i = 0; i < kBlockPoints; ++i) {
-    if (!known.is_clear(labels[i], best[i], second[i], squares[i])) labels[i] = kInDoubt;
+    const float constant = centres.values[centres.place_of(labels[i])];
+    if (!is_clear(centres.rounding, constant, best[i], second[i], squares[i])) labels[i] = kInDoubt;
   }
 }
 
@@ -145,7 +145,17 @@ HWY_EXPORT(find_nearest);
 HWY_EXPORT(screen_block);
 HWY_EXPORT(lower_gaps);
 
-void screen_block(const float* block, const ScreenView& centres, float* scratch, BlockLabels& labels) {
+Screen::Screen(const ModelView& centres)
+    : k(centres.k), d(centres.d), rounding(static_cast<float>(d + 4) * 0x1p-24F) {
+  const uint32_t padded = (k + kScreenWidth - 1) / kScreenWidth * kScreenWidth;
+  values.resize(place_of(padded));
+  for (uint32_t c = 0; c < padded; ++c) {
+    values[place_of(c)] = screen_constant(centres, c, rounding);
+    for (size_t j = 0; c < k && j < d; ++j) values[place_of(c) + (j + 1) * kScreenWidth] = centres.mean(c)[j];
+  }
+}
+
+void screen_block(const float* block, const Screen& centres, float* scratch, BlockLabels& labels) {
   HWY_DYNAMIC_DISPATCH(screen_block)(block, centres, scratch, labels);
 }
 

@@ -33,8 +33,21 @@ inline std::vector<uint16_t> all_clusters(size_t k) {
 void find_nearest(const float* block, const ModelView& centres, Candidates candidates, BlockLabels& labels,
                   BlockFloats& distances);
 
+// Centres in panels of kScreenWidth. A panel is a row of constants, then a row for each column.
+struct Screen {
+  explicit Screen(const ModelView& centres);
+
+  // Where a centre's constant is; its coordinates follow at intervals of kScreenWidth.
+  size_t place_of(uint32_t c) const { return size_t{c - c % kScreenWidth} * (d + 1) + c % kScreenWidth; }
+
+  uint32_t k;
+  uint32_t d;
+  float rounding;  // of a chain of fused steps
+  std::vector<float> values;
+};
+
 // Each point's nearest centre, or kInDoubt. `scratch` has room for a strip.
-void screen_block(const float* block, const ScreenView& centres, float* scratch, BlockLabels& labels);
+void screen_block(const float* block, const Screen& centres, float* scratch, BlockLabels& labels);
 
 // Writes to `lowered` the lesser of each gap and the squared distance from `centre`, and returns their sum.
 float lower_gaps(const float* block, uint32_t d, const float* centre, const float* gaps, float* lowered);

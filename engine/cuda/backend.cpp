@@ -37,7 +37,7 @@ class Bench {
   // How many blocks of points make a launch of some tens of milliseconds, but at least `least`. A longer one
   // could not be cancelled, and would freeze the display that the card also drives.
   size_t blocks_per_launch(const ModelView& model, size_t least) const {
-    constexpr size_t kTerms = size_t{1} << 37;
+    constexpr size_t kTerms = size_t{1} << 35;
     return std::min(view.blocks(),
                     std::max(least, kTerms / (size_t{model.k} * model.record_size() * kBlockPoints)));
   }
@@ -204,16 +204,16 @@ class CudaBackend final : public FloatBackend {
   ExactSums dense_pass(const PackedModel& packed, bool fresh, Progress& progress) override {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(bench_.view.blocks() * kBlockPoints, 0xFF, bench_.stream);
-    const ModelView centres = packed.view();
-    const uint32_t width = screen_width(centres.k, centres.d);
-    const ScreenView screen{laid_out_.upload(screen_panels(centres, width), bench_.stream), centres.k,
-                            centres.d, width};
+    const ModelView centres = bench_.upload(0, packed);
+    const float* table =
+        is_worth_screening(centres) ? laid_out_.upload(screen_table(packed.view()), bench_.stream) : nullptr;
     return bench_.tally(centres, [&](const Tally& tally) {
-      bench_.in_stretches(bench_.blocks_per_launch(centres, 1024), progress,
-                          [&](const PointsView& part, size_t first) {
-                            kmeans_dense(bench_.stream, part, points_.quanta_per_unit.get(), screen,
-                                         labels_.get() + first * kBlockPoints, tally);
-                          });
+      const auto launch = [&](const PointsView& part, size_t first) {
+        const DensePass pass{part, points_.quanta_per_unit.get(), centres,
+                             labels_.get() + first * kBlockPoints, tally};
+        table != nullptr ? kmeans_screened(bench_.stream, pass, table) : kmeans_dense(bench_.stream, pass);
+      };
+      bench_.in_stretches(bench_.blocks_per_launch(centres, 1024), progress, launch);
     });
   }
 
@@ -224,7 +224,7 @@ class CudaBackend final : public FloatBackend {
 
   std::vector<double> tile_moments(const PackedModel& packed, bool in_double, Progress& progress) {
     const ModelView model = bench_.upload(0, packed);
-    const size_t rows_wanted = std::min(getenv("KR") ? atoi(getenv("KR")) : kMostRows, rows_that_fit(model));
+    const size_t rows_wanted = std::min(kMostRows, rows_that_fit(model));
     const size_t blocks = bench_.blocks_per_launch(model, rows_wanted);
     return bench_.sum_rows(model.totals_size(), blocks, rows_wanted, [&](const Rows& rows) {
       bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t first) {
@@ -239,9 +239,7 @@ class CudaBackend final : public FloatBackend {
     const PanelsView panels{packed.view_at(laid_out_.upload(mixture_panels(model, height), bench_.stream)),
                             height};
     const bool spills = offsets_size(panels) > kMostHeldOffsets;
-    const size_t most_warps = spills         ? kScratchBytes / (offsets_size(panels) * sizeof(float))
-                              : getenv("KR") ? atoi(getenv("KR"))
-                                             : kMostRows;
+    const size_t most_warps = spills ? kScratchBytes / (offsets_size(panels) * sizeof(float)) : kMostRows;
     const size_t rows_wanted = std::clamp<size_t>(most_warps / model.k, 1, rows_that_fit(model));
     const size_t block_bytes = kBlockPoints * sizeof(Lead) + size_t{model.k} * kBlockPoints / 8;
     const size_t blocks = std::min(bench_.blocks_per_launch(model, 256), kScratchBytes / block_bytes);

@@ -49,10 +49,21 @@ void write_tiles(const Stream& stream, PointsView unsorted, uint32_t* ids, const
 void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
                      ModelView centres, ModelView previous, uint32_t* open_leaves, Tally tally);
 
-// kmeans_dense.cu. `labels` has room for the padding.
-uint32_t screen_width(uint32_t k, uint32_t d);
-void kmeans_dense(const Stream& stream, PointsView points, const float* quanta_per_unit, ScreenView centres,
-                  uint16_t* labels, Tally tally);
+struct DensePass {
+  PointsView points;
+  const float* quanta_per_unit;
+  ModelView centres;
+  uint16_t* labels;  // the cache, with room for the padding
+  Tally tally;
+};
+
+// kmeans_dense.cu
+void kmeans_dense(const Stream& stream, const DensePass& pass);
+
+// kmeans_screened.cu, which needs a build for sm_80 or later.
+bool is_worth_screening(const ModelView& centres);
+std::vector<float> screen_table(const ModelView& centres);
+void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table);
 
 // mixture_tiles.cu
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
@@ -77,7 +88,7 @@ void score_dense(const Stream& stream, PointsView points, PanelsView panels, con
 
 // The whitened offsets of a warp's 32 points go to shared memory or, if too many, to `spilled`.
 constexpr uint32_t kOffsetsStride = 36;  // which spreads the lanes' columns over the banks
-constexpr size_t kMostHeldOffsets = 5800;
+constexpr size_t kMostHeldOffsets = 4900;
 KSTEP_HD size_t offsets_size(const PanelsView& panels) {
   return size_t{panels.padded() + 1} * kOffsetsStride;
 }

@@ -6,7 +6,7 @@ namespace kstep::cuda {
 namespace {
 
 constexpr uint32_t kMostWarps = 2;
-constexpr uint32_t kQueue = 128;
+constexpr uint32_t kQueue = kLanes * kLanes + 3 * kLanes;  // a word for each lane, after less than a batch
 constexpr uint32_t kNoPoint = ~uint32_t{0};
 constexpr uint32_t kBatchesInFloat = 64;  // added by a lane before its sums go to the doubles
 
@@ -31,20 +31,19 @@ class Errand {
     if (lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? sums.x : sums.y;
   }
 
-  __device__ bool idle() const { return next_word_ >= end_word_ && unread_ == 0 && taken_ == queued_; }
+  __device__ bool idle() const { return next_word_ >= end_word_ && taken_ == queued_; }
 
   // Deals out the next points, and kNoPoint once they run out. False if there was none.
   template <uint32_t kPoints>
   __device__ bool take(uint32_t (&positions)[kPoints]) {
-    static_assert((kPoints + 1) * kLanes <= kQueue);
+    static_assert((kPoints + kLanes) * kLanes <= kQueue);
     __syncwarp();
-    while (queued_ - taken_ < kPoints * kLanes && (unread_ != 0 || next_word_ < end_word_)) queue_a_word();
-    __syncwarp();
+    while (queued_ - taken_ < kPoints * kLanes && next_word_ < end_word_) refill<kPoints>();
     const uint32_t count = min(queued_ - taken_, kPoints * kLanes);
 #pragma unroll
     for (uint32_t p = 0; p < kPoints; ++p) {
       const uint32_t place = p * kLanes + lane();
-      positions[p] = place < count ? queue_[(taken_ + place) % kQueue] : kNoPoint;
+      positions[p] = place < count ? queue_[taken_ + place] : kNoPoint;
     }
     taken_ += count;
     return count > 0;
@@ -63,19 +62,36 @@ class Errand {
   double* record;
 
  private:
-  __device__ void queue_a_word() {
-    if (unread_ == 0) {
-      word_ = next_word_ + lane() < end_word_ ? marks_[next_word_ + lane()] : 0;
-      unread_ = __ballot_sync(kAllLanes, word_ != 0);
-      next_word_ += kLanes;
-      return;
+  // Moves what is left to the front, and has each lane add the points of one word.
+  template <uint32_t kPoints>
+  __device__ void refill() {
+    uint32_t word = next_word_ + lane() < end_word_ ? marks_[next_word_ + lane()] : 0;
+    queued_ -= taken_;
+#pragma unroll
+    for (uint32_t p = 0; p < kPoints; ++p) {
+      const uint32_t place = p * kLanes + lane();
+      const uint32_t left = place < queued_ ? queue_[taken_ + place] : 0;
+      __syncwarp();
+      if (place < queued_) queue_[place] = left;
     }
-    const uint32_t holder = __ffs(unread_) - 1;
-    unread_ &= unread_ - 1;
-    const uint32_t word = __shfl_sync(kAllLanes, word_, holder);
-    if ((word >> lane() & 1) != 0)
-      queue_[(queued_ + rank_among(word)) % kQueue] = (next_word_ - kLanes + holder) * kLanes + lane();
-    queued_ += __popc(word);
+    taken_ = 0;
+    uint32_t end = __popc(word);
+#pragma unroll
+    for (uint32_t step = 1; step < kLanes; step *= 2) {
+      const uint32_t earlier = __shfl_up_sync(kAllLanes, end, step);
+      end += lane() >= step ? earlier : 0;
+    }
+    // Each lane begins at another bit, or with full words all would write to one bank.
+    uint32_t* own = queue_ + queued_ + end - __popc(word);
+#pragma unroll 1
+    for (uint32_t turn = 0; turn < kLanes; ++turn) {
+      const uint32_t bit = (turn + lane()) % kLanes;
+      if ((word >> bit & 1) != 0)
+        own[__popc(word & ((1U << bit) - 1))] = (next_word_ + lane()) * kLanes + bit;
+    }
+    queued_ += __shfl_sync(kAllLanes, end, kLanes - 1);
+    next_word_ += kLanes;
+    __syncwarp();
   }
 
   ModelView model_;
@@ -83,8 +99,6 @@ class Errand {
   const uint32_t* marks_;
   uint32_t* queue_;
   uint32_t next_word_, end_word_;
-  uint32_t word_ = 0;    // each lane holds one of the latest 32
-  uint32_t unread_ = 0;  // the lanes whose word has yet to be queued
   uint32_t queued_ = 0, taken_ = 0;
 };
 

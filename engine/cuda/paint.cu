@@ -37,8 +37,8 @@ size_t threads_for_view(const PointsView& points, const TilesView& tiles) {
   return (tiles.leaves != nullptr ? groups_for(points.n) : points.blocks()) * kLanes;
 }
 
-// Calls visit_block for this warp's blocks, but for leaves that are out of view or that `takes_whole(leaf,
-// box)`.
+// Calls visit_block for this warp's blocks in view. First every lane calls takes_whole(in view, leaf, box),
+// which returns whether it has dealt with that leaf.
 template <typename TakesWhole, typename Visit>
 __device__ void visit_view(const PointsView& points, const TilesView& tiles, const Lens& lens,
                            const Dye& sieve, const TakesWhole& takes_whole, const Visit& visit) {
@@ -49,21 +49,23 @@ __device__ void visit_view(const PointsView& points, const TilesView& tiles, con
     if (lens.misses(tiles.groups[warp_index()].box)) return;
     const size_t leaf = min(first + lane(), points.blocks() - 1);
     const Box box = tiles.leaves[leaf].box;
-    open = __ballot_sync(kAllLanes, leaf == first + lane() && !lens.misses(box) && !takes_whole(leaf, box));
+    const bool wanted = leaf == first + lane() && !lens.misses(box);
+    open = __ballot_sync(kAllLanes, !takes_whole(wanted, leaf, box) && wanted);
   }
   for (; open != 0; open &= open - 1) visit_block(points, first + __ffs(open) - 1, lens, sieve, visit);
 }
 
 struct OpensAll {
-  __device__ bool operator()(size_t, const Box&) const { return false; }
+  __device__ bool operator()(bool, size_t, const Box&) const { return false; }
 };
 
 __global__ void count_kernel(PointsView points, TilesView tiles, Lens lens, Dye sieve, uint32_t* counts,
                              uint32_t* stand_ins) {
-  const auto takes_whole = [&](size_t leaf, const Box& box) {
-    const uint32_t bin = stand_ins == nullptr ? lens.sole_bin(box) : Lens::kOutside;
-    if (bin != Lens::kOutside) atomicAdd(counts + bin, points.count_in(leaf));
-    return bin != Lens::kOutside;
+  const auto takes_whole = [&](bool wanted, size_t leaf, const Box& box) {
+    const uint32_t bin = wanted && stand_ins == nullptr ? lens.sole_bin(box) : Lens::kOutside;
+    const bool whole = bin != Lens::kOutside && points.count_in(leaf) == kBlockPoints;
+    add_merged(counts, whole ? bin : Lens::kOutside, whole, kBlockPoints);
+    return whole;
   };
   visit_view(points, tiles, lens, sieve, takes_whole, [&](size_t i, uint32_t bin) {
     add_merged(counts, bin, bin != Lens::kOutside);
@@ -116,14 +118,29 @@ __global__ void sprites_kernel(PointsView points, Lens lens, const uint32_t* pos
   sprites[i] = {spot.x, spot.y, marks.now, marks.before};
 }
 
-__global__ void bins_kernel(PointsView points, Lens lens, const uint32_t* counts, const uint32_t* stand_ins,
-                            Colouring colouring, Bin* bins) {
+// The stand-ins lie scattered, and each is read once for each cluster, so they are fetched into shared
+// memory.
+constexpr uint32_t kBinThreads = 64;
+__host__ __device__ size_t fetched_bytes(uint32_t d) {
+  return d <= 192 ? d * kBinThreads * sizeof(float) : 0;
+}
+
+__global__ void __launch_bounds__(kBinThreads)
+    bins_kernel(PointsView points, Lens lens, const uint32_t* counts, const uint32_t* stand_ins,
+                Colouring colouring, Bin* bins) {
   const size_t i = thread_index();
   if (i >= size_t{lens.width} * lens.height) return;
   Bin bin{};
   if (counts[i] > 0 && stand_ins != nullptr) {
     const uint32_t id = unshuffle(stand_ins[i]);  // also its position, wherever a model needs the coordinates
-    bin = mark_point(points.point(id), kBlockPoints, id, colouring);
+    extern __shared__ float fetched[];
+    if (colouring.classes != nullptr || fetched_bytes(points.d) == 0) {
+      bin = mark_point(points.point(id), kBlockPoints, id, colouring);
+    } else {
+      for (uint32_t j = 0; j < points.d; ++j)
+        fetched[j * kBinThreads + threadIdx.x] = points.point(id)[j * kBlockPoints];
+      bin = mark_point(fetched + threadIdx.x, kBinThreads, id, colouring);
+    }
   } else if (counts[i] > 0) {
     float point[2];
     lens.middle(static_cast<uint32_t>(i), point, 1);
@@ -165,8 +182,9 @@ void mark_sprites(const Stream& stream, PointsView points, const Lens& lens, con
 
 void mark_bins(const Stream& stream, PointsView points, const Lens& lens, const uint32_t* counts,
                const uint32_t* stand_ins, const Colouring& colouring, Bin* bins) {
-  launch<bins_kernel>(stream, "colouring bins", size_t{lens.width} * lens.height, points, lens, counts,
-                      stand_ins, colouring, bins);
+  launch_sharing<bins_kernel>(stream, "colouring bins", size_t{lens.width} * lens.height,
+                              stand_ins != nullptr ? fetched_bytes(points.d) : 0, points, lens, counts,
+                              stand_ins, colouring, bins);
 }
 
 }  // namespace kstep::cuda

@@ -27,10 +27,12 @@ class PicturePool {
   std::vector<std::shared_ptr<Slot>> slots_;
 };
 
-class CudaPainter final : public Painter {
+class CudaPainter final : public CountingPainter {
  public:
   CudaPainter(std::shared_ptr<const Points> points, int block_size)
-      : Painter(points->data, points->tiled(), true), points_(std::move(points)), stream_(block_size) {}
+      : CountingPainter(points->data, points->tiled(), true),
+        points_(std::move(points)),
+        stream_(block_size) {}
 
  private:
   Histogram count(const Viewport& viewport, const Classes& classes, const PackedDye& sieve) override {

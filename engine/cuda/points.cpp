@@ -11,17 +11,18 @@ namespace kstep::cuda {
 namespace {
 
 void upload(Points& points, const Stream& stream, Progress& progress) {
-  constexpr size_t kPiece = size_t{1} << 24;
-  const PointsView host = points.data.points();
-  const size_t count = host.blocks() * kBlockPoints * host.d;
-  progress.begin("Copying the points to the card", count);
-  points.values.reserve(count);
-  for (size_t first = 0; first < count; first += kPiece) {
-    const size_t length = std::min(kPiece, count - first);
-    check(cudaMemcpyAsync(points.values.get() + first, host.values + first, length * sizeof(float),
-                          cudaMemcpyHostToDevice, stream.get()),
+  const size_t blocks = blocks_for(points.data.n());
+  const size_t block_values = kBlockPoints * points.data.d();
+  const size_t piece = (size_t{1} << 23) / block_values;
+  progress.begin("Copying the points to the card", blocks);
+  points.values.reserve(blocks * block_values);
+  std::vector<float> spare;
+  for (size_t first = 0; first < blocks; first += piece) {
+    const size_t count = std::min(piece, blocks - first);
+    check(cudaMemcpyAsync(points.values.get() + first * block_values, points.data.blocks(first, count, spare),
+                          count * block_values * sizeof(float), cudaMemcpyHostToDevice, stream.get()),
           "copying the points");
-    progress.advance(length);
+    progress.advance(count);
   }
   std::vector<float> quanta_per_unit;
   for (const Feature& feature : points.data.features()) quanta_per_unit.push_back(feature.quanta_per_unit);

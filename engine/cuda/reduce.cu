@@ -19,10 +19,20 @@ __global__ void bundles_kernel(Rows rows) {
 }
 
 __global__ void totals_kernel(Rows rows, double* totals) {
+  const size_t column = warp_index();
+  if (column >= rows.size) return;
+  double sum = 0;
+#pragma unroll 4
+  for (size_t row = lane() * kBundle; row < rows.count; row += kLanes * kBundle)
+    sum += rows.values[row * rows.size + column];
+  sum = warp_sum(sum);
+  if (lane() == 0) totals[column] = sum;
+}
+
+__global__ void few_totals_kernel(Rows rows, double* totals) {
   const size_t column = thread_index();
   if (column >= rows.size) return;
   double sum = 0;
-#pragma unroll 32
   for (size_t row = 0; row < rows.count; row += kBundle) sum += rows.values[row * rows.size + column];
   totals[column] = sum;
 }
@@ -49,7 +59,11 @@ cudaError_t load_a_kernel() {
 void add_rows(const Stream& stream, const Rows& rows, double* totals) {
   launch<bundles_kernel>(stream, "adding partial sums", (rows.count + kBundle - 1) / kBundle * rows.size,
                          rows);
-  launch<totals_kernel>(stream, "adding partial sums", rows.size, rows, totals);
+  if (rows.count > kLanes * kBundle) {
+    launch<totals_kernel>(stream, "adding partial sums", rows.size * kLanes, rows, totals);
+  } else {
+    launch<few_totals_kernel>(stream, "adding partial sums", rows.size, rows, totals);
+  }
 }
 
 void fold_tally(const Stream& stream, Tally tally, unsigned long long* folded) {

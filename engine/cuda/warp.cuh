@@ -130,9 +130,9 @@ __device__ Sum scatter_sums(Sum (&values)[kCount]) {
 
 // Lanes that share a cell add to it once.
 template <typename Count>
-__device__ void add_merged(Count* cells, uint32_t cell, bool counts) {
+__device__ void add_merged(Count* cells, uint32_t cell, bool counts, Count each = 1) {
   const uint32_t peers = __match_any_sync(kAllLanes, cell);
-  if (counts && lane() == __ffs(peers) - 1U) atomicAdd(cells + cell, static_cast<Count>(__popc(peers)));
+  if (counts && lane() == __ffs(peers) - 1U) atomicAdd(cells + cell, each * __popc(peers));
 }
 
 // The rank to beat, as it stands.

@@ -103,13 +103,13 @@ std::string Feature::text_of(double file, int digits) const {
 }
 
 Dataset::Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns, Scale scale,
-                 Progress& progress)
+                 Progress& progress, bool held)
     : table_(std::move(table)), columns_(std::move(columns)), scale_(std::move(scale)) {
   if (d() > kMaxColumns) {
     throw InputError(fmt::format("{} columns are chosen and the limit is {}. Choose fewer with --columns.",
                                  d(), kMaxColumns));
   }
-  require_memory(table_->rows * d() * sizeof(float), "holding " + counted(table_->rows, "point"));
+  if (held) require_memory(table_->rows * d() * sizeof(float), "holding " + counted(table_->rows, "point"));
   Survey survey = survey_columns(*table_, columns_, progress);
   skipped_ = std::move(survey.skipped);
   if (n() == 0) {
@@ -117,7 +117,13 @@ Dataset::Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns
   }
   sample_ = even_sample(n(), std::min<uint64_t>(65536, (uint64_t{1} << 22) / d()));
   choose_frame(survey);
-  convert(progress);
+
+  progress.begin("Preparing the points", table_->rows);
+  if (held) holding_->values = room_for_points();
+  std::vector<WideInteger> squares(d());
+  convert(0, blocks_for(n()), holding_->values.get(), squares.data(), progress);
+  for (size_t j = 0; j < d(); ++j) features_[j].squares = squares[j];
+  holding_->done = held;
 }
 
 void Dataset::choose_frame(const Survey& survey) {
@@ -170,37 +176,63 @@ void Dataset::choose_frame(const Survey& survey) {
   }
 }
 
-void Dataset::convert(Progress& progress) {
-  progress.begin("Preparing the points", table_->rows);
-  values_ = std::make_unique_for_overwrite<float[]>(blocks_for(n()) * kBlockPoints * d());
-  prefer_huge_pages(values_.get(), n() * d() * sizeof(float));
+std::unique_ptr<float[]> Dataset::room_for_points() const {
+  const size_t count = blocks_for(n()) * kBlockPoints * d();
+  require_memory(count * sizeof(float), "holding " + counted(n(), "point"));
+  auto values = std::make_unique_for_overwrite<float[]>(count);
+  prefer_huge_pages(values.get(), count * sizeof(float));
+  return values;
+}
+
+void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger* squares,
+                      Progress& progress) const {
+  const uint64_t base = first_block * kBlockPoints;
+  const uint64_t points = std::min<uint64_t>(count * kBlockPoints, n() - base);
   std::mutex mutex;
-  slices_of(*table_).run([&](size_t, size_t begin, size_t end) {
-    uint64_t first = begin - (std::lower_bound(skipped_.begin(), skipped_.end(), begin) - skipped_.begin());
-    std::vector<WideInteger> squares(d());
+  Slices(points, std::max<size_t>(1024, 32768 / d()), 1024).run([&](size_t, size_t first, size_t end) {
+    std::vector<WideInteger> own(d());
     std::vector<float> stored;
-    walk_rows(*table_, columns_, begin, end, progress, [&](const RowPiece& piece) {
-      stored.resize(piece.count);
-      for (size_t j = 0; j < d(); ++j) {
-        std::transform(
-            piece.column(j), piece.column(j) + piece.count, stored.begin(),
-            [&feature = features_[j]](double value) { return static_cast<float>(feature.to_stored(value)); });
-        for (size_t i = 0, run = 0; i < piece.count; i += run) {
-          run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
-          std::copy_n(&stored[i], run, &values_[offset_of(first + i, d()) + j * kBlockPoints]);
-        }
-        add_squares(stored, features_[j].quanta_per_unit, squares[j]);
-      }
-      first += piece.count;
-    });
+    walk_rows(*table_, columns_, row_of(base + first), row_of(base + end - 1) + 1, progress,
+              [&](const RowPiece& piece) {
+                stored.resize(piece.count);
+                for (size_t j = 0; j < d(); ++j) {
+                  std::transform(piece.column(j), piece.column(j) + piece.count, stored.begin(),
+                                 [&feature = features_[j]](double value) {
+                                   return static_cast<float>(feature.to_stored(value));
+                                 });
+                  for (size_t i = 0, run = 0; out != nullptr && i < piece.count; i += run) {
+                    run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
+                    std::copy_n(&stored[i], run, &out[offset_of(first + i, d()) + j * kBlockPoints]);
+                  }
+                  if (squares != nullptr) add_squares(stored, features_[j].quanta_per_unit, own[j]);
+                }
+                first += piece.count;
+              });
     const std::lock_guard lock(mutex);
-    for (size_t j = 0; j < d(); ++j) features_[j].squares += squares[j];
+    for (size_t j = 0; squares != nullptr && j < d(); ++j) squares[j] += own[j];
   });
-  for (uint64_t i = n(); i % kBlockPoints != 0; ++i) {
-    for (size_t j = 0; j < d(); ++j) {
-      values_[offset_of(i, d()) + j * kBlockPoints] = values_[offset_of(n() - 1, d()) + j * kBlockPoints];
-    }
+  for (uint64_t i = points; out != nullptr && i % kBlockPoints != 0; ++i) {
+    for (size_t j = 0; j < d(); ++j)
+      out[offset_of(i, d()) + j * kBlockPoints] = out[offset_of(points - 1, d()) + j * kBlockPoints];
   }
+}
+
+void Dataset::hold_points(Progress& progress) const {
+  const std::lock_guard lock(holding_->mutex);
+  if (holding_->done) return;
+  progress.begin("Preparing the points", table_->rows);
+  std::unique_ptr<float[]> values = room_for_points();
+  convert(0, blocks_for(n()), values.get(), nullptr, progress);
+  holding_->values = std::move(values);
+  holding_->done = true;
+}
+
+const float* Dataset::blocks(size_t first, size_t count, std::vector<float>& spare) const {
+  if (holding_->done) return points().block(first);
+  spare.resize(count * kBlockPoints * d());
+  Progress unwatched;
+  convert(first, count, spare.data(), nullptr, unwatched);
+  return spare.data();
 }
 
 std::vector<std::string> Dataset::names() const {
@@ -230,10 +262,19 @@ std::vector<double> Dataset::exact_point(uint64_t point) const {
   return values;
 }
 
-std::vector<double> Dataset::stored_point(uint64_t point) const {
-  std::vector<double> values(d());
+std::vector<float> Dataset::float_point(uint64_t point) const {
+  if (!holding_->done) {
+    const std::vector<double> exact = exact_point(point);
+    return {exact.begin(), exact.end()};
+  }
+  std::vector<float> values(d());
   for (size_t j = 0; j < d(); ++j) values[j] = points().point(point)[j * kBlockPoints];
   return values;
+}
+
+std::vector<double> Dataset::stored_point(uint64_t point) const {
+  const std::vector<float> values = float_point(point);
+  return {values.begin(), values.end()};
 }
 
 std::vector<std::vector<double>> Dataset::some_points(size_t most) const {

@@ -5,7 +5,9 @@
 // the typical deviation; points and models use them, so float32 spends its bits where the data varies.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,11 +61,19 @@ struct Feature {
 // Immutable. Points are the complete rows, in the file's order.
 class Dataset {
  public:
-  Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns, Scale scale, Progress& progress);
+  // Without `held`, the host keeps no copy of the points until one is asked for: a card needs none.
+  Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns, Scale scale, Progress& progress,
+          bool held = true);
 
   uint64_t n() const { return table_->rows - skipped_.size(); }
   size_t d() const { return columns_.size(); }
-  PointsView points() const { return {values_.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
+
+  void hold_points(Progress& progress) const;
+  PointsView points() const {
+    return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())};
+  }  // once held
+  // The values of so many blocks: those that are held, or else a copy in `spare`.
+  const float* blocks(size_t first, size_t count, std::vector<float>& spare) const;
 
   const Table& table() const { return *table_; }
   const std::vector<size_t>& columns() const { return columns_; }
@@ -80,6 +90,7 @@ class Dataset {
   std::vector<double> exact_point(uint64_t point) const;
 
   // The same as it is fitted, in float32.
+  std::vector<float> float_point(uint64_t point) const;
   std::vector<double> stored_point(uint64_t point) const;
   // At most so many of those in the sample.
   std::vector<std::vector<double>> some_points(size_t most) const;
@@ -89,7 +100,15 @@ class Dataset {
 
  private:
   void choose_frame(const Survey& survey);
-  void convert(Progress& progress);
+  std::unique_ptr<float[]> room_for_points() const;
+  // Writes blocks to `out` and adds each column's squares to `squares`. Either may be null.
+  void convert(size_t first_block, size_t count, float* out, WideInteger* squares, Progress& progress) const;
+
+  struct Holding {
+    std::mutex mutex;
+    std::atomic<bool> done = false;
+    std::unique_ptr<float[]> values;
+  };
 
   std::shared_ptr<const Table> table_;
   std::vector<size_t> columns_;
@@ -98,7 +117,7 @@ class Dataset {
   std::vector<Feature> features_;
   std::vector<uint32_t> skipped_;
   std::vector<uint32_t> sample_;
-  std::unique_ptr<float[]> values_;
+  std::unique_ptr<Holding> holding_ = std::make_unique<Holding>();
 };
 
 // The widest column, if it holds over 95% of the variance or a thousand times the median column's.

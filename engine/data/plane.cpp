@@ -12,10 +12,9 @@ namespace {
 
 std::vector<double> sorted_sample(const Dataset& data, const std::vector<double>& weights) {
   std::vector<double> coordinates(data.sample().size());
-  for (size_t j = 0; j < data.d(); ++j) {
-    for (size_t i = 0; weights[j] != 0 && i < coordinates.size(); ++i) {
-      coordinates[i] += weights[j] * data.points().point(data.sample()[i])[j * kBlockPoints];
-    }
+  for (size_t i = 0; i < coordinates.size(); ++i) {
+    const std::vector<float> point = data.float_point(data.sample()[i]);
+    coordinates[i] = std::inner_product(weights.begin(), weights.end(), point.begin(), 0.0);
   }
   std::sort(coordinates.begin(), coordinates.end());
   return coordinates;

@@ -61,12 +61,21 @@ KSTEP_HD Tile tile_of_group(const Tile* leaves, size_t leaf_count, size_t group)
 constexpr uint32_t kCurveSpans = 1024;
 std::vector<float> curve_knots(const Dataset& data);  // 2 × (kCurveSpans + 1)
 
-// A coordinate's grid line, from 0 to 65535.
+// Halves the range of spans that a coordinate can be in. It has no branch, which would be unpredictable.
+KSTEP_HD uint32_t narrow_span(const float* knots, float x, uint32_t span, uint32_t half) {
+  return span + (half & (0 - static_cast<uint32_t>(knots[span + half] <= x)));
+}
+
+// The grid line, from 0 to 65535, of a coordinate in that span.
+KSTEP_HD uint32_t grid_line_in(const float* knots, float x, uint32_t span) {
+  const float within = (x - knots[span]) / (knots[span + 1] - knots[span] + 1e-30F) * 64;
+  return span * 64 + static_cast<int32_t>(within < 0 ? 0 : within > 63 ? 63 : within);
+}
+
 KSTEP_HD uint32_t grid_line(const float* knots, float x) {
   uint32_t span = 0;
-  for (uint32_t half = kCurveSpans / 2; half > 0; half /= 2) span += knots[span + half] <= x ? half : 0;
-  const float within = (x - knots[span]) / (knots[span + 1] - knots[span] + 1e-30F) * 64;
-  return span * 64 + static_cast<uint32_t>(within < 0 ? 0 : within > 63 ? 63 : within);
+  for (uint32_t half = kCurveSpans / 2; half > 0; half /= 2) span = narrow_span(knots, x, span, half);
+  return grid_line_in(knots, x, span);
 }
 
 // One of the 16 levels of the walk down the curve, from the top bit to the lowest. It has no branch, so that

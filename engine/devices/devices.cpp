@@ -11,6 +11,11 @@
 
 namespace kstep {
 
+bool tries_card(const DeviceOptions& options) {
+  return options.kind == BackendKind::cuda ||
+         (options.kind == BackendKind::automatic && cuda::probe().usable);
+}
+
 void require_device(uint64_t rows, size_t d, const DeviceOptions& options) {
   if (options.kind == BackendKind::cuda) cuda::require_room(rows, d, options.tiles && d == 2);
 }
@@ -18,7 +23,7 @@ void require_device(uint64_t rows, size_t d, const DeviceOptions& options) {
 Device open_device(const Dataset& data, const DeviceOptions& options, Progress& progress,
                    std::vector<std::string>& notes) {
   const bool tiled = options.tiles && data.d() == 2;
-  if (options.kind == BackendKind::cuda || (options.kind == BackendKind::automatic && cuda::probe().usable)) {
+  if (tries_card(options)) {
     try {
       return cuda::open(data, tiled, options.block_size, progress);
     } catch (const MachineError& error) {

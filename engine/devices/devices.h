@@ -13,6 +13,9 @@ struct DeviceOptions {
   bool operator==(const DeviceOptions&) const = default;
 };
 
+// Whether a card is asked for, or is there to be had.
+bool tries_card(const DeviceOptions& options);
+
 // Throws if CUDA is asked for by name and cannot hold the points, before any time goes into preparing them.
 void require_device(uint64_t rows, size_t d, const DeviceOptions& options);
 

@@ -83,8 +83,7 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
     notes.push_back(
         fmt::format("Left out {} {}: {}.", counted(names.size(), "column"), reason, formats::listed(names)));
   };
-  if (!formats::is_generated(table))
-    note(ColumnKind::text, "of text");  // a generator's only text is its truth
+  if (!table.generated) note(ColumnKind::text, "of text");  // a generator's only text is its truth
   note(ColumnKind::row_label, "of row labels");
   note(ColumnKind::empty, "with no value");
   return chosen;

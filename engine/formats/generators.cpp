@@ -21,8 +21,6 @@ namespace kstep {
 
 namespace {
 
-constexpr std::string_view kFormat = "generated";
-
 enum class Shape { blobs, stretched, unequal_sizes, unequal_spreads, rings, moons, uniform };
 
 struct Kind {
@@ -334,8 +332,6 @@ std::array<double, 2> normal_pair(const Random& random, uint64_t index) {
   return {normal.x, normal.y};
 }
 
-bool formats::is_generated(const Table& table) { return table.format.starts_with(kFormat); }
-
 std::optional<Table> formats::generate(const Request& request) {
   const std::string_view location = request.source.location;
   const std::optional<Settings> given = settings_of(location);
@@ -344,7 +340,8 @@ std::optional<Table> formats::generate(const Request& request) {
 
   Table table;
   table.name = location.substr(0, location.find(':'));
-  table.format = fmt::format("{}, with k={}, d={}, seed={}", kFormat, settings.k, settings.d, settings.seed);
+  table.format = fmt::format("generated, with k={}, d={}, seed={}", settings.k, settings.d, settings.seed);
+  table.generated = true;
   table.rows = std::min(settings.n, request.most_rows);
   table.k = settings.k;
   for (size_t axis = 0; axis < settings.d; ++axis) {

@@ -35,6 +35,4 @@ std::optional<Table> read_arff(TextStream& text, const Request& request);
 std::optional<Table> read_counted(TextStream& text, const Request& request);
 std::optional<Table> generate(const Request& request);
 
-bool is_generated(const Table& table);
-
 }  // namespace kstep::formats

@@ -47,6 +47,7 @@ struct Table {
   uint64_t rows = 0;
   std::vector<Column> columns;
   Reader read;
+  bool generated = false;          // its rows take no memory, and are made anew for each read
   std::vector<std::string> notes;  // all that was skipped or assumed, a sentence each
 
   std::optional<size_t> k;                        // the number of clusters, where the source gives one

@@ -17,6 +17,8 @@ struct Device {
   std::function<std::unique_ptr<Painter>()> make_painter;
   double transfer_ms = 0;
   double index_ms = 0;
+  // Empty until the card fails and the CPU takes over; from then on, a sentence that says so.
+  std::function<std::string()> takeover = [] { return std::string(); };
 };
 
 }  // namespace kstep

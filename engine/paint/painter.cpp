@@ -27,12 +27,12 @@ Inking Inking::of(ModelPtr model) {
   return {std::move(model), std::move(inks)};
 }
 
-std::optional<uint32_t> Painter::pick(const Viewport& window, const Inking& inking) {
+std::optional<uint32_t> CountingPainter::pick(const Viewport& window, const Inking& inking) {
   const uint64_t rank = best_pick(window, inking.hides_any() ? PackedDye(inking, {}, data_) : PackedDye());
   return rank == ~uint64_t{0} ? std::nullopt : std::optional(static_cast<uint32_t>(rank));
 }
 
-PicturePtr Painter::paint(const PaintRequest& request) {
+PicturePtr CountingPainter::paint(const PaintRequest& request) {
   // Where position decides the cluster, a hidden one covers no other, and its marks alone can hide it.
   const Inking sieving = !tiled_ && !request.classes && request.now.hides_any() ? request.now : Inking();
   if (request.viewport != counted_ || request.classes != counted_classes_ || sieving != counted_sieve_) {

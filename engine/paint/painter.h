@@ -104,17 +104,25 @@ using PicturePtr = std::shared_ptr<const Picture>;
 // Used by one thread at a time, which need not be the back end's.
 class Painter {
  public:
-  // `data` must outlive the painter.
-  Painter(const Dataset& data, bool tiled, bool on_device)
-      : data_(data), tiled_(tiled), on_device_(on_device) {}
   virtual ~Painter() = default;
+
+  virtual PicturePtr paint(const PaintRequest& request) = 0;
+
+  // Of the points in `window` that `inking` does not hide, the one nearest to its middle.
+  virtual std::optional<uint32_t> pick(const Viewport& window, const Inking& inking) = 0;
+};
+
+// What the CPU's and CUDA's painters share: everything but the passes themselves.
+class CountingPainter : public Painter {
+ public:
+  // `data` must outlive the painter.
+  CountingPainter(const Dataset& data, bool tiled, bool on_device)
+      : data_(data), tiled_(tiled), on_device_(on_device) {}
 
   // The points are visited only when the viewport changes. A new step then costs the same for any n, unless
   // clusters are hidden in a view where they overlap.
-  PicturePtr paint(const PaintRequest& request);
-
-  // Of the points in `window` that `inking` does not hide, the one nearest to its middle.
-  std::optional<uint32_t> pick(const Viewport& window, const Inking& inking);
+  PicturePtr paint(const PaintRequest& request) final;
+  std::optional<uint32_t> pick(const Viewport& window, const Inking& inking) final;
 
  protected:
   struct Histogram {

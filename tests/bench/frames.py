@@ -33,7 +33,7 @@ def main() -> None:
     words = sys.argv[1:]
     if not words or words[0] in ("-h", "--help"):
         sys.exit(__doc__)
-    size = "1920x1080" if words[0] == "present" else "2548x1129"  # which leaves the workbench such a canvas
+    size = "1920x1080" if words[0] == "present" else "2558x1129"  # which leaves the workbench such a canvas
     endless = ["--init", "random", "--stop", "never", "--max-iter", "100000", "--size", size]
     with tempfile.NamedTemporaryFile("w") as script:
         commands = [command for phase in phases().values() for command in [*phase, "stats"]]

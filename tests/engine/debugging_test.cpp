@@ -56,9 +56,7 @@ TEST_CASE("a pick finds the nearest point that is shown, among many") {
   const std::vector<uint16_t> labels = rig.backend->label(*model).clusters;
   const auto plane = std::make_shared<Plane>(column_plane(rig.data(), 1, 0));
   const std::unique_ptr<Painter> painter = rig.job.device().make_painter();
-  const auto coordinate = [&](uint32_t point, size_t j) {
-    return double{rig.data().points().point(point)[j * kBlockPoints]};
-  };
+  const auto coordinate = [&](uint32_t point, size_t j) { return rig.data().stored_point(point)[j]; };
   for (const uint32_t near : {0U, 123456U, 299999U}) {
     const std::array<float, 2> corner{static_cast<float>(coordinate(near, 1) - 3.99),
                                       static_cast<float>(coordinate(near, 0) - 4)};

@@ -80,11 +80,11 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
     const PackedModel centres(*model, rig.data());
     ExactSums want(k, d);
     for (uint64_t i = 0; i < rig.data().n(); ++i) {
-      const float* point = rig.data().points().point(i);
-      const uint32_t c = judge(point, kBlockPoints, centres.view()).cluster;
+      const std::vector<float> point = rig.data().float_point(i);
+      const uint32_t c = judge(point.data(), 1, centres.view()).cluster;
       ++want.counts[c];
       for (size_t j = 0; j < d; ++j)
-        want.sums[c * d + j] += to_fixed(point[j * kBlockPoints] * rig.data().features()[j].quanta_per_unit);
+        want.sums[c * d + j] += to_fixed(point[j] * rig.data().features()[j].quanta_per_unit);
     }
     CHECK(got.sizes == want.finish(*model, rig.data()).sizes);
     CHECK((got.means == want.finish(*model, rig.data()).means));

@@ -1,12 +1,23 @@
-// Narrows a list of clusters to those that matter in a tile's box.
+// Narrows a list of clusters to those that matter in a tile's box. Scalar code, but compiled for each
+// instruction set, since otherwise every fused step is a call.
 #include <algorithm>
 
 #include "engine/cpu/passes.h"
+#include "engine/cpu/vector_targets.h"
 #include "engine/float32/pruning.h"
 
-namespace kstep::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/vector_candidates.cpp"
+#include <hwy/foreach_target.h>
 
-void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept) {
+// Only after foreach_target.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kstep::cpu::HWY_NAMESPACE {
+
+HWY_FLATTEN void narrow_candidates(const Box& box, const ModelView& model, Candidates from,
+                                   std::vector<uint16_t>& kept) {
   kept.clear();
   if (from.size() <= 1) {
     kept.assign(from.begin(), from.end());
@@ -30,4 +41,17 @@ void narrow_candidates(const Box& box, const ModelView& model, Candidates from, 
   }
 }
 
+}  // namespace kstep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kstep::cpu {
+
+HWY_EXPORT(narrow_candidates);
+
+void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept) {
+  HWY_DYNAMIC_DISPATCH(narrow_candidates)(box, model, from, kept);
+}
+
 }  // namespace kstep::cpu
+#endif

@@ -1,0 +1,99 @@
+// Counts tiled points into the bins of a view.
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "engine/cpu/passes.h"
+
+namespace kstep::cpu {
+namespace {
+
+// The bins that a box touches, counted apart so that the shared counts take one atomic add for each.
+class Patch {
+ public:
+  Patch(const Lens& lens, std::span<uint32_t> shared) : lens_(lens), shared_(shared) {}
+
+  // Returns whether the box touches at most so many bins.
+  bool cover(const Box& box, size_t most_bins) {
+    const auto line = [](float at, uint32_t count) {
+      return static_cast<int32_t>(std::clamp(at, 0.0F, static_cast<float>(count - 1)));
+    };
+    left_ = line(lens_.corner(box.low).x, lens_.width);
+    bottom_ = line(lens_.corner(box.low).y, lens_.height);
+    width_ = line(lens_.corner(box.high).x, lens_.width) + 1 - left_;
+    size_ = width_ * (line(lens_.corner(box.high).y, lens_.height) + 1 - bottom_);
+    if (std::cmp_greater(size_, most_bins)) return false;
+    counts_.assign(size_ + 1, 0);  // the last is for points out of view
+    return true;
+  }
+
+  void add(const float* block, uint32_t count) {
+    const Lens lens = lens_;
+    const float* across = block + size_t{kBlockPoints} * lens.columns[0];
+    const float* up = block + size_t{kBlockPoints} * lens.columns[1];
+    const auto right = static_cast<float>(lens.width);
+    const auto top = static_cast<float>(lens.height);
+    const auto stride = static_cast<float>(width_);
+    const auto corner = static_cast<float>(bottom_);
+    BlockLabels places;
+    for (uint32_t i = 0; i < kBlockPoints; ++i) {
+      const float x = lens.along(0, across[i]);
+      const float y = lens.along(1, up[i]);
+      const bool inside = static_cast<bool>((x >= 0) & (x < right) & (y >= 0) & (y < top));
+      // In float, since baseline vector code cannot multiply integers.
+      const float row = static_cast<float>(static_cast<int32_t>(inside ? y : corner)) - corner;
+      const int32_t place = static_cast<int32_t>(row * stride) + static_cast<int32_t>(inside ? x : 0) - left_;
+      places[i] = inside ? place : size_;
+    }
+    for (uint32_t i = 0; i < count; ++i) ++counts_[places[i]];
+  }
+
+  void flush() {
+    for (int32_t first = 0, row = bottom_; first < size_; first += width_, ++row) {
+      for (int32_t i = 0; i < width_; ++i) {
+        if (counts_[first + i] > 0) add_shared(row * lens_.width + left_ + i, counts_[first + i]);
+      }
+    }
+  }
+
+  void add_shared(uint32_t bin, uint32_t count) {
+    if (bin != Lens::kOutside) std::atomic_ref(shared_[bin]).fetch_add(count, std::memory_order_relaxed);
+  }
+
+ private:
+  const Lens& lens_;
+  std::span<uint32_t> shared_;
+  std::vector<uint32_t> counts_;
+  int32_t left_ = 0, bottom_ = 0, width_ = 0, size_ = 0;
+};
+
+void count_group(const Points& points, size_t group, const Lens& lens, Patch& patch) {
+  const PointsView view = points.view();
+  if (lens.misses(points.groups()[group].box)) return;
+  const bool patched = patch.cover(points.groups()[group].box, kGroupPoints);
+  for (uint32_t i = 0; i < piece_length(view.blocks(), group, kGroupLeaves); ++i) {
+    const size_t leaf = group * kGroupLeaves + i;
+    const Box& box = points.leaves()[leaf].box;
+    if (lens.misses(box)) continue;
+    if (const uint32_t sole = lens.sole_bin(box); sole != Lens::kOutside) {
+      patch.add_shared(sole, view.count_in(leaf));
+    } else if (patched) {
+      patch.add(view.block(leaf), view.count_in(leaf));
+    } else {
+      for (uint32_t p = 0; p < view.count_in(leaf); ++p)
+        patch.add_shared(lens.bin(lens.spot(view, leaf * kBlockPoints + p)), 1);
+    }
+  }
+  if (patched) patch.flush();
+}
+
+}  // namespace
+
+void count_tiles(const Points& points, const Lens& lens, std::span<uint32_t> counts) {
+  Slices(points.groups().size(), 2, 256).run([&](size_t, size_t begin, size_t end) {
+    Patch patch(lens, counts);
+    for (size_t group = begin; group < end; ++group) count_group(points, group, lens, patch);
+  });
+}
+
+}  // namespace kstep::cpu
