@@ -22,7 +22,7 @@ void Canvas::draw(const Surface& surface) {
   now_s_ = clock_.elapsed_ms() / 1000;
   surface_ = surface;
   compositor_.draw(surface, now_s_);
-  log_.record(now_s_, work.elapsed_ms(), workspace_.easel().still());
+  log_.record(now_s_, work.elapsed_ms(), workspace_.easel());
 
   const bool resting = at_rest();
   try {

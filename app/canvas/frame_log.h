@@ -11,7 +11,7 @@ namespace kstep {
 
 class FrameLog {
  public:
-  void record(double now_s, double work_ms, const Still& still);
+  void record(double now_s, double work_ms, const Easel& easel);
 
   // The time that drawing a frame takes, smoothed.
   double work_ms() const { return work_ms_; }
@@ -23,9 +23,11 @@ class FrameLog {
   double work_ms_ = 0;
   double last_s_ = -1;
   std::vector<float> intervals_ms_;
+  std::vector<float> works_ms_;
   std::weak_ptr<const Picture> picture_;
   size_t position_ = 0;
   size_t new_pictures_ = 0;
+  size_t late_ = 0;  // frames drawn before the picture that they asked for was ready
   size_t half_steps_ = 0;
 };
 

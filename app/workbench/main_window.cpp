@@ -189,12 +189,11 @@ void MainWindow::import(const QString& path) {
 void MainWindow::after_frame() {
   if (const std::optional<int> status = canvas_->canvas()->director().exit_status())
     QCoreApplication::exit(*status);
-  // Repainting the panels costs more than a frame does. While frames keep coming, they follow from a
-  // distance.
-  constexpr int kLullMs = 30;
-  constexpr int kLongestLagMs = 500;
-  if (since_refresh_.elapsed_ms() < kLongestLagMs || !refresh_timer_.isActive())
-    refresh_timer_.start(kLullMs);
+  // Repainting the panels costs more than a frame does. They follow fast playback from a distance, and
+  // otherwise wait a little for a lull in the frames.
+  const bool racing = workspace_.player().playing() && workspace_.player().speed() > 4;
+  if (!refresh_timer_.isActive() || (!racing && since_refresh_.elapsed_ms() < 500))
+    refresh_timer_.start(racing ? 1000 : 30);
 }
 
 void MainWindow::refresh() {

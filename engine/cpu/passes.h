@@ -7,7 +7,6 @@
 #include "engine/cpu/points.h"
 #include "engine/cpu/vector_kernels.h"
 #include "engine/float32/exact_sums.h"
-#include "engine/paint/marks.h"
 
 namespace kstep::cpu {
 
@@ -33,9 +32,6 @@ ExactSums sum_over(size_t count, size_t least_length, const ModelView& centres, 
       });
   return total;
 }
-
-// Those of `from` that can win a point of the box or, in a mixture, get a share of one.
-void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept);
 
 // Scores blocks under one model, each against the clusters that can matter in it. One for each thread.
 class BlockScorer {

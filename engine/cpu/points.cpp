@@ -9,37 +9,16 @@
 
 #include "engine/base/files.h"
 #include "engine/base/parallel.h"
+#include "engine/cpu/vector_kernels.h"
 
 namespace kstep::cpu {
 namespace {
-
-using Keys = std::array<uint32_t, kBlockPoints>;
-
-// Level by level, so that no search waits for its own last step.
-Keys grid_lines(const float* column, const float* knots) {
-  Keys lines{};
-  for (uint32_t half = kCurveSpans / 2; half > 0; half /= 2) {
-    for (uint32_t i = 0; i < kBlockPoints; ++i) lines[i] = narrow_span(knots, column[i], lines[i], half);
-  }
-  for (uint32_t i = 0; i < kBlockPoints; ++i) lines[i] = grid_line_in(knots, column[i], lines[i]);
-  return lines;
-}
 
 template <typename T>
 std::unique_ptr<T[]> large_array(size_t count) {
   auto array = std::make_unique_for_overwrite<T[]>(count);
   prefer_huge_pages(array.get(), count * sizeof(T));
   return array;
-}
-
-Keys curve_keys(const float* block, const std::vector<float>& knots) {
-  Keys x = grid_lines(block, knots.data());
-  Keys y = grid_lines(block + kBlockPoints, &knots[kCurveSpans + 1]);
-  Keys keys{};
-  for (int level = 15; level >= 0; --level) {
-    for (uint32_t i = 0; i < kBlockPoints; ++i) descend_curve(level, x[i], y[i], keys[i]);
-  }
-  return keys;
 }
 
 // Each point's key and number, as key << 32 | number, ascending. The top byte deals the points into buckets,
@@ -50,10 +29,10 @@ std::unique_ptr<uint64_t[]> curve_order(const Dataset& data, Progress& progress)
   const std::vector<float> knots = curve_knots(data);
   const Slices slices(points.blocks(), 64, 256);
   std::vector<std::array<size_t, kBuckets>> places(slices.size());
-  const auto keys = large_array<Keys>(points.blocks());
+  const auto keys = large_array<BlockKeys>(points.blocks());
   slices.run([&](size_t slice, size_t begin, size_t end) {
     for (size_t b = begin; b < end; ++b) {
-      keys[b] = curve_keys(points.block(b), knots);
+      keys[b] = curve_keys(points.block(b), knots.data());
       for (uint32_t i = 0; i < points.count_in(b); ++i) ++places[slice][keys[b][i] >> 24];
     }
     progress.advance(end - begin);

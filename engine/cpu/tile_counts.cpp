@@ -18,40 +18,25 @@ class Patch {
     const auto line = [](float at, uint32_t count) {
       return static_cast<int32_t>(std::clamp(at, 0.0F, static_cast<float>(count - 1)));
     };
-    left_ = line(lens_.corner(box.low).x, lens_.width);
-    bottom_ = line(lens_.corner(box.low).y, lens_.height);
-    width_ = line(lens_.corner(box.high).x, lens_.width) + 1 - left_;
-    size_ = width_ * (line(lens_.corner(box.high).y, lens_.height) + 1 - bottom_);
-    if (std::cmp_greater(size_, most_bins)) return false;
-    counts_.assign(size_ + 1, 0);  // the last is for points out of view
+    window_.left = line(lens_.corner(box.low).x, lens_.width);
+    window_.bottom = line(lens_.corner(box.low).y, lens_.height);
+    window_.width = line(lens_.corner(box.high).x, lens_.width) + 1 - window_.left;
+    window_.size = window_.width * (line(lens_.corner(box.high).y, lens_.height) + 1 - window_.bottom);
+    if (std::cmp_greater(window_.size, most_bins)) return false;
+    counts_.assign(window_.size + 1, 0);  // the last is for points out of view
     return true;
   }
 
   void add(const float* block, uint32_t count) {
-    const Lens lens = lens_;
-    const float* across = block + size_t{kBlockPoints} * lens.columns[0];
-    const float* up = block + size_t{kBlockPoints} * lens.columns[1];
-    const auto right = static_cast<float>(lens.width);
-    const auto top = static_cast<float>(lens.height);
-    const auto stride = static_cast<float>(width_);
-    const auto corner = static_cast<float>(bottom_);
     BlockLabels places;
-    for (uint32_t i = 0; i < kBlockPoints; ++i) {
-      const float x = lens.along(0, across[i]);
-      const float y = lens.along(1, up[i]);
-      const bool inside = static_cast<bool>((x >= 0) & (x < right) & (y >= 0) & (y < top));
-      // In float, since baseline vector code cannot multiply integers.
-      const float row = static_cast<float>(static_cast<int32_t>(inside ? y : corner)) - corner;
-      const int32_t place = static_cast<int32_t>(row * stride) + static_cast<int32_t>(inside ? x : 0) - left_;
-      places[i] = inside ? place : size_;
-    }
+    place_in_window(block, lens_, window_, places);
     for (uint32_t i = 0; i < count; ++i) ++counts_[places[i]];
   }
 
   void flush() {
-    for (int32_t first = 0, row = bottom_; first < size_; first += width_, ++row) {
-      for (int32_t i = 0; i < width_; ++i) {
-        if (counts_[first + i] > 0) add_shared(row * lens_.width + left_ + i, counts_[first + i]);
+    for (int32_t first = 0, row = window_.bottom; first < window_.size; first += window_.width, ++row) {
+      for (int32_t i = 0; i < window_.width; ++i) {
+        if (counts_[first + i] > 0) add_shared(row * lens_.width + window_.left + i, counts_[first + i]);
       }
     }
   }
@@ -64,7 +49,7 @@ class Patch {
   const Lens& lens_;
   std::span<uint32_t> shared_;
   std::vector<uint32_t> counts_;
-  int32_t left_ = 0, bottom_ = 0, width_ = 0, size_ = 0;
+  Window window_;
 };
 
 void count_group(const Points& points, size_t group, const Lens& lens, Patch& patch) {

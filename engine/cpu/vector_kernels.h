@@ -11,6 +11,7 @@
 
 #include "engine/float32/panels.h"
 #include "engine/float32/screen.h"
+#include "engine/paint/marks.h"
 
 namespace kstep::cpu {
 
@@ -28,6 +29,20 @@ inline std::vector<uint16_t> all_clusters(size_t k) {
   std::iota(clusters.begin(), clusters.end(), 0);
   return clusters;
 }
+
+// Those of `from` that can win a point of the box or, in a mixture, get a share of one.
+void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept);
+
+using BlockKeys = std::array<uint32_t, kBlockPoints>;
+BlockKeys curve_keys(const float* block, const float* knots);
+
+// A rectangle of a view's bins, numbered by rows.
+struct Window {
+  int32_t left = 0, bottom = 0, width = 0, size = 0;
+};
+
+// Each point's bin, as Lens finds it, by its number in the window; `size` for a point out of view.
+void place_in_window(const float* block, const Lens& lens, const Window& window, BlockLabels& places);
 
 // Each point's nearest centre, and its squared distance.
 void find_nearest(const float* block, const ModelView& centres, Candidates candidates, BlockLabels& labels,

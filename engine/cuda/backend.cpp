@@ -204,14 +204,17 @@ class CudaBackend final : public FloatBackend {
   ExactSums dense_pass(const PackedModel& packed, bool fresh, Progress& progress) override {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(bench_.view.blocks() * kBlockPoints, 0xFF, bench_.stream);
-    const ModelView centres = bench_.upload(0, packed);
-    const float* table =
-        is_worth_screening(centres) ? laid_out_.upload(screen_table(packed.view()), bench_.stream) : nullptr;
+    const ModelView centres = packed.view();
+    std::vector<float> values = is_worth_screening(centres) ? screen_table(centres) : std::vector<float>();
+    const size_t table_size = values.size();
+    const std::vector<float> columns = centres_by_columns(centres);
+    values.insert(values.end(), columns.begin(), columns.end());
+    const float* table = laid_out_.upload(values, bench_.stream);
     return bench_.tally(centres, [&](const Tally& tally) {
       const auto launch = [&](const PointsView& part, size_t first) {
-        const DensePass pass{part, points_.quanta_per_unit.get(), centres,
+        const DensePass pass{part, points_.quanta_per_unit.get(), table + table_size,
                              labels_.get() + first * kBlockPoints, tally};
-        table != nullptr ? kmeans_screened(bench_.stream, pass, table) : kmeans_dense(bench_.stream, pass);
+        table_size > 0 ? kmeans_screened(bench_.stream, pass, table) : kmeans_dense(bench_.stream, pass);
       };
       bench_.in_stretches(bench_.blocks_per_launch(centres, 1024), progress, launch);
     });

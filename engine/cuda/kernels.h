@@ -49,15 +49,23 @@ void write_tiles(const Stream& stream, PointsView unsorted, uint32_t* ids, const
 void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
                      ModelView centres, ModelView previous, uint32_t* open_leaves, Tally tally);
 
+// Centres are read by columns. Each is padded with the last centre, and a repeat never wins.
+constexpr uint32_t kCentresPadding = 16;
+KSTEP_HD uint32_t padded_centres(uint32_t k) {
+  return (k + kCentresPadding - 1) / kCentresPadding * kCentresPadding;
+}
+
 struct DensePass {
   PointsView points;
   const float* quanta_per_unit;
-  ModelView centres;
+  const float* centres;
   uint16_t* labels;  // the cache, with room for the padding
   Tally tally;
+  uint32_t knob = getenv("KP") ? atoi(getenv("KP")) : 32;
 };
 
 // kmeans_dense.cu
+std::vector<float> centres_by_columns(const ModelView& centres);
 void kmeans_dense(const Stream& stream, const DensePass& pass);
 
 // kmeans_screened.cu, which needs a build for sm_80 or later.

@@ -16,9 +16,8 @@ __global__ void __launch_bounds__(kMovingWarps* kLanes, 2) dense_kernel(const De
     const auto cached = *reinterpret_cast<const uint64_t*>(pass.labels + first);
     const float* point = points.point(first);
     uint32_t labels[kPoints];
-    find_nearest(
-        pass.centres, [&](uint32_t j, float(&x)[kPoints]) { load_quads(point + j * kBlockPoints, x); },
-        labels);
+    find_nearest<8>(
+        pass, [&](uint32_t j, float(&x)[kPoints]) { load_quads(point + j * kBlockPoints, x); }, labels);
     const uint64_t found = uint64_t{labels[3] << 16 | labels[2]} << 32 | labels[1] << 16 | labels[0];
     if (!__any_sync(kAllLanes, found != cached)) continue;
 #pragma unroll 1
@@ -31,6 +30,16 @@ __global__ void __launch_bounds__(kMovingWarps* kLanes, 2) dense_kernel(const De
 }
 
 }  // namespace
+
+std::vector<float> centres_by_columns(const ModelView& centres) {
+  const uint32_t padded = padded_centres(centres.k);
+  std::vector<float> values(size_t{padded} * centres.d);
+  for (size_t j = 0; j < centres.d; ++j) {
+    for (uint32_t c = 0; c < padded; ++c)
+      values[j * padded + c] = centres.mean(std::min(c, centres.k - 1))[j];
+  }
+  return values;
+}
 
 void kmeans_dense(const Stream& stream, const DensePass& pass) {
   launch_movers<dense_kernel>(stream, kPoints, pass);

@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint32_t kTile = 8;  // centres, or columns
 constexpr uint32_t kPoints = 4;
+constexpr uint32_t kWarps = 4;  // at most, in a block
 constexpr uint32_t kTf32Bits = 0xFFFFE000;
 
 // The split loses under 28 units of rounding. NVIDIA promises sums of at least single precision, but no way
@@ -31,13 +32,14 @@ KSTEP_HD uint32_t chunk_size(uint32_t tiles, uint32_t d) {
 }
 
 // sums += a b, for 16 points and a tile of centres.
-__device__ void multiply(float (&sums)[4], float a0, float a1, float a2, float a3, float b0, float b1) {
+__device__ void multiply(float (&sums)[4], const float (&a)[4], float b0, float b1) {
 #if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
       "{%0,%1,%2,%3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(__float_as_uint(a0)), "r"(__float_as_uint(a1)), "r"(__float_as_uint(a2)),
-        "r"(__float_as_uint(a3)), "r"(__float_as_uint(b0)), "r"(__float_as_uint(b1)));
+      : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
+        "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b0)), "r"(__float_as_uint(b1)));
 #endif
 }
 
@@ -68,22 +70,28 @@ __device__ Contest merge(const Contest& lower, const Contest& upper, uint32_t di
   return kept;
 }
 
-// The contest of the lane's own point, among the 32 from `first` on.
-template <uint32_t kTiles>
-__device__ Contest screen(const float* first, uint32_t k, uint32_t d, const float* table) {
-  const uint32_t t = lane() % 4;
-  const auto load_step = [&](uint32_t step, float(&x)[2][kPoints]) {
+// The lane's share of a step of 32 points, as the operands of two products.
+using Operands = float[2][4];
+
+__device__ void load_step(const float* first, uint32_t d, uint32_t step, Operands& x) {
 #pragma unroll
-    for (uint32_t half = 0; half < 2; ++half) {
-      const uint32_t j = step * kTile + half * 4 + t;
-      x[half][0] = x[half][1] = x[half][2] = x[half][3] = 0;
-      if (j < d) load_quads(first + j * kBlockPoints + (lane() - t), x[half]);
-    }
-  };
+  for (uint32_t i = 0; i < 4; ++i) {
+    const uint32_t j = step * kTile + i % 2 * 4 + lane() % 4;
+    float2 pair{};
+    if (j < d) pair = *reinterpret_cast<const float2*>(first + j * kBlockPoints + lane() / 4 * 4 + i / 2 * 2);
+    x[i / 2][i % 2 * 2] = pair.x, x[i / 2][i % 2 * 2 + 1] = pair.y;
+  }
+}
+
+// The contest of the lane's own point, among the 32 from `first` on. `x` comes with their first step, and is
+// left with that of the points from `next` on.
+template <uint32_t kTiles>
+__device__ Contest screen(const float* first, const float* next, uint32_t k, uint32_t d, const float* table,
+                          Operands& x) {
+  const uint32_t t = lane() % 4;
   Contest contests[kPoints];
   for (uint32_t base = 0; base < k; base += kTiles * kTile, table += chunk_size(kTiles, d)) {
-    float x[2][kPoints], scores[kTiles][2][4];
-    load_step(0, x);
+    float scores[kTiles][2][4];
 #pragma unroll
     for (uint32_t tile = 0; tile < kTiles; ++tile) {
       const float2 constants = __ldg(reinterpret_cast<const float2*>(table + tile * kTile) + t);
@@ -93,24 +101,30 @@ __device__ Contest screen(const float* first, uint32_t k, uint32_t d, const floa
     const float4* parts = reinterpret_cast<const float4*>(table + kTiles * kTile) + lane();
 #pragma unroll 1
     for (uint32_t step = 0; step < steps_for(d); ++step, parts += kTiles * kLanes) {
-      float high[2][kPoints], low[2][kPoints];
+      Operands high, low;
 #pragma unroll
-      for (uint32_t i = 0; i < 2 * kPoints; ++i) {
-        const float value = x[i / kPoints][i % kPoints];
-        high[i / kPoints][i % kPoints] = to_tf32(value);
-        low[i / kPoints][i % kPoints] = to_tf32(value - to_tf32(value));
-        if (base == 0) contests[i % kPoints].squares = fmaf(value, value, contests[i % kPoints].squares);
+      for (uint32_t i = 0; i < 8; ++i) {
+        const float value = x[i / 4][i % 4];
+        high[i / 4][i % 4] = to_tf32(value);
+        low[i / 4][i % 4] = to_tf32(value - to_tf32(value));
+        Contest& contest = contests[i / 4 * 2 + i % 2];
+        if (base == 0) contest.squares = fmaf(value, value, contest.squares);
       }
-      load_step(step + 1, x);
+      const bool more = step + 1 < steps_for(d);
+      load_step(more || base + kTiles * kTile < k ? first : next, d, more ? step + 1 : 0, x);
+      // Two tiles at a time, so that no product waits for the one before.
 #pragma unroll
-      for (uint32_t tile = 0; tile < kTiles; ++tile) {
-        const float4 b = __ldg(parts + tile * kLanes);
+      for (uint32_t pair = 0; pair < kTiles; pair += 2) {
+        const float4 b[2] = {__ldg(parts + pair * kLanes), __ldg(parts + (pair + 1) * kLanes)};
 #pragma unroll
-        for (uint32_t p = 0; p < kPoints; p += 2) {
-          multiply(scores[tile][p / 2], low[0][p], low[0][p + 1], low[1][p], low[1][p + 1], b.x, b.y);
-          multiply(scores[tile][p / 2], high[0][p], high[0][p + 1], high[1][p], high[1][p + 1], b.z, b.w);
-          multiply(scores[tile][p / 2], high[0][p], high[0][p + 1], high[1][p], high[1][p + 1], b.x, b.y);
-        }
+        for (uint32_t i = 0; i < 4; ++i)
+          multiply(scores[pair + i / 2][i % 2], low[i % 2], b[i / 2].x, b[i / 2].y);
+#pragma unroll
+        for (uint32_t i = 0; i < 4; ++i)
+          multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].z, b[i / 2].w);
+#pragma unroll
+        for (uint32_t i = 0; i < 4; ++i)
+          multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].x, b[i / 2].y);
       }
     }
 #pragma unroll
@@ -129,27 +143,31 @@ __device__ void settle(const DensePass& pass, const uint32_t* positions, uint32_
   const uint32_t position = positions[min(lane(), count - 1)];
   const float* point = pass.points.point(position);
   uint32_t label[1];
-  find_nearest(
-      pass.centres, [&](uint32_t j, float(&x)[1]) { x[0] = point[j * kBlockPoints]; }, label);
+  find_nearest<16>(
+      pass, [&](uint32_t j, float(&x)[1]) { x[0] = point[j * kBlockPoints]; }, label);
   mover.move(position, lane() < count ? pass.labels[position] : label[0], label[0]);
   __syncwarp();
 }
 
 template <uint32_t kTiles>
-__global__ void __launch_bounds__(kMovingWarps* kLanes, 2)
+__global__ void __launch_bounds__(kWarps* kLanes, kTiles == 8 ? 3 : 4)
     screened_kernel(const DensePass pass, const float* table) {
-  __shared__ uint32_t all_doubts[kMovingWarps][2 * kLanes];
+  __shared__ uint32_t all_doubts[kWarps][2 * kLanes];
   uint32_t* doubts = all_doubts[warp_in_block()];
   uint32_t waiting = 0;
   Mover mover(pass);
   const PointsView& points = pass.points;
   const size_t stride = size_t{gridDim.x} * blockDim.x;
+  Operands x;
+  load_step(points.point(min(warp_index() * kLanes, points.blocks() * kBlockPoints - kLanes)), points.d, 0,
+            x);
   for (size_t first = warp_index() * kLanes; first < points.n; first += stride) {
     const bool last = first + stride >= points.n;
-    if (!last) prefetch_columns(points.point(first + stride), kLanes, points.d);
+    if (!last && pass.knob != 0) prefetch_columns(points.point(first + stride), kLanes, points.d, pass.knob);
     const auto position = static_cast<uint32_t>(first + lane());
     const uint32_t from = pass.labels[position];
-    const Contest own = screen<kTiles>(points.point(first), pass.centres.k, points.d, table);
+    const Contest own = screen<kTiles>(points.point(first), points.point(last ? first : first + stride),
+                                       pass.tally.k, points.d, table, x);
     constexpr uint32_t kChunk = kTiles * kTile;
     const float constant = table[own.label / kChunk * chunk_size(kTiles, points.d) + own.label % kChunk];
     const bool clear = is_clear(screen_rounding(points.d), constant, own.best, own.second, own.squares);
@@ -202,7 +220,7 @@ std::vector<float> screen_table(const ModelView& centres) {
 }
 
 void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table) {
-  switch (tiles_at_once(pass.centres.k)) {
+  switch (tiles_at_once(pass.tally.k)) {
     case 2: return launch_movers<screened_kernel<2>>(stream, 1, pass, table);
     case 4: return launch_movers<screened_kernel<4>>(stream, 1, pass, table);
     default: return launch_movers<screened_kernel<8>>(stream, 1, pass, table);

@@ -258,10 +258,8 @@ void launch_moments(const Stream& stream, PointsView points, PanelsView panels, 
     launch<narrow_kernel<4, kFull, 3>>(stream, doing, threads, points, panels, sharing, rows);
   } else if (panels.height == 8) {
     launch<narrow_kernel<8, kFull, 3>>(stream, doing, threads, points, panels, sharing, rows);
-  } else if (getenv("KP")) {
-    launch<narrow_kernel<16, kFull, 1>>(stream, doing, threads, points, panels, sharing, rows);
   } else {
-    launch<narrow_kernel<16, kFull, 2>>(stream, doing, threads, points, panels, sharing, rows);
+    launch<narrow_kernel<16, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels, sharing, rows);
   }
 }
 

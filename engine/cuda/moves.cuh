@@ -7,31 +7,30 @@ namespace kstep::cuda {
 
 constexpr uint32_t kMovingWarps = 8;  // at most, in a block
 
-// The nearest centre of each of a lane's points. load(j, x) gives their coordinates in column j.
-template <uint32_t kPoints, typename Load>
-__device__ void find_nearest(const ModelView& centres, const Load& load, uint32_t (&labels)[kPoints]) {
-  constexpr uint32_t kCentres = 8;  // measured at once, so that each load serves several
+// The nearest centre of each of a lane's points. load(j, x) gives their coordinates in column j. kCentres are
+// measured at once, so that each load serves several.
+template <uint32_t kCentres, uint32_t kPoints, typename Load>
+__device__ void find_nearest(const DensePass& pass, const Load& load, uint32_t (&labels)[kPoints]) {
+  static_assert(kCentresPadding % kCentres == 0);
+  const uint32_t padded = padded_centres(pass.tally.k);
   float least[kPoints];
 #pragma unroll
   for (uint32_t p = 0; p < kPoints; ++p) least[p] = INFINITY, labels[p] = 0;
-  for (uint32_t base = 0; base < centres.k; base += kCentres) {
-    const float* rows[kCentres];
-#pragma unroll
-    for (uint32_t c = 0; c < kCentres; ++c)
-      rows[c] = centres.values + min(base + c, centres.k - 1) * centres.d;
+  for (uint32_t base = 0; base < pass.tally.k; base += kCentres) {
     float sums[kCentres][kPoints] = {};
+    const float* column = pass.centres + base;
 #pragma unroll 4
-    for (uint32_t j = 0; j < centres.d; ++j) {
-      float x[kPoints];
+    for (uint32_t j = 0; j < pass.points.d; ++j, column += padded) {
+      float x[kPoints], centre[kCentres];
       load(j, x);
+      load_quads(column, centre);
 #pragma unroll
       for (uint32_t c = 0; c < kCentres; ++c) {
-        const float centre = __ldg(rows[c] + j);
 #pragma unroll
-        for (uint32_t p = 0; p < kPoints; ++p) sums[c][p] = fmaf(x[p] - centre, x[p] - centre, sums[c][p]);
+        for (uint32_t p = 0; p < kPoints; ++p)
+          sums[c][p] = fmaf(x[p] - centre[c], x[p] - centre[c], sums[c][p]);
       }
     }
-    // Past the end the last centre repeats, and a repeat never wins.
 #pragma unroll
     for (uint32_t c = 0; c < kCentres; ++c) {
 #pragma unroll
@@ -41,6 +40,18 @@ __device__ void find_nearest(const ModelView& centres, const Load& load, uint32_
       }
     }
   }
+}
+
+// A column's sum, or at j = d the count.
+__device__ inline void add_to_tally(const Tally& tally, uint32_t c, uint32_t j, Fixed value) {
+  j == tally.d ? tally.add_count(c, static_cast<long long>(value)) : tally.add_sum(c, j, value);
+}
+
+// Not inlined, since it is long and seldom wanted.
+static __device__ __noinline__ void move_in_tally(const Tally tally, uint32_t from, uint32_t to, uint32_t j,
+                                                  float quanta) {
+  add_to_tally(tally, to, j, to_fixed(quanta));
+  if (from != kUnlabelled) add_to_tally(tally, from, j, -to_fixed(quanta));
 }
 
 // Keeps the label cache and the sums of a block up to date. The sums stay in shared memory if they fit, as
@@ -65,26 +76,35 @@ class Mover {
   __device__ void move(uint32_t position, uint32_t from, uint32_t to) {
     const uint32_t movers = __ballot_sync(kAllLanes, from != to);
     if (movers == 0) return;
-    __shared__ uint2 lists[kMovingWarps][kLanes];
-    uint2* list = lists[warp_in_block()];
+    changed_ += __popc(movers);
+    const uint32_t d = tally_.d;
     if (from != to) {
       pass_.labels[position] = static_cast<uint16_t>(to);
-      list[rank_among(movers)] = {position, from << 16 | to};
+      move_value(from, to, d, 1);
     }
-    changed_ += __popc(movers);
-    __syncwarp();
-    // A lane to each value of each point that moves, so that all are busy however few points there are.
-    const uint32_t d = tally_.d;
-    const float per_item = __frcp_rn(static_cast<float>(d + 1));
-    for (uint32_t item = lane(); item < __popc(movers) * (d + 1); item += kLanes) {
-      const auto place = static_cast<uint32_t>((static_cast<float>(item) + 0.5F) * per_item);
-      const uint32_t j = item - place * (d + 1);
-      const uint2 entry = list[place];
-      const float quanta =
-          j < d ? pass_.points.point(entry.x)[j * kBlockPoints] * pass_.quanta_per_unit[j] : 1;
-      move_value(entry.y >> 16, entry.y & 0xFFFF, j, quanta);
+    // A lane to each point if many move, and otherwise a lane to each column of one point after another.
+    if (__popc(movers) * ((d + kLanes - 1) / kLanes) >= d / 2) {
+      const float* point = pass_.points.point(position);
+#pragma unroll 1
+      for (uint32_t j = 0; j < d && from != to; ++j)
+        move_value(from, to, j, point[j * kBlockPoints] * pass_.quanta_per_unit[j]);
+      return;
     }
-    __syncwarp();
+    for (uint32_t first = 0; first < d; first += kLanes) {
+      const uint32_t j = min(first + lane(), d - 1);
+      const float quanta_per_unit = pass_.quanta_per_unit[j];
+      const auto value_of = [&](uint32_t lanes) {
+        return pass_.points.point(__shfl_sync(kAllLanes, position, __ffs(lanes) - 1))[j * kBlockPoints];
+      };
+      float next = value_of(movers);
+      for (uint32_t left = movers; left != 0;) {
+        const uint32_t route = __shfl_sync(kAllLanes, from << 16 | to, __ffs(left) - 1);
+        const float value = next;
+        left &= left - 1;
+        if (left != 0) next = value_of(left);
+        if (first + lane() < d) move_value(route >> 16, route & 0xFFFF, j, value * quanta_per_unit);
+      }
+    }
   }
 
   __device__ void finish() const {
@@ -92,7 +112,7 @@ class Mover {
     __syncthreads();
     for (uint32_t i = threadIdx.x; i < cells_; i += blockDim.x) {
       const auto value = static_cast<long long>(uint64_t{halves()[cells_ + i]} << 32 | halves()[i]);
-      add_there(i / (tally_.d + 1), i % (tally_.d + 1), value);
+      add_to_tally(tally_, i / (tally_.d + 1), i % (tally_.d + 1), value);
     }
   }
 
@@ -108,8 +128,7 @@ class Mover {
       add_here(to * (tally_.d + 1) + j, value);
       if (from != kUnlabelled) add_here(from * (tally_.d + 1) + j, -value);
     } else {
-      add_there(to, j, to_fixed(quanta));
-      if (from != kUnlabelled) add_there(from, j, -to_fixed(quanta));
+      move_in_tally(tally_, from, to, j, quanta);
     }
   }
 
@@ -117,10 +136,6 @@ class Mover {
     const auto low = static_cast<uint32_t>(value);
     const uint32_t carry = atomicAdd(halves() + cell, low) + low < low ? 1 : 0;
     atomicAdd(halves() + cells_ + cell, static_cast<uint32_t>(value >> 32) + carry);
-  }
-
-  __device__ void add_there(uint32_t c, uint32_t j, Fixed value) const {
-    j == tally_.d ? tally_.add_count(c, static_cast<long long>(value)) : tally_.add_sum(c, j, value);
   }
 
   const DensePass& pass_;

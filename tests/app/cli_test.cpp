@@ -36,6 +36,19 @@ TEST_CASE("fit prints its result as JSON, the same each time and without the fil
              Contains("Converged after 1 iteration") && Contains("Inertia 10.0"));
 }
 
+TEST_CASE("bench reports the shape that it timed, and refuses what it cannot time") {
+  const Scratch scratch;
+  const Ran ran =
+      run_shell(scratch, "kstep bench blobs:n=500,d=3 -k 5 --model gmm --max-iter 3 --backend cpu --json");
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.out, Contains(R"("model":"gmm","rows":500,"d":3,"k":5,"backend":"cpu")") &&
+                          Contains(R"("iterations":3,"iteration_ms":)"));
+  CHECK_THAT(run_shell(scratch, "kstep bench sample:iris -k 3").out,
+             Contains("k-means") && Contains("first 20"));
+  for (const char* slip : {"--max-iter 0", "-k 5", "--stop never"})
+    CHECK(run_shell(scratch, std::string("kstep bench ") + slip).status == 2);
+}
+
 TEST_CASE("labels keep the file's rows, with a blank for each that is skipped") {
   const Scratch scratch;
   scratch.write("in.csv", kGapped);

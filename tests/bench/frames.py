@@ -39,13 +39,26 @@ def main() -> None:
         commands = [command for phase in phases().values() for command in [*phase, "stats"]]
         print("speed max", "step", *commands, "quit", sep="\n", file=script, flush=True)
         program = os.environ.get("KSTEP", "build/bin/kstep")
-        printed = subprocess.run([program, *words, *endless, "--script", script.name], stdout=subprocess.PIPE, check=True)
+        printed = subprocess.run(
+            [program, *words, *endless, "--script", script.name], stdout=subprocess.PIPE, check=True
+        )
     summaries = [json.loads(line) for line in printed.stdout.splitlines()[1::2]]
     print("Canvas", *summaries[0]["canvas"], summaries[0]["route"])
-    print("| Work | Frames | New pictures | Half-steps forward | Median | 95th percentile | Worst |")
-    print("|---" * 7 + "|")
+    print(
+        "| Work | Frames | New pictures | Late | Half-steps forward | Median | 95th percentile | Worst | Canvas alone |"
+    )
+    print("|---" * 9 + "|")
     for title, summary in zip(phases(), summaries, strict=True):
-        keys = ("frames", "new_pictures", "half_steps", "median_ms", "p95_ms", "worst_ms")
+        keys = (
+            "frames",
+            "new_pictures",
+            "late",
+            "half_steps",
+            "median_ms",
+            "p95_ms",
+            "worst_ms",
+            "canvas_p95_ms",
+        )
         print("|", " | ".join([title, *(str(summary[key]) for key in keys)]), "|")
 
 

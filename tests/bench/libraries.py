@@ -19,7 +19,9 @@ def _on_torch(fit: Callable[..., Any], points: Array, start: Model) -> Run:
 
     def run(iterations: int) -> tuple[Array, Array | None, int]:
         # A copy, since flashlib overwrites its start.
-        labels, found, made = fit(x, means.shape[1], max_iters=iterations, tol=0.0, init_centroids=means.clone())
+        labels, found, made = fit(
+            x, means.shape[1], max_iters=iterations, tol=0.0, init_centroids=means.clone()
+        )
         torch.cuda.synchronize()
         return found[0], labels[0], made
 
@@ -64,7 +66,9 @@ def scikit_learn(points: Array, start: Model) -> Run:
 
     def run(iterations: int) -> tuple[Array, Array | None, int]:
         if start.covariances is None:
-            fit = KMeans(k, init=start.means.astype(np.float32), n_init=1, max_iter=iterations, tol=0).fit(points)
+            fit = KMeans(k, init=start.means.astype(np.float32), n_init=1, max_iter=iterations, tol=0).fit(
+                points
+            )
             return fit.cluster_centers_, None, fit.n_iter_
         precisions = np.linalg.inv(start.covariances)
         fit = GaussianMixture(

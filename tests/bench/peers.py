@@ -24,6 +24,11 @@ from libraries import PEERS
 from yardsticks import Array, Ceilings, Model, iterate, least_seconds, on_host
 
 ITERATIONS = 20
+SOURCES = {
+    "blobs": "blobs:n={n},d={d},k=16,spread={spread}",
+    "apart": "blobs:n={n},d={d},k=16",  # in two columns, the same as the above
+    "uniform": "uniform:n={n},d={d}",
+}
 
 
 @dataclass
@@ -91,11 +96,10 @@ class Contest:
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     def points_file(self, kind: str, work: Work) -> Path:
-        """kstep's generator, rounded to float32. In more columns, the spread keeps the blobs overlapping."""
+        """kstep's generator, rounded to float32. In more columns, it takes a spread to make blobs overlap."""
         path = self.folder / f"{kind}-{work.n:.0f}-{work.d}.npy"
         if not path.exists():
-            spread = f",k=16,spread={round(work.d**0.5)}" if kind == "blobs" else ""
-            source = f"{kind}:n={work.n:.0f},d={work.d}{spread}"
+            source = SOURCES[kind].format(n=int(work.n), d=work.d, spread=round(work.d**0.5))
             self.kstep("fit", source, "-k", 1, "--max-iter", 0, "--scaled-out", path)
             np.save(path, np.load(path).astype(np.float32, order="C"))
         return path
@@ -137,13 +141,22 @@ class Contest:
             results.append((1e3 * (longer - shorter) / (made - 1), name, its_errors))
         floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
         theirs = "; ".join(f"{name} {ms:.3g} ({its_errors})" for ms, name, its_errors in sorted(results))
-        print_row(work, kind, floor, f"{our_ms:.3g} ({our_errors})", theirs, verdict(min(results)[0] / our_ms, work.target))
+        print_row(
+            work,
+            kind,
+            floor,
+            f"{our_ms:.3g} ({our_errors})",
+            theirs,
+            verdict(min(results)[0] / our_ms, work.target),
+        )
 
         if work.whole_fit_target:
             our_ms = 1e3 * least_seconds(lambda: self.kstep("fit", *ours, "--max-iter", 30), 3)
             ms = 1e3 * least_seconds(lambda: PEERS[name](np.load(path), start)(30), 2)
             outcome = verdict(ms / our_ms, work.whole_fit_target)
-            print_row("The whole fit of 30 iterations", kind, "", f"{our_ms:.0f}", f"{name} {ms:.0f}", outcome)
+            print_row(
+                "The whole fit of 30 iterations", kind, "", f"{our_ms:.0f}", f"{name} {ms:.0f}", outcome
+            )
 
     def print_shapes(self) -> None:
         print_heading("Work", "Floor", "Iteration", "Picture", "Picture, moved")
@@ -154,12 +167,16 @@ class Contest:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("backend", choices=WORK)
     parser.add_argument("--kstep", default="build/bin/kstep", help="the program to time")
-    parser.add_argument("--data", nargs="*", choices=["blobs", "uniform"], default=["blobs", "uniform"])
+    parser.add_argument("--data", nargs="*", choices=SOURCES, default=list(SOURCES))
     parser.add_argument("--only", default="", metavar="PATTERN", help='of the rows to run, such as "EM 1e6"')
-    parser.add_argument("--shapes", action="store_true", help="also set kstep bench's shapes beside their floors")
+    parser.add_argument(
+        "--shapes", action="store_true", help="also set kstep bench's shapes beside their floors"
+    )
     options = parser.parse_args()
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX would leave no memory for the others
 
@@ -167,11 +184,14 @@ def main() -> None:
         contest = Contest(options.kstep, options.backend, Path(folder))
         names = {*RIVALS[options.backend, "kmeans"], *RIVALS[options.backend, "gmm"], contest.xp.__name__}
         print(", ".join(f"{name} {version(name)}" for name in sorted(names)))
-        print(f"{contest.ceilings.bytes_per_s:.2g} bytes and {contest.ceilings.fmas_per_s:.2g} multiply-adds a second")
+        print(
+            f"{contest.ceilings.bytes_per_s:.2g} bytes and {contest.ceilings.fmas_per_s:.2g} multiply-adds a second"
+        )
         print_heading("Work", "Data", "Floor", "kstep", "Peers", "Faster by")
         for work in WORK[options.backend]:
             for kind in options.data if re.search(options.only, str(work)) else []:
-                contest.race(kind, work)
+                if kind != "apart" or work.d > 2:
+                    contest.race(kind, work)
         if options.shapes:
             contest.print_shapes()
 

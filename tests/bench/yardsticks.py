@@ -83,5 +83,7 @@ class Ceilings:
         """The least milliseconds of a plain pass, which reads every point and tries it against every cluster."""
         triangle = d * (d + 1) // 2
         fmas = n * k * (d if model == "kmeans" else 2 * triangle + 4 * d)
-        ms, bound = max((4e3 * n * d / self.bytes_per_s, "memory"), (1e3 * fmas / self.fmas_per_s, "arithmetic"))
+        ms, bound = max(
+            (4e3 * n * d / self.bytes_per_s, "memory"), (1e3 * fmas / self.fmas_per_s, "arithmetic")
+        )
         return f"{ms:.2g} ({bound})"

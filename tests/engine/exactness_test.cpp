@@ -91,6 +91,23 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
   }
 }
 
+TEST_CASE("points that the host does not hold are made anew with the same bits") {
+  Rows rows;
+  for (int i = 0; i < 1500; ++i) rows.push_back({i % 7 == 3 ? NAN : 1e6 + std::sqrt(i), std::sin(i)});
+  Progress progress;
+  const Dataset held(table_of(rows), {0, 1}, {}, progress);
+  const Dataset spared(table_of(rows), {0, 1}, {}, progress, false);
+  const auto from = [&](const float* values, size_t first) {
+    return std::vector(values, values + (blocks_for(held.n()) - first) * kBlockPoints * 2);
+  };
+  std::vector<float> spare;
+  CHECK((from(spared.blocks(2, blocks_for(held.n()) - 2, spare), 2) == from(held.points().block(2), 2)));
+  CHECK(spared.float_point(1000) == held.float_point(1000));
+  CHECK(spared.features()[1].squares.to_double() == held.features()[1].squares.to_double());
+  spared.hold_points(progress);
+  CHECK((from(spared.points().values, 0) == from(held.points().values, 0)));
+}
+
 TEST_CASE("one far outlier leaves the other points' tiles as small as they were") {
   const auto median_side = [](double outlier) {
     const Random random(3);

@@ -56,6 +56,22 @@ TEST_CASE("bins count every point, and a lone one stays visible among many") {
   CHECK(share_of(theme().cluster(0), studio.pixel_at(image, 2.6, 5.3)) == Approx(opacity(1)).margin(0.02));
 }
 
+TEST_CASE("tiles count into the very bins that single points do") {
+  const std::string words = "blobs:n=900000,k=3 --max-iter 0 --init first" + tuned();
+  Rig tiled(words);
+  Rig plain(words, nullptr, false);
+  const StepPtr start = tiled.fit().first;
+  Studio one(tiled);
+  Studio other(plain);
+  for (const double zoom : {0.01, 0.3, 1.0, 2.5}) {
+    CAPTURE(zoom);
+    one.view.zoom = other.view.zoom = zoom;
+    CHECK(largest_difference(one.draw(start), other.draw(start)) == 0);
+    CHECK(one.picture->census.visible == other.picture->census.visible);
+    CHECK_FALSE(one.picture->census.as_sprites());
+  }
+}
+
 TEST_CASE("the picture is that of the CPU, in every kind of view") {
   const std::string data =
       GENERATE("blobs:n=3000,k=5", "blobs:n=400000,k=16", "blobs:n=90000,k=4,d=5", "blobs:n=70000,k=3,d=1");
