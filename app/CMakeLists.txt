@@ -1,4 +1,8 @@
 # In the order in which they may include one another. The last three are the programs.
-foreach(folder workspace scene render canvas cli presenter workbench)
+foreach(folder workspace scene render canvas cli)
   add_subdirectory(${folder})
 endforeach()
+if(KSTEP_WINDOWS)
+  add_subdirectory(presenter)
+  add_subdirectory(workbench)
+endif()

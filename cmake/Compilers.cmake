@@ -31,8 +31,8 @@ if(KSTEP_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    # The oldest that is supported; the driver compiles it for newer cards. ./run names the card that is there.
-    set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA architectures")
+    # Every card from sm_75 on: the driver compiles the last for those that are newer. ./run names just one.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
     enable_language(CUDA)
     # CMake 3.25.1 does not know this flag of nvcc.
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

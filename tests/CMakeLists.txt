@@ -1,7 +1,4 @@
 find_package(Catch2 REQUIRED)
-find_package(Qt6 REQUIRED COMPONENTS Test)
-find_program(XVFB_RUN xvfb-run REQUIRED)
-set(display ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
 
 # Only the code under test is worth optimising.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
@@ -22,21 +19,32 @@ endfunction()
 
 # What every back end must do. test-engine holds the reference and the CPU to it, and test-gpu holds CUDA to it.
 add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
-                                   engine/picture_test.cpp engine/scale_test.cpp)
+                                   engine/picture_test.cpp engine/properties_test.cpp engine/scale_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 
 add_subdirectory(check)
 add_subdirectory(formats)
-kstep_test(engine SOURCES engine/analysis_test.cpp engine/host_backends.cpp USES kstep_contract)
-kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)
-kstep_test(app SOURCES app/archive_test.cpp app/cli_test.cpp app/forks_test.cpp app/workspace_test.cpp USES kstep_scene)
-kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons_test.cpp
-           USES kstep_canvas UNDER ${display})
+add_subdirectory(fuzz)
+kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp USES kstep_contract)
+if(KSTEP_HAS_CUDA)
+  kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)
+endif()
+kstep_test(app SOURCES app/archive_test.cpp app/cli_test.cpp app/forks_test.cpp app/hardship_test.cpp
+                       app/workspace_test.cpp USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp)
 target_compile_definitions(test-app PRIVATE KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_dependencies(test-app kstep)
+if(NOT KSTEP_WINDOWS)
+  return()
+endif()
+
+find_package(Qt6 REQUIRED COMPONENTS Test)
+find_program(XVFB_RUN xvfb-run REQUIRED)
+set(display ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
+kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons_test.cpp
+           USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/presenter_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
-add_dependencies(test-app kstep)
 add_dependencies(test-teaching kstep kstep-presenter)
 add_dependencies(test-windows kstep kstep-presenter kstep-workbench)

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "app/canvas/imgui_versions.h"
 #include "assets/embedded.h"
 
 namespace kstep {
@@ -77,7 +78,7 @@ bool Fonts::update(float scale) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   // If the rasteriser cannot read one of the system's fonts, do without them all.
   for (const auto& borrowed : {system_fonts_for(wanted_), system_fonts_for({})}) {
-    atlas.Clear();
+    imgui::empty(atlas);
     for (size_t i = 0; i < faces_.size(); ++i) {
       const std::string_view bytes = embedded(kFaces[i].name);
       const float size_px = std::round(kFaces[i].size_px * scale);
@@ -94,18 +95,18 @@ bool Fonts::update(float scale) {
         atlas.AddFontFromFileTTF(file.first.c_str(), size_px, &config, ranges.data());
       }
     }
-    if (atlas.Build()) break;
+    if (imgui::build(atlas)) break;
   }
   return true;
 }
 
-const ImFont& Fonts::face(Font font, std::string_view text) {
-  const ImFont& chosen = *faces_[static_cast<size_t>(font)];
+ImFont& Fonts::face(Font font, std::string_view text) {
+  ImFont& chosen = *faces_[static_cast<size_t>(font)];
   for (const char* at = text.data(); at < text.data() + text.size();) {
     unsigned int character = 0;
     at += std::max(1, ImTextCharFromUtf8(&character, at, text.data() + text.size()));
-    const bool lacking = character > 0xFF && character < 0xFFFD &&
-                         chosen.FindGlyphNoFallback(static_cast<ImWchar>(character)) == nullptr;
+    const bool lacking =
+        character > 0xFF && character < 0xFFFD && !imgui::has_glyph(chosen, static_cast<ImWchar>(character));
     if (lacking && wanted_.insert(static_cast<uint16_t>(character)).second) incomplete_ = true;
   }
   return chosen;

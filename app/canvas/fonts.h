@@ -19,7 +19,7 @@ class Fonts {
   bool update(float scale);
 
   // For this text. Characters that it lacks show as question marks until the next `update`.
-  const ImFont& face(Font font, std::string_view text);
+  ImFont& face(Font font, std::string_view text);
   static bool is_monospaced(Font font) { return font == Font::number; }
   static bool is_strong(Font font) { return font == Font::headline || font == Font::tag; }
   bool incomplete() const { return incomplete_; }

@@ -1,18 +1,17 @@
 // Dear ImGui's context and input.
 #include "app/canvas/gui.h"
 
-#include <backends/imgui_impl_opengl3.h>
-#include <imgui.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "app/canvas/imgui_versions.h"
 #include "engine/base/errors.h"
 
 namespace kstep {
 
 Gui::Gui() : context_(ImGui::CreateContext()) {
   ImGui::SetCurrentContext(context_);
+  imgui::configure(ImGui::GetIO());
   ImGui::GetIO().IniFilename = nullptr;
   ImGui::GetIO().MouseDoubleClickTime = 0.4F;
   ImGui::GetStyle().WindowPadding = {0, 0};
@@ -41,12 +40,7 @@ void Gui::set_button(bool down) {
 
 void Gui::begin_frame(const Surface& surface, float scale, double now_s) {
   ImGui::SetCurrentContext(context_);
-  if (fonts.update(scale)) {
-    // The texture alone: version 1.86 goes on believing in the size of buffers that it has made anew.
-    ImGui_ImplOpenGL3_NewFrame();
-    ImGui_ImplOpenGL3_DestroyFontsTexture();
-    ImGui_ImplOpenGL3_CreateFontsTexture();
-  }
+  if (fonts.update(scale)) imgui::upload_fonts();
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {static_cast<float>(surface.width_px), static_cast<float>(surface.height_px)};
   io.DeltaTime = static_cast<float>(std::clamp(now_s - std::exchange(last_frame_s_, now_s), 1e-4, 1.0));

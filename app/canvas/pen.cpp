@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "app/canvas/imgui_versions.h"
+
 namespace kstep {
 namespace {
 
@@ -16,25 +18,25 @@ std::vector<ImVec2> im(const std::vector<Vec2>& points) {
   return converted;
 }
 
-float line_height(const ImFont& face, Font font) {
-  return std::round(face.FontSize * (font == Font::prose ? 1.14F : 1));
+float line_height(ImFont& face, Font font) {
+  return std::round(imgui::size_of(face) * (font == Font::prose ? 1.14F : 1));
 }
 
 // Dear ImGui gives a font's size from its ascent to its descent, and SVG that of its em.
-Svg::Type type_of(const ImFont& face, Font font) {
+Svg::Type type_of(ImFont& face, Font font) {
   return {Fonts::is_monospaced(font), Fonts::is_strong(font),
-          face.FontSize / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
+          imgui::size_of(face) / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
 }
 
 }  // namespace
 
 std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, float wrap_px) const {
-  const ImFont& face = fonts_.face(font, text);
+  ImFont& face = fonts_.face(font, text);
   std::vector<std::string_view> lines;
   do {
     size_t length = std::min(text.find('\n'), text.size());
     if (wrap_px > 0 && length > 0) {
-      const char* end = face.CalcWordWrapPositionA(1, text.data(), text.data() + length, wrap_px);
+      const char* end = imgui::wrap(face, text.data(), text.data() + length, wrap_px);
       if (end > text.data()) length = static_cast<size_t>(end - text.data());
     }
     lines.push_back(text.substr(0, length));
@@ -46,12 +48,13 @@ std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, fl
 
 // An empty line, between paragraphs, has half the height.
 Vec2 Pen::measure(Font font, std::string_view text, float wrap_px) const {
-  const ImFont& face = fonts_.face(font, text);
-  if (text.empty()) return {0, face.FontSize};
+  ImFont& face = fonts_.face(font, text);
+  if (text.empty()) return {0, imgui::size_of(face)};
   Vec2 size;
   for (const std::string_view line : lines_of(font, text, wrap_px)) {
     size.x = std::max<double>(
-        size.x, face.CalcTextSizeA(face.FontSize, FLT_MAX, 0, line.data(), line.data() + line.size()).x);
+        size.x,
+        face.CalcTextSizeA(imgui::size_of(face), FLT_MAX, 0, line.data(), line.data() + line.size()).x);
     size.y += line_height(face, font) / (line.empty() ? 2 : 1);
   }
   return size;
@@ -62,20 +65,20 @@ std::string Pen::shortened(Font font, std::string text, double most_px) const {
       text, [](char c) { return c >= 0 && c < ' '; }, ' ');
   if (measure(font, text).x <= most_px) return text;
   note_cramped();
-  const ImFont* face = &fonts_.face(font, text);
+  ImFont* face = &fonts_.face(font, text);
   const char* rest = text.data();
-  face->CalcTextSizeA(face->FontSize, static_cast<float>(most_px) - face->FontSize, 0, text.data(),
-                      text.data() + text.size(), &rest);
+  face->CalcTextSizeA(imgui::size_of(*face), static_cast<float>(most_px) - imgui::size_of(*face), 0,
+                      text.data(), text.data() + text.size(), &rest);
   return text.substr(0, static_cast<size_t>(rest - text.data())) + "…";
 }
 
 void Pen::write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const {
-  const ImFont& face = fonts_.face(font, line);
+  ImFont& face = fonts_.face(font, line);
   const ImVec2 at = im(Vec2{std::round(corner.x), std::round(corner.y)});
-  list_.AddText(&face, face.FontSize, at, im(colour), line.data(), line.data() + line.size());
+  list_.AddText(&face, imgui::size_of(face), at, im(colour), line.data(), line.data() + line.size());
   // The anchor holds even where a viewer has another font.
   if (svg_ != nullptr)
-    svg_->text({at.x + anchor * measure(font, line).x, at.y + face.Ascent}, anchor, false,
+    svg_->text({at.x + anchor * measure(font, line).x, at.y + imgui::ascent_of(face)}, anchor, false,
                type_of(face, font), colour, line);
 }
 
@@ -98,12 +101,12 @@ float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_vi
 
 void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const {
   // Written about the origin, where nothing clips it, and then turned into place.
-  const ImFont& face = fonts_.face(font, words);
+  ImFont& face = fonts_.face(font, words);
   const Vec2 size = measure(font, words);
   const int first = list_.VtxBuffer.Size;
   list_.PushClipRect({-1e5F, -1e5F}, {1e5F, 1e5F});
-  list_.AddText(&face, face.FontSize, im(Vec2{std::round(-size.x / 2), std::round(-size.y / 2)}), im(colour),
-                words.data(), words.data() + words.size());
+  list_.AddText(&face, imgui::size_of(face), im(Vec2{std::round(-size.x / 2), std::round(-size.y / 2)}),
+                im(colour), words.data(), words.data() + words.size());
   list_.CmdBuffer.back().ClipRect = {0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
   list_.PopClipRect();
   for (int i = first; i < list_.VtxBuffer.Size; ++i) {
@@ -111,8 +114,8 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
     p = im(Vec2{std::round(middle.x) + p.y, std::round(middle.y) - p.x});
   }
   if (svg_ != nullptr)
-    svg_->text({middle.x - size.y / 2 + face.Ascent, middle.y}, 0.5F, true, type_of(face, font), colour,
-               words);
+    svg_->text({middle.x - size.y / 2 + imgui::ascent_of(face), middle.y}, 0.5F, true, type_of(face, font),
+               colour, words);
 }
 
 float Pen::formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const {
@@ -146,8 +149,8 @@ void Pen::frame(const Rect& rect, Colour colour, float rounding, float width_px)
 }
 
 void Pen::picture(const Rect& rect, uint32_t texture) const {
-  list_.AddImageRounded(reinterpret_cast<ImTextureID>(uintptr_t{texture}), {rect.left, rect.top},
-                        {rect.right, rect.bottom}, {0, 0}, {1, 1}, IM_COL32_WHITE, 6 * scale);
+  list_.AddImageRounded(imgui::texture_id(texture), {rect.left, rect.top}, {rect.right, rect.bottom}, {0, 0},
+                        {1, 1}, IM_COL32_WHITE, 6 * scale);
 }
 
 void Pen::card(const Rect& rect, float opacity) const {

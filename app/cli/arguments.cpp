@@ -141,7 +141,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   CLI::App& bench =
       add_reporting_command(app, "bench", "Time iterations and pictures on this machine", arguments);
   bench.get_option("DATA")->required(false)->description(std::string(kDataHelp) +
-                                                         " (a list of usual shapes)");
+                                                         ". Without it, some twenty usual shapes are timed");
   add_recipe(bench, recipe, {Group::data, Group::model, Group::machine});
   for (const char* flag : {"--stop", "--restarts"}) bench.remove_option(bench.get_option(flag));
   bench.get_option("--init")->description("The start, as for kstep fit (random)");

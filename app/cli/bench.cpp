@@ -1,7 +1,8 @@
 // kstep bench: times iterations and pictures, on the data given or on a list of usual shapes.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
+#include <set>
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
@@ -51,36 +52,63 @@ std::vector<Recipe> recipes_of(Recipe recipe) {
   recipe.kmeans_iter = recipe.kmeans_iter.value_or(0);
   recipe.stops = {StopRule{StopRule::Kind::never}};
   if (!recipe.source.location.empty()) return {recipe};
+  if (recipe.start_lists_centres()) throw InputError("this start is for particular data. Give that as DATA.");
   std::vector<Recipe> recipes;
+  std::set<size_t> ks;
   for (const Shape& shape : kShapes) {
-    if (recipe.model.value_or(shape.model) == shape.model && recipe.k.value_or(shape.k) == shape.k)
-      recipes.push_back(shaped(recipe, shape));
+    if (recipe.model.value_or(shape.model) != shape.model) continue;
+    ks.insert(shape.k);
+    if (recipe.k.value_or(shape.k) == shape.k) recipes.push_back(shaped(recipe, shape));
   }
-  if (recipes.empty())
-    throw InputError("no usual shape has that k. Give DATA to time it, such as blobs:n=1e7.");
+  if (recipes.empty()) {
+    throw InputError(fmt::format("the usual shapes have k = {}. For another, give DATA, such as blobs:n=1e7.",
+                                 fmt::join(ks, ", ")));
+  }
   return recipes;
+}
+
+BenchRun time_recipe(const Recipe& recipe, const std::string& label, Terminal& terminal) {
+  cuda::memory_use();  // so that the peak is this job's
+  const Job job = prepare_job(recipe, {}, terminal.progress());
+  if (label.empty()) terminal.print_notes(job.notes());
+  const std::unique_ptr<Backend> backend = job.device().make_backend();
+  Fitter fitter{job.data(), *backend, terminal.progress(), label};
+  const Pace pace =
+      time_fit(job.plan, fitter, *job.device().make_painter(), usual_plane(job, terminal.progress()));
+  if (const std::string takeover = job.device().takeover(); !takeover.empty())
+    throw MachineError(takeover + " Its times would not be the card's, so run kstep doctor.");
+  const cuda::MemoryUse memory = cuda::memory_use();
+  const double ready_ms = job.loaded->load_ms + job.device().transfer_ms + job.device().index_ms;
+  return {recipe.source.location,
+          *job.plan.settings,
+          job.data().n(),
+          job.data().d(),
+          job.k(),
+          job.device().kind,
+          job.device().name,
+          ready_ms,
+          pace,
+          memory.held,
+          memory.peak};
 }
 
 }  // namespace
 
 int run_bench(const Arguments& arguments) {
+  const std::vector<Recipe> recipes = recipes_of(arguments.launch.recipe);
   Terminal terminal;
   BenchReport report;
-  for (const Recipe& recipe : recipes_of(arguments.launch.recipe)) {
-    cuda::memory_use();  // so that the peak is this job's
-    const Job job = prepare_job(recipe, {}, terminal.progress());
-    if (!arguments.launch.recipe.source.location.empty()) terminal.print_notes(job.notes());
-    const std::unique_ptr<Backend> backend = job.device().make_backend();
-    Fitter fitter{job.data(), *backend, terminal.progress()};
-    const Pace pace =
-        time_fit(job.plan, fitter, *job.device().make_painter(), usual_plane(job, terminal.progress()));
-    const cuda::MemoryUse memory = cuda::memory_use();
-    report.runs.push_back({recipe.source.location, job.plan.settings->model, job.data().n(), job.data().d(),
-                           job.k(), job.device().kind, job.device().name,
-                           job.loaded->load_ms + job.device().transfer_ms + job.device().index_ms, pace,
-                           memory.held, memory.peak});
+  const auto print = [&] { terminal.print_result(arguments.json ? as_json(report) : as_text(report)); };
+  try {
+    for (const Recipe& recipe : recipes) {
+      const std::string label = fmt::format("Shape {} of {}: ", report.runs.size() + 1, recipes.size());
+      report.runs.push_back(time_recipe(recipe, recipes.size() > 1 ? label : "", terminal));
+    }
+  } catch (const std::exception&) {
+    if (!report.runs.empty()) print();  // what is done is not lost
+    throw;
   }
-  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
+  print();
   return 0;
 }
 

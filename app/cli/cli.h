@@ -48,6 +48,8 @@ int run_doctor(const Arguments& arguments);
 // Becomes the window's program or, with no display, renders its first run to a file.
 int run_window(const Arguments& arguments);
 
+constexpr const char* kWithoutWindows =
+    "The windows need a build with Qt and GLFW; kstep render draws without them.";
 bool has_display();
 // Where a window's program should be: beside this one.
 std::string sibling_program(const std::string& name);

@@ -22,6 +22,7 @@ struct Trial {
     const std::unique_ptr<Backend> backend = job.device().make_backend();
     Fitter fitter{job.data(), *backend, progress};
     last = fit(job.plan, fitter).best.last;
+    if (job.working_backend() != kind) throw MachineError(job.device().takeover());
   }
 
   Progress progress;
@@ -65,7 +66,7 @@ std::string try_interop() {
 std::string try_windows() {
   for (const char* name : {"kstep-workbench", "kstep-presenter"}) {
     if (access(sibling_program(name).c_str(), X_OK) != 0)
-      throw MachineError(fmt::format("{} is missing. Build it with ./run.", name));
+      throw MachineError(fmt::format("{} is missing. {}", name, kWithoutWindows));
   }
   if (!has_display())
     throw MachineError(

@@ -137,7 +137,7 @@ int run_fit(const Arguments& arguments) {
   Fitter fitter{job.data(), *backend, terminal.progress()};
   Watcher watcher(arguments, fitter);
   const Fit result = fit(job.plan, fitter, std::ref(watcher));
-  FitReport report{job.data(), job.device().kind, result.best, result.scores};
+  FitReport report{job.data(), job.working_backend(), result.best, result.scores};
   report.halt = watcher.halt;
   if (!classes.empty()) {
     report.adjusted_rand_index =
@@ -165,7 +165,7 @@ int run_fit(const Arguments& arguments) {
     check::write_trace(arguments.trace, held ? watcher.runs[result.best_index] : again.runs[0], job.data());
   }
   if (!arguments.breakpoints.empty() && !watcher.halt) notes.emplace_back("no breakpoint was hit.");
-  std::erase(notes, "");
+  notes.push_back(job.device().takeover());
   terminal.print_notes(notes);
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));
   return 0;
@@ -183,7 +183,8 @@ int run_sweep(const Arguments& arguments) {
   Fitter fitter{job.data(), *backend, terminal.progress()};
   std::vector<SweepRun> runs;
   sweep(job.plan, range, fitter, [&](const SweepRun& run) { runs.push_back(run); });
-  const SweepReport report{job.data(), job.device().kind, runs};
+  const SweepReport report{job.data(), job.working_backend(), runs};
+  terminal.print_notes({job.device().takeover()});
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));
   return 0;
 }

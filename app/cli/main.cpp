@@ -1,9 +1,15 @@
 // kstep: the command line. It links no window toolkit, and starts the two windows' programs when asked.
+#include <csignal>
+
 #include "app/cli/cli.h"
 #include "engine/base/errors.h"
 
 int main(int argc, char** argv) {
   using namespace kstep::cli;
+  // A closed pipe or a limit on a file's size then fails the write, with a message and no partial file. The
+  // windows inherit this.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) return 0;

@@ -16,6 +16,10 @@ namespace kstep::cli {
 namespace {
 
 std::atomic<Progress*> interruptible = nullptr;
+constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
+
+// A message that nobody is left to read must not end the job.
+void tell(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
@@ -24,7 +28,11 @@ Terminal::Terminal() {
   struct sigaction action {};
   action.sa_handler = [](int) { interruptible.load()->cancel(); };
   action.sa_flags = SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
+  for (const int signal : kInterrupts) {
+    struct sigaction before {};
+    sigaction(signal, nullptr, &before);
+    if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);  // nohup must go on working
+  }
   if (isatty(STDERR_FILENO) == 0) return;
   display_ = std::jthread([this](const std::stop_token& stop) {
     std::condition_variable_any never;
@@ -32,24 +40,30 @@ Terminal::Terminal() {
     while (
         !never.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
       const Progress::State state = progress_.state();
-      fmt::print(stderr, "\r\033[K{}{}", state.task,
-                 state.fraction < 0 ? "" : fmt::format(" {:.0f}%", 100 * state.fraction));
+      tell(fmt::format("\r\033[K{}{}", state.task,
+                       state.fraction < 0 ? "" : fmt::format(" {:.0f}%", 100 * state.fraction)));
       line_shown_ = true;
     }
     erase_line();
   });
 }
 
-Terminal::~Terminal() { std::signal(SIGINT, SIG_DFL); }
+Terminal::~Terminal() {
+  for (const int signal : kInterrupts) {
+    if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
 
 void Terminal::erase_line() {
-  if (std::exchange(line_shown_, false)) fmt::print(stderr, "\r\033[K");
+  if (std::exchange(line_shown_, false)) tell("\r\033[K");
 }
 
 void Terminal::print_notes(const std::vector<std::string>& notes) {
   const std::lock_guard lock(mutex_);
   erase_line();
-  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", capitalised(note));
+  for (const std::string& note : notes) {
+    if (!note.empty()) tell(fmt::format("note: {}\n", capitalised(note)));
+  }
 }
 
 void Terminal::print_result(std::string_view text) {

@@ -9,8 +9,8 @@
 
 namespace kstep::cli {
 
-// Shows a job's progress while it lives, if standard error is a terminal. Ctrl-C cancels the job, so that it
-// leaves no half-written file; a second one ends the program at once. There is one at a time.
+// Shows a job's progress while it lives, if standard error is a terminal. Ctrl-C or a kill cancels the job,
+// so that it leaves no half-written file; a second one ends the program at once. There is one at a time.
 class Terminal {
  public:
   Terminal();

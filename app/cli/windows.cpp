@@ -39,7 +39,7 @@ int run_window(const Arguments& arguments) {
   for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
   execv(argv[0], argv.data());
   throw MachineError(
-      fmt::format("cannot start {}: {}. Build it with ./run.", quote(words[0]), std::strerror(errno)));
+      fmt::format("cannot start {}: {}. {}", quote(words[0]), std::strerror(errno), kWithoutWindows));
 }
 
 }  // namespace kstep::cli

@@ -1,3 +1,2 @@
-find_package(glfw3 3.3 REQUIRED)
 add_executable(kstep-presenter main.cpp)
 target_link_libraries(kstep-presenter PRIVATE kstep_canvas glfw)

@@ -138,8 +138,10 @@ GLFWwindow* open_window(Size size) {
   if (window == nullptr) {
     const char* cause = nullptr;
     glfwGetError(&cause);
-    throw MachineError(fmt::format("no window with OpenGL 3.3 could be opened ({}). Run kstep doctor.",
-                                   cause != nullptr ? cause : "?"));
+    throw MachineError(
+        fmt::format("no window with OpenGL 3.3 could be opened ({}). Check DISPLAY, update the graphics "
+                    "driver, or set LIBGL_ALWAYS_SOFTWARE=1 to draw with Mesa.",
+                    cause != nullptr ? cause : "?"));
   }
   glfwMakeContextCurrent(window);
   glfwSwapInterval(1);

@@ -1,4 +1,4 @@
-pkg_check_modules(graphics REQUIRED IMPORTED_TARGET epoxy stb)
+pkg_check_modules(graphics REQUIRED IMPORTED_TARGET epoxy libpng)
 kstep_library(render
   SOURCES film.cpp gl.cpp image.cpp offscreen.cpp picture_buffer.cpp renderer.cpp
   USES kstep_scene PRIVATELY kstep_assets PkgConfig::graphics)

@@ -3,8 +3,7 @@
 
 #include <epoxy/gl.h>
 #include <fmt/core.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
+#include <png.h>
 
 #include <algorithm>
 
@@ -44,14 +43,13 @@ Image read_layer(const Surface& surface, const Rect& part_px) {
 }
 
 Image image_of_png(std::string_view bytes) {
-  Image image;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> read(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()),
-                            &image.width, &image.height, nullptr, 4),
-      stbi_image_free);
-  if (!read) throw std::logic_error("an embedded picture cannot be read");
-  const auto* pixels = reinterpret_cast<const Colour*>(read.get());
-  image.pixels.assign(pixels, pixels + static_cast<size_t>(image.width) * image.height);
+  png_image png{.version = PNG_IMAGE_VERSION};
+  const bool begun = png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) != 0;
+  png.format = PNG_FORMAT_RGBA;
+  Image image{static_cast<int>(png.width), static_cast<int>(png.height),
+              std::vector<Colour>(size_t{png.width} * png.height)};
+  if (!begun || png_image_finish_read(&png, nullptr, image.pixels.data(), 0, nullptr) == 0)
+    throw std::logic_error("an embedded picture cannot be read");
   return image;
 }
 
@@ -65,13 +63,15 @@ void check_png_path(const std::string& path) {
 void write_png(const std::string& path, const Image& image) { write_file(path, png_of(image)); }
 
 std::string png_of(const Image& image) {
-  std::string bytes;
-  const auto append = [](void* text, void* data, int size) {
-    static_cast<std::string*>(text)->append(static_cast<const char*>(data), static_cast<size_t>(size));
-  };
-  if (stbi_write_png_to_func(append, &bytes, image.width, image.height, 4, image.pixels.data(), 0) == 0) {
-    throw MachineError("there is not enough memory to encode the picture. Choose a smaller size.");
-  }
+  png_image png{.version = PNG_IMAGE_VERSION,
+                .width = static_cast<png_uint_32>(image.width),
+                .height = static_cast<png_uint_32>(image.height),
+                .format = PNG_FORMAT_RGBA};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0)
+    throw MachineError(fmt::format("the picture cannot be encoded: {}. Choose a smaller size.", png.message));
+  bytes.resize(size);
   return bytes;
 }
 

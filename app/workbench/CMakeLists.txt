@@ -1,4 +1,3 @@
-find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets)
 kstep_library(workbench
   SOURCES canvas_widget.cpp chart.cpp check_panel.cpp cluster_details.cpp cluster_tables.cpp data_form.cpp documents.cpp
           events_panel.cpp export_dialog.cpp

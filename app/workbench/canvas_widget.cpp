@@ -28,11 +28,6 @@ CanvasWidget::CanvasWidget(Workspace& workspace, Script script, std::function<vo
   next_frame_.setSingleShot(true);
   next_frame_.setTimerType(Qt::PreciseTimer);
   connect(&next_frame_, &QTimer::timeout, this, [this] { update(); });
-  // Qt only prints a warning when it cannot make the context.
-  QTimer::singleShot(2000, this, [this] {
-    if (isVisible() && !isValid())
-      fail(MachineError("no OpenGL 3.3 context could be made. Run kstep doctor."));
-  });
 }
 
 CanvasWidget::~CanvasWidget() {

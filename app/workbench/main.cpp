@@ -1,10 +1,38 @@
 // kstep-workbench: the canvas with menus, forms and tables around it.
 #include <QApplication>
+#include <QOpenGLContext>
 
 #include "app/workbench/main_window.h"
 #include "app/workbench/style.h"
 #include "app/workspace/launch.h"
 #include "engine/base/errors.h"
+
+namespace kstep {
+namespace {
+
+// Qt aborts when it cannot reach the display.
+void end_plainly(QtMsgType type, const QMessageLogContext& context, const QString& message) {
+  if (type != QtFatalMsg) {
+    std::fprintf(stderr, "%s\n", qPrintable(qFormatLogMessage(type, context, message)));
+    return;
+  }
+  std::_Exit(report_failure(MachineError("Qt cannot go on: " + message.section('\n', 0, 0).toStdString() +
+                                         " Check DISPLAY, and run kstep doctor.")));
+}
+
+// Without it, Qt would show an empty window, or crash.
+void require_opengl() {
+  QOpenGLContext context;
+  const bool has_windows =
+      QGuiApplication::platformName() != "offscreen" && QGuiApplication::platformName() != "minimal";
+  if (has_windows && context.create() && context.format().version() >= std::pair(3, 3)) return;
+  throw MachineError(
+      "this display offers no OpenGL 3.3. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1 to draw "
+      "with Mesa.");
+}
+
+}  // namespace
+}  // namespace kstep
 
 int main(int argc, char** argv) {
   using namespace kstep;
@@ -12,9 +40,11 @@ int main(int argc, char** argv) {
     const Launch launch = Launch::from_arguments({argv + 1, argv + argc});
     Script script = launch.script("dark");
     const std::optional<Size> size = launch.parsed_size();
+    qInstallMessageHandler(end_plainly);
     prepare_qt();
     int qt_arguments = 1;  // the rest are ours, whatever they look like
     const QApplication application(qt_arguments, argv);
+    require_opengl();
     MainWindow window(std::move(script), launch.autosaving());
     if (size) window.resize(size->width, size->height);
     window.show();

@@ -221,10 +221,11 @@ void MainWindow::refresh_status() {
   if (job == nullptr) return;
   const Canvas& canvas = *canvas_->canvas();
   const char* const kinds[] = {"", "CUDA", "CPU", "Reference"};
+  const BackendKind kind = job->working_backend();
   std::string text =
-      fmt::format("{}  ·  {} ({}), {}", counted(job->data().n(), "row"),
-                  kinds[static_cast<size_t>(job->device().kind)], job->device().name, canvas.route().name());
-  if (job->device().kind == BackendKind::cuda && !canvas.route().why_not.empty())
+      fmt::format("{}  ·  {} ({}), {}", counted(job->data().n(), "row"), kinds[static_cast<size_t>(kind)],
+                  kind == job->device().kind ? job->device().name : "the card failed", canvas.route().name());
+  if (kind == BackendKind::cuda && !canvas.route().why_not.empty())
     text += " (" + canvas.route().why_not + ")";
   if (workspace_.player().pass_ms() > 0)
     text += fmt::format("  ·  step {} ms", rounded(workspace_.player().pass_ms(), 2));

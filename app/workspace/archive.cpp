@@ -3,6 +3,7 @@
 
 #include "app/workspace/archive_parts.h"
 #include "app/workspace/gzip_lines.h"
+#include "engine/base/json_guard.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -16,7 +17,8 @@ using archive::take;
 
 constexpr const char* kFormat = "kstep-workspace";
 constexpr int kVersion = 1;
-constexpr size_t kLongestLine = size_t{1} << 29;
+constexpr size_t kLongestLine = size_t{1} << 28;  // twice the largest model
+constexpr size_t kBytesBetweenChecks = size_t{1} << 21;
 
 // What gives a model's stored units their meaning.
 Json frame_of(const Dataset& data) {
@@ -163,10 +165,18 @@ class Reader {
                       "Update kstep.",
                       quote(path_), head["version"].dump(), kVersion));
     }
+    size_t unchecked = 0;
     while (const std::optional<std::string> line = file.read_line(kLongestLine)) {
       progress_.check();
+      require(!nests_too_deeply(*line), "a record nests too deeply");
+      // Small records add up, and a few packed bytes can stand for very many.
+      unchecked += line->size() + 64;
+      if (unchecked > kBytesBetweenChecks) {
+        require_memory(64 * kBytesBetweenChecks, "reading the rest of the workspace");
+        unchecked = 0;
+      }
       Json entry = Json::parse(*line);
-      require(entry.is_object() && entry.size() == 1, "a line is not a record");
+      require(entry.is_object() && entry.size() == 1 && entry.front().is_object(), "a line is not a record");
       if (!steps_.read(entry.begin().key(), entry.front()))
         records_[entry.begin().key()].push_back(std::move(entry.front()));
     }

@@ -114,7 +114,7 @@ struct FileCommands {
                       path](const Worker::Context& context) {
       const std::unique_ptr<Backend> backend = job->device().make_backend();
       Fitter fitter{job->data(), *backend, context.progress};
-      const FitReport report{job->data(), job->device().kind, outcome};
+      const FitReport report{job->data(), job->working_backend(), outcome};
       export_file(kind, path, report, fitter);
       const std::string name = path.substr(path.find_last_of('/') + 1);
       context.reply([&w, name, caveat = export_caveat(kind, path, report)] {

@@ -54,6 +54,8 @@ std::optional<std::string> GzipReader::read_line(size_t most_bytes) {
   std::array<char, 1 << 14> piece;
   while (line.size() <= most_bytes && gzgets(file_.get(), piece.data(), piece.size()) != nullptr &&
          piece[0] != '\0') {
+    if (line.size() + piece.size() > line.capacity())
+      require_memory(2 * line.capacity(), "reading the workspace");
     line += piece.data();
     if (line.ends_with('\n')) return line;
   }

@@ -32,6 +32,10 @@ struct Job {
   const Dataset& data() const { return loaded->data; }
   const Device& device() const { return loaded->device; }
   const std::vector<std::string>& notes() const { return loaded->notes; }
+  // The back end that does the work now, which is the CPU once a card has failed.
+  BackendKind working_backend() const {
+    return device().takeover().empty() ? device().kind : BackendKind::cpu;
+  }
   size_t k() const { return plan.starts.front().k; }
 
   // The recipe, with all that it took from its start written in, so that another start can take its place.

@@ -1,4 +1,5 @@
-// Threads that take values and hand results back to the thread that owns the workspace, which never waits.
+// Threads that take values and hand results back to the thread that owns the workspace, which never waits
+// for a pass.
 #pragma once
 
 #include <condition_variable>

@@ -76,6 +76,11 @@ void Workspace::tick(double now_s) {
   }
   follow_lesson();
   if (job() == nullptr) return;
+  if (const std::string takeover = job()->device().takeover();
+      std::exchange(told_takeover_, takeover) != takeover) {
+    notice_ = takeover;
+    ++revision_;
+  }
   const bool was_playing = player_.playing();
   if (player_.tick(now_s) || was_playing != player_.playing()) ++revision_;
   if (player_.rival() == nullptr) easels_[1].clear();

@@ -138,6 +138,7 @@ class Workspace {
   std::optional<Problem> problem_;
   std::string wants_data_for_;
   std::string notice_;
+  std::string told_takeover_;
   KRange sweep_range_;
   std::vector<SweepRun> sweep_runs_;
   std::vector<Command> waiting_;  // given during a load, and meant for what it loads

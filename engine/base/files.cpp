@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "engine/base/errors.h"
@@ -21,6 +23,30 @@ namespace kstep {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// The number after `key` in one of the kernel's reports or, with no key, the first.
+std::optional<uint64_t> reported(const char* path, std::string_view key = "") {
+  std::ifstream report(path);
+  for (std::string word; !key.empty() && report >> word && word != key;) {
+  }
+  uint64_t number = 0;
+  return report >> number ? std::optional(number) : std::nullopt;
+}
+
+// The least that the machine, a container and `ulimit -v` leave.
+uint64_t free_memory() {
+  const auto left = [](uint64_t limit, uint64_t used) { return limit - std::min(limit, used); };
+  uint64_t free = reported("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX / 1024) * 1024;
+  if (const std::optional<uint64_t> limit = reported("/sys/fs/cgroup/memory.max"))
+    free = std::min(free, left(*limit, reported("/sys/fs/cgroup/memory.stat", "anon").value_or(0)));
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    free = std::min(free, left(limit.rlim_cur, reported("/proc/self/status", "VmSize:").value_or(0) * 1024));
+  return free;
+}
+
+}  // namespace
+
 std::string read_file(const std::string& path, uint64_t most_bytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string bytes;
@@ -29,6 +55,8 @@ std::string read_file(const std::string& path, uint64_t most_bytes) {
     const size_t length = std::fread(piece.data(), 1, piece.size(), file.get());
     if (std::ferror(file.get()) != 0) break;
     if (length == 0) return bytes;
+    if (bytes.size() + length > bytes.capacity())
+      require_memory(2 * bytes.capacity(), "reading " + quote(path));
     bytes.append(piece, 0, length);
     if (bytes.size() > most_bytes) {
       throw InputError(fmt::format("{} is longer than {}. Check that it is the right file.", quote(path),
@@ -113,14 +141,10 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] uint64_t 
 
 void require_memory(uint64_t bytes, std::string_view purpose) {
   if (bytes < (uint64_t{64} << 20)) return;
-  std::ifstream report("/proc/meminfo");
-  for (std::string word; report >> word;) {
-    uint64_t kilobytes = 0;
-    if (word == "MemAvailable:" && report >> kilobytes && bytes > kilobytes * 1024) {
-      throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.",
-                                     purpose, in_bytes(bytes), in_bytes(kilobytes * 1024)));
-    }
-  }
+  const uint64_t free = free_memory();
+  if (bytes <= free) return;
+  throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.", purpose,
+                                 in_bytes(bytes), in_bytes(free)));
 }
 
 }  // namespace kstep

@@ -77,7 +77,8 @@ class DenseWalk {
 
 ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
                        Progress& progress) {
-  const bool screened = centres.d >= kLeastScreenedColumns && centres.k >= 4;
+  const bool screened = centres.d >= kLeastScreenedColumns &&
+                        centres.k * centres.d >= 256;  // to pay for the test of each point
   const Screen screen(centres);
   return sum_over(points.view().blocks(), 8, centres, [&](size_t begin, size_t end, ExactSums& sums) {
     DenseWalk walk(points, centres, labels, sums);

@@ -61,7 +61,6 @@ struct DensePass {
   const float* centres;
   uint16_t* labels;  // the cache, with room for the padding
   Tally tally;
-  uint32_t knob = getenv("KP") ? atoi(getenv("KP")) : 32;
 };
 
 // kmeans_dense.cu

@@ -163,7 +163,7 @@ __global__ void __launch_bounds__(kWarps* kLanes, kTiles == 8 ? 3 : 4)
             x);
   for (size_t first = warp_index() * kLanes; first < points.n; first += stride) {
     const bool last = first + stride >= points.n;
-    if (!last && pass.knob != 0) prefetch_columns(points.point(first + stride), kLanes, points.d, pass.knob);
+    if (!last) prefetch_columns(points.point(first + stride), kLanes, points.d);
     const auto position = static_cast<uint32_t>(first + lane());
     const uint32_t from = pass.labels[position];
     const Contest own = screen<kTiles>(points.point(first), points.point(last ? first : first + stride),

@@ -32,9 +32,9 @@ Probe look() {
   }
   if (const cudaError_t loaded = load_a_kernel(); loaded != cudaSuccess) {
     return {false, card.name,
-            fmt::format(
-                "this build cannot run on the {} (sm_{}{}): {}. Delete the build folder and run ./run again.",
-                card.name, card.major, card.minor, cudaGetErrorString(loaded))};
+            fmt::format("this build cannot run on the {} (sm_{}{}): {}. kstep needs sm_75 or later, and a "
+                        "build for it, which ./run makes.",
+                        card.name, card.major, card.minor, cudaGetErrorString(loaded))};
   }
   return {true, card.name,
           fmt::format("sm_{}{}, {}, driver for CUDA {}, built with CUDA {}", card.major, card.minor,

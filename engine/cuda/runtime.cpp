@@ -20,10 +20,10 @@ MemoryUse ledger;
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next launch would be blamed for it
-  throw MachineError(fmt::format("CUDA failed while {}: {}. {}", doing, cudaGetErrorString(status),
-                                 status == cudaErrorMemoryAllocation
-                                     ? "Close other programs that use the card, or use --backend cpu."
-                                     : "Run kstep doctor, or use --backend cpu."));
+  throw DeviceError(fmt::format("CUDA failed while {}: {}.", doing, cudaGetErrorString(status)),
+                    status == cudaErrorMemoryAllocation
+                        ? "Close other programs that use the card, or use --backend cpu."
+                        : "Run kstep doctor, or use --backend cpu.");
 }
 
 uint32_t multiprocessors() {
@@ -57,10 +57,11 @@ MemoryUse memory_use() {
 
 void* Inbox::reserve(size_t bytes) {
   if (bytes > capacity_) {
+    bytes = std::max<size_t>(bytes, 1 << 16);  // so that small passes never allocate again
     void* memory = nullptr;
-    check(cudaHostAlloc(&memory, 2 * bytes, cudaHostAllocMapped), "allocating memory for results");
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocating memory for results");
     memory_.reset(memory);
-    capacity_ = 2 * bytes;
+    capacity_ = bytes;
   }
   return memory_.get();
 }

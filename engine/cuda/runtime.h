@@ -9,7 +9,7 @@
 
 namespace kstep::cuda {
 
-// Throws a MachineError that names what was being done.
+// Throws a DeviceError that names what was being done.
 void check(cudaError_t status, const char* doing);
 
 uint32_t multiprocessors();

@@ -77,11 +77,10 @@ __device__ inline void stage(const float* from, uint32_t count, float* to) {
 }
 
 // Has the warp ask the L2 cache for `count` points of a block, a multiple of 32.
-__device__ inline void prefetch_columns(const float* first, uint32_t count, uint32_t d, uint32_t knob = 32) {
-  const uint32_t kFetched = knob == 32 ? 32 : 16;
-  const uint32_t lines = count / kFetched;
+__device__ inline void prefetch_columns(const float* first, uint32_t count, uint32_t d) {
+  const uint32_t lines = count / kLanes;
   for (uint32_t i = lane(); i < lines * d; i += kLanes)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i / lines * kBlockPoints + i % lines * kFetched));
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i / lines * kBlockPoints + i % lines * kLanes));
 }
 
 // Sorts as a distance, which is not negative, and then as its cluster.

@@ -7,9 +7,26 @@
 #include "engine/base/text.h"
 #include "engine/cpu/cpu.h"
 #include "engine/cuda/cuda.h"
+#include "engine/devices/failover.h"
 #include "engine/reference/reference.h"
 
 namespace kstep {
+namespace {
+
+Device open_host(const Dataset& data, bool reference, bool tiled, Progress& progress) {
+  const Stopwatch watch;
+  const auto points = std::make_shared<const cpu::Points>(data, tiled && !reference, progress);
+  const auto make_painter = [points] { return cpu::make_painter(points); };
+  if (reference) return {BackendKind::reference, "float64", reference_backends(data, progress), make_painter};
+  return {BackendKind::cpu,
+          counted(static_cast<uint64_t>(thread_count()), "thread"),
+          [points] { return cpu::make_backend(points); },
+          make_painter,
+          0,
+          watch.elapsed_ms()};
+}
+
+}  // namespace
 
 bool tries_card(const DeviceOptions& options) {
   return options.kind == BackendKind::cuda ||
@@ -25,7 +42,8 @@ Device open_device(const Dataset& data, const DeviceOptions& options, Progress& 
   const bool tiled = options.tiles && data.d() == 2;
   if (tries_card(options)) {
     try {
-      return cuda::open(data, tiled, options.block_size, progress);
+      return with_failover(cuda::open(data, tiled, options.block_size, progress),
+                           [&data, tiled](Progress& later) { return open_host(data, false, tiled, later); });
     } catch (const MachineError& error) {
       if (options.kind == BackendKind::cuda) throw;
       notes.push_back(std::string("the CPU takes over, because ") + error.what());
@@ -34,17 +52,7 @@ Device open_device(const Dataset& data, const DeviceOptions& options, Progress& 
     notes.push_back("the CPU takes over, because " + cuda::probe().details);
   }
 
-  const Stopwatch watch;
-  const bool reference = options.kind == BackendKind::reference;
-  const auto points = std::make_shared<const cpu::Points>(data, tiled && !reference, progress);
-  const auto make_painter = [points] { return cpu::make_painter(points); };
-  if (reference) return {BackendKind::reference, "float64", reference_backends(data, progress), make_painter};
-  return {BackendKind::cpu,
-          counted(static_cast<uint64_t>(thread_count()), "thread"),
-          [points] { return cpu::make_backend(points); },
-          make_painter,
-          0,
-          watch.elapsed_ms()};
+  return open_host(data, options.kind == BackendKind::reference, tiled, progress);
 }
 
 }  // namespace kstep

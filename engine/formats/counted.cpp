@@ -132,7 +132,7 @@ std::optional<Table> read_counted(TextStream& text, const Request& request) {
       all->comments += part.comments;
       all->complete = part.complete;
       if (request.is_preview()) return all->values.size() < enough;
-      text.check_memory(all->values.size() * sizeof(double));
+      text.check_growth(all->values.size() * sizeof(double));
       return true;
     };
   });

@@ -155,7 +155,7 @@ Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
       bytes_held += parsed->block.rows * width * sizeof(double);
       if (parsed->block.rows > 0) blocks->push_back(std::move(parsed->block));
       if (request.is_preview()) return table.rows < request.most_rows;
-      text.check_memory(bytes_held);
+      text.check_growth(bytes_held);
       return true;
     };
   });

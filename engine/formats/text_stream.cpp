@@ -174,7 +174,13 @@ void TextStream::parse(Syntax syntax, bool only_a_little, const std::function<Co
   } while (!batch.empty());
 }
 
-void TextStream::check_memory(uint64_t bytes_held) const {
+void TextStream::check_growth(uint64_t bytes_held) {
+  if (bytes_held != last_growth_.first) last_growth_ = {bytes_held, length_committed_};
+  if (length_committed_ - last_growth_.second > 4 * kMostRecordBytes) {
+    throw InputError(
+        fmt::format("over {} of blank lines or comments hold no data. Check that it is the right file.",
+                    in_bytes(4 * kMostRecordBytes)));
+  }
   constexpr uint64_t kReserve = uint64_t{256} << 20;  // enough for the next batch
   if (bytes_held < kReserve / 4) return;
   const double share =

@@ -44,7 +44,8 @@ class TextStream {
 
   // Throws a MachineError as soon as it is plain that the rest will not fit, if the text committed so far
   // took `bytes_held`.
-  void check_memory(uint64_t bytes_held) const;
+  // Also refuses a long stretch that adds nothing, which a few packed bytes can make endless.
+  void check_growth(uint64_t bytes_held);
 
  private:
   void fill(size_t length);
@@ -60,6 +61,7 @@ class TextStream {
   uint64_t line_ = 1;  // of the buffer's start
   uint64_t length_read_ = 0;
   uint64_t length_committed_ = 0;
+  std::pair<uint64_t, uint64_t> last_growth_;  // the bytes held, and the length committed by then
   bool after_return_ = false;
   bool ended_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "engine/analysis/silhouette.h"
 #include "engine/base/errors.h"
+#include "engine/base/json_guard.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
 #include "engine/results/report.h"
@@ -249,22 +250,25 @@ std::string as_json(const TableReport& report) {
 
 std::string as_json(const BenchReport& report) {
   Document document("kstep-bench", 1);
-  document.add_list("runs", report.runs.size(), [&](size_t i) -> Json {
+  document.add_list("runs", report.runs.size(), [&](size_t i) {
     const BenchRun& run = report.runs[i];
-    return {{"data", run.data},
-            {"model", name_of(run.model, kModelNames)},
-            {"rows", run.rows},
-            {"d", run.d},
-            {"k", run.k},
-            {"backend", name_of(run.backend, kBackendNames)},
-            {"device", run.device},
-            {"ready_ms", run.ready_ms},
-            {"iterations", run.pace.iterations},
-            {"iteration_ms", run.pace.iteration_ms},
-            {"picture_ms", run.pace.picture_ms},
-            {"moved_picture_ms", run.pace.moved_picture_ms},
-            {"device_bytes", run.device_bytes},
-            {"device_peak_bytes", run.device_peak_bytes}};
+    Json json = {{"data", run.data},
+                 {"model", name_of(run.settings.model, kModelNames)},
+                 {"rows", run.rows},
+                 {"d", run.d},
+                 {"k", run.k},
+                 {"backend", name_of(run.backend, kBackendNames)},
+                 {"device", run.device},
+                 {"ready_ms", run.ready_ms},
+                 {"iterations", run.pace.iterations},
+                 {"iteration_ms", run.pace.iteration_ms},
+                 {"picture_ms", run.pace.picture_ms},
+                 {"moved_picture_ms", run.pace.moved_picture_ms},
+                 {"device_bytes", run.device_bytes},
+                 {"device_peak_bytes", run.device_peak_bytes}};
+    if (run.settings.model == ModelKind::gmm)
+      json["covariance"] = name_of(run.settings.covariance, kCovarianceNames);
+    return json;
   });
   return document.finish();
 }
@@ -284,6 +288,7 @@ SavedModel parse_model_json(const std::string& text, const std::string& path) {
                     quote(path), why.ends_with('.') ? why.substr(0, why.size() - 1) : why));
   };
   try {
+    if (nests_too_deeply(text)) throw InputError("its lists nest too deeply");
     return saved_model(Json::parse(text));
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // "[json.exception.kind] message"

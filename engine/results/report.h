@@ -42,7 +42,7 @@ struct TableReport {
 
 struct BenchRun {
   std::string data;
-  ModelKind model;
+  Settings settings;
   uint64_t rows;
   size_t d;
   size_t k;

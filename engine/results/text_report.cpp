@@ -153,10 +153,11 @@ std::string as_text(const BenchReport& report) {
     return fmt::format("{:.{}f}", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
   };
   for (const BenchRun& run : report.runs) {
-    Row& row = rows.emplace_back(Row{run.model == ModelKind::gmm ? "EM" : "k-means", run.device,
-                                     grouped(run.rows), std::to_string(run.d), std::to_string(run.k),
-                                     ms(run.ready_ms), ms(run.pace.iteration_ms), ms(run.pace.picture_ms),
-                                     ms(run.pace.moved_picture_ms)});
+    Row& row = rows.emplace_back(
+        Row{run.settings.model == ModelKind::gmm ? "EM, " + name_of(run.settings.covariance, kCovarianceNames)
+                                                 : "k-means",
+            run.device, grouped(run.rows), std::to_string(run.d), std::to_string(run.k), ms(run.ready_ms),
+            ms(run.pace.iteration_ms), ms(run.pace.picture_ms), ms(run.pace.moved_picture_ms)});
     if (on_card) row.insert(row.end(), {in_bytes(run.device_bytes), in_bytes(run.device_peak_bytes)});
   }
   return aligned(rows, 2) + fmt::format(

@@ -77,9 +77,9 @@ def scikit_learn(points: Array, start: Model) -> Run:
             reg_covar=REGULARISATION,
             max_iter=iterations,
             init_params="random_from_data",
-            weights_init=start.weights.astype(np.float32),
+            weights_init=np.asarray(start.weights, np.float32),
             means_init=start.means.astype(np.float32),
-            precisions_init=((precisions + precisions.mT) / 2).astype(np.float32),
+            precisions_init=((precisions + precisions.swapaxes(1, 2)) / 2).astype(np.float32),
         ).fit(points)
         return fit.means_, None, fit.n_iter_
 

@@ -14,6 +14,7 @@ import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -126,9 +127,14 @@ class Contest:
         ours = [path, "--init", start_file, "--stop", "never"]
         labels = None
         if work.model == "kmeans":
-            self.kstep("fit", *ours, "--max-iter", 0, "--labels", self.folder / "labels.npy")
+            sizes = self.kstep("fit", *ours, "--max-iter", 0, "--labels", self.folder / "labels.npy")["sizes"]
             labels = np.load(self.folder / "labels.npy")
-        our_errors = errors(self.kstep("fit", *ours, "--max-iter", 1)["means"], labels)
+            # The pass that is timed writes no labels, only sizes and sums.
+            if np.bincount(labels, minlength=work.k).tolist() != sizes:
+                raise RuntimeError(f"{work}: kstep's pass disagrees with its own labels")
+        first = self.kstep("fit", *ours, "--max-iter", 1, "--timing")
+        our_errors = errors(first["means"], labels)
+        tiles = f"{first['timing']['index_ms']:.0f}" if work.d == 2 else ""
         our_ms = self.kstep("bench", path, "--init", start_file)["runs"][0]["iteration_ms"]
 
         results = []
@@ -137,14 +143,15 @@ class Contest:
             its_errors = errors(*run(1)[:2])
             made = run(1 + ITERATIONS)[2]
             # The difference leaves out whatever a peer does once for each call.
-            longer, shorter = (least_seconds(lambda: run(count), 2) for count in (1 + ITERATIONS, 1))
-            results.append((1e3 * (longer - shorter) / (made - 1), name, its_errors))
+            longer, shorter = (least_seconds(partial(run, count), 2) for count in (1 + ITERATIONS, 1))
+            results.append((1e3 * (longer - shorter) / max(made - 1, 1), name, its_errors))
         floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
         theirs = "; ".join(f"{name} {ms:.3g} ({its_errors})" for ms, name, its_errors in sorted(results))
         print_row(
             work,
             kind,
             floor,
+            tiles,
             f"{our_ms:.3g} ({our_errors})",
             theirs,
             verdict(min(results)[0] / our_ms, work.target),
@@ -155,7 +162,7 @@ class Contest:
             ms = 1e3 * least_seconds(lambda: PEERS[name](np.load(path), start)(30), 2)
             outcome = verdict(ms / our_ms, work.whole_fit_target)
             print_row(
-                "The whole fit of 30 iterations", kind, "", f"{our_ms:.0f}", f"{name} {ms:.0f}", outcome
+                "The whole fit of 30 iterations", kind, "", "", f"{our_ms:.0f}", f"{name} {ms:.0f}", outcome
             )
 
     def print_shapes(self) -> None:
@@ -183,11 +190,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         contest = Contest(options.kstep, options.backend, Path(folder))
         names = {*RIVALS[options.backend, "kmeans"], *RIVALS[options.backend, "gmm"], contest.xp.__name__}
+        print(contest.kstep("bench", "blobs")["runs"][0]["device"], f"on a host with {os.cpu_count()} cores")
         print(", ".join(f"{name} {version(name)}" for name in sorted(names)))
         print(
             f"{contest.ceilings.bytes_per_s:.2g} bytes and {contest.ceilings.fmas_per_s:.2g} multiply-adds a second"
         )
-        print_heading("Work", "Data", "Floor", "kstep", "Peers", "Faster by")
+        print_heading("Work", "Data", "Floor", "Tiles", "kstep", "Peers", "Faster by")
         for work in WORK[options.backend]:
             for kind in options.data if re.search(options.only, str(work)) else []:
                 if kind != "apart" or work.d > 2:

@@ -86,4 +86,4 @@ class Ceilings:
         ms, bound = max(
             (4e3 * n * d / self.bytes_per_s, "memory"), (1e3 * fmas / self.fmas_per_s, "arithmetic")
         )
-        return f"{ms:.2g} ({bound})"
+        return f"{float(f'{ms:.2g}'):g} ({bound})"

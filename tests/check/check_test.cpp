@@ -28,7 +28,7 @@ TEST_CASE("each record keeps the trace's model and the right one, in stored unit
   const check::CheckedRecord& wrong = result.records[2];
   CHECK(wrong.grade == Grade::wrong);
   CHECK(rig.in_file_units(*wrong.traced).means == Values{1, 8});
-  CHECK_THAT(rig.in_file_units(*wrong.right).means, Catch::Approx(Values{5.0 / 3, 10.5}));
+  CHECK_THAT(rig.in_file_units(*wrong.right).means, Catch::Matchers::Approx(Values{5.0 / 3, 10.5}));
   CHECK(wrong.sizes == std::vector<uint64_t>{3, 2});
   CHECK(wrong.objective == 45.5);
   CHECK(result.fault.value().iteration == 2);

@@ -122,7 +122,8 @@ TEST_CASE("the principal plane of Iris explains what R's prcomp says") {
   const Plane plane = principal_plane(rig.data(), sums.means, sums.scatters);
   CHECK_THAT(plane.x.title, Contains("92.5%"));
   CHECK_THAT(plane.y.title, Contains("5.3%"));
-  CHECK_THAT(plane.x.weights, Catch::Approx(std::vector{0.36139, -0.08452, 0.85667, 0.35829}).margin(1e-5));
+  CHECK_THAT(plane.x.weights,
+             Catch::Matchers::Approx(std::vector{0.36139, -0.08452, 0.85667, 0.35829}).margin(1e-5));
 }
 
 }  // namespace

@@ -171,13 +171,15 @@ TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
   const Sums got = fast.backend->moments(*model, model->diagonal, fast.progress);
   const Sums want = exact.backend->moments(*model, model->diagonal, exact.progress);
   CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
-  CHECK_THAT(got.masses, Catch::Approx(want.masses).epsilon(1e-5));
-  CHECK_THAT(got.means, Catch::Approx(want.means).epsilon(0).margin(1e-5));  // the stored unit is the spread
-  CHECK_THAT(got.scatters, Catch::Approx(want.scatters).epsilon(0).margin(1e-5));
+  CHECK_THAT(got.masses, Catch::Matchers::Approx(want.masses).epsilon(1e-5));
+  CHECK_THAT(got.means,
+             Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-5));  // the stored unit is the spread
+  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5));
   CHECK(got.sizes == want.sizes);
   const Labels labels = fast.backend->label(*model);
   CHECK((labels.clusters == exact.backend->label(*model).clusters));
-  CHECK_THAT(labels.probabilities, Catch::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
+  CHECK_THAT(labels.probabilities,
+             Catch::Matchers::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
 }
 
 TEST_CASE("an E-step over overlapping blobs in many columns agrees with float64") {
@@ -193,8 +195,8 @@ TEST_CASE("an E-step over overlapping blobs in many columns agrees with float64"
   const Sums got = fast.backend->moments(*model, model->diagonal, fast.progress);
   const Sums want = exact.backend->moments(*model, model->diagonal, exact.progress);
   CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
-  CHECK_THAT(got.means, Catch::Approx(want.means).epsilon(0).margin(1e-5));
-  CHECK_THAT(got.scatters, Catch::Approx(want.scatters).epsilon(0).margin(1e-5));
+  CHECK_THAT(got.means, Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-5));
+  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5));
   CHECK(got.sizes == want.sizes);
 }
 
@@ -209,8 +211,8 @@ TEST_CASE("skipping components over a tile changes an E-step only by rounding") 
   const Sums want = plain.backend->moments(*model, false, plain.progress);
   CHECK(got.sizes == want.sizes);
   CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
-  CHECK_THAT(got.masses, Catch::Approx(want.masses).epsilon(1e-5));
-  CHECK_THAT(got.means, Catch::Approx(want.means).epsilon(1e-5).margin(1e-5));
+  CHECK_THAT(got.masses, Catch::Matchers::Approx(want.masses).epsilon(1e-5));
+  CHECK_THAT(got.means, Catch::Matchers::Approx(want.means).epsilon(1e-5).margin(1e-5));
 }
 
 TEST_CASE("a pass that is cancelled spoils no later one") {

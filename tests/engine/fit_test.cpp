@@ -25,7 +25,7 @@ std::shared_ptr<const Table> line_in_plane(const std::vector<double>& values) {
 }
 
 auto near(const std::vector<double>& values, double share = 1e-6) {
-  return Catch::Approx(values).epsilon(share).margin(1e-12);
+  return Catch::Matchers::Approx(values).epsilon(share).margin(1e-12);
 }
 
 std::vector<double> objectives(const Outcome& outcome) {
@@ -111,7 +111,7 @@ TEST_CASE("each kind of covariance is the matching average of the clusters' scat
   Rig rig("--init rows:0,4 --model gmm --reg 0 --covariance " + kind + BACKEND, table_of(rows));
   const Model model = rig.in_file_units(*rig.fit().last->model);
   CHECK_THAT(model.weights, near({1.0 / 3, 2.0 / 3}));
-  CHECK_THAT(model.covariances, Catch::Approx(expected).margin(1e-5));
+  CHECK_THAT(model.covariances, Catch::Matchers::Approx(expected).margin(1e-5));
 }
 
 TEST_CASE("the lower bound of an M-step lies between the likelihoods on either side") {
@@ -141,7 +141,8 @@ TEST_CASE("a draw picks a point with a chance in proportion to its squared dista
   gaps->lower(rig.data().exact_point(0));
   std::vector<double> wins(4);
   for (uint64_t draw = 0; draw < 1400; ++draw) ++wins[gaps->winners({true, Random(draw)}, 1).at(0)];
-  CHECK_THAT(wins, Catch::Approx(std::vector<double>{0, 100, 400, 900}).margin(55));  // three deviations
+  CHECK_THAT(wins,
+             Catch::Matchers::Approx(std::vector<double>{0, 100, 400, 900}).margin(55));  // three deviations
   CHECK(gaps->winners({}, 4) == std::vector<uint32_t>{3, 2, 1});
 }
 

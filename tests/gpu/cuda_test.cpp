@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "engine/cuda/cuda.h"
+#include "engine/cuda/kernels.h"
 #include "tests/engine/studio.h"
 #include "tests/support/catch.h"
 
@@ -16,8 +17,8 @@ const std::vector<std::string>& backends() {
 namespace {
 
 // Catch2 2 cannot skip a test, but CTest can skip a program.
-struct NeedsCard : Catch::TestEventListenerBase {
-  using TestEventListenerBase::TestEventListenerBase;
+struct NeedsCard : TestListener {
+  using TestListener::TestListener;
 
   void testRunStarting(const Catch::TestRunInfo& /*run*/) override {
     if (cuda::probe().usable) return;
@@ -55,12 +56,55 @@ TEST_CASE("a pass too long for one launch gives what the CPU gives, and can be c
   const Outcome got = card.fit();
   const Outcome want = Rig(words + "cpu").fit();
   CHECK(got.score() == Approx(want.score()).epsilon(1e-6));
-  CHECK_THAT(got.last->model->means, Catch::Approx(want.last->model->means).margin(1e-4));
+  CHECK_THAT(got.last->model->means, Catch::Matchers::Approx(want.last->model->means).margin(1e-4));
   const Model& model = *got.last->model;
   card.progress.cancel();
   CHECK_THROWS_AS(model.is_mixture() ? card.backend->moments(model, false, card.progress)
                                      : card.backend->assign(model, nullptr, card.progress),
                   Cancelled);
+}
+
+// Steps a little on the card, lets `fail` do its harm, and then goes on.
+void check_takeover(const std::function<void()>& fail, const char* cause) {
+  const std::string words = "blobs:n=3e6,k=7 --stop distance:0 --max-iter 4 --init first --backend ";
+  Rig rig(words + "cuda");
+  StepPtr step =
+      first_step(rig.data(), rig.job.plan.settings, choose_start(rig.job.plan.starts[0], rig.fitter));
+  for (int i = 0; i < 3; ++i) step = next_step(*step, rig.fitter);
+  CHECK(rig.job.working_backend() == BackendKind::cuda);
+  Studio studio(rig);
+  studio.draw(step);
+  fail();
+  while (!step->is_last()) step = next_step(*step, rig.fitter);
+  CHECK_THAT(rig.job.device().takeover(), Contains(cause) && Contains("CPU"));
+  CHECK(*step->model == *Rig(words + "cpu").fit().last->model);
+  studio.draw(step);
+  CHECK_FALSE(studio.picture->on_device);
+}
+
+// These disturb whatever else uses the card, and the second ends this process's use of it, so each runs only
+// when its tag is named.
+TEST_CASE("the CPU takes over when the card's memory runs out in mid-run", "[.exhausting]") {
+  std::vector<cuda::Memory> hoard;
+  const auto exhaust = [&] {
+    for (size_t bytes = size_t{1} << 36; bytes >= size_t{1} << 21;) {
+      try {
+        hoard.push_back(cuda::allocate(bytes));
+      } catch (const DeviceError&) {
+        bytes /= 2;
+      }
+    }
+  };
+  check_takeover(exhaust, "out of memory");
+}
+
+TEST_CASE("the CPU takes over after a kernel has crashed", "[.fatal]") {
+  const auto crash = [] {
+    const cuda::Stream stream;
+    cuda::reset_gaps(stream, {nullptr, nullptr, 1, 1}, nullptr);
+    CHECK_THROWS_AS(stream.wait(), DeviceError);
+  };
+  check_takeover(crash, "illegal memory access");
 }
 
 TEST_CASE("data too large for the card is refused at once, with the bytes needed and free") {

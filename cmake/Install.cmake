@@ -1,0 +1,39 @@
+# What `cmake --install` lays down, and the Debian package that CPack makes of it.
+include(GNUInstallDirs)
+set(assets ${PROJECT_SOURCE_DIR}/assets)
+
+install(TARGETS kstep)
+configure_file(${assets}/desktop/kstep.1.in kstep.1 @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/kstep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${assets}/trace/kstep_trace.h TYPE INCLUDE)
+install(DIRECTORY ${assets}/trace DESTINATION ${CMAKE_INSTALL_DATADIR}/kstep PATTERN __pycache__ EXCLUDE)
+
+# In the tree's own layout, so that the manual's links hold.
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(FILES ${assets}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
+foreach(font inter jetbrains-mono)  # which are embedded
+  install(FILES /usr/share/doc/fonts-${font}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets
+          RENAME ${font}.copyright OPTIONAL)
+endforeach()
+
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libegl-mesa0, libgl1, libgl1-mesa-dri")  # loaded at run time
+if(KSTEP_WINDOWS)
+  install(TARGETS kstep-workbench kstep-presenter)
+  install(FILES ${assets}/desktop/kstep.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+  install(FILES ${assets}/desktop/kstep.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+  install(FILES ${assets}/icons/kstep.png DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/128x128/apps)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins")
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The kstep authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "step through k-means and Gaussian-mixture EM")
+set(CPACK_PACKAGE_DESCRIPTION "kstep draws each half of an iteration, to explore data, teach and debug.
+It computes on an NVIDIA card where there is one, and on the CPU otherwise.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+include(CPack)

@@ -1,0 +1,38 @@
+# Builds kstep without root, and on systems other than Debian. docs/installing.md has the commands.
+name: kstep
+channels: [conda-forge]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  # The command line.
+  - cli11
+  - eigen
+  - epoxy
+  - expat
+  - fast_float
+  - fmt
+  - font-inter
+  - font-ttf-source-code-pro
+  - fontconfig
+  - imgui
+  - libegl-devel
+  - libgl-devel
+  - libhwy
+  - libnetcdf
+  - libpng
+  - libzip
+  - nlohmann_json
+  - tbb-devel
+  - zlib
+  - ffmpeg
+  # The windows.
+  - glfw
+  - qt6-main
+  # The tests, which also need the system's xvfb-run.
+  - catch2
+  - librsvg
+  - scikit-learn
+  - xdotool

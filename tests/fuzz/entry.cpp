@@ -1,0 +1,93 @@
+// libFuzzer's way into the parser that the variable KSTEP_PARSER names. Each input must be taken, and then be
+// usable, or be refused with an InputError or a MachineError. Any other exception ends the program as a
+// finding.
+#include <cstdlib>
+#include <map>
+
+#include "app/workspace/archive.h"
+#include "app/workspace/lesson.h"
+#include "engine/base/parallel.h"
+#include "engine/check/check.h"
+#include "engine/results/report.h"
+#include "tests/support/scratch.h"
+
+namespace kstep::test {
+namespace {
+
+// What the seeds of the models and the traces were fitted to.
+constexpr const char* kData = "blobs:n=12,k=2";
+
+Recipe recipe_for(const std::string& location, const std::vector<std::string>& options) {
+  Recipe recipe{{location}};
+  apply_options(recipe, options);
+  recipe.device.kind = BackendKind::cpu;
+  recipe.threads = 1;
+  recipe.max_iter = 1;
+  return recipe;
+}
+
+void fit_and_report(const Recipe& recipe, std::shared_ptr<const Table> table, Progress& progress) {
+  const Job job = prepare_job(recipe, {nullptr, std::move(table)}, progress);
+  const std::unique_ptr<Backend> backend = job.device().make_backend();
+  Fitter fitter{job.data(), *backend, progress};
+  const Fit result = fit(job.plan, fitter);
+  const FitReport report{job.data(), job.device().kind, result.best, result.scores};
+  as_text(report);
+  if (as_json(report).find(":null") != std::string::npos) throw std::logic_error("a result holds a null");
+}
+
+void try_table(const std::string& path, Progress& progress) {
+  const std::shared_ptr<const Table> table = read_table({path}, progress);
+  as_json(TableReport{*table, survey_each_column(*table, progress), nullptr, table->notes});
+  fit_and_report(recipe_for(path, {"-k", "1"}), table, progress);
+}
+
+void try_model(const std::string& path, Progress& progress) {
+  fit_and_report(recipe_for(kData, {"--init", path}), nullptr, progress);
+}
+
+void try_trace(const std::string& path, Progress& progress) {
+  static const Job job = prepare_job(recipe_for(kData, {}), {}, progress);
+  const check::Result result = check::check_trace(job.data(), path, {}, progress);
+  check::as_text(result, job.data());
+  check::as_json(result, job.data());
+}
+
+void try_workspace(const std::string& path, Progress& progress) {
+  const Archive archive = read_archive(path, {"", {BackendKind::cpu}, 1}, progress);
+  for (const RunPtr& run : archive.standing.runs) {
+    const std::unique_ptr<Backend> backend = run->job->device().make_backend();
+    Fitter fitter{run->job->data(), *backend, progress};
+    for (const StepPtr& step : run->steps()) {
+      if (!step->is_last()) next_step(*step, fitter);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kstep::test
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer gives the name
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
+  using namespace kstep;
+  using namespace kstep::test;
+  static const std::map<std::string, void (*)(const std::string&, Progress&)> parsers = {
+      {"table", try_table},
+      {"model", try_model},
+      {"trace", try_trace},
+      {"lesson", [](const std::string& path, Progress&) { read_lesson(path); }},
+      {"workspace", try_workspace}};
+  static const char* const name = std::getenv("KSTEP_PARSER");
+  static const Scratch scratch;
+  limit_threads(1);
+  Progress progress;
+  try {
+    parsers.at(name != nullptr ? name : "table")(
+        scratch.write("input", {reinterpret_cast<const char*>(bytes), size}), progress);
+  } catch (const InputError&) {
+    return 0;
+  } catch (const MachineError&) {
+    return 0;
+  }
+  return 0;
+}
