@@ -1,5 +1,5 @@
 // The words around and on the picture: caption, axes, centroid numbers and remarks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Feeds a script to a workspace.
 #include "app/canvas/director.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // What the commands `render` and `copy` ask for.
 #include "app/canvas/export_order.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/workspace/commands.h"
 #include "engine/base/files.h"

@@ -1,7 +1,7 @@
 // Draws a picture, a grid of steps or a clip from a copy of a workspace.
 #include "app/canvas/exporter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/render/film.h"
 #include "engine/base/files.h"

@@ -1,7 +1,7 @@
 // How fast frames came.
 #include "app/canvas/frame_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

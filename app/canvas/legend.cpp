@@ -1,5 +1,5 @@
 // The card that says what the colours mean, where they are not those of the clusters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The cards that lie over the picture: a problem, a breakpoint, progress, and the list of keys.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Rings about points, and the card that says why one of them is in its cluster.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

@@ -1,5 +1,5 @@
 // The card of the selected cluster: what can be done with it, and which rows it holds.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/canvas/overlay.h"
 #include "engine/base/text.h"

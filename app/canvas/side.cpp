@@ -1,5 +1,5 @@
 // The column beside the picture: a lesson's page, and the formulas.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/canvas/overlay.h"
 #include "app/scene/formulas.h"

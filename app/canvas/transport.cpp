@@ -1,5 +1,5 @@
 // The transport buttons, the speed, and the timeline to scrub.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // kstep doctor: tries each part for real, and says what works and what to do about the rest.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "app/cli/cli.h"

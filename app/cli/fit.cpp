@@ -1,5 +1,5 @@
 // The subcommands that read data and print a report: fit, sweep and info.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

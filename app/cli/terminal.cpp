@@ -1,7 +1,7 @@
 // What the command line shows besides its results.
 #include "app/cli/terminal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <condition_variable>

@@ -1,5 +1,5 @@
 // Starts the workbench or the presenter, as git starts its subcommands.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>

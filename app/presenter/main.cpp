@@ -1,7 +1,7 @@
 // kstep-presenter: the canvas in a bare GLFW window, or on all of a monitor.
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/canvas/canvas.h"
 #include "app/workspace/actions.h"

@@ -1,7 +1,7 @@
 // Owners of OpenGL objects.
 #include "app/render/gl.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assets/embedded.h"
 #include "engine/base/errors.h"

@@ -2,7 +2,7 @@
 #include "app/render/image.h"
 
 #include <epoxy/gl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 
 #define EGL_NO_X11
 #include <epoxy/egl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/errors.h"
 

@@ -19,7 +19,8 @@ class PictureBuffer::Interop {
   Interop(const Interop&) = delete;
   Interop& operator=(const Interop&) = delete;
   ~Interop() {
-    if (resource_ != nullptr) cudaGraphicsUnregisterResource(resource_);
+    // An error that is left standing would be blamed on the next launch.
+    if (resource_ != nullptr && cudaGraphicsUnregisterResource(resource_) != cudaSuccess) cudaGetLastError();
   }
 
   // One map and one unmap. The picture may be dropped as soon as this returns.

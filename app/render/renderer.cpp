@@ -1,7 +1,7 @@
 // Draws a scene with OpenGL 3.3, one pass for each kind of thing in it.
 #include "app/render/renderer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/render/image.h"
 #include "app/render/picture_buffer.h"

@@ -1,7 +1,7 @@
 // What a step just did, in words.
 #include "app/scene/caption.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/analysis/incidents.h"
 #include "engine/base/text.h"

@@ -1,7 +1,7 @@
 // The formulas of an iteration, with the numbers of the step that is shown.
 #include "app/scene/formulas.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/text.h"
 

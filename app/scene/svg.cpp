@@ -1,7 +1,7 @@
 // SVG's syntax.
 #include "app/scene/svg.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,7 +1,7 @@
 // The import dialog: how a file is read, what it holds, and which of its columns to fit.
 #include "app/workbench/import_dialog.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QComboBox>
 #include <QFileInfo>

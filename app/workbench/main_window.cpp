@@ -1,7 +1,7 @@
 // The workbench's window: lays out the panels and keeps them in step with the workspace.
 #include "app/workbench/main_window.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QAbstractSpinBox>
 #include <QApplication>

@@ -1,5 +1,5 @@
 // The list of runs with their scores, and their objectives in one plot.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QHeaderView>
 #include <QLabel>

@@ -1,7 +1,7 @@
 // The one table behind the menus, the keys and the list of keys.
 #include "app/workspace/actions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The .kstep file as a whole: its version, its runs and its view.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/workspace/archive_parts.h"
 #include "app/workspace/gzip_lines.h"

@@ -1,5 +1,5 @@
 // A workspace's data as a record of a .kstep file: embedded, or as a path and checksums.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <bit>

@@ -1,7 +1,7 @@
 // The table of commands as a whole, and the kinds of argument that its parts share.
 #include "app/workspace/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/workspace/workspace.h"
 #include "engine/base/text.h"

@@ -1,5 +1,5 @@
 // The commands that edit the model at the cursor, and so fork the run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The files that can be written from a run.
 #include "app/workspace/exports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/errors.h"
 #include "engine/base/files.h"

@@ -1,5 +1,5 @@
 // The commands that open and save, and those that are for the window itself.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Lines of text in a gzip file.
 #include "app/workspace/gzip_lines.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define ZLIB_CONST
 #include <zlib.h>
 

@@ -1,7 +1,7 @@
 // From a recipe to something that can be run: the data loaded onto a device, and a plan.
 #include "app/workspace/job.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // What a window, or a rendering, starts with.
 #include "app/workspace/launch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/workspace/actions.h"
 #include "app/workspace/lesson.h"

@@ -1,7 +1,7 @@
 // Reads lessons.
 #include "app/workspace/lesson.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

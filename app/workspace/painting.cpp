@@ -1,7 +1,7 @@
 // Adds points to the data and erases them.
 #include "app/workspace/painting.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

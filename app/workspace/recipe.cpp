@@ -1,7 +1,7 @@
 // The table of options that fill in a recipe.
 #include "app/workspace/recipe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

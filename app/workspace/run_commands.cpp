@@ -1,5 +1,5 @@
 // The commands that start runs, move through them, pause them and choose among them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // How an edit or a change of settings makes another run.
 #include "app/workspace/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

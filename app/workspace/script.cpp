@@ -1,7 +1,7 @@
 // Reads a script file.
 #include "app/workspace/script.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/workspace/commands.h"
 #include "engine/base/errors.h"

@@ -1,5 +1,5 @@
 // The commands for lessons, and those that show a start being made.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/workspace/commands.h"
 #include "app/workspace/workspace.h"

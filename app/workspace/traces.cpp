@@ -1,7 +1,7 @@
 // Another program's trace as a run, with what the check found.
 #include "app/workspace/traces.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // The commands that change what is shown and what is explained. None of them touches a run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Conditions at which a run pauses.
 #include "engine/analysis/breakpoints.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // A text column as known classes, and how well a clustering recovers them.
 #include "engine/analysis/classes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Why a point lies in its cluster, and what shape a cluster has.
 #include "engine/analysis/explanations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // What went wrong at a step and why a stage ended, in plain words.
 #include "engine/analysis/incidents.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

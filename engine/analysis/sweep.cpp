@@ -1,7 +1,7 @@
 // Fits for a range of k, with the scores that help to choose one.
 #include "engine/analysis/sweep.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/analysis/silhouette.h"
 #include "engine/base/errors.h"

@@ -1,7 +1,7 @@
 // Reading small files whole, writing files atomically, and asking for memory before using it.
 #include "engine/base/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // Small conversions between text and values.
 #include "engine/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,7 @@
 // The known mistakes. Each family lists its suspects, and one trial replays any of them.
 #include "engine/check/causes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

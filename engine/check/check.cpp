@@ -1,7 +1,7 @@
 // Walks through a trace, three records at a time, and ranks a right run among restarts.
 #include "engine/check/check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 // The data in float64, a trace's records in the same units, and what must hold of any record.
 #include "engine/check/claim.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

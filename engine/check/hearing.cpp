@@ -1,7 +1,7 @@
 // Holds a step against the right replay, and against the conventions in which right programs differ.
 #include "engine/check/hearing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

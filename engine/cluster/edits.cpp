@@ -1,7 +1,7 @@
 // The changes that a user can make to a model.
 #include "engine/cluster/edits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Whole runs, from a start to the end, and the best of several.
 #include "engine/cluster/fit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

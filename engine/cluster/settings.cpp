@@ -1,7 +1,7 @@
 // The text form of stop rules, and which stage each belongs to.
 #include "engine/cluster/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // The ways to choose the first means.
 #include "engine/cluster/start.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

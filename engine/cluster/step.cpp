@@ -1,7 +1,7 @@
 // One half-iteration, and the rule that leads from it to the next.
 #include "engine/cluster/step.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -18,7 +18,7 @@ __device__ uint32_t nearest_to_middle(const Box& box, const ModelView& centres) 
   return static_cast<uint32_t>(warp_min(best));
 }
 
-__device__ Shortlist<128> rivals_of(const float* leader, const Box& box, const ModelView& centres) {
+__device__ Shortlist<false> rivals_of(const float* leader, const Box& box, const ModelView& centres) {
   return {centres.k, [&](uint32_t c) { return can_win(box, centre(centres, c), leader); }};
 }
 
@@ -72,7 +72,7 @@ class Candidates {
  private:
   ModelView centres_;
   uint32_t leader_;
-  Shortlist<128> list_;
+  Shortlist<false> list_;
 };
 
 __device__ void add_tile(const Tally& tally, const Tile& tile, uint32_t count, uint32_t now,

@@ -1,7 +1,7 @@
 // Copies a dataset to the card, and sorts two-dimensional points into tiles there.
 #include "engine/cuda/points.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/errors.h"
 #include "engine/base/stopwatch.h"

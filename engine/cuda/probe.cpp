@@ -1,5 +1,5 @@
 // Finds out whether there is a card that this build can run on.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/text.h"
 #include "engine/cuda/cuda.h"

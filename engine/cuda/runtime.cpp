@@ -1,7 +1,7 @@
 // Owners of CUDA streams, and the check that turns a CUDA error into an exception.
 #include "engine/cuda/runtime.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <mutex>

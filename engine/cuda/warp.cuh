@@ -76,11 +76,13 @@ __device__ inline void stage(const float* from, uint32_t count, float* to) {
   __syncwarp();
 }
 
+__device__ inline void prefetch(const float* line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); }
+
 // Has the warp ask the L2 cache for `count` points of a block, a multiple of 32.
 __device__ inline void prefetch_columns(const float* first, uint32_t count, uint32_t d) {
   const uint32_t lines = count / kLanes;
   for (uint32_t i = lane(); i < lines * d; i += kLanes)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i / lines * kBlockPoints + i % lines * kLanes));
+    prefetch(first + i / lines * kBlockPoints + i % lines * kLanes);
 }
 
 // Sorts as a distance, which is not negative, and then as its cluster.
@@ -150,12 +152,13 @@ __device__ inline void offer(const Places& places, unsigned long long rank) {
   }
 }
 
-// The clusters that pass a test, which lanes make in rounds of 32. kRounds is 32, or 128 for any k.
-template <uint32_t kRounds>
+// The clusters that pass a test, which lanes make in rounds of 32.
+template <bool kOneRound>
 class Shortlist {
  public:
   template <typename Test>
   __device__ Shortlist(uint32_t k, const Test& test) {
+#pragma unroll 1
     for (uint32_t round = 0; round * kLanes < k; ++round) {
       const bool passes = round * kLanes + lane() < k && test(round * kLanes + lane());
       const uint32_t passed = __ballot_sync(kAllLanes, passes);
@@ -167,9 +170,6 @@ class Shortlist {
   }
 
   __device__ uint32_t size() const { return size_; }
-  __device__ bool holds(uint32_t c) const {
-    return __any_sync(kAllLanes, lane() == c % kLanes && (own_ >> c / kLanes & 1) != 0);
-  }
 
   // Has the whole warp visit them, in ascending order.
   template <typename Visit>
@@ -183,7 +183,7 @@ class Shortlist {
   }
 
  private:
-  using Bits = std::conditional_t<kRounds == 32, uint32_t, __uint128_t>;
+  using Bits = __uint128_t;
 
   static __device__ uint32_t lowest(uint32_t bits) { return __ffs(bits) - 1; }
   static __device__ uint32_t lowest(__uint128_t bits) {
@@ -194,6 +194,25 @@ class Shortlist {
   Bits rounds_ = 0;  // in which any passed
   Bits own_ = 0;     // in which this lane's did
   uint32_t size_ = 0;
+};
+
+// For up to 32 clusters.
+template <>
+class Shortlist<true> {
+ public:
+  template <typename Test>
+  __device__ Shortlist(uint32_t k, const Test& test)
+      : passed_(__ballot_sync(kAllLanes, lane() < k && test(lane()))) {}
+
+  __device__ uint32_t size() const { return __popc(passed_); }
+
+  template <typename Visit>
+  __device__ void each(const Visit& visit) const {
+    for (uint32_t left = passed_; left != 0; left &= left - 1) visit(__ffs(left) - 1);
+  }
+
+ private:
+  uint32_t passed_;
 };
 
 // The blocks of points that this warp adds into its row; none for a warp beyond the last row.

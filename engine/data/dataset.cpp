@@ -1,7 +1,7 @@
 // A table's chosen columns as float32 points, ready to fit and draw.
 #include "engine/data/dataset.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The plane that a dataset is seen in: two of its columns, or its first two principal components.
 #include "engine/data/plane.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

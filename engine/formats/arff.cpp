@@ -1,5 +1,5 @@
 // ARFF, Weka's format: declared attributes, then comma-separated rows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"

@@ -1,7 +1,7 @@
 // A table over binary values, which stay in their own type and become doubles as they are read.
 #include "engine/formats/array.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

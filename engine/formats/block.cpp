@@ -1,7 +1,7 @@
 // Parsing one piece of delimited text into columns of doubles.
 #include "engine/formats/block.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

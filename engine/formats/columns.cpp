@@ -1,7 +1,7 @@
 // Naming, finding and choosing a table's columns.
 #include "engine/formats/columns.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

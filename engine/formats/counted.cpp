@@ -2,7 +2,7 @@
 //
 // A table of three whole numbers a line starts the same way. Only the count at the end tells them apart, and
 // standard input cannot be read twice, so this reader gives both.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

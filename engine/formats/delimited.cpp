@@ -1,5 +1,5 @@
 // Delimited text: find its dialect and layout, read its rows, and recognise row labels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Working out the delimiter and the decimal mark of delimited text from its first records.
 #include "engine/formats/dialect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -4,7 +4,7 @@
 // so it has the same bits on every machine.
 #include "engine/formats/generators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

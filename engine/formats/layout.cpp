@@ -1,7 +1,7 @@
 // Telling titles, column names and units from the data at the top of delimited text.
 #include "engine/formats/layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

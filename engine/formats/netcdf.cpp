@@ -1,5 +1,5 @@
 // NetCDF, classic and 4, through netCDF-C: a variable as a table, and the X and GUESS of a task.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netcdf.h>
 #include <netcdf_mem.h>
 

@@ -1,7 +1,7 @@
 // NumPy's .npy: a header in Python's syntax, then the values.
 #include "engine/formats/npy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 // Reading the rows of delimited text and ARFF in parallel, and finding what each column holds.
 #include "engine/formats/rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The one way in for data: tells the format from the location and the first bytes, and calls its reader.
 #include "engine/formats/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

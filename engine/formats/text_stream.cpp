@@ -1,7 +1,7 @@
 // Text of any length, encoding and line ends, handed out in pieces.
 #include "engine/formats/text_stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

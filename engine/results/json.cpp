@@ -1,5 +1,5 @@
 // The JSON of reports and saved models. The library is slow to compile, so it all stands in one file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

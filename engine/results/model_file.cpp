@@ -1,7 +1,7 @@
 // Models as files hold them: model text, tables of means, and the change of units.
 #include "engine/results/model_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

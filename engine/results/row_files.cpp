@@ -1,7 +1,7 @@
 // Files with a line for each row: labels and scaled data.
 #include "engine/results/row_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <charconv>

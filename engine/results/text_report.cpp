@@ -1,5 +1,5 @@
 // What fit, sweep, info, bench and doctor print for people.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

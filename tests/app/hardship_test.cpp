@@ -1,5 +1,5 @@
 // Hostile sizes and failing machines, as the kstep program meets them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"

@@ -1,6 +1,6 @@
 // Seeded random commands, given without waiting. It is a program of its own so that it can also be built
 // under ThreadSanitizer, for which it keeps to one thread in each pass: oneTBB gives false alarms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

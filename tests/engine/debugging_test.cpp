@@ -1,6 +1,6 @@
 // What the debugger asks of every back end: crossed labels, members, picks, shades, frozen means and
 // breakpoints.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,5 +1,5 @@
 // The numerical contract: what must not change a bit, and how near float32 stays to float64.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -180,6 +180,25 @@ TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
   CHECK((labels.clusters == exact.backend->label(*model).clusters));
   CHECK_THAT(labels.probabilities,
              Catch::Matchers::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
+}
+
+TEST_CASE("an E-step agrees with float64 where leaves are small beside the components") {
+  const std::string data =
+      GENERATE("blobs:n=400000,k=16 -k 8", "stretched:n=400000", "uniform:n=300000 -k 12") +
+      std::string(" --model gmm --init first --kmeans-iter 1 --max-iter 3");
+  CAPTURE(data);
+  Rig fast(data + tuned());
+  Rig exact(data + " --backend reference");
+  const ModelPtr model = fast.fit().last->model;
+  const Sums got = fast.backend->moments(*model, false, fast.progress);
+  const Sums want = exact.backend->moments(*model, false, exact.progress);
+  CHECK(got.objective == Approx(want.objective).epsilon(2e-7));
+  CHECK_THAT(got.masses, Catch::Matchers::Approx(want.masses).epsilon(1e-6));
+  CHECK_THAT(got.means, Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-6));
+  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-6));
+  std::vector<uint64_t> sizes(model->k());
+  for (const uint16_t c : fast.backend->label(*model).clusters) ++sizes[c];
+  CHECK(got.sizes == sizes);
 }
 
 TEST_CASE("an E-step over overlapping blobs in many columns agrees with float64") {

@@ -61,14 +61,19 @@ TEST_CASE("tiles count into the very bins that single points do") {
   Rig tiled(words);
   Rig plain(words, nullptr, false);
   const StepPtr start = tiled.fit().first;
-  Studio one(tiled);
-  Studio other(plain);
   for (const double zoom : {0.01, 0.3, 1.0, 2.5}) {
     CAPTURE(zoom);
-    one.view.zoom = other.view.zoom = zoom;
-    CHECK(largest_difference(one.draw(start), other.draw(start)) == 0);
-    CHECK(one.picture->census.visible == other.picture->census.visible);
-    CHECK_FALSE(one.picture->census.as_sprites());
+    const auto picture_of = [&](const Rig& rig) {
+      Studio studio(rig);
+      studio.view.zoom = zoom;
+      Image image = studio.draw(start);
+      CHECK_FALSE(studio.picture->census.as_sprites());
+      return std::pair{std::move(image), studio.picture->census.visible};
+    };
+    const auto [by_tiles, counted] = picture_of(tiled);
+    const auto [by_points, visible] = picture_of(plain);
+    CHECK(largest_difference(by_tiles, by_points) == 0);
+    CHECK(counted == visible);
   }
 }
 

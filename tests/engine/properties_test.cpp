@@ -1,5 +1,5 @@
 // What must hold of any fit, tried on seeded random data and settings.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // Reading bytes as a table, and a table as text that a test can compare.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <string>

@@ -1,6 +1,7 @@
 // libFuzzer's way into the parser that the variable KSTEP_PARSER names. Each input must be taken, and then be
 // usable, or be refused with an InputError or a MachineError. Any other exception ends the program as a
 // finding.
+#include <cmath>
 #include <cstdlib>
 #include <map>
 
@@ -8,6 +9,7 @@
 #include "app/workspace/lesson.h"
 #include "engine/base/parallel.h"
 #include "engine/check/check.h"
+#include "engine/results/model_file.h"
 #include "engine/results/report.h"
 #include "tests/support/scratch.h"
 
@@ -33,7 +35,12 @@ void fit_and_report(const Recipe& recipe, std::shared_ptr<const Table> table, Pr
   const Fit result = fit(job.plan, fitter);
   const FitReport report{job.data(), job.device().kind, result.best, result.scores};
   as_text(report);
-  if (as_json(report).find(":null") != std::string::npos) throw std::logic_error("a result holds a null");
+  as_json(report);
+  const Model model = to_file_units(*result.best.last->model, job.data());
+  for (const std::vector<double>& values : {model.means, model.weights, model.covariances, result.scores}) {
+    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
+      throw std::logic_error("a result is not finite");
+  }
 }
 
 void try_table(const std::string& path, Progress& progress) {

@@ -1,5 +1,5 @@
 // From a dropped file to exported labels, in the real window.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QAction>
 #include <QApplication>
