@@ -60,6 +60,18 @@ TEST_CASE("on a dense screen the workbench draws twice the pixels") {
   CHECK(static_cast<double>(coloured(dense)) == Approx(4 * coloured(plain)).epsilon(0.15));
 }
 
+TEST_CASE("a window that cannot be opened says why") {
+  const Scratch scratch;
+  scratch.write("script.txt", "quit\n");
+  const std::string program = std::string(GENERATE(" kstep", " kstep present")) + " --script script.txt";
+  const Ran too_old = run_shell(scratch, "__GLX_VENDOR_LIBRARY_NAME=mesa MESA_GL_VERSION_OVERRIDE=2.1" + program);
+  CHECK(too_old.status == 3);
+  CHECK_THAT(too_old.err, Contains("OpenGL 3.3") && Contains("LIBGL_ALWAYS_SOFTWARE"));
+  const Ran unreachable = run_shell(scratch, "DISPLAY=:no-such-number" + program);
+  CHECK(unreachable.status == 3);
+  CHECK_THAT(unreachable.err, Contains("Check DISPLAY"));
+}
+
 TEST_CASE("a script that fails in a window exits with its line and status") {
   const Scratch scratch;
   scratch.write("script.txt", "step\nset -k 999\nquit\n");
