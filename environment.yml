@@ -21,6 +21,7 @@ dependencies:
   - libegl-devel
   - libgl-devel
   - libhwy
+  - libiconv
   - libnetcdf
   - libpng
   - libzip

@@ -59,8 +59,10 @@ Autosave::Autosave(const std::string& folder)
       abandoned_ = entry.path();
   }
   struct stat status {};
-  if (abandoned_ && stat(abandoned_->c_str(), &status) == 0)
-    abandoned_at_ = fmt::format("{:%d %b, %H:%M}", fmt::localtime(status.st_mtime));
+  std::tm local{};
+  if (abandoned_ && stat(abandoned_->c_str(), &status) == 0 &&
+      localtime_r(&status.st_mtime, &local) != nullptr)
+    abandoned_at_ = fmt::format("{:%d %b, %H:%M}", local);
 }
 
 Autosave::~Autosave() {

@@ -1,5 +1,6 @@
 // The failing step as a folder that stands alone: a few rows, a start, and the right answer.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <set>

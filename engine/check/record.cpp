@@ -3,6 +3,7 @@
 #include "engine/check/record.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

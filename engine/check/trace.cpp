@@ -2,6 +2,7 @@
 #include "engine/check/trace.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -81,7 +81,7 @@ TEST_CASE("a clip has the motion between its steps") {
   const std::string name = GENERATE("a.gif", "a.mp4");
   const Scratch scratch;
   REQUIRE(run_shell(scratch, "kstep render blobs --init first --at 1 --size 401x301 -o " + name +
-                                 " && ffmpeg -v error -i " + name + " -vsync 0 f%03d.png")
+                                 " && ffmpeg -v error -i " + name + " -fps_mode passthrough f%03d.png")
               .status == 0);
   const auto frame = [&](int number) {
     return part_of(image_of_png(scratch.read(fmt::format("f{:03}.png", number))), 0, 50, 400, 250);
@@ -96,7 +96,7 @@ TEST_CASE("a clip of k-means++ has its picks, and one of a single step is refuse
   const Scratch scratch;
   REQUIRE(run_shell(scratch,
                     "kstep render lesson:kmeans-plus-plus --page 3 --size 400x300 -o a.gif && "
-                    "ffmpeg -v error -i a.gif -vsync 0 f%03d.png")
+                    "ffmpeg -v error -i a.gif -fps_mode passthrough f%03d.png")
               .status == 0);
   CHECK(share_differing(image_of_png(scratch.read("f001.png")), image_of_png(scratch.read("f060.png")), 40) >
         0.002);

@@ -165,7 +165,7 @@ void Driver::type(const char* name, const QString& text) {
 void Driver::drop(const std::string& path) {
   QMimeData data;
   data.setUrls({QUrl::fromLocalFile(qt(path))});
-  QDragEnterEvent enter({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QDragEnterEvent enter(QPoint(600, 300), Qt::CopyAction, &data, Qt::LeftButton, {});
   QDropEvent release({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
   QApplication::sendEvent(window_.get(), &enter);
   QApplication::sendEvent(window_.get(), &release);

@@ -64,7 +64,8 @@ TEST_CASE("a window that cannot be opened says why") {
   const Scratch scratch;
   scratch.write("script.txt", "quit\n");
   const std::string program = std::string(GENERATE(" kstep", " kstep present")) + " --script script.txt";
-  const Ran too_old = run_shell(scratch, "__GLX_VENDOR_LIBRARY_NAME=mesa MESA_GL_VERSION_OVERRIDE=2.1" + program);
+  const Ran too_old =
+      run_shell(scratch, "__GLX_VENDOR_LIBRARY_NAME=mesa MESA_GL_VERSION_OVERRIDE=2.1" + program);
   CHECK(too_old.status == 3);
   CHECK_THAT(too_old.err, Contains("OpenGL 3.3") && Contains("LIBGL_ALWAYS_SOFTWARE"));
   const Ran unreachable = run_shell(scratch, "DISPLAY=:no-such-number" + program);
