@@ -19,9 +19,9 @@ inline const char* wrap(ImFont& font, const char* begin, const char* end, float 
 }
 inline ImTextureID texture_id(uint32_t texture) { return texture; }
 
-// An id names a command here, and may well appear twice.
 inline void configure(ImGuiIO& io) {
-  io.ConfigDebugHighlightIdConflicts = io.ConfigErrorRecoveryEnableAssert = false;
+  io.ConfigDebugHighlightIdConflicts = false;  // a link's id is its word, which may well appear twice
+  io.ConfigErrorRecoveryEnableAssert = false;  // one of the system's fonts may be unreadable
 }
 inline void empty(ImFontAtlas& atlas) { atlas.ClearFonts(); }
 inline bool build(ImFontAtlas& /*atlas*/) { return true; }

@@ -20,8 +20,9 @@ namespace kstep::test {
 
 void start_qt() {
   static int count = 1;
-  static char name[] = "test-windows";
-  static char* arguments[] = {name, nullptr};
+  static std::string program =
+      std::filesystem::read_symlink("/proc/self/exe");  // Qt finds its folder by this
+  static char* arguments[] = {program.data(), nullptr};
   if (QApplication::instance() != nullptr) return;
   prepare_qt();
   new QApplication(count, arguments);  // never deleted: Qt does not survive being torn down after main
