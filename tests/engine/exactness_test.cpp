@@ -158,6 +158,17 @@ TEST_CASE("a seed gives the start that it gives in float64, and the inertia agre
   CHECK(fast.score() == Approx(exact.score()).epsilon(1e-6));
 }
 
+// Returns the sums in float32 and in float64. The stored unit is the spread.
+std::pair<Sums, Sums> check_e_step(Rig& fast, Rig& exact, const Model& model) {
+  const Sums got = fast.backend->moments(model, model.diagonal, fast.progress);
+  const Sums want = exact.backend->moments(model, model.diagonal, exact.progress);
+  CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
+  CHECK_THAT(got.means, Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-5));
+  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5));
+  CHECK(got.sizes == want.sizes);
+  return {got, want};
+}
+
 TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
   const int d = GENERATE(1, 2, 3, 7, 13, 16, 17);
   const std::string kind = GENERATE("full", "diag");
@@ -168,14 +179,8 @@ TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
   Rig fast(data + tuned());
   Rig exact(data + " --backend reference");
   const ModelPtr model = exact.fit().last->model;
-  const Sums got = fast.backend->moments(*model, model->diagonal, fast.progress);
-  const Sums want = exact.backend->moments(*model, model->diagonal, exact.progress);
-  CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
+  const auto [got, want] = check_e_step(fast, exact, *model);
   CHECK_THAT(got.masses, Catch::Matchers::Approx(want.masses).epsilon(1e-5));
-  CHECK_THAT(got.means,
-             Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-5));  // the stored unit is the spread
-  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5));
-  CHECK(got.sizes == want.sizes);
   const Labels labels = fast.backend->label(*model);
   CHECK((labels.clusters == exact.backend->label(*model).clusters));
   CHECK_THAT(labels.probabilities,
@@ -210,13 +215,7 @@ TEST_CASE("an E-step over overlapping blobs in many columns agrees with float64"
       kind);
   Rig fast(data + tuned());
   Rig exact(data + " --backend reference");
-  const ModelPtr model = exact.fit().last->model;
-  const Sums got = fast.backend->moments(*model, model->diagonal, fast.progress);
-  const Sums want = exact.backend->moments(*model, model->diagonal, exact.progress);
-  CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
-  CHECK_THAT(got.means, Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-5));
-  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5));
-  CHECK(got.sizes == want.sizes);
+  check_e_step(fast, exact, *exact.fit().last->model);
 }
 
 TEST_CASE("skipping components over a tile changes an E-step only by rounding") {
