@@ -1,4 +1,5 @@
 // The k-means assignment over every point. Only points whose label changed touch the sums.
+#include <optional>
 #include <utility>
 
 #include "engine/cpu/passes.h"
@@ -77,13 +78,14 @@ class DenseWalk {
 
 ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
                        Progress& progress) {
-  const bool screened = centres.d >= kLeastScreenedColumns &&
-                        centres.k * centres.d >= 256;  // to pay for the test of each point
-  const Screen screen(centres);
+  constexpr uint32_t kLeastScreenedValues = 256;  // to pay for the test of each point
+  std::optional<Screen> screen;
+  if (centres.d >= kLeastScreenedColumns && centres.k * centres.d >= kLeastScreenedValues)
+    screen.emplace(centres);
   return sum_over(points.view().blocks(), 8, centres, [&](size_t begin, size_t end, ExactSums& sums) {
     DenseWalk walk(points, centres, labels, sums);
     for (size_t b = begin; b < end; ++b) {
-      screened ? walk.screen(b, screen) : walk.measure(b);
+      screen ? walk.screen(b, *screen) : walk.measure(b);
       if (b % 64 == 0) progress.advance(64);
     }
     walk.settle();
