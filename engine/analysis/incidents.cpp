@@ -35,6 +35,14 @@ std::string collapse_words(size_t c, const Step& step, const Dataset& data) {
                      d == 2 ? "lie on a line" : "do not span all the columns");
 }
 
+const char* method_of(const Step& step) { return step.stage == Stage::em ? "EM" : "k-means"; }
+
+// Whether nothing but the limit can end the step's stage. Beside another rule, `never` has no say.
+bool stops_by_count(const Step& step) {
+  return std::ranges::all_of(step.settings->limits(step.stage).rules,
+                             [](const StopRule& rule) { return rule.kind == StopRule::Kind::never; });
+}
+
 }  // namespace
 
 std::string reason_for(const StopRule& rule) {
@@ -106,7 +114,7 @@ std::string name_of_cluster(size_t id, const Step& step) {
 }
 
 std::string place_of(const Step& step) {
-  const char* method = step.stage == Stage::em ? "EM" : "k-means";
+  const char* method = method_of(step);
   if (step.phase == Phase::start) return fmt::format("{} start", method);
   if (step.phase == Phase::edit) return fmt::format("{} after iteration {}", method, step.updates);
   if (!step.stop_reason.empty())
@@ -117,10 +125,9 @@ std::string place_of(const Step& step) {
 }
 
 std::string ending_of(const Step& step) {
-  const char* method = step.stage == Stage::em ? "EM" : "k-means";
+  const char* method = method_of(step);
   const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
-  if (step.settings->limits(step.stage).rules[0].kind == StopRule::Kind::never)
-    return fmt::format("{} ends here, after {}.", method, iterations);
+  if (stops_by_count(step)) return fmt::format("{} ends here, after {}.", method, iterations);
   if (!step.converged()) return fmt::format("{} stopped at its limit of {}.", method, iterations);
   return fmt::format("{} converged in {}: {}.", method, iterations,
                      reason_for(parse_stop_rule(step.stop_reason)));
@@ -131,8 +138,7 @@ std::string outlook_of(const Step& step) {
     return "Further steps would change nothing. This is a local optimum: for a better one, move a centroid "
            "or try another start.";
   }
-  if (step.settings->limits(step.stage).rules[0].kind == StopRule::Kind::never)
-    return "No stop rule applied. The plots show whether it has settled.";
+  if (stops_by_count(step)) return "No stop rule applied. The plots show whether it has settled.";
   if (!step.converged()) return "Its stop rule was not met, so it may be far from settled.";
   return "Small changes can add up, or lead off a plateau: keep going to see whether they do.";
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/analysis/classes.h"
+#include "engine/analysis/incidents.h"
 #include "engine/analysis/profile.h"
 #include "engine/analysis/silhouette.h"
 #include "engine/analysis/sweep.h"
@@ -57,6 +58,17 @@ TEST_CASE("one far outlier does not flatten the tiles of the rest") {
     return (leaf.box.high[0] - leaf.box.low[0]) * rig.data().unit() > 0.2;
   };
   CHECK(std::ranges::count_if(points.leaves(), is_large) == 1);
+}
+
+TEST_CASE("a stage's ending names the rule that was met, also where never is listed before it") {
+  // From 1 and 3 the means move by 5.5, and then by 5.
+  const auto table = table_of({{1}, {3}, {4}, {12}, {15}});
+  const StepPtr met = Rig("--init rows:0,1 --stop never --stop shift:5.6", table).fit().last;
+  CHECK(ending_of(*met) == "k-means converged in 1 iteration: no mean moved farther than 5.6.");
+  CHECK_THAT(outlook_of(*met), Contains("keep going"));
+  const StepPtr unruled = Rig("--init rows:0,1 --stop never --max-iter 1", table).fit().last;
+  CHECK(ending_of(*unruled) == "k-means ends here, after 1 iteration.");
+  CHECK_THAT(outlook_of(*unruled), Contains("No stop rule"));
 }
 
 TEST_CASE("the silhouette is the mean of (b - a) / max(a, b), and undefined for one cluster") {
