@@ -15,7 +15,6 @@ namespace kstep::test {
 namespace {
 
 std::string each_backend() { return " --backend " + GENERATE(from_range(backends())); }
-std::string tuned() { return " --backend " + tuned_backend(); }
 
 // Empty if there is none.
 std::string first_hit_of(Rig& rig, const std::string& rule) {

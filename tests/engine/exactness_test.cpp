@@ -11,8 +11,6 @@
 namespace kstep::test {
 namespace {
 
-std::string tuned() { return " --backend " + tuned_backend(); }
-
 // Two-dimensional data that makes pruning hard.
 std::shared_ptr<const Table> awkward(const std::string& kind) {
   const Random random(7);

@@ -2,15 +2,12 @@
 #include <cmath>
 
 #include "app/render/image.h"
-#include "app/render/offscreen.h"
 #include "engine/analysis/classes.h"
 #include "tests/engine/studio.h"
 #include "tests/support/catch.h"
 
 namespace kstep::test {
 namespace {
-
-std::string tuned() { return " --backend " + tuned_backend(); }
 
 const Theme& theme() { return theme_of(ThemeKind::dark); }
 

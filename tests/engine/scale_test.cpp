@@ -22,8 +22,7 @@ std::shared_ptr<const Table> ramp(uint64_t rows, size_t d) {
 
 // 0 to 7 have the mean 3.5 and the variance 5.25.
 void check_ramp(uint64_t rows, size_t d, bool tiles) {
-  Rig rig("--init rows:0," + std::to_string(rows - 1) + " --backend " + tuned_backend(), ramp(rows, d),
-          tiles);
+  Rig rig("--init rows:0," + std::to_string(rows - 1) + tuned(), ramp(rows, d), tiles);
   const StepPtr last = rig.fit().last;
   CHECK(last->sums->sizes == std::vector<uint64_t>{rows - 1024, 1024});
   std::vector<double> means(d, 3.5);
@@ -42,8 +41,7 @@ TEST_CASE("twenty million points in one cluster have their exact mean, with tile
 }
 
 TEST_CASE("pruning changes no bit where rows times clusters pass 2^31") {
-  const std::string words =
-      "blobs:n=530000,k=16 -k 4096 --init first --max-iter 1 --backend " + tuned_backend();
+  const std::string words = "blobs:n=530000,k=16 -k 4096 --init first --max-iter 1" + tuned();
   const Outcome pruned = Rig(words).fit();
   const Outcome plain = Rig(words, nullptr, false).fit();
   const std::vector<uint64_t>& sizes = pruned.last->sums->sizes;

@@ -10,6 +10,8 @@ namespace kstep::test {
 const std::vector<std::string>& backends();
 // The one of them that works in float32.
 inline const std::string& tuned_backend() { return backends().back(); }
+// The option that chooses it, to follow other words.
+inline std::string tuned() { return " --backend " + tuned_backend(); }
 
 using Rows = std::vector<std::vector<double>>;
 
