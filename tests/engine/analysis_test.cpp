@@ -49,15 +49,20 @@ TEST_CASE("the curve visits every cell once, each next to the one before") {
 }
 
 TEST_CASE("one far outlier does not flatten the tiles of the rest") {
-  Rows rows{{1e12, -1e12}};
+  const double outlier = GENERATE(0.5, 1e12, 1e14);
+  Rows rows{{outlier, -outlier}};
   for (uint64_t i = 1; i < 65536; ++i) rows.push_back({Random(1).uniform(i), Random(2).uniform(i)});
   Rig rig("-k 1", table_of(rows));
   const cpu::Points points(rig.data(), true, rig.progress);
+  std::vector<double> sides;
+  for (const Tile& leaf : points.leaves()) {
+    const Box& box = leaf.box;
+    sides.push_back(std::max(box.high[0] - box.low[0], box.high[1] - box.low[1]) * rig.data().unit());
+  }
+  std::ranges::sort(sides, std::greater());
   // Each of the 256 leaves would be a square of side 1/16, if the points were perfectly even.
-  const auto is_large = [&](const Tile& leaf) {
-    return (leaf.box.high[0] - leaf.box.low[0]) * rig.data().unit() > 0.2;
-  };
-  CHECK(std::ranges::count_if(points.leaves(), is_large) == 1);
+  CHECK(sides[1] < 0.2);  // the first holds the outlier
+  CHECK(sides[sides.size() / 2] < 2.0 / 16);
 }
 
 TEST_CASE("a stage's ending names the rule that was met, also where never is listed before it") {

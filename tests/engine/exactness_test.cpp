@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "engine/cpu/points.h"
 #include "engine/float32/exact_sums.h"
+#include "engine/float32/packed_model.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -104,23 +104,6 @@ TEST_CASE("points that the host does not hold are made anew with the same bits")
   CHECK(spared.features()[1].squares.to_double() == held.features()[1].squares.to_double());
   spared.hold_points(progress);
   CHECK((from(spared.points().values, 0) == from(held.points().values, 0)));
-}
-
-TEST_CASE("one far outlier leaves the other points' tiles as small as they were") {
-  const auto median_side = [](double outlier) {
-    const Random random(3);
-    Rows rows{{outlier, -outlier}};
-    for (uint64_t i = 0; i < 65535; ++i) rows.push_back({random.uniform(2 * i), random.uniform(2 * i + 1)});
-    Rig rig("-k 1 --backend reference", table_of(rows));
-    const cpu::Points points(rig.data(), true, rig.progress);
-    std::vector<double> sides;
-    for (const Tile& leaf : points.leaves())
-      sides.push_back(std::max(leaf.box.high[0] - leaf.box.low[0], leaf.box.high[1] - leaf.box.low[1]));
-    std::ranges::sort(sides);
-    return sides[sides.size() / 2] * rig.data().unit();
-  };
-  // 256 leaves share the unit square, so each has the area of a square of side 1/16.
-  CHECK(median_side(GENERATE(0.5, 1e14)) < 2.0 / 16);
 }
 
 TEST_CASE("k-means has the CPU's bits in any dimension") {
