@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "engine/base/errors.h"
-#include "engine/base/text.h"
 
 namespace kstep {
 namespace {

@@ -1,6 +1,4 @@
 // The moments of a block, weighted by its responsibilities.
-#include <algorithm>
-
 #include "engine/cpu/vector_targets.h"
 
 #undef HWY_TARGET_INCLUDE
