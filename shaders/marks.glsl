@@ -31,7 +31,6 @@ vec3 faded_colour(uvec2 marks) {
   return twice < 1.0 ? mix(ramp_low, ramp_middle, twice) : mix(ramp_middle, ramp_high, twice - 1.0);
 }
 
-
 bool just_changed(uvec2 marks) { return ring_changed && differs(marks); }
 
 // Where there is no room for a ring, what changed stands out by its shade.

@@ -1,4 +1,4 @@
-// Why a point lies in its cluster, and what shape a cluster has. Nothing here grows with the number of rows.
+// Why a point lies in its cluster, and what shape a cluster has. Only `covariance_of` may take a pass.
 #pragma once
 
 #include "engine/cluster/step.h"

@@ -10,8 +10,8 @@
 namespace kstep {
 
 struct Matching {
-  std::vector<std::optional<size_t>>
-      partners;           // for each column of the table, its row; none if there are too few
+  // For each column of the table, its row; none if there are too few.
+  std::vector<std::optional<size_t>> partners;
   uint64_t agreeing = 0;  // the sum of the paired cells
 };
 

@@ -1,4 +1,4 @@
-// Scores that compare fits with one another, or with known classes.
+// The information criteria, which compare mixtures of different sizes.
 #pragma once
 
 #include "engine/cluster/step.h"

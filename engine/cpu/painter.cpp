@@ -217,8 +217,7 @@ class CpuPainter final : public CountingPainter {
   std::vector<float> weights_;
   Lens lens_{};
   std::vector<uint32_t> counts_;
-  std::vector<uint32_t>
-      stand_ins_;  // each bin's lowest shuffled point, where position does not decide colour
+  std::vector<uint32_t> stand_ins_;  // each bin's lowest shuffled point, unless `by_position`
   std::vector<uint32_t> occupied_;
   std::vector<uint32_t> sprites_;  // positions, in drawing order
 };

@@ -1,5 +1,5 @@
-// The launchers of all kernels. Each queues its work on a stream and returns; every pointer is to device
-// memory.
+// The launchers of all kernels. Each queues its work on a stream and returns; every pointer is to memory
+// that the card can reach.
 #pragma once
 
 #include "engine/cluster/race.h"
@@ -67,7 +67,8 @@ struct DensePass {
 std::vector<float> centres_by_columns(const ModelView& centres);
 void kmeans_dense(const Stream& stream, const DensePass& pass);
 
-// kmeans_screened.cu, which needs a build for sm_80 or later.
+// kmeans_screened.cu. Nothing is worth screening where the card runs code for less than sm_80, which has no
+// TF32.
 bool is_worth_screening(const ModelView& centres);
 std::vector<float> screen_table(const ModelView& centres);
 void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table);

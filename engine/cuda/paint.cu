@@ -12,8 +12,8 @@ __device__ void visit_block(const PointsView& points, size_t block, const Lens& 
                             const Visit& visit) {
   const size_t first = block * kBlockPoints + lane();
   const float* point = points.block(block) + lane();
-  const bool plain =
-      lens.columns[0] >= 0 && lens.columns[1] >= 0;  // then all the loads can be under way at once
+  // With two plain columns, all the loads can be under way at once.
+  const bool plain = lens.columns[0] >= 0 && lens.columns[1] >= 0;
   Spot spots[kLanePoints];
 #pragma unroll
   for (uint32_t p = 0; plain && p < kLanePoints; ++p) {

@@ -1,4 +1,4 @@
-// Owners of CUDA streams, and the check that turns a CUDA error into an exception.
+// Owners of CUDA streams and memory, and the check that turns a CUDA error into an exception.
 #include "engine/cuda/runtime.h"
 
 #include <fmt/format.h>
