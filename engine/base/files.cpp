@@ -1,9 +1,7 @@
-// Reading small files whole, writing files atomically, and asking for memory before using it.
+// Reading small files whole, and writing files atomically.
 #include "engine/base/files.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,41 +9,16 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "engine/base/errors.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 
 namespace fs = std::filesystem;
-
-namespace {
-
-// The number after `key` in one of the kernel's reports or, with no key, the first.
-std::optional<uint64_t> reported(const char* path, std::string_view key = "") {
-  std::ifstream report(path);
-  for (std::string word; !key.empty() && report >> word && word != key;) {
-  }
-  uint64_t number = 0;
-  return report >> number ? std::optional(number) : std::nullopt;
-}
-
-// The least that the machine, a container and `ulimit -v` leave.
-uint64_t free_memory() {
-  const auto left = [](uint64_t limit, uint64_t used) { return limit - std::min(limit, used); };
-  uint64_t free = reported("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX / 1024) * 1024;
-  if (const std::optional<uint64_t> limit = reported("/sys/fs/cgroup/memory.max"))
-    free = std::min(free, left(*limit, reported("/sys/fs/cgroup/memory.stat", "anon").value_or(0)));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-    free = std::min(free, left(limit.rlim_cur, reported("/proc/self/status", "VmSize:").value_or(0) * 1024));
-  return free;
-}
-
-}  // namespace
 
 std::string read_file(const std::string& path, uint64_t most_bytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
@@ -128,23 +101,6 @@ void require_writable(const std::string& path) {
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
   return fs::equivalent(a, b, ignored);
-}
-
-void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] uint64_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  size_t room = bytes;
-  if (std::align(kHugePage, kHugePage, memory, room) != nullptr)
-    madvise(memory, room - room % kHugePage, MADV_HUGEPAGE);
-#endif
-}
-
-void require_memory(uint64_t bytes, std::string_view purpose) {
-  if (bytes < (uint64_t{64} << 20)) return;
-  const uint64_t free = free_memory();
-  if (bytes <= free) return;
-  throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.", purpose,
-                                 in_bytes(bytes), in_bytes(free)));
 }
 
 }  // namespace kstep

@@ -1,10 +1,12 @@
-// Reading small files whole, writing files atomically, and asking for memory before using it.
+// Reading small files whole, and writing files atomically.
 #pragma once
 
 #include <cstdint>
 #include <cstdio>
 #include <string>
 #include <string_view>
+
+#include "engine/base/memory.h"
 
 namespace kstep {
 
@@ -40,12 +42,5 @@ void write_file(const std::string& path, std::string_view bytes);
 void require_writable(const std::string& path);
 
 bool is_same_file(const std::string& a, const std::string& b);
-
-// Throws a MachineError if the host has less than `bytes` available. Linux grants any allocation and kills
-// the process later, so large ones ask first.
-void require_memory(uint64_t bytes, std::string_view purpose);
-
-// For a large array that is about to be filled: far fewer page faults, where the system allows it.
-void prefer_huge_pages(void* memory, uint64_t bytes);
 
 }  // namespace kstep

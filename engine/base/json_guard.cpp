@@ -1,7 +1,7 @@
 // What must be known of JSON before a library is let loose on it.
 #include "engine/base/json_guard.h"
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 
 namespace kstep {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/check/replay.h"
 #include "engine/data/survey.h"

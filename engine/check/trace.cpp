@@ -12,6 +12,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 
 namespace kstep::check {

@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include "engine/base/errors.h"
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/random.h"
 #include "engine/base/text.h"
 #include "engine/data/survey.h"

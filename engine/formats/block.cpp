@@ -2,13 +2,11 @@
 #include "engine/formats/block.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "engine/base/errors.h"
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 #include "engine/base/text.h"
 #include "engine/formats/columns.h"
@@ -63,16 +61,6 @@ namespace {
 // Whether a line is a row although it is blank: "," is two empty cells, but spaces alone are nothing.
 bool has_cells(std::string_view line, Syntax syntax) {
   return !trim(line).empty() || (syntax.delimiter == '\t' && line.find('\t') != std::string_view::npos);
-}
-
-// Taking fresh pages in one call is cheaper than a fault for each. Where the call fails, the faults do the
-// job.
-void map_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes) {
-#ifdef MADV_POPULATE_WRITE
-  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  if (std::align(page, page, begin, bytes) != nullptr)
-    madvise(begin, bytes / page * page, MADV_POPULATE_WRITE);
-#endif
 }
 
 class PieceParser {

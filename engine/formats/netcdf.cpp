@@ -9,7 +9,7 @@
 #include <mutex>
 
 #include "engine/base/errors.h"
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/formats/array.h"
 #include "engine/formats/columns.h"

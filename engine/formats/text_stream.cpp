@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/base/errors.h"
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 #include "engine/base/text.h"
 
