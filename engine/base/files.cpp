@@ -1,7 +1,9 @@
 // Reading small files whole, and writing files atomically.
 #include "engine/base/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +12,7 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "engine/base/errors.h"
@@ -19,6 +22,22 @@
 namespace kstep {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// Standard output or error, if the path leads to the file that it is redirected to.
+std::optional<int> redirected_stream(const std::string& path) {
+  struct stat named {};
+  if (stat(path.c_str(), &named) != 0 || !S_ISREG(named.st_mode)) return std::nullopt;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat open {};
+    if (fstat(stream, &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino)
+      return stream;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::string read_file(const std::string& path, uint64_t most_bytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
@@ -50,7 +69,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   static std::atomic<int> serial = 0;
   std::error_code ignored;
   const fs::file_status status = fs::status(path_, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
+  if (const std::optional<int> stream = redirected_stream(path_)) {
+    // To replace that file would lose what it held, and all that is printed afterwards.
+    file_ = fdopen(fcntl(*stream, F_DUPFD_CLOEXEC, 0), "wb");
+  } else if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_ = std::fopen(path_.c_str(), "wb");
   } else {
     target_ = fs::exists(status) ? fs::canonical(path_, ignored).string() : path_;

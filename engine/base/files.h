@@ -15,8 +15,8 @@ std::string read_file(const std::string& path, uint64_t most_bytes);
 // The same, less a UTF-8 byte-order mark, and with line feeds if its lines end in carriage returns alone.
 std::string read_text_file(const std::string& path, uint64_t most_bytes);
 
-// A file that appears under its name whole, on `commit`, or not at all. A pipe or a device, such as
-// /dev/stdout, is written directly.
+// A file that appears under its name whole, on `commit`, or not at all. A pipe, a device, and the file that
+// standard output or error goes to are written directly.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -32,7 +32,7 @@ class OutputFile {
 
   std::string path_;
   std::string target_;     // path_ with links resolved
-  std::string temporary_;  // empty for a pipe or a device, and after `commit`
+  std::string temporary_;  // empty where it is written directly, and after `commit`
   std::FILE* file_ = nullptr;
 };
 

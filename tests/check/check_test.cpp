@@ -69,6 +69,15 @@ TEST_CASE("fit writes each update, with what the assignment before it found") {
   CHECK(run_shell(scratch, "kstep fit in.csv -k 2 --trace t.npy").status == 2);
 }
 
+TEST_CASE("a trace sent to /dev/stdout leaves the rest of a redirected output in place") {
+  const Scratch scratch;
+  scratch.write("in.csv", kLine);
+  scratch.write("log", "earlier\n");
+  CHECK(run_shell(scratch, "kstep fit in.csv --init rows:0,1 --trace /dev/stdout >>log").status == 0);
+  CHECK(scratch.read("log").starts_with("earlier\n"));
+  CHECK_THAT(scratch.read("log"), Contains(R"({"means": [[0], [2]]})") && Contains("Converged"));
+}
+
 TEST_CASE("with restarts, the trace is that of the best run") {
   const Scratch scratch;
   const std::string data = "blobs:n=2000,k=12,seed=3 ";
