@@ -68,11 +68,16 @@ std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
   std::optional<std::string> misplaced;
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].starts_with("column ")) continue;  // not a name, but a place in some other file
-    const auto name_of_column = [&](size_t column) { return table.columns[column].name; };
-    auto found = std::ranges::find(columns, names[i], name_of_column);
+    const auto find = [&](const auto& matches) {
+      return std::ranges::find_if(columns, [&](size_t column) {
+        return matches(table.columns[column].name) && std::ranges::count(by_name, column) == 0;
+      });
+    };
+    auto found = find([&](const std::string& name) { return name == names[i]; });
     if (found == columns.end()) {
-      found = std::ranges::find(columns, lower_case(names[i]),
-                                [&](size_t column) { return lower_case(name_of_column(column)); });
+      found = find([&](const std::string& name) {
+        return lower_case(name) == lower_case(names[i]) && std::ranges::count(names, name) == 0;
+      });
     }
     if (found == columns.end()) continue;
     by_name.push_back(*found);

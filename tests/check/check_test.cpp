@@ -78,6 +78,14 @@ TEST_CASE("a trace sent to /dev/stdout leaves the rest of a redirected output in
   CHECK_THAT(scratch.read("log"), Contains(R"({"means": [[0], [2]]})") && Contains("Converged"));
 }
 
+TEST_CASE("one column of a start does not serve two whose names differ only in case") {
+  const Scratch scratch;
+  scratch.write("in.csv", "x,X\n0,0\n1,0\n5,7\n6,7\n");
+  scratch.write("start.csv", "x,z\n0,0\n5,7\n");
+  run_shell(scratch, "kstep fit in.csv --init start.csv --trace t");
+  CHECK(scratch.read("t").starts_with(R"({"means": [[0, 0], [5, 7]]})"));
+}
+
 TEST_CASE("with restarts, the trace is that of the best run") {
   const Scratch scratch;
   const std::string data = "blobs:n=2000,k=12,seed=3 ";
