@@ -13,9 +13,10 @@ namespace {
 
 void add_attribute(std::string_view line, uint64_t number, RowPlan& plan) {
   std::vector<std::string> words = split_line(line, {kSpaces, true});
-  // A list of classes may follow the name without a space.
+  // A list of classes may follow the name without a space, but a brace within quotes is part of the name.
+  const auto follows = [&](char mark) { return line.find(mark + words[1]) != std::string_view::npos; };
   if (const size_t brace = words.size() > 1 ? words[1].find('{') : std::string::npos;
-      brace != std::string::npos && line.find("'" + words[1]) == std::string_view::npos) {
+      brace != std::string::npos && !follows('\'') && !follows('"')) {
     words = {words[0], words[1].substr(0, brace), "{"};
   }
   const std::string type = words.size() > 2 ? lower_case(words[2]) : "";

@@ -239,6 +239,13 @@ TEST_CASE("ARFF classes are text even when they are digits") {
   CHECK_THROWS_WITH(from(header + "{0 1, 1 2}\n"), Contains("sparse"));
 }
 
+TEST_CASE("a brace in an ARFF name starts its classes, unless the name is in quotes") {
+  const Table table =
+      from("@attribute 'a{1}' real\n@attribute \"b{2}\" real\n@attribute c{3,4}\n@data\n1,2,3\n");
+  CHECK(chosen(table) == "a{1}: 1; b{2}: 2");
+  CHECK(table.columns[2].name == "c");
+}
+
 TEST_CASE("counted text is told from a table by its count") {
   CHECK(chosen(from("3 2 2\n1 2 3\n4\n5 6\n")) == "column 0: 1 3 5; column 1: 2 4 6");
   CHECK(from("2 3 2\n1 2 3\n4 5 6\n").k == 2);
