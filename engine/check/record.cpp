@@ -141,7 +141,7 @@ class Parser {
       if (c != '\\') {
         value += c;
       } else if (const char escaped = take(); escaped == 'u') {
-        value += code_unit();
+        value += escaped_character();
       } else {
         value += escaped;
       }
@@ -149,17 +149,27 @@ class Parser {
     return value;
   }
 
-  // The UTF-8 of the four hexadecimal digits after \u, which is how Python writes a name with an accent.
-  std::string code_unit() {
+  unsigned code_unit() {
     const char hex[] = {take(), take(), take(), take()};
     unsigned code = 0;
     if (std::from_chars(hex, hex + 4, code, 16).ptr != hex + 4) refuse("four hexadecimal digits after \\u");
+    return code;
+  }
+
+  // The UTF-8 of what follows \u, which is how Python writes a name with an accent. Past U+FFFF it takes two.
+  std::string escaped_character() {
+    unsigned code = code_unit();
+    if (code >= 0xD800 && code < 0xDC00 && rest_.starts_with("\\u")) {
+      rest_.remove_prefix(2);
+      code = 0x10000 + ((code & 0x3FF) << 10) + (code_unit() & 0x3FF);
+    }
     const auto byte = [&](unsigned mark, int shift) {
       return static_cast<char>(mark | (code >> shift & 63));
     };
     if (code < 0x80) return {static_cast<char>(code)};
     if (code < 0x800) return {byte(0xC0, 6), byte(0x80, 0)};
-    return {byte(0xE0, 12), byte(0x80, 6), byte(0x80, 0)};
+    if (code < 0x10000) return {byte(0xE0, 12), byte(0x80, 6), byte(0x80, 0)};
+    return {byte(0xF0, 18), byte(0x80, 12), byte(0x80, 6), byte(0x80, 0)};
   }
 
   char take() {

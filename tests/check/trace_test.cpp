@@ -56,6 +56,11 @@ TEST_CASE("line ends, blank lines, other fields and trailing commas change nothi
   }
 }
 
+TEST_CASE("the name of a file of labels may have escapes for characters of every length") {
+  CHECK(check::parse_line(R"({"labels": "\u0041\u00e9\u20ac\ud842\udfb7.npy"})").value().labels_file ==
+        "A\u00e9\u20ac\U00020BB7.npy");
+}
+
 TEST_CASE("a line may be longer than one read") {
   const Read read = read_text(kStart + "{" + std::string(3000000, ' ') + kStart.substr(1) + kStart);
   CHECK(read.records.size() == 3);
