@@ -259,8 +259,7 @@ std::optional<Diagnosis> half_step(const Evidence& evidence, const Trial& trial)
   const Claim next(*evidence.next, evidence.next->printing, step.units, step.points);
   const Transition late{step.points, step.units, step.before, next};
   const Pass pass = replay(step.points, step.before, {});
-  if (compare(late, predict(late, pass.clusters, evidence.update), next.model).match == Match::off)
-    return std::nullopt;
+  if (!update_fits(late, pass.clusters, evidence.update)) return std::nullopt;
   return {
       {{"half-step", subject(evidence) + " are half a step behind: this update shows only in the next record",
         remedy}}};

@@ -49,9 +49,8 @@ void choose_regulariser(Hearing& hearing, const Declared& declared) {
   const Update usual = hearing.update;
   Update mistaken = usual;
   mistaken.about_old_mean = true;  // which also adds to the diagonal
-  if (hearing.comparison.match == Match::off
-          ? compare(step, under(mistaken), step.after.model).match != Match::off
-          : declared.reg.has_value()) {
+  if (hearing.comparison.match == Match::off ? update_fits(step, hearing.pass.clusters, mistaken)
+                                             : declared.reg.has_value()) {
     return;
   }
   const size_t at = surest_variance(hearing.prediction);

@@ -56,7 +56,7 @@ bool fits_sample_deviation(const Hearing& hearing) {
   after.make_lenient(points);
   const Transition other{points, units, before, after};
   const Pass pass = replay(points, before, after.record.labels);
-  return compare(other, predict(other, pass.clusters, hearing.update), after.model).match != Match::off;
+  return update_fits(other, pass.clusters, hearing.update);
 }
 
 // Whether the labels are right but for counting from 1.
@@ -105,8 +105,7 @@ Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
     remedy = "Subtract 1 from each label before it is recorded.";
   } else if (!pass.wrong.empty() && !record.model.is_mixture()) {
     const Pass trusting = replay(step.points, step.before, record.labels, {.trusts_labels = true});
-    if (compare(step, predict(step, trusting.clusters, hearing.update), step.after.model).match !=
-        Match::off) {
+    if (update_fits(step, trusting.clusters, hearing.update)) {
       remedy = "The update is right for those labels, so look at the assignment.";
     }
   } else if (!record.labels.empty() && !fields.empty() && !record.model.is_mixture()) {
@@ -143,8 +142,7 @@ Diagnosis not_finite(const Hearing& hearing, const Evidence& evidence, std::opti
   const Pass& pass = hearing.pass;
   Update lenient = hearing.update;
   lenient.ignores_empty = true;
-  const bool rest_is_right =
-      compare(step, predict(step, pass.clusters, lenient), step.after.model).match != Match::off;
+  const bool rest_is_right = update_fits(step, pass.clusters, lenient);
   if (!mistake) mistake = diagnose_underflow_to_nan(evidence);
   if (!mistake && rest_is_right && !is_usable(step.after.model) && !empty_clusters(pass).empty()) {
     mistake = Diagnosis{
@@ -346,7 +344,7 @@ void Judge::finish(const Claim& last) {
     const double gain = std::abs(pass.objective - result_.records.back().objective.value_or(HUGE_VAL));
     ending.converged = gain / static_cast<double>(points_.n) < Settings().em.rules[0].threshold;
   } else {
-    ending.converged = compare(rest, predict(rest, pass.clusters, update_), last.model).match != Match::off;
+    ending.converged = update_fits(rest, pass.clusters, update_);
   }
 }
 

@@ -227,6 +227,10 @@ Comparison compare(const Transition& step, const Prediction& prediction, const M
   return comparison;
 }
 
+bool update_fits(const Transition& step, const std::vector<Cluster>& clusters, const Update& update) {
+  return compare(step, predict(step, clusters, update), step.after.model).match != Match::off;
+}
+
 std::vector<Difference> sizes_off(const TraceRecord& record, const std::vector<Cluster>& clusters) {
   int64_t surplus = std::accumulate(record.sizes.begin(), record.sizes.end(), int64_t{0});
   for (const Cluster& cluster : clusters) surplus -= cluster.size;

@@ -49,6 +49,9 @@ struct Comparison {
 Comparison compare(const Transition& step, const Prediction& prediction, const Model& traced,
                    const Model* yardstick = nullptr);
 
+// Whether this update of these clusters gives the step's parameters, within tolerance.
+bool update_fits(const Transition& step, const std::vector<Cluster>& clusters, const Update& update);
+
 // The record's sizes that near-ties cannot account for.
 std::vector<Difference> sizes_off(const TraceRecord& record, const std::vector<Cluster>& clusters);
 

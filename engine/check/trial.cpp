@@ -99,8 +99,7 @@ bool Trial::counts_are_ahead() const {
   if (!is_usable(step_.after.model) || counts_agree(step_.after.record, evidence_.right)) return false;
   const TraceRecord& record = step_.after.record;
   const Pass unlabelled = replay(step_.points, step_.before, {});
-  return compare(step_, predict(step_, unlabelled.clusters, update_), step_.after.model).match !=
-             Match::off &&
+  return update_fits(step_, unlabelled.clusters, update_) &&
          counts_agree(record, replay(step_.points, step_.after, record.labels));
 }
 
