@@ -21,7 +21,6 @@ namespace {
 using Shape = std::vector<size_t>;
 
 constexpr size_t kReadBytes = size_t{1} << 20;
-constexpr std::string_view kNpyMark = "\x93NUMPY";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string describe(const Shape& shape) {
@@ -128,7 +127,7 @@ TraceReader::TraceReader(std::string path, const Dataset& data, std::optional<Co
     throw InputError(fmt::format("the trace {} is in UTF-16. Save it as UTF-8.", quote(path_)));
   }
   if (input_.start().starts_with(kByteOrderMark)) input_.take(kByteOrderMark.size());
-  if (!input_.start().starts_with(kNpyMark)) return;
+  if (!input_.start().starts_with(formats::kNpyMark)) return;
   try {
     array_ = formats::read_npy_array(input_, progress);
   } catch (const InputError& error) {

@@ -91,6 +91,10 @@ std::optional<double> read_number(std::string_view text, Decimal decimal) {
   return parse_whole(plain, decimal);
 }
 
+bool is_number_by_either_mark(std::string_view text) {
+  return read_number(text, Decimal::point) || read_number(text, Decimal::comma);
+}
+
 bool resembles_number(std::string_view text) {
   const size_t first = text.find_first_not_of("+-.,($<> ");
   return first != std::string_view::npos && is_digit(text[first]);

@@ -28,6 +28,8 @@ struct Cell {
 // The whole text as a number, with or without thousands separators. It may be infinite or NaN.
 std::optional<double> read_number(std::string_view text, Decimal decimal);
 
+bool is_number_by_either_mark(std::string_view text);
+
 // Whether a text that is no number was probably meant as one: "6o", "(1.5)", "12,5".
 bool resembles_number(std::string_view text);
 

@@ -58,7 +58,7 @@ double tidiness(const std::vector<Record>& records) {
     for (const std::string& cell : record.cells) {
       if (is_void(cell)) continue;
       ++cells;
-      if (read_number(cell, Decimal::point) || read_number(cell, Decimal::comma)) {
+      if (is_number_by_either_mark(cell)) {
         ++score;
       } else if (cell.find_first_of("\t;|,") != std::string::npos) {
         --score;
@@ -113,7 +113,7 @@ bool starts_with_labels(const Dialect& dialect) {
   size_t texts = 0;
   for (const Record& record : dialect.records) {
     const std::string& cell = record.cells[0];
-    if (read_number(cell, Decimal::point) || read_number(cell, Decimal::comma)) {
+    if (is_number_by_either_mark(cell)) {
       ++numbers;
     } else if (record.cells.size() == dialect.width &&
                CellReader(Decimal::point, {}).read(cell).kind == CellKind::text) {

@@ -132,7 +132,7 @@ void add_fields(const Literal& type, const std::string& name, std::vector<Field>
 
 Literal read_header(Bytes& bytes) {
   const std::string start = bytes.take(8);
-  if (start.size() < 8 || !start.starts_with("\x93NUMPY") || start[6] < 1 || start[6] > 3) refuse_header();
+  if (start.size() < 8 || !start.starts_with(kNpyMark) || start[6] < 1 || start[6] > 3) refuse_header();
   const std::string length_bytes = bytes.take(start[6] == 1 ? 2 : 4);
   size_t length = 0;
   for (size_t i = 0; i < length_bytes.size(); ++i)

@@ -6,6 +6,8 @@
 
 namespace kstep::formats {
 
+constexpr std::string_view kNpyMark = "\x93NUMPY";
+
 struct NpyArray {
   std::vector<uint64_t> shape;
   Table table;  // a row for each step along the first axis; what is not finite reads as NaN

@@ -58,13 +58,10 @@ bool is_comment(std::string_view line, Syntax syntax) {
     return false;  // a spreadsheet's error
   }
   if (line.size() < 2 || line[1] == ' ') return true;
-  const auto is_number = [](std::string_view cell) {
-    return read_number(cell, Decimal::point) || read_number(cell, Decimal::comma);
-  };
-  const size_t numbers = std::count_if(cells.begin() + 1, cells.end(), is_number);
+  const size_t numbers = std::count_if(cells.begin() + 1, cells.end(), is_number_by_either_mark);
   const bool fits = cells.size() == syntax.labelled_width;
   if (syntax.delimiter == kSpaces) return !fits || numbers + 1 < cells.size();
-  if (is_number(cells[0].substr(1))) return !fits;
+  if (is_number_by_either_mark(cells[0].substr(1))) return !fits;
   return numbers == 0 || (cells[0].size() < 2 && !fits);
 }
 

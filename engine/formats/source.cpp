@@ -8,6 +8,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/formats/columns.h"
+#include "engine/formats/npy.h"
 #include "engine/formats/readers.h"
 #include "engine/formats/text_stream.h"
 
@@ -73,7 +74,7 @@ Table read_stored(const Request& request) {
     throw InputError(fmt::format("{} is empty. Check that the data was saved.",
                                  source.location == "-" ? "standard input" : quote(source.location)));
   }
-  if (start.starts_with("\x93NUMPY"))
+  if (start.starts_with(formats::kNpyMark))
     return with_one_array(with_fixed_syntax(read_npy(input, request), source), source);
   if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6"))
     return with_fixed_syntax(read_npz(input, request), source);
