@@ -1,7 +1,6 @@
 // One record of a trace, its line of text, and the units that its numbers are in.
 #pragma once
 
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>

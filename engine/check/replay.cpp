@@ -3,6 +3,7 @@
 #include "engine/check/replay.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "engine/base/parallel.h"

@@ -4,7 +4,6 @@
 // skip it, when its box settles the matter.
 #pragma once
 
-#include <cmath>
 #include <vector>
 
 #include "engine/data/blocks.h"

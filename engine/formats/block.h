@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <mutex>

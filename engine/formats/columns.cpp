@@ -11,7 +11,6 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/formats/encoding.h"
-#include "engine/formats/readers.h"
 #include "engine/formats/source.h"
 
 namespace kstep {

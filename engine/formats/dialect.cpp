@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
