@@ -18,6 +18,7 @@ __global__ void bundles_kernel(Rows rows) {
   *column = sum;
 }
 
+// Adds up the bundles, a warp to each column.
 __global__ void totals_kernel(Rows rows, double* totals) {
   const size_t column = warp_index();
   if (column >= rows.size) return;
@@ -29,6 +30,7 @@ __global__ void totals_kernel(Rows rows, double* totals) {
   if (lane() == 0) totals[column] = sum;
 }
 
+// The same with a thread to each column, for few bundles.
 __global__ void few_totals_kernel(Rows rows, double* totals) {
   const size_t column = thread_index();
   if (column >= rows.size) return;
