@@ -214,6 +214,7 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 6)
     wide_kernel(PointsView points, PanelsView panels, Sharing sharing, float* spilled, Rows rows) {
   extern __shared__ __align__(16) float held[];
   __shared__ uint32_t queues[kMostWarps][kQueue];
+  static_assert(sizeof queues + kMostWarps * kMostHeldOffsets * sizeof(float) <= kMostSharedBytes);
   Errand errand(points, panels.model, sharing, rows, queues[warp_in_block()]);
   const PanelsView shape = known_shape<kTallestPanel, kFull, false>(panels);
   const float* record = shape.record(errand.c);

@@ -122,7 +122,8 @@ __global__ void sprites_kernel(PointsView points, Lens lens, const uint32_t* pos
 // memory.
 constexpr uint32_t kBinThreads = 64;
 __host__ __device__ size_t fetched_bytes(uint32_t d) {
-  return d <= 192 ? d * kBinThreads * sizeof(float) : 0;
+  constexpr uint32_t kMostColumns = kMostSharedBytes / (kBinThreads * sizeof(float));
+  return d <= kMostColumns ? d * kBinThreads * sizeof(float) : 0;
 }
 
 __global__ void __launch_bounds__(kBinThreads)

@@ -11,6 +11,8 @@ namespace kstep::cuda {
 constexpr uint32_t kLanes = 32;
 constexpr uint32_t kAllLanes = 0xFFFFFFFF;
 constexpr uint32_t kLanePoints = kBlockPoints / kLanes;  // lane l takes points l, l + 32, … of a block
+// A block's static and dynamic shared memory together, on any card, without asking for more.
+constexpr size_t kMostSharedBytes = size_t{48} << 10;
 
 __device__ inline size_t thread_index() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline size_t warp_index() { return thread_index() / kLanes; }
