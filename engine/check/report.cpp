@@ -51,7 +51,7 @@ std::string bars(std::span<const uint64_t> counts) {
   return text;
 }
 
-// ", only 211 to 255", if the wrong rows fill most of one part of the range, and too many for chance.
+// "  only 211 to 255", if the wrong rows fill most of one part of the range, and too many for chance.
 std::string span_words(std::span<const uint64_t> counts, uint64_t total) {
   size_t first = 0;
   size_t last = counts.size() - 1;

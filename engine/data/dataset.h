@@ -69,9 +69,8 @@ class Dataset {
   size_t d() const { return columns_.size(); }
 
   void hold_points(Progress& progress) const;
-  PointsView points() const {
-    return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())};
-  }  // once held
+  // Once they are held.
+  PointsView points() const { return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
   // The values of so many blocks: those that are held, or else a copy in `spare`.
   const float* blocks(size_t first, size_t count, std::vector<float>& spare) const;
 

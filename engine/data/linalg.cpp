@@ -2,7 +2,7 @@
 //
 // Every M-step takes several factors and products for each component. Those are written out here as sums of
 // rows, which become vector code that adds in the same order on every processor. Eigen's vector code does
-// not, and its scalar code took longer than a whole pass on a card.
+// not, and its scalar code takes longer than a whole pass on a card.
 #include "engine/data/linalg.h"
 
 #include <algorithm>

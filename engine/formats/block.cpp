@@ -223,8 +223,8 @@ class PieceParser {
   const RowPlan& plan_;
   std::span<TextCodes> codes_;
   size_t width_;
-  std::vector<std::unordered_map<std::string, uint32_t>>
-      known_codes_;  // spares the threads a lock for each cell
+  // Spares the threads a lock for each cell.
+  std::vector<std::unordered_map<std::string, uint32_t>> known_codes_;
   uint64_t line_;
   Block block_;
   Tallies tallies_;

@@ -150,8 +150,7 @@ std::optional<Table> read_counted(TextStream& text, const Request& request) {
   if (meant_as_counts) {
     throw InputError(
         fmt::format("the first line announces {} of {}, which is {}, but {} follow. Mend the counts, or use "
-                    "--header no if the line "
-                    "is data.",
+                    "--header no if the line is data.",
                     counted(n, "row"), counted(d, "column"), counted(n * d, "number"), grouped(found)));
   }
   check_shape(all->values.size() / 3, 3);

@@ -44,8 +44,7 @@ void mark_row_labels(Table& table, const std::string& first_name) {
   } else {
     table.notes.emplace_back(
         "The first column has no name but does not count up, so it was read as data; if it is an index, "
-        "leave it out "
-        "with --columns.");
+        "leave it out with --columns.");
   }
 }
 

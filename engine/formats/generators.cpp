@@ -139,8 +139,8 @@ std::vector<double> scatter_centres(size_t k, size_t d, const Random& random) {
     double best_gap = 0;
     for (size_t candidate = 0; candidate < candidates; ++candidate) {
       const Pair point{coordinate(candidate, 0), coordinate(candidate, judged - 1)};
-      double gap =
-          49;  // past seven deviations any place will do; farther would push all centres into the corners
+      // Past seven deviations any place will do; farther would push all centres into the corners.
+      double gap = 49;
       for (size_t other = 0; other < j; ++other) {
         gap = std::min(
             gap,
@@ -243,8 +243,8 @@ class Cloud {
       }
       case Shape::rings: spreads_[j] = 0.1; break;
       case Shape::moons:
-        centre = {index + 1.5 * std::floor(index / 2),
-                  odd ? 0.5 : 0};  // a pair interlocks, and pairs stand apart
+        // A pair interlocks, and pairs stand apart.
+        centre = {index + 1.5 * std::floor(index / 2), odd ? 0.5 : 0};
         spreads_[j] = 0.08;
         break;
       case Shape::uniform: break;

@@ -258,8 +258,7 @@ void refuse_lone_decimal_commas(const Dialect& dialect, size_t first) {
   }
   throw InputError(
       fmt::format("{} on line {} may be one number or two, and line {} names one column. Use --decimal comma "
-                  "for one, or --header "
-                  "no for two.",
+                  "for one, or --header no for two.",
                   quote(join(records[first].cells, ",")), records[first].line, records[first - 1].line));
 }
 
@@ -302,8 +301,7 @@ void fit_names(std::string_view head, const Dialect& dialect, const Record& head
   if (names.size() + 1 != dialect.width || !starts_with_row_names(head, records, first)) {
     throw InputError(fmt::format(
         "line {} names {} but line {} has {}. Use --header no if it is a title, --header with the number of "
-        "the line "
-        "that has the names, or --delimiter.",
+        "the line that has the names, or --delimiter.",
         header.line, counted(names.size(), "column"), longer->line, counted(used_width(*longer), "cell")));
   }
   names.insert(names.begin(), "");

@@ -23,7 +23,7 @@ struct Request {
   bool is_preview() const { return most_rows < kMaxRows; }
 };
 
-// A reader leaves Table::name empty, and may leave columns unnamed or named alike: `read_table` mends both.
+// A reader may leave columns unnamed or named alike, and a file's table unnamed: `read_table` mends both.
 Table read_delimited(TextStream& text, const Request& request);
 Table read_npy(Bytes& bytes, const Request& request);
 Table read_npz(Input& input, const Request& request);

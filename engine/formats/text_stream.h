@@ -43,8 +43,8 @@ class TextStream {
   void parse(Syntax syntax, bool only_a_little, const std::function<Commit(const Piece&)>& parse);
 
   // Throws a MachineError as soon as it is plain that the rest will not fit, if the text committed so far
-  // took `bytes_held`.
-  // Also refuses a long stretch that adds nothing, which a few packed bytes can make endless.
+  // took `bytes_held`. Throws an InputError after a long stretch that adds nothing, which a few packed bytes
+  // can make endless.
   void check_growth(uint64_t bytes_held);
 
  private:

@@ -18,8 +18,8 @@ bool is_npy(const std::string& path) { return lower_case(path).ends_with(".npy")
 std::string npy_header(std::string_view type, const std::string& shape) {
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
                                    std::endian::native == std::endian::little ? '<' : '>', type, shape);
-  header.append(63 - (10 + header.size()) % 64, ' ')
-      .append("\n");  // so that the data starts at a multiple of 64
+  // So that the data starts at a multiple of 64.
+  header.append(63 - (10 + header.size()) % 64, ' ').append("\n");
   return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header;
 }
 
