@@ -35,6 +35,7 @@ kstep_test(sequences SOURCES app/sequences_test.cpp)
 target_compile_definitions(test-app PRIVATE KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_dependencies(test-app kstep)
 if(NOT KSTEP_WINDOWS)
+  add_subdirectory(manual)
   return()
 endif()
 
@@ -48,3 +49,4 @@ kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/c
            USES kstep_workbench Qt6::Test UNDER ${display})
 add_dependencies(test-teaching kstep kstep-presenter)
 add_dependencies(test-windows kstep kstep-presenter kstep-workbench)
+add_subdirectory(manual)
