@@ -1,5 +1,5 @@
 # Compiled in every build, so that it cannot rot, but linked only where there is libFuzzer.
-add_library(kstep_fuzz_entry OBJECT entry.cpp ../support/scratch.cpp)
+add_library(kstep_fuzz_entry OBJECT entry.cpp mutator.cpp ../support/scratch.cpp)
 target_link_libraries(kstep_fuzz_entry PUBLIC kstep_workspace)
 if(KSTEP_SANITIZE MATCHES fuzzer)
   add_executable(kstep-fuzz)
