@@ -39,6 +39,8 @@ KEYS = [
     *["ctrl+z", "ctrl+shift+z", "ctrl+s", "ctrl+e", "ctrl+o", "shift+Right", "shift+Left"],
     *["Escape"] * 6,
 ]
+# Qt 6.4 does this in QRhi::create, in a context of its own.
+QT_ERROR = "Mesa: User error: GL_INVALID_ENUM in glEnable(GL_POINT_SPRITE)"
 MOST_GROWTH_MB = 150  # from the first half's peak to the second's: runs and undo steps are kept on purpose
 
 
@@ -110,7 +112,7 @@ def play(command: list[str], seconds: float, chance: random.Random, folder: Path
     print(
         f"{gestures} gestures, {starts} starts; at most {early} MB in the first half and {late} MB in the second"
     )
-    if "Mesa: User error" in (folder / "log").read_text(errors="replace"):
+    if "Mesa: User error" in (folder / "log").read_text(errors="replace").replace(QT_ERROR, ""):
         return "OpenGL reported an error"
     return "its memory grows" if late > early + MOST_GROWTH_MB else ""
 
