@@ -10,13 +10,6 @@
 namespace kstep {
 namespace {
 
-QString short_text(double value, int digits) {
-  const double size = std::abs(value);
-  if (value == std::round(value) && size < 1e5) return QString::number(value, 'f', 0);
-  if (size >= 1e-3 && size < std::pow(10, digits + 2)) return qt(rounded(value, digits));
-  return QString::number(value, 'e', digits - 2).replace("e-0", "e-").replace("e+0", "e").remove('+');
-}
-
 // From values to heights, which run from 0 to 1.
 class Heights {
  public:
@@ -55,6 +48,13 @@ class Heights {
 };
 
 }  // namespace
+
+QString short_text(double value, int digits) {
+  const double size = std::abs(value);
+  if (value == std::round(value) && size < 1e5) return QString::number(value, 'f', 0);
+  if (size >= 1e-3 && size < std::pow(10, digits + 2)) return qt(rounded(value, digits));
+  return QString::number(value, 'e', digits - 2).replace("e-0", "e-").replace("e+0", "e").remove('+');
+}
 
 Curve curve_along(const std::vector<StepPtr>& steps, size_t first, size_t end, Colour colour,
                   const std::function<std::optional<double>(const Step&)>& value_of) {

@@ -10,6 +10,9 @@
 
 namespace kstep {
 
+// A number for the narrow margin of a plot.
+QString short_text(double value, int digits);
+
 struct Curve {
   QPolygonF points;  // a position and a value each
   Colour colour;

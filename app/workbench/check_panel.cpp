@@ -1,5 +1,4 @@
 // The panel for a run that came from another program's trace: the verdict, and where the wrong rows lie.
-#include <QFileDialog>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
@@ -81,12 +80,10 @@ class CheckPanel final : public Panel {
                           issue({"seek", std::to_string(position_)});
                         })),
         fixture_(make_button("fixture", "Export this step as a test…", [this, issue] {
-          QFileDialog* dialog = make_chooser(window(), "Name a new folder for the test", "case", {},
-                                             [issue](const std::string& path) {
-                                               issue({"export", "fixture", path});
-                                             });
-          dialog->setAcceptMode(QFileDialog::AcceptSave);
-          dialog->open();
+          ask_where_to_write(window(), "Name a new folder for the test", "case", {},
+                             [issue](const std::string& path) {
+                               issue({"export", "fixture", path});
+                             });
         })) {
     verdict_->setObjectName("verdict");
     auto* column = new QVBoxLayout(this);

@@ -125,7 +125,7 @@ class DataForm final : public Panel {
 
   QFormLayout* form_ = make_form(this);
   QPushButton* columns_ = nullptr;
-  QComboBox* scale_ = make_combo("scale", {"None", "Standardise", "Min to max"}, [this](int item) {
+  QComboBox* scale_ = make_combo("scale", kScaleTitles, [this](int item) {
     issue_({"set", "--scale", name_of(item, kScaleNames)});
   });
   QComboBox* x_ = make_combo("x", {}, [this](int item) { choose_axis(0, item); });

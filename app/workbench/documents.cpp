@@ -41,13 +41,9 @@ void Documents::save(bool rename, std::function<void()> then) {
   };
   const std::string& path = workspace.keeper().path();
   if (!rename && !path.empty()) return save_to(path);
-  QFileDialog* dialog =
-      make_chooser(&window_, "Save the workspace",
-                   qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path),
-                   "Workspaces (*.kstep)", save_to);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("kstep");
-  dialog->open();
+  ask_where_to_write(&window_, "Save the workspace",
+                     qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path),
+                     "Workspaces (*.kstep)", save_to);
 }
 
 void Documents::offer_to_save(std::function<void()> then) {

@@ -1,7 +1,6 @@
 // The dialog that exports a picture, a grid of steps or a clip.
 #include <QComboBox>
 #include <QDialog>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -68,17 +67,14 @@ class ExportDialog final : public QDialog {
   void choose_file() {
     const QString size = QString("%1x%2").arg(width_->value()).arg(height_->value());
     const Command options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
-    QFileDialog* dialog = make_chooser(
-        &window_, "Export", qt(window_.workspace().job()->data().table().name + "." + kind().ending),
-        QString("*.") + kind().ending, [&window = window_, options](const std::string& path) {
-          Command command{"render", path};
-          command.insert(command.end(), options.begin(), options.end());
-          window.execute(command);
-        });
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(kind().ending);
     accept();
-    dialog->open();
+    ask_where_to_write(&window_, "Export",
+                       qt(window_.workspace().job()->data().table().name + "." + kind().ending),
+                       QString("*.") + kind().ending, [&window = window_, options](const std::string& path) {
+                         Command command{"render", path};
+                         command.insert(command.end(), options.begin(), options.end());
+                         window.execute(command);
+                       });
   }
 
   MainWindow& window_;

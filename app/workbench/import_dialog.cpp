@@ -140,7 +140,7 @@ QWidget* ImportDialog::make_options() {
   variable->setPlaceholderText("in .npz or NetCDF");
   add_field(form, "Variable", variable);
 
-  scale_ = make_combo("import-scale", {"None", "Standardise", "Min to max"}, [this](int item) {
+  scale_ = make_combo("import-scale", kScaleTitles, [this](int item) {
     recipe_.scale = static_cast<ScaleKind>(item);
     show_verdict();
   });

@@ -14,23 +14,15 @@
 namespace kstep {
 namespace {
 
-// Asks for a file's name, and gives the command with it.
-void add_export(QMenu* menu, MainWindow& window, const QString& label, const Command& command,
-                const QString& name, const QString& filters) {
+void add_export(QMenu* menu, MainWindow& window, const QString& label, const char* kind, const QString& name,
+                const QString& filters) {
   menu->addAction(label + "…", [=, &window] {
     if (window.workspace().job() == nullptr) return;
-    QFileDialog dialog(&window, QString(label).remove('&'),
-                       qt(window.workspace().job()->data().table().name) + "-" + name, filters);
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    const auto use_ending = [&](const QString& filter) {
-      dialog.setDefaultSuffix(filter.section("*.", 1, 1).section(')', 0, 0));
-    };
-    use_ending(filters);
-    QObject::connect(&dialog, &QFileDialog::filterSelected, use_ending);
-    if (dialog.exec() != QDialog::Accepted) return;
-    Command with_path = command;
-    with_path.push_back(dialog.selectedFiles().value(0).toStdString());
-    window.execute(with_path);
+    ask_where_to_write(&window, QString(label).remove('&'),
+                       qt(window.workspace().job()->data().table().name) + "-" + name, filters,
+                       [kind, &window](const std::string& path) {
+                         window.execute({"export", kind, path});
+                       });
   });
 }
 
@@ -50,10 +42,10 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), [&window] { window.documents().save(true); });
   menu->addSeparator();
   const QString rows = "CSV (*.csv);;NumPy (*.npy)";
-  add_export(menu, window, "Export &labels", {"export", "labels"}, "labels.csv", rows);
-  add_export(menu, window, "Export &model", {"export", "model"}, "model.json",
+  add_export(menu, window, "Export &labels", "labels", "labels.csv", rows);
+  add_export(menu, window, "Export &model", "model", "model.json",
              "Result JSON (*.json);;Model text (*.txt)");
-  add_export(menu, window, "Export scaled &data", {"export", "scaled"}, "scaled.csv", rows);
+  add_export(menu, window, "Export scaled &data", "scaled", "scaled.csv", rows);
   menu->addAction("Export &picture or clip…", QKeySequence("Ctrl+E"), [&window] { ask_for_export(window); });
   menu->addSeparator();
   menu->addAction("Cop&y the picture", QKeySequence::Copy, [&window] { window.execute({"copy"}); });

@@ -18,8 +18,10 @@ namespace {
 
 constexpr size_t kMostCurves = 40;
 
-// Runs count from 1 and colours from 0.
-Colour colour_of(const Run& run, const Theme& theme) { return theme.cluster(run.number - 1); }
+// Not the colours of clusters, which would suggest a match that is not there.
+Colour colour_of(const RunPtr& run, const Standing& standing, const Theme& theme) {
+  return run == standing.run ? theme.accent : run == standing.rival ? theme.text : theme.unassigned;
+}
 
 class RunsPanel final : public Panel {
  public:
@@ -79,7 +81,10 @@ class RunsPanel final : public Panel {
           const Step& tip = *run->steps().back();
           Cell cell;
           if (column == 0)
-            cell = {QString::number(run->number), false, {}, swatch(colour_of(*run, theme), !tip.is_last())};
+            cell = {QString::number(run->number),
+                    false,
+                    {},
+                    swatch(colour_of(run, standing_, theme), !tip.is_last())};
           if (column == kBeside && run != standing_.run && run->job->loaded == standing_.run->job->loaded)
             cell.checked = run == standing_.rival;
           const bool other_data = run->job->loaded != standing_.run->job->loaded;
@@ -106,8 +111,8 @@ class RunsPanel final : public Panel {
     size_t first = standing_.cursor;
     size_t last = standing_.cursor;
     const auto add = [&](const RunPtr& run) {
-      Curve& curve = plot.curves.emplace_back(
-          curve_along(run->steps(), 0, run->steps().size(), colour_of(*run, theme), [&](const Step& step) {
+      Curve& curve = plot.curves.emplace_back(curve_along(
+          run->steps(), 0, run->steps().size(), colour_of(run, standing_, theme), [&](const Step& step) {
             return step.stage == stage && step.is_assignment() ? step.objective : std::nullopt;
           }));
       curve.faint = run != standing_.run && run != standing_.rival;

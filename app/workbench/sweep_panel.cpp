@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QSpinBox>
 
+#include "app/workbench/chart.h"
 #include "app/workbench/panel.h"
 #include "app/workbench/style.h"
 #include "app/workspace/workspace.h"
@@ -98,11 +99,9 @@ class SweepPlots final : public QWidget {
     painter.setFont(number_font());
     for (const auto& [y, value] : {std::pair{plot.top(), most}, {plot.bottom(), least}}) {
       painter.fillRect(QRectF(kGutter + 4, std::round(y), width(), 1), qt(theme_->border));
-      const QString label = std::abs(value) < 1e5
-                                ? qt(rounded(value, 3))
-                                : QString::number(value, 'e', 2).replace("e+0", "e").remove('+');
       if (std::isfinite(value))
-        painter.drawText(QRectF(0, y - 8, kGutter, 16), Qt::AlignRight | Qt::AlignVCenter, label);
+        painter.drawText(QRectF(0, y - 8, kGutter, 16), Qt::AlignRight | Qt::AlignVCenter,
+                         short_text(value, 3));
     }
 
     QPolygonF curve;

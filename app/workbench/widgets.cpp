@@ -102,6 +102,18 @@ QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& p
   return dialog;
 }
 
+void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                        const std::function<void(const std::string&)>& chosen) {
+  QFileDialog* dialog = make_chooser(owner, title, path, filter, chosen);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  const auto use_ending = [dialog](const QString& of) {
+    dialog->setDefaultSuffix(of.section("*.", 1, 1).section(')', 0, 0));
+  };
+  use_ending(filter);
+  QObject::connect(dialog, &QFileDialog::filterSelected, use_ending);
+  dialog->open();
+}
+
 void show_value(QSpinBox* spin, int value) {
   const QSignalBlocker quiet(spin);
   if (spin->value() != value) spin->setValue(value);

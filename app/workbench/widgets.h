@@ -1,7 +1,7 @@
 // Small makers of the widgets that the panels share.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <functional>
 #include <string>
 
@@ -27,6 +27,8 @@ class Workspace;
 using Issue = std::function<void(const Command&)>;
 
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
+inline const QStringList kScaleTitles = {"None", "Standardise", "Min to max"};  // in the order of ScaleKind
+
 // A message as a sentence of its own.
 QString sentence(const std::string& message);
 
@@ -45,6 +47,9 @@ QPushButton* make_button(const char* name, const QString& text, const std::funct
 // A file dialog that is still to be opened, and deletes itself.
 QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
                           const std::function<void(const std::string&)>& chosen);
+// Opens one for a file to write. A name with no ending takes that of the chosen filter.
+void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                        const std::function<void(const std::string&)>& chosen);
 void show_value(QSpinBox* spin, int value);
 void show_items(QComboBox* combo, const QStringList& items, int current);
 
