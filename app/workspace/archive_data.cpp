@@ -131,7 +131,7 @@ Json table_record(const Job& job, const std::string& archive_path, Checksums& ch
     record["source"] = location;
   } else {
     record["path"] =
-        fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(archive_path)).string();
+        path_record(fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(archive_path)));
   }
   std::error_code ignored;
   const bool was_streamed =
@@ -152,10 +152,9 @@ Json table_record(const Job& job, const std::string& archive_path, Checksums& ch
 
 std::shared_ptr<const Table> table_from(const Json& record, Source& source, const std::string& archive_path,
                                         const std::string& data_path, Progress& progress) {
-  source.location =
-      record.contains("path")
-          ? (folder_of(archive_path) / record["path"].get<std::string>()).lexically_normal().string()
-          : record.at("source").get<std::string>();
+  source.location = record.contains("path")
+                        ? (folder_of(archive_path) / path_from(record["path"])).lexically_normal().string()
+                        : record.at("source").get<std::string>();
   if (record.contains("columns")) return embedded(record);
   if (!record.contains("path")) {
     require(is_generated(source.location), "it does not say where its data is");

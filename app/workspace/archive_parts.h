@@ -33,6 +33,20 @@ void take(const Json& record, const char* key, std::optional<T>& value) {
   if (record.contains(key)) value = record[key].get<T>();
 }
 
+// A path that is not UTF-8 cannot be a JSON string, and is written as a list of bytes.
+inline Json path_record(const std::string& path) {
+  const Json text = path;
+  return Json::parse(text.dump(-1, ' ', false, Json::error_handler_t::replace)) == text
+             ? text
+             : Json(std::vector<uint8_t>(path.begin(), path.end()));
+}
+
+inline std::string path_from(const Json& record) {
+  if (record.is_string()) return record;
+  const std::vector<uint8_t> bytes = record;
+  return {bytes.begin(), bytes.end()};
+}
+
 template <typename Enum>
 Enum named(const Json& name, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, name.get<std::string>());

@@ -158,5 +158,16 @@ TEST_CASE("ten thousand half-steps take far less than 100 MB, whatever the numbe
   CHECK(in_use() - before < 25e6);
 }
 
+TEST_CASE("a workspace finds data whose path is not UTF-8") {
+  const Scratch scratch;
+  const Ran ran = run_shell(scratch,
+                            "kstep fit blobs:n=100001 --max-iter 0 --scaled-out Gr\xF6n.npy && "
+                            "kstep fit Gr\xF6n.npy -k 2 --save a.kstep");
+  REQUIRE(ran.status == 0);
+  Progress progress;
+  const Archive archive = read_archive(scratch.path("a.kstep"), {}, progress);
+  CHECK(archive.standing.run->job->recipe.source.location == scratch.path("Gr\xF6n.npy"));
+}
+
 }  // namespace
 }  // namespace kstep::test
