@@ -148,7 +148,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   bench.get_option("--max-iter")->description("The iterations to average over (20)");
   bench.get_option("--kmeans-iter")->description("Iterations of k-means before EM, which are not timed (0)");
 
-  app.add_subcommand("doctor", "Check the GPU, the driver, OpenGL and interop")
+  app.add_subcommand("doctor", "Check the GPU, the driver, OpenGL, interop and the windows")
       ->add_flag("--json", arguments.json, "Print JSON, for programs");
 
   try {

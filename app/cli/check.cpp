@@ -35,6 +35,7 @@ int run_check(const Arguments& arguments) {
     const std::unique_ptr<Backend> backend = device.make_backend();
     Fitter fitter{data, *backend, progress};
     check::rank_among_restarts(result, restarts, recipe.seed, fitter);
+    terminal.print_notes({device.takeover()});
   }
   terminal.print_notes(result.notes);
   if (!arguments.fixture.empty()) {

@@ -1,4 +1,4 @@
-// The subcommands that read data and print a report: fit, sweep and info.
+// kstep fit: fits, writes the files that were asked for, and reports.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,7 +11,6 @@
 #include "app/workspace/job.h"
 #include "engine/analysis/classes.h"
 #include "engine/base/errors.h"
-#include "engine/base/parallel.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 #include "engine/check/trace.h"
@@ -85,7 +84,10 @@ class Watcher {
       runs.emplace_back();
       previous_.reset();
     }
-    if (!arguments_.save.empty() || !arguments_.trace.empty()) runs.back().push_back(step);
+    if (!arguments_.save.empty() || !arguments_.trace.empty()) {
+      require_room_to_keep(kept_++, *step);
+      runs.back().push_back(step);
+    }
     if (!halt) {
       if (std::optional<Hit> hit = first_hit(breakpoints, *step, previous_.get(), fitter_.data, &fitter_))
         halt = Halt{*hit, step, restart};
@@ -102,6 +104,7 @@ class Watcher {
   const Arguments& arguments_;
   Fitter& fitter_;
   StepPtr previous_;
+  size_t kept_ = 0;
 };
 
 // It opens at the end of the best run, or where a breakpoint was hit.
@@ -167,45 +170,6 @@ int run_fit(const Arguments& arguments) {
   if (!arguments.breakpoints.empty() && !watcher.halt) notes.emplace_back("no breakpoint was hit.");
   notes.push_back(job.device().takeover());
   terminal.print_notes(notes);
-  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
-  return 0;
-}
-
-int run_sweep(const Arguments& arguments) {
-  const KRange range = parse_k_range(arguments.k_range);
-  Recipe recipe = arguments.launch.recipe;
-  if (recipe.init.empty()) recipe.init = kStartNames[0];  // and not a NetCDF task's own rows, which fix k
-  if (!recipe.start_lists_centres()) recipe.k = range.last;
-  Terminal terminal;
-  const Job job = prepare_job(recipe, {}, terminal.progress());
-  terminal.print_notes(job.notes());
-  const std::unique_ptr<Backend> backend = job.device().make_backend();
-  Fitter fitter{job.data(), *backend, terminal.progress()};
-  std::vector<SweepRun> runs;
-  sweep(job.plan, range, fitter, [&](const SweepRun& run) { runs.push_back(run); });
-  const SweepReport report{job.data(), job.working_backend(), runs};
-  terminal.print_notes({job.device().takeover()});
-  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
-  return 0;
-}
-
-int run_info(const Arguments& arguments) {
-  const Recipe& recipe = arguments.launch.recipe;
-  Terminal terminal;
-  limit_threads(recipe.threads);
-  const std::shared_ptr<const Table> table = read_table(recipe.source, terminal.progress());
-  TableReport report{*table, survey_each_column(*table, terminal.progress()), nullptr, table->notes};
-  std::optional<Dataset> data;
-  try {
-    data.emplace(table, choose_columns(*table, recipe.columns, report.notes),
-                 Scale{recipe.scale.value_or(ScaleKind::none)}, terminal.progress());
-    report.data = &*data;
-    add_data_notes(*data, report.notes);
-  } catch (const InputError& error) {
-    // A file that cannot be fitted as it stands is just what this is for, unless the fault is in the options.
-    for (const std::string& name : recipe.columns) find_column(*table, name);
-    report.notes.push_back(fmt::format("a fit would stop here: {}", error.what()));
-  }
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));
   return 0;
 }

@@ -47,6 +47,7 @@ int run_render(const Arguments& arguments) {
   }
   if (const std::optional<Problem>& failure = canvas.director().failure()) return failure->exit_status;
   terminal.print_notes(workspace.job()->notes());
+  terminal.print_notes({workspace.job()->device().takeover()});
   return 0;
 }
 

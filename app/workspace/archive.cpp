@@ -4,6 +4,7 @@
 #include "app/workspace/archive_parts.h"
 #include "app/workspace/gzip_lines.h"
 #include "engine/base/json_guard.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -113,7 +114,7 @@ Json view_record(const Archive& archive) {
   for (const Breakpoint& breakpoint : archive.breakpoints) record["breakpoints"].push_back(breakpoint.text());
   for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
     record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
-  if (!archive.home.empty()) record["home"] = archive.home;
+  if (!archive.home.empty()) record["home"] = archive::path_record(archive.home);
   put(record, "truth", view.truth);
   put(record, "selected", view.selected);
   put(record, "solo", view.solo);
@@ -261,7 +262,7 @@ class Reader {
             "it compares runs that cannot be compared");
     for (const Json& text : record.at("breakpoints"))
       archive.breakpoints.push_back(parse_breakpoint(text.get<std::string>()));
-    archive.home = record.value("home", "");
+    archive.home = archive::path_from(record.value("home", Json("")));
     archive.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
   }
 

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "engine/base/errors.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 
 namespace kstep {

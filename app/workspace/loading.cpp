@@ -82,10 +82,12 @@ void Workspace::load(Recipe recipe, Renewal renewal) {
     Fitter fitter{job->data(), *backend, context.progress};
     std::vector<std::vector<StepPtr>> starts(job->plan.starts.size());
     size_t best = 0;
+    size_t kept = 0;
     if (starts.size() == 1) {
       starts[0] = {first_step(job->data(), job->plan.settings, choose_start(job->plan.starts[0], fitter))};
     } else {
       best = fit(job->plan, fitter, [&](size_t restart, const StepPtr& step) {
+               require_room_to_keep(kept++, *step);
                starts[restart].push_back(step);
                return false;
              }).best_index;
@@ -148,7 +150,7 @@ void Workspace::restore(const Archive& archive, const std::string& path) {
   player_.set_speed(archive.speed);
   player_.set_hit(archive.hit);
   view_ = archive.view;
-  view_.show(Layer::keys, false);
+  for (const Layer layer : {Layer::keys, Layer::menu}) view_.show(layer, false);
   if (view_.classes) return;
   use_truth(std::nullopt, false);
   use_truth(archive.view.truth, archive.view.colouring == Colouring::truth);

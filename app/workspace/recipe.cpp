@@ -119,7 +119,7 @@ std::vector<Option> make_options() {
        [](const Recipe& recipe) { return recipe.source.missing; }},
       text(Group::data, "--variable", "NAME", "The array inside a NetCDF or .npz file",
            KSTEP_FIELD(source.variable)),
-      text(Group::data, "--delimiter", "comma|semicolon|tab|space|CHAR",
+      text(Group::data, "--delimiter", "comma|semicolon|tab|space|bar|CHAR",
            "What separates the columns (detected)", KSTEP_FIELD(source.delimiter)),
       text(Group::data, "--decimal", "point|comma", "The decimal mark (detected)",
            KSTEP_FIELD(source.decimal)),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -158,6 +159,15 @@ Standing with_draft(Standing standing, StepPtr step) {
 }
 
 }  // namespace
+
+void require_room_to_keep(size_t kept, const Step& step) {
+  constexpr uint64_t kStretchBytes = uint64_t{16} << 20;  // between two looks
+  const uint64_t bytes =
+      1024 + 2 * sizeof(double) * (step.model->means.size() + step.model->covariances.size());
+  if ((kept + 1) % (kStretchBytes / bytes + 1) != 0) return;
+  require_memory(8 * std::max(kStretchBytes, bytes), "keeping more than " + counted(kept, "step"),
+                 "Lower the limit on iterations or restarts, or drop some runs.");
+}
 
 Standing with_starts(Standing standing, const std::shared_ptr<const Job>& job,
                      const std::shared_ptr<const Plane>& plane,

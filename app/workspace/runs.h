@@ -53,6 +53,9 @@ struct Standing {
   const StepPtr& step() const { return run->steps()[cursor]; }
 };
 
+// Call for each new step that is kept, with the number kept so far. Throws before they fill the memory.
+void require_room_to_keep(size_t kept, const Step& step);
+
 // Adds a run for each of the job's starts, and stands at the beginning of the best.
 Standing with_starts(Standing standing, const std::shared_ptr<const Job>& job,
                      const std::shared_ptr<const Plane>& plane,

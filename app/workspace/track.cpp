@@ -97,6 +97,7 @@ void Track::hand_over() {
       fitter.counts_em_changes = worth_counting(goal, *previous, fitter.data);
       const bool is_new = at - first >= known.size();
       const StepPtr step = is_new ? next_step(*previous, fitter) : known[at - first];
+      if (is_new) require_room_to_keep(at, *step);
       const std::optional<Hit> hit = first_hit(goal.breakpoints, *step, previous.get(), fitter.data, &fitter);
       context.reply([this, step, at, is_new, hit, ms = fitter.times.assign] {
         if (is_new) run_->timeline.extend(step);

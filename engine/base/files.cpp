@@ -37,6 +37,14 @@ std::optional<int> redirected_stream(const std::string& path) {
   return std::nullopt;
 }
 
+// Even if nothing is there yet.
+fs::path behind_links(fs::path path) {
+  std::error_code ignored;
+  for (int links = 0; links < 40 && fs::is_symlink(path, ignored); ++links)
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  return path;
+}
+
 }  // namespace
 
 std::string read_file(const std::string& path, uint64_t most_bytes) {
@@ -75,7 +83,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   } else if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_ = std::fopen(path_.c_str(), "wb");
   } else {
-    target_ = fs::exists(status) ? fs::canonical(path_, ignored).string() : path_;
+    target_ = behind_links(path_);
     temporary_ = fmt::format("{}.{}-{}.part", target_, getpid(), serial++);
     file_ = std::fopen(temporary_.c_str(), "wbx");
     if (file_ != nullptr && fs::exists(status)) fs::permissions(temporary_, status.permissions(), ignored);

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "engine/base/memory.h"
-
 namespace kstep {
 
 // Throws an InputError if the file cannot be read or is longer than `most_bytes`.

@@ -49,12 +49,12 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] uint64_t 
 #endif
 }
 
-void require_memory(uint64_t bytes, std::string_view purpose) {
+void require_memory(uint64_t bytes, std::string_view purpose, std::string_view remedy) {
   if (bytes < (uint64_t{64} << 20)) return;
   const uint64_t free = free_memory();
   if (bytes <= free) return;
-  throw MachineError(fmt::format("{} needs {} of memory and {} is free. Use fewer rows or columns.", purpose,
-                                 in_bytes(bytes), in_bytes(free)));
+  throw MachineError(fmt::format("{} needs {} of memory and {} is free. {}", purpose, in_bytes(bytes),
+                                 in_bytes(free), remedy));
 }
 
 void map_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes) {

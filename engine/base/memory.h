@@ -9,7 +9,8 @@ namespace kstep {
 
 // Throws a MachineError if the host has less than `bytes` available. Linux grants any allocation and kills
 // the process later, so large ones ask first.
-void require_memory(uint64_t bytes, std::string_view purpose);
+void require_memory(uint64_t bytes, std::string_view purpose,
+                    std::string_view remedy = "Use fewer rows or columns.");
 
 // For a large array that is about to be filled: far fewer page faults, where the system allows it.
 void prefer_huge_pages(void* memory, uint64_t bytes);

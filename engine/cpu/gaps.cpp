@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 #include "engine/cpu/passes.h"
 #include "engine/float32/packed_model.h"

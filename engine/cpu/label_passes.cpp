@@ -2,7 +2,7 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 #include "engine/cpu/passes.h"
 

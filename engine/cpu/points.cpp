@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 #include "engine/cpu/vector_kernels.h"
 

@@ -2,7 +2,7 @@
 #include <bit>
 #include <utility>
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/cuda/points.h"
 #include "engine/float32/float_backend.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/files.h"
+#include "engine/base/memory.h"
 #include "engine/data/survey.h"
 
 namespace kstep {

@@ -37,7 +37,7 @@ void append_text(std::string& out, T value) {
 // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 std::string csv_name(const std::string& name) {
   const bool formula = name.find_first_of("=+-@\t\r") == name.find_first_not_of(' ');
-  if (!formula && name.find_first_of(",;\"\t\r\n") == std::string::npos) return name;
+  if (!formula && name.find_first_of(",;|#%\"\t\r\n") == std::string::npos) return name;
   std::string cell = formula ? "\"'" : "\"";
   for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
   return cell + "\"";

@@ -51,6 +51,10 @@ TEST_CASE("a huge claim, a bomb, an endless line and a huge k are refused with t
       {"true", "fit blobs --init /dev/zero", "kstep: "},
       {"true", "fit blobs -k 4000000000", "1 to 4096"},
       {"true", "fit blobs:n=5000,d=1000 -k 4000 --model gmm", "--covariance"},
+      {"true", "fit blobs:n=300,d=900 -k 300 --stop never --max-iter 1000000 --save a.kstep",
+       "limit on iterations"},
+      {"true", "render blobs:n=300,d=900 -k 300 --stop never --max-iter 1000000 -o a.png",
+       "limit on iterations"},
       {"true", "fit blobs:n=4e9", "needs 32 GB"},
   }));
   CAPTURE(making, arguments);
@@ -76,6 +80,15 @@ TEST_CASE("a write that fails leaves the old file whole, and nothing beside it")
   CHECK_THAT(ran.err, Contains("cannot write") && Contains("Free some space"));
   CHECK(scratch.read(name) == "old");
   CHECK(run_shell(scratch, "ls").out == name + "\n");
+}
+
+TEST_CASE("a link to a file that is not there yet is written through") {
+  const Scratch scratch;
+  const Ran ran = run_shell(scratch,
+                            "mkdir a b; ln -s ../b/out.csv a/link.csv; printf '1\\n3\\n' | "
+                            "kstep fit - -k 1 --labels a/link.csv && test -L a/link.csv");
+  CHECK(ran.status == 0);
+  CHECK(scratch.read("b/out.csv") == "row,cluster\n0,0\n1,0\n");
 }
 
 TEST_CASE("a full disk and a folder that cannot be written are named") {
