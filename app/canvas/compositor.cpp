@@ -46,14 +46,13 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   output_ = {};
   scenes_.clear();
   gui_.begin_frame(surface, layout.scale, now_s);
-  if (gui_.stirred() || menu_.is_open()) controls_until_s_ = now_s + kControlsSeconds;
+  if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
   Svg overlay = svg != nullptr ? svg->part("o") : Svg();
   const Pen pen(gui_.fonts, theme, layout.scale, output_, svg != nullptr ? &overlay : nullptr);
   Renderer::clear(surface, theme);
 
-  // What covers all else also takes all of the input.
-  pen.set_inert(view.shows(Layer::keys) || view.shows(Layer::lessons) || menu_.is_open());
+  pen.set_inert(view.cover().has_value());
   Rect free = layout.plot;
   try {
     if (workspace_.job() != nullptr) free = draw_workspace(pen, layout);
@@ -204,7 +203,7 @@ void Compositor::draw_floor(const Pen& pen, const Layout& layout) {
   if (has_notice) draw_toast(pen, layout.plot, notice_);
   if (workspace_.job() == nullptr || !workspace_.view().shows(Layer::controls)) return;
   if (shows_controls_) {
-    if (style_.stands_alone) row.right = menu_.draw_button(pen, row);
+    if (style_.stands_alone) row.right = draw_menu_button(pen, row);
     draw_transport(pen, row, workspace_.player());
   } else if (workspace_.view().slide ? workspace_.view().slide->page == 0
                                      : workspace_.player().steps().size() == 1) {
@@ -216,12 +215,13 @@ void Compositor::draw_floor(const Pen& pen, const Layout& layout) {
 
 void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
-  if (view.shows(Layer::keys)) {
+  if (view.cover() == Layer::keys) {
     draw_keys(pen, layout.whole, style_.host_keys);
-  } else if (view.shows(Layer::lessons)) {
+  } else if (view.cover() == Layer::lessons) {
     draw_gallery(pen, layout.whole, view.offered_lesson, thumbnails_);
+  } else if (view.cover() == Layer::menu) {
+    draw_menu(pen, layout.whole, layout.transport, workspace_, menu_title_);
   }
-  menu_.draw(pen, layout.whole, layout.transport, workspace_);
 }
 
 bool Compositor::is_current() const {

@@ -4,7 +4,6 @@
 
 #include "app/canvas/gui.h"
 #include "app/canvas/layout.h"
-#include "app/canvas/menu.h"
 #include "app/canvas/steering.h"
 #include "app/render/offscreen.h"
 
@@ -51,7 +50,7 @@ class Compositor {
   Gui gui_;
   std::array<Motion, 2> motions_;
   Steering steering_;
-  Menu menu_;
+  size_t menu_title_ = 0;
   std::deque<Texture> thumbnails_;  // of the gallery, once it has been shown
 
   // Of the latest frame.

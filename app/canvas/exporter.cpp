@@ -5,6 +5,7 @@
 
 #include "app/render/film.h"
 #include "engine/base/files.h"
+#include "engine/base/memory.h"
 
 namespace kstep {
 namespace {
@@ -148,7 +149,8 @@ void Exporter::plan_grid() {
   sheet_.emplace(cell_for(columns_).width, cell_for(columns_).height);
   if (shots_.size() > 1) {
     style_.fixed_scale = std::clamp(scale_with(columns_), 0.25F, 16.0F);
-    for (const Command& plain : {Command{"leave"}, {"show", "formula", "off"}, {"show", "plot", "off"}})
+    for (const Command& plain :
+         {Command{"leave"}, {"probe", "none"}, {"show", "formula", "off"}, {"show", "plot", "off"}})
       mirror_.perform(plain);
   }
   if (order_.format == Format::svg) return;

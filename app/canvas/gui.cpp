@@ -1,6 +1,8 @@
 // Dear ImGui's context and input.
 #include "app/canvas/gui.h"
 
+#include <epoxy/gl.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -8,6 +10,18 @@
 #include "engine/base/errors.h"
 
 namespace kstep {
+namespace {
+
+// The atlas has no padding along its own edges. A glyph that lies there would have its rim smeared, and so
+// text would depend on the order in which glyphs were first drawn.
+void clear_beyond_atlas(const ImDrawList* /*list*/, const ImDrawCmd* /*command*/) {
+  glBindSampler(0, 0);
+  glBindTexture(GL_TEXTURE_2D, imgui::texture_of(*ImGui::GetIO().Fonts));
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+    glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_BORDER);
+}
+
+}  // namespace
 
 Gui::Gui() : context_(ImGui::CreateContext()) {
   ImGui::SetCurrentContext(context_);
@@ -63,6 +77,7 @@ void Gui::begin_frame(const Surface& surface, float scale, double now_s) {
   ImGui::Begin("canvas", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoNav);
+  ImGui::GetWindowDrawList()->AddCallback(clear_beyond_atlas, nullptr);
 }
 
 void Gui::end_frame() {

@@ -19,6 +19,9 @@ inline const char* wrap(ImFont& font, const char* begin, const char* end, float 
 }
 inline ImTextureID texture_id(uint32_t texture) { return texture; }
 
+inline uint32_t texture_of(const ImFontAtlas& atlas) {
+  return static_cast<uint32_t>(atlas.TexRef.GetTexID());
+}
 inline void configure(ImGuiIO& io) {
   io.ConfigDebugHighlightIdConflicts = false;  // a link's id is its word, which may well appear twice
   io.ConfigErrorRecoveryEnableAssert = false;  // one of the system's fonts may be unreadable
@@ -41,6 +44,8 @@ inline const char* wrap(ImFont& font, const char* begin, const char* end, float 
 // others
 inline ImTextureID texture_id(uint32_t texture) { return (ImTextureID)uintptr_t{texture}; }
 
+// NOLINTNEXTLINE(google-readability-casting): the same
+inline uint32_t texture_of(const ImFontAtlas& atlas) { return (uintptr_t)atlas.TexID; }
 inline void configure(ImGuiIO& /*io*/) {}
 inline void empty(ImFontAtlas& atlas) { atlas.Clear(); }
 inline bool build(ImFontAtlas& atlas) { return atlas.Build(); }

@@ -47,6 +47,13 @@ void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 // notices.cpp: a problem, a breakpoint, work to restore, progress, or what to do when nothing is open.
 void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace);
 void draw_toast(const Pen& pen, const Rect& area, const std::string& text);
+
+// menu.cpp. The button is at the right end of the row, and returns where it begins. The menu lies above the
+// row, and lists the actions under the title that is `shown`.
+float draw_menu_button(const Pen& pen, const Rect& row);
+void draw_menu(const Pen& pen, const Rect& whole, const Rect& row, const Workspace& workspace, size_t& shown);
+
+// keys.cpp
 void draw_keys(const Pen& pen, const Rect& area,
                const std::vector<std::pair<std::string, std::string>>& host_keys);
 

@@ -34,6 +34,16 @@ std::string density_text(double log_density) {
                      std::floor(power));
 }
 
+// A long number keeps the digits that tell rows apart.
+std::string value_text(const Field& field, const Dataset& data) {
+  const std::optional<double> number = to_number(field.value);
+  if (!number || field.value.size() <= 8) return field.value;
+  const auto feature = std::ranges::find(data.features(), field.name, &Feature::name);
+  return std::ranges::min({field.value, fmt::format("{:.12g}", *number),
+                           feature != data.features().end() ? feature->text_of(*number, 5) : field.value},
+                          {}, &std::string::size);
+}
+
 class Card {
  public:
   Card(const Pen& pen, const Workspace& workspace, const PointStory& story, bool pinned)
@@ -170,11 +180,8 @@ class Card {
     right(Font::small, 0, quiet, "share of distance");
     for (const Field& field : std::span(account_.fields).subspan(first, std::min(kMostFields, count))) {
       next_line();
-      const std::optional<double> number = to_number(field.value);
-      const bool is_long =
-          number && field.value.size() > 14;  // which loses only digits that are beyond float32
-      const std::string value = pen_.shortened(
-          Font::small, is_long ? fmt::format("{:.12g}", *number) : field.value, pen_.px(0.72F * room));
+      const std::string value =
+          pen_.shortened(Font::small, value_text(field, workspace_.job()->data()), pen_.px(0.72F * room));
       right(Font::small, 84, pen_.theme.text, value);
       left(0, quiet, field.name,
            room - 8 - static_cast<float>(pen_.measure(Font::small, value).x) / pen_.scale);

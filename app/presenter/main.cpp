@@ -158,6 +158,7 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
                                                    1,
                                                    {{"Ctrl+S", "Save the workspace"},
                                                     {"Ctrl+E", "Export a figure"},
+                                                    {"Ctrl+Shift+E", "Export a clip"},
                                                     {"F5 F11", "Full screen"},
                                                     {"F6", "Next monitor"},
                                                     {"Ctrl+Q", "Quit"}},

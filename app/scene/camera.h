@@ -28,6 +28,11 @@ struct Rect {
   bool meets(const Rect& other) const {
     return left < other.right && other.left < right && top < other.bottom && other.top < bottom;
   }
+  // Another, which lies midway across this one.
+  Rect centred(float its_top, float its_width, float its_height) const {
+    const float its_left = std::round((left + right) / 2 - its_width / 2);
+    return {its_left, its_top, its_left + its_width, its_top + its_height};
+  }
   Rect grown(float by) const { return {left - by, top - by, right + by, bottom + by}; }
 };
 

@@ -16,17 +16,18 @@ void Keeper::begin(std::string path, std::optional<Stamp> saved) {
 }
 
 void Keeper::save(const std::string& path, Archive archive, std::optional<Stamp> stamp) {
-  saver_.submit(
-      [this, path, archive = std::move(archive), stamp, opened = opened_](const Worker::Context& context) {
-        write_archive(path, archive, save_checksums_, context.progress);
-        context.reply([this, path, stamp, opened] {
-          if (!stamp) return;
-          say_("Saved " + std::filesystem::path(path).filename().string());
-          if (opened != opened_) return;
-          path_ = path;
-          saved_ = stamp;
-        });
-      });
+  const char* caveat = archive.view.slide ? ", with the runs but not the lesson's pages" : "";
+  saver_.submit([this, path, caveat, archive = std::move(archive), stamp,
+                 opened = opened_](const Worker::Context& context) {
+    write_archive(path, archive, save_checksums_, context.progress);
+    context.reply([this, path, stamp, opened, caveat] {
+      if (!stamp) return;
+      say_("Saved " + std::filesystem::path(path).filename().string() + caveat);
+      if (opened != opened_) return;
+      path_ = path;
+      saved_ = stamp;
+    });
+  });
 }
 
 void Keeper::tick(double now_s, Stamp stamp, const std::function<Archive()>& archive) {

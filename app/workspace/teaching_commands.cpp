@@ -13,9 +13,7 @@ void Workspace::begin_lesson(Lesson lesson) {
 }
 
 void Workspace::turn_to(size_t page) {
-  const std::optional<Progress::State> exporting = host_progress;  // from a copy, so it can go on
-  cancel();
-  host_progress = exporting;
+  drop_tasks();
   problem_.reset();
   if (page > 0 && keeper_.has_abandoned()) keeper_.autosave()->ignore_abandoned();
   const View shown = view_;
@@ -35,14 +33,11 @@ void Workspace::turn_to(size_t page) {
 }
 
 void Workspace::follow_lesson() {
-  const std::optional<Progress::State> exporting = std::exchange(host_progress, {});  // not to be waited for
   while (tutor_ && tutor_->busy() && (problem_ || (is_done() && !player_.playing()))) {
     if (problem_) {
       problem_->message = fmt::format("{}: {}", tutor_->place(), problem_->message);
       // The page ends at its mistake, so that those after it still work.
-      Tutor::Cue last = tutor_->take_cue();
-      while (!last.line.command.empty()) last = tutor_->take_cue();
-      if (job() != nullptr) tutor_->end_page(last.page, archive());
+      if (job() != nullptr) tutor_->end_page(tutor_->page_under_way(), archive());
       tutor_->interrupt();
     } else if (const Tutor::Cue cue = tutor_->take_cue(); cue.line.command.empty()) {
       tutor_->end_page(cue.page, archive());
@@ -56,7 +51,6 @@ void Workspace::follow_lesson() {
     }
     ++revision_;
   }
-  host_progress = exporting;
 }
 
 // A struct only so that the workspace can let all of them in at once.

@@ -53,7 +53,8 @@ class Tutor {
 
   const Lesson& lesson() const { return lesson_; }
   size_t page() const { return page_; }
-  const std::string& place() const { return place_; }  // of the latest command
+  size_t page_under_way() const { return cues_.front().page; }  // while it is busy
+  const std::string& place() const { return place_; }           // of the latest command
 
  private:
   Lesson lesson_;

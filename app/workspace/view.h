@@ -23,7 +23,8 @@ enum class Layer {
   labels,
   controls,
   keys,
-  lessons
+  lessons,
+  menu
 };
 // The last is for the picks of k-means++, and cannot be asked for.
 enum class Colouring { cluster, changed, uncertainty, distance, responsibility, truth, chance };
@@ -34,8 +35,8 @@ inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray",
 inline const std::vector<std::string> kThemeNames = {"dark", "light"};
 inline const std::vector<std::string> kAspectNames = {"auto", "equal", "stretch"};
 inline const std::vector<std::string> kLayerNames = {
-    "cells",   "trails", "ellipses", "contours", "spokes", "shapes", "generator",
-    "formula", "plot",   "labels",   "controls", "keys",   "lessons"};
+    "cells",   "trails", "ellipses", "contours", "spokes", "shapes",  "generator",
+    "formula", "plot",   "labels",   "controls", "keys",   "lessons", "menu"};
 inline const std::vector<std::string> kColouringNames = {"cluster",  "changed",        "uncertainty",
                                                          "distance", "responsibility", "truth"};
 
@@ -87,6 +88,13 @@ struct View {
   size_t offered_lesson = 0;  // in the gallery
 
   bool hides(size_t id) const { return solo ? id != *solo : hidden.contains(id); }
+  // The topmost of the layers that lie over all else, and take all of the input.
+  std::optional<Layer> cover() const {
+    for (const Layer layer : {Layer::keys, Layer::lessons, Layer::menu}) {
+      if (shows(layer)) return layer;
+    }
+    return std::nullopt;
+  }
   bool shows(Layer layer) const { return layers.contains(layer); }
   void show(Layer layer, bool shown) {
     shown ? static_cast<void>(layers.insert(layer)) : static_cast<void>(layers.erase(layer));

@@ -199,8 +199,8 @@ struct ViewCommands {
   // One thing at a time, from what lies on top down to the selection.
   static void dismiss(Workspace& w, const Command& /*c*/) {
     View& view = w.view_;
-    if (view.shows(Layer::keys) || view.shows(Layer::lessons)) {
-      view.show(view.shows(Layer::keys) ? Layer::keys : Layer::lessons, false);
+    if (const std::optional<Layer> cover = view.cover()) {
+      view.show(*cover, false);
     } else if (w.draft_) {
       w.draft_.reset();
     } else if (w.problem_) {

@@ -113,10 +113,10 @@ void Workspace::follow_step() {
   inspector_.follow(player_, shown_step(), view_, aim_);
 }
 
-bool Workspace::settled() const { return is_done() && !(tutor_ && tutor_->busy()); }
+bool Workspace::settled() const { return is_done() && !host_progress && !(tutor_ && tutor_->busy()); }
 
 bool Workspace::is_done() const {
-  return !host_progress && waiting_.empty() && !loader_.busy() && !chores_.busy() && !sweeper_.busy() &&
+  return waiting_.empty() && !loader_.busy() && !chores_.busy() && !sweeper_.busy() &&
          !keeper_.worker().busy() && (player_.playing() || (player_.arrived() && !inspector_.pending()));
 }
 
@@ -131,11 +131,15 @@ std::optional<Progress::State> Workspace::progress() const {
 }
 
 void Workspace::cancel() {
+  host_progress.reset();
+  drop_tasks();
+}
+
+void Workspace::drop_tasks() {
   for (Worker* worker : {&loader_, &chores_, &sweeper_}) worker->cancel();
   player_.pause();
   inspector_.cancel();
   keeper_.cancel();
-  host_progress.reset();
   if (tutor_) tutor_->interrupt();
   aim_.reset();
   waiting_.clear();

@@ -117,8 +117,9 @@ class Workspace {
   void follow_step();
   Keeper::Stamp stamp() const;
   void use_tool(Tool tool);
-  bool is_done() const;  // settled, but for a lesson
+  bool is_done() const;  // settled, but for a lesson and the host
   void cancel();
+  void drop_tasks();  // all but the host's, which works on a copy
 
   // teaching_commands.cpp
   void begin_lesson(Lesson lesson);
