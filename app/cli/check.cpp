@@ -10,19 +10,31 @@
 
 namespace kstep::cli {
 
+namespace {
+
+std::string way_to_see(const Arguments& arguments) {
+  Command words = words_of(arguments.launch.recipe);
+  words.insert(words.end(), {"--open-trace", arguments.trace});
+  return std::ranges::count(words, "-") > 0 ? "" : "\nTo see it: kstep " + command_text(words) + "\n";
+}
+
+}  // namespace
+
 int run_check(const Arguments& arguments) {
   const Recipe& recipe = arguments.launch.recipe;
   const uint64_t restarts = parse_count("--restarts", arguments.check_restarts, 0, 100000);
   if (recipe.source.location == "-" && arguments.trace == "-") {
     throw InputError("the data and the trace cannot both be standard input. Name a file for one of them.");
   }
+  if (recipe.source.location.ends_with(".jsonl") && !arguments.trace.ends_with(".jsonl"))
+    throw InputError("the data comes first and the trace second. Write: kstep check DATA TRACE");
   if (!arguments.fixture.empty()) check::require_fixture_folder(arguments.fixture);
   Terminal terminal;
   Progress& progress = terminal.progress();
   limit_threads(recipe.threads);
   const std::shared_ptr<const Table> table = read_table(recipe.source, progress);
   std::vector<std::string> notes = table->notes;
-  const Dataset data(table, choose_columns(*table, recipe.columns, notes),
+  const Dataset data(table, choose_columns(*table, recipe.columns, notes, recipe.excluded),
                      Scale{recipe.scale.value_or(ScaleKind::none)}, progress);
   add_data_notes(data, notes);
   terminal.print_notes(notes);
@@ -42,7 +54,9 @@ int run_check(const Arguments& arguments) {
     terminal.print_notes({result.fault ? check::write_fixture(arguments.fixture, result, data, progress)
                                        : "no step fails, so no fixture was written."});
   }
-  terminal.print_result(arguments.json ? check::as_json(result, data) : check::as_text(result, data));
+  terminal.print_result(arguments.json
+                            ? check::as_json(result, data)
+                            : check::as_text(result, data) + (result.fault ? way_to_see(arguments) : ""));
   return result.fault ? 1 : 0;
 }
 

@@ -16,13 +16,15 @@ int run_info(const Arguments& arguments) {
   TableReport report{*table, survey_each_column(*table, terminal.progress()), nullptr, table->notes};
   std::optional<Dataset> data;
   try {
-    data.emplace(table, choose_columns(*table, recipe.columns, report.notes),
+    data.emplace(table, choose_columns(*table, recipe.columns, report.notes, recipe.excluded),
                  Scale{recipe.scale.value_or(ScaleKind::none)}, terminal.progress());
     report.data = &*data;
     add_data_notes(*data, report.notes);
   } catch (const InputError& error) {
     // A file that cannot be fitted as it stands is just what this is for, unless the fault is in the options.
-    for (const std::string& name : recipe.columns) find_column(*table, name);
+    for (const auto& names : {recipe.columns, recipe.excluded}) {
+      for (const std::string& name : names) find_column(*table, name);
+    }
     report.notes.push_back(std::string("a fit would stop here: ") + error.what());
   }
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));

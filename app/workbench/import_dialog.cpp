@@ -28,13 +28,6 @@ QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, QWidget* stretched)
   return row;
 }
 
-// Whether a column has the range and the variance of 1, 2, 3, …
-bool counts_rows(const ColumnSpread& spread) {
-  const double n = spread.count;
-  return n >= 20 && spread.most - spread.least == n - 1 &&
-         std::abs(12 * spread.squares / n / (n * n - 1) - 1) < 1e-9;
-}
-
 QString kind_text(const Column& column) {
   if (column.kind == ColumnKind::number) return column.fault.empty() ? "numbers" : "numbers, with a fault";
   if (!column.levels.empty()) return qt("text, " + counted(column.levels.size(), "value"));
@@ -69,6 +62,7 @@ ImportDialog::ImportDialog(QWidget* parent, Recipe recipe, const Job* open, cons
     scale_->setCurrentIndex(static_cast<int>(*(recipe_.scale = ScaleKind::standard)));
     show_verdict();
   });
+  untick_ = make_button("import-untick", "Leave it out", [this] { choose(counter_.value(), false); });
   open_ = make_button("import-open", "Open", [this] { finish(); });
   open_->setDefault(true);
   bar_ = new QProgressBar;
@@ -85,9 +79,9 @@ ImportDialog::ImportDialog(QWidget* parent, Recipe recipe, const Job* open, cons
   column->addWidget(summary_);
   column->addLayout(middle, 3);
   column->addWidget(rows_, 2);
-  column->addLayout(row_of(
-      {warning_, standardise_, bar_, make_button("import-cancel", "Cancel", [this] { reject(); }), open_},
-      warning_));
+  column->addLayout(row_of({warning_, standardise_, untick_, bar_,
+                            make_button("import-cancel", "Cancel", [this] { reject(); }), open_},
+                           warning_));
   resize(QSize(980, 680).boundedTo(parent->size()));
   columns_->setFocus();
 
@@ -252,28 +246,28 @@ void ImportDialog::show_rows() {
   const std::shared_ptr<const Table> table = reading_.table;
   std::vector<Cell> headings{{"row", true}};
   for (size_t i = 0; table && i < table->columns.size(); ++i) {
-    headings.push_back({qt(table->columns[i].name), table->columns[i].kind == ColumnKind::number});
+    headings.push_back({qt(table->columns[i].name), true});
   }
-  rows_model_->show(table ? std::min(table->rows, kShownRows) : 0, headings,
-                    [table, quiet = qt(theme_.secondary_text)](size_t row, size_t field) {
-                      if (field-- == 0) return Cell{QString::number(row), true, quiet};
-                      const Column& column = table->columns[field];
-                      double value = 0;
-                      table->read({&field, 1}, row, 1, &value);
-                      if (row < column.first_cells.size()) {
-                        const bool is_number = column.kind == ColumnKind::number;
-                        return Cell{qt(column.first_cells[row]), is_number,
-                                    is_number && !std::isnan(value) ? QColor() : quiet};
-                      }
-                      if (column.kind == ColumnKind::number) {
-                        return std::isnan(value) ? Cell{"missing", true, quiet}
-                                                 : Cell{qt(fmt::format("{:.12g}", value)), true};
-                      }
-                      return Cell{column.levels.empty() ? "…"
-                                  : std::isnan(value)   ? ""
-                                                        : qt(column.levels.at(static_cast<size_t>(value))),
-                                  false, quiet};
-                    });
+  rows_model_->show(
+      table ? std::min(table->rows, kShownRows) : 0, headings,
+      [table, quiet = qt(theme_.secondary_text)](size_t row, size_t field) {
+        if (field-- == 0) return Cell{QString::number(row), true, quiet};
+        const Column& column = table->columns[field];
+        double value = 0;
+        table->read({&field, 1}, row, 1, &value);
+        if (row < column.first_cells.size()) {
+          const bool is_number = column.kind == ColumnKind::number;
+          return Cell{qt(column.first_cells[row]), true, is_number && !std::isnan(value) ? QColor() : quiet};
+        }
+        if (column.kind == ColumnKind::number) {
+          return std::isnan(value) ? Cell{"missing", true, quiet}
+                                   : Cell{qt(fmt::format("{:.12g}", value)), true};
+        }
+        return Cell{column.levels.empty() ? "…"
+                    : std::isnan(value)   ? ""
+                                          : qt(column.levels.at(static_cast<size_t>(value))),
+                    true, quiet};
+      });
   fit_columns(rows_);
 }
 
@@ -281,27 +275,27 @@ void ImportDialog::show_rows() {
 void ImportDialog::show_verdict() {
   std::vector<const Column*> chosen;
   std::vector<double> variances;
-  const Column* counter = nullptr;
+  counter_.reset();
   for (size_t i = 0; reading_.table && i < reading_.table->columns.size(); ++i) {
     if (!is_chosen(i)) continue;
     chosen.push_back(&reading_.table->columns[i]);
-    if (!reading_.spreads.empty() && counts_rows(reading_.spreads[i])) counter = chosen.back();
-    variances.push_back(reading_.spreads.empty() ? 0 : std::pow(reading_.spreads[i].deviation(), 2));
+    const ColumnSpread spread = reading_.spreads.empty() ? ColumnSpread() : reading_.spreads[i];
+    variances.push_back(spread.count > 0 ? spread.squares / spread.count : 0);
+    if (counts_rows(spread.count, spread.most - spread.least, variances.back())) counter_ = i;
   }
   const auto faulty =
       std::ranges::find_if(chosen, [](const Column* column) { return !column->fault.empty(); });
   const bool usable = !chosen.empty() && faulty == chosen.end();
   const std::optional<size_t> dominant = dominant_column(variances);
   const bool lopsided =
-      usable && counter == nullptr && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
+      usable && !counter_ && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
   std::string warning = reading_.table && chosen.empty() ? "Choose at least one column of numbers." : "";
-  if (counter != nullptr)
-    warning = fmt::format("column {} counts the rows, like an ID. You may want to untick it.",
-                          quote(counter->name));
+  if (counter_) warning = counter_warning(reading_.table->columns[*counter_].name);
   if (faulty != chosen.end()) warning = (*faulty)->fault;
   if (lopsided) warning = dominance_warning(chosen[*dominant]->name);
   warning_->setText(sentence(warning));
   standardise_->setVisible(lopsided);
+  untick_->setVisible(usable && counter_);
   open_->setEnabled(usable);
 }
 
@@ -310,6 +304,7 @@ void ImportDialog::finish() {
   if (QWidget* focus = focusWidget()) focus->clearFocus();
   if (!reading_.table) return;
   recipe_.columns.clear();
+  recipe_.excluded.clear();
   for (size_t i = 0; chosen_ && i < reading_.table->columns.size(); ++i) {
     if (is_chosen(i)) recipe_.columns.push_back(reading_.table->columns[i].name);
   }

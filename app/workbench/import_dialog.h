@@ -49,6 +49,7 @@ class ImportDialog final : public QDialog {
   Reading reading_;
   std::optional<std::set<std::string>> chosen_;  // empty until the user departs from the default
 
+  std::optional<size_t> counter_;  // a chosen column that looks like an ID
   GridModel* columns_model_ = new GridModel;
   GridModel* rows_model_ = new GridModel;
   QTableView* columns_ = make_table("import-columns", columns_model_);
@@ -57,6 +58,7 @@ class ImportDialog final : public QDialog {
   QLabel* warning_ = make_label("", "warning");
   QComboBox* scale_ = nullptr;
   QPushButton* standardise_ = nullptr;
+  QPushButton* untick_ = nullptr;
   QPushButton* open_ = nullptr;
   QProgressBar* bar_ = nullptr;
   QTimer poll_;

@@ -208,7 +208,7 @@ class Reader {
         reopening_.adapt};
     const size_t d = record.at("frame").at("centres").size();
     std::vector<std::string> notes;
-    const std::vector<size_t> columns = choose_columns(*table, recipe.columns, notes);
+    const std::vector<size_t> columns = choose_columns(*table, recipe.columns, notes, recipe.excluded);
     require(columns.size() == d && known.scale->offsets.size() == known.scale->divisors.size() &&
                 (known.scale->divisors.empty() || known.scale->divisors.size() == d),
             "a scale has the wrong size");

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/base/errors.h"
 #include "engine/base/parallel.h"
@@ -31,9 +32,9 @@ std::optional<SavedModel> read_saved_model(const Recipe& recipe) {
 // A saved model brings its own columns, in its own order.
 std::vector<size_t> columns_for(const Recipe& recipe, const std::optional<SavedModel>& saved,
                                 const Table& table, std::vector<std::string>& notes) {
-  if (!saved || saved->columns.empty()) return choose_columns(table, recipe.columns, notes);
+  if (!saved || saved->columns.empty()) return choose_columns(table, recipe.columns, notes, recipe.excluded);
   if (!recipe.columns.empty()) {
-    const std::vector<size_t> chosen = choose_columns(table, recipe.columns, notes);
+    const std::vector<size_t> chosen = choose_columns(table, recipe.columns, notes, recipe.excluded);
     return chosen.size() == saved->columns.size() ? line_up(table, chosen, saved->columns, recipe.init)
                                                   : chosen;
   }
@@ -191,6 +192,7 @@ Recipe Job::spelled_out() const {
   whole.k = k();
   if (!recipe.starts_from_file()) return whole;
   whole.columns = data().names();
+  whole.excluded.clear();
   whole.scale = data().scale().kind;
   whole.model = plan.settings->model;
   whole.covariance = plan.settings->covariance;
@@ -213,6 +215,16 @@ std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progre
   return std::make_shared<Plane>(principal_plane(data, sums.means, sums.scatters));
 }
 
+bool counts_rows(double rows, double range, double variance, double skipped) {
+  const double slack = 1e-6 + skipped / rows;
+  return rows >= 20 && slack < 0.1 && std::abs(range / (rows - 1) - 1) <= slack &&
+         std::abs(12 * variance / (rows * rows - 1) - 1) <= 4 * slack;
+}
+
+std::string counter_warning(const std::string& column) {
+  return fmt::format("column {} counts the rows, like an ID.", quote(column));
+}
+
 std::string dominance_warning(const std::string& column) {
   return fmt::format("column {} varies far more than others do, so it dominates the distances.",
                      quote(column));
@@ -222,7 +234,14 @@ void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
   std::vector<double> variances;
   for (const Feature& feature : data.features()) variances.push_back(feature.variance);
   const std::optional<size_t> dominant = dominant_column(variances);
-  if (dominant && data.scale().kind == ScaleKind::none) {
+  const auto counter = std::ranges::find_if(data.features(), [&](const Feature& f) {
+    return counts_rows(static_cast<double>(data.table().rows),
+                       f.step * (static_cast<double>(f.most) - f.least), f.step * f.step * f.variance,
+                       static_cast<double>(data.skipped_rows().size()));
+  });
+  if (data.d() > 1 && counter != data.features().end()) {
+    notes.push_back(counter_warning(counter->name) + " To leave it out, use --exclude.");
+  } else if (dominant && data.scale().kind == ScaleKind::none) {
     notes.push_back(dominance_warning(data.features()[*dominant].name) +
                     " Standardising gives the columns equal weight.");
   }

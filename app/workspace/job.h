@@ -57,9 +57,12 @@ Job prepare_job(const Recipe& recipe, const Known& known, Progress& progress);
 std::shared_ptr<const Plane> usual_plane(const Job& job, Progress& progress);
 std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progress);
 
+// Whether a column has the range and the variance of 1, 2, 3, …, but for so many skipped rows.
+bool counts_rows(double rows, double range, double variance, double skipped = 0);
+std::string counter_warning(const std::string& column);
 std::string dominance_warning(const std::string& column);
 
-// Says which rows a dataset skips, and whether one column decides its distances alone.
+// Says which rows a dataset skips, and whether a column is an ID or decides its distances alone.
 void add_data_notes(const Dataset& data, std::vector<std::string>& notes);
 
 }  // namespace kstep

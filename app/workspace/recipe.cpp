@@ -113,6 +113,8 @@ std::vector<Option> make_options() {
       single(Group::data, "--columns", "A,B,...",
              "The columns to fit, by name or number (all that hold numbers)", KSTEP_FIELD(columns),
              parse_column_list, column_list),
+      single(Group::data, "--exclude", "A,B,...", "Columns to leave out, such as an ID",
+             KSTEP_FIELD(excluded), parse_column_list, column_list),
       choice(Group::data, "--scale", "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
       {Group::data, "--missing", "VALUE", "A further spelling of a missing value; may be repeated",
        [](Recipe& recipe, const Values& values) { recipe.source.missing = values; },

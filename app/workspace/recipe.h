@@ -15,6 +15,7 @@ namespace kstep {
 struct Recipe {
   Source source;
   std::vector<std::string> columns;
+  std::vector<std::string> excluded;
   std::optional<ScaleKind> scale;
 
   std::optional<size_t> k;

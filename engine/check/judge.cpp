@@ -89,7 +89,10 @@ Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
   const Pass& pass = hearing.pass;
   const TraceRecord& record = step.after.record;
   std::vector<std::string> clauses;
-  std::string remedy = "Look at what the clusters, columns and rows that are off have in common.";
+  std::string remedy = record.labels.empty()
+                           ? "Record each row's label in the trace too, and the sizes: then kstep can tell a "
+                             "wrong assignment from wrong sums, and name the rows."
+                           : "Look at what the clusters, columns and rows that are off have in common.";
   const bool from_one = counts_from_one(hearing);
   if (from_one) {
     clauses.emplace_back("the labels count from 1 and not from 0");

@@ -13,7 +13,7 @@ using Field = Difference::Field;
 using Json = nlohmann::ordered_json;
 
 constexpr size_t kShownItems = 8;
-constexpr size_t kShownSteps = 30;
+constexpr size_t kShownSteps = 10;
 
 bool is_mixture(const Result& result) { return result.settings.model == ModelKind::gmm; }
 
@@ -134,7 +134,7 @@ std::string steps_text(const Result& result) {
     const CheckedRecord& record = records[t];
     const bool repeats =
         t > 1 && record.grade == records[t - 1].grade && record.cause == records[t - 1].cause;
-    if (records.size() > kShownSteps && repeats && t > kShownItems && t + 1 < records.size()) {
+    if (records.size() > kShownSteps && repeats && t > 3 && t + 1 < records.size()) {
       if (!std::exchange(skipping, true)) text += fmt::format("{:>9}\n", "…");
       continue;
     }

@@ -108,7 +108,8 @@ size_t find_column(const Table& table, const std::string& name) {
 }
 
 std::vector<size_t> choose_columns(const Table& table, const std::vector<std::string>& names,
-                                   std::vector<std::string>& notes) {
+                                   std::vector<std::string>& notes,
+                                   const std::vector<std::string>& excluded) {
   std::vector<size_t> chosen;
   for (const std::string& name : names) {
     const size_t c = find_column(table, name);
@@ -118,6 +119,8 @@ std::vector<size_t> choose_columns(const Table& table, const std::vector<std::st
     chosen.push_back(c);
   }
   if (names.empty()) chosen = default_columns(table, notes);
+  for (const std::string& name : excluded) std::erase(chosen, find_column(table, name));
+  if (chosen.empty()) throw InputError("--exclude leaves no column to fit. Exclude fewer.");
   for (const size_t c : chosen) {
     if (!table.columns[c].fault.empty()) throw InputError(table.columns[c].fault);
   }

@@ -29,9 +29,10 @@ std::shared_ptr<const Table> read_table(const Source& source, Progress& progress
 // The position of a column given by name or by number. The error lists the columns there are.
 size_t find_column(const Table& table, const std::string& name);
 
-// The columns to fit: those named, or else every column of numbers. Throws the fault of a chosen column, and
-// adds to `notes` what the default choice leaves out and why.
+// The columns to fit: those named, or else every column of numbers, less those excluded. Throws the fault of
+// a chosen column, and adds to `notes` what the default choice leaves out and why.
 std::vector<size_t> choose_columns(const Table& table, const std::vector<std::string>& names,
-                                   std::vector<std::string>& notes);
+                                   std::vector<std::string>& notes,
+                                   const std::vector<std::string>& excluded = {});
 
 }  // namespace kstep

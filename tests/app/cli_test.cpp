@@ -93,6 +93,18 @@ TEST_CASE("a start's columns are matched to the data's by name, whatever their o
   CHECK(scratch.read("out.csv") == "row,cluster\n0,1\n1,0\n");
 }
 
+TEST_CASE("a column that counts the rows is pointed out, and can be excluded") {
+  const Scratch scratch;
+  const std::string table =
+      "(echo id,x; seq 1001 1100 | sed 's/.*\\(.\\)/&,\\1/; 7s/,.*/,NA/') | kstep fit - -k 2 --json ";
+  CHECK_THAT(run_shell(scratch, table + "--scale standard").err, Contains("'id' counts the rows"));
+  const Ran ran = run_shell(scratch, table + "--exclude ID | tr -d ' \\n'");
+  CHECK_THAT(ran.out, Contains(R"("columns":["x"])"));
+  CHECK_THAT(ran.err, !Contains("counts"));
+  CHECK_THAT(run_shell(scratch, table + "--exclude id,x").err, Contains("leaves no column"));
+  CHECK_THAT(run_shell(scratch, table + "--exclude z").err, Contains("no column 'z'"));
+}
+
 TEST_CASE("a result that float32 may have blurred comes with a warning") {
   const Scratch scratch;
   scratch.write("far.csv", "x\n0\n1\n2\n3\n4\n1000000000\n1000000001\n");

@@ -153,7 +153,9 @@ TEST_CASE("a fault exits 1, and its fixture fails and passes by itself") {
   CHECK(ran.status == 1);
   CHECK(ran.out.starts_with("iteration 1: the means match leaving out the last row"));
   CHECK_THAT(ran.err, Contains("Line 3") && Contains("cut short"));
-  CHECK(run_shell(scratch, "cat t | kstep check in.csv - --threads 1").out == ran.out);
+  CHECK(run_shell(scratch, "cat t | kstep check in.csv - --threads 1").out +
+            "\nTo see it: kstep in.csv --open-trace t\n" ==
+        ran.out);
   CHECK(run_shell(scratch, "cd case && kstep check data.csv expected.jsonl").status == 0);
   CHECK(run_shell(scratch, "cd case && kstep check data.csv observed.jsonl").status == 1);
   CHECK_THAT(run_shell(scratch, "kstep check in.csv t --fixture case").err, Contains("not an empty folder"));
