@@ -18,9 +18,10 @@ void draw_caption(const Pen& pen, const Rect& area, const Still& still, const Vi
   const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
   Vec2 at{area.left, area.top + pen.px(50)};
   const auto add = [&](const std::string& text, Colour colour) {
-    // Beside a lesson's page, the explanation is not worth cutting.
-    if (text.empty() ||
-        right - at.x < (view.slide && at.x > area.left ? pen.measure(Font::body, text).x : pen.px(60)))
+    // Beside a lesson's page or after a warning, the explanation is not worth cutting.
+    if (text.empty() || right - at.x < ((view.slide || !caption.warning.empty()) && at.x > area.left
+                                            ? pen.measure(Font::body, text).x
+                                            : pen.px(60)))
       return;
     at.x += pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, right - at.x)) + pen.px(6);
   };
@@ -65,7 +66,12 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
 void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open) {
   const double y = plot.top - pen.px(14);
   const std::string score = step.measures.score ? rounded(*step.measures.score, 6) : "";
-  const float score_px = pen.text(Font::number, {plot.right, y}, {1, 0.5F}, pen.theme.text, score);
+  float score_px = pen.text(Font::number, {plot.right, y}, {1, 0.5F}, pen.theme.text, score);
+  if (!score.empty() && plot.width() > pen.px(340)) {
+    score_px += pen.px(6);
+    score_px += pen.text(Font::small, {plot.right - score_px, y}, {1, 0.5F}, pen.theme.secondary_text,
+                         step.stage == Stage::em ? "log-lik." : "inertia");
+  }
   const std::string name = fmt::format("Run {}", run.number);
   const float left =
       is_open ? plot.left + pen.text(Font::tag, {plot.left, y}, {}, pen.theme.text, name) + pen.px(7)
@@ -152,9 +158,15 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
              pen.shortened(Font::small, "Dashed: the right step", room));
   } else if (scene.contours || scene.ellipses) {
-    const char* text = scene.contours ? "Contours hold 25, 50, 75, 90 and 99%" : "Ellipses hold 50% and 95%";
-    if (pen.measure(Font::small, text).x <= room)
+    const std::string lines =
+        scene.contours ? "Contours hold 25, 50, 75, 90 and 99%" : "Ellipses hold 50% and 95%";
+    const std::string kind = kind_of_mixture(*workspace.easel().still().step->settings);
+    const std::string both = kind + " · " + lines;
+    for (const std::string& text : {both, kind}) {
+      if (pen.measure(Font::small, text).x > room) continue;
       pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour, text);
+      break;
+    }
   }
 
   if (!scene.camera.stretched) return;

@@ -63,6 +63,8 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   if (!scenes_.empty() && (workspace_.player().hit() || workspace_.player().run().audit))
     free.top = clear_of_centroids(pen, free, scenes_[0]);
   draw_notices(pen, free, workspace_);
+  if (const std::optional<Rect> area = std::exchange(probe_area_, {}))
+    float_probe(pen, scenes_, *area, workspace_);
   // Last, so that all that lies over the plot has first claim.
   if (!scenes_.empty()) steering_.steer(pen, scenes_, workspace_, now_s);
   pen.set_inert(false);
@@ -97,7 +99,7 @@ Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   Rect spare = layout.side.width() > 0 ? draw_side(pen, layout.side, still, view, shows_controls_) : Rect();
   Rect free = layout.plot;
   free.top = draw_selection(pen, layout.plot, workspace_, shows_controls_);
-  if (scenes_[0].plane == view.plane) draw_probe(pen, scenes_, free, spare, workspace_);
+  if (scenes_[0].plane == view.plane && !dock_probe(pen, spare, workspace_)) probe_area_ = free;
   Rect corner{free.right - pen.px(220), layout.plot.top + pen.px(10), free.right - pen.px(10),
               static_cast<float>(free.middle().y)};
   if (!pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(20)}))

@@ -59,6 +59,7 @@ class Compositor {
   float scale_ = 1;
   std::vector<Scene> scenes_;
   OverlayOutput output_;
+  std::optional<Rect> probe_area_;  // for a card that is placed last, so that it can avoid the others
   uint64_t drawn_revision_ = 0;
   bool shows_controls_ = true;
   double controls_until_s_ = 0;

@@ -82,6 +82,11 @@ void draw_objective_plot(const Pen& pen, const Rect& card, const Timeline& timel
     pen.dot(curve[i], 2.8F, pen.theme.secondary_text);
     if (steps[drawn[i]]->is_assignment()) pen.dot(curve[i], 1.6F, pen.theme.panel);
   }
+  for (const size_t at : timeline.marks()) {  // a jump there is the user's doing, and not the algorithm's
+    if (at <= first || at > position || steps[at]->phase != Phase::edit) continue;
+    const double x = inner.left + inner.width() * static_cast<double>(at - first) / span;
+    pen.line({x, inner.top}, {x, inner.bottom}, pen.theme.accent.faded(0.5F));
+  }
   pen.dot(curve.back(), 4, pen.theme.accent);
 }
 

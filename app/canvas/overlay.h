@@ -25,9 +25,9 @@ float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspac
 
 // probe.cpp: rings about points, and the card that says why one of them is in its cluster.
 void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, bool is_open);
-// The card takes the top of `spare` if it fits there, and otherwise lies in `area`.
-void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, Rect& spare,
-                const Workspace& workspace);
+// The card takes the top of `spare` if it fits there, and says whether it did. Otherwise it floats in `area`.
+bool dock_probe(const Pen& pen, Rect& spare, const Workspace& workspace);
+void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace);
 
 // objective_plot.cpp
 // In whichever corner it hides the fewest points. Empty if the plot is too small for it.

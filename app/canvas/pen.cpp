@@ -164,8 +164,9 @@ void Pen::cover(const Rect& whole) const {
   output_ = {std::move(output_.commands)};
 }
 
-bool Pen::is_free(const Rect& rect) const {
-  return std::ranges::none_of(output_.cards, [&](const Rect& other) { return rect.meets(other); });
+size_t Pen::cards_under(const Rect& rect) const {
+  return static_cast<size_t>(
+      std::ranges::count_if(output_.cards, [&](const Rect& other) { return rect.meets(other); }));
 }
 
 void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const { polyline({a, b}, colour, width); }

@@ -45,8 +45,9 @@ class Pen {
   void frame(const Rect& rect, Colour colour, float rounding = 0, float width_px = 1) const;
   void picture(const Rect& rect, uint32_t texture) const;  // never part of an export
   void card(const Rect& rect, float opacity = 1) const;
-  void cover(const Rect& whole) const;   // hides all that has been drawn
-  bool is_free(const Rect& rect) const;  // of the cards that have been drawn so far
+  void cover(const Rect& whole) const;         // hides all that has been drawn
+  size_t cards_under(const Rect& rect) const;  // of those that have been drawn so far
+  bool is_free(const Rect& rect) const { return cards_under(rect) == 0; }
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
   void polyline(const std::vector<Vec2>& points, Colour colour, float width) const;
   void polygon(const std::vector<Vec2>& corners, Colour colour) const;  // convex, and clockwise

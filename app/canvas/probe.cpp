@@ -6,6 +6,7 @@
 
 #include "app/canvas/overlay.h"
 #include "engine/base/text.h"
+#include "engine/formats/source.h"
 
 namespace kstep {
 namespace {
@@ -44,15 +45,23 @@ std::string value_text(const Field& field, const Dataset& data) {
                           {}, &std::string::size);
 }
 
+// Dashes set it apart from a trail. They grow so that a very long line has no more than a few hundred.
+void draw_dashes(const Pen& pen, Vec2 from, Vec2 to, Colour colour, float width) {
+  const auto count = static_cast<int>(std::clamp((to - from).length() / pen.px(10), 1.0, 300.0));
+  const Vec2 stride = (to - from) * (1 / (count - 0.4));
+  for (int dash = 0; dash < count; ++dash)
+    pen.line(from + stride * dash, from + stride * (dash + 0.6), colour, width);
+}
+
 class Card {
  public:
-  Card(const Pen& pen, const Workspace& workspace, const PointStory& story, bool pinned)
+  Card(const Pen& pen, const Workspace& workspace, const PointStory& story)
       : pen_(pen),
         workspace_(workspace),
         model_(*story.model),
         account_(story.account),
         rival_cluster_(story.rival_cluster),
-        pinned_(pinned) {}
+        pinned_(workspace.view().probe == story.account.row) {}
 
   float width() const { return pen_.px(model_.is_mixture() ? 312 : 270); }
   float height() const {
@@ -60,7 +69,7 @@ class Card {
                                                     std::min(kMostFields, account_.fields.size())));
   }
 
-  // Beside the point or in a corner, wherever it hides least: of the point, the means that compete for it,
+  // Beside the point or in a corner, wherever it hides least: of the point, the means,
   // other cards, and the data, of which `crowd` is a sample.
   Rect place(Vec2 point_px, const std::vector<Vec2>& means, const std::vector<Vec2>& crowd,
              const Rect& area) const {
@@ -71,7 +80,7 @@ class Card {
         return static_cast<double>(
             std::ranges::count_if(places, [&](Vec2 at) { return rect.grown(pen_.px(12)).contains(at); }));
       };
-      return 20 * hidden({point_px}) + hidden(means) + (pen_.is_free(rect) ? 0 : 1.5) +
+      return 20 * hidden({point_px}) + hidden(means) + 1.2 * static_cast<double>(pen_.cards_under(rect)) +
              8 * hidden(crowd) / static_cast<double>(crowd.size()) +
              0.3 * (rect.middle() - point_px).length() / area.width();
     };
@@ -177,8 +186,17 @@ class Card {
              ? fmt::format("{} of {} columns{}", kMostFields, count, pinned_ ? ": scroll" : "")
              : "column",
          room - 16);
-    right(Font::small, 0, quiet, "share of distance");
-    for (const Field& field : std::span(account_.fields).subspan(first, std::min(kMostFields, count))) {
+    if (count <= kMostFields) right(Font::small, 84, quiet, "value");
+    right(Font::small, 0, quiet, "of distance");
+    std::vector<Field> shown(
+        account_.fields.begin() + first,
+        account_.fields.begin() + first + static_cast<int>(std::min(kMostFields, count)));
+    if (count <= kMostFields) {  // all are shown, so they may as well keep their places
+      std::ranges::sort(shown, {}, [&](const Field& field) {
+        return find_column(workspace_.job()->data().table(), field.name);
+      });
+    }
+    for (const Field& field : shown) {
       next_line();
       const std::string value =
           pen_.shortened(Font::small, value_text(field, workspace_.job()->data()), pen_.px(0.72F * room));
@@ -273,31 +291,40 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
       const Vec2 to = means[i] - (means[i] - px) * ((scene.disc_radius_px + pen.px(3)) / length);
       const Colour colour = pen.theme.cluster(story->model->id(story->account.claims[i].c));
       pen.line(from, to, pen.theme.canvas.faded(0.7F), i == 0 ? 4.5F : 3);
-      pen.line(from, to, colour.towards(pen.theme.text, 0.3F), i == 0 ? 2.4F : 1.1F);
+      draw_dashes(pen, from, to, colour.towards(pen.theme.text, 0.3F), i == 0 ? 2.4F : 1.3F);
     }
     pen.ring(px, radius + 2, pen.theme.text);
   }
   pen.end_clip();
 }
 
-void draw_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, Rect& spare,
-                const Workspace& workspace) {
+bool dock_probe(const Pen& pen, Rect& spare, const Workspace& workspace) {
+  const PointStory* story = workspace.inspector().story();
+  if (story == nullptr) return false;
+  Card card(pen, workspace, *story);
+  if (spare.width() < card.width() || spare.height() < card.height()) return false;
+  card.draw({spare.left, spare.top, spare.right, spare.top + card.height()});
+  spare.top += card.height() + pen.px(8);
+  return true;
+}
+
+void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area,
+                 const Workspace& workspace) {
   const PointStory* story = workspace.inspector().story();
   if (story == nullptr) return;
   const Plane& plane = *workspace.view().plane;
   const Dataset& data = workspace.job()->data();
-  Card card(pen, workspace, *story, workspace.view().probe == story->account.row);
-  if (spare.width() >= card.width() && spare.height() >= card.height()) {
-    card.draw({spare.left, spare.top, spare.right, spare.top + card.height()});
-    spare.top += card.height() + pen.px(8);
-    return;
-  }
+  std::vector<Vec2> means;
   std::vector<Vec2> crowd;
-  for (const std::vector<double>& point : data.some_points(300)) {
-    for (const Scene& scene : scenes) crowd.push_back(scene.camera.px_from_plane(project(plane, point)));
+  const std::vector<std::vector<double>> sample = data.some_points(300);
+  for (const Scene& scene : scenes) {
+    for (const Grip& disc : std::span(scene.centroids).first(std::min<size_t>(scene.centroids.size(), 10)))
+      means.push_back(disc.at_px);
+    for (const std::vector<double>& point : sample)
+      crowd.push_back(scene.camera.px_from_plane(project(plane, point)));
   }
-  card.draw(card.place(px_of_point(scenes[0], plane, data, story->point), means_px(scenes[0], plane, *story),
-                       crowd, area));
+  Card card(pen, workspace, *story);
+  card.draw(card.place(px_of_point(scenes[0], plane, data, story->point), means, crowd, area));
 }
 
 }  // namespace kstep

@@ -142,7 +142,10 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   const std::vector<size_t>& starts = player.run().timeline.stage_starts();
   for (size_t i = 0; i < starts.size(); ++i) {
     const Vec2 at = place(starts[i]);
-    const char* name = steps[starts[i]]->stage == Stage::em ? "EM" : "k-means";
+    const Step& first = *steps[starts[i]];
+    std::string name = first.stage == Stage::em ? "EM" : "k-means";
+    if (i > 0 && steps[starts[i] - 1]->stage == first.stage)
+      name = name_of(first.settings->covariance, kCovarianceNames);
     if (i > 0) pen.line(at - Vec2{0, pen.px(9)}, at, past);
     if (i + 1 == starts.size() ||
         place(starts[i + 1]).x - at.x > pen.measure(Font::small, name).x + pen.px(6)) {

@@ -65,6 +65,12 @@ Caption phase_caption(const Step& step, const Dataset& data) {
 
 }  // namespace
 
+std::string kind_of_mixture(const Settings& settings) {
+  const char* const kinds[] = {"Full", "Diagonal", "Spherical", "Tied"};
+  return fmt::format("{} covariance{}", kinds[static_cast<size_t>(settings.covariance)],
+                     settings.reg == 0 ? ", no regularisation" : "");
+}
+
 Caption caption_of(const Step& step, const View& view, const Dataset& data) {
   if (view.blank == Blank::all) return {"A blank sheet", "", "Drag to spray the first points."};
   if (view.blank == Blank::centres)

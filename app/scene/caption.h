@@ -15,6 +15,9 @@ struct Caption {
   std::string warning;  // what is wrong with a cluster, the newest first
 };
 
+// "Tied covariance, no regularisation"
+std::string kind_of_mixture(const Settings& settings);
+
 Caption caption_of(const Step& step, const View& view, const Dataset& data);
 
 }  // namespace kstep

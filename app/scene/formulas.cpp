@@ -39,7 +39,7 @@ std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& 
   }
   if (step.objective)
     (assign.lit ? assign : update)
-        .numbers.push_back("∑ ‖x_{i} − μ_{c_{i}}‖^{2} = " + number(*step.objective, 5));
+        .numbers.push_back("∑ ‖x_{i} − μ_{c_{i}}‖^{2} = " + number(*step.objective, 6));
   return {assign, update};
 }
 
@@ -58,7 +58,7 @@ std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data
   if (expect.lit) {
     expect.numbers = {
         fmt::format("N_{{{0}}} = ∑_{{i}} r_{{i{0}}} = {1}", id, number(step.sums->masses[c], 4)),
-        "∑_{i} log p(x_{i}) = " + number(step.objective.value(), 5)};
+        "∑_{i} log p(x_{i}) = " + number(step.objective.value(), 6)};
   }
   if (maximize.lit) {
     maximize.numbers = {fmt::format("π_{{{}}} = {} / {} = {}", id, number(step.sums->masses[c], 4),
@@ -77,7 +77,10 @@ std::vector<Formula> formulas_of(const Step& step, const View& view, const Datas
              true,
              {counted(step.model->k(), "centre") + " so far"}}};
   }
-  const size_t c = step.model->index_of(view.selected.value_or(SIZE_MAX)).value_or(0);
+  const size_t c =
+      step.model
+          ->index_of(view.selected.value_or(step.conditions.empty() ? SIZE_MAX : step.conditions[0].cluster))
+          .value_or(0);
   return step.stage == Stage::em ? em_formulas(step, c, data) : kmeans_formulas(step, c, data);
 }
 

@@ -14,7 +14,8 @@ struct Formula {
   std::vector<std::string> numbers;  // only for the one that is lit
 };
 
-// The numbers are those of the selected cluster, or else of the first. Means are in the file's units.
+// The numbers are those of the selected cluster, or else of one that has gone wrong, or of the first. Means
+// are in the file's units.
 std::vector<Formula> formulas_of(const Step& step, const View& view, const Dataset& data);
 
 }  // namespace kstep

@@ -345,12 +345,14 @@ class Builder {
   const Theme& theme_;
 };
 
-// The models up to and including that of steps[position], as many of the latest as a frame has time for.
+// The models up to and including that of steps[position], as many of the latest as a frame has time for, and
+// none of another kind of covariance.
 std::vector<const Model*> recent_models(std::span<const StepPtr> steps, size_t position) {
   const size_t most = std::clamp<size_t>(100000 / steps[position]->model->means.size(), 2, 400);
   std::vector<const Model*> models;
   for (size_t at = position + 1; at-- > 0 && models.size() < most;) {
     if (models.empty() || models.back() != steps[at]->model.get()) models.push_back(steps[at]->model.get());
+    if (at > 0 && steps[at]->stage == steps[at - 1]->stage && steps[at]->breaks_with(*steps[at - 1])) break;
   }
   std::reverse(models.begin(), models.end());
   return models;

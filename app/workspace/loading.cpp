@@ -107,7 +107,9 @@ void Workspace::take_settings(const std::shared_ptr<const Job>& job) {
     return;
   }
   const size_t cursor = player_.cursor();
+  const std::string words = words_for_change(*this->job()->plan.settings, *job->plan.settings);
   change(with_settings(player_.standing(), job));
+  if (!words.empty() && !(tutor_ && tutor_->busy())) notice_ = "From here on: " + words;
   hand_made_ = hand_made_ || cursor > 0;
   if (player_.cursor() < cursor && player_.arrived()) player_.move(1);  // EM begins again
 }

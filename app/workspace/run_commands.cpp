@@ -179,6 +179,8 @@ struct RunCommands {
             standing.rival->number));
       }
     }
+    if (standing.rival && w.player_.rival() == nullptr)
+      w.view_.probe.reset();  // its card would hide half a pane
     w.player_.set_rival(standing.rival);
     ++w.settings_revision_;
   }

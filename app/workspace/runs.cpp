@@ -49,27 +49,6 @@ std::string joined(const std::string& earlier, const std::string& words) {
   return earlier.empty() ? words : earlier + "; " + words;
 }
 
-std::string difference(const Settings& old, const Settings& now) {
-  std::vector<std::string> parts;
-  if (old.model != now.model)
-    parts.emplace_back(now.model == ModelKind::gmm ? "EM after k-means" : "k-means alone");
-  if (old.covariance != now.covariance)
-    parts.push_back(name_of(now.covariance, kCovarianceNames) + " covariance");
-  if (old.reg != now.reg) parts.push_back("regularisation " + shortest(now.reg));
-  if (old.empty != now.empty)
-    parts.emplace_back(now.empty == EmptyPolicy::keep ? "empty clusters stay" : "empty clusters move");
-  for (const Stage stage : {Stage::kmeans, Stage::em}) {
-    const StageLimits& limits = now.limits(stage);
-    if (stage == Stage::em && now.model == ModelKind::kmeans) continue;
-    if (old.limits(stage).rules != limits.rules) {
-      for (const StopRule& rule : limits.rules) parts.push_back("stop rule " + rule.text());
-    }
-    if (old.limits(stage).max_updates != limits.max_updates)
-      parts.push_back(fmt::format("limit {}", limits.max_updates));
-  }
-  return join(parts, ", ");
-}
-
 // The steps before `position`. If an edit is to follow one that ended a stage, in the new run that stage goes
 // on.
 Timeline past_of(const Run& run, size_t position, const Step& next) {
@@ -144,7 +123,8 @@ StepPtr draft(const Standing& standing, Model model, Settings settings, const st
   const Step& base = *standing.run->steps()[open.value_or(standing.cursor)];
   require_size(model.k(), model.d, settings);
   // The limit counts from here.
-  if (model.is_mixture() == base.model->is_mixture())
+  if (model.is_mixture() == base.model->is_mixture() &&
+      (!model.is_mixture() || settings.covariance == base.settings->covariance))
     (model.is_mixture() ? settings.em : settings.kmeans).max_updates += base.updates;
   return edited_step(base, std::move(model), std::make_shared<Settings>(std::move(settings)),
                      joined(open ? base.edit : "", words), standing.run->job->data());
@@ -229,10 +209,31 @@ Standing with_more(Standing standing, int iterations) {
   return standing;
 }
 
+std::string words_for_change(const Settings& old, const Settings& now) {
+  std::vector<std::string> parts;
+  if (old.model != now.model)
+    parts.emplace_back(now.model == ModelKind::gmm ? "EM after k-means" : "k-means alone");
+  if (old.covariance != now.covariance)
+    parts.push_back(name_of(now.covariance, kCovarianceNames) + " covariance");
+  if (old.reg != now.reg) parts.push_back("regularisation " + shortest(now.reg));
+  if (old.empty != now.empty)
+    parts.emplace_back(now.empty == EmptyPolicy::keep ? "empty clusters stay" : "empty clusters move");
+  for (const Stage stage : {Stage::kmeans, Stage::em}) {
+    const StageLimits& limits = now.limits(stage);
+    if (stage == Stage::em && now.model == ModelKind::kmeans) continue;
+    if (old.limits(stage).rules != limits.rules) {
+      for (const StopRule& rule : limits.rules) parts.push_back("stop rule " + rule.text());
+    }
+    if (old.limits(stage).max_updates != limits.max_updates)
+      parts.push_back(fmt::format("limit {}", limits.max_updates));
+  }
+  return join(parts, ", ");
+}
+
 Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job) {
   const Settings old = *job_at_cursor(standing)->plan.settings;
   const std::shared_ptr<const Settings>& now = job->plan.settings;
-  const std::string words = difference(old, *now);
+  const std::string words = words_for_change(old, *now);
   const StepPtr here = standing.step();
   require_size(here->model->k(), here->model->d, *now);
   const Settings& used = *here->settings;

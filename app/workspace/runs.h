@@ -69,6 +69,7 @@ StepPtr draft_edit(const Standing& standing, Model model, const std::string& wor
 Standing with_edit(Standing standing, Model model, const std::string& words);
 Standing with_settings(Standing standing, const std::shared_ptr<const Job>& job);
 
+std::string words_for_change(const Settings& old, const Settings& now);  // "tied covariance"
 // Takes a stage that has ended at the cursor so many iterations further, without its stop rule if that was
 // met. The job stays as it is, so that edits and new starts stop as they did before.
 Standing with_more(Standing standing, int iterations);

@@ -55,7 +55,7 @@ std::string reason_for(const StopRule& rule) {
     case StopRule::Kind::inertia:
       return fmt::format("the inertia changed by at most {:g}%", 100 * rule.threshold);
     case StopRule::Kind::distance: return "the sum of distances changed by under " + threshold;
-    case StopRule::Kind::likelihood: return "the change is under " + threshold + " a point";
+    case StopRule::Kind::likelihood: return "the change for each point is under " + threshold;
     default: return "the change is under " + threshold;
   }
 }
@@ -73,7 +73,8 @@ Incident incident_of(const Event& event, const Step& step, const Dataset& data) 
               event.cluster};
     case EventKind::collapsed:
       return {name + " " + collapse_words(step.model->index_of(event.cluster).value(), step, data),
-              "raise regularisation or lower k", event.cluster};
+              "as a variance nears zero the likelihood runs away, so raise regularisation or lower k",
+              event.cluster};
     case EventKind::singular:
       return {name + " had a singular covariance, which was widened just enough to go on",
               "raise regularisation", event.cluster};

@@ -45,8 +45,9 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string capitalised(std::string message) {
-  const bool is_word = message.size() > 1 && message[0] >= 'a' && message[0] <= 'z' && message[1] >= 'a' &&
-                       !message.starts_with("kstep");
+  const bool is_word =
+      message.starts_with("a ") || (message.size() > 1 && message[0] >= 'a' && message[0] <= 'z' &&
+                                    message[1] >= 'a' && !message.starts_with("kstep"));
   if (is_word) message[0] = static_cast<char>(message[0] - 'a' + 'A');
   return message;
 }

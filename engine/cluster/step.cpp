@@ -269,7 +269,7 @@ StepPtr edited_step(const Step& step, Model model, std::shared_ptr<const Setting
   next->phase = Phase::edit;
   next->labelling = next->model;
   next->last_labelling = step.phase == Phase::edit ? step.last_labelling : step.labelling;
-  if (next->stage != step.stage) return next;
+  if (next->breaks_with(step)) return next;
   next->updates = step.updates;
   // What was wrong with a cluster is no news later on, unless the cluster has been moved.
   std::vector<Event> lasting;

@@ -64,6 +64,12 @@ struct Step {
   bool at_fixed_point() const { return phase == Phase::assign && measures.shift && measures.changed == 0U; }
   // Whether the score has just begun to move the wrong way.
   bool turned_back() const { return is_assignment() && measures.setbacks == 1; }
+  // Whether it begins a stage: k-means, or EM with one kind of covariance. Counts and plots start afresh
+  // there.
+  bool breaks_with(const Step& previous) const {
+    return stage != previous.stage ||
+           (stage == Stage::em && settings->covariance != previous.settings->covariance);
+  }
   bool went_wrong() const { return !events.empty() || turned_back(); }
   // How far cluster c went in the latest update, in stored units. Empty if an edit or a start came since.
   std::optional<double> move_of(size_t c) const;

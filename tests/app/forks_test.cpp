@@ -98,12 +98,12 @@ TEST_CASE("a change of settings goes on from the cursor, and keeps the old futur
   const std::vector<StepPtr> before = desk.player().steps();
   const Numbers means = desk.means();
   desk.play("set --covariance diag");
-  CHECK((desk.step().phase == Phase::expect && desk.step().updates == 2 && desk.step().model->diagonal));
+  CHECK((desk.step().phase == Phase::expect && desk.step().updates == 0 && desk.step().model->diagonal));
   CHECK(desk.means() == means);
   CHECK(desk.player().runs()[0]->steps() == before);
   desk.play("step 3; set --model kmeans; goto end");
   CHECK(desk.step().at_fixed_point());
-  CHECK(desk.player().run().timeline.stage_starts().size() == 3);
+  CHECK(desk.player().run().timeline.stage_starts().size() == 4);
   desk.play("switch 1; goto em:0; set --covariance tied");  // from k-means afresh
   CHECK((desk.step().phase == Phase::start &&
          desk.step().model->covariance(0)[1] == desk.step().model->covariance(1)[1]));
@@ -129,6 +129,16 @@ TEST_CASE("an edit before a change of covariance keeps the kind that it finds") 
   desk.play("open stretched --model gmm; goto em:2; set --covariance diag; goto end; goto em:1; move 0 1 1");
   CHECK((!desk.step().model->diagonal &&
          desk.workspace.job()->plan.settings->covariance == CovarianceKind::full));
+}
+
+TEST_CASE("another kind of covariance begins a stage, whose iterations count from 0") {
+  Desk desk;
+  desk.play("open stretched:n=300 --model gmm --stop never --max-iter 7; goto end; set --covariance tied");
+  CHECK((desk.step().iteration() == 1 && desk.workspace.notice() == "From here on: tied covariance"));
+  desk.play("goto end");
+  const auto [first, end] = desk.player().run().timeline.stage_around(desk.player().cursor());
+  CHECK(desk.step().updates == 7);
+  CHECK(end - first == 16);  // the edit, seven iterations, and the last E-step
 }
 
 TEST_CASE("a change of scale that cannot keep the runs asks first, and leaves their file alone") {
