@@ -37,6 +37,7 @@ struct Host {
   std::optional<Canvas> canvas;
 
   size_t monitor = 0;
+  int requests_to_close = 0;
   std::array<int, 4> windowed{};  // where the window was, and its size
 
   static Host& of(GLFWwindow* window) { return *static_cast<Host*>(glfwGetWindowUserPointer(window)); }
@@ -50,6 +51,16 @@ struct Host {
     for (const Action& action : file_actions(workspace)) {
       if (std::ranges::count(action.keys, name + key) > 0) workspace.execute(action.command);
     }
+  }
+
+  void ask_to_close() {
+    if (++requests_to_close == 1 && is_writing())
+      workspace.execute({"say", "Closing once the file is written. Ctrl+Q again gives it up"});
+  }
+  bool is_writing() const { return workspace.exporting() || workspace.keeper().worker().busy(); }
+  bool closes() const {
+    return requests_to_close > 1 ||
+           ((requests_to_close > 0 || canvas->director().exit_status()) && !is_writing());
   }
 
   void fill(GLFWwindow* window, size_t number) {
@@ -101,8 +112,10 @@ void listen(GLFWwindow* window) {
     if (action == GLFW_PRESS && (key == GLFW_KEY_F5 || key == GLFW_KEY_F11))
       Host::of(w).toggle_full_screen(w);
     if (action == GLFW_PRESS && key == GLFW_KEY_F6) Host::of(w).fill(w, Host::of(w).monitor + 1);
-    if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(w, GLFW_TRUE);
+    if (action == GLFW_PRESS && key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0)
+      Host::of(w).ask_to_close();
   });
+  glfwSetWindowCloseCallback(window, [](GLFWwindow* w) { Host::of(w).ask_to_close(); });
   glfwSetCharCallback(window, [](GLFWwindow* w, unsigned int code) {
     const auto character = static_cast<char>(code);
     if (code < 128) Host::of(w).press(code == ' ' ? "Space" : upper(character), std::isalpha(character) != 0);
@@ -165,7 +178,7 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
                                                    true});
   glfwSetWindowUserPointer(window, &host);
   listen(window);
-  while (glfwWindowShouldClose(window) == GLFW_FALSE && !canvas.director().exit_status()) {
+  while (!host.closes()) {
     Surface surface;
     glfwGetFramebufferSize(window, &surface.width_px, &surface.height_px);
     glfwGetWindowContentScale(window, &surface.pixel_ratio, nullptr);
@@ -173,7 +186,7 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
     glfwSwapBuffers(window);
     const int pointer = canvas.shows_controls() ? GLFW_CURSOR_NORMAL : GLFW_CURSOR_HIDDEN;
     if (glfwGetInputMode(window, GLFW_CURSOR) != pointer) glfwSetInputMode(window, GLFW_CURSOR, pointer);
-    const std::optional<double> delay = canvas.director().exit_status() ? 0 : canvas.next_frame_in();
+    const std::optional<double> delay = host.closes() ? 0 : canvas.next_frame_in();
     if (!delay) {
       glfwWaitEvents();
     } else if (*delay > 0) {
@@ -182,6 +195,8 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
       glfwPollEvents();
     }
   }
+  if (host.requests_to_close > 0 && host.workspace.problem())
+    fmt::print(stderr, "kstep: {}\n", host.workspace.problem()->message);
   // It has no dialog in which to ask, so the next start does.
   if (host.workspace.precious() && launch.script_path.empty()) host.workspace.keep_autosave();
   return canvas.director().exit_status().value_or(0);

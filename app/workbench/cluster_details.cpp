@@ -29,6 +29,7 @@ class ClusterDetails final : public Panel {
     column->setSpacing(3);
     for (QWidget* part : std::initializer_list<QWidget*>{name_, summary_, table_, eigenvalues_})
       column->addWidget(part);
+    column->setStretchFactor(table_, 2);
     for (Chart* chart : charts_) column->addWidget(chart, 1);
     hide();
   }
@@ -101,7 +102,7 @@ class ClusterDetails final : public Panel {
     std::vector<Cell> headings{{}, {"mean", true}};
     if (covariance.size() == d) headings.push_back({"variance", true});
     for (size_t j = 0; j < d && covariance.size() > d; ++j)
-      headings.push_back({j == 0 ? "covariance" : "", true});
+      headings.push_back({qt((j == 0 ? "cov. " : "") + loaded->data.features()[j].name), true});
     const bool reshaped = model_->show(d, headings, [=](size_t i, size_t column) {
       const std::vector<Feature>& features = loaded->data.features();
       if (column == 0) return Cell{qt(features[i].name)};
@@ -112,9 +113,8 @@ class ClusterDetails final : public Panel {
                      3)),
           true};
     });
-    table_->setFixedHeight(table_->horizontalHeader()->sizeHint().height() +
-                           24 * static_cast<int>(std::min<size_t>(d, 4)) + (d > 2 ? 12 : 2));
     if (reshaped || d <= 16) fit_columns(table_);
+    fit_height(table_, 3);
   }
 
   static Plot history(const Player& player, size_t id, const Theme& theme, const char* title,

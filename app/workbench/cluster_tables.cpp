@@ -44,7 +44,8 @@ class StepTable : public Panel {
  public:
   StepTable(const char* name, const QString& explanation) : table_(make_table(name, model_)) {
     column_->setContentsMargins(8, 2, 4, 8);
-    column_->addWidget(table_, 1);
+    column_->addWidget(table_, 2);
+    column_->addStretch(0);
     column_->addWidget(make_label(explanation, "quiet"));
   }
 
@@ -72,8 +73,7 @@ class ClusterTable final : public StepTable {
                   "Click a cluster for its details. Means and covariances are in the file's units, and moves "
                   "in those that are fitted."),
         details_(make_cluster_details(issue)) {
-    column_->insertWidget(1, details_, 4);
-    table_->setMinimumHeight(104);
+    column_->insertWidget(1, details_, 5);
     on_choice(table_, [this, issue](size_t c, size_t) { issue({"select", std::to_string(listed_->id(c))}); });
   }
 
@@ -111,15 +111,20 @@ class ClusterTable final : public StepTable {
       return cell;
     });
     // Columns widen as numbers appear, but do not jitter from step to step.
-    if (reshaped || shown.step->updates <= 1 || !shown.step->measures.shift ||
-        widths_for_ != shown.loaded.get())
+    const Step& step = *shown.step;
+    if (widths_.since_last(
+            {shown.loaded.get(), step.sums != nullptr, step.measures.shift.has_value(), step.is_last()}) ||
+        reshaped) {
       fit_columns(table_);
-    widths_for_ = shown.loaded.get();
+      const int widest_size = QFontMetrics(number_font()).horizontalAdvance(qt(grouped(dataset.n()))) + 10;
+      table_->setColumnWidth(1, std::max(table_->columnWidth(1), widest_size));
+    }
+    fit_height(table_, 3);
   }
 
   Panel* details_;
   ModelPtr listed_;
-  const Loaded* widths_for_ = nullptr;
+  Changes<std::tuple<const Loaded*, bool, bool, bool>> widths_;
 };
 
 class ProfileTable final : public StepTable {
@@ -127,11 +132,14 @@ class ProfileTable final : public StepTable {
   ProfileTable()
       : StepTable("profile",
                   "The columns in which each cluster lies farthest from the mean of all rows. Bars are in "
-                  "standard deviations, and numbers in the file's units.") {}
+                  "standard deviations, up to two, and numbers in the file's units.") {
+    column_->insertWidget(0, prompt_);
+  }
 
  private:
   void fill(const Shown& shown) override {
     const Dataset& dataset = shown.loaded->data;
+    prompt_->setVisible(!shown.step->sums);
     const size_t listed = std::min<size_t>(dataset.d(), 5);
     const size_t k = shown.step->sums ? shown.step->model->k() : 0;
     const bool reshaped = model_->show(
@@ -156,9 +164,12 @@ class ProfileTable final : public StepTable {
           return number(feature.text_of(column == 2 ? trait.mean : trait.overall, 3));
         });
     if (!reshaped && shown.step->updates > 1) return;
-    fit_columns(table_);
+    table_->resizeColumnsToContents();
     table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
   }
+
+  QLabel* prompt_ =
+      make_label("No row has a cluster at this step. Press → for the next, or End for the last.");
 };
 
 }  // namespace

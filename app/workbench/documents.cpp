@@ -2,7 +2,7 @@
 #include "app/workbench/documents.h"
 
 #include <QApplication>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QMessageBox>
 #include <QProcess>
 #include <QPushButton>
@@ -59,6 +59,16 @@ void Documents::offer_to_save(std::function<void()> then) {
   box->open();
 }
 
+void Documents::offer_to_cancel_export(std::function<void()> then) {
+  QMessageBox* box =
+      make_question(&window_, "exporting", "An export is under way. If you quit now, it leaves no file.");
+  add_answer(box, "Quit anyway", QMessageBox::DestructiveRole, [this, then = std::move(then)] {
+    window_.execute({"cancel"});
+    then();
+  });
+  box->open();
+}
+
 void Documents::present(const QString& monitor) {
   const Workspace& workspace = window_.workspace();
   if (const Tutor* tutor = workspace.tutor()) {
@@ -105,13 +115,10 @@ void Documents::ask_for_data(const std::string& workspace_path) {
       make_question(&window_, "data-wanted",
                     message.section(" Find that file", 0, 0) + "\n\nWhere is the file as it was then?");
   box->setDefaultButton(add_answer(box, "Find it…", QMessageBox::AcceptRole, [this, workspace_path] {
-    QFileDialog* dialog =
-        make_chooser(&window_, "Find the workspace's data", QFileInfo(qt(workspace_path)).path(),
+    ask_what_to_read(&window_, "Find the workspace's data", QFileInfo(qt(workspace_path)).path(),
                      "All files (*)", [this, workspace_path](const std::string& path) {
                        window_.execute_now({"open", workspace_path, "--data", path});
                      });
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->open();
   }));
   box->open();
 }

@@ -40,9 +40,6 @@ class ExportDialog final : public QDialog {
     setAttribute(Qt::WA_DeleteOnClose);
     setMinimumWidth(380);
     for (const Kind& kind : kKinds) kind_->addItem(kind.title);
-    const Size shown = window.canvas_widget().canvas()->picture_size();
-    show_value(width_, shown.width);
-    show_value(height_, shown.height);
     form_->setContentsMargins(16, 16, 16, 16);
     add_field(form_, "What", kind_);
     add_field(form_, "Width", width_);
@@ -59,6 +56,13 @@ class ExportDialog final : public QDialog {
   const Kind& kind() const { return kKinds[kind_->currentIndex()]; }
 
   void show_kind() {
+    // Enough pixels for a slide, but a GIF must stay small.
+    const Size shown = window_.canvas_widget().canvas()->picture_size();
+    const int factor = shown.width < 1400 && std::string_view(kind().ending) != "gif" ? 2 : 1;
+    if (std::exchange(factor_, factor) != factor) {
+      show_value(width_, factor * shown.width);
+      show_value(height_, factor * shown.height);
+    }
     steps_->setText(kind().steps);
     show_field(form_, steps_, !steps_->text().isEmpty());
     remark_->setText(kind().remark);
@@ -78,6 +82,7 @@ class ExportDialog final : public QDialog {
   }
 
   MainWindow& window_;
+  int factor_ = 0;
   QFormLayout* form_ = make_form(this);
   QComboBox* kind_ = make_combo("export-kind", {}, [this](int) { show_kind(); });
   QSpinBox* width_ = make_spin("export-width", 160, 16384, [](int) {});

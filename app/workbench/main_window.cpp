@@ -7,7 +7,6 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QDragEnterEvent>
-#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -65,7 +64,9 @@ MainWindow::MainWindow(Script script, const Autosaving& autosaving)
   notice_ = make_label("");
   for (QLabel* label : {status_, notice_}) {
     label->setWordWrap(false);
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    label->ensurePolished();
+    label->setFixedHeight(label->fontMetrics().height());  // or a name in a taller script resizes the canvas
   }
   notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   statusBar()->addWidget(status_, 3);
@@ -134,6 +135,10 @@ void MainWindow::showEvent(QShowEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (workspace_.exporting() && !may_close_) {
+    event->ignore();
+    return documents_.offer_to_cancel_export([this] { close(); });
+  }
   if (may_close_ || !workspace_.unsaved()) return;
   event->ignore();
   execute_now({"pause"});
@@ -159,11 +164,10 @@ void MainWindow::show_panels(bool shown) {
 }
 
 void MainWindow::choose_file() {
-  const QString path =
-      QFileDialog::getOpenFileName(this, "Open", {},
-                                   "Data, workspaces and lessons (*.kstep *.lesson *.csv *.tsv *.txt *.dat "
-                                   "*.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)");
-  if (!path.isEmpty()) import(path);
+  ask_what_to_read(this, "Open", {},
+                   "Data, workspaces and lessons (*.kstep *.lesson *.csv *.tsv *.txt *.dat "
+                   "*.data *.gz *.arff *.npy *.npz *.nc *.nc4);;All files (*)",
+                   [this](const std::string& path) { import(qt(path)); });
 }
 
 void MainWindow::import(const QString& path) {

@@ -1,7 +1,6 @@
 // The menus: those from the table of actions, and those that need a dialog.
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QScreen>
@@ -26,16 +25,33 @@ void add_export(QMenu* menu, MainWindow& window, const QString& label, const cha
   });
 }
 
+void copy_command(const Job& job, const Recipe& recipe) {
+  Command words = words_of(recipe);
+  words.insert(words.end(), {"--labels", job.data().table().name + "-labels.csv"});
+  QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
+}
+
+// A new fit would number its clusters anew. The saved model keeps their numbers, and the scaling too.
+void keep_model(MainWindow& window) {
+  if (window.workspace().job() == nullptr) return;
+  ask_where_to_write(&window, "Save the model, and copy the command that labels data with it",
+                     qt(window.workspace().job()->data().table().name + "-model.json"),
+                     "Result JSON (*.json)", [&window](const std::string& path) {
+                       const Job& job = *window.workspace().job();
+                       copy_command(job, {.source = job.recipe.source, .init = path, .max_iter = 0});
+                       window.execute({"export", "model", path});
+                     });
+}
+
 void build_file_menu(QMenu* menu, MainWindow& window) {
   add_source_actions(menu, window);
   menu->actions().front()->setShortcut(QKeySequence::Open);
   menu->addAction("&Columns and reading…", [&window] { window.import({}); });
   menu->addAction("Check a &trace on this data…", [&window] {
-    make_chooser(&window, "Check a trace", {}, "Traces (*.jsonl *.json *.npy *.gz);;All files (*)",
-                 [&window](const std::string& path) {
-                   window.execute({"trace", path});
-                 })
-        ->open();
+    ask_what_to_read(&window, "Check a trace", {}, "Traces (*.jsonl *.json *.npy *.gz);;All files (*)",
+                     [&window](const std::string& path) {
+                       window.execute({"trace", path});
+                     });
   });
   menu->addSeparator();
   menu->addAction("Sa&ve", QKeySequence::Save, [&window] { window.documents().save(false); });
@@ -50,16 +66,14 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addSeparator();
   menu->addAction("Cop&y the picture", QKeySequence::Copy, [&window] { window.execute({"copy"}); });
   menu->addAction("Copy as comma&nd", QKeySequence("Ctrl+Shift+C"), [&window] {
-    const Job* job = window.workspace().job();
-    if (job == nullptr) return;
-    Command words = words_of(job->spelled_out());
-    words.insert(words.end(), {"--labels", job->data().table().name + "-labels.csv"});
-    QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
+    if (window.workspace().job() == nullptr) return;
+    copy_command(*window.workspace().job(), window.workspace().job()->spelled_out());
     window.execute(
         {"say", window.workspace().player().run().repeatable
                     ? "Copied the command that repeats this run"
                     : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
   });
+  menu->addAction("Keep the model for ne&w data…", [&window] { keep_model(window); });
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), [&window] { window.close(); });
 }

@@ -1,6 +1,5 @@
 // The form for the model: its kind and size, its start, and when each stage stops.
 #include <QComboBox>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -171,16 +170,15 @@ class ModelForm final : public Panel {
   }
 
   void set_start(int item) {
-    std::string init;
-    if (static_cast<Method>(item) == Method::rows) {
-      init = "rows:" + join(first_rows_, ",");
-    } else if (static_cast<Method>(item) == Method::model) {
-      init = QFileDialog::getOpenFileName(this, "Start from a saved model or a table of means").toStdString();
+    const auto start_from = [this](const std::string& init) { issue_({"set", "--init", init}); };
+    changes_ = {};  // so that the form shows the job again, even if nothing comes of this
+    if (static_cast<Method>(item) == Method::model) {
+      ask_what_to_read(window(), "Start from a saved model or a table of means", {}, {}, start_from);
+      issue_({});
     } else {
-      init = name_of(item, kStartNames);
+      start_from(static_cast<Method>(item) == Method::rows ? "rows:" + join(first_rows_, ",")
+                                                           : name_of(item, kStartNames));
     }
-    changes_ = {};
-    issue_(init.empty() ? Command{} : Command{"set", "--init", init});
   }
 
   std::function<void(int)> number_for(const char* flag) {

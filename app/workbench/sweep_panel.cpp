@@ -38,10 +38,13 @@ class SweepPlots final : public QWidget {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   }
 
-  void show_runs(const std::vector<SweepRun>& runs, KRange range, size_t open_k, const Theme& theme) {
+  void show_runs(const std::vector<SweepRun>& runs, KRange range, size_t open_k,
+                 std::optional<size_t> suggested_k, const Theme& theme) {
     runs_ = runs;
     slots_ = range.last - range.first + 1;
     open_k_ = open_k;
+    suggested_k_ = suggested_k;
+    setMaximumHeight(kPlotHeight * plots());
     theme_ = &theme;
     setCursor(runs_.empty() ? Qt::ArrowCursor : Qt::PointingHandCursor);
     update();
@@ -51,6 +54,9 @@ class SweepPlots final : public QWidget {
   static constexpr double kMargin = 14;
   static constexpr double kGutter = 58;  // for the scores at the top and the bottom
 
+  static constexpr int kPlotHeight = 190;
+
+  int plots() const { return runs_.empty() ? 0 : runs_[0].criteria ? 4 : 2; }
   double spacing() const {
     return (width() - kGutter - 2 * kMargin) / static_cast<double>(std::max<size_t>(slots_, 2) - 1);
   }
@@ -79,9 +85,8 @@ class SweepPlots final : public QWidget {
     if (runs_.empty()) return;
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    const int plots = runs_[0].criteria ? 4 : 2;
-    const double each = std::min(190.0, static_cast<double>(height()) / plots);
-    for (int i = 0; i < plots; ++i) paint_score(painter, kScores[i], QRectF(0, i * each, width(), each));
+    const double each = static_cast<double>(height()) / plots();
+    for (int i = 0; i < plots(); ++i) paint_score(painter, kScores[i], QRectF(0, i * each, width(), each));
   }
 
   void paint_score(QPainter& painter, const Score& score, const QRectF& area) const {
@@ -119,6 +124,10 @@ class SweepPlots final : public QWidget {
       curve.append(
           {x_of(i), plot.bottom() - plot.height() * (most > least ? (*value - least) / (most - least) : 0)});
       if (runs_[i].collapsed || !runs_[i].converged) doubtful.push_back(curve.back());
+      if (runs_[i].k == suggested_k_) {
+        painter.fillRect(QRectF(x_of(i) - 9, plot.top() - 8, 18, plot.height() + 16),
+                         qt(theme_->accent.faded(0.14F)));
+      }
       if (!is_marked) continue;
       marked = curve.back();
       painter.drawText(heading, Qt::AlignRight | Qt::AlignVCenter, qt(rounded(*value, 4)));
@@ -138,6 +147,7 @@ class SweepPlots final : public QWidget {
   std::vector<SweepRun> runs_;
   size_t slots_ = 0;  // for the whole range, so that nothing moves as results arrive
   size_t open_k_ = 0;
+  std::optional<size_t> suggested_k_;
   size_t hovered_k_ = 0;
   const Theme* theme_ = nullptr;
 };
@@ -158,9 +168,10 @@ class SweepPanel final : public Panel {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(12, 10, 12, 8);
     column->addLayout(range);
-    column->addWidget(plots_);
-    column->addWidget(remark_);
+    column->addWidget(plots_, 1);
     column->addWidget(suggestion_);
+    column->addWidget(remark_);
+    column->addStretch(0);
   }
 
   void refresh(const Workspace& workspace) override {
@@ -169,10 +180,10 @@ class SweepPanel final : public Panel {
     if (!changes_.since_last({workspace.settings_revision(), runs.size(), workspace.sweeping(), &theme}))
       return;
     const Job& job = *workspace.job();
-    plots_->show_runs(runs, workspace.sweep_range(), job.k(), theme);
     sweeping_ = workspace.sweeping();
     run_->setText(sweeping_ ? "Cancel" : "Sweep");
     suggested_ = sweeping_ ? std::nullopt : suggested_k(runs);
+    plots_->show_runs(runs, workspace.sweep_range(), job.k(), suggested_, theme);
     suggestion_->setVisible(suggested_.has_value());
     const bool mixture = job.plan.settings->model == ModelKind::gmm;
     suggestion_->setText(

@@ -11,10 +11,31 @@
 #include <QSpinBox>
 #include <QStyledItemDelegate>
 #include <QTableView>
+#include <QTreeView>
 
 #include "engine/base/text.h"
 
 namespace kstep {
+namespace {
+
+QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                          const PathChosen& chosen) {
+  auto* dialog = new QFileDialog(owner, title, path, filter);
+  dialog->setObjectName("chooser");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QFileDialog::fileSelected, owner,
+                   [chosen](const QString& file) { chosen(file.toStdString()); });
+  // Where the desktop has no dialog of its own, Qt's comes small, and cuts sizes and dates short.
+  if (const auto* files = dialog->findChild<QTreeView*>()) {
+    files->header()->setStretchLastSection(false);
+    files->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    files->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    dialog->resize(QSize(860, 520).boundedTo(owner->size()));
+  }
+  return dialog;
+}
+
+}  // namespace
 
 QString sentence(const std::string& message) { return qt(capitalised(message)); }
 
@@ -92,18 +113,15 @@ QPushButton* make_button(const char* name, const QString& text, const std::funct
   return button;
 }
 
-QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                          const std::function<void(const std::string&)>& chosen) {
-  auto* dialog = new QFileDialog(owner, title, path, filter);
-  dialog->setObjectName("chooser");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  QObject::connect(dialog, &QFileDialog::fileSelected, owner,
-                   [chosen](const QString& file) { chosen(file.toStdString()); });
-  return dialog;
+void ask_what_to_read(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                      const PathChosen& chosen) {
+  QFileDialog* dialog = make_chooser(owner, title, path, filter, chosen);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  dialog->open();
 }
 
 void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                        const std::function<void(const std::string&)>& chosen) {
+                        const PathChosen& chosen) {
   QFileDialog* dialog = make_chooser(owner, title, path, filter, chosen);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   const auto use_ending = [dialog](const QString& of) {
@@ -150,6 +168,14 @@ void on_choice(QAbstractItemView* view, const std::function<void(size_t, size_t)
       chosen(static_cast<size_t>(index.row()), static_cast<size_t>(index.column()));
     });
   }
+}
+
+void fit_height(QTableView* table, int least_rows) {
+  const int rows = table->model()->rowCount();
+  const bool scrolls = table->horizontalHeader()->length() > table->width();
+  const int rest = table->horizontalHeader()->sizeHint().height() + (scrolls ? 12 : 2);
+  table->setMinimumHeight(rest + table->verticalHeader()->defaultSectionSize() * std::min(rows, least_rows));
+  table->setMaximumHeight(rest + table->verticalHeader()->defaultSectionSize() * rows);
 }
 
 void fit_columns(QTableView* table) {

@@ -8,7 +8,6 @@
 #include "app/workspace/command.h"
 
 class QComboBox;
-class QFileDialog;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -44,18 +43,20 @@ QComboBox* make_combo(const char* name, const QStringList& items, const std::fun
 QSpinBox* make_spin(const char* name, int least, int most, const std::function<void(int)>& changed);
 QLineEdit* make_edit(const char* name, const std::function<void(const std::string&)>& edited);
 QPushButton* make_button(const char* name, const QString& text, const std::function<void()>& clicked);
-// A file dialog that is still to be opened, and deletes itself.
-QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                          const std::function<void(const std::string&)>& chosen);
-// Opens one for a file to write. A name with no ending takes that of the chosen filter.
+// These open a file dialog, which deletes itself. A name to write that has no ending takes the filter's.
+using PathChosen = std::function<void(const std::string&)>;
+void ask_what_to_read(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                      const PathChosen& chosen);
 void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                        const std::function<void(const std::string&)>& chosen);
+                        const PathChosen& chosen);
 void show_value(QSpinBox* spin, int value);
 void show_items(QComboBox* combo, const QStringList& items, int current);
 
 QTableView* make_table(const char* name, QAbstractItemModel* model);
 // Calls back when a cell is clicked, or Enter is pressed on it.
 void on_choice(QAbstractItemView* view, const std::function<void(size_t row, size_t column)>& chosen);
+// Keeps it from growing past its rows, and from shrinking below so many of them.
+void fit_height(QTableView* table, int least_rows);
 // Gives each column the width of its contents, and a share of the room that is left.
 void fit_columns(QTableView* table);
 

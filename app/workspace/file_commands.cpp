@@ -75,7 +75,9 @@ struct FileCommands {
   static void trace(Workspace& w, const Command& c) {
     w.begin_loading([&w, job = w.player_.run().job, path = c[1]](const Worker::Context& context) {
       context.reply([&w, run = traced_run(path, job, context.progress)] {
+        const bool was_untouched = !w.unsaved() && w.keeper_.path().empty();
         w.change(with_trace(w.player_.standing(), run));
+        if (was_untouched) w.keeper_.begin("", w.stamp());  // the two files hold all that there is
       });
     });
   }

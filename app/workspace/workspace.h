@@ -34,6 +34,7 @@ class Workspace {
   uint64_t revision() const { return revision_; }  // rises with every change
   // Rises with another run and when a change is refused: whenever forms should show the job afresh.
   uint64_t settings_revision() const { return settings_revision_; }
+  bool exporting() const { return host_progress || chores_.busy(); }  // or busy with another brief chore
   bool loading() const { return loader_.busy(); }
 
   const Job* job() const {

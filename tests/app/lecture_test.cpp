@@ -118,6 +118,15 @@ TEST_CASE("a clicker alone goes from the gallery into a lesson, and through it")
   l.until([&] { return l.step().settings->reg == 0.25; });
 }
 
+TEST_CASE("the presenter finishes a clip before it quits") {
+  const Lectern l("blobs:n=20,k=1");
+  l.press("ctrl+shift+e ctrl+q");
+  CHECK(run_shell(l.scratch,
+                  "while xdotool search --name '^kstep$' >/dev/null; do sleep 0.1; done; "
+                  "ffprobe -v error kstep-clip-1.mp4")
+            .status == 0);
+}
+
 TEST_CASE("a lecture can be given from end to end") {
   Lectern l("blobs:n=300,k=3");
   const auto at_end = [&] { return l.step().is_last(); };
@@ -170,6 +179,7 @@ TEST_CASE("a lecture can be given from end to end") {
     l.press(std::string(key.first) + " End");
     l.until([&] { return at_end() && l.step().settings->covariance == key.second; });
   }
+  CHECK_THAT(l.figure(), Contains("Full covariance"));
 
   // Paint an outlier, give it a component, and turn regularisation off: it collapses, and the run pauses and
   // says why.

@@ -1,6 +1,8 @@
 // Saving, closing, finding moved data, recovering from a crash, exporting and presenting, in the workbench.
 #include <QtTest/qtest_widgets.h>
 
+#include <QAction>
+#include <QApplication>
 #include <QClipboard>
 #include <QDialog>
 #include <QLineEdit>
@@ -62,6 +64,30 @@ TEST_CASE("closing asks about unsaved work, and the saved file opens as it was l
   answer(again, "unsaved", "Don't save");
   wait_until([&] { return again.workspace().job()->data().n() == 1000; });
   CHECK(again.window().close());
+}
+
+TEST_CASE("closing asks before it gives up an export") {
+  const Scratch scratch;
+  Driver driver("sample:iris");
+  driver.window().execute({"render", scratch.path("a.png")});
+  CHECK_FALSE(driver.window().close());
+  QTest::keyClick(&wait_for_dialog(driver, "exporting"), Qt::Key_Escape);
+  driver.settle();
+  CHECK(scratch.read("a.png").starts_with("\x89PNG"));
+}
+
+TEST_CASE("the model can be kept, with a command that labels data as the window did") {
+  const Scratch scratch;
+  Driver driver("sample:iris --scale standard --columns 0,2 --seed 3");
+  driver.press(Qt::Key_End);
+  driver.window().execute({"export", "labels", scratch.path("window.csv")});
+  for (QAction* action : driver.window().findChildren<QAction*>()) {
+    if (action->text().startsWith("Keep the model")) action->trigger();
+  }
+  choose_path(driver, scratch.path("my model"));
+  driver.settle();
+  CHECK(run_shell(scratch, QApplication::clipboard()->text().toStdString()).status == 0);
+  CHECK(scratch.read("iris-labels.csv") == scratch.read("window.csv"));
 }
 
 TEST_CASE("data that has moved is asked for") {
@@ -131,8 +157,11 @@ TEST_CASE("the workbench paints, and exports and copies what it shows") {
   driver.click("export");
   choose_path(driver, scratch.path("figure"));
   driver.settle();
-  CHECK(largest_difference(image_of_png(scratch.read("figure.png")), copied) == 0);
+  driver.window().execute({"render", scratch.path("shown.png")});
+  driver.settle();
+  CHECK(largest_difference(image_of_png(scratch.read("shown.png")), copied) == 0);
   CHECK(copied.width == driver.canvas_image().width);
+  CHECK(image_of_png(scratch.read("figure.png")).width == 2 * copied.width);  // enough for a slide
 }
 
 TEST_CASE("a trace opens at its first fault, with the right step as a ghost and the wrong rows plotted") {
