@@ -12,6 +12,8 @@ install(DIRECTORY ${assets}/trace DESTINATION ${CMAKE_INSTALL_DATADIR}/kstep PAT
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES ${assets}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
+install(DIRECTORY ${assets}/trace ${assets}/lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets
+        PATTERN __pycache__ EXCLUDE PATTERN *.png EXCLUDE)
 foreach(font inter jetbrains-mono)  # which are embedded
   install(FILES /usr/share/doc/fonts-${font}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets
           RENAME ${font}.copyright OPTIONAL)
