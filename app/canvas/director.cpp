@@ -32,7 +32,7 @@ void Director::advance(double now_s, bool at_rest) {
   wait_for_pause_ = false;
   current_.reset();
   if (script_.empty()) return;
-  current_ = std::move(script_.front());
+  current_.emplace(std::move(script_.front()));
   script_.pop_front();
   workspace_.execute(current_->command);
 }

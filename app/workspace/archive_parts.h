@@ -9,10 +9,6 @@
 
 namespace kstep::archive {
 
-using Json = nlohmann::json;
-// Writes one line of the file: {"KIND": record}.
-using Emit = std::function<void(const char* kind, Json record)>;
-
 // The file is whole but says what cannot be.
 class Damage : public std::runtime_error {
  public:
@@ -22,6 +18,27 @@ class Damage : public std::runtime_error {
 inline void require(bool holds, const char* what) {
   if (!holds) throw Damage(what);
 }
+
+template <typename T, typename = void>
+struct Serializer : nlohmann::adl_serializer<T> {};
+
+// The library would cast any number to any integer. An int is also added to, so it needs room to spare.
+template <typename T>
+struct Serializer<T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>>>
+    : nlohmann::adl_serializer<T> {
+  static void from_json(const auto& number, T& value) {
+    require(number.is_number_integer(), "a count is not a whole number");
+    nlohmann::from_json(number, value);
+    const auto exact = number.template get<double>();
+    require(static_cast<double>(value) == exact && (std::is_unsigned_v<T> || std::abs(exact) <= kMostUpdates),
+            "a count is out of range");
+  }
+};
+
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, int64_t, uint64_t, double,
+                                  std::allocator, Serializer>;
+// Writes one line of the file: {"KIND": record}.
+using Emit = std::function<void(const char* kind, Json record)>;
 
 template <typename T>
 void put(Json& record, const char* key, const std::optional<T>& value) {

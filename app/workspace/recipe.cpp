@@ -108,7 +108,6 @@ Values get_stops(const Recipe& recipe) {
 #define KSTEP_FIELD(path) (+[](Recipe & recipe) -> auto& { return recipe.path; })
 
 std::vector<Option> make_options() {
-  constexpr uint64_t kMostIterations = 1000000000;
   return {
       single(Group::data, "--columns", "A,B,...",
              "The columns to fit, by name or number (all that hold numbers)", KSTEP_FIELD(columns),
@@ -141,9 +140,9 @@ std::vector<Option> make_options() {
       count(Group::model, "--restarts", "Run from this many starts and keep the best (1)",
             KSTEP_FIELD(restarts), 1, 100000),
       count(Group::model, "--max-iter", "The most updates; for gmm, of EM (300)", KSTEP_FIELD(max_iter), 0,
-            kMostIterations),
+            kMostUpdates),
       count(Group::model, "--kmeans-iter", "The most k-means updates before EM (300)",
-            KSTEP_FIELD(kmeans_iter), 0, kMostIterations),
+            KSTEP_FIELD(kmeans_iter), 0, kMostUpdates),
       {Group::model, "--stop", "RULE",
        "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may be repeated "
        "(labels:0, likelihood:1e-6)",

@@ -124,8 +124,10 @@ StepPtr draft(const Standing& standing, Model model, Settings settings, const st
   require_size(model.k(), model.d, settings);
   // The limit counts from here.
   if (model.is_mixture() == base.model->is_mixture() &&
-      (!model.is_mixture() || settings.covariance == base.settings->covariance))
-    (model.is_mixture() ? settings.em : settings.kmeans).max_updates += base.updates;
+      (!model.is_mixture() || settings.covariance == base.settings->covariance)) {
+    int& limit = (model.is_mixture() ? settings.em : settings.kmeans).max_updates;
+    limit = std::min(limit + base.updates, kMostUpdates);
+  }
   return edited_step(base, std::move(model), std::make_shared<Settings>(std::move(settings)),
                      joined(open ? base.edit : "", words), standing.run->job->data());
 }
@@ -198,7 +200,7 @@ Standing with_more(Standing standing, int iterations) {
   const StepPtr here = standing.step();
   Settings settings = *here->settings;
   StageLimits& limits = here->stage == Stage::em ? settings.em : settings.kmeans;
-  limits.max_updates = here->updates + iterations;
+  limits.max_updates = std::min(here->updates + iterations, kMostUpdates);
   if (here->converged()) limits.rules = {StopRule()};
   StepPtr twin = resettled_step(*here, std::make_shared<Settings>(settings), joined(here->edit, "kept going"),
                                 standing.run->job->data());

@@ -49,6 +49,8 @@ StopRule parse_stop_rule(std::string_view text);
 // Removes a leading "kmeans" or "em" from the parts of a rule, and returns the stage that it names.
 std::optional<Stage> take_stage_prefix(std::vector<std::string>& parts);
 
+constexpr int kMostUpdates = 1000000000;  // so that the sum of two is still an int
+
 struct StageLimits {
   int max_updates = 300;
   std::vector<StopRule> rules;

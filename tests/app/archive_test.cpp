@@ -100,6 +100,11 @@ TEST_CASE("a damaged or newer file gets a message, and it and the open work are 
   refused(edited(R"(s/"covariances":\[/&-/)"), "covariance");
   refused(edited(R"(s/"sizes":\[/&1,/)"), "lacks");
   refused(edited(R"(s/"cursor":/&9/)"), "cursor");
+  refused(edited(R"(s/"cursor":[0-9]+/"cursor":1e308/)"), "not a whole number");
+  refused(edited(R"(s/"sizes":\[[0-9]+/&.5/)"), "not a whole number");
+  refused(edited(R"(s/"sizes":\[/&-/)"), "out of range");
+  for (const std::string count : {"2147483647", "4294967297"})
+    refused(edited(R"(s/"updates":1\b/"updates":)" + count + "/"), "out of range");
 }
 
 TEST_CASE("a save that fails leaves the earlier file whole") {

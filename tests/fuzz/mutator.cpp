@@ -9,10 +9,31 @@
 extern "C" size_t LLVMFuzzerMutate(uint8_t* bytes, size_t size, size_t most);
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* bytes, size_t size, size_t most, unsigned int seed) {
-  constexpr const char* kAwkward[] = {
-      "0",     "-1",     "1",    "2",     "7",     "0.5", "1e308", "-1e308",     "1e39",
-      "1e-39", "1e-320", "1e17", "65536", "nan",   "inf", "null",  "4294967296", "18446744073709551615",
-      "true",  "[]",     "{}",   "\"\"",  "[[0]]", ""};
+  constexpr const char* kAwkward[] = {"0",
+                                      "-1",
+                                      "1",
+                                      "2",
+                                      "7",
+                                      "0.5",
+                                      "1e308",
+                                      "-1e308",
+                                      "1e39",
+                                      "1e-39",
+                                      "1e-320",
+                                      "1e17",
+                                      "65536",
+                                      "2147483647",
+                                      "nan",
+                                      "inf",
+                                      "null",
+                                      "4294967296",
+                                      "18446744073709551615",
+                                      "true",
+                                      "[]",
+                                      "{}",
+                                      "\"\"",
+                                      "[[0]]",
+                                      ""};
   std::mt19937 random(seed);
   if (size == 0 || random() % 2 == 0) return LLVMFuzzerMutate(bytes, size, most);
 
