@@ -61,7 +61,7 @@ CLI::App& add_reporting_command(CLI::App& app, const char* name, const char* hel
   return command;
 }
 
-CLI::App& add_check_command(CLI::App& app, Arguments& arguments) {
+void add_check_command(CLI::App& app, Arguments& arguments) {
   Recipe& recipe = arguments.launch.recipe;
   CLI::App& check = add_reporting_command(
       app, "check", "Verify another program's k-means or EM, and name the bug", arguments);
@@ -81,7 +81,6 @@ CLI::App& add_check_command(CLI::App& app, Arguments& arguments) {
         ->description(help);
   }
   add_recipe(check, recipe, {Group::data, Group::machine});
-  return check;
 }
 
 }  // namespace
@@ -134,7 +133,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_text(sweep, "-k", arguments.k_range, "FIRST..LAST", "The numbers of clusters to try (2..12)");
   add_recipe(sweep, recipe, {Group::data, Group::model, Group::machine}, "-k");
 
-  const CLI::App& check = add_check_command(app, arguments);
+  add_check_command(app, arguments);
 
   add_recipe(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
              recipe, {Group::data, Group::machine});
@@ -168,7 +167,6 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
         "kstep " + arguments.subcommand +
         " reads data, and not a workspace. Open that with kstep, kstep present or kstep render.");
   }
-  arguments.declares_empty = check.count("--empty") > 0;
   return arguments;
 }
 

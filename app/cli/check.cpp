@@ -1,6 +1,8 @@
 // kstep check: verifies another program's trace.
 #include "engine/check/check.h"
 
+#include <filesystem>
+
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "app/workspace/job.h"
@@ -12,10 +14,20 @@ namespace kstep::cli {
 
 namespace {
 
-std::string way_to_see(const Arguments& arguments) {
-  Command words = words_of(arguments.launch.recipe);
+bool is_read_once(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || path == "/dev/stdin" || std::filesystem::is_fifo(path, ignored);
+}
+
+// Nothing if there is no fault after the start, or if the window could not read the files again.
+std::string way_to_see(const Arguments& arguments, const check::Result& result) {
+  const Recipe& recipe = arguments.launch.recipe;
+  if (!result.fault || result.fault->iteration == 0 || is_read_once(recipe.source.location) ||
+      is_read_once(arguments.trace))
+    return "";
+  Command words = words_of(recipe);
   words.insert(words.end(), {"--open-trace", arguments.trace});
-  return std::ranges::count(words, "-") > 0 ? "" : "\nTo see it: kstep " + command_text(words) + "\n";
+  return "\nTo see it: kstep " + command_text(words) + "\n";
 }
 
 }  // namespace
@@ -39,8 +51,7 @@ int run_check(const Arguments& arguments) {
   add_data_notes(data, notes);
   terminal.print_notes(notes);
 
-  check::Declared declared{recipe.covariance, recipe.reg};
-  if (arguments.declares_empty) declared.empty = recipe.empty;
+  const check::Declared declared{recipe.covariance, recipe.reg, recipe.empty};
   check::Result result = check::check_trace(data, arguments.trace, declared, progress);
   if (!result.fault && restarts > 0) {
     const Device device = open_device(data, recipe.device, progress, result.notes);
@@ -54,9 +65,8 @@ int run_check(const Arguments& arguments) {
     terminal.print_notes({result.fault ? check::write_fixture(arguments.fixture, result, data, progress)
                                        : "no step fails, so no fixture was written."});
   }
-  terminal.print_result(arguments.json
-                            ? check::as_json(result, data)
-                            : check::as_text(result, data) + (result.fault ? way_to_see(arguments) : ""));
+  terminal.print_result(arguments.json ? check::as_json(result, data)
+                                       : check::as_text(result, data) + way_to_see(arguments, result));
   return result.fault ? 1 : 0;
 }
 

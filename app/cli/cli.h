@@ -23,7 +23,6 @@ struct Arguments {
   // check
   std::string fixture;
   std::string check_restarts = "10";
-  bool declares_empty = false;
 
   // sweep
   std::string k_range = "2..12";

@@ -281,18 +281,17 @@ void ImportDialog::show_verdict() {
     chosen.push_back(&reading_.table->columns[i]);
     const ColumnSpread spread = reading_.spreads.empty() ? ColumnSpread() : reading_.spreads[i];
     variances.push_back(spread.count > 0 ? spread.squares / spread.count : 0);
-    if (counts_rows(spread.count, spread.most - spread.least, variances.back())) counter_ = i;
+    if (!counter_ && counts_rows(spread.count, spread.most - spread.least, variances.back())) counter_ = i;
   }
   const auto faulty =
       std::ranges::find_if(chosen, [](const Column* column) { return !column->fault.empty(); });
   const bool usable = !chosen.empty() && faulty == chosen.end();
   const std::optional<size_t> dominant = dominant_column(variances);
-  const bool lopsided =
-      usable && !counter_ && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
+  const bool lopsided = usable && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
   std::string warning = reading_.table && chosen.empty() ? "Choose at least one column of numbers." : "";
   if (counter_) warning = counter_warning(reading_.table->columns[*counter_].name);
   if (faulty != chosen.end()) warning = (*faulty)->fault;
-  if (lopsided) warning = dominance_warning(chosen[*dominant]->name);
+  if (lopsided) warning += (counter_ ? " " : "") + capitalised(dominance_warning(chosen[*dominant]->name));
   warning_->setText(sentence(warning));
   standardise_->setVisible(lopsided);
   untick_->setVisible(usable && counter_);

@@ -38,6 +38,12 @@ std::vector<size_t> columns_for(const Recipe& recipe, const std::optional<SavedM
     return chosen.size() == saved->columns.size() ? line_up(table, chosen, saved->columns, recipe.init)
                                                   : chosen;
   }
+  for (const std::string& name : recipe.excluded) {
+    if (std::ranges::count(saved->columns, table.columns[find_column(table, name)].name) > 0) {
+      throw InputError(fmt::format("the model in {} needs column {}. Do not exclude it, or fit a new model.",
+                                   quote(recipe.init), quote(name)));
+    }
+  }
   try {
     return choose_columns(table, saved->columns, notes);
   } catch (const InputError& error) {
@@ -65,7 +71,7 @@ Settings settings_for(const Recipe& recipe, const std::optional<SavedModel>& sav
   settings.model = recipe.model.value_or(settings.model);
   settings.covariance = recipe.covariance.value_or(settings.covariance);
   settings.reg = recipe.reg.value_or(settings.reg);
-  settings.empty = recipe.empty;
+  settings.empty = recipe.empty.value_or(settings.empty);
   settings.kmeans.max_updates = recipe.kmeans_iter.value_or(settings.kmeans.max_updates);
   StageLimits& final_stage = settings.model == ModelKind::gmm ? settings.em : settings.kmeans;
   final_stage.max_updates = recipe.max_iter.value_or(final_stage.max_updates);
@@ -239,9 +245,10 @@ void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
                        f.step * (static_cast<double>(f.most) - f.least), f.step * f.step * f.variance,
                        static_cast<double>(data.skipped_rows().size()));
   });
-  if (data.d() > 1 && counter != data.features().end()) {
-    notes.push_back(counter_warning(counter->name) + " To leave it out, use --exclude.");
-  } else if (dominant && data.scale().kind == ScaleKind::none) {
+  if (data.d() > 1 && counter != data.features().end())
+    notes.push_back(counter_warning(counter->name) +
+                    " Leave it out with --exclude, or under Columns in the workbench.");
+  if (dominant && data.scale().kind == ScaleKind::none) {
     notes.push_back(dominance_warning(data.features()[*dominant].name) +
                     " Standardising gives the columns equal weight.");
   }

@@ -73,7 +73,7 @@ Option choice(Group group, const std::string& flag, std::string help, Field<T> f
       [&names](Plain value) { return name_of(value, names); });
 }
 
-Values parse_column_list(const std::string& /*flag*/, const std::string& list) {
+Values parse_column_list(const std::string& list) {
   Values names(list.empty() ? 0 : 1);
   for (size_t i = 0; i < list.size(); ++i) {
     const bool escape = list[i] == '\\' && i + 1 < list.size() && (list[i + 1] == ',' || list[i + 1] == '\\');
@@ -85,6 +85,14 @@ Values parse_column_list(const std::string& /*flag*/, const std::string& list) {
   }
   return names;
 }
+
+// A new choice of columns drops what was excluded from the old.
+void set_columns(Recipe& recipe, const Values& values) {
+  recipe.columns = parse_column_list(values.back());
+  recipe.excluded.clear();
+}
+
+Values get_columns(const Values& names) { return names.empty() ? Values{} : Values{column_list(names)}; }
 
 int parse_block_size(const std::string& flag, const std::string& value) {
   const uint64_t size = parse_count(flag, value, 32, 1024);
@@ -109,11 +117,11 @@ Values get_stops(const Recipe& recipe) {
 
 std::vector<Option> make_options() {
   return {
-      single(Group::data, "--columns", "A,B,...",
-             "The columns to fit, by name or number (all that hold numbers)", KSTEP_FIELD(columns),
-             parse_column_list, column_list),
-      single(Group::data, "--exclude", "A,B,...", "Columns to leave out, such as an ID",
-             KSTEP_FIELD(excluded), parse_column_list, column_list),
+      {Group::data, "--columns", "A,B,...", "The columns to fit, by name or number (all that hold numbers)",
+       set_columns, [](const Recipe& recipe) { return get_columns(recipe.columns); }},
+      {Group::data, "--exclude", "A,B,...", "Columns to leave out, such as an ID; may be repeated",
+       [](Recipe& recipe, const Values& values) { recipe.excluded = parse_column_list(join(values, ",")); },
+       [](const Recipe& recipe) { return get_columns(recipe.excluded); }},
       choice(Group::data, "--scale", "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
       {Group::data, "--missing", "VALUE", "A further spelling of a missing value; may be repeated",
        [](Recipe& recipe, const Values& values) { recipe.source.missing = values; },

@@ -27,7 +27,7 @@ struct Recipe {
   std::optional<int> max_iter;
   std::optional<int> kmeans_iter;
   std::vector<StopRule> stops;
-  EmptyPolicy empty = EmptyPolicy::keep;
+  std::optional<EmptyPolicy> empty;
   std::optional<double> reg;
 
   DeviceOptions device;

@@ -55,7 +55,7 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
     recipe.covariance = result.fault ? CovarianceKind::full : result.settings.covariance;
     recipe.reg = result.settings.reg;
   }
-  recipe.empty = result.settings.empty;
+  if (result.settings.empty != EmptyPolicy::keep) recipe.empty = result.settings.empty;
   return std::make_shared<const Job>(
       prepare_job(recipe, {open, nullptr, {}, open->loaded->scale_asked}, progress));
 }
@@ -65,8 +65,7 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
 Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, Progress& progress) {
   Toolkit kit(job->loaded);
   Fitter fitter = kit.fitter(progress);
-  check::Declared declared{job->recipe.covariance, job->recipe.reg};
-  if (job->recipe.empty != EmptyPolicy::keep) declared.empty = job->recipe.empty;
+  const check::Declared declared{job->recipe.covariance, job->recipe.reg, job->recipe.empty};
   const auto result =
       std::make_shared<check::Result>(check::check_trace(job->data(), path, declared, progress));
   check::rank_among_restarts(*result, kRestarts, job->recipe.seed, fitter);

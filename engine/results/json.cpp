@@ -127,11 +127,21 @@ std::vector<double> numbers_in(const Json& object, const char* field, std::initi
   return numbers;
 }
 
+std::vector<Identity> identities_in(const Json& json, size_t k) {
+  std::vector<Identity> identities;
+  for (const double id : numbers_in(json, "ids", {k})) {
+    if (id != std::floor(id) || id > kMaxId || id < (identities.empty() ? 0 : identities.back().id + 1))
+      throw InputError(fmt::format("its ids are not ascending whole numbers from 0 to {}", kMaxId));
+    identities.push_back({static_cast<uint16_t>(id)});
+  }
+  return identities;
+}
+
 SavedModel saved_model(const Json& json) {
   if (json.value("format", "kstep-model") != "kstep-model" || !json.contains("means")) {
     throw InputError("it is not the result of a fit");
   }
-  if (json.value("version", 1) > kModelVersion) throw InputError("it was written by a newer kstep");
+  if (json.value("version", 1.0) > kModelVersion) throw InputError("it was written by a newer kstep");
   const size_t k = json["means"].size();
   const size_t d = json["means"].at(0).size();
   if (d == 0) throw InputError("its means are empty");
@@ -140,6 +150,7 @@ SavedModel saved_model(const Json& json) {
     saved.model.weights = numbers_in(json, "weights", {k});
     saved.model.covariances = numbers_in(json, "covariances", {k, d, d});
   }
+  if (json.contains("ids")) saved.model.identities = identities_in(json, k);
   if (json.contains("columns")) saved.columns = json["columns"].get<std::vector<std::string>>();
   if (json.contains("reg")) saved.reg = std::max(0.0, json["reg"].get<double>());
   if (json.contains("covariance")) {

@@ -101,8 +101,24 @@ TEST_CASE("a column that counts the rows is pointed out, and can be excluded") {
   const Ran ran = run_shell(scratch, table + "--exclude ID | tr -d ' \\n'");
   CHECK_THAT(ran.out, Contains(R"("columns":["x"])"));
   CHECK_THAT(ran.err, !Contains("counts"));
-  CHECK_THAT(run_shell(scratch, table + "--exclude id,x").err, Contains("leaves no column"));
+  CHECK_THAT(run_shell(scratch, table).err, Contains("counts the rows") && Contains("dominates"));
+  CHECK_THAT(run_shell(scratch, table + "--exclude id --exclude x").err, Contains("leaves no column"));
+  CHECK_THAT(run_shell(scratch, table + "> m.json; " + table + "--init m.json --exclude x").err,
+             Contains("needs column 'x'"));
   CHECK_THAT(run_shell(scratch, table + "--exclude z").err, Contains("no column 'z'"));
+}
+
+TEST_CASE("a saved model keeps the numbers of its clusters") {
+  const Scratch scratch;
+  scratch.write("in.csv", "x\n0\n9\n");
+  const auto label_with = [&](const std::string& ids) {
+    scratch.write("m.json", R"({"means": [[9], [0]], "ids": )" + ids + "}");
+    return run_shell(scratch, "kstep fit in.csv --init m.json --max-iter 0 --labels out.csv");
+  };
+  CHECK(label_with("[2, 7]").status == 0);
+  CHECK(scratch.read("out.csv") == "row,cluster\n0,7\n1,2\n");
+  for (const char* ids : {"[7, 2]", "[2, 2]", "[-1, 2]", "[0, 1.5]", "[0, 1e9]", "[1]"})
+    CHECK_THAT(label_with(ids).err, Contains("ids"));
 }
 
 TEST_CASE("a result that float32 may have blurred comes with a warning") {

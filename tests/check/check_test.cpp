@@ -161,6 +161,18 @@ TEST_CASE("a fault exits 1, and its fixture fails and passes by itself") {
   CHECK_THAT(run_shell(scratch, "kstep check in.csv t --fixture case").err, Contains("not an empty folder"));
 }
 
+TEST_CASE("the way to see a fault keeps the conventions that were declared") {
+  const Scratch scratch;
+  scratch.write("in.csv", "x\n0\n2\n3\n10\n11\n");
+  scratch.write("t", "{\"means\": [0, 2, 100]}\n{\"means\": [0, 6.5, 11]}\n");
+  CHECK_THAT(run_shell(scratch, "kstep check in.csv t --empty keep").out,
+             Contains("kstep in.csv --empty keep --open-trace t"));
+  CHECK(run_shell(scratch, "kstep render in.csv --empty keep --open-trace t -o a.svg").status == 0);
+  CHECK_THAT(scratch.read("a.svg"), Contains("not what was declared"));
+  CHECK_THAT(run_shell(scratch, "mkfifo p; cat t > p & kstep check in.csv p --empty keep").out,
+             Contains("convention") && !Contains("To see it"));
+}
+
 TEST_CASE("a trace with no step exits 2, and a bad start is iteration 0") {
   const Scratch scratch;
   scratch.write("in.csv", kLine);
@@ -172,7 +184,7 @@ TEST_CASE("a trace with no step exits 2, and a bad start is iteration 0") {
   }
   scratch.write("t", "{\"means\": [0, inf]}\n{\"means\": [0, 2]}\n");
   CHECK_THAT(run_shell(scratch, "kstep check in.csv t").out,
-             Contains("iteration 0: in the start, mean 1 is infinite"));
+             Contains("iteration 0: in the start, mean 1 is infinite") && !Contains("To see it"));
 }
 
 }  // namespace
