@@ -314,7 +314,7 @@ void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area
   if (story == nullptr) return;
   const Plane& plane = *workspace.view().plane;
   const Dataset& data = workspace.job()->data();
-  std::vector<Vec2> means;
+  std::vector<Vec2> means = means_px(scenes[0], plane, *story);  // so that those in the card count twice
   std::vector<Vec2> crowd;
   const std::vector<std::vector<double>> sample = data.some_points(300);
   for (const Scene& scene : scenes) {

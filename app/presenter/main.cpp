@@ -45,6 +45,8 @@ struct Host {
   int modifiers = 0;  // of the latest key
 
   void press(const std::string& key, bool shift_counts) {
+    if (key == "Esc" && std::exchange(requests_to_close, 0) > 0)
+      return workspace.execute({"say", "Staying open"});
     std::string name = (modifiers & GLFW_MOD_CONTROL) != 0 ? "Ctrl+" : "";
     if (shift_counts && (modifiers & GLFW_MOD_SHIFT) != 0) name += "Shift+";
     if (const Action* action = action_for_key(name + key)) workspace.execute(action->command);
@@ -55,7 +57,7 @@ struct Host {
 
   void ask_to_close() {
     if (++requests_to_close == 1 && is_writing())
-      workspace.execute({"say", "Closing once the file is written. Ctrl+Q again gives it up"});
+      workspace.execute({"say", "Closing once the file is written. Esc stays, and Ctrl+Q again gives it up"});
   }
   bool is_writing() const { return workspace.exporting() || workspace.keeper().worker().busy(); }
   bool closes() const {

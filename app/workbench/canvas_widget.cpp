@@ -42,6 +42,7 @@ void CanvasWidget::initializeGL() {
                                        CanvasStyle{.host_keys = {{"F9", "Side panels"},
                                                                  {"Ctrl+O", "Open a file"},
                                                                  {"Ctrl+S", "Save the workspace"},
+                                                                 {"Ctrl+E", "Export a picture"},
                                                                  {"F5", "Present"},
                                                                  {"Ctrl+Q", "Quit"}},
                                                    .copy_image = copy_to_clipboard});

@@ -59,13 +59,11 @@ void Documents::offer_to_save(std::function<void()> then) {
   box->open();
 }
 
-void Documents::offer_to_cancel_export(std::function<void()> then) {
+void Documents::offer_to_drop_export(const std::function<void()>& then) {
   QMessageBox* box =
       make_question(&window_, "exporting", "An export is under way. If you quit now, it leaves no file.");
-  add_answer(box, "Quit anyway", QMessageBox::DestructiveRole, [this, then = std::move(then)] {
-    window_.execute({"cancel"});
-    then();
-  });
+  add_answer(box, "Quit anyway", QMessageBox::DestructiveRole, then);
+  box->setDefaultButton(QMessageBox::Cancel);
   box->open();
 }
 

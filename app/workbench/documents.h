@@ -20,7 +20,8 @@ class Documents {
   // Runs `then` once the work is saved or given up, and not at all if the user cancels or the saving fails.
   void offer_to_save(std::function<void()> then);
 
-  void offer_to_cancel_export(std::function<void()> then);
+  void offer_to_drop_export(const std::function<void()>& then);
+
   // Starts the presenter on a copy of the work, or on the open lesson, and fills the monitor of this name.
   void present(const QString& monitor);
 

@@ -66,6 +66,7 @@ class ExportDialog final : public QDialog {
     steps_->setText(kind().steps);
     show_field(form_, steps_, !steps_->text().isEmpty());
     remark_->setText(kind().remark);
+    if (isVisible()) resize(width(), heightForWidth(width()));
   }
 
   void choose_file() {

@@ -69,8 +69,8 @@ MainWindow::MainWindow(Script script, const Autosaving& autosaving)
     label->setFixedHeight(label->fontMetrics().height());  // or a name in a taller script resizes the canvas
   }
   notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  statusBar()->addWidget(status_, 3);
-  statusBar()->addWidget(notice_, 2);
+  statusBar()->addWidget(status_, 1);
+  statusBar()->addWidget(notice_, 1);
   statusBar()->setSizeGripEnabled(false);
 
   resize(QSize(1500, 880).boundedTo(screen()->availableSize()));
@@ -135,17 +135,17 @@ void MainWindow::showEvent(QShowEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (workspace_.exporting() && !may_close_) {
-    event->ignore();
-    return documents_.offer_to_cancel_export([this] { close(); });
-  }
-  if (may_close_ || !workspace_.unsaved()) return;
+  if (may_close_ || (!workspace_.unsaved() && !workspace_.exporting())) return;
   event->ignore();
   execute_now({"pause"});
-  documents_.offer_to_save([this] {
+  const auto finish = [this] {
     may_close_ = true;
     close();
-  });
+  };
+  const auto see_to_work = [this, finish] {
+    workspace_.unsaved() ? documents_.offer_to_save(finish) : finish();
+  };
+  workspace_.exporting() ? documents_.offer_to_drop_export(see_to_work) : see_to_work();
 }
 
 void MainWindow::execute(const Command& command) {

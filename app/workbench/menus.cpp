@@ -38,8 +38,9 @@ void keep_model(MainWindow& window) {
                      qt(window.workspace().job()->data().table().name + "-model.json"),
                      "Result JSON (*.json)", [&window](const std::string& path) {
                        const Job& job = *window.workspace().job();
-                       copy_command(job, {.source = job.recipe.source, .init = path, .max_iter = 0});
-                       window.execute({"export", "model", path});
+                       window.execute_now({"export", "model", path});
+                       if (!window.workspace().problem())
+                         copy_command(job, {.source = job.recipe.source, .init = path, .max_iter = 0});
                      });
 }
 

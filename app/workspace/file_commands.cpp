@@ -90,7 +90,7 @@ struct FileCommands {
       throw InputError(
           "a workspace does not hold all of a trace. Open the trace itself again, and export from that run.");
     check::require_fixture_folder(folder);
-    w.chores_.submit(
+    w.writer_.submit(
         [&w, loaded = w.job()->loaded, result = audit->result, folder](const Worker::Context& context) {
           context.reply([&w, words = check::write_fixture(folder, *result, loaded->data, context.progress)] {
             w.notice_ = capitalised(words);
@@ -99,6 +99,8 @@ struct FileCommands {
   }
 
   static void write(Workspace& w, const Command& c) {
+    if (w.writer_.busy())
+      throw InputError("another export is still being written. Wait for it, or cancel it.");
     if (c[1] == "fixture") return write_fixture(w, c[2]);
     if (c[1] == "workspace") {
       check_archive_path(c[2], w.job()->recipe);
@@ -112,7 +114,7 @@ struct FileCommands {
     if (steps.empty() && kind != ExportKind::scaled) {
       throw InputError("no point has a cluster yet, so there is nothing to export. Take a step first.");
     }
-    w.chores_.submit([&w, job = w.player_.run().job, outcome = outcome_of(steps), kind,
+    w.writer_.submit([&w, job = w.player_.run().job, outcome = outcome_of(steps), kind,
                       path](const Worker::Context& context) {
       const std::unique_ptr<Backend> backend = job->device().make_backend();
       Fitter fitter{job->data(), *backend, context.progress};

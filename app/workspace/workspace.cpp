@@ -17,6 +17,7 @@ Workspace::Workspace(std::function<void()> wake)
       keeper_(mailbox_, [this](std::string text) { notice_ = std::move(text); }),
       loader_(mailbox_),
       chores_(mailbox_),
+      writer_(mailbox_),
       sweeper_(mailbox_) {}
 
 void Workspace::execute(const Command& command) {
@@ -116,14 +117,14 @@ void Workspace::follow_step() {
 bool Workspace::settled() const { return is_done() && !host_progress && !(tutor_ && tutor_->busy()); }
 
 bool Workspace::is_done() const {
-  return waiting_.empty() && !loader_.busy() && !chores_.busy() && !sweeper_.busy() &&
+  return waiting_.empty() && !loader_.busy() && !chores_.busy() && !writer_.busy() && !sweeper_.busy() &&
          !keeper_.worker().busy() && (player_.playing() || (player_.arrived() && !inspector_.pending()));
 }
 
 std::optional<Progress::State> Workspace::progress() const {
   for (const std::optional<Progress::State>& state :
        {host_progress, loader_.progress(), player_.progress(), keeper_.worker().progress(),
-        chores_.progress(), sweeper_.progress(), easels_[0].worker().progress(),
+        writer_.progress(), chores_.progress(), sweeper_.progress(), easels_[0].worker().progress(),
         easels_[1].worker().progress(), inspector_.progress()}) {
     if (state) return state;
   }
@@ -132,6 +133,7 @@ std::optional<Progress::State> Workspace::progress() const {
 
 void Workspace::cancel() {
   host_progress.reset();
+  writer_.cancel();
   drop_tasks();
 }
 

@@ -34,7 +34,7 @@ class Workspace {
   uint64_t revision() const { return revision_; }  // rises with every change
   // Rises with another run and when a change is refused: whenever forms should show the job afresh.
   uint64_t settings_revision() const { return settings_revision_; }
-  bool exporting() const { return host_progress || chores_.busy(); }  // or busy with another brief chore
+  bool exporting() const { return host_progress || writer_.busy(); }
   bool loading() const { return loader_.busy(); }
 
   const Job* job() const {
@@ -120,7 +120,7 @@ class Workspace {
   void use_tool(Tool tool);
   bool is_done() const;  // settled, but for a lesson and the host
   void cancel();
-  void drop_tasks();  // all but the host's, which works on a copy
+  void drop_tasks();  // all but exports, which work on copies
 
   // teaching_commands.cpp
   void begin_lesson(Lesson lesson);
@@ -157,6 +157,7 @@ class Workspace {
   Keeper keeper_;
   Worker loader_;
   Worker chores_;
+  Worker writer_;  // of exports, which no other task may evict
   Worker sweeper_;
 };
 

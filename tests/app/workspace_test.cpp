@@ -169,5 +169,17 @@ TEST_CASE("ticks fall on round values in the file's units") {
   CHECK(labels == std::vector<std::string>{"−0.4", "−0.2", "0.0", "0.2", "0.4"});
 }
 
+TEST_CASE("an export outlasts other work, and a second one does not evict it") {
+  const Scratch scratch;
+  Desk desk;
+  desk.play("open sample:iris --exclude 0; set --columns 0,1,2; goto end");
+  CHECK(desk.workspace.job()->data().d() == 3);
+  desk.workspace.execute({"export", "labels", scratch.path("a.csv")});
+  desk.workspace.execute({"export", "labels", scratch.path("b.csv")});
+  CHECK_THAT(desk.problem(), Contains("still being written"));
+  desk.play("truth Species");
+  CHECK(std::ranges::count(scratch.read("a.csv"), '\n') == 151);
+}
+
 }  // namespace
 }  // namespace kstep::test

@@ -79,8 +79,9 @@ TEST_CASE("closing asks before it gives up an export") {
 TEST_CASE("the model can be kept, with a command that labels data as the window did") {
   const Scratch scratch;
   Driver driver("sample:iris --scale standard --columns 0,2 --seed 3");
-  driver.press(Qt::Key_End);
+  for (const char* key : {"End", "N", "Del", "End"}) driver.press(key);  // which leaves clusters 1 and 2
   driver.window().execute({"export", "labels", scratch.path("window.csv")});
+  driver.settle();
   for (QAction* action : driver.window().findChildren<QAction*>()) {
     if (action->text().startsWith("Keep the model")) action->trigger();
   }
@@ -88,6 +89,7 @@ TEST_CASE("the model can be kept, with a command that labels data as the window 
   driver.settle();
   CHECK(run_shell(scratch, QApplication::clipboard()->text().toStdString()).status == 0);
   CHECK(scratch.read("iris-labels.csv") == scratch.read("window.csv"));
+  CHECK(scratch.read("window.csv").find(",0\n") == std::string::npos);
 }
 
 TEST_CASE("data that has moved is asked for") {
