@@ -71,7 +71,8 @@ TEST_CASE("each cell of a grid is its step, and a picture can have any size") {
                     "$r --size 5000x300 -o c.png && $r --steps 0..3 -o d.svg && rsvg-convert d.svg -o d.png")
               .status == 0);
   const Image grid = image_of_png(scratch.read("a.png"));
-  CHECK(largest_difference(part_of(grid, 0, 440, 1200, 440), image_of_png(scratch.read("b.png"))) == 0);
+  // Glyphs may lie elsewhere in the atlas, and their sampling then rounds another way.
+  CHECK(largest_difference(part_of(grid, 0, 440, 1200, 440), image_of_png(scratch.read("b.png"))) <= 1);
   CHECK(largest_difference(part_of(grid, 0, 0, 600, 440), part_of(grid, 600, 0, 600, 440)) > 100);
   CHECK(image_of_png(scratch.read("c.png")).width == 5000);
   CHECK_THAT(scratch.read("d.svg"), Contains("Start · 600 points") && Contains("Iteration 2 · Assign"));

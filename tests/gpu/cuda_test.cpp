@@ -82,8 +82,8 @@ void check_takeover(const std::function<void()>& fail, const char* cause) {
   CHECK_FALSE(studio.picture->on_device);
 }
 
-// These disturb whatever else uses the card, and the second ends this process's use of it, so each runs only
-// when its tag is named.
+// These disturb whatever else uses the card, and the second can leave its driver unable to draw, so each runs
+// only when its tag is named.
 TEST_CASE("the CPU takes over when the card's memory runs out in mid-run", "[.exhausting]") {
   std::vector<cuda::Memory> hoard;
   const auto exhaust = [&] {

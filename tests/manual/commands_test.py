@@ -201,13 +201,14 @@ class References(unittest.TestCase):
         with tempfile.TemporaryDirectory() as name:
             user = User(Path(name), Path(name))
             overview = user.run(KSTEP, "--help").stdout
-            subcommands = re.findall(r"^  (\w+)", overview.partition("Subcommands:")[2], re.MULTILINE)
+            subcommands = re.findall(r"^  (\w+)", overview.lower().partition("subcommands:")[2], re.MULTILINE)
             helps = [overview] + [user.run(KSTEP, subcommand, "--help").stdout for subcommand in subcommands]
         self.assertEqual(set(subcommands), WINDOWLESS | {"present"})
         for subcommand in subcommands:
             self.assertIn(f"`kstep {subcommand}", prose(ROOT / "docs/command-line.md"))
             self.assertIn(f".B {subcommand}\n", MAN_PAGE.read_text("utf-8"))
-        options = set(re.findall(r"^  (-[\w,-]+)", "\n".join(helps), re.MULTILINE))
+        listed = re.findall(r"^ {2,10}((?:-\w, *)?-[\w-]+)", "\n".join(helps), re.MULTILINE)
+        options = {names.replace(" ", "") for names in listed}  # later versions of CLI11 align them
         self.assertIn("-o,--output", options)
         self.assertEqual([names for names in options if mentioned.isdisjoint(names.split(","))], [])
 
