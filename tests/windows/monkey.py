@@ -60,6 +60,13 @@ def gesture(chance: random.Random) -> str:
 
 
 def xdotool(words: str) -> None:
+    """Keys go to the topmost window, as they would under a window manager. It may close at any moment."""
+    if words.startswith("key"):
+        found = subprocess.run(
+            ["xdotool", "search", "--onlyvisible", "--class", "kstep"], capture_output=True, check=False
+        )
+        for window in found.stdout.split()[-1:]:
+            subprocess.run(["xdotool", "windowfocus", window.decode()], capture_output=True, check=False)
     subprocess.run(["xdotool", *words.split()], check=True)
 
 
