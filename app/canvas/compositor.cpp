@@ -54,8 +54,9 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
 
   pen.set_inert(view.cover().has_value());
   Rect free = layout.plot;
+  std::optional<Rect> probe_area;  // for a card that is placed last, so that it can avoid the others
   try {
-    if (workspace_.job() != nullptr) free = draw_workspace(pen, layout);
+    if (workspace_.job() != nullptr) free = draw_workspace(pen, layout, probe_area);
   } catch (const std::exception&) {
     workspace_.report(std::current_exception());
   }
@@ -63,8 +64,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   if (!scenes_.empty() && (workspace_.player().hit() || workspace_.player().run().audit))
     free.top = clear_of_centroids(pen, free, scenes_[0]);
   draw_notices(pen, free, workspace_);
-  if (const std::optional<Rect> area = std::exchange(probe_area_, {}))
-    float_probe(pen, scenes_, *area, workspace_);
+  if (probe_area) float_probe(pen, scenes_, *probe_area, workspace_);
   // Last, so that all that lies over the plot has first claim.
   if (!scenes_.empty()) steering_.steer(pen, scenes_, workspace_, now_s);
   pen.set_inert(false);
@@ -77,7 +77,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   svg->add(overlay);
 }
 
-Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
+Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area) {
   const View& view = workspace_.view();
   const std::vector<Still> wanted = wanted_stills();
   const float gap = pen.px(14);
@@ -99,7 +99,7 @@ Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   Rect spare = layout.side.width() > 0 ? draw_side(pen, layout.side, still, view, shows_controls_) : Rect();
   Rect free = layout.plot;
   free.top = draw_selection(pen, layout.plot, workspace_, shows_controls_);
-  if (scenes_[0].plane == view.plane && !dock_probe(pen, spare, workspace_)) probe_area_ = free;
+  if (scenes_[0].plane == view.plane && !dock_probe(pen, spare, workspace_)) probe_area = free;
   Rect corner{free.right - pen.px(220), layout.plot.top + pen.px(10), free.right - pen.px(10),
               static_cast<float>(free.middle().y)};
   if (!pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(20)}))

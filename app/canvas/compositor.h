@@ -36,7 +36,7 @@ class Compositor {
 
  private:
   // Returns the part of the plot that its cards have left for notices.
-  Rect draw_workspace(const Pen& pen, const Layout& layout);
+  Rect draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area);
   std::vector<Still> wanted_stills() const;
   void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const Still> wanted);
   bool is_in_run(size_t pane) const;
@@ -59,7 +59,6 @@ class Compositor {
   float scale_ = 1;
   std::vector<Scene> scenes_;
   OverlayOutput output_;
-  std::optional<Rect> probe_area_;  // for a card that is placed last, so that it can avoid the others
   uint64_t drawn_revision_ = 0;
   bool shows_controls_ = true;
   double controls_until_s_ = 0;

@@ -6,7 +6,6 @@
 
 #include "app/canvas/overlay.h"
 #include "engine/base/text.h"
-#include "engine/formats/source.h"
 
 namespace kstep {
 namespace {
@@ -191,11 +190,8 @@ class Card {
     std::vector<Field> shown(
         account_.fields.begin() + first,
         account_.fields.begin() + first + static_cast<int>(std::min(kMostFields, count)));
-    if (count <= kMostFields) {  // all are shown, so they may as well keep their places
-      std::ranges::sort(shown, {}, [&](const Field& field) {
-        return find_column(workspace_.job()->data().table(), field.name);
-      });
-    }
+    // Where all are shown, they may as well keep their places.
+    if (count <= kMostFields) std::ranges::sort(shown, {}, &Field::column);
     for (const Field& field : shown) {
       next_line();
       const std::string value =

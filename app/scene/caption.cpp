@@ -66,8 +66,7 @@ Caption phase_caption(const Step& step, const Dataset& data) {
 }  // namespace
 
 std::string kind_of_mixture(const Settings& settings) {
-  const char* const kinds[] = {"Full", "Diagonal", "Spherical", "Tied"};
-  return fmt::format("{} covariance{}", kinds[static_cast<size_t>(settings.covariance)],
+  return fmt::format("{} covariance{}", name_of(settings.covariance, kCovarianceTitles),
                      settings.reg == 0 ? ", no regularisation" : "");
 }
 

@@ -15,6 +15,8 @@ struct Caption {
   std::string warning;  // what is wrong with a cluster, the newest first
 };
 
+inline const std::vector<std::string> kCovarianceTitles = {"Full", "Diagonal", "Spherical", "Tied"};
+
 // "Tied covariance, no regularisation"
 std::string kind_of_mixture(const Settings& settings);
 

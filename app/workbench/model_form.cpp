@@ -6,6 +6,7 @@
 #include <QSpinBox>
 #include <climits>
 
+#include "app/scene/caption.h"
 #include "app/workbench/panel.h"
 #include "app/workspace/workspace.h"
 #include "engine/base/text.h"
@@ -40,6 +41,12 @@ const std::vector<RuleChoice>& rule_choices(Stage stage) {
        shift,
        never}};
   return choices[static_cast<size_t>(stage)];
+}
+
+QStringList covariance_titles() {
+  QStringList titles;
+  for (const std::string& title : kCovarianceTitles) titles.append(qt(title));
+  return titles;
 }
 
 class ModelForm final : public Panel {
@@ -211,8 +218,8 @@ class ModelForm final : public Panel {
   QComboBox* empty_ =
       make_combo("empty", {"Stay put", "Take farthest row"}, choice_for("--empty", kEmptyNames));
   QLabel* em_heading_ = make_label("EM", "heading");
-  QComboBox* covariance_ = make_combo("covariance", {"Full", "Diagonal", "Spherical", "Tied"},
-                                      choice_for("--covariance", kCovarianceNames));
+  QComboBox* covariance_ =
+      make_combo("covariance", covariance_titles(), choice_for("--covariance", kCovarianceNames));
   QLineEdit* reg_ = make_edit("reg", [this](const std::string& text) { issue_({"set", "--reg", text}); });
   StopFields stops_[2]{};
 };

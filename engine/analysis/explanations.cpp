@@ -84,7 +84,7 @@ std::vector<Field> fields_of(uint64_t row, const Terms& terms, const Dataset& da
     table.read({&column, 1}, row, 1, &value);
     const std::optional<std::string> text = cell_text(table.columns[column], row, value);
     if (!text) continue;
-    fields.push_back({table.columns[column].name, *text});
+    fields.push_back({column, table.columns[column].name, *text});
     const auto j = static_cast<size_t>(std::ranges::find(data.columns(), column) - data.columns().begin());
     if (j < data.d()) fields.back().share = terms.total > 0 ? terms.values[j] / terms.total : 0;
   }

@@ -17,6 +17,7 @@ struct Claim {
 };
 
 struct Field {
+  size_t column = 0;  // of the table
   std::string name;
   std::string value;  // as in the file
   // Its part of the squared distance from the winner; only for a fitted column. In a mixture, a column that
