@@ -152,7 +152,8 @@ TEST_CASE("each breakpoint is hit where arithmetic says") {
       {"--model gmm", "em:changed:1", "EM iteration 1, E-step: 0 rows"},
       {"--model gmm", "wrong-way", ""},
       {"--model gmm --init rows:0,1,3", "collapse",
-       "EM start: component 0 has shrunk onto a single row; as a variance nears zero"},
+       "EM start: component 0 has shrunk onto a single row; as a variance nears zero the likelihood runs "
+       "away, so raise regularisation"},
   }));
   Rig rig("--init rows:0,1 " + options + each_backend(), table_of({{0}, {2}, {3}, {10}, {11}}));
   const std::string found = first_hit_of(rig, rule);

@@ -38,7 +38,12 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   CHECK(driver.cell("import-columns", 7, 1) == "text, 3 values");
   CHECK(driver.cell("import-rows", 5, 2) == "NA");
   CHECK_THAT(driver.text("import-warning"), Contains("'id'") && Contains("counts the rows"));
+  driver.click("import-columns", {10, 12});  // leaves the id out
+  CHECK_THAT(driver.text("import-warning"), !Contains("'id'"));
+  driver.click("import-columns", {10, 12});
+  CHECK_THAT(driver.text("import-warning"), Contains("'id'"));
   driver.click("import-untick");
+  CHECK_THAT(driver.text("import-warning"), !Contains("'id'"));
   CHECK_THAT(driver.text("import-warning"), Contains("'income'") && Contains("dominates"));
   driver.click("import-standardise");
   CHECK(driver.text("import-warning").empty());
