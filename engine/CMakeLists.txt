@@ -1,4 +1,5 @@
 # In the order in which they may include one another.
-foreach(folder base formats data cluster reference float32 paint cpu cuda devices analysis results check)
+foreach(folder base formats data cluster algorithms backends/reference backends/float32 raster backends/cpu backends/cuda
+               backends analysis results check job)
   add_subdirectory(${folder})
 endforeach()

@@ -1,4 +1,4 @@
-// Put before the shaders that draw points. engine/paint/marks.h lays out a mark's bits, and
+// Put before the shaders that draw points. engine/raster/marks.h lays out a mark's bits, and
 // app/scene/svg_scene.cpp colours sprites in the same way.
 uniform sampler2D palette;
 uniform vec3 unassigned_colour;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "app/canvas/exporter.h"
+#include "app/canvas/export/exporter.h"
 
 namespace kstep {
 
@@ -11,8 +11,8 @@ Canvas::Canvas(Workspace& workspace, Script script, CanvasStyle style)
     : workspace_(workspace),
       style_(std::move(style)),
       compositor_(workspace, style_),
-      director_(workspace, std::move(script), [this] { return log_.take_summary(route(), surface_); }) {
-  director_.advance(0, true);
+      script_runner_(workspace, std::move(script), [this] { return log_.take_summary(route(), surface_); }) {
+  script_runner_.advance(0, true);
 }
 
 Canvas::~Canvas() = default;
@@ -22,7 +22,7 @@ void Canvas::draw(const Surface& surface) {
   now_s_ = clock_.elapsed_ms() / 1000;
   surface_ = surface;
   compositor_.draw(surface, now_s_);
-  log_.record(now_s_, work.elapsed_ms(), workspace_.easel());
+  log_.record(now_s_, work.elapsed_ms(), workspace_.rasterizer());
 
   const bool resting = at_rest();
   try {
@@ -33,15 +33,15 @@ void Canvas::draw(const Surface& surface) {
     workspace_.report(std::current_exception());
   }
   for (const Command& command : compositor_.output().commands) workspace_.execute(command);
-  director_.advance(now_s_, resting);
+  script_runner_.advance(now_s_, resting);
 }
 
 void Canvas::write_files(bool resting) {
   if (resting || workspace_.player().playing()) {
-    if (const std::optional<std::string> path = director_.take_screenshot_path())
+    if (const std::optional<std::string> path = script_runner_.take_screenshot_path())
       write_png(*path, read_pixels(surface_));
   }
-  const std::optional<ExportOrder> order = director_.take_order();
+  const std::optional<RenderRequest> order = script_runner_.take_order();
   if (!workspace_.host_progress) {  // there is nothing to export, or it has been cancelled
     exporter_.reset();
     return;
@@ -66,10 +66,10 @@ std::optional<double> Canvas::next_frame_in() const {
   std::optional<double> delay;
   if (!at_rest()) {
     delay = 0.1;  // for the progress bar: a worker that finishes wakes the host itself
-  } else if (!director_.finished() || director_.wants_screenshot()) {
+  } else if (!script_runner_.finished() || script_runner_.wants_screenshot()) {
     delay = 1.0 / 60;
   }
-  for (const std::optional<double> due_s : {compositor_.due_s(), workspace_.keeper().next_tick_s()}) {
+  for (const std::optional<double> due_s : {compositor_.due_s(), workspace_.save_manager().next_tick_s()}) {
     if (due_s) delay = std::min(std::max(0.01, *due_s - now_s_), delay.value_or(INFINITY));
   }
   return delay;

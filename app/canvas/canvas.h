@@ -1,9 +1,9 @@
 // All that a host needs: give it a current OpenGL context, pass on input, and draw when it asks.
 #pragma once
 
-#include "app/canvas/compositor.h"
-#include "app/canvas/director.h"
-#include "app/canvas/frame_log.h"
+#include "app/canvas/frame/compositor.h"
+#include "app/canvas/frame/frame_log.h"
+#include "app/canvas/script_runner.h"
 
 namespace kstep {
 
@@ -30,7 +30,7 @@ class Canvas {
   // Whether the latest frame showed the workspace as it is, with nothing moving and nothing still to come.
   bool at_rest() const;
 
-  const Director& director() const { return director_; }
+  const ScriptRunner& script_runner() const { return script_runner_; }
   const Route& route() const { return compositor_.route(); }
   double frame_ms() const { return log_.work_ms(); }
   Size picture_size() const;  // of the latest frame, less its controls
@@ -50,7 +50,7 @@ class Canvas {
   Stopwatch clock_;
   Compositor compositor_;
   FrameLog log_;
-  Director director_;
+  ScriptRunner script_runner_;
   std::unique_ptr<Exporter> exporter_;
 
   // Of the latest frame.

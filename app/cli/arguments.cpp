@@ -4,7 +4,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "app/cli/cli.h"
-#include "app/workspace/archive.h"
+#include "app/persistence/workspace_file.h"
 #include "engine/base/text.h"
 
 namespace kstep::cli {
@@ -15,10 +15,10 @@ using Group = Option::Group;
 constexpr const char* kDataHelp =
     "A file, - for standard input, sample:NAME, or a generator such as blobs:n=1e6,k=4";
 
-CLI::Option* add_recipe_option(CLI::App& app, Recipe& recipe, const Option& option) {
+CLI::Option* add_recipe_option(CLI::App& app, FitOptions& options, const Option& option) {
   const char* const titles[] = {"Data", "Model", "Machine"};
-  const auto set = [&recipe, &option](const CLI::results_t& values) {
-    option.set(recipe, values);
+  const auto set = [&options, &option](const CLI::results_t& values) {
+    option.set(options, values);
     return true;
   };
   return app.add_option(option.flag, set, option.help)
@@ -27,11 +27,11 @@ CLI::Option* add_recipe_option(CLI::App& app, Recipe& recipe, const Option& opti
       ->group(titles[static_cast<size_t>(option.group)]);
 }
 
-void add_recipe(CLI::App& app, Recipe& recipe, std::initializer_list<Group> groups,
+void add_recipe(CLI::App& app, FitOptions& options, std::initializer_list<Group> groups,
                 const std::string& except = "") {
-  for (const Option& option : recipe_options()) {
+  for (const Option& option : option_table()) {
     if (std::ranges::count(groups, option.group) > 0 && option.flag != except)
-      add_recipe_option(app, recipe, option);
+      add_recipe_option(app, options, option);
   }
 }
 
@@ -41,7 +41,7 @@ void add_text(CLI::App& app, const std::string& name, std::string& value, const 
 }
 
 void add_picture_options(CLI::App& app, Launch& launch) {
-  app.add_option("DATA", launch.recipe.source.location,
+  app.add_option("DATA", launch.options.source.location,
                  std::string(kDataHelp) + "; a .kstep workspace; or a lesson, such as lesson:kmeans")
       ->type_name("");
   add_text(app, "--data", launch.data_path, "FILE", "Where a workspace's data has moved to");
@@ -51,18 +51,18 @@ void add_picture_options(CLI::App& app, Launch& launch) {
   add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
   add_text(app, "--theme", launch.theme, "dark|light", "The colours");
   add_text(app, "--size", launch.size, "WxH", "The size in pixels");
-  add_recipe(app, launch.recipe, {Group::data, Group::model, Group::machine});
+  add_recipe(app, launch.options, {Group::data, Group::model, Group::machine});
 }
 
 CLI::App& add_reporting_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("DATA", arguments.launch.recipe.source.location, kDataHelp)->type_name("")->required();
+  command.add_option("DATA", arguments.launch.options.source.location, kDataHelp)->type_name("")->required();
   command.add_flag("--json", arguments.json, "Print JSON, for programs");
   return command;
 }
 
 void add_check_command(CLI::App& app, Arguments& arguments) {
-  Recipe& recipe = arguments.launch.recipe;
+  FitOptions& options = arguments.launch.options;
   CLI::App& check = add_reporting_command(
       app, "check", "Verify another program's k-means or EM, and name the bug", arguments);
   check.add_option("TRACE", arguments.trace, "Its iterations, as JSON Lines or a .npy of means")
@@ -77,17 +77,17 @@ void add_check_command(CLI::App& app, Arguments& arguments) {
       {"--empty", "What its empty clusters do (found from the trace)"},
       {"--seed", "Decides the starts of the restarts (0)"}};
   for (const auto& [flag, help] : model_options) {
-    add_recipe_option(check, recipe, *std::ranges::find(recipe_options(), flag, &Option::flag))
+    add_recipe_option(check, options, *std::ranges::find(option_table(), flag, &Option::flag))
         ->description(help);
   }
-  add_recipe(check, recipe, {Group::data, Group::machine});
+  add_recipe(check, options, {Group::data, Group::machine});
 }
 
 }  // namespace
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {
   Arguments arguments;
-  Recipe& recipe = arguments.launch.recipe;
+  FitOptions& options = arguments.launch.options;
   CLI::App app(
       "Steps k-means and Gaussian-mixture EM, half an iteration at a time.\n"
       "With no subcommand it opens the workbench, on DATA or on a sample.",
@@ -116,7 +116,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       ->allow_extra_args(false);
   add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
   fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
-  add_recipe(fit, recipe, {Group::data, Group::model, Group::machine});
+  add_recipe(fit, options, {Group::data, Group::model, Group::machine});
 
   CLI::App& render =
       *app.add_subcommand("render", "Draw a step, a grid of steps or a clip; needs no display");
@@ -131,17 +131,17 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
 
   CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);
   add_text(sweep, "-k", arguments.k_range, "FIRST..LAST", "The numbers of clusters to try (2..12)");
-  add_recipe(sweep, recipe, {Group::data, Group::model, Group::machine}, "-k");
+  add_recipe(sweep, options, {Group::data, Group::model, Group::machine}, "-k");
 
   add_check_command(app, arguments);
 
   add_recipe(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
-             recipe, {Group::data, Group::machine});
+             options, {Group::data, Group::machine});
   CLI::App& bench =
       add_reporting_command(app, "bench", "Time iterations and pictures on this machine", arguments);
   bench.get_option("DATA")->required(false)->description(std::string(kDataHelp) +
                                                          ". Without it, some twenty usual shapes are timed");
-  add_recipe(bench, recipe, {Group::data, Group::model, Group::machine});
+  add_recipe(bench, options, {Group::data, Group::model, Group::machine});
   for (const char* flag : {"--stop", "--restarts"}) bench.remove_option(bench.get_option(flag));
   bench.get_option("--init")->description("The start, as for kstep fit (random)");
   bench.get_option("--max-iter")->description("The iterations to average over (20)");
@@ -161,7 +161,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw InputError(printable(error.what()) + ". See kstep " + name + "--help.");
   }
   if (!app.get_subcommands().empty()) arguments.subcommand = app.get_subcommands()[0]->get_name();
-  if (is_archive_path(recipe.source.location) && !app.get_subcommands().empty() &&
+  if (is_workspace_path(options.source.location) && !app.get_subcommands().empty() &&
       app.get_subcommands()[0]->get_option_no_throw("--data") == nullptr) {
     throw InputError(
         "kstep " + arguments.subcommand +

@@ -6,15 +6,15 @@
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
-#include "app/workspace/job.h"
+#include "engine/backends/cuda/cuda.h"
 #include "engine/base/errors.h"
-#include "engine/cuda/cuda.h"
+#include "engine/job/job.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
 namespace {
 
-struct Shape {
+struct ClusterShape {
   ModelKind model;
   size_t d;
   size_t k;
@@ -24,7 +24,7 @@ struct Shape {
 
 constexpr ModelKind kKmeans = ModelKind::kmeans;
 constexpr ModelKind kGmm = ModelKind::gmm;
-constexpr Shape kShapes[] = {
+constexpr ClusterShape kShapes[] = {
     {kKmeans, 2, 2, 1e8, 1e7},    {kKmeans, 2, 16, 1e8, 1e7},   {kKmeans, 2, 100, 1e8, 1e7},
     {kKmeans, 2, 1024, 1e8, 1e7}, {kKmeans, 1, 16, 1e7, 1e6},   {kKmeans, 3, 16, 1e7, 1e6},
     {kKmeans, 7, 2, 1e7, 1e6},    {kKmeans, 7, 16, 1e7, 1e6},   {kKmeans, 7, 100, 1e7, 1e6},
@@ -34,31 +34,32 @@ constexpr Shape kShapes[] = {
     {kGmm, 16, 16, 1e6, 2e5},     {kGmm, 32, 8, 1e6, 1e5},      {kGmm, 100, 8, 2e5, 2e4}};
 
 // The recipe with this shape, and with what the user chose of the machine and the rest of the model.
-Recipe shaped(Recipe recipe, const Shape& shape) {
-  const bool on_card = tries_card(recipe.device);
+FitOptions shaped(FitOptions options, const ClusterShape& shape) {
+  const bool on_card = tries_gpu(options.device);
   // Blobs lie farther apart in more columns. This spread keeps them overlapping as they do in two.
   const double spread = shape.d <= 2 ? 1 : std::round(std::sqrt(static_cast<double>(shape.d)));
-  recipe.source.location = fmt::format("blobs:n={:.0f},k=16,d={},spread={}",
-                                       on_card ? shape.rows_on_card : shape.rows_on_cpu, shape.d, spread);
-  recipe.k = shape.k;
-  recipe.model = shape.model;
-  return recipe;
+  options.source.location = fmt::format("blobs:n={:.0f},k=16,d={},spread={}",
+                                        on_card ? shape.rows_on_card : shape.rows_on_cpu, shape.d, spread);
+  options.k = shape.k;
+  options.model = shape.model;
+  return options;
 }
 
-std::vector<Recipe> recipes_of(Recipe recipe) {
-  if (recipe.max_iter == 0) throw InputError("--max-iter 0 leaves nothing to time. Give at least 1.");
-  if (recipe.init.empty()) recipe.init = "random";
-  recipe.max_iter = recipe.max_iter.value_or(20);
-  recipe.kmeans_iter = recipe.kmeans_iter.value_or(0);
-  recipe.stops = {StopRule{StopRule::Kind::never}};
-  if (!recipe.source.location.empty()) return {recipe};
-  if (recipe.start_lists_centres()) throw InputError("this start is for particular data. Give that as DATA.");
-  std::vector<Recipe> recipes;
+std::vector<FitOptions> recipes_of(FitOptions options) {
+  if (options.max_iter == 0) throw InputError("--max-iter 0 leaves nothing to time. Give at least 1.");
+  if (options.init.empty()) options.init = "random";
+  options.max_iter = options.max_iter.value_or(20);
+  options.kmeans_iter = options.kmeans_iter.value_or(0);
+  options.stops = {StopRule{StopRule::Kind::never}};
+  if (!options.source.location.empty()) return {options};
+  if (options.start_lists_centres())
+    throw InputError("this start is for particular data. Give that as DATA.");
+  std::vector<FitOptions> recipes;
   std::set<size_t> ks;
-  for (const Shape& shape : kShapes) {
-    if (recipe.model.value_or(shape.model) != shape.model) continue;
+  for (const ClusterShape& shape : kShapes) {
+    if (options.model.value_or(shape.model) != shape.model) continue;
     ks.insert(shape.k);
-    if (recipe.k.value_or(shape.k) == shape.k) recipes.push_back(shaped(recipe, shape));
+    if (options.k.value_or(shape.k) == shape.k) recipes.push_back(shaped(options, shape));
   }
   if (recipes.empty()) {
     throw InputError(fmt::format("the usual shapes have k = {}. For another, give DATA, such as blobs:n=1e7.",
@@ -67,19 +68,19 @@ std::vector<Recipe> recipes_of(Recipe recipe) {
   return recipes;
 }
 
-BenchRun time_recipe(const Recipe& recipe, const std::string& label, Terminal& terminal) {
+BenchRun time_recipe(const FitOptions& options, const std::string& label, Terminal& terminal) {
   cuda::memory_use();  // so that the peak is this job's
-  const Job job = prepare_job(recipe, {}, terminal.progress());
+  const Job job = prepare_job(options, {}, terminal.progress());
   if (label.empty()) terminal.print_notes(job.notes());
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   Fitter fitter{job.data(), *backend, terminal.progress(), label};
-  const Pace pace =
-      time_fit(job.plan, fitter, *job.device().make_painter(), usual_plane(job, terminal.progress()));
+  const FitTiming timing =
+      time_fit(job.plan, fitter, *job.device().make_rasterizer(), usual_plane(job, terminal.progress()));
   if (const std::string takeover = job.device().takeover(); !takeover.empty())
     throw MachineError(takeover + " Its times would not be the card's, so run kstep doctor.");
   const cuda::MemoryUse memory = cuda::memory_use();
-  const double ready_ms = job.loaded->load_ms + job.device().transfer_ms + job.device().index_ms;
-  return {recipe.source.location,
+  const double ready_ms = job.dataset->load_ms + job.device().transfer_ms + job.device().index_ms;
+  return {options.source.location,
           *job.plan.settings,
           job.data().n(),
           job.data().d(),
@@ -87,7 +88,7 @@ BenchRun time_recipe(const Recipe& recipe, const std::string& label, Terminal& t
           job.device().kind,
           job.device().name,
           ready_ms,
-          pace,
+          timing,
           memory.held,
           memory.peak};
 }
@@ -95,14 +96,14 @@ BenchRun time_recipe(const Recipe& recipe, const std::string& label, Terminal& t
 }  // namespace
 
 int run_bench(const Arguments& arguments) {
-  const std::vector<Recipe> recipes = recipes_of(arguments.launch.recipe);
+  const std::vector<FitOptions> recipes = recipes_of(arguments.launch.options);
   Terminal terminal;
   BenchReport report;
   const auto print = [&] { terminal.print_result(arguments.json ? as_json(report) : as_text(report)); };
   try {
-    for (const Recipe& recipe : recipes) {
+    for (const FitOptions& options : recipes) {
       const std::string label = fmt::format("Shape {} of {}: ", report.runs.size() + 1, recipes.size());
-      report.runs.push_back(time_recipe(recipe, recipes.size() > 1 ? label : "", terminal));
+      report.runs.push_back(time_recipe(options, recipes.size() > 1 ? label : "", terminal));
     }
   } catch (const std::exception&) {
     if (!report.runs.empty()) print();  // what is done is not lost

@@ -5,10 +5,11 @@
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
-#include "app/workspace/job.h"
 #include "engine/base/errors.h"
-#include "engine/base/parallel.h"
+#include "engine/job/job.h"
+
 #include "engine/base/text.h"
+#include "engine/job/data_notes.h"
 
 namespace kstep::cli {
 
@@ -21,11 +22,11 @@ bool is_read_once(const std::string& path) {
 
 // Nothing if there is no fault after the start, or if the window could not read the files again.
 std::string way_to_see(const Arguments& arguments, const check::Result& result) {
-  const Recipe& recipe = arguments.launch.recipe;
-  if (!result.fault || result.fault->iteration == 0 || is_read_once(recipe.source.location) ||
+  const FitOptions& options = arguments.launch.options;
+  if (!result.fault || result.fault->iteration == 0 || is_read_once(options.source.location) ||
       is_read_once(arguments.trace))
     return "";
-  Command words = words_of(recipe);
+  Command words = words_of(options);
   words.insert(words.end(), {"--open-trace", arguments.trace});
   return "\nTo see it: kstep " + command_text(words) + "\n";
 }
@@ -33,31 +34,33 @@ std::string way_to_see(const Arguments& arguments, const check::Result& result) 
 }  // namespace
 
 int run_check(const Arguments& arguments) {
-  const Recipe& recipe = arguments.launch.recipe;
+  const FitOptions& options = arguments.launch.options;
   const uint64_t restarts = parse_count("--restarts", arguments.check_restarts, 0, 100000);
-  if (recipe.source.location == "-" && arguments.trace == "-") {
+  if (options.source.location == "-" && arguments.trace == "-") {
     throw InputError("the data and the trace cannot both be standard input. Name a file for one of them.");
   }
-  if (recipe.source.location.ends_with(".jsonl") && !arguments.trace.ends_with(".jsonl"))
+  if (options.source.location.ends_with(".jsonl") && !arguments.trace.ends_with(".jsonl"))
     throw InputError("the data comes first and the trace second. Write: kstep check DATA TRACE");
   if (!arguments.fixture.empty()) check::require_fixture_folder(arguments.fixture);
   Terminal terminal;
   Progress& progress = terminal.progress();
-  limit_threads(recipe.threads);
-  const std::shared_ptr<const Table> table = read_table(recipe.source, progress);
+
+  const std::shared_ptr<const Table> table = read_table(options.source, progress);
   std::vector<std::string> notes = table->notes;
-  const Dataset data(table, choose_columns(*table, recipe.columns, notes, recipe.excluded),
-                     Scale{recipe.scale.value_or(ScaleKind::none)}, progress);
+  const Dataset data(point_set_of(table),
+                     {choose_columns(*table, options.columns, notes, options.excluded),
+                      Scale{options.scale.value_or(ScaleKind::none)}},
+                     progress);
   add_data_notes(data, notes);
   terminal.print_notes(notes);
 
-  const check::Declared declared{recipe.covariance, recipe.reg, recipe.empty};
+  const check::Declared declared{options.covariance, options.reg, options.empty};
   check::Result result = check::check_trace(data, arguments.trace, declared, progress);
   if (!result.fault && restarts > 0) {
-    const Device device = open_device(data, recipe.device, progress, result.notes);
+    const Device device = open_device(data, options.device, progress, result.notes);
     const std::unique_ptr<Backend> backend = device.make_backend();
     Fitter fitter{data, *backend, progress};
-    check::rank_among_restarts(result, restarts, recipe.seed, fitter);
+    check::rank_among_restarts(result, restarts, options.seed, fitter);
     terminal.print_notes({device.takeover()});
   }
   terminal.print_notes(result.notes);

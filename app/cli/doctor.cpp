@@ -5,9 +5,9 @@
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "app/render/offscreen.h"
-#include "app/workspace/job.h"
+#include "engine/backends/cuda/cuda.h"
 #include "engine/base/errors.h"
-#include "engine/cuda/cuda.h"
+#include "engine/job/job.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
@@ -16,9 +16,9 @@ namespace {
 // A small fit on one back end.
 struct Trial {
   explicit Trial(BackendKind kind) {
-    Recipe recipe{{"blobs:n=20000,k=4"}};
-    recipe.device.kind = kind;
-    job = prepare_job(recipe, {}, progress);
+    FitOptions options{{"blobs:n=20000,k=4"}};
+    options.device.kind = kind;
+    job = prepare_job(options, {}, progress);
     const std::unique_ptr<Backend> backend = job.device().make_backend();
     Fitter fitter{job.data(), *backend, progress};
     last = fit(job.plan, fitter).best.last;
@@ -53,9 +53,10 @@ std::string try_interop() {
   Renderer renderer;
   const View view{std::make_shared<Plane>(column_plane(trial.job.data(), 0, 1))};
   const Camera camera = camera_for(view, {0, 0, 64, 64}, 1);
-  const PicturePtr picture = trial.job.device().make_painter()->paint({viewport_for(camera, view.plane)});
+  const PicturePtr picture =
+      trial.job.device().make_rasterizer()->rasterize({viewport_for(camera, view.plane)});
   renderer.draw(offscreen.surface(),
-                build_scene(view, camera, 1, {trial.job.loaded, trial.last, 0, picture}, {}, {}));
+                build_scene(view, camera, 1, {trial.job.dataset, trial.last, 0, picture}, {}, {}));
   if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the card";
   throw MachineError(
       fmt::format("{}. Pictures come through a host copy. On a laptop with two GPUs, set "
@@ -83,7 +84,7 @@ int run_doctor(const Arguments& arguments) {
       {"OpenGL", try_opengl},
       {"Interop", try_interop},
       {"Windows", try_windows}};
-  std::vector<Finding> findings;
+  std::vector<DoctorCheck> findings;
   for (const auto& [name, attempt] : parts) {
     try {
       findings.push_back({name, true, attempt()});

@@ -6,14 +6,14 @@
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
-#include "app/workspace/archive.h"
-#include "app/workspace/exports.h"
-#include "app/workspace/job.h"
+#include "app/persistence/workspace_file.h"
 #include "engine/analysis/classes.h"
 #include "engine/base/errors.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 #include "engine/check/trace.h"
+#include "engine/job/exports.h"
+#include "engine/job/job.h"
 
 namespace kstep::cli {
 namespace {
@@ -24,27 +24,24 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
                                                              {ExportKind::model, arguments.model_out},
                                                              {ExportKind::scaled, arguments.scaled_out}};
   std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
-  if (!arguments.save.empty()) check_archive_path(arguments.save, arguments.launch.recipe);
+  const InputFiles inputs = input_files_of(arguments.launch.options);
+  if (!arguments.save.empty()) check_workspace_path(arguments.save, inputs);
   // A trace's name is held to the same rules as that of the labels.
-  if (!arguments.trace.empty()) check_export(ExportKind::labels, arguments.trace, arguments.launch.recipe);
+  if (!arguments.trace.empty()) check_export(ExportKind::labels, arguments.trace, inputs);
   if (lower_case(arguments.trace).ends_with(".npy")) {
     throw InputError("a trace is written as JSON Lines, and not as .npy. End its name in .jsonl.");
   }
-  for (const auto& [kind, path] : exports) {
-    check_export(kind, path, arguments.launch.recipe);
-    if (std::ranges::count(exports, path, &std::pair<ExportKind, std::string>::second) > 1 ||
-        path == arguments.trace || path == arguments.save) {
-      throw InputError(fmt::format("{} is named for two outputs. Give each its own file.", quote(path)));
-    }
-  }
+  for (const auto& [kind, path] : exports) check_export(kind, path, inputs);
+  require_distinct_outputs(
+      {arguments.labels, arguments.model_out, arguments.scaled_out, arguments.trace, arguments.save});
   return exports;
 }
 
 // What the user should know before trusting a result.
 std::vector<std::string> doubts_about(const Job& job, const Step& last) {
   std::vector<std::string> doubts;
-  if (last.stage == Stage::em) return doubts;
-  if (job.recipe.covariance && job.recipe.model != ModelKind::kmeans) {
+  if (last.model->is_mixture()) return doubts;
+  if (job.options.covariance && job.options.model != ModelKind::kmeans) {
     doubts.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
   }
   // Float32 spaces its values by 2^-24 of their distance from the median.
@@ -90,7 +87,7 @@ class Watcher {
     }
     if (!halt) {
       if (std::optional<Hit> hit = first_hit(breakpoints, *step, previous_.get(), fitter_.data, &fitter_))
-        halt = Halt{*hit, step, restart};
+        halt = BreakpointStop{*hit, step, restart};
     }
     previous_ = step;
     return halt.has_value();
@@ -98,7 +95,7 @@ class Watcher {
 
   const std::vector<Breakpoint> breakpoints;
   std::vector<std::vector<StepPtr>> runs;  // one for each restart so far
-  std::optional<Halt> halt;
+  std::optional<BreakpointStop> halt;
 
  private:
   const Arguments& arguments_;
@@ -111,25 +108,25 @@ class Watcher {
 void save_workspace(const std::string& path, const Job& job, const Watcher& watcher, size_t best,
                     Progress& progress) {
   const std::shared_ptr<const Plane> plane = usual_plane(job, progress);
-  Archive archive{with_starts({}, std::make_shared<Job>(job), plane, watcher.runs, best),
-                  watcher.breakpoints.empty() ? kUsualBreakpoints : watcher.breakpoints, View{plane}};
+  Snapshot snapshot{with_starts({}, std::make_shared<Job>(job), plane, watcher.runs, best),
+                    watcher.breakpoints.empty() ? kUsualBreakpoints : watcher.breakpoints, View{plane}};
   const std::vector<StepPtr>& steps = watcher.runs[best];
-  archive.standing.cursor = static_cast<size_t>(
+  snapshot.selection.cursor = static_cast<size_t>(
       std::ranges::find(steps, watcher.halt ? watcher.halt->step : steps.back()) - steps.begin());
-  if (watcher.halt) archive.view.selected = watcher.halt->hit.incident.cluster;
+  if (watcher.halt) snapshot.view.selected = watcher.halt->hit.incident.cluster;
   Checksums checksums;
-  write_archive(path, archive, checksums, progress);
+  write_workspace(path, snapshot, checksums, progress);
 }
 
 }  // namespace
 
 int run_fit(const Arguments& arguments) {
   const Stopwatch total;
-  const Recipe& recipe = arguments.launch.recipe;
+  const FitOptions& options = arguments.launch.options;
   Terminal terminal;
   const std::vector<std::pair<ExportKind, std::string>> exports = exports_of(arguments);
   breakpoints_of(arguments);  // so that a slip is reported before the data is read
-  const Job job = prepare_job(recipe, {}, terminal.progress());
+  const Job job = prepare_job(options, {}, terminal.progress());
   terminal.print_notes(job.notes());
   std::vector<uint16_t> classes;
   if (!arguments.truth.empty()) {
@@ -147,7 +144,7 @@ int run_fit(const Arguments& arguments) {
         adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
   }
   if (arguments.timing) {
-    report.timing_ms = {{"load", job.loaded->load_ms},        {"read", job.loaded->read_ms},
+    report.timing_ms = {{"load", job.dataset->load_ms},       {"read", job.dataset->read_ms},
                         {"index", job.device().index_ms},     {"transfer", job.device().transfer_ms},
                         {"start", result.start_ms},           {"assign", fitter.times.assign},
                         {"update", fitter.times.update},      {"stop_test", fitter.times.stop_test},

@@ -3,6 +3,7 @@
 
 #include "app/cli/cli.h"
 #include "engine/base/errors.h"
+#include "engine/base/parallel.h"
 
 int main(int argc, char** argv) {
   using namespace kstep::cli;
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
   try {
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) return 0;
+    kstep::limit_threads(arguments->launch.options.threads);
     if (arguments->subcommand == "fit") return run_fit(*arguments);
     if (arguments->subcommand == "sweep") return run_sweep(*arguments);
     if (arguments->subcommand == "check") return run_check(*arguments);

@@ -11,10 +11,10 @@ namespace kstep::cli {
 int run_render(const Arguments& arguments) {
   const Launch& launch = arguments.launch;
   const bool is_clip = is_clip_path(arguments.output);
-  const std::string& location = launch.recipe.source.location;
+  const std::string& location = launch.options.source.location;
   const Command order = {"render", arguments.output, "--steps",
                          arguments.steps.empty() && is_clip ? "0..here" : arguments.steps};
-  order_of(order, launch.recipe);  // so that a slip is reported before the data is read
+  render_request_of(order, launch.options);  // so that a slip is reported before the data is read
   const Size size = launch.parsed_size().value_or(
       lower_case(arguments.output).ends_with(".gif") ? Size{960, 540} : Size{1600, 900});
   Script script = launch.script("dark", {{{"show", "controls", "off"}}});
@@ -22,7 +22,7 @@ int run_render(const Arguments& arguments) {
   script.erase(std::ranges::find(script, Command{"quit"}, &ScriptLine::command), script.end());
   if (!arguments.at.empty() ||
       (launch.script_path.empty() && arguments.steps.empty() && launch.trace_path.empty() &&
-       !is_archive_path(location) && !is_lesson(location))) {
+       !is_workspace_path(location) && !is_lesson(location))) {
     script.push_back({{"goto", arguments.at.empty() ? "end" : arguments.at}, "--at"});
   }
   script.insert(script.end(), {{{"pause"}}, {order}});
@@ -33,7 +33,7 @@ int run_render(const Arguments& arguments) {
   // Moving pictures and lessons are seen from afar, and so have larger type.
   Canvas canvas(workspace, std::move(script), {is_clip || is_lesson(location) ? 620.0F : 720.0F, 0});
   Terminal terminal;
-  while (!canvas.director().finished()) {
+  while (!canvas.script_runner().finished()) {
     canvas.draw(offscreen.surface());
     const std::optional<Progress::State> state = workspace.progress();
     terminal.progress().begin(state ? state->task : "Drawing", state && state->fraction >= 0 ? 1000 : 0);
@@ -45,7 +45,7 @@ int run_render(const Arguments& arguments) {
     const std::chrono::duration<double> delay(canvas.next_frame_in().value_or(0));
     if (delay.count() > 0) static_cast<void>(woken.try_acquire_for(delay));
   }
-  if (const std::optional<Problem>& failure = canvas.director().failure()) return failure->exit_status;
+  if (const std::optional<Problem>& failure = canvas.script_runner().failure()) return failure->exit_status;
   terminal.print_notes(workspace.job()->notes());
   terminal.print_notes({workspace.job()->device().takeover()});
   return 0;

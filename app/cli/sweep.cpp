@@ -1,18 +1,18 @@
 // kstep sweep: scores a range of k.
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
-#include "app/workspace/job.h"
+#include "engine/job/job.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
 
 int run_sweep(const Arguments& arguments) {
   const KRange range = parse_k_range(arguments.k_range);
-  Recipe recipe = arguments.launch.recipe;
-  if (recipe.init.empty()) recipe.init = kStartNames[0];  // and not a NetCDF task's own rows, which fix k
-  if (!recipe.start_lists_centres()) recipe.k = range.last;
+  FitOptions options = arguments.launch.options;
+  if (options.init.empty()) options.init = kStartNames[0];  // and not a NetCDF task's own rows, which fix k
+  if (!options.start_lists_centres()) options.k = range.last;
   Terminal terminal;
-  const Job job = prepare_job(recipe, {}, terminal.progress());
+  const Job job = prepare_job(options, {}, terminal.progress());
   terminal.print_notes(job.notes());
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   Fitter fitter{job.data(), *backend, terminal.progress()};

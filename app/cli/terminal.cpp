@@ -62,7 +62,7 @@ void Terminal::print_notes(const std::vector<std::string>& notes) {
   const std::lock_guard lock(mutex_);
   erase_line();
   for (const std::string& note : notes) {
-    if (!note.empty()) tell(fmt::format("note: {}\n", capitalised(note)));
+    if (!note.empty()) tell(fmt::format("note: {}\n", capitalised(as_flags(note))));
   }
 }
 

@@ -59,10 +59,10 @@ struct Host {
     if (++requests_to_close == 1 && is_writing())
       workspace.execute({"say", "Closing once the file is written. Esc stays, and Ctrl+Q again gives it up"});
   }
-  bool is_writing() const { return workspace.exporting() || workspace.keeper().worker().busy(); }
+  bool is_writing() const { return workspace.exporting() || workspace.save_manager().worker().busy(); }
   bool closes() const {
     return requests_to_close > 1 ||
-           ((requests_to_close > 0 || canvas->director().exit_status()) && !is_writing());
+           ((requests_to_close > 0 || canvas->script_runner().exit_status()) && !is_writing());
   }
 
   void fill(GLFWwindow* window, size_t number) {
@@ -165,7 +165,7 @@ GLFWwindow* open_window(Size size) {
 
 int show(GLFWwindow* window, Script script, const Launch& launch) {
   Host host;
-  host.workspace.keeper().start_autosaves(launch.autosaving());
+  host.workspace.save_manager().start_autosaves(launch.autosaving());
   if (!launch.monitor.empty() || launch.size.empty())
     host.fill(window, launch.monitor.empty() ? 0 : monitor_named(launch.monitor));
   Canvas& canvas = host.canvas.emplace(host.workspace, std::move(script),
@@ -200,8 +200,8 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
   if (host.requests_to_close > 0 && host.workspace.problem())
     fmt::print(stderr, "kstep: {}\n", host.workspace.problem()->message);
   // It has no dialog in which to ask, so the next start does.
-  if (host.workspace.precious() && launch.script_path.empty()) host.workspace.keep_autosave();
-  return canvas.director().exit_status().value_or(0);
+  if (host.workspace.needs_save_prompt() && launch.script_path.empty()) host.workspace.keep_autosave();
+  return canvas.script_runner().exit_status().value_or(0);
 }
 
 }  // namespace

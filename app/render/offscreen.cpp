@@ -29,7 +29,7 @@ std::vector<EGLDisplay> headless_displays() {
 
 }  // namespace
 
-Sheet::Sheet(int width_px, int height_px) : surface_{0, width_px, height_px} {
+RenderTarget::RenderTarget(int width_px, int height_px) : surface_{0, width_px, height_px} {
   glGenRenderbuffers(1, &colour_);
   glBindRenderbuffer(GL_RENDERBUFFER, colour_);
   glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, width_px, height_px);
@@ -42,7 +42,7 @@ Sheet::Sheet(int width_px, int height_px) : surface_{0, width_px, height_px} {
       fmt::format("OpenGL cannot hold a picture of {} × {}. Choose a smaller size.", width_px, height_px));
 }
 
-void Sheet::release() const {
+void RenderTarget::release() const {
   glDeleteFramebuffers(1, &surface_.framebuffer);
   glDeleteRenderbuffers(1, &colour_);
 }
@@ -67,11 +67,11 @@ Offscreen::Offscreen(int width_px, int height_px) {
         "EGL offers no OpenGL 3.3 context. Install Mesa (libegl1, libegl-mesa0, libgl1-mesa-dri) or the "
         "card's driver.");
   }
-  sheet_.emplace(width_px, height_px);
+  target_.emplace(width_px, height_px);
 }
 
 Offscreen::~Offscreen() {
-  sheet_.reset();
+  target_.reset();
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext(display_, context_);
 }

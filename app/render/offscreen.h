@@ -6,12 +6,12 @@
 namespace kstep {
 
 // These two are made and destroyed with their context current.
-class Sheet {
+class RenderTarget {
  public:
-  Sheet(int width_px, int height_px);
-  ~Sheet() { release(); }
-  Sheet(const Sheet&) = delete;
-  Sheet& operator=(const Sheet&) = delete;
+  RenderTarget(int width_px, int height_px);
+  ~RenderTarget() { release(); }
+  RenderTarget(const RenderTarget&) = delete;
+  RenderTarget& operator=(const RenderTarget&) = delete;
 
   const Surface& surface() const { return surface_; }
 
@@ -43,14 +43,14 @@ class Offscreen {
   Offscreen(const Offscreen&) = delete;
   Offscreen& operator=(const Offscreen&) = delete;
 
-  const Surface& surface() const { return sheet_->surface(); }
+  const Surface& surface() const { return target_->surface(); }
 
  private:
   bool open_context(void* display);
 
   void* display_ = nullptr;
   void* context_ = nullptr;
-  std::optional<Sheet> sheet_;
+  std::optional<RenderTarget> target_;
 };
 
 }  // namespace kstep

@@ -6,7 +6,7 @@
 #ifdef KSTEP_HAS_CUDA
 #include <cuda_gl_interop.h>
 
-#include "engine/cuda/runtime.h"
+#include "engine/backends/cuda/runtime.h"
 #endif
 
 namespace kstep {
@@ -80,8 +80,8 @@ PictureBuffer::PictureBuffer() { reserve(kMaxSprites * sizeof(Sprite)); }
 PictureBuffer::~PictureBuffer() = default;
 
 void PictureBuffer::load(const PicturePtr& picture) {
-  if (loaded_.lock() == picture || picture->bytes() == 0) return;
-  loaded_ = picture;
+  if (dataset_.lock() == picture || picture->bytes() == 0) return;
+  dataset_ = picture;
   reserve(picture->bytes());
   if (picture->on_device) {
     load_from_device(*picture);

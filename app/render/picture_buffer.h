@@ -29,7 +29,7 @@ class PictureBuffer {
   gl::Object buffer_{glGenBuffers, glDeleteBuffers};
   size_t capacity_ = 0;
   std::unique_ptr<Interop> interop_;  // after the buffer, so that it is unregistered first
-  std::weak_ptr<const Picture> loaded_;
+  std::weak_ptr<const Picture> dataset_;
   Route route_;
 };
 

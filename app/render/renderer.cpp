@@ -87,8 +87,8 @@ class Renderer::Passes {
 
   void draw_points(const PointLayer& layer, Pane& pane) {
     pane.picture.load(layer.picture);
-    const Census& census = layer.picture->census;
-    const gl::Program& program = census.as_sprites() ? sprite_ : bins_;
+    const PointCounts& counts = layer.picture->counts;
+    const gl::Program& program = counts.as_sprites() ? sprite_ : bins_;
     begin(program);
     bind_palette();
     program.set("palette", 0);
@@ -104,13 +104,13 @@ class Renderer::Passes {
     program.set("origin_px", layer.origin_px);
     program.set("px_per_bin", layer.px_per_bin);
     glBindVertexArray(pane.sprites.name());
-    if (census.as_sprites()) {
+    if (counts.as_sprites()) {
       glEnable(GL_PROGRAM_POINT_SIZE);
       program.set("radius_px", layer.radius_px);
       program.set("opacity", layer.opacity);
       for (int changed = 0; changed < (layer.ring_changed ? 2 : 1); ++changed) {
         program.set("changed_pass", changed);
-        glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(census.visible));
+        glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(counts.visible));
       }
       return;
     }
@@ -121,7 +121,7 @@ class Renderer::Passes {
     glActiveTexture(GL_TEXTURE0);
     program.set("bins", 1);
     program.set("size_bins", static_cast<int>(viewport.width), static_cast<int>(viewport.height));
-    program.set("dense_level", census.dense_level);
+    program.set("dense_level", counts.dense_level);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
   }
 
@@ -187,8 +187,8 @@ void Renderer::draw(const Surface& surface, const Scene& scene, size_t pane) {
 PointsDrawn Renderer::draw_points_alone(const Surface& surface, const Scene& scene, size_t pane) {
   if (!scene.points.picture) return {};
   Passes::Pane& held = passes_->panes.at(pane);
-  if (const Census& census = scene.points.picture->census; census.as_sprites()) {
-    std::vector<Sprite> sprites(census.visible);
+  if (const PointCounts& counts = scene.points.picture->counts; counts.as_sprites()) {
+    std::vector<Sprite> sprites(counts.visible);
     held.picture.load(scene.points.picture);
     glBindBuffer(GL_ARRAY_BUFFER, held.picture.name());
     glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sprites.size() * sizeof(Sprite)),

@@ -1,4 +1,4 @@
 kstep_library(scene
-  SOURCES camera.cpp caption.cpp cells.cpp contours.cpp formulas.cpp motion.cpp scene.cpp svg.cpp
-          svg_scene.cpp theme.cpp ticks.cpp
+  SOURCES animation.cpp camera.cpp caption.cpp cells.cpp contours.cpp formulas.cpp scene.cpp svg.cpp svg_scene.cpp
+          theme.cpp ticks.cpp
   USES kstep_workspace)

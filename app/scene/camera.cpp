@@ -44,7 +44,7 @@ Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) 
 Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point) {
   Vec2 at = project(plane, data.stored_point(point));
   if (plane.y.column == kStripAxis)
-    at.y = Lens{{plane.x.column, plane.y.column}}.coordinate(1, nullptr, point);
+    at.y = BinTransform{{plane.x.column, plane.y.column}}.coordinate(1, nullptr, point);
   return at;
 }
 

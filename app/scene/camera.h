@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "app/workspace/view.h"
+#include "app/document/view.h"
 
 namespace kstep {
 

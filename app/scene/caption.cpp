@@ -33,7 +33,7 @@ std::string expectation(const Step& step, const Dataset& data) {
 
 Caption phase_caption(const Step& step, const Dataset& data) {
   const int iteration = step.iteration();
-  const bool ends_stage = !step.stop_reason.empty();
+  const bool ends_stage = step.ends_stage();
   switch (step.phase) {
     case Phase::assign:
       return {(ends_stage ? "Final assignment: " : fmt::format("Iteration {} · Assign: ", iteration)) +
@@ -80,7 +80,7 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
             "A point's chance to be next grows with its squared distance."};
   }
   Caption caption = phase_caption(step, data);
-  if (!step.stop_reason.empty()) {
+  if (step.ends_stage()) {
     caption.detail = ending_of(step);
     caption.prompt = !step.is_last()         ? "Press → to go on with EM."
                      : step.at_fixed_point() ? "Drag a centroid, or press R."

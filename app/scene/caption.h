@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/workspace/view.h"
+#include "app/document/view.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {

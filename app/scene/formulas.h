@@ -1,7 +1,7 @@
 // The formulas of an iteration, with the numbers of the step that is shown.
 #pragma once
 
-#include "app/workspace/view.h"
+#include "app/document/view.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {

@@ -37,8 +37,8 @@ bool clip(Vec2& a, Vec2& b, const Rect& rect) {
 
 class Builder {
  public:
-  Builder(Scene& scene, const View& view, const Still& still)
-      : scene_(scene), view_(view), still_(still), plane_(*view.plane), theme_(*scene.theme) {}
+  Builder(Scene& scene, const View& view, const RenderedStep& rendered)
+      : scene_(scene), view_(view), rendered_(rendered), plane_(*view.plane), theme_(*scene.theme) {}
 
   void add_axes() {
     const Rect& plot = camera_.plot_px;
@@ -64,26 +64,26 @@ class Builder {
   }
 
   void add_points(float fade) {
-    const Viewport& viewport = still_.picture->request.viewport;
+    const Viewport& viewport = rendered_.picture->request.viewport;
     if (viewport.plane != view_.plane) return;
     const double area = camera_.plot_px.width() * camera_.plot_px.height() / (scene_.scale * scene_.scale);
     const double spacing =
-        std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, still_.picture->census.visible)));
+        std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, rendered_.picture->counts.visible)));
     const auto radius = static_cast<float>(std::clamp(0.6 * std::sqrt(spacing), 1.0, 5.0));
-    scene_.points = {
-        still_.picture,
-        camera_.px_from_plane({viewport.origin[0], viewport.origin[1]}),
-        {camera_.px_per_unit.x / viewport.bins_per_unit[0],
-         camera_.px_per_unit.y / viewport.bins_per_unit[1]},
-        radius * scene_.scale,
-        std::min(0.92F, 0.55F + 0.12F * radius),
-        still_.compared ? 1 : fade,
-        still_.compared || (still_.colouring == Colouring::cluster && still_.step->stage == Stage::kmeans &&
-                            still_.step->phase != Phase::update),
-        still_.colouring,
-        still_.compared && still_.step->labelling,
-        view_.shows(Layer::shapes),
-        viewport == viewport_for(camera_, view_.plane)};
+    scene_.points = {rendered_.picture,
+                     camera_.px_from_plane({viewport.origin[0], viewport.origin[1]}),
+                     {camera_.px_per_unit.x / viewport.bins_per_unit[0],
+                      camera_.px_per_unit.y / viewport.bins_per_unit[1]},
+                     radius * scene_.scale,
+                     std::min(0.92F, 0.55F + 0.12F * radius),
+                     rendered_.shows_differences ? 1 : fade,
+                     rendered_.shows_differences ||
+                         (rendered_.colouring == Colouring::cluster &&
+                          rendered_.step->stage == Stage::kmeans && rendered_.step->phase != Phase::update),
+                     rendered_.colouring,
+                     rendered_.shows_differences && rendered_.step->labelling,
+                     view_.shows(Layer::shapes),
+                     viewport == viewport_for(camera_, view_.plane)};
   }
 
   void add_glyphs(const Step& step, const Model& from) {
@@ -133,7 +133,8 @@ class Builder {
         const Vec2 b = cell[(i + 1) % cell.size()];
         // Neighbours run along their border in opposite directions, so just one of them draws it.
         if ((b - a).dot({1, 0.618}) > 0) add_stroke(scene_.borders, a, b, 1.1F * scene_.scale, border);
-        if (i == 0 || i + 1 == cell.size() || still_.colouring != Colouring::cluster || hidden(c)) continue;
+        if (i == 0 || i + 1 == cell.size() || rendered_.colouring != Colouring::cluster || hidden(c))
+          continue;
         for (const Vec2 p : {cell[0], a, b})
           scene_.fills.push_back({{narrow(p.x), narrow(p.y)}, colour_of(c).faded(0.06F)});
       }
@@ -142,13 +143,13 @@ class Builder {
 
   // A line's far end glides with the centroid.
   void add_spokes(const Model& from, const Step& step) {
-    const Dataset& data = still_.loaded->data;
+    const Dataset& data = rendered_.dataset->data;
     if (data.n() * step.model->k() * step.model->d * (step.model->is_mixture() ? step.model->d : 1) >
         20000000)
       return;
     const PackedModel labelling(*step.labelling, data);
     for (uint32_t point = 0; point < data.n(); ++point) {
-      const size_t c = judge(data.float_point(point).data(), 1, labelling.view()).cluster;
+      const size_t c = best_cluster(data.float_point(point).data(), 1, labelling.view()).cluster;
       if (hidden(c)) continue;
       add_stroke(scene_.grid, camera_.px_from_plane(place_of_point(plane_, data, point)),
                  camera_.px_from_plane(site(from, *step.model, c)), scene_.scale, colour_of(c).faded(0.3F));
@@ -179,16 +180,16 @@ class Builder {
   }
 
   // Where it is right, the ring of a ghost lies round its centroid.
-  void add_ghost(const Model& ghost, const Model& model) {
+  void add_ghost(const Model& expected, const Model& model) {
     const double radius = scene_.disc_radius_px + 7 * scene_.scale;
-    for (size_t c = 0; c < ghost.k() && ghost.k() == model.k(); ++c) {
-      const Vec2 centre = centre_px(ghost, c);
+    for (size_t c = 0; c < expected.k() && expected.k() == model.k(); ++c) {
+      const Vec2 centre = centre_px(expected, c);
       const Vec2 way = centre_px(model, c) - centre;
       add_dashes(centre, {radius, 0}, {0, radius}, 12, theme_.text);
       if (way.length() > radius)
         add_stroke(scene_.borders, centre + way * (radius / way.length()), centre + way, 1.5F * scene_.scale,
                    theme_.warning);
-      if (ghost.is_mixture() && ghost.d > 1) add_dashed_ellipse(ghost, c, theme_.text.faded(0.7F));
+      if (expected.is_mixture() && expected.d > 1) add_dashed_ellipse(expected, c, theme_.text.faded(0.7F));
     }
   }
 
@@ -271,14 +272,14 @@ class Builder {
 
  private:
   size_t colour_number_of(size_t c) const {
-    return colour_number(still_.step->model->id(c), still_.recolouring);
+    return colour_number(rendered_.step->model->id(c), rendered_.colour_map);
   }
   bool hidden(size_t c) const { return view_.hides(colour_number_of(c)); }
 
   // Where colours mean something else, a cluster's own would suggest a match that need not be there.
   Colour colour_of(size_t c) const {
     if (hidden(c)) return theme_.border;
-    return still_.colouring > Colouring::changed && still_.colouring != Colouring::chance
+    return rendered_.colouring > Colouring::changed && rendered_.colouring != Colouring::chance
                ? theme_.text
                : theme_.cluster(colour_number_of(c));
   }
@@ -340,7 +341,7 @@ class Builder {
   Scene& scene_;
   const Camera& camera_ = scene_.camera;
   const View& view_;
-  const Still& still_;
+  const RenderedStep& rendered_;
   const Plane& plane_;
   const Theme& theme_;
 };
@@ -365,24 +366,24 @@ std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float
                    camera.plane_from_px({0, camera.plot_px.top}).y, 56 * scale / camera.px_per_unit.y);
 }
 
-Scene build_scene(const View& view, const Camera& camera, float scale, const Still& still,
-                  std::span<const StepPtr> steps, const Motion& motion) {
-  Scene scene{&theme_of(view.theme), camera, view.plane, scale, motion.geometry()};
-  Builder builder(scene, view, still);
+Scene build_scene(const View& view, const Camera& camera, float scale, const RenderedStep& rendered,
+                  std::span<const StepPtr> steps, const Animation& animation) {
+  Scene scene{&theme_of(view.theme), camera, view.plane, scale, animation.geometry()};
+  Builder builder(scene, view, rendered);
   if (view.shows(Layer::labels)) builder.add_axes();
-  if (!still.step || view.blank == Blank::all) return scene;
+  if (!rendered.step || view.blank == Blank::all) return scene;
 
-  const Step& step = *still.step;
-  const bool gliding = motion.geometry() < 1;
-  const Model& from = gliding ? *motion.origin() : *step.model;
-  builder.add_points(motion.colours());
-  if (view.shows(Layer::generator) && still.loaded->generator && step.model->d > 1)
-    builder.add_generator(*still.loaded->generator);
+  const Step& step = *rendered.step;
+  const bool gliding = animation.geometry() < 1;
+  const Model& from = gliding ? *animation.origin() : *step.model;
+  builder.add_points(animation.colours());
+  if (view.shows(Layer::generator) && rendered.dataset->generator && step.model->d > 1)
+    builder.add_generator(*rendered.dataset->generator);
   if (view.blank == Blank::centres) return scene;
-  if (view.shows(Layer::spokes) && step.labelling && still.loaded->data.n() <= kMostSpokes)
+  if (view.shows(Layer::spokes) && step.labelling && rendered.dataset->data.n() <= kMostSpokes)
     builder.add_spokes(from, step);
   builder.add_glyphs(step, from);
-  if (still.ghost && step.phase != Phase::edit) builder.add_ghost(*still.ghost, *step.model);
+  if (rendered.expected && step.phase != Phase::edit) builder.add_ghost(*rendered.expected, *step.model);
   if (view.shows(Layer::cells) && view.plane->keeps_distances() && step.stage == Stage::kmeans &&
       step.labelling && step.model->k() <= kMostCells) {
     builder.add_cells(from, *step.model);
@@ -396,8 +397,8 @@ Scene build_scene(const View& view, const Camera& camera, float scale, const Sti
     builder.add_contours(from.is_mixture() ? from : *step.model, *step.model);
   }
   if (view.shows(Layer::trails) && !steps.empty()) {
-    std::vector<const Model*> past = recent_models(steps, still.position);
-    if (gliding && !motion.backwards() && past.size() > 1) past.pop_back();
+    std::vector<const Model*> past = recent_models(steps, rendered.position);
+    if (gliding && !animation.backwards() && past.size() > 1) past.pop_back();
     builder.add_trails(past, from, *step.model);
   }
   return scene;

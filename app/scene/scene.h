@@ -1,8 +1,8 @@
 // What to draw in one frame, in pixels, derived from the state and the time. It knows nothing of OpenGL.
 #pragma once
 
+#include "app/scene/animation.h"
 #include "app/scene/camera.h"
-#include "app/scene/motion.h"
 #include "app/scene/theme.h"
 #include "app/scene/ticks.h"
 
@@ -64,7 +64,7 @@ struct Tag {
 };
 
 // Where the pointer can take hold of a cluster.
-struct Grip {
+struct DragHandle {
   size_t cluster = 0;  // its id
   Vec2 at_px;
   Vec2 centre_px;
@@ -93,16 +93,16 @@ struct Scene {
   bool contours = false;
   float disc_radius_px = 0;
   std::vector<Tag> tags;
-  std::vector<Grip> centroids;
+  std::vector<DragHandle> centroids;
   std::optional<Vec2> selected_px;
-  std::vector<Grip> handles;  // of the selected component
+  std::vector<DragHandle> handles;  // of the selected component
 };
 
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale);
 
-// `steps` is the run that `still` belongs to, or empty if it belongs to an earlier one. Without a step, the
-// scene has axes alone.
-Scene build_scene(const View& view, const Camera& camera, float scale, const Still& still,
-                  std::span<const StepPtr> steps, const Motion& motion);
+// `steps` is the run that `rendered` belongs to, or empty if it belongs to an earlier one. Without a step,
+// the scene has axes alone.
+Scene build_scene(const View& view, const Camera& camera, float scale, const RenderedStep& rendered,
+                  std::span<const StepPtr> steps, const Animation& animation);
 
 }  // namespace kstep

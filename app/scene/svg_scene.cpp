@@ -7,7 +7,7 @@ namespace kstep {
 namespace {
 
 Vec2 point_of(const float* xy) { return {xy[0], xy[1]}; }
-uint32_t ink_of(Mark mark) { return mark & kHiddenInk; }
+uint32_t ink_of(Mark mark) { return mark & kHiddenCode; }
 bool differs(const Sprite& sprite) {
   return ink_of(sprite.before) != 0 && ink_of(sprite.before) != ink_of(sprite.now);
 }
@@ -57,7 +57,7 @@ void add_sprites(Svg& svg, const Scene& scene, const std::vector<Sprite>& sprite
   const bool roomy = layer.radius_px > 2.8F * scene.scale;
   for (const bool changed : {false, true}) {
     for (const Sprite& sprite : sprites) {
-      if (ink_of(sprite.now) == kHiddenInk || (layer.ring_changed && differs(sprite)) != changed) continue;
+      if (ink_of(sprite.now) == kHiddenCode || (layer.ring_changed && differs(sprite)) != changed) continue;
       const Vec2 centre =
           layer.origin_px + Vec2{sprite.x * layer.px_per_bin.x, -sprite.y * layer.px_per_bin.y};
       const uint32_t shape = layer.shapes && ink_of(sprite.now) > 0 ? (ink_of(sprite.now) - 1) % 6 : 0;

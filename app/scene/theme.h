@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "app/workspace/view.h"
+#include "app/document/view.h"
 
 namespace kstep {
 

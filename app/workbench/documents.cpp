@@ -39,7 +39,7 @@ void Documents::save(bool rename, std::function<void()> then) {
     window_.execute({"save", path});
     after_saving_ = then;
   };
-  const std::string& path = workspace.keeper().path();
+  const std::string& path = workspace.save_manager().path();
   if (!rename && !path.empty()) return save_to(path);
   ask_where_to_write(&window_, "Save the workspace",
                      qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path),
@@ -47,7 +47,7 @@ void Documents::save(bool rename, std::function<void()> then) {
 }
 
 void Documents::offer_to_save(std::function<void()> then) {
-  if (window_.workspace().keeper().worker().busy()) {
+  if (window_.workspace().save_manager().worker().busy()) {
     after_saving_ = std::move(then);
     return;
   }
@@ -69,9 +69,10 @@ void Documents::offer_to_drop_export(const std::function<void()>& then) {
 
 void Documents::present(const QString& monitor) {
   const Workspace& workspace = window_.workspace();
-  if (const Tutor* tutor = workspace.tutor()) {
-    return start_presenter({qt(tutor->lesson().location), "--page", QString::number(tutor->page() + 1)},
-                           monitor);
+  if (const LessonPlayer* lesson_player = workspace.lesson_player()) {
+    return start_presenter(
+        {qt(lesson_player->lesson().location), "--page", QString::number(lesson_player->page() + 1)},
+        monitor);
   }
   if (workspace.job() == nullptr) return start_presenter({}, monitor);
   if (!copies_) copies_.emplace();
@@ -84,7 +85,7 @@ void Documents::start_presenter(QStringList arguments, const QString& monitor) {
   window_.execute({"pause"});
   if (QApplication::screens().size() > 1) arguments << "--monitor" << monitor;
   if (const Job* job = window_.workspace().job())
-    arguments << "--backend" << qt(name_of(job->recipe.device.kind, kBackendNames));
+    arguments << "--backend" << qt(name_of(job->options.device.kind, kBackendNames));
   const bool started =
       QProcess::startDetached(QApplication::applicationDirPath() + "/kstep-presenter", arguments);
   window_.execute({"say", started ? "Presenting a copy. Ctrl+Q there comes back"
@@ -93,11 +94,11 @@ void Documents::start_presenter(QStringList arguments, const QString& monitor) {
 
 void Documents::refresh() {
   const Workspace& workspace = window_.workspace();
-  if (after_copying_ && !workspace.keeper().worker().busy() && !workspace.loading()) {
+  if (after_copying_ && !workspace.save_manager().worker().busy() && !workspace.loading()) {
     const std::function<void()> then = std::exchange(after_copying_, {});
     if (!workspace.problem()) then();
   }
-  if (after_saving_ && !workspace.keeper().worker().busy() && !workspace.loading()) {
+  if (after_saving_ && !workspace.save_manager().worker().busy() && !workspace.loading()) {
     const std::function<void()> then = std::exchange(after_saving_, {});
     if (!workspace.unsaved()) then();
   }
@@ -123,7 +124,7 @@ void Documents::ask_for_data(const std::string& workspace_path) {
 
 QString Documents::title() const {
   const Workspace& workspace = window_.workspace();
-  const std::string& path = workspace.keeper().path();
+  const std::string& path = workspace.save_manager().path();
   QString name = path.empty() ? qt(workspace.job()->data().table().name) : QFileInfo(qt(path)).fileName();
   return name.replace("[*]", "[*][*]") + "[*] – kstep";  // Qt puts a star there while there is unsaved work
 }

@@ -3,7 +3,7 @@
 #include <QOpenGLContext>
 
 #include "app/workbench/main_window.h"
-#include "app/workbench/style.h"
+#include "app/workbench/widgets/style.h"
 #include "app/workspace/launch.h"
 #include "engine/base/errors.h"
 

@@ -20,8 +20,8 @@
 #include <QVBoxLayout>
 
 #include "app/workbench/canvas_widget.h"
-#include "app/workbench/import_dialog.h"
-#include "app/workbench/style.h"
+#include "app/workbench/dialogs/import_dialog.h"
+#include "app/workbench/widgets/style.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -38,7 +38,7 @@ MainWindow::MainWindow(Script script, const Autosaving& autosaving)
         QMetaObject::invokeMethod(
             this, [this] { canvas_->update(); }, Qt::QueuedConnection);
       }) {
-  workspace_.keeper().start_autosaves(autosaving);
+  workspace_.save_manager().start_autosaves(autosaving);
   workspace_.ask_before = [this](const Command& command) {
     // Not at once, since a frame may be under way.
     QTimer::singleShot(
@@ -172,26 +172,27 @@ void MainWindow::choose_file() {
 
 void MainWindow::import(const QString& path) {
   if (path.endsWith(".jsonl")) return execute({"trace", path.toStdString()});
-  if (is_archive_path(path.toStdString()) || is_lesson(path.toStdString()))
+  if (is_workspace_path(path.toStdString()) || is_lesson(path.toStdString()))
     return execute({"open", path.toStdString()});
   const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
   if (path.isEmpty() && job == nullptr) return;
-  const auto accepted = [this](const Recipe& recipe, std::shared_ptr<const Table> table) {
+  const auto accepted = [this](const FitOptions& options, std::shared_ptr<const Table> table) {
     // Other columns of the same small table make a new run, and nothing is lost.
-    const bool keeps_runs = workspace_.job() != nullptr && table == workspace_.job()->loaded->table &&
+    const bool keeps_runs = workspace_.job() != nullptr &&
+                            table == workspace_.job()->data().point_set()->table &&
                             table->rows * table->columns.size() < kMostEmbeddedValues;
-    Command command = words_of(recipe);
+    Command command = words_of(options);
     command.insert(command.begin(), "open");
-    workspace_.offer(recipe.source, std::move(table));
+    workspace_.offer(options.source, std::move(table));
     keeps_runs ? execute_now(command) : execute(command);
   };
-  (new ImportDialog(this, job != nullptr ? job->spelled_out() : Recipe{{path.toStdString()}}, job,
+  (new ImportDialog(this, job != nullptr ? job->spelled_out() : FitOptions{{path.toStdString()}}, job,
                     theme_of(workspace_.view().theme), accepted))
       ->open();
 }
 
 void MainWindow::after_frame() {
-  if (const std::optional<int> status = canvas_->canvas()->director().exit_status())
+  if (const std::optional<int> status = canvas_->canvas()->script_runner().exit_status())
     QCoreApplication::exit(*status);
   // Repainting the panels costs more than a frame does. They follow fast playback from a distance, and
   // otherwise wait a little for a lull in the frames.
@@ -211,7 +212,8 @@ void MainWindow::refresh() {
   setWindowTitle(documents_.title());
   setWindowModified(workspace_.unsaved());
   const int check = tabs_->count() - 1;
-  if (const bool traced = workspace_.player().run().audit != nullptr; traced != tabs_->isTabVisible(check)) {
+  if (const bool traced = workspace_.player().run().diagnosis != nullptr;
+      traced != tabs_->isTabVisible(check)) {
     tabs_->setTabVisible(check, traced);
     if (traced) tabs_->setCurrentIndex(check);
   }

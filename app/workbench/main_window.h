@@ -4,9 +4,9 @@
 #include <QMainWindow>
 #include <QTimer>
 
+#include "app/commands/script.h"
 #include "app/workbench/documents.h"
-#include "app/workbench/panel.h"
-#include "app/workspace/script.h"
+#include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
 
 class QSplitter;

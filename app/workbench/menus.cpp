@@ -7,8 +7,8 @@
 
 #include "app/workbench/main_window.h"
 #include "app/workspace/actions.h"
-#include "engine/formats/generators.h"
-#include "engine/formats/samples.h"
+#include "engine/formats/builtin/generators.h"
+#include "engine/formats/builtin/samples.h"
 
 namespace kstep {
 namespace {
@@ -25,8 +25,8 @@ void add_export(QMenu* menu, MainWindow& window, const QString& label, const cha
   });
 }
 
-void copy_command(const Job& job, const Recipe& recipe) {
-  Command words = words_of(recipe);
+void copy_command(const Job& job, const FitOptions& options) {
+  Command words = words_of(options);
   words.insert(words.end(), {"--labels", job.data().table().name + "-labels.csv"});
   QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
 }
@@ -40,7 +40,7 @@ void keep_model(MainWindow& window) {
                        const Job& job = *window.workspace().job();
                        window.execute_now({"export", "model", path});
                        if (!window.workspace().problem())
-                         copy_command(job, {.source = job.recipe.source, .init = path, .max_iter = 0});
+                         copy_command(job, {.source = job.options.source, .init = path, .max_iter = 0});
                      });
 }
 

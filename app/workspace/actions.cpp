@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "app/workspace/workspace.h"
-#include "engine/formats/generators.h"
-#include "engine/formats/samples.h"
+#include "engine/formats/builtin/generators.h"
+#include "engine/formats/builtin/samples.h"
 
 namespace kstep {
 namespace {
@@ -94,7 +94,7 @@ const std::vector<Action>& actions() {
        "Compare with the previous run",
        {"X"},
        {"compare", "toggle"},
-       [](const Workspace& w) { return w.player().rival() != nullptr; }},
+       [](const Workspace& w) { return w.player().compared() != nullptr; }},
       {"Run"},
       {"Run", "Cancel or dismiss", {"Esc"}, {"dismiss"}},
       {"Model", "New random start", {"R"}, {"reseed"}},
@@ -198,7 +198,7 @@ std::vector<Action> file_actions(const Workspace& workspace) {
       path = fmt::format("kstep-{}-{}.{}", stem, number, ending);
     return path;
   };
-  const std::string& home = workspace.keeper().path();
+  const std::string& home = workspace.save_manager().path();
   return {
       {"File", "Save the workspace", {"Ctrl+S"}, {"save", home.empty() ? fresh("workspace", "kstep") : home}},
       {"File"},

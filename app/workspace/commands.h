@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "app/workspace/command.h"
+#include "app/commands/command.h"
 
 namespace kstep {
 

@@ -114,7 +114,7 @@ Edit dragged(const Workspace& w, const Command& c) {
 // A struct only so that the workspace can let all of them in at once.
 struct EditCommands {
   static void apply(Workspace& w, const Edit& edit) {
-    w.change(with_edit(w.player_.standing(), edit.model, edit.words));
+    w.change(with_edit(w.player_.selection(), edit.model, edit.words));
     w.hand_made_ = true;
     if (!edit.selects) return w.deselect();
     w.view_.selected = edit.selects;
@@ -124,11 +124,11 @@ struct EditCommands {
   // For an edit that takes a pass. Commands that are given meanwhile wait for it.
   static void apply_later(Workspace& w, std::function<Edit(const Step&, Fitter&)> make) {
     w.player_.pause();
-    w.loader_.submit([&w, loaded = w.job()->loaded, step = w.player_.step(),
+    w.loader_.submit([&w, dataset = w.job()->dataset, step = w.player_.step(),
                       make = std::move(make)](const Worker::Context& context) {
       context.progress.begin("Finding a place");
-      Toolkit kit(loaded);
-      Fitter fitter = kit.fitter(context.progress);
+      ComputeContext compute(dataset);
+      Fitter fitter = compute.fitter(context.progress);
       context.reply([&w, edit = make(*step, fitter)] { apply(w, edit); });
     });
   }
@@ -140,7 +140,7 @@ struct EditCommands {
     find_command(inner);
     w.player_.pause();
     Edit edit = dragged(w, inner);
-    Step step = *draft_edit(w.player_.standing(), std::move(edit.model), edit.words);
+    Step step = *draft_edit(w.player_.selection(), std::move(edit.model), edit.words);
     step.phase = Phase::edit;  // even at a start, the points show what they would make of it
     step.labelling = step.model;
     w.draft_ = std::make_shared<Step>(std::move(step));
@@ -178,9 +178,9 @@ struct EditCommands {
     if (c.size() == 3)
       return apply(w, added_at(*w.player_.step(), *w.view_.plane, place_in(c, 1, *w.view_.plane)));
     apply_later(w, [](const Step& step, Fitter& fitter) {
-      const std::unique_ptr<Gaps> gaps = fitter.backend.gaps();
-      gaps->measure(step.model->centres(), step.model->centres());
-      const std::vector<uint32_t> farthest = gaps->winners(Race{}, 1);
+      const std::unique_ptr<MinDistances> min_distances = fitter.backend.min_distances();
+      min_distances->measure(step.model->centres(), step.model->centres());
+      const std::vector<uint32_t> farthest = min_distances->winners(WeightedSampler{}, 1);
       if (farthest.empty())
         throw InputError("every row has a centroid on it already. To add one all the same, give its place.");
       return added(step, fitter.data.exact_point(farthest[0]));
@@ -225,15 +225,15 @@ struct EditCommands {
               (frozen ? "froze " : "released ") + name_of_cluster(id, step), id});
   }
 
-  static void retrace(Workspace& w, std::vector<Standing>& from, std::vector<Standing>& to,
+  static void retrace(Workspace& w, std::vector<RunSelection>& from, std::vector<RunSelection>& to,
                       const char* verb) {
     if (from.empty()) {
       w.notice_ = fmt::format("There is nothing to {}", verb);
       return;
     }
-    to.push_back(w.player_.standing());
+    to.push_back(w.player_.selection());
     ++w.changes_;
-    w.stand(std::move(from.back()));
+    w.select_run(std::move(from.back()));
     from.pop_back();
     if (w.player_.step()->phase == Phase::edit) w.player_.move(1);
   }

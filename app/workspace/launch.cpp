@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "app/lessons/lesson.h"
 #include "app/workspace/actions.h"
-#include "app/workspace/lesson.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 
@@ -19,7 +19,7 @@ constexpr std::pair<const char*, std::string Launch::*> kFields[] = {
 }  // namespace
 
 std::vector<std::string> Launch::to_arguments() const {
-  std::vector<std::string> words = words_of(recipe);
+  std::vector<std::string> words = words_of(options);
   for (const auto& [flag, field] : kFields) words.insert(words.end(), {flag, this->*field});
   return words;
 }
@@ -27,25 +27,25 @@ std::vector<std::string> Launch::to_arguments() const {
 Launch Launch::from_arguments(const std::vector<std::string>& arguments) {
   Launch launch;
   const bool has_data = arguments.size() % 2 == 1;
-  if (has_data) launch.recipe.source.location = arguments[0];
-  std::vector<std::string> options;
+  if (has_data) launch.options.source.location = arguments[0];
+  std::vector<std::string> words;
   for (size_t i = has_data ? 1 : 0; i < arguments.size(); i += 2) {
     const auto* own = std::ranges::find(kFields, arguments[i],
                                         [](const auto& entry) { return std::string_view(entry.first); });
     if (own != std::end(kFields)) {
       launch.*own->second = arguments[i + 1];
     } else {
-      options.insert(options.end(), {arguments[i], arguments[i + 1]});
+      words.insert(words.end(), {arguments[i], arguments[i + 1]});
     }
   }
-  apply_options(launch.recipe, options);
+  apply_options(launch.options, words);
   return launch;
 }
 
 Script Launch::script(const std::string& usual_theme, const Script& setup) const {
   const std::string& theme_name = theme.empty() ? usual_theme : theme;
   parse_choice("--theme", theme_name, kThemeNames);
-  const std::vector<std::string> words = words_of(recipe);
+  const std::vector<std::string> words = words_of(options);
   const bool to_gallery = words[0] == "lesson:";
   if (!to_gallery && is_lesson(words[0]))
     read_lesson(words[0]);  // so that a slip is reported before a window opens
@@ -53,7 +53,7 @@ Script Launch::script(const std::string& usual_theme, const Script& setup) const
       words[0].empty() || to_gallery ? sample_command("sample:faithful") : Command{"open", words[0]};
   open.insert(open.end(), words.begin() + 1, words.end());
   if (!data_path.empty()) {
-    if (!is_archive_path(words[0]))
+    if (!is_workspace_path(words[0]))
       throw InputError(
           "--data is for a workspace whose data has moved. Name a .kstep file, or leave it out.");
     open.insert(open.end(), {"--data", data_path});

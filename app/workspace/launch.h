@@ -3,8 +3,9 @@
 
 #include <optional>
 
-#include "app/workspace/keeper.h"
-#include "app/workspace/script.h"
+#include "app/commands/options.h"
+#include "app/commands/script.h"
+#include "app/persistence/save_manager.h"
 
 namespace kstep {
 
@@ -17,7 +18,7 @@ struct Size {
 Size parse_size(const std::string& text);
 
 struct Launch {
-  Recipe recipe;  // with no data, a sample
+  FitOptions options;  // with no data, a sample
   std::string script_path;
   std::string theme;
   std::string size;

@@ -4,12 +4,12 @@
 #include "app/workspace/commands.h"
 #include "app/workspace/workspace.h"
 #include "engine/base/text.h"
-#include "engine/formats/generators.h"
+#include "engine/formats/builtin/generators.h"
 
 namespace kstep {
 namespace {
 
-using Place = Brushwork::Place;
+using Place = BrushStroke::Place;
 
 std::vector<Place> places_in(const Command& c, size_t first) {
   require_usage((c.size() - first) % 2 == 0, c);
@@ -30,24 +30,23 @@ Place radii_in(const Command& c, size_t at) {
 
 // A struct only so that the workspace can let all of them in at once.
 struct PaintCommands {
-  static void paint(Workspace& w, Brushwork brushwork) {
-    require_paintable(*w.job(), brushwork.added.size());
-    if (w.view_.blank == Blank::all && !brushwork.erases)
-      brushwork.erases = [](const Place&) { return true; };
+  static void paint(Workspace& w, BrushStroke stroke) {
+    require_paintable(*w.job(), stroke.added.size());
+    if (w.view_.blank == Blank::all && !stroke.erases) stroke.erases = [](const Place&) { return true; };
     const bool was_playing = w.player_.playing();
     w.player_.pause();
     w.loader_.submit([&w, job = w.player_.run().job, step = w.player_.step(), plane = w.view_.plane,
-                      brushwork = std::move(brushwork), adapt = w.adapt_device,
+                      stroke = std::move(stroke), adapt = w.adapt_device,
                       was_playing](const Worker::Context& context) {
       context.reply([&w, step, was_playing,
-                     run = painted_run(*job, *step->model, *plane, brushwork, adapt, context.progress)] {
+                     run = painted_run(*job, *step->model, *plane, stroke, adapt, context.progress)] {
         if (!run) {
           w.notice_ = "There was no point there to erase";
           return;
         }
         const Tool tool = w.view_.tool;
         w.view_.probe.reset();
-        w.change(with_painting(w.player_.standing(), *run));
+        w.change(with_painting(w.player_.selection(), *run));
         w.hand_made_ = true;
         w.use_tool(tool);
         if (step->labelling) w.player_.move(1);
@@ -61,12 +60,12 @@ struct PaintCommands {
     const Place deviations = radii_in(c, 4);
     const Place middle = places_in({c[0], c[2], c[3]}, 1)[0];
     const Random random(w.job()->data().table().rows);
-    Brushwork brushwork;
+    BrushStroke stroke;
     for (uint64_t i = 0; i < count; ++i) {
       const Place z = normal_pair(random, i);
-      brushwork.added.push_back({middle[0] + z[0] * deviations[0], middle[1] + z[1] * deviations[1]});
+      stroke.added.push_back({middle[0] + z[0] * deviations[0], middle[1] + z[1] * deviations[1]});
     }
-    paint(w, std::move(brushwork));
+    paint(w, std::move(stroke));
   }
 
   static void erase(Workspace& w, const Command& c) {

@@ -15,21 +15,21 @@ struct RunCommands {
   static constexpr uint64_t kMostSteps = 2000000000;
 
   static void set(Workspace& w, const Command& c) {
-    Recipe recipe = w.asked_;
-    if (recipe.source.location.empty()) throw InputError("no data is open. Open a file or a sample first.");
-    apply_options(recipe, std::span(c).subspan(1));
-    if (recipe.init != w.asked_.init && w.job() != nullptr && w.asked_ == w.job()->recipe) {
+    FitOptions options = w.asked_;
+    if (options.source.location.empty()) throw InputError("no data is open. Open a file or a sample first.");
+    apply_options(options, std::span(c).subspan(1));
+    if (options.init != w.asked_.init && w.job() != nullptr && w.asked_ == w.job()->options) {
       // A start that lists its centres brings its own k. Any other keeps what the last one brought.
-      const bool gives_k = recipe.start_lists_centres();
-      recipe = recipe.starts_from_file() ? w.asked_ : w.job()->spelled_out();
-      if (gives_k) recipe.k.reset();
-      apply_options(recipe, std::span(c).subspan(1));
+      const bool gives_k = options.start_lists_centres();
+      options = options.starts_from_file() ? w.asked_ : w.job()->spelled_out();
+      if (gives_k) options.k.reset();
+      apply_options(options, std::span(c).subspan(1));
     }
     // An edit may have changed k, so that asking for the recipe's own is a change too.
     const bool other_k =
-        w.job() != nullptr && std::ranges::count(c, "-k") > 0 && recipe.k != w.player_.step()->model->k();
-    if (recipe != w.asked_ || w.job() == nullptr || other_k) {
-      w.load(std::move(recipe), other_k ? Workspace::Renewal::start : Workspace::Renewal::as_needed);
+        w.job() != nullptr && std::ranges::count(c, "-k") > 0 && options.k != w.player_.step()->model->k();
+    if (options != w.asked_ || w.job() == nullptr || other_k) {
+      w.load(std::move(options), other_k ? Workspace::Renewal::start : Workspace::Renewal::as_needed);
     }
   }
 
@@ -44,12 +44,12 @@ struct RunCommands {
 
   static void more(Workspace& w, const Command& c) {
     const Step& step = *w.player_.step();
-    if (step.stop_reason.empty()) throw InputError("nothing has stopped at this step. Go to the end first.");
+    if (!step.ends_stage()) throw InputError("nothing has stopped at this step. Go to the end first.");
     const int further = c.size() > 1
                             ? static_cast<int>(parse_count("the number of iterations", c[1], 1, 1000000))
                         : step.converged() ? 50
                                            : 300;
-    w.change(with_more(w.player_.standing(), further));
+    w.change(with_more(w.player_.selection(), further));
     w.player_.run_to_breakpoint(false);
   }
 
@@ -88,7 +88,7 @@ struct RunCommands {
     }
     w.player_.seek({SIZE_MAX, [=](const Step& step) {
                       return (!in_em || step.stage == Stage::em) &&
-                             (step.updates == updates || !step.stop_reason.empty());
+                             (step.updates == updates || step.ends_stage());
                     }});
   }
 
@@ -134,66 +134,67 @@ struct RunCommands {
     w.player_.run_to_breakpoint(c.size() > 1);
   }
 
-  static RunPtr numbered(const Standing& standing, const std::string& text) {
-    const auto place = std::ranges::find(standing.runs, standing.run) - standing.runs.begin();
-    const auto count = std::ssize(standing.runs);
+  static RunPtr numbered(const RunSelection& selection, const std::string& text) {
+    const auto place = std::ranges::find(selection.runs, selection.run) - selection.runs.begin();
+    const auto count = std::ssize(selection.runs);
     if (text == "next" || text == "previous")
-      return standing.runs[static_cast<size_t>((place + (text == "next" ? 1 : count - 1)) % count)];
+      return selection.runs[static_cast<size_t>((place + (text == "next" ? 1 : count - 1)) % count)];
     const uint64_t number = parse_count("a run (or next, previous)", text, 1, kMostSteps);
-    const auto found = std::ranges::find(standing.runs, number, [](const RunPtr& r) { return r->number; });
-    if (found != standing.runs.end()) return *found;
+    const auto found = std::ranges::find(selection.runs, number, [](const RunPtr& r) { return r->number; });
+    if (found != selection.runs.end()) return *found;
     throw InputError(fmt::format("there is no run {}. The first is {} and the last {}.", number,
-                                 standing.runs.front()->number, standing.runs.back()->number));
+                                 selection.runs.front()->number, selection.runs.back()->number));
   }
 
   // At the same half-step, or at its end if the cursor was at one.
-  static Standing standing_in(Standing standing, const RunPtr& run) {
+  static RunSelection switched_to(RunSelection selection, const RunPtr& run) {
     const size_t last = run->steps().size() - 1;
-    standing.cursor = standing.step()->is_last() ? last : std::min(standing.cursor, last);
-    if (standing.rival == run) standing.rival = standing.run;
-    if (standing.rival && standing.rival->job->loaded != run->job->loaded) standing.rival = nullptr;
-    standing.run = run;
-    return standing;
+    selection.cursor = selection.step()->is_last() ? last : std::min(selection.cursor, last);
+    if (selection.compared == run) selection.compared = selection.run;
+    if (selection.compared && selection.compared->job->dataset != run->job->dataset)
+      selection.compared = nullptr;
+    selection.run = run;
+    return selection;
   }
 
   static void switch_run(Workspace& w, const Command& c) {
-    const Standing standing = w.player_.standing();
-    w.stand(standing_in(standing, numbered(standing, c[1])));
+    const RunSelection selection = w.player_.selection();
+    w.select_run(switched_to(selection, numbered(selection, c[1])));
   }
 
   static void compare(Workspace& w, const Command& c) {
-    Standing standing = w.player_.standing();
+    RunSelection selection = w.player_.selection();
     const bool toggles = c.size() == 1 || c[1] == "toggle";
-    if ((c.size() > 1 && c[1] == "off") || (toggles && standing.rival)) {
-      standing.rival = nullptr;
+    if ((c.size() > 1 && c[1] == "off") || (toggles && selection.compared)) {
+      selection.compared = nullptr;
     } else {
-      standing.rival = numbered(standing, toggles ? "previous" : c[1]);
-      if (standing.rival == standing.run) {
+      selection.compared = numbered(selection, toggles ? "previous" : c[1]);
+      if (selection.compared == selection.run) {
         throw InputError(
             "a run cannot be compared with itself. Move a centroid, or press R for a new start, to make "
             "another.");
       }
-      if (standing.rival->job->loaded != standing.run->job->loaded) {
+      if (selection.compared->job->dataset != selection.run->job->dataset) {
         throw InputError(fmt::format(
             "run {} has other points, columns or scale, so it cannot share this view. Choose another.",
-            standing.rival->number));
+            selection.compared->number));
       }
     }
-    if (standing.rival && w.player_.rival() == nullptr)
+    if (selection.compared && w.player_.compared() == nullptr)
       w.view_.probe.reset();  // its card would hide half a pane
-    w.player_.set_rival(standing.rival);
+    w.player_.set_compared(selection.compared);
     ++w.settings_revision_;
   }
 
   static void drop(Workspace& w, const Command& c) {
-    Standing standing = w.player_.standing();
-    const RunPtr dropped = c.size() > 1 ? numbered(standing, c[1]) : standing.run;
-    if (standing.runs.size() == 1)
+    RunSelection selection = w.player_.selection();
+    const RunPtr dropped = c.size() > 1 ? numbered(selection, c[1]) : selection.run;
+    if (selection.runs.size() == 1)
       throw InputError("the only run cannot be dropped. Press R for a new start first.");
-    if (dropped == standing.run) standing = standing_in(standing, numbered(standing, "previous"));
-    if (dropped == standing.rival) standing.rival = nullptr;
-    std::erase(standing.runs, dropped);
-    w.change(std::move(standing));
+    if (dropped == selection.run) selection = switched_to(selection, numbered(selection, "previous"));
+    if (dropped == selection.compared) selection.compared = nullptr;
+    std::erase(selection.runs, dropped);
+    w.change(std::move(selection));
   }
 
   static void start_sweep(Workspace& w, const Command& c) {

@@ -8,16 +8,16 @@
 namespace kstep {
 
 void Workspace::begin_lesson(Lesson lesson) {
-  tutor_.emplace(std::move(lesson));
+  lesson_player_.emplace(std::move(lesson));
   turn_to(0);
 }
 
 void Workspace::turn_to(size_t page) {
   drop_tasks();
   problem_.reset();
-  if (page > 0 && keeper_.has_abandoned()) keeper_.autosave()->ignore_abandoned();
+  if (page > 0 && save_manager_.has_abandoned()) save_manager_.autosave()->ignore_abandoned();
   const View shown = view_;
-  if (const Archive* state = tutor_->turn_to(page)) {
+  if (const Snapshot* state = lesson_player_->turn_to(page)) {
     restore(copy_of(*state), "");
   } else {
     view_ = {shown.plane};
@@ -27,21 +27,21 @@ void Workspace::turn_to(size_t page) {
   // These suit the room, and not the page.
   view_.theme = shown.theme;
   for (const Layer layer : {Layer::controls, Layer::labels}) view_.show(layer, shown.shows(layer));
-  const Lesson& lesson = tutor_->lesson();
+  const Lesson& lesson = lesson_player_->lesson();
   view_.slide =
       std::make_shared<Slide>(Slide{lesson.title, lesson.pages[page].text, page, lesson.pages.size()});
 }
 
 void Workspace::follow_lesson() {
-  while (tutor_ && tutor_->busy() && (problem_ || (is_done() && !player_.playing()))) {
+  while (lesson_player_ && lesson_player_->busy() && (problem_ || (is_done() && !player_.playing()))) {
     if (problem_) {
-      problem_->message = fmt::format("{}: {}", tutor_->place(), problem_->message);
+      problem_->message = fmt::format("{}: {}", lesson_player_->place(), problem_->message);
       // The page ends at its mistake, so that those after it still work.
-      if (job() != nullptr) tutor_->end_page(tutor_->page_under_way(), archive());
-      tutor_->interrupt();
-    } else if (const Tutor::Cue cue = tutor_->take_cue(); cue.line.command.empty()) {
-      tutor_->end_page(cue.page, archive());
-      keeper_.begin("", stamp());  // what a lesson does can be done again
+      if (job() != nullptr) lesson_player_->end_page(lesson_player_->page_under_way(), snapshot());
+      lesson_player_->interrupt();
+    } else if (const LessonPlayer::Cue cue = lesson_player_->take_cue(); cue.line.command.empty()) {
+      lesson_player_->end_page(cue.page, snapshot());
+      save_manager_.begin("", stamp());  // what a lesson does can be done again
       hand_made_ = false;
       undone_to_.clear();
     } else {
@@ -57,9 +57,10 @@ void Workspace::follow_lesson() {
 struct TeachingCommands {
   // The lesson that follows one that has been read to its end. A lecturer's own has none.
   static std::optional<size_t> sequel(const Workspace& w) {
-    if (!w.tutor_ || w.tutor_->page() + 1 < w.tutor_->lesson().pages.size()) return std::nullopt;
+    if (!w.lesson_player_ || w.lesson_player_->page() + 1 < w.lesson_player_->lesson().pages.size())
+      return std::nullopt;
     const auto names_it = [&](const GalleryEntry& entry) {
-      return "lesson:" + entry.name == w.tutor_->lesson().location;
+      return "lesson:" + entry.name == w.lesson_player_->lesson().location;
     };
     const auto finished = std::ranges::find_if(gallery(), names_it);
     if (finished == gallery().end()) return std::nullopt;
@@ -70,12 +71,12 @@ struct TeachingCommands {
   static void next(Workspace& w, const Command& /*c*/) {
     if (w.view_.shows(Layer::lessons))
       return w.execute({"open", "lesson:" + gallery()[w.view_.offered_lesson].name});
-    if (!w.tutor_) return w.perform({"step"});
+    if (!w.lesson_player_) return w.perform({"step"});
     if (const std::optional<size_t> offered = sequel(w)) {
       w.view_.offered_lesson = *offered;
       w.view_.show(Layer::lessons, true);
-    } else if (w.tutor_->page() + 1 < w.tutor_->lesson().pages.size()) {
-      w.turn_to(w.tutor_->page() + 1);
+    } else if (w.lesson_player_->page() + 1 < w.lesson_player_->lesson().pages.size()) {
+      w.turn_to(w.lesson_player_->page() + 1);
     }
   }
 
@@ -84,22 +85,22 @@ struct TeachingCommands {
       w.view_.show(Layer::lessons, false);
     } else if (w.view_.shows(Layer::lessons)) {
       w.view_.offered_lesson = (w.view_.offered_lesson + gallery().size() - 1) % gallery().size();
-    } else if (!w.tutor_) {
+    } else if (!w.lesson_player_) {
       w.perform({"back"});
     } else {
-      w.turn_to(std::max<size_t>(w.tutor_->page(), 1) - 1);
+      w.turn_to(std::max<size_t>(w.lesson_player_->page(), 1) - 1);
     }
   }
 
   static void page(Workspace& w, const Command& c) {
-    if (!w.tutor_) throw InputError("no lesson is open. Press F2 for the gallery.");
-    const size_t count = w.tutor_->lesson().pages.size();
+    if (!w.lesson_player_) throw InputError("no lesson is open. Press F2 for the gallery.");
+    const size_t count = w.lesson_player_->lesson().pages.size();
     w.turn_to((c[1] == "end" ? count : parse_count("the page (or end)", c[1], 1, count)) - 1);
-    w.tutor_->hurry();
+    w.lesson_player_->hurry();
   }
 
   static void leave(Workspace& w, const Command& /*c*/) {
-    w.tutor_.reset();
+    w.lesson_player_.reset();
     w.view_.slide.reset();
   }
 
@@ -111,9 +112,9 @@ struct TeachingCommands {
     const Step& start = *run.steps()[0];
     if (run.job->plan.starts[0].method != Start::Method::kmeans_plus_plus || !start.edit.empty() ||
         start.model->k() != k || (run.steps().size() == 1 && !run.repeatable)) {
-      Recipe recipe = run.job->spelled_out();
-      std::tie(recipe.init, recipe.k, recipe.restarts) = std::tuple(kStartNames[0], k, 1);
-      w.load(std::move(recipe), Workspace::Renewal::start);
+      FitOptions options = run.job->spelled_out();
+      std::tie(options.init, options.k, options.restarts) = std::tuple(kStartNames[0], k, 1);
+      w.load(std::move(options), Workspace::Renewal::start);
       return w.perform(c);
     }
     w.player_.seek({0});

@@ -17,7 +17,7 @@ struct ViewCommands {
       throw InputError("principal components need three or more columns. This view shows all there is.");
     w.chores_.submit([&w, job = w.player_.run().job](const Worker::Context& context) {
       context.reply([&w, job, plane = principal_plane_of(*job, context.progress)] {
-        if (job->loaded == w.job()->loaded) w.show_plane(plane);
+        if (job->dataset == w.job()->dataset) w.show_plane(plane);
       });
     });
   }
@@ -58,8 +58,11 @@ struct ViewCommands {
     View& view = w.view_;
     const double zoom =
         std::clamp(view.zoom * parse_number("the factor", c[1], 1e-16, 1e16), kLeastZoom, kMostZoom);
-    const std::array<double, 2> still = c.size() > 2 ? offset_of_place(*view.plane, c[2], c[3]) : view.offset;
-    const auto drawn_in = [&](size_t i) { return still[i] + (view.offset[i] - still[i]) * view.zoom / zoom; };
+    const std::array<double, 2> anchor =
+        c.size() > 2 ? offset_of_place(*view.plane, c[2], c[3]) : view.offset;
+    const auto drawn_in = [&](size_t i) {
+      return anchor[i] + (view.offset[i] - anchor[i]) * view.zoom / zoom;
+    };
     frame(view, zoom, {drawn_in(0), drawn_in(1)});
   }
 
@@ -86,7 +89,7 @@ struct ViewCommands {
     const bool shown = switched(c, 2, w.view_.shows(layer));
     w.view_.show(layer, shown);
     if (!shown || w.job() == nullptr) return;
-    if (layer == Layer::generator && !w.job()->loaded->generator)
+    if (layer == Layer::generator && !w.job()->dataset->generator)
       w.notice_ = "Only generated Gaussians have true components to show";
     if (layer == Layer::spokes && w.job()->data().n() > kMostSpokes)
       w.notice_ = "Lines to the centroids are for up to " + counted(kMostSpokes, "point");
@@ -170,11 +173,11 @@ struct ViewCommands {
     if (c[1] != "none")
       require_point(row.emplace(parse_count("the row (or none)", c[1], 0, kMaxRows)), w.job()->data());
     w.view_.probe = row;
-    w.aim_.reset();
+    w.pick_.reset();
   }
 
   // About a place, and as far as the radii reach; they are a fiftieth of the view unless they are given.
-  static Aim aim_of(const View& view, const Command& c, bool pins) {
+  static PickRequest aim_of(const View& view, const Command& c, bool pins) {
     constexpr uint32_t kBins = 32;
     require_usage(c.size() == 3 || c.size() == 5, c);
     Viewport window{view.plane, {}, {}, kBins, kBins};
@@ -192,8 +195,8 @@ struct ViewCommands {
   }
 
   static void hover(Workspace& w, const Command& c) {
-    if (w.aim_ && w.aim_->pins) return;
-    w.aim_ = c.size() == 1 ? std::nullopt : std::optional(aim_of(w.view_, c, false));
+    if (w.pick_ && w.pick_->pins) return;
+    w.pick_ = c.size() == 1 ? std::nullopt : std::optional(aim_of(w.view_, c, false));
   }
 
   // One thing at a time, from what lies on top down to the selection.
@@ -209,8 +212,8 @@ struct ViewCommands {
       w.cancel();
     } else if (w.player_.hit()) {
       w.player_.set_hit({});
-    } else if (w.keeper_.has_abandoned()) {
-      w.keeper_.autosave()->ignore_abandoned();
+    } else if (w.save_manager_.has_abandoned()) {
+      w.save_manager_.autosave()->ignore_abandoned();
     } else if (view.tool != Tool::pointer || view.picks > 0) {
       w.use_tool(Tool::pointer);
       view.picks = 0;
@@ -247,7 +250,7 @@ struct ViewCommands {
         {"event", "HALF-STEP [CLUSTER]", 1, 2, Scope::run, event},
         {"probe", "ROW|none", 1, 1, Scope::run, probe},
         {"pick", "X Y [X-RADIUS Y-RADIUS]", 2, 4, Scope::run,
-         [](W w, C c) { w.aim_ = aim_of(w.view_, c, true); }},
+         [](W w, C c) { w.pick_ = aim_of(w.view_, c, true); }},
         {"hover", "[X Y [X-RADIUS Y-RADIUS]]", 0, 4, Scope::view, hover},
     };
   }

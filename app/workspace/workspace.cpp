@@ -13,8 +13,8 @@ Workspace::Workspace(std::function<void()> wake)
     : mailbox_(std::move(wake), [this](const std::exception_ptr& failure) { report(failure); }),
       player_(mailbox_),
       inspector_(mailbox_),
-      easels_{Easel(mailbox_), Easel(mailbox_)},
-      keeper_(mailbox_, [this](std::string text) { notice_ = std::move(text); }),
+      rasterizers_{AsyncRasterizer(mailbox_), AsyncRasterizer(mailbox_)},
+      save_manager_(mailbox_, [this](std::string text) { notice_ = std::move(text); }),
       loader_(mailbox_),
       chores_(mailbox_),
       writer_(mailbox_),
@@ -23,16 +23,16 @@ Workspace::Workspace(std::function<void()> wake)
 void Workspace::execute(const Command& command) {
   if (command.empty()) return;
   const bool opens = command[0] == "open";
-  if (ask_before && precious() && would_replace_work(command)) {
+  if (ask_before && needs_save_prompt() && would_replace_work(command)) {
     player_.pause();
     return ask_before(command);
   }
   const auto spec = std::ranges::find(command_specs(), command[0], &CommandSpec::name);
   const bool only_looks = spec == command_specs().end() ||
                           (spec->scope != Scope::run && command[0] != "set" && command[0] != "reseed");
-  if (tutor_ && (opens || !only_looks)) tutor_->interrupt();
+  if (lesson_player_ && (opens || !only_looks)) lesson_player_->interrupt();
   perform(command);
-  if (tutor_ && problem_) tutor_->interrupt();  // the lesson is not to blame
+  if (lesson_player_ && problem_) lesson_player_->interrupt();  // the lesson is not to blame
 }
 
 void Workspace::perform(const Command& command) {
@@ -64,7 +64,7 @@ void Workspace::report(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const DataNotFound& missing) {
-    wants_data_for_ = missing.archive_path;
+    wants_data_for_ = missing.workspace_path;
   } catch (const std::exception&) {
     wants_data_for_.clear();
   }
@@ -84,10 +84,10 @@ void Workspace::tick(double now_s) {
   }
   const bool was_playing = player_.playing();
   if (player_.tick(now_s) || was_playing != player_.playing()) ++revision_;
-  if (player_.rival() == nullptr) easels_[1].clear();
+  if (player_.compared() == nullptr) rasterizers_[1].clear();
   follow_step();
   follow_lesson();
-  keeper_.tick(now_s, stamp(), [this] { return archive(); });
+  save_manager_.tick(now_s, stamp(), [this] { return snapshot(); });
 }
 
 void Workspace::follow_step() {
@@ -104,28 +104,31 @@ void Workspace::follow_step() {
         first_step(job()->data(), start.settings,
                    {start.model->d, {first, first + static_cast<ptrdiff_t>(view_.picks * start.model->d)}});
   }
-  inspector_.follow(player_, shown_step(), view_, aim_);
-  if (!aim_ || !aim_->pins || inspector_.aimed() == nullptr) return;
-  const std::optional<uint32_t> point = *inspector_.aimed();
+  inspector_.follow(player_, shown_step(), view_, pick_);
+  if (!pick_ || !pick_->pins || inspector_.picked() == nullptr) return;
+  const std::optional<uint32_t> point = *inspector_.picked();
   view_.probe = point ? std::optional(job()->data().row_of(*point)) : std::nullopt;
   if (!point) deselect();
-  aim_.reset();
+  pick_.reset();
   ++revision_;
-  inspector_.follow(player_, shown_step(), view_, aim_);
+  inspector_.follow(player_, shown_step(), view_, pick_);
 }
 
-bool Workspace::settled() const { return is_done() && !host_progress && !(tutor_ && tutor_->busy()); }
+bool Workspace::settled() const {
+  return is_done() && !host_progress && !(lesson_player_ && lesson_player_->busy());
+}
 
 bool Workspace::is_done() const {
   return waiting_.empty() && !loader_.busy() && !chores_.busy() && !writer_.busy() && !sweeper_.busy() &&
-         !keeper_.worker().busy() && (player_.playing() || (player_.arrived() && !inspector_.pending()));
+         !save_manager_.worker().busy() &&
+         (player_.playing() || (player_.arrived() && !inspector_.pending()));
 }
 
 std::optional<Progress::State> Workspace::progress() const {
   for (const std::optional<Progress::State>& state :
-       {host_progress, loader_.progress(), player_.progress(), keeper_.worker().progress(),
-        writer_.progress(), chores_.progress(), sweeper_.progress(), easels_[0].worker().progress(),
-        easels_[1].worker().progress(), inspector_.progress()}) {
+       {host_progress, loader_.progress(), player_.progress(), save_manager_.worker().progress(),
+        writer_.progress(), chores_.progress(), sweeper_.progress(), rasterizers_[0].worker().progress(),
+        rasterizers_[1].worker().progress(), inspector_.progress()}) {
     if (state) return state;
   }
   return std::nullopt;
@@ -141,21 +144,21 @@ void Workspace::drop_tasks() {
   for (Worker* worker : {&loader_, &chores_, &sweeper_}) worker->cancel();
   player_.pause();
   inspector_.cancel();
-  keeper_.cancel();
-  if (tutor_) tutor_->interrupt();
-  aim_.reset();
+  save_manager_.cancel();
+  if (lesson_player_) lesson_player_->interrupt();
+  pick_.reset();
   waiting_.clear();
   ++settings_revision_;
-  if (job() != nullptr) asked_ = job()->recipe;
+  if (job() != nullptr) asked_ = job()->options;
 }
 
-void Workspace::stand(Standing standing) {
-  const RunPtr left = player_.standing().run;
-  const RunPtr run = standing.run;
+void Workspace::select_run(RunSelection selection) {
+  const RunPtr left = player_.selection().run;
+  const RunPtr run = selection.run;
   const Job& job = *run->job;
-  player_.stand(std::move(standing));
+  player_.select_run(std::move(selection));
   ++settings_revision_;
-  asked_ = job.recipe;
+  asked_ = job.options;
   draft_.reset();
   prelude_.reset();
   view_.picks = 0;
@@ -165,13 +168,13 @@ void Workspace::stand(Standing standing) {
   if (view_.solo && !player_.step()->model->index_of(*view_.solo)) view_.solo.reset();
 
   // A sweep holds for every k, and for nothing else that changes.
-  Recipe but_for_k = job.recipe;
-  if (left) but_for_k.k = left->job->recipe.k;
-  if (!left || left->job->loaded != job.loaded || left->job->recipe != but_for_k) {
+  FitOptions but_for_k = job.options;
+  if (left) but_for_k.k = left->job->options.k;
+  if (!left || left->job->dataset != job.dataset || left->job->options != but_for_k) {
     sweeper_.cancel();
     sweep_runs_.clear();
   }
-  if (left && left->job->loaded == job.loaded) return;
+  if (left && left->job->dataset == job.dataset) return;
   const View shown = view_;
   show_plane(run->plane);
   if (left && frame_alike(*shown.plane, *view_.plane) &&
@@ -183,19 +186,20 @@ void Workspace::stand(Standing standing) {
     use_tool(Tool::pointer);
   }
   const std::optional<size_t> truth =
-      left && left->job->loaded->table == job.loaded->table ? view_.truth : std::nullopt;
+      left && left->job->data().point_set()->table == job.data().point_set()->table ? view_.truth
+                                                                                    : std::nullopt;
   const bool colour = view_.colouring == Colouring::truth;
   use_truth(std::nullopt, false);
   if (truth) use_truth(truth, colour);
 }
 
-void Workspace::change(Standing standing) {
+void Workspace::change(RunSelection selection) {
   constexpr size_t kMostUndos = 500;
   if (undone_to_.size() == kMostUndos) undone_to_.erase(undone_to_.begin());
-  undone_to_.push_back(player_.standing());
+  undone_to_.push_back(player_.selection());
   redone_to_.clear();
   ++changes_;
-  stand(std::move(standing));
+  select_run(std::move(selection));
   if (player_.step()->phase == Phase::edit) player_.move(1);  // to show what it has done
 }
 
@@ -203,7 +207,7 @@ void Workspace::show_plane(std::shared_ptr<const Plane> plane) {
   view_.plane = std::move(plane);
   view_.offset = {};
   view_.zoom = 1;
-  aim_.reset();
+  pick_.reset();
 }
 
 void Workspace::use_truth(std::optional<size_t> column, bool colour) {
@@ -213,11 +217,11 @@ void Workspace::use_truth(std::optional<size_t> column, bool colour) {
     if (view_.colouring == Colouring::truth) view_.colouring = Colouring::cluster;
     return;
   }
-  chores_.submit([this, loaded = job()->loaded, column, colour](const Worker::Context& context) {
+  chores_.submit([this, dataset = job()->dataset, column, colour](const Worker::Context& context) {
     const Classes classes =
-        std::make_shared<std::vector<uint16_t>>(read_classes(loaded->data, *column, context.progress));
-    context.reply([this, loaded, column, colour, classes] {
-      if (loaded != job()->loaded) return;
+        std::make_shared<std::vector<uint16_t>>(read_classes(dataset->data, *column, context.progress));
+    context.reply([this, dataset, column, colour, classes] {
+      if (dataset != job()->dataset) return;
       view_.truth = column;
       view_.classes = classes;
       if (colour) view_.colouring = Colouring::truth;
@@ -236,20 +240,20 @@ void Workspace::deselect() {
   if (view_.colouring == Colouring::responsibility) view_.colouring = Colouring::cluster;
 }
 
-Keeper::Stamp Workspace::stamp() const {
-  Keeper::Stamp stamp{changes_};
+SaveManager::Stamp Workspace::stamp() const {
+  SaveManager::Stamp stamp{changes_};
   for (const RunPtr& run : player_.runs()) stamp.steps += run->steps().size();
   return stamp;
 }
 
-bool Workspace::precious() const {
+bool Workspace::needs_save_prompt() const {
   constexpr double kMomentMs = 10000;
   return unsaved() &&
-         (hand_made_ || !keeper_.path().empty() || player_.spent_ms() - spent_before_ms_ > kMomentMs);
+         (hand_made_ || !save_manager_.path().empty() || player_.spent_ms() - spent_before_ms_ > kMomentMs);
 }
 
-Archive Workspace::archive() const {
-  return copy_of({player_.standing(), player_.breakpoints, view_, player_.speed(), player_.hit()});
+Snapshot Workspace::snapshot() const {
+  return copy_of({player_.selection(), player_.breakpoints, view_, player_.speed(), player_.hit()});
 }
 
 }  // namespace kstep

@@ -2,13 +2,14 @@
 // the replies of its workers.
 #pragma once
 
-#include "app/workspace/command.h"
-#include "app/workspace/exports.h"
-#include "app/workspace/inspector.h"
-#include "app/workspace/keeper.h"
-#include "app/workspace/painting.h"
-#include "app/workspace/tutor.h"
+#include "app/commands/command.h"
+#include "app/commands/options.h"
+#include "app/document/painting.h"
+#include "app/inspect/inspector.h"
+#include "app/lessons/lesson_player.h"
+#include "app/persistence/save_manager.h"
 #include "engine/analysis/sweep.h"
+#include "engine/job/exports.h"
 
 namespace kstep {
 
@@ -44,14 +45,14 @@ class Workspace {
   // The player's step; or during a drag, the edit that letting go would make; or the first few picks of a
   // start.
   const StepPtr& shown_step() const { return draft_ ? draft_ : prelude_ ? prelude_ : player_.step(); }
-  const Tutor* tutor() const { return tutor_ ? &*tutor_ : nullptr; }
+  const LessonPlayer* lesson_player() const { return lesson_player_ ? &*lesson_player_ : nullptr; }
   bool drafting() const { return draft_ != nullptr; }
   const View& view() const { return view_; }
   const Inspector& inspector() const { return inspector_; }
-  bool hovering() const { return aim_ && !aim_->pins; }
+  bool hovering() const { return pick_ && !pick_->pins; }
   // The first is for the run, and the second for its rival.
-  const Easel& easel(size_t pane = 0) const { return easels_[pane]; }
-  Easel& easel(size_t pane) { return easels_[pane]; }
+  const AsyncRasterizer& rasterizer(size_t pane = 0) const { return rasterizers_[pane]; }
+  AsyncRasterizer& rasterizer(size_t pane) { return rasterizers_[pane]; }
   bool can_undo() const { return !undone_to_.empty(); }
 
   // The latest failure. The open run is as it was before it.
@@ -63,17 +64,17 @@ class Workspace {
   KRange sweep_range() const { return sweep_range_; }
   bool sweeping() const { return sweeper_.busy(); }
 
-  Keeper& keeper() { return keeper_; }
-  const Keeper& keeper() const { return keeper_; }
-  bool unsaved() const { return job() != nullptr && keeper_.unsaved(stamp()); }
+  SaveManager& save_manager() { return save_manager_; }
+  const SaveManager& save_manager() const { return save_manager_; }
+  bool unsaved() const { return job() != nullptr && save_manager_.unsaved(stamp()); }
   // Whether what is unsaved is more than steps that could be taken again in a moment.
-  bool precious() const;
-  void keep_autosave() { keeper_.leave_autosave(archive()); }
+  bool needs_save_prompt() const;
+  void keep_autosave() { save_manager_.leave_autosave(snapshot()); }
 
   // All that there is to see, with runs of its own. Another workspace can take it on, and go its own way from
   // there.
-  Archive archive() const;
-  void restore(const Archive& archive, const std::string& path);
+  Snapshot snapshot() const;
+  void restore(const Snapshot& snapshot, const std::string& path);
 
   // If set, it is given a command that would replace precious work, in place of carrying it out.
   std::function<void(const Command&)> ask_before;
@@ -100,23 +101,23 @@ class Workspace {
   };
 
   // loading.cpp
-  void load(Recipe recipe, Renewal renewal);
-  void load_archive(const std::string& path, Reopening reopening, bool as_copy);
+  void load(FitOptions options, Renewal renewal);
+  void load_workspace(const std::string& path, OpenOptions open_options, bool as_copy);
   bool would_replace_work(const Command& command) const;
   void begin_loading(Worker::Task task);
   void take_settings(const std::shared_ptr<const Job>& job);
   void take_starts(const std::shared_ptr<const Job>& job, const std::shared_ptr<const Plane>& plane,
                    const std::vector<std::vector<StepPtr>>& starts, size_t best, bool is_new_work);
-  void begin_work(Standing standing, const std::string& path);
+  void begin_work(RunSelection selection, const std::string& path);
 
   // workspace.cpp
-  void stand(Standing standing);
-  void change(Standing standing);  // the same, to be undone
+  void select_run(RunSelection selection);
+  void change(RunSelection selection);  // the same, to be undone
   void show_plane(std::shared_ptr<const Plane> plane);
   void use_truth(std::optional<size_t> column, bool colour);
   void deselect();
   void follow_step();
-  Keeper::Stamp stamp() const;
+  SaveManager::Stamp stamp() const;
   void use_tool(Tool tool);
   bool is_done() const;  // settled, but for a lesson and the host
   void cancel();
@@ -131,12 +132,12 @@ class Workspace {
   uint64_t revision_ = 0;
   uint64_t settings_revision_ = 0;
   std::pair<Source, std::shared_ptr<const Table>> offered_;
-  Recipe asked_;  // of the job, or of the one being prepared
+  FitOptions asked_;  // of the job, or of the one being prepared
   View view_;
   StepPtr draft_;
   StepPtr prelude_;
-  std::optional<Tutor> tutor_;
-  std::optional<Aim> aim_;
+  std::optional<LessonPlayer> lesson_player_;
+  std::optional<PickRequest> pick_;
   std::optional<Problem> problem_;
   std::string wants_data_for_;
   std::string notice_;
@@ -145,16 +146,16 @@ class Workspace {
   std::vector<SweepRun> sweep_runs_;
   std::vector<Command> waiting_;  // given during a load, and meant for what it loads
 
-  std::vector<Standing> undone_to_;
-  std::vector<Standing> redone_to_;
+  std::vector<RunSelection> undone_to_;
+  std::vector<RunSelection> redone_to_;
   uint64_t changes_ = 0;  // to the runs and the breakpoints
   bool hand_made_ = false;
   double spent_before_ms_ = 0;  // by the player, on earlier work
 
   Player player_;
   Inspector inspector_;
-  std::array<Easel, 2> easels_;
-  Keeper keeper_;
+  std::array<AsyncRasterizer, 2> rasterizers_;
+  SaveManager save_manager_;
   Worker loader_;
   Worker chores_;
   Worker writer_;  // of exports, which no other task may evict

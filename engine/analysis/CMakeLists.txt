@@ -1,4 +1,4 @@
 kstep_library(analysis
-  SOURCES breakpoints.cpp classes.cpp explanations.cpp incidents.cpp matching.cpp pace.cpp profile.cpp
+  SOURCES breakpoints.cpp classes.cpp explanations.cpp incidents.cpp matching.cpp fit_timing.cpp profile.cpp
           silhouette.cpp sweep.cpp
-  USES kstep_paint)
+  USES kstep_algorithms kstep_raster)

@@ -107,7 +107,8 @@ std::optional<Hit> first_hit(const std::vector<Breakpoint>& breakpoints, const S
     switch (breakpoint.kind) {
       case Kind::empty: return first_event(step, data, {EventKind::empty});
       case Kind::collapse: return first_event(step, data, {EventKind::collapsed, EventKind::singular});
-      case Kind::wrong_way: return step.turned_back() ? std::optional(setback_of(step)) : std::nullopt;
+      case Kind::wrong_way:
+        return step.began_wrong_way() ? std::optional(wrong_way_incident(step)) : std::nullopt;
       case Kind::changed: return few_changed(breakpoint.value, step, previous, *fitter);
       case Kind::close: return close_means(breakpoint.value, step, previous, *fitter);
       case Kind::row: return row_moved(static_cast<uint64_t>(breakpoint.value), step, data);

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/backends/float32/packed_model.h"
 #include "engine/base/text.h"
-#include "engine/float32/packed_model.h"
 
 namespace kstep {
 namespace {
 
 size_t index_of_winner(uint64_t point, const Model& model, const Dataset& data) {
-  return judge(data.float_point(point).data(), 1, PackedModel(model, data).view()).cluster;
+  return best_cluster(data.float_point(point).data(), 1, PackedModel(model, data).view()).cluster;
 }
 
 // Each column's term of the squared distance from cluster c: δⱼ (Σ⁻¹ δ)ⱼ, where δ is the offset from the
@@ -40,28 +40,28 @@ struct Terms {
   double log_determinant = 0;
 };
 
-std::vector<Claim> claims_on(std::span<const double> x, const Model& model, const Dataset& data) {
-  std::vector<Claim> claims;
+std::vector<ClusterScore> claims_on(std::span<const double> x, const Model& model, const Dataset& data) {
+  std::vector<ClusterScore> scores;
   double top = -INFINITY;
   for (size_t c = 0; c < model.k(); ++c) {
     const Terms terms(x, model, c);
-    Claim& claim =
-        claims.emplace_back(Claim{c, std::sqrt(terms.total) * (model.is_mixture() ? 1 : data.unit())});
+    ClusterScore& score =
+        scores.emplace_back(ClusterScore{c, std::sqrt(terms.total) * (model.is_mixture() ? 1 : data.unit())});
     if (!model.is_mixture()) continue;
     const auto d = static_cast<double>(model.d);
-    claim.log_density = terms.log_determinant - (d * kLogTwoPi + terms.total) / 2 - d * std::log(data.unit());
-    top = std::max(top, model.log_weight(c) + claim.log_density);
+    score.log_density = terms.log_determinant - (d * kLogTwoPi + terms.total) / 2 - d * std::log(data.unit());
+    top = std::max(top, model.log_weight(c) + score.log_density);
   }
-  const auto strength = [&](const Claim& claim) {
-    return model.is_mixture() ? model.log_weight(claim.c) + claim.log_density - top : -claim.distance;
+  const auto strength = [&](const ClusterScore& score) {
+    return model.is_mixture() ? model.log_weight(score.c) + score.log_density - top : -score.distance;
   };
   if (model.is_mixture()) {
     double total = 0;
-    for (const Claim& claim : claims) total += std::exp(strength(claim));
-    for (Claim& claim : claims) claim.responsibility = std::exp(strength(claim)) / total;
+    for (const ClusterScore& score : scores) total += std::exp(strength(score));
+    for (ClusterScore& score : scores) score.responsibility = std::exp(strength(score)) / total;
   }
-  std::ranges::stable_sort(claims, std::greater(), strength);
-  return claims;
+  std::ranges::stable_sort(scores, std::greater(), strength);
+  return scores;
 }
 
 // Empty where the table did not keep the cell's text.
@@ -98,16 +98,16 @@ size_t cluster_of(uint64_t point, const Model& model, const Dataset& data) {
   return model.id(index_of_winner(point, model, data));
 }
 
-PointAccount account_for(uint64_t point, const Model& model, const Dataset& data, size_t most_claims) {
-  PointAccount account{data.row_of(point), data.exact_point(point)};
-  account.claims = claims_on(account.stored, model, data);
+PointExplanation explain_point(uint64_t point, const Model& model, const Dataset& data, size_t most_scores) {
+  PointExplanation explanation{data.row_of(point), data.exact_point(point)};
+  explanation.scores = claims_on(explanation.stored, model, data);
   // In a near tie, float32 has the last word.
   const size_t winner = index_of_winner(point, model, data);
-  const auto won = std::ranges::find(account.claims, winner, &Claim::c);
-  std::rotate(account.claims.begin(), won, won + 1);
-  account.claims.resize(std::min(most_claims, model.k()));
-  account.fields = fields_of(account.row, Terms(account.stored, model, winner), data);
-  return account;
+  const auto won = std::ranges::find(explanation.scores, winner, &ClusterScore::c);
+  std::rotate(explanation.scores.begin(), won, won + 1);
+  explanation.scores.resize(std::min(most_scores, model.k()));
+  explanation.fields = fields_of(explanation.row, Terms(explanation.stored, model, winner), data);
+  return explanation;
 }
 
 Matrix covariance_of(size_t c, const Step& step, Fitter& fitter) {

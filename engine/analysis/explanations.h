@@ -9,7 +9,7 @@ namespace kstep {
 size_t cluster_of(uint64_t point, const Model& model, const Dataset& data);
 
 // What one cluster has to offer a point, in scaled units.
-struct Claim {
+struct ClusterScore {
   size_t c = 0;         // its index in the model
   double distance = 0;  // in a mixture, the Mahalanobis distance
   double log_density = 0;
@@ -25,14 +25,14 @@ struct Field {
   std::optional<double> share;
 };
 
-struct PointAccount {
+struct PointExplanation {
   uint64_t row = 0;
   std::vector<double> stored;
-  std::vector<Claim> claims;  // the winner first, then its nearest rivals
-  std::vector<Field> fields;  // the fitted columns by falling share, then the others
+  std::vector<ClusterScore> scores;  // the winner first, then its nearest rivals
+  std::vector<Field> fields;         // the fitted columns by falling share, then the others
 };
 
-PointAccount account_for(uint64_t point, const Model& model, const Dataset& data, size_t most_claims);
+PointExplanation explain_point(uint64_t point, const Model& model, const Dataset& data, size_t most_scores);
 
 // The covariance of cluster c at a step, in stored units: d × d values, or d where only variances are known.
 // That of a k-means cluster is the covariance of its rows, which takes a pass; before any assignment it is

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/algorithms/mixture.h"
 #include "engine/base/text.h"
-#include "engine/cluster/mixture.h"
 
 namespace kstep {
 namespace {
@@ -35,9 +35,14 @@ std::string collapse_words(size_t c, const Step& step, const Dataset& data) {
                      d == 2 ? "lie on a line" : "do not span all the columns");
 }
 
-const char* method_of(const Step& step) { return step.stage == Stage::em ? "EM" : "k-means"; }
+const char* remedy_for_empty(const Step& step) {
+  if (step.model->is_mixture()) return "move it onto the data or lower k";
+  return step.settings->empty == EmptyPolicy::farthest
+             ? "it will take the farthest row"
+             : "move it, lower k, or let empty clusters take the farthest row";
+}
 
-// Whether nothing but the limit can end the step's stage. Beside another rule, `never` has no say.
+// Whether nothing but the limit can end the step's stage. `never` has no effect beside another rule.
 bool stops_by_count(const Step& step) {
   return std::ranges::all_of(step.settings->limits(step.stage).rules,
                              [](const StopRule& rule) { return rule.kind == StopRule::Kind::never; });
@@ -64,13 +69,7 @@ Incident incident_of(const Event& event, const Step& step, const Dataset& data) 
   const std::string name = name_of_cluster(event.cluster, step);
   switch (event.kind) {
     case EventKind::empty:
-      if (step.stage == Stage::em)
-        return {name + " has no share of any row", "move it onto the data or lower k", event.cluster};
-      return {name + " is empty: no row is nearest to it",
-              step.settings->empty == EmptyPolicy::farthest
-                  ? "it will take the farthest row"
-                  : "move it, lower k, or let empty clusters take the farthest row",
-              event.cluster};
+      return {name + " " + titles_of(step).empty_meaning, remedy_for_empty(step), event.cluster};
     case EventKind::collapsed:
       return {name + " " + collapse_words(step.model->index_of(event.cluster).value(), step, data),
               "as a variance nears zero the likelihood runs away, so raise regularisation or lower k",
@@ -83,55 +82,50 @@ Incident incident_of(const Event& event, const Step& step, const Dataset& data) 
   return {name + " starts on top of an earlier one", "move it or choose another start", event.cluster};
 }
 
-Incident setback_of(const Step& step) {
+Incident wrong_way_incident(const Step& step) {
   const std::string by = rounded(std::abs(step.measures.score_change.value()), 3);
-  if (step.stage == Stage::kmeans) {
-    return {"the inertia rose by " + by + ", which only rounding can cause",
-            "compare with the reference back end"};
-  }
-  const std::string fell = "the log-likelihood fell by " + by;
-  if (step.settings->reg > 0) {
+  const Algorithm& algorithm = algorithm_of(step.stage);
+  const std::string moved = fmt::format("the {} {} by {}", algorithm.titles().objective,
+                                        algorithm.maximizes() ? "fell" : "rose", by);
+  if (step.model->is_mixture() && step.settings->reg > 0) {
     return {fmt::format(
                 "{}, which regularisation can cause: adding {} to the variances undoes part of each M-step",
-                fell, shortest(step.settings->reg)),
+                moved, shortest(step.settings->reg)),
             "it is no fault, and less regularisation lessens it"};
   }
   if (std::ranges::count(step.conditions, EventKind::singular, &Event::kind) > 0) {
-    return {fell + ", which the widening of a singular covariance can cause", "raise regularisation"};
+    return {moved + ", which the widening of a singular covariance can cause", "raise regularisation"};
   }
-  return {fell + ", which only rounding can cause", "compare with the reference back end"};
+  return {moved + ", which only rounding can cause", "compare with the reference back end"};
 }
 
 std::vector<Incident> incidents_of(const Step& step, const Dataset& data) {
   std::vector<Incident> incidents;
   incidents.reserve(step.events.size());
   for (const Event& event : step.events) incidents.push_back(incident_of(event, step, data));
-  if (step.turned_back()) incidents.push_back(setback_of(step));
+  if (step.began_wrong_way()) incidents.push_back(wrong_way_incident(step));
   return incidents;
 }
 
 std::string name_of_cluster(size_t id, const Step& step) {
-  return fmt::format("{} {}", step.stage == Stage::em ? "component" : "cluster", id);
+  return fmt::format("{} {}", titles_of(step).cluster, id);
 }
 
 std::string place_of(const Step& step) {
-  const char* method = method_of(step);
-  if (step.phase == Phase::start) return fmt::format("{} start", method);
-  if (step.phase == Phase::edit) return fmt::format("{} after iteration {}", method, step.updates);
-  if (!step.stop_reason.empty())
-    return fmt::format("{}, final {}", method, step.stage == Stage::em ? "E-step" : "assignment");
-  const char* const phases[] = {"", "assign", "update", "E-step", "M-step"};
-  return fmt::format("{} iteration {}, {}", method, step.iteration(),
-                     phases[static_cast<size_t>(step.phase)]);
+  const AlgorithmTitles& titles = titles_of(step);
+  if (step.phase == Phase::start) return fmt::format("{} start", titles.name);
+  if (step.phase == Phase::edit) return fmt::format("{} after iteration {}", titles.name, step.updates);
+  if (step.ends_stage()) return fmt::format("{}, final {}", titles.name, titles.assignment);
+  return fmt::format("{} iteration {}, {}", titles.name, step.iteration(),
+                     step.is_assignment() ? titles.assign_phase : titles.update_phase);
 }
 
 std::string ending_of(const Step& step) {
-  const char* method = method_of(step);
+  const std::string& method = titles_of(step).name;
   const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
   if (stops_by_count(step)) return fmt::format("{} ends here, after {}.", method, iterations);
   if (!step.converged()) return fmt::format("{} stopped at its limit of {}.", method, iterations);
-  return fmt::format("{} converged in {}: {}.", method, iterations,
-                     reason_for(parse_stop_rule(step.stop_reason)));
+  return fmt::format("{} converged in {}: {}.", method, iterations, reason_for(step.met_rule));
 }
 
 std::string outlook_of(const Step& step) {

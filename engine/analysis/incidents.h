@@ -16,7 +16,7 @@ struct Incident {
 // `event` is one of the step's conditions.
 Incident incident_of(const Event& event, const Step& step, const Dataset& data);
 // For a step whose score moved the wrong way.
-Incident setback_of(const Step& step);
+Incident wrong_way_incident(const Step& step);
 // All that began with this step.
 std::vector<Incident> incidents_of(const Step& step, const Dataset& data);
 

@@ -6,15 +6,16 @@
 
 namespace kstep {
 
-std::vector<Trait> traits_of(const Sums& sums, size_t cluster, const Dataset& data) {
-  std::vector<Trait> traits;
+std::vector<ColumnContrast> contrasts_of(const Sums& sums, size_t cluster, const Dataset& data) {
+  std::vector<ColumnContrast> traits;
   for (size_t j = 0; j < data.d(); ++j) {
     const Feature& feature = data.features()[j];
     const double mean = sums.means[cluster * data.d() + j];
     const double score = feature.variance > 0 ? (mean - feature.mean) / std::sqrt(feature.variance) : 0;
     traits.push_back({j, feature.to_file(mean), feature.to_file(feature.mean), score});
   }
-  std::ranges::stable_sort(traits, std::greater(), [](const Trait& trait) { return std::abs(trait.score); });
+  std::ranges::stable_sort(traits, std::greater(),
+                           [](const ColumnContrast& trait) { return std::abs(trait.score); });
   return traits;
 }
 

@@ -5,7 +5,7 @@
 
 namespace kstep {
 
-struct Trait {
+struct ColumnContrast {
   size_t column = 0;   // among the dataset's
   double mean = 0;     // of the cluster's rows, in the file's units
   double overall = 0;  // of all rows
@@ -13,6 +13,6 @@ struct Trait {
 };
 
 // One for each column, the most telling first.
-std::vector<Trait> traits_of(const Sums& sums, size_t cluster, const Dataset& data);
+std::vector<ColumnContrast> contrasts_of(const Sums& sums, size_t cluster, const Dataset& data);
 
 }  // namespace kstep

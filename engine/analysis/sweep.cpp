@@ -20,8 +20,8 @@ KRange parse_k_range(std::string_view text) {
 void require_sweepable(const Plan& plan, KRange range, const Dataset& data) {
   const Start::Method method = plan.starts.front().method;
   if (method == Start::Method::rows || method == Start::Method::model) {
-    throw InputError(fmt::format("this start fixes k, so k cannot be swept. Use --init with one of: {}.",
-                                 join(kStartNames, ", ")));
+    throw InputError(fmt::format("this start fixes k, so k cannot be swept. Use {} with one of: {}.",
+                                 mention(Setting::init), join(kStartNames, ", ")));
   }
   require_rows(range.last, data);
   require_size(range.last, data.d(), *plan.settings);
@@ -40,7 +40,7 @@ void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(con
     fitter.progress.begin(fitter.label + "Measuring the silhouette");
     run.silhouette =
         silhouette(fitter.backend.label(*best.last->model).clusters, fitter.data, fitter.progress);
-    if (best.last->stage == Stage::em) {
+    if (best.last->model->is_mixture()) {
       run.collapsed = std::ranges::any_of(best.last->conditions,
                                           [](const Event& e) { return e.kind != EventKind::empty; });
       run.log_likelihood = best.score();

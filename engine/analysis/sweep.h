@@ -1,8 +1,8 @@
 // Fits for a range of k, with the scores that help to choose one.
 #pragma once
 
-#include "engine/cluster/fit.h"
-#include "engine/cluster/scores.h"
+#include "engine/algorithms/fit.h"
+#include "engine/algorithms/information_criteria.h"
 
 namespace kstep {
 

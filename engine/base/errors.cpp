@@ -11,7 +11,9 @@ Problem Problem::of(const std::exception& error) {
   }
   if (dynamic_cast<const Cancelled*>(&error) != nullptr)
     return {error.what(), 130};  // as a shell reports Ctrl-C
-  return {error.what(), dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3};
+  const auto* own = dynamic_cast<const Error*>(&error);
+  return {own != nullptr ? own->message() : error.what(),
+          dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3};
 }
 
 Problem Problem::of(const std::exception_ptr& failure) {
@@ -24,7 +26,7 @@ Problem Problem::of(const std::exception_ptr& failure) {
 
 int report_failure(const std::exception& error) noexcept {
   const Problem problem = Problem::of(error);
-  std::fprintf(stderr, "kstep: %s\n", problem.message.c_str());
+  std::fprintf(stderr, "kstep: %s\n", as_flags(problem.message).c_str());
   return problem.exit_status;
 }
 

@@ -5,27 +5,40 @@
 #include <stdexcept>
 #include <string>
 
+#include "engine/base/setting.h"
+
 namespace kstep {
 
-// Bad data, options or commands: exit status 2.
-class InputError : public std::runtime_error {
+// `message` may mention settings (see setting.h). `what` has them worded as flags.
+class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message) : std::runtime_error(as_flags(message)), message_(message) {}
+
+  std::string message() const { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  // holds the text in a form that is copied without throwing
+};
+
+// Bad data, options or commands: exit status 2.
+class InputError : public Error {
+ public:
+  using Error::Error;
 };
 
 // The machine could not do it (memory, device, disk): exit status 3.
-class MachineError : public std::runtime_error {
+class MachineError : public Error {
  public:
-  using std::runtime_error::runtime_error;
+  using Error::Error;
 };
 
-// The card has failed, or has no memory left, so the CPU may yet do the work.
+// The GPU has failed, or has no memory left, so the CPU may yet do the work.
 class DeviceError : public MachineError {
  public:
   DeviceError(const std::string& cause, const std::string& remedy)
       : MachineError(cause + " " + remedy), cause_length_(cause.size()) {}
 
-  std::string cause() const { return {what(), cause_length_}; }
+  std::string cause() const { return message().substr(0, cause_length_); }
 
  private:
   size_t cause_length_;
@@ -39,7 +52,7 @@ class Cancelled : public std::runtime_error {
 
 // What to tell the user about any exception, and the exit status that goes with it.
 struct Problem {
-  std::string message;
+  std::string message;  // may mention settings, which the front end must word
   int exit_status = 0;
 
   static Problem of(const std::exception& error);

@@ -130,7 +130,12 @@ void require_writable(const std::string& path) {
 
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
+  if (a.empty() || b.empty()) return false;
+  if (fs::exists(a, ignored) || fs::exists(b, ignored)) return fs::equivalent(a, b, ignored);
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(behind_links(path), ignored), ignored);
+  };
+  return !resolved(a).empty() && resolved(a) == resolved(b);
 }
 
 }  // namespace kstep

@@ -39,6 +39,7 @@ void write_file(const std::string& path, std::string_view bytes);
 // Throws what writing would, so that a wrong path is reported before a long job and not after it.
 void require_writable(const std::string& path);
 
+// Whether two paths lead to one file, or would once it has been written.
 bool is_same_file(const std::string& a, const std::string& b);
 
 }  // namespace kstep

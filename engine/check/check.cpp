@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/algorithms/fit.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/check/judge.h"
 #include "engine/check/trace.h"
-#include "engine/cluster/fit.h"
 
 namespace kstep::check {
 namespace {

@@ -78,7 +78,7 @@ Points::Points(const Dataset& data, Progress& job) : Points(data, {}, job) {
   values.reserve(n * d);
   const std::vector<Feature>& features = data.features();
   progress.begin("Preparing the points", data.table().rows);
-  walk_rows(data.table(), data.columns(), 0, data.table().rows, progress, [&](const RowPiece& piece) {
+  data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
     for (size_t i = 0; i < piece.count; ++i) {
       for (size_t j = 0; j < d; ++j) values.push_back(features[j].to_stored(piece.column(j)[i]));
     }

@@ -236,7 +236,7 @@ std::string as_json(const Result& result, const Dataset& data) {
                  {"model", name_of(result.settings.model, kModelNames)},
                  {"k", result.records[0].traced->k()},
                  {"rows", data.n()},
-                 {"skipped_rows", data.skipped_rows().size()},
+                 {"skipped_rows", data.incomplete_count()},
                  {"columns", data.names()},
                  {"units", result.units.scaled ? "scaled" : "file"},
                  {"iterations", result.records.size() - 1},

@@ -3,8 +3,8 @@
 
 #include "engine/check/record.h"
 #include "engine/cluster/step.h"
+#include "engine/formats/binary/npy.h"
 #include "engine/formats/input.h"
-#include "engine/formats/npy.h"
 
 namespace kstep::check {
 

@@ -7,7 +7,7 @@
 
 #include "engine/base/progress.h"
 #include "engine/cluster/model.h"
-#include "engine/cluster/race.h"
+#include "engine/cluster/weighted_sampler.h"
 
 namespace kstep {
 
@@ -37,9 +37,9 @@ struct Labels {
 
 // A squared distance for each point, its gap, which starts out infinite. Seeding and rare stop rules use it.
 // It holds 4 bytes a point, and must not outlive its back end.
-class Gaps {
+class MinDistances {
  public:
-  virtual ~Gaps() = default;
+  virtual ~MinDistances() = default;
 
   // Lowers each gap to the squared distance from `centre`, where that is less.
   virtual void lower(std::span<const double> centre) = 0;
@@ -50,7 +50,7 @@ class Gaps {
   virtual std::vector<double> totals_with(const Model& candidates) = 0;
   virtual double total_of_roots() = 0;
   // At most `count` points, best first. A point with no gap never wins.
-  virtual std::vector<uint32_t> winners(const Race& race, size_t count) = 0;
+  virtual std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) = 0;
 };
 
 // Used by one thread at a time. Ties go to the lowest cluster. A slow pass advances `progress` by the blocks
@@ -70,7 +70,7 @@ class Backend {
   virtual std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) = 0;
   // The first points of one cluster, at most `most` of them, ascending.
   virtual std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) = 0;
-  virtual std::unique_ptr<Gaps> gaps() = 0;
+  virtual std::unique_ptr<MinDistances> min_distances() = 0;
 };
 
 // Makes back ends that share one copy of the points, so that each thread can have its own. Any thread may

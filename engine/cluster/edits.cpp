@@ -8,7 +8,6 @@
 #include <numbers>
 
 #include "engine/base/errors.h"
-#include "engine/cluster/mixture.h"
 
 namespace kstep {
 namespace {

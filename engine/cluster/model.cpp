@@ -43,6 +43,14 @@ double squared_distance(std::span<const double> a, std::span<const double> b) {
   return sum;
 }
 
+std::vector<double> pooled_covariance(const Model& model) {
+  std::vector<double> pooled(model.covariance_size());
+  for (size_t c = 0; c < model.k(); ++c) {
+    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] += model.weights[c] * model.covariance(c)[i];
+  }
+  return pooled;
+}
+
 void for_components(size_t k, size_t d, const std::function<void(size_t)>& body) {
   if (k * d * d * d >= 32768) return parallel_for(k, body);
   for (size_t c = 0; c < k; ++c) body(c);

@@ -60,6 +60,9 @@ using ModelPtr = std::shared_ptr<const Model>;
 
 double squared_distance(std::span<const double> a, std::span<const double> b);
 
+// The mean of a mixture's covariances, by weight.
+std::vector<double> pooled_covariance(const Model& model);
+
 // Calls body(c) for k components of d columns, on several threads where their matrices are large enough to
 // pay.
 void for_components(size_t k, size_t d, const std::function<void(size_t)>& body);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace kstep {
@@ -11,6 +12,7 @@ namespace kstep {
 enum class ModelKind { kmeans, gmm };
 enum class CovarianceKind { full, diag, spherical, tied };
 enum class EmptyPolicy { keep, farthest };
+// The algorithm that a step belongs to. A run goes through one or more stages; see `stages_of`.
 enum class Stage { kmeans, em };
 
 // The names of the values above, in the same order.
@@ -23,6 +25,9 @@ template <typename Enum>
 const std::string& name_of(Enum value, const std::vector<std::string>& names) {
   return names.at(static_cast<size_t>(value));
 }
+
+// The stages that fit a kind of model, in order. A mixture starts from the clusters of k-means.
+const std::vector<Stage>& stages_of(ModelKind model);
 
 inline bool is_diagonal(CovarianceKind kind) {
   return kind == CovarianceKind::diag || kind == CovarianceKind::spherical;
@@ -37,7 +42,7 @@ struct StopRule {
 
   std::string text() const;  // without the prefix
   std::string full_text() const;
-  bool fits(Stage stage, ModelKind model) const;
+
   bool operator==(const StopRule&) const = default;
 };
 
@@ -46,7 +51,7 @@ inline const std::vector<std::string> kStopNames = {
 
 StopRule parse_stop_rule(std::string_view text);
 
-// Removes a leading "kmeans" or "em" from the parts of a rule, and returns the stage that it names.
+// Removes a leading stage's name from the parts of a rule, and returns the stage that it names.
 std::optional<Stage> take_stage_prefix(std::vector<std::string>& parts);
 
 constexpr int kMostUpdates = 1000000000;  // so that the sum of two is still an int
@@ -66,10 +71,10 @@ struct Settings {
   StageLimits kmeans{300, {{StopRule::Kind::labels, 0}}};
   StageLimits em{300, {{StopRule::Kind::likelihood, 1e-6}}};
 
-  const StageLimits& limits(Stage stage) const { return stage == Stage::kmeans ? kmeans : em; }
+  const StageLimits& limits(Stage stage) const;
+  StageLimits& limits(Stage stage) { return const_cast<StageLimits&>(std::as_const(*this).limits(stage)); }
+  Stage final_stage() const { return stages_of(model).back(); }
 
-  // Gives each stage the rules that fit it in place of its default. A rule that fits none is an error.
-  void use_rules(const std::vector<StopRule>& rules);
   bool operator==(const Settings&) const = default;
 };
 

@@ -31,9 +31,9 @@ void fill_at_random(Points& points, const Start& start, uint64_t n) {
 }
 
 // The candidate that leaves the smallest total gap; the earliest on a tie.
-uint32_t greedy_choice(const Points& candidates, Gaps& gaps, const Dataset& data) {
+uint32_t greedy_choice(const Points& candidates, MinDistances& min_distances, const Dataset& data) {
   if (candidates.size() == 1) return candidates[0];
-  const std::vector<double> totals = gaps.totals_with(means_at(data, candidates));
+  const std::vector<double> totals = min_distances.totals_with(means_at(data, candidates));
   size_t best = 0;
   for (size_t i = 1; i < totals.size(); ++i) {
     if (totals[i] < totals[best] * (1 - kTieShare)) best = i;
@@ -47,13 +47,13 @@ Points spread_out(const Start& start, Fitter& fitter) {
   const size_t trials = is_draw ? 2 + static_cast<size_t>(std::log(static_cast<double>(start.k))) : 1;
   fitter.progress.begin(fitter.label + "Choosing the first centres", start.k);
   Points points{static_cast<uint32_t>(start.random.below(0, fitter.data.n()))};
-  const std::unique_ptr<Gaps> gaps = fitter.backend.gaps();
+  const std::unique_ptr<MinDistances> min_distances = fitter.backend.min_distances();
   while (points.size() < start.k) {
     fitter.progress.advance();
-    gaps->lower(fitter.data.exact_point(points.back()));
-    const Points candidates = gaps->winners({is_draw, start.random.branch(points.size())}, trials);
+    min_distances->lower(fitter.data.exact_point(points.back()));
+    const Points candidates = min_distances->winners({is_draw, start.random.branch(points.size())}, trials);
     if (candidates.empty()) break;  // fewer distinct points than clusters
-    points.push_back(greedy_choice(candidates, *gaps, fitter.data));
+    points.push_back(greedy_choice(candidates, *min_distances, fitter.data));
   }
   fill_at_random(points, start, fitter.data.n());
   return points;

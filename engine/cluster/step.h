@@ -1,4 +1,4 @@
-// One half-iteration, and the rule that leads from it to the next.
+// One half-iteration. engine/algorithms/stepping.h leads from it to the next.
 //
 // A step is small and immutable. It holds models and sums, never anything for each point: labels are derived
 // from `labelling` when they are needed.
@@ -18,6 +18,7 @@ inline const std::vector<std::string> kPhaseNames = {"start",  "assign",   "upda
                                                      "expect", "maximize", "edit"};
 inline const std::vector<std::string> kEventNames = {"empty", "collapsed", "singular", "duplicate-start"};
 
+// Something that is wrong with one cluster.
 struct Event {
   EventKind kind;
   size_t cluster;  // its id
@@ -33,8 +34,12 @@ struct Measures {
   std::optional<double> score_change;
   std::optional<double> distance;  // measured only while a rule asks for it
   std::optional<double> distance_change;
-  int setbacks = 0;  // assignments in a row at which the score has moved the wrong way, beyond rounding
+  int wrong_way_count =
+      0;  // assignments in a row at which the score has moved the wrong way, beyond rounding
 };
+
+// Why a stage ends at an assignment.
+enum class StopReason { none, rule, iteration_limit };
 
 struct Step {
   std::shared_ptr<const Settings> settings;
@@ -49,28 +54,30 @@ struct Step {
 
   std::optional<double> objective;  // in scaled units; a start has none
   Measures measures;
-  std::vector<Event> conditions;  // all that hold now, in order
-  std::vector<Event> events;      // those that began with this step
-  std::string stop_reason;        // set on the assignment that ends a stage
-  std::string edit;               // what the user changed here, in words: "moved cluster 2"
+  std::vector<Event> conditions;  // all that hold at this step, sorted
+  std::vector<Event> events;      // the conditions that began with this step
+  StopReason stop_reason = StopReason::none;
+  StopRule met_rule;  // valid if the reason is `rule`
+  std::string edit;   // what the user changed here, in words: "moved cluster 2"
 
   bool is_assignment() const { return phase == Phase::assign || phase == Phase::expect; }
   int iteration() const { return updates + (is_assignment() ? 1 : 0); }
-  bool converged() const { return !stop_reason.empty() && stop_reason != "max-iter"; }
-  bool is_last() const {
-    return !stop_reason.empty() && (stage == Stage::em || settings->model == ModelKind::kmeans);
-  }
+  bool ends_stage() const { return stop_reason != StopReason::none; }
+  bool converged() const { return stop_reason == StopReason::rule; }
+  bool is_last() const { return ends_stage() && stage == settings->final_stage(); }
+  // The stop reason as reports and files spell it: "labels:0", "max-iter", or empty.
+  std::string stop_text() const;
   // Whether k-means has come to where no further step can change anything.
   bool at_fixed_point() const { return phase == Phase::assign && measures.shift && measures.changed == 0U; }
   // Whether the score has just begun to move the wrong way.
-  bool turned_back() const { return is_assignment() && measures.setbacks == 1; }
+  bool began_wrong_way() const { return is_assignment() && measures.wrong_way_count == 1; }
   // Whether it begins a stage: k-means, or EM with one kind of covariance. Counts and plots start afresh
   // there.
   bool breaks_with(const Step& previous) const {
     return stage != previous.stage ||
-           (stage == Stage::em && settings->covariance != previous.settings->covariance);
+           (model->is_mixture() && settings->covariance != previous.settings->covariance);
   }
-  bool went_wrong() const { return !events.empty() || turned_back(); }
+  bool went_wrong() const { return !events.empty() || began_wrong_way(); }
   // How far cluster c went in the latest update, in stored units. Empty if an edit or a start came since.
   std::optional<double> move_of(size_t c) const;
   bool has(EventKind kind, size_t c) const;  // by index in `model`
@@ -85,7 +92,7 @@ struct PhaseTimes {
   double stop_test = 0;
 };
 
-// What stepping needs.
+// What one thread needs to take steps: the data, a back end of its own, and where to report progress.
 struct Fitter {
   const Dataset& data;
   Backend& backend;
@@ -95,26 +102,8 @@ struct Fitter {
   bool counts_em_changes = false;  // which takes a further pass
 };
 
-// A model that has covariances starts EM directly.
-StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start);
-
-// `step` must not be the last.
-StepPtr next_step(const Step& step, Fitter& fitter);
-
-// The update that another program made after an assignment.
-StepPtr imposed_step(const Step& assignment, Model model, const Dataset& data);
-
-// The step in which the user puts `model` in the place of the step's own. Its stage is that of the model. An
-// assignment comes next, at which no stop rule can hold. Before any assignment, it is another start.
-StepPtr edited_step(const Step& step, Model model, std::shared_ptr<const Settings> settings, std::string edit,
-                    const Dataset& data);
-
-// The same step under other settings, which must leave its model valid. Whether it ends its stage is decided
-// anew.
-StepPtr resettled_step(const Step& step, std::shared_ptr<const Settings> settings, std::string edit,
-                       const Dataset& data);
-
-// The rows that an assignment moved to another cluster, counted now if they were not at the time.
+// The rows that an assignment moved to another cluster. If the assignment did not count them, this takes a
+// pass.
 std::optional<uint64_t> changed_rows(const Step& step, Fitter& fitter);
 
 }  // namespace kstep

@@ -1,4 +1,4 @@
-// A table's chosen columns as float32 points, ready to fit and draw.
+// A fit view of a point set, as float32 points that are ready to fit and draw.
 #include "engine/data/dataset.h"
 
 #include <fmt/format.h>
@@ -12,7 +12,6 @@
 #include "engine/base/memory.h"
 #include "engine/base/random.h"
 #include "engine/base/text.h"
-#include "engine/data/survey.h"
 
 namespace kstep {
 namespace {
@@ -72,8 +71,8 @@ Scale measure_scale(ScaleKind kind, const Survey& survey) {
     if (cell == value) break;
   }
   throw InputError(fmt::format(
-      "row {} of column {} holds {}, which is {}. If it stands for a missing value, pass --missing {}.", row,
-      quote(table.columns[column].name), value, why, value));
+      "row {} of column {} holds {}, which is {}. If it stands for a missing value, declare it with {}.", row,
+      quote(table.columns[column].name), value, why, mention(Setting::missing, fmt::format("{}", value))));
 }
 
 // Fine enough to be invisible beside the column's deviation, and coarse enough that its extremes fit.
@@ -102,23 +101,27 @@ std::string Feature::text_of(double file, int digits) const {
   return to_resolution(file, deviation * step / std::pow(10, digits - 1));
 }
 
-Dataset::Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns, Scale scale,
-                 Progress& progress, bool held)
-    : table_(std::move(table)), columns_(std::move(columns)), scale_(std::move(scale)) {
+Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool held)
+    : point_set_(std::move(point_set)),
+      view_(std::move(view)),
+      masked_(union_of(point_set_->erased, view_.left_out)),
+      scale_(view_.scale) {
   if (d() > kMaxColumns) {
-    throw InputError(fmt::format("{} columns are chosen and the limit is {}. Choose fewer with --columns.",
-                                 d(), kMaxColumns));
+    throw InputError(fmt::format("{} columns are chosen and the limit is {}. Choose fewer with {}.", d(),
+                                 kMaxColumns, mention(Setting::columns)));
   }
-  if (held) require_memory(table_->rows * d() * sizeof(float), "holding " + counted(table_->rows, "point"));
-  Survey survey = survey_columns(*table_, columns_, progress);
+  if (held) require_memory(table().rows * d() * sizeof(float), "holding " + counted(table().rows, "point"));
+  Survey survey = survey_columns(table(), columns(), masked_, progress);
   skipped_ = std::move(survey.skipped);
   if (n() == 0) {
-    throw InputError("no row has a value in every chosen column. Leave out the sparse ones with --columns.");
+    throw InputError(
+        fmt::format("no row has a value in every chosen column. Leave out the sparse ones with {}.",
+                    mention(Setting::columns)));
   }
   sample_ = even_sample(n(), std::min<uint64_t>(65536, (uint64_t{1} << 22) / d()));
-  choose_frame(survey);
+  choose_stored_units(survey);
 
-  progress.begin("Preparing the points", table_->rows);
+  progress.begin("Preparing the points", table().rows);
   if (held) holding_->values = room_for_points();
   std::vector<WideInteger> squares(d());
   convert(0, blocks_for(n()), holding_->values.get(), squares.data(), progress);
@@ -126,12 +129,12 @@ Dataset::Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns
   holding_->done = held;
 }
 
-void Dataset::choose_frame(const Survey& survey) {
+void Dataset::choose_stored_units(const Survey& survey) {
   std::vector<std::vector<double>> sampled(d(), std::vector<double>(sample_.size()));
   Slices(sample_.size(), 1024, 64).run([&](size_t, size_t begin, size_t end) {
     std::vector<double> row(d());
     for (size_t i = begin; i < end; ++i) {
-      table_->read(columns_, row_of(sample_[i]), 1, row.data());
+      table().read(columns(), row_of(sample_[i]), 1, row.data());
       for (size_t j = 0; j < d(); ++j) sampled[j][i] = row[j];
     }
   });
@@ -144,9 +147,9 @@ void Dataset::choose_frame(const Survey& survey) {
     const ColumnSpread& spread = survey.columns[j];
     for (const double extreme : {spread.least, spread.most}) {
       if (std::abs(extreme) > kLargestValue)
-        refuse_value(*table_, columns_[j], extreme, "too large to square");
+        refuse_value(table(), columns()[j], extreme, "too large to square");
     }
-    feature.name = table_->columns[columns_[j]].name;
+    feature.name = table().columns[columns()[j]].name;
     if (spread.most > spread.least && spread.most - spread.least < kSmallestDeviation) {
       throw InputError(
           fmt::format("the values of column {} are too small to square. Use a smaller unit for it.",
@@ -164,7 +167,7 @@ void Dataset::choose_frame(const Survey& survey) {
     feature.step = scale_.divisors[j] * unit_;
     for (const double extreme : {spread.least, spread.most}) {
       if (!(std::abs(feature.to_stored(extreme)) <= kMaxStored)) {
-        refuse_value(*table_, columns_[j], extreme, "over 1e16 typical deviations from the other rows");
+        refuse_value(table(), columns()[j], extreme, "over 1e16 typical deviations from the other rows");
       }
     }
     feature.deviation = feature.deviation > 0 ? feature.deviation / unit_ : 1;
@@ -192,22 +195,20 @@ void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger*
   Slices(points, std::max<size_t>(1024, 32768 / d()), 1024).run([&](size_t, size_t first, size_t end) {
     std::vector<WideInteger> own(d());
     std::vector<float> stored;
-    walk_rows(*table_, columns_, row_of(base + first), row_of(base + end - 1) + 1, progress,
-              [&](const RowPiece& piece) {
-                stored.resize(piece.count);
-                for (size_t j = 0; j < d(); ++j) {
-                  std::transform(piece.column(j), piece.column(j) + piece.count, stored.begin(),
-                                 [&feature = features_[j]](double value) {
-                                   return static_cast<float>(feature.to_stored(value));
-                                 });
-                  for (size_t i = 0, run = 0; out != nullptr && i < piece.count; i += run) {
-                    run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
-                    std::copy_n(&stored[i], run, &out[offset_of(first + i, d()) + j * kBlockPoints]);
-                  }
-                  if (squares != nullptr) add_squares(stored, features_[j].quanta_per_unit, own[j]);
-                }
-                first += piece.count;
-              });
+    walk(row_of(base + first), row_of(base + end - 1) + 1, progress, [&](const RowPiece& piece) {
+      stored.resize(piece.count);
+      for (size_t j = 0; j < d(); ++j) {
+        std::transform(
+            piece.column(j), piece.column(j) + piece.count, stored.begin(),
+            [&feature = features_[j]](double value) { return static_cast<float>(feature.to_stored(value)); });
+        for (size_t i = 0, run = 0; out != nullptr && i < piece.count; i += run) {
+          run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
+          std::copy_n(&stored[i], run, &out[offset_of(first + i, d()) + j * kBlockPoints]);
+        }
+        if (squares != nullptr) add_squares(stored, features_[j].quanta_per_unit, own[j]);
+      }
+      first += piece.count;
+    });
     const std::lock_guard lock(mutex);
     for (size_t j = 0; squares != nullptr && j < d(); ++j) squares[j] += own[j];
   });
@@ -220,7 +221,7 @@ void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger*
 void Dataset::hold_points(Progress& progress) const {
   const std::lock_guard lock(holding_->mutex);
   if (holding_->done) return;
-  progress.begin("Preparing the points", table_->rows);
+  progress.begin("Preparing the points", table().rows);
   std::unique_ptr<float[]> values = room_for_points();
   convert(0, blocks_for(n()), values.get(), nullptr, progress);
   holding_->values = std::move(values);
@@ -241,6 +242,12 @@ std::vector<std::string> Dataset::names() const {
   return names;
 }
 
+uint64_t Dataset::first_incomplete_row() const { return *std::ranges::mismatch(skipped_, masked_).in1; }
+
+void Dataset::walk(uint64_t begin, uint64_t end, Progress& progress, const RowVisitor& visit) const {
+  walk_rows(table(), columns(), masked_, begin, end, progress, visit);
+}
+
 uint64_t Dataset::row_of(uint64_t point) const {
   // Skipped row number i has skipped_[i] - i points before it.
   const auto after = std::partition_point(skipped_.begin(), skipped_.end(), [&](const uint32_t& row) {
@@ -257,7 +264,7 @@ std::optional<uint64_t> Dataset::point_of(uint64_t row) const {
 
 std::vector<double> Dataset::exact_point(uint64_t point) const {
   std::vector<double> values(d());
-  table_->read(columns_, row_of(point), 1, values.data());
+  table().read(columns(), row_of(point), 1, values.data());
   for (size_t j = 0; j < d(); ++j) values[j] = features_[j].to_stored(values[j]);
   return values;
 }

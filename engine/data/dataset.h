@@ -1,6 +1,6 @@
-// A table's chosen columns as float32 points, ready to fit and draw.
+// A fit view of a point set, as float32 points that are ready to fit and draw.
 //
-// A value has three forms. *File* units are what was read. *Scaled* units are those after --scale; scores and
+// A value has three forms. *File* units are what was read. *Scaled* units are those after scaling; scores and
 // stop rules use them. *Stored* units are scaled units less the column's median, over one power of two near
 // the typical deviation; points and models use them, so float32 spends its bits where the data varies.
 #pragma once
@@ -14,27 +14,14 @@
 
 #include "engine/base/progress.h"
 #include "engine/data/blocks.h"
+#include "engine/data/fit_view.h"
+#include "engine/data/survey.h"
 #include "engine/data/wide_integer.h"
-#include "engine/formats/table.h"
 
 namespace kstep {
 
-struct Survey;
-
 constexpr size_t kMaxColumns = 1024;
 constexpr double kMaxStored = 1e16;  // so that a squared distance always fits float32
-
-enum class ScaleKind { none, standard, minmax };
-inline const std::vector<std::string> kScaleNames = {"none", "standard", "minmax"};
-
-// scaled = (file - offset) / divisor. With the lists left empty, they are measured from the data.
-struct Scale {
-  ScaleKind kind = ScaleKind::none;
-  std::vector<double> offsets;
-  std::vector<double> divisors;
-
-  bool operator==(const Scale&) const = default;
-};
 
 struct Feature {
   std::string name;
@@ -58,47 +45,56 @@ struct Feature {
   std::string text_of(double file, int digits) const;
 };
 
-// Immutable. Points are the complete rows, in the file's order.
+// Immutable. Its points are the rows that are complete, and neither erased nor left out, in the file's order.
+// A point's number counts only those; `row_of` and `point_of` convert it to and from the row's id.
 class Dataset {
  public:
-  // Without `held`, the host keeps no copy of the points until one is asked for: a card needs none.
-  Dataset(std::shared_ptr<const Table> table, std::vector<size_t> columns, Scale scale, Progress& progress,
-          bool held = true);
+  // Without `held`, the host keeps no copy of the points until one is asked for: a GPU needs none.
+  Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool held = true);
 
-  uint64_t n() const { return table_->rows - skipped_.size(); }
-  size_t d() const { return columns_.size(); }
+  uint64_t n() const { return table().rows - skipped_.size(); }
+  size_t d() const { return view_.columns.size(); }
 
   void hold_points(Progress& progress) const;
-  // Once they are held.
+  // Valid only after `hold_points`, or if the dataset was made with `held`.
   PointsView points() const { return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
-  // The values of so many blocks: those that are held, or else a copy in `spare`.
+  // The values of `count` blocks from `first` on. If the points are not held, they are converted into
+  // `spare`.
   const float* blocks(size_t first, size_t count, std::vector<float>& spare) const;
 
-  const Table& table() const { return *table_; }
-  const std::vector<size_t>& columns() const { return columns_; }
+  const PointSetPtr& point_set() const { return point_set_; }
+  const Table& table() const { return *point_set_->table; }
+  const FitView& view() const { return view_; }  // as it was asked for, so its scale may be unmeasured
+  const std::vector<size_t>& columns() const { return view_.columns; }
   const std::vector<Feature>& features() const { return features_; }
   std::vector<std::string> names() const;
   const Scale& scale() const { return scale_; }
   double unit() const { return unit_; }  // scaled units to one stored unit
 
-  const std::vector<uint32_t>& skipped_rows() const { return skipped_; }
+  // The rows that are not points, for whatever reason.
+  const RowIds& skipped_rows() const { return skipped_; }
+  // Of those, the rows that are skipped only because they miss a value.
+  uint64_t incomplete_count() const { return skipped_.size() - masked_.size(); }
+  uint64_t first_incomplete_row() const;  // there must be one
+  // Visits the points among rows [begin, end) in order, with their values in the file's units.
+  void walk(uint64_t begin, uint64_t end, Progress& progress, const RowVisitor& visit) const;
   uint64_t row_of(uint64_t point) const;
   std::optional<uint64_t> point_of(uint64_t row) const;  // empty for a skipped row
 
   // In stored units, but read from the table in double.
   std::vector<double> exact_point(uint64_t point) const;
 
-  // The same as it is fitted, in float32.
+  // In stored units, rounded to float32 as the back ends hold it.
   std::vector<float> float_point(uint64_t point) const;
   std::vector<double> stored_point(uint64_t point) const;
-  // At most so many of those in the sample.
+  // At most `most` points, evenly spaced in the sample.
   std::vector<std::vector<double>> some_points(size_t most) const;
 
   // Every point of a small dataset, or an even sample of a large one.
   const std::vector<uint32_t>& sample() const { return sample_; }
 
  private:
-  void choose_frame(const Survey& survey);
+  void choose_stored_units(const Survey& survey);
   std::unique_ptr<float[]> room_for_points() const;
   // Writes blocks to `out` and adds each column's squares to `squares`. Either may be null.
   void convert(size_t first_block, size_t count, float* out, WideInteger* squares, Progress& progress) const;
@@ -109,12 +105,13 @@ class Dataset {
     std::unique_ptr<float[]> values;
   };
 
-  std::shared_ptr<const Table> table_;
-  std::vector<size_t> columns_;
+  PointSetPtr point_set_;
+  FitView view_;
+  RowIds masked_;  // erased or left out
   Scale scale_;
   double unit_ = 1;
   std::vector<Feature> features_;
-  std::vector<uint32_t> skipped_;
+  RowIds skipped_;
   std::vector<uint32_t> sample_;
   std::unique_ptr<Holding> holding_ = std::make_unique<Holding>();
 };

@@ -43,8 +43,8 @@ ColumnSpread spread_of(const double* values, size_t count) {
 
 Slices slices_of(const Table& table) { return {table.rows, 16384, 1024}; }
 
-void walk_rows(const Table& table, std::span<const size_t> columns, uint64_t begin, uint64_t end,
-               Progress& progress, const std::function<void(const RowPiece&)>& visit) {
+void walk_rows(const Table& table, std::span<const size_t> columns, const RowIds& masked, uint64_t begin,
+               uint64_t end, Progress& progress, const RowVisitor& visit) {
   const size_t d = columns.size();
   const size_t length = std::min<size_t>(end - begin, std::max<size_t>(256, 16384 / d));
   std::vector<double> values(length * d);
@@ -53,6 +53,10 @@ void walk_rows(const Table& table, std::span<const size_t> columns, uint64_t beg
   for (uint64_t first = begin; first < end; first += length) {
     const size_t count = std::min<size_t>(length, end - first);
     table.read(columns, first, count, values.data());
+    // A masked row is given a missing value, so that it is dropped along with the incomplete ones.
+    for (auto row = std::ranges::lower_bound(masked, first); row != masked.end() && *row < first + count;
+         ++row)
+      values[*row - first] = NAN;
     skipped.clear();
     if (std::any_of(values.data(), values.data() + count * d, is_missing)) {
       for (size_t i = 0; i < count; ++i) {
@@ -82,14 +86,15 @@ void ColumnSpread::merge(const ColumnSpread& other) {
   most = std::max(most, other.most);
 }
 
-Survey survey_columns(const Table& table, std::span<const size_t> columns, Progress& progress) {
+Survey survey_columns(const Table& table, std::span<const size_t> columns, const RowIds& masked,
+                      Progress& progress) {
   progress.begin("Measuring the columns", table.rows);
   const Slices slices = slices_of(table);
   Survey whole{std::vector<ColumnSpread>(columns.size())};
   std::vector<Survey> parts(slices.size(), whole);
   slices.run([&](size_t slice, size_t begin, size_t end) {
     Survey& part = parts[slice];
-    walk_rows(table, columns, begin, end, progress, [&](const RowPiece& piece) {
+    walk_rows(table, columns, masked, begin, end, progress, [&](const RowPiece& piece) {
       for (size_t j = 0; j < columns.size(); ++j)
         part.columns[j].merge(spread_of(piece.column(j), piece.count));
       part.skipped.insert(part.skipped.end(), piece.skipped.begin(), piece.skipped.end());
@@ -106,7 +111,7 @@ std::vector<ColumnSpread> survey_each_column(const Table& table, Progress& progr
   std::vector<ColumnSpread> spreads(table.columns.size());
   for (size_t i = 0; i < spreads.size(); ++i) {
     if (table.columns[i].kind == ColumnKind::number)
-      spreads[i] = survey_columns(table, {&i, 1}, progress).columns[0];
+      spreads[i] = survey_columns(table, {&i, 1}, {}, progress).columns[0];
   }
   return spreads;
 }

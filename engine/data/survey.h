@@ -7,11 +7,11 @@
 
 #include "engine/base/parallel.h"
 #include "engine/base/progress.h"
-#include "engine/formats/table.h"
+#include "engine/data/point_set.h"
 
 namespace kstep {
 
-// Consecutive rows of a table, less those that miss a chosen column.
+// Consecutive rows of a table, less those that are masked or miss a chosen column.
 struct RowPiece {
   size_t count = 0;
   size_t stride = 0;
@@ -24,9 +24,11 @@ struct RowPiece {
 // The slices in which a table is walked in parallel.
 Slices slices_of(const Table& table);
 
+using RowVisitor = std::function<void(const RowPiece&)>;
+
 // Visits rows [begin, end) in order.
-void walk_rows(const Table& table, std::span<const size_t> columns, uint64_t begin, uint64_t end,
-               Progress& progress, const std::function<void(const RowPiece&)>& visit);
+void walk_rows(const Table& table, std::span<const size_t> columns, const RowIds& masked, uint64_t begin,
+               uint64_t end, Progress& progress, const RowVisitor& visit);
 
 struct ColumnSpread {
   double count = 0;
@@ -41,10 +43,11 @@ struct ColumnSpread {
 
 struct Survey {
   std::vector<ColumnSpread> columns;
-  std::vector<uint32_t> skipped;  // ascending
+  RowIds skipped;  // masked or incomplete
 };
 
-Survey survey_columns(const Table& table, std::span<const size_t> columns, Progress& progress);
+Survey survey_columns(const Table& table, std::span<const size_t> columns, const RowIds& masked,
+                      Progress& progress);
 
 // Each column of numbers by itself, over the rows that have it. Other columns get a count of zero.
 std::vector<ColumnSpread> survey_each_column(const Table& table, Progress& progress);

@@ -7,10 +7,10 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/formats/binary/npy.h"
 #include "engine/formats/columns.h"
-#include "engine/formats/npy.h"
 #include "engine/formats/readers.h"
-#include "engine/formats/text_stream.h"
+#include "engine/formats/text/text_stream.h"
 
 namespace kstep {
 

@@ -50,7 +50,7 @@ Json or_null(const std::optional<double>& value) { return value ? Json(*value) :
 
 void add_data(Document& document, const Dataset& data) {
   document.add("rows", data.n());
-  document.add("skipped_rows", data.skipped_rows().size());
+  document.add("skipped_rows", data.incomplete_count());
   document.add("columns", data.names());
   const Scale& scale = data.scale();
   document.add(
@@ -94,7 +94,7 @@ void add_history(Document& document, const Outcome& outcome) {
   document.add_list("history", history);
 }
 
-Json json_of(const Halt& halt) {
+Json json_of(const BreakpointStop& halt) {
   const Incident& incident = halt.hit.incident;
   Json json = {{"rule", halt.hit.breakpoint.text()},
                {"restart", halt.restart},
@@ -182,7 +182,7 @@ std::string as_json(const FitReport& report) {
   add_data(document, report.data);
   document.add("iterations", last.updates);
   document.add("converged", last.converged());
-  document.add("stop_reason", report.halt ? "break" : last.stop_reason.empty() ? "paused" : last.stop_reason);
+  document.add("stop_reason", report.halt ? "break" : last.ends_stage() ? last.stop_text() : "paused");
   if (report.halt) document.add("break", json_of(*report.halt));
   document.add(model.is_mixture() ? "log_likelihood" : "inertia", report.outcome.score());
   if (model.is_mixture()) {
@@ -271,10 +271,10 @@ std::string as_json(const BenchReport& report) {
                  {"backend", name_of(run.backend, kBackendNames)},
                  {"device", run.device},
                  {"ready_ms", run.ready_ms},
-                 {"iterations", run.pace.iterations},
-                 {"iteration_ms", run.pace.iteration_ms},
-                 {"picture_ms", run.pace.picture_ms},
-                 {"moved_picture_ms", run.pace.moved_picture_ms},
+                 {"iterations", run.timing.iterations},
+                 {"iteration_ms", run.timing.iteration_ms},
+                 {"picture_ms", run.timing.picture_ms},
+                 {"moved_picture_ms", run.timing.moved_picture_ms},
                  {"device_bytes", run.device_bytes},
                  {"device_peak_bytes", run.device_peak_bytes}};
     if (run.settings.model == ModelKind::gmm)
@@ -284,9 +284,9 @@ std::string as_json(const BenchReport& report) {
   return document.finish();
 }
 
-std::string as_json(const std::vector<Finding>& findings) {
+std::string as_json(const std::vector<DoctorCheck>& findings) {
   Document document("kstep-doctor", 1);
-  for (const Finding& finding : findings) {
+  for (const DoctorCheck& finding : findings) {
     document.add(lower_case(finding.part).c_str(), {{"works", finding.works}, {"details", finding.details}});
   }
   return document.finish();

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <sstream>
 
+#include "engine/algorithms/mixture.h"
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
-#include "engine/cluster/mixture.h"
 #include "engine/formats/source.h"
 
 namespace kstep {

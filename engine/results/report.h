@@ -3,15 +3,15 @@
 #pragma once
 
 #include "engine/analysis/breakpoints.h"
-#include "engine/analysis/pace.h"
+#include "engine/analysis/fit_timing.h"
 #include "engine/analysis/sweep.h"
 #include "engine/data/survey.h"
-#include "engine/paint/device.h"
+#include "engine/raster/device.h"
 
 namespace kstep {
 
 // Where a fit hit a breakpoint.
-struct Halt {
+struct BreakpointStop {
   Hit hit;
   StepPtr step;
   size_t restart = 0;
@@ -24,7 +24,7 @@ struct FitReport {
   std::vector<double> restarts;
   std::optional<double> adjusted_rand_index;
   std::vector<std::pair<std::string, double>> timing_ms;
-  std::optional<Halt> halt;
+  std::optional<BreakpointStop> halt;
 };
 
 struct SweepReport {
@@ -49,7 +49,7 @@ struct BenchRun {
   BackendKind backend;
   std::string device;
   double ready_ms;  // to read or generate the rows, and put them on the device in tiles
-  Pace pace;
+  FitTiming timing;
   uint64_t device_bytes;  // with a back end and a painter at work; 0 on the CPU
   uint64_t device_peak_bytes;
 };
@@ -59,7 +59,7 @@ struct BenchReport {
 };
 
 // Of one part of the machine.
-struct Finding {
+struct DoctorCheck {
   std::string part;
   bool works;
   std::string details;
@@ -69,13 +69,13 @@ std::string as_json(const FitReport& report);
 std::string as_json(const SweepReport& report);
 std::string as_json(const TableReport& report);
 std::string as_json(const BenchReport& report);
-std::string as_json(const std::vector<Finding>& findings);
+std::string as_json(const std::vector<DoctorCheck>& findings);
 
 std::string as_text(const FitReport& report);
 std::string as_text(const SweepReport& report);
 std::string as_text(const TableReport& report);
 std::string as_text(const BenchReport& report);
-std::string as_text(const std::vector<Finding>& findings);
+std::string as_text(const std::vector<DoctorCheck>& findings);
 
 inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};
 

@@ -84,7 +84,7 @@ void write_scaled(const std::string& path, const Dataset& data, Progress& progre
   std::vector<std::string> names = data.names();
   for (std::string& name : names) name = csv_name(name);
   file.write(npy ? npy_header("f8", fmt::format("{}, {}", data.n(), data.d())) : join(names, ",") + "\n");
-  walk_rows(data.table(), data.columns(), 0, data.table().rows, progress, [&](const RowPiece& piece) {
+  data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
     std::string out;
     for (size_t i = 0; i < piece.count; ++i) {
       for (size_t j = 0; j < data.d(); ++j) {

@@ -55,22 +55,22 @@ std::string cluster_table(const Step& step, const Dataset& data) {
 
 std::string as_text(const FitReport& report) {
   const Step& last = *report.outcome.last;
-  const bool mixture = last.stage == Stage::em;
+  const bool mixture = last.model->is_mixture();
   std::string text = "k-means";
   if (mixture)
     text = fmt::format("Gaussian mixture ({})", name_of(last.settings->covariance, kCovarianceNames));
   text += fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend));
   if (report.halt) {
-    const Halt& halt = *report.halt;
+    const BreakpointStop& halt = *report.halt;
     text += fmt::format("Breakpoint {} at {}{}: {}", halt.hit.breakpoint.text(), place_of(*halt.step),
                         halt.restart > 0 ? fmt::format(" of restart {}", halt.restart + 1) : "",
                         halt.hit.incident.text());
   } else {
     text += fmt::format("{} after {} ({})", last.converged() ? "Converged" : "Stopped",
-                        counted(static_cast<uint64_t>(last.updates), "iteration"), last.stop_reason);
+                        counted(static_cast<uint64_t>(last.updates), "iteration"), last.stop_text());
     if (report.restarts.size() > 1) text += fmt::format(", the best of {} restarts", report.restarts.size());
   }
-  text += fmt::format("\n{} {}", mixture ? "Log-likelihood" : "Inertia", rounded(report.outcome.score(), 7));
+  text += fmt::format("\n{} {}", capitalised(titles_of(last).objective), rounded(report.outcome.score(), 7));
   if (mixture) {
     const InformationCriteria criteria = information_criteria(last, report.data);
     text += fmt::format("   BIC {}   AIC {}", rounded(criteria.bic, 7), rounded(criteria.aic, 7));
@@ -157,7 +157,7 @@ std::string as_text(const BenchReport& report) {
         Row{run.settings.model == ModelKind::gmm ? "EM, " + name_of(run.settings.covariance, kCovarianceNames)
                                                  : "k-means",
             run.device, grouped(run.rows), std::to_string(run.d), std::to_string(run.k), ms(run.ready_ms),
-            ms(run.pace.iteration_ms), ms(run.pace.picture_ms), ms(run.pace.moved_picture_ms)});
+            ms(run.timing.iteration_ms), ms(run.timing.picture_ms), ms(run.timing.moved_picture_ms)});
     if (on_card) row.insert(row.end(), {in_bytes(run.device_bytes), in_bytes(run.device_peak_bytes)});
   }
   return aligned(rows, 2) + fmt::format(
@@ -166,12 +166,12 @@ std::string as_text(const BenchReport& report) {
                                 "iteration  an assignment and an update, averaged over the first {}\n"
                                 "picture    of a new step at 1920 × 1080, before OpenGL\n"
                                 "moved      the same after the camera has moved\n",
-                                report.runs[0].pace.iterations);
+                                report.runs[0].timing.iterations);
 }
 
-std::string as_text(const std::vector<Finding>& findings) {
+std::string as_text(const std::vector<DoctorCheck>& findings) {
   std::vector<Row> rows(findings.size());
-  std::ranges::transform(findings, rows.begin(), [](const Finding& f) {
+  std::ranges::transform(findings, rows.begin(), [](const DoctorCheck& f) {
     return Row{f.part, f.works ? "ok" : "no", f.details};
   });
   return aligned(rows, 3);

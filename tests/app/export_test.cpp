@@ -32,7 +32,7 @@ TEST_CASE("a PNG is the screen less its controls, and an SVG looks the same") {
   const Scratch scratch;
   Screen screen(900, 560);
   screen.give(state + "; render " + scratch.path("a.png") + "; render " + scratch.path("a.svg"));
-  REQUIRE(screen.desk.problem().empty());
+  REQUIRE(screen.app.problem().empty());
   screen.give("say ''");
   const Image png = image_of_png(scratch.read("a.png"));
   CHECK(png.height == screen.canvas.picture_size().height);
@@ -47,7 +47,7 @@ TEST_CASE("a PNG is the screen less its controls, and an SVG looks the same") {
   };
   CHECK(share_differing(plot_of(png), plot_of(image_of_png(scratch.read("b.png"))), 60) < 0.003);
   CHECK((scratch.read("a.svg").find("<image") != std::string::npos) ==
-        (screen.desk.workspace.job()->data().n() > 50000));
+        (screen.app.workspace.job()->data().n() > 50000));
 }
 
 TEST_CASE("names stay text in an SVG, and a file's name never reaches a shell") {
@@ -124,12 +124,12 @@ TEST_CASE("an export shows its progress, and can be cancelled") {
   const Scratch scratch;
   Screen screen(640, 400);
   screen.give("open uniform --stop never; step");
-  screen.desk.workspace.execute({"render", scratch.path("a.mp4")});
-  while (!(screen.desk.workspace.progress().value().fraction > 0) || !screen.canvas.button("Cancel"))
+  screen.app.workspace.execute({"render", scratch.path("a.mp4")});
+  while (!(screen.app.workspace.progress().value().fraction > 0) || !screen.canvas.button("Cancel"))
     screen.draw();
   screen.give("cancel");
-  CHECK((std::filesystem::is_empty(scratch.folder()) && screen.desk.problem().empty() &&
-         screen.desk.player().steps().size() == 2));
+  CHECK((std::filesystem::is_empty(scratch.folder()) && screen.app.problem().empty() &&
+         screen.app.player().steps().size() == 2));
 }
 
 }  // namespace

@@ -75,9 +75,9 @@ class Lectern {
                                                           << " of " << player().run().origin);
   }
 
-  const Workspace& workspace() const { return twin.desk.workspace; }
-  const Player& player() const { return twin.desk.player(); }
-  const Step& step() const { return twin.desk.step(); }
+  const Workspace& workspace() const { return twin.app.workspace; }
+  const Player& player() const { return twin.app.player(); }
+  const Step& step() const { return twin.app.step(); }
   double agreement() const {
     Progress progress;
     const Job& job = *workspace().job();
@@ -136,7 +136,7 @@ TEST_CASE("a lecture can be given from end to end") {
   l.press("shift+c");
   for (const Vec2 place : {Vec2{-7, 2}, Vec2{-7, -3}, Vec2{3, 0}}) l.click(l.px_at(place.x, place.y));
   l.until([&] { return l.step().model->k() == 3 && !l.step().edit.empty(); });
-  CHECK_THAT(l.twin.desk.means(),
+  CHECK_THAT(l.twin.app.means(),
              Catch::Matchers::Approx(std::vector<double>{-7, 2, -7, -3, 3, 0}).margin(0.05));
   l.press("Next Next");
   l.until([&] { return l.step().phase == Phase::update; });
@@ -152,10 +152,10 @@ TEST_CASE("a lecture can be given from end to end") {
   l.send(l.move_to({5, 5}) + "sleep 0.2 key Escape End");
   l.until(at_end);
   CHECK(l.agreement() < 0.6);
-  l.drag(l.px_at(l.twin.desk.means()[2], l.twin.desk.means()[3]), l.px_at(3, 5));
+  l.drag(l.px_at(l.twin.app.means()[2], l.twin.app.means()[3]), l.px_at(3, 5));
   l.until([&] { return !at_end(); });
   l.press("End x");
-  l.until([&] { return at_end() && l.player().rival() != nullptr; });
+  l.until([&] { return at_end() && l.player().compared() != nullptr; });
   CHECK((l.agreement() == 1 && l.workspace().inspector().comparison()->disagreeing > 100));
 
   // k-means++, with the points shaded by their chance.

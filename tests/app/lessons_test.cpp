@@ -1,7 +1,7 @@
 // Every lesson of the gallery does what its captions say and fits the screen; and lessons that lecturers
 // write.
+#include "engine/algorithms/information_criteria.h"
 #include "engine/analysis/classes.h"
-#include "engine/cluster/scores.h"
 #include "tests/app/screen.h"
 #include "tests/support/cases.h"
 #include "tests/support/catch.h"
@@ -17,21 +17,23 @@ class Reader {
   explicit Reader(const std::string& name) : name_(name) {}
   ~Reader() { CHECK(view().slide->page + 1 == view().slide->pages); }
 
-  // Turns to the next page, whose text must hold `claim`, so that the checks after it stay tied to the words.
-  void page(const std::string& claim) {
-    desk.workspace.execute(view().slide ? Command{"next"} : Command{"open", "lesson:" + name_});
-    for (desk.run({}); !desk.workspace.settled(); desk.run({})) desk.now_s += 1;
-    REQUIRE(desk.problem().empty());
-    REQUIRE_THAT(view().slide->text, Contains(claim));
+  // Turns to the next page, whose text must hold `score`, so that the checks after it stay tied to the words.
+  void page(const std::string& score) {
+    app.workspace.execute(view().slide ? Command{"next"} : Command{"open", "lesson:" + name_});
+    for (app.run({}); !app.workspace.settled(); app.run({})) app.now_s += 1;
+    REQUIRE(app.problem().empty());
+    REQUIRE_THAT(view().slide->text, Contains(score));
   }
 
-  const View& view() const { return desk.workspace.view(); }
-  const Step& step() const { return desk.step(); }
-  const Dataset& data() const { return desk.workspace.job()->data(); }
+  const View& view() const { return app.workspace.view(); }
+  const Step& step() const { return app.step(); }
+  const Dataset& data() const { return app.workspace.job()->data(); }
   double score() const { return step().measures.score.value(); }
-  const PointAccount& account() const { return desk.workspace.inspector().story()->account; }
-  uint64_t disputed() const { return desk.workspace.inspector().comparison()->disagreeing; }
-  Labels labels() const { return desk.workspace.job()->device().make_backend()->label(*step().model); }
+  const PointExplanation& explanation() const {
+    return app.workspace.inspector().explained_point()->explanation;
+  }
+  uint64_t disputed() const { return app.workspace.inspector().comparison()->disagreeing; }
+  Labels labels() const { return app.workspace.job()->device().make_backend()->label(*step().model); }
   std::vector<uint16_t> classes(const char* column = "truth") const {
     Progress progress;
     return read_classes(data(), find_column(data().table(), column), progress);
@@ -42,8 +44,8 @@ class Reader {
 
   // The generator's groups that the centres lie in.
   std::set<size_t> groups_held() const {
-    const Model& truth = *desk.workspace.job()->loaded->generator;
-    const Model& model = *desk.workspace.shown_step()->model;
+    const Model& truth = *app.workspace.job()->dataset->generator;
+    const Model& model = *app.workspace.shown_step()->model;
     std::set<size_t> held;
     for (size_t cell = 0; cell < model.k() * truth.k(); ++cell) {
       const size_t group = cell % truth.k();
@@ -54,31 +56,32 @@ class Reader {
   }
 
   // The share of the points whose claims pass the test.
-  double share_with(const std::function<bool(const std::vector<Claim>&)>& test) const {
+  double share_with(const std::function<bool(const std::vector<ClusterScore>&)>& test) const {
     double count = 0;
     for (uint64_t point = 0; point < data().n(); ++point)
-      count += test(account_for(point, *step().model, data(), 2).claims) ? 1 : 0;
+      count += test(explain_point(point, *step().model, data(), 2).scores) ? 1 : 0;
     return count / static_cast<double>(data().n());
   }
   double shared() const {
-    return share_with([](const std::vector<Claim>& claims) { return claims[0].responsibility < 0.9; });
+    return share_with([](const std::vector<ClusterScore>& scores) { return scores[0].responsibility < 0.9; });
   }
   double nearly_tied() const {
-    return share_with(
-        [](const std::vector<Claim>& claims) { return claims[0].distance > 0.8 * claims[1].distance; });
+    return share_with([](const std::vector<ClusterScore>& scores) {
+      return scores[0].distance > 0.8 * scores[1].distance;
+    });
   }
 
   // Whether the objective has only ever gone one way in the present stage.
   bool monotonic(double direction) const {
     std::vector<double> values;
-    for (const StepPtr& past : desk.player().steps()) {
+    for (const StepPtr& past : app.player().steps()) {
       if (past->stage == step().stage && past->objective) values.push_back(direction * *past->objective);
     }
     return std::ranges::adjacent_find(values, [](double a, double b) { return b < a - 1e-4; }) ==
            values.end();
   }
 
-  Desk desk;
+  HeadlessWorkspace app;
 
  private:
   std::string name_;
@@ -91,8 +94,8 @@ TEST_CASE("lesson: k-means, step by step") {
   r.page("to assign");
   CHECK(r.step().phase == Phase::assign);
   r.page("centroid 2 is the nearest");
-  CHECK((r.account().claims.size() == 3 && r.account().claims[0].c == 2 &&
-         std::ranges::is_sorted(r.account().claims, {}, &Claim::distance)));
+  CHECK((r.explanation().scores.size() == 3 && r.explanation().scores[0].c == 2 &&
+         std::ranges::is_sorted(r.explanation().scores, {}, &ClusterScore::distance)));
   const ModelPtr colours = r.step().labelling;
   r.page("No point changes colour yet");
   CHECK((r.step().phase == Phase::update && r.step().labelling == colours && r.step().measures.shift > 1.0));
@@ -117,27 +120,27 @@ TEST_CASE("lesson: a bad start") {
   r.page("they disagree on");
   CHECK(r.disputed() > 100);
   r.page("best of these ten random starts");
-  CHECK((r.desk.workspace.job()->plan.starts.size() == 10 && r.agreement() == 1));
+  CHECK((r.app.workspace.job()->plan.starts.size() == 10 && r.agreement() == 1));
 }
 
 TEST_CASE("lesson: k-means++") {
   Reader r("kmeans-plus-plus");
   r.page("into just two, and k-means never recovers");
   CHECK((r.step().at_fixed_point() && r.agreement() < 0.8));
-  r.desk.play("goto start");
+  r.app.play("goto start");
   CHECK(r.groups_held().size() == 2);
   size_t picks = 0;
-  for (const char* claim : {"only for the first centre", "lands in a far group", "yet another",
+  for (const char* score : {"only for the first centre", "lands in a far group", "yet another",
                             "One group is left", "Five centres, in five groups"}) {
-    r.page(claim);
+    r.page(score);
     ++picks;
-    CHECK((r.desk.workspace.shown_step()->model->k() == picks && r.groups_held().size() == picks));
+    CHECK((r.app.workspace.shown_step()->model->k() == picks && r.groups_held().size() == picks));
     if (picks != 4) continue;
     std::array<double, 6> chances{};  // by class, and in all
     const std::vector<uint16_t> classes = r.classes();
     for (uint64_t point = 0; point < r.data().n(); ++point) {
       const double gap = std::pow(
-          account_for(point, *r.desk.workspace.shown_step()->model, r.data(), 1).claims[0].distance, 2);
+          explain_point(point, *r.app.workspace.shown_step()->model, r.data(), 1).scores[0].distance, 2);
       chances[0] += gap;
       chances[classes[point]] += r.groups_held().contains(classes[point] - 1U) ? 0 : gap;
     }
@@ -167,13 +170,13 @@ TEST_CASE("lesson: choosing k") {
 
 TEST_CASE("lesson: where k-means fails") {
   Reader r("where-kmeans-fails");
-  for (const auto& [claim, most] : {std::pair{"cuts across them", 0.3},
+  for (const auto& [score, most] : {std::pair{"cuts across them", 0.3},
                                     {"Splitting it", 0.2},
                                     {"gives its edges away", 0.9},
                                     {"two rings", 0.05},
                                     {"best of ten starts", 0.3}}) {
-    r.page(claim);
-    CHECK((r.step().at_fixed_point() && r.agreement() < most && r.desk.player().runs().size() == 10));
+    r.page(score);
+    CHECK((r.step().at_fixed_point() && r.agreement() < most && r.app.player().runs().size() == 10));
   }
   r.page("it reports five");
   CHECK((r.step().model->k() == 5 && std::ranges::min(r.step().sums->sizes) > 40));
@@ -186,7 +189,7 @@ TEST_CASE("lesson: why scale matters") {
   r.page("only about 0.3");
   CHECK(r.agreement("species") == Approx(0.3).margin(0.05));
   r.page("nearly all of each distance");
-  CHECK((r.account().fields[0].name == "body_mass_g" && r.account().fields[0].share > 0.99));
+  CHECK((r.explanation().fields[0].name == "body_mass_g" && r.explanation().fields[0].share > 0.99));
   r.page("a gram drawn as long as a millimetre");
   CHECK(r.view().aspect == Aspect::equal);
   r.page("about 0.75");
@@ -197,13 +200,13 @@ TEST_CASE("lesson: from k-means to EM") {
   Reader r("em");
   r.page("cannot know their shape");
   CHECK((r.step().at_fixed_point() && r.agreement() < 0.4));
-  const std::vector<double> centres = r.desk.means();
+  const std::vector<double> centres = r.app.means();
   r.page("starts from what k-means found");
-  CHECK_THAT(r.desk.means(), Catch::Matchers::Approx(centres).margin(1e-5));
+  CHECK_THAT(r.app.means(), Catch::Matchers::Approx(centres).margin(1e-5));
   r.page("The E-step");
   CHECK((r.step().phase == Phase::expect && r.shared() > 0.1));
   r.page("as much as 70%");
-  CHECK(r.account().claims[0].responsibility < 0.7);
+  CHECK(r.explanation().scores[0].responsibility < 0.7);
   r.page("The M-step");
   CHECK(r.step().phase == Phase::maximize);
   r.page("the likelihood climbs");
@@ -225,7 +228,7 @@ TEST_CASE("lesson: kinds of covariance") {
   r.page("little is lost");
   CHECK((r.step().settings->covariance == CovarianceKind::tied && r.agreement() > 0.95));
   r.page("prefers tied");
-  CHECK(r.desk.player().rival()->step()->objective == full.objective);
+  CHECK(r.app.player().compared()->step()->objective == full.objective);
   CHECK((r.score() < full.objective &&
          information_criteria(r.step(), r.data()).bic < information_criteria(full, r.data()).bic));
 }
@@ -233,7 +236,7 @@ TEST_CASE("lesson: kinds of covariance") {
 TEST_CASE("lesson: k-means as the limit of EM") {
   Reader r("limit");
   r.page("wholly to one cluster");
-  const std::vector<double> centres = r.desk.means();
+  const std::vector<double> centres = r.app.means();
   r.page("Many points are shared");
   CHECK(r.shared() > 0.3);
   r.page("only the points near a border");
@@ -241,10 +244,10 @@ TEST_CASE("lesson: k-means as the limit of EM") {
   r.page("takes all of each point");
   CHECK(r.shared() == 0);
   r.page("agree on every point");
-  CHECK((r.disputed() == 0 && r.desk.player().rival()->step()->at_fixed_point()));
+  CHECK((r.disputed() == 0 && r.app.player().compared()->step()->at_fixed_point()));
   r.page("the means stay put");
   CHECK(r.step().phase == Phase::maximize);
-  CHECK_THAT(r.desk.means(), Catch::Matchers::Approx(centres).margin(1e-5));
+  CHECK_THAT(r.app.means(), Catch::Matchers::Approx(centres).margin(1e-5));
 }
 
 TEST_CASE("lesson: a collapsing component") {
@@ -260,9 +263,9 @@ TEST_CASE("lesson: a collapsing component") {
   r.page("halve the regularisation");
   CHECK((r.step().settings->reg == 0.25 && r.step().conditions.empty() && width() < 0.5));
   r.page("shrinks onto the three identical rows, and the run pauses");
-  CHECK_THAT(r.desk.player().hit().value().incident.what, Contains("3 identical rows"));
+  CHECK_THAT(r.app.player().hit().value().incident.what, Contains("3 identical rows"));
   r.page("The likelihood has leapt");
-  CHECK((r.desk.workspace.inspector().roll()->points == std::vector<uint32_t>{80, 81, 82} &&
+  CHECK((r.app.workspace.inspector().member_rows()->points == std::vector<uint32_t>{80, 81, 82} &&
          r.score() > regularised + 50));
   r.page("finds the two groups again");
   CHECK((r.step().converged() && r.step().conditions.empty() && r.groups_held().size() == 2));
@@ -287,7 +290,7 @@ TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps o
   Screen screen(width, height);
   for (const GalleryEntry& entry : gallery()) {
     screen.give("open lesson:" + entry.name);
-    for (size_t page = 1; page <= screen.desk.workspace.view().slide->pages; ++page) {
+    for (size_t page = 1; page <= screen.app.workspace.view().slide->pages; ++page) {
       INFO(entry.name << ", page " << page);
       screen.give("page " + std::to_string(page));
       check_layout(screen.canvas.overlay(), width, height);
@@ -299,7 +302,7 @@ TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps o
   screen.canvas.move_pointer(screen.canvas.button("em").value().middle());
   for (const bool down : {true, false}) screen.canvas.set_button(down);
   screen.give("");
-  CHECK(screen.desk.workspace.view().slide->title == "From k-means to EM");
+  CHECK(screen.app.workspace.view().slide->title == "From k-means to EM");
 }
 
 TEST_CASE("going back a page is exact, whatever was tried in between and however fast the pages turn") {
@@ -315,8 +318,8 @@ TEST_CASE("going back a page is exact, whatever was tried in between and however
     screen.give("previous");
     CHECK(largest_difference(screen.image(), pages[page - 1]) == 0);
   }
-  screen.give("open " + screen.desk.workspace.tutor()->lesson().location);
-  for (const char* hasty : {"next", "next", "next", "back"}) screen.desk.workspace.execute({hasty});
+  screen.give("open " + screen.app.workspace.lesson_player()->lesson().location);
+  for (const char* hasty : {"next", "next", "next", "back"}) screen.app.workspace.execute({hasty});
   screen.give("next");
   CHECK(largest_difference(screen.image(), pages[4]) == 0);
 }
@@ -339,77 +342,77 @@ TEST_CASE("a lecturer's lesson finds its data beside it, and a mistake in it nam
                                        {"> save x.kstep\n", "line 7: a lesson cannot use save"},
                                        {std::string(500, 'x') + "\n", "line 7: this page has over"},
                                        {"> step\n> move 9 0 0\n", "line 8: there is no cluster 9"}}));
-  Desk desk;
-  desk.run({"open " +
-            scratch.write(
-                "mine.txt",
-                "# Mine\r\n---\n// a remark\nOne %s line,\nand {more}.\n> open pairs.csv -k 2\n" + lines)});
-  CHECK_THAT(desk.problem(), Contains(words));
+  HeadlessWorkspace app;
+  app.run({"open " +
+           scratch.write(
+               "mine.txt",
+               "# Mine\r\n---\n// a remark\nOne %s line,\nand {more}.\n> open pairs.csv -k 2\n" + lines)});
+  CHECK_THAT(app.problem(), Contains(words));
   if (words.empty())
-    CHECK((desk.problem().empty() && desk.player().cursor() == 1 &&
-           desk.workspace.view().slide->text == "One %s line, and {more}."));
+    CHECK((app.problem().empty() && app.player().cursor() == 1 &&
+           app.workspace.view().slide->text == "One %s line, and {more}."));
 }
 
 TEST_CASE("a mistake on one page leaves the next working, and undo leaves a page as it is") {
   const Scratch scratch;
-  Desk desk;
-  desk.run({"open " + scratch.write("mine.lesson",
-                                    "# Mine\n---\n- a\n- b\n> open blobs\n> move 0 1 1\n"
-                                    "---\nTwo\n> move 9 0 0\n> step\n---\nThree\n> step 2\n")});
-  CHECK((desk.workspace.view().slide->text == "- a\n- b" && !desk.workspace.can_undo()));
-  const size_t before = desk.player().cursor();
-  desk.run({"next"});
-  CHECK_THAT(desk.problem(), Contains("line 9: there is no cluster 9"));
-  desk.run({"next"});
-  CHECK((desk.problem().empty() && desk.player().cursor() == before + 2));
+  HeadlessWorkspace app;
+  app.run({"open " + scratch.write("mine.lesson",
+                                   "# Mine\n---\n- a\n- b\n> open blobs\n> move 0 1 1\n"
+                                   "---\nTwo\n> move 9 0 0\n> step\n---\nThree\n> step 2\n")});
+  CHECK((app.workspace.view().slide->text == "- a\n- b" && !app.workspace.can_undo()));
+  const size_t before = app.player().cursor();
+  app.run({"next"});
+  CHECK_THAT(app.problem(), Contains("line 9: there is no cluster 9"));
+  app.run({"next"});
+  CHECK((app.problem().empty() && app.player().cursor() == before + 2));
 }
 
 TEST_CASE("a page turns while an export goes on, and one turn too many can be taken back") {
-  Desk desk;
-  desk.play("open lesson:scale; page end; next");
-  CHECK(desk.workspace.view().shows(Layer::lessons));
-  desk.run({"previous"});
-  CHECK_FALSE(desk.workspace.view().shows(Layer::lessons));
-  desk.workspace.host_progress = {"Exporting"};
-  desk.workspace.execute({"previous"});
-  desk.workspace.tick(0);
-  CHECK((desk.workspace.host_progress && desk.workspace.view().slide->page == 3));
+  HeadlessWorkspace app;
+  app.play("open lesson:scale; page end; next");
+  CHECK(app.workspace.view().shows(Layer::lessons));
+  app.run({"previous"});
+  CHECK_FALSE(app.workspace.view().shows(Layer::lessons));
+  app.workspace.host_progress = {"Exporting"};
+  app.workspace.execute({"previous"});
+  app.workspace.tick(0);
+  CHECK((app.workspace.host_progress && app.workspace.view().slide->page == 3));
 }
 
 TEST_CASE("painting makes a new run from the present model, keeps the view, and can be undone and saved") {
   const Scratch scratch;
   Screen screen(800, 500);
-  Desk& desk = screen.desk;
+  HeadlessWorkspace& app = screen.app;
   screen.give("open " + scratch.write("pairs.csv", kPairs) + " --scale standard" + kStuckStart +
               "; goto end; zoom 0.7 3 3");
-  const auto px = [&] { return px_of(screen.canvas.camera(), *desk.workspace.view().plane, 4, 7); };
+  const auto px = [&] { return px_of(screen.canvas.camera(), *app.workspace.view().plane, 4, 7); };
   const Vec2 before = px();
-  const std::vector<double> means = desk.means();
+  const std::vector<double> means = app.means();
   screen.give("dot 0 -3 0 -6; erase 0.5 0.5 10 10 99 99");
-  CHECK((desk.workspace.job()->data().n() == 7 && desk.player().runs().size() == 2 &&
+  CHECK((app.workspace.job()->data().n() == 7 && app.player().runs().size() == 2 &&
          (px() - before).length() < 1e-6));
-  CHECK_THAT(desk.means(), Catch::Matchers::Approx(means).margin(1e-12));
+  CHECK_THAT(app.means(), Catch::Matchers::Approx(means).margin(1e-12));
   screen.give("step; save " + scratch.path("w.kstep"));
-  CHECK(desk.means()[1] == Approx(-3));
+  CHECK(app.means()[1] == Approx(-3));
   screen.give("undo; undo");
-  CHECK((desk.workspace.job()->data().n() == 6 && (px() - before).length() < 1e-6));
+  CHECK((app.workspace.job()->data().n() == 6 && (px() - before).length() < 1e-6));
   screen.give("open " + scratch.path("w.kstep"));
-  CHECK((desk.workspace.job()->data().n() == 7 && (px() - before).length() < 1e-6));
+  CHECK((app.workspace.job()->data().n() == 7 && (px() - before).length() < 1e-6));
   screen.give("sheet; spray 400 50 60 2 1; set -k 1; goto end");
-  CHECK(desk.workspace.job()->data().n() == 400);
-  CHECK_THAT(desk.means(), Catch::Matchers::Approx(std::vector<double>{50, 60}).margin(0.3));
+  CHECK(app.workspace.job()->data().n() == 400);
+  CHECK_THAT(app.means(), Catch::Matchers::Approx(std::vector<double>{50, 60}).margin(0.3));
   screen.give("open sample:iris; dot 1 1");
-  CHECK_THAT(desk.problem(), Contains("4 columns are fitted"));
+  CHECK_THAT(app.problem(), Contains("4 columns are fitted"));
 }
 
 TEST_CASE("a generator's true components are those that its points are drawn from") {
-  Desk desk;
-  desk.play("open " + std::string(GENERATE("stretched", "unequal-spreads")) +
-            ":n=60000,d=3,k=1 --columns x2,x0,x1 --model gmm; goto end");
-  const Model& truth = *desk.workspace.job()->loaded->generator;
-  CHECK_THAT(truth.means, Catch::Matchers::Approx(desk.step().model->means).margin(0.05));
+  HeadlessWorkspace app;
+  app.play("open " + std::string(GENERATE("stretched", "unequal-spreads")) +
+           ":n=60000,d=3,k=1 --columns x2,x0,x1 --model gmm; goto end");
+  const Model& truth = *app.workspace.job()->dataset->generator;
+  CHECK_THAT(truth.means, Catch::Matchers::Approx(app.step().model->means).margin(0.05));
   CHECK_THAT(truth.covariances,
-             Catch::Matchers::Approx(desk.step().model->covariances).epsilon(0.03).margin(0.05));
+             Catch::Matchers::Approx(app.step().model->covariances).epsilon(0.03).margin(0.05));
 }
 
 }  // namespace

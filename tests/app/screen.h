@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/canvas/canvas.h"
-#include "tests/app/desk.h"
+#include "tests/app/headless_workspace.h"
 
 namespace kstep::test {
 
@@ -15,15 +15,15 @@ class Screen {
   // Gives each command of "a; b; c" once the canvas has come to rest.
   void give(const std::string& lines) {
     for (const std::string& line : split(lines, ';')) {
-      desk.workspace.execute(parse_command(line));
-      for (draw(); !canvas.at_rest(); draw()) desk.wait();
+      app.workspace.execute(parse_command(line));
+      for (draw(); !canvas.at_rest(); draw()) app.wait();
     }
   }
   void draw() { canvas.draw(offscreen_.surface()); }
   Image image() const { return read_pixels(offscreen_.surface()); }
 
-  Desk desk;
-  Canvas canvas{desk.workspace, {}, {620, 0, {}, true}};
+  HeadlessWorkspace app;
+  Canvas canvas{app.workspace, {}, {620, 0, {}, true}};
 };
 
 }  // namespace kstep::test

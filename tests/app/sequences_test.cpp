@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "tests/app/desk.h"
+#include "tests/app/headless_workspace.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch.h"
 
@@ -87,22 +87,22 @@ std::string random_command(const Random& random, const std::string& file) {
 }
 
 // What a frame does, less the drawing.
-void run_frame(Desk& desk) {
-  Workspace& workspace = desk.workspace;
-  workspace.tick(desk.now_s += 0.3);
-  const Still still{workspace.job()->loaded, workspace.shown_step(), desk.player().cursor(), nullptr,
-                    workspace.view().colouring};
-  workspace.easel(0).ask(still, request_for(still, desk.player().steps(), nullptr, workspace.view(),
-                                            {workspace.view().plane, {-4, -4}, {4, 4}, 32, 32}));
+void run_frame(HeadlessWorkspace& app) {
+  Workspace& workspace = app.workspace;
+  workspace.tick(app.now_s += 0.3);
+  const RenderedStep rendered{workspace.job()->dataset, workspace.shown_step(), app.player().cursor(),
+                              nullptr, workspace.view().colouring};
+  workspace.rasterizer(0).ask(rendered, request_for(rendered, app.player().steps(), nullptr, workspace.view(),
+                                                    {workspace.view().plane, {-4, -4}, {4, 4}, 32, 32}));
 }
 
 TEST_CASE("no sequence of commands changes an old step, and whatever it leaves can be saved and opened") {
   const uint64_t seed = GENERATE(range(0, 12));
   const Scratch scratch;
   const std::string file = scratch.path("w.kstep");
-  Desk desk;
-  desk.workspace.keeper().start_autosaves({scratch.path("state")});
-  desk.play(fmt::format(
+  HeadlessWorkspace app;
+  app.workspace.save_manager().start_autosaves({scratch.path("state")});
+  app.play(fmt::format(
       "open blobs:n=120,k=4,d={},seed={} --max-iter 12 --backend reference --threads 1; speed max; save {}",
       1 + seed % 3, seed, file));
   std::map<StepPtr, std::string> seen;
@@ -112,13 +112,13 @@ TEST_CASE("no sequence of commands changes an old step, and whatever it leaves c
     const Random random = Random(seed).branch(turn);
     const std::string line = random_command(random, file);
     log += line + "; ";
-    desk.workspace.execute(parse_command(line));
-    run_frame(desk);
-    if (random.below(100, 3) > 0) desk.run({});
-    INFO(log << desk.problem());
-    REQUIRE(desk.workspace.problem().value_or(Problem{"", 2}).exit_status == 2);
-    REQUIRE_THAT(desk.problem(), !Contains("damaged"));
-    for (const RunPtr& run : desk.player().runs()) {
+    app.workspace.execute(parse_command(line));
+    run_frame(app);
+    if (random.below(100, 3) > 0) app.run({});
+    INFO(log << app.problem());
+    REQUIRE(app.workspace.problem().value_or(Problem{"", 2}).exit_status == 2);
+    REQUIRE_THAT(app.problem(), !Contains("damaged"));
+    for (const RunPtr& run : app.player().runs()) {
       std::vector<StepPtr>& path = paths[run];
       REQUIRE(
           (path.size() <= run->steps().size() && std::equal(path.begin(), path.end(), run->steps().begin())));
@@ -130,11 +130,11 @@ TEST_CASE("no sequence of commands changes an old step, and whatever it leaves c
   CHECK(seen.size() > 50);
   for (const auto& [step, contents] : seen) REQUIRE(contents_of(*step) == contents);
 
-  desk.run({"cancel"});
-  desk.play("compare off; save " + file);
-  const std::string saved = contents_of(desk.player());
-  desk.play("open " + file);
-  CHECK(contents_of(desk.player()) == saved);
+  app.run({"cancel"});
+  app.play("compare off; save " + file);
+  const std::string saved = contents_of(app.player());
+  app.play("open " + file);
+  CHECK(contents_of(app.player()) == saved);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "app/scene/scene.h"
 #include "app/workspace/actions.h"
 #include "app/workspace/commands.h"
-#include "tests/app/desk.h"
+#include "tests/app/headless_workspace.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -21,16 +21,16 @@ TEST_CASE("a command reads back from its text, whatever its words hold") {
 }
 
 TEST_CASE("a recipe reads back from its words") {
-  Recipe recipe{{"data.csv"}};
+  FitOptions options{{"data.csv"}};
   apply_options(
-      recipe,
+      options,
       parse_command(
           R"(--columns 'a\,b,c' -k=5 --stop em:shift:0.5 --stop never --missing -1 --reg 0 --seed 18446744073709551615)"));
-  CHECK(recipe.columns == std::vector<std::string>{"a,b", "c"});
-  const std::vector<std::string> words = words_of(recipe);
-  Recipe again{{words[0]}};
+  CHECK(options.columns == std::vector<std::string>{"a,b", "c"});
+  const std::vector<std::string> words = words_of(options);
+  FitOptions again{{words[0]}};
   apply_options(again, std::span(words).subspan(1));
-  CHECK((again == recipe));
+  CHECK((again == options));
 }
 
 TEST_CASE("every action gives a known command, and no key has two meanings") {
@@ -41,55 +41,55 @@ TEST_CASE("every action gives a known command, and no key has two meanings") {
 }
 
 TEST_CASE("three quick presses are three half-steps, even while the data loads") {
-  Desk desk;
-  desk.run({"open blobs:n=50000,k=9 --init first", "step", "step", "step"});
-  CHECK(desk.player().cursor() == 3);
-  CHECK(desk.player().steps().size() == 4);
+  HeadlessWorkspace app;
+  app.run({"open blobs:n=50000,k=9 --init first", "step", "step", "step"});
+  CHECK(app.player().cursor() == 3);
+  CHECK(app.player().steps().size() == 4);
 }
 
 TEST_CASE("an earlier step is the very step that it was") {
-  Desk desk;
-  desk.run({"open sample:faithful --model gmm", "step 2"});
-  const StepPtr second = desk.player().step();
-  desk.run({"goto end"});
-  CHECK(desk.player().step()->is_last());
-  CHECK(desk.player().step()->phase == Phase::expect);
-  desk.run({"goto 1"});
-  CHECK(desk.player().step() == second);
-  desk.run({"goto em:2"});
-  CHECK((desk.player().step()->phase == Phase::maximize && desk.player().step()->updates == 2));
+  HeadlessWorkspace app;
+  app.run({"open sample:faithful --model gmm", "step 2"});
+  const StepPtr second = app.player().step();
+  app.run({"goto end"});
+  CHECK(app.player().step()->is_last());
+  CHECK(app.player().step()->phase == Phase::expect);
+  app.run({"goto 1"});
+  CHECK(app.player().step() == second);
+  app.run({"goto em:2"});
+  CHECK((app.player().step()->phase == Phase::maximize && app.player().step()->updates == 2));
 }
 
 TEST_CASE("playing takes half-steps at the speed set, and an iteration a frame at the top speed") {
-  Desk desk;
-  desk.run({"open uniform --stop never", "speed 4", "play"});
+  HeadlessWorkspace app;
+  app.run({"open uniform --stop never", "speed 4", "play"});
   for (int frame = 0; frame < 55; ++frame) {  // steps at 0, 0.25, 0.5 and 0.75 s
-    desk.now_s += 1.0 / 60;
-    desk.run({});
+    app.now_s += 1.0 / 60;
+    app.run({});
   }
-  CHECK(desk.player().cursor() == 4);
-  desk.run({"speed 0.01"});
-  desk.now_s += 1;
-  desk.run({"speed 4"});  // which does not wait out the slow beat
-  CHECK(desk.player().cursor() == 5);
-  desk.run({"pause", "seek 41"});
-  desk.run({"seek 1", "speed max"});
-  desk.workspace.execute({"play"});
-  for (int frame = 0; frame < 10; ++frame) desk.workspace.tick(desk.now_s);
-  CHECK(desk.player().cursor() == 21);
+  CHECK(app.player().cursor() == 4);
+  app.run({"speed 0.01"});
+  app.now_s += 1;
+  app.run({"speed 4"});  // which does not wait out the slow beat
+  CHECK(app.player().cursor() == 5);
+  app.run({"pause", "seek 41"});
+  app.run({"seek 1", "speed max"});
+  app.workspace.execute({"play"});
+  for (int frame = 0; frame < 10; ++frame) app.workspace.tick(app.now_s);
+  CHECK(app.player().cursor() == 21);
 }
 
 TEST_CASE("a new start keeps what a saved model brought") {
   const Scratch scratch;
-  Desk desk;
-  desk.run({"open sample:iris --columns 2,3 --scale minmax --model gmm --covariance tied -k 4", "step 3"});
-  desk.run({"export labels " + scratch.path("early.csv")});
-  CHECK_THAT(desk.workspace.notice(), Contains("not finished"));
-  desk.run({"goto end"});
-  desk.run({"export model " + scratch.path("m.json")});
-  desk.run({"open sample:iris --init " + scratch.path("m.json")});
-  desk.run({"reseed"});
-  const Job& job = *desk.workspace.job();
+  HeadlessWorkspace app;
+  app.run({"open sample:iris --columns 2,3 --scale minmax --model gmm --covariance tied -k 4", "step 3"});
+  app.run({"export labels " + scratch.path("early.csv")});
+  CHECK_THAT(app.workspace.notice(), Contains("not finished"));
+  app.run({"goto end"});
+  app.run({"export model " + scratch.path("m.json")});
+  app.run({"open sample:iris --init " + scratch.path("m.json")});
+  app.run({"reseed"});
+  const Job& job = *app.workspace.job();
   CHECK(job.plan.starts[0].method == Start::Method::kmeans_plus_plus);
   CHECK((job.k() == 4 && job.data().d() == 2 && job.data().scale().kind == ScaleKind::minmax));
   CHECK(
@@ -107,35 +107,35 @@ TEST_CASE("bad input gets a message and leaves the open run as it was") {
       {"export labels /nowhere/labels.csv", "folder"},
       {"stpe", "step"},
   }));
-  Desk desk;
-  desk.run({"open sample:iris", "step 3"});
-  const StepPtr step = desk.player().step();
-  desk.run({line});
-  CHECK_THAT(desk.problem(), Contains(words));
-  CHECK(desk.player().step() == step);
-  desk.run({"set --seed 1"});
-  CHECK(desk.problem().empty());
-  CHECK(desk.workspace.job()->k() == 3);
+  HeadlessWorkspace app;
+  app.run({"open sample:iris", "step 3"});
+  const StepPtr step = app.player().step();
+  app.run({line});
+  CHECK_THAT(app.problem(), Contains(words));
+  CHECK(app.player().step() == step);
+  app.run({"set --seed 1"});
+  CHECK(app.problem().empty());
+  CHECK(app.workspace.job()->k() == 3);
 }
 
 TEST_CASE("a load or a run that would go on for long can be cancelled") {
-  Desk desk;
-  desk.run({"open sample:iris --stop never --max-iter 1e9", "step"});
-  desk.run({"goto end", "cancel"});
-  CHECK(desk.player().cursor() == 1);
-  desk.run({"open blobs:n=1e8", "cancel"});
-  CHECK(desk.workspace.job()->data().n() == 150);
-  CHECK(desk.problem().empty());
+  HeadlessWorkspace app;
+  app.run({"open sample:iris --stop never --max-iter 1e9", "step"});
+  app.run({"goto end", "cancel"});
+  CHECK(app.player().cursor() == 1);
+  app.run({"open blobs:n=1e8", "cancel"});
+  CHECK(app.workspace.job()->data().n() == 150);
+  CHECK(app.problem().empty());
 }
 
 TEST_CASE("the view changes without touching the run, and known classes are scored") {
-  Desk desk;
-  desk.run({"open sample:iris --init spaced", "goto end"});
-  const StepPtr step = desk.player().step();
-  desk.run({"axes pca", "truth Species"});
-  CHECK(desk.workspace.view().plane->x.column == kMixedAxis);
-  CHECK(desk.player().step() == step);
-  CHECK(desk.workspace.inspector().agreement().value() ==
+  HeadlessWorkspace app;
+  app.run({"open sample:iris --init spaced", "goto end"});
+  const StepPtr step = app.player().step();
+  app.run({"axes pca", "truth Species"});
+  CHECK(app.workspace.view().plane->x.column == kMixedAxis);
+  CHECK(app.player().step() == step);
+  CHECK(app.workspace.inspector().agreement().value() ==
         Approx(0.7302383));  // as scikit-learn and mclust have it
 }
 
@@ -145,9 +145,10 @@ TEST_CASE("an ellipse in a projection is that of the marginal") {
           table_of({{-1, -1, -1}, {0, 0, 0}, {1, 1, 1}}));
   View view{std::make_shared<Plane>(Plane{{kMixedAxis, "", {0.6, 0.8, 0}}, {2, "", {0, 0, 1}}})};
   const Camera camera{{0, 0, 100, 100}, {}, {1, 1}};
-  const Still still{rig.job.loaded, rig.fit().last, 0,
-                    rig.job.device().make_painter()->paint({viewport_for(camera, view.plane)})};
-  const Scene scene = build_scene(view, camera, 1, still, {}, {});
+  const RenderedStep rendered{
+      rig.job.dataset, rig.fit().last, 0,
+      rig.job.device().make_rasterizer()->rasterize({viewport_for(camera, view.plane)})};
+  const Scene scene = build_scene(view, camera, 1, rendered, {}, {});
   const float* covariance = scene.glyphs.at(0).to.covariance;
   CHECK(covariance[0] == Approx(0.36 * 4 + 2 * 0.48 + 0.64 * 3));
   CHECK(covariance[1] == Approx(-0.8 * 2));  // y points down
@@ -171,13 +172,13 @@ TEST_CASE("ticks fall on round values in the file's units") {
 
 TEST_CASE("an export outlasts other work, and a second one does not evict it") {
   const Scratch scratch;
-  Desk desk;
-  desk.play("open sample:iris --exclude 0; set --columns 0,1,2; goto end");
-  CHECK(desk.workspace.job()->data().d() == 3);
-  desk.workspace.execute({"export", "labels", scratch.path("a.csv")});
-  desk.workspace.execute({"export", "labels", scratch.path("b.csv")});
-  CHECK_THAT(desk.problem(), Contains("still being written"));
-  desk.play("truth Species");
+  HeadlessWorkspace app;
+  app.play("open sample:iris --exclude 0; set --columns 0,1,2; goto end");
+  CHECK(app.workspace.job()->data().d() == 3);
+  app.workspace.execute({"export", "labels", scratch.path("a.csv")});
+  app.workspace.execute({"export", "labels", scratch.path("b.csv")});
+  CHECK_THAT(app.problem(), Contains("still being written"));
+  app.play("truth Species");
   CHECK(std::ranges::count(scratch.read("a.csv"), '\n') == 151);
 }
 

@@ -6,7 +6,7 @@
 #include "engine/analysis/profile.h"
 #include "engine/analysis/silhouette.h"
 #include "engine/analysis/sweep.h"
-#include "engine/cpu/points.h"
+#include "engine/backends/cpu/points.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -125,7 +125,7 @@ TEST_CASE("the adjusted Rand index ignores names and unknown classes") {
 
 TEST_CASE("a cluster's profile puts first the column in which it stands out") {
   Rig rig("--init rows:0,2", table_of({{100, 0}, {300, 0}, {100, 1000}, {300, 1000}}));
-  const std::vector<Trait> traits = traits_of(*rig.fit().last->sums, 1, rig.data());
+  const std::vector<ColumnContrast> traits = contrasts_of(*rig.fit().last->sums, 1, rig.data());
   CHECK(traits[0].column == 1);
   CHECK(traits[0].mean == Approx(1000));
   CHECK(traits[0].overall == Approx(500));

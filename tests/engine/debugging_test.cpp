@@ -54,15 +54,15 @@ TEST_CASE("a pick finds the nearest point that is shown, among many") {
   const ModelPtr model = rig.fit().last->model;
   const std::vector<uint16_t> labels = rig.backend->label(*model).clusters;
   const auto plane = std::make_shared<Plane>(column_plane(rig.data(), 1, 0));
-  const std::unique_ptr<Painter> painter = rig.job.device().make_painter();
+  const std::unique_ptr<PointRasterizer> rasterizer = rig.job.device().make_rasterizer();
   const auto coordinate = [&](uint32_t point, size_t j) { return rig.data().stored_point(point)[j]; };
   for (const uint32_t near : {0U, 123456U, 299999U}) {
     const std::array<float, 2> corner{static_cast<float>(coordinate(near, 1) - 3.99),
                                       static_cast<float>(coordinate(near, 0) - 4)};
     const Viewport window{plane, corner, {4, 4}, 32, 32};
-    Inking inking = Inking::of(model);
+    ClusterColours colours = ClusterColours::of(model);
     for (const bool hiding : {false, true}) {
-      if (hiding) inking.inks[labels[near]] = kHiddenInk;
+      if (hiding) colours.codes[labels[near]] = kHiddenCode;
       const auto gap = [&](uint32_t i) {
         return hiding && labels[i] == labels[near]
                    ? INFINITY
@@ -70,10 +70,10 @@ TEST_CASE("a pick finds the nearest point that is shown, among many") {
       };
       double least = INFINITY;
       for (uint32_t i = 0; i < labels.size(); ++i) least = std::min(least, gap(i));
-      CHECK(gap(painter->pick(window, inking).value()) == Approx(least).margin(1e-5));
+      CHECK(gap(rasterizer->pick(window, colours).value()) == Approx(least).margin(1e-5));
     }
   }
-  CHECK_FALSE(painter->pick({plane, {1000, 1000}, {4, 4}, 32, 32}, {}).has_value());
+  CHECK_FALSE(rasterizer->pick({plane, {1000, 1000}, {4, 4}, 32, 32}, {}).has_value());
 }
 
 TEST_CASE("a hidden cluster uncovers those behind it in a projection") {
@@ -86,7 +86,7 @@ TEST_CASE("a hidden cluster uncovers those behind it in a projection") {
   for (const size_t shown : {0, 1}) {
     studio.view.solo = shown;
     const Image image = studio.draw(last);
-    CHECK(studio.picture->census.visible == 60000);
+    CHECK(studio.picture->counts.visible == 60000);
     const Colour colour = theme_of(ThemeKind::dark).cluster(shown);
     for (int x = 20; x < 100; x += 7) CHECK(distance(studio.pixel_at(image, x, 40), colour) < 70);
   }
@@ -184,18 +184,18 @@ TEST_CASE("a point's account gives weight times density, and each column's share
   Rig rig(scratch.write("data.csv", "x,y,note\n2.50,1,first\n40,-7,second\n0,9,third\n") +
           " --max-iter 0 --init " +
           scratch.write("model.txt", "2 2\n0.25 0.75\n0.5 0 2.5 3\n4 1 1 1 1 0 0 1\n") + tuned());
-  const PointAccount account = account_for(0, *rig.fit().last->model, rig.data(), 4);
+  const PointExplanation explanation = explain_point(0, *rig.fit().last->model, rig.data(), 4);
   // From component 0 the offset is (2, 1), and Σ⁻¹ δ = (1, 2) / 3. From component 1 it is (0, -2).
   const double densities[] = {std::exp(-2.0 / 3) / std::sqrt(3) / (2 * std::numbers::pi),
                               std::exp(-2.0) / (2 * std::numbers::pi)};
-  REQUIRE(account.claims.size() == 2);
-  CHECK(account.claims[0].c == 1);
-  CHECK(account.claims[1].distance == Approx(std::sqrt(4.0 / 3)));
-  CHECK(std::exp(account.claims[1].log_density) == Approx(densities[0]));
-  CHECK(account.claims[0].responsibility == Approx(3 * densities[1] / (densities[0] + 3 * densities[1])));
-  CHECK((account.fields[0].name == "y" && account.fields[0].share == Approx(1)));
-  CHECK(
-      (account.fields[1].value == "2.50" && account.fields[2].value == "first" && !account.fields[2].share));
+  REQUIRE(explanation.scores.size() == 2);
+  CHECK(explanation.scores[0].c == 1);
+  CHECK(explanation.scores[1].distance == Approx(std::sqrt(4.0 / 3)));
+  CHECK(std::exp(explanation.scores[1].log_density) == Approx(densities[0]));
+  CHECK(explanation.scores[0].responsibility == Approx(3 * densities[1] / (densities[0] + 3 * densities[1])));
+  CHECK((explanation.fields[0].name == "y" && explanation.fields[0].share == Approx(1)));
+  CHECK((explanation.fields[1].value == "2.50" && explanation.fields[2].value == "first" &&
+         !explanation.fields[2].share));
 }
 
 }  // namespace

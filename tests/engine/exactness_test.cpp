@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "engine/float32/exact_sums.h"
-#include "engine/float32/packed_model.h"
+#include "engine/backends/float32/exact_sums.h"
+#include "engine/backends/float32/packed_model.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -79,7 +79,7 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
     ExactSums want(k, d);
     for (uint64_t i = 0; i < rig.data().n(); ++i) {
       const std::vector<float> point = rig.data().float_point(i);
-      const uint32_t c = judge(point.data(), 1, centres.view()).cluster;
+      const uint32_t c = best_cluster(point.data(), 1, centres.view()).cluster;
       ++want.counts[c];
       for (size_t j = 0; j < d; ++j)
         want.sums[c * d + j] += to_fixed(point[j] * rig.data().features()[j].quanta_per_unit);
@@ -93,8 +93,8 @@ TEST_CASE("points that the host does not hold are made anew with the same bits")
   Rows rows;
   for (int i = 0; i < 1500; ++i) rows.push_back({i % 7 == 3 ? NAN : 1e6 + std::sqrt(i), std::sin(i)});
   Progress progress;
-  const Dataset held(table_of(rows), {0, 1}, {}, progress);
-  const Dataset spared(table_of(rows), {0, 1}, {}, progress, false);
+  const Dataset held(point_set_of(table_of(rows)), {{0, 1}}, progress);
+  const Dataset spared(point_set_of(table_of(rows)), {{0, 1}}, progress, false);
   const auto from = [&](const float* values, size_t first) {
     return std::vector(values, values + (blocks_for(held.n()) - first) * kBlockPoints * 2);
   };

@@ -1,5 +1,5 @@
 // What happens when a card fails. The CPU stands in for it here; tests/gpu has real failures.
-#include "engine/devices/failover.h"
+#include "engine/backends/failover.h"
 
 #include "engine/base/errors.h"
 #include "tests/support/catch.h"
@@ -17,25 +17,26 @@ struct Fuse {
   int calls_left;
 };
 
-class FusedGaps final : public Gaps {
+class FusedGaps final : public MinDistances {
  public:
-  FusedGaps(std::unique_ptr<Gaps> gaps, Fuse& fuse) : gaps_(std::move(gaps)), fuse_(fuse) {}
+  FusedGaps(std::unique_ptr<MinDistances> min_distances, Fuse& fuse)
+      : gaps_(std::move(min_distances)), fuse_(fuse) {}
 
   void lower(std::span<const double> centre) override { live().lower(centre); }
   void measure(const Model& labelling, const Model& targets) override { live().measure(labelling, targets); }
   std::vector<double> totals_with(const Model& candidates) override { return live().totals_with(candidates); }
   double total_of_roots() override { return live().total_of_roots(); }
-  std::vector<uint32_t> winners(const Race& race, size_t count) override {
-    return live().winners(race, count);
+  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
+    return live().winners(sampler, count);
   }
 
  private:
-  Gaps& live() {
+  MinDistances& live() {
     fuse_.burn();
     return *gaps_;
   }
 
-  std::unique_ptr<Gaps> gaps_;
+  std::unique_ptr<MinDistances> gaps_;
   Fuse& fuse_;
 };
 
@@ -56,7 +57,9 @@ class FusedBackend final : public Backend {
   std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
     return live().members(model, c, most, progress);
   }
-  std::unique_ptr<Gaps> gaps() override { return std::make_unique<FusedGaps>(live().gaps(), fuse_); }
+  std::unique_ptr<MinDistances> min_distances() override {
+    return std::make_unique<FusedGaps>(live().min_distances(), fuse_);
+  }
 
  private:
   Backend& live() {

@@ -1,7 +1,7 @@
 // Fits whose right answers come from arithmetic or from R, on every back end.
 #include <cmath>
 
-#include "engine/cluster/scores.h"
+#include "engine/algorithms/information_criteria.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -42,7 +42,7 @@ TEST_CASE("each half-step of k-means has its own objective") {
   const Outcome outcome = rig.fit();
   CHECK_THAT(objectives(outcome), near({226, 105, 67.5, 55.0 / 6, 55.0 / 6}));
   CHECK(outcome.last->updates == 2);
-  CHECK(outcome.last->stop_reason == "labels:0");
+  CHECK(outcome.last->stop_text() == "labels:0");
   CHECK(outcome.last->sums->sizes == std::vector<uint64_t>{3, 2});
 }
 
@@ -79,7 +79,7 @@ TEST_CASE("each stop rule ends the run where its measure first falls below the t
   CAPTURE(options);
   const Outcome outcome = Rig("--init rows:0,1 " + options + BACKEND, line_of({1, 3, 4, 12, 15})).fit();
   CHECK(outcome.last->updates == updates);
-  CHECK(outcome.last->stop_reason == reason);
+  CHECK(outcome.last->stop_text() == reason);
   CHECK(outcome.last->is_assignment());
 }
 
@@ -137,13 +137,13 @@ TEST_CASE("the starts take the rows that they name, and skipped rows keep their 
 
 TEST_CASE("a draw picks a point with a chance in proportion to its squared distance") {
   Rig rig("-k 1" + BACKEND, line_of({0, 1, 2, -3}));
-  const std::unique_ptr<Gaps> gaps = rig.backend->gaps();
-  gaps->lower(rig.data().exact_point(0));
+  const std::unique_ptr<MinDistances> min_distances = rig.backend->min_distances();
+  min_distances->lower(rig.data().exact_point(0));
   std::vector<double> wins(4);
-  for (uint64_t draw = 0; draw < 1400; ++draw) ++wins[gaps->winners({true, Random(draw)}, 1).at(0)];
+  for (uint64_t draw = 0; draw < 1400; ++draw) ++wins[min_distances->winners({true, Random(draw)}, 1).at(0)];
   CHECK_THAT(wins,
              Catch::Matchers::Approx(std::vector<double>{0, 100, 400, 900}).margin(55));  // three deviations
-  CHECK(gaps->winners({}, 4) == std::vector<uint32_t>{3, 2, 1});
+  CHECK(min_distances->winners({}, 4) == std::vector<uint32_t>{3, 2, 1});
 }
 
 TEST_CASE("an empty cluster stays put, or takes the farthest row if asked to") {

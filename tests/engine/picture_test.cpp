@@ -45,8 +45,8 @@ TEST_CASE("bins count every point, and a lone one stays visible among many") {
           table_of(rows));
   Studio studio(rig);
   const Image image = studio.draw(rig.fit().last);
-  CHECK(studio.picture->census.visible == rows.size());
-  CHECK_FALSE(studio.picture->census.as_sprites());
+  CHECK(studio.picture->counts.visible == rows.size());
+  CHECK_FALSE(studio.picture->counts.as_sprites());
   const auto opacity = [](double count) { return 0.25 + 0.75 * std::log1p(count) / std::log1p(120000); };
   CHECK(share_of(theme().cluster(0), studio.pixel_at(image, 0, 0)) == Approx(1).margin(0.02));
   CHECK(share_of(theme().cluster(0), studio.pixel_at(image, 4, 1)) == Approx(opacity(345)).margin(0.02));
@@ -64,8 +64,8 @@ TEST_CASE("tiles count into the very bins that single points do") {
       Studio studio(rig);
       studio.view.zoom = zoom;
       Image image = studio.draw(start);
-      CHECK_FALSE(studio.picture->census.as_sprites());
-      return std::pair{std::move(image), studio.picture->census.visible};
+      CHECK_FALSE(studio.picture->counts.as_sprites());
+      return std::pair{std::move(image), studio.picture->counts.visible};
     };
     const auto [by_tiles, counted] = picture_of(tiled);
     const auto [by_points, visible] = picture_of(plain);

@@ -12,15 +12,16 @@ class Studio {
   explicit Studio(const Rig& rig)
       : view{std::make_shared<Plane>(column_plane(rig.data(), 0, 1))},
         rig_(rig),
-        painter_(rig.job.device().make_painter()) {
+        rasterizer_(rig.job.device().make_rasterizer()) {
     view.layers = {Layer::labels};
   }
 
   Image draw(const StepPtr& step) {
-    Still still{rig_.job.loaded, step, 0, nullptr, view.classes ? Colouring::truth : view.colouring};
-    still.picture = picture =
-        painter_->paint(request_for(still, {&step, 1}, nullptr, view, viewport_for(camera(), view.plane)));
-    Scene scene = build_scene(view, camera(), 1, still, {}, {});
+    RenderedStep rendered{rig_.job.dataset, step, 0, nullptr,
+                          view.classes ? Colouring::truth : view.colouring};
+    rendered.picture = picture = rasterizer_->rasterize(
+        request_for(rendered, {&step, 1}, nullptr, view, viewport_for(camera(), view.plane)));
+    Scene scene = build_scene(view, camera(), 1, rendered, {}, {});
     scene.grid.clear();
     Renderer::clear(offscreen_.surface(), *scene.theme);
     renderer.draw(offscreen_.surface(), scene);
@@ -45,7 +46,7 @@ class Studio {
   Camera camera() const { return camera_for(view, {0, 0, 400, 300}, 1); }
 
   const Rig& rig_;
-  std::unique_ptr<Painter> painter_;
+  std::unique_ptr<PointRasterizer> rasterizer_;
 };
 
 }  // namespace kstep::test

@@ -1,8 +1,8 @@
 // Samples and generators.
 #include <numeric>
 
-#include "engine/formats/generators.h"
-#include "engine/formats/samples.h"
+#include "engine/formats/builtin/generators.h"
+#include "engine/formats/builtin/samples.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
 

@@ -5,8 +5,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "app/workspace/archive.h"
-#include "app/workspace/lesson.h"
+#include "app/commands/options.h"
+#include "app/lessons/lesson.h"
+#include "app/persistence/workspace_file.h"
 #include "engine/base/parallel.h"
 #include "engine/check/check.h"
 #include "engine/results/model_file.h"
@@ -19,17 +20,17 @@ namespace {
 // What the seeds of the models and the traces were fitted to.
 constexpr const char* kData = "blobs:n=12,k=2";
 
-Recipe recipe_for(const std::string& location, const std::vector<std::string>& options) {
-  Recipe recipe{{location}};
-  apply_options(recipe, options);
-  recipe.device.kind = BackendKind::cpu;
-  recipe.threads = 1;
-  recipe.max_iter = 1;
-  return recipe;
+FitOptions recipe_for(const std::string& location, const std::vector<std::string>& words) {
+  FitOptions options{{location}};
+  apply_options(options, words);
+  options.device.kind = BackendKind::cpu;
+  options.threads = 1;
+  options.max_iter = 1;
+  return options;
 }
 
-void fit_and_report(const Recipe& recipe, std::shared_ptr<const Table> table, Progress& progress) {
-  const Job job = prepare_job(recipe, {nullptr, std::move(table)}, progress);
+void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> table, Progress& progress) {
+  const Job job = prepare_job(options, {nullptr, std::move(point_set_of(table))}, progress);
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   Fitter fitter{job.data(), *backend, progress};
   const Fit result = fit(job.plan, fitter);
@@ -61,8 +62,8 @@ void try_trace(const std::string& path, Progress& progress) {
 }
 
 void try_workspace(const std::string& path, Progress& progress) {
-  const Archive archive = read_archive(path, {"", {BackendKind::cpu}, 1}, progress);
-  for (const RunPtr& run : archive.standing.runs) {
+  const Snapshot snapshot = read_workspace(path, {"", {BackendKind::cpu}, 1}, progress);
+  for (const RunPtr& run : snapshot.selection.runs) {
     const std::unique_ptr<Backend> backend = run->job->device().make_backend();
     Fitter fitter{run->job->data(), *backend, progress};
     for (const StepPtr& step : run->steps()) {

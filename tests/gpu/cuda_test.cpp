@@ -2,8 +2,8 @@
 #define CATCH_CONFIG_EXTERNAL_INTERFACES
 #include <cstdlib>
 
-#include "engine/cuda/cuda.h"
-#include "engine/cuda/kernels.h"
+#include "engine/backends/cuda/cuda.h"
+#include "engine/backends/cuda/kernels.h"
 #include "tests/engine/studio.h"
 #include "tests/support/catch.h"
 

@@ -5,7 +5,9 @@
 
 #include <filesystem>
 
-#include "app/workspace/command.h"
+#include "app/commands/command.h"
+#include "app/commands/options.h"
+#include "engine/base/parallel.h"
 #include "engine/results/model_file.h"
 
 namespace kstep::test {
@@ -13,10 +15,11 @@ namespace {
 
 Job job_for(const std::string& line, std::shared_ptr<const Table> table, bool tiles, Progress& progress) {
   const Command words = parse_command(line);
-  Recipe recipe{{table ? "table" : words[0]}};
-  apply_options(recipe, std::span(words).subspan(table ? 0 : 1));
-  recipe.device.tiles = tiles;
-  return prepare_job(recipe, {nullptr, std::move(table)}, progress);
+  FitOptions options{{table ? "table" : words[0]}};
+  apply_options(options, std::span(words).subspan(table ? 0 : 1));
+  options.device.tiles = tiles;
+  limit_threads(options.threads);
+  return prepare_job(options, {nullptr, table ? point_set_of(std::move(table)) : nullptr}, progress);
 }
 
 }  // namespace

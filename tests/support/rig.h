@@ -1,7 +1,7 @@
 // Sets up fits from the words of a command line, and runs programs.
 #pragma once
 
-#include "app/workspace/job.h"
+#include "engine/job/job.h"
 #include "tests/support/scratch.h"
 
 namespace kstep::test {

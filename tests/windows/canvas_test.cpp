@@ -141,7 +141,7 @@ TEST_CASE("the forms change the run, and a refused value leaves it as it was") {
   driver.choose("covariance", "Diagonal");
   driver.press(Qt::Key_End);
   CHECK(driver.player().step()->model->diagonal);
-  CHECK(driver.player().steps()[9]->stop_reason == "max-iter");
+  CHECK(driver.player().steps()[9]->stop_text() == "max-iter");
   driver.press(Qt::Key_L);
   CHECK(pixel(driver.canvas_image(), {1, 1}) == theme_of(ThemeKind::light).canvas);
 }

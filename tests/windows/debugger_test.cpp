@@ -1,7 +1,7 @@
 // The debugger in the workbench, by mouse and keys: breakpoints, explanations, edits and comparisons.
 #include <atomic>
 
-#include "app/workbench/chart.h"
+#include "app/workbench/widgets/chart.h"
 #include "engine/results/model_file.h"
 #include "tests/support/cases.h"
 #include "tests/support/catch.h"
@@ -81,26 +81,27 @@ TEST_CASE_METHOD(Stuck, "a point is explained under the pointer, and for longer 
   const Inspector& inspector = driver.workspace().inspector();
   const Image plain = driver.canvas_image();
   driver.hover(driver.px_of(10, 8) + Vec2{3, 2});
-  REQUIRE(inspector.story() != nullptr);
-  CHECK(inspector.story()->account.row == 4);
+  REQUIRE(inspector.explained_point() != nullptr);
+  CHECK(inspector.explained_point()->explanation.row == 4);
   CHECK(largest_difference(driver.canvas_image(), plain) > 100);
   driver.hover({2, 2});
   CHECK(largest_difference(driver.canvas_image(), plain) == 0);
 
   driver.click(driver.px_of(10, 8));
-  const PointAccount account = inspector.story()->account;
-  CHECK((account.claims[0].c == 2 && account.claims[0].distance == 3 &&
-         account.claims[1].distance == Approx(std::hypot(10, 6))));
-  CHECK((account.fields[0].name == "y" && account.fields[0].share == 1 && account.fields[2].value == "c"));
+  const PointExplanation explanation = inspector.explained_point()->explanation;
+  CHECK((explanation.scores[0].c == 2 && explanation.scores[0].distance == 3 &&
+         explanation.scores[1].distance == Approx(std::hypot(10, 6))));
+  CHECK((explanation.fields[0].name == "y" && explanation.fields[0].share == 1 &&
+         explanation.fields[2].value == "c"));
   driver.click_overlay("Watch");
   driver.drag(driver.px_of(0, 2), driver.px_of(9, 9));
   driver.press(Qt::Key_Home);
   driver.press(Qt::Key_B);
   CHECK(driver.player().hit().value().incident.what == "row 4 went from cluster 2 to 1");
-  const std::vector<Itinerary::Stay>& stays = inspector.itinerary()->stays;
+  const std::vector<LabelHistory::Stay>& stays = inspector.label_history()->stays;
   CHECK((stays.size() == 2 && stays[0].cluster == 2 && stays[1].cluster == 1));
   driver.click_overlay("×");
-  CHECK(inspector.story() == nullptr);
+  CHECK(inspector.explained_point() == nullptr);
 }
 
 TEST_CASE_METHOD(Stuck, "a cluster is explained, shown alone and hidden") {
@@ -134,7 +135,7 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
   CHECK((std::stod(driver.cell("runs", 0, 2)) == 68 && std::stod(driver.cell("runs", 1, 2)) == 6));
   CHECK(driver.find<Chart>("runs-chart").plot().curves.size() == 2);
   driver.click_cell("runs", 0, 1);
-  REQUIRE(driver.player().rival() != nullptr);
+  REQUIRE(driver.player().compared() != nullptr);
   CHECK(driver.workspace().inspector().comparison()->disagreeing == 3);
   const auto ringed = [&](double x, double y) {
     const Vec2 px = driver.px_of(x, y) + Vec2{6.6, 0};
@@ -147,12 +148,12 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
   CHECK(driver.canvas().camera(0).px_per_unit.x == driver.canvas().camera(1).px_per_unit.x);
   driver.press(Qt::Key_Home);
   driver.press(Qt::Key_Right);
-  CHECK(driver.player().rival()->cursor() == 1);
+  CHECK(driver.player().compared()->cursor() == 1);
   driver.click_cell("runs", 0, 0);
-  CHECK((driver.player().run().number == 1 && driver.player().rival()->run()->number == 2));
+  CHECK((driver.player().run().number == 1 && driver.player().compared()->run()->number == 2));
   driver.press(Qt::Key_X);
   driver.click("drop");
-  CHECK((driver.player().rival() == nullptr && driver.player().runs().size() == 1));
+  CHECK((driver.player().compared() == nullptr && driver.player().runs().size() == 1));
 }
 
 TEST_CASE("the stop is explained with its threshold, and the run can keep going") {
@@ -195,14 +196,14 @@ TEST_CASE("playing pauses at a collapse, the log shows its rows, and an ellipse 
   GENERATE(true, false) ? driver.click_cell("log", 2)
                         : driver.click_overlay("mark " + std::to_string(collapse));
   CHECK(driver.player().cursor() == collapse);
-  CHECK(driver.workspace().inspector().roll()->points == std::vector<uint32_t>{25, 26, 27, 28});
+  CHECK(driver.workspace().inspector().member_rows()->points == std::vector<uint32_t>{25, 26, 27, 28});
   driver.click_overlay("27");
   CHECK(driver.workspace().view().probe == 27U);
   driver.press(Qt::Key_Escape);
 
   // A handle is on the 95% ellipse, and so 2.448 deviations out.
   driver.click(driver.px_of(2, 2));
-  const Grip handle = driver.canvas().scene().handles.at(1);
+  const DragHandle handle = driver.canvas().scene().handles.at(1);
   driver.drag(handle.at_px, driver.px_of(2 + 2 * kMostMassRadius, 2 + kMostMassRadius));
   const Model model = to_file_units(*driver.player().step()->model, driver.workspace().job()->data());
   // (2, 1) (2, 1)ᵀ, and the grid's variance of 2 across that.
@@ -238,7 +239,7 @@ class StalledBackend final : public Backend {
   std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
     return inner_->members(model, c, most, progress);
   }
-  std::unique_ptr<Gaps> gaps() override { return inner_->gaps(); }
+  std::unique_ptr<MinDistances> min_distances() override { return inner_->min_distances(); }
 
  private:
   std::unique_ptr<Backend> inner_;

@@ -13,7 +13,7 @@
 #include <QTabBar>
 #include <QTabWidget>
 
-#include "app/workbench/style.h"
+#include "app/workbench/widgets/style.h"
 #include "app/workspace/launch.h"
 
 namespace kstep::test {
@@ -53,7 +53,7 @@ Driver::Driver(const std::string& arguments, const std::string& autosave_folder,
 
 void Driver::settle() {
   const auto at_rest = [&] {
-    return canvas().director().finished() && canvas().at_rest() && window_->panels_current();
+    return canvas().script_runner().finished() && canvas().at_rest() && window_->panels_current();
   };
   wait_until(at_rest);
 }

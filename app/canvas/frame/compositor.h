@@ -1,0 +1,73 @@
+// Draws one frame of a workspace, scenes and overlay, at whatever time it is told. Windows and exports share
+// it, which is why an export matches the screen.
+#pragma once
+
+#include "app/canvas/frame/layout.h"
+#include "app/canvas/gui/gui.h"
+#include "app/canvas/input/pointer_controller.h"
+#include "app/render/offscreen.h"
+
+namespace kstep {
+
+// The OpenGL context must be current for the constructor, the destructor and `draw`.
+class Compositor {
+ public:
+  Compositor(Workspace& workspace, CanvasStyle style) : workspace_(workspace), style_(std::move(style)) {}
+
+  // Ticks the workspace first. With `svg` it also writes the frame as vectors, and leaves the surface spoilt.
+  // What the user did is in the output, and not yet carried out.
+  void draw(const Surface& surface, double now_s, Svg* svg = nullptr);
+
+  // Whether the latest frame showed the workspace as it is, with all its pictures and all its characters.
+  bool is_current() const;
+  bool is_stale() const { return drawn_revision_ != workspace_.revision() || gui_.needs_frame(); }
+  bool moving() const { return animations_[0].moving() || (scenes_.size() > 1 && animations_[1].moving()); }
+  bool awaits_hover() const { return pointer_.due_s().has_value(); }
+  // When something will change by itself: a pointer that has come to rest, controls that hide, a notice that
+  // goes.
+  std::optional<double> due_s() const;
+
+  Gui& gui() { return gui_; }
+  const Route& route() const { return renderer_.route(); }
+  float scale() const { return scale_; }
+  bool shows_controls() const { return shows_controls_; }
+  const std::vector<Scene>& scenes() const { return scenes_; }
+  const OverlayOutput& output() const { return output_; }
+
+ private:
+  // Returns the part of the plot that its cards have left for notices.
+  Rect draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area);
+  std::vector<RenderedStep> wanted_steps() const;
+  void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const RenderedStep> wanted);
+  bool is_in_run(size_t pane) const;
+  bool plots_objective(size_t pane) const;
+  void draw_floor(const Pen& pen, const Layout& layout);
+  void draw_covers(const Pen& pen, const Layout& layout);
+
+  Workspace& workspace_;
+  CanvasStyle style_;
+  Renderer renderer_;
+  Gui gui_;
+  std::array<Animation, 2> animations_;
+  PointerController pointer_;
+  size_t menu_title_ = 0;
+  std::deque<Texture> thumbnails_;  // of the gallery, once it has been shown
+
+  // Of the latest frame.
+  Surface surface_;
+  double now_s_ = 0;
+  float scale_ = 1;
+  std::vector<Scene> scenes_;
+  OverlayOutput output_;
+  uint64_t drawn_revision_ = 0;
+  bool shows_controls_ = true;
+  double controls_until_s_ = 0;
+  std::string notice_;
+  double notice_until_s_ = 0;
+
+  // The objective plot's corner is chosen once for each plane and size.
+  std::tuple<Viewport, bool, float> objective_occasion_;
+  Rect objective_card_;
+};
+
+}  // namespace kstep

@@ -1,0 +1,37 @@
+// Where the parts of a frame lie.
+#pragma once
+
+#include <functional>
+
+#include "app/render/image.h"
+#include "app/workspace/workspace.h"
+
+namespace kstep {
+
+struct CanvasStyle {
+  // Type and strokes grow with the canvas, from their usual size at this height. 0 keeps them as they are.
+  float design_height_px = 0;
+  double longest_animation_s = 1;
+  std::vector<std::pair<std::string, std::string>> host_keys;  // for the list of keys: each with what it does
+  // For a host with nothing around the canvas: it has a menu and notices, and hides its controls while the
+  // pointer rests.
+  bool stands_alone = false;
+  std::function<void(const Image&)> copy_image;  // to the clipboard, if the host has one
+  float fixed_scale = 0;                         // overrides the design height
+};
+
+struct Layout {
+  float scale = 1;
+  Rect whole;
+  Rect caption;
+  Rect plot;
+  Rect transport;
+  Rect side;  // for a lesson's page and the formulas; empty without them
+};
+
+Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace& workspace);
+
+// How much lower the canvas can be without its controls, for the same picture.
+int height_of_controls(float scale);
+
+}  // namespace kstep

@@ -1,0 +1,63 @@
+// Dear ImGui's context and input. The only file that depends on its version's input interface.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "app/canvas/gui/fonts.h"
+#include "app/commands/command.h"
+#include "app/render/renderer.h"
+
+struct ImGuiContext;
+
+namespace kstep {
+
+// What one frame of the overlay gives back.
+struct OverlayOutput {
+  std::vector<Command> commands;
+  std::map<std::string, Rect> buttons;
+  std::vector<Rect> cards;
+  // For checking a layout: each line of text with its box, and whether any had to be cut or found no room.
+  std::vector<std::pair<std::string, Rect>> lines;
+  bool cramped = false;
+  bool inert = false;  // see Pen::set_inert
+};
+
+// The OpenGL context must be current for the constructor, the destructor, `begin_frame` and `end_frame`.
+class Gui {
+ public:
+  Gui();
+  ~Gui();
+  Gui(const Gui&) = delete;
+  Gui& operator=(const Gui&) = delete;
+
+  void move_pointer(Vec2 px);
+  void set_button(bool down);
+  void turn_wheel(float notches) { wheel_ += notches; }
+  // Whether input or a new character still waits to take effect.
+  bool needs_frame() const { return !events_.empty() || frames_owed_ > 0 || fonts.incomplete(); }
+
+  bool stirred() const { return stirred_; }  // whether this frame has any input from the pointer
+
+  // Between the two, one borderless window covers the canvas.
+  void begin_frame(const Surface& surface, float scale, double now_s);
+  void end_frame();
+
+  Fonts fonts;
+
+ private:
+  struct Pointer {
+    Vec2 px{-1e9, -1e9};
+    bool down = false;
+  };
+
+  ImGuiContext* context_;
+  double last_frame_s_ = 0;
+  Pointer pointer_;             // as last reported
+  std::deque<Pointer> events_;  // one for each frame, so that a quick click is not lost
+  float wheel_ = 0;
+  int frames_owed_ = 0;
+  bool stirred_ = false;
+};
+
+}  // namespace kstep

@@ -1,0 +1,238 @@
+// The overlay's drawing and its buttons.
+#include "app/canvas/gui/pen.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "app/canvas/gui/imgui_versions.h"
+
+namespace kstep {
+namespace {
+
+ImVec2 im(Vec2 p) { return {static_cast<float>(p.x), static_cast<float>(p.y)}; }
+ImU32 im(Colour c) { return IM_COL32(c.r, c.g, c.b, c.a); }
+
+std::vector<ImVec2> im(const std::vector<Vec2>& points) {
+  std::vector<ImVec2> converted(points.size());
+  std::ranges::transform(points, converted.begin(), [](Vec2 p) { return im(p); });
+  return converted;
+}
+
+float line_height(ImFont& face, Font font) {
+  return std::round(imgui::size_of(face) * (font == Font::prose ? 1.14F : 1));
+}
+
+// Dear ImGui gives a font's size from its ascent to its descent, and SVG that of its em.
+Svg::Type type_of(ImFont& face, Font font) {
+  return {Fonts::is_monospaced(font), Fonts::is_strong(font),
+          imgui::size_of(face) / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
+}
+
+}  // namespace
+
+std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, float wrap_px) const {
+  ImFont& face = fonts_.face(font, text);
+  std::vector<std::string_view> lines;
+  do {
+    size_t length = std::min(text.find('\n'), text.size());
+    if (wrap_px > 0 && length > 0) {
+      const char* end = imgui::wrap(face, text.data(), text.data() + length, wrap_px);
+      if (end > text.data()) length = static_cast<size_t>(end - text.data());
+    }
+    lines.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+    text.remove_prefix(text.starts_with('\n') ? 1 : std::min(text.find_first_not_of(' '), text.size()));
+  } while (!text.empty());
+  return lines;
+}
+
+// An empty line, between paragraphs, has half the height.
+Vec2 Pen::measure(Font font, std::string_view text, float wrap_px) const {
+  ImFont& face = fonts_.face(font, text);
+  if (text.empty()) return {0, imgui::size_of(face)};
+  Vec2 size;
+  for (const std::string_view line : lines_of(font, text, wrap_px)) {
+    size.x = std::max<double>(
+        size.x,
+        face.CalcTextSizeA(imgui::size_of(face), FLT_MAX, 0, line.data(), line.data() + line.size()).x);
+    size.y += line_height(face, font) / (line.empty() ? 2 : 1);
+  }
+  return size;
+}
+
+std::string Pen::shortened(Font font, std::string text, double most_px) const {
+  std::ranges::replace_if(
+      text, [](char c) { return c >= 0 && c < ' '; }, ' ');
+  if (measure(font, text).x <= most_px) return text;
+  note_cramped();
+  ImFont* face = &fonts_.face(font, text);
+  const char* rest = text.data();
+  face->CalcTextSizeA(imgui::size_of(*face), static_cast<float>(most_px) - imgui::size_of(*face), 0,
+                      text.data(), text.data() + text.size(), &rest);
+  return text.substr(0, static_cast<size_t>(rest - text.data())) + "…";
+}
+
+void Pen::write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const {
+  ImFont& face = fonts_.face(font, line);
+  const ImVec2 at = im(Vec2{std::round(corner.x), std::round(corner.y)});
+  list_.AddText(&face, imgui::size_of(face), at, im(colour), line.data(), line.data() + line.size());
+  // The anchor holds even where a viewer has another font.
+  if (svg_ != nullptr)
+    svg_->text({at.x + anchor * measure(font, line).x, at.y + imgui::ascent_of(face)}, anchor, false,
+               type_of(face, font), colour, line);
+}
+
+float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
+                float wrap_px) const {
+  if (text.empty()) return 0;
+  const Vec2 size = measure(font, text, wrap_px);
+  double top = at.y - anchor.y * size.y;
+  for (const std::string_view line : lines_of(font, text, wrap_px)) {
+    const Vec2 extent = measure(font, line);
+    const ImVec2 corner = im(Vec2{at.x - anchor.x * extent.x, top});
+    top += line.empty() ? line_height(fonts_.face(font, line), font) / 2 : extent.y;
+    if (line.empty()) continue;
+    write_line(font, {corner.x, corner.y}, anchor.x, colour, line);
+    output_.lines.emplace_back(
+        line, Rect{corner.x, corner.y, corner.x + static_cast<float>(extent.x), static_cast<float>(top)});
+  }
+  return static_cast<float>(size.x);
+}
+
+void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const {
+  // Written about the origin, where nothing clips it, and then turned into place.
+  ImFont& face = fonts_.face(font, words);
+  const Vec2 size = measure(font, words);
+  const int first = list_.VtxBuffer.Size;
+  list_.PushClipRect({-1e5F, -1e5F}, {1e5F, 1e5F});
+  list_.AddText(&face, imgui::size_of(face), im(Vec2{std::round(-size.x / 2), std::round(-size.y / 2)}),
+                im(colour), words.data(), words.data() + words.size());
+  list_.CmdBuffer.back().ClipRect = {0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+  list_.PopClipRect();
+  for (int i = first; i < list_.VtxBuffer.Size; ++i) {
+    ImVec2& p = list_.VtxBuffer[i].pos;
+    p = im(Vec2{std::round(middle.x) + p.y, std::round(middle.y) - p.x});
+  }
+  if (svg_ != nullptr)
+    svg_->text({middle.x - size.y / 2 + imgui::ascent_of(face), middle.y}, 0.5F, true, type_of(face, font),
+               colour, words);
+}
+
+float Pen::formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const {
+  std::vector<double> drops{0};  // of each level that is open
+  double x = at.x;
+  while (!markup.empty()) {
+    const std::string_view run = markup.substr(0, markup.find_first_of("_^}"));
+    const Font used = drops.size() == 1 ? font : Font::script;
+    const Vec2 size = measure(used, run);
+    if (colour && !run.empty()) write_line(used, {x, at.y + drops.back() - size.y / 2}, 0, *colour, run);
+    x += size.x;
+    markup.remove_prefix(run.size());
+    if (markup.empty()) break;
+    const bool closes = markup[0] == '}';
+    closes ? drops.pop_back()
+           : drops.push_back(drops.back() +
+                             (markup[0] == '_' ? 4.5 : -4.5) * scale / static_cast<double>(drops.size()));
+    markup.remove_prefix(closes ? 1 : 2);
+  }
+  return static_cast<float>(x - at.x);
+}
+
+void Pen::box(const Rect& rect, Colour colour, float rounding) const {
+  list_.AddRectFilled({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale);
+  if (svg_ != nullptr) svg_->rect(rect, rounding * scale, {colour});
+}
+
+void Pen::frame(const Rect& rect, Colour colour, float rounding, float width_px) const {
+  list_.AddRect({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale, 0, width_px);
+  if (svg_ != nullptr) svg_->rect(rect.grown(-0.5F), rounding * scale, {{}, colour, width_px});
+}
+
+void Pen::picture(const Rect& rect, uint32_t texture) const {
+  list_.AddImageRounded(imgui::texture_id(texture), {rect.left, rect.top}, {rect.right, rect.bottom}, {0, 0},
+                        {1, 1}, IM_COL32_WHITE, 6 * scale);
+}
+
+void Pen::card(const Rect& rect, float opacity) const {
+  output_.cards.push_back(rect);
+  box(rect, theme.panel.faded(opacity), 8);
+  frame(rect, theme.border, 8);
+}
+
+void Pen::cover(const Rect& whole) const {
+  box(whole, theme.canvas);
+  output_ = {std::move(output_.commands)};
+}
+
+size_t Pen::cards_under(const Rect& rect) const {
+  return static_cast<size_t>(
+      std::ranges::count_if(output_.cards, [&](const Rect& other) { return rect.meets(other); }));
+}
+
+void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const { polyline({a, b}, colour, width); }
+
+void Pen::polyline(const std::vector<Vec2>& points, Colour colour, float width) const {
+  list_.AddPolyline(im(points).data(), static_cast<int>(points.size()), im(colour), 0, width * scale);
+  if (svg_ != nullptr) svg_->path(points, false, {{}, colour, width * scale});
+}
+
+void Pen::polygon(const std::vector<Vec2>& corners, Colour colour) const {
+  list_.AddConvexPolyFilled(im(corners).data(), static_cast<int>(corners.size()), im(colour));
+  if (svg_ != nullptr) svg_->path(corners, true, {colour});
+}
+
+void Pen::dot(Vec2 centre, float radius, Colour colour) const {
+  list_.AddCircleFilled(im(centre), radius * scale, im(colour));
+  if (svg_ != nullptr) svg_->ellipse(centre, Vec2{radius, radius} * scale, 0, {colour});
+}
+
+void Pen::ring(Vec2 centre, float radius, Colour colour) const {
+  for (const auto& [ink, width] : {std::pair{theme.canvas.faded(0.8F), 3.6F}, std::pair{colour, 1.6F}}) {
+    list_.AddCircle(im(centre), radius * scale, im(ink), 0, width * scale);
+    if (svg_ != nullptr)
+      svg_->ellipse(centre, Vec2{1, 1} * (radius * scale - 0.5), 0, {{}, ink, width * scale});
+  }
+}
+
+void Pen::begin_clip(const Rect& rect) const {
+  list_.PushClipRect({rect.left, rect.top}, {rect.right, rect.bottom});
+  if (svg_ != nullptr) svg_->begin_clip(rect);
+}
+
+void Pen::end_clip() const {
+  list_.PopClipRect();
+  if (svg_ != nullptr) svg_->end_clip();
+}
+
+bool Pen::area(const char* id, const Rect& rect) const {
+  // A disabled item would still keep the pointer from those that come after it.
+  ImGui::SetCursorScreenPos({output_.inert ? -1e6F : rect.left, rect.top});
+  return ImGui::InvisibleButton(id, {std::max(1.0F, rect.width()), std::max(1.0F, rect.height())});
+}
+
+void Pen::button(const char* id, const Rect& rect, const Command& command, std::string_view tip) const {
+  output_.buttons[id] = rect;
+  if (area(id, rect)) issue(command);
+  if (!ImGui::IsItemHovered()) return;
+  box(rect, theme.text.faded(ImGui::IsItemActive() ? 0.16F : 0.09F), 6);
+  if (tip.empty()) return;
+  const auto width = static_cast<float>(measure(Font::small, tip).x) + px(16);
+  const float left = std::max(px(4), std::min(static_cast<float>(rect.middle().x) - width / 2,
+                                              ImGui::GetIO().DisplaySize.x - width - px(4)));
+  const Rect label{left, rect.top - px(32), left + width, rect.top - px(8)};
+  card(label);
+  output_.cards.pop_back();  // nothing makes way for a tip
+  text(Font::small, label.middle(), {0.5F, 0.5F}, theme.text, tip);
+}
+
+float Pen::link(Font font, Vec2 at, Colour colour, const std::string& word, const Command& command,
+                std::string_view tip) const {
+  const auto left = static_cast<float>(at.x);
+  const auto y = static_cast<float>(at.y);
+  const Rect rect{left, y - px(12), left + link_width(font, word), y + px(12)};
+  button(word.c_str(), rect, command, tip);
+  text(font, rect.middle(), {0.5F, 0.5F}, colour, word);
+  return rect.right;
+}
+
+}  // namespace kstep

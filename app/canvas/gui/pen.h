@@ -1,0 +1,89 @@
+// The overlay's drawing and its buttons, in the theme's colours. Valid within one frame of a Gui.
+//
+// Text goes straight to the draw list, so a user's text is never read as a format or an identifier.
+#pragma once
+
+#include <imgui.h>
+
+#include <string>
+
+#include "app/canvas/gui/gui.h"
+
+namespace kstep {
+
+// Which point of a text lies at the given position: 0 is its left or top, 1 its right or bottom.
+struct Anchor {
+  float x = 0;
+  float y = 0.5F;
+};
+
+class Pen {
+ public:
+  // With `svg`, all that it draws is also written there.
+  Pen(Fonts& fonts, const Theme& colours, float ui_scale, OverlayOutput& output, Svg* svg)
+      : theme(colours),
+        scale(ui_scale),
+        list_(*ImGui::GetWindowDrawList()),
+        fonts_(fonts),
+        output_(output),
+        svg_(svg) {}
+
+  // A length of the design, in physical pixels.
+  float px(float length) const { return std::round(length * scale); }
+
+  Vec2 measure(Font font, std::string_view text, float wrap_px = 0) const;
+  std::string shortened(Font font, std::string text, double most_px) const;
+  // Returns the text's width.
+  float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
+             float wrap_px = 0) const;
+  void upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
+  // In which _{…} is a subscript and ^{…} a superscript. With no colour it only measures. Returns the width.
+  float formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const;
+  void note_cramped() const { output_.cramped = true; }
+
+  void box(const Rect& rect, Colour colour, float rounding = 0) const;
+  void frame(const Rect& rect, Colour colour, float rounding = 0, float width_px = 1) const;
+  void picture(const Rect& rect, uint32_t texture) const;  // never part of an export
+  void card(const Rect& rect, float opacity = 1) const;
+  void cover(const Rect& whole) const;         // hides all that has been drawn
+  size_t cards_under(const Rect& rect) const;  // of those that have been drawn so far
+  bool is_free(const Rect& rect) const { return cards_under(rect) == 0; }
+  void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
+  void polyline(const std::vector<Vec2>& points, Colour colour, float width) const;
+  void polygon(const std::vector<Vec2>& corners, Colour colour) const;  // convex, and clockwise
+  void dot(Vec2 centre, float radius, Colour colour) const;
+  // With a casing in the canvas's colour, so that it shows on anything.
+  void ring(Vec2 centre, float radius, Colour colour) const;
+
+  void begin_clip(const Rect& rect) const;
+  void end_clip() const;
+
+  // An area that takes the pointer. Of two that overlap, the one made first wins. Returns whether it was
+  // clicked.
+  bool area(const char* id, const Rect& rect) const;
+  // While they are inert, areas take nothing.
+  void set_inert(bool inert) const { output_.inert = inert; }
+  // An area that lights up under the pointer and gives a command when clicked.
+  void button(const char* id, const Rect& rect, const Command& command, std::string_view tip = {}) const;
+  // A button that is a word, with its left end at `at`. Returns its right end.
+  float link(Font font, Vec2 at, Colour colour, const std::string& word, const Command& command,
+             std::string_view tip = {}) const;
+  float link_width(Font font, std::string_view word) const {
+    return static_cast<float>(measure(font, word).x) + px(14);
+  }
+  void issue(Command command) const { output_.commands.push_back(std::move(command)); }
+
+  const Theme& theme;
+  const float scale;
+
+ private:
+  std::vector<std::string_view> lines_of(Font font, std::string_view text, float wrap_px) const;
+  void write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const;
+
+  ImDrawList& list_;
+  Fonts& fonts_;
+  OverlayOutput& output_;
+  Svg* svg_;
+};
+
+}  // namespace kstep

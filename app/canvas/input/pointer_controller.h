@@ -1,0 +1,47 @@
+// Turns what the pointer does in the plot into commands: pan, zoom, select, drag, add, paint, and ask about a
+// point.
+#pragma once
+
+#include "app/scene/scene.h"
+#include "app/workspace/workspace.h"
+
+namespace kstep {
+
+class Pen;
+
+class PointerController {
+ public:
+  // Once a frame, after everything that lies over the plot. The first scene is that of the open run.
+  void update(const Pen& pen, std::span<const Scene> scenes, const Workspace& workspace, double now_s);
+
+  // When the pointer will have rested long enough to ask about the point under it.
+  std::optional<double> due_s() const { return due_s_; }
+
+ private:
+  // From the press of the button to its release.
+  struct Gesture {
+    Camera camera;
+    Vec2 pressed_px;
+    std::optional<DragHandle> handle;
+    bool brushes = false;
+    bool moved = false;
+    bool spent = false;  // it has had its effect, or was called off
+    Command draft;
+  };
+
+  // A stroke is shown as it is made, and becomes one command when it ends.
+  void brush(const Pen& pen, const Scene& scene, const Workspace& workspace, Vec2 px, bool hovered);
+
+  void press(const Pen& pen, const Scene& scene, bool editable, const Workspace& workspace, Vec2 px);
+  void drag(const Pen& pen, const Workspace& workspace, Vec2 px);
+  void release(const Pen& pen, const Workspace& workspace);
+  void rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px, double now_s);
+
+  std::optional<Gesture> gesture_;
+  std::vector<Vec2> stroke_px_;
+  uint64_t sprayed_ = 0;
+  Vec2 resting_px_;
+  std::optional<double> due_s_;
+};
+
+}  // namespace kstep

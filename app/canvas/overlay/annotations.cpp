@@ -1,0 +1,183 @@
+// The words around and on the picture: caption, axes, centroid numbers and remarks.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/canvas/overlay/overlay.h"
+#include "app/scene/caption.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+
+void draw_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
+                  bool with_prompt) {
+  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
+  pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
+           pen.shortened(Font::headline, caption.headline, area.width()));
+  constexpr const char* kMore = "Keep going";
+  const bool offers_more = with_prompt && rendered.step->is_last() && !rendered.step->at_fixed_point();
+  const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
+  Vec2 at{area.left, area.top + pen.px(50)};
+  const auto add = [&](const std::string& text, Colour colour) {
+    // Beside a lesson's page or after a warning, the explanation is not worth cutting.
+    if (text.empty() || right - at.x < ((view.slide || !caption.warning.empty()) && at.x > area.left
+                                            ? pen.measure(Font::body, text).x
+                                            : pen.px(60)))
+      return;
+    at.x += pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, right - at.x)) + pen.px(6);
+  };
+  add(caption.warning, pen.theme.warning);
+  const bool explains_colours = !rendered.step->ends_stage() && rendered.step->is_assignment();
+  if (rendered.colouring == Colouring::truth) {
+    add("The colours are the known classes, not the clusters.", pen.theme.secondary_text);
+  } else if (rendered.colouring == Colouring::changed && explains_colours) {
+    add("Only the points that changed cluster have their colour.", pen.theme.secondary_text);
+  } else if (rendered.colouring == Colouring::cluster || !explains_colours) {
+    add(caption.detail, pen.theme.secondary_text);
+  }
+  if (with_prompt || view.tool != Tool::pointer) add(caption.prompt, pen.theme.accent);
+  if (offers_more)
+    pen.link(Font::body, at - Vec2{pen.px(6), 0}, pen.theme.accent, kMore, {"more"},
+             "Take more iterations (G)");
+}
+
+void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace,
+                             bool with_controls) {
+  const Player& player = workspace.player();
+  std::string headline = fmt::format("Runs {} and {}", player.run().number, player.compared()->run()->number);
+  const Comparison* comparison = workspace.inspector().comparison();
+  const bool labelled = workspace.shown_step()->labelling && player.compared()->step()->labelling;
+  if (comparison != nullptr && labelled) {
+    const std::string points = counted(workspace.job()->data().n(), "point");
+    headline += comparison->disagreeing == 0
+                    ? " agree on all " + points
+                    : fmt::format(" disagree on {} of {}", grouped(comparison->disagreeing), points);
+  }
+  pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
+           pen.shortened(Font::headline, headline, area.width()));
+  const std::string detail = labelled ? "Matching clusters share a colour. The points in dispute stand out."
+                                      : "Both runs step together.";
+  const Vec2 at{area.left, area.top + pen.px(50)};
+  const float width = pen.text(Font::body, at, {}, pen.theme.secondary_text,
+                               pen.shortened(Font::body, detail, area.width() - pen.px(130)));
+  if (with_controls)
+    pen.link(Font::body, at + Vec2{width, 0}, pen.theme.accent, "Stop comparing", {"compare", "off"});
+}
+
+void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open) {
+  const double y = plot.top - pen.px(14);
+  const std::string score = step.measures.score ? rounded(*step.measures.score, 6) : "";
+  float score_px = pen.text(Font::number, {plot.right, y}, {1, 0.5F}, pen.theme.text, score);
+  if (!score.empty() && plot.width() > pen.px(340)) {
+    score_px += pen.px(6);
+    score_px += pen.text(Font::small, {plot.right - score_px, y}, {1, 0.5F}, pen.theme.secondary_text,
+                         step.stage == Stage::em ? "log-lik." : "inertia");
+  }
+  const std::string name = fmt::format("Run {}", run.number);
+  const float left =
+      is_open ? plot.left + pen.text(Font::tag, {plot.left, y}, {}, pen.theme.text, name) + pen.px(7)
+              : pen.link(Font::tag, {plot.left - pen.px(7), y}, pen.theme.accent, name,
+                         {"switch", std::to_string(run.number)}, "Edit this one");
+  std::string state = step.is_last() ? step.converged() ? "converged" : "stopped"
+                                     : fmt::format("iteration {}", step.iteration());
+  const double room = plot.right - left - score_px - pen.px(10);
+  if (pen.measure(Font::small, state + " · " + run.origin).x <= room) state += " · " + run.origin;
+  pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, pen.shortened(Font::small, state, room));
+}
+
+void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical) {
+  const Rect& plot = scene.camera.plot_px;
+  const Colour colour = pen.theme.secondary_text;
+  pen.frame(plot.grown(1), pen.theme.border);
+  for (const Tick& tick : scene.x_ticks) {
+    const double x = scene.camera.px_from_plane({tick.coordinate, 0}).x;
+    if (x + pen.measure(Font::small, tick.label).x / 2 > plot.right + pen.px(6)) continue;
+    pen.text(Font::small, {x, plot.bottom + pen.px(14)}, {0.5F, 0.5F}, colour, tick.label);
+  }
+  pen.text(Font::body, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
+           pen.shortened(Font::body, plane.x.title, plot.width()));
+  if (!with_vertical) return;
+  for (const Tick& tick : scene.y_ticks) {
+    const double y = scene.camera.px_from_plane({0, tick.coordinate}).y;
+    pen.text(Font::small, {plot.left - pen.px(8), y}, {1, 0.5F}, colour, tick.label);
+  }
+  pen.upright_text(Font::body, {pen.px(20), plot.middle().y}, pen.theme.text,
+                   pen.shortened(Font::body, plane.y.title, plot.height()));
+}
+
+void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
+  const Rect& plot = scene.camera.plot_px;
+  pen.begin_clip(plot);
+  if (scene.selected_px) pen.ring(*scene.selected_px, scene.disc_radius_px / pen.scale + 6, pen.theme.text);
+  for (const DragHandle& handle : with_handles ? scene.handles : std::vector<DragHandle>()) {
+    pen.dot(handle.at_px, 6.5F, pen.theme.canvas);
+    pen.dot(handle.at_px, 5, pen.theme.text);
+    pen.dot(handle.at_px, 3, pen.theme.canvas);
+  }
+  for (const Tag& tag : scene.tags) {
+    pen.text(Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.ink, tag.text);
+    if (tag.frozen) {  // a snowflake
+      const Vec2 flake = tag.centre_px + Vec2{1, 1} * scene.disc_radius_px;
+      pen.dot(flake, 8.5F, pen.theme.canvas);
+      pen.dot(flake, 7, pen.theme.text);
+      for (const Vec2 arm : {Vec2{0, 5}, Vec2{4.3, 2.5}, Vec2{4.3, -2.5}})
+        pen.line(flake - arm * pen.scale, flake + arm * pen.scale, pen.theme.canvas, 1.3F);
+    }
+    if (!tag.badged) continue;
+    const Vec2 badge = tag.centre_px + Vec2{1, -1} * scene.disc_radius_px;
+    pen.dot(badge, 8.5F, pen.theme.canvas);
+    pen.dot(badge, 7, pen.theme.warning);
+    pen.text(Font::tag, badge, {0.5F, 0.5F}, ink_on(pen.theme.warning), "!");
+  }
+  pen.end_clip();
+}
+
+void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace) {
+  const View& view = workspace.view();
+  const Dataset& data = workspace.job()->data();
+  const Rect& plot = scene.camera.plot_px;
+  const double y = plot.bottom + pen.px(35);
+  const double room = (plot.width() - pen.measure(Font::body, view.plane->x.title).x) / 2 - pen.px(16);
+  const Colour colour = pen.theme.secondary_text;
+
+  const uint64_t visible = scene.points.picture ? scene.points.picture->counts.visible : data.n();
+  const bool fitted = view.zoom == 1 && view.offset == std::array<double, 2>{};
+  if (view.blank == Blank::all) return;
+  if (view.solo || !view.hidden.empty()) {
+    const std::string text = view.solo ? fmt::format("Only {} is shown: show all", *view.solo)
+                                       : fmt::format("{} hidden: show all", view.hidden.size());
+    pen.link(Font::small, {plot.right - pen.link_width(Font::small, text) + pen.px(7), y}, pen.theme.accent,
+             text, {"hide", "none"});
+  } else if (fitted && scene.points.current && visible < data.n()) {
+    const std::string text = fmt::format("{} out of view", counted(data.n() - visible, "far point"));
+    pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
+             pen.shortened(Font::small, text, room));
+  } else if (scene.points.current && visible == 0) {
+    pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
+             pen.shortened(Font::small, "No points in view: press F", room));
+  } else if (workspace.rasterizer().rendered().expected) {
+    pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
+             pen.shortened(Font::small, "Dashed: the right step", room));
+  } else if (scene.contours || scene.ellipses) {
+    const std::string lines =
+        scene.contours ? "Contours hold 25, 50, 75, 90 and 99%" : "Ellipses hold 50% and 95%";
+    const std::string kind = kind_of_mixture(*workspace.rasterizer().rendered().step->settings);
+    const std::string both = kind + " · " + lines;
+    for (const std::string& text : {both, kind}) {
+      if (pen.measure(Font::small, text).x > room) continue;
+      pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour, text);
+      break;
+    }
+  }
+
+  if (!scene.camera.stretched) return;
+  const float width = pen.text(Font::small, {plot.left, y}, {}, colour,
+                               pen.shortened(Font::small, "Stretched to fit.", room));
+  if (data.scale().kind != ScaleKind::none || !view.shows(Layer::controls) ||
+      width + pen.link_width(Font::small, "Standardise") > room)
+    return;
+  pen.link(Font::small, {plot.left + width, y}, pen.theme.accent, "Standardise",
+           {"set", "--scale", "standard"}, "Distances are not as they look: give the columns equal weight");
+}
+
+}  // namespace kstep

@@ -1,0 +1,113 @@
+// The cards that lie over the picture: a problem, a breakpoint, progress and notices.
+#include <algorithm>
+
+#include "app/canvas/overlay/overlay.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+using Choices = std::vector<std::pair<std::string, Command>>;
+
+float width_of(const Pen& pen, const Choices& choices) {
+  float width = pen.px(12);
+  for (const auto& [word, command] : choices) width += pen.link_width(Font::body, word);
+  return width;
+}
+
+void draw_choices(const Pen& pen, const Rect& card, const Choices& choices) {
+  Vec2 at{card.right - width_of(pen, choices), card.middle().y};
+  for (const auto& [word, command] : choices)
+    at.x = pen.link(Font::body, at, pen.theme.accent, word, command);
+}
+
+// Returns the card's bottom.
+float draw_message(const Pen& pen, const Rect& area, float top, Colour stripe, const std::string& message,
+                   const Choices& choices) {
+  const float fixed = pen.px(36) + width_of(pen, choices);
+  const float width = std::min({pen.px(680), area.width() - pen.px(24),
+                                fixed + static_cast<float>(pen.measure(Font::body, message).x) + pen.px(2)});
+  const float wrap = std::max(pen.px(40), width - fixed);
+  const auto height = static_cast<float>(pen.measure(Font::body, message, wrap).y) + pen.px(32);
+  const Rect card = area.centred(top + pen.px(12), width, height);
+  pen.card(card);
+  pen.box({card.left + pen.px(10), card.top + pen.px(12), card.left + pen.px(13), card.bottom - pen.px(12)},
+          stripe, 1.5F);
+  pen.text(Font::body, {card.left + pen.px(24), card.middle().y}, {}, pen.theme.text, message, wrap);
+  draw_choices(pen, card, choices);
+  return card.bottom;
+}
+
+float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& workspace) {
+  const Player& player = workspace.player();
+  const Incident& incident = player.hit()->incident;
+  Choices choices;
+  if (incident.cluster && workspace.view().shows(Layer::controls) && !workspace.view().slide) {
+    choices.push_back(
+        {"Show its rows", {"event", std::to_string(player.cursor()), std::to_string(*incident.cluster)}});
+  }
+  if (workspace.view().shows(Layer::controls)) choices.push_back({"Close", {"dismiss"}});
+  return draw_message(pen, area, top, incident.remedy.empty() ? pen.theme.accent : pen.theme.warning,
+                      "Paused: " + incident.text() + ".", choices);
+}
+
+void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::State& state) {
+  const Rect card =
+      area.centred(top + pen.px(12), std::min(pen.px(460), area.width() - pen.px(24)), pen.px(56));
+  pen.card(card);
+  Rect bar{card.left + pen.px(16), card.bottom - pen.px(18), card.right - pen.px(84),
+           card.bottom - pen.px(14)};
+  pen.text(Font::body, {bar.left, card.top + pen.px(21)}, {}, pen.theme.text,
+           pen.shortened(Font::body, state.task.empty() ? "Working" : state.task, bar.width()));
+  pen.box(bar, pen.theme.border, 2);
+  const float width = bar.width();
+  if (state.fraction < 0) bar.left += width * 0.375F * static_cast<float>(1 + std::sin(2 * ImGui::GetTime()));
+  bar.right = bar.left + width * static_cast<float>(state.fraction < 0 ? 0.25 : state.fraction);
+  pen.box(bar, pen.theme.accent, 2);
+  draw_choices(pen, card, {{"Cancel", {"cancel"}}});
+}
+
+}  // namespace
+
+void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) {
+  if (workspace.job() == nullptr && workspace.settled()) {
+    pen.text(Font::body, area.middle(), {0.5F, 0.5F}, pen.theme.secondary_text,
+             "No data is open. Drop a file here.");
+  }
+  float top = area.top;
+  if (workspace.problem()) {
+    top = draw_message(pen, area, top, pen.theme.warning, capitalised(as_flags(workspace.problem()->message)),
+                       {{"Dismiss", {"dismiss"}}});
+  }
+  if (workspace.player().hit() && !workspace.player().playing() && !workspace.drafting() &&
+      workspace.view().shows(Layer::labels))
+    top = draw_hit(pen, area, top, workspace);
+  if (const Player& player = workspace.player();
+      !player.empty() && player.run().diagnosis && !workspace.drafting()) {
+    const TraceDiagnosis& diagnosis = *player.run().diagnosis;
+    if (diagnosis.position ? player.run().is_at_fault(player.cursor()) : player.cursor() == 0) {
+      top = draw_message(pen, area, top, diagnosis.position ? pen.theme.warning : pen.theme.accent,
+                         capitalised(diagnosis.headline) + ".", {});
+    }
+  }
+  if (workspace.save_manager().has_abandoned()) {
+    top = draw_message(
+        pen, area, top, pen.theme.accent,
+        "kstep was closed with unsaved work, from " + workspace.save_manager().autosave()->abandoned_at() +
+            ".",
+        {{"Restore", {"recover"}}, {"Discard", {"recover", "discard"}}, {"Later", {"recover", "later"}}});
+  }
+  if (const std::optional<Progress::State> state = workspace.progress())
+    draw_progress(pen, area, top, *state);
+}
+
+void draw_toast(const Pen& pen, const Rect& area, const std::string& text) {
+  const std::string shown = pen.shortened(Font::body, text, area.width() - pen.px(48));
+  const Rect card =
+      area.centred(area.bottom - pen.px(46),
+                   static_cast<float>(pen.measure(Font::body, shown).x) + pen.px(28), pen.px(34));
+  pen.card(card);
+  pen.text(Font::body, card.middle(), {0.5F, 0.5F}, pen.theme.text, shown);
+}
+
+}  // namespace kstep

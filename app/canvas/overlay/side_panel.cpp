@@ -1,0 +1,85 @@
+// The column beside the picture: a lesson's page, and the formulas.
+#include <fmt/format.h>
+
+#include "app/canvas/overlay/overlay.h"
+#include "app/scene/formulas.h"
+
+namespace kstep {
+namespace {
+
+constexpr float kLine = 23;
+
+float height_of(const Pen& pen, const Formula& formula) {
+  return pen.px(32 + kLine * static_cast<float>(formula.lines.size() + formula.numbers.size()));
+}
+
+void draw_formula(const Pen& pen, const Rect& card, const Formula& formula) {
+  pen.box(card, formula.lit ? pen.theme.canvas.towards(pen.theme.accent, 0.1F) : pen.theme.panel, 8);
+  if (formula.lit) pen.frame(card, pen.theme.accent, 8, pen.scale);
+  Vec2 at{card.left + pen.px(12), card.top + pen.px(16)};
+  pen.text(Font::tag, at, {}, formula.lit ? pen.theme.accent : pen.theme.secondary_text, formula.name);
+  const auto add = [&](const std::string& line, Colour colour) {
+    at.y += pen.px(kLine);
+    const auto fits = [&](Font font) {
+      return at.x + pen.formula(font, at, {}, line) <= card.right - pen.px(6);
+    };
+    if (!fits(Font::small)) pen.note_cramped();
+    pen.formula(fits(Font::body) ? Font::body : Font::small, at, colour, line);
+  };
+  pen.begin_clip(card);
+  for (const std::string& line : formula.lines)
+    add(line, formula.lit ? pen.theme.text : pen.theme.secondary_text);
+  for (const std::string& line : formula.numbers) add(line, pen.theme.accent);
+  pen.end_clip();
+}
+
+// Its text takes the largest type in which it fits. Returns where it ends.
+float draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_controls) {
+  const double y = area.top + pen.px(14);
+  const float width = pen.text(Font::small, {area.left, y}, {}, pen.theme.secondary_text,
+                               fmt::format("Page {} of {}", slide.page + 1, slide.pages));
+  if (with_controls) {
+    float left =
+        pen.link(Font::small, {area.left + width + pen.px(6), y}, pen.theme.accent, "Back", {"previous"});
+    left = pen.link(Font::small, {left, y}, pen.theme.accent, "Next", {"next"});
+    pen.link(Font::small, {left, y}, pen.theme.accent, "Leave", {"leave"});
+  }
+  const float top = area.top + pen.px(28);
+  pen.text(Font::headline, {area.left, top}, {0, 0}, pen.theme.text, slide.title, area.width());
+  const Vec2 at{area.left, top + pen.measure(Font::headline, slide.title, area.width()).y + pen.px(9)};
+  const auto fits = [&](Font font) {
+    return at.y + pen.measure(font, slide.text, area.width()).y <= area.bottom;
+  };
+  if (!fits(Font::body)) pen.note_cramped();
+  const Font font = fits(Font::prose) ? Font::prose : fits(Font::body) ? Font::body : Font::small;
+  pen.text(font, at, {0, 0}, pen.theme.text, slide.text, area.width());
+  return static_cast<float>(at.y + pen.measure(font, slide.text, area.width()).y);
+}
+
+}  // namespace
+
+Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
+               bool with_controls) {
+  std::vector<Formula> formulas;
+  if (view.shows(Layer::formula) && rendered.step)
+    formulas = formulas_of(*rendered.step, *rendered.view, rendered.dataset->data);
+  float height = 0;
+  for (const Formula& formula : formulas) height += height_of(pen, formula) + pen.px(8);
+  // Level with the plot: under a page its bottom, and otherwise its top.
+  float top = view.slide ? area.bottom - pen.px(34) - height : area.top + pen.px(57);
+  Rect spare{area.left, top + height, area.right, area.bottom - pen.px(42)};
+  if (view.slide) {
+    spare.bottom = top - pen.px(8);
+    spare.top =
+        draw_page(pen, {area.left, area.top, area.right, formulas.empty() ? area.bottom : spare.bottom},
+                  *view.slide, with_controls) +
+        pen.px(14);
+  }
+  for (const Formula& formula : formulas) {
+    draw_formula(pen, {area.left, top, area.right, top + height_of(pen, formula)}, formula);
+    top += height_of(pen, formula) + pen.px(8);
+  }
+  return spare;
+}
+
+}  // namespace kstep

@@ -1,0 +1,119 @@
+// Has pictures painted, one at a time.
+#include "app/inspect/async_rasterizer.h"
+
+#include <cmath>
+#include <future>
+
+namespace kstep {
+namespace {
+
+constexpr int kMomentMs = 5;
+
+// The distance at which the ramp ends: one that few points exceed.
+double reach_of(const RenderedStep& rendered, std::span<const StepPtr> steps) {
+  const Dataset& data = rendered.dataset->data;
+  if (rendered.step->labelling->is_mixture()) return std::sqrt(static_cast<double>(data.d())) + 2;
+  for (size_t at = std::min(rendered.position + 1, steps.size()); at-- > 0;) {
+    const Step& step = *steps[at];
+    if (step.stage == Stage::kmeans && step.sums && step.sums->objective > 0) {
+      return 2.5 * std::sqrt(step.sums->objective / static_cast<double>(data.n()));
+    }
+  }
+  return 1;
+}
+
+// The greatest distance from the nearest mean, among some of the points.
+double widest_gap(const Model& model, const Dataset& data) {
+  double widest = 1e-30;
+  for (const std::vector<double>& point :
+       data.some_points(std::clamp<size_t>(4000000 / model.means.size(), 1, 2000))) {
+    double least = INFINITY;
+    for (size_t c = 0; c < model.k(); ++c) least = std::min(least, squared_distance(point, model.mean(c)));
+    widest = std::max(widest, least);
+  }
+  return std::sqrt(widest);
+}
+
+}  // namespace
+
+ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const ColourMap& colour_map) {
+  ClusterColours colours = ClusterColours::of(model);
+  for (uint16_t& ink : colours.codes) {
+    const size_t colour = colour_number(ink - 1U, colour_map);
+    ink = view.hides(colour) ? kHiddenCode : static_cast<uint16_t>(colour + 1);
+  }
+  return colours;
+}
+
+RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr> steps,
+                          const RenderedStep* other, const View& view, Viewport viewport) {
+  if (rendered.colouring == Colouring::truth) return {std::move(viewport), view.classes};
+  const Step& step = *rendered.step;
+  if (rendered.colouring == Colouring::chance) {
+    return {std::move(viewport),
+            nullptr,
+            ClusterColours::of(step.model),
+            {},
+            {Shade::chance, 0, static_cast<float>(widest_gap(*step.model, rendered.dataset->data))}};
+  }
+  RasterRequest request{std::move(viewport), nullptr,
+                        cluster_colours_of(step.labelling, view, rendered.colour_map)};
+  if (!step.labelling) return request;
+  request.before = rendered.shows_differences
+                       ? cluster_colours_of(other->step->labelling, View(), other->colour_map)
+                       : cluster_colours_of(step.last_labelling, View(), rendered.colour_map);
+  if (rendered.colouring == Colouring::uncertainty) request.shading = {Shade::doubt};
+  if (rendered.colouring == Colouring::distance)
+    request.shading = {Shade::distance, 0, static_cast<float>(reach_of(rendered, steps))};
+  if (rendered.colouring == Colouring::responsibility) {
+    uint32_t focus = 0;
+    while (focus < step.labelling->k() &&
+           colour_number(step.labelling->id(focus), rendered.colour_map) != view.selected)
+      ++focus;
+    request.shading = {Shade::responsibility, focus};
+  }
+  return request;
+}
+
+void AsyncRasterizer::clear() {
+  worker_.cancel();
+  rendered_ = {};
+  compute_.reset();
+  up_to_date_ = true;
+}
+
+void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, bool lingers) {
+  const bool painted = rendered_.picture && rendered_.picture->request == request;
+  up_to_date_ = painted || failed_ == request;
+  if (painted) {
+    worker_.cancel();  // whatever it is painting was asked for earlier
+    wanted.picture = rendered_.picture;
+    rendered_ = std::move(wanted);
+    return;
+  }
+  if (up_to_date_ || worker_.busy()) return;
+  const auto handed = std::make_shared<std::promise<PicturePtr>>();
+  std::future<PicturePtr> picture = handed->get_future();
+  worker_.submit(
+      [this, compute = ComputeContext::ensure(compute_, wanted.dataset), wanted, request,
+       handed](const Worker::Context& context) mutable {
+        context.progress.begin("Drawing the points");
+        const Stopwatch watch;
+        wanted.picture = compute->rasterizer().rasterize(request);
+        context.reply([this, wanted, quick = watch.elapsed_ms() < kMomentMs] {
+          rendered_ = wanted;
+          quick_ = quick;
+        });
+        handed->set_value(wanted.picture);
+      },
+      [this, request] { failed_ = request; });
+  if (!lingers || !quick_ ||
+      picture.wait_for(std::chrono::milliseconds(kMomentMs)) != std::future_status::ready)
+    return;
+  worker_.cancel();  // its reply has nothing to add
+  wanted.picture = picture.get();
+  rendered_ = std::move(wanted);
+  up_to_date_ = true;
+}
+
+}  // namespace kstep

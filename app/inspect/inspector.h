@@ -1,0 +1,101 @@
+// Works out, in the background, all that explains the present step: of a point, of a cluster, and against a
+// rival.
+#pragma once
+
+#include "app/inspect/async_rasterizer.h"
+#include "app/playback/player.h"
+#include "app/tasks/async_query.h"
+#include "engine/analysis/explanations.h"
+
+namespace kstep {
+
+// A small window of the plane, in which to find the point nearest to the middle.
+struct PickRequest {
+  Viewport window;
+  bool pins = false;  // a click, and not a pointer at rest
+
+  bool operator==(const PickRequest&) const = default;
+};
+
+struct ExplainedPoint {
+  uint32_t point = 0;
+  ModelPtr model;  // that the account is under
+  PointExplanation explanation;
+  std::optional<size_t> compared_cluster;  // its id in the run beside this one
+};
+
+// A point's cluster over the steps of a run.
+struct LabelHistory {
+  struct Stay {
+    size_t from;  // a position
+    size_t cluster;
+  };
+
+  uint32_t point = 0;
+  std::vector<Stay> stays;
+  size_t covered = 0;  // so many steps, the last of which is `tip`
+  StepPtr tip;
+};
+
+struct ClusterShape {
+  size_t cluster = 0;
+  size_t position = 0;
+  ModelPtr model;     // that decides it
+  Matrix covariance;  // see covariance_of; left out of a history
+  std::vector<double> eigenvalues;
+};
+
+// The first rows of a cluster or, if it has just emptied, those that it had.
+struct MemberRows {
+  size_t cluster = 0;
+  bool former = false;
+  std::vector<uint32_t> points;
+};
+
+struct Comparison {
+  ColourMap colour_map;  // of the rival
+  uint64_t disagreeing = 0;
+};
+
+class Inspector {
+ public:
+  static constexpr size_t kMostRinged = 200;
+
+  explicit Inspector(Mailbox& mailbox);
+
+  // Call before each frame. `step` is the one shown, which during a drag is not the player's.
+  void follow(const Player& player, const StepPtr& step, const View& view,
+              const std::optional<PickRequest>& pick);
+  void cancel();
+  bool pending() const;
+  std::optional<Progress::State> progress() const;
+
+  // Each of these is null, or empty, until it is known. All but the last two may lag a step that keeps
+  // changing.
+  const ExplainedPoint* explained_point() const { return explained_point_.latest().get(); }
+  const LabelHistory* label_history() const { return label_history_.latest().get(); }
+  const ClusterShape* shape() const { return shape_.latest().get(); }
+  const std::shared_ptr<const std::vector<ClusterShape>>& shapes() const { return shapes_.latest(); }
+  const MemberRows* member_rows() const { return member_rows_.latest().get(); }
+  const Comparison* comparison() const { return comparison_.latest().get(); }
+  const std::optional<uint32_t>* picked() const { return picked_.current(); }
+  std::optional<double> agreement() const;  // the adjusted Rand index against the known classes
+
+ private:
+  void follow_point(const Player& player, const StepPtr& step, const View& view,
+                    const std::optional<PickRequest>& pick);
+  void follow_cluster(const Player& player, const StepPtr& step, const View& view);
+  void follow_comparisons(const Player& player, const StepPtr& step, const View& view);
+  std::array<const AsyncQueryBase*, 8> all() const;
+
+  AsyncQuery<std::pair<PickRequest, ClusterColours>, std::optional<uint32_t>> picked_;
+  AsyncQuery<std::pair<uint32_t, std::array<ModelPtr, 2>>, ExplainedPoint> explained_point_;
+  AsyncQuery<std::pair<uint32_t, StepPtr>, LabelHistory> label_history_;
+  AsyncQuery<std::pair<size_t, ModelPtr>, ClusterShape> shape_;
+  AsyncQuery<std::pair<size_t, StepPtr>, std::vector<ClusterShape>> shapes_;
+  AsyncQuery<std::pair<size_t, ModelPtr>, MemberRows> member_rows_;
+  AsyncQuery<std::pair<ModelPtr, ModelPtr>, Comparison> comparison_;
+  AsyncQuery<std::pair<ModelPtr, Classes>, std::optional<double>> agreement_;
+};
+
+}  // namespace kstep

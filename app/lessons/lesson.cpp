@@ -1,0 +1,141 @@
+// Reads lessons.
+#include "app/lessons/lesson.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "app/commands/options.h"
+#include "app/persistence/workspace_file.h"
+#include "app/workspace/commands.h"
+#include "assets/embedded.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPrefix = "lesson:";
+constexpr uint64_t kMostBytes = 1 << 20;
+constexpr size_t kMostCharacters = 420;  // that fit beside the picture
+
+const std::vector<std::string> kBuiltIn = {
+    "kmeans", "bad-start", "kmeans-plus-plus", "choosing-k", "where-kmeans-fails",
+    "scale",  "em",        "covariances",      "limit",      "collapse"};
+
+// A lesson may come from anyone, so it writes nothing. Nor does it turn its own pages.
+void require_allowed(const Command& command) {
+  for (const char* name : {"save", "export", "render", "copy", "screenshot", "recover", "quit", "wait",
+                           "stats", "next", "previous", "page", "leave"}) {
+    if (command[0] == name)
+      throw InputError(fmt::format("a lesson cannot use {}. Put that in a script.", name));
+  }
+  if (command[0] == "open" && is_lesson(command[1]))
+    throw InputError("a lesson cannot open another. Copy its pages in.");
+}
+
+// Files are looked for beside the lesson first.
+Command checked(Command command, const fs::path& folder) {
+  find_command(command);
+  require_allowed(command);
+  const bool opens = command[0] == "open";
+  for (size_t i = 1; i < command.size() && !folder.empty(); ++i) {
+    std::error_code ignored;
+    const bool names_file = (opens && i == 1) || command[i - 1] == "--init";
+    if (names_file && fs::is_regular_file(folder / command[i], ignored)) command[i] = folder / command[i];
+  }
+  if (command[0] == "set" || (opens && !is_workspace_path(command[1]))) {
+    FitOptions trial;
+    apply_options(trial, std::span(command).subspan(opens ? 2 : 1));
+  }
+  return command;
+}
+
+void add_text(std::string& text, std::string_view line) {
+  const bool in_paragraph = !text.empty() && !text.ends_with('\n');
+  if (line.empty()) {
+    if (in_paragraph) text += "\n\n";
+    return;
+  }
+  if (in_paragraph) text += line.starts_with("- ") ? '\n' : ' ';
+  text += line;
+  if (characters(text) > kMostCharacters) {
+    throw InputError(fmt::format("this page has over {} characters, which do not fit. Begin another with ---",
+                                 kMostCharacters));
+  }
+}
+
+void add_line(Lesson& lesson, std::string_view line, const std::string& place, const fs::path& folder) {
+  if (line.starts_with("//") || (line.empty() && lesson.pages.empty())) return;
+  if (lesson.title.empty()) {
+    if (!line.starts_with("# ")) throw InputError("a lesson begins with its title. Write: # My title");
+    lesson.title = trim(line.substr(2));
+  } else if (line.size() >= 3 && line.find_first_not_of('-') == std::string_view::npos) {
+    lesson.pages.emplace_back();
+  } else if (lesson.pages.empty()) {
+    throw InputError("this line is on no page. Begin one with --- before it.");
+  } else if (!line.starts_with('>')) {
+    add_text(lesson.pages.back().text, line);
+  } else if (const Command command = parse_command(line.substr(1)); !command.empty()) {
+    if (lesson.pages[0].commands.empty() && (command[0] != "open" || lesson.pages.size() > 1)) {
+      find_command(command);
+      throw InputError(
+          "the first command of the first page must open the data. Write, for one: > open blobs");
+    }
+    lesson.pages.back().commands.push_back({checked(command, folder), place});
+  }
+}
+
+}  // namespace
+
+bool is_lesson(const std::string& location) {
+  const std::string lower = lower_case(location);
+  if (location.starts_with(kPrefix) || lower.ends_with(".lesson") || lower.ends_with(".md")) return true;
+  std::error_code ignored;
+  if (!lower.ends_with(".txt") || fs::file_size(location, ignored) > kMostBytes) return false;
+  try {
+    const std::string text = read_text_file(location, kMostBytes);
+    return text.find("\n---") != std::string::npos && text.find("\n>") != std::string::npos;
+  } catch (const InputError&) {
+    return false;  // and reading it as data will say what is wrong
+  }
+}
+
+Lesson read_lesson(const std::string& location) {
+  const bool built_in = location.starts_with(kPrefix);
+  const std::string text =
+      built_in
+          ? std::string(embedded(
+                "lessons/" + kBuiltIn[parse_choice("a lesson", location.substr(kPrefix.size()), kBuiltIn)] +
+                ".lesson"))
+          : read_text_file(location, kMostBytes);
+  const fs::path folder = built_in ? fs::path() : fs::absolute(location).parent_path();
+  Lesson lesson{location};
+  for_each_line(text, location, [&](std::string_view line, const std::string& place) {
+    add_line(lesson, trim(line), place, folder);
+  });
+  while (!lesson.pages.empty() && lesson.pages.back().text.empty() && lesson.pages.back().commands.empty())
+    lesson.pages.pop_back();
+  if (lesson.pages.empty() || lesson.pages[0].commands.empty()) {
+    throw InputError(fmt::format(
+        "{} has no page that opens data. After the title, write --- and then, for one: > open blobs",
+        quote(location)));
+  }
+  for (Lesson::Page& page : lesson.pages) page.text.erase(page.text.find_last_not_of('\n') + 1);
+  return lesson;
+}
+
+const std::vector<GalleryEntry>& gallery() {
+  static const std::vector<GalleryEntry> entries = [] {
+    std::vector<GalleryEntry> list;
+    list.reserve(kBuiltIn.size());
+    for (const std::string& name : kBuiltIn)
+      list.push_back({name, read_lesson(std::string(kPrefix) + name).title});
+    return list;
+  }();
+  return entries;
+}
+
+}  // namespace kstep

@@ -1,0 +1,184 @@
+// A workspace's data as a record of a .kstep file: embedded, or as a path and checksums.
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <bit>
+#include <filesystem>
+
+#include "app/persistence/records.h"
+#include "engine/base/text.h"
+#include "engine/data/survey.h"
+#include "engine/formats/builtin/generators.h"
+#include "engine/results/report.h"
+
+namespace kstep::records {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t kMostWithoutFile = 20000000;  // values
+
+bool is_generated(const std::string& location) {
+  return std::ranges::count(generators(), location.substr(0, location.find(':')), &Generator::name) > 0;
+}
+
+// Whether it is read from anything but a file.
+bool is_built_in(const std::string& location) {
+  return is_generated(location) || location.starts_with("sample:") || location == "-";
+}
+
+fs::path folder_of(const std::string& path) { return fs::weakly_canonical(fs::absolute(path)).parent_path(); }
+
+// For each column, the CRC-32 of its values as little-endian doubles, and then of its name and its levels.
+// Taken from the table as it was read, they describe what was fitted, even if its file has changed since.
+std::vector<uint32_t> checksums_of(const Table& table, Progress& progress) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr size_t kPiece = 8192;
+  const auto add = [](uLong crc, const void* bytes, size_t size) {
+    return crc32_z(crc, static_cast<const Bytef*>(bytes), size);
+  };
+  progress.begin("Checking the data", table.rows);
+  const Slices slices = slices_of(table);
+  std::vector<std::vector<uLong>> parts(slices.size(), std::vector<uLong>(table.columns.size()));
+  slices.run([&](size_t slice, size_t begin, size_t end) {
+    std::vector<double> values(kPiece);
+    for (size_t first = begin; first < end; first += kPiece) {
+      const size_t count = std::min(kPiece, end - first);
+      for (size_t column = 0; column < table.columns.size(); ++column) {
+        table.read({&column, 1}, first, count, values.data());
+        std::ranges::replace_if(
+            values, [](double value) { return std::isnan(value); }, std::numeric_limits<double>::quiet_NaN());
+        parts[slice][column] = add(parts[slice][column], values.data(), count * sizeof(double));
+      }
+      progress.advance(count);
+    }
+  });
+  std::vector<uint32_t> sums;
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    uLong crc = 0;
+    for (size_t slice = 0; slice < parts.size(); ++slice) {
+      const size_t rows = std::min<size_t>(slices.length(), table.rows - slice * slices.length());
+      crc = crc32_combine(crc, parts[slice][column], static_cast<z_off_t>(rows * sizeof(double)));
+    }
+    const std::string words = table.columns[column].name + '\n' + join(table.columns[column].levels, "\n");
+    sums.push_back(static_cast<uint32_t>(add(crc, words.data(), words.size())));
+  }
+  return sums;
+}
+
+void embed(const Table& table, Json& record) {
+  record.update({{"name", table.name},
+                 {"format", table.format},
+                 {"notes", table.notes},
+                 {"start_rows", table.start_rows}});
+  put(record, "k", table.k);
+  std::vector<double> values(table.rows);
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    table.read({&i, 1}, 0, table.rows, values.data());  // a missing value is written as null
+    record["columns"].push_back({{"name", column.name},
+                                 {"kind", name_of(column.kind, kColumnKindNames)},
+                                 {"fault", column.fault},
+                                 {"missing", column.missing},
+                                 {"levels", column.levels},
+                                 {"first_cells", column.first_cells},
+                                 {"values", values}});
+  }
+}
+
+std::shared_ptr<const Table> embedded(const Json& record) {
+  Table table{record.at("name"), record.at("format"), record.at("rows")};
+  std::vector<std::vector<double>> columns;
+  for (const Json& item : record["columns"]) {
+    const Column& column = table.columns.emplace_back(
+        Column{item.at("name"), named<ColumnKind>(item.at("kind"), kColumnKindNames), item.at("missing"),
+               item.at("fault"), item.at("levels"), item.at("first_cells")});
+    std::vector<double>& values = columns.emplace_back();
+    for (const Json& cell : item.at("values")) {
+      const double value = values.emplace_back(cell.is_null() ? NAN : cell.get<double>());
+      require(cell.is_null() || column.levels.empty() ||
+                  (value >= 0 && value < static_cast<double>(column.levels.size())),
+              "a cell names a class that is not there");
+    }
+    require(values.size() == table.rows && table.rows > 0, "a column has the wrong length");
+  }
+  table.read = reader_of(std::move(columns));
+  table.notes = record.at("notes");
+  table.start_rows = record.at("start_rows");
+  take(record, "k", table.k);
+  return std::make_shared<Table>(std::move(table));
+}
+
+// Empty if the table is the one that the record describes.
+std::string difference(const Table& table, const Json& record, Progress& progress) {
+  const std::vector<uint32_t> expected = record.at("checksums");
+  if (table.rows != record.at("rows") || table.columns.size() != expected.size()) {
+    return fmt::format("it has {} and {}, and had {} and {}", counted(table.rows, "row"),
+                       counted(table.columns.size(), "column"), grouped(record["rows"]), expected.size());
+  }
+  const std::vector<uint32_t> found = checksums_of(table, progress);
+  const auto column = static_cast<size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
+  return column == found.size() ? "" : fmt::format("column {} differs", quote(table.columns[column].name));
+}
+
+}  // namespace
+
+Json table_record(const Job& job, const std::string& workspace_path, Checksums& checksums,
+                  Progress& progress) {
+  const Table& table = *job.data().point_set()->table;
+  const std::string& location = job.options.source.location;
+  Json record = {{"rows", table.rows}};
+  if (is_built_in(location)) {
+    record["source"] = location;
+  } else {
+    record["path"] = path_record(
+        fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(workspace_path)));
+  }
+  std::error_code ignored;
+  const bool was_streamed =
+      location == "-" || location.starts_with("/dev/") || fs::is_other(location, ignored);
+  if (table.rows * table.columns.size() <= (was_streamed ? kMostWithoutFile : kMostEmbeddedValues)) {
+    embed(table, record);
+  } else if (was_streamed) {
+    throw InputError(
+        "the data came through a pipe, and is too large to put into a workspace. Write it to a file and open "
+        "that.");
+  } else if (!is_generated(location)) {
+    if (checksums.table.lock() != job.data().point_set()->table)
+      checksums = {job.data().point_set()->table, checksums_of(table, progress)};
+    record["checksums"] = checksums.columns;
+  }
+  return record;
+}
+
+std::shared_ptr<const Table> table_from(const Json& record, Source& source, const std::string& workspace_path,
+                                        const std::string& data_path, Progress& progress) {
+  source.location = record.contains("path")
+                        ? (folder_of(workspace_path) / path_from(record["path"])).lexically_normal().string()
+                        : record.at("source").get<std::string>();
+  if (record.contains("columns")) return embedded(record);
+  if (!record.contains("path")) {
+    require(is_generated(source.location), "it does not say where its data is");
+    return read_table(source, progress);
+  }
+  if (!data_path.empty()) source.location = data_path;
+  const auto refusal = [&](const std::string& why) {
+    return DataNotFound(fmt::format("the workspace needs the data that it was saved with, and {} {}. Find "
+                                    "that file, and name it with --data.",
+                                    quote(source.location), why),
+                        workspace_path);
+  };
+  std::error_code ignored;
+  if (!fs::is_regular_file(source.location, ignored)) throw refusal("is not there");
+  std::string change;
+  try {
+    std::shared_ptr<const Table> table = read_table(source, progress);
+    change = difference(*table, record, progress);
+    if (change.empty()) return table;
+  } catch (const InputError&) {
+    change = "it cannot be read as it was";
+  }
+  throw refusal("is not the same: " + change);
+}
+
+}  // namespace kstep::records

@@ -1,0 +1,381 @@
+// The .kstep file as a whole: its version, its runs and its view.
+#include <fmt/format.h>
+
+#include "app/commands/options.h"
+#include "app/persistence/gzip_lines.h"
+#include "app/persistence/records.h"
+#include "engine/base/json_guard.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+using records::Json;
+using records::named;
+using records::put;
+using records::require;
+using records::take;
+
+constexpr const char* kFormat = "kstep-workspace";
+constexpr int kVersion = 1;
+constexpr size_t kLongestLine = size_t{1} << 28;  // twice the largest model
+constexpr size_t kBytesBetweenChecks = size_t{1} << 21;
+
+// What gives a model's stored units their meaning.
+Json frame_of(const Dataset& data) {
+  Json frame = {{"unit", data.unit()}};
+  for (const Feature& feature : data.features()) {
+    frame["centres"].push_back(feature.centre);
+    frame["steps"].push_back(feature.step);
+  }
+  return frame;
+}
+
+Json job_record(const Job& job, size_t table) {
+  // The file that a run started from may be gone, and the machine another.
+  FitOptions options = job.options.starts_from_file() ? job.spelled_out() : job.options;
+  if (options.starts_from_file()) options.init.clear();
+  options.k = job.k();
+  options.device = {};
+  options.threads = 0;
+  std::vector<std::string> words = words_of(options);
+  words.erase(words.begin());
+  const Scale& scale = job.data().view().scale;
+  return {{"table", table},
+          {"options", words},
+          {"frame", frame_of(job.data())},
+          {"scale",
+           {{"kind", name_of(scale.kind, kScaleNames)},
+            {"offsets", scale.offsets},
+            {"divisors", scale.divisors}}}};
+}
+
+Json diagnosis_record(const TraceDiagnosis& diagnosis) {
+  const check::WrongRows& rows = diagnosis.rows;
+  Json record = {
+      {"headline", diagnosis.headline}, {"remedy", diagnosis.remedy},  {"count", rows.count},
+      {"inferred", rows.inferred},      {"points", rows.points},       {"bucket_length", rows.bucket_length},
+      {"by_bucket", rows.by_bucket},    {"modulo_32", rows.modulo_32}, {"modulo_256", rows.modulo_256}};
+  put(record, "position", diagnosis.position);
+  return record;
+}
+
+TraceDiagnosis diagnosis_of(const Json& record, const Run& run) {
+  TraceDiagnosis diagnosis{
+      record.at("headline"),
+      record.at("remedy"),
+      std::nullopt,
+      {record.at("count"), record.at("inferred"), record.at("points"), record.at("bucket_length"),
+       record.at("by_bucket"), record.at("modulo_32"), record.at("modulo_256")}};
+  take(record, "position", diagnosis.position);
+  require(
+      diagnosis.position.value_or(0) < run.steps().size() &&
+          (diagnosis.rows.points.empty() || std::ranges::max(diagnosis.rows.points) < run.job->data().n()),
+      "a fault lies beyond its run");
+  return diagnosis;
+}
+
+Json run_record(const Run& run, size_t job, records::StepWriter& steps, Progress& progress) {
+  std::vector<std::array<size_t, 2>> stretches;  // of consecutive numbers: the first, and how many
+  for (const StepPtr& step : run.steps()) {
+    progress.check();
+    const size_t number = steps.number_of(step);
+    if (stretches.empty() || stretches.back()[0] + stretches.back()[1] != number)
+      stretches.push_back({number, 0});
+    ++stretches.back()[1];
+  }
+  Json record = {{"number", run.number},
+                 {"origin", run.origin},
+                 {"job", job},
+                 {"steps", stretches},
+                 {"own_from", run.own_from},
+                 {"hits", run.hits},
+                 {"repeatable", run.repeatable && !run.job->options.starts_from_file()}};
+  for (const auto& [position, expected] : run.expected_models)
+    record["ghosts"].push_back({position, steps.number_of(expected)});
+  if (run.diagnosis) record["audit"] = diagnosis_record(*run.diagnosis);
+  return record;
+}
+
+Json view_record(const Snapshot& snapshot) {
+  const View& view = snapshot.view;
+  Json record = {{"run", snapshot.selection.run->number},
+                 {"cursor", snapshot.selection.cursor},
+                 {"axes", {view.plane->x.column, view.plane->y.column}},
+                 {"frame", {view.plane->x.low, view.plane->x.high, view.plane->y.low, view.plane->y.high}},
+                 {"offset", view.offset},
+                 {"zoom", view.zoom},
+                 {"aspect", name_of(view.aspect, kAspectNames)},
+                 {"theme", name_of(view.theme, kThemeNames)},
+                 {"colouring", name_of(view.colouring, kColouringNames)},
+                 {"rings_rows", view.rings_rows},
+                 {"hidden", view.hidden},
+                 {"speed", std::isinf(snapshot.speed) ? 0 : snapshot.speed},
+                 {"breakpoints", Json::array()}};
+  if (snapshot.selection.compared) record["rival"] = snapshot.selection.compared->number;
+  for (const Breakpoint& breakpoint : snapshot.breakpoints)
+    record["breakpoints"].push_back(breakpoint.text());
+  for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
+    record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
+  if (!snapshot.home.empty()) record["home"] = records::path_record(snapshot.home);
+  put(record, "truth", view.truth);
+  put(record, "selected", view.selected);
+  put(record, "solo", view.solo);
+  put(record, "probe", view.probe);
+  return record;
+}
+
+// The number of `item` among those seen so far. `introduce` is called if it is new.
+template <typename Introduce>
+size_t number_among(std::vector<const void*>& seen, const void* item, const Introduce& introduce) {
+  const auto number = static_cast<size_t>(std::ranges::find(seen, item) - seen.begin());
+  if (number == seen.size()) {
+    introduce();
+    seen.push_back(item);
+  }
+  return number;
+}
+
+// Takes in all the records, and only then turns to the data, which may be slow to load.
+class Reader {
+ public:
+  Reader(const std::string& path, const OpenOptions& open_options, Progress& progress)
+      : path_(path), open_options_(open_options), progress_(progress) {}
+
+  Snapshot read() {
+    read_records();
+    require(records_["view"].size() == 1, "it is cut short");
+    for (const Json& record : records_["job"]) add_job(record);
+    Snapshot snapshot;
+    for (const Json& record : records_["run"]) snapshot.selection.runs.push_back(run_of(record));
+    read_place(records_["view"][0], snapshot);
+    snapshot.view = view_of(records_["view"][0], *snapshot.selection.run);
+    return snapshot;
+  }
+
+ private:
+  void read_records() {
+    progress_.begin("Reading the workspace");
+    GzipReader file(path_);
+    const Json head = Json::parse(file.read_line(4096).value_or(""), nullptr, false);
+    if (!head.is_object() || head.value("format", "") != kFormat) {
+      throw InputError(
+          fmt::format("{} is not a kstep workspace, or its beginning is damaged. Open another copy of it.",
+                      quote(path_)));
+    }
+    if (head.at("version").get<double>() > kVersion) {
+      throw InputError(
+          fmt::format("{} was saved by a newer kstep: its format is version {}, and this one reads up to {}. "
+                      "Update kstep.",
+                      quote(path_), head["version"].dump(), kVersion));
+    }
+    size_t unchecked = 0;
+    while (const std::optional<std::string> line = file.read_line(kLongestLine)) {
+      progress_.check();
+      require(!nests_too_deeply(*line), "a record nests too deeply");
+      // Small records add up, and a few packed bytes can stand for very many.
+      unchecked += line->size() + 64;
+      if (unchecked > kBytesBetweenChecks) {
+        require_memory(64 * kBytesBetweenChecks, "reading the rest of the workspace");
+        unchecked = 0;
+      }
+      Json entry = Json::parse(*line);
+      require(entry.is_object() && entry.size() == 1 && entry.front().is_object(), "a line is not a record");
+      if (!steps_.read(entry.begin().key(), entry.front()))
+        records_[entry.begin().key()].push_back(std::move(entry.front()));
+    }
+    require(!file.damaged(), "it is cut short, or fails its checksum");
+  }
+
+  void add_job(const Json& record) {
+    FitOptions options;
+    apply_options(options, record.at("options").get<std::vector<std::string>>());
+    require(!options.starts_from_file(), "a run starts from another file");
+    options.device = open_options_.device;
+    options.threads = open_options_.threads;
+    const size_t number = record.at("table");
+    require(number < records_["table"].size(), "a run has no data");
+    auto& [point_set, source] = tables_[number];
+    if (!point_set) {
+      source = options.source;
+      point_set = point_set_of(
+          records::table_from(records_["table"][number], source, path_, open_options_.data_path, progress_));
+    }
+    options.source = source;
+
+    const Json& scale = record.at("scale");
+    PrepareHints hints{
+        nullptr,
+        point_set,
+        {},
+        Scale{named<ScaleKind>(scale.at("kind"), kScaleNames), scale.at("offsets"), scale.at("divisors")},
+        open_options_.adapt};
+    const size_t d = record.at("frame").at("centres").size();
+    std::vector<std::string> notes;
+    const std::vector<size_t> columns =
+        choose_columns(*point_set->table, options.columns, notes, options.excluded);
+    require(columns.size() == d && hints.scale->offsets.size() == hints.scale->divisors.size() &&
+                (hints.scale->divisors.empty() || hints.scale->divisors.size() == d),
+            "a scale has the wrong size");
+    std::shared_ptr<const Plane> plane;
+    for (const auto& [job, its_plane] : jobs_) {
+      if (job->data().point_set() == point_set && job->data().columns() == columns &&
+          job->data().view().scale == hints.scale) {
+        std::tie(hints.job, plane) = std::tie(job, its_plane);
+      }
+    }
+    const auto job = std::make_shared<const Job>(prepare_job(options, hints, progress_));
+    require(frame_of(job->data()) == record["frame"], "its models were not made from this data");
+    jobs_.emplace_back(job, plane ? plane : usual_plane(*job, progress_));
+  }
+
+  RunPtr run_of(const Json& record) const {
+    require(record.at("job") < jobs_.size(), "a run has no settings");
+    const auto& [job, plane] = jobs_[record["job"].get<size_t>()];
+    auto run = std::make_shared<Run>(Run{record.at("number"), job, plane, Timeline(), record.at("origin"),
+                                         record.at("own_from"), record.at("repeatable")});
+    for (const Json& stretch : record.at("steps")) {
+      for (size_t i = 0; i < stretch.at(1).get<size_t>(); ++i) {
+        const StepPtr& step = steps_.step(stretch[0].get<size_t>() + i);
+        records::require_sequel(run->steps().empty() ? nullptr : run->steps().back().get(), *step,
+                                job->data());
+        run->timeline.extend(step);
+      }
+    }
+    for (const Json& expected : record.value("ghosts", Json::array())) {
+      const ModelPtr& model = run->expected_models[expected.at(0)] = steps_.model(expected.at(1));
+      require(model->d == job->data().d(), "a model does not suit the data");
+    }
+    if (record.contains("audit"))
+      run->diagnosis = std::make_shared<TraceDiagnosis>(diagnosis_of(record["audit"], *run));
+    if (record.contains("hits")) run->hits = record["hits"];
+    require(run->hits.empty() || run->hits.rbegin()->first < run->steps().size(),
+            "a hit lies beyond its run");
+    require(run->own_from < run->steps().size(), "a run has no steps");
+    return run;
+  }
+
+  static void read_place(const Json& record, Snapshot& snapshot) {
+    RunSelection& selection = snapshot.selection;
+    for (const RunPtr& run : selection.runs) {
+      if (record.at("run") == run->number) selection.run = run;
+      if (record.value("rival", Json()) == run->number) selection.compared = run;
+    }
+    selection.cursor = record.at("cursor");
+    require(selection.run && selection.cursor < selection.run->steps().size(), "its cursor is in no run");
+    require(!selection.compared || (selection.compared != selection.run &&
+                                    selection.compared->job->dataset == selection.run->job->dataset),
+            "it compares runs that cannot be compared");
+    for (const Json& text : record.at("breakpoints"))
+      snapshot.breakpoints.push_back(parse_breakpoint(text.get<std::string>()));
+    snapshot.home = records::path_from(record.value("home", Json("")));
+    snapshot.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
+  }
+
+  View view_of(const Json& record, const Run& run) const {
+    const Dataset& data = run.job->data();
+    const std::array<int, 2> axes = record.at("axes");
+    View view{
+        run.plane, record.at("offset"), std::clamp(record.at("zoom").get<double>(), kLeastZoom, kMostZoom),
+        named<Aspect>(record.at("aspect"), kAspectNames), named<ThemeKind>(record.at("theme"), kThemeNames)};
+    if (axes[0] == kMixedAxis && run.plane->x.column != kMixedAxis && data.d() > 2) {
+      view.plane = principal_plane_of(*run.job, progress_);
+    } else if (axes[0] >= 0 && axes[1] >= 0) {
+      require(axes[0] != axes[1] && static_cast<size_t>(std::max(axes[0], axes[1])) < data.d(),
+              "an axis is not a column");
+      view.plane = std::make_shared<Plane>(column_plane(data, axes[0], axes[1]));
+    }
+    if (record.contains("frame")) {
+      const std::array<double, 4> frame = record["frame"];
+      require(frame[1] > frame[0] && frame[3] > frame[2], "its view has no extent");
+      Plane plane = *view.plane;
+      std::tie(plane.x.low, plane.x.high, plane.y.low, plane.y.high) =
+          std::tie(frame[0], frame[1], frame[2], frame[3]);
+      view.plane = std::make_shared<Plane>(std::move(plane));
+    }
+    for (size_t i = 0; i < kLayerNames.size(); ++i) {
+      view.show(static_cast<Layer>(i),
+                record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
+    }
+    view.colouring = named<Colouring>(record.at("colouring"), kColouringNames);
+    view.rings_rows = record.at("rings_rows");
+    view.hidden = record.at("hidden").get<std::set<size_t>>();
+    take(record, "truth", view.truth);
+    take(record, "selected", view.selected);
+    take(record, "solo", view.solo);
+    take(record, "probe", view.probe);
+    require(view.truth.value_or(0) < data.table().columns.size(), "its known classes are not a column");
+    return view;
+  }
+
+  const std::string& path_;
+  const OpenOptions& open_options_;
+  Progress& progress_;
+  records::StepReader steps_;
+  std::map<std::string, std::vector<Json>> records_;  // of all other kinds
+  std::map<size_t, std::pair<PointSetPtr, Source>> tables_;
+  std::vector<std::pair<std::shared_ptr<const Job>, std::shared_ptr<const Plane>>> jobs_;
+};
+
+}  // namespace
+
+Snapshot copy_of(Snapshot snapshot) {
+  RunSelection& selection = snapshot.selection;
+  for (RunPtr& run : selection.runs) {
+    const RunPtr copy = std::make_shared<Run>(*run);
+    if (selection.run == run) selection.run = copy;
+    if (selection.compared == run) selection.compared = copy;
+    run = copy;
+  }
+  return snapshot;
+}
+
+bool is_workspace_path(std::string_view path) { return lower_case(path).ends_with(".kstep"); }
+
+void check_workspace_path(const std::string& path, const InputFiles& inputs) {
+  if (!is_workspace_path(path))
+    throw InputError(fmt::format("{} is no name for a workspace. End it in .kstep.", quote(path)));
+  require_safe_output(path, inputs);
+}
+
+void write_workspace(const std::string& path, const Snapshot& snapshot, Checksums& checksums,
+                     Progress& progress) {
+  GzipWriter file(path);
+  const records::Emit emit = [&](const char* kind, Json record) {
+    file.write_line(
+        Json::object({{kind, std::move(record)}}).dump(-1, ' ', false, Json::error_handler_t::replace));
+  };
+  file.write_line(Json{{"format", kFormat}, {"version", kVersion}}.dump());
+  records::StepWriter steps(emit);
+  std::vector<const void*> tables;
+  std::vector<const void*> jobs;
+  for (const RunPtr& run : snapshot.selection.runs) {
+    const Job& job = *run->job;
+    const size_t table = number_among(tables, job.data().point_set().get(), [&] {
+      emit("table", records::table_record(job, path, checksums, progress));
+    });
+    progress.begin("Saving the workspace");
+    emit("run", run_record(*run, number_among(jobs, &job, [&] { emit("job", job_record(job, table)); }),
+                           steps, progress));
+  }
+  emit("view", view_record(snapshot));
+  file.commit();
+}
+
+Snapshot read_workspace(const std::string& path, const OpenOptions& open_options, Progress& progress) {
+  const auto refusal = [&](std::string_view why) {
+    return InputError(
+        fmt::format("the workspace {} is damaged: {}. It has been left as it is; open another copy of it.",
+                    quote(path), why));
+  };
+  try {
+    return Reader(path, open_options, progress).read();
+  } catch (const Json::exception&) {
+    throw refusal("a record cannot be read");
+  } catch (const records::Damage& damage) {
+    throw refusal(damage.what());
+  }
+}
+
+}  // namespace kstep

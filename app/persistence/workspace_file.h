@@ -1,0 +1,60 @@
+// The .kstep file: every run, the breakpoints and the view. docs/debugging.md describes its format.
+#pragma once
+
+#include "app/document/view.h"
+#include "app/playback/player.h"
+#include "engine/analysis/breakpoints.h"
+#include "engine/base/errors.h"
+#include "engine/job/overwrite_guard.h"
+
+namespace kstep {
+
+struct Snapshot {
+  RunSelection selection;  // for writing on a worker, its runs must be copies that nothing else extends
+  std::vector<Breakpoint> breakpoints;
+  View view;  // less its classes, which can be read again from `truth`
+  double speed = kUsualSpeed;
+  std::optional<Hit> hit;  // not written to a file
+  std::string home;        // for an autosave: the file that the work belongs to, if any
+};
+
+// With runs of its own, which share their steps with the original's.
+Snapshot copy_of(Snapshot snapshot);
+
+// A table with no more values than this lies within the file.
+constexpr uint64_t kMostEmbeddedValues = 200000;
+
+bool is_workspace_path(std::string_view path);
+// Throws unless a workspace can be saved there without replacing one of `inputs`.
+void check_workspace_path(const std::string& path, const InputFiles& inputs);
+
+// Saves reading all of a large table again for each save. For one thread.
+struct Checksums {
+  std::weak_ptr<const Table> table;
+  std::vector<uint32_t> columns;
+};
+
+// Atomic.
+void write_workspace(const std::string& path, const Snapshot& snapshot, Checksums& checksums,
+                     Progress& progress);
+
+struct OpenOptions {
+  std::string data_path;  // in place of the one in the file, if not empty
+  DeviceOptions device;
+  int threads = 0;
+  std::function<void(Device&)> adapt;
+};
+
+// The data that a workspace refers to has moved or changed. Another `data_path` may help.
+class DataNotFound : public InputError {
+ public:
+  DataNotFound(const std::string& message, std::string snapshot)
+      : InputError(message), workspace_path(std::move(snapshot)) {}
+
+  std::string workspace_path;
+};
+
+// Never alters the file.
+Snapshot read_workspace(const std::string& path, const OpenOptions& open_options, Progress& progress);
+
+}  // namespace kstep

@@ -1,0 +1,114 @@
+// Moves through a run by half-steps, by goals and by the clock, and keeps a second run level with it.
+#include "app/playback/player.h"
+
+#include <cmath>
+
+namespace kstep {
+
+void Player::select_run(RunSelection selection) {
+  playing_ = false;
+  runs_ = std::move(selection.runs);
+  main_.put(std::move(selection.run), selection.cursor);
+  set_compared(std::move(selection.compared));
+}
+
+// The end of one run is compared with the end of the other.
+void Player::set_compared(RunPtr compared) {
+  compared_.put(std::move(compared), 0);
+  if (!main_.target()) wanted_ = step()->is_last() ? SIZE_MAX : 0;
+  level_compared();
+}
+
+size_t Player::linked_position() const {
+  if (compared() == nullptr || !step()->is_last()) return cursor();
+  return std::max(cursor(), compared_.target() && wanted_ != SIZE_MAX ? wanted_ : compared_.cursor());
+}
+
+void Player::move(int64_t half_steps) {
+  const std::optional<SeekTarget>& target = main_.target();
+  const bool queued = half_steps > 0 && target && !playing_ && !target->test &&
+                      target->position != SIZE_MAX && target->position > cursor();
+  const auto from = static_cast<int64_t>(queued ? target->position : linked_position());
+  const auto position = static_cast<size_t>(std::max<int64_t>(0, from + half_steps));
+  if (queued) {
+    main_.press_on({wanted_ = position});
+  } else {
+    seek({position});
+  }
+}
+
+void Player::seek(SeekTarget target) {
+  playing_ = false;
+  wanted_ = target.test ? 0 : target.position;
+  main_.seek(std::move(target));
+  level_compared();
+}
+
+void Player::run_to_breakpoint(bool backwards) {
+  if (backwards) {
+    pause();
+    main_.seek_back(breakpoints);
+  } else {
+    seek({SIZE_MAX, {}, breakpoints});
+  }
+}
+
+void Player::play(size_t half_steps) {
+  if (at_end()) seek({0});
+  pause();
+  playing_ = true;
+  beat_s_ = cursor() == 0 && steps().back()->is_last() ? NAN : -INFINITY;  // a replay lingers on its start
+  resumed_at_ = cursor();
+  play_until_ = half_steps == SIZE_MAX ? SIZE_MAX : linked_position() + half_steps;
+}
+
+void Player::hurry() { seek({play_until_, {}, breakpoints}); }
+
+void Player::pause() {
+  main_.stop();
+  compared_.stop();
+  wanted_ = linked_position();
+  playing_ = false;
+}
+
+bool Player::tick(double now_s) {
+  if (empty()) return false;
+  const auto cursors = [&] { return std::pair(cursor(), compared_.cursor()); };
+  const std::pair before = cursors();
+  main_.pursue();
+  level_compared();
+  if (std::isnan(beat_s_)) beat_s_ = now_s;
+  if (playing_ && arrived() &&
+      (at_end() || linked_position() >= play_until_ || (hit() && cursor() != resumed_at_)))
+    playing_ = false;
+  if (playing_ && arrived() && now_s >= beat_s_ + 1 / speed_) {
+    // Keeps the beat, but does not hurry to make up for a slow step.
+    beat_s_ = now_s < beat_s_ + 2 / speed_ ? beat_s_ + 1 / speed_ : now_s;
+    wanted_ =
+        std::min(play_until_, linked_position() + (std::isinf(speed_) && step()->is_assignment() ? 2 : 1));
+    if (!step()->is_last()) main_.press_on({wanted_, {}, breakpoints});
+    if (cursors() == before || wanted_ >= steps().size()) main_.pursue();
+    level_compared();
+  }
+  return cursors() != before;
+}
+
+void Player::level_compared() {
+  if (compared() == nullptr) return;
+  const size_t position = step()->is_last() ? std::max(cursor(), wanted_) : cursor();
+  const std::optional<SeekTarget>& target = compared_.target();
+  if (target && position >= target->position) {
+    compared_.press_on({position});
+    compared_.pursue();
+  } else if (target || position < compared_.cursor() ||
+             (position > compared_.cursor() && !compared_.step()->is_last())) {
+    compared_.seek({position});
+  }
+}
+
+std::optional<Progress::State> Player::progress() const {
+  const std::optional<Progress::State> state = main_.worker().progress();
+  return state ? state : compared_.worker().progress();
+}
+
+}  // namespace kstep

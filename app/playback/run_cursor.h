@@ -1,0 +1,62 @@
+// A cursor in one run. It has steps computed when it reaches the end of what is known, and tests breakpoints
+// on the worker that computes them, so that it never overshoots.
+#pragma once
+
+#include "app/document/runs.h"
+#include "app/tasks/compute_context.h"
+#include "app/tasks/worker.h"
+#include "engine/analysis/breakpoints.h"
+
+namespace kstep {
+
+// Where to go: the first step that is at `position` or passes `test`, or else the run's last. With
+// breakpoints, the way there leads on from the cursor, and ends at the first hit.
+struct SeekTarget {
+  size_t position = SIZE_MAX;
+  std::function<bool(const Step&)> test;
+  std::vector<Breakpoint> breakpoints;
+
+  bool met_by(size_t at, const Step& step) const {
+    return at >= position || step.is_last() || (test && test(step));
+  }
+};
+
+class RunCursor {
+ public:
+  explicit RunCursor(Mailbox& mailbox) : worker_(mailbox) {}
+
+  void put(RunPtr run, size_t cursor);  // null for none
+  void seek(SeekTarget target);
+  // The same for a goal that lies beyond the present one, so that the steps under way are wanted still.
+  void press_on(SeekTarget target);
+  // To the latest hit before the cursor, or else to the start.
+  void seek_back(std::vector<Breakpoint> breakpoints);
+  void stop();
+  void set_hit(std::optional<Hit> hit) { hit_ = std::move(hit); }
+  void pursue();  // call before each frame
+
+  const RunPtr& run() const { return run_; }
+  size_t cursor() const { return cursor_; }
+  const StepPtr& step() const { return run_->steps()[cursor_]; }
+  const std::optional<SeekTarget>& target() const { return target_; }
+  const std::optional<Hit>& hit() const { return hit_; }  // that brought the cursor to where it is
+  double pass_ms() const { return pass_ms_; }             // the latest assignment's
+  double spent_ms() const { return spent_ms_; }           // on all steps so far
+  const Worker& worker() const { return worker_; }
+
+ private:
+  void visit(size_t position, std::optional<Hit> hit);
+  void hand_over();
+
+  RunPtr run_;
+  size_t cursor_ = 0;
+  std::optional<SeekTarget> target_;
+  size_t next_ = 0;  // the first position that has not been held against the goal
+  std::optional<Hit> hit_;
+  double pass_ms_ = 0;
+  double spent_ms_ = 0;
+  std::shared_ptr<ComputeContext> compute_;
+  Worker worker_;
+};
+
+}  // namespace kstep

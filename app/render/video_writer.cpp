@@ -1,0 +1,145 @@
+// Turns frames into a GIF or an MP4, through the ffmpeg program.
+#include "app/render/video_writer.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "app/commands/command.h"
+#include "engine/base/errors.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+constexpr int kPollMs = 20;
+
+std::string contents_of(std::FILE* file) {
+  std::rewind(file);
+  std::string bytes;
+  std::array<char, 1 << 16> piece;
+  while (const size_t length = std::fread(piece.data(), 1, piece.size(), file))
+    bytes.append(piece.data(), length);
+  return bytes;
+}
+
+}  // namespace
+
+VideoWriter::File VideoWriter::nameless_file() {
+  File file(std::tmpfile(), std::fclose);
+  if (!file)
+    throw MachineError(
+        fmt::format("no temporary file could be made: {}. Free some space in /tmp.", std::strerror(errno)));
+  return file;
+}
+
+// A GIF takes two passes, since its palette must be known before its first frame, and the frames do not fit
+// in memory.
+VideoWriter::VideoWriter(std::string path, int width, int height)
+    : path_(std::move(path)), is_gif_(lower_case(path_).ends_with(".gif")) {
+  const std::string outputs = is_gif_ ? "-c:v qtrle -g 100000 -f mov /dev/fd/4 -vf "
+                                        "palettegen=stats_mode=diff -c:v png -f image2pipe /dev/fd/5"
+                                      : "-vf scale=out_color_matrix=bt709 "
+                                        "-pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 "
+                                        "-color_trc iec61966-2-1 -c:v libx264 -preset veryfast -crf 16 "
+                                        "-movflags +faststart -f mp4 /dev/fd/3";
+  start(parse_command(fmt::format("-f rawvideo -pix_fmt rgb0 -s {}x{} -r {} -i pipe:0 {}", width, height,
+                                  kFramesPerSecond, outputs)));
+}
+
+VideoWriter::~VideoWriter() {
+  if (frames_ >= 0) close(frames_);
+  if (child_ < 0) return;
+  kill(child_, SIGKILL);
+  waitpid(child_, nullptr, 0);
+}
+
+void VideoWriter::start(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"ffmpeg", "-nostdin", "-y", "-xerror", "-loglevel", "error"});
+  std::vector<char*> argv(arguments.size() + 1);
+  for (size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
+
+  // A socket and not a pipe, since only that can be written to without a signal when its reader has gone.
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw MachineError(fmt::format("ffmpeg cannot be fed: {}.", std::strerror(errno)));
+  frames_ = ends[0];
+  // Each goes by way of a high number, so that none is overwritten before its turn.
+  std::array sources{ends[1],
+                     fileno(complaints_.get()),
+                     fileno(complaints_.get()),
+                     fileno(files_[0].get()),
+                     fileno(files_[1].get()),
+                     fileno(files_[2].get())};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    sources[i] = fcntl(sources[i], F_DUPFD_CLOEXEC, 16);
+    posix_spawn_file_actions_adddup2(&actions, sources[i], static_cast<int>(i));
+  }
+  const int failure = posix_spawnp(&child_, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  for (const int source : sources) close(source);
+  close(ends[1]);
+  if (failure == 0) return;
+  child_ = -1;
+  close(std::exchange(frames_, -1));
+  throw MachineError(
+      fmt::format("GIF and MP4 need the ffmpeg program, which cannot be started: {}. Install it (on Debian: "
+                  "apt install ffmpeg), "
+                  "or export a grid of steps as PNG or SVG.",
+                  std::strerror(failure)));
+}
+
+void VideoWriter::add(const Image& frame, Progress& progress) {
+  std::string_view bytes(reinterpret_cast<const char*>(frame.pixels.data()),
+                         frame.pixels.size() * sizeof(Colour));
+  while (!bytes.empty()) {
+    progress.check();
+    pollfd room{frames_, POLLOUT, 0};
+    poll(&room, 1, kPollMs);
+    const ssize_t sent = send(frames_, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+      wait(progress);
+      throw MachineError("ffmpeg ended before it had all the frames. Check that it works.");
+    }
+    bytes.remove_prefix(static_cast<size_t>(std::max<ssize_t>(sent, 0)));
+  }
+}
+
+void VideoWriter::wait(Progress& progress) {
+  close(std::exchange(frames_, -1));
+  int status = 0;
+  for (; waitpid(child_, &status, WNOHANG) == 0; poll(nullptr, 0, kPollMs)) progress.check();
+  child_ = -1;
+  // It can fail to write the end of a file and still exit with 0.
+  const std::string complaints = contents_of(complaints_.get());
+  if (status == 0 && complaints.empty()) return;
+  throw MachineError(
+      fmt::format("ffmpeg failed: {}. Check that there is space in /tmp, and that it has the encoder.",
+                  complaints.empty() ? "it gave no reason" : printable(split(complaints, '\n')[0])));
+}
+
+void VideoWriter::finish(Progress& progress) {
+  wait(progress);
+  if (is_gif_) {
+    start(
+        parse_command("-f mov -i /dev/fd/4 -f image2pipe -c:v png -i /dev/fd/5 -lavfi "
+                      "paletteuse=dither=none:diff_mode=rectangle -f gif /dev/fd/3"));
+    wait(progress);
+  }
+  const std::string bytes = contents_of(files_[0].get());
+  if (bytes.empty()) throw MachineError("ffmpeg wrote nothing. Check that it works.");
+  progress.check();
+  write_file(path_, bytes);
+}
+
+}  // namespace kstep

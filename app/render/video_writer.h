@@ -1,0 +1,42 @@
+// Turns frames into a GIF or an MP4, through the ffmpeg program.
+#pragma once
+
+#include <cstdio>
+
+#include "app/render/image.h"
+#include "engine/base/progress.h"
+
+namespace kstep {
+
+// For one thread at a time, which it may block. ffmpeg is started without a shell and never learns a user's
+// path: it writes to nameless files, and the result appears under its name whole, on `finish`, or not at all.
+class VideoWriter {
+ public:
+  static constexpr int kFramesPerSecond = 25;  // which a GIF's hundredths of a second can hold
+
+  // The path ends in .gif or .mp4, and the sides are even. Throws a MachineError if ffmpeg cannot be started.
+  VideoWriter(std::string path, int width, int height);
+  ~VideoWriter();
+  VideoWriter(const VideoWriter&) = delete;
+  VideoWriter& operator=(const VideoWriter&) = delete;
+
+  void add(const Image& frame, Progress& progress);
+  void finish(Progress& progress);
+
+ private:
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  static File nameless_file();
+  void start(std::vector<std::string> arguments);
+  void wait(Progress& progress);
+
+  std::string path_;
+  bool is_gif_;
+  File complaints_ = nameless_file();
+  std::array<File, 3> files_{nameless_file(), nameless_file(),
+                             nameless_file()};  // the result, a GIF's frames, its palette
+  int frames_ = -1;                             // our end of ffmpeg's input
+  int child_ = -1;
+};
+
+}  // namespace kstep

@@ -1,0 +1,40 @@
+// What is moving between two neighbouring steps: colours on an assignment, geometry on an update.
+#pragma once
+
+#include "app/inspect/async_rasterizer.h"
+
+namespace kstep {
+
+class Animation {
+ public:
+  // Call for every frame with what it shows. No movement lasts longer than `most_s`.
+  void follow(const RenderedStep& rendered, double now_s, double most_s);
+
+  // How far each has come, eased, from 0 to 1.
+  float colours() const { return colours_.eased; }
+  float geometry() const { return geometry_.eased; }
+  bool moving() const { return colours() < 1 || geometry() < 1; }
+
+  // The model that the centroids come from, while geometry() is under 1.
+  const ModelPtr& origin() const { return origin_; }
+  bool backwards() const { return backwards_; }
+
+ private:
+  struct Tween {
+    double start_s = 0;
+    double length_s = 0;
+    float eased = 1;
+
+    void update(double now_s);
+  };
+
+  StepPtr step_;
+  size_t position_ = 0;
+  const DeviceDataset* dataset_ = nullptr;  // only compared
+  ModelPtr origin_;
+  bool backwards_ = false;
+  Tween colours_;
+  Tween geometry_;
+};
+
+}  // namespace kstep

@@ -1,0 +1,70 @@
+// The import dialog: how a file is read, what it holds, and which of its columns to fit.
+#pragma once
+
+#include <QDialog>
+#include <QTimer>
+#include <set>
+
+#include "app/tasks/worker.h"
+#include "app/workbench/widgets/grid_model.h"
+#include "app/workbench/widgets/widgets.h"
+#include "engine/data/survey.h"
+#include "engine/job/job.h"
+
+class QProgressBar;
+
+namespace kstep {
+
+// Shows the first rows at once, and reads the rest in the background. It deletes itself when closed.
+class ImportDialog final : public QDialog {
+ public:
+  // Gets the whole table too, if it has been read by then.
+  using Accept = std::function<void(const FitOptions&, std::shared_ptr<const Table>)>;
+
+  // `open` is the job whose data this is, or null for a new file.
+  ImportDialog(QWidget* parent, FitOptions options, const Job* open, const Theme& theme, Accept accept);
+
+ private:
+  struct Reading {
+    std::shared_ptr<const Table> table;
+    std::vector<ColumnSpread> spreads;  // empty until they are measured
+    bool whole = false;
+  };
+
+  QWidget* make_options();
+  void read(std::shared_ptr<const Table> known);
+  void take(Reading reading);
+  void fail(const std::exception_ptr& failure);
+  bool is_chosen(size_t column) const;
+  void choose(size_t column, bool chosen);
+  void choose_all(bool chosen);
+  void show_columns();
+  void show_rows();
+  void show_verdict();
+  void finish();
+
+  FitOptions recipe_;
+  const Theme& theme_;
+  Accept accept_;
+  Reading reading_;
+  std::optional<std::set<std::string>> chosen_;  // empty until the user departs from the default
+
+  std::optional<size_t> counter_;  // a chosen column that looks like an ID
+  GridModel* columns_model_ = new GridModel;
+  GridModel* rows_model_ = new GridModel;
+  QTableView* columns_ = make_table("import-columns", columns_model_);
+  QTableView* rows_ = make_table("import-rows", rows_model_);
+  QLabel* summary_ = make_label("", "quiet");
+  QLabel* warning_ = make_label("", "warning");
+  QComboBox* scale_ = nullptr;
+  QPushButton* standardise_ = nullptr;
+  QPushButton* untick_ = nullptr;
+  QPushButton* open_ = nullptr;
+  QProgressBar* bar_ = nullptr;
+  QTimer poll_;
+
+  Mailbox mailbox_;
+  Worker worker_;
+};
+
+}  // namespace kstep

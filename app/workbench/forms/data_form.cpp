@@ -1,0 +1,146 @@
+// The form for the data: its source, its scale, the axes, and known classes.
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+
+#include "app/workbench/widgets/panel.h"
+#include "app/workspace/workspace.h"
+#include "engine/analysis/classes.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+// Looks like the other fields, and opens a menu.
+class MenuCombo final : public QComboBox {
+ public:
+  explicit MenuCombo(QMenu* menu) : menu_(menu) {
+    addItem("Open…");
+    setFocusPolicy(Qt::TabFocus);
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+  }
+
+  void showPopup() override {
+    menu_->popup(mapToGlobal(rect().bottomLeft()));
+    hidePopup();
+  }
+
+ private:
+  QMenu* menu_;
+};
+
+class DataForm final : public Panel {
+ public:
+  DataForm(Issue issue, QMenu* sources, const std::function<void()>& choose_columns)
+      : issue_(std::move(issue)), source_(new MenuCombo(sources)) {
+    columns_ = make_button("columns", "", choose_columns);
+    columns_->setProperty("role", "field");
+
+    notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    form_->addRow(make_label("Data", "heading"));
+    add_field(form_, "Source", source_);
+    add_field(form_, "Columns", columns_);
+    add_field(form_, "Scale", scale_);
+    add_field(form_, "Across", x_);
+    add_field(form_, "Up", y_);
+    add_field(form_, "Truth", truth_);
+    add_field(form_, "Colour by", colour_);
+    form_->addRow(notes_);
+    for (int row = 2; row < form_->rowCount(); ++row) form_->setRowVisible(row, false);  // until data is open
+  }
+
+  void refresh(const Workspace& workspace) override {
+    const View& view = workspace.view();
+    if (!changes_.since_last({workspace.settings_revision(), view.plane.get(), view.truth, view.colouring}))
+      return;
+    const Dataset& dataset = workspace.job()->data();
+    const Table& table = dataset.table();
+    show_items(source_, {qt(table.name)}, 0);
+    show_field(form_, columns_, true);
+    show_field(form_, scale_, true);
+    columns_->setText(QString("%1 of %2…").arg(dataset.d()).arg(table.columns.size()));
+    scale_->setCurrentIndex(static_cast<int>(dataset.scale().kind));
+
+    names_ = dataset.names();
+    QStringList axes;
+    for (const std::string& name : names_) axes.append(qt(name));
+    const auto show_axis = [&](QComboBox* combo, const Axis& axis, const char* component) {
+      show_items(combo, dataset.d() > 2 ? axes + QStringList{component} : axes,
+                 axis.column >= 0 ? axis.column : static_cast<int>(dataset.d()));
+      show_field(form_, combo, dataset.d() > 1);
+    };
+    show_axis(x_, view.plane->x, "PC 1 (principal)");
+    show_axis(y_, view.plane->y, "PC 2 (principal)");
+    shown_ = {view.plane->x.column, view.plane->y.column};
+
+    classes_.clear();
+    QStringList truths{"None"};
+    int chosen = 0;
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      if (!holds_classes(table.columns[i])) continue;
+      if (view.truth == i) chosen = static_cast<int>(truths.size());
+      classes_.push_back(table.columns[i].name);
+      truths.append(qt(table.columns[i].name));
+    }
+    show_items(truth_, truths, chosen);
+    show_field(form_, truth_, !classes_.empty());
+    QStringList colourings{"Cluster", "Just changed", "Uncertainty", "Distance", "Responsibility"};
+    if (view.truth) colourings.append("Truth");
+    show_items(colour_, colourings, static_cast<int>(view.colouring));
+    show_field(form_, colour_, true);
+
+    QStringList notes;
+    for (const std::string& note : workspace.job()->notes()) notes.append(sentence(as_flags(note)));
+    notes_->setText(notes.join("\n\n"));
+    show_field(form_, notes_, !notes.empty());
+  }
+
+ private:
+  // Taking the other axis's column swaps the two.
+  void choose_axis(size_t axis, int column) {
+    if (static_cast<size_t>(column) == names_.size()) {
+      issue_({"axes", "pca"});
+      return;
+    }
+    std::array<int, 2> next = shown_;
+    int& other = next[1 - axis];
+    if (other == column) other = shown_[axis];
+    if (other < 0) other = column == 0 ? 1 : 0;
+    next[axis] = column;
+    issue_({"axes", names_.at(static_cast<size_t>(next[0])), names_.at(static_cast<size_t>(next[1]))});
+  }
+
+  void choose_truth(int item) {
+    issue_(item == 0 ? Command{"truth"} : Command{"truth", classes_.at(static_cast<size_t>(item - 1))});
+  }
+
+  Issue issue_;
+  QComboBox* source_;
+  Changes<std::tuple<uint64_t, const Plane*, std::optional<size_t>, Colouring>> changes_;
+  std::vector<std::string> names_;
+  std::vector<std::string> classes_;
+  std::array<int, 2> shown_{};
+
+  QFormLayout* form_ = make_form(this);
+  QPushButton* columns_ = nullptr;
+  QComboBox* scale_ = make_combo("scale", kScaleTitles, [this](int item) {
+    issue_({"set", "--scale", name_of(item, kScaleNames)});
+  });
+  QComboBox* x_ = make_combo("x", {}, [this](int item) { choose_axis(0, item); });
+  QComboBox* y_ = make_combo("y", {}, [this](int item) { choose_axis(1, item); });
+  QComboBox* truth_ = make_combo("truth", {}, [this](int item) { choose_truth(item); });
+  QComboBox* colour_ = make_combo("colour", {}, [this](int item) {
+    issue_({"colour", name_of(item, kColouringNames)});
+  });
+  QLabel* notes_ = make_label("", "quiet");
+};
+
+}  // namespace
+
+Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns) {
+  return new DataForm(issue, sources, choose_columns);
+}
+
+}  // namespace kstep

@@ -1,0 +1,180 @@
+// The two tables about the clusters: their sizes and means, and the columns that set each apart.
+#include <QHeaderView>
+#include <QLabel>
+#include <QPainter>
+#include <QTableView>
+#include <QVBoxLayout>
+#include <numeric>
+
+#include "app/workbench/widgets/grid_model.h"
+#include "app/workbench/widgets/panel.h"
+#include "app/workspace/workspace.h"
+#include "engine/analysis/profile.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+// Left or right of a middle line, and full at two standard deviations.
+QPixmap score_bar(double score, Colour colour, const Theme& theme) {
+  return drawn({52, 16}, [&](QPainter& painter) {
+    painter.fillRect(QRectF(26, 4, 25 * std::clamp(score / 2, -1.0, 1.0), 8).normalized(), qt(colour));
+    painter.fillRect(QRectF(25.5, 0, 1, 16), qt(theme.secondary_text));
+  });
+}
+
+Cell number(const std::string& text) { return {qt(text), true}; }
+
+// What a table of one step needs, for as long as it shows that step.
+struct Shown {
+  std::shared_ptr<const DeviceDataset> dataset;
+  StepPtr step;
+  const Theme* theme;
+  std::optional<size_t> selected;
+
+  Cell name_of(size_t c, const QString& prefix) const {
+    const size_t id = step->model->id(c);
+    return {
+        prefix + QString::number(id), false, {}, swatch(theme->cluster(id), step->has(EventKind::empty, c))};
+  }
+  bool operator==(const Shown&) const = default;
+};
+
+class StepTable : public Panel {
+ public:
+  StepTable(const char* name, const QString& explanation) : table_(make_table(name, model_)) {
+    column_->setContentsMargins(8, 2, 4, 8);
+    column_->addWidget(table_, 2);
+    column_->addStretch(0);
+    column_->addWidget(make_label(explanation, "quiet"));
+  }
+
+  void refresh(const Workspace& workspace) override {
+    const Shown shown{workspace.job()->dataset, workspace.player().step(), &theme_of(workspace.view().theme),
+                      workspace.view().selected};
+    if (changes_.since_last(shown)) fill(shown);
+  }
+
+ protected:
+  virtual void fill(const Shown& shown) = 0;
+
+  QVBoxLayout* column_ = new QVBoxLayout(this);
+  GridModel* model_ = new GridModel;
+  QTableView* table_;
+
+ private:
+  Changes<Shown> changes_;
+};
+
+class ClusterTable final : public StepTable {
+ public:
+  explicit ClusterTable(const Issue& issue)
+      : StepTable("clusters",
+                  "Click a cluster for its details. Means and covariances are in the file's units, and moves "
+                  "in those that are fitted."),
+        details_(make_cluster_details(issue)) {
+    column_->insertWidget(1, details_, 5);
+    on_choice(table_, [this, issue](size_t c, size_t) { issue({"select", std::to_string(listed_->id(c))}); });
+  }
+
+  void refresh(const Workspace& workspace) override {
+    StepTable::refresh(workspace);
+    details_->refresh(workspace);
+  }
+
+ private:
+  void fill(const Shown& shown) override {
+    const Dataset& dataset = shown.dataset->data;
+    const Model& model = *(listed_ = shown.step->model);
+    const size_t first_mean = model.is_mixture() ? 3 : 2;
+    std::vector<Cell> headings{{"#"}, number("size")};
+    if (model.is_mixture()) headings.push_back(number("weight"));
+    for (const Feature& feature : dataset.features()) headings.push_back(number(feature.name));
+    headings.push_back(number("moved"));
+
+    const auto cell_of = [=, &dataset, &model](size_t c, size_t column) {
+      if (column == 0) return shown.name_of(c, "");
+      if (column == 1) return number(shown.step->sums ? grouped(shown.step->sums->sizes[c]) : "");
+      if (column < first_mean) return number(to_resolution(model.weights[c], 0.001));
+      if (column == first_mean + model.d) {
+        const std::optional<double> moved = shown.step->move_of(c);
+        return number(model.frozen(c) ? "frozen"
+                      : moved         ? to_resolution(*moved * dataset.unit(), dataset.unit() / 200)
+                                      : "");
+      }
+      const Feature& feature = dataset.features()[column - first_mean];
+      return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));
+    };
+    const bool reshaped = model_->show(model.k(), headings, [=, &model](size_t c, size_t column) {
+      Cell cell = cell_of(c, column);
+      cell.lit = model.id(c) == shown.selected;
+      return cell;
+    });
+    // Columns widen as numbers appear, but do not jitter from step to step.
+    const Step& step = *shown.step;
+    if (widths_.since_last(
+            {shown.dataset.get(), step.sums != nullptr, step.measures.shift.has_value(), step.is_last()}) ||
+        reshaped) {
+      fit_columns(table_);
+      const int widest_size = QFontMetrics(number_font()).horizontalAdvance(qt(grouped(dataset.n()))) + 10;
+      table_->setColumnWidth(1, std::max(table_->columnWidth(1), widest_size));
+    }
+    fit_height(table_, 3);
+  }
+
+  Panel* details_;
+  ModelPtr listed_;
+  Changes<std::tuple<const DeviceDataset*, bool, bool, bool>> widths_;
+};
+
+class ProfileTable final : public StepTable {
+ public:
+  ProfileTable()
+      : StepTable("profile",
+                  "The columns in which each cluster lies farthest from the mean of all rows. Bars are in "
+                  "standard deviations, up to two, and numbers in the file's units.") {
+    column_->insertWidget(0, prompt_);
+  }
+
+ private:
+  void fill(const Shown& shown) override {
+    const Dataset& dataset = shown.dataset->data;
+    prompt_->setVisible(!shown.step->sums);
+    const size_t listed = std::min<size_t>(dataset.d(), 5);
+    const size_t k = shown.step->sums ? shown.step->model->k() : 0;
+    const bool reshaped = model_->show(
+        k * (listed + 1), {{"column"}, {}, number("mean"), number("all rows")},
+        [=, &dataset](size_t row, size_t column) {
+          const size_t c = row / (listed + 1);
+          const Sums& sums = *shown.step->sums;
+          if (row % (listed + 1) == 0) {
+            if (column == 0) return shown.name_of(c, "Cluster ");
+            return column == 3
+                       ? Cell{qt(counted(sums.sizes[c], "row")), true, qt(shown.theme->secondary_text)}
+                       : Cell{};
+          }
+          const ColumnContrast trait = contrasts_of(sums, c, dataset)[row % (listed + 1) - 1];
+          const Feature& feature = dataset.features()[trait.column];
+          if (column == 0) return Cell{qt(feature.name), false, qt(shown.theme->secondary_text)};
+          if (column == 1)
+            return Cell{{},
+                        false,
+                        {},
+                        score_bar(trait.score, shown.theme->cluster(shown.step->model->id(c)), *shown.theme)};
+          return number(feature.text_of(column == 2 ? trait.mean : trait.overall, 3));
+        });
+    if (!reshaped && shown.step->updates > 1) return;
+    table_->resizeColumnsToContents();
+    table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
+  }
+
+  QLabel* prompt_ =
+      make_label("No row has a cluster at this step. Press → for the next, or End for the last.");
+};
+
+}  // namespace
+
+Panel* make_cluster_table(const Issue& issue) { return new ClusterTable(issue); }
+Panel* make_profile_table() { return new ProfileTable; }
+
+}  // namespace kstep

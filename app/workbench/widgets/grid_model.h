@@ -1,0 +1,46 @@
+// A read-only table whose cells are worked out when they are shown, so that its size costs nothing.
+#pragma once
+
+#include <QAbstractTableModel>
+#include <QColor>
+#include <functional>
+#include <optional>
+
+#include "app/workbench/widgets/style.h"
+
+namespace kstep {
+
+struct Cell {
+  QString text;
+  bool is_number = false;
+  QColor colour;  // of the text, if not the usual
+  QVariant icon;
+  std::optional<bool> checked;
+  bool lit = false;  // its row is the chosen one
+};
+
+class GridModel final : public QAbstractTableModel {
+ public:
+  using Source = std::function<Cell(size_t row, size_t column)>;
+
+  // Returns whether the shape or the headings changed, and so the columns may need new widths.
+  bool show(size_t rows, std::vector<Cell> headings, Source source);
+
+  std::function<void(size_t row, bool checked)> on_check;
+
+  int rowCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(rows_); }
+  int columnCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(headings_.size()); }
+  QVariant data(const QModelIndex& index, int role) const override;
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+  Qt::ItemFlags flags(const QModelIndex& index) const override;
+  bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+
+ private:
+  size_t rows_ = 0;
+  std::vector<Cell> headings_;
+  Source source_;
+  mutable QModelIndex last_index_;  // a view asks for one cell in role after role
+  mutable Cell last_cell_;
+};
+
+}  // namespace kstep

@@ -1,0 +1,43 @@
+// The panels around the canvas. Each shows the workspace and answers with commands.
+#pragma once
+
+#include <QWidget>
+
+#include <optional>
+#include <utility>
+
+#include "app/workbench/widgets/widgets.h"
+
+class QMenu;
+
+namespace kstep {
+
+class Panel : public QWidget {
+ public:
+  // Called while data is open and nothing is loading; not more often than the eye can follow.
+  virtual void refresh(const Workspace& workspace) = 0;
+};
+
+// Notices when what a panel was filled from has changed, so that a form is not rewritten under the user's
+// hands.
+template <typename Key>
+class Changes {
+ public:
+  bool since_last(const Key& key) { return std::exchange(last_, key) != key; }
+
+ private:
+  std::optional<Key> last_;
+};
+
+Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns);
+Panel* make_model_form(const Issue& issue);
+Panel* make_cluster_table(const Issue& issue);
+Panel* make_cluster_details(const Issue& issue);
+Panel* make_events_panel(const Issue& issue);
+Panel* make_stop_panel(const Issue& issue);
+Panel* make_check_panel(const Issue& issue);
+Panel* make_runs_panel(const Issue& issue);
+Panel* make_profile_table();
+Panel* make_sweep_panel(const Issue& issue);
+
+}  // namespace kstep

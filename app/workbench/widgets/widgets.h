@@ -1,0 +1,63 @@
+// Small makers of the widgets that the panels share.
+#pragma once
+
+#include <QStringList>
+#include <functional>
+#include <string>
+
+#include "app/commands/command.h"
+
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QSpinBox;
+class QTableView;
+class QAbstractItemModel;
+class QAbstractItemView;
+class QWidget;
+
+namespace kstep {
+
+class Workspace;
+
+// How a panel asks for a change. It never touches the workspace itself.
+using Issue = std::function<void(const Command&)>;
+
+inline QString qt(const std::string& text) { return QString::fromStdString(text); }
+inline const QStringList kScaleTitles = {"None", "Standardise", "Min to max"};  // in the order of ScaleKind
+
+// A message as a sentence of its own.
+QString sentence(const std::string& message);
+
+// Shows plain text, wrapped, whatever markup is in it. `role` is "heading", "quiet", "warning" or empty.
+QLabel* make_label(const QString& text, const char* role = "");
+QFormLayout* make_form(QWidget* owner);
+// Returns `field`, which is named after its label for screen readers.
+QWidget* add_field(QFormLayout* form, const QString& label, QWidget* field);
+void show_field(QFormLayout* form, QWidget* field, bool shown);
+
+// These call back when the user changes them, and not when the program does. The name is for tests.
+QComboBox* make_combo(const char* name, const QStringList& items, const std::function<void(int)>& chosen);
+QSpinBox* make_spin(const char* name, int least, int most, const std::function<void(int)>& changed);
+QLineEdit* make_edit(const char* name, const std::function<void(const std::string&)>& edited);
+QPushButton* make_button(const char* name, const QString& text, const std::function<void()>& clicked);
+// These open a file dialog, which deletes itself. A name to write that has no ending takes the filter's.
+using PathChosen = std::function<void(const std::string&)>;
+void ask_what_to_read(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                      const PathChosen& chosen);
+void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                        const PathChosen& chosen);
+void show_value(QSpinBox* spin, int value);
+void show_items(QComboBox* combo, const QStringList& items, int current);
+
+QTableView* make_table(const char* name, QAbstractItemModel* model);
+// Calls back when a cell is clicked, or Enter is pressed on it.
+void on_choice(QAbstractItemView* view, const std::function<void(size_t row, size_t column)>& chosen);
+// Keeps it from growing past its rows, and from shrinking below so many of them.
+void fit_height(QTableView* table, int least_rows);
+// Gives each column the width of its contents, and a share of the room that is left.
+void fit_columns(QTableView* table);
+
+}  // namespace kstep

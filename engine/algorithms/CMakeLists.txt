@@ -1,0 +1,3 @@
+kstep_library(algorithms
+  SOURCES fit.cpp gmm_em.cpp information_criteria.cpp lloyd.cpp mixture.cpp stepping.cpp stop_rules.cpp
+  USES kstep_cluster)

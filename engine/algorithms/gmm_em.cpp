@@ -1,0 +1,79 @@
+// Expectation-maximisation for a mixture of Gaussians. The M-step's arithmetic is in mixture.cpp.
+#include <algorithm>
+#include <cmath>
+
+#include "engine/algorithms/algorithm.h"
+#include "engine/algorithms/mixture.h"
+
+namespace kstep {
+namespace {
+
+class GmmEm final : public Algorithm {
+ public:
+  const AlgorithmTitles& titles() const override { return titles_; }
+  Phase assign_phase() const override { return Phase::expect; }
+  Phase update_phase() const override { return Phase::maximize; }
+
+  bool maximizes() const override { return true; }
+  double rounding_error(double objective, const Dataset& data) const override {
+    return 2e-7 * std::max(static_cast<double>(data.n()), std::abs(objective));
+  }
+  bool can_stop_on(StopRule::Kind kind) const override {
+    using enum StopRule::Kind;
+    return kind == shift || kind == likelihood || kind == total_likelihood;
+  }
+
+  bool fits(const Model& model) const override { return model.is_mixture(); }
+  Estimate conform(Model model, const Settings& settings, const Dataset& data) const override {
+    return kstep::conform(model, settings.covariance, data);
+  }
+  // The moments of the hard clusters, which give each component its first weight and covariance.
+  Sums initial_sums(const Step& previous, Fitter& fitter) const override {
+    return fitter.backend.moments(*previous.model, is_diagonal(previous.settings->covariance),
+                                  fitter.progress);
+  }
+
+  Assignment assign(const Step& step, Fitter& fitter) const override {
+    const Dataset& data = fitter.data;
+    Assignment result{fitter.backend.moments(*step.model, step.model->diagonal, fitter.progress)};
+    // A density in scaled units is that in stored units divided by unit^d.
+    result.objective =
+        result.sums.objective - static_cast<double>(data.n() * data.d()) * std::log(data.unit());
+    if (fitter.counts_em_changes) result.changed = changed_rows(step, fitter);
+    return result;
+  }
+
+  Estimate update(const Step& step, const Sums& sums, Fitter& fitter) const override {
+    return maximize(*step.model, sums, *step.settings, fitter.data);
+  }
+
+  // The lower bound on the log-likelihood: it equals the log-likelihood at the E-step, and rises as Q does.
+  double objective_after(const Step& assignment, const Model& updated, const Dataset&) const override {
+    return *assignment.objective + expected_log_likelihood(updated, *assignment.sums) -
+           expected_log_likelihood(*assignment.model, *assignment.sums);
+  }
+
+ private:
+  AlgorithmTitles titles_{
+      .name = "EM",
+      .cluster = "component",
+      .centre = "mean",
+      .objective = "log-likelihood",
+      .short_objective = "log-lik.",
+      .assignment = "E-step",
+      .assign_phase = "E-step",
+      .update_phase = "M-step",
+      .assign_summary = "The components take responsibility for each point. It is grey where two compete.",
+      .update_summary =
+          "Each component takes the weight, mean and covariance of the points it is responsible for.",
+      .empty_meaning = "takes no responsibility for any row"};
+};
+
+}  // namespace
+
+const Algorithm& gmm_em() {
+  static const GmmEm algorithm;
+  return algorithm;
+}
+
+}  // namespace kstep

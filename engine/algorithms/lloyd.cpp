@@ -1,0 +1,94 @@
+// Lloyd's algorithm for k-means.
+#include <algorithm>
+
+#include "engine/algorithms/algorithm.h"
+
+namespace kstep {
+namespace {
+
+// Moves each empty cluster onto one of the rows that are farthest from their own centroids.
+void relocate_empty(Model& model, const Step& step, Fitter& fitter) {
+  std::vector<size_t> empty;
+  for (size_t c = 0; c < model.k(); ++c) {
+    if (step.sums->sizes[c] == 0 && !model.frozen(c)) empty.push_back(c);
+  }
+  if (empty.empty()) return;
+  const std::unique_ptr<MinDistances> min_distances = fitter.backend.min_distances();
+  min_distances->measure(*step.labelling, model);
+  const std::vector<uint32_t> points = min_distances->winners(WeightedSampler{}, empty.size());
+  for (size_t i = 0; i < points.size(); ++i) {
+    const std::vector<double> point = fitter.data.exact_point(points[i]);
+    std::copy(point.begin(), point.end(), &model.means[empty[i] * model.d]);
+  }
+}
+
+class Lloyd final : public Algorithm {
+ public:
+  const AlgorithmTitles& titles() const override { return titles_; }
+  Phase assign_phase() const override { return Phase::assign; }
+  Phase update_phase() const override { return Phase::update; }
+
+  bool maximizes() const override { return false; }
+  double rounding_error(double objective, const Dataset& data) const override {
+    return 1e-6 * objective + 1e-12 * data.unit() * data.unit();
+  }
+  bool can_stop_on(StopRule::Kind kind) const override {
+    using enum StopRule::Kind;
+    return kind == labels || kind == shift || kind == inertia || kind == distance;
+  }
+
+  bool fits(const Model& model) const override { return !model.is_mixture(); }
+  Estimate conform(Model model, const Settings&, const Dataset&) const override { return {std::move(model)}; }
+  Sums initial_sums(const Step& previous, Fitter&) const override { return *previous.sums; }
+
+  Assignment assign(const Step& step, Fitter& fitter) const override {
+    // The pass itself counts the rows that changed, if the earlier model had the same clusters.
+    const Model* previous = step.last_labelling.get();
+    const bool same_clusters = previous != nullptr && fits(*previous) && previous->has_ids_of(*step.model);
+    Assignment result{
+        fitter.backend.assign(*step.model, same_clusters ? previous : nullptr, fitter.progress)};
+    result.objective = result.sums.objective * fitter.data.unit() * fitter.data.unit();
+    result.changed = same_clusters ? std::optional(result.sums.changed) : changed_rows(step, fitter);
+    return result;
+  }
+
+  Estimate update(const Step& step, const Sums& sums, Fitter& fitter) const override {
+    Model model = step.model->centres();
+    model.means = sums.means;
+    if (step.settings->empty == EmptyPolicy::farthest) relocate_empty(model, step, fitter);
+    return {std::move(model)};
+  }
+
+  // The inertia about any centroid is that about the cluster's mean, plus its size times the squared offset.
+  double objective_after(const Step& assignment, const Model& updated, const Dataset& data) const override {
+    const Sums& sums = *assignment.sums;
+    double inertia = sums.inertia_at_means;
+    for (size_t c = 0; c < updated.k(); ++c) {
+      inertia += static_cast<double>(sums.sizes[c]) *
+                 squared_distance(updated.mean(c), {&sums.means[c * updated.d], updated.d});
+    }
+    return inertia * data.unit() * data.unit();
+  }
+
+ private:
+  AlgorithmTitles titles_{.name = "k-means",
+                          .cluster = "cluster",
+                          .centre = "centroid",
+                          .objective = "inertia",
+                          .short_objective = "inertia",
+                          .assignment = "assignment",
+                          .assign_phase = "assign",
+                          .update_phase = "update",
+                          .assign_summary = "Each point takes the colour of its nearest centroid.",
+                          .update_summary = "Each centroid moves to the mean of its points.",
+                          .empty_meaning = "is empty: no row is nearest to it"};
+};
+
+}  // namespace
+
+const Algorithm& lloyd() {
+  static const Lloyd algorithm;
+  return algorithm;
+}
+
+}  // namespace kstep

@@ -1,0 +1,49 @@
+// The CPU back end: hands each request to its pass.
+#include "engine/backends/cpu/cpu.h"
+#include "engine/backends/cpu/passes.h"
+#include "engine/backends/float32/float_backend.h"
+
+namespace kstep::cpu {
+namespace {
+
+class CpuBackend final : public FloatBackend {
+ public:
+  explicit CpuBackend(std::shared_ptr<const Points> points)
+      : FloatBackend(points->data(), points->tiled()), points_(std::move(points)) {}
+
+  Labels label(const Model& model) override {
+    return label_points(*points_, PackedModel(model, data()).view());
+  }
+  std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
+    return cross_labels(*points_, PackedModel(a, data()).view(), PackedModel(b, data()).view(), progress);
+  }
+  std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
+    return first_members(*points_, PackedModel(model, data()).view(), c, most, progress);
+  }
+  std::unique_ptr<MinDistances> min_distances() override { return make_gaps(*points_); }
+
+ private:
+  ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous, Progress& progress) override {
+    return kmeans_on_tiles(*points_, centres.view(), previous.view(), progress);
+  }
+
+  ExactSums dense_pass(const PackedModel& centres, bool fresh, Progress& progress) override {
+    if (fresh) labels_.assign(data().n(), kUnlabelled);
+    return kmeans_dense(*points_, centres.view(), labels_, progress);
+  }
+
+  std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) override {
+    return mixture_moments(*points_, model.view(), in_double, progress);
+  }
+
+  std::shared_ptr<const Points> points_;
+  std::vector<uint16_t> labels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(std::shared_ptr<const Points> points) {
+  return std::make_unique<CpuBackend>(std::move(points));
+}
+
+}  // namespace kstep::cpu

@@ -1,0 +1,81 @@
+// Owners of CUDA streams and memory, and the check that turns a CUDA error into an exception.
+#include "engine/backends/cuda/runtime.h"
+
+#include <fmt/format.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <mutex>
+#include <utility>
+
+#include "engine/backends/cuda/cuda.h"
+
+namespace kstep::cuda {
+namespace {
+
+std::mutex ledger_mutex;
+MemoryUse ledger;
+
+}  // namespace
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would be blamed for it
+  throw DeviceError(fmt::format("CUDA failed while {}: {}.", doing, cudaGetErrorString(status)),
+                    status == cudaErrorMemoryAllocation
+                        ? "Close other programs that use the card, or use --backend cpu."
+                        : "Run kstep doctor, or use --backend cpu.");
+}
+
+uint32_t multiprocessors() {
+  static const int count = [] {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, cudaDevAttrMultiProcessorCount, 0), "asking for the card's size");
+    return value;
+  }();
+  return count;
+}
+
+Memory allocate(size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "allocating device memory");
+  const std::lock_guard lock(ledger_mutex);
+  ledger.held += bytes;
+  ledger.peak = std::max(ledger.peak, ledger.held);
+  return {memory, Release{bytes}};
+}
+
+void Release::operator()(void* memory) const {
+  cudaFree(memory);
+  const std::lock_guard lock(ledger_mutex);
+  ledger.held -= bytes;
+}
+
+MemoryUse memory_use() {
+  const std::lock_guard lock(ledger_mutex);
+  return std::exchange(ledger, {ledger.held, ledger.held});
+}
+
+void* Inbox::reserve(size_t bytes) {
+  if (bytes > capacity_) {
+    bytes = std::max<size_t>(bytes, 1 << 16);  // so that small passes never allocate again
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocating memory for results");
+    memory_.reset(memory);
+    capacity_ = bytes;
+  }
+  return memory_.get();
+}
+
+ProfiledRange::ProfiledRange(const char* name) { nvtxRangePushA(name); }
+
+ProfiledRange::~ProfiledRange() { nvtxRangePop(); }
+
+Stream::Stream(int block_size) : block_size_(block_size) {
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+}
+
+Stream::~Stream() { cudaStreamDestroy(stream_); }
+
+void Stream::wait() const { check(cudaStreamSynchronize(stream_), "running a pass"); }
+
+}  // namespace kstep::cuda

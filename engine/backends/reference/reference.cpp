@@ -1,0 +1,255 @@
+// The float64 back end: the plain statement of the maths, against which the tuned ones are tested.
+#include "engine/backends/reference/reference.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/memory.h"
+#include "engine/data/survey.h"
+
+namespace kstep {
+namespace {
+
+using Point = std::span<const double>;
+
+struct Points {
+  size_t d;
+  std::vector<double> values;
+
+  size_t size() const { return values.size() / d; }
+  Point operator[](size_t i) const { return {&values[i * d], d}; }
+};
+
+size_t nearest(Point x, const Model& model) {
+  size_t best = 0;
+  double least = INFINITY;
+  for (size_t c = 0; c < model.k(); ++c) {
+    const double distance = squared_distance(x, model.mean(c));
+    if (distance < least) {
+      best = c;
+      least = distance;
+    }
+  }
+  return best;
+}
+
+// How a model shares one point among its clusters. A k-means model gives it whole to the nearest.
+class Posterior {
+ public:
+  explicit Posterior(const Model& model) : model_(model) {
+    for (size_t c = 0; c < model.weights.size(); ++c) whitenings_.push_back(whitening_of(model, c));
+  }
+
+  void evaluate(Point x) {
+    shares.assign(model_.k(), 0);
+    if (!model_.is_mixture()) {
+      winner = nearest(x, model_);
+      shares[winner] = 1;
+      return;
+    }
+    for (size_t c = 0; c < model_.k(); ++c) shares[c] = model_.log_weight(c) + log_density(x, c);
+    winner = static_cast<size_t>(std::max_element(shares.begin(), shares.end()) - shares.begin());
+    const double top = shares[winner];
+    double sum = 0;
+    for (double& share : shares) {
+      share = std::exp(share - top);
+      sum += share;
+    }
+    for (double& share : shares) share /= sum;
+    log_likelihood = top + std::log(sum);
+  }
+
+  std::vector<double> shares;
+  size_t winner = 0;
+  double log_likelihood = 0;
+
+ private:
+  double log_density(Point x, size_t c) const {
+    const size_t d = model_.d;
+    const Matrix& w = whitenings_[c].matrix;
+    double mahalanobis = 0;
+    for (size_t i = 0; i < d; ++i) {
+      double y = 0;
+      for (size_t j = model_.diagonal ? i : 0; j <= i; ++j) {
+        y += w[model_.diagonal ? j : i * d + j] * (x[j] - model_.mean(c)[j]);
+      }
+      mahalanobis += y * y;
+    }
+    return whitenings_[c].log_determinant - (static_cast<double>(d) * kLogTwoPi + mahalanobis) / 2;
+  }
+
+  const Model& model_;
+  std::vector<Whitening> whitenings_;
+};
+
+class ReferenceMinDistances final : public MinDistances {
+ public:
+  explicit ReferenceMinDistances(const Points& points) : points_(points), gaps_(points.size(), INFINITY) {}
+
+  void lower(Point centre) override {
+    for (size_t i = 0; i < gaps_.size(); ++i)
+      gaps_[i] = std::min(gaps_[i], squared_distance(points_[i], centre));
+  }
+
+  void measure(const Model& labelling, const Model& targets) override {
+    for (size_t i = 0; i < gaps_.size(); ++i) {
+      gaps_[i] = squared_distance(points_[i], targets.mean(nearest(points_[i], labelling)));
+    }
+  }
+
+  std::vector<double> totals_with(const Model& candidates) override {
+    std::vector<double> totals(candidates.k());
+    for (size_t i = 0; i < gaps_.size(); ++i) {
+      for (size_t c = 0; c < totals.size(); ++c) {
+        totals[c] += std::min(gaps_[i], squared_distance(points_[i], candidates.mean(c)));
+      }
+    }
+    return totals;
+  }
+
+  double total_of_roots() override {
+    double total = 0;
+    for (const double gap : gaps_) total += std::sqrt(gap);
+    return total;
+  }
+
+  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
+    TopK top_k(count);
+    for (uint32_t i = 0; i < gaps_.size(); ++i)
+      top_k.offer(sampler.rank(static_cast<float>(gaps_[i]), i, kNoRank));
+    return top_k.points();
+  }
+
+ private:
+  const Points& points_;
+  std::vector<double> gaps_;
+};
+
+class ReferenceBackend final : public Backend {
+ public:
+  explicit ReferenceBackend(std::shared_ptr<const Points> points)
+      : owner_(std::move(points)), points_(*owner_) {}
+
+  Sums assign(const Model& centres, const Model* previous, Progress& progress) override {
+    Sums sums = weighted_means(centres, progress);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      const size_t c = nearest(points_[i], centres);
+      sums.objective += squared_distance(points_[i], centres.mean(c));
+      sums.inertia_at_means += squared_distance(points_[i], {&sums.means[c * points_.d], points_.d});
+      if (previous != nullptr && nearest(points_[i], *previous) != c) ++sums.changed;
+      progress.check();
+    }
+    sums.masses.clear();
+    return sums;
+  }
+
+  Sums moments(const Model& model, bool diagonal, Progress& progress) override {
+    const size_t d = points_.d;
+    const size_t size = diagonal ? d : d * d;
+    Sums sums = weighted_means(model, progress);
+    sums.scatters.resize(model.k() * size);
+    Posterior posterior(model);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      posterior.evaluate(points_[i]);
+      for (size_t c = 0; c < model.k(); ++c) {
+        if (sums.masses[c] < kEmptyMass || posterior.shares[c] == 0) continue;
+        const auto offset = [&](size_t j) { return points_[i][j] - sums.means[c * d + j]; };
+        for (size_t e = 0; e < size; ++e) {
+          const double product = diagonal ? offset(e) * offset(e) : offset(e / d) * offset(e % d);
+          sums.scatters[c * size + e] += posterior.shares[c] / sums.masses[c] * product;
+        }
+      }
+      progress.check();
+    }
+    return sums;
+  }
+
+  Labels label(const Model& model) override {
+    Labels labels;
+    Posterior posterior(model);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      posterior.evaluate(points_[i]);
+      labels.clusters.push_back(static_cast<uint16_t>(posterior.winner));
+      if (model.is_mixture())
+        labels.probabilities.push_back(static_cast<float>(posterior.shares[posterior.winner]));
+    }
+    return labels;
+  }
+
+  std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
+    std::vector<uint32_t> counts(a.k() * b.k());
+    Posterior under_a(a);
+    Posterior under_b(b);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      under_a.evaluate(points_[i]);
+      under_b.evaluate(points_[i]);
+      ++counts[under_a.winner * b.k() + under_b.winner];
+      progress.check();
+    }
+    return counts;
+  }
+
+  std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
+    std::vector<uint32_t> found;
+    Posterior posterior(model);
+    for (uint32_t i = 0; i < points_.size() && found.size() < most; ++i) {
+      posterior.evaluate(points_[i]);
+      if (posterior.winner == c) found.push_back(i);
+      progress.check();
+    }
+    return found;
+  }
+
+  std::unique_ptr<MinDistances> min_distances() override {
+    return std::make_unique<ReferenceMinDistances>(points_);
+  }
+
+ private:
+  // Sizes, masses, means and the log-likelihood. A running mean leaves equal rows exactly where they are.
+  Sums weighted_means(const Model& model, Progress& progress) const {
+    const size_t d = points_.d;
+    Sums sums{std::vector<uint64_t>(model.k()), std::vector<double>(model.k() * d)};
+    sums.masses.resize(model.k());
+    Posterior posterior(model);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      posterior.evaluate(points_[i]);
+      ++sums.sizes[posterior.winner];
+      sums.objective += posterior.log_likelihood;
+      for (size_t c = 0; c < model.k(); ++c) {
+        if (posterior.shares[c] == 0) continue;
+        sums.masses[c] += posterior.shares[c];
+        const double pull = posterior.shares[c] / sums.masses[c];
+        for (size_t j = 0; j < d; ++j)
+          sums.means[c * d + j] += pull * (points_[i][j] - sums.means[c * d + j]);
+      }
+      if (i % kBlockPoints == 0) progress.advance();
+    }
+    for (size_t c = 0; c < model.k(); ++c) {
+      if (sums.masses[c] < kEmptyMass) std::copy_n(model.mean(c).begin(), d, &sums.means[c * d]);
+    }
+    return sums;
+  }
+
+  std::shared_ptr<const Points> owner_;
+  const Points& points_;
+};
+
+}  // namespace
+
+BackendFactory reference_backends(const Dataset& data, Progress& progress) {
+  require_memory(data.n() * data.d() * sizeof(double), "the reference back end");
+  progress.begin("Copying the points", data.table().rows);
+  Points points{data.d()};
+  points.values.reserve(data.n() * data.d());
+  data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
+    for (size_t i = 0; i < piece.count; ++i) {
+      for (size_t j = 0; j < data.d(); ++j)
+        points.values.push_back(data.features()[j].to_stored(piece.column(j)[i]));
+    }
+  });
+  return [shared = std::make_shared<const Points>(std::move(points))] {
+    return std::make_unique<ReferenceBackend>(shared);
+  };
+}
+
+}  // namespace kstep

@@ -1,0 +1,44 @@
+// All the rows and columns that the user has, whether they are fitted or not.
+#include "engine/data/point_set.h"
+
+#include <cmath>
+#include <iterator>
+
+namespace kstep {
+
+RowIds union_of(const RowIds& a, const RowIds& b) {
+  RowIds both;
+  std::ranges::set_union(a, b, std::back_inserter(both));
+  return both;
+}
+
+std::vector<double> column_values(const PointSet& points, size_t column) {
+  std::vector<double> values(points.table->rows);
+  if (!values.empty()) points.table->read({&column, 1}, 0, values.size(), values.data());
+  return values;
+}
+
+PointSet without_rows(const PointSet& points) {
+  Table table{.name = points.table->name, .columns = points.table->columns};
+  for (Column& column : table.columns) column.first_cells.clear();
+  return {std::make_shared<Table>(std::move(table)), {}};
+}
+
+PointSet with_rows_added(const PointSet& points, const std::vector<size_t>& columns,
+                         const std::vector<std::vector<double>>& values) {
+  const Table& old = *points.table;
+  Table table{
+      .name = old.name, .format = "painted", .rows = old.rows + values.size(), .columns = old.columns};
+  std::vector<std::vector<double>> cells;
+  for (size_t column = 0; column < old.columns.size(); ++column) {
+    std::vector<double>& own = cells.emplace_back(column_values(points, column));
+    const auto given = static_cast<size_t>(std::ranges::find(columns, column) - columns.begin());
+    for (const std::vector<double>& row : values) own.push_back(given < columns.size() ? row[given] : NAN);
+    table.columns[column].missing =
+        static_cast<uint64_t>(std::ranges::count_if(own, [](double value) { return std::isnan(value); }));
+  }
+  table.read = reader_of(std::move(cells));
+  return {std::make_shared<Table>(std::move(table)), points.erased};
+}
+
+}  // namespace kstep

@@ -1,1 +1,0 @@
-kstep_library(devices SOURCES devices.cpp failover.cpp USES kstep_cpu kstep_cuda kstep_reference)

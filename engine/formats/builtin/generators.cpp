@@ -1,0 +1,361 @@
+// Synthetic data, computed row by row as it is read.
+//
+// A value depends on the settings, its row and its column alone, and comes from exactly rounded operations,
+// so it has the same bits on every machine.
+#include "engine/formats/builtin/generators.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "engine/base/errors.h"
+#include "engine/base/random.h"
+#include "engine/base/text.h"
+#include "engine/formats/columns.h"
+#include "engine/formats/readers.h"
+
+namespace kstep {
+
+namespace {
+
+enum class Shape { blobs, stretched, unequal_sizes, unequal_spreads, rings, moons, uniform };
+
+struct Kind {
+  const char* name;
+  const char* title;
+  Shape shape;
+  size_t k;
+};
+
+constexpr Kind kKinds[] = {{"blobs", "Round blobs", Shape::blobs, 4},
+                           {"stretched", "Stretched blobs", Shape::stretched, 3},
+                           {"unequal-sizes", "Unequal sizes", Shape::unequal_sizes, 3},
+                           {"unequal-spreads", "Unequal spreads", Shape::unequal_spreads, 3},
+                           {"rings", "Rings", Shape::rings, 2},
+                           {"moons", "Moons", Shape::moons, 2},
+                           {"uniform", "Uniform noise", Shape::uniform, 5}};
+
+struct Settings {
+  Shape shape;
+  size_t k;
+  uint64_t n = 600;
+  size_t d = 2;
+  uint64_t seed = 0;
+  double spread = 1;
+};
+
+Settings parse_settings(const Kind& kind, std::string_view text) {
+  Settings settings{kind.shape, kind.k};
+  std::vector<std::string> keys = {"n", "k", "d", "seed"};
+  if (kind.shape == Shape::blobs) keys.emplace_back("spread");
+  for (const std::string& item : split(text, ',')) {
+    if (trim(item).empty()) continue;
+    const std::vector<std::string> parts = split(item, '=');
+    if (parts.size() != 2) {
+      throw InputError(fmt::format("{} is not a setting with a value. Write settings as in {}:n=1000,k=3.",
+                                   quote(item), kind.name));
+    }
+    const std::string& key =
+        keys[parse_choice(fmt::format("a setting of {}", kind.name), trim(parts[0]), keys)];
+    const std::string what = fmt::format("{} of {}", key, kind.name);
+    const bool is_curve = kind.shape == Shape::rings || kind.shape == Shape::moons;
+    if (key == "n") settings.n = parse_count(what, parts[1], 1, kMaxRows);
+    if (key == "k") settings.k = parse_count(what, parts[1], 1, formats::kMostLevels);
+    if (key == "d") settings.d = parse_count(what, parts[1], is_curve ? 2 : 1, 1024);
+    if (key == "seed") settings.seed = parse_count(what, parts[1], 0, UINT64_MAX);
+    if (key == "spread") settings.spread = parse_number(what, parts[1], 0, 1e6);
+  }
+  return settings;
+}
+
+std::optional<Settings> settings_of(std::string_view location) {
+  const std::string_view name = location.substr(0, location.find(':'));
+  const auto* kind =
+      std::find_if(std::begin(kKinds), std::end(kKinds), [&](const Kind& k) { return name == k.name; });
+  if (kind == std::end(kKinds)) return std::nullopt;
+  return parse_settings(*kind, location.substr(std::min(name.size() + 1, location.size())));
+}
+
+struct Pair {
+  double x;
+  double y;
+
+  double squared_length() const { return x * x + y * y; }
+};
+
+constexpr size_t kRun = 256;
+
+// Points of the unit disc for up to kRun rows, by rejection. Each gives a direction, or two normal numbers,
+// without trigonometry. Rejected rows are listed and tried again together, since a branch on each would be
+// unpredictable.
+void draw_in_disc(const Random& random, uint64_t first_row, size_t count, Pair* points) {
+  uint32_t pending[kRun];
+  std::iota(pending, pending + count, 0);
+  for (uint64_t attempt = 0; count > 0; ++attempt) {
+    size_t rejected = 0;
+    for (size_t p = 0; p < count; ++p) {
+      const uint32_t i = pending[p];
+      const uint64_t bits = random.bits(((first_row + i) << 6) + attempt);
+      points[i] = {(static_cast<int32_t>(bits) + 0.5) * 0x1p-31,
+                   (static_cast<int32_t>(bits >> 32) + 0.5) * 0x1p-31};
+      pending[rejected] = i;
+      rejected += points[i].squared_length() < 1 ? 0 : 1;
+    }
+    count = rejected;
+  }
+}
+
+Pair as_direction(Pair in_disc) {
+  const double length = std::sqrt(in_disc.squared_length());
+  return {in_disc.x / length, in_disc.y / length};
+}
+
+// Marsaglia's polar method.
+Pair as_normal(Pair in_disc) {
+  const double s = in_disc.squared_length();
+  const double factor = std::sqrt(-2 * portable_log(s) / s);
+  return {in_disc.x * factor, in_disc.y * factor};
+}
+
+Pair streaked(Pair round) {
+  const double along = 7 * round.x;
+  return {0.8 * along - 0.6 * round.y, 0.6 * along + 0.8 * round.y};
+}
+
+// Each centre is the one of a few candidates that is farthest from those before it: even, but no grid.
+std::vector<double> scatter_centres(size_t k, size_t d, const Random& random) {
+  const size_t candidates = k <= 8 ? 64 : k <= 256 ? 8 : 2;
+  const size_t judged = std::min<size_t>(d, 2);  // the plane that is seen first
+  const double side = d == 1 ? 9.0 * static_cast<double>(k) : 7.5 * std::sqrt(static_cast<double>(k));
+  std::vector<double> centres(k * d);
+  for (size_t j = 0; j < k; ++j) {
+    const auto coordinate = [&, own = random.branch(j)](size_t candidate, size_t axis) {
+      return (own.uniform(candidate * d + axis) - 0.5) * side * (axis == 0 ? 1.2 : 0.85);
+    };
+    size_t best = 0;
+    double best_gap = 0;
+    for (size_t candidate = 0; candidate < candidates; ++candidate) {
+      const Pair point{coordinate(candidate, 0), coordinate(candidate, judged - 1)};
+      // Past seven deviations any place will do; farther would push all centres into the corners.
+      double gap = 49;
+      for (size_t other = 0; other < j; ++other) {
+        gap = std::min(
+            gap,
+            Pair{point.x - centres[other * d], point.y - centres[other * d + judged - 1]}.squared_length() /
+                (judged == 1 ? 2 : 1));
+      }
+      if (gap > best_gap) {
+        best = candidate;
+        best_gap = gap;
+      }
+    }
+    for (size_t axis = 0; axis < d; ++axis) centres[j * d + axis] = coordinate(best, axis);
+  }
+  return centres;
+}
+
+class Cloud {
+ public:
+  explicit Cloud(const Settings& settings)
+      : settings_(settings),
+        random_(settings.seed),
+        centres_(settings.k * settings.d),
+        spreads_(settings.k, 1.0) {
+    const size_t k = settings.k;
+    const size_t d = settings.d;
+    if (settings.shape == Shape::blobs) centres_ = scatter_centres(k, d, random_.branch(kCentres));
+    for (size_t j = 0; j < k; ++j) place(j);
+  }
+
+  void read(std::span<const size_t> columns, uint64_t first, size_t count, double* out) const {
+    Run run;
+    for (size_t done = 0; done < count; done += kRun) {
+      run.first = first + done;
+      run.count = std::min(kRun, count - done);
+      pick_clusters(run);
+      size_t held = SIZE_MAX;
+      for (size_t c = 0; c < columns.size(); ++c) {
+        double* to = out + c * count + done;
+        const size_t axis = columns[c];
+        if (axis == settings_.d) {
+          std::copy_n(run.clusters, run.count, to);
+          continue;
+        }
+        if (held != axis / 2) draw_offsets(held = axis / 2, run);
+        for (size_t i = 0; i < run.count; ++i) {
+          to[i] = centres_[run.clusters[i] * settings_.d + axis] +
+                  (axis % 2 == 0 ? run.offsets[i].x : run.offsets[i].y);
+        }
+      }
+    }
+  }
+
+  TrueComponent component(size_t j) const {
+    const double variance = spreads_[j] * spreads_[j];
+    const Pair a = settings_.shape == Shape::stretched ? streaked({1, 0}) : Pair{1, 0};
+    const Pair b = settings_.shape == Shape::stretched ? streaked({0, 1}) : Pair{0, 1};
+    return {{&centres_[j * settings_.d], &centres_[j * settings_.d] + settings_.d},
+            variance,
+            {variance * (a.x * a.x + b.x * b.x), variance * (a.x * a.y + b.x * b.y),
+             variance * (a.y * a.y + b.y * b.y)}};
+  }
+
+ private:
+  enum Stream : uint64_t { kCentres, kSpreads, kClusters, kAngles, kFirstPlane };
+
+  // Consecutive rows, with their offsets from the centres in one plane: axes 0 and 1, or 2 and 3, and so on.
+  struct Run {
+    uint64_t first;
+    size_t count;
+    uint32_t clusters[kRun];
+    Pair offsets[kRun];
+  };
+
+  // Sets a cluster's spread and centre. Each arrangement but the blobs is one that misleads k-means in its
+  // own way.
+  void place(size_t j) {
+    const auto index = static_cast<double>(j);
+    const double from_middle = index - static_cast<double>(settings_.k - 1) / 2;
+    const bool odd = j % 2 == 1;
+    Pair centre{0, 0};
+    switch (settings_.shape) {
+      case Shape::blobs: {
+        const double u = random_.branch(kSpreads).uniform(j);
+        spreads_[j] = settings_.spread * (settings_.k <= 8 ? 0.9 + 0.3 * u : 0.7 + 1.5 * u);
+        return;
+      }
+      case Shape::stretched:
+        centre = {4.2 * from_middle, odd ? -0.5 : 0.5};
+        spreads_[j] = 0.45;
+        break;
+      case Shape::unequal_sizes:
+      case Shape::unequal_spreads: {
+        // One broad cluster, with tight ones on its rim to the left and right.
+        const size_t step = (j + 1) / 2;
+        const double height =
+            (step % 2 == 0 ? -1.2 : 2.4) * (settings_.shape == Shape::unequal_sizes && odd ? -1 : 1);
+        if (j > 0) centre = {(odd ? -1 : 1) * (2.6 + 3 * static_cast<double>(step)), height};
+        spreads_[j] = j == 0 ? 1.9 : settings_.shape == Shape::unequal_sizes ? 0.6 : odd ? 0.35 : 0.75;
+        break;
+      }
+      case Shape::rings: spreads_[j] = 0.1; break;
+      case Shape::moons:
+        // A pair interlocks, and pairs stand apart.
+        centre = {index + 1.5 * std::floor(index / 2), odd ? 0.5 : 0};
+        spreads_[j] = 0.08;
+        break;
+      case Shape::uniform: break;
+    }
+    centres_[j * settings_.d] = centre.x;
+    if (settings_.d > 1) centres_[j * settings_.d + 1] = centre.y;
+  }
+
+  void pick_clusters(Run& run) const {
+    const Random random = random_.branch(kClusters);
+    const size_t k = settings_.k;
+    // The large cluster of `unequal-sizes` has this many more shares than the one that each other has.
+    const size_t extra = settings_.shape == Shape::unequal_sizes ? 11 : 0;
+    for (size_t i = 0; i < run.count; ++i) {
+      const uint64_t share = random.below(run.first + i, k + extra);
+      run.clusters[i] = share < k ? share : 0;
+    }
+  }
+
+  void draw_offsets(size_t plane, Run& run) const {
+    const Random random = random_.branch(kFirstPlane + plane);
+    if (settings_.shape == Shape::uniform) {
+      for (size_t i = 0; i < run.count; ++i) {
+        run.offsets[i] = {random.uniform(2 * (run.first + i)), random.uniform(2 * (run.first + i) + 1)};
+      }
+      return;
+    }
+    draw_in_disc(random, run.first, run.count, run.offsets);
+    for (size_t i = 0; i < run.count; ++i) {
+      const Pair normal = as_normal(run.offsets[i]);
+      run.offsets[i] = {normal.x * spreads_[run.clusters[i]], normal.y * spreads_[run.clusters[i]]};
+    }
+    if (plane == 0) bend(run);
+  }
+
+  // Turns round noise into a streak or a curve.
+  void bend(Run& run) const {
+    const Shape shape = settings_.shape;
+    if (shape != Shape::stretched && shape != Shape::rings && shape != Shape::moons) return;
+    Pair angles[kRun];
+    if (shape != Shape::stretched) draw_in_disc(random_.branch(kAngles), run.first, run.count, angles);
+    for (size_t i = 0; i < run.count; ++i) {
+      Pair& offset = run.offsets[i];
+      if (shape == Shape::stretched) {
+        offset = streaked(offset);
+        continue;
+      }
+      Pair on_curve = as_direction(angles[i]);
+      if (shape == Shape::moons) on_curve.y = std::abs(on_curve.y) * (run.clusters[i] % 2 == 0 ? 1 : -1);
+      const double radius = shape == Shape::rings ? 1 + 1.5 * run.clusters[i] : 1;
+      offset = {offset.x + radius * on_curve.x, offset.y + radius * on_curve.y};
+    }
+  }
+
+  Settings settings_;
+  Random random_;
+  std::vector<double> centres_;  // k × d
+  std::vector<double> spreads_;  // each cluster's deviation
+};
+
+}  // namespace
+
+const std::vector<Generator>& generators() {
+  static const std::vector<Generator> all = [] {
+    std::vector<Generator> list;
+    for (const Kind& kind : kKinds) list.push_back({kind.name, kind.title});
+    return list;
+  }();
+  return all;
+}
+
+std::vector<TrueComponent> true_components(const std::string& location) {
+  const std::optional<Settings> settings = settings_of(location);
+  if (!settings || settings->shape >= Shape::rings) return {};
+  const Cloud cloud(*settings);
+  std::vector<TrueComponent> components(settings->k);
+  for (size_t j = 0; j < components.size(); ++j) components[j] = cloud.component(j);
+  return components;
+}
+
+std::array<double, 2> normal_pair(const Random& random, uint64_t index) {
+  Pair in_disc{};
+  draw_in_disc(random, index, 1, &in_disc);
+  const Pair normal = as_normal(in_disc);
+  return {normal.x, normal.y};
+}
+
+std::optional<Table> formats::generate(const Request& request) {
+  const std::string_view location = request.source.location;
+  const std::optional<Settings> given = settings_of(location);
+  if (!given) return std::nullopt;
+  const Settings& settings = *given;
+
+  Table table;
+  table.name = location.substr(0, location.find(':'));
+  table.format = fmt::format("generated, with k={}, d={}, seed={}", settings.k, settings.d, settings.seed);
+  table.generated = true;
+  table.rows = std::min(settings.n, request.most_rows);
+  table.k = settings.k;
+  for (size_t axis = 0; axis < settings.d; ++axis) {
+    table.columns.push_back({settings.d > 2 ? fmt::format("x{}", axis) : axis == 0 ? "x" : "y"});
+  }
+  if (settings.shape != Shape::uniform) {
+    Column& truth = table.columns.emplace_back(Column{"truth", ColumnKind::text});
+    for (size_t j = 0; j < settings.k; ++j) truth.levels.push_back(std::to_string(j));
+  }
+  table.read = [cloud = std::make_shared<const Cloud>(settings)](std::span<const size_t> columns,
+                                                                 uint64_t first, size_t count, double* out) {
+    cloud->read(columns, first, count, out);
+  };
+  return table;
+}
+
+}  // namespace kstep

@@ -1,0 +1,62 @@
+// The small real data sets that are built in. assets/README.md gives their sources.
+#include "engine/formats/builtin/samples.h"
+
+#include "assets/embedded.h"
+#include "engine/base/text.h"
+#include "engine/formats/readers.h"
+#include "engine/formats/text/text_stream.h"
+
+namespace kstep {
+
+namespace {
+
+struct Entry {
+  const char* name;
+  const char* title;
+  size_t k;
+};
+
+constexpr Entry kSamples[] = {{"faithful", "Old Faithful eruptions", 2},
+                              {"iris", "Iris flowers", 3},
+                              {"quakes", "Earthquakes off Fiji", 4},
+                              {"penguins", "Palmer penguins", 3}};
+
+class EmbeddedBytes final : public formats::Bytes {
+ public:
+  explicit EmbeddedBytes(std::string_view bytes) : rest_(bytes) {}
+
+  size_t read(char* out, size_t count) override {
+    count = rest_.copy(out, count);
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace
+
+const std::vector<Sample>& samples() {
+  static const std::vector<Sample> all = [] {
+    std::vector<Sample> list;
+    for (const Entry& entry : kSamples) list.push_back({entry.name, entry.title});
+    return list;
+  }();
+  return all;
+}
+
+Table formats::read_sample(std::string_view name, const Request& request) {
+  std::vector<std::string> names;
+  for (const Entry& entry : kSamples) names.emplace_back(entry.name);
+  const Entry& entry = kSamples[parse_choice("the sample", name, names)];
+  EmbeddedBytes bytes(embedded("samples/" + std::string(name) + ".csv"));
+  TextStream text(bytes, request.progress);
+  Table table = read_delimited(text, request);
+  table.name = entry.name;
+  table.format = "built-in sample";
+  table.k = entry.k;
+  return table;
+}
+
+}  // namespace kstep

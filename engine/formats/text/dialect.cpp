@@ -1,0 +1,197 @@
+// Working out the delimiter and the decimal mark of delimited text from its first records.
+#include "engine/formats/text/dialect.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+namespace kstep::formats {
+
+namespace {
+
+constexpr size_t kRecordsForDelimiter = 200;
+constexpr size_t kRecordsForRest = 2000;
+
+struct NamedDelimiter {
+  char delimiter;
+  std::string_view name;
+};
+
+// In order of preference: the earlier ones are the less likely to occur inside a cell.
+constexpr NamedDelimiter kDelimiters[] = {
+    {'\t', "tab"}, {';', "semicolon"}, {'|', "bar"}, {',', "comma"}, {kSpaces, "space"}};
+
+char parse_delimiter(const std::string& text) {
+  for (const auto& [delimiter, name] : kDelimiters) {
+    if (text == name) return delimiter;
+  }
+  if (text == "\\t") return '\t';
+  if (text.size() == 1 && text.find_first_of("\"\r\n0123456789.+-eE") == std::string::npos) return text[0];
+  throw InputError(
+      fmt::format("--delimiter cannot be {}. Give comma, semicolon, tab, space, or one character that is no "
+                  "part of a number.",
+                  quote(text)));
+}
+
+// The commonest number of cells, and the share of records that have it. Titles come first, so on a tie the
+// later records win.
+std::pair<size_t, double> usual_width(const std::vector<Record>& records) {
+  std::map<size_t, size_t> counts;
+  size_t width = 0;
+  for (const Record& record : records) {
+    if (++counts[record.cells.size()] >= counts[width]) width = record.cells.size();
+  }
+  return {width,
+          static_cast<double>(counts[width]) / static_cast<double>(std::max<size_t>(records.size(), 1))};
+}
+
+// The right delimiter leaves numbers, and no text with other delimiters in it. From -1 to 1.
+double tidiness(const std::vector<Record>& records) {
+  double score = 0;
+  double cells = 0;
+  for (const Record& record : records) {
+    for (const std::string& cell : record.cells) {
+      if (is_void(cell)) continue;
+      ++cells;
+      if (is_number_by_either_mark(cell)) {
+        ++score;
+      } else if (cell.find_first_of("\t;|,") != std::string::npos) {
+        --score;
+      }
+    }
+  }
+  return score / std::max(cells, 1.0);
+}
+
+char guess_delimiter(std::string_view head, uint64_t from_line, bool decimal_comma) {
+  char best = kNoDelimiter;
+  double best_score = -1;
+  for (const auto& [delimiter, name] : kDelimiters) {
+    if (delimiter == ',' && decimal_comma && head.find("\",") == std::string_view::npos &&
+        head.find(",\"") == std::string_view::npos) {
+      continue;
+    }
+    const std::vector<Record> records = first_records(head, {delimiter}, from_line, kRecordsForDelimiter);
+    const auto [width, share] = usual_width(records);
+    // Splitting at spaces would also split at tabs, and lose the empty cells between them.
+    if (width < 2 || (delimiter == kSpaces && best == '\t' && best_score > 1)) continue;
+    const double score = share + tidiness(records) / 2;
+    if (score > best_score) {
+      best = delimiter;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+// A cell that only one mark can read is a vote for it. "1,234" and "1.234" are not votes.
+Decimal guess_decimal(const Dialect& dialect) {
+  size_t points = 0;
+  size_t commas = 0;
+  for (const Record& record : dialect.records) {
+    for (const std::string& cell : record.cells) {
+      if (cell.find_first_of(".,") == std::string::npos) continue;
+      const bool by_point = read_number(cell, Decimal::point).has_value();
+      const bool by_comma = read_number(cell, Decimal::comma).has_value();
+      points += by_point && !by_comma ? 1 : 0;
+      // Without a comma it has several points, and may be an address or a version.
+      commas += by_comma && !by_point && cell.find(',') != std::string::npos ? 1 : 0;
+    }
+  }
+  if (commas > points) return Decimal::comma;
+  return points > 0 ? Decimal::point : Decimal::unknown;
+}
+
+// Whether the first column holds text, not counting one cell that may be its name.
+bool starts_with_labels(const Dialect& dialect) {
+  size_t numbers = 0;
+  size_t texts = 0;
+  for (const Record& record : dialect.records) {
+    const std::string& cell = record.cells[0];
+    if (is_number_by_either_mark(cell)) {
+      ++numbers;
+    } else if (record.cells.size() == dialect.width &&
+               CellReader(Decimal::point, {}).read(cell).kind == CellKind::text) {
+      ++texts;
+    }
+  }
+  return dialect.width > 1 && (numbers == 0 || numbers + 1 < texts);
+}
+
+}  // namespace
+
+std::vector<Record> first_records(std::string_view head, Syntax syntax, uint64_t from_line, size_t most) {
+  std::vector<Record> records;
+  Record record{.line = 1};
+  while (record.begin < head.size() && records.size() < most) {
+    const std::string_view rest = head.substr(record.begin);
+    const std::string_view line = first_line(rest);
+    record.end = record.begin + line.size() + 1;
+    record.cells.clear();
+    if (record.line >= from_line && !is_comment(line, syntax)) {
+      RecordCursor cursor(rest, syntax);
+      while (!cursor.done()) record.cells.emplace_back(cursor.next());
+      record.end = cursor.position() - head.data();
+    }
+    if (!std::all_of(record.cells.begin(), record.cells.end(), is_void)) records.push_back(record);
+    record.line += std::count(head.begin() + record.begin, head.begin() + record.end, '\n');
+    record.begin = record.end;
+  }
+  return records;
+}
+
+Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source) {
+  Dialect dialect;
+  if (!source.decimal.empty()) {
+    dialect.decimal =
+        parse_choice("--decimal", source.decimal, {"point", "comma"}) == 0 ? Decimal::point : Decimal::comma;
+  }
+  // A first line such as "sep=;" tells a spreadsheet the delimiter.
+  std::string_view hint = first_line(head);
+  if (hint.starts_with('"')) hint.remove_prefix(1);
+  const bool hinted = hint.size() > 4 && lower_case(hint.substr(0, 4)) == "sep=";
+  if (hinted) from_line = std::max<uint64_t>(from_line, 2);
+
+  if (!source.delimiter.empty()) {
+    dialect.syntax.delimiter = parse_delimiter(source.delimiter);
+  } else if (hinted) {
+    dialect.syntax.delimiter = parse_delimiter({hint[4]});
+  } else {
+    dialect.syntax.delimiter = guess_delimiter(head, from_line, dialect.decimal == Decimal::comma);
+  }
+  dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
+  dialect.width = usual_width(dialect.records).first;
+  if (starts_with_labels(dialect)) {
+    dialect.syntax.labelled_width = dialect.width;
+    dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
+  }
+  if (source.decimal.empty()) dialect.decimal = guess_decimal(dialect);
+  return dialect;
+}
+
+std::string ambiguous_cell(const Dialect& dialect, size_t column, size_t data_begin) {
+  std::string first;
+  for (const Record& record : dialect.records) {
+    if (record.begin < data_begin || column >= record.cells.size()) continue;
+    const std::string& cell = record.cells[column];
+    if (cell.find_first_of(".,") == std::string::npos) continue;
+    const bool by_point = read_number(cell, Decimal::point).has_value();
+    if (by_point != read_number(cell, Decimal::comma).has_value()) return "";
+    if (by_point && first.empty()) first = cell;
+  }
+  return first;
+}
+
+std::string describe(Syntax syntax) {
+  if (syntax.delimiter == kNoDelimiter) return "one column";
+  for (const auto& [delimiter, name] : kDelimiters) {
+    if (syntax.delimiter == delimiter) return fmt::format("{}-separated", name);
+  }
+  return "separated by " + quote({&syntax.delimiter, 1});
+}
+
+}  // namespace kstep::formats

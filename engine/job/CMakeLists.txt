@@ -1,0 +1,3 @@
+kstep_library(job
+  SOURCES data_notes.cpp exports.cpp job.cpp overwrite_guard.cpp
+  USES kstep_backends kstep_results)

@@ -1,0 +1,57 @@
+// The files that can be written from a run.
+#include "engine/job/exports.h"
+
+#include <fmt/format.h>
+
+#include "engine/base/errors.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/results/model_file.h"
+#include "engine/results/row_files.h"
+
+namespace kstep {
+
+void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
+  const std::string lower = lower_case(path);
+  if (path == "-" || lower.ends_with(".gz") || lower.ends_with(".npz")) {
+    throw InputError(fmt::format(
+        "{} cannot be written: files are plain CSV or .npy. Name one, or /dev/stdout.", quote(path)));
+  }
+  if (kind == ExportKind::model && !lower.ends_with(".json") && !lower.ends_with(".txt")) {
+    throw InputError(
+        fmt::format("{} says no format for a model. End the name in .json or .txt.", quote(path)));
+  }
+  // A model may replace the one that it started from.
+  if (kind == ExportKind::model)
+    std::erase_if(inputs, [](const InputFile& input) { return input.role == "start"; });
+  require_safe_output(path, inputs);
+}
+
+std::string export_caveat(ExportKind kind, const std::string& path, const FitReport& report) {
+  if (kind == ExportKind::scaled) return "";
+  const Step& last = *report.outcome.last;
+  if (!last.is_last())
+    return fmt::format("the run is only at iteration {}, and not finished.", last.iteration());
+  const bool loses = !last.model->is_mixture() || report.data.scale().kind != ScaleKind::none;
+  if (kind != ExportKind::model || !loses || !lower_case(path).ends_with(".txt")) return "";
+  return "model text is read back as a mixture with no scaling. To label new data, save .json.";
+}
+
+void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter) {
+  if (kind == ExportKind::scaled) {
+    write_scaled(path, report.data, fitter.progress);
+  } else if (kind == ExportKind::labels) {
+    fitter.progress.begin("Labelling the points");
+    const Model& model = *report.outcome.last->model;
+    Labels labels = fitter.backend.label(model);
+    if (!model.identities.empty()) {
+      for (uint16_t& cluster : labels.clusters) cluster = model.identities[cluster].id;
+    }
+    write_labels(path, labels, report.data, fitter.progress);
+  } else {
+    write_file(path, lower_case(path).ends_with(".json") ? as_json(report)
+                                                         : model_text(*report.outcome.last, fitter));
+  }
+}
+
+}  // namespace kstep

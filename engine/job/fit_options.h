@@ -1,0 +1,41 @@
+// A fit as the user asked for it: data, model and machine. Every front end fills one in.
+#pragma once
+
+#include <algorithm>
+
+#include "engine/backends/devices.h"
+#include "engine/cluster/start.h"
+#include "engine/formats/source.h"
+
+namespace kstep {
+
+// What is left empty is taken from the data or the start, or else has its usual default.
+struct FitOptions {
+  Source source;
+  std::vector<std::string> columns;
+  std::vector<std::string> excluded;
+  std::optional<ScaleKind> scale;
+
+  std::optional<size_t> k;
+  std::optional<ModelKind> model;
+  std::optional<CovarianceKind> covariance;
+  std::string init;
+  uint64_t seed = 0;
+  std::optional<size_t> restarts;
+  std::optional<int> max_iter;
+  std::optional<int> kmeans_iter;
+  std::vector<StopRule> stops;
+  std::optional<EmptyPolicy> empty;
+  std::optional<double> reg;
+
+  DeviceOptions device;
+  int threads = 0;
+
+  // Whether `init` gives the centres, as rows or in a file, and with them k.
+  bool start_lists_centres() const { return !init.empty() && std::ranges::count(kStartNames, init) == 0; }
+  bool starts_from_file() const { return start_lists_centres() && !init.starts_with("rows:"); }
+
+  bool operator==(const FitOptions&) const = default;
+};
+
+}  // namespace kstep

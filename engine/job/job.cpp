@@ -1,0 +1,232 @@
+// Turns options into a job: the data loaded onto a device, and a plan of what to fit.
+#include "engine/job/job.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/errors.h"
+
+#include "engine/algorithms/stop_rules.h"
+#include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
+#include "engine/formats/builtin/generators.h"
+#include "engine/job/data_notes.h"
+#include "engine/results/model_file.h"
+
+namespace kstep {
+namespace {
+
+using Method = Start::Method;
+
+std::optional<SavedModel> read_saved_model(const FitOptions& options) {
+  if (!options.starts_from_file()) return std::nullopt;
+  if (access(options.init.c_str(), F_OK) != 0) {
+    throw InputError(fmt::format("{} is neither a file nor a way to start. Choose from: {}, rows:I,J,...",
+                                 mention(Setting::init, quote(options.init)), join(kStartNames, ", ")));
+  }
+  return read_model(options.init);
+}
+
+// A saved model brings its own columns, in its own order.
+std::vector<size_t> columns_for(const FitOptions& options, const std::optional<SavedModel>& saved,
+                                const Table& table, std::vector<std::string>& notes) {
+  if (!saved || saved->columns.empty())
+    return choose_columns(table, options.columns, notes, options.excluded);
+  if (!options.columns.empty()) {
+    const std::vector<size_t> chosen = choose_columns(table, options.columns, notes, options.excluded);
+    return chosen.size() == saved->columns.size() ? line_up(table, chosen, saved->columns, options.init)
+                                                  : chosen;
+  }
+  for (const std::string& name : options.excluded) {
+    if (std::ranges::count(saved->columns, table.columns[find_column(table, name)].name) > 0) {
+      throw InputError(fmt::format("the model in {} needs column {}. Do not exclude it, or fit a new model.",
+                                   quote(options.init), quote(name)));
+    }
+  }
+  try {
+    return choose_columns(table, saved->columns, notes);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("the model in {} needs its own columns, but {} Name the matching ones with {}.",
+                    quote(options.init), error.message(), mention(Setting::columns)));
+  }
+}
+
+Scale scale_for(const FitOptions& options, const std::optional<SavedModel>& saved, size_t d) {
+  if (saved && saved->scale && saved->scale->divisors.size() == d &&
+      options.scale.value_or(saved->scale->kind) == saved->scale->kind) {
+    return *saved->scale;
+  }
+  return {options.scale.value_or(ScaleKind::none)};
+}
+
+Settings settings_for(const FitOptions& options, const std::optional<SavedModel>& saved,
+                      const Dataset& data) {
+  Settings settings;
+  if (saved) {
+    settings.model = saved->model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+    settings.covariance = saved->covariance.value_or(settings.covariance);
+    settings.reg = saved->reg.value_or(settings.reg);
+  }
+  settings.model = options.model.value_or(settings.model);
+  settings.covariance = options.covariance.value_or(settings.covariance);
+  settings.reg = options.reg.value_or(settings.reg);
+  settings.empty = options.empty.value_or(settings.empty);
+  settings.kmeans.max_updates = options.kmeans_iter.value_or(settings.kmeans.max_updates);
+  StageLimits& final_stage = settings.limits(settings.final_stage());
+  final_stage.max_updates = options.max_iter.value_or(final_stage.max_updates);
+  use_stop_rules(settings, options.stops);
+  if (settings.model == ModelKind::gmm && settings.reg / data.unit() / data.unit() > 1e60) {
+    throw InputError(fmt::format("{} swamps data whose typical deviation is {:.1g}. Lower {}, or use {}.",
+                                 mention(Setting::reg, fmt::format("{:g}", settings.reg)), data.unit(),
+                                 mention(Setting::reg), mention(Setting::scale, "standard")));
+  }
+  return settings;
+}
+
+// The start that `init` spells out, row by row or in a file.
+Start explicit_start(const FitOptions& options, const std::optional<SavedModel>& saved, ModelKind kind,
+                     const Dataset& data, Progress& progress) {
+  if (options.init.starts_with("rows:")) {
+    Start start{Method::rows};
+    for (const std::string& row : split(std::string_view(options.init).substr(5), ',')) {
+      start.rows.push_back(parse_count("a row of the start", trim(row), 0, kMaxRows));
+    }
+    start.k = start.rows.size();
+    return start;
+  }
+  Model model = saved ? saved->model : read_means(options.init, options.source.decimal, data, progress);
+  if (kind == ModelKind::kmeans) model = model.centres();
+  const size_t k = model.k();
+  return {Method::model, k, Random(0), {}, to_stored_units(std::move(model), data, options.init)};
+}
+
+std::vector<Start> starts_for(const FitOptions& options, const std::optional<SavedModel>& saved,
+                              ModelKind kind, const Dataset& data, std::optional<size_t> usual_k,
+                              Progress& progress) {
+  std::vector<Start> starts;
+  const Table& table = data.table();
+  if (options.start_lists_centres()) {
+    starts.push_back(explicit_start(options, saved, kind, data, progress));
+    if (options.k && *options.k != starts[0].k) {
+      throw InputError(fmt::format("k is {}, but the start has {}. Leave {} out, or make the two agree.",
+                                   *options.k, counted(starts[0].k, "cluster"), mention(Setting::k)));
+    }
+    return starts;
+  }
+  if (usual_k) usual_k = std::min<uint64_t>(*usual_k, data.n());
+  const std::optional<size_t> k = options.k ? options.k : table.k ? table.k : usual_k;
+  if (!k)
+    throw InputError(fmt::format(
+        "the number of clusters is not given. Pass {}, or find one with kstep sweep.", mention(Setting::k)));
+  require_rows(*k, data);
+  if (options.init.empty() && !table.start_rows.empty() && table.start_rows[0].size() == *k) {
+    const size_t count = std::min(table.start_rows.size(), options.restarts.value_or(SIZE_MAX));
+    for (size_t i = 0; i < count; ++i) starts.push_back({Method::rows, *k, Random(0), table.start_rows[i]});
+    return starts;
+  }
+  const auto method = static_cast<Method>(
+      options.init.empty() ? 0 : parse_choice(mention(Setting::init), options.init, kStartNames));
+  const bool varies = method != Method::first && method != Method::spaced;
+  for (size_t i = 0; i < (varies ? options.restarts.value_or(1) : 1); ++i) {
+    starts.push_back({method, *k, Random(options.seed).branch(i)});
+  }
+  return starts;
+}
+
+ModelPtr generator_of(const std::string& location, const Dataset& data) {
+  if (data.table().k.value_or(1) * data.d() * data.d() > kMaxCovarianceValues) return nullptr;
+  const std::vector<Feature>& features = data.features();
+  const std::vector<size_t>& axes = data.columns();
+  Model model{data.d()};
+  for (const TrueComponent& component : true_components(location)) {
+    if (std::ranges::max(axes) >= component.mean.size()) return nullptr;
+    model.weights.push_back(1);
+    for (size_t i = 0; i < model.d; ++i) {
+      model.means.push_back(features[i].to_stored(component.mean[axes[i]]));
+      for (size_t j = 0; j < model.d; ++j)
+        model.covariances.push_back(component.covariance(axes[i], axes[j]) / features[i].step /
+                                    features[j].step);
+    }
+  }
+  return model.is_mixture() ? std::make_shared<Model>(std::move(model)) : nullptr;
+}
+
+}  // namespace
+
+Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& progress) {
+  const Stopwatch watch;
+  const Job* earlier = hints.job.get();
+
+  const std::optional<SavedModel> saved = read_saved_model(options);
+  const bool same_source = earlier != nullptr && earlier->options.source == options.source;
+  PointSetPtr point_set = same_source ? earlier->data().point_set() : hints.point_set;
+  if (!point_set) point_set = point_set_of(read_table(options.source, progress));
+  const Table& table = *point_set->table;
+  const double read_ms = watch.elapsed_ms();
+  std::vector<std::string> notes = table.notes;
+  FitView view{columns_for(options, saved, table, notes)};
+  view.scale = hints.scale.value_or(scale_for(options, saved, view.columns.size()));
+  // The earlier job may have fixed its scale, as painting does. That lasts until the options ask for another.
+  if (same_source && !hints.scale && !saved && view.columns == earlier->data().columns() &&
+      options.init == earlier->options.init && options.scale == earlier->options.scale) {
+    view.scale = earlier->data().view().scale;
+  }
+
+  std::shared_ptr<DeviceDataset> fresh;
+  if (!same_source || view != earlier->data().view() || options.device != earlier->options.device ||
+      options.threads != earlier->options.threads) {
+    require_device(table.rows, view.columns.size(), options.device);
+    fresh = std::make_shared<DeviceDataset>(point_set, view, progress,
+                                            table.generated || !tries_gpu(options.device));
+    fresh->read_ms = read_ms;
+    fresh->load_ms = watch.elapsed_ms();
+  }
+  Job job{options, fresh ? fresh : earlier->dataset};
+  const auto settings = std::make_shared<const Settings>(settings_for(options, saved, job.data()));
+  job.plan = {settings, starts_for(options, saved, settings->model, job.data(), hints.usual_k, progress)};
+  require_size(job.k(), job.data().d(), *settings);
+
+  // Last, so that a mistake in the options is reported before the slow part.
+  if (fresh) {
+    add_data_notes(fresh->data, notes);
+    fresh->device = open_device(fresh->data, options.device, progress, notes);
+    fresh->generator = generator_of(options.source.location, fresh->data);
+    if (hints.adapt) hints.adapt(fresh->device);
+    fresh->notes = std::move(notes);
+  }
+  return job;
+}
+
+FitOptions Job::spelled_out() const {
+  FitOptions whole = options;
+  whole.k = k();
+  if (!options.starts_from_file()) return whole;
+  whole.columns = data().names();
+  whole.excluded.clear();
+  whole.scale = data().scale().kind;
+  whole.model = plan.settings->model;
+  whole.covariance = plan.settings->covariance;
+  whole.reg = plan.settings->reg;
+  return whole;
+}
+
+std::shared_ptr<const Plane> usual_plane(const Job& job, Progress& progress) {
+  constexpr size_t kMostColumnsAsPair = 4;
+  if (job.data().d() > kMostColumnsAsPair) return principal_plane_of(job, progress);
+  return std::make_shared<Plane>(column_plane(job.data(), 0, 1));
+}
+
+std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progress) {
+  const Dataset& data = job.data();
+  progress.begin("Finding the principal components", blocks_for(data.n()));
+  Model middle{data.d()};
+  for (const Feature& feature : data.features()) middle.means.push_back(feature.mean);
+  const Sums sums = job.device().make_backend()->moments(middle, false, progress);
+  return std::make_shared<Plane>(principal_plane(data, sums.means, sums.scatters));
+}
+
+}  // namespace kstep

@@ -1,1 +1,0 @@
-kstep_library(paint SOURCES painter.cpp USES kstep_float32)

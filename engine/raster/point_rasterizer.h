@@ -1,0 +1,155 @@
+// Turns the points in a viewport into a picture: sprites when they are few, bins when they are many.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "engine/backends/float32/packed_model.h"
+#include "engine/cluster/model.h"
+#include "engine/raster/marks.h"
+
+namespace kstep {
+
+// A grid of bins laid over part of a plane.
+struct Viewport {
+  std::shared_ptr<const Plane> plane;
+  std::array<float, 2> origin{};  // the bottom left corner, in the plane
+  std::array<float, 2> bins_per_unit{};
+  uint32_t width = 0;
+  uint32_t height = 0;
+
+  size_t bins() const { return size_t{width} * height; }
+  std::vector<float> weights() const;
+  BinTransform lens(const float* weights_copy) const;
+  bool operator==(const Viewport&) const = default;
+};
+
+// For each point, in the dataset's order: its known class plus one, or 0 for none.
+using Classes = std::shared_ptr<const std::vector<uint16_t>>;
+
+// A model, and the ink of each of its clusters.
+struct ClusterColours {
+  ModelPtr model;  // null leaves the points grey
+  std::vector<uint16_t> codes;
+
+  // Gives each cluster the colour of its id.
+  static ClusterColours of(ModelPtr model);
+  bool hides_any() const { return std::find(codes.begin(), codes.end(), kHiddenCode) != codes.end(); }
+  bool operator==(const ClusterColours&) const = default;
+};
+
+struct Shading {
+  Shade shade = Shade::sureness;
+  uint32_t focus = 0;
+  float reach = 1;
+
+  bool operator==(const Shading&) const = default;
+};
+
+struct RasterRequest {
+  Viewport viewport;
+  Classes classes;  // if set, these colour the points in place of the models
+  ClusterColours now;
+  ClusterColours before;  // what their colours fade from, or are compared with
+  Shading shading;        // under `now`
+
+  bool operator==(const RasterRequest&) const = default;
+};
+
+// Holds what a Dye points to.
+class PackedShadeParams {
+ public:
+  PackedShadeParams() = default;  // marks nothing and hides nothing
+  PackedShadeParams(const ClusterColours& colours, const Shading& shading, const Dataset& data)
+      : model_(colours.model ? PackedModel(*colours.model, data) : PackedModel()),
+        codes_(colours.codes),
+        shading_(shading) {}
+
+  const PackedModel& model() const { return model_; }
+  const std::vector<uint16_t>& codes() const { return codes_; }
+  ShadeParams view() const { return at(model_.view(), codes_.data()); }
+  ShadeParams at(const ModelView& model_copy, const uint16_t* codes_copy) const {
+    return {model_copy, codes_copy, shading_.shade, shading_.focus, shading_.reach};
+  }
+
+ private:
+  PackedModel model_;
+  std::vector<uint16_t> codes_;
+  Shading shading_;
+};
+
+// What was in view, whatever the model.
+struct PointCounts {
+  uint64_t visible = 0;
+  uint32_t dense_level = 1;  // the density level of the 99.5th percentile of the occupied bins
+
+  bool as_sprites() const { return visible <= kMaxSprites; }
+};
+
+// Immutable, and complete when it is returned.
+struct Picture {
+  RasterRequest request;
+  PointCounts counts;
+  std::shared_ptr<const void> data;  // a Sprite for each visible point, or a Bin for each bin
+  bool on_device = false;
+
+  size_t bytes() const {
+    return counts.as_sprites() ? counts.visible * sizeof(Sprite) : request.viewport.bins() * sizeof(Bin);
+  }
+};
+
+using PicturePtr = std::shared_ptr<const Picture>;
+
+// Used by one thread at a time, which need not be the back end's.
+class PointRasterizer {
+ public:
+  virtual ~PointRasterizer() = default;
+
+  virtual PicturePtr rasterize(const RasterRequest& request) = 0;
+
+  // Of the points in `window` that `colours` does not hide, the one nearest to its middle.
+  virtual std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) = 0;
+};
+
+// What the CPU's and CUDA's painters share: everything but the passes themselves.
+class CountingRasterizer : public PointRasterizer {
+ public:
+  // `data` must outlive the painter.
+  CountingRasterizer(const Dataset& data, bool tiled, bool on_device)
+      : data_(data), tiled_(tiled), on_device_(on_device) {}
+
+  // The points are visited only when the viewport changes. A new step then costs the same for any n, unless
+  // clusters are hidden in a view where they overlap.
+  PicturePtr rasterize(const RasterRequest& request) final;
+  std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) final;
+
+ protected:
+  struct Histogram {
+    uint64_t points = 0;
+    std::array<uint64_t, kLevels> bins{};  // by density level; level 0 is not counted
+  };
+
+  // The points that `hidden_filter` hides are passed over.
+  virtual Histogram count(const Viewport& viewport, const Classes& classes,
+                          const PackedShadeParams& hidden_filter) = 0;
+  virtual void collect_sprites(uint32_t visible, const PackedShadeParams& hidden_filter) = 0;
+  virtual uint64_t best_pick(const Viewport& window,
+                             const PackedShadeParams& hidden_filter) = 0;  // all ones for none
+
+  virtual std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now,
+                                                   const PackedShadeParams& before) = 0;
+  virtual std::shared_ptr<const void> mark_bins(const PackedShadeParams& now,
+                                                const PackedShadeParams& before) = 0;
+
+ private:
+  const Dataset& data_;
+  bool tiled_;
+  bool on_device_;
+  Viewport counted_;
+  Classes counted_classes_;
+  ClusterColours counted_sieve_;
+  PointCounts point_counts_;
+};
+
+}  // namespace kstep
