@@ -29,7 +29,7 @@ kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engi
 if(KSTEP_HAS_CUDA)
   kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)
 endif()
-kstep_test(app SOURCES app/workspace_file_test.cpp app/cli_test.cpp app/forks_test.cpp app/hardship_test.cpp
+kstep_test(app SOURCES app/workspace_file_test.cpp app/chart_test.cpp app/cli_test.cpp app/forks_test.cpp app/hardship_test.cpp
                        app/workspace_test.cpp USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp)
 target_compile_definitions(test-app PRIVATE KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -10,7 +10,7 @@ class Animation {
   // Call for every frame with what it shows. No movement lasts longer than `most_s`.
   void follow(const RenderedStep& rendered, double now_s, double most_s);
 
-  // How far each has come, eased, from 0 to 1.
+  // The progress of the fade of the colours and of the move of the centroids, eased, from 0 to 1.
   float colours() const { return colours_.eased; }
   float geometry() const { return geometry_.eased; }
   bool moving() const { return colours() < 1 || geometry() < 1; }
@@ -30,7 +30,7 @@ class Animation {
 
   StepPtr step_;
   size_t position_ = 0;
-  const DeviceDataset* dataset_ = nullptr;  // only compared
+  const DeviceDataset* dataset_ = nullptr;  // compared by address, and never dereferenced
   ModelPtr origin_;
   bool backwards_ = false;
   Tween colours_;

@@ -7,7 +7,7 @@
 namespace kstep {
 
 Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio) {
-  constexpr double kBreathingRoom = 1.14;
+  constexpr double kBreathingRoom = 1.14;  // the fitted view is this much larger than the data
   constexpr double kSliver = 5;  // equal scales would leave the data under a fifth of the width or height
   const Plane& plane = *view.plane;
   const auto fitted = [&](const Axis& axis, double px) {
@@ -20,11 +20,11 @@ Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio) {
                        (view.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
   if (!stretch && !strip) scale = {lesser, lesser};
   if (strip) scale.y /= view.zoom;
-  return {plot_px,
-          {plane.x.middle() + view.offset[0], plane.y.middle() + (strip ? 0 : view.offset[1])},
-          scale,
-          std::max(1, static_cast<int>(pixel_ratio)),
-          stretch && !strip};
+  return {.plot_px = plot_px,
+          .middle = {plane.x.middle() + view.offset[0], plane.y.middle() + (strip ? 0 : view.offset[1])},
+          .px_per_unit = scale,
+          .bin_px = std::max(1, static_cast<int>(pixel_ratio)),
+          .stretched = stretch && !strip};
 }
 
 Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) {
@@ -33,12 +33,12 @@ Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) 
   const Rect covered = camera.plot_px.grown(static_cast<float>(kMarginBins * bin_px));
   const Vec2 origin = camera.plane_from_px({covered.left, covered.bottom});
   const auto bins = [&](float px) { return static_cast<uint32_t>(px) / static_cast<uint32_t>(bin_px); };
-  return {
-      std::move(plane),
-      {static_cast<float>(origin.x), static_cast<float>(origin.y)},
-      {static_cast<float>(camera.px_per_unit.x / bin_px), static_cast<float>(camera.px_per_unit.y / bin_px)},
-      bins(covered.width()),
-      bins(covered.height())};
+  return {.plane = std::move(plane),
+          .origin = {static_cast<float>(origin.x), static_cast<float>(origin.y)},
+          .bins_per_unit = {static_cast<float>(camera.px_per_unit.x / bin_px),
+                            static_cast<float>(camera.px_per_unit.y / bin_px)},
+          .width = bins(covered.width()),
+          .height = bins(covered.height())};
 }
 
 Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point) {

@@ -28,7 +28,7 @@ struct Rect {
   bool meets(const Rect& other) const {
     return left < other.right && other.left < right && top < other.bottom && other.top < bottom;
   }
-  // Another, which lies midway across this one.
+  // A rectangle of the given top and size that is centred horizontally in this one.
   Rect centred(float its_top, float its_width, float its_height) const {
     const float its_left = std::round((left + right) / 2 - its_width / 2);
     return {its_left, its_top, its_left + its_width, its_top + its_height};
@@ -40,7 +40,7 @@ struct Camera {
   Rect plot_px;
   Vec2 middle;  // in the plane
   Vec2 px_per_unit{1, 1};
-  int bin_px = 1;          // the side of a bin
+  int bin_px = 1;          // the side of one of the squares that points are counted into
   bool stretched = false;  // the two scales differ, so distances are not as they look
 
   Vec2 px_from_plane(Vec2 p) const {
@@ -58,7 +58,7 @@ Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio);
 Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane);
 
 Vec2 project(const Plane& plane, std::span<const double> point);
-// As a picture has it, also where one column is spread into a strip.
+// Where a point is drawn in the plane. With one column, that includes its random height in the strip.
 Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point);
 
 }  // namespace kstep

@@ -3,6 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "app/scene/layers/layers.h"
+#include "engine/algorithms/algorithm.h"
 #include "engine/analysis/incidents.h"
 #include "engine/base/text.h"
 
@@ -17,7 +21,8 @@ std::string movement(const Step& step, std::string_view noun, const Dataset& dat
 }
 
 std::string assignment(const Step& step, const Dataset& data) {
-  if (!step.measures.changed) return counted(data.n(), "point") + " took a cluster";
+  if (!step.measures.changed)
+    return counted(data.n(), "point") + (data.n() == 1 ? " was assigned" : " were assigned");
   return (*step.measures.changed == 0 ? "no point" : counted(*step.measures.changed, "point")) +
          " changed cluster";
 }
@@ -31,36 +36,59 @@ std::string expectation(const Step& step, const Dataset& data) {
                      rounded(std::abs(change), 3));
 }
 
+// What a caption says about an algorithm, beyond its AlgorithmTitles.
+struct StageWording {
+  const char* iteration;
+  const char* parameter_set;  // what the model has k of
+  std::string (*assignment_outcome)(const Step&, const Dataset&);
+  Caption handover;  // at a start that takes over the clusters of an earlier stage
+};
+
+StageWording wording_of(Stage stage) {
+  switch (stage) {
+    case Stage::kmeans:
+      return {.iteration = "Iteration",
+              .parameter_set = "centroid",
+              .assignment_outcome = assignment,
+              .handover = {"k-means start · Each cluster becomes a centroid"}};
+    case Stage::em:
+      return {.iteration = "EM iteration",
+              .parameter_set = "component",
+              .assignment_outcome = expectation,
+              .handover = {"EM start · Each cluster becomes a Gaussian",
+                           "Its points give it a weight and a covariance.", "Press → for the first E-step."}};
+  }
+  std::abort();
+}
+
 Caption phase_caption(const Step& step, const Dataset& data) {
-  const int iteration = step.iteration();
-  const bool ends_stage = step.ends_stage();
-  switch (step.phase) {
-    case Phase::assign:
-      return {(ends_stage ? "Final assignment: " : fmt::format("Iteration {} · Assign: ", iteration)) +
-                  assignment(step, data),
-              std::string("Each point takes the colour of its nearest centroid.") +
-                  (step.measures.changed > 0U ? " Those that changed stand out." : "")};
-    case Phase::update:
-      return {fmt::format("Iteration {} · Update: {}", iteration, movement(step, "centroid", data)),
-              "Each centroid moves to the mean of its points."};
-    case Phase::expect:
-      return {(ends_stage ? "Final E-step: " : fmt::format("EM iteration {} · E-step: ", iteration)) +
-                  expectation(step, data),
-              "Each point is shared among the components, and is grey where two compete."};
-    case Phase::maximize:
-      return {fmt::format("EM iteration {} · M-step: {}", iteration, movement(step, "mean", data)),
-              "Each component takes the weight, mean and covariance of its share of the points."};
-    case Phase::edit:
-      return {"Edit · " + capitalised(step.edit), "The points show the clusters that they would take."};
-    case Phase::start: break;
+  if (step.phase == Phase::edit)
+    return {"Edit · " + capitalised(step.edit), "The points show the clusters that they would be assigned."};
+  const AlgorithmTitles& titles = titles_of(step);
+  const StageWording wording = wording_of(step.stage);
+  if (step.phase == Phase::start) {
+    if (step.labelling) return wording.handover;
+    return {fmt::format("Start · {} and {}", counted(data.n(), "point"),
+                        counted(step.model->k(), wording.parameter_set)),
+            "No point has a cluster yet.", "Press → for half an iteration, or Space to play."};
   }
-  if (step.labelling) {
-    return {"EM start · Each cluster becomes a Gaussian", "Its points give it a weight and a covariance.",
-            "Press → for the first E-step."};
-  }
-  return {fmt::format("Start · {} and {}", counted(data.n(), "point"),
-                      counted(step.model->k(), step.stage == Stage::em ? "component" : "centroid")),
-          "No point has a cluster yet.", "Press → for half an iteration, or Space to play."};
+  const auto lead = [&](const std::string& phase) {
+    return fmt::format("{} {} · {}: ", wording.iteration, step.iteration(), capitalised(phase));
+  };
+  if (!step.is_assignment())
+    return {lead(titles.update_phase) + movement(step, titles.centre, data), titles.update_summary};
+  const bool rings_changes = assigns_to_nearest(step.stage) && step.measures.changed > 0U;
+  return {(step.ends_stage() ? "Final " + titles.assignment + ": " : lead(titles.assign_phase)) +
+              wording.assignment_outcome(step, data),
+          titles.assign_summary + (rings_changes ? " Those that changed stand out." : "")};
+}
+
+std::string prompt_after_stage(const Step& step) {
+  if (step.is_last()) return step.at_fixed_point() ? "Drag a centroid, or press R." : "";
+  const std::vector<Stage>& stages = stages_of(step.settings->model);
+  const auto present = std::ranges::find(stages, step.stage);
+  if (stages.end() - present < 2) return "";
+  return "Press → to go on with " + algorithm_of(*(present + 1)).titles().name + ".";
 }
 
 }  // namespace
@@ -74,17 +102,15 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
   if (view.blank == Blank::all) return {"A blank sheet", "", "Drag to spray the first points."};
   if (view.blank == Blank::centres)
     return {"Start · " + counted(data.n(), "point"), "No point has a cluster yet.",
-            "Click to place each centre."};
+            "Click to place each centroid."};
   if (view.picks > 0) {
-    return {fmt::format("k-means++ · {} picked", counted(step.model->k(), "centre")),
+    return {fmt::format("k-means++ · {} picked", counted(step.model->k(), "centroid")),
             "A point's chance to be next grows with its squared distance."};
   }
   Caption caption = phase_caption(step, data);
   if (step.ends_stage()) {
     caption.detail = ending_of(step);
-    caption.prompt = !step.is_last()         ? "Press → to go on with EM."
-                     : step.at_fixed_point() ? "Drag a centroid, or press R."
-                                             : "";
+    caption.prompt = prompt_after_stage(step);
   }
   if (!step.conditions.empty()) {
     caption.warning =
@@ -94,7 +120,7 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
     caption.warning += '.';
   }
   if (view.tool != Tool::pointer) {
-    const char* const prompts[] = {"", "Click for another centre, or press → to begin.",
+    const char* const prompts[] = {"", "Click for another centroid, or press → to begin.",
                                    "Drag to spray; Esc stops.", "Click to place a point; Esc stops.",
                                    "Drag to erase; Esc stops."};
     caption.prompt = prompts[static_cast<size_t>(view.tool)];

@@ -13,32 +13,38 @@ class Density {
   explicit Density(const std::vector<Bump>& bumps) {
     for (const Bump& bump : bumps) {
       const auto [xx, xy, yy] = bump.covariance;
-      // The Cholesky factor, of a bump that is never much thinner than a pixel.
+      // The Cholesky factor [a 0; b c]. The 0.01 px² keeps a collapsed component from dividing by zero.
       const double a = std::sqrt(xx + 0.01);
       const double b = xy / a;
       const double c = std::sqrt(std::max(yy - b * b, 0.0) + 0.01);
       if (bump.weight > 0)
-        parts_.push_back({bump.weight, bump.centre, a, b, c, std::log(bump.weight / (a * c))});
+        parts_.push_back({.weight = bump.weight,
+                          .centre = bump.centre,
+                          .a = a,
+                          .b = b,
+                          .c = c,
+                          .peak = std::log(bump.weight / (a * c))});
     }
     scores_.resize(parts_.size());
   }
 
-  // Its logarithm, but for a constant.
+  // The logarithm of the density at `p`, up to an additive constant.
   double at(Vec2 p) {
     double top = -INFINITY;
     for (size_t i = 0; i < parts_.size(); ++i) {
       const Part& part = parts_[i];
       const double u = (p.x - part.centre.x) / part.a;
       const double v = (p.y - part.centre.y - part.b * u) / part.c;
-      top = std::max(top, scores_[i] = part.peak - (u * u + v * v) / 2);
+      scores_[i] = part.peak - (u * u + v * v) / 2;
+      top = std::max(top, scores_[i]);
     }
     double sum = 0;
     for (const double score : scores_) sum += score > top - 12 ? std::exp(score - top) : 0;
     return top + std::log(sum);
   }
 
-  // Each level is a quantile of the density at points that follow the mixture: a sunflower spiral for each
-  // bump.
+  // The log-densities whose contours enclose kContourMasses. Each is a quantile of the density over a
+  // sample of the mixture, which is a sunflower spiral for each component and so has no noise.
   std::array<double, kContourMasses.size()> levels() {
     const size_t each = std::clamp<size_t>(4000 / parts_.size(), 32, 400);
     std::vector<std::pair<double, double>> samples;  // density and mass

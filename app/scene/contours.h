@@ -8,7 +8,7 @@
 
 namespace kstep {
 
-// The shares of the mixture's mass that the contours enclose, from the innermost out.
+// The fractions of the mixture's mass that the contours enclose, from the innermost out.
 constexpr std::array<double, 5> kContourMasses = {0.25, 0.5, 0.75, 0.9, 0.99};
 
 // A weighted Gaussian, in pixels.

@@ -21,7 +21,7 @@ std::string point_text(std::span<const double> mean, double factor, const Datase
 }
 
 std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& data) {
-  Formula assign{"Assign", {"c_{i} = the j with the least ‖x_{i} − μ_{j}‖"}, step.phase == Phase::assign};
+  Formula assign{"Assign", {"c_{i} = argmin_{j} ‖x_{i} − μ_{j}‖^{2}"}, step.phase == Phase::assign};
   Formula update{"Update", {"μ_{j} = ∑_{c_{i} = j} x_{i} / n_{j}"}, step.phase == Phase::update};
   const size_t id = step.model->id(c);
   if (assign.lit)
@@ -72,16 +72,20 @@ std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data
 
 std::vector<Formula> formulas_of(const Step& step, const View& view, const Dataset& data) {
   if (view.picks > 0) {
-    return {{"Pick",
-             {"P(x) = D(x)^{2} / ∑_{i} D(x_{i})^{2}", "D(x) = the least ‖x − μ_{j}‖"},
-             true,
-             {counted(step.model->k(), "centre") + " so far"}}};
+    return {{.name = "Pick",
+             .lines = {"P(x) = D(x)^{2} / ∑_{i} D(x_{i})^{2}", "D(x) = min_{j} ‖x − μ_{j}‖"},
+             .lit = true,
+             .numbers = {counted(step.model->k(), "centroid") + " so far"}}};
   }
   const size_t c =
       step.model
           ->index_of(view.selected.value_or(step.conditions.empty() ? SIZE_MAX : step.conditions[0].cluster))
           .value_or(0);
-  return step.stage == Stage::em ? em_formulas(step, c, data) : kmeans_formulas(step, c, data);
+  switch (step.stage) {
+    case Stage::kmeans: return kmeans_formulas(step, c, data);
+    case Stage::em: return em_formulas(step, c, data);
+  }
+  std::abort();
 }
 
 }  // namespace kstep

@@ -10,7 +10,7 @@ namespace kstep {
 struct Formula {
   std::string name;
   std::vector<std::string> lines;
-  bool lit = false;
+  bool lit = false;                  // it is the half-step that is shown
   std::vector<std::string> numbers;  // only for the one that is lit
 };
 

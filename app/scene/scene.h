@@ -12,7 +12,8 @@ namespace kstep {
 constexpr float kHalfMassRadius = 1.17741F;
 constexpr float kMostMassRadius = 2.44775F;
 
-// The next three are read by shaders as they stand.
+// Stroke, Glyph and FillVertex are uploaded as they are, so their layout must match the vertex attributes in
+// renderer.cpp.
 
 // A line with round ends. Its far end glides from `end_from` to `end_to`. With no length it is a dot.
 struct Stroke {
@@ -23,6 +24,7 @@ struct Stroke {
   Colour colour;
 };
 
+// A cluster's disc and ellipses. The shaders blend its two poses by the scene's `tween`.
 struct Glyph {
   struct Pose {
     float centre[2];
@@ -42,16 +44,16 @@ struct FillVertex {
 
 struct PointLayer {
   PicturePtr picture;  // null if there is none for this plane yet
-  Vec2 origin_px;      // of its bottom left corner; it may have been painted for an earlier camera
+  Vec2 origin_px;      // its bottom left corner, which moves with the camera until there is a new picture
   Vec2 px_per_bin;
   float radius_px = 1;
   float opacity = 1;
-  float fade = 1;             // from the colours before to those now
-  bool ring_changed = false;  // the points whose cluster differs from their mark before
+  float fade = 1;             // from the earlier colours (0) to the present ones (1)
+  bool ring_changed = false;  // rings the points whose cluster has changed
   Colouring colouring = Colouring::cluster;
-  bool dims_unchanged = false;  // where there is no room for rings
+  bool dims_unchanged = false;  // dims the other points, if points are too small for rings
   bool shapes = false;
-  bool current = false;  // it was painted for this very camera
+  bool current = false;  // the picture was made for this very camera
 };
 
 // A centroid's number, and the badges that it wears.
@@ -59,7 +61,7 @@ struct Tag {
   Vec2 centre_px;
   std::string text;
   Colour ink;
-  bool badged = false;
+  bool badged = false;  // it has collapsed or is singular
   bool frozen = false;
 };
 
@@ -79,15 +81,15 @@ struct Scene {
   Camera camera;
   std::shared_ptr<const Plane> plane;
   float scale = 1;  // physical pixels to one of the design's
-  float tween = 1;  // of glyphs and strokes
+  float tween = 1;  // how far glyphs and strokes have moved from `from` to `to`
 
   std::vector<Tick> x_ticks;
   std::vector<Tick> y_ticks;
   std::vector<FillVertex> fills;
-  std::vector<Stroke> grid;  // and the lines from points to their centroids
+  std::vector<Stroke> grid;  // grid lines, and spokes from points to their centroids
   PointLayer points;
-  std::vector<Stroke> borders;  // of cells, and contours and true components
-  std::vector<Stroke> trails;   // and the density curves of one column
+  std::vector<Stroke> borders;  // borders of cells, contours, and dashed ellipses
+  std::vector<Stroke> trails;   // trails, and the density curves of one column
   std::vector<Glyph> glyphs;
   bool ellipses = false;
   bool contours = false;

@@ -19,7 +19,7 @@ class Svg {
     float size_px = 0;  // of an em
   };
 
-  // An empty one, to be added to this later. `name` keeps its clips apart from those of the other parts.
+  // An empty picture, to be drawn in and then passed to `add`. `name` keeps the ids of its clip paths unique.
   Svg part(const std::string& name) const {
     Svg empty;
     empty.prefix_ = prefix_ + name + "-";
@@ -53,7 +53,7 @@ struct PointsDrawn {
   std::string png;
 };
 
-// What the shaders draw of a scene that is at rest.
+// Adds what the renderer would draw of a scene, with any animation finished.
 void add_scene(Svg& svg, const Scene& scene, const PointsDrawn& points);
 
 }  // namespace kstep

@@ -1,4 +1,4 @@
-// A scene as vectors. It repeats what the shaders do, and a test holds the two pictures together.
+// Writes a scene as SVG. It repeats what the shaders do, and a test checks that the two pictures agree.
 #include <numbers>
 
 #include "app/scene/svg.h"

@@ -15,7 +15,9 @@ Lab oklab(Colour colour) {
     const double v = channel / 255.0;
     return v <= 0.04045 ? v / 12.92 : std::pow((v + 0.055) / 1.055, 2.4);
   };
-  const double r = linear(colour.r), g = linear(colour.g), b = linear(colour.b);
+  const double r = linear(colour.r);
+  const double g = linear(colour.g);
+  const double b = linear(colour.b);
   const double l = std::cbrt(0.4122214708 * r + 0.5363325363 * g + 0.0514459929 * b);
   const double m = std::cbrt(0.2119034982 * r + 0.6806995451 * g + 0.1073969566 * b);
   const double s = std::cbrt(0.0883024619 * r + 0.2817188376 * g + 0.6299787005 * b);
@@ -55,39 +57,39 @@ std::vector<Colour> extended(const std::vector<uint32_t>& first, double least_li
 
 }  // namespace
 
-Colour Colour::towards(Colour other, float share) const {
+Colour Colour::towards(Colour other, float fraction) const {
   const auto mix = [&](float from, float to) {
-    return static_cast<uint8_t>(std::lround(std::lerp(from, to, share)));
+    return static_cast<uint8_t>(std::lround(std::lerp(from, to, fraction)));
   };
   return {mix(r, other.r), mix(g, other.g), mix(b, other.b), mix(a, other.a)};
 }
 
 const Theme& theme_of(ThemeKind kind) {
   const auto hex = Colour::hex;
-  static const Theme dark{hex(0x101318),
-                          hex(0x181C23),
-                          hex(0x2A303A),
-                          hex(0xE8EAEE),
-                          hex(0x9AA3B0),
-                          hex(0x6CA8F4),
-                          hex(0xF4B860),
-                          hex(0x788190),
-                          {hex(0x3C4874), hex(0x28A8A0), hex(0xFCE868)},
-                          extended({0x006CD8, 0xFCCC9C, 0x00B484, 0xF090CC, 0xB49000, 0x9C84FC, 0xC03C3C,
-                                    0x84F0FC, 0xA8CC30, 0x846090},
-                                   0.55, 0.9)};
-  static const Theme light{hex(0xFFFFFF),
-                           hex(0xF3F4F6),
-                           hex(0xB8BEC8),
-                           hex(0x14171C),
-                           hex(0x4A5260),
-                           hex(0x1C5CC8),
-                           hex(0xA04C00),
-                           hex(0x9CA3AF),
-                           {hex(0xD8D090), hex(0x249C94), hex(0x30145C)},
-                           extended({0x00309C, 0xA86C00, 0x006C54, 0xC03078, 0x6C5400, 0x8454CC, 0x78000C,
-                                     0x189CC0, 0x849C60, 0x543060},
-                                    0.38, 0.72)};
+  static const Theme dark{.canvas = hex(0x101318),
+                          .panel = hex(0x181C23),
+                          .border = hex(0x2A303A),
+                          .text = hex(0xE8EAEE),
+                          .secondary_text = hex(0x9AA3B0),
+                          .accent = hex(0x6CA8F4),
+                          .warning = hex(0xF4B860),
+                          .unassigned = hex(0x788190),
+                          .ramp = {hex(0x3C4874), hex(0x28A8A0), hex(0xFCE868)},
+                          .palette = extended({0x006CD8, 0xFCCC9C, 0x00B484, 0xF090CC, 0xB49000, 0x9C84FC,
+                                               0xC03C3C, 0x84F0FC, 0xA8CC30, 0x846090},
+                                              0.55, 0.9)};
+  static const Theme light{.canvas = hex(0xFFFFFF),
+                           .panel = hex(0xF3F4F6),
+                           .border = hex(0xB8BEC8),
+                           .text = hex(0x14171C),
+                           .secondary_text = hex(0x4A5260),
+                           .accent = hex(0x1C5CC8),
+                           .warning = hex(0xA04C00),
+                           .unassigned = hex(0x9CA3AF),
+                           .ramp = {hex(0xD8D090), hex(0x249C94), hex(0x30145C)},
+                           .palette = extended({0x00309C, 0xA86C00, 0x006C54, 0xC03078, 0x6C5400, 0x8454CC,
+                                                0x78000C, 0x189CC0, 0x849C60, 0x543060},
+                                               0.38, 0.72)};
   return kind == ThemeKind::dark ? dark : light;
 }
 

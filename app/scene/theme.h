@@ -18,7 +18,7 @@ struct Colour {
   Colour faded(float opacity) const {
     return {r, g, b, static_cast<uint8_t>(static_cast<float>(a) * opacity)};
   }
-  Colour towards(Colour other, float share) const;
+  Colour towards(Colour other, float fraction) const;
   bool operator==(const Colour&) const = default;
 };
 

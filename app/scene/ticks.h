@@ -13,6 +13,9 @@ struct Tick {
   std::string label;
 };
 
+// The least of 1, 2 or 5 times a power of ten that is at least `least`, which must be positive.
+double round_interval(double least);
+
 // Between two coordinates, at least `spacing` apart: multiples of 1, 2 or 5 times a power of ten.
 std::vector<Tick> ticks_for(const Axis& axis, double from, double to, double spacing);
 

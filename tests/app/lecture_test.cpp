@@ -161,7 +161,7 @@ TEST_CASE("a lecture can be given from end to end") {
   // k-means++, with the points shaded by their chance.
   l.press("x p Next");
   l.until([&] { return l.player().cursor() == 0; });
-  CHECK_THAT(l.figure(), Contains("2 centres picked") && Contains("Chance to be picked next"));
+  CHECK_THAT(l.figure(), Contains("2 centroids picked") && Contains("Chance to be picked next"));
 
   // Stretched blobs defeat k-means. Go on with EM from the same centres, and try each kind of covariance.
   l.choose("Data", "Stretched blobs");

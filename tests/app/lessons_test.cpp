@@ -130,8 +130,8 @@ TEST_CASE("lesson: k-means++") {
   r.app.play("goto start");
   CHECK(r.groups_held().size() == 2);
   size_t picks = 0;
-  for (const char* score : {"only for the first centre", "lands in a far group", "yet another",
-                            "One group is left", "Five centres, in five groups"}) {
+  for (const char* score : {"only for the first centroid", "lands in a far group", "yet another",
+                            "One group is left", "Five centroids, in five groups"}) {
     r.page(score);
     ++picks;
     CHECK((r.app.workspace.shown_step()->model->k() == picks && r.groups_held().size() == picks));
@@ -203,7 +203,7 @@ TEST_CASE("lesson: from k-means to EM") {
   const std::vector<double> centres = r.app.means();
   r.page("starts from what k-means found");
   CHECK_THAT(r.app.means(), Catch::Matchers::Approx(centres).margin(1e-5));
-  r.page("The E-step");
+  r.page("In the E-step");
   CHECK((r.step().phase == Phase::expect && r.shared() > 0.1));
   r.page("as much as 70%");
   CHECK(r.explanation().scores[0].responsibility < 0.7);
@@ -237,11 +237,11 @@ TEST_CASE("lesson: k-means as the limit of EM") {
   Reader r("limit");
   r.page("wholly to one cluster");
   const std::vector<double> centres = r.app.means();
-  r.page("Many points are shared");
+  r.page("Many points are in dispute");
   CHECK(r.shared() > 0.3);
   r.page("only the points near a border");
   CHECK((r.shared() > 0 && r.shared() < 0.05));
-  r.page("takes all of each point");
+  r.page("takes all responsibility for each point");
   CHECK(r.shared() == 0);
   r.page("agree on every point");
   CHECK((r.disputed() == 0 && r.app.player().compared()->step()->at_fixed_point()));

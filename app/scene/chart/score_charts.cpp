@@ -1,0 +1,73 @@
+// The charts that do not run over half-steps.
+#include "app/scene/chart/score_charts.h"
+
+#include "app/scene/chart/axis.h"
+
+namespace kstep {
+namespace {
+
+using Value = std::optional<double>;
+
+struct SweepScore {
+  const char* title;
+  const char* label;
+  Value (*of)(const SweepRun&);
+};
+
+constexpr SweepScore kInertia{"Inertia: look for an elbow", "inertia",
+                              [](const SweepRun& run) { return Value(run.inertia); }};
+constexpr SweepScore kSilhouette{"Silhouette: higher is better", "silhouette",
+                                 [](const SweepRun& run) { return run.silhouette; }};
+constexpr SweepScore kBic{"BIC: lower is better", "BIC",
+                          [](const SweepRun& run) { return run.criteria ? run.criteria->bic : Value(); }};
+constexpr SweepScore kAic{"AIC: lower is better", "AIC",
+                          [](const SweepRun& run) { return run.criteria ? run.criteria->aic : Value(); }};
+
+Chart sweep_chart(const SweepScore& score, const SweepChartSource& sweep, const Theme& theme) {
+  Chart chart{
+      .title = score.title,
+      .x = {.label = "k",
+            .whole_numbers = true,
+            .covers = {static_cast<double>(sweep.range.first), static_cast<double>(sweep.range.last)}},
+      .y = {.label = score.label}};
+  Series series{{}, theme.text, SeriesStyle::line_and_dots};
+  for (const SweepRun& run : sweep.runs) {
+    const Value value = score.of(run);
+    if (!value) continue;
+    const ChartPoint point{static_cast<double>(run.k), *value, run.collapsed || !run.converged};
+    series.points.push_back(point);
+    if (run.k == sweep.suggested_k) chart.highlighted_x = point.x;
+    if (run.k != sweep.marked_k) continue;
+    chart.cursor_x = point.x;
+    chart.marked = {{point, theme.accent}};
+    chart.readout = "k = " + std::to_string(run.k) + ": " + chart_number(*value, 4);
+  }
+  chart.series = {std::move(series)};
+  return chart;
+}
+
+}  // namespace
+
+std::vector<Chart> sweep_charts(const SweepChartSource& sweep, const Theme& theme) {
+  if (sweep.runs.empty()) return {};
+  std::vector<Chart> charts{sweep_chart(kInertia, sweep, theme), sweep_chart(kSilhouette, sweep, theme)};
+  if (sweep.runs[0].criteria) {
+    charts.push_back(sweep_chart(kBic, sweep, theme));
+    charts.push_back(sweep_chart(kAic, sweep, theme));
+  }
+  return charts;
+}
+
+Chart row_histogram(std::string title, std::string x_label, std::span<const uint64_t> counts,
+                    uint64_t bin_width, Colour colour) {
+  const auto width = static_cast<double>(bin_width);
+  Series bars{.colour = colour, .style = SeriesStyle::bars, .bar_width = width};
+  for (size_t i = 0; i < counts.size(); ++i)
+    bars.points.push_back({width * static_cast<double>(i) + (width - 1) / 2, static_cast<double>(counts[i])});
+  return {.title = std::move(title),
+          .x = {.label = std::move(x_label), .whole_numbers = true},
+          .y = {.label = "rows", .whole_numbers = true},
+          .series = {std::move(bars)}};
+}
+
+}  // namespace kstep

@@ -1,0 +1,133 @@
+// The layers that show where the clusters are and have been: discs, ellipses, drag handles and trails.
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "app/scene/layers/layers.h"
+
+namespace kstep {
+namespace {
+
+constexpr size_t kMostBoldClusters = 32;  // more than this get smaller discs and thinner trails
+
+Glyph::Pose pose_of(const LayerContext& context, const Model& model, size_t c) {
+  const Vec2 centre = context.mean_px(model, c);
+  Glyph::Pose pose{{to_float(centre.x), to_float(centre.y)}, {}};
+  if (!model.is_mixture() || !context.scene.ellipses || context.is_hidden(c)) return pose;
+  const auto [xx, xy, yy] = context.covariance_px(model, c);
+  if (xx + yy > 1e12) return pose;  // too large for float32 to place, and all but certain to be out of view
+  return {{pose.centre[0], pose.centre[1]},
+          {static_cast<float>(xx), static_cast<float>(xy), static_cast<float>(yy)}};
+}
+
+// Puts a handle at each end of the axes of the 95% ellipse, but never so close in that the disc would cover
+// it.
+void add_ellipse_handles(const LayerContext& context, size_t c, Vec2 centre) {
+  Scene& scene = context.scene;
+  const Model& model = context.to;
+  if (!model.is_mixture() || !context.view.shows(Layer::ellipses) || !context.view.shows(Layer::controls) ||
+      context.is_hidden(c))
+    return;
+  const auto [xx, xy, yy] = context.covariance_px(model, c);
+  const double spread = std::hypot((xx - yy) / 2, xy);
+  const double angle = std::atan2(2 * xy, xx - yy) / 2;
+  const auto axis = [&](double turn, double variance) {
+    return Vec2{std::cos(angle + turn), std::sin(angle + turn)} * std::sqrt(std::max(variance, 1e-12));
+  };
+  const std::array axes{axis(0, (xx + yy) / 2 + spread), axis(std::numbers::pi / 2, (xx + yy) / 2 - spread)};
+  for (size_t i = 0; i < (model.d == 1 ? 1 : 2); ++i) {
+    const double reach =
+        std::max<double>(kMostMassRadius, (scene.disc_radius_px + 20 * scene.scale) / axes[i].length());
+    for (const double side : {-reach, reach}) {
+      scene.handles.push_back({.cluster = model.id(c),
+                               .at_px = centre + axes[i] * side,
+                               .centre_px = centre,
+                               .along_px = axes[i],
+                               .across_px = axes[1 - i]});
+    }
+  }
+}
+
+// Empty clusters come first, so that they hide no other, and the selected one comes last.
+std::vector<size_t> drawing_order(const LayerContext& context) {
+  std::vector<size_t> order(context.to.k());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](size_t c) { return context.step.has(EventKind::empty, c); });
+  std::ranges::stable_partition(order,
+                                [&](size_t c) { return context.shown_id(c) != context.view.selected; });
+  return order;
+}
+
+}  // namespace
+
+void add_centroids(const LayerContext& context) {
+  Scene& scene = context.scene;
+  const Step& step = context.step;
+  const size_t k = context.to.k();
+  scene.ellipses = context.view.shows(Layer::ellipses) && context.to.d > 1 &&
+                   (context.from.is_mixture() || context.to.is_mixture());
+  scene.disc_radius_px = (k <= kMostBoldClusters       ? 11.0F
+                          : k <= kMostNumberedClusters ? 9.5F
+                                                       : 3.5F) *
+                         scene.scale;
+  for (const size_t c : drawing_order(context)) {
+    const bool empty = step.has(EventKind::empty, c);
+    scene.glyphs.push_back({.from = pose_of(context, context.from, c),
+                            .to = pose_of(context, context.to, c),
+                            .hollow = empty ? 1.0F : 0.0F,
+                            .colour = context.colour_of(c)});
+    const Vec2 centre = context.centroid_px(c);
+    if (context.shown_id(c) == context.view.selected) {
+      scene.selected_px = centre;
+      add_ellipse_handles(context, c, centre);
+    }
+    if (!scene.camera.plot_px.grown(scene.disc_radius_px).contains(centre)) continue;
+    scene.centroids.push_back({context.to.id(c), centre, centre});
+    if (k > kMostNumberedClusters) continue;
+    // This disc is drawn over the earlier ones, and so it hides their numbers too.
+    std::erase_if(scene.tags, [&](const Tag& tag) {
+      return (tag.centre_px - centre).length() < 1.4 * scene.disc_radius_px;
+    });
+    scene.tags.push_back({.centre_px = centre,
+                          .text = std::to_string(context.shown_id(c)),
+                          .ink = empty ? context.theme().text : ink_on(context.colour_of(c)),
+                          .badged = step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
+                          .frozen = context.to.frozen(c)});
+  }
+}
+
+void add_trails(const LayerContext& context, std::span<const Model* const> past) {
+  std::vector<Stroke>& trails = context.scene.trails;
+  const float width = context.to.k() <= kMostBoldClusters ? 1.8F : 1.0F;
+  const float width_px = width * context.scene.scale;
+  for (size_t c = 0; c < context.to.k(); ++c) {
+    const size_t id = context.to.id(c);
+    const Colour colour = context.colour_of(c).towards(context.theme().text, 0.3F);
+    // The trail of a cluster that was added by an edit begins with the first model that has it.
+    const auto lacks_it = [&](const Model* model) { return !model->index_of(id); };
+    const auto oldest = std::find_if(past.rbegin(), past.rend(), lacks_it).base();
+    if (oldest == past.end() || context.is_hidden(c)) continue;
+    const auto rested_px = [&](const Model* model) {
+      return context.mean_px(*model, model->index_of(id).value());
+    };
+    Vec2 last = rested_px(*oldest);
+    context.stroke(trails, last, last, 3.6F * width, colour);
+    for (const Model* model : std::span(oldest, past.end())) {
+      const Vec2 next = rested_px(model);
+      const double length = (next - last).length();
+      if (length < 2 * width_px) continue;
+      context.stroke(trails, last, next, width, colour);
+      if (length > 4 * width_px) context.stroke(trails, next, next, 2.8F * width, colour);
+      last = next;
+    }
+    const Vec2 from = context.mean_px(context.from, c);
+    const Vec2 to = context.mean_px(context.to, c);
+    trails.push_back({.start = {to_float(last.x), to_float(last.y)},
+                      .end_from = {to_float(from.x), to_float(from.y)},
+                      .end_to = {to_float(to.x), to_float(to.y)},
+                      .width = width_px,
+                      .colour = colour});
+  }
+}
+
+}  // namespace kstep
