@@ -16,11 +16,11 @@ struct Image {
 
 // The context must be current.
 Image read_pixels(const Surface& surface);
-// A part of what was drawn on a clear ground, with its opacity.
+// Reads a part of a surface that was cleared to transparent, and keeps its alpha.
 Image read_layer(const Surface& surface, const Rect& part_px);
 
 std::string png_of(const Image& image);
-Image image_of_png(std::string_view bytes);  // for the embedded ones: a fault is a bug
+Image image_of_png(std::string_view bytes);  // only for embedded files, which are trusted
 
 // Throws unless the name ends in .png and can be written.
 void check_png_path(const std::string& path);

@@ -10,7 +10,7 @@
 namespace kstep {
 namespace {
 
-// Every device that EGL knows, cards before software, and last Mesa's platform that needs none.
+// Every device that EGL knows, GPUs before software, and last Mesa's platform that needs none.
 std::vector<EGLDisplay> headless_displays() {
   std::vector<EGLDisplay> displays;
   if (!epoxy_has_egl()) return displays;
@@ -65,7 +65,7 @@ Offscreen::Offscreen(int width_px, int height_px) {
   if (context_ == nullptr) {
     throw MachineError(
         "EGL offers no OpenGL 3.3 context. Install Mesa (libegl1, libegl-mesa0, libgl1-mesa-dri) or the "
-        "card's driver.");
+        "GPU's driver.");
   }
   target_.emplace(width_px, height_px);
 }

@@ -5,7 +5,7 @@
 
 namespace kstep {
 
-// These two are made and destroyed with their context current.
+// A RenderTarget or a Texture must be made and destroyed with its context current.
 class RenderTarget {
  public:
   RenderTarget(int width_px, int height_px);
@@ -35,7 +35,8 @@ class Texture {
   uint32_t name_ = 0;
 };
 
-// Through EGL. Current on the constructing thread for as long as it lives.
+// An OpenGL context made through EGL, with a target to draw in. It is current on the constructing thread for
+// as long as it lives.
 class Offscreen {
  public:
   Offscreen(int width_px, int height_px);

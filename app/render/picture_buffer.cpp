@@ -1,4 +1,4 @@
-// Brings pictures into OpenGL: from the card without visiting the host, or else through it.
+// Brings pictures into OpenGL: from the GPU without visiting the host, or else through it.
 #include "app/render/picture_buffer.h"
 
 #include <cstdlib>
@@ -19,7 +19,7 @@ class PictureBuffer::Interop {
   Interop(const Interop&) = delete;
   Interop& operator=(const Interop&) = delete;
   ~Interop() {
-    // An error that is left standing would be blamed on the next launch.
+    // CUDA keeps an error until it is read, and the next launch would report it as its own.
     if (resource_ != nullptr && cudaGraphicsUnregisterResource(resource_) != cudaSuccess) cudaGetLastError();
   }
 
@@ -69,9 +69,8 @@ void PictureBuffer::load_from_device(const Picture& picture) {
 
 class PictureBuffer::Interop {};
 
-void PictureBuffer::load_from_device(const Picture& /*picture*/) {
-  std::abort();
-}  // nothing paints on a device
+// Without CUDA, no picture is ever on a device.
+void PictureBuffer::load_from_device(const Picture& /*picture*/) { std::abort(); }
 
 #endif
 
@@ -80,8 +79,8 @@ PictureBuffer::PictureBuffer() { reserve(kMaxSprites * sizeof(Sprite)); }
 PictureBuffer::~PictureBuffer() = default;
 
 void PictureBuffer::load(const PicturePtr& picture) {
-  if (dataset_.lock() == picture || picture->bytes() == 0) return;
-  dataset_ = picture;
+  if (loaded_.lock() == picture || picture->bytes() == 0) return;
+  loaded_ = picture;
   reserve(picture->bytes());
   if (picture->on_device) {
     load_from_device(*picture);

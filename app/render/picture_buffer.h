@@ -12,7 +12,7 @@ class PictureBuffer {
   PictureBuffer();
   ~PictureBuffer();
 
-  // A picture on the card is copied device to device, into the buffer as registered with CUDA. After any
+  // A picture on the GPU is copied device to device, into the buffer as registered with CUDA. After any
   // failure of that, or with KSTEP_INTEROP=0 in the environment, it goes through the host.
   void load(const PicturePtr& picture);
 
@@ -29,7 +29,7 @@ class PictureBuffer {
   gl::Object buffer_{glGenBuffers, glDeleteBuffers};
   size_t capacity_ = 0;
   std::unique_ptr<Interop> interop_;  // after the buffer, so that it is unregistered first
-  std::weak_ptr<const Picture> dataset_;
+  std::weak_ptr<const Picture> loaded_;
   Route route_;
 };
 

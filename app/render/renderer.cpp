@@ -149,7 +149,7 @@ class Renderer::Passes {
   gl::Object palette_{glGenTextures, glDeleteTextures};
   const Theme* palette_theme_ = nullptr;
 
-  // Of the frame being drawn.
+  // The arguments of the `draw` that is under way.
   Surface surface_;
   const Scene* scene_ = nullptr;
 };
@@ -172,11 +172,11 @@ void Renderer::use(const Surface& surface) {
 }
 
 void Renderer::clear(const Surface& surface, const Theme& theme) {
-  const auto share = [](uint8_t channel) { return static_cast<float>(channel) / 255; };
+  const auto fraction = [](uint8_t channel) { return static_cast<float>(channel) / 255; };
   use(surface);
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_DEPTH_TEST);
-  glClearColor(share(theme.canvas.r), share(theme.canvas.g), share(theme.canvas.b), 1);
+  glClearColor(fraction(theme.canvas.r), fraction(theme.canvas.g), fraction(theme.canvas.b), 1);
   glClear(GL_COLOR_BUFFER_BIT);
 }
 
@@ -198,8 +198,11 @@ PointsDrawn Renderer::draw_points_alone(const Surface& surface, const Scene& sce
   clear(surface, *scene.theme);
   glClearColor(0, 0, 0, 0);
   glClear(GL_COLOR_BUFFER_BIT);
-  Scene alone{scene.theme, scene.camera, scene.plane, scene.scale};
-  alone.points = scene.points;
+  const Scene alone{.theme = scene.theme,
+                    .camera = scene.camera,
+                    .plane = scene.plane,
+                    .scale = scene.scale,
+                    .points = scene.points};
   passes_->draw(surface, alone, held);
   return {{}, png_of(read_layer(surface, scene.camera.plot_px))};
 }

@@ -26,7 +26,7 @@ class Renderer {
   static void clear(const Surface& surface, const Theme& theme);
   void draw(const Surface& surface, const Scene& scene, size_t pane = 0);
 
-  // For a vector picture. It may overwrite the surface.
+  // Gives the scene's points in a form that SVG can hold. It may overwrite the surface.
   PointsDrawn draw_points_alone(const Surface& surface, const Scene& scene, size_t pane);
 
   const Route& route() const;

@@ -72,10 +72,11 @@ void VideoWriter::start(std::vector<std::string> arguments) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw MachineError(fmt::format("ffmpeg cannot be fed: {}.", std::strerror(errno)));
   frames_ = ends[0];
-  // Each goes by way of a high number, so that none is overwritten before its turn.
+  // Each file descriptor is first moved to a high number, so that giving one its final number closes no
+  // other.
   std::array sources{ends[1],
-                     fileno(complaints_.get()),
-                     fileno(complaints_.get()),
+                     fileno(error_log_.get()),
+                     fileno(error_log_.get()),
                      fileno(files_[0].get()),
                      fileno(files_[1].get()),
                      fileno(files_[2].get())};
@@ -120,8 +121,8 @@ void VideoWriter::wait(Progress& progress) {
   int status = 0;
   for (; waitpid(child_, &status, WNOHANG) == 0; poll(nullptr, 0, kPollMs)) progress.check();
   child_ = -1;
-  // It can fail to write the end of a file and still exit with 0.
-  const std::string complaints = contents_of(complaints_.get());
+  // ffmpeg can fail to write the end of a file and still exit with 0.
+  const std::string complaints = contents_of(error_log_.get());
   if (status == 0 && complaints.empty()) return;
   throw MachineError(
       fmt::format("ffmpeg failed: {}. Check that there is space in /tmp, and that it has the encoder.",

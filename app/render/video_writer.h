@@ -12,7 +12,7 @@ namespace kstep {
 // path: it writes to nameless files, and the result appears under its name whole, on `finish`, or not at all.
 class VideoWriter {
  public:
-  static constexpr int kFramesPerSecond = 25;  // which a GIF's hundredths of a second can hold
+  static constexpr int kFramesPerSecond = 25;  // a GIF counts time in hundredths of a second
 
   // The path ends in .gif or .mp4, and the sides are even. Throws a MachineError if ffmpeg cannot be started.
   VideoWriter(std::string path, int width, int height);
@@ -32,10 +32,10 @@ class VideoWriter {
 
   std::string path_;
   bool is_gif_;
-  File complaints_ = nameless_file();
-  std::array<File, 3> files_{nameless_file(), nameless_file(),
-                             nameless_file()};  // the result, a GIF's frames, its palette
-  int frames_ = -1;                             // our end of ffmpeg's input
+  File error_log_ = nameless_file();
+  // The result and, for a GIF, its frames and its palette.
+  std::array<File, 3> files_{nameless_file(), nameless_file(), nameless_file()};
+  int frames_ = -1;  // our end of ffmpeg's input
   int child_ = -1;
 };
 

@@ -180,7 +180,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   const std::tuple occasion{viewport_for(fitted, view.plane), view.selected.has_value(), pen.scale};
   if (pane == 0 && std::exchange(objective_occasion_, occasion) != occasion) {
     objective_card_ =
-        objective_card(fitted, *view.plane, run.job->data(), pen.scale, view.selected.has_value());
+        place_objective_plot(fitted, *view.plane, run.job->data(), pen.scale, view.selected.has_value());
   }
   const float shift = plot.left - scenes_[0].camera.plot_px.left;
   const Rect card{objective_card_.left + shift, objective_card_.top, objective_card_.right + shift,

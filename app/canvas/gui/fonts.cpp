@@ -30,7 +30,8 @@ constexpr Face kFaces[] = {{"fonts/text", 14},   {"fonts/text", 16},    {"fonts/
 
 using FontFile = std::pair<std::string, int>;  // a path, and the font's place in a collection
 
-// The installed fonts that have these characters, each with its share of them as ranges that end in 0.
+// The installed fonts that have these characters, each with those that it is to supply, as ranges that end in
+// 0.
 std::map<FontFile, std::vector<ImWchar>> system_fonts_for(const std::set<uint16_t>& characters) {
   std::map<FontFile, std::vector<ImWchar>> found;
   if (characters.empty()) return found;
@@ -89,7 +90,8 @@ bool Fonts::update(float scale) {
       faces_[i] = atlas.AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()),
                                              size_px, &config, own_ranges.data());
       if (i > static_cast<size_t>(Font::headline)) continue;  // only the first four show users' text
-      config.FontDataOwnedByAtlas = config.MergeMode = true;
+      config.FontDataOwnedByAtlas = true;
+      config.MergeMode = true;
       for (const auto& [file, ranges] : borrowed) {
         config.FontNo = file.second;
         atlas.AddFontFromFileTTF(file.first.c_str(), size_px, &config, ranges.data());

@@ -10,6 +10,8 @@ struct ImFont;
 
 namespace kstep {
 
+// `number` is monospaced, `tag` is bold, and `script` is the smallest: for subscripts and the ticks of
+// charts.
 enum class Font { small, body, prose, headline, number, tag, script };
 
 // Belongs to the current Dear ImGui context.
@@ -18,7 +20,8 @@ class Fonts {
   // Call between frames. Returns whether it had to fill the context's atlas again.
   bool update(float scale);
 
-  // For this text. Characters that it lacks show as question marks until the next `update`.
+  // The face in which to draw `text`. Characters that it lacks show as question marks until the next
+  // `update`.
   ImFont& face(Font font, std::string_view text);
   static bool is_monospaced(Font font) { return font == Font::number; }
   static bool is_strong(Font font) { return font == Font::headline || font == Font::tag; }

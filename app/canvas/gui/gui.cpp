@@ -60,7 +60,7 @@ void Gui::begin_frame(const Surface& surface, float scale, double now_s) {
   io.DeltaTime = static_cast<float>(std::clamp(now_s - std::exchange(last_frame_s_, now_s), 1e-4, 1.0));
   stirred_ = !events_.empty() || wheel_ != 0;
   frames_owed_ = stirred_ ? 1 : 0;
-  // Of a run of mere moves only the last counts. A press or a release has a frame of its own.
+  // Consecutive moves of the pointer are merged into the last. A press or a release has a frame of its own.
   while (events_.size() > 1 && events_[0].down == io.MouseDown[0] && events_[1].down == io.MouseDown[0])
     events_.pop_front();
   if (!events_.empty()) {

@@ -16,7 +16,7 @@ namespace kstep {
 struct OverlayOutput {
   std::vector<Command> commands;
   std::map<std::string, Rect> buttons;
-  std::vector<Rect> cards;
+  std::vector<Rect> panels;  // drawn so far, so that later ones can avoid them
   // For checking a layout: each line of text with its box, and whether any had to be cut or found no room.
   std::vector<std::pair<std::string, Rect>> lines;
   bool cramped = false;
@@ -39,7 +39,7 @@ class Gui {
 
   bool stirred() const { return stirred_; }  // whether this frame has any input from the pointer
 
-  // Between the two, one borderless window covers the canvas.
+  // Between these two calls, one borderless Dear ImGui window covers the canvas.
   void begin_frame(const Surface& surface, float scale, double now_s);
   void end_frame();
 
@@ -56,7 +56,7 @@ class Gui {
   Pointer pointer_;             // as last reported
   std::deque<Pointer> events_;  // one for each frame, so that a quick click is not lost
   float wheel_ = 0;
-  int frames_owed_ = 0;
+  int frames_owed_ = 0;  // the effect of an input may show only in the frame after it
   bool stirred_ = false;
 };
 

@@ -50,7 +50,8 @@ inline void configure(ImGuiIO& /*io*/) {}
 inline void empty(ImFontAtlas& atlas) { atlas.Clear(); }
 inline bool build(ImFontAtlas& atlas) { return atlas.Build(); }
 
-// The texture alone: version 1.86 goes on believing in the size of buffers that it has made anew.
+// Only the font's texture is made anew. If the vertex buffers were too, version 1.86 would assume that they
+// still had their old size.
 inline void upload_fonts() {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplOpenGL3_DestroyFontsTexture();

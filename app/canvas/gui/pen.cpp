@@ -76,7 +76,7 @@ void Pen::write_line(Font font, Vec2 corner, float anchor, Colour colour, std::s
   ImFont& face = fonts_.face(font, line);
   const ImVec2 at = im(Vec2{std::round(corner.x), std::round(corner.y)});
   list_.AddText(&face, imgui::size_of(face), at, im(colour), line.data(), line.data() + line.size());
-  // The anchor holds even where a viewer has another font.
+  // SVG gets the anchor too, so that the text stays aligned in a viewer that has another font.
   if (svg_ != nullptr)
     svg_->text({at.x + anchor * measure(font, line).x, at.y + imgui::ascent_of(face)}, anchor, false,
                type_of(face, font), colour, line);
@@ -119,7 +119,7 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
 }
 
 float Pen::formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const {
-  std::vector<double> drops{0};  // of each level that is open
+  std::vector<double> drops{0};  // how far each open subscript or superscript lies below the line
   double x = at.x;
   while (!markup.empty()) {
     const std::string_view run = markup.substr(0, markup.find_first_of("_^}"));
@@ -153,8 +153,8 @@ void Pen::picture(const Rect& rect, uint32_t texture) const {
                         {1, 1}, IM_COL32_WHITE, 6 * scale);
 }
 
-void Pen::card(const Rect& rect, float opacity) const {
-  output_.cards.push_back(rect);
+void Pen::panel(const Rect& rect, float opacity) const {
+  output_.panels.push_back(rect);
   box(rect, theme.panel.faded(opacity), 8);
   frame(rect, theme.border, 8);
 }
@@ -164,9 +164,9 @@ void Pen::cover(const Rect& whole) const {
   output_ = {std::move(output_.commands)};
 }
 
-size_t Pen::cards_under(const Rect& rect) const {
+size_t Pen::panels_under(const Rect& rect) const {
   return static_cast<size_t>(
-      std::ranges::count_if(output_.cards, [&](const Rect& other) { return rect.meets(other); }));
+      std::ranges::count_if(output_.panels, [&](const Rect& other) { return rect.meets(other); }));
 }
 
 void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const { polyline({a, b}, colour, width); }
@@ -220,8 +220,8 @@ void Pen::button(const char* id, const Rect& rect, const Command& command, std::
   const float left = std::max(px(4), std::min(static_cast<float>(rect.middle().x) - width / 2,
                                               ImGui::GetIO().DisplaySize.x - width - px(4)));
   const Rect label{left, rect.top - px(32), left + width, rect.top - px(8)};
-  card(label);
-  output_.cards.pop_back();  // nothing makes way for a tip
+  panel(label);
+  output_.panels.pop_back();  // other panels need not avoid a tooltip
   text(Font::small, label.middle(), {0.5F, 0.5F}, theme.text, tip);
 }
 

@@ -37,17 +37,21 @@ class Pen {
   float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
              float wrap_px = 0) const;
   void upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
-  // In which _{…} is a subscript and ^{…} a superscript. With no colour it only measures. Returns the width.
+  // In `markup`, _{…} is a subscript and ^{…} a superscript. With no colour it only measures. Returns the
+  // width.
   float formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const;
+  // Records that some text found no room, for the tests of the layout.
   void note_cramped() const { output_.cramped = true; }
 
   void box(const Rect& rect, Colour colour, float rounding = 0) const;
   void frame(const Rect& rect, Colour colour, float rounding = 0, float width_px = 1) const;
   void picture(const Rect& rect, uint32_t texture) const;  // never part of an export
-  void card(const Rect& rect, float opacity = 1) const;
-  void cover(const Rect& whole) const;         // hides all that has been drawn
-  size_t cards_under(const Rect& rect) const;  // of those that have been drawn so far
-  bool is_free(const Rect& rect) const { return cards_under(rect) == 0; }
+  // A rounded box with a border, which panels that are placed later can avoid.
+  void panel(const Rect& rect, float opacity = 1) const;
+  void cover(const Rect& whole) const;  // hides all that has been drawn
+  // How many of the panels drawn so far overlap `rect`.
+  size_t panels_under(const Rect& rect) const;
+  bool is_free(const Rect& rect) const { return panels_under(rect) == 0; }
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
   void polyline(const std::vector<Vec2>& points, Colour colour, float width) const;
   void polygon(const std::vector<Vec2>& corners, Colour colour) const;  // convex, and clockwise
@@ -61,7 +65,7 @@ class Pen {
   // An area that takes the pointer. Of two that overlap, the one made first wins. Returns whether it was
   // clicked.
   bool area(const char* id, const Rect& rect) const;
-  // While they are inert, areas take nothing.
+  // Areas that are made while this is set ignore the pointer, as they must under a menu or the list of keys.
   void set_inert(bool inert) const { output_.inert = inert; }
   // An area that lights up under the pointer and gives a command when clicked.
   void button(const char* id, const Rect& rect, const Command& command, std::string_view tip = {}) const;

@@ -5,6 +5,7 @@
 
 #include "app/canvas/overlay/overlay.h"
 #include "app/scene/caption.h"
+#include "engine/algorithms/algorithm.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -19,7 +20,7 @@ void draw_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered
   const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
   Vec2 at{area.left, area.top + pen.px(50)};
   const auto add = [&](const std::string& text, Colour colour) {
-    // Beside a lesson's page or after a warning, the explanation is not worth cutting.
+    // Beside a lesson's page or after a warning, a later sentence is left out if it does not fit whole.
     if (text.empty() || right - at.x < ((view.slide || !caption.warning.empty()) && at.x > area.left
                                             ? pen.measure(Font::body, text).x
                                             : pen.px(60)))
@@ -71,7 +72,7 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Ste
   if (!score.empty() && plot.width() > pen.px(340)) {
     score_px += pen.px(6);
     score_px += pen.text(Font::small, {plot.right - score_px, y}, {1, 0.5F}, pen.theme.secondary_text,
-                         step.stage == Stage::em ? "log-lik." : "inertia");
+                         titles_of(step).short_objective);
   }
   const std::string name = fmt::format("Run {}", run.number);
   const float left =

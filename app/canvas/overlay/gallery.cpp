@@ -22,8 +22,8 @@ void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<T
                                (room.height() / rows_for(columns) - label) / kAspect));
   };
   size_t columns = 1;
-  for (size_t trial = 2; trial <= entries.size(); ++trial)
-    columns = width_for(trial) > width_for(columns) ? trial : columns;
+  for (size_t candidate = 2; candidate <= entries.size(); ++candidate)
+    columns = width_for(candidate) > width_for(columns) ? candidate : columns;
   const float width = width_for(columns);
   const float height = std::round(width * kAspect) + label;
   const float left =

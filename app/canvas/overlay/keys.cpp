@@ -50,15 +50,15 @@ void draw_keys(const Pen& pen, const Rect& area, const Rows& host_keys) {
   const auto lines = static_cast<float>(std::ranges::max(columns, {}, &Rows::size).size());
   const float line = std::min(pen.px(21), (area.height() - pen.px(68)) / lines);
   const float height = pen.px(60) + line * lines;
-  const Rect card = area.centred(std::round(static_cast<float>(area.middle().y) - height / 2),
-                                 std::min(pen.px(860), area.width() - pen.px(8)), height);
+  const Rect bounds = area.centred(std::round(static_cast<float>(area.middle().y) - height / 2),
+                                   std::min(pen.px(860), area.width() - pen.px(8)), height);
   if (pen.area("keys", area)) pen.issue({"show", "keys", "off"});
-  pen.card(card);
-  pen.text(Font::headline, {card.left + pen.px(20), card.top + pen.px(26)}, {}, pen.theme.text, "Keys");
-  const float width = (card.width() - pen.px(28)) / 3;
+  pen.panel(bounds);
+  pen.text(Font::headline, {bounds.left + pen.px(20), bounds.top + pen.px(26)}, {}, pen.theme.text, "Keys");
+  const float width = (bounds.width() - pen.px(28)) / 3;
   for (size_t i = 0; i < columns.size(); ++i) {
     const float indent = pen.px(i < 2 ? 88 : 56);
-    Vec2 at{card.left + pen.px(20) + width * static_cast<float>(i), card.top + pen.px(56)};
+    Vec2 at{bounds.left + pen.px(20) + width * static_cast<float>(i), bounds.top + pen.px(56)};
     for (const auto& [keys, label] : columns[i]) {
       if (keys.empty()) {
         pen.text(Font::tag, at, {}, pen.theme.text, label);

@@ -1,4 +1,4 @@
-// The card that says what the colours mean, where they are not those of the clusters.
+// The legend, which says what the colours mean, where they are not those of the clusters.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,32 +9,32 @@
 namespace kstep {
 namespace {
 
-// These two return their card's bottom.
+// Both kinds of legend return the bottom of their panel.
 float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace) {
   const View& view = workspace.view();
   const Column& column = workspace.job()->data().table().columns[*view.truth];
   const std::optional<double> index = workspace.inspector().agreement();
   const size_t fitting = static_cast<size_t>(std::max(2.0F, room.height() / pen.px(19) - 3));
   const size_t listed = view.colouring == Colouring::truth ? std::min(column.levels.size(), fitting) : 0;
-  const Rect card{room.left, room.top, room.right, room.top + pen.px(52 + 19 * static_cast<float>(listed))};
-  pen.card(card, 0.92F);
-  const float left = card.left + pen.px(12);
-  const float width = card.width() - pen.px(24);
-  pen.text(Font::small, {left, card.top + pen.px(17)}, {}, pen.theme.text,
+  const Rect bounds{room.left, room.top, room.right, room.top + pen.px(52 + 19 * static_cast<float>(listed))};
+  pen.panel(bounds, 0.92F);
+  const float left = bounds.left + pen.px(12);
+  const float width = bounds.width() - pen.px(24);
+  pen.text(Font::small, {left, bounds.top + pen.px(17)}, {}, pen.theme.text,
            pen.shortened(Font::small, column.name, width));
   for (size_t i = 0; i < listed; ++i) {
-    const double y = card.top + pen.px(36 + 19 * static_cast<float>(i));
+    const double y = bounds.top + pen.px(36 + 19 * static_cast<float>(i));
     const bool rest = i + 1 == listed && listed < column.levels.size();
     if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.cluster(i));
     const std::string text = rest ? fmt::format("and {} more", column.levels.size() - i) : column.levels[i];
     pen.text(Font::small, {left + pen.px(16), y}, {}, pen.theme.secondary_text,
              pen.shortened(Font::small, text, width - pen.px(16)));
   }
-  const double y = card.bottom - pen.px(16);
+  const double y = bounds.bottom - pen.px(16);
   pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, "Adjusted Rand index");
   pen.text(Font::number, {left + width, y}, {1, 0.5F}, pen.theme.text,
            index ? fmt::format("{:.3f}", *index) : "-");
-  return card.bottom;
+  return bounds.bottom;
 }
 
 float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, const View& view) {
@@ -50,11 +50,11 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
   } else if (rendered.colouring == Colouring::responsibility) {
     words = {fmt::format("Responsibility of {}", view.selected.value_or(0)), "0", "1"};
   }
-  const Rect card{room.left, room.top, room.right, room.top + pen.px(64)};
-  pen.card(card, 0.92F);
-  const Rect bar{card.left + pen.px(12), card.top + pen.px(30), card.right - pen.px(12),
-                 card.top + pen.px(38)};
-  pen.text(Font::small, {bar.left, card.top + pen.px(16)}, {}, pen.theme.text, words[0]);
+  const Rect bounds{room.left, room.top, room.right, room.top + pen.px(64)};
+  pen.panel(bounds, 0.92F);
+  const Rect bar{bounds.left + pen.px(12), bounds.top + pen.px(30), bounds.right - pen.px(12),
+                 bounds.top + pen.px(38)};
+  pen.text(Font::small, {bar.left, bounds.top + pen.px(16)}, {}, pen.theme.text, words[0]);
   constexpr int kSlices = 49;
   for (int i = 0; i < kSlices; ++i) {
     const float twice = 2.0F * static_cast<float>(i) / (kSlices - 1);
@@ -65,7 +65,7 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
   }
   pen.text(Font::small, {bar.left, bar.bottom + pen.px(13)}, {}, pen.theme.secondary_text, words[1]);
   pen.text(Font::small, {bar.right, bar.bottom + pen.px(13)}, {1, 0.5F}, pen.theme.secondary_text, words[2]);
-  return card.bottom;
+  return bounds.bottom;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The menu of a canvas that stands alone: every action, for the mouse.
+// The presenter's menu, which offers every action to the mouse.
 #include "app/canvas/overlay/overlay.h"
 #include "app/workspace/actions.h"
 
@@ -18,7 +18,7 @@ void draw_menu(const Pen& pen, const Rect& whole, const Rect& row, const Workspa
   const float line = pen.px(24);
   const Rect bar{row.right - pen.px(104), row.top - line * static_cast<float>(titles.size()) - pen.px(12),
                  row.right, row.top};
-  pen.card(bar);
+  pen.panel(bar);
   for (size_t i = 0; i < titles.size(); ++i) {
     const float top = bar.top + pen.px(6) + line * static_cast<float>(i);
     const Rect rect{bar.left + pen.px(6), top, bar.right - pen.px(6), top + line};
@@ -33,13 +33,13 @@ void draw_menu(const Pen& pen, const Rect& whole, const Rect& row, const Workspa
   const auto height_of = [&](const Action& action) { return action.label.empty() ? pen.px(8) : line; };
   float height = pen.px(12);
   for (const Action& item : items) height += height_of(item);
-  // Level with its title, so that the way there crosses no other.
+  // The list is level with its title, so that the pointer crosses no other title on its way there.
   const float bottom = std::min(row.top, bar.top + line * static_cast<float>(shown) + height);
-  const Rect card{bar.left - pen.px(334), bottom - height, bar.left - pen.px(4), bottom};
-  pen.card(card);
-  float top = card.top + pen.px(6);
+  const Rect bounds{bar.left - pen.px(334), bottom - height, bar.left - pen.px(4), bottom};
+  pen.panel(bounds);
+  float top = bounds.top + pen.px(6);
   for (const Action& item : items) {
-    const Rect rect{card.left + pen.px(6), top, card.right - pen.px(6), top + height_of(item)};
+    const Rect rect{bounds.left + pen.px(6), top, bounds.right - pen.px(6), top + height_of(item)};
     top = rect.bottom;
     if (item.label.empty()) continue;
     pen.button(item.label.c_str(), rect, item.command);

@@ -1,4 +1,4 @@
-// The cards that lie over the picture: a problem, a breakpoint, progress and notices.
+// The panels that lie over the picture: a problem, a breakpoint, progress and notices.
 #include <algorithm>
 
 #include "app/canvas/overlay/overlay.h"
@@ -15,13 +15,13 @@ float width_of(const Pen& pen, const Choices& choices) {
   return width;
 }
 
-void draw_choices(const Pen& pen, const Rect& card, const Choices& choices) {
-  Vec2 at{card.right - width_of(pen, choices), card.middle().y};
+void draw_choices(const Pen& pen, const Rect& bounds, const Choices& choices) {
+  Vec2 at{bounds.right - width_of(pen, choices), bounds.middle().y};
   for (const auto& [word, command] : choices)
     at.x = pen.link(Font::body, at, pen.theme.accent, word, command);
 }
 
-// Returns the card's bottom.
+// Returns the bottom of its panel.
 float draw_message(const Pen& pen, const Rect& area, float top, Colour stripe, const std::string& message,
                    const Choices& choices) {
   const float fixed = pen.px(36) + width_of(pen, choices);
@@ -29,13 +29,14 @@ float draw_message(const Pen& pen, const Rect& area, float top, Colour stripe, c
                                 fixed + static_cast<float>(pen.measure(Font::body, message).x) + pen.px(2)});
   const float wrap = std::max(pen.px(40), width - fixed);
   const auto height = static_cast<float>(pen.measure(Font::body, message, wrap).y) + pen.px(32);
-  const Rect card = area.centred(top + pen.px(12), width, height);
-  pen.card(card);
-  pen.box({card.left + pen.px(10), card.top + pen.px(12), card.left + pen.px(13), card.bottom - pen.px(12)},
+  const Rect bounds = area.centred(top + pen.px(12), width, height);
+  pen.panel(bounds);
+  pen.box({bounds.left + pen.px(10), bounds.top + pen.px(12), bounds.left + pen.px(13),
+           bounds.bottom - pen.px(12)},
           stripe, 1.5F);
-  pen.text(Font::body, {card.left + pen.px(24), card.middle().y}, {}, pen.theme.text, message, wrap);
-  draw_choices(pen, card, choices);
-  return card.bottom;
+  pen.text(Font::body, {bounds.left + pen.px(24), bounds.middle().y}, {}, pen.theme.text, message, wrap);
+  draw_choices(pen, bounds, choices);
+  return bounds.bottom;
 }
 
 float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& workspace) {
@@ -52,19 +53,19 @@ float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& wor
 }
 
 void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::State& state) {
-  const Rect card =
+  const Rect bounds =
       area.centred(top + pen.px(12), std::min(pen.px(460), area.width() - pen.px(24)), pen.px(56));
-  pen.card(card);
-  Rect bar{card.left + pen.px(16), card.bottom - pen.px(18), card.right - pen.px(84),
-           card.bottom - pen.px(14)};
-  pen.text(Font::body, {bar.left, card.top + pen.px(21)}, {}, pen.theme.text,
+  pen.panel(bounds);
+  Rect bar{bounds.left + pen.px(16), bounds.bottom - pen.px(18), bounds.right - pen.px(84),
+           bounds.bottom - pen.px(14)};
+  pen.text(Font::body, {bar.left, bounds.top + pen.px(21)}, {}, pen.theme.text,
            pen.shortened(Font::body, state.task.empty() ? "Working" : state.task, bar.width()));
   pen.box(bar, pen.theme.border, 2);
   const float width = bar.width();
   if (state.fraction < 0) bar.left += width * 0.375F * static_cast<float>(1 + std::sin(2 * ImGui::GetTime()));
   bar.right = bar.left + width * static_cast<float>(state.fraction < 0 ? 0.25 : state.fraction);
   pen.box(bar, pen.theme.accent, 2);
-  draw_choices(pen, card, {{"Cancel", {"cancel"}}});
+  draw_choices(pen, bounds, {{"Cancel", {"cancel"}}});
 }
 
 }  // namespace
@@ -103,11 +104,11 @@ void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) 
 
 void draw_toast(const Pen& pen, const Rect& area, const std::string& text) {
   const std::string shown = pen.shortened(Font::body, text, area.width() - pen.px(48));
-  const Rect card =
+  const Rect bounds =
       area.centred(area.bottom - pen.px(46),
                    static_cast<float>(pen.measure(Font::body, shown).x) + pen.px(28), pen.px(34));
-  pen.card(card);
-  pen.text(Font::body, card.middle(), {0.5F, 0.5F}, pen.theme.text, shown);
+  pen.panel(bounds);
+  pen.text(Font::body, bounds.middle(), {0.5F, 0.5F}, pen.theme.text, shown);
 }
 
 }  // namespace kstep

@@ -1,15 +1,17 @@
-// The card that plots the objective over the half-steps of the present stage.
+// The inset that charts the objective over the half-steps of the present stage.
 #include <algorithm>
 
+#include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/overlay/overlay.h"
-#include "engine/base/text.h"
+#include "app/scene/chart/run_charts.h"
 
 namespace kstep {
 namespace {
 
-constexpr int kCorners = 3;  // the top right is the legend's
+// Bottom right, bottom left and top left. The top right is kept for the legend.
+constexpr int kCorners = 3;
 
-Rect card_rect(const Rect& plot, int corner, float scale) {
+Rect inset_rect(const Rect& plot, int corner, float scale) {
   const float width = std::round(232 * scale);
   const float height = std::round(112 * scale);
   const Rect inside = plot.grown(-std::round(10 * scale));
@@ -20,74 +22,27 @@ Rect card_rect(const Rect& plot, int corner, float scale) {
 
 }  // namespace
 
-Rect objective_card(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
-                    bool avoids_top) {
-  const Rect size = card_rect(fitted.plot_px, 0, scale);
+Rect place_objective_plot(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
+                          bool avoids_top) {
+  const Rect size = inset_rect(fitted.plot_px, 0, scale);
   if (fitted.plot_px.width() < 2 * size.width() || fitted.plot_px.height() < 2 * size.height()) return {};
   std::array<int, kCorners> hidden{};
   for (const std::vector<double>& point : data.some_points(2000)) {
     const Vec2 px = fitted.px_from_plane(project(plane, point));
     for (int corner = 0; corner < kCorners; ++corner) {
-      hidden[corner] += card_rect(fitted.plot_px, corner, scale).grown(8 * scale).contains(px) ? 1 : 0;
+      hidden[corner] += inset_rect(fitted.plot_px, corner, scale).grown(8 * scale).contains(px) ? 1 : 0;
     }
   }
   const auto best = std::min_element(hidden.begin(), hidden.end() - (avoids_top ? 1 : 0));
-  return card_rect(fitted.plot_px, static_cast<int>(best - hidden.begin()), scale);
+  return inset_rect(fitted.plot_px, static_cast<int>(best - hidden.begin()), scale);
 }
 
-void draw_objective_plot(const Pen& pen, const Rect& card, const Timeline& timeline, size_t position) {
-  const std::vector<StepPtr>& steps = timeline.steps();
-  const Step& step = *steps[position];
-  if (!step.objective || card.height() < pen.px(70)) return;
-  size_t first = timeline.stage_around(position).first;
-  while (!steps[first]->objective) ++first;
-
-  // Only the past is drawn, so that a step looks the same however far the run has been taken since.
-  std::vector<size_t> drawn;
-  for (size_t at = first; at < position; at += 1 + (position - first) / 200) {
-    if (steps[at]->objective) drawn.push_back(at);
-  }
-  drawn.push_back(position);
-  double least = INFINITY;
-  double most = -INFINITY;
-  for (const size_t at : drawn) {
-    least = std::min(least, steps[at]->objective.value());
-    most = std::max(most, steps[at]->objective.value());
-  }
-
-  // Rounding must not fill the plot.
-  const double least_range = 1e-5 * std::max(std::abs(least), std::abs(most)) + 1e-300;
-  if (step.stage == Stage::kmeans) most = std::max(most, least + least_range);
-  least = std::min(least, most - least_range);
-
-  pen.card(card, 0.92F);
-  const Rect inner{card.left + pen.px(14), card.top + pen.px(36), card.right - pen.px(14),
-                   card.bottom - pen.px(14)};
-  const char* title = step.stage == Stage::kmeans ? "Inertia"
-                      : step.is_assignment()      ? "Log-likelihood"
-                                                  : "Lower bound";
-  pen.text(Font::small, {card.left + pen.px(12), card.top + pen.px(17)}, {}, pen.theme.secondary_text, title);
-  pen.text(Font::number, {card.right - pen.px(12), card.top + pen.px(17)}, {1, 0.5F}, pen.theme.text,
-           rounded(*step.objective, 6));
-
-  const auto span = static_cast<double>(std::max<size_t>(position - first, 8));
-  std::vector<Vec2> curve;
-  for (const size_t at : drawn) {
-    const double height = (steps[at]->objective.value() - least) / (most - least);
-    curve.push_back({inner.left + inner.width() * static_cast<double>(at - first) / span,
-                     inner.bottom - inner.height() * height});
-  }
-  pen.polyline(curve, pen.theme.secondary_text, 1.4F);
-  for (size_t i = 0; i + 1 < curve.size() && span <= 32; ++i) {
-    pen.dot(curve[i], 2.8F, pen.theme.secondary_text);
-    if (steps[drawn[i]]->is_assignment()) pen.dot(curve[i], 1.6F, pen.theme.panel);
-  }
-  for (const size_t at : timeline.marks()) {  // a jump there is the user's doing, and not the algorithm's
-    if (at <= first || at > position || steps[at]->phase != Phase::edit) continue;
-    const double x = inner.left + inner.width() * static_cast<double>(at - first) / span;
-    pen.line({x, inner.top}, {x, inner.bottom}, pen.theme.accent.faded(0.5F));
-  }
-  pen.dot(curve.back(), 4, pen.theme.accent);
+void draw_objective_plot(const Pen& pen, const Rect& bounds, const Timeline& timeline, size_t position) {
+  if (!timeline.steps()[position]->objective || bounds.height() < pen.px(70)) return;
+  pen.panel(bounds, 0.92F);
+  draw_chart(pen, objective_so_far_chart({timeline, position, pen.theme}),
+             {bounds.left + pen.px(10), bounds.top + pen.px(8), bounds.right - pen.px(10),
+              bounds.bottom - pen.px(5)});
 }
 
 }  // namespace kstep

@@ -21,22 +21,26 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
 // where it ends.
 float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace);
 
-// selection.cpp: what can be done with the selected cluster, and its rows. Returns where its cards end.
+// selection.cpp: what can be done with the selected cluster, and its rows. Returns the bottom of its panels.
 float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace, bool with_controls);
 
-// probe.cpp: rings about points, and the card that says why one of them is in its cluster.
+// point_rings.cpp: rings about the points that are listed, wrongly labelled or being explained. `is_open` is
+// false in the pane of a compared run.
 void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, bool is_open);
-// The card takes the top of `spare` if it fits there, and says whether it did. Otherwise it floats in `area`.
+
+// point_tooltip.cpp: the tooltip that says why a point is in its cluster. `dock_probe` puts it at the top of
+// `spare` and takes that room away, or returns false if it does not fit. `float_probe` finds it a place in
+// `area`.
 bool dock_probe(const Pen& pen, Rect& spare, const Workspace& workspace);
 void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace);
 
 // objective_plot.cpp
-// In whichever corner it hides the fewest points. Empty if the plot is too small for it.
-Rect objective_card(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
-                    bool avoids_top);
-void draw_objective_plot(const Pen& pen, const Rect& card, const Timeline& timeline, size_t position);
+// The corner of the plot in which the inset hides the fewest points. Empty if the plot is too small for it.
+Rect place_objective_plot(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
+                          bool avoids_top);
+void draw_objective_plot(const Pen& pen, const Rect& bounds, const Timeline& timeline, size_t position);
 
-// side.cpp: a lesson's page, and the formulas. Returns the room that they leave for cards.
+// side.cpp: a lesson's page, and the formulas. Returns the room that they leave for other panels.
 Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
                bool with_controls);
 

@@ -1,4 +1,4 @@
-// The card of the selected cluster: what can be done with it, and which rows it holds.
+// The toolbar of the selected cluster: what can be done with it, and which rows it holds.
 #include <fmt/format.h>
 
 #include "app/canvas/overlay/overlay.h"
@@ -7,56 +7,60 @@
 namespace kstep {
 namespace {
 
-struct Tool {
+struct ToolButton {
   std::string word;
   Command command;
   const char* tip;
   bool lit = false;
 };
 
-// Returns the card's bottom.
+// Returns the bottom of its panel.
 float draw_tools(const Pen& pen, const Rect& plot, const View& view, const Step& step, size_t c) {
   const size_t id = step.model->id(c);
   const bool frozen = step.model->frozen(c);
-  std::vector<Tool> tools{{"Split", {"split"}, "Cut it in two, across its longest axis (S)"},
-                          {"Freeze", {"freeze"}, "Keep its mean where it is (Z)", frozen},
-                          {"Delete", {"delete"}, "Go on without it (Del)"},
-                          {"Solo", {"solo"}, "Show only its points (I)", view.solo == id},
-                          {"Hide", {"hide"}, "Hide its points (H)", view.hidden.contains(id)},
-                          {"Rows", {"rows", "toggle"}, "Ring and list its rows (M)", view.rings_rows},
-                          {"Responsibility",
-                           {"colour", "responsibility", "toggle"},
-                           "Colour each point by this cluster's share of it (5)",
-                           view.colouring == Colouring::responsibility}};
+  std::vector<ToolButton> tools{
+      {.word = "Split", .command = {"split"}, .tip = "Cut it in two, across its longest axis (S)"},
+      {.word = "Freeze", .command = {"freeze"}, .tip = "Keep its mean where it is (Z)", .lit = frozen},
+      {.word = "Delete", .command = {"delete"}, .tip = "Go on without it (Del)"},
+      {.word = "Solo", .command = {"solo"}, .tip = "Show only its points (I)", .lit = view.solo == id},
+      {.word = "Hide", .command = {"hide"}, .tip = "Hide its points (H)", .lit = view.hidden.contains(id)},
+      {.word = "Rows",
+       .command = {"rows", "toggle"},
+       .tip = "Ring and list its rows (M)",
+       .lit = view.rings_rows},
+      {.word = "Responsibility",
+       .command = {"colour", "responsibility", "toggle"},
+       .tip = "Colour each point by this cluster's responsibility for it (5)",
+       .lit = view.colouring == Colouring::responsibility}};
   const std::string name = capitalised(name_of_cluster(id, step));
   const float lead = pen.px(34) + static_cast<float>(pen.measure(Font::tag, name).x);
   const auto width = [&] {
     float sum = lead + pen.px(6);
-    for (const Tool& tool : tools) sum += pen.link_width(Font::small, tool.word);
+    for (const ToolButton& tool : tools) sum += pen.link_width(Font::small, tool.word);
     return sum;
   };
   while (!tools.empty() && width() > plot.width() - pen.px(20)) tools.pop_back();
 
-  const Rect card{plot.left + pen.px(10), plot.top + pen.px(10), plot.left + pen.px(10) + width(),
-                  plot.top + pen.px(42)};
-  pen.card(card, 0.94F);
-  Vec2 at{card.left + lead, card.middle().y};
-  pen.dot({card.left + pen.px(15), at.y}, 5, pen.theme.cluster(id));
-  pen.text(Font::tag, {card.left + pen.px(26), at.y}, {}, pen.theme.text, name);
-  for (const Tool& tool : tools) {
+  const Rect bounds{plot.left + pen.px(10), plot.top + pen.px(10), plot.left + pen.px(10) + width(),
+                    plot.top + pen.px(42)};
+  pen.panel(bounds, 0.94F);
+  Vec2 at{bounds.left + lead, bounds.middle().y};
+  pen.dot({bounds.left + pen.px(15), at.y}, 5, pen.theme.cluster(id));
+  pen.text(Font::tag, {bounds.left + pen.px(26), at.y}, {}, pen.theme.text, name);
+  for (const ToolButton& tool : tools) {
     const auto left = static_cast<float>(at.x);
     if (tool.lit)
-      pen.box({left + 1, card.top + pen.px(5), left + pen.link_width(Font::small, tool.word) - 1,
-               card.bottom - pen.px(5)},
+      pen.box({left + 1, bounds.top + pen.px(5), left + pen.link_width(Font::small, tool.word) - 1,
+               bounds.bottom - pen.px(5)},
               pen.theme.accent.faded(0.22F), 6);
     at.x = pen.link(Font::small, at, pen.theme.accent, tool.word, tool.command, tool.tip);
   }
-  pen.area("tools", card);
-  return card.bottom;
+  pen.area("tools", bounds);
+  return bounds.bottom;
 }
 
-float draw_roll(const Pen& pen, const Rect& plot, float top, const MemberRows& member_rows, const Step& step,
-                size_t c, const Dataset& data) {
+float draw_member_rows(const Pen& pen, const Rect& plot, float top, const MemberRows& member_rows,
+                       const Step& step, size_t c, const Dataset& data) {
   constexpr size_t kMostListed = 8;
   const bool complete = member_rows.points.size() < Inspector::kMostRinged;
   const uint64_t size =
@@ -74,15 +78,15 @@ float draw_roll(const Pen& pen, const Rect& plot, float top, const MemberRows& m
         pen.link_width(Font::small, rows.emplace_back(std::to_string(data.row_of(member_rows.points[i]))));
   }
   const bool cut = rows.size() < member_rows.points.size();
-  const Rect card{plot.left + pen.px(10), top + pen.px(6), plot.left + width + pen.px(cut ? 36 : 20),
-                  top + pen.px(36)};
-  pen.card(card, 0.94F);
-  Vec2 at{card.left + pen.px(12), card.middle().y};
+  const Rect bounds{plot.left + pen.px(10), top + pen.px(6), plot.left + width + pen.px(cut ? 36 : 20),
+                    top + pen.px(36)};
+  pen.panel(bounds, 0.94F);
+  Vec2 at{bounds.left + pen.px(12), bounds.middle().y};
   at.x += pen.text(Font::small, at, {}, pen.theme.text, lead) + pen.px(2);
   for (const std::string& row : rows) at.x = pen.link(Font::small, at, pen.theme.accent, row, {"probe", row});
   if (cut) pen.text(Font::small, at, {}, pen.theme.secondary_text, "…");
-  pen.area("roll", card);
-  return card.bottom;
+  pen.area("member rows", bounds);
+  return bounds.bottom;
 }
 
 }  // namespace
@@ -95,7 +99,7 @@ float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspac
   const float top = with_controls ? draw_tools(pen, plot, view, step, *c) : plot.top;
   const MemberRows* member_rows = workspace.inspector().member_rows();
   return member_rows != nullptr && member_rows->cluster == view.selected
-             ? draw_roll(pen, plot, top, *member_rows, step, *c, workspace.job()->data())
+             ? draw_member_rows(pen, plot, top, *member_rows, step, *c, workspace.job()->data())
              : top;
 }
 

@@ -13,27 +13,27 @@ float height_of(const Pen& pen, const Formula& formula) {
   return pen.px(32 + kLine * static_cast<float>(formula.lines.size() + formula.numbers.size()));
 }
 
-void draw_formula(const Pen& pen, const Rect& card, const Formula& formula) {
-  pen.box(card, formula.lit ? pen.theme.canvas.towards(pen.theme.accent, 0.1F) : pen.theme.panel, 8);
-  if (formula.lit) pen.frame(card, pen.theme.accent, 8, pen.scale);
-  Vec2 at{card.left + pen.px(12), card.top + pen.px(16)};
+void draw_formula(const Pen& pen, const Rect& bounds, const Formula& formula) {
+  pen.box(bounds, formula.lit ? pen.theme.canvas.towards(pen.theme.accent, 0.1F) : pen.theme.panel, 8);
+  if (formula.lit) pen.frame(bounds, pen.theme.accent, 8, pen.scale);
+  Vec2 at{bounds.left + pen.px(12), bounds.top + pen.px(16)};
   pen.text(Font::tag, at, {}, formula.lit ? pen.theme.accent : pen.theme.secondary_text, formula.name);
   const auto add = [&](const std::string& line, Colour colour) {
     at.y += pen.px(kLine);
     const auto fits = [&](Font font) {
-      return at.x + pen.formula(font, at, {}, line) <= card.right - pen.px(6);
+      return at.x + pen.formula(font, at, {}, line) <= bounds.right - pen.px(6);
     };
     if (!fits(Font::small)) pen.note_cramped();
     pen.formula(fits(Font::body) ? Font::body : Font::small, at, colour, line);
   };
-  pen.begin_clip(card);
+  pen.begin_clip(bounds);
   for (const std::string& line : formula.lines)
     add(line, formula.lit ? pen.theme.text : pen.theme.secondary_text);
   for (const std::string& line : formula.numbers) add(line, pen.theme.accent);
   pen.end_clip();
 }
 
-// Its text takes the largest type in which it fits. Returns where it ends.
+// Draws a lesson's page in the largest font in which it fits. Returns the bottom of its text.
 float draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_controls) {
   const double y = area.top + pen.px(14);
   const float width = pen.text(Font::small, {area.left, y}, {}, pen.theme.secondary_text,
@@ -65,7 +65,8 @@ Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, c
     formulas = formulas_of(*rendered.step, *rendered.view, rendered.dataset->data);
   float height = 0;
   for (const Formula& formula : formulas) height += height_of(pen, formula) + pen.px(8);
-  // Level with the plot: under a page its bottom, and otherwise its top.
+  // Under a lesson's page, the formulas end level with the bottom of the plot. Otherwise they begin at its
+  // top.
   float top = view.slide ? area.bottom - pen.px(34) - height : area.top + pen.px(57);
   Rect spare{area.left, top + height, area.right, area.bottom - pen.px(42)};
   if (view.slide) {

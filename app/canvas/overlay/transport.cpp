@@ -4,12 +4,13 @@
 #include <algorithm>
 
 #include "app/canvas/overlay/overlay.h"
+#include "engine/algorithms/algorithm.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 namespace {
 
-// Icons are drawn about a middle, facing right for a direction of 1 and left for -1.
+// Icons are centred on `middle`, facing right for a direction of 1 and left for -1.
 void draw_triangle(const Pen& pen, Vec2 middle, double direction, double size, Colour colour) {
   const double s = size * pen.scale;
   pen.polygon({middle + Vec2{-0.7 * s, -s} * direction, middle + Vec2{s * direction, 0},
@@ -30,8 +31,9 @@ void draw_chevron(const Pen& pen, Vec2 middle, double direction, Colour colour) 
                colour, 2);
 }
 
-// Amber where something went wrong, a triangle for a trace's first fault, a diamond for an edit, and a plain
-// dot for any other hit. A click goes there and shows the rows concerned.
+// A mark under the timeline: amber where something went wrong, a triangle for a trace's first fault, a
+// diamond for an edit, and a plain dot for any other breakpoint. A click goes there and shows the rows
+// concerned.
 void draw_mark(const Pen& pen, Vec2 at, size_t position, const Run& run) {
   const Step& step = *run.steps()[position];
   const auto x = static_cast<float>(at.x);
@@ -143,7 +145,7 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   for (size_t i = 0; i < starts.size(); ++i) {
     const Vec2 at = place(starts[i]);
     const Step& first = *steps[starts[i]];
-    std::string name = first.stage == Stage::em ? "EM" : "k-means";
+    std::string name = titles_of(first).name;
     if (i > 0 && steps[starts[i] - 1]->stage == first.stage)
       name = name_of(first.settings->covariance, kCovarianceNames);
     if (i > 0) pen.line(at - Vec2{0, pen.px(9)}, at, past);
