@@ -57,7 +57,7 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   driver.type("last-k", "6");
   driver.click("sweep");
   CHECK(driver.find<QPushButton>("suggestion").text().toStdString() == "Open k = 3, the highest silhouette");
-  driver.click("sweep-plots", {driver.find<QWidget>("sweep-plots").width() - 14, 60});
+  driver.click("inertia-chart", {driver.find<QWidget>("inertia-chart").width() - 14, 60});
   CHECK(driver.player().step()->model->k() == 6);
   CHECK(driver.player().step()->objective == driver.workspace().sweep_runs().back().inertia);
   driver.click("suggestion");

@@ -1,7 +1,7 @@
 // The debugger in the workbench, by mouse and keys: breakpoints, explanations, edits and comparisons.
 #include <atomic>
 
-#include "app/workbench/widgets/chart.h"
+#include "app/workbench/widgets/chart_widget.h"
 #include "engine/results/model_file.h"
 #include "tests/support/cases.h"
 #include "tests/support/catch.h"
@@ -28,8 +28,8 @@ struct Stuck {
   Model model() const { return to_file_units(*step().model, driver.workspace().job()->data()); }
   std::vector<double> plotted(const char* chart) const {
     std::vector<double> values;
-    for (const QPointF& point : driver.find<Chart>(chart).plot().curves.back().points)
-      values.push_back(point.y());
+    for (const ChartPoint& point : driver.find<ChartWidget>(chart).chart().series.back().points)
+      values.push_back(point.y);
     return values;
   }
 
@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Stuck, "a cluster is explained, shown alone and hidden") {
   CHECK_THAT(driver.text("eigenvalues"), Contains("17.0, 0"));
   CHECK(plotted("size-chart") == std::vector<double>{4, 4});
   CHECK(plotted("move-chart") == std::vector<double>{3});
-  CHECK(driver.find<Chart>("eigenvalue-chart").plot().curves.at(0).points.back().y() == Approx(17));
+  CHECK(driver.find<ChartWidget>("eigenvalue-chart").chart().series.at(0).points.back().y == Approx(17));
   driver.click_overlay("Hide");
   CHECK(distance(pixel(10, 8), theme().canvas) < 25);
   driver.click_overlay("Solo");
@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
   driver.press(Qt::Key_Escape);
   driver.show_tab("Runs");
   CHECK((std::stod(driver.cell("runs", 0, 2)) == 68 && std::stod(driver.cell("runs", 1, 2)) == 6));
-  CHECK(driver.find<Chart>("runs-chart").plot().curves.size() == 2);
+  CHECK(driver.find<ChartWidget>("runs-chart").chart().series.size() == 2);
   driver.click_cell("runs", 0, 1);
   REQUIRE(driver.player().compared() != nullptr);
   CHECK(driver.workspace().inspector().comparison()->disagreeing == 3);
@@ -162,9 +162,11 @@ TEST_CASE("the stop is explained with its threshold, and the run can keep going"
   CHECK_THAT(driver.text("ending"), Contains("has not ended"));
   driver.press(Qt::Key_End);
   CHECK_THAT(driver.text("ending"), Contains("no mean moved farther than 0.002"));
-  const Plot plot = driver.find<Chart>("shift-chart").plot();
-  const QPolygonF& shifts = plot.curves.at(0).points;
-  CHECK((plot.threshold == 0.002 && shifts.back().y() <= 0.002 && shifts[shifts.size() - 2].y() > 0.002));
+  const Chart chart = driver.find<ChartWidget>("shift-chart").chart();
+  const std::vector<ChartPoint>& shifts = chart.series.at(0).points;
+  CHECK(chart.thresholds.at(0).y == 0.002);
+  CHECK(shifts.back().y <= 0.002);
+  CHECK(shifts[shifts.size() - 2].y > 0.002);
   const int updates = driver.player().step()->updates;
   driver.click("change-chart", {1, 50});
   CHECK(driver.player().cursor() == 0);

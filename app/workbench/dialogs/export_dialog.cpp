@@ -16,7 +16,7 @@ namespace {
 struct Kind {
   const char* title;
   const char* ending;
-  const char* steps;  // to begin with
+  const char* steps;  // what the Steps field holds at first; empty for a single picture
   const char* remark;
 };
 
@@ -25,13 +25,18 @@ constexpr const char* kGridRemark =
 constexpr const char* kClipRemark =
     "A range of half-steps, which count from 0. It plays at the speed that is set.";
 constexpr Kind kKinds[] = {
-    {"This step, as PNG", "png", "", "The picture as it is on the screen, less the controls."},
-    {"This step, as SVG", "svg", "",
-     "Shapes and text stay sharp. Over 50,000 points are an image within it."},
-    {"A grid of steps, as PNG", "png", "0,1,2,3,4,end", kGridRemark},
-    {"A grid of steps, as SVG", "svg", "0,1,2,3,4,end", kGridRemark},
-    {"A clip, as MP4", "mp4", "0..end", kClipRemark},
-    {"A clip, as GIF", "gif", "0..end", kClipRemark}};
+    {.title = "This step, as PNG",
+     .ending = "png",
+     .steps = "",
+     .remark = "The picture as it is on the screen, less the controls."},
+    {.title = "This step, as SVG",
+     .ending = "svg",
+     .steps = "",
+     .remark = "Shapes and text stay sharp. Over 50,000 points are an image within it."},
+    {.title = "A grid of steps, as PNG", .ending = "png", .steps = "0,1,2,3,4,end", .remark = kGridRemark},
+    {.title = "A grid of steps, as SVG", .ending = "svg", .steps = "0,1,2,3,4,end", .remark = kGridRemark},
+    {.title = "A clip, as MP4", .ending = "mp4", .steps = "0..end", .remark = kClipRemark},
+    {.title = "A clip, as GIF", .ending = "gif", .steps = "0..end", .remark = kClipRemark}};
 
 class ExportDialog final : public QDialog {
  public:

@@ -40,7 +40,7 @@ QString kind_text(const Column& column) {
 ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open, const Theme& theme,
                            Accept accept)
     : QDialog(parent),
-      recipe_(std::move(options)),
+      options_(std::move(options)),
       theme_(theme),
       accept_(std::move(accept)),
       mailbox_(
@@ -52,7 +52,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
       worker_(mailbox_) {
   setObjectName("import");
   setAttribute(Qt::WA_DeleteOnClose);
-  setWindowTitle("Import " + QFileInfo(qt(recipe_.source.location)).fileName());
+  setWindowTitle("Import " + QFileInfo(qt(options_.source.location)).fileName());
   if (open != nullptr) {
     const std::vector<std::string> names = open->data().names();
     chosen_.emplace(names.begin(), names.end());
@@ -61,8 +61,9 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
   warning_->setObjectName("import-warning");
   summary_->setObjectName("import-summary");
   standardise_ = make_button("import-standardise", "Standardise", [this] {
-    scale_->setCurrentIndex(static_cast<int>(*(recipe_.scale = ScaleKind::standard)));
-    show_verdict();
+    options_.scale = ScaleKind::standard;
+    scale_->setCurrentIndex(static_cast<int>(ScaleKind::standard));
+    show_warnings();
   });
   untick_ = make_button("import-untick", "Leave it out", [this] { choose(counter_.value(), false); });
   open_ = make_button("import-open", "Open", [this] { finish(); });
@@ -102,59 +103,59 @@ QWidget* ImportDialog::make_options() {
   auto* options = new QWidget;
   options->setFixedWidth(250);
   QFormLayout* form = make_form(options);
-  Source& source = recipe_.source;
+  Source& source = options_.source;
   // Each item's value is its title in lower case, or nothing for the first.
-  const auto add_choice = [&](const char* name, const QString& label, std::string& value,
+  const auto add_choice = [&](const char* name, Setting setting, std::string& value,
                               const QStringList& titles) {
     QComboBox* combo = make_combo(name, titles, [this, &value, titles](int item) {
       value = item == 0 ? "" : titles[item].toLower().remove("line ").toStdString();
       read(nullptr);
     });
     combo->setCurrentIndex(std::max(0, combo->findText(qt(value), Qt::MatchEndsWith)));
-    add_field(form, label, combo);
+    add_field(form, setting, combo);
   };
-  add_choice("import-delimiter", "Delimiter", source.delimiter,
+  add_choice("import-delimiter", Setting::delimiter, source.delimiter,
              {"Detect", "Comma", "Semicolon", "Tab", "Space", "|"});
-  add_choice("import-decimal", "Decimal", source.decimal, {"Detect", "Point", "Comma"});
+  add_choice("import-decimal", Setting::decimal, source.decimal, {"Detect", "Point", "Comma"});
   QStringList headers{"Detect", "Yes", "No"};
   for (int line = 2; line <= 40; ++line) headers.append(QString("Line %1").arg(line));
-  add_choice("import-header", "Header", source.header, headers);
+  add_choice("import-header", Setting::header, source.header, headers);
 
   QLineEdit* missing = make_edit("import-missing", [this](const std::string& text) {
-    recipe_.source.missing = text.empty() ? std::vector<std::string>() : split(text, ' ');
+    options_.source.missing = text.empty() ? std::vector<std::string>() : split(text, ' ');
     read(nullptr);
   });
   missing->setText(qt(join(source.missing, " ")));
   missing->setPlaceholderText("such as -999");
-  add_field(form, "Missing", missing)
+  add_field(form, Setting::missing, missing)
       ->setToolTip("Further spellings of a missing value, with spaces between");
   QLineEdit* variable = make_edit("import-variable", [this](const std::string& text) {
-    recipe_.source.variable = text;
+    options_.source.variable = text;
     read(nullptr);
   });
   variable->setText(qt(source.variable));
   variable->setPlaceholderText("in .npz or NetCDF");
-  add_field(form, "Variable", variable);
+  add_field(form, Setting::variable, variable);
 
-  scale_ = make_combo("import-scale", kScaleTitles, [this](int item) {
-    recipe_.scale = static_cast<ScaleKind>(item);
-    show_verdict();
+  scale_ = make_combo("import-scale", qt(kScaleTitles), [this](int item) {
+    options_.scale = static_cast<ScaleKind>(item);
+    show_warnings();
   });
-  scale_->setCurrentIndex(static_cast<int>(recipe_.scale.value_or(ScaleKind::none)));
-  add_field(form, "Scale", scale_);
+  scale_->setCurrentIndex(static_cast<int>(options_.scale.value_or(ScaleKind::none)));
+  add_field(form, Setting::scale, scale_);
   auto* both = new QWidget;
   both->setLayout(row_of({make_button("import-all", "All", [this] { choose_all(true); }),
                           make_button("import-none", "None", [this] { choose_all(false); })},
                          nullptr));
   both->layout()->setContentsMargins(0, 0, 0, 0);
-  add_field(form, "Columns", both);
+  add_field(form, Setting::columns, both);
   return options;
 }
 
 void ImportDialog::read(std::shared_ptr<const Table> known) {
   worker_.cancel();
   take({known, {}, known != nullptr});
-  worker_.submit([this, source = recipe_.source,
+  worker_.submit([this, source = options_.source,
                   table = std::move(known)](const Worker::Context& context) mutable {
     const auto deliver = [&](bool whole) {
       context.reply([this, reading = Reading{table, survey_each_column(*table, context.progress), whole}] {
@@ -179,8 +180,8 @@ void ImportDialog::take(Reading reading) {
     summary =
         fmt::format("{}{} × {}, read as {}.", reading_.whole ? "" : "Still reading. The first ",
                     counted(table->rows, "row"), counted(table->columns.size(), "column"), table->format);
-    for (const std::string& note : table->notes) summary += " " + capitalised(note);
-    // A choice made among other names has no meaning any more.
+    for (const std::string& note : table->notes) summary += " " + capitalised(as_fields(note));
+    // If the columns now have other names, as after a change of header, the choice among them starts afresh.
     const auto is_named = [&](const Column& column) { return chosen_->contains(column.name); };
     if (chosen_ && !chosen_->empty() && std::ranges::none_of(table->columns, is_named)) chosen_.reset();
   }
@@ -218,7 +219,7 @@ void ImportDialog::choose_all(bool chosen) {
 
 void ImportDialog::show_columns() {
   const std::vector<Cell> headings{{"column"},    {"kind"},      {"missing", true},
-                                   {"min", true}, {"max", true}, {"deviation", true}};
+                                   {"min", true}, {"max", true}, {"standard deviation", true}};
   columns_model_->show(
       reading_.table ? reading_.table->columns.size() : 0, headings, [this](size_t i, size_t field) {
         if (!reading_.table || i >= reading_.table->columns.size()) return Cell{};
@@ -226,8 +227,9 @@ void ImportDialog::show_columns() {
         const QColor colour = qt(is_chosen(i) ? theme_.text : theme_.secondary_text);
         const bool usable = column.kind == ColumnKind::number;
         if (field == 0)
-          return Cell{
-              qt(column.name), false, colour, {}, usable ? std::optional(is_chosen(i)) : std::nullopt};
+          return Cell{.text = qt(column.name),
+                      .colour = colour,
+                      .checked = usable ? std::optional(is_chosen(i)) : std::nullopt};
         if (field == 1)
           return Cell{kind_text(column), false,
                       usable && !column.fault.empty() ? qt(theme_.warning) : colour};
@@ -241,7 +243,7 @@ void ImportDialog::show_columns() {
                                                                             : rounded(value, 4)),
                     true, colour};
       });
-  show_verdict();
+  show_warnings();
 }
 
 void ImportDialog::show_rows() {
@@ -273,8 +275,8 @@ void ImportDialog::show_rows() {
   fit_columns(rows_);
 }
 
-// Whether the choice can be opened, and what is worth knowing first.
-void ImportDialog::show_verdict() {
+// Warns of what is wrong with the chosen columns, and enables Open if they can be fitted.
+void ImportDialog::show_warnings() {
   std::vector<const Column*> chosen;
   std::vector<double> variances;
   counter_.reset();
@@ -289,7 +291,7 @@ void ImportDialog::show_verdict() {
       std::ranges::find_if(chosen, [](const Column* column) { return !column->fault.empty(); });
   const bool usable = !chosen.empty() && faulty == chosen.end();
   const std::optional<size_t> dominant = dominant_column(variances);
-  const bool lopsided = usable && dominant && recipe_.scale.value_or(ScaleKind::none) == ScaleKind::none;
+  const bool lopsided = usable && dominant && options_.scale.value_or(ScaleKind::none) == ScaleKind::none;
   std::string warning = reading_.table && chosen.empty() ? "Choose at least one column of numbers." : "";
   if (counter_) warning = counter_warning(reading_.table->columns[*counter_].name);
   if (faulty != chosen.end()) warning = (*faulty)->fault;
@@ -304,13 +306,13 @@ void ImportDialog::finish() {
   // A field that was typed in but not left has yet to take effect, and then the file is read again first.
   if (QWidget* focus = focusWidget()) focus->clearFocus();
   if (!reading_.table) return;
-  recipe_.columns.clear();
-  recipe_.excluded.clear();
+  options_.columns.clear();
+  options_.excluded.clear();
   for (size_t i = 0; chosen_ && i < reading_.table->columns.size(); ++i) {
-    if (is_chosen(i)) recipe_.columns.push_back(reading_.table->columns[i].name);
+    if (is_chosen(i)) options_.columns.push_back(reading_.table->columns[i].name);
   }
   worker_.cancel();
-  accept_(recipe_, reading_.whole ? reading_.table : nullptr);
+  accept_(options_, reading_.whole ? reading_.table : nullptr);
   accept();
 }
 

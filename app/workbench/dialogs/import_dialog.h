@@ -40,10 +40,10 @@ class ImportDialog final : public QDialog {
   void choose_all(bool chosen);
   void show_columns();
   void show_rows();
-  void show_verdict();
+  void show_warnings();
   void finish();
 
-  FitOptions recipe_;
+  FitOptions options_;
   const Theme& theme_;
   Accept accept_;
   Reading reading_;

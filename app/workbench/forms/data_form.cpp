@@ -41,10 +41,10 @@ class DataForm final : public Panel {
     notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     form_->addRow(make_label("Data", "heading"));
     add_field(form_, "Source", source_);
-    add_field(form_, "Columns", columns_);
-    add_field(form_, "Scale", scale_);
-    add_field(form_, "Across", x_);
-    add_field(form_, "Up", y_);
+    add_field(form_, Setting::columns, columns_);
+    add_field(form_, Setting::scale, scale_);
+    add_field(form_, "x axis", x_);
+    add_field(form_, "y axis", y_);
     add_field(form_, "Truth", truth_);
     add_field(form_, "Colour by", colour_);
     form_->addRow(notes_);
@@ -64,8 +64,7 @@ class DataForm final : public Panel {
     scale_->setCurrentIndex(static_cast<int>(dataset.scale().kind));
 
     names_ = dataset.names();
-    QStringList axes;
-    for (const std::string& name : names_) axes.append(qt(name));
+    const QStringList axes = qt(names_);
     const auto show_axis = [&](QComboBox* combo, const Axis& axis, const char* component) {
       show_items(combo, dataset.d() > 2 ? axes + QStringList{component} : axes,
                  axis.column >= 0 ? axis.column : static_cast<int>(dataset.d()));
@@ -92,13 +91,13 @@ class DataForm final : public Panel {
     show_field(form_, colour_, true);
 
     QStringList notes;
-    for (const std::string& note : workspace.job()->notes()) notes.append(sentence(as_flags(note)));
+    for (const std::string& note : workspace.job()->notes()) notes.append(sentence(note));
     notes_->setText(notes.join("\n\n"));
     show_field(form_, notes_, !notes.empty());
   }
 
  private:
-  // Taking the other axis's column swaps the two.
+  // Choosing the column that the other axis shows swaps the two axes.
   void choose_axis(size_t axis, int column) {
     if (static_cast<size_t>(column) == names_.size()) {
       issue_({"axes", "pca"});
@@ -125,7 +124,7 @@ class DataForm final : public Panel {
 
   QFormLayout* form_ = make_form(this);
   QPushButton* columns_ = nullptr;
-  QComboBox* scale_ = make_combo("scale", kScaleTitles, [this](int item) {
+  QComboBox* scale_ = make_combo("scale", qt(kScaleTitles), [this](int item) {
     issue_({"set", "--scale", name_of(item, kScaleNames)});
   });
   QComboBox* x_ = make_combo("x", {}, [this](int item) { choose_axis(0, item); });

@@ -5,10 +5,12 @@
 #include <QLineEdit>
 #include <QSpinBox>
 #include <climits>
+#include <map>
 
 #include "app/scene/caption.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
+#include "engine/algorithms/algorithm.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -20,53 +22,60 @@ using Method = Start::Method;
 struct RuleChoice {
   Rule kind;
   const char* title;
-  double threshold;  // to begin with
+  double threshold;  // the one that it starts with when chosen
   const char* meaning;
 };
 
-const std::vector<RuleChoice>& rule_choices(Stage stage) {
-  const RuleChoice shift{Rule::shift, "Means settle", 1e-4, "Stop when no mean moves farther than this"};
-  const RuleChoice never{Rule::never, "Never", 0, ""};
-  static const std::vector<RuleChoice> choices[] = {
-      {{Rule::labels, "Labels settle", 0, "Stop when at most this share of the rows changes cluster"},
-       shift,
-       {Rule::inertia, "Inertia settles", 1e-4, "Stop when the inertia changes by at most this share"},
-       {Rule::distance, "Distances settle", 1e-3,
-        "Stop when the sum of plain distances changes by less than this"},
-       never},
-      {{Rule::likelihood, "Mean likelihood", 1e-6,
-        "Stop when the log-likelihood per row changes by less than this"},
-       {Rule::total_likelihood, "Total likelihood", 1e-3,
-        "Stop when the total log-likelihood changes by less than this"},
-       shift,
-       never}};
-  return choices[static_cast<size_t>(stage)];
-}
-
-QStringList covariance_titles() {
-  QStringList titles;
-  for (const std::string& title : kCovarianceTitles) titles.append(qt(title));
-  return titles;
+std::vector<RuleChoice> rule_choices(Stage stage) {
+  constexpr RuleChoice kShift{.kind = Rule::shift,
+                              .title = "Means settle",
+                              .threshold = 1e-4,
+                              .meaning = "Stop when no mean moves farther than this"};
+  constexpr RuleChoice kNever{.kind = Rule::never, .title = "Never", .threshold = 0, .meaning = ""};
+  switch (stage) {
+    case Stage::kmeans:
+      return {{.kind = Rule::labels,
+               .title = "Labels settle",
+               .threshold = 0,
+               .meaning = "Stop when at most this fraction of the rows changes cluster"},
+              kShift,
+              {.kind = Rule::inertia,
+               .title = "Inertia settles",
+               .threshold = 1e-4,
+               .meaning = "Stop when the inertia changes by at most this fraction"},
+              {.kind = Rule::distance,
+               .title = "Distances settle",
+               .threshold = 1e-3,
+               .meaning = "Stop when the sum of plain distances changes by less than this"},
+              kNever};
+    case Stage::em:
+      return {{.kind = Rule::likelihood,
+               .title = "Mean log-likelihood",
+               .threshold = 1e-6,
+               .meaning = "Stop when the log-likelihood per row changes by less than this"},
+              {.kind = Rule::total_likelihood,
+               .title = "Total log-likelihood",
+               .threshold = 1e-3,
+               .meaning = "Stop when the total log-likelihood changes by less than this"},
+              kShift,
+              kNever};
+  }
+  std::abort();
 }
 
 class ModelForm final : public Panel {
  public:
   explicit ModelForm(Issue issue) : issue_(std::move(issue)) {
     form_->addRow(make_label("Model", "heading"));
-    add_field(form_, "Model", model_);
-    add_field(form_, "Clusters", k_);
-    add_field(form_, "Start", start_);
+    add_field(form_, Setting::model, model_);
+    add_field(form_, Setting::k, k_);
+    add_field(form_, Setting::init, start_);
     add_field(form_, "Rows", rows_)
         ->setToolTip("The rows to start from, counted from 0, with commas between");
-    add_field(form_, "Seed", seed_);
-    add_field(form_, "Restarts", restarts_)->setToolTip("Run from this many starts, and show the best");
-    form_->addRow(make_label("k-means", "heading"));
-    add_stop_fields(Stage::kmeans);
-    add_field(form_, "If empty", empty_);
-    form_->addRow(em_heading_);
-    add_field(form_, "Covariance", covariance_);
-    add_field(form_, "Regularise", reg_)->setToolTip("Added to the diagonal of each covariance");
-    add_stop_fields(Stage::em);
+    add_field(form_, Setting::seed, seed_);
+    add_field(form_, Setting::restarts, restarts_)
+        ->setToolTip("Run from this many starts, and show the best");
+    for (size_t stage = 0; stage < kStageNames.size(); ++stage) add_section(static_cast<Stage>(stage));
     hide();  // until data is open
   }
 
@@ -95,58 +104,74 @@ class ModelForm final : public Panel {
     show_field(form_, restarts_, random);
     empty_->setCurrentIndex(static_cast<int>(settings_.empty));
 
-    const bool mixture = settings_.model == ModelKind::gmm;
     covariance_->setCurrentIndex(static_cast<int>(settings_.covariance));
     reg_->setText(qt(shortest(settings_.reg)));
-    for (QWidget* field : std::initializer_list<QWidget*>{em_heading_, covariance_, reg_})
-      show_field(form_, field, mixture);
-    show_stop_fields(Stage::kmeans, true);
-    show_stop_fields(Stage::em, mixture);
+    for (const auto& [stage, section] : sections_) show_section(stage, section);
   }
 
  private:
-  struct StopFields {
-    QComboBox* rule;
-    QLineEdit* threshold;
-    QSpinBox* limit;
+  // The part of the form for one stage: a heading, the algorithm's own fields, and when it stops.
+  struct Section {
+    int first_row = 0;
+    int end_row = 0;
+    QComboBox* rule = nullptr;
+    QLineEdit* threshold = nullptr;
+    QSpinBox* limit = nullptr;
   };
 
-  void add_stop_fields(Stage stage) {
-    const bool em = stage == Stage::em;
+  void add_section(Stage stage) {
+    Section& section = sections_[stage];
+    section.first_row = form_->rowCount();
+    form_->addRow(make_label(qt(algorithm_of(stage).titles().name), "heading"));
+    switch (stage) {
+      case Stage::kmeans:
+        add_stop_fields(stage, section);
+        add_field(form_, Setting::empty, empty_);
+        break;
+      case Stage::em:
+        add_field(form_, Setting::covariance, covariance_);
+        add_field(form_, Setting::reg, reg_)->setToolTip("Added to the diagonal of each covariance");
+        add_stop_fields(stage, section);
+        break;
+    }
+    section.end_row = form_->rowCount();
+  }
+
+  void add_stop_fields(Stage stage, Section& section) {
+    const std::string name = name_of(stage, kStageNames);
     QStringList titles;
     for (const RuleChoice& choice : rule_choices(stage)) titles.append(choice.title);
-    StopFields& fields = stops_[em ? 1 : 0];
-    fields.rule = make_combo(em ? "em-rule" : "kmeans-rule", titles, [this, stage](int item) {
-      const RuleChoice& choice = rule_choices(stage).at(static_cast<size_t>(item));
+    section.rule = make_combo((name + "-rule").c_str(), titles, [this, stage](int item) {
+      const RuleChoice choice = rule_choices(stage).at(static_cast<size_t>(item));
       set_rule(stage, StopRule{choice.kind, choice.threshold}.text());
     });
-    fields.threshold =
-        make_edit(em ? "em-threshold" : "kmeans-threshold", [this, stage](const std::string& text) {
-          set_rule(stage, name_of(settings_.limits(stage).rules[0].kind, kStopNames) + ":" + text);
-        });
-    fields.limit = make_spin(em ? "em-limit" : "kmeans-limit", 0, 1000000000, [this, em](int limit) {
-      issue_({"set", em || settings_.model == ModelKind::kmeans ? "--max-iter" : "--kmeans-iter",
-              std::to_string(limit)});
+    section.threshold = make_edit((name + "-threshold").c_str(), [this, stage](const std::string& text) {
+      set_rule(stage, name_of(settings_.limits(stage).rules[0].kind, kStopNames) + ":" + text);
     });
-    add_field(form_, "Stop rule", fields.rule);
-    add_field(form_, "Threshold", fields.threshold);
-    add_field(form_, "Iterations", fields.limit)->setToolTip("The most that it may take");
+    section.limit = make_spin((name + "-limit").c_str(), 0, kMostUpdates, [this, stage](int limit) {
+      issue_(
+          {"set", stage == settings_.final_stage() ? "--max-iter" : "--kmeans-iter", std::to_string(limit)});
+    });
+    add_field(form_, Setting::stop, section.rule);
+    add_field(form_, "Threshold", section.threshold);
+    add_field(form_, Setting::max_iter, section.limit)->setToolTip("The most that it may take");
   }
 
-  void show_stop_fields(Stage stage, bool shown) {
-    const StopFields& fields = stops_[static_cast<size_t>(stage)];
+  // A section is hidden unless the model goes through its stage.
+  void show_section(Stage stage, const Section& section) {
     const StopRule& rule = settings_.limits(stage).rules[0];
-    const auto choice = std::ranges::find(rule_choices(stage), rule.kind, &RuleChoice::kind);
-    fields.rule->setCurrentIndex(static_cast<int>(choice - rule_choices(stage).begin()));
-    fields.threshold->setText(qt(shortest(rule.threshold)));
-    fields.threshold->setToolTip(choice->meaning);
-    show_value(fields.limit, settings_.limits(stage).max_updates);
-    show_field(form_, fields.rule, shown);
-    show_field(form_, fields.threshold, shown && rule.kind != Rule::never);
-    show_field(form_, fields.limit, shown);
+    const std::vector<RuleChoice> choices = rule_choices(stage);
+    const auto choice = std::ranges::find(choices, rule.kind, &RuleChoice::kind);
+    section.rule->setCurrentIndex(static_cast<int>(choice - choices.begin()));
+    section.threshold->setText(qt(shortest(rule.threshold)));
+    section.threshold->setToolTip(choice->meaning);
+    show_value(section.limit, settings_.limits(stage).max_updates);
+    const bool shown = std::ranges::count(stages_of(settings_.model), stage) > 0;
+    for (int row = section.first_row; row < section.end_row; ++row) form_->setRowVisible(row, shown);
+    show_field(form_, section.threshold, shown && rule.kind != Rule::never);
   }
 
-  // Options that keep a stage's rules as they are. Each names its stage, so that it stays with it.
+  // Adds options that keep a stage's rules as they are. Each names its stage, so that it stays with it.
   void keep_rules(Stage stage, Command& command) const {
     if (settings_.limits(stage).rules == Settings().limits(stage).rules) return;
     for (const StopRule& rule : settings_.limits(stage).rules) {
@@ -156,23 +181,23 @@ class ModelForm final : public Panel {
 
   void set_rule(Stage stage, const std::string& rule) {
     Command command{"set", "--stop", name_of(stage, kStageNames) + ":" + rule};
-    keep_rules(stage == Stage::em ? Stage::kmeans : Stage::em, command);
+    for (const auto& [other, section] : sections_) {
+      if (other != stage) keep_rules(other, command);
+    }
     issue_(command);
   }
 
-  // --max-iter belongs to the last stage, so it changes hands with the model.
+  // --max-iter belongs to the last stage, which changes with the model, so both limits are given again.
   void set_model(int item) {
     if (static_cast<ModelKind>(item) == settings_.model) return;
     Command command{"set", "--model", name_of(item, kModelNames)};
     if (settings_.kmeans.max_updates != settings_.em.max_updates ||
         settings_.kmeans.max_updates != StageLimits().max_updates) {
-      const int last = static_cast<ModelKind>(item) == ModelKind::gmm ? settings_.em.max_updates
-                                                                      : settings_.kmeans.max_updates;
+      const int last = settings_.limits(stages_of(static_cast<ModelKind>(item)).back()).max_updates;
       command.insert(command.end(), {"--kmeans-iter", std::to_string(settings_.kmeans.max_updates),
                                      "--max-iter", std::to_string(last)});
     }
-    keep_rules(Stage::kmeans, command);
-    keep_rules(Stage::em, command);
+    for (const auto& [stage, section] : sections_) keep_rules(stage, command);
     issue_(command);
   }
 
@@ -203,8 +228,7 @@ class ModelForm final : public Panel {
   std::vector<std::string> first_rows_;
 
   QFormLayout* form_ = make_form(this);
-  QComboBox* model_ =
-      make_combo("model", {"k-means", "k-means, then EM"}, [this](int item) { set_model(item); });
+  QComboBox* model_ = make_combo("model", qt(kModelTitles), [this](int item) { set_model(item); });
   QSpinBox* k_ = make_spin("k", 1, kMaxClusters, number_for("-k"));
   QComboBox* start_ = make_combo("start",
                                  {"k-means++", "Random rows", "Farthest first", "First rows", "Spaced rows",
@@ -217,11 +241,11 @@ class ModelForm final : public Panel {
   QSpinBox* restarts_ = make_spin("restarts", 1, 100000, number_for("--restarts"));
   QComboBox* empty_ =
       make_combo("empty", {"Stay put", "Take farthest row"}, choice_for("--empty", kEmptyNames));
-  QLabel* em_heading_ = make_label("EM", "heading");
+
   QComboBox* covariance_ =
-      make_combo("covariance", covariance_titles(), choice_for("--covariance", kCovarianceNames));
+      make_combo("covariance", qt(kCovarianceTitles), choice_for("--covariance", kCovarianceNames));
   QLineEdit* reg_ = make_edit("reg", [this](const std::string& text) { issue_({"set", "--reg", text}); });
-  StopFields stops_[2]{};
+  std::map<Stage, Section> sections_;
 };
 
 }  // namespace

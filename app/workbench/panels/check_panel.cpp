@@ -1,76 +1,27 @@
 // The panel for a run that came from another program's trace: the verdict, and where the wrong rows lie.
 #include <QLabel>
-#include <QPainter>
 #include <QPushButton>
 #include <QVBoxLayout>
 
+#include "app/scene/chart/score_charts.h"
+#include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/panel.h"
-#include "app/workbench/widgets/style.h"
 #include "app/workspace/workspace.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 namespace {
 
-// A bar for each count. A mistake in a kernel shows as a pattern here.
-class Bars final : public QWidget {
- public:
-  Bars(const char* name, QString title) : title_(std::move(title)) {
-    setObjectName(name);
-    setAccessibleName(title_);
-    setMinimumHeight(90);
-    setMaximumHeight(170);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-  }
-
-  // The axis runs from 0 to `last`.
-  void show_counts(std::span<const uint64_t> counts, uint64_t last, const Theme& theme) {
-    counts_.assign(counts.begin(), counts.end());
-    last_ = last;
-    theme_ = &theme;
-    const auto filled = [](uint64_t count) { return count > 0; };
-    const auto first = static_cast<uint64_t>(std::ranges::find_if(counts_, filled) - counts_.begin());
-    const auto end =
-        static_cast<uint64_t>(counts_.rend() - std::find_if(counts_.rbegin(), counts_.rend(), filled));
-    const bool partial = last + 1 == counts_.size() && first < end && end - first < counts_.size() &&
-                         2 * static_cast<uint64_t>(std::ranges::count_if(counts_, filled)) > end - first;
-    setAccessibleDescription(partial ? qt("only " + grouped(first) + " to " + grouped(end - 1)) : QString());
-    setVisible(first < end);
-    update();
-  }
-
- private:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    if (counts_.empty()) return;
-    QPainter painter(this);
-    const QRectF area = QRectF(rect()).adjusted(0, 28, 0, -20);
-    const auto most = static_cast<double>(std::ranges::max(counts_));
-    const double width = area.width() / static_cast<double>(counts_.size());
-    for (size_t i = 0; i < counts_.size(); ++i) {
-      const double height =
-          counts_[i] == 0 ? 0 : std::max(2.0, area.height() * static_cast<double>(counts_[i]) / most);
-      painter.fillRect(
-          QRectF(width * static_cast<double>(i), area.bottom() - height, width - (width > 4 ? 1 : 0), height),
-          qt(theme_->warning));
-    }
-    painter.fillRect(QRectF(0, area.bottom(), area.width(), 1), qt(theme_->border));
-    const QRectF heading(0, 4, area.width(), 18);
-    const QRectF axis(0, area.bottom() + 3, area.width(), 16);
-    painter.setPen(qt(theme_->text));
-    painter.drawText(heading, Qt::AlignRight, accessibleDescription());
-    painter.setPen(qt(theme_->secondary_text));
-    painter.drawText(heading, title_);
-    painter.setFont(number_font());
-    painter.drawText(axis, "0");
-    painter.drawText(axis, Qt::AlignHCenter, qt("tallest: " + grouped(std::ranges::max(counts_))));
-    painter.drawText(axis, Qt::AlignRight, qt(grouped(last_)));
-  }
-
-  QString title_;
-  std::vector<uint64_t> counts_;
-  uint64_t last_ = 0;
-  const Theme* theme_ = nullptr;
-};
+// "only 0 to 2", if the bins that have rows lie together and do not span the whole range.
+std::string occupied_range(std::span<const uint64_t> counts) {
+  const auto is_occupied = [](uint64_t count) { return count > 0; };
+  const auto first = static_cast<uint64_t>(std::ranges::find_if(counts, is_occupied) - counts.begin());
+  const auto end =
+      static_cast<uint64_t>(counts.rend() - std::find_if(counts.rbegin(), counts.rend(), is_occupied));
+  const auto occupied = static_cast<uint64_t>(std::ranges::count_if(counts, is_occupied));
+  if (first >= end || end - first == counts.size() || 2 * occupied <= end - first) return "";
+  return "only " + grouped(first) + " to " + grouped(end - 1);
+}
 
 class CheckPanel final : public Panel {
  public:
@@ -90,7 +41,7 @@ class CheckPanel final : public Panel {
     column->setContentsMargins(12, 0, 12, 8);
     for (QWidget* part : std::initializer_list<QWidget*>{verdict_, remedy_, go_, fixture_, count_})
       column->addWidget(part);
-    for (Bars* bars : bars_) column->addWidget(bars, 10);
+    for (ChartWidget* chart : charts_) column->addWidget(chart, 10);
     column->addStretch(1);
     column->addWidget(make_label(
         "Dashed rings show where each update should have put the means. Events lists every wrong step.",
@@ -107,13 +58,21 @@ class CheckPanel final : public Panel {
     for (QWidget* part : std::initializer_list<QWidget*>{go_, fixture_, count_})
       part->setVisible(diagnosis->position.has_value());
     const check::WrongRows& rows = diagnosis->rows;
-    const Dataset& dataset = workspace.job()->data();
+
     count_->setText(rows.points.empty() ? "No row can be singled out"
                                         : qt(counted(rows.count, "row") +
                                              (rows.inferred ? " affected" : " with a wrong label")));
-    bars_[0]->show_counts(rows.by_bucket, dataset.n() - 1, theme);
-    bars_[1]->show_counts(rows.modulo_32, 31, theme);
-    bars_[2]->show_counts(rows.modulo_256, 255, theme);
+    // A mistake in a kernel shows as a pattern in one of these: by warp (32), or by block (256).
+    const auto show_histogram = [&](ChartWidget* widget, const char* title, const char* x_label,
+                                    std::span<const uint64_t> counts, uint64_t bin_width) {
+      Chart chart = row_histogram(title, x_label, counts, bin_width, theme.warning);
+      if (bin_width == 1) chart.readout = occupied_range(counts);
+      widget->show_chart(std::move(chart), theme);
+      widget->setVisible(std::ranges::any_of(counts, [](uint64_t count) { return count > 0; }));
+    };
+    show_histogram(charts_[0], "By row number", "row", rows.by_bucket, rows.bucket_length);
+    show_histogram(charts_[1], "Modulo 32", "row mod 32", rows.modulo_32, 1);
+    show_histogram(charts_[2], "Modulo 256", "row mod 256", rows.modulo_256, 1);
   }
 
  private:
@@ -124,8 +83,8 @@ class CheckPanel final : public Panel {
   QLabel* count_ = make_label("", "heading");
   QPushButton* go_;
   QPushButton* fixture_;
-  std::array<Bars*, 3> bars_{new Bars("by-row", "By row number"), new Bars("modulo-32", "Modulo 32"),
-                             new Bars("modulo-256", "Modulo 256")};
+  std::array<ChartWidget*, 3> charts_{new ChartWidget("by-row"), new ChartWidget("modulo-32"),
+                                      new ChartWidget("modulo-256")};
 };
 
 }  // namespace

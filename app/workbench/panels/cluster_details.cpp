@@ -4,7 +4,8 @@
 #include <QTableView>
 #include <QVBoxLayout>
 
-#include "app/workbench/widgets/chart.h"
+#include "app/scene/chart/run_charts.h"
+#include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
@@ -13,15 +14,11 @@
 namespace kstep {
 namespace {
 
-using Value = std::optional<double>;
-
-constexpr size_t kMostEigenvalues = 4;  // the largest, and the smallest
-
 class ClusterDetails final : public Panel {
  public:
   explicit ClusterDetails(const Issue& issue)
-      : charts_{new Chart("size-chart", issue), new Chart("move-chart", issue),
-                new Chart("eigenvalue-chart", issue)} {
+      : charts_{make_seeking_chart("size-chart", issue), make_seeking_chart("move-chart", issue),
+                make_seeking_chart("eigenvalue-chart", issue)} {
     summary_->setObjectName("cluster-summary");
     eigenvalues_->setObjectName("eigenvalues");
     auto* column = new QVBoxLayout(this);
@@ -30,7 +27,7 @@ class ClusterDetails final : public Panel {
     for (QWidget* part : std::initializer_list<QWidget*>{name_, summary_, table_, eigenvalues_})
       column->addWidget(part);
     column->setStretchFactor(table_, 2);
-    for (Chart* chart : charts_) column->addWidget(chart, 1);
+    for (ChartWidget* chart : charts_) column->addWidget(chart, 1);
     hide();
   }
 
@@ -55,43 +52,35 @@ class ClusterDetails final : public Panel {
     fill_table(workspace.job()->dataset, step->model, *c, shape != nullptr ? shape->covariance : Matrix());
     std::vector<std::string> values;
     for (size_t i = 0; shape != nullptr && i < shape->eigenvalues.size(); ++i) {
-      if (is_shown(i, shape->eigenvalues.size())) values.push_back(rounded(shape->eigenvalues[i], 3));
-      if (!is_shown(i, shape->eigenvalues.size()) && i + 1 == kMostEigenvalues) values.emplace_back("…");
+      if (is_shown_eigenvalue(i, shape->eigenvalues.size())) {
+        values.push_back(rounded(shape->eigenvalues[i], 3));
+      } else if (i == kLargestEigenvaluesShown) {
+        values.emplace_back("…");
+      }
     }
     eigenvalues_->setText(values.empty() ? QString() : qt("Eigenvalues, as fitted: " + join(values, ", ")));
 
-    const std::array plots{history(player, *id, theme, "Size, in rows", false,
-                                   [](const Step& s, size_t i) {
-                                     return s.is_assignment() ? Value(s.sums->sizes[i]) : Value();
-                                   }),
-                           history(player, *id, theme, "Move of its mean, log scale", true,
-                                   [&](const Step& s, size_t i) {
-                                     return !s.is_assignment() && s.measures.shift
-                                                ? Value(*s.move_of(i) * dataset.unit())
-                                                : Value();
-                                   }),
-                           eigenvalue_history(shapes ? *shapes : std::vector<ClusterShape>(), *id, theme)};
-    for (size_t i = 0; i < plots.size(); ++i)
-      charts_[i]->show_plot(plots[i], 0, player.steps().size() - 1, player.cursor(), theme);
+    const RunChartSource run{player.run().timeline, player.cursor(), theme};
+    charts_[0]->show_chart(cluster_size_chart(run, *id), theme);
+    charts_[1]->show_chart(cluster_move_chart(run, *id, dataset), theme);
+    charts_[2]->show_chart(
+        eigenvalue_chart(run, *id, shapes ? std::span(*shapes) : std::span<const ClusterShape>()), theme);
   }
 
  private:
-  static bool is_shown(size_t eigenvalue, size_t count) {
-    return eigenvalue + 1 < kMostEigenvalues || eigenvalue + 1 == count;
-  }
-
   static std::string summary_of(size_t c, const Step& step, const Dataset& dataset) {
     std::vector<std::string> parts;
     if (step.sums) {
-      const double share = static_cast<double>(step.sums->sizes[c]) / static_cast<double>(dataset.n());
-      parts.push_back(counted(step.sums->sizes[c], "row") + " (" + rounded(100 * share, 3) + "%)");
+      const double fraction = static_cast<double>(step.sums->sizes[c]) / static_cast<double>(dataset.n());
+      parts.push_back(counted(step.sums->sizes[c], "row") + " (" + rounded(100 * fraction, 3) + "%)");
     }
     if (step.model->is_mixture()) parts.push_back("weight " + rounded(step.model->weights[c], 3));
-    if (const Value move = step.move_of(c)) parts.push_back("moved " + rounded(*move * dataset.unit(), 3));
+    if (const std::optional<double> move = step.move_of(c))
+      parts.push_back("moved " + rounded(*move * dataset.unit(), 3));
     std::string summary = parts.empty() ? "No rows yet" : join(parts, "  ·  ");
     for (const Event& condition : step.conditions) {
       if (condition.cluster == step.model->id(c))
-        summary += "\n" + capitalised(incident_of(condition, step, dataset).text()) + ".";
+        summary += "\n" + capitalised(as_fields(incident_of(condition, step, dataset).text())) + ".";
     }
     return summary;
   }
@@ -117,29 +106,6 @@ class ClusterDetails final : public Panel {
     fit_height(table_, 3);
   }
 
-  static Plot history(const Player& player, size_t id, const Theme& theme, const char* title,
-                      bool logarithmic, const std::function<Value(const Step&, size_t)>& value_of) {
-    const auto along = [&](const Step& step) {
-      const std::optional<size_t> c = step.model->index_of(id);
-      return c ? value_of(step, *c) : Value();
-    };
-    return {title,
-            {curve_along(player.steps(), 0, player.steps().size(), theme.cluster(id), along)},
-            logarithmic};
-  }
-
-  static Plot eigenvalue_history(const std::vector<ClusterShape>& shapes, size_t id, const Theme& theme) {
-    Plot plot{"Eigenvalues, log scale", {}, true};
-    const size_t count = shapes.empty() || shapes[0].cluster != id ? 0 : shapes[0].eigenvalues.size();
-    for (size_t i = 0; i < count; ++i) {
-      if (!is_shown(i, count)) continue;
-      Curve& curve = plot.curves.emplace_back(Curve{{}, theme.cluster(id), i + 1 < count});
-      for (const ClusterShape& shape : shapes)
-        curve.points.append({static_cast<double>(shape.position), shape.eigenvalues[i]});
-    }
-    return plot;
-  }
-
   Changes<std::tuple<size_t, StepPtr, StepPtr, ModelPtr, std::shared_ptr<const std::vector<ClusterShape>>,
                      const Theme*>>
       changes_;
@@ -148,7 +114,7 @@ class ClusterDetails final : public Panel {
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("covariance-table", model_);
   QLabel* eigenvalues_ = make_label("", "quiet");
-  std::array<Chart*, 3> charts_;
+  std::array<ChartWidget*, 3> charts_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace kstep {
 namespace {
 
-// Left or right of a middle line, and full at two standard deviations.
+// A bar to the left or right of a middle line, which has its full length at two standard deviations.
 QPixmap score_bar(double score, Colour colour, const Theme& theme) {
   return drawn({52, 16}, [&](QPainter& painter) {
     painter.fillRect(QRectF(26, 4, 25 * std::clamp(score / 2, -1.0, 1.0), 8).normalized(), qt(colour));
@@ -34,8 +34,8 @@ struct Shown {
 
   Cell name_of(size_t c, const QString& prefix) const {
     const size_t id = step->model->id(c);
-    return {
-        prefix + QString::number(id), false, {}, swatch(theme->cluster(id), step->has(EventKind::empty, c))};
+    return {.text = prefix + QString::number(id),
+            .icon = swatch(theme->cluster(id), step->has(EventKind::empty, c))};
   }
   bool operator==(const Shown&) const = default;
 };
@@ -50,8 +50,10 @@ class StepTable : public Panel {
   }
 
   void refresh(const Workspace& workspace) override {
-    const Shown shown{workspace.job()->dataset, workspace.player().step(), &theme_of(workspace.view().theme),
-                      workspace.view().selected};
+    const Shown shown{.dataset = workspace.job()->dataset,
+                      .step = workspace.player().step(),
+                      .theme = &theme_of(workspace.view().theme),
+                      .selected = workspace.view().selected};
     if (changes_.since_last(shown)) fill(shown);
   }
 
@@ -85,7 +87,8 @@ class ClusterTable final : public StepTable {
  private:
   void fill(const Shown& shown) override {
     const Dataset& dataset = shown.dataset->data;
-    const Model& model = *(listed_ = shown.step->model);
+    listed_ = shown.step->model;
+    const Model& model = *listed_;
     const size_t first_mean = model.is_mixture() ? 3 : 2;
     std::vector<Cell> headings{{"#"}, number("size")};
     if (model.is_mixture()) headings.push_back(number("weight"));
@@ -153,15 +156,13 @@ class ProfileTable final : public StepTable {
                        ? Cell{qt(counted(sums.sizes[c], "row")), true, qt(shown.theme->secondary_text)}
                        : Cell{};
           }
-          const ColumnContrast trait = contrasts_of(sums, c, dataset)[row % (listed + 1) - 1];
-          const Feature& feature = dataset.features()[trait.column];
+          const ColumnContrast contrast = contrasts_of(sums, c, dataset)[row % (listed + 1) - 1];
+          const Feature& feature = dataset.features()[contrast.column];
           if (column == 0) return Cell{qt(feature.name), false, qt(shown.theme->secondary_text)};
           if (column == 1)
-            return Cell{{},
-                        false,
-                        {},
-                        score_bar(trait.score, shown.theme->cluster(shown.step->model->id(c)), *shown.theme)};
-          return number(feature.text_of(column == 2 ? trait.mean : trait.overall, 3));
+            return Cell{.icon = score_bar(contrast.score, shown.theme->cluster(shown.step->model->id(c)),
+                                          *shown.theme)};
+          return number(feature.text_of(column == 2 ? contrast.mean : contrast.overall, 3));
         });
     if (!reshaped && shown.step->updates > 1) return;
     table_->resizeColumnsToContents();

@@ -19,15 +19,15 @@ using Kind = Breakpoint::Kind;
 
 constexpr int kMostLines = 500;
 
-struct Choice {
+struct BreakpointChoice {
   const char* title;
-  const char* usual;  // its number, to begin with
+  const char* usual;  // the number that its field holds at first
   const char* meaning;
 };
 
 // In the order of Breakpoint::Kind.
-constexpr Choice kChoices[] = {
-    {"A cluster empties", "", "No row is nearest to it, or none has a share in it"},
+constexpr BreakpointChoice kChoices[] = {
+    {"A cluster empties", "", "No row is nearest to it, or it takes responsibility for none"},
     {"A component collapses or turns singular", "", "In some direction it has no variance of its own"},
     {"The objective moves the wrong way", "", "By more than rounding. Regularisation can cause that"},
     {"Fewer rows change than", "10", "At an assignment or an E-step"},
@@ -35,10 +35,11 @@ constexpr Choice kChoices[] = {
     {"One of these rows moves", "", "Row numbers, with commas between; or click a point and press W"},
     {"Iteration", "10", "Of k-means or of EM, just after its update"}};
 
-// Qt wraps a line for a wider column than it then draws it in, and so cuts its end off.
-class RoomyDelegate final : public QStyledItemDelegate {
+// Works out the height of a wrapped line. Qt's own delegate assumes a wider column than it then draws in, and
+// so cuts the end off.
+class WrappingDelegate final : public QStyledItemDelegate {
  public:
-  explicit RoomyDelegate(QListWidget* list) : QStyledItemDelegate(list), list_(list) {}
+  explicit WrappingDelegate(QListWidget* list) : QStyledItemDelegate(list), list_(list) {}
 
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     const int width = list_->viewport()->width();
@@ -63,7 +64,7 @@ class EventsPanel final : public Panel {
 
     log_->setObjectName("log");
     log_->setAccessibleName("Log");
-    log_->setItemDelegate(new RoomyDelegate(log_));
+    log_->setItemDelegate(new WrappingDelegate(log_));
     log_->setIconSize({12, 12});
     log_->setWordWrap(true);
     log_->setResizeMode(QListView::Adjust);
@@ -110,7 +111,7 @@ class EventsPanel final : public Panel {
   };
 
   void add_row(QGridLayout* grid, size_t kind) {
-    const Choice& choice = kChoices[kind];
+    const BreakpointChoice& choice = kChoices[kind];
     const std::string name = "break-" + kBreakpointNames[kind];
     const bool has_value = Breakpoint{static_cast<Kind>(kind)}.has_value();
     Row& row = rows_[kind];

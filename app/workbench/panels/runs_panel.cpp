@@ -1,4 +1,4 @@
-// The list of runs with their scores, and their objectives in one plot.
+// The list of runs with their scores, and their objectives in one chart.
 #include <fmt/format.h>
 
 #include <QHeaderView>
@@ -7,10 +7,12 @@
 #include <QTableView>
 #include <QVBoxLayout>
 
-#include "app/workbench/widgets/chart.h"
+#include "app/scene/chart/run_charts.h"
+#include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
+#include "engine/algorithms/algorithm.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -18,7 +20,7 @@ namespace {
 
 constexpr size_t kMostCurves = 40;
 
-// Not the colours of clusters, which would suggest a match that is not there.
+// Runs do not use the clusters' palette, or a run would seem to belong to a cluster.
 Colour colour_of(const RunPtr& run, const RunSelection& selection, const Theme& theme) {
   return run == selection.run ? theme.accent : run == selection.compared ? theme.text : theme.unassigned;
 }
@@ -26,7 +28,7 @@ Colour colour_of(const RunPtr& run, const RunSelection& selection, const Theme& 
 class RunsPanel final : public Panel {
  public:
   explicit RunsPanel(const Issue& issue)
-      : chart_(new Chart("runs-chart", issue)),
+      : chart_(make_seeking_chart("runs-chart", issue)),
         drop_(make_button("drop", "Drop this run", [issue] { issue({"drop"}); })) {
     const auto number = [this](size_t row) { return std::to_string(selection_.runs.at(row)->number); };
     model_->on_check = [=](size_t row, bool checked) { issue({"compare", checked ? number(row) : "off"}); };
@@ -66,69 +68,58 @@ class RunsPanel final : public Panel {
   }
 
  private:
-  static constexpr size_t kBeside = 1;
+  enum TableColumn : size_t { kNumber, kBeside, kScore, kGap, kOrigin };
 
-  void fill_table(const Theme& theme) {
-    const auto any = [&](Stage stage) {
-      return std::ranges::any_of(selection_.runs,
-                                 [&](const RunPtr& run) { return run->steps().back()->stage == stage; });
-    };
-    const QString score = !any(Stage::em) ? "inertia" : any(Stage::kmeans) ? "score" : "log-lik.";
-    const bool mixed = any(Stage::em) && any(Stage::kmeans);
-    model_->show(
-        selection_.runs.size(), {{"run"}, {"vs"}, {score, true}, {}, {"origin"}},
-        [this, &theme, mixed](size_t row, size_t column) {
-          const RunPtr& run = selection_.runs[row];
-          const Step& tip = *run->steps().back();
-          Cell cell;
-          if (column == 0)
-            cell = {QString::number(run->number),
-                    false,
-                    {},
-                    swatch(colour_of(run, selection_, theme), !tip.is_last())};
-          if (column == kBeside && run != selection_.run && run->job->dataset == selection_.run->job->dataset)
-            cell.checked = run == selection_.compared;
-          const bool other_data = run->job->dataset != selection_.run->job->dataset;
-          if (column == 2 && tip.measures.score)
-            cell = {(mixed && tip.stage == Stage::em ? "EM " : "") + qt(rounded(*tip.measures.score, 6)),
-                    true};
-          if (column == 2 && other_data) cell.colour = qt(theme.border.towards(theme.secondary_text, 0.5F));
-          if (column == 4)
-            cell = {qt(fmt::format("k = {}, {}{}", tip.model->k(), other_data ? "other data or scale, " : "",
-                                   run->origin)),
-                    false, qt(theme.secondary_text)};
-          cell.lit = run == selection_.run;
-          return cell;
-        });
-    table_->resizeColumnsToContents();
-    table_->setColumnWidth(3, 8);
-    table_->horizontalHeader()->setSectionResizeMode(4, QHeaderView::Stretch);
+  // `mixed` says that the runs end in different algorithms. A score from any but the first stage of its run
+  // then names its algorithm.
+  Cell cell_of(const RunPtr& run, size_t column, bool mixed, const Theme& theme) const {
+    const Step& tip = *run->steps().back();
+    const bool other_data = run->job->dataset != selection_.run->job->dataset;
+    if (column == kNumber)
+      return {.text = QString::number(run->number),
+              .icon = swatch(colour_of(run, selection_, theme), !tip.is_last())};
+    if (column == kBeside && run != selection_.run && !other_data)
+      return {.checked = run == selection_.compared};
+    if (column == kScore && tip.measures.score) {
+      const bool is_named = mixed && tip.stage != stages_of(tip.settings->model).front();
+      return {qt((is_named ? titles_of(tip).name + " " : "") + rounded(*tip.measures.score, 6)), true,
+              other_data ? qt(theme.border.towards(theme.secondary_text, 0.5F)) : QColor()};
+    }
+    if (column == kOrigin) {
+      return {qt(fmt::format("k = {}, {}{}", tip.model->k(), other_data ? "other data or scale, " : "",
+                             run->origin)),
+              false, qt(theme.secondary_text)};
+    }
+    return {};
   }
 
-  // Only runs on the same data, and only their steps of the same stage, have scores that can share an axis.
+  void fill_table(const Theme& theme) {
+    const Step& first_tip = *selection_.runs.front()->steps().back();
+    const bool mixed = std::ranges::any_of(
+        selection_.runs, [&](const RunPtr& run) { return run->steps().back()->stage != first_tip.stage; });
+    const QString score = mixed ? "score" : qt(titles_of(first_tip).short_objective);
+    model_->show(selection_.runs.size(), {{"run"}, {"vs"}, {score, true}, {}, {"origin"}},
+                 [this, &theme, mixed](size_t row, size_t column) {
+                   Cell cell = cell_of(selection_.runs[row], column, mixed, theme);
+                   cell.lit = selection_.runs[row] == selection_.run;
+                   return cell;
+                 });
+    table_->resizeColumnsToContents();
+    table_->setColumnWidth(kGap, 8);
+    table_->horizontalHeader()->setSectionResizeMode(kOrigin, QHeaderView::Stretch);
+  }
+
+  // Only runs on the same data have objectives that can share an axis.
   void fill_chart(const Theme& theme) {
-    const Stage stage = selection_.step()->stage;
-    Plot plot{stage == Stage::em ? "Log-likelihood of each run" : "Inertia of each run"};
-    size_t first = selection_.cursor;
-    size_t last = selection_.cursor;
-    const auto add = [&](const RunPtr& run) {
-      Curve& curve = plot.curves.emplace_back(curve_along(
-          run->steps(), 0, run->steps().size(), colour_of(run, selection_, theme), [&](const Step& step) {
-            return step.stage == stage && step.is_assignment() ? step.objective : std::nullopt;
-          }));
-      curve.faint = run != selection_.run && run != selection_.compared;
-      if (curve.points.isEmpty()) return;
-      first = std::min(first, static_cast<size_t>(curve.points.front().x()));
-      last = std::max(last, static_cast<size_t>(curve.points.back().x()));
-    };
+    std::vector<OtherRun> others;
     for (const RunPtr& run : std::span(selection_.runs).last(std::min(kMostCurves, selection_.runs.size()))) {
       if (run != selection_.run && run != selection_.compared &&
           run->job->dataset == selection_.run->job->dataset)
-        add(run);
+        others.push_back({&run->timeline, colour_of(run, selection_, theme), true});
     }
-    if (selection_.compared) add(selection_.compared);
-    add(selection_.run);
-    chart_->show_plot(std::move(plot), first, last, selection_.cursor, theme);
+    if (const RunPtr& compared = selection_.compared)
+      others.push_back({&compared->timeline, colour_of(compared, selection_, theme)});
+    chart_->show_chart(runs_chart({selection_.run->timeline, selection_.cursor, theme}, others), theme);
   }
 
   Changes<std::tuple<uint64_t, StepPtr, StepPtr, StepPtr, const Theme*>> changes_;
@@ -136,7 +127,7 @@ class RunsPanel final : public Panel {
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("runs", model_);
   QLabel* origin_ = make_label("");
-  Chart* chart_;
+  ChartWidget* chart_;
   QPushButton* drop_;
 };
 

@@ -39,7 +39,7 @@ class GridModel final : public QAbstractTableModel {
   size_t rows_ = 0;
   std::vector<Cell> headings_;
   Source source_;
-  mutable QModelIndex last_index_;  // a view asks for one cell in role after role
+  mutable QModelIndex last_index_;  // a cache, since a view asks for each role of a cell in turn
   mutable Cell last_cell_;
 };
 

@@ -14,7 +14,7 @@ namespace kstep {
 
 class Panel : public QWidget {
  public:
-  // Called while data is open and nothing is loading; not more often than the eye can follow.
+  // Called while data is open and nothing is loading. Calls are spaced out, so not every step gets one.
   virtual void refresh(const Workspace& workspace) = 0;
 };
 

@@ -39,7 +39,7 @@ QPushButton:default { background: @accent; border-color: @accent; color: @canvas
 QComboBox:disabled, QSpinBox:disabled, QLineEdit:disabled, QPushButton:disabled {
   background: @panel; border-color: @border; color: @faint; }
 QPushButton[role="field"] { text-align: left; padding: 3px 7px; }
-QComboBox { combobox-popup: 0; }
+QComboBox { combobox-popup: 0; padding-right: 0; }
 QComboBox::drop-down { border: none; width: 22px; }
 QComboBox::down-arrow { image: url(:/icons/down.png); width: 12px; height: 12px; }
 QComboBox QAbstractItemView { background: @panel; border: 1px solid @border; outline: none; }
@@ -86,7 +86,7 @@ QFont embedded_font(const char* name, int size_px) {
 }
 
 void set_up_application() {
-  std::setlocale(LC_NUMERIC, "C");  // Qt takes the user's, in which C libraries would misread 1.5
+  std::setlocale(LC_NUMERIC, "C");  // Qt sets the user's locale, in which 1.5 may be misread
   QLocale::setDefault(QLocale::c());
   QApplication::setStyle("Fusion");
   embedded_font("fonts/strong", 13);

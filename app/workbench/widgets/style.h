@@ -18,7 +18,7 @@ void apply_theme(const Theme& theme);
 inline QColor qt(Colour colour) { return {colour.r, colour.g, colour.b, colour.a}; }
 QFont number_font();
 
-// Icons, sharp on dense screens.
+// These draw icons at twice the resolution, so that they are sharp on high-DPI screens.
 QPixmap drawn(QSize size, const std::function<void(QPainter&)>& draw);
 QPixmap swatch(Colour colour, bool hollow);
 

@@ -1,4 +1,4 @@
-// Small makers of the widgets that the panels share.
+// Small factories for the widgets that the panels share.
 #include "app/workbench/widgets/widgets.h"
 
 #include <QComboBox>
@@ -37,7 +37,13 @@ QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& p
 
 }  // namespace
 
-QString sentence(const std::string& message) { return qt(capitalised(message)); }
+QStringList qt(const std::vector<std::string>& texts) {
+  QStringList list;
+  for (const std::string& text : texts) list.append(qt(text));
+  return list;
+}
+
+QString sentence(const std::string& message) { return qt(capitalised(as_fields(message))); }
 
 QLabel* make_label(const QString& text, const char* role) {
   auto* label = new QLabel;
@@ -65,6 +71,10 @@ QWidget* add_field(QFormLayout* form, const QString& label, QWidget* field) {
   field->setAccessibleName(label);
   form->addRow(name, field);
   return field;
+}
+
+QWidget* add_field(QFormLayout* form, Setting setting, QWidget* field) {
+  return add_field(form, field_label(setting), field);
 }
 
 void show_field(QFormLayout* form, QWidget* field, bool shown) { form->setRowVisible(field, shown); }
@@ -179,12 +189,13 @@ void fit_height(QTableView* table, int least_rows) {
 }
 
 void fit_columns(QTableView* table) {
-  // A stretched column would leave no room to share.
+  // A stretched column would take up all of the spare room before it is measured.
   table->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
   table->resizeColumnsToContents();
   const int count = table->model()->columnCount();
   if (count == 0) return;
-  // Columns that must be scrolled anyway may as well breathe. Room is kept for a vertical scroll bar.
+  // If the table must be scrolled anyway, each column gets a little padding. Room is kept for a vertical
+  // scroll bar.
   const int spare = table->width() - table->horizontalHeader()->length();
   const int extra = spare < 0 ? 6 : std::clamp((spare - 12) / count, 0, 16);
   for (int column = 0; column < count; ++column)

@@ -1,4 +1,4 @@
-// Small makers of the widgets that the panels share.
+// Small factories for the widgets that the panels share.
 #pragma once
 
 #include <QStringList>
@@ -6,6 +6,7 @@
 #include <string>
 
 #include "app/commands/command.h"
+#include "app/workbench/widgets/field_labels.h"
 
 class QComboBox;
 class QFormLayout;
@@ -26,9 +27,9 @@ class Workspace;
 using Issue = std::function<void(const Command&)>;
 
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
-inline const QStringList kScaleTitles = {"None", "Standardise", "Min to max"};  // in the order of ScaleKind
+QStringList qt(const std::vector<std::string>& texts);
 
-// A message as a sentence of its own.
+// A message as a sentence of its own, with the settings that it mentions worded by `as_fields`.
 QString sentence(const std::string& message);
 
 // Shows plain text, wrapped, whatever markup is in it. `role` is "heading", "quiet", "warning" or empty.
@@ -36,6 +37,8 @@ QLabel* make_label(const QString& text, const char* role = "");
 QFormLayout* make_form(QWidget* owner);
 // Returns `field`, which is named after its label for screen readers.
 QWidget* add_field(QFormLayout* form, const QString& label, QWidget* field);
+// Labelled as messages name the setting.
+QWidget* add_field(QFormLayout* form, Setting setting, QWidget* field);
 void show_field(QFormLayout* form, QWidget* field, bool shown);
 
 // These call back when the user changes them, and not when the program does. The name is for tests.
@@ -43,7 +46,7 @@ QComboBox* make_combo(const char* name, const QStringList& items, const std::fun
 QSpinBox* make_spin(const char* name, int least, int most, const std::function<void(int)>& changed);
 QLineEdit* make_edit(const char* name, const std::function<void(const std::string&)>& edited);
 QPushButton* make_button(const char* name, const QString& text, const std::function<void()>& clicked);
-// These open a file dialog, which deletes itself. A name to write that has no ending takes the filter's.
+// These open a file dialog, which deletes itself. A name to write that has no ending is given the filter's.
 using PathChosen = std::function<void(const std::string&)>;
 void ask_what_to_read(QWidget* owner, const QString& title, const QString& path, const QString& filter,
                       const PathChosen& chosen);
@@ -57,7 +60,7 @@ QTableView* make_table(const char* name, QAbstractItemModel* model);
 void on_choice(QAbstractItemView* view, const std::function<void(size_t row, size_t column)>& chosen);
 // Keeps it from growing past its rows, and from shrinking below so many of them.
 void fit_height(QTableView* table, int least_rows);
-// Gives each column the width of its contents, and a share of the room that is left.
+// Gives each column the width of its contents, and a part of the room that is left.
 void fit_columns(QTableView* table);
 
 }  // namespace kstep

@@ -1,0 +1,38 @@
+// Shows a Chart in a panel, and reports the value of x under the pointer.
+#pragma once
+
+#include <QWidget>
+
+#include "app/scene/chart/chart_layout.h"
+#include "app/workbench/widgets/widgets.h"
+
+namespace kstep {
+
+class ChartWidget final : public QWidget {
+ public:
+  explicit ChartWidget(const char* name);
+
+  void show_chart(Chart chart, const Theme& theme);
+  const Chart& chart() const { return chart_; }
+
+  // Any of these may be left empty. `on_hover` gets no value when the pointer leaves.
+  std::function<void(double x)> on_press;
+  std::function<void(double x)> on_drag;
+  std::function<void(std::optional<double> x)> on_hover;
+
+ private:
+  QFont font_of(ChartFont role) const;
+  ChartLayout lay_out() const;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+  Chart chart_;
+  const Theme* theme_ = nullptr;  // null until there is a chart
+};
+
+// For a chart over half-steps: a click or a drag in it goes to that half-step.
+ChartWidget* make_seeking_chart(const char* name, const Issue& issue);
+
+}  // namespace kstep
