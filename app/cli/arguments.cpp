@@ -1,4 +1,4 @@
-// The command line's grammar: the one user of CLI11, which is slow to compile.
+// Parses the command line. No other file includes CLI11, which is slow to compile.
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -15,7 +15,7 @@ using Group = Option::Group;
 constexpr const char* kDataHelp =
     "A file, - for standard input, sample:NAME, or a generator such as blobs:n=1e6,k=4";
 
-CLI::Option* add_recipe_option(CLI::App& app, FitOptions& options, const Option& option) {
+CLI::Option* add_fit_option(CLI::App& app, FitOptions& options, const Option& option) {
   const char* const titles[] = {"Data", "Model", "Machine"};
   const auto set = [&options, &option](const CLI::results_t& values) {
     option.set(options, values);
@@ -27,11 +27,11 @@ CLI::Option* add_recipe_option(CLI::App& app, FitOptions& options, const Option&
       ->group(titles[static_cast<size_t>(option.group)]);
 }
 
-void add_recipe(CLI::App& app, FitOptions& options, std::initializer_list<Group> groups,
-                const std::string& except = "") {
+void add_fit_options(CLI::App& app, FitOptions& options, std::initializer_list<Group> groups,
+                     const std::string& except = "") {
   for (const Option& option : option_table()) {
     if (std::ranges::count(groups, option.group) > 0 && option.flag != except)
-      add_recipe_option(app, options, option);
+      add_fit_option(app, options, option);
   }
 }
 
@@ -51,7 +51,7 @@ void add_picture_options(CLI::App& app, Launch& launch) {
   add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
   add_text(app, "--theme", launch.theme, "dark|light", "The colours");
   add_text(app, "--size", launch.size, "WxH", "The size in pixels");
-  add_recipe(app, launch.options, {Group::data, Group::model, Group::machine});
+  add_fit_options(app, launch.options, {Group::data, Group::model, Group::machine});
 }
 
 CLI::App& add_reporting_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
@@ -77,10 +77,10 @@ void add_check_command(CLI::App& app, Arguments& arguments) {
       {"--empty", "What its empty clusters do (found from the trace)"},
       {"--seed", "Decides the starts of the restarts (0)"}};
   for (const auto& [flag, help] : model_options) {
-    add_recipe_option(check, options, *std::ranges::find(option_table(), flag, &Option::flag))
+    add_fit_option(check, options, *std::ranges::find(option_table(), flag, &Option::flag))
         ->description(help);
   }
-  add_recipe(check, options, {Group::data, Group::machine});
+  add_fit_options(check, options, {Group::data, Group::machine});
 }
 
 }  // namespace
@@ -115,8 +115,10 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       ->type_name("RULE")
       ->allow_extra_args(false);
   add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
+  fit.add_flag("--compact-covariances", arguments.compact_covariances,
+               "In JSON, write diag, spherical and tied covariances without their zeros and repeats");
   fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
-  add_recipe(fit, options, {Group::data, Group::model, Group::machine});
+  add_fit_options(fit, options, {Group::data, Group::model, Group::machine});
 
   CLI::App& render =
       *app.add_subcommand("render", "Draw a step, a grid of steps or a clip; needs no display");
@@ -131,17 +133,17 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
 
   CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);
   add_text(sweep, "-k", arguments.k_range, "FIRST..LAST", "The numbers of clusters to try (2..12)");
-  add_recipe(sweep, options, {Group::data, Group::model, Group::machine}, "-k");
+  add_fit_options(sweep, options, {Group::data, Group::model, Group::machine}, "-k");
 
   add_check_command(app, arguments);
 
-  add_recipe(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
-             options, {Group::data, Group::machine});
+  add_fit_options(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
+                  options, {Group::data, Group::machine});
   CLI::App& bench =
       add_reporting_command(app, "bench", "Time iterations and pictures on this machine", arguments);
   bench.get_option("DATA")->required(false)->description(std::string(kDataHelp) +
                                                          ". Without it, some twenty usual shapes are timed");
-  add_recipe(bench, options, {Group::data, Group::model, Group::machine});
+  add_fit_options(bench, options, {Group::data, Group::model, Group::machine});
   for (const char* flag : {"--stop", "--restarts"}) bench.remove_option(bench.get_option(flag));
   bench.get_option("--init")->description("The start, as for kstep fit (random)");
   bench.get_option("--max-iter")->description("The iterations to average over (20)");

@@ -6,10 +6,10 @@
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "engine/base/errors.h"
-#include "engine/job/job.h"
-
 #include "engine/base/text.h"
 #include "engine/job/data_notes.h"
+#include "engine/job/job.h"
+#include "engine/job/overwrite_guard.h"
 
 namespace kstep::cli {
 
@@ -20,8 +20,16 @@ bool is_read_once(const std::string& path) {
   return path == "-" || path == "/dev/stdin" || std::filesystem::is_fifo(path, ignored);
 }
 
-// Nothing if there is no fault after the start, or if the window could not read the files again.
-std::string way_to_see(const Arguments& arguments, const check::Result& result) {
+void require_safe_fixture(const Arguments& arguments) {
+  InputFiles inputs = input_files_of(arguments.launch.options);
+  inputs.push_back({arguments.trace == "-" ? "/dev/stdin" : arguments.trace, "trace"});
+  for (const std::string& path : check::fixture_paths(arguments.fixture)) require_not_an_input(path, inputs);
+  check::require_fixture_folder(arguments.fixture);
+}
+
+// The line that gives the command to open the fault in the workbench. Empty if there is no fault after the
+// start, or if the workbench could not read the files again.
+std::string workbench_hint(const Arguments& arguments, const check::Result& result) {
   const FitOptions& options = arguments.launch.options;
   if (!result.fault || result.fault->iteration == 0 || is_read_once(options.source.location) ||
       is_read_once(arguments.trace))
@@ -41,7 +49,7 @@ int run_check(const Arguments& arguments) {
   }
   if (options.source.location.ends_with(".jsonl") && !arguments.trace.ends_with(".jsonl"))
     throw InputError("the data comes first and the trace second. Write: kstep check DATA TRACE");
-  if (!arguments.fixture.empty()) check::require_fixture_folder(arguments.fixture);
+  if (!arguments.fixture.empty()) require_safe_fixture(arguments);
   Terminal terminal;
   Progress& progress = terminal.progress();
 
@@ -69,7 +77,7 @@ int run_check(const Arguments& arguments) {
                                        : "no step fails, so no fixture was written."});
   }
   terminal.print_result(arguments.json ? check::as_json(result, data)
-                                       : check::as_text(result, data) + way_to_see(arguments, result));
+                                       : check::as_text(result, data) + workbench_hint(arguments, result));
   return result.fault ? 1 : 0;
 }
 

@@ -12,13 +12,14 @@ struct Arguments {
 
   // fit
   bool timing = false;
+  bool compact_covariances = false;
   std::string labels;
   std::string model_out;
   std::string scaled_out;
   std::string truth;
   std::string save;
   std::vector<std::string> breakpoints;
-  std::string trace;  // which check reads
+  std::string trace;  // fit writes it, and check reads it
 
   // check
   std::string fixture;
@@ -44,13 +45,13 @@ int run_render(const Arguments& arguments);
 int run_bench(const Arguments& arguments);
 int run_doctor(const Arguments& arguments);
 
-// Becomes the window's program or, with no display, renders its first run to a file.
+// Replaces this process with the workbench or the presenter. With no display, it renders the run to a file.
 int run_window(const Arguments& arguments);
 
 constexpr const char* kWithoutWindows =
     "The windows need a build with Qt and GLFW; kstep render draws without them.";
 bool has_display();
-// Where a window's program should be: beside this one.
+// The path of the program `name` in the folder that this program is in.
 std::string sibling_program(const std::string& name);
 
 }  // namespace kstep::cli

@@ -14,8 +14,8 @@ namespace kstep::cli {
 namespace {
 
 // A small fit on one back end.
-struct Trial {
-  explicit Trial(BackendKind kind) {
+struct SmallFit {
+  explicit SmallFit(BackendKind kind) {
     FitOptions options{{"blobs:n=20000,k=4"}};
     options.device.kind = kind;
     job = prepare_job(options, {}, progress);
@@ -33,7 +33,7 @@ struct Trial {
 std::string try_cuda() {
   const cuda::Probe& probe = cuda::probe();
   if (!probe.usable) throw MachineError(probe.details + " Meanwhile the CPU does the work.");
-  if (Trial(BackendKind::cuda).last->model->means != Trial(BackendKind::cpu).last->model->means) {
+  if (SmallFit(BackendKind::cuda).last->model->means != SmallFit(BackendKind::cpu).last->model->means) {
     throw MachineError(probe.name + " gives other means than the CPU. Use --backend cpu, and report this.");
   }
   return fmt::format("{} ({})", probe.name, probe.details);
@@ -48,16 +48,16 @@ std::string try_opengl() {
 std::string try_interop() {
   if (!cuda::probe().usable)
     throw MachineError("it needs CUDA. Pictures come through a host copy, and look the same.");
-  const Trial trial(BackendKind::cuda);
+  const SmallFit small_fit(BackendKind::cuda);
   const Offscreen offscreen(64, 64);
   Renderer renderer;
-  const View view{std::make_shared<Plane>(column_plane(trial.job.data(), 0, 1))};
+  const View view{std::make_shared<Plane>(column_plane(small_fit.job.data(), 0, 1))};
   const Camera camera = camera_for(view, {0, 0, 64, 64}, 1);
   const PicturePtr picture =
-      trial.job.device().make_rasterizer()->rasterize({viewport_for(camera, view.plane)});
+      small_fit.job.device().make_rasterizer()->rasterize({viewport_for(camera, view.plane)});
   renderer.draw(offscreen.surface(),
-                build_scene(view, camera, 1, {trial.job.dataset, trial.last, 0, picture}, {}, {}));
-  if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the card";
+                build_scene(view, camera, 1, {small_fit.job.dataset, small_fit.last, 0, picture}, {}, {}));
+  if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the GPU";
   throw MachineError(
       fmt::format("{}. Pictures come through a host copy. On a laptop with two GPUs, set "
                   "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia.",
@@ -79,7 +79,7 @@ std::string try_windows() {
 
 int run_doctor(const Arguments& arguments) {
   const std::pair<const char*, std::function<std::string()>> parts[] = {
-      {"CPU", [] { return Trial(BackendKind::cpu).job.device().name; }},
+      {"CPU", [] { return SmallFit(BackendKind::cpu).job.device().name; }},
       {"CUDA", try_cuda},
       {"OpenGL", try_opengl},
       {"Interop", try_interop},

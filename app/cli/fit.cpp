@@ -38,23 +38,24 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
 }
 
 // What the user should know before trusting a result.
-std::vector<std::string> doubts_about(const Job& job, const Step& last) {
-  std::vector<std::string> doubts;
-  if (last.model->is_mixture()) return doubts;
+std::vector<std::string> warnings_about(const Job& job, const Step& last) {
+  std::vector<std::string> warnings;
+  if (last.model->is_mixture()) return warnings;
   if (job.options.covariance && job.options.model != ModelKind::kmeans) {
-    doubts.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
+    warnings.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
   }
-  // Float32 spaces its values by 2^-24 of their distance from the median.
+  // Points are stored as float32 offsets from the median, so their error is 2^-24 of their distance from it.
+  // Warn where that is over 1% of the clusters' root-mean-square radius.
   const double spread = std::sqrt(last.sums->objective / static_cast<double>(job.data().n()));
   for (size_t c = 0; c < last.model->k() && job.device().kind != BackendKind::reference; ++c) {
-    const double reach =
+    const double offset =
         std::abs(std::ranges::max(last.model->mean(c), {}, [](double x) { return std::abs(x); }));
-    if (last.sums->sizes[c] < 2 || spread == 0 || reach * 0x1p-24 < 0.01 * spread) continue;
-    doubts.push_back(fmt::format(
+    if (last.sums->sizes[c] < 2 || spread == 0 || offset * 0x1p-24 < 0.01 * spread) continue;
+    warnings.push_back(fmt::format(
         "cluster {} lies so far from most rows that float32 blurs it. Check with --backend reference.", c));
     break;
   }
-  return doubts;
+  return warnings;
 }
 
 std::vector<Breakpoint> breakpoints_of(const Arguments& arguments) {
@@ -65,9 +66,9 @@ std::vector<Breakpoint> breakpoints_of(const Arguments& arguments) {
 }
 
 // Sees each step of a fit: tests the breakpoints, and holds on to the steps that a file will need.
-class Watcher {
+class StepObserver {
  public:
-  Watcher(const Arguments& arguments, Fitter& fitter)
+  StepObserver(const Arguments& arguments, Fitter& fitter)
       : breakpoints(breakpoints_of(arguments)), arguments_(arguments), fitter_(fitter) {
     for (const Breakpoint& breakpoint : breakpoints) {
       if (breakpoint.kind == Breakpoint::Kind::row)
@@ -104,16 +105,16 @@ class Watcher {
   size_t kept_ = 0;
 };
 
-// It opens at the end of the best run, or where a breakpoint was hit.
-void save_workspace(const std::string& path, const Job& job, const Watcher& watcher, size_t best,
+// The workspace opens at the end of the best run, or where a breakpoint was hit.
+void save_workspace(const std::string& path, const Job& job, const StepObserver& observer, size_t best,
                     Progress& progress) {
   const std::shared_ptr<const Plane> plane = usual_plane(job, progress);
-  Snapshot snapshot{with_starts({}, std::make_shared<Job>(job), plane, watcher.runs, best),
-                    watcher.breakpoints.empty() ? kUsualBreakpoints : watcher.breakpoints, View{plane}};
-  const std::vector<StepPtr>& steps = watcher.runs[best];
+  Snapshot snapshot{with_starts({}, std::make_shared<Job>(job), plane, observer.runs, best),
+                    observer.breakpoints.empty() ? kUsualBreakpoints : observer.breakpoints, View{plane}};
+  const std::vector<StepPtr>& steps = observer.runs[best];
   snapshot.selection.cursor = static_cast<size_t>(
-      std::ranges::find(steps, watcher.halt ? watcher.halt->step : steps.back()) - steps.begin());
-  if (watcher.halt) snapshot.view.selected = watcher.halt->hit.incident.cluster;
+      std::ranges::find(steps, observer.halt ? observer.halt->step : steps.back()) - steps.begin());
+  if (observer.halt) snapshot.view.selected = observer.halt->hit.incident.cluster;
   Checksums checksums;
   write_workspace(path, snapshot, checksums, progress);
 }
@@ -125,7 +126,7 @@ int run_fit(const Arguments& arguments) {
   const FitOptions& options = arguments.launch.options;
   Terminal terminal;
   const std::vector<std::pair<ExportKind, std::string>> exports = exports_of(arguments);
-  breakpoints_of(arguments);  // so that a slip is reported before the data is read
+  breakpoints_of(arguments);  // so that a mistyped rule is reported before the data is read
   const Job job = prepare_job(options, {}, terminal.progress());
   terminal.print_notes(job.notes());
   std::vector<uint16_t> classes;
@@ -135,10 +136,14 @@ int run_fit(const Arguments& arguments) {
 
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   Fitter fitter{job.data(), *backend, terminal.progress()};
-  Watcher watcher(arguments, fitter);
-  const Fit result = fit(job.plan, fitter, std::ref(watcher));
-  FitReport report{job.data(), job.working_backend(), result.best, result.scores};
-  report.halt = watcher.halt;
+  StepObserver observer(arguments, fitter);
+  const Fit result = fit(job.plan, fitter, std::ref(observer));
+  FitReport report{.data = job.data(),
+                   .backend = job.working_backend(),
+                   .outcome = result.best,
+                   .restarts = result.scores,
+                   .halt = observer.halt,
+                   .compact_covariances = arguments.compact_covariances};
   if (!classes.empty()) {
     report.adjusted_rand_index =
         adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
@@ -150,24 +155,31 @@ int run_fit(const Arguments& arguments) {
                         {"update", fitter.times.update},      {"stop_test", fitter.times.stop_test},
                         {"iterations", result.iterations_ms}, {"total", total.elapsed_ms()}};
   }
-  std::vector<std::string> notes = doubts_about(job, *result.best.last);
+  std::vector<std::string> notes = warnings_about(job, *result.best.last);
   for (const auto& [kind, path] : exports) {
     export_file(kind, path, report, fitter);
     notes.push_back(export_caveat(kind, path, report));
   }
   if (!arguments.save.empty())
-    save_workspace(arguments.save, job, watcher, result.best_index, fitter.progress);
+    save_workspace(arguments.save, job, observer, result.best_index, fitter.progress);
   if (!arguments.trace.empty()) {
-    // A run repeats bit for bit, so the best of several is made again and the others' steps are never held.
-    const bool held = !watcher.runs[result.best_index].empty();
-    Watcher again(arguments, fitter);
+    // The observer keeps only the latest restart's steps. If an earlier restart was the best, it is run
+    // again, which gives the same bits.
+    const bool held = !observer.runs[result.best_index].empty();
+    StepObserver again(arguments, fitter);
     if (!held) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fitter, std::ref(again));
-    check::write_trace(arguments.trace, held ? watcher.runs[result.best_index] : again.runs[0], job.data());
+    check::write_trace(arguments.trace, held ? observer.runs[result.best_index] : again.runs[0], job.data(),
+                       fitter.progress);
   }
-  if (!arguments.breakpoints.empty() && !watcher.halt) notes.emplace_back("no breakpoint was hit.");
+  if (!arguments.breakpoints.empty() && !observer.halt) notes.emplace_back("no breakpoint was hit.");
   notes.push_back(job.device().takeover());
   terminal.print_notes(notes);
-  terminal.print_result(arguments.json ? as_json(report) : as_text(report));
+  if (arguments.json) {
+    write_json(
+        report, [&](std::string_view piece) { terminal.print_result(piece); }, fitter.progress);
+  } else {
+    terminal.print_result(as_text(report));
+  }
   return 0;
 }
 

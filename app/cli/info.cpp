@@ -2,9 +2,8 @@
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "engine/base/errors.h"
-#include "engine/job/job.h"
-
 #include "engine/job/data_notes.h"
+#include "engine/job/job.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
@@ -14,7 +13,10 @@ int run_info(const Arguments& arguments) {
   Terminal terminal;
 
   const std::shared_ptr<const Table> table = read_table(options.source, terminal.progress());
-  TableReport report{*table, survey_each_column(*table, terminal.progress()), nullptr, table->notes};
+  TableReport report{.table = *table,
+                     .spreads = survey_each_column(*table, terminal.progress()),
+                     .data = nullptr,
+                     .notes = table->notes};
   std::optional<Dataset> data;
   try {
     data.emplace(point_set_of(table),
@@ -24,13 +26,14 @@ int run_info(const Arguments& arguments) {
     report.data = &*data;
     add_data_notes(*data, report.notes);
   } catch (const InputError& error) {
-    // A file that cannot be fitted as it stands is just what this is for, unless the fault is in the options.
+    // Data that cannot be fitted is reported in a note, since explaining that is what `info` is for. A column
+    // name that does not exist is a mistake in the command, and still throws.
     for (const auto& names : {options.columns, options.excluded}) {
       for (const std::string& name : names) find_column(*table, name);
     }
-    report.notes.push_back(std::string("a fit would stop here: ") + error.what());
+    report.notes.push_back("a fit would stop here: " + error.message());
   }
-  for (std::string& note : report.notes) note = as_flags(note);
+
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));
   return 0;
 }

@@ -9,7 +9,8 @@ namespace kstep::cli {
 int run_sweep(const Arguments& arguments) {
   const KRange range = parse_k_range(arguments.k_range);
   FitOptions options = arguments.launch.options;
-  if (options.init.empty()) options.init = kStartNames[0];  // and not a NetCDF task's own rows, which fix k
+  // A NetCDF task's own starting rows would fix k, so the default start is named.
+  if (options.init.empty()) options.init = kStartNames[0];
   if (!options.start_lists_centres()) options.k = range.last;
   Terminal terminal;
   const Job job = prepare_job(options, {}, terminal.progress());

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/base/descriptor.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 
@@ -18,8 +19,8 @@ namespace {
 std::atomic<Progress*> interruptible = nullptr;
 constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
 
-// A message that nobody is left to read must not end the job.
-void tell(const std::string& text) { std::fputs(text.c_str(), stderr); }
+// Ignores a failure to write, because a closed standard error must not end the job.
+void print_to_stderr(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
@@ -40,8 +41,8 @@ Terminal::Terminal() {
     while (
         !never.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
       const Progress::State state = progress_.state();
-      tell(fmt::format("\r\033[K{}{}", state.task,
-                       state.fraction < 0 ? "" : fmt::format(" {:.0f}%", 100 * state.fraction)));
+      print_to_stderr(fmt::format("\r\033[K{}{}", state.task,
+                                  state.fraction < 0 ? "" : fmt::format(" {:.0f}%", 100 * state.fraction)));
       line_shown_ = true;
     }
     erase_line();
@@ -55,20 +56,21 @@ Terminal::~Terminal() {
 }
 
 void Terminal::erase_line() {
-  if (std::exchange(line_shown_, false)) tell("\r\033[K");
+  if (std::exchange(line_shown_, false)) print_to_stderr("\r\033[K");
 }
 
 void Terminal::print_notes(const std::vector<std::string>& notes) {
   const std::lock_guard lock(mutex_);
   erase_line();
   for (const std::string& note : notes) {
-    if (!note.empty()) tell(fmt::format("note: {}\n", capitalised(as_flags(note))));
+    if (!note.empty()) print_to_stderr(fmt::format("note: {}\n", capitalised(as_flags(note))));
   }
 }
 
 void Terminal::print_result(std::string_view text) {
   display_ = {};
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  const Descriptor output = Descriptor::duplicate(STDOUT_FILENO);
+  if (!output.is_open() || !output.write_all(text, &progress_)) {
     throw MachineError(
         fmt::format("cannot write the result: {}. Check where the output goes.", std::strerror(errno)));
   }

@@ -10,15 +10,18 @@
 namespace kstep::cli {
 
 // Shows a job's progress while it lives, if standard error is a terminal. Ctrl-C or a kill cancels the job,
-// so that it leaves no half-written file; a second one ends the program at once. There is one at a time.
+// so that it leaves no half-written file; a second one ends the program at once. Only one
+// Terminal may exist at a time.
 class Terminal {
  public:
   Terminal();
   ~Terminal();
 
   Progress& progress() { return progress_; }
+  // Words the settings that the notes mention as flags, and skips empty notes.
   void print_notes(const std::vector<std::string>& notes);
-  // Ends the showing of progress. Throws if standard output does not take all of it.
+  // Writes to standard output, and stops showing progress. A long result may come in several calls. Throws a
+  // MachineError if the write fails, and Cancelled if a signal comes while it waits for a full pipe.
   void print_result(std::string_view text);
 
  private:

@@ -1,21 +1,18 @@
 // Lines of text in a gzip file.
 #include "app/persistence/gzip_lines.h"
 
-#include <fmt/format.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
-#include <cstring>
 
-#include "engine/base/errors.h"
 #include "engine/base/memory.h"
-#include "engine/base/text.h"
 
 namespace kstep {
 
-GzipWriter::GzipWriter(const std::string& path)
-    : file_(path), stream_(new z_stream{}, [](z_stream* stream) {
+GzipWriter::GzipWriter(const std::string& path, const Progress* progress)
+    : file_(path, progress), stream_(new z_stream{}, [](z_stream* stream) {
         deflateEnd(stream);
         delete stream;
       }) {
@@ -43,26 +40,22 @@ void GzipWriter::compress(std::string_view bytes, bool last) {
   } while (stream_->avail_out == 0);
 }
 
-GzipReader::GzipReader(const std::string& path) {
-  gzFile file = gzopen(path.c_str(), "rb");
-  if (file == nullptr)
-    throw InputError(fmt::format("cannot read {}: {}. Check the path.", quote(path), std::strerror(errno)));
-  file_.reset(file, gzclose);
-}
-
 std::optional<std::string> GzipReader::read_line(size_t most_bytes) {
+  constexpr size_t kPieceBytes = size_t{1} << 14;
   std::string line;
-  std::array<char, 1 << 14> piece;
-  while (line.size() <= most_bytes && gzgets(file_.get(), piece.data(), piece.size()) != nullptr &&
-         piece[0] != '\0') {
-    if (line.size() + piece.size() > line.capacity())
-      require_memory(2 * line.capacity(), "reading the workspace");
-    line += piece.data();
+  while (line.size() <= most_bytes) {
+    if (unread_.empty()) {
+      unread_.resize(kPieceBytes);
+      unread_.resize(stream_.read_some(unread_.data(), unread_.size()));
+      if (unread_.empty()) break;
+    }
+    const size_t length = std::min(unread_.find('\n'), unread_.size() - 1) + 1;
+    if (line.size() + length > line.capacity()) require_memory(2 * line.capacity(), "reading the workspace");
+    line.append(unread_, 0, length);
+    unread_.erase(0, length);
     if (line.ends_with('\n')) return line;
   }
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  damaged_ = status != Z_OK || !line.empty() || gzeof(file_.get()) == 0;
+  damaged_ = stream_.is_damaged() || !line.empty();
   return std::nullopt;
 }
 

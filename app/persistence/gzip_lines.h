@@ -6,16 +6,17 @@
 #include <string>
 
 #include "engine/base/files.h"
+#include "engine/formats/gzip_stream.h"
 
 struct z_stream_s;
-struct gzFile_s;
 
 namespace kstep {
 
 // The file appears whole, on `commit`, or not at all.
 class GzipWriter {
  public:
-  explicit GzipWriter(const std::string& path);
+  // With a `progress`, which must outlive the object, a wait for a pipe can be cancelled.
+  explicit GzipWriter(const std::string& path, const Progress* progress = nullptr);
 
   void write_line(std::string line);
   void commit();
@@ -27,18 +28,22 @@ class GzipWriter {
   std::shared_ptr<z_stream_s> stream_;
 };
 
-// Also reads a file that is not packed.
+// Also reads a file that is not compressed.
 class GzipReader {
  public:
-  // Throws an InputError if the file cannot be opened.
-  explicit GzipReader(const std::string& path);
+  // Throws an InputError if the file cannot be read. With a `progress`, which must outlive the object, a wait
+  // for a pipe can be cancelled.
+  explicit GzipReader(const std::string& path, const Progress* progress = nullptr)
+      : stream_(path, progress) {}
 
-  // Empty at the end of the file, at damage, and at a line that is longer than `most_bytes`.
+  // The next line, with its line feed. Empty at the end of the file, at damage, and at a line that is longer
+  // than `most_bytes`.
   std::optional<std::string> read_line(size_t most_bytes);
   bool damaged() const { return damaged_; }
 
  private:
-  std::shared_ptr<gzFile_s> file_;
+  formats::GzipStream stream_;
+  std::string unread_;  // decompressed text after the last line that was returned
   bool damaged_ = false;
 };
 

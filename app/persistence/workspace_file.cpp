@@ -157,7 +157,7 @@ class Reader {
  private:
   void read_records() {
     progress_.begin("Reading the workspace");
-    GzipReader file(path_);
+    GzipReader file(path_, &progress_);
     const Json head = Json::parse(file.read_line(4096).value_or(""), nullptr, false);
     if (!head.is_object() || head.value("format", "") != kFormat) {
       throw InputError(
@@ -341,7 +341,7 @@ void check_workspace_path(const std::string& path, const InputFiles& inputs) {
 
 void write_workspace(const std::string& path, const Snapshot& snapshot, Checksums& checksums,
                      Progress& progress) {
-  GzipWriter file(path);
+  GzipWriter file(path, &progress);
   const records::Emit emit = [&](const char* kind, Json record) {
     file.write_line(
         Json::object({{kind, std::move(record)}}).dump(-1, ' ', false, Json::error_handler_t::replace));

@@ -32,7 +32,7 @@ class MachineError : public Error {
   using Error::Error;
 };
 
-// The GPU has failed, or has no memory left, so the CPU may yet do the work.
+// The GPU has failed or has no memory left. The CPU may still be able to do the work.
 class DeviceError : public MachineError {
  public:
   DeviceError(const std::string& cause, const std::string& remedy)

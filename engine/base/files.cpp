@@ -11,7 +11,10 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <memory>
+
+#include <sys/file.h>
+#include <charconv>
+#include <csignal>
 #include <optional>
 #include <utility>
 
@@ -25,7 +28,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Standard output or error, if the path leads to the file that it is redirected to.
+constexpr size_t kBufferBytes = size_t{1} << 16;
+
+// The descriptor of standard output or error, if that stream is redirected to the file at `path`.
 std::optional<int> redirected_stream(const std::string& path) {
   struct stat named {};
   if (stat(path.c_str(), &named) != 0 || !S_ISREG(named.st_mode)) return std::nullopt;
@@ -37,7 +42,7 @@ std::optional<int> redirected_stream(const std::string& path) {
   return std::nullopt;
 }
 
-// Even if nothing is there yet.
+// Where a chain of symbolic links ends, even if no file is there yet.
 fs::path behind_links(fs::path path) {
   std::error_code ignored;
   for (int links = 0; links < 40 && fs::is_symlink(path, ignored); ++links)
@@ -45,15 +50,78 @@ fs::path behind_links(fs::path path) {
   return path;
 }
 
+fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+// The path through which a file with no name can be given one.
+std::string proc_path(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.number()); }
+
+// How the names of a target's part files begin. A long name is cut, to leave room for the rest.
+std::string part_prefix(const fs::path& target) { return target.filename().string().substr(0, 200) + '.'; }
+
+std::string new_part_path(const fs::path& target) {
+  static std::atomic<int> serial = 0;
+  // In a container every run may have the same PID, so a dead writer may have left the very same name.
+  for (std::error_code ignored;;) {
+    const fs::path path =
+        folder_of(target) / fmt::format("{}{}-{}.part", part_prefix(target), getpid(), serial++);
+    if (!fs::exists(fs::symlink_status(path, ignored))) return path;
+  }
+}
+
+// The PID in `name`, if it has the form PREFIX + "PID-SERIAL.part".
+std::optional<pid_t> writer_of_part(std::string_view name, std::string_view prefix) {
+  if (!name.starts_with(prefix)) return std::nullopt;
+  name.remove_prefix(prefix.size());
+  const char* end = name.data() + name.size();
+  pid_t writer = 0;
+  const char* dash = std::from_chars(name.data(), end, writer).ptr;
+  if (writer <= 0 || dash == end || *dash != '-') return std::nullopt;
+  unsigned serial = 0;
+  const auto [ending, error] = std::from_chars(dash + 1, end, serial);
+  if (error != std::errc() || std::string_view(ending, end) != ".part") return std::nullopt;
+  return writer;
+}
+
+// Removes the target's part files whose writers have died. A PID says nothing about a writer in another
+// container or on another machine, so each writer also holds a lock on its file for as long as it lives.
+void remove_abandoned_parts(const fs::path& target) {
+  const std::string prefix = part_prefix(target);
+  std::error_code error;
+  for (fs::directory_iterator entry(folder_of(target), error); entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::optional<pid_t> writer = writer_of_part(entry->path().filename().string(), prefix);
+    if (!writer || kill(*writer, 0) == 0 || errno != ESRCH) continue;
+    if (!fs::is_regular_file(entry->symlink_status(error))) continue;
+    const Descriptor part = Descriptor::open_to_read(entry->path());
+    if (part.is_open() && flock(part.number(), LOCK_SH | LOCK_NB) == 0) unlink(entry->path().c_str());
+  }
+}
+
 }  // namespace
 
-std::string read_file(const std::string& path, uint64_t most_bytes) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+void throw_read_error(const std::string& path) {
+  const std::string cause = std::strerror(errno);
+  const bool is_url = path.find("://") != std::string::npos;
+  throw InputError(
+      fmt::format("cannot read {}: {}. {}", quote(path), cause,
+                  is_url ? "Only local files are read, so download it first." : "Check the path."));
+}
+
+void require_regular_file(const std::string& path, std::string_view role) {
+  std::error_code ignored;
+  if (!fs::is_other(path, ignored)) return;
+  throw InputError(fmt::format(
+      "{} is a pipe or a device, and {} must be a regular file. Save it as one first.", quote(path), role));
+}
+
+std::string read_file(const std::string& path, uint64_t most_bytes, const Progress* progress) {
+  const Descriptor file = Descriptor::open_to_read(path);
+  if (!file.is_open()) throw_read_error(path);
   std::string bytes;
-  std::string piece(1 << 16, '\0');
-  while (file) {
-    const size_t length = std::fread(piece.data(), 1, piece.size(), file.get());
-    if (std::ferror(file.get()) != 0) break;
+  std::string piece(kBufferBytes, '\0');
+  for (;;) {
+    const ptrdiff_t length = file.read_some(piece.data(), piece.size(), progress);
+    if (length < 0) throw_read_error(path);
     if (length == 0) return bytes;
     if (bytes.size() + length > bytes.capacity())
       require_memory(2 * bytes.capacity(), "reading " + quote(path));
@@ -63,48 +131,79 @@ std::string read_file(const std::string& path, uint64_t most_bytes) {
                                    in_bytes(most_bytes)));
     }
   }
-  throw InputError(fmt::format("cannot read {}: {}. Check the path.", quote(path), std::strerror(errno)));
 }
 
-std::string read_text_file(const std::string& path, uint64_t most_bytes) {
-  std::string text = read_file(path, most_bytes);
+std::string read_text_file(const std::string& path, uint64_t most_bytes, const Progress* progress) {
+  std::string text = read_file(path, most_bytes, progress);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   return text;
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  static std::atomic<int> serial = 0;
-  std::error_code ignored;
-  const fs::file_status status = fs::status(path_, ignored);
+OutputFile::OutputFile(std::string path, const Progress* progress)
+    : path_(std::move(path)), progress_(progress) {
+  struct stat existing {};
+  const bool exists = stat(path_.c_str(), &existing) == 0;
+  if (!exists && errno == ENAMETOOLONG) fail();
   if (const std::optional<int> stream = redirected_stream(path_)) {
     // To replace that file would lose what it held, and all that is printed afterwards.
-    file_ = fdopen(fcntl(*stream, F_DUPFD_CLOEXEC, 0), "wb");
-  } else if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_ = std::fopen(path_.c_str(), "wb");
+    file_ = Descriptor::duplicate(*stream);
+  } else if (exists && !S_ISREG(existing.st_mode)) {
+    file_ = Descriptor::open_to_write(path_, progress_);
   } else {
     target_ = behind_links(path_);
-    temporary_ = fmt::format("{}.{}-{}.part", target_, getpid(), serial++);
-    file_ = std::fopen(temporary_.c_str(), "wbx");
-    if (file_ != nullptr && fs::exists(status)) fs::permissions(temporary_, status.permissions(), ignored);
+    open_temporary();
+    if (exists) fchmod(file_.number(), existing.st_mode & 07777);
   }
-  if (file_ == nullptr) fail();
+  if (!file_.is_open()) fail();
+}
+
+void OutputFile::open_temporary() {
+  file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  if (!file_.is_open() || access(proc_path(file_).c_str(), F_OK) != 0) {
+    file_.close();
+    part_path_ = new_part_path(target_);
+    file_ = Descriptor(open(part_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+    if (!file_.is_open()) fail();
+  }
+  flock(file_.number(), LOCK_EX | LOCK_NB);  // tells remove_abandoned_parts that the writer lives
 }
 
 OutputFile::~OutputFile() {
-  if (file_ != nullptr) std::fclose(file_);
-  if (!temporary_.empty()) std::remove(temporary_.c_str());
+  if (!part_path_.empty()) unlink(part_path_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
+  if (buffer_.size() + bytes.size() > kBufferBytes) flush();
+  if (bytes.size() <= kBufferBytes) {
+    buffer_ += bytes;
+  } else if (!file_.write_all(bytes, progress_)) {
+    fail();
+  }
+}
+
+void OutputFile::flush() {
+  if (!file_.write_all(buffer_, progress_)) fail();
+  buffer_.clear();
 }
 
 void OutputFile::commit() {
-  if (std::fflush(file_) != 0 || (!temporary_.empty() && fsync(fileno(file_)) != 0)) fail();
-  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  flush();
+  if (target_.empty()) {
+    if (!file_.close()) fail();
+    return;
+  }
+  if (fsync(file_.number()) != 0) fail();
+  // Only `rename` can replace a file, and it needs a name to start from.
+  if (part_path_.empty()) {
+    const std::string name = new_part_path(target_);
+    if (linkat(AT_FDCWD, proc_path(file_).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    part_path_ = name;
+  }
+  if (std::rename(part_path_.c_str(), target_.c_str()) != 0) fail();
+  part_path_.clear();
+  file_.close();
+  remove_abandoned_parts(target_);
 }
 
 void OutputFile::fail() const {
@@ -116,16 +215,21 @@ void OutputFile::fail() const {
   throw InputError(cause + " Choose a file in a folder that exists and is writable.");
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  OutputFile file(path);
+void write_file(const std::string& path, std::string_view bytes, const Progress* progress) {
+  OutputFile file(path, progress);
   file.write(bytes);
   file.commit();
+}
+
+bool is_written_directly(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || redirected_stream(path).has_value();
 }
 
 void require_writable(const std::string& path) {
   std::error_code ignored;
   if (fs::is_other(path, ignored)) return;  // to open a pipe and close it again would end its reader
-  const OutputFile trial(path);
+  const OutputFile discarded(path);
 }
 
 bool is_same_file(const std::string& a, const std::string& b) {

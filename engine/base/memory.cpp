@@ -1,4 +1,4 @@
-// Asking for memory before using it, and for the pages of large arrays.
+// Checks that memory is available before a large allocation, and makes large arrays cheaper to fill.
 #include "engine/base/memory.h"
 
 #include <fmt/format.h>
@@ -18,7 +18,7 @@ namespace kstep {
 
 namespace {
 
-// The number after `key` in one of the kernel's reports or, with no key, the first.
+// Reads a file under /proc or /sys, and returns the number after `key` or, with no key, the first number.
 std::optional<uint64_t> reported(const char* path, std::string_view key = "") {
   std::ifstream report(path);
   for (std::string word; !key.empty() && report >> word && word != key;) {
@@ -27,7 +27,7 @@ std::optional<uint64_t> reported(const char* path, std::string_view key = "") {
   return report >> number ? std::optional(number) : std::nullopt;
 }
 
-// The least that the machine, a container and `ulimit -v` leave.
+// The free bytes under the tightest of three limits: the machine's memory, a container's, and `ulimit -v`.
 uint64_t free_memory() {
   const auto left = [](uint64_t limit, uint64_t used) { return limit - std::min(limit, used); };
   uint64_t free = reported("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX / 1024) * 1024;

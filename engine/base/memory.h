@@ -1,4 +1,4 @@
-// Asking for memory before using it, and for the pages of large arrays.
+// Checks that memory is available before a large allocation, and makes large arrays cheaper to fill.
 #pragma once
 
 #include <cstddef>
@@ -12,10 +12,11 @@ namespace kstep {
 void require_memory(uint64_t bytes, std::string_view purpose,
                     std::string_view remedy = "Use fewer rows or columns.");
 
-// For a large array that is about to be filled: far fewer page faults, where the system allows it.
+// Asks for huge pages under a large array that is about to be filled, which saves most of its page faults.
 void prefer_huge_pages(void* memory, uint64_t bytes);
 
-// Takes fresh pages in one call, which is cheaper than a fault for each. If it fails, the faults do the job.
+// Maps the pages of a fresh allocation in one call, which is cheaper than a page fault for each. Where the
+// kernel cannot, they are mapped on first use as usual.
 void map_pages(void* begin, size_t bytes);
 
 }  // namespace kstep

@@ -22,7 +22,7 @@ void Progress::advance(uint64_t units) {
 }
 
 void Progress::check() const {
-  if (cancelled_) throw Cancelled();
+  if (cancelled()) throw Cancelled();
 }
 
 Progress::State Progress::state() const {

@@ -16,16 +16,21 @@ class Progress {
     double fraction = -1;  // negative where the amount of work is unknown
   };
 
+  Progress() = default;
+  // For a part of `job` whose tasks are not shown. It is cancelled when `job` is, which must outlive it.
+  explicit Progress(const Progress* job) : job_(job) {}
+
   // Starts a task of `total` units (0: unknown). Throws Cancelled, as `advance` and `check` do.
   void begin(std::string task, uint64_t total = 0);
   void advance(uint64_t units = 1);
   void check() const;
 
   void cancel() { cancelled_ = true; }
-  bool cancelled() const { return cancelled_; }
+  bool cancelled() const { return cancelled_ || (job_ != nullptr && job_->cancelled()); }
   State state() const;
 
  private:
+  const Progress* job_ = nullptr;
   mutable std::mutex mutex_;
   std::string task_;
   uint64_t total_ = 0;

@@ -8,8 +8,8 @@
 
 namespace kstep {
 
-// The natural logarithm of a positive number from exactly rounded operations alone, so that no
-// maths library has a say in its last bit.
+// The natural logarithm of a positive number. It uses only exactly rounded operations, so its result has the
+// same bits with every maths library.
 KSTEP_HD double portable_log(double x) {
   int exponent = 0;
   double mantissa = frexp(x, &exponent);

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -146,6 +147,22 @@ std::string to_resolution(double value, double resolution) {
     return with_commas(fmt::format("{:.{}f}", value, std::max(0, -last)));
   return value == 0 ? "0"
                     : fmt::format("{:.{}g}", value, std::clamp(power_of(std::abs(value)) - last + 1, 1, 17));
+}
+
+std::string matrix_row_text(std::span<const double> matrix, size_t d, size_t row,
+                            std::string_view separator) {
+  if (matrix.size() == d * d) return fmt::format("{}", fmt::join(matrix.subspan(row * d, d), separator));
+  const std::string between(separator);
+  return fmt::format("{}{}{}", repeated("0" + between, row), matrix[row],
+                     repeated(between + "0", d - 1 - row));
+}
+
+std::string repeated(std::string_view text, size_t count) {
+  const size_t length = text.size() * count;
+  std::string copies(count == 0 ? "" : text);
+  copies.reserve(length);
+  while (copies.size() < length) copies.append(copies, 0, length - copies.size());  // doubles each time
+  return copies;
 }
 
 }  // namespace kstep

@@ -2,21 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace kstep {
 
+// Takes a long text a piece at a time, so that the whole is never held in memory.
+using TextSink = std::function<void(std::string_view piece)>;
+
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
-size_t characters(std::string_view utf8);
+size_t characters(std::string_view utf8);  // the number of code points
 std::string lower_case(std::string_view text);
-std::string capitalised(std::string message);  // to stand as a sentence; "k is 5" stays as it is
+// Gives a message a capital, so that it can stand as a sentence. One that starts with "k" or "kstep" is kept.
+std::string capitalised(std::string message);
 
-// The whole text as a finite number.
+// Empty unless the whole text is one finite number.
 std::optional<double> to_number(std::string_view text);
 
 // These throw an InputError that names `what`, the text and the range. A count may be written as 1e8.
@@ -33,9 +39,17 @@ std::string counted(uint64_t count, std::string_view noun);  // "1 row", "2,000 
 std::string in_bytes(uint64_t bytes);                        // "1.5 GB"
 std::string rounded(double value, int digits);               // "8,901.77", "0.0312", "1.2e+20"
 
-std::string shortest(double value);  // "0.001", "1e-6": reads back the same
+// The shortest text that reads back as the same double: "0.001", "1e-6".
+std::string shortest(double value);
 
-// With the decimals that show a difference of `resolution`, so that a column of such numbers lines up.
+// Prints just enough decimals to show a difference of `resolution`. Numbers that are printed with one
+// resolution therefore line up in a column.
 std::string to_resolution(double value, double resolution);
+
+// Row `row` of a d × d matrix, with every digit of each number. `matrix` holds all d² values or just the d on
+// the diagonal.
+std::string matrix_row_text(std::span<const double> matrix, size_t d, size_t row, std::string_view separator);
+// `count` copies of `text`.
+std::string repeated(std::string_view text, size_t count);
 
 }  // namespace kstep

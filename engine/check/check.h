@@ -104,7 +104,9 @@ void rank_among_restarts(Result& result, size_t count, uint64_t seed, Fitter& fi
 // Writes the first fault's step as a test of a few thousand rows. Returns a sentence on what it wrote.
 std::string write_fixture(const std::string& folder, const Result& result, const Dataset& data,
                           Progress& progress);
-// Throws what `write_fixture` would of the folder, which must be new or empty.
+// The files that `write_fixture` may write.
+std::vector<std::string> fixture_paths(const std::string& folder);
+// Throws an InputError unless the folder is new or empty, so that a fixture replaces nothing.
 void require_fixture_folder(const std::string& folder);
 
 // "iteration 1: the means match leaving out the last 211 rows (n mod 256)", or "every step is right; …"

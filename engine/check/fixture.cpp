@@ -13,6 +13,13 @@
 namespace kstep::check {
 namespace {
 
+namespace fs = std::filesystem;
+
+constexpr const char* kDataFile = "data.csv";
+constexpr const char* kExpectedFile = "expected.jsonl";
+constexpr const char* kObservedFile = "observed.jsonl";
+constexpr const char* kReadmeFile = "README.txt";
+
 constexpr uint64_t kWholeRows = 4096;
 constexpr uint64_t kBlockRows = 256;
 constexpr uint64_t kLargestBlock = 1024;  // of threads
@@ -80,12 +87,26 @@ bool may_not_survive_cut(const std::string& cause, const WrongRows& rows, uint64
   return cause == "sum-saturated" || cause == "unknown" || (cause == "not-finite" && rows.points.empty());
 }
 
+// Where `folder` will lead once its missing parts have been made. For example, "new/.." does not exist yet,
+// but it names the current folder.
+fs::path resolved(const std::string& folder) {
+  std::error_code error;
+  const fs::path path = fs::weakly_canonical(fs::absolute(folder, error), error);
+  return error ? fs::path(folder) : path;
+}
+
 }  // namespace
 
+std::vector<std::string> fixture_paths(const std::string& folder) {
+  const fs::path place = resolved(folder);
+  return {place / kDataFile, place / kExpectedFile, place / kObservedFile, place / kReadmeFile};
+}
+
 void require_fixture_folder(const std::string& folder) {
+  const fs::path place = resolved(folder);
   std::error_code error;
-  if (!std::filesystem::exists(folder, error)) return;
-  if (std::filesystem::is_directory(folder, error) && std::filesystem::is_empty(folder, error)) return;
+  if (!fs::exists(place, error)) return;
+  if (fs::is_directory(place, error) && fs::is_empty(place, error)) return;
   throw InputError(
       fmt::format("{} exists and is not an empty folder. Name a new one for the fixture.", quote(folder)));
 }
@@ -104,17 +125,17 @@ std::string write_fixture(const std::string& folder, const Result& result, const
   const Settings& settings = result.settings;
   const std::string expected = expected_trace(Points(data, kept, progress), units, start, settings);
 
-  const std::string options =
-      !start.is_mixture()
-          ? ""
-          : fmt::format(" --covariance {} --reg {}", name_of(settings.covariance, kCovarianceNames),
-                        shortest(settings.reg));
+  const std::string options = !start.is_mixture()
+                                  ? ""
+                                  : fmt::format(" {} {} {} {}", flag_of(Setting::covariance),
+                                                name_of(settings.covariance, kCovarianceNames),
+                                                flag_of(Setting::reg), shortest(settings.reg));
   std::string readme = fmt::format(
       "A step that failed, at iteration {}: {}.\n{}\n\n"
       "data.csv        {} of {}, as the program computes with them{}\n"
       "expected.jsonl  the state before that step, then the right steps from it on these rows, in float64\n",
-      iteration, failing.message, result.fault->remedy, grouped(kept.size()), counted(data.n(), "row"),
-      is_whole ? "" : ": whole blocks of 256, and the last n mod 1024");
+      iteration, as_flags(failing.message), as_flags(result.fault->remedy), grouped(kept.size()),
+      counted(data.n(), "row"), is_whole ? "" : ": whole blocks of 256, and the last n mod 1024");
   if (is_whole) readme += "observed.jsonl  the same state, then the parameters that the program recorded\n";
   readme += fmt::format(
       "\nStart the program on data.csv from the first record of expected.jsonl, record two iterations, and "
@@ -130,16 +151,17 @@ std::string write_fixture(const std::string& folder, const Result& result, const
   }
 
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
+  const fs::path place = resolved(folder);
+  fs::create_directories(place, error);
   if (error)
     throw InputError(fmt::format("cannot make {}: {}. Check the path.", quote(folder), error.message()));
-  write_file(folder + "/data.csv", csv_of(data, kept));
-  write_file(folder + "/expected.jsonl", expected);
+  write_file(place / kDataFile, csv_of(data, kept));
+  write_file(place / kExpectedFile, expected);
   if (is_whole) {
-    write_file(folder + "/observed.jsonl",
+    write_file(place / kObservedFile,
                line_of({units.to_trace(start)}) + line_of({units.to_trace(*failing.traced)}));
   }
-  write_file(folder + "/README.txt", readme);
+  write_file(place / kReadmeFile, readme);
   return fmt::format("wrote iteration {} as a fixture of {} to {}.{}", iteration, counted(kept.size(), "row"),
                      quote(folder), warning.empty() ? "" : " " + warning);
 }

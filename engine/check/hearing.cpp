@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 
 namespace kstep::check {
@@ -125,11 +126,12 @@ void choose_empty_policy(Hearing& hearing, const Declared& declared) {
   if (declared.empty == EmptyPolicy::farthest) hearing.expect(moved(Reseeding::far_from_new_mean, false));
   if (hearing.comparison.match != Match::off) return;
   const Prediction expected = hearing.prediction;
-  if (hearing.prefer(kept)) return hearing.adopt("an empty cluster stays put", "--empty keep", true);
+  if (hearing.prefer(kept))
+    return hearing.adopt("an empty cluster stays put", mention(Setting::empty, "keep"), true);
   for (const Reseeding rule : {Reseeding::far_from_new_mean, Reseeding::far_from_old_mean}) {
     if (!hearing.prefer(moved(rule, false)) && !hearing.prefer(moved(rule, true))) continue;
     if (declared.empty == EmptyPolicy::farthest) return;
-    return hearing.adopt("an empty cluster moves to the farthest row", "--empty farthest",
+    return hearing.adopt("an empty cluster moves to the farthest row", mention(Setting::empty, "farthest"),
                          declared.empty.has_value());
   }
   Prediction at_origin = kept;
@@ -164,12 +166,12 @@ void choose_covariance_convention(Hearing& hearing, const Declared& declared) {
   if (update.covariance != declared.covariance.value_or(CovarianceKind::full)) {
     const std::string& name = name_of(update.covariance, kCovarianceNames);
     hearing.adopt(fmt::format("the covariances are {}", name == "diag" ? "diagonal" : name),
-                  "--covariance " + name, declared.covariance.has_value());
+                  mention(Setting::covariance, name), declared.covariance.has_value());
   }
   if (update.reg != declared.reg.value_or(Settings().reg)) {
     hearing.adopt(
         fmt::format("{} is added to each variance", update.reg == 0 ? "nothing" : shortest(update.reg)),
-        "--reg " + shortest(update.reg), declared.reg.has_value());
+        mention(Setting::reg, shortest(update.reg)), declared.reg.has_value());
   }
   if (update.unbiased) hearing.adopt("covariances divide by the mass less one", "", false);
 }
@@ -266,7 +268,7 @@ void Hearing::adopt(const std::string& words, const std::string& option, bool co
   if (!contradicts) return;
   fault = Diagnosis{{"convention", words + ", which is not what was declared",
                      option.empty() ? "Correct the program, or leave the option out."
-                                    : fmt::format("If that is meant, pass {}.", option)}};
+                                    : fmt::format("If that is meant, use {}.", option)}};
 }
 
 Hearing hear(const Transition& step, const Declared& declared, const Update& update) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 
 namespace kstep::check {
@@ -121,12 +122,14 @@ Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
   bool is_explained = from_one;
   if (fields.contains(Field::means) && lies_outside_data(step)) {
     clauses.emplace_back("they lie far outside the data");
-    remedy = "Check that the data file, --columns and --scale are what the program computed with.";
+    remedy = fmt::format("Check that the data file, {} and {} are what the program computed with.",
+                         mention(Setting::columns), mention(Setting::scale));
   } else if (was_searched && fields.contains(Field::means) && fits_sample_deviation(hearing)) {
     clauses.emplace_back("they match data that was standardised with n - 1");
-    remedy =
-        "--scale standard divides each variance by n, not n - 1. Do the same, or give the program the data "
-        "that kstep fit --scaled-out writes.";
+    remedy = fmt::format(
+        "With {}, each variance is divided by n, not n - 1. Do the same, or give the program the scaled data "
+        "that kstep exports.",
+        mention(Setting::scale, "standard"));
     is_explained = true;
   }
   if (fields.contains(Field::means) && step.after.model.means == step.before.model.means) {

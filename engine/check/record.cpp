@@ -212,18 +212,6 @@ class Parser {
   bool counts_digits_ = true;
 };
 
-// Lists of lists, with the given lengths below the outermost.
-std::string nested(std::span<const double> values, std::span<const size_t> lengths) {
-  if (lengths.empty()) return fmt::format("[{}]", fmt::join(values, ", "));
-  size_t size = 1;
-  for (const size_t length : lengths) size *= length;
-  std::vector<std::string> items;
-  for (size_t at = 0; at < values.size(); at += size) {
-    items.push_back(nested(values.subspan(at, size), lengths.subspan(1)));
-  }
-  return "[" + join(items, ", ") + "]";
-}
-
 }  // namespace
 
 void Digits::merge(const Digits& other) {
@@ -257,18 +245,36 @@ std::optional<Fields> parse_line(std::string_view line) {
   }
 }
 
-std::string line_of(const TraceRecord& record) {
+void write_line(const TraceRecord& record, const TextSink& sink) {
   const Model& model = record.model;
-  const size_t square[] = {model.d, model.d};
-  std::string line = "{\"means\": " + nested(model.means, {square, 1});
+  const auto write_list = [&](size_t count, const auto& write_item) {
+    sink("[");
+    for (size_t i = 0; i < count; ++i) {
+      if (i > 0) sink(", ");
+      write_item(i);
+    }
+    sink("]");
+  };
+  sink("{\"means\": ");
+  write_list(model.k(), [&](size_t c) { sink(fmt::format("[{}]", fmt::join(model.mean(c), ", "))); });
   if (model.is_mixture()) {
-    line += ", \"weights\": " + nested(model.weights, {});
-    line += ", \"covariances\": " + nested(model.covariances, square);
+    sink(fmt::format(", \"weights\": [{}], \"covariances\": ", fmt::join(model.weights, ", ")));
+    write_list(model.k(), [&](size_t c) {
+      write_list(model.d, [&](size_t row) {
+        sink('[' + matrix_row_text(model.covariance(c), model.d, row, ", ") + ']');
+      });
+    });
   }
-  if (!record.sizes.empty()) line += fmt::format(", \"sizes\": [{}]", fmt::join(record.sizes, ", "));
-  if (record.objective) line += fmt::format(", \"objective\": {}", *record.objective);
-  if (!record.labels.empty()) line += fmt::format(", \"labels\": [{}]", fmt::join(record.labels, ","));
-  return line + "}\n";
+  if (!record.sizes.empty()) sink(fmt::format(", \"sizes\": [{}]", fmt::join(record.sizes, ", ")));
+  if (record.objective) sink(fmt::format(", \"objective\": {}", *record.objective));
+  if (!record.labels.empty()) sink(fmt::format(", \"labels\": [{}]", fmt::join(record.labels, ",")));
+  sink("}\n");
+}
+
+std::string line_of(const TraceRecord& record) {
+  std::string line;
+  write_line(record, [&](std::string_view piece) { line += piece; });
+  return line;
 }
 
 Units Units::of(const Dataset& data, bool scaled) {
@@ -298,15 +304,13 @@ Model Units::to_stored(Model model) const {
 
 Model Units::to_trace(Model model) const {
   const size_t d = model.d;
-  Model traced{d, std::move(model.means), std::move(model.weights)};
-  for (size_t at = 0; at < traced.means.size(); ++at) {
-    traced.means[at] = origin[at % d] + step[at % d] * traced.means[at];
+  for (size_t at = 0; at < model.means.size(); ++at)
+    model.means[at] = origin[at % d] + step[at % d] * model.means[at];
+  for (size_t at = 0; at < model.covariances.size(); ++at) {
+    const size_t row = model.diagonal ? at % d : at / d % d;
+    model.covariances[at] = model.covariances[at] * step[row] * step[at % d];
   }
-  for (size_t at = 0; at < traced.weights.size() * d * d; ++at) {
-    const size_t i = at / d % d;
-    traced.covariances.push_back(model.covariance(at / (d * d), i, at % d) * step[i] * step[at % d]);
-  }
-  return traced;
+  return model;
 }
 
 }  // namespace kstep::check

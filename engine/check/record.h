@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/base/text.h"
 #include "engine/cluster/model.h"
 #include "engine/data/dataset.h"
 
@@ -63,6 +64,8 @@ struct TraceRecord {
   uint64_t line = 0;
 };
 
+// Writes a record as a line of a trace. Covariances are written as k × d × d, a matrix row at a time.
+void write_line(const TraceRecord& record, const TextSink& sink);
 std::string line_of(const TraceRecord& record);
 
 // trace = origin + step * stored, for each column.

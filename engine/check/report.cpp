@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/algorithms/algorithm.h"
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/check/check.h"
 
@@ -17,8 +19,13 @@ constexpr size_t kShownSteps = 10;
 
 bool is_mixture(const Result& result) { return result.settings.model == ModelKind::gmm; }
 
+const Algorithm& algorithm_of(const Result& result) {
+  return kstep::algorithm_of(result.settings.final_stage());
+}
+
 double best_restart(const Result& result, const Ending& ending) {
-  return is_mixture(result) ? std::ranges::max(ending.restarts) : std::ranges::min(ending.restarts);
+  return algorithm_of(result).maximizes() ? std::ranges::max(ending.restarts)
+                                          : std::ranges::min(ending.restarts);
 }
 
 std::string place_of(const Difference& difference, const Dataset& data) {
@@ -114,7 +121,7 @@ std::string ending_text(const Result& result, const Ending& ending) {
                               : "It had not converged: the last update gained over 1e-6 a row.")
           : (ending.converged ? "It had converged: one more step would move no mean."
                               : "It had not converged: one more step would move a mean.");
-  std::string text = fmt::format("{}\nIts {} is {}", state, is_mixture(result) ? "log-likelihood" : "inertia",
+  std::string text = fmt::format("{}\nIts {} is {}", state, algorithm_of(result).titles().objective,
                                  rounded(ending.score, 7));
   if (ending.restarts.empty()) return text + ".\n";
   return text + fmt::format(". Of {} by kstep, {} did better{}; the best reached {}.\n",
@@ -156,6 +163,12 @@ Json number(double value) {
                                                        : "-Infinity");
 }
 
+Json json_of(const std::vector<std::string>& messages) {
+  Json json = Json::array();
+  for (const std::string& message : messages) json.push_back(as_flags(message));
+  return json;
+}
+
 Json json_of(const Difference& difference) {
   Json json = {{"field", name_of(difference.field, kFieldNames)}};
   if (difference.field != Field::objective) json["cluster"] = difference.cluster;
@@ -176,9 +189,10 @@ Json json_of(const Result& result, const Fault& fault, const Dataset& data) {
   std::vector<uint64_t> listed;
   listed.reserve(rows.points.size());
   for (const uint32_t point : rows.points) listed.push_back(data.row_of(point));
-  Json json = {{"iteration", fault.iteration}, {"cause", record.cause},     {"message", record.message},
-               {"remedy", fault.remedy},       {"broken", fault.broken},    {"clusters", fault.clusters},
-               {"columns", fault.columns},     {"differences", differences}};
+  Json json = {
+      {"iteration", fault.iteration},     {"cause", record.cause},     {"message", as_flags(record.message)},
+      {"remedy", as_flags(fault.remedy)}, {"broken", fault.broken},    {"clusters", fault.clusters},
+      {"columns", fault.columns},         {"differences", differences}};
   if (record.line != 0) json["line"] = record.line;
   json["rows"] = {{"count", rows.count},
                   {"inferred", rows.inferred},
@@ -191,8 +205,9 @@ Json json_of(const Result& result, const Fault& fault, const Dataset& data) {
 }
 
 Json json_of(const CheckedRecord& record, size_t iteration) {
-  Json json = {
-      {"iteration", iteration}, {"outcome", name_of(record.grade, kGradeNames)}, {"message", record.message}};
+  Json json = {{"iteration", iteration},
+               {"outcome", name_of(record.grade, kGradeNames)},
+               {"message", as_flags(record.message)}};
   if (!record.cause.empty()) json["cause"] = record.cause;
   if (record.objective) json["objective"] = number(*record.objective);
   if (record.right) json["near_ties"] = record.near_ties;
@@ -219,20 +234,20 @@ std::string headline(const Result& result) {
 std::string as_text(const Result& result, const Dataset& data) {
   std::string text = headline(result) + "\n\n";
   text += fmt::format("Checked {} of {} with k = {}, on {} of {}.\n",
-                      counted(result.records.size() - 1, "iteration"), is_mixture(result) ? "EM" : "k-means",
+                      counted(result.records.size() - 1, "iteration"), algorithm_of(result).titles().name,
                       result.records[0].traced->k(), counted(data.n(), "row"), counted(data.d(), "column"));
   for (const std::string& words : result.conventions)
     text += fmt::format("A different convention: {}.\n", words);
   if (result.fault) text += fault_text(result, *result.fault, data);
   if (result.ending) text += ending_text(result, *result.ending);
-  return text + steps_text(result);
+  return as_flags(text + steps_text(result));
 }
 
 std::string as_json(const Result& result, const Dataset& data) {
   Json fields = {{"format", "kstep-check"},
                  {"version", 1},
                  {"verdict", result.fault ? "differs" : "agrees"},
-                 {"summary", headline(result)},
+                 {"summary", as_flags(headline(result))},
                  {"model", name_of(result.settings.model, kModelNames)},
                  {"k", result.records[0].traced->k()},
                  {"rows", data.n()},
@@ -240,8 +255,8 @@ std::string as_json(const Result& result, const Dataset& data) {
                  {"columns", data.names()},
                  {"units", result.units.scaled ? "scaled" : "file"},
                  {"iterations", result.records.size() - 1},
-                 {"conventions", result.conventions},
-                 {"notes", result.notes},
+                 {"conventions", json_of(result.conventions)},
+                 {"notes", json_of(result.notes)},
                  {"first_fault", result.fault ? json_of(result, *result.fault, data) : Json()}};
   if (result.ending) {
     fields["converged"] = result.ending->converged;

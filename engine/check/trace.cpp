@@ -10,6 +10,7 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/algorithms/algorithm.h"
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
@@ -38,8 +39,9 @@ Model means_of(Array means, size_t k, size_t d) {
     const bool transposed = means.shape.size() == 2 && means.shape[0] == d;
     refuse_shape("means", means,
                  fmt::format("the data has {}. Write a list of {} for each cluster{}, or choose the matching "
-                             "columns with --columns.",
-                             counted(d, "column"), d, transposed ? " (these may be transposed)" : ""));
+                             "columns with {}.",
+                             counted(d, "column"), d, transposed ? " (these may be transposed)" : "",
+                             mention(Setting::columns)));
   }
   if (k != 0 && means.shape[0] != k) {
     refuse_shape(
@@ -59,7 +61,8 @@ std::vector<double> covariances_of(Array given, size_t k, size_t d, std::optiona
   }
   if (diagonals && square && d > 1 && kind != CovarianceKind::diag && kind != CovarianceKind::tied) {
     refuse_shape("covariances", given,
-                 "that could be diagonals or one tied matrix. Pass --covariance diag or --covariance tied.");
+                 fmt::format("that could be diagonals or one tied matrix. Use {} or {}.",
+                             mention(Setting::covariance, "diag"), mention(Setting::covariance, "tied")));
   }
   const bool tied = square && (!diagonals || kind == CovarianceKind::tied);
   std::vector<double> whole(k * d * d);
@@ -131,7 +134,7 @@ TraceReader::TraceReader(std::string path, const Dataset& data, std::optional<Co
   try {
     array_ = formats::read_npy_array(input_, progress);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("in the trace {}: {}", quote(path_), error.what()));
+    throw InputError(fmt::format("in the trace {}: {}", quote(path_), error.message()));
   }
   if (array_->shape.size() != 3) {
     throw InputError(fmt::format("the trace {} is {}. Save the means as an array of shape (records, k, d).",
@@ -149,7 +152,7 @@ std::optional<TraceRecord> TraceReader::next() {
     return record;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{} {} of the trace {}: {}", array_ ? "record" : "line",
-                                 array_ ? records_ : line_, quote(path_), error.what()));
+                                 array_ ? records_ : line_, quote(path_), error.message()));
   }
 }
 
@@ -249,26 +252,32 @@ Array TraceReader::read_labels_file(const std::string& name) const {
     throw InputError(fmt::format("'labels' names {}. Name a .npy file beside the trace.", quote(name)));
   }
   try {
-    Progress unseen;  // so that the trace's own task goes on
+    Progress unseen(&progress_);  // keeps the trace's own task on show
     formats::Input input(file, unseen);
     const formats::NpyArray array = formats::read_npy_array(input, unseen);
     return {array.shape, rows_of(array.table, 0, array.table.rows)};
   } catch (const InputError& error) {
-    throw InputError(fmt::format("in 'labels', {}: {}", quote(name), error.what()));
+    throw InputError(fmt::format("in 'labels', {}: {}", quote(name), error.message()));
   }
 }
 
-void write_trace(const std::string& path, const std::vector<StepPtr>& steps, const Dataset& data) {
+void write_trace(const std::string& path, const std::vector<StepPtr>& steps, const Dataset& data,
+                 Progress& progress) {
   const Units units = Units::of(data, false);
-  OutputFile file(path);
+  progress.begin("Writing the trace", steps.size());
+  OutputFile file(path, &progress);
   for (const StepPtr& step : steps) {
+    progress.advance();
     if (step->stage != steps.back()->stage || step->is_assignment()) continue;
     TraceRecord record{units.to_trace(*step->model)};
-    if (step->phase == Phase::update || step->phase == Phase::maximize) {
+    if (step->phase == algorithm_of(step->stage).update_phase()) {
       record.sizes.assign(step->sums->sizes.begin(), step->sums->sizes.end());
       record.objective = step->measures.score;
     }
-    file.write(line_of(record));
+    write_line(record, [&](std::string_view piece) {
+      progress.check();
+      file.write(piece);
+    });
   }
   file.commit();
 }

@@ -42,7 +42,8 @@ class TraceReader {
   std::vector<std::string> notes_;
 };
 
-// The start and every update of a run's last stage, in the file's units.
-void write_trace(const std::string& path, const std::vector<StepPtr>& steps, const Dataset& data);
+// Writes the start and every update of a run's last stage, in the file's units.
+void write_trace(const std::string& path, const std::vector<StepPtr>& steps, const Dataset& data,
+                 Progress& progress);
 
 }  // namespace kstep::check

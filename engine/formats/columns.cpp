@@ -47,8 +47,8 @@ void explain_kinds(std::vector<Column>& columns) {
     if (!column.fault.empty() || (column.kind != ColumnKind::text && column.kind != ColumnKind::empty))
       continue;
     column.fault =
-        fmt::format("column {} holds {}. Choose columns of numbers with --columns.", quote(column.name),
-                    column.kind == ColumnKind::text ? "no numbers" : "no value");
+        fmt::format("column {} holds {}. Choose columns of numbers with {}.", quote(column.name),
+                    column.kind == ColumnKind::text ? "no numbers" : "no value", mention(Setting::columns));
   }
 }
 
@@ -120,7 +120,8 @@ std::vector<size_t> choose_columns(const Table& table, const std::vector<std::st
   }
   if (names.empty()) chosen = default_columns(table, notes);
   for (const std::string& name : excluded) std::erase(chosen, find_column(table, name));
-  if (chosen.empty()) throw InputError("--exclude leaves no column to fit. Exclude fewer.");
+  if (chosen.empty())
+    throw InputError(mention(Setting::exclude) + " leaves no column to fit. Leave out fewer.");
   for (const size_t c : chosen) {
     if (!table.columns[c].fault.empty()) throw InputError(table.columns[c].fault);
   }

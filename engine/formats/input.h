@@ -1,4 +1,4 @@
-// The bytes of a file or of standard input, with gzip undone.
+// The bytes of a file or of standard input, decompressed if they are gzip.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,7 @@
 #include <string_view>
 
 #include "engine/base/progress.h"
-
-struct gzFile_s;
+#include "engine/formats/gzip_stream.h"
 
 namespace kstep::formats {
 
@@ -18,18 +17,18 @@ class Bytes {
  public:
   virtual ~Bytes() = default;
 
-  // Gives fewer than `count` only at the end.
+  // Returns how many bytes it read, which is fewer than `count` only at the end.
   virtual size_t read(char* out, size_t count) = 0;
   virtual void skip(uint64_t count);
-  // No more than this many bytes are left, where that is known.
+  // An upper bound on the bytes that are left, if one is known.
   virtual std::optional<uint64_t> most_left() const { return std::nullopt; }
-  // The share that has been read, or 0 where that is not known.
+  // The fraction that has been read, or 0 if that is not known.
   virtual double share_read() const { return 0; }
 
   std::string take(size_t count);
 };
 
-// Bytes that stay in place for as long as the object lives.
+// A whole file in memory. `owner` keeps `bytes` valid.
 struct Contents {
   std::shared_ptr<void> owner;
   std::string_view bytes;
@@ -37,7 +36,8 @@ struct Contents {
 
 class Input final : public Bytes {
  public:
-  // "-" is standard input. Begins a task on `progress`, and advances it with each read.
+  // "-" is standard input. Begins a task on `progress`, and advances it with each read. Any wait for
+  // a pipe ends in Cancelled when `progress` is cancelled.
   Input(const std::string& path, Progress& progress);
 
   size_t read(char* out, size_t count) override;
@@ -47,8 +47,8 @@ class Input final : public Bytes {
 
   // The first few bytes, which `read` still delivers.
   std::string_view start() const { return start_; }
-  // In place of `read`, for formats that jump about: a plain file is mapped, and all else is read into
-  // memory.
+  // For formats that need random access, in place of `read`. An uncompressed regular file is mapped, and
+  // anything else is read into memory.
   Contents contents();
 
  private:
@@ -56,12 +56,10 @@ class Input final : public Bytes {
 
   std::string path_;
   Progress& progress_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  int descriptor_ = -1;     // owned by file_
-  uint64_t file_size_ = 0;  // 0 for a pipe
-  bool plain_file_ = false;
-  uint64_t file_position_ = 0;
-  uint64_t delivered_ = 0;
+  GzipStream stream_;
+  bool plain_file_ = false;     // a regular file that is not compressed, and so can be mapped or sought in
+  uint64_t file_position_ = 0;  // as last reported to progress_
+  uint64_t delivered_ = 0;      // bytes that `read` has returned or `skip` has passed
   std::string start_;
 };
 

@@ -41,20 +41,20 @@ void refuse_other_formats(std::string_view start) {
   }
 }
 
-void note_unused(Table& table, std::string_view option, const std::string& value) {
+void note_unused(Table& table, Setting setting, const std::string& value) {
   if (!value.empty())
-    table.notes.push_back(fmt::format("Ignored {}, which has no meaning for this format.", option));
+    table.notes.push_back(fmt::format("Ignored {}, which has no meaning for this format.", mention(setting)));
 }
 
 Table with_fixed_syntax(Table table, const Source& source) {
-  note_unused(table, "--delimiter", source.delimiter);
-  note_unused(table, "--decimal", source.decimal);
-  note_unused(table, "--header", source.header);
+  note_unused(table, Setting::delimiter, source.delimiter);
+  note_unused(table, Setting::decimal, source.decimal);
+  note_unused(table, Setting::header, source.header);
   return table;
 }
 
 Table with_one_array(Table table, const Source& source) {
-  note_unused(table, "--variable", source.variable);
+  note_unused(table, Setting::variable, source.variable);
   return table;
 }
 
@@ -102,8 +102,8 @@ std::shared_ptr<const Table> read_table(const Source& source, Progress& progress
   if (table.rows == 0) {
     throw InputError(
         fmt::format("the table is empty: no row of data follows the header when it is read as {}. Check the "
-                    "file, or use --header no.",
-                    table.format));
+                    "file, or use {}.",
+                    table.format, mention(Setting::header, "no")));
   }
   formats::settle_names(table.columns);
   formats::explain_kinds(table.columns);

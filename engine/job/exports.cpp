@@ -18,8 +18,8 @@ void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
         "{} cannot be written: files are plain CSV or .npy. Name one, or /dev/stdout.", quote(path)));
   }
   if (kind == ExportKind::model && !lower.ends_with(".json") && !lower.ends_with(".txt")) {
-    throw InputError(
-        fmt::format("{} says no format for a model. End the name in .json or .txt.", quote(path)));
+    throw InputError(fmt::format(
+        "{} has no ending that names a format for a model. End the name in .json or .txt.", quote(path)));
   }
   // A model may replace the one that it started from.
   if (kind == ExportKind::model)
@@ -32,8 +32,8 @@ std::string export_caveat(ExportKind kind, const std::string& path, const FitRep
   const Step& last = *report.outcome.last;
   if (!last.is_last())
     return fmt::format("the run is only at iteration {}, and not finished.", last.iteration());
-  const bool loses = !last.model->is_mixture() || report.data.scale().kind != ScaleKind::none;
-  if (kind != ExportKind::model || !loses || !lower_case(path).ends_with(".txt")) return "";
+  const bool is_lossy = !last.model->is_mixture() || report.data.scale().kind != ScaleKind::none;
+  if (kind != ExportKind::model || !is_lossy || !lower_case(path).ends_with(".txt")) return "";
   return "model text is read back as a mixture with no scaling. To label new data, save .json.";
 }
 
@@ -49,8 +49,14 @@ void export_file(ExportKind kind, const std::string& path, const FitReport& repo
     }
     write_labels(path, labels, report.data, fitter.progress);
   } else {
-    write_file(path, lower_case(path).ends_with(".json") ? as_json(report)
-                                                         : model_text(*report.outcome.last, fitter));
+    OutputFile file(path, &fitter.progress);
+    const TextSink sink = [&](std::string_view piece) { file.write(piece); };
+    if (lower_case(path).ends_with(".json")) {
+      write_json(report, sink, fitter.progress);
+    } else {
+      write_model_text(*report.outcome.last, fitter, sink);
+    }
+    file.commit();
   }
 }
 

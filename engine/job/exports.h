@@ -12,7 +12,7 @@ inline const std::vector<std::string> kExportNames = {"labels", "model", "scaled
 // Throws if the path's ending does not suit the kind, if it is one of `inputs`, or if it cannot be written.
 void check_export(ExportKind kind, const std::string& path, InputFiles inputs);
 
-// What the user might not expect of the file, if anything.
+// A note on what the user might not expect of the exported file. Empty if there is nothing to say.
 std::string export_caveat(ExportKind kind, const std::string& path, const FitReport& report);
 
 void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter);

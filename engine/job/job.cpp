@@ -21,13 +21,13 @@ namespace {
 
 using Method = Start::Method;
 
-std::optional<SavedModel> read_saved_model(const FitOptions& options) {
+std::optional<SavedModel> read_saved_model(const FitOptions& options, Progress& progress) {
   if (!options.starts_from_file()) return std::nullopt;
   if (access(options.init.c_str(), F_OK) != 0) {
     throw InputError(fmt::format("{} is neither a file nor a way to start. Choose from: {}, rows:I,J,...",
                                  mention(Setting::init, quote(options.init)), join(kStartNames, ", ")));
   }
-  return read_model(options.init);
+  return read_model(options.init, progress);
 }
 
 // A saved model brings its own columns, in its own order.
@@ -161,7 +161,7 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   const Stopwatch watch;
   const Job* earlier = hints.job.get();
 
-  const std::optional<SavedModel> saved = read_saved_model(options);
+  const std::optional<SavedModel> saved = read_saved_model(options, progress);
   const bool same_source = earlier != nullptr && earlier->options.source == options.source;
   PointSetPtr point_set = same_source ? earlier->data().point_set() : hints.point_set;
   if (!point_set) point_set = point_set_of(read_table(options.source, progress));

@@ -18,7 +18,7 @@ InputFiles input_files_of(const FitOptions& options) {
   return inputs;
 }
 
-void require_safe_output(const std::string& path, const InputFiles& inputs) {
+void require_not_an_input(const std::string& path, const InputFiles& inputs) {
   std::error_code ignored;
   for (const InputFile& input : inputs) {
     // A terminal or a pipe can be both read and written, and holds nothing that could be lost.
@@ -27,13 +27,18 @@ void require_safe_output(const std::string& path, const InputFiles& inputs) {
                                    quote(path), input.role));
     }
   }
+}
+
+void require_safe_output(const std::string& path, const InputFiles& inputs) {
+  require_not_an_input(path, inputs);
   require_writable(path);
 }
 
 void require_distinct_outputs(const std::vector<std::string>& paths) {
   for (size_t i = 0; i < paths.size(); ++i) {
     for (size_t earlier = 0; earlier < i && !paths[i].empty(); ++earlier) {
-      if (paths[i] == paths[earlier] || is_same_file(paths[i], paths[earlier]))
+      if (paths[i] == paths[earlier] ||
+          (is_same_file(paths[i], paths[earlier]) && !is_written_directly(paths[i])))
         throw InputError(
             fmt::format("{} is named for two outputs. Give each its own file.", quote(paths[i])));
     }

@@ -1,8 +1,10 @@
-// Models as files hold them: model text, tables of means, and the change of units.
+// Reads and writes model text, reads tables of means, and converts a model between file units and stored
+// units.
 #include "engine/results/model_file.h"
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -17,7 +19,8 @@
 namespace kstep {
 namespace {
 
-// The numbers on each line that has any. Empty if there are more than four such lines, or anything else.
+// The numbers on each line that is not blank. Empty if there are more than four such lines, or if a word is
+// not a number.
 std::vector<std::vector<double>> short_number_lines(const std::string& text) {
   std::vector<std::vector<double>> lines;
   std::istringstream stream(text);
@@ -42,7 +45,7 @@ std::optional<Model> parse_model_text(const std::string& text) {
   const size_t d = lines[2].size() / k;
   const std::vector<double> shape = {static_cast<double>(k), static_cast<double>(d)};
   if (lines[0] != shape || lines[2].size() != k * d || lines[3].size() != k * d * d) return std::nullopt;
-  return Model{d, lines[2], lines[1], lines[3]};
+  return Model{.d = d, .means = lines[2], .weights = lines[1], .covariances = lines[3]};
 }
 
 // Calls change(value, i, j) on every covariance entry.
@@ -55,8 +58,8 @@ void for_covariances(Model& model, const Change& change) {
 
 }  // namespace
 
-std::optional<SavedModel> read_model(const std::string& path) {
-  const std::string text = read_text_file(path, uint64_t{1} << 30);
+std::optional<SavedModel> read_model(const std::string& path, const Progress& progress) {
+  const std::string text = read_text_file(path, uint64_t{1} << 30, &progress);
   if (trim(text).starts_with('{')) return parse_model_json(text, path);
   if (std::optional<Model> model = parse_model_text(text)) return SavedModel{std::move(*model)};
   return std::nullopt;
@@ -67,7 +70,7 @@ std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
   std::vector<size_t> by_name;
   std::optional<std::string> misplaced;
   for (size_t i = 0; i < names.size(); ++i) {
-    if (names[i].starts_with("column ")) continue;  // not a name, but a place in some other file
+    if (names[i].starts_with("column ")) continue;  // a stand-in for a missing name, which matches nothing
     const auto find = [&](const auto& matches) {
       return std::ranges::find_if(columns, [&](size_t column) {
         return matches(table.columns[column].name) && std::ranges::count(by_name, column) == 0;
@@ -93,6 +96,8 @@ std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
 
 Model read_means(const std::string& path, const std::string& decimal, const Dataset& data,
                  Progress& progress) {
+  // `read_model` has already read the file once, which would have emptied a pipe.
+  require_regular_file(path, "a table of means");
   std::shared_ptr<const Table> table;
   std::vector<size_t> columns;
   for (const std::string& mark : {std::string(), decimal}) {
@@ -102,7 +107,7 @@ Model read_means(const std::string& path, const std::string& decimal, const Data
       columns = choose_columns(*table, {}, notes);
       break;
     } catch (const InputError& error) {
-      if (mark == decimal) throw InputError(fmt::format("in the start {}: {}", quote(path), error.what()));
+      if (mark == decimal) throw InputError(fmt::format("in the start {}: {}", quote(path), error.message()));
     }
   }
   columns = line_up(*table, columns, data.names(), path);
@@ -125,8 +130,8 @@ Model to_stored_units(Model model, const Dataset& data, const std::string& path)
     throw InputError(fmt::format("the start in {} {}", quote(path), fault));
   };
   if (model.d != data.d()) {
-    refuse(fmt::format("has {} and the data has {}. Choose the matching ones with --columns.",
-                       counted(model.d, "column"), data.d()));
+    refuse(fmt::format("has {} and the data has {}. Choose the matching ones with {}.",
+                       counted(model.d, "column"), data.d(), mention(Setting::columns)));
   }
   const std::vector<Feature>& features = data.features();
   for (size_t at = 0; at < model.means.size(); ++at) {
@@ -135,7 +140,7 @@ Model to_stored_units(Model model, const Dataset& data, const std::string& path)
     value = features[at % model.d].to_stored(value);
     if (!(std::abs(value) <= kMaxStored)) {
       refuse(fmt::format(
-          "has mean {} over 1e16 typical deviations from the data. Give means in the data's units.",
+          "has mean {} over 1e16 standard deviations from the data. Give means in the data's units.",
           at / model.d));
     }
   }
@@ -153,7 +158,7 @@ Model to_stored_units(Model model, const Dataset& data, const std::string& path)
   return model;
 }
 
-std::string model_text(const Step& step, Fitter& fitter) {
+void write_model_text(const Step& step, Fitter& fitter, const TextSink& sink) {
   Model model = *step.model;
   if (!model.is_mixture()) {
     Settings settings = *step.settings;
@@ -164,15 +169,15 @@ std::string model_text(const Step& step, Fitter& fitter) {
     model.means = step.model->means;
   }
   model = to_file_units(std::move(model), fitter.data);
-  std::string text = fmt::format("{} {}\n", model.k(), model.d);
-  const auto add_line = [&](size_t count, const auto& value_at) {
-    for (size_t i = 0; i < count; ++i) text += fmt::format("{}{}", value_at(i), i + 1 < count ? ' ' : '\n');
-  };
+  const size_t k = model.k();
   const size_t d = model.d;
-  add_line(model.k(), [&](size_t c) { return model.weights[c]; });
-  add_line(model.k() * d, [&](size_t i) { return model.means[i]; });
-  add_line(model.k() * d * d, [&](size_t i) { return model.covariance(i / (d * d), i / d % d, i % d); });
-  return text;
+  sink(fmt::format("{} {}\n{}\n{}\n", k, d, fmt::join(model.weights, " "), fmt::join(model.means, " ")));
+  // The last line has k·d² numbers even for a diagonal model, so it goes out a matrix row at a time.
+  fitter.progress.begin("Writing the model", k * d);
+  for (size_t row = 0; row < k * d; ++row) {
+    sink(matrix_row_text(model.covariance(row / d), d, row % d, " ") + (row + 1 < k * d ? ' ' : '\n'));
+    fitter.progress.advance();
+  }
 }
 
 }  // namespace kstep

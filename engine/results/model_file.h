@@ -1,12 +1,17 @@
-// Models as files hold them: in the data file's own units.
+// Reads and writes saved models. A file holds a model in the units of the data file, and not in stored units.
 #pragma once
 
 #include <optional>
 #include <string>
 
+#include "engine/base/text.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {
+
+// The "format" and "version" of a fit's result JSON.
+constexpr const char* kModelFormat = "kstep-model";
+constexpr int kModelVersion = 1;
 
 struct SavedModel {
   Model model;
@@ -17,16 +22,19 @@ struct SavedModel {
   std::optional<double> reg;
 };
 
-// Result JSON or model text. Empty if the file is neither, and so may be a table of means.
-std::optional<SavedModel> read_model(const std::string& path);
+// Reads result JSON or model text. Empty if the file is neither, and so may be a table of means.
+std::optional<SavedModel> read_model(const std::string& path, const Progress& progress);
+// `path` is for messages.
 SavedModel parse_model_json(const std::string& text, const std::string& path);
 
-// A table with a row for each mean. `decimal` is the data's option, which serves if the table is ambiguous.
+// Reads a table with a row for each mean. If its decimal mark is ambiguous, the data's option `decimal`
+// decides.
 Model read_means(const std::string& path, const std::string& decimal, const Dataset& data,
                  Progress& progress);
 
-// Those of a table's `columns` that go with `names`, in that order: by name where all are found, and
-// otherwise as they stand. Throws if that would pair a name with another. `path` is the start's file.
+// Puts the table's `columns` into the order of `names`, if every name is found among them. Otherwise it
+// matches by position and returns them unchanged, or throws if a name that was found is at another position.
+// `path` is the start's file, for that message.
 std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
                             const std::vector<std::string>& names, const std::string& path);
 
@@ -34,7 +42,8 @@ Model to_file_units(Model model, const Dataset& data);
 // Throws if the model does not suit the data. `path` is where it came from.
 Model to_stored_units(Model model, const Dataset& data, const std::string& path);
 
-// Of the model that an assignment used. A k-means model gets the weights and covariances of its clusters.
-std::string model_text(const Step& step, Fitter& fitter);
+// Writes the model that an assignment used as model text. A k-means model gets the weights and covariances of
+// its clusters.
+void write_model_text(const Step& step, Fitter& fitter, const TextSink& sink);
 
 }  // namespace kstep

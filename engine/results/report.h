@@ -1,10 +1,11 @@
-// What fit, sweep, info, bench and doctor have to say, for people and for programs. docs/command-line.md
-// lists the JSON fields.
+// The reports of fit, sweep, info, bench and doctor, as text and as JSON. docs/command-line.md lists the JSON
+// fields. Both forms belong to the command line, so they word any setting that they mention as its flag.
 #pragma once
 
 #include "engine/analysis/breakpoints.h"
 #include "engine/analysis/fit_timing.h"
 #include "engine/analysis/sweep.h"
+#include "engine/base/text.h"
 #include "engine/data/survey.h"
 #include "engine/raster/device.h"
 
@@ -20,11 +21,12 @@ struct BreakpointStop {
 struct FitReport {
   const Dataset& data;
   BackendKind backend;
-  const Outcome& outcome;  // ends on an assignment
-  std::vector<double> restarts;
+  const Outcome& outcome;        // ends on an assignment
+  std::vector<double> restarts;  // the score of each
   std::optional<double> adjusted_rand_index;
   std::vector<std::pair<std::string, double>> timing_ms;
   std::optional<BreakpointStop> halt;
+  bool compact_covariances = false;  // JSON gives them in their smallest shape, and not as k × d × d
 };
 
 struct SweepReport {
@@ -35,7 +37,7 @@ struct SweepReport {
 
 struct TableReport {
   const Table& table;
-  std::vector<ColumnSpread> spreads;  // of each column by itself; empty ones for those that are not numbers
+  std::vector<ColumnSpread> spreads;  // one for each column; its count is 0 unless it holds numbers
   const Dataset* data;                // null if no columns can be fitted
   std::vector<std::string> notes;
 };
@@ -50,7 +52,7 @@ struct BenchRun {
   std::string device;
   double ready_ms;  // to read or generate the rows, and put them on the device in tiles
   FitTiming timing;
-  uint64_t device_bytes;  // with a back end and a painter at work; 0 on the CPU
+  uint64_t device_bytes;  // held while a back end and a rasterizer work; 0 on the CPU
   uint64_t device_peak_bytes;
 };
 
@@ -58,14 +60,15 @@ struct BenchReport {
   std::vector<BenchRun> runs;
 };
 
-// Of one part of the machine.
+// What `kstep doctor` found out about one part of the machine, such as CUDA or OpenGL.
 struct DoctorCheck {
   std::string part;
   bool works;
   std::string details;
 };
 
-std::string as_json(const FitReport& report);
+// A fit's JSON can run to gigabytes, so it is streamed. Throws Cancelled part-way if `progress` is cancelled.
+void write_json(const FitReport& report, const TextSink& sink, Progress& progress);
 std::string as_json(const SweepReport& report);
 std::string as_json(const TableReport& report);
 std::string as_json(const BenchReport& report);

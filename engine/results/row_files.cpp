@@ -18,7 +18,7 @@ bool is_npy(const std::string& path) { return lower_case(path).ends_with(".npy")
 std::string npy_header(std::string_view type, const std::string& shape) {
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
                                    std::endian::native == std::endian::little ? '<' : '>', type, shape);
-  // So that the data starts at a multiple of 64.
+  // The format pads its header so that the data starts at a multiple of 64 bytes.
   header.append(63 - (10 + header.size()) % 64, ' ').append("\n");
   return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header;
 }
@@ -51,7 +51,7 @@ void write_labels(const std::string& path, const Labels& labels, const Dataset& 
   const bool npy = is_npy(path);
   const bool soft = !labels.probabilities.empty();
   progress.begin("Writing the labels", rows);
-  OutputFile file(path);
+  OutputFile file(path, &progress);
   file.write(npy    ? npy_header("i4", fmt::format("{},", rows))
              : soft ? "row,cluster,probability\n"
                     : "row,cluster\n");
@@ -80,7 +80,7 @@ void write_scaled(const std::string& path, const Dataset& data, Progress& progre
   const bool npy = is_npy(path);
   const Scale& scale = data.scale();
   progress.begin("Writing the scaled data", data.table().rows);
-  OutputFile file(path);
+  OutputFile file(path, &progress);
   std::vector<std::string> names = data.names();
   for (std::string& name : names) name = csv_name(name);
   file.write(npy ? npy_header("f8", fmt::format("{}, {}", data.n(), data.d())) : join(names, ",") + "\n");

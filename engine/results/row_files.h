@@ -1,5 +1,5 @@
-// Files with a line for each row: labels and scaled data. A path that ends in .npy gets an array; any other,
-// CSV.
+// Writes the files that have a line for each row: labels and scaled data. A path that ends in .npy gets a
+// NumPy array, and any other gets CSV.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace kstep {
 
-// A line for each of the file's rows, with no cluster (or -1) for a skipped one.
+// Writes a label for each row of the data file. A skipped row gets an empty cell in CSV, and -1 in an array.
 void write_labels(const std::string& path, const Labels& labels, const Dataset& data, Progress& progress);
 
-// The rows that are fitted, in scaled units.
+// Writes the rows that are fitted, in scaled units.
 void write_scaled(const std::string& path, const Dataset& data, Progress& progress);
 
 }  // namespace kstep

@@ -1,9 +1,11 @@
-// What fit, sweep, info, bench and doctor print for people.
+// Writes the reports of fit, sweep, info, bench and doctor as text for people.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "engine/algorithms/algorithm.h"
 #include "engine/analysis/silhouette.h"
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
 #include "engine/results/report.h"
@@ -13,7 +15,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-// The first `text_columns` are set flush left, and the numbers after them flush right.
+// Lays out a table. The first `text_columns` columns are aligned left, and the others right.
 std::string aligned(const std::vector<Row>& rows, size_t text_columns) {
   std::vector<size_t> widths(rows.front().size());
   for (const Row& row : rows) {
@@ -56,7 +58,8 @@ std::string cluster_table(const Step& step, const Dataset& data) {
 std::string as_text(const FitReport& report) {
   const Step& last = *report.outcome.last;
   const bool mixture = last.model->is_mixture();
-  std::string text = "k-means";
+  std::string text = titles_of(last).name;
+  // A mixture is named after the model, since its kind of covariance says more than "EM" does.
   if (mixture)
     text = fmt::format("Gaussian mixture ({})", name_of(last.settings->covariance, kCovarianceNames));
   text += fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend));
@@ -89,7 +92,8 @@ std::string as_text(const FitReport& report) {
   if (!events.empty()) text += "\n" + events;
   std::vector<Row> times{{"time", "ms"}};
   for (const auto& [name, ms] : report.timing_ms) times.push_back({name, fmt::format("{:.3f}", ms)});
-  return report.timing_ms.empty() ? text : text + "\n" + aligned(times, 1);
+  if (!report.timing_ms.empty()) text += "\n" + aligned(times, 1);
+  return as_flags(text);
 }
 
 std::string as_text(const SweepReport& report) {
@@ -126,7 +130,7 @@ std::string as_text(const TableReport& report) {
                         counted(report.data->d(), "column"));
   }
   if (table.k) text += fmt::format("It gives k = {}\n", *table.k);
-  std::vector<Row> rows{{"", "#", "name", "kind", "missing", "min", "max", "mean", "deviation"}};
+  std::vector<Row> rows{{"", "#", "name", "kind", "missing", "min", "max", "mean", "std. dev."}};
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
     const bool used = report.data != nullptr && std::ranges::count(report.data->columns(), i) > 0;
@@ -141,24 +145,25 @@ std::string as_text(const TableReport& report) {
     }
   }
   text += "\n" + aligned(rows, 4);
-  for (const std::string& note : report.notes) text += "\nNote: " + note;
+  for (const std::string& note : report.notes) text += "\nNote: " + as_flags(note);
   return report.notes.empty() ? text : text + "\n";
 }
 
 std::string as_text(const BenchReport& report) {
-  const bool on_card = std::ranges::count(report.runs, BackendKind::cuda, &BenchRun::backend) > 0;
+  const bool on_gpu = std::ranges::count(report.runs, BackendKind::cuda, &BenchRun::backend) > 0;
   std::vector<Row> rows{{"fit", "device", "rows", "d", "k", "ready", "iteration", "picture", "moved"}};
-  if (on_card) rows[0].insert(rows[0].end(), {"on card", "at peak"});
+  if (on_gpu) rows[0].insert(rows[0].end(), {"on GPU", "at peak"});
   const auto ms = [](double value) {
     return fmt::format("{:.{}f}", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
   };
   for (const BenchRun& run : report.runs) {
-    Row& row = rows.emplace_back(
-        Row{run.settings.model == ModelKind::gmm ? "EM, " + name_of(run.settings.covariance, kCovarianceNames)
-                                                 : "k-means",
-            run.device, grouped(run.rows), std::to_string(run.d), std::to_string(run.k), ms(run.ready_ms),
-            ms(run.timing.iteration_ms), ms(run.timing.picture_ms), ms(run.timing.moved_picture_ms)});
-    if (on_card) row.insert(row.end(), {in_bytes(run.device_bytes), in_bytes(run.device_peak_bytes)});
+    std::string fit = algorithm_of(run.settings.final_stage()).titles().name;
+    if (run.settings.model == ModelKind::gmm)
+      fit += ", " + name_of(run.settings.covariance, kCovarianceNames);
+    Row& row = rows.emplace_back(Row{fit, run.device, grouped(run.rows), std::to_string(run.d),
+                                     std::to_string(run.k), ms(run.ready_ms), ms(run.timing.iteration_ms),
+                                     ms(run.timing.picture_ms), ms(run.timing.moved_picture_ms)});
+    if (on_gpu) row.insert(row.end(), {in_bytes(run.device_bytes), in_bytes(run.device_peak_bytes)});
   }
   return aligned(rows, 2) + fmt::format(
                                 "\nTimes are in milliseconds.\n"
@@ -172,7 +177,7 @@ std::string as_text(const BenchReport& report) {
 std::string as_text(const std::vector<DoctorCheck>& findings) {
   std::vector<Row> rows(findings.size());
   std::ranges::transform(findings, rows.begin(), [](const DoctorCheck& f) {
-    return Row{f.part, f.works ? "ok" : "no", f.details};
+    return Row{f.part, f.works ? "ok" : "no", as_flags(f.details)};
   });
   return aligned(rows, 3);
 }

@@ -36,7 +36,8 @@ void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> tabl
   const Fit result = fit(job.plan, fitter);
   const FitReport report{job.data(), job.device().kind, result.best, result.scores};
   as_text(report);
-  as_json(report);
+  write_json(
+      report, [](std::string_view) {}, progress);
   const Model model = to_file_units(*result.best.last->model, job.data());
   for (const std::vector<double>& values : {model.means, model.weights, model.covariances, result.scores}) {
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))

@@ -156,9 +156,9 @@ std::vector<Variable> choose_variables(const std::vector<Variable>& variables, c
   });
   if (wanted.empty() && !data.empty() && (data.size() == 1 || aligned)) return data;
   throw InputError(fmt::format(
-      "the file holds {}. Choose one with --variable: {}.",
+      "the file holds {}. Choose one with {} from: {}.",
       wanted.empty() ? counted(names.size(), "array") : "no array of numbers named " + quote(wanted),
-      listed(names)));
+      mention(Setting::variable), listed(names)));
 }
 
 // Empty if the attribute is absent or text.

@@ -77,9 +77,9 @@ std::string choose_array(zip_t* archive, const std::string& wanted) {
   }
   if (wanted.empty() && names.size() == 1) return names[0];
   if (std::find(names.begin(), names.end(), wanted) != names.end()) return wanted;
-  throw InputError(fmt::format("the file holds {}. Choose one with --variable: {}.",
+  throw InputError(fmt::format("the file holds {}. Choose one with {} from: {}.",
                                wanted.empty() ? counted(names.size(), "array") : "no array " + quote(wanted),
-                               listed(names)));
+                               mention(Setting::variable), listed(names)));
 }
 
 }  // namespace

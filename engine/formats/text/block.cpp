@@ -191,10 +191,10 @@ class PieceParser {
     }
     // Between spaces, nothing shows which cells a short row lacks.
     if (found > width_ || (found < width_ && (plan_.syntax.delimiter == kSpaces || plan_.syntax.arff))) {
-      throw InputError(fmt::format(
-          "line {} has {} where {} expected, read as {}. Mend the line, or set --delimiter or --header.",
-          line_, counted(found, "cell"), width_ == 1 ? "1 is" : grouped(width_) + " are",
-          describe(plan_.syntax)));
+      throw InputError(
+          fmt::format("line {} has {} where {} expected, read as {}. Mend the line, or set {} or {}.", line_,
+                      counted(found, "cell"), width_ == 1 ? "1 is" : grouped(width_) + " are",
+                      describe(plan_.syntax), mention(Setting::delimiter), mention(Setting::header)));
     }
     if (c < width_ && !plan_.names[c].empty()) tallies_.short_rows.add(line_);
     for (; c < width_; ++c, out += block_.stride) *out = read_cell("", c);

@@ -73,9 +73,8 @@ Numbers parse_numbers(const Piece& piece, const CellReader& reader) {
       const std::string_view text = cursor.next();
       const Cell cell = reader.read(text);
       if (cell.kind == CellKind::text) {
-        throw InputError(
-            fmt::format("line {} has {}, which is not a number. Mend it, or declare it with --missing.",
-                        number, quote(as_utf8(text))));
+        throw InputError(fmt::format("line {} has {}, which is not a number. Mend it, or declare it with {}.",
+                                     number, quote(as_utf8(text)), mention(Setting::missing)));
       }
       numbers.values.push_back(cell.value);
     }
@@ -144,14 +143,16 @@ std::optional<Table> read_counted(TextStream& text, const Request& request) {
     table.format = "counted text";
     table.k = k;
     if (!meant_as_counts)
-      table.notes.emplace_back("Read the first line as the counts n d k; if it is data, use --header no.");
+      table.notes.push_back(fmt::format("Read the first line as the counts n d k; if it is data, use {}.",
+                                        mention(Setting::header, "no")));
     return table;
   }
   if (meant_as_counts) {
     throw InputError(
         fmt::format("the first line announces {} of {}, which is {}, but {} follow. Mend the counts, or use "
-                    "--header no if the line is data.",
-                    counted(n, "row"), counted(d, "column"), counted(n * d, "number"), grouped(found)));
+                    "{} if the line is data.",
+                    counted(n, "row"), counted(d, "column"), counted(n * d, "number"), grouped(found),
+                    mention(Setting::header, "no")));
   }
   check_shape(all->values.size() / 3, 3);
   Table table = as_table(all, 0, 3, request.most_rows);

@@ -42,9 +42,10 @@ void mark_row_labels(Table& table, const std::string& first_name) {
   if (column.kind == ColumnKind::text || !column.fault.empty() || first_column_counts_up(table)) {
     column.kind = ColumnKind::row_label;
   } else {
-    table.notes.emplace_back(
+    table.notes.push_back(fmt::format(
         "The first column has no name but does not count up, so it was read as data; if it is an index, "
-        "leave it out with --columns.");
+        "leave it out with {}.",
+        mention(Setting::columns)));
   }
 }
 
@@ -66,11 +67,11 @@ void note_ambiguous_marks(Table& table, const Dialect& dialect, size_t data_begi
     }
     if (names.empty()) continue;
     const bool is_decimal = (mark == ',') == decimal_comma;
-    table.notes.push_back(
-        fmt::format("Read the {} in {} {} as marking {}, as in {}; if it marks {}, use --decimal {}.",
-                    mark == ',' ? "comma" : "point", names.size() > 1 ? "columns" : "column", listed(names),
-                    is_decimal ? "decimals" : "thousands", quote(as_utf8(example)),
-                    is_decimal ? "thousands" : "decimals", decimal_comma ? "point" : "comma"));
+    table.notes.push_back(fmt::format(
+        "Read the {} in {} {} as marking {}, as in {}; if it marks {}, use {}.",
+        mark == ',' ? "comma" : "point", names.size() > 1 ? "columns" : "column", listed(names),
+        is_decimal ? "decimals" : "thousands", quote(as_utf8(example)), is_decimal ? "thousands" : "decimals",
+        mention(Setting::decimal, decimal_comma ? "point" : "comma")));
   }
 }
 
@@ -94,8 +95,8 @@ Table read_delimited(TextStream& text, const Request& request) {
   const Dialect dialect = find_dialect(head, choice.line, source);
   if (dialect.records.empty()) {
     if (choice.line > 1) {
-      throw InputError(fmt::format(
-          "there is no table at line {}, or it is over a megabyte down. Check --header.", choice.line));
+      throw InputError(fmt::format("there is no table at line {}, or it is over a megabyte down. Check {}.",
+                                   choice.line, mention(Setting::header)));
     }
     throw InputError(
         fmt::format("{} is empty but for blank lines and comments. Check that it is the right file.",

@@ -32,9 +32,9 @@ char parse_delimiter(const std::string& text) {
   if (text == "\\t") return '\t';
   if (text.size() == 1 && text.find_first_of("\"\r\n0123456789.+-eE") == std::string::npos) return text[0];
   throw InputError(
-      fmt::format("--delimiter cannot be {}. Give comma, semicolon, tab, space, or one character that is no "
+      fmt::format("{} cannot be {}. Give comma, semicolon, tab, space, or one character that is no "
                   "part of a number.",
-                  quote(text)));
+                  mention(Setting::delimiter), quote(text)));
 }
 
 // The commonest number of cells, and the share of records that have it. Titles come first, so on a tie the
@@ -147,8 +147,9 @@ std::vector<Record> first_records(std::string_view head, Syntax syntax, uint64_t
 Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source) {
   Dialect dialect;
   if (!source.decimal.empty()) {
-    dialect.decimal =
-        parse_choice("--decimal", source.decimal, {"point", "comma"}) == 0 ? Decimal::point : Decimal::comma;
+    dialect.decimal = parse_choice(mention(Setting::decimal), source.decimal, {"point", "comma"}) == 0
+                          ? Decimal::point
+                          : Decimal::comma;
   }
   // A first line such as "sep=;" tells a spreadsheet the delimiter.
   std::string_view hint = first_line(head);

@@ -256,10 +256,10 @@ void refuse_lone_decimal_commas(const Dialect& dialect, size_t first) {
   for (size_t r = first; r < records.size(); ++r) {
     if (!read_number(join(records[r].cells, ","), Decimal::comma)) return;
   }
-  throw InputError(
-      fmt::format("{} on line {} may be one number or two, and line {} names one column. Use --decimal comma "
-                  "for one, or --header no for two.",
-                  quote(join(records[first].cells, ",")), records[first].line, records[first - 1].line));
+  throw InputError(fmt::format(
+      "{} on line {} may be one number or two, and line {} names one column. Use {} for one, or {} for two.",
+      quote(join(records[first].cells, ",")), records[first].line, records[first - 1].line,
+      mention(Setting::decimal, "comma"), mention(Setting::header, "no")));
 }
 
 std::string shown(std::string_view head, const Record& record) {
@@ -277,14 +277,14 @@ std::optional<size_t> guess_header(const Top& top, const Dialect& dialect, size_
         (counts_up && (records[first].cells[0].empty() || top.fractions_follow(first)))) {
       header = first;
     } else if ((counts_up && dialect.width > 2) || top.stands_out(first)) {
-      notes.push_back(fmt::format("Read line {} as data; if it names the columns, use --header yes.",
-                                  records[first].line));
+      notes.push_back(fmt::format("Read line {} as data; if it names the columns, use {}.",
+                                  records[first].line, mention(Setting::header, "yes")));
     }
   }
   if (header && top.tally(*header).numbers > 0) {
     notes.push_back(
-        fmt::format("Read line {} as column names although it holds numbers; if it is data, use --header no.",
-                    records[*header].line));
+        fmt::format("Read line {} as column names although it holds numbers; if it is data, use {}.",
+                    records[*header].line, mention(Setting::header, "no")));
   }
   return header;
 }
@@ -300,9 +300,10 @@ void fit_names(std::string_view head, const Dialect& dialect, const Record& head
   if (longer == records.end()) return;
   if (names.size() + 1 != dialect.width || !starts_with_row_names(head, records, first)) {
     throw InputError(fmt::format(
-        "line {} names {} but line {} has {}. Use --header no if it is a title, --header with the number of "
-        "the line that has the names, or --delimiter.",
-        header.line, counted(names.size(), "column"), longer->line, counted(used_width(*longer), "cell")));
+        "line {} names {} but line {} has {}. Use {} if it is a title, set {} to the number of the line that "
+        "has the names, or set {}.",
+        header.line, counted(names.size(), "column"), longer->line, counted(used_width(*longer), "cell"),
+        mention(Setting::header, "no"), mention(Setting::header), mention(Setting::delimiter)));
   }
   names.insert(names.begin(), "");
   notes.push_back(
@@ -317,8 +318,8 @@ HeaderChoice HeaderChoice::parse(const std::string& text) {
   if (text == "no") return {no};
   const double line = to_number(text).value_or(0);
   if (line >= 1 && line < 1e15 && line == std::floor(line)) return {at_line, static_cast<uint64_t>(line)};
-  throw InputError(
-      fmt::format("--header cannot be {}. Give yes, no, or the header's line number, from 1.", quote(text)));
+  throw InputError(fmt::format("{} cannot be {}. Give yes, no, or the header's line number, from 1.",
+                               mention(Setting::header), quote(text)));
 }
 
 Layout find_layout(std::string_view head, const Dialect& dialect, const CellReader& reader,

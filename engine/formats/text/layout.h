@@ -11,7 +11,7 @@
 
 namespace kstep::formats {
 
-// The --header option.
+// The user's choice of header, parsed from Source::header.
 struct HeaderChoice {
   enum { guess, yes, no, at_line } kind = guess;
   uint64_t line = 1;

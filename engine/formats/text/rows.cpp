@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "engine/base/parallel.h"
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/encoding.h"
@@ -44,19 +45,20 @@ std::string text_fault(const Column& column, const Sighting& texts, Decimal deci
   const bool by_point = read_number(texts.text, Decimal::point).has_value();
   const bool by_comma = read_number(texts.text, Decimal::comma).has_value();
   if (by_point && by_comma && decimal == Decimal::unknown) {
-    return place +
-           ", where the comma may mark thousands or decimals. Use --decimal point for thousands, or "
-           "--decimal comma.";
+    return fmt::format("{}, where the comma may mark thousands or decimals. Use {} for thousands, or {}.",
+                       place, mention(Setting::decimal, "point"), mention(Setting::decimal, "comma"));
   }
   if (by_point != by_comma && by_comma != (decimal == Decimal::comma)) {
-    return fmt::format("{}, but the decimal mark was taken to be a {}. Use --decimal {}, or mend the cell.",
-                       place, by_comma ? "point" : "comma", by_comma ? "comma" : "point");
+    return fmt::format("{}, but the decimal mark was taken to be a {}. Use {}, or mend the cell.", place,
+                       by_comma ? "point" : "comma", mention(Setting::decimal, by_comma ? "comma" : "point"));
   }
   if (column.kind == ColumnKind::text)
-    return place + ", which is text. Choose columns of numbers with --columns.";
+    return fmt::format("{}, which is text. Choose columns of numbers with {}.", place,
+                       mention(Setting::columns));
   return fmt::format(
-      "{}, which is not a number{}. Mend it, declare it with --missing, or choose other --columns.", place,
-      texts.count > 1 ? fmt::format(" (the first of {})", grouped(texts.count)) : "");
+      "{}, which is not a number{}. Mend it, declare it with {}, or leave the column out with {}.", place,
+      texts.count > 1 ? fmt::format(" (the first of {})", grouped(texts.count)) : "",
+      mention(Setting::missing), mention(Setting::columns));
 }
 
 // A column that is mostly numbers, well or badly written, stays one, so that a typo is reported and does not

@@ -1,11 +1,10 @@
-// The JSON of reports and saved models. The library is slow to compile, so it all stands in one file.
+// Writes the reports of fit, sweep, info, bench and doctor as JSON.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "engine/analysis/silhouette.h"
-#include "engine/base/errors.h"
-#include "engine/base/json_guard.h"
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
 #include "engine/results/report.h"
@@ -15,36 +14,57 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kModelVersion = 1;
-
 std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-// Builds an object's text with a field to a line, and a line for each item of a list.
+// Writes one JSON object with a field to a line, and a line for each item of a list. It holds little more
+// than one piece of text, however long the object is.
 class Document {
  public:
-  Document(const char* format, int version)
-      : text_(fmt::format("{{\n \"format\": \"{}\",\n \"version\": {}", format, version)) {}
-
-  void add(const char* key, const Json& value) {
-    text_ += fmt::format(",\n \"{}\": {}", key, compact(value));
+  Document(const char* format, int version, TextSink sink) : sink_(std::move(sink)) {
+    write(fmt::format("{{\n \"format\": \"{}\",\n \"version\": {}", format, version));
   }
 
-  // Each item is made and let go in turn, since all the covariances at once could fill the memory.
+  void add(const char* key, const Json& value) { write(fmt::format(",\n \"{}\": {}", key, compact(value))); }
+
+  // `write_item(i)` gives the text of item i to `write`.
+  void add_streamed_list(const char* key, size_t count, const std::function<void(size_t)>& write_item) {
+    write(fmt::format(",\n \"{}\": [", key));
+    for (size_t i = 0; i < count; ++i) {
+      write(i == 0 ? "\n  " : ",\n  ");
+      write_item(i);
+    }
+    write(count == 0 ? "]" : "\n ]");
+  }
+
   void add_list(const char* key, size_t count, const std::function<Json(size_t)>& item) {
-    text_ += fmt::format(",\n \"{}\": [", key);
-    for (size_t i = 0; i < count; ++i) text_.append(i == 0 ? "\n  " : ",\n  ").append(compact(item(i)));
-    text_ += count == 0 ? "]" : "\n ]";
+    add_streamed_list(key, count, [&](size_t i) { write(compact(item(i))); });
   }
 
   void add_list(const char* key, const Json& items) {
     add_list(key, items.size(), [&](size_t i) { return items[i]; });
   }
 
-  std::string finish() { return std::move(text_) + "\n}\n"; }
+  void write(std::string_view text) {
+    piece_ += text;
+    if (piece_.size() < kPieceBytes) return;
+    sink_(piece_);
+    piece_.clear();
+  }
+
+  void finish() { sink_(piece_ + "\n}\n"); }
 
  private:
-  std::string text_;
+  static constexpr size_t kPieceBytes = size_t{1} << 16;
+
+  TextSink sink_;
+  std::string piece_;
 };
+
+TextSink append_to(std::string& text) {
+  return [&text](std::string_view piece) { text += piece; };
+}
+
+Json json_of(std::span<const double> values) { return std::vector(values.begin(), values.end()); }
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
@@ -59,18 +79,58 @@ void add_data(Document& document, const Dataset& data) {
 }
 
 void add_means(Document& document, const char* key, const Model& model) {
-  document.add_list(key, model.k(),
-                    [&](size_t c) { return std::vector(model.mean(c).begin(), model.mean(c).end()); });
+  document.add_list(key, model.k(), [&](size_t c) { return json_of(model.mean(c)); });
 }
 
-void add_covariances(Document& document, const Model& model) {
-  document.add_list("covariances", model.k(), [&](size_t c) {
-    std::vector<std::vector<double>> rows(model.d);
-    for (size_t at = 0; at < model.d * model.d; ++at) {
-      rows[at / model.d].push_back(model.covariance(c, at / model.d, at % model.d));
+// The text of one row of a covariance matrix. The zeros of a diagonal model are copied and not formatted,
+// since there can be hundreds of millions of them.
+std::string covariance_row(const Model& model, size_t c, size_t row) {
+  const size_t d = model.d;
+  if (!model.diagonal) return compact(json_of(model.covariance(c).subspan(row * d, d)));
+  return '[' + repeated("0.0,", row) + compact(model.covariance(c)[row]) + repeated(",0.0", d - 1 - row) +
+         ']';
+}
+
+void add_full_covariances(Document& document, const Model& model, Progress& progress) {
+  progress.begin("Writing the model", model.k() * model.d);
+  document.add_streamed_list("covariances", model.k(), [&](size_t c) {
+    for (size_t row = 0; row < model.d; ++row) {
+      document.write(row == 0 ? "[" : ",");
+      document.write(covariance_row(model, c, row));
+      progress.advance();
     }
-    return rows;
+    document.write("]");
   });
+}
+
+// The smallest shape that holds the covariances of a model of this kind without loss. It looks at the values,
+// because a covariance that is spherical in scaled units is only diagonal in the file's.
+CovarianceKind smallest_shape(const Model& model, CovarianceKind kind) {
+  bool spherical = model.diagonal && kind == CovarianceKind::spherical;
+  bool tied = !model.diagonal && kind == CovarianceKind::tied;
+  for (size_t c = 0; c < model.k(); ++c) {
+    const std::span<const double> values = model.covariance(c);
+    spherical = spherical && std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+    tied = tied && std::ranges::equal(values, model.covariance(0));
+  }
+  if (model.diagonal) return spherical ? CovarianceKind::spherical : CovarianceKind::diag;
+  return tied ? CovarianceKind::tied : CovarianceKind::full;
+}
+
+// Writes the covariances in one of scikit-learn's four shapes.
+void add_covariances(Document& document, const Model& model, CovarianceKind shape, Progress& progress) {
+  const size_t d = model.d;
+  switch (shape) {
+    case CovarianceKind::full: return add_full_covariances(document, model, progress);
+    case CovarianceKind::diag:
+      return document.add_list("covariances", model.k(),
+                               [&](size_t c) { return json_of(model.covariance(c)); });
+    case CovarianceKind::spherical:
+      return document.add_list("covariances", model.k(), [&](size_t c) { return model.covariance(c)[0]; });
+    case CovarianceKind::tied:
+      return document.add_list("covariances", d,
+                               [&](size_t row) { return json_of(model.covariance(0).subspan(row * d, d)); });
+  }
 }
 
 void add_history(Document& document, const Outcome& outcome) {
@@ -102,81 +162,20 @@ Json json_of(const BreakpointStop& halt) {
                {"stage", name_of(halt.step->stage, kStageNames)},
                {"phase", name_of(halt.step->phase, kPhaseNames)}};
   if (incident.cluster) json["cluster"] = *incident.cluster;
-  json["message"] = incident.what;
-  if (!incident.remedy.empty()) json["remedy"] = incident.remedy;
+  json["message"] = as_flags(incident.what);
+  if (!incident.remedy.empty()) json["remedy"] = as_flags(incident.remedy);
   return json;
-}
-
-// Appends the numbers of nested lists that have exactly this shape.
-void flatten(const Json& value, std::span<const size_t> shape, const char* field,
-             std::vector<double>& numbers) {
-  if (shape.empty() ? !value.is_number() : !value.is_array() || value.size() != shape[0]) {
-    throw InputError(
-        fmt::format("its field '{}' has the wrong shape, or holds something other than numbers", field));
-  }
-  if (shape.empty()) {
-    numbers.push_back(value.get<double>());
-    return;
-  }
-  for (const Json& item : value) flatten(item, shape.subspan(1), field, numbers);
-}
-
-std::vector<double> numbers_in(const Json& object, const char* field, std::initializer_list<size_t> shape) {
-  std::vector<double> numbers;
-  flatten(object.at(field), shape, field, numbers);
-  return numbers;
-}
-
-std::vector<Identity> identities_in(const Json& json, size_t k) {
-  std::vector<Identity> identities;
-  for (const double id : numbers_in(json, "ids", {k})) {
-    if (id != std::floor(id) || id > kMaxId || id < (identities.empty() ? 0 : identities.back().id + 1))
-      throw InputError(fmt::format("its ids are not ascending whole numbers from 0 to {}", kMaxId));
-    identities.push_back({static_cast<uint16_t>(id)});
-  }
-  return identities;
-}
-
-SavedModel saved_model(const Json& json) {
-  if (json.value("format", "kstep-model") != "kstep-model" || !json.contains("means")) {
-    throw InputError("it is not the result of a fit");
-  }
-  if (json.value("version", 1.0) > kModelVersion) throw InputError("it was written by a newer kstep");
-  const size_t k = json["means"].size();
-  const size_t d = json["means"].at(0).size();
-  if (d == 0) throw InputError("its means are empty");
-  SavedModel saved{{d, numbers_in(json, "means", {k, d})}};
-  if (json.contains("covariances")) {
-    saved.model.weights = numbers_in(json, "weights", {k});
-    saved.model.covariances = numbers_in(json, "covariances", {k, d, d});
-  }
-  if (json.contains("ids")) saved.model.identities = identities_in(json, k);
-  if (json.contains("columns")) saved.columns = json["columns"].get<std::vector<std::string>>();
-  if (json.contains("reg")) saved.reg = std::max(0.0, json["reg"].get<double>());
-  if (json.contains("covariance")) {
-    const size_t kind =
-        parse_choice("its covariance", json["covariance"].get<std::string>(), kCovarianceNames);
-    saved.covariance = static_cast<CovarianceKind>(kind);
-  }
-  if (json.contains("scale")) {
-    const Json& scale = json["scale"];
-    const size_t kind = parse_choice("its scale", scale.at("kind").get<std::string>(), kScaleNames);
-    saved.scale = {static_cast<ScaleKind>(kind), numbers_in(scale, "offsets", {d}),
-                   numbers_in(scale, "divisors", {d})};
-    for (const double divisor : saved.scale->divisors) {
-      if (!(divisor > 1e-150 && divisor < 1e150))
-        throw InputError("its scale has a divisor that cannot be right");
-    }
-  }
-  return saved;
 }
 
 }  // namespace
 
-std::string as_json(const FitReport& report) {
+void write_json(const FitReport& report, const TextSink& sink, Progress& progress) {
   const Step& last = *report.outcome.last;
   const Model model = to_file_units(*last.model, report.data);
-  Document document("kstep-model", kModelVersion);
+  Document document(kModelFormat, kModelVersion, [&](std::string_view piece) {
+    progress.check();
+    sink(piece);
+  });
   document.add("model", model.is_mixture() ? "gmm" : "kmeans");
   document.add("backend", name_of(report.backend, kBackendNames));
   add_data(document, report.data);
@@ -199,7 +198,14 @@ std::string as_json(const FitReport& report) {
     document.add_list("ids", model.k(), [&](size_t c) { return model.id(c); });
   }
   add_means(document, "means", model);
-  if (model.is_mixture()) add_covariances(document, model);
+  if (model.is_mixture()) {
+    CovarianceKind shape = CovarianceKind::full;
+    if (report.compact_covariances) {
+      shape = smallest_shape(model, last.settings->covariance);
+      document.add("covariance_shape", name_of(shape, kCovarianceNames));
+    }
+    add_covariances(document, model, shape, progress);
+  }
   document.add("sizes", last.sums->sizes);
   if (report.restarts.size() > 1) document.add("restarts", report.restarts);
   add_history(document, report.outcome);
@@ -208,11 +214,12 @@ std::string as_json(const FitReport& report) {
     for (const auto& [name, ms] : report.timing_ms) timing[name + "_ms"] = std::round(ms * 1000) / 1000;
     document.add("timing", timing);
   }
-  return document.finish();
+  document.finish();
 }
 
 std::string as_json(const SweepReport& report) {
-  Document document("kstep-sweep", 1);
+  std::string text;
+  Document document("kstep-sweep", 1, append_to(text));
   document.add("backend", name_of(report.backend, kBackendNames));
   add_data(document, report.data);
   document.add("silhouette_rows", silhouette_rows(report.data));
@@ -231,12 +238,14 @@ std::string as_json(const SweepReport& report) {
   });
   const std::optional<size_t> suggested = suggested_k(report.runs);
   document.add("suggested_k", suggested ? Json(*suggested) : Json());
-  return document.finish();
+  document.finish();
+  return text;
 }
 
 std::string as_json(const TableReport& report) {
   const Table& table = report.table;
-  Document document("kstep-info", 1);
+  std::string text;
+  Document document("kstep-info", 1, append_to(text));
   document.add("read_as", table.format);
   document.add("file_rows", table.rows);
   if (report.data != nullptr) add_data(document, *report.data);
@@ -246,7 +255,7 @@ std::string as_json(const TableReport& report) {
     Json json = {
         {"name", column.name}, {"kind", name_of(column.kind, kColumnKindNames)}, {"missing", column.missing}};
     if (!column.levels.empty()) json["levels"] = column.levels;
-    if (column.kind == ColumnKind::number && !column.fault.empty()) json["fault"] = column.fault;
+    if (column.kind == ColumnKind::number && !column.fault.empty()) json["fault"] = as_flags(column.fault);
     if (const ColumnSpread& spread = report.spreads[i]; spread.count > 0) {
       json["min"] = spread.least;
       json["max"] = spread.most;
@@ -255,12 +264,14 @@ std::string as_json(const TableReport& report) {
     }
     return json;
   });
-  document.add_list("notes", report.notes);
-  return document.finish();
+  document.add_list("notes", report.notes.size(), [&](size_t i) { return as_flags(report.notes[i]); });
+  document.finish();
+  return text;
 }
 
 std::string as_json(const BenchReport& report) {
-  Document document("kstep-bench", 1);
+  std::string text;
+  Document document("kstep-bench", 1, append_to(text));
   document.add_list("runs", report.runs.size(), [&](size_t i) {
     const BenchRun& run = report.runs[i];
     Json json = {{"data", run.data},
@@ -281,32 +292,19 @@ std::string as_json(const BenchReport& report) {
       json["covariance"] = name_of(run.settings.covariance, kCovarianceNames);
     return json;
   });
-  return document.finish();
+  document.finish();
+  return text;
 }
 
 std::string as_json(const std::vector<DoctorCheck>& findings) {
-  Document document("kstep-doctor", 1);
+  std::string text;
+  Document document("kstep-doctor", 1, append_to(text));
   for (const DoctorCheck& finding : findings) {
-    document.add(lower_case(finding.part).c_str(), {{"works", finding.works}, {"details", finding.details}});
+    document.add(lower_case(finding.part).c_str(),
+                 {{"works", finding.works}, {"details", as_flags(finding.details)}});
   }
-  return document.finish();
-}
-
-SavedModel parse_model_json(const std::string& text, const std::string& path) {
-  const auto refusal = [&](std::string_view why) {
-    return InputError(
-        fmt::format("{} cannot be used as a model: {}. Write it again with kstep fit --model-out.",
-                    quote(path), why.ends_with('.') ? why.substr(0, why.size() - 1) : why));
-  };
-  try {
-    if (nests_too_deeply(text)) throw InputError("its lists nest too deeply");
-    return saved_model(Json::parse(text));
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();  // "[json.exception.kind] message"
-    throw refusal(what.substr(what.find("] ") + 2));
-  } catch (const InputError& error) {
-    throw refusal(error.what());
-  }
+  document.finish();
+  return text;
 }
 
 }  // namespace kstep

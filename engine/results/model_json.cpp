@@ -1,0 +1,122 @@
+// Reads the result JSON of a fit back as a model.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "engine/base/errors.h"
+#include "engine/base/json_guard.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+#include "engine/results/model_file.h"
+
+namespace kstep {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Appends the numbers of nested lists that have exactly this shape.
+void flatten(const Json& value, std::span<const size_t> shape, const char* field,
+             std::vector<double>& numbers) {
+  if (shape.empty() ? !value.is_number() : !value.is_array() || value.size() != shape[0]) {
+    throw InputError(
+        fmt::format("its field '{}' has the wrong shape, or holds something other than numbers", field));
+  }
+  if (shape.empty()) {
+    numbers.push_back(value.get<double>());
+    return;
+  }
+  for (const Json& item : value) flatten(item, shape.subspan(1), field, numbers);
+}
+
+std::vector<double> numbers_in(const Json& object, const char* field, std::initializer_list<size_t> shape) {
+  std::vector<double> numbers;
+  flatten(object.at(field), shape, field, numbers);
+  return numbers;
+}
+
+std::vector<Identity> identities_in(const Json& json, size_t k) {
+  std::vector<Identity> identities;
+  for (const double id : numbers_in(json, "ids", {k})) {
+    if (id != std::floor(id) || id > kMaxId || id < (identities.empty() ? 0 : identities.back().id + 1))
+      throw InputError(fmt::format("its ids are not ascending whole numbers from 0 to {}", kMaxId));
+    identities.push_back({static_cast<uint16_t>(id)});
+  }
+  return identities;
+}
+
+// Fills in the covariances of a model that has its means. Without "covariance_shape" they are k × d × d.
+void read_covariances(const Json& json, Model& model) {
+  const size_t k = model.k();
+  const size_t d = model.d;
+  const auto shape = static_cast<CovarianceKind>(
+      parse_choice("its covariance_shape", json.value("covariance_shape", "full"), kCovarianceNames));
+  model.diagonal = is_diagonal(shape);
+  std::vector<double>& covariances = model.covariances;
+  switch (shape) {
+    case CovarianceKind::full: covariances = numbers_in(json, "covariances", {k, d, d}); break;
+    case CovarianceKind::diag: covariances = numbers_in(json, "covariances", {k, d}); break;
+    case CovarianceKind::spherical:
+      for (const double variance : numbers_in(json, "covariances", {k}))
+        covariances.insert(covariances.end(), d, variance);
+      break;
+    case CovarianceKind::tied: {
+      const std::vector<double> shared = numbers_in(json, "covariances", {d, d});
+      require_memory(2 * k * d * d * sizeof(double), "reading the model");
+      for (size_t c = 0; c < k; ++c) covariances.insert(covariances.end(), shared.begin(), shared.end());
+    }
+  }
+}
+
+SavedModel saved_model(const Json& json) {
+  if (json.value("format", kModelFormat) != kModelFormat || !json.contains("means")) {
+    throw InputError("it is not the result of a fit");
+  }
+  if (json.value("version", 1.0) > kModelVersion) throw InputError("it was written by a newer kstep");
+  const size_t k = json["means"].size();
+  const size_t d = json["means"].at(0).size();
+  if (d == 0) throw InputError("its means are empty");
+  SavedModel saved{{d, numbers_in(json, "means", {k, d})}};
+  if (json.contains("covariances")) {
+    saved.model.weights = numbers_in(json, "weights", {k});
+    read_covariances(json, saved.model);
+  }
+  if (json.contains("ids")) saved.model.identities = identities_in(json, k);
+  if (json.contains("columns")) saved.columns = json["columns"].get<std::vector<std::string>>();
+  if (json.contains("reg")) saved.reg = std::max(0.0, json["reg"].get<double>());
+  if (json.contains("covariance")) {
+    const size_t kind =
+        parse_choice("its covariance", json["covariance"].get<std::string>(), kCovarianceNames);
+    saved.covariance = static_cast<CovarianceKind>(kind);
+  }
+  if (json.contains("scale")) {
+    const Json& scale = json["scale"];
+    const size_t kind = parse_choice("its scale", scale.at("kind").get<std::string>(), kScaleNames);
+    saved.scale = {static_cast<ScaleKind>(kind), numbers_in(scale, "offsets", {d}),
+                   numbers_in(scale, "divisors", {d})};
+    for (const double divisor : saved.scale->divisors) {
+      if (!(divisor > 1e-150 && divisor < 1e150))
+        throw InputError("its scale has a divisor that cannot be right");
+    }
+  }
+  return saved;
+}
+
+}  // namespace
+
+SavedModel parse_model_json(const std::string& text, const std::string& path) {
+  const auto refusal = [&](std::string_view why) {
+    return InputError(fmt::format("{} cannot be used as a model: {}. Export the model again.", quote(path),
+                                  why.ends_with('.') ? why.substr(0, why.size() - 1) : why));
+  };
+  try {
+    if (nests_too_deeply(text)) throw InputError("its lists nest too deeply");
+    return saved_model(Json::parse(text));
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();  // "[json.exception.kind] message"
+    throw refusal(what.substr(what.find("] ") + 2));
+  } catch (const InputError& error) {
+    throw refusal(error.message());
+  }
+}
+
+}  // namespace kstep
