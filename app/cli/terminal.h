@@ -10,8 +10,8 @@
 namespace kstep::cli {
 
 // Shows a job's progress while it lives, if standard error is a terminal. Ctrl-C or a kill cancels the job,
-// so that it leaves no half-written file; a second one ends the program at once. Only one
-// Terminal may exist at a time.
+// so that it leaves no half-written file; a second one ends the program at once. Only one Terminal may
+// exist at a time.
 class Terminal {
  public:
   Terminal();

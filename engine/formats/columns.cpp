@@ -27,7 +27,7 @@ void check_shape(uint64_t rows, uint64_t columns) {
   }
 }
 
-void settle_names(std::vector<Column>& columns) {
+void normalize_names(std::vector<Column>& columns) {
   std::unordered_set<std::string> taken;
   std::unordered_map<std::string, int> repeats;
   for (size_t c = 0; c < columns.size(); ++c) {
@@ -42,7 +42,7 @@ void settle_names(std::vector<Column>& columns) {
   }
 }
 
-void explain_kinds(std::vector<Column>& columns) {
+void add_default_faults(std::vector<Column>& columns) {
   for (Column& column : columns) {
     if (!column.fault.empty() || (column.kind != ColumnKind::text && column.kind != ColumnKind::empty))
       continue;
@@ -52,7 +52,7 @@ void explain_kinds(std::vector<Column>& columns) {
   }
 }
 
-std::string listed(const std::vector<std::string>& names) {
+std::string quoted_list(const std::vector<std::string>& names) {
   constexpr size_t kMostShown = 40;
   std::vector<std::string> shown;
   for (size_t i = 0; i < std::min(names.size(), kMostShown); ++i) shown.push_back(quote(names[i]));
@@ -79,8 +79,8 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
       if (column.kind == kind) names.push_back(column.name);
     }
     if (names.empty()) return;
-    notes.push_back(
-        fmt::format("Left out {} {}: {}.", counted(names.size(), "column"), reason, formats::listed(names)));
+    notes.push_back(fmt::format("Left out {} {}: {}.", counted(names.size(), "column"), reason,
+                                formats::quoted_list(names)));
   };
   if (!table.generated) note(ColumnKind::text, "of text");  // a generator's only text is its truth
   note(ColumnKind::row_label, "of row labels");
@@ -104,7 +104,7 @@ size_t find_column(const Table& table, const std::string& name) {
   if (error == std::errc() && end == wanted.data() + wanted.size() && number < names.size()) return number;
   if (alike.size() == 1) return alike[0];
   throw InputError(fmt::format("there is no column {}. Choose a number from 0 to {}, or a name from: {}.",
-                               quote(name), names.size() - 1, formats::listed(names)));
+                               quote(name), names.size() - 1, formats::quoted_list(names)));
 }
 
 std::vector<size_t> choose_columns(const Table& table, const std::vector<std::string>& names,

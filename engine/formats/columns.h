@@ -14,16 +14,16 @@ constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 constexpr size_t kMostColumns = 65536;
 constexpr size_t kMostLevels = 4096;
 
-// Throws an InputError if a table of this shape is past the limits.
+// Throws an InputError if a table of this shape is beyond the limits.
 void check_shape(uint64_t rows, uint64_t columns);
 
 // Makes the names valid UTF-8, on one line, not empty and unique. Doing it twice changes nothing.
-void settle_names(std::vector<Column>& columns);
+void normalize_names(std::vector<Column>& columns);
 
-// Gives each column that is empty or text, and has no fault yet, the one that says so.
-void explain_kinds(std::vector<Column>& columns);
+// Gives each empty or text column that has no fault yet a fault which says that it holds no numbers.
+void add_default_faults(std::vector<Column>& columns);
 
 // The first few of a user's names, quoted, for a message.
-std::string listed(const std::vector<std::string>& names);
+std::string quoted_list(const std::vector<std::string>& names);
 
 }  // namespace kstep::formats

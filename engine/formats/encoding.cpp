@@ -31,7 +31,8 @@ bool Decoder::decode(std::string_view& bytes, std::string& out) {
 }
 
 bool is_utf8(std::string_view text) {
-  // iconv lets the forms past U+10FFFF through, which start at 0xF4 0x90. Real text has no use for 0xF4.
+  // iconv accepts code points past U+10FFFF, which start at 0xF4 0x90. The valid ones that start with 0xF4
+  // are for private use, so every byte from 0xF4 on is taken as invalid.
   if (std::any_of(text.begin(), text.end(), [](unsigned char byte) { return byte >= 0xF4; })) return false;
   if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; })) return true;
   thread_local Decoder decoder("UTF-8");

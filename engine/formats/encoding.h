@@ -15,8 +15,8 @@ class Decoder {
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
-  // Moves whole characters from the front of `bytes` to the end of `out`. False if it stopped at an invalid
-  // one.
+  // Decodes the whole characters at the front of `bytes`, removes them, and appends them to `out`. Returns
+  // false if it stopped at an invalid character.
   bool decode(std::string_view& bytes, std::string& out);
 
  private:

@@ -25,7 +25,7 @@ const Progress* begin_reading(Progress& progress) {
 
 }  // namespace
 
-void Bytes::skip(uint64_t count) {
+void ByteReader::skip(uint64_t count) {
   while (count > 0) {
     const size_t length = take(std::min<uint64_t>(count, kStepBytes)).size();
     if (length == 0) return;
@@ -33,7 +33,7 @@ void Bytes::skip(uint64_t count) {
   }
 }
 
-std::string Bytes::take(size_t count) {
+std::string ByteReader::take(size_t count) {
   std::string bytes(count, '\0');
   bytes.resize(read(bytes.data(), count));
   return bytes;
@@ -71,7 +71,7 @@ size_t Input::read(char* out, size_t count) {
 }
 
 void Input::skip(uint64_t count) {
-  if (!plain_file_ || delivered_ < start_.size()) return Bytes::skip(count);
+  if (!plain_file_ || delivered_ < start_.size()) return ByteReader::skip(count);
   stream_.seek_ahead(count);
   delivered_ += count;
 }
@@ -86,7 +86,7 @@ double Input::share_read() const {
   return size == 0 ? 0 : std::min(1.0, static_cast<double>(file_position_) / size);
 }
 
-Contents Input::contents() {
+FileContents Input::contents() {
   if (plain_file_) {
     const uint64_t size = stream_.file_size();
     void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, stream_.file().number(), 0);

@@ -13,9 +13,9 @@
 namespace kstep::formats {
 
 // Bytes that are read once, front to back.
-class Bytes {
+class ByteReader {
  public:
-  virtual ~Bytes() = default;
+  virtual ~ByteReader() = default;
 
   // Returns how many bytes it read, which is fewer than `count` only at the end.
   virtual size_t read(char* out, size_t count) = 0;
@@ -29,12 +29,12 @@ class Bytes {
 };
 
 // A whole file in memory. `owner` keeps `bytes` valid.
-struct Contents {
+struct FileContents {
   std::shared_ptr<void> owner;
   std::string_view bytes;
 };
 
-class Input final : public Bytes {
+class Input final : public ByteReader {
  public:
   // "-" is standard input. Begins a task on `progress`, and advances it with each read. Any wait for
   // a pipe ends in Cancelled when `progress` is cancelled.
@@ -49,7 +49,7 @@ class Input final : public Bytes {
   std::string_view start() const { return start_; }
   // For formats that need random access, in place of `read`. An uncompressed regular file is mapped, and
   // anything else is read into memory.
-  Contents contents();
+  FileContents contents();
 
  private:
   size_t fetch(char* out, size_t count);

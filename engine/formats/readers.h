@@ -11,11 +11,11 @@
 
 namespace kstep::formats {
 
-class Bytes;
+class ByteReader;
 class Input;
 class TextStream;
 
-struct Request {
+struct ReadRequest {
   const Source& source;
   Progress& progress;
   uint64_t most_rows;
@@ -23,16 +23,16 @@ struct Request {
   bool is_preview() const { return most_rows < kMaxRows; }
 };
 
-// A reader may leave columns unnamed or named alike, and a file's table unnamed: `read_table` mends both.
-Table read_delimited(TextStream& text, const Request& request);
-Table read_npy(Bytes& bytes, const Request& request);
-Table read_npz(Input& input, const Request& request);
-Table read_netcdf(Input& input, const Request& request);
-Table read_sample(std::string_view name, const Request& request);
+// A reader may leave names empty or repeated. `read_table` fills them in and makes them unique.
+Table read_delimited(TextStream& text, const ReadRequest& request);
+Table read_npy(ByteReader& bytes, const ReadRequest& request);
+Table read_npz(Input& input, const ReadRequest& request);
+Table read_netcdf(Input& input, const ReadRequest& request);
+Table read_sample(std::string_view name, const ReadRequest& request);
 
 // These return nothing, and consume nothing, when the data is not of their kind.
-std::optional<Table> read_arff(TextStream& text, const Request& request);
-std::optional<Table> read_counted(TextStream& text, const Request& request);
-std::optional<Table> generate(const Request& request);
+std::optional<Table> read_arff(TextStream& text, const ReadRequest& request);
+std::optional<Table> read_counted(TextStream& text, const ReadRequest& request);
+std::optional<Table> generate(const ReadRequest& request);
 
 }  // namespace kstep::formats

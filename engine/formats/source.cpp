@@ -1,4 +1,4 @@
-// The one way in for data: tells the format from the location and the first bytes, and calls its reader.
+// Detects the format of the data from the location and the first bytes, and calls its reader.
 #include "engine/formats/source.h"
 
 #include <fmt/format.h>
@@ -16,7 +16,7 @@ namespace kstep {
 
 namespace {
 
-using formats::Request;
+using formats::ReadRequest;
 
 // "data/iris.csv.gz" is "iris".
 std::string short_name(std::string_view path) {
@@ -46,6 +46,7 @@ void note_unused(Table& table, Setting setting, const std::string& value) {
     table.notes.push_back(fmt::format("Ignored {}, which has no meaning for this format.", mention(setting)));
 }
 
+// For a format that is not delimited text: notes the text options that were given in vain.
 Table with_fixed_syntax(Table table, const Source& source) {
   note_unused(table, Setting::delimiter, source.delimiter);
   note_unused(table, Setting::decimal, source.decimal);
@@ -53,12 +54,13 @@ Table with_fixed_syntax(Table table, const Source& source) {
   return table;
 }
 
+// For a format that holds a single array: notes that a variable was named in vain.
 Table with_one_array(Table table, const Source& source) {
   note_unused(table, Setting::variable, source.variable);
   return table;
 }
 
-Table read_text(formats::Input& input, const Request& request) {
+Table read_text(formats::Input& input, const ReadRequest& request) {
   formats::TextStream text(input, request.progress);
   if (std::optional<Table> table = read_arff(text, request))
     return with_fixed_syntax(std::move(*table), request.source);
@@ -66,7 +68,7 @@ Table read_text(formats::Input& input, const Request& request) {
   return read_delimited(text, request);
 }
 
-Table read_stored(const Request& request) {
+Table read_stored(const ReadRequest& request) {
   const Source& source = request.source;
   formats::Input input(source.location, request.progress);
   const std::string_view start = input.start();
@@ -85,7 +87,7 @@ Table read_stored(const Request& request) {
   return with_one_array(read_text(input, request), source);
 }
 
-Table read_any(const Request& request) {
+Table read_any(const ReadRequest& request) {
   constexpr std::string_view kSample = "sample:";
   const std::string_view location = request.source.location;
   if (location.starts_with(kSample)) return read_sample(location.substr(kSample.size()), request);
@@ -105,8 +107,8 @@ std::shared_ptr<const Table> read_table(const Source& source, Progress& progress
                     "file, or use {}.",
                     table.format, mention(Setting::header, "no")));
   }
-  formats::settle_names(table.columns);
-  formats::explain_kinds(table.columns);
+  formats::normalize_names(table.columns);
+  formats::add_default_faults(table.columns);
   return std::make_shared<const Table>(std::move(table));
 }
 

@@ -1,4 +1,4 @@
-// The one way in for data: files of every format, standard input, samples and generators.
+// The entry point for reading data: files of every format, standard input, samples and generators.
 #pragma once
 
 #include <memory>
@@ -22,11 +22,12 @@ struct Source {
   bool operator==(const Source&) const = default;
 };
 
-// Reads at most `most_rows` rows: a preview asks for few and gets them at once, whatever the file's size.
+// Reads at most `most_rows` rows, so that a preview is quick whatever the file's size. Throws Cancelled when
+// `progress` is cancelled, also while it waits for a pipe.
 std::shared_ptr<const Table> read_table(const Source& source, Progress& progress,
                                         uint64_t most_rows = kMaxRows);
 
-// The position of a column given by name or by number. The error lists the columns there are.
+// The position of a column given by name or by number. If there is none, the error lists all columns.
 size_t find_column(const Table& table, const std::string& name);
 
 // The columns to fit: those named, or else every column of numbers, less those excluded. Throws the fault of

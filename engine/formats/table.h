@@ -13,7 +13,7 @@
 namespace kstep {
 
 constexpr uint64_t kMaxRows = 0xFFFFFFFF;
-constexpr uint64_t kShownRows = 100;
+constexpr uint64_t kShownRows = 100;  // how many rows a preview shows
 
 enum class ColumnKind {
   number,
@@ -26,8 +26,9 @@ struct Column {
   std::string name;  // valid UTF-8, not empty, and unique in its table
   ColumnKind kind = ColumnKind::number;
   uint64_t missing = 0;
-  // Why this column cannot be fitted, as a whole message that names the line, the cell and the remedy. Empty
-  // when it can. A column of numbers with a typo has one, so the typo matters only if the column is chosen.
+  // Why this column cannot be fitted, or empty if it can. It is a whole message that names the line, the cell
+  // and the remedy, and may mention settings (see setting.h). A column of numbers with a typo has a fault, so
+  // the typo is an error only if that column is chosen.
   std::string fault;
   // The distinct values of a text column, in order of first appearance; its cells read as positions in this
   // list. Empty when there are too many for the column to be a set of classes.
@@ -47,14 +48,14 @@ struct Table {
   uint64_t rows = 0;
   std::vector<Column> columns;
   Reader read;
-  bool generated = false;          // its rows take no memory, and are made anew for each read
-  std::vector<std::string> notes;  // all that was skipped or assumed, a sentence each
+  bool generated = false;          // the rows take no memory, and are computed for each read
+  std::vector<std::string> notes;  // what was skipped or assumed; they may mention settings
 
   std::optional<size_t> k;                        // the number of clusters, where the source gives one
   std::vector<std::vector<uint64_t>> start_rows;  // a NetCDF task's starting rows, a list for each restart
 };
 
-// For a table that is held as a list of values for each column.
+// The reader of a table that is held as a list of values for each column.
 inline Table::Reader reader_of(std::vector<std::vector<double>> values) {
   return [shared = std::make_shared<const std::vector<std::vector<double>>>(std::move(values))](
              std::span<const size_t> columns, uint64_t first, size_t count, double* out) {

@@ -49,7 +49,7 @@ void load(const char* from, const Field& field, size_t count, double* out) {
 
 using Loader = void (*)(const char*, const Field&, size_t, double*);
 
-// Null for what is no number.
+// Null for a type that is not a number.
 Loader loader(ValueType type) {
   constexpr Loader kLoaders[3][4] = {{nullptr, load<Half>, load<float>, load<double>},
                                      {load<int8_t>, load<int16_t>, load<int32_t>, load<int64_t>},
@@ -59,7 +59,8 @@ Loader loader(ValueType type) {
   return kLoaders[type.kind][std::countr_zero(type.size)];
 }
 
-// What a number becomes when it is stored: -999.9 in a float32 array is not the double -999.9.
+// The value that `field` would store for a number. For example, -999.9 in a float32 array is not the double
+// -999.9.
 double as_stored(double value, const Field& field) {
   const Packing& packing = field.packing;
   value = (value - packing.offset) / packing.scale;
@@ -75,7 +76,7 @@ double as_stored(double value, const Field& field) {
 struct Array {
   std::unique_ptr<char[]> data;
   std::vector<Field> fields;
-  std::vector<std::vector<float>> positions;  // of a text column's cells among its levels
+  std::vector<std::vector<float>> positions;  // for each text column, the index of each cell among its levels
 
   void read(size_t c, uint64_t first, size_t count, double* out) const {
     const Field& field = fields[c];
@@ -94,7 +95,7 @@ struct Array {
   }
 };
 
-void read_levels(Array& array, size_t c, uint64_t rows, const Request& request, Column& column) {
+void read_levels(Array& array, size_t c, uint64_t rows, const ReadRequest& request, Column& column) {
   const Field& field = array.fields[c];
   if (field.type.kind != ValueType::bytes && field.type.kind != ValueType::utf32) return;
   const bool little = (std::endian::native == std::endian::little) != field.type.swapped;
@@ -164,7 +165,8 @@ size_t flattened_width(std::span<const uint64_t> shape) {
   size_t width = 1;
   for (const uint64_t length : shape.subspan(1)) {
     check_shape(0, length);
-    check_shape(0, width *= length);
+    width *= length;
+    check_shape(0, width);
   }
   return width;
 }
@@ -183,7 +185,7 @@ void note_flattening(std::span<const uint64_t> shape, Table& table) {
 }
 
 Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field> fields,
-                  const Request& request) {
+                  const ReadRequest& request) {
   const auto array = std::make_shared<Array>(Array{std::move(data), std::move(fields)});
   array->positions.resize(array->fields.size());
   Table table;

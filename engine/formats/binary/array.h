@@ -37,7 +37,7 @@ struct Field {
   Packing packing;
 };
 
-// Memory for an array, or a MachineError.
+// Throws a MachineError if there is not enough free memory.
 std::unique_ptr<char[]> allocate_array(uint64_t bytes);
 
 // The number of columns of an array whose first axis is the rows, and whose other axes are flattened. Throws
@@ -51,6 +51,6 @@ std::string describe(std::span<const uint64_t> shape);
 void note_flattening(std::span<const uint64_t> shape, Table& table);
 
 Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field> fields,
-                  const Request& request);
+                  const ReadRequest& request);
 
 }  // namespace kstep::formats

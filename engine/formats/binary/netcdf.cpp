@@ -33,7 +33,8 @@ class File {
  public:
   explicit File(std::string_view bytes) : lock_(library_mutex()) {
     int status = nc_open_mem("data", NC_NOWRITE, bytes.size(), const_cast<char*>(bytes.data()), &id_);
-    if (status == EPERM) {  // a classic header is read in chunks, which overrun a file that has little else
+    // The library reads a classic header in chunks, which can overrun a small file. Try again with padding.
+    if (status == EPERM) {
       require_memory(2 * bytes.size(), "the NetCDF header");
       padding_ = bytes.size() + 4096;
       padded_ = std::string(bytes).append(padding_, '\0');
@@ -47,8 +48,8 @@ class File {
 
   int id() const { return id_; }
 
-  // Padding must not pass for data: the variable is whole if its last value stays the same when the padding
-  // changes.
+  // Throws if the variable extends into the padding that the constructor added, which means that the file is
+  // cut short. It reads the last value with two different paddings, and the two must agree.
   void check_whole(int group, int variable, const std::vector<uint64_t>& shape) {
     std::vector<size_t> last(shape.begin(), shape.end());
     if (padding_ == 0 || std::find(last.begin(), last.end(), 0) != last.end()) return;
@@ -76,7 +77,7 @@ class File {
 struct NumberType {
   nc_type code;
   ValueType type;
-  std::optional<double> default_fill;  // the conventions give bytes none
+  std::optional<double> default_fill;  // the conventions define none for bytes
 };
 
 constexpr NumberType kNumberTypes[] = {
@@ -113,7 +114,11 @@ void list_variables(int group, const std::string& prefix, std::vector<Variable>&
     const auto* number = std::find_if(std::begin(kNumberTypes), std::end(kNumberTypes),
                                       [&](const NumberType& type) { return type.code == code; });
     if (number == std::end(kNumberTypes) || rank == 0) continue;
-    Variable variable{prefix + as_utf8(name), group, id, *number, std::vector<int>(rank)};
+    Variable variable{.name = prefix + as_utf8(name),
+                      .group = group,
+                      .id = id,
+                      .number = *number,
+                      .dimensions = std::vector<int>(rank)};
     check(nc_inq_vardimid(group, id, variable.dimensions.data()));
     for (const int dimension : variable.dimensions) {
       size_t length = 0;
@@ -158,7 +163,7 @@ std::vector<Variable> choose_variables(const std::vector<Variable>& variables, c
   throw InputError(fmt::format(
       "the file holds {}. Choose one with {} from: {}.",
       wanted.empty() ? counted(names.size(), "array") : "no array of numbers named " + quote(wanted),
-      mention(Setting::variable), listed(names)));
+      mention(Setting::variable), quoted_list(names)));
 }
 
 // Empty if the attribute is absent or text.
@@ -204,7 +209,7 @@ Field describe_values(const Variable& variable) {
   return field;
 }
 
-Table read_variables(const std::vector<Variable>& variables, const Request& request) {
+Table read_variables(const std::vector<Variable>& variables, const ReadRequest& request) {
   const std::vector<uint64_t>& shape = variables[0].shape;
   const size_t width = flattened_width(shape);
   check_shape(shape[0], width * variables.size());
@@ -270,8 +275,8 @@ void read_starts(const Variable& guess, uint64_t rows, Table& table) {
 
 }  // namespace
 
-Table read_netcdf(Input& input, const Request& request) {
-  const Contents contents = input.contents();
+Table read_netcdf(Input& input, const ReadRequest& request) {
+  const FileContents contents = input.contents();
   File file(contents.bytes);
   std::vector<Variable> variables;
   list_variables(file.id(), "", variables);

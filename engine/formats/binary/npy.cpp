@@ -24,8 +24,8 @@ constexpr size_t kMostRowBytes = size_t{1} << 24;
   throw InputError("the NumPy header is damaged. Save the array again with numpy.save.");
 }
 
-// A Python literal: a string or a word in `text`, or a tuple, list or dictionary in `items`, keys and values
-// in turn.
+// A Python literal. A string or a bare word is in `text`. The members of a tuple or list are in `items`, and
+// so are a dictionary's keys and values, alternately.
 struct Literal {
   std::string text;
   std::vector<Literal> items;
@@ -106,8 +106,8 @@ ValueType parse_type(const std::string& code) {
   return type;
 }
 
-// Appends the fields of a type, plain or a record, that starts `size` bytes into an element, and moves `size`
-// on.
+// Appends the fields of `type`, which is a plain type or a record. `size` is its offset within an element on
+// entry, and the offset of its end on return.
 void add_fields(const Literal& type, const std::string& name, std::vector<Field>& fields, size_t& size) {
   if (type.items.empty()) {
     const ValueType value = parse_type(type.text);
@@ -130,7 +130,7 @@ void add_fields(const Literal& type, const std::string& name, std::vector<Field>
   }
 }
 
-Literal read_header(Bytes& bytes) {
+Literal read_header(ByteReader& bytes) {
   const std::string start = bytes.take(8);
   if (start.size() < 8 || !start.starts_with(kNpyMark) || start[6] < 1 || start[6] > 3) refuse_header();
   const std::string length_bytes = bytes.take(start[6] == 1 ? 2 : 4);
@@ -143,7 +143,8 @@ Literal read_header(Bytes& bytes) {
   return parse_literal(rest, 0);
 }
 
-// Where column `c`, counted with the last axis running fastest, lies when the first axis does.
+// Converts the number of a flattened column from C order (last axis fastest) to Fortran order (first
+// fastest).
 size_t fortran_position(size_t c, std::span<const uint64_t> shape) {
   size_t position = 0;
   for (size_t axis = shape.size() - 1; axis > 0; --axis) {
@@ -153,7 +154,7 @@ size_t fortran_position(size_t c, std::span<const uint64_t> shape) {
   return position;
 }
 
-Table read_values(const Literal& header, Bytes& bytes, const Request& request) {
+Table read_values(const Literal& header, ByteReader& bytes, const ReadRequest& request) {
   const Literal& type = header.at("descr");
   std::vector<Field> element;
   size_t element_size = 0;
@@ -175,7 +176,7 @@ Table read_values(const Literal& header, Bytes& bytes, const Request& request) {
   };
   if (shape[0] * width * element_size > bytes.most_left().value_or(UINT64_MAX)) refuse_short();
 
-  // In Fortran order each column is a run of its own, of which a preview wants the start.
+  // In Fortran order each column is one contiguous run, and a preview reads only the start of each run.
   const bool fortran = header.at("fortran_order").text == "True";
   const uint64_t rows = std::min(shape[0], request.most_rows);
   const size_t runs = fortran ? width : 1;
@@ -185,7 +186,7 @@ Table read_values(const Literal& header, Bytes& bytes, const Request& request) {
     if (run > 0) bytes.skip((shape[0] - rows) * stride);
     if (bytes.read(data.get() + run * rows * stride, rows * stride) != rows * stride) refuse_short();
   }
-  // Reaching the end is what makes an archive test its checksum.
+  // Reading past the values also makes zip and gzip verify their checksums.
   const bool has_more = rows == shape[0] && !bytes.take(1).empty();
 
   std::vector<Field> fields;
@@ -206,11 +207,11 @@ Table read_values(const Literal& header, Bytes& bytes, const Request& request) {
 
 }  // namespace
 
-Table read_npy(Bytes& bytes, const Request& request) {
+Table read_npy(ByteReader& bytes, const ReadRequest& request) {
   return read_values(read_header(bytes), bytes, request);
 }
 
-NpyArray read_npy_array(Bytes& bytes, Progress& progress) {
+NpyArray read_npy_array(ByteReader& bytes, Progress& progress) {
   const Literal header = read_header(bytes);
   NpyArray array{parse_shape(header.at("shape")), read_values(header, bytes, {Source(), progress, kMaxRows})};
   if (!header.at("descr").items.empty() || array.table.columns[0].kind == ColumnKind::text) {

@@ -1,4 +1,4 @@
-// A NumPy array for those who need its shape, which a table forgets.
+// Reads a NumPy array together with its shape, which a Table does not keep. Traces need it.
 #pragma once
 
 #include "engine/formats/input.h"
@@ -10,10 +10,10 @@ constexpr std::string_view kNpyMark = "\x93NUMPY";
 
 struct NpyArray {
   std::vector<uint64_t> shape;
-  Table table;  // a row for each step along the first axis; what is not finite reads as NaN
+  Table table;  // one row for each index of the first axis; infinities read as NaN
 };
 
 // Throws an InputError unless the array holds plain numbers.
-NpyArray read_npy_array(Bytes& bytes, Progress& progress);
+NpyArray read_npy_array(ByteReader& bytes, Progress& progress);
 
 }  // namespace kstep::formats

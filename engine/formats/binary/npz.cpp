@@ -18,7 +18,7 @@ namespace {
   throw InputError(fmt::format("the zip archive cannot be read: {}. Copy or save it again.", cause));
 }
 
-class Member final : public Bytes {
+class Member final : public ByteReader {
  public:
   Member(zip_t* archive, const std::string& name, Progress& progress)
       : file_(zip_fopen(archive, name.c_str(), 0), zip_fclose), progress_(progress) {
@@ -79,13 +79,13 @@ std::string choose_array(zip_t* archive, const std::string& wanted) {
   if (std::find(names.begin(), names.end(), wanted) != names.end()) return wanted;
   throw InputError(fmt::format("the file holds {}. Choose one with {} from: {}.",
                                wanted.empty() ? counted(names.size(), "array") : "no array " + quote(wanted),
-                               mention(Setting::variable), listed(names)));
+                               mention(Setting::variable), quoted_list(names)));
 }
 
 }  // namespace
 
-Table read_npz(Input& input, const Request& request) {
-  const Contents contents = input.contents();
+Table read_npz(Input& input, const ReadRequest& request) {
+  const FileContents contents = input.contents();
   const auto archive = open_archive(contents.bytes);
   const std::string name = choose_array(archive.get(), request.source.variable);
   Member member(archive.get(), name + ".npy", request.progress);

@@ -86,13 +86,13 @@ struct Pair {
   double squared_length() const { return x * x + y * y; }
 };
 
-constexpr size_t kRun = 256;
+constexpr size_t kBatchRows = 256;
 
-// Points of the unit disc for up to kRun rows, by rejection. Each gives a direction, or two normal numbers,
-// without trigonometry. Rejected rows are listed and tried again together, since a branch on each would be
-// unpredictable.
+// Draws a uniform point of the unit disc for each of up to kBatchRows rows, by rejection sampling. Such a
+// point gives a direction, or two normal numbers, without trigonometry. Rejected rows are listed and tried
+// again together, because a branch for each row would be unpredictable.
 void draw_in_disc(const Random& random, uint64_t first_row, size_t count, Pair* points) {
-  uint32_t pending[kRun];
+  uint32_t pending[kBatchRows];
   std::iota(pending, pending + count, 0);
   for (uint64_t attempt = 0; count > 0; ++attempt) {
     size_t rejected = 0;
@@ -125,12 +125,14 @@ Pair streaked(Pair round) {
   return {0.8 * along - 0.6 * round.y, 0.6 * along + 0.8 * round.y};
 }
 
-// Each centre is the one of a few candidates that is farthest from those before it: even, but no grid.
-std::vector<double> scatter_centres(size_t k, size_t d, const Random& random) {
+// Places the clusters' means by best-candidate sampling: each is the one of a few random candidates that lies
+// farthest from the earlier means. That spreads them evenly without forming a grid.
+std::vector<double> scatter_means(size_t k, size_t d, const Random& random) {
   const size_t candidates = k <= 8 ? 64 : k <= 256 ? 8 : 2;
-  const size_t judged = std::min<size_t>(d, 2);  // the plane that is seen first
+  const size_t measured_axes =
+      std::min<size_t>(d, 2);  // gaps are measured in the two axes that are shown first
   const double side = d == 1 ? 9.0 * static_cast<double>(k) : 7.5 * std::sqrt(static_cast<double>(k));
-  std::vector<double> centres(k * d);
+  std::vector<double> means(k * d);
   for (size_t j = 0; j < k; ++j) {
     const auto coordinate = [&, own = random.branch(j)](size_t candidate, size_t axis) {
       return (own.uniform(candidate * d + axis) - 0.5) * side * (axis == 0 ? 1.2 : 0.85);
@@ -138,56 +140,58 @@ std::vector<double> scatter_centres(size_t k, size_t d, const Random& random) {
     size_t best = 0;
     double best_gap = 0;
     for (size_t candidate = 0; candidate < candidates; ++candidate) {
-      const Pair point{coordinate(candidate, 0), coordinate(candidate, judged - 1)};
-      // Past seven deviations any place will do; farther would push all centres into the corners.
+      const Pair point{coordinate(candidate, 0), coordinate(candidate, measured_axes - 1)};
+      // The squared gap is capped at seven standard deviations. Otherwise the means would seek the corners.
       double gap = 49;
       for (size_t other = 0; other < j; ++other) {
-        gap = std::min(
-            gap,
-            Pair{point.x - centres[other * d], point.y - centres[other * d + judged - 1]}.squared_length() /
-                (judged == 1 ? 2 : 1));
+        gap = std::min(gap, Pair{point.x - means[other * d], point.y - means[other * d + measured_axes - 1]}
+                                    .squared_length() /
+                                (measured_axes == 1 ? 2 : 1));
       }
       if (gap > best_gap) {
         best = candidate;
         best_gap = gap;
       }
     }
-    for (size_t axis = 0; axis < d; ++axis) centres[j * d + axis] = coordinate(best, axis);
+    for (size_t axis = 0; axis < d; ++axis) means[j * d + axis] = coordinate(best, axis);
   }
-  return centres;
+  return means;
 }
 
-class Cloud {
+class PointGenerator {
  public:
-  explicit Cloud(const Settings& settings)
+  explicit PointGenerator(const Settings& settings)
       : settings_(settings),
         random_(settings.seed),
-        centres_(settings.k * settings.d),
+        means_(settings.k * settings.d),
         spreads_(settings.k, 1.0) {
     const size_t k = settings.k;
     const size_t d = settings.d;
-    if (settings.shape == Shape::blobs) centres_ = scatter_centres(k, d, random_.branch(kCentres));
+    if (settings.shape == Shape::blobs) means_ = scatter_means(k, d, random_.branch(kMeans));
     for (size_t j = 0; j < k; ++j) place(j);
   }
 
   void read(std::span<const size_t> columns, uint64_t first, size_t count, double* out) const {
-    Run run;
-    for (size_t done = 0; done < count; done += kRun) {
-      run.first = first + done;
-      run.count = std::min(kRun, count - done);
-      pick_clusters(run);
-      size_t held = SIZE_MAX;
+    Batch batch;
+    for (size_t done = 0; done < count; done += kBatchRows) {
+      batch.first = first + done;
+      batch.count = std::min(kBatchRows, count - done);
+      pick_clusters(batch);
+      size_t drawn_plane = SIZE_MAX;
       for (size_t c = 0; c < columns.size(); ++c) {
         double* to = out + c * count + done;
         const size_t axis = columns[c];
         if (axis == settings_.d) {
-          std::copy_n(run.clusters, run.count, to);
+          std::copy_n(batch.clusters, batch.count, to);
           continue;
         }
-        if (held != axis / 2) draw_offsets(held = axis / 2, run);
-        for (size_t i = 0; i < run.count; ++i) {
-          to[i] = centres_[run.clusters[i] * settings_.d + axis] +
-                  (axis % 2 == 0 ? run.offsets[i].x : run.offsets[i].y);
+        if (drawn_plane != axis / 2) {
+          drawn_plane = axis / 2;
+          draw_offsets(drawn_plane, batch);
+        }
+        for (size_t i = 0; i < batch.count; ++i) {
+          to[i] = means_[batch.clusters[i] * settings_.d + axis] +
+                  (axis % 2 == 0 ? batch.offsets[i].x : batch.offsets[i].y);
         }
       }
     }
@@ -197,30 +201,30 @@ class Cloud {
     const double variance = spreads_[j] * spreads_[j];
     const Pair a = settings_.shape == Shape::stretched ? streaked({1, 0}) : Pair{1, 0};
     const Pair b = settings_.shape == Shape::stretched ? streaked({0, 1}) : Pair{0, 1};
-    return {{&centres_[j * settings_.d], &centres_[j * settings_.d] + settings_.d},
+    return {{&means_[j * settings_.d], &means_[j * settings_.d] + settings_.d},
             variance,
             {variance * (a.x * a.x + b.x * b.x), variance * (a.x * a.y + b.x * b.y),
              variance * (a.y * a.y + b.y * b.y)}};
   }
 
  private:
-  enum Stream : uint64_t { kCentres, kSpreads, kClusters, kAngles, kFirstPlane };
+  enum Stream : uint64_t { kMeans, kSpreads, kClusters, kAngles, kFirstPlane };
 
-  // Consecutive rows, with their offsets from the centres in one plane: axes 0 and 1, or 2 and 3, and so on.
-  struct Run {
+  // Consecutive rows, with their offsets from the means in one plane: axes 0 and 1, or 2 and 3, and so on.
+  struct Batch {
     uint64_t first;
     size_t count;
-    uint32_t clusters[kRun];
-    Pair offsets[kRun];
+    uint32_t clusters[kBatchRows];
+    Pair offsets[kBatchRows];
   };
 
-  // Sets a cluster's spread and centre. Each arrangement but the blobs is one that misleads k-means in its
-  // own way.
+  // Sets a cluster's standard deviation and mean. Each arrangement but the blobs is one that misleads k-means
+  // in its own way.
   void place(size_t j) {
     const auto index = static_cast<double>(j);
     const double from_middle = index - static_cast<double>(settings_.k - 1) / 2;
     const bool odd = j % 2 == 1;
-    Pair centre{0, 0};
+    Pair mean{0, 0};
     switch (settings_.shape) {
       case Shape::blobs: {
         const double u = random_.branch(kSpreads).uniform(j);
@@ -228,7 +232,7 @@ class Cloud {
         return;
       }
       case Shape::stretched:
-        centre = {4.2 * from_middle, odd ? -0.5 : 0.5};
+        mean = {4.2 * from_middle, odd ? -0.5 : 0.5};
         spreads_[j] = 0.45;
         break;
       case Shape::unequal_sizes:
@@ -237,72 +241,72 @@ class Cloud {
         const size_t step = (j + 1) / 2;
         const double height =
             (step % 2 == 0 ? -1.2 : 2.4) * (settings_.shape == Shape::unequal_sizes && odd ? -1 : 1);
-        if (j > 0) centre = {(odd ? -1 : 1) * (2.6 + 3 * static_cast<double>(step)), height};
+        if (j > 0) mean = {(odd ? -1 : 1) * (2.6 + 3 * static_cast<double>(step)), height};
         spreads_[j] = j == 0 ? 1.9 : settings_.shape == Shape::unequal_sizes ? 0.6 : odd ? 0.35 : 0.75;
         break;
       }
       case Shape::rings: spreads_[j] = 0.1; break;
       case Shape::moons:
         // A pair interlocks, and pairs stand apart.
-        centre = {index + 1.5 * std::floor(index / 2), odd ? 0.5 : 0};
+        mean = {index + 1.5 * std::floor(index / 2), odd ? 0.5 : 0};
         spreads_[j] = 0.08;
         break;
       case Shape::uniform: break;
     }
-    centres_[j * settings_.d] = centre.x;
-    if (settings_.d > 1) centres_[j * settings_.d + 1] = centre.y;
+    means_[j * settings_.d] = mean.x;
+    if (settings_.d > 1) means_[j * settings_.d + 1] = mean.y;
   }
 
-  void pick_clusters(Run& run) const {
+  void pick_clusters(Batch& batch) const {
     const Random random = random_.branch(kClusters);
     const size_t k = settings_.k;
-    // The large cluster of `unequal-sizes` has this many more shares than the one that each other has.
+    // Each cluster has weight 1, except that cluster 0 of `unequal-sizes` has 1 + `extra`.
     const size_t extra = settings_.shape == Shape::unequal_sizes ? 11 : 0;
-    for (size_t i = 0; i < run.count; ++i) {
-      const uint64_t share = random.below(run.first + i, k + extra);
-      run.clusters[i] = share < k ? share : 0;
+    for (size_t i = 0; i < batch.count; ++i) {
+      const uint64_t share = random.below(batch.first + i, k + extra);
+      batch.clusters[i] = share < k ? share : 0;
     }
   }
 
-  void draw_offsets(size_t plane, Run& run) const {
+  void draw_offsets(size_t plane, Batch& batch) const {
     const Random random = random_.branch(kFirstPlane + plane);
     if (settings_.shape == Shape::uniform) {
-      for (size_t i = 0; i < run.count; ++i) {
-        run.offsets[i] = {random.uniform(2 * (run.first + i)), random.uniform(2 * (run.first + i) + 1)};
+      for (size_t i = 0; i < batch.count; ++i) {
+        batch.offsets[i] = {random.uniform(2 * (batch.first + i)), random.uniform(2 * (batch.first + i) + 1)};
       }
       return;
     }
-    draw_in_disc(random, run.first, run.count, run.offsets);
-    for (size_t i = 0; i < run.count; ++i) {
-      const Pair normal = as_normal(run.offsets[i]);
-      run.offsets[i] = {normal.x * spreads_[run.clusters[i]], normal.y * spreads_[run.clusters[i]]};
+    draw_in_disc(random, batch.first, batch.count, batch.offsets);
+    for (size_t i = 0; i < batch.count; ++i) {
+      const Pair normal = as_normal(batch.offsets[i]);
+      batch.offsets[i] = {normal.x * spreads_[batch.clusters[i]], normal.y * spreads_[batch.clusters[i]]};
     }
-    if (plane == 0) bend(run);
+    if (plane == 0) bend(batch);
   }
 
   // Turns round noise into a streak or a curve.
-  void bend(Run& run) const {
+  void bend(Batch& batch) const {
     const Shape shape = settings_.shape;
     if (shape != Shape::stretched && shape != Shape::rings && shape != Shape::moons) return;
-    Pair angles[kRun];
-    if (shape != Shape::stretched) draw_in_disc(random_.branch(kAngles), run.first, run.count, angles);
-    for (size_t i = 0; i < run.count; ++i) {
-      Pair& offset = run.offsets[i];
+    Pair angles[kBatchRows];
+    if (shape != Shape::stretched) draw_in_disc(random_.branch(kAngles), batch.first, batch.count, angles);
+    for (size_t i = 0; i < batch.count; ++i) {
+      Pair& offset = batch.offsets[i];
       if (shape == Shape::stretched) {
         offset = streaked(offset);
         continue;
       }
       Pair on_curve = as_direction(angles[i]);
-      if (shape == Shape::moons) on_curve.y = std::abs(on_curve.y) * (run.clusters[i] % 2 == 0 ? 1 : -1);
-      const double radius = shape == Shape::rings ? 1 + 1.5 * run.clusters[i] : 1;
+      if (shape == Shape::moons) on_curve.y = std::abs(on_curve.y) * (batch.clusters[i] % 2 == 0 ? 1 : -1);
+      const double radius = shape == Shape::rings ? 1 + 1.5 * batch.clusters[i] : 1;
       offset = {offset.x + radius * on_curve.x, offset.y + radius * on_curve.y};
     }
   }
 
   Settings settings_;
   Random random_;
-  std::vector<double> centres_;  // k × d
-  std::vector<double> spreads_;  // each cluster's deviation
+  std::vector<double> means_;    // k × d
+  std::vector<double> spreads_;  // each cluster's standard deviation
 };
 
 }  // namespace
@@ -319,7 +323,7 @@ const std::vector<Generator>& generators() {
 std::vector<TrueComponent> true_components(const std::string& location) {
   const std::optional<Settings> settings = settings_of(location);
   if (!settings || settings->shape >= Shape::rings) return {};
-  const Cloud cloud(*settings);
+  const PointGenerator cloud(*settings);
   std::vector<TrueComponent> components(settings->k);
   for (size_t j = 0; j < components.size(); ++j) components[j] = cloud.component(j);
   return components;
@@ -332,7 +336,7 @@ std::array<double, 2> normal_pair(const Random& random, uint64_t index) {
   return {normal.x, normal.y};
 }
 
-std::optional<Table> formats::generate(const Request& request) {
+std::optional<Table> formats::generate(const ReadRequest& request) {
   const std::string_view location = request.source.location;
   const std::optional<Settings> given = settings_of(location);
   if (!given) return std::nullopt;
@@ -351,8 +355,8 @@ std::optional<Table> formats::generate(const Request& request) {
     Column& truth = table.columns.emplace_back(Column{"truth", ColumnKind::text});
     for (size_t j = 0; j < settings.k; ++j) truth.levels.push_back(std::to_string(j));
   }
-  table.read = [cloud = std::make_shared<const Cloud>(settings)](std::span<const size_t> columns,
-                                                                 uint64_t first, size_t count, double* out) {
+  table.read = [cloud = std::make_shared<const PointGenerator>(settings)](
+                   std::span<const size_t> columns, uint64_t first, size_t count, double* out) {
     cloud->read(columns, first, count, out);
   };
   return table;

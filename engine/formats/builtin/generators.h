@@ -26,7 +26,7 @@ struct TrueComponent {
   }
 };
 
-// None unless the location names a generator of Gaussians.
+// The mixture that a generator draws from. Empty unless the location names a generator of Gaussians.
 std::vector<TrueComponent> true_components(const std::string& location);
 
 // Two standard normal numbers, the same on every machine.

@@ -21,7 +21,7 @@ constexpr Entry kSamples[] = {{"faithful", "Old Faithful eruptions", 2},
                               {"quakes", "Earthquakes off Fiji", 4},
                               {"penguins", "Palmer penguins", 3}};
 
-class EmbeddedBytes final : public formats::Bytes {
+class EmbeddedBytes final : public formats::ByteReader {
  public:
   explicit EmbeddedBytes(std::string_view bytes) : rest_(bytes) {}
 
@@ -46,7 +46,7 @@ const std::vector<Sample>& samples() {
   return all;
 }
 
-Table formats::read_sample(std::string_view name, const Request& request) {
+Table formats::read_sample(std::string_view name, const ReadRequest& request) {
   std::vector<std::string> names;
   for (const Entry& entry : kSamples) names.emplace_back(entry.name);
   const Entry& entry = kSamples[parse_choice("the sample", name, names)];

@@ -28,12 +28,12 @@ void add_attribute(std::string_view line, uint64_t number, RowPlan& plan) {
         quote(as_utf8(line))));
   }
   plan.names.push_back(words[1]);
-  plan.declared.push_back(is_number ? Declared::number : Declared::text);
+  plan.declared.push_back(is_number ? DeclaredType::number : DeclaredType::text);
 }
 
 }  // namespace
 
-std::optional<Table> read_arff(TextStream& text, const Request& request) {
+std::optional<Table> read_arff(TextStream& text, const ReadRequest& request) {
   RowPlan plan{{',', true}, CellReader(Decimal::point, request.source.missing)};
   std::string_view rest = text.head();
   bool is_arff = false;

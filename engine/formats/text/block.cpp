@@ -1,4 +1,4 @@
-// Parsing one piece of delimited text into columns of doubles.
+// Parsing one chunk of delimited text into columns of doubles.
 #include "engine/formats/text/block.h"
 
 #include <fmt/format.h>
@@ -29,13 +29,13 @@ std::vector<std::string> TextCodes::texts_by_code() const {
   return texts;
 }
 
-void Sighting::add(uint64_t at_line, std::string_view seen) {
+void Occurrences::add(uint64_t at_line, std::string_view seen) {
   if (count++ > 0) return;
   line = at_line;
   text = as_utf8(seen);
 }
 
-void Sighting::add(const Sighting& later) {
+void Occurrences::add(const Occurrences& later) {
   if (count == 0) {
     *this = later;
   } else {
@@ -58,31 +58,31 @@ void Tallies::add(const Tallies& later) {
 
 namespace {
 
-// Whether a line is a row although it is blank: "," is two empty cells, but spaces alone are nothing.
+// Whether a blank line still counts as a row. "," is a row of two empty cells, but a line of spaces is not.
 bool has_cells(std::string_view line, Syntax syntax) {
   return !trim(line).empty() || (syntax.delimiter == '\t' && line.find('\t') != std::string_view::npos);
 }
 
-class PieceParser {
+class ChunkParser {
  public:
-  PieceParser(const Piece& piece, const RowPlan& plan, std::span<TextCodes> codes)
-      : piece_(piece),
+  ChunkParser(const TextChunk& chunk, const RowPlan& plan, std::span<TextCodes> codes)
+      : chunk_(chunk),
         plan_(plan),
         codes_(codes),
         width_(plan.names.size()),
         known_codes_(width_),
-        line_(piece.first_line) {
+        line_(chunk.first_line) {
     tallies_.columns.resize(width_);
   }
 
-  ParsedPiece parse(uint64_t most_rows) {
-    block_.stride = std::min<uint64_t>(piece_.lines, most_rows);
-    require_memory(block_.stride * width_ * sizeof(double) * (piece_.last ? 1 : thread_count()),
+  ParsedChunk parse(uint64_t most_rows) {
+    block_.stride = std::min<uint64_t>(chunk_.lines, most_rows);
+    require_memory(block_.stride * width_ * sizeof(double) * (chunk_.last ? 1 : thread_count()),
                    "reading the rows");
     block_.cells = std::make_unique_for_overwrite<double[]>(block_.stride * width_);
     map_pages(block_.cells.get(), block_.stride * width_ * sizeof(double));
-    const std::string_view text = piece_.text;
-    const size_t footer = piece_.last ? footer_begin() : text.size();
+    const std::string_view text = chunk_.text;
+    const size_t footer = chunk_.last ? footer_begin() : text.size();
     for (size_t at = 0; at < text.size() && block_.rows < most_rows; ++line_) {
       const std::string_view line = first_line(text.substr(at));
       if (is_blank(line, plan_.syntax)) {
@@ -110,7 +110,7 @@ class PieceParser {
  private:
   // Where the totals, remarks and blank lines below the table start.
   size_t footer_begin() const {
-    std::string_view text = piece_.text;
+    std::string_view text = chunk_.text;
     bool has_totals = false;
     while (!text.empty()) {
       const std::string_view above = text.substr(0, text.substr(0, text.size() - 1).rfind('\n') + 1);
@@ -133,7 +133,7 @@ class PieceParser {
     });
     if (label == cells.end() || width_ == 1) return false;
     const std::string word = lower_case(label->substr(0, label->find(':')));
-    // A label that other rows have too is a class.
+    // If other rows have the same label, it is the name of a class and does not mark totals.
     return std::find(std::begin(kLabels), std::end(kLabels), word) != std::end(kLabels) &&
            !has_cell(above, label - cells.begin(), *label);
   }
@@ -172,24 +172,24 @@ class PieceParser {
       throw InputError(fmt::format(
           "line {} is in sparse ARFF, which is not read. Save the data as dense ARFF or CSV.", line_));
     }
-    // A comma that separates cells is no decimal mark, so such numbers are in quotes.
+    // Where commas are both the delimiter and the decimal mark, numbers are in quotes and need the slow path.
     const bool in_place = plan_.syntax.delimiter != ',' || plan_.reader.decimal() != Decimal::comma;
     RecordCursor cursor(text, plan_.syntax);
     size_t c = 0;
     for (; c < width_ && !cursor.done(); ++c, out += block_.stride) {
       double value = 0;
-      const char* end = in_place && plan_.declared[c] != Declared::text
+      const char* end = in_place && plan_.declared[c] != DeclaredType::text
                             ? plan_.reader.read_plain(cursor.position(), text.data() + text.size(), value)
                             : nullptr;
       *out = end != nullptr && cursor.pass(end) ? value : read_cell(cursor.next(), c);
     }
     size_t found = c;
-    for (size_t extra = c + 1; !cursor.done(); ++extra) found = is_void(cursor.next()) ? found : extra;
+    for (size_t extra = c + 1; !cursor.done(); ++extra) found = is_empty_cell(cursor.next()) ? found : extra;
     if (cursor.broken()) {
       throw InputError(fmt::format(
           "a quote that opens on line {} is not closed where its cell ends. Close it, or remove it.", line_));
     }
-    // Between spaces, nothing shows which cells a short row lacks.
+    // A short row is an error between spaces, because nothing shows which of its cells are missing.
     if (found > width_ || (found < width_ && (plan_.syntax.delimiter == kSpaces || plan_.syntax.arff))) {
       throw InputError(
           fmt::format("line {} has {} where {} expected, read as {}. Mend the line, or set {} or {}.", line_,
@@ -204,7 +204,7 @@ class PieceParser {
   double read_cell(std::string_view text, size_t c) {
     ColumnTally& tally = tallies_.columns[c];
     Cell cell{CellKind::text, kMissing};
-    if (plan_.declared[c] != Declared::text) {
+    if (plan_.declared[c] != DeclaredType::text) {
       cell = plan_.reader.read(text);
     } else if (text.empty() || text == "?" || plan_.reader.is_named_missing(text)) {
       cell.kind = CellKind::missing;
@@ -219,24 +219,24 @@ class PieceParser {
     return coded_cell(known->second);
   }
 
-  const Piece& piece_;
+  const TextChunk& chunk_;
   const RowPlan& plan_;
   std::span<TextCodes> codes_;
   size_t width_;
-  // Spares the threads a lock for each cell.
+  // This parser's cache of `codes_`, which saves taking a lock for each cell.
   std::vector<std::unordered_map<std::string, uint32_t>> known_codes_;
   uint64_t line_;
   Block block_;
   Tallies tallies_;
-  Sighting blank_tail_;
+  Occurrences blank_tail_;
   std::vector<size_t> row_begins_;
 };
 
 }  // namespace
 
-ParsedPiece parse_piece(const Piece& piece, const RowPlan& plan, std::span<TextCodes> codes,
+ParsedChunk parse_chunk(const TextChunk& chunk, const RowPlan& plan, std::span<TextCodes> codes,
                         uint64_t most_rows) {
-  return PieceParser(piece, plan, codes).parse(most_rows);
+  return ChunkParser(chunk, plan, codes).parse(most_rows);
 }
 
 }  // namespace kstep::formats

@@ -31,8 +31,8 @@ std::optional<double> parse_whole(std::string_view text, Decimal decimal) {
   return value;
 }
 
-// Replaces the signs and spaces of typesetters with those of keyboards.
-std::string typed(std::string_view text) {
+// Replaces typographic dashes, spaces and quotes with their ASCII forms.
+std::string with_ascii_signs(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
     return std::string(text);
   constexpr std::pair<std::string_view, std::string_view> kSigns[] = {
@@ -82,7 +82,7 @@ bool is_usual_missing(std::string_view text) {
 std::optional<double> read_number(std::string_view text, Decimal decimal) {
   if (const std::optional<double> value = parse_whole(text, decimal)) return value;
   if (std::none_of(text.begin(), text.end(), is_digit)) return std::nullopt;
-  std::string plain = typed(text);
+  std::string plain = with_ascii_signs(text);
   ungroup(plain, decimal);
   // Fortran's 1.5D+03. Without the sign it would be a name, such as 3D2.
   const size_t exponent = plain.find_first_of("dD");
@@ -122,7 +122,8 @@ Cell CellReader::read(std::string_view text) const {
     return {CellKind::number, *number};
   }
   const bool short_enough = text.size() <= 16;
-  return {short_enough && is_usual_missing(typed(text)) ? CellKind::missing : CellKind::text, kMissing};
+  return {short_enough && is_usual_missing(with_ascii_signs(text)) ? CellKind::missing : CellKind::text,
+          kMissing};
 }
 
 }  // namespace kstep::formats

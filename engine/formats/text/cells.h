@@ -30,7 +30,7 @@ std::optional<double> read_number(std::string_view text, Decimal decimal);
 
 bool is_number_by_either_mark(std::string_view text);
 
-// Whether a text that is no number was probably meant as one: "6o", "(1.5)", "12,5".
+// Whether a text that does not parse as a number was probably meant as one: "6o", "(1.5)", "12,5".
 bool resembles_number(std::string_view text);
 
 class CellReader {
@@ -54,9 +54,9 @@ class CellReader {
   Decimal decimal() const { return decimal_; }
 
  private:
-  // Up to 15 digits without an exponent: both the digits and the power of ten are exact doubles, so their
-  // quotient is correctly rounded. Inline, and with no branch on the sign, this is much quicker than a
-  // general parser.
+  // The fast path, for up to 15 digits and no exponent. Both the digits and the power of ten are then exact
+  // doubles, so their quotient is correctly rounded. Inlined, and with no branch on the sign, it is much
+  // quicker than a general parser.
   const char* read_short(const char* p, double& value) const {
     static constexpr double kPowers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                          1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -83,7 +83,7 @@ class CellReader {
 
   Decimal decimal_;
   std::vector<std::string> missing_;
-  std::vector<double> sentinels_;
+  std::vector<double> sentinels_;  // those of `missing_` that are numbers, such as -999
 };
 
 }  // namespace kstep::formats

@@ -1,7 +1,7 @@
 // Counted text: a line `n d k`, then n·d numbers in any arrangement.
 //
 // A table of three whole numbers a line starts the same way. Only the count at the end tells them apart, and
-// standard input cannot be read twice, so this reader gives both.
+// standard input cannot be read twice, so this reader handles both cases.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -51,16 +51,16 @@ std::optional<Counts> find_counts(std::string_view head, const CellReader& reade
 }
 
 struct Numbers {
-  std::deque<double> values;  // grows without a second copy
-  bool three_wide = true;
+  std::deque<double> values;  // a deque grows without copying its values
+  bool three_wide = true;     // every line has three numbers
   uint64_t comments = 0;
   bool complete = false;
 };
 
-Numbers parse_numbers(const Piece& piece, const CellReader& reader) {
-  Numbers numbers{.complete = piece.last};
-  std::string_view rest = piece.text;
-  for (uint64_t number = piece.first_line; !rest.empty(); ++number) {
+Numbers parse_numbers(const TextChunk& chunk, const CellReader& reader) {
+  Numbers numbers{.complete = chunk.last};
+  std::string_view rest = chunk.text;
+  for (uint64_t number = chunk.first_line; !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, rest.find('\n') + 1);
     rest.remove_prefix(line.size());
     if (trim(line).empty()) continue;
@@ -83,8 +83,8 @@ Numbers parse_numbers(const Piece& piece, const CellReader& reader) {
   return numbers;
 }
 
-// Whether a table of three columns has fractions where its first line has the counts, which is unlike a
-// table.
+// Whether the first line looks like counts and not like data: it has whole numbers, and over two thirds of
+// the values after it have fractions.
 bool counts_stand_out(const std::deque<double>& values) {
   const auto end = values.begin() + static_cast<ptrdiff_t>(std::min<size_t>(values.size(), 300));
   return 3 * std::count_if(values.begin() + 3, end, [](double v) { return v > std::floor(v); }) >
@@ -114,7 +114,7 @@ Table as_table(const std::shared_ptr<const Numbers>& numbers, size_t skipped, ui
 
 }  // namespace
 
-std::optional<Table> read_counted(TextStream& text, const Request& request) {
+std::optional<Table> read_counted(TextStream& text, const ReadRequest& request) {
   const Source& source = request.source;
   if (!source.header.empty() || !source.delimiter.empty() || source.decimal == "comma") return std::nullopt;
   const CellReader reader(source.decimal == "point" ? Decimal::point : Decimal::unknown, source.missing);
@@ -124,8 +124,8 @@ std::optional<Table> read_counted(TextStream& text, const Request& request) {
 
   const auto all = std::make_shared<Numbers>();
   const uint64_t enough = 3 + request.most_rows * std::max<uint64_t>(d, 3);
-  text.parse(kSyntax, request.is_preview(), [&](const Piece& piece) {
-    return [&, part = parse_numbers(piece, reader)] {
+  text.parse(kSyntax, request.is_preview(), [&](const TextChunk& chunk) {
+    return [&, part = parse_numbers(chunk, reader)] {
       all->values.insert(all->values.end(), part.values.begin(), part.values.end());
       all->three_wide = all->three_wide && part.three_wide;
       all->comments += part.comments;

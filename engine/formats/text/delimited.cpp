@@ -49,11 +49,12 @@ void mark_row_labels(Table& table, const std::string& first_name) {
   }
 }
 
-// A note for each mark that some columns of numbers do not explain by themselves.
+// Adds a note on the columns whose numbers, such as 1,234, do not show whether their comma or point marks
+// decimals or thousands.
 void note_ambiguous_marks(Table& table, const Dialect& dialect, size_t data_begin) {
   const bool decimal_comma = dialect.decimal == Decimal::comma;
   for (const char mark : {'.', ','}) {
-    // Commas between the cells speak for decimal points.
+    // Where commas separate the cells, a point is almost surely a decimal point and needs no note.
     if (mark == '.' && dialect.syntax.delimiter == ',' && !decimal_comma) continue;
     std::vector<std::string> names;
     std::string example;
@@ -69,7 +70,7 @@ void note_ambiguous_marks(Table& table, const Dialect& dialect, size_t data_begi
     const bool is_decimal = (mark == ',') == decimal_comma;
     table.notes.push_back(fmt::format(
         "Read the {} in {} {} as marking {}, as in {}; if it marks {}, use {}.",
-        mark == ',' ? "comma" : "point", names.size() > 1 ? "columns" : "column", listed(names),
+        mark == ',' ? "comma" : "point", names.size() > 1 ? "columns" : "column", quoted_list(names),
         is_decimal ? "decimals" : "thousands", quote(as_utf8(example)), is_decimal ? "thousands" : "decimals",
         mention(Setting::decimal, decimal_comma ? "point" : "comma")));
   }
@@ -86,7 +87,7 @@ void refuse_markup(std::string_view head) {
 
 }  // namespace
 
-Table read_delimited(TextStream& text, const Request& request) {
+Table read_delimited(TextStream& text, const ReadRequest& request) {
   const Source& source = request.source;
   const std::string_view head = text.head();
   refuse_markup(head);
@@ -105,11 +106,11 @@ Table read_delimited(TextStream& text, const Request& request) {
   const CellReader reader(dialect.decimal, source.missing);
   const Layout layout = find_layout(head, dialect, reader, choice, notes);
   text.drop(layout.data_begin);
-  const std::vector<Declared> declared(layout.names.size(), Declared::nothing);
+  const std::vector<DeclaredType> declared(layout.names.size(), DeclaredType::nothing);
   Table table = read_rows(text, {dialect.syntax, reader, layout.names, declared}, request);
   table.notes.insert(table.notes.begin(), notes.begin(), notes.end());
 
-  // A delimiter at the end of each line makes no column.
+  // A delimiter at the end of each line does not make a column.
   while (table.columns.size() > 1 && table.columns.back().kind == ColumnKind::empty &&
          layout.names[table.columns.size() - 1].empty()) {
     table.columns.pop_back();

@@ -49,13 +49,14 @@ std::pair<size_t, double> usual_width(const std::vector<Record>& records) {
           static_cast<double>(counts[width]) / static_cast<double>(std::max<size_t>(records.size(), 1))};
 }
 
-// The right delimiter leaves numbers, and no text with other delimiters in it. From -1 to 1.
-double tidiness(const std::vector<Record>& records) {
+// How well a delimiter has split the records, from -1 to 1. A cell that is a number counts for it, and a cell
+// that still holds another delimiter counts against it.
+double delimiter_score(const std::vector<Record>& records) {
   double score = 0;
   double cells = 0;
   for (const Record& record : records) {
     for (const std::string& cell : record.cells) {
-      if (is_void(cell)) continue;
+      if (is_empty_cell(cell)) continue;
       ++cells;
       if (is_number_by_either_mark(cell)) {
         ++score;
@@ -79,7 +80,7 @@ char guess_delimiter(std::string_view head, uint64_t from_line, bool decimal_com
     const auto [width, share] = usual_width(records);
     // Splitting at spaces would also split at tabs, and lose the empty cells between them.
     if (width < 2 || (delimiter == kSpaces && best == '\t' && best_score > 1)) continue;
-    const double score = share + tidiness(records) / 2;
+    const double score = share + delimiter_score(records) / 2;
     if (score > best_score) {
       best = delimiter;
       best_score = score;
@@ -88,7 +89,7 @@ char guess_delimiter(std::string_view head, uint64_t from_line, bool decimal_com
   return best;
 }
 
-// A cell that only one mark can read is a vote for it. "1,234" and "1.234" are not votes.
+// Counts the cells that parse with only one of the two decimal marks. "1,234" and "1.234" parse with both.
 Decimal guess_decimal(const Dialect& dialect) {
   size_t points = 0;
   size_t commas = 0;
@@ -98,7 +99,7 @@ Decimal guess_decimal(const Dialect& dialect) {
       const bool by_point = read_number(cell, Decimal::point).has_value();
       const bool by_comma = read_number(cell, Decimal::comma).has_value();
       points += by_point && !by_comma ? 1 : 0;
-      // Without a comma it has several points, and may be an address or a version.
+      // A cell such as 10.100.200 parses only with a decimal comma, but may be an address or a version.
       commas += by_comma && !by_point && cell.find(',') != std::string::npos ? 1 : 0;
     }
   }
@@ -137,7 +138,7 @@ std::vector<Record> first_records(std::string_view head, Syntax syntax, uint64_t
       while (!cursor.done()) record.cells.emplace_back(cursor.next());
       record.end = cursor.position() - head.data();
     }
-    if (!std::all_of(record.cells.begin(), record.cells.end(), is_void)) records.push_back(record);
+    if (!std::all_of(record.cells.begin(), record.cells.end(), is_empty_cell)) records.push_back(record);
     record.line += std::count(head.begin() + record.begin, head.begin() + record.end, '\n');
     record.begin = record.end;
   }

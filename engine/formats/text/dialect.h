@@ -15,7 +15,7 @@ namespace kstep::formats {
 struct Record {
   std::vector<std::string> cells;
   uint64_t line = 0;
-  size_t begin = 0;  // offsets in the head
+  size_t begin = 0;  // offsets in TextStream::head()
   size_t end = 0;
 };
 
@@ -29,7 +29,7 @@ struct Dialect {
 // The first `most` records that hold anything, from line `from_line` on.
 std::vector<Record> first_records(std::string_view head, Syntax syntax, uint64_t from_line, size_t most);
 
-// Follows the source's options where it has any. Lines before `from_line` have no say.
+// Follows the source's options where it has any. Lines before `from_line` are ignored.
 Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& source);
 
 // The column's first cell that the two decimal marks read differently, such as "1,234". Empty if it has none,

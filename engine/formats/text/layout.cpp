@@ -22,13 +22,14 @@ bool is_digits(const std::string& cell) {
 
 // The number of cells up to the last that holds anything.
 size_t used_width(const Record& record) {
-  return record.cells.rend() - std::find_if_not(record.cells.rbegin(), record.cells.rend(), is_void);
+  return record.cells.rend() - std::find_if_not(record.cells.rbegin(), record.cells.rend(), is_empty_cell);
 }
 
-// The first records, judged against the columns in which the later ones hold numbers.
-class Top {
+// Classifies the first records of a file as titles, headings, units or data. It compares them with the later
+// records, which show the columns that hold numbers.
+class TopRecords {
  public:
-  Top(const Dialect& dialect, const CellReader& reader)
+  TopRecords(const Dialect& dialect, const CellReader& reader)
       : records_(dialect.records), width_(dialect.width), reader_(reader) {
     const size_t first = records_.size() > 3 ? records_.size() / 2 : std::min<size_t>(1, records_.size() - 1);
     std::vector<size_t> numbers(width_);
@@ -48,7 +49,7 @@ class Top {
   struct Tally {
     size_t numbers = 0;
     size_t texts = 0;
-    size_t words = 0;  // the texts that are no mistyped numbers
+    size_t words = 0;  // the texts that do not look like mistyped numbers
   };
 
   Tally tally(size_t r) const {
@@ -64,20 +65,20 @@ class Top {
     return tally;
   }
 
-  // A lone text above a table of several columns.
+  // Whether the record is a single text above a table of several columns.
   bool is_title(size_t r) const {
     return width_ > 1 && used_width(records_[r]) == 1 && kind_of(records_[r].cells[0]) == CellKind::text &&
            (records_[r].cells.size() == 1 || (width_ > 2 && r + 1 < records_.size() && is_heading(r + 1)));
   }
 
-  // Text stands where numbers should.
+  // Whether the record has text in the columns that hold numbers.
   bool is_heading(size_t r) const {
     const Tally found = tally(r);
     return numeric_.empty() || found.words > 0 || (found.texts > 0 && found.numbers == 0);
   }
 
-  // Of the headings above the first row that is plainly data, the one that names the most columns. Of equals
-  // the first wins, since units follow names, unless a blank line sets it apart as a title.
+  // Finds the header: of the headings above the first row that is plainly data, the one that names the most
+  // columns. In a tie the first wins, since units follow names, unless a blank line sets it apart as a title.
   std::optional<size_t> best_heading() const {
     std::optional<size_t> best;
     size_t most_names = 0;
@@ -148,8 +149,8 @@ class Top {
            std::unordered_set(numbers.begin(), numbers.end()).size() == numeric_.size();
   }
 
-  // Words where the numbers should be, unless the record is a row whose values are given as words: then it
-  // has a label like the rows below, or they use the same words.
+  // Whether the record is a row of units, which has words in all the columns that hold numbers. It is data
+  // instead if it has a label like the rows below, or if those rows use the same words.
   bool is_units(size_t r) const {
     if (r + 1 >= records_.size()) return false;
     if (const Tally found = tally(r); found.numbers > 0 || found.words == 0) return false;
@@ -203,7 +204,7 @@ class Top {
     return read_number(cell, reader_.decimal() == Decimal::comma ? Decimal::comma : Decimal::point);
   }
 
-  // Here a sentinel is a number like any other, and so is "1,234".
+  // Unlike CellReader, this takes a missing-value code such as -999 for a number, and "1,234" too.
   CellKind kind_of(const std::string& cell) const {
     return number(cell) ? CellKind::number : reader_.read(cell).kind;
   }
@@ -211,7 +212,7 @@ class Top {
   const std::vector<Record>& records_;
   size_t width_;
   const CellReader& reader_;
-  std::vector<size_t> numeric_;
+  std::vector<size_t> numeric_;  // the columns in which the later records hold numbers
 };
 
 // R's write.table gives no name to its first column, which holds quoted names, other text, or 1, 2, 3, …
@@ -247,7 +248,8 @@ std::vector<std::string> commented_names(std::string_view above, const Dialect& 
   return names.size() == dialect.width && !has_number ? names : std::vector<std::string>();
 }
 
-// Under a lone name, "1,5" may be two numbers below a title or one number below a header.
+// Throws if the file is ambiguous: under a single name, "1,5" may be two numbers below a title, or one number
+// below a header.
 void refuse_lone_decimal_commas(const Dialect& dialect, size_t first) {
   if (dialect.syntax.delimiter != ',' || dialect.width != 2 || dialect.decimal != Decimal::unknown ||
       first == 0)
@@ -267,7 +269,7 @@ std::string shown(std::string_view head, const Record& record) {
       as_utf8(first_line(head.substr(record.begin, std::min<size_t>(record.end - record.begin, 60)))));
 }
 
-std::optional<size_t> guess_header(const Top& top, const Dialect& dialect, size_t first,
+std::optional<size_t> guess_header(const TopRecords& top, const Dialect& dialect, size_t first,
                                    std::vector<std::string>& notes) {
   const std::vector<Record>& records = dialect.records;
   std::optional<size_t> header = top.best_heading();
@@ -292,7 +294,7 @@ std::optional<size_t> guess_header(const Top& top, const Dialect& dialect, size_
 // Makes as many names as the rows from `first` on have cells.
 void fit_names(std::string_view head, const Dialect& dialect, const Record& header, size_t first,
                std::vector<std::string>& names, std::vector<std::string>& notes) {
-  for (std::string& name : names) name = is_void(name) ? "" : name;
+  for (std::string& name : names) name = is_empty_cell(name) ? "" : name;
   const std::vector<Record>& records = dialect.records;
   if (names.size() >= dialect.width) return;
   const auto longer = std::find_if(records.begin() + first, records.end(),
@@ -325,7 +327,7 @@ HeaderChoice HeaderChoice::parse(const std::string& text) {
 Layout find_layout(std::string_view head, const Dialect& dialect, const CellReader& reader,
                    HeaderChoice choice, std::vector<std::string>& notes) {
   const std::vector<Record>& records = dialect.records;
-  const Top top(dialect, reader);
+  const TopRecords top(dialect, reader);
   Layout layout;
   if (choice.kind == HeaderChoice::at_line) {
     size_t begin = 0;
@@ -333,15 +335,18 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
     Record header = records[0];
     if (header.line != choice.line) {  // a comment, or blank
       const std::string_view line = first_line(head.substr(begin));
-      header = {split_line(line.substr(std::min(line.find_first_not_of("#%"), line.size())), dialect.syntax),
-                choice.line, begin, begin + line.size() + 1};
+      header = {.cells = split_line(line.substr(std::min(line.find_first_not_of("#%"), line.size())),
+                                    dialect.syntax),
+                .line = choice.line,
+                .begin = begin,
+                .end = begin + line.size() + 1};
     }
     layout = {header.cells, true, header.end};
     fit_names(head, dialect, header, records[0].line == choice.line ? 1 : 0, layout.names, notes);
     return layout;
   }
 
-  size_t first = 0;  // the first record that is no title
+  size_t first = 0;  // the first record that is not a title
   const auto is_title = [&](size_t r) {
     return top.is_title(r) ||
            (choice.kind == HeaderChoice::no && records[r].cells.size() != dialect.width && top.is_heading(r));

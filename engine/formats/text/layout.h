@@ -25,7 +25,7 @@ struct Layout {
   size_t data_begin = 0;  // an offset in the head
 };
 
-// The dialect must have records. Throws an InputError if the top can be read in two ways.
+// The dialect must have records. Throws an InputError if the first lines can be read in two ways.
 Layout find_layout(std::string_view head, const Dialect& dialect, const CellReader& reader,
                    HeaderChoice choice, std::vector<std::string>& notes);
 

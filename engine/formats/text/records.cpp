@@ -8,7 +8,8 @@
 
 namespace kstep::formats {
 
-// False, with the cursor unmoved, where the quotes are a part of the cell's text, as in `"Bob" Smith`.
+// Reads a quoted cell into `unquoted_`. Returns false, with the cursor unmoved, if the quotes are only a part
+// of the cell's text, as in `"Bob" Smith`.
 bool RecordCursor::read_quoted() {
   const char mark = *at_;
   unquoted_.clear();

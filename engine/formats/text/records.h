@@ -13,7 +13,7 @@ constexpr char kNoDelimiter = '\n';  // one column
 struct Syntax {
   char delimiter = ',';
   bool arff = false;          // single quotes count too, and a backslash escapes
-  size_t labelled_width = 0;  // the cells of a row, if the first holds text and so may start with '#'
+  size_t labelled_width = 0;  // a row's width if the first column is text, which may start with '#'; else 0
 };
 
 // Reads the cells of the record at the front of a text whose lines all end in '\n'.
@@ -74,9 +74,11 @@ inline std::string_view first_line(std::string_view text) { return text.substr(0
 // "#FF0000,2". Among labelled rows of two cells, "#1,2" is a row too.
 bool is_comment(std::string_view line, Syntax syntax);
 
-// Whether the cell is empty, but for the separators that a spreadsheet leaves when it saves in another
-// dialect.
-inline bool is_void(std::string_view cell) { return cell.find_first_not_of(",;") == std::string_view::npos; }
+// Whether the cell is empty, or holds only the stray separators that a spreadsheet leaves when it saves in
+// another dialect.
+inline bool is_empty_cell(std::string_view cell) {
+  return cell.find_first_not_of(",;") == std::string_view::npos;
+}
 
 // Whether the line holds nothing but spaces, separators and pairs of quotes.
 bool is_blank(std::string_view line, Syntax syntax);

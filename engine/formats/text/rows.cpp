@@ -39,7 +39,7 @@ std::vector<std::string> number_levels(const Blocks& blocks, size_t c, const Tex
   return {};
 }
 
-std::string text_fault(const Column& column, const Sighting& texts, Decimal decimal) {
+std::string text_fault(const Column& column, const Occurrences& texts, Decimal decimal) {
   const std::string place =
       fmt::format("line {} has {} in column {}", texts.line, quote(texts.text), quote(column.name));
   const bool by_point = read_number(texts.text, Decimal::point).has_value();
@@ -61,12 +61,12 @@ std::string text_fault(const Column& column, const Sighting& texts, Decimal deci
       mention(Setting::missing), mention(Setting::columns));
 }
 
-// A column that is mostly numbers, well or badly written, stays one, so that a typo is reported and does not
-// merely drop the column from the fit.
-ColumnKind kind_of(const ColumnTally& tally, uint64_t rows, Declared declared) {
+// A column that is mostly numbers or mistyped numbers is a column of numbers. A typo is then reported, and
+// does not silently drop the column from the fit.
+ColumnKind kind_of(const ColumnTally& tally, uint64_t rows, DeclaredType declared) {
   if (tally.missing == rows) return ColumnKind::empty;
-  if (declared != Declared::nothing)
-    return declared == Declared::text ? ColumnKind::text : ColumnKind::number;
+  if (declared != DeclaredType::nothing)
+    return declared == DeclaredType::text ? ColumnKind::text : ColumnKind::number;
   const uint64_t values = rows - tally.missing;
   const bool has_numbers =
       values > tally.texts.count || read_number(tally.texts.text, Decimal::point) ||
@@ -77,7 +77,7 @@ ColumnKind kind_of(const ColumnTally& tally, uint64_t rows, Declared declared) {
 
 std::vector<std::string> notes_on(const Tallies& tallies) {
   std::vector<std::string> notes;
-  const auto skipped = [&](const Sighting& seen, std::string_view noun) {
+  const auto skipped = [&](const Occurrences& seen, std::string_view noun) {
     if (seen.count == 0) return;
     notes.push_back(fmt::format("Skipped {} ({}line {}{}).", counted(seen.count, noun),
                                 seen.count > 1 ? "the first is " : "", seen.line,
@@ -86,7 +86,7 @@ std::vector<std::string> notes_on(const Tallies& tallies) {
   skipped(tallies.comments, "comment line");
   skipped(tallies.blank_rows, "blank row");
   skipped(tallies.footers, "footer line");
-  if (const Sighting& seen = tallies.short_rows; seen.count > 0) {
+  if (const Occurrences& seen = tallies.short_rows; seen.count > 0) {
     notes.push_back(fmt::format("Read the last cells as missing in {} with too few ({}line {}).",
                                 counted(seen.count, "row"), seen.count > 1 ? "the first is " : "",
                                 seen.line));
@@ -94,24 +94,25 @@ std::vector<std::string> notes_on(const Tallies& tallies) {
   return notes;
 }
 
-void keep_first_cells(std::vector<Column>& columns, const Piece& piece, const std::vector<size_t>& row_begins,
-                      Syntax syntax) {
+void keep_first_cells(std::vector<Column>& columns, const TextChunk& chunk,
+                      const std::vector<size_t>& row_begins, Syntax syntax) {
   for (const size_t begin : row_begins) {
     if (columns[0].first_cells.size() == kShownRows) return;
-    RecordCursor cursor(std::string_view(piece.text).substr(begin), syntax);
+    RecordCursor cursor(std::string_view(chunk.text).substr(begin), syntax);
     for (Column& column : columns) column.first_cells.push_back(cursor.done() ? "" : as_utf8(cursor.next()));
   }
 }
 
-// A piece cannot know that only empty cells follow it, and a spreadsheet may leave megabytes of them.
-void drop_blank_tail(const Sighting& tail, Table& table, Blocks& blocks, Tallies& tallies) {
+// Removes the rows of empty cells at the end of the file. This is done last, because a spreadsheet may leave
+// megabytes of them, and the parser of one chunk cannot know that no data follows.
+void drop_blank_tail(const Occurrences& tail, Table& table, Blocks& blocks, Tallies& tallies) {
   if (tail.count == 0) return;
   table.rows -= tail.count;
   std::erase_if(blocks, [&](const Block& block) { return block.first_row >= table.rows; });
   if (!blocks.empty()) blocks.back().rows = table.rows - blocks.back().first_row;
   for (ColumnTally& tally : tallies.columns) tally.missing -= tail.count;
   for (Column& column : table.columns) column.first_cells.resize(std::min(table.rows, kShownRows));
-  Sighting& skipped = tallies.blank_rows;
+  Occurrences& skipped = tallies.blank_rows;
   skipped.line = skipped.count > 0 ? std::min(skipped.line, tail.line) : tail.line;
   skipped.count += tail.count;
 }
@@ -134,7 +135,7 @@ Table::Reader block_reader(std::shared_ptr<const Blocks> blocks) {
 
 }  // namespace
 
-Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
+Table read_rows(TextStream& text, const RowPlan& plan, const ReadRequest& request) {
   const size_t width = plan.names.size();
   check_shape(0, width);
   Table table;
@@ -142,16 +143,16 @@ Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
   const auto blocks = std::make_shared<Blocks>();
   std::vector<TextCodes> codes(width);
   Tallies tallies{.columns = std::vector<ColumnTally>(width)};
-  Sighting blank_tail;
+  Occurrences blank_tail;
   uint64_t bytes_held = 0;
-  // A preview parses one piece at a time, so the count of rows so far is up to date.
-  text.parse(plan.syntax, request.is_preview(), [&](const Piece& piece) {
+  // A preview parses one chunk at a time, so the count of rows so far is up to date.
+  text.parse(plan.syntax, request.is_preview(), [&](const TextChunk& chunk) {
     const uint64_t wanted = request.is_preview() ? request.most_rows - table.rows : kMaxRows;
-    return [&, parsed = std::make_shared<ParsedPiece>(parse_piece(piece, plan, codes, wanted))] {
+    return [&, parsed = std::make_shared<ParsedChunk>(parse_chunk(chunk, plan, codes, wanted))] {
       tallies.add(parsed->tallies);
       if (parsed->blank_tail.count < parsed->block.rows) blank_tail = {};
       blank_tail.add(parsed->blank_tail);
-      keep_first_cells(table.columns, piece, parsed->row_begins, plan.syntax);
+      keep_first_cells(table.columns, chunk, parsed->row_begins, plan.syntax);
       parsed->block.first_row = table.rows;
       table.rows += parsed->block.rows;
       check_shape(table.rows, width);
@@ -165,7 +166,7 @@ Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
   if (!request.is_preview() || table.rows < request.most_rows)
     drop_blank_tail(blank_tail, table, *blocks, tallies);
 
-  settle_names(table.columns);
+  normalize_names(table.columns);
   parallel_for(width, [&](size_t c) {
     request.progress.check();
     Column& column = table.columns[c];
@@ -173,7 +174,7 @@ Table read_rows(TextStream& text, const RowPlan& plan, const Request& request) {
     column.kind = kind_of(tally, table.rows, plan.declared[c]);
     column.missing = tally.missing;
     if (column.kind == ColumnKind::text) column.levels = number_levels(*blocks, c, codes[c]);
-    if (tally.texts.count > 0 && plan.declared[c] != Declared::text) {
+    if (tally.texts.count > 0 && plan.declared[c] != DeclaredType::text) {
       column.fault = text_fault(column, tally.texts, plan.reader.decimal());
     }
   });

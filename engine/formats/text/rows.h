@@ -12,16 +12,16 @@
 namespace kstep::formats {
 
 // What the file's header says of a column.
-enum class Declared { nothing, number, text };
+enum class DeclaredType { nothing, number, text };
 
 struct RowPlan {
   Syntax syntax;
   CellReader reader;
   std::vector<std::string> names;
-  std::vector<Declared> declared;
+  std::vector<DeclaredType> declared;
 };
 
 // Reads the rest of the text. Sets the table's rows, columns, reader and notes.
-Table read_rows(TextStream& text, const RowPlan& plan, const Request& request);
+Table read_rows(TextStream& text, const RowPlan& plan, const ReadRequest& request);
 
 }  // namespace kstep::formats

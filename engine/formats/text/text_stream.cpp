@@ -1,4 +1,4 @@
-// Text of any length, encoding and line ends, handed out in pieces.
+// Text of any length, encoding and line ends, handed out in chunks.
 #include "engine/formats/text/text_stream.h"
 
 #include <fmt/format.h>
@@ -20,11 +20,11 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t kPieceBytes = size_t{1} << 20;
+constexpr size_t kChunkBytes = size_t{1} << 20;
 constexpr size_t kFooterBytes = size_t{1} << 16;
 constexpr size_t kMostRecordBytes = size_t{1} << 24;
 
-// Removes a byte-order mark, and names the encoding unless it is one of single bytes.
+// Removes a byte-order mark. Returns the name of the encoding if that is UTF-16 or UTF-32, and otherwise "".
 std::string wide_encoding(std::string& start) {
   constexpr std::pair<std::string_view, const char*> kMarks[] = {{"\xEF\xBB\xBF"sv, ""},
                                                                  {"\xFF\xFE\0\0"sv, "UTF-32LE"},
@@ -52,8 +52,9 @@ std::string_view whole_lines(std::string_view text) { return text.substr(0, text
 
 // Turns "\r\n" and "\r" into "\n" from position `from` on.
 void unify_line_ends(std::string& text, size_t from) {
-  size_t to = from = text.find('\r', from);
+  from = text.find('\r', from);
   if (from == std::string::npos) return;
+  size_t to = from;
   while (from < text.size()) {
     text[to++] = '\n';
     from += text[from + 1] == '\n' ? 2 : 1;
@@ -79,11 +80,11 @@ void unify_line_ends(std::string& text, size_t from) {
 
 }  // namespace
 
-TextStream::TextStream(Bytes& bytes, Progress& progress) : bytes_(bytes), progress_(progress) {
+TextStream::TextStream(ByteReader& bytes, Progress& progress) : bytes_(bytes), progress_(progress) {
   undecoded_ = bytes.take(4);
   encoding_ = wide_encoding(undecoded_);
   if (!encoding_.empty()) decoder_ = std::make_unique<Decoder>(encoding_);
-  fill(kPieceBytes + kFooterBytes);
+  fill(kChunkBytes + kFooterBytes);
   const std::string_view start = std::string_view(buffer_).substr(0, 4096);
   const auto is_control = [](unsigned char byte) { return byte < '\t'; };
   if (start.find('\0') != std::string_view::npos ||
@@ -128,37 +129,38 @@ void TextStream::drop(size_t length) {
   buffer_.erase(0, length);
 }
 
-std::optional<Piece> TextStream::next(Syntax syntax) {
+std::optional<TextChunk> TextStream::next(Syntax syntax) {
   size_t length = 0;
-  for (size_t wanted = kPieceBytes; length == 0; wanted *= 2) {
+  for (size_t wanted = kChunkBytes; length == 0; wanted *= 2) {
     if (wanted > kMostRecordBytes) refuse_endless(line_);
     fill(wanted + kFooterBytes);
     if (buffer_.empty()) return std::nullopt;
     length = ended_ ? buffer_.size()
                     : whole_records(whole_lines(std::string_view(buffer_).substr(0, wanted)), syntax);
   }
-  Piece piece{.text = std::move(buffer_), .first_line = line_, .last = ended_};
-  buffer_ = piece.text.substr(length);
-  piece.text.resize(length);
-  piece.lines = count_lines(piece.text);
-  line_ += piece.lines;
-  return piece;
+  TextChunk chunk{.text = std::move(buffer_), .first_line = line_, .last = ended_};
+  buffer_ = chunk.text.substr(length);
+  chunk.text.resize(length);
+  chunk.lines = count_lines(chunk.text);
+  line_ += chunk.lines;
+  return chunk;
 }
 
-void TextStream::parse(Syntax syntax, bool only_a_little, const std::function<Commit(const Piece&)>& parse) {
-  const size_t batch_size = only_a_little ? 1 : 4 * thread_count();
-  std::vector<Piece> batch;
+void TextStream::parse(Syntax syntax, bool is_preview, const std::function<Commit(const TextChunk&)>& parse) {
+  const size_t batch_size = is_preview ? 1 : 4 * thread_count();
+  std::vector<TextChunk> batch;
   do {
-    // One task reads the next batch while the others parse this one. Each leaves its error in its own place.
-    std::vector<Piece> coming;
+    // One task reads the next batch while the others parse this one. Each stores its error separately.
+    std::vector<TextChunk> coming;
     std::vector<Commit> commits(batch.size());
     std::vector<std::exception_ptr> errors(batch.size() + 1);
     parallel_for(batch.size() + 1, [&](size_t task) {
       try {
         progress_.check();
         if (task > 0) commits[task - 1] = parse(batch[task - 1]);
-        for (std::optional<Piece> piece; task == 0 && coming.size() < batch_size && (piece = next(syntax));) {
-          coming.push_back(std::move(*piece));
+        for (std::optional<TextChunk> chunk;
+             task == 0 && coming.size() < batch_size && (chunk = next(syntax));) {
+          coming.push_back(std::move(*chunk));
         }
       } catch (...) {
         errors[task] = std::current_exception();
@@ -175,8 +177,9 @@ void TextStream::parse(Syntax syntax, bool only_a_little, const std::function<Co
 }
 
 void TextStream::check_growth(uint64_t bytes_held) {
-  if (bytes_held != last_growth_.first) last_growth_ = {bytes_held, length_committed_};
-  if (length_committed_ - last_growth_.second > 4 * kMostRecordBytes) {
+  if (bytes_held != bytes_held_) length_at_last_growth_ = length_committed_;
+  bytes_held_ = bytes_held;
+  if (length_committed_ - length_at_last_growth_ > 4 * kMostRecordBytes) {
     throw InputError(
         fmt::format("over {} of blank lines or comments hold no data. Check that it is the right file.",
                     in_bytes(4 * kMostRecordBytes)));

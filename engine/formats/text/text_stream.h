@@ -1,4 +1,4 @@
-// Text of any length, encoding and line ends, handed out in pieces that threads can parse independently.
+// Text of any length, encoding and line ends, handed out in chunks that threads can parse independently.
 #pragma once
 
 #include <cstdint>
@@ -16,17 +16,17 @@
 namespace kstep::formats {
 
 // Whole records, each ending in '\n'. The text is UTF-8 or, where it is not valid as that, Windows-1252.
-struct Piece {
+struct TextChunk {
   std::string text;
   uint64_t first_line = 1;
   size_t lines = 0;
-  bool last = false;  // the last piece holds at least the last 64 kB, so a footer is never cut
+  bool last = false;  // the last chunk holds at least the last 64 kB, so a footer is never cut
 };
 
 class TextStream {
  public:
   // Throws an InputError if the bytes are not text.
-  TextStream(Bytes& bytes, Progress& progress);
+  TextStream(ByteReader& bytes, Progress& progress);
 
   // The whole lines of the first megabyte or so that is still to be consumed.
   std::string_view head() const;
@@ -36,23 +36,23 @@ class TextStream {
   // Such as "UTF-16LE", or empty for UTF-8.
   const std::string& encoding() const { return encoding_; }
 
-  // Calls `parse` on many pieces at once, and what it returns one at a time in the text's order, until that
-  // returns false. A piece outlives its commit. Of several errors, the one that comes first in the text is
-  // thrown.
+  // Calls `parse` on many chunks in parallel. Each call returns a Commit, and the commits then run one at a
+  // time in the text's order until one returns false. A chunk outlives its commit. Of several errors, the one
+  // that comes first in the text is thrown. A preview parses one chunk at a time.
   using Commit = std::function<bool()>;
-  void parse(Syntax syntax, bool only_a_little, const std::function<Commit(const Piece&)>& parse);
+  void parse(Syntax syntax, bool is_preview, const std::function<Commit(const TextChunk&)>& parse);
 
-  // Throws a MachineError as soon as it is plain that the rest will not fit, if the text committed so far
-  // took `bytes_held`. Throws an InputError after a long stretch that adds nothing, which a few packed bytes
-  // can make endless.
+  // Call it from each commit with the memory that the rows so far take. It throws a MachineError as soon as
+  // the rest of the file plainly will not fit. It throws an InputError after a long stretch of text that adds
+  // no rows, since a small gzip file can expand into blank lines without end.
   void check_growth(uint64_t bytes_held);
 
  private:
   void fill(size_t length);
   void append(size_t count);
-  std::optional<Piece> next(Syntax syntax);
+  std::optional<TextChunk> next(Syntax syntax);
 
-  Bytes& bytes_;
+  ByteReader& bytes_;
   Progress& progress_;
   std::string encoding_;
   std::unique_ptr<Decoder> decoder_;
@@ -61,8 +61,9 @@ class TextStream {
   uint64_t line_ = 1;  // of the buffer's start
   uint64_t length_read_ = 0;
   uint64_t length_committed_ = 0;
-  std::pair<uint64_t, uint64_t> last_growth_;  // the bytes held, and the length committed by then
-  bool after_return_ = false;
+  uint64_t bytes_held_ = 0;
+  uint64_t length_at_last_growth_ = 0;  // `length_committed_` when `bytes_held_` last changed
+  bool after_return_ = false;           // the last read ended in '\r', which may be half of a CR LF
   bool ended_ = false;
 };
 
