@@ -1,4 +1,4 @@
-// Walks through a trace, three records at a time, and ranks a right run among restarts.
+// Feeds a trace to the grader one step at a time, and ranks a right run among kstep's own restarts.
 #include "engine/check/check.h"
 
 #include <fmt/format.h>
@@ -9,20 +9,21 @@
 #include "engine/algorithms/fit.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
-#include "engine/check/judge.h"
-#include "engine/check/trace.h"
+#include "engine/check/diagnosis/trace_grader.h"
+#include "engine/check/trace/trace_file.h"
 
 namespace kstep::check {
 namespace {
 
-// A program that scales its data may record either kind of unit. The first step shows which.
-Units units_of(const Dataset& data, const Points& points, const TraceRecord& start,
+// A program that scales its data may record its means in scaled units or in the file's. This replays the
+// first step both ways, and returns the units that fit better.
+Units units_of(const Dataset& data, const Float64Points& points, const TraceRecord& start,
                const TraceRecord& first) {
   const auto misfit = [&](const Units& units) {
-    const Claim before(start, first.printing, units, points);
-    const Claim after(first, first.printing, units, points);
+    const TracedState before(start, first.digits, units, points);
+    const TracedState after(first, first.digits, units, points);
     if (!is_usable(before.model)) return HUGE_VAL;
-    const Pass pass = replay(points, before, {});
+    const ReplayedPass pass = replay(points, before, {});
     double total = 0;
     for (size_t c = 0; c < pass.clusters.size(); ++c) {
       const double squared = squared_distance(pass.clusters[c].rows.mean, after.model.mean(c));
@@ -40,7 +41,7 @@ Units units_of(const Dataset& data, const Points& points, const TraceRecord& sta
 
 Result check_trace(const Dataset& data, const std::string& path, const Declared& declared,
                    Progress& progress) {
-  const Points points(data, progress);
+  const Float64Points points(data, progress);
   TraceReader reader(path, data, declared.covariance, progress);
   std::optional<TraceRecord> before = reader.next();
   std::optional<TraceRecord> after = before ? reader.next() : std::nullopt;
@@ -51,18 +52,23 @@ Result check_trace(const Dataset& data, const std::string& path, const Declared&
                     reader.notes().empty() ? "." : ": " + reader.notes()[0]));
   }
   Result result{.units = units_of(data, points, *before, *after)};
-  Judge judge(points, declared, result);
-  // One format prints all records, so the longest numbers show how exact the short ones are.
-  Printing printing = before->printing;
-  const auto claim = [&](const TraceRecord& record) { return Claim(record, printing, result.units, points); };
-  judge.start(claim(*before));
+  TraceGrader grader(points, declared, result);
+  // A program prints all its records in one format, so the longest numbers so far show how precise the short
+  // ones are.
+  RecordDigits digits = before->digits;
+  const auto state_of = [&](const TraceRecord& record) {
+    return TracedState(record, digits, result.units, points);
+  };
+  grader.start(state_of(*before));
   while (after) {
     std::optional<TraceRecord> next = reader.next();
-    printing.merge(after->printing);
-    judge.step({points, result.units, claim(*before), claim(*after)}, next ? &*next : nullptr);
+    digits.merge(after->digits);
+    grader.step(
+        {.points = points, .units = result.units, .before = state_of(*before), .after = state_of(*after)},
+        next ? &*next : nullptr);
     before = std::exchange(after, std::move(next));
   }
-  judge.finish(claim(*before));
+  grader.finish(state_of(*before));
   result.notes.insert(result.notes.begin(), reader.notes().begin(), reader.notes().end());
   if (result.units.scaled) result.notes.emplace_back("the trace is in scaled units, and so is this report.");
   return result;
@@ -77,7 +83,7 @@ void rank_among_restarts(Result& result, size_t count, uint64_t seed, Fitter& fi
   }
   Ending& ending = *result.ending;
   ending.restarts = fit(plan, fitter).scores;
-  // EM creeps, so two runs to one optimum stop farther apart than two of k-means.
+  // EM converges slowly, so two runs to the same optimum stop farther apart than two runs of k-means do.
   const bool mixture = result.settings.model == ModelKind::gmm;
   ending.better_restarts = std::ranges::count_if(ending.restarts, [&](double score) {
     return mixture ? score - ending.score > 1e-4 * static_cast<double>(fitter.data.n())

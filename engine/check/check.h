@@ -1,14 +1,22 @@
 // Verifies another program's k-means or EM from its trace. docs/checking.md gives the rules.
+//
+// Each record of the trace is recomputed in float64 from the record before it. The folders follow that work:
+//   trace/      reads and writes the records.
+//   replay/     repeats one step in float64, and works out how far rounding could move its result.
+//   diagnosis/  grades each step, and searches the known mistakes for one that reproduces a wrong step.
+//
+// The messages, remedies, conventions and notes in a Result may mention settings (see base/setting.h).
 #pragma once
 
 #include <array>
 
-#include "engine/check/record.h"
+#include "engine/check/trace/record.h"
 #include "engine/cluster/step.h"
 
 namespace kstep::check {
 
-// The other program's conventions. One that is left empty is worked out from the trace, and is no fault.
+// The conventions that the user says the other program follows. One that is given is enforced. One that is
+// left empty is worked out from the trace.
 struct Declared {
   std::optional<CovarianceKind> covariance;
   std::optional<double> reg;  // in scaled units
@@ -32,56 +40,59 @@ struct Difference {
 };
 inline const std::vector<std::string> kFieldNames = {"means", "weights", "covariances", "sizes", "objective"};
 
-// Models are in the dataset's stored units, and a mixture's covariances are always k × d × d.
+// One record of the trace, and its grade. Models are in the dataset's stored units, and a mixture's
+// covariances are always k × d × d.
 struct CheckedRecord {
   uint64_t line = 0;   // 0 in a .npy
-  ModelPtr traced;     // as recorded, NaN and all
+  ModelPtr traced;     // as recorded, so it may hold NaN
   bool usable = true;  // whether `traced` can be drawn and stepped from: finite, and positive definite
-  ModelPtr right;      // what the record before leads to; null for the start, and after an unusable record
+  // The correct update of the previous record; null for the start, and after an unusable record.
+  ModelPtr right;
   Grade grade = Grade::agrees;
   std::string cause;  // of a wrong step
   std::string message;
 
-  // Of the right assignment before this update, where there is a `right`.
+  // These describe the correct assignment before this update, and are set only if `right` is.
   std::vector<uint64_t> sizes;
   std::optional<double> objective;  // in scaled units
   uint64_t near_ties = 0;           // rows that rounding may give to another cluster
-  std::optional<Difference> worst;  // the parameter that uses the largest share of its tolerance
+  std::optional<Difference> worst;  // the parameter that uses the largest fraction of its tolerance
 };
 
-// Rows are counted as the other program saw them: these are the dataset's points, without the skipped rows.
+// The rows that a fault affects. They are numbered as the other program saw them, without the skipped rows.
 struct WrongRows {
   static constexpr size_t kMostListed = 10000;
   static constexpr size_t kMostBuckets = 64;
 
   uint64_t count = 0;
-  bool inferred = false;         // from the cause, and not from labels in the trace
-  std::vector<uint32_t> points;  // ascending: all, or an even choice that includes the first and the last
+  bool inferred = false;  // they follow from the cause, and not from labels in the trace
+  // Ascending: all of them, or an even sample that includes the first and the last.
+  std::vector<uint32_t> points;
   uint64_t bucket_length = 1;
   std::vector<uint64_t> by_bucket;
   std::array<uint64_t, 32> modulo_32{};
   std::array<uint64_t, 256> modulo_256{};
 };
 
-// More about the first wrong record.
+// The details of the first wrong record.
 struct Fault {
   static constexpr size_t kMostDifferences = 20;
 
   size_t iteration = 0;
   std::string remedy;
-  std::vector<std::string> broken;      // what must always hold, and does not
+  std::vector<std::string> broken;      // the invariants that the record breaks
   std::vector<Difference> differences;  // those farthest beyond their tolerance
-  std::vector<size_t> clusters;         // all in which something is off
+  std::vector<size_t> clusters;         // every cluster with a wrong number or label
   std::vector<size_t> columns;
   WrongRows rows;
 };
 
-// Of the last record, when every step is right. Scores are in scaled units.
+// How good the last record is, when every step is right. Scores are in scaled units.
 struct Ending {
   double score = 0;
   bool converged = false;
   std::vector<double> restarts;  // the scores of kstep's own runs, once `rank_among_restarts` has made them
-  size_t better_restarts = 0;    // by more than rounding
+  size_t better_restarts = 0;    // how many of them beat `score` by more than rounding
 };
 
 struct Result {
@@ -89,7 +100,7 @@ struct Result {
   std::optional<Fault> fault;
   std::optional<Ending> ending;
   Settings settings;                     // the conventions as declared or found
-  std::vector<std::string> conventions;  // those found, in words
+  std::vector<std::string> conventions;  // those that were found, in words
   Units units;                           // of the trace
   std::vector<std::string> notes;
 };
@@ -98,7 +109,8 @@ struct Result {
 Result check_trace(const Dataset& data, const std::string& path, const Declared& declared,
                    Progress& progress);
 
-// Fits the data from `count` k-means++ starts, to complete the ending. Does nothing after a fault.
+// Fits the data from `count` k-means++ starts, and adds their scores to `result.ending`. Does nothing after a
+// fault.
 void rank_among_restarts(Result& result, size_t count, uint64_t seed, Fitter& fitter);
 
 // Writes the first fault's step as a test of a few thousand rows. Returns a sentence on what it wrote.
@@ -111,6 +123,7 @@ void require_fixture_folder(const std::string& folder);
 
 // "iteration 1: the means match leaving out the last 211 rows (n mod 256)", or "every step is right; …"
 std::string headline(const Result& result);
+// These two are for the command line, and word the settings that they mention as flags.
 std::string as_text(const Result& result, const Dataset& data);
 std::string as_json(const Result& result, const Dataset& data);
 

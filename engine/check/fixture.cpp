@@ -1,4 +1,4 @@
-// The failing step as a folder that stands alone: a few rows, a start, and the right answer.
+// Writes the first failing step as a self-contained test: a few rows, a start, and the right answer.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,7 +8,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
-#include "engine/check/prediction.h"
+#include "engine/check/replay/prediction.h"
 
 namespace kstep::check {
 namespace {
@@ -22,11 +22,11 @@ constexpr const char* kReadmeFile = "README.txt";
 
 constexpr uint64_t kWholeRows = 4096;
 constexpr uint64_t kBlockRows = 256;
-constexpr uint64_t kLargestBlock = 1024;  // of threads
+constexpr uint64_t kLargestBlock = 1024;  // the most threads in a CUDA block
 constexpr size_t kKeptBlocks = 8;
 
-// Whole blocks, some with wrong rows and some spread evenly, and the tail. So a row keeps its number modulo
-// 256, and the count keeps its own modulo 1024.
+// Chooses the rows of a fixture: whole blocks of 256, some with wrong rows and some spread evenly, and then
+// the tail. Each row so keeps its number modulo 256, and the row count keeps its value modulo 1024.
 std::vector<uint64_t> rows_to_keep(uint64_t n, const std::vector<uint32_t>& wrong) {
   const uint64_t tail = n <= kWholeRows ? 0 : n - n % kLargestBlock;
   std::set<uint64_t> blocks;
@@ -45,7 +45,7 @@ std::vector<uint64_t> rows_to_keep(uint64_t n, const std::vector<uint32_t>& wron
   return rows;
 }
 
-// In scaled units, which are what the program computes with.
+// The chosen points as CSV, in scaled units, since those are what the program computes with.
 std::string csv_of(const Dataset& data, const std::vector<uint64_t>& points) {
   std::vector<std::string> names;
   names.reserve(data.d());
@@ -61,27 +61,30 @@ std::string csv_of(const Dataset& data, const std::vector<uint64_t>& points) {
   return text;
 }
 
-// Two right steps, since sums that are never reset show only in the second.
-std::string expected_trace(const Points& points, const Units& units, const Model& start,
+// The start and two right steps from it. One would not do, because sums that are never reset go wrong only in
+// the second.
+std::string expected_trace(const Float64Points& points, const Units& units, const Model& start,
                            const Settings& settings) {
-  const Digits exact{17, 400, false};
-  const Printing printing{exact, exact, exact, exact};
+  const PrintedDigits exact{17, 400, false};
+  const RecordDigits digits{.means = exact, .weights = exact, .covariances = exact, .objective = exact};
   TraceRecord record{units.to_trace(start)};
   std::string text = line_of(record);
   for (int i = 0; i < 2; ++i) {
-    const Claim claim(record, printing, units, points);
-    if (!is_usable(claim.model)) break;
-    Pass pass = replay(points, claim, {});
-    const Prediction prediction =
-        predict({points, units, claim, claim}, pass.clusters, {settings.covariance, settings.reg});
-    record = {units.to_trace(prediction.model), std::move(pass.labels), {}, pass.objective};
-    for (const Cluster& cluster : pass.clusters) record.sizes.push_back(cluster.size);
+    const TracedState state(record, digits, units, points);
+    if (!is_usable(state.model)) break;
+    ReplayedPass pass = replay(points, state, {});
+    const Prediction prediction = predict({.points = points, .units = units, .before = state, .after = state},
+                                          pass.clusters, {settings.covariance, settings.reg});
+    record = {.model = units.to_trace(prediction.model),
+              .labels = std::move(pass.labels),
+              .objective = pass.objective};
+    for (const ClusterSums& cluster : pass.clusters) record.sizes.push_back(cluster.size);
     text += line_of(record);
   }
   return text;
 }
 
-// Whether the mistake may need more rows than are kept, or other ones.
+// Whether the mistake may fail to show on the rows that a fixture keeps.
 bool may_not_survive_cut(const std::string& cause, const WrongRows& rows, uint64_t n) {
   if (cause == "rows-dropped") return rows.points.empty() || rows.points.front() < n - n % kLargestBlock;
   return cause == "sum-saturated" || cause == "unknown" || (cause == "not-finite" && rows.points.empty());
@@ -123,7 +126,7 @@ std::string write_fixture(const std::string& folder, const Result& result, const
   const Model& start = *result.records[iteration - 1].traced;
   const CheckedRecord& failing = result.records[iteration];
   const Settings& settings = result.settings;
-  const std::string expected = expected_trace(Points(data, kept, progress), units, start, settings);
+  const std::string expected = expected_trace(Float64Points(data, kept, progress), units, start, settings);
 
   const std::string options = !start.is_mixture()
                                   ? ""

@@ -1,4 +1,4 @@
-// What a check found, for people and for programs. docs/checking.md lists the JSON fields.
+// Writes the result of a check as text and as JSON. docs/checking.md lists the JSON fields.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -49,7 +49,7 @@ std::string some_of(const std::vector<Item>& items, uint64_t count, const Print&
   return join(shown, ", ") + (count > shown.size() ? ", …" : "");
 }
 
-// A character for each count, as tall as it is.
+// A bar chart in one line, with a block character for each count.
 std::string bars(std::span<const uint64_t> counts) {
   constexpr const char* kBars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const uint64_t most = std::ranges::max(counts);
@@ -58,7 +58,8 @@ std::string bars(std::span<const uint64_t> counts) {
   return text;
 }
 
-// "  only 211 to 255", if the wrong rows fill most of one part of the range, and too many for chance.
+// Returns a remark such as "  only 211 to 255" if the wrong rows fill most of one part of the range, and are
+// too many for that to be chance.
 std::string span_words(std::span<const uint64_t> counts, uint64_t total) {
   size_t first = 0;
   size_t last = counts.size() - 1;
@@ -131,7 +132,8 @@ std::string ending_text(const Result& result, const Ending& ending) {
                             rounded(best_restart(result, ending), 7));
 }
 
-// In a long trace, the first and last steps and those at which the outcome changes.
+// The table of steps. Of a long trace it shows the first and last steps, and those at which the outcome
+// changes.
 std::string steps_text(const Result& result) {
   const std::vector<CheckedRecord>& records = result.records;
   std::string text =

@@ -1,5 +1,5 @@
 // Trace files: JSON Lines, or a .npy of means.
-#include "engine/check/trace.h"
+#include "engine/check/trace/trace_file.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -28,12 +28,12 @@ std::string describe(const Shape& shape) {
   return shape.empty() ? "one number" : fmt::format("of shape {}", fmt::join(shape, " × "));
 }
 
-[[noreturn]] void refuse_shape(std::string_view field, const Array& array, const std::string& rest) {
+[[noreturn]] void refuse_shape(std::string_view field, const NumberArray& array, const std::string& rest) {
   throw InputError(fmt::format("{} is {}, but {}", quote(field), describe(array.shape), rest));
 }
 
 // `k` is 0 for the start, which decides it.
-Model means_of(Array means, size_t k, size_t d) {
+Model means_of(NumberArray means, size_t k, size_t d) {
   if (d == 1 && means.shape.size() == 1) means.shape.push_back(1);
   if (means.shape.size() != 2 || means.shape[1] != d) {
     const bool transposed = means.shape.size() == 2 && means.shape[0] == d;
@@ -51,8 +51,9 @@ Model means_of(Array means, size_t k, size_t d) {
   return {d, std::move(means.values)};
 }
 
-// Takes scikit-learn's four shapes, and gives k × d × d.
-std::vector<double> covariances_of(Array given, size_t k, size_t d, std::optional<CovarianceKind> kind) {
+// Expands covariances in any of scikit-learn's four shapes to k × d × d.
+std::vector<double> covariances_of(NumberArray given, size_t k, size_t d,
+                                   std::optional<CovarianceKind> kind) {
   if (given.shape == Shape{k, d, d}) return std::move(given.values);
   const bool diagonals = given.shape == Shape{k, d};
   const bool square = given.shape == Shape{d, d};
@@ -74,15 +75,16 @@ std::vector<double> covariances_of(Array given, size_t k, size_t d, std::optiona
   return whole;
 }
 
-void require_whole_numbers(std::string_view field, const Array& array) {
+void require_whole_numbers(std::string_view field, const NumberArray& array) {
   const auto bad = std::ranges::find_if(array.values, [](double v) { return !(v - std::floor(v) == 0); });
   if (bad == array.values.end()) return;
   throw InputError(fmt::format("{} has {} at position {}. Write whole numbers.", quote(field), *bad,
                                bad - array.values.begin()));
 }
 
-// A label for each row that is used, or for each of the file's rows. One out of range is a fault to find.
-std::vector<int32_t> labels_of(Array labels, const Dataset& data) {
+// Returns a label for each point, given one for each point or for each of the file's rows. A label that is
+// out of range is kept, so that the check can report it.
+std::vector<int32_t> labels_of(NumberArray labels, const Dataset& data) {
   if (labels.shape.size() == 2 && labels.shape[1] == 1) labels.shape.pop_back();
   const bool for_file = labels.shape == Shape{data.table().rows};
   if (!for_file && labels.shape != Shape{data.n()}) {
@@ -103,7 +105,7 @@ std::vector<int32_t> labels_of(Array labels, const Dataset& data) {
   return of_points;
 }
 
-void require_one_each(std::string_view field, const Array& array, size_t k) {
+void require_one_each(std::string_view field, const NumberArray& array, size_t k) {
   if (array.shape == Shape{k}) return;
   refuse_shape(field, array, fmt::format("there are {}. Write one number for each.", counted(k, "mean")));
 }
@@ -145,7 +147,7 @@ TraceReader::TraceReader(std::string path, const Dataset& data, std::optional<Co
 
 std::optional<TraceRecord> TraceReader::next() {
   try {
-    std::optional<Fields> fields = array_ ? next_in_array() : next_in_text();
+    std::optional<RecordFields> fields = array_ ? next_in_array() : next_in_text();
     if (!fields) return std::nullopt;
     TraceRecord record = record_of(std::move(*fields));
     ++records_;
@@ -156,13 +158,13 @@ std::optional<TraceRecord> TraceReader::next() {
   }
 }
 
-// The next line that is not blank. It lasts until the next call.
+// The next line that is not blank. The view is valid until the next call.
 std::optional<std::string_view> TraceReader::next_line() {
   for (size_t end = consumed_;;) {
     end = std::find_if(buffer_.begin() + static_cast<ptrdiff_t>(end), buffer_.end(),
                        [](char c) { return c == '\n' || c == '\r'; }) -
           buffer_.begin();
-    if (end + 1 >= buffer_.size()) {  // one more byte tells a carriage return from the first half of CR LF
+    if (end + 1 >= buffer_.size()) {  // read on, since a '\r' may be the first half of CR LF
       buffer_.erase(0, consumed_);
       end -= std::exchange(consumed_, 0);
       if (buffer_.size() + kReadBytes > buffer_.capacity())
@@ -173,17 +175,18 @@ std::optional<std::string_view> TraceReader::next_line() {
       if (buffer_.empty()) return std::nullopt;
     }
     std::string_view line = std::string_view(buffer_).substr(consumed_, end - consumed_);
-    line = trim(line.substr(0, line.find_last_not_of('\0') + 1));  // a crash can leave a file padded
-    end = consumed_ = std::min(buffer_.size(), end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+    line = trim(line.substr(0, line.find_last_not_of('\0') + 1));  // a crash can leave zero bytes at the end
+    consumed_ = std::min(buffer_.size(), end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+    end = consumed_;
     ++line_;
     if (!line.empty()) return line;
   }
 }
 
-std::optional<Fields> TraceReader::next_in_text() {
+std::optional<RecordFields> TraceReader::next_in_text() {
   const std::optional<std::string_view> line = next_line();
   if (!line) return std::nullopt;
-  if (std::optional<Fields> fields = parse_line(*line)) return fields;
+  if (std::optional<RecordFields> fields = parse_line(*line)) return fields;
   const uint64_t cut = line_;
   if (next_line()) {
     line_ = cut;
@@ -193,18 +196,18 @@ std::optional<Fields> TraceReader::next_in_text() {
   return std::nullopt;
 }
 
-std::optional<Fields> TraceReader::next_in_array() {
+std::optional<RecordFields> TraceReader::next_in_array() {
   if (records_ == array_->shape[0]) return std::nullopt;
   progress_.advance();
-  Array means{{array_->shape[1], array_->shape[2]}, rows_of(array_->table, records_, 1)};
+  NumberArray means{{array_->shape[1], array_->shape[2]}, rows_of(array_->table, records_, 1)};
   const auto fits = [](double value) { return std::isnan(value) || static_cast<float>(value) == value; };
   means.digits = {17, 400, std::ranges::all_of(means.values, fits)};
-  return Fields{.means = std::move(means)};
+  return RecordFields{.means = std::move(means)};
 }
 
-TraceRecord TraceReader::record_of(Fields fields) {
+TraceRecord TraceReader::record_of(RecordFields fields) {
   if (!fields.means) throw InputError("'means' is missing. Every record needs it.");
-  TraceRecord record{.printing = {fields.means->digits}, .line = line_};
+  TraceRecord record{.digits = {fields.means->digits}, .line = line_};
   record.model = means_of(std::move(*fields.means), k_, data_.d());
   if (records_ == 0) {
     k_ = record.model.k();
@@ -219,8 +222,8 @@ TraceRecord TraceReader::record_of(Fields fields) {
   }
   if (mixture_) {
     require_one_each("weights", *fields.weights, k_);
-    record.printing.weights = fields.weights->digits;
-    record.printing.covariances = fields.covariances->digits;
+    record.digits.weights = fields.weights->digits;
+    record.digits.covariances = fields.covariances->digits;
     record.model.weights = std::move(fields.weights->values);
     record.model.covariances = covariances_of(std::move(*fields.covariances), k_, data_.d(), covariance_);
   }
@@ -238,13 +241,13 @@ TraceRecord TraceReader::record_of(Fields fields) {
       refuse_shape("objective", *fields.objective, "it should be one number. Write the total.");
     }
     record.objective = fields.objective->values[0];
-    record.printing.objective = fields.objective->digits;
+    record.digits.objective = fields.objective->digits;
   }
   return record;
 }
 
 // A trace may come from anyone, so it can name no file outside its own folder.
-Array TraceReader::read_labels_file(const std::string& name) const {
+NumberArray TraceReader::read_labels_file(const std::string& name) const {
   const std::filesystem::path folder = std::filesystem::absolute(path_).lexically_normal().parent_path();
   const std::filesystem::path file = (folder / name).lexically_normal();
   const std::filesystem::path within = file.lexically_relative(folder);

@@ -1,5 +1,5 @@
-// The data in float64, a trace's records in the same units, and what must hold of any record.
-#include "engine/check/claim.h"
+// Prepares the data and a trace's records for a replay, and checks the invariants of a record.
+#include "engine/check/replay/traced_state.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
-#include "engine/check/replay.h"
+#include "engine/check/replay/replay.h"
 #include "engine/data/survey.h"
 
 namespace kstep::check {
@@ -21,7 +21,7 @@ std::optional<size_t> first_indefinite(const Model& model) {
   return std::nullopt;
 }
 
-bool is_within_reach(const Model& model) {
+bool is_near_data(const Model& model) {
   return std::ranges::all_of(model.means, [](double value) { return std::abs(value) <= kMaxStored; });
 }
 
@@ -31,19 +31,21 @@ bool has_proper_weights(const Model& model) {
          (!model.is_mixture() || std::ranges::max(model.weights) > 0);
 }
 
-// A few roundings, as sums in blocks make, and twice the error of standardising with a plain float32 loop.
-ScalingError scaling_error(const Points& points, size_t j, const Dataset& data) {
+// Bounds the error of scaling column `j` in float32. It allows a few roundings, which is what blockwise sums
+// make, plus twice the error that a plain float32 loop really makes in standardising the column.
+ScalingError scaling_error(const Float64Points& points, size_t j, const Dataset& data) {
   const double offset = data.scale().offsets[j];
   const double divisor = data.scale().divisors[j];
   const double size = std::abs(offset / divisor);
-  if (!(kSingleRoundoff * size < 1e-3)) return {};  // float32 would lose the column, so it was not used
+  // Float32 cannot hold this column, so the program did not use it.
+  if (!(kFloat32Roundoff * size < 1e-3)) return {};
   const auto n = static_cast<double>(points.n);
-  const double roundoff = kSingleRoundoff * (4 + std::log2(n));
+  const double roundoff = kFloat32Roundoff * (4 + std::log2(n));
   double shift = roundoff * (size + 1);
-  double stretch = roundoff + kSingleRoundoff * size;
+  double stretch = roundoff + kFloat32Roundoff * size;
   if (points.is_standardised) {
     const auto value = [&](uint64_t i) {
-      return static_cast<float>(offset + divisor * points.unit * (points.row(i)[j] - points.zero[j]));
+      return static_cast<float>(offset + divisor * points.unit * (points.row(i)[j] - points.origin[j]));
     };
     float sum = 0;
     for (uint64_t i = 0; i < points.n; ++i) sum += value(i);
@@ -51,7 +53,7 @@ ScalingError scaling_error(const Points& points, size_t j, const Dataset& data) 
     float squares = 0;
     for (uint64_t i = 0; i < points.n; ++i) squares += (value(i) - mean) * (value(i) - mean);
     shift += 2 * std::abs((mean - offset) / divisor);
-    // A constant column is divided by something other than its deviation.
+    // A constant column is not divided by its standard deviation, so a large error here is not rounding.
     const double error = std::abs(std::sqrt(squares / n) / divisor - 1);
     if (error < 0.5) stretch += 2 * error;
   }
@@ -60,10 +62,10 @@ ScalingError scaling_error(const Points& points, size_t j, const Dataset& data) 
 
 }  // namespace
 
-Points::Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& job)
+Float64Points::Float64Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& job)
     : n(chosen.size()), d(data.d()), unit(data.unit()), progress(job) {
   for (size_t j = 0; j < d; ++j) {
-    zero.push_back(data.features()[j].to_stored(data.scale().offsets[j]));
+    origin.push_back(data.features()[j].to_stored(data.scale().offsets[j]));
     deviation.push_back(data.features()[j].deviation);
   }
   for (const uint64_t point : chosen) {
@@ -72,7 +74,7 @@ Points::Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& 
   }
 }
 
-Points::Points(const Dataset& data, Progress& job) : Points(data, {}, job) {
+Float64Points::Float64Points(const Dataset& data, Progress& job) : Float64Points(data, {}, job) {
   n = data.n();
   require_memory(n * (d * sizeof(double) + 32), "checking " + counted(n, "point"));
   values.reserve(n * d);
@@ -96,48 +98,51 @@ Points::Points(const Dataset& data, Progress& job) : Points(data, {}, job) {
   }
 }
 
-Claim::Claim(const TraceRecord& from, const Printing& printing, const Units& units, const Points& points)
+TracedState::TracedState(const TraceRecord& from, const RecordDigits& digits, const Units& units,
+                         const Float64Points& points)
     : record(from),
       model(units.to_stored(from.model)),
-      blur(from.model),
-      objective_blur(printing.objective.blur(from.objective.value_or(0))),
-      single_zero(points.zero) {
-  for (double& value : blur.means) value = printing.means.blur(value);
-  for (double& value : blur.weights) value = printing.weights.blur(value);
-  for (double& value : blur.covariances) value = printing.covariances.blur(value);
-  blur = units.lengths_to_stored(std::move(blur));
+      uncertainty(from.model),
+      objective_uncertainty(digits.objective.uncertainty(from.objective.value_or(0))),
+      float32_origin(points.origin) {
+  for (double& value : uncertainty.means) value = digits.means.uncertainty(value);
+  for (double& value : uncertainty.weights) value = digits.weights.uncertainty(value);
+  for (double& value : uncertainty.covariances) value = digits.covariances.uncertainty(value);
+  uncertainty = units.lengths_to_stored(std::move(uncertainty));
   for (size_t j = 0; j < points.d; ++j) {
-    const bool is_lost = kSingleRoundoff * std::abs(points.zero[j]) > 1e-3 * points.deviation[j];
-    if (is_lost && !printing.means.is_single()) single_zero[j] = 0;
+    const bool is_lost = kFloat32Roundoff * std::abs(points.origin[j]) > 1e-3 * points.deviation[j];
+    if (is_lost && !digits.means.is_float32()) float32_origin[j] = 0;
   }
 }
 
-void Claim::make_lenient(const Points& points) {
+void TracedState::make_lenient(const Float64Points& points) {
   is_lenient = true;
   const std::vector<ScalingError>& errors = points.scaling_errors;
   if (errors.empty()) return;
   const size_t d = points.d;
   for (size_t at = 0; at < model.means.size(); ++at) {
     const ScalingError& error = errors[at % d];
-    blur.means[at] += error.shift + error.stretch * std::abs(model.means[at] - points.zero[at % d]);
+    uncertainty.means[at] += error.shift + error.stretch * std::abs(model.means[at] - points.origin[at % d]);
   }
   for (size_t at = 0; at < model.covariances.size(); ++at) {
-    blur.covariances[at] +=
+    uncertainty.covariances[at] +=
         (errors[at / d % d].stretch + errors[at % d].stretch) * std::abs(model.covariances[at]);
   }
 }
 
-std::vector<std::string> broken_invariants(const Claim& claim, const Points& points, bool is_start) {
-  const Model& model = claim.model;
-  const TraceRecord& record = claim.record;
+std::vector<std::string> broken_invariants(const TracedState& state, const Float64Points& points,
+                                           bool is_start) {
+  const Model& model = state.model;
+  const TraceRecord& record = state.record;
   std::vector<std::string> broken;
   if (std::string clause = first_not_finite(record); !clause.empty()) return {std::move(clause)};
-  if (!is_within_reach(model)) broken.emplace_back("a mean lies over 1e16 typical deviations from the data");
+  if (!is_near_data(model)) broken.emplace_back("a mean lies over 1e16 standard deviations from the data");
   if (!has_proper_weights(model)) broken.emplace_back("a weight is negative, or all are zero");
   if (const std::optional<size_t> c = first_indefinite(model)) {
     broken.push_back(fmt::format("covariance {} is not positive definite", *c));
   }
-  if (is_start) return broken;  // its weights need only be in proportion, and no assignment comes before it
+  // A start's weights need only be in proportion, and no assignment comes before it.
+  if (is_start) return broken;
 
   const int64_t rows = std::accumulate(record.sizes.begin(), record.sizes.end(), int64_t{0});
   if (!record.sizes.empty() && rows != static_cast<int64_t>(points.n)) {
@@ -153,7 +158,7 @@ std::vector<std::string> broken_invariants(const Claim& claim, const Points& poi
 }
 
 bool is_usable(const Model& model) {
-  return is_within_reach(model) && has_proper_weights(model) && !first_indefinite(model) &&
+  return is_near_data(model) && has_proper_weights(model) && !first_indefinite(model) &&
          std::ranges::all_of(model.covariances, [](double value) { return std::isfinite(value); });
 }
 

@@ -1,7 +1,7 @@
 // Trace files: reading one a record at a time, and writing one from a run.
 #pragma once
 
-#include "engine/check/record.h"
+#include "engine/check/trace/record.h"
 #include "engine/cluster/step.h"
 #include "engine/formats/binary/npy.h"
 #include "engine/formats/input.h"
@@ -22,10 +22,10 @@ class TraceReader {
 
  private:
   std::optional<std::string_view> next_line();
-  std::optional<Fields> next_in_text();
-  std::optional<Fields> next_in_array();
-  TraceRecord record_of(Fields fields);
-  Array read_labels_file(const std::string& name) const;
+  std::optional<RecordFields> next_in_text();
+  std::optional<RecordFields> next_in_array();
+  TraceRecord record_of(RecordFields fields);
+  NumberArray read_labels_file(const std::string& name) const;
 
   std::string path_;
   const Dataset& data_;
@@ -34,7 +34,7 @@ class TraceReader {
   formats::Input input_;
   std::optional<formats::NpyArray> array_;
   std::string buffer_;
-  size_t consumed_ = 0;  // of the buffer
+  size_t consumed_ = 0;  // bytes of `buffer_` that have been returned as lines
   uint64_t line_ = 0;
   uint64_t records_ = 0;
   size_t k_ = 0;

@@ -1,5 +1,5 @@
 // Grades each step, and says what is wrong with the first that fails.
-#include "engine/check/judge.h"
+#include "engine/check/diagnosis/trace_grader.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,7 @@ using Field = Difference::Field;
 
 // Whether, in some column, most means lie far beyond every row both before the step and after it.
 bool lies_outside_data(const Transition& step) {
-  const Points& points = step.points;
+  const Float64Points& points = step.points;
   for (size_t j = 0; j < points.d; ++j) {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
@@ -24,14 +24,15 @@ bool lies_outside_data(const Transition& step) {
       low = std::min(low, points.row(i)[j]);
       high = std::max(high, points.row(i)[j]);
     }
-    const auto is_outside = [&](const Claim& claim) {
+    const auto is_outside = [&](const TracedState& state) {
       size_t count = 0;
-      for (size_t c = 0; c < claim.model.k(); ++c) {
-        const double mean = claim.model.mean(c)[j];
-        const double margin = (high - low) / 2 + claim.blur.mean(c)[j] + kMostDrift * claim.reach(j, mean);
+      for (size_t c = 0; c < state.model.k(); ++c) {
+        const double mean = state.model.mean(c)[j];
+        const double margin =
+            (high - low) / 2 + state.uncertainty.mean(c)[j] + kMostDrift * state.magnitude(j, mean);
         count += mean < low - margin || mean > high + margin ? 1 : 0;
       }
-      return 2 * count > claim.model.k();
+      return 2 * count > state.model.k();
     };
     if (is_outside(step.before) && is_outside(step.after)) return true;
   }
@@ -39,62 +40,64 @@ bool lies_outside_data(const Transition& step) {
 }
 
 // Whether the parameters are right for data that was standardised with n - 1 in its variances.
-bool fits_sample_deviation(const Hearing& hearing) {
-  const Transition& step = hearing.step;
-  const Points& points = step.points;
+bool fits_sample_deviation(const StepComparison& comparison) {
+  const Transition& step = comparison.step;
+  const Float64Points& points = step.points;
   if (!points.is_standardised || !step.units.scaled || points.n < 2) return false;
   const double factor = std::sqrt(1 - 1 / static_cast<double>(points.n));
   Units units = step.units;
   for (double& origin : units.origin) origin *= factor;
   for (double& length : units.step) length *= factor;
-  Printing printing = step.before.record.printing;
-  printing.merge(step.after.record.printing);
-  Claim before(step.before.record, printing, units, points);
-  Claim after(step.after.record, printing, units, points);
+  RecordDigits digits = step.before.record.digits;
+  digits.merge(step.after.record.digits);
+  TracedState before(step.before.record, digits, units, points);
+  TracedState after(step.after.record, digits, units, points);
   if (!is_usable(before.model)) return false;
   before.make_lenient(points);
   after.make_lenient(points);
-  const Transition other{points, units, before, after};
-  const Pass pass = replay(points, before, after.record.labels);
-  return update_fits(other, pass.clusters, hearing.update);
+  const Transition other{.points = points, .units = units, .before = before, .after = after};
+  const ReplayedPass pass = replay(points, before, after.record.labels);
+  return update_fits(other, pass.clusters, comparison.update);
 }
 
 // Whether the labels are right but for counting from 1.
-bool counts_from_one(const Hearing& hearing) {
-  std::vector<int32_t> labels = hearing.step.after.record.labels;
-  if (hearing.pass.wrong.empty() || std::ranges::min(labels) < 1) return false;
+bool counts_from_one(const StepComparison& comparison) {
+  std::vector<int32_t> labels = comparison.step.after.record.labels;
+  if (comparison.pass.wrong.empty() || std::ranges::min(labels) < 1) return false;
   for (int32_t& label : labels) --label;
-  return replay(hearing.step.points, hearing.step.before, labels).wrong.empty();
+  return replay(comparison.step.points, comparison.step.before, labels).wrong.empty();
 }
 
-// Whether near-ties widen a mean's tolerance a hundredfold, and to over 1% of its column's deviation.
-bool is_loosened_by_ties(const Hearing& hearing) {
-  const Transition& step = hearing.step;
-  if (hearing.pass.near_ties == 0 || step.after.model.is_mixture()) return false;
-  std::vector<Cluster> sure = hearing.pass.clusters;
-  for (Cluster& cluster : sure) {
-    cluster.doubt.mass = 0;
-    std::ranges::fill(cluster.doubt.scatter, 0);
+// Whether near-ties widen a mean's tolerance a hundredfold, and to over 1% of its column's standard
+// deviation.
+bool is_loosened_by_ties(const StepComparison& comparison) {
+  const Transition& step = comparison.step;
+  if (comparison.pass.near_ties == 0 || step.after.model.is_mixture()) return false;
+  std::vector<ClusterSums> sure = comparison.pass.clusters;
+  for (ClusterSums& cluster : sure) {
+    cluster.ambiguous.mass = 0;
+    std::ranges::fill(cluster.ambiguous.scatter, 0);
   }
-  const std::vector<double> tight = predict(step, sure, hearing.update).rounding.means;
+  const std::vector<double> tight = predict(step, sure, comparison.update).rounding.means;
   for (size_t at = 0; at < tight.size(); ++at) {
     const double least = std::max(100 * tight[at], step.points.deviation[at % step.points.d] / 100);
-    if (hearing.prediction.rounding.means[at] > least) return true;
+    if (comparison.prediction.rounding.means[at] > least) return true;
   }
   return false;
 }
 
-// `was_searched`: whether every known mistake has been tried on this step.
-Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
-  const Transition& step = hearing.step;
-  const Pass& pass = hearing.pass;
+// Describes what is off in a step that no known mistake explains. `was_searched` says whether every known
+// mistake has been tried on it.
+Diagnosis describe_unknown(const StepComparison& comparison, bool was_searched = false) {
+  const Transition& step = comparison.step;
+  const ReplayedPass& pass = comparison.pass;
   const TraceRecord& record = step.after.record;
   std::vector<std::string> clauses;
   std::string remedy = record.labels.empty()
                            ? "Record each row's label in the trace too, and the sizes: then kstep can tell a "
                              "wrong assignment from wrong sums, and name the rows."
                            : "Look at what the clusters, columns and rows that are off have in common.";
-  const bool from_one = counts_from_one(hearing);
+  const bool from_one = counts_from_one(comparison);
   if (from_one) {
     clauses.emplace_back("the labels count from 1 and not from 0");
   } else if (!pass.wrong.empty()) {
@@ -102,13 +105,13 @@ Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
                                   counted(step.points.n, "label"), pass.wrong.size() == 1 ? "is" : "are"));
   }
   std::set<Field> fields;
-  for (const Difference& difference : hearing.comparison.off) fields.insert(difference.field);
+  for (const Difference& difference : comparison.parameters.off) fields.insert(difference.field);
   if (!sizes_off(record, pass.clusters).empty()) fields.insert(Field::sizes);
   if (from_one) {
     remedy = "Subtract 1 from each label before it is recorded.";
   } else if (!pass.wrong.empty() && !record.model.is_mixture()) {
-    const Pass trusting = replay(step.points, step.before, record.labels, {.trusts_labels = true});
-    if (update_fits(step, trusting.clusters, hearing.update)) {
+    const ReplayedPass trusting = replay(step.points, step.before, record.labels, {.trusts_labels = true});
+    if (update_fits(step, trusting.clusters, comparison.update)) {
       remedy = "The update is right for those labels, so look at the assignment.";
     }
   } else if (!record.labels.empty() && !fields.empty() && !record.model.is_mixture()) {
@@ -124,7 +127,7 @@ Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
     clauses.emplace_back("they lie far outside the data");
     remedy = fmt::format("Check that the data file, {} and {} are what the program computed with.",
                          mention(Setting::columns), mention(Setting::scale));
-  } else if (was_searched && fields.contains(Field::means) && fits_sample_deviation(hearing)) {
+  } else if (was_searched && fields.contains(Field::means) && fits_sample_deviation(comparison)) {
     clauses.emplace_back("they match data that was standardised with n - 1");
     remedy = fmt::format(
         "With {}, each variance is divided by n, not n - 1. Do the same, or give the program the scaled data "
@@ -136,19 +139,20 @@ Diagnosis unknown(const Hearing& hearing, bool was_searched = false) {
     clauses.emplace_back("no mean has moved");
     remedy = "Check that the update runs, and that its means reach the host before they are recorded.";
   }
-  if (hearing.objective_off) clauses.emplace_back("the objective is off");
-  clauses.insert(clauses.end(), hearing.broken.begin(), hearing.broken.end());
+  if (comparison.objective_off) clauses.emplace_back("the objective is off");
+  clauses.insert(clauses.end(), comparison.broken.begin(), comparison.broken.end());
   if (was_searched && !is_explained) clauses.emplace_back("no known mistake gives these numbers");
   return {{"unknown", join(clauses, "; "), remedy}};
 }
 
-Diagnosis not_finite(const Hearing& hearing, const Evidence& evidence, std::optional<Diagnosis> mistake) {
-  const Transition& step = hearing.step;
-  const Pass& pass = hearing.pass;
-  Update lenient = hearing.update;
+Diagnosis diagnose_not_finite(const StepComparison& comparison, const StepContext& context,
+                              std::optional<Diagnosis> mistake) {
+  const Transition& step = comparison.step;
+  const ReplayedPass& pass = comparison.pass;
+  UpdateRule lenient = comparison.update;
   lenient.ignores_empty = true;
   const bool rest_is_right = update_fits(step, pass.clusters, lenient);
-  if (!mistake) mistake = diagnose_underflow_to_nan(evidence);
+  if (!mistake) mistake = diagnose_underflow_to_nan(context);
   if (!mistake && rest_is_right && !is_usable(step.after.model) && !empty_clusters(pass).empty()) {
     mistake = Diagnosis{
         {"", empty_clusters(pass) + ", and the rest is right", "Keep the old mean where a count is zero."}};
@@ -156,7 +160,7 @@ Diagnosis not_finite(const Hearing& hearing, const Evidence& evidence, std::opti
   Diagnosis found = mistake.value_or(
       Diagnosis{{.remedy = "Look for 0/0, the logarithm of 0, and memory that was never set."}});
   found.mistake.cause = "not-finite";
-  found.mistake.message = hearing.broken[0] + (mistake ? ": " + found.mistake.message : "");
+  found.mistake.message = comparison.broken[0] + (mistake ? ": " + found.mistake.message : "");
   return found;
 }
 
@@ -177,97 +181,99 @@ WrongRows wrong_rows(const std::vector<uint32_t>& points, uint64_t n, bool infer
 
 }  // namespace
 
-Judge::Judge(const Points& points, const Declared& declared, Result& result)
+TraceGrader::TraceGrader(const Float64Points& points, const Declared& declared, Result& result)
     : points_(points), declared_(declared), result_(result) {
   Settings& settings = result.settings;
-  update_.covariance = settings.covariance = declared.covariance.value_or(settings.covariance);
-  update_.reg = settings.reg = declared.reg.value_or(settings.reg);
+  settings.covariance = declared.covariance.value_or(settings.covariance);
+  settings.reg = declared.reg.value_or(settings.reg);
   settings.empty = declared.empty.value_or(settings.empty);
+  update_.covariance = settings.covariance;
+  update_.reg = settings.reg;
 }
 
-void Judge::start(const Claim& claim) {
-  result_.settings.model = claim.model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+void TraceGrader::start(const TracedState& state) {
+  result_.settings.model = state.model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
   CheckedRecord& record = result_.records.emplace_back(
-      CheckedRecord{claim.record.line, std::make_shared<Model>(claim.model), is_usable(claim.model)});
+      CheckedRecord{state.record.line, std::make_shared<Model>(state.model), is_usable(state.model)});
   record.message = "the start";
   if (record.usable) return;
-  const std::vector<std::string> broken = broken_invariants(claim, points_, true);
+  const std::vector<std::string> broken = broken_invariants(state, points_, true);
   record.grade = Grade::wrong;
-  record.cause = first_not_finite(claim.record).empty() ? "bad-start" : "not-finite";
+  record.cause = first_not_finite(state.record).empty() ? "bad-start" : "not-finite";
   record.message = "in the start, " + join(broken, "; ");
   result_.fault = {
       0, "Check how the start is chosen, and that it is copied to the host before it is recorded.", broken};
 }
 
-void Judge::step(const Transition& step, const TraceRecord* next) {
-  const bool can_judge = result_.records.back().usable;
+void TraceGrader::step(const Transition& step, const TraceRecord* next) {
+  const bool can_replay = result_.records.back().usable;
   CheckedRecord& record = result_.records.emplace_back(CheckedRecord{
       step.after.record.line, std::make_shared<Model>(step.after.model), is_usable(step.after.model)});
-  if (!can_judge) {
+  if (!can_replay) {
     record.grade = Grade::wrong;
     record.cause = first_not_finite(step.after.record).empty() ? "unknown" : "not-finite";
     record.message = "no step can be taken from the record before";
     return;
   }
-  Hearing hearing = hear(step, declared_, update_);
-  find_fault(hearing, next);
-  const std::string cause = hearing.fault ? hearing.fault->mistake.cause : "";
-  if (cause != "unknown" && cause != "convention") return enter(hearing);
+  StepComparison comparison = compare_step(step, declared_, update_);
+  find_fault(comparison, next);
+  const std::string cause = comparison.fault ? comparison.fault->mistake.cause : "";
+  if (cause != "unknown" && cause != "convention") return record_step(comparison);
 
-  // The widest tolerances come last, so that they hide no known mistake.
-  Claim before = step.before;
-  Claim after = step.after;
+  // Try once more with float32's worst-case tolerances. They come last, so that they hide no known mistake.
+  TracedState before = step.before;
+  TracedState after = step.after;
   before.make_lenient(points_);
   after.make_lenient(points_);
-  const Transition lenient{points_, step.units, before, after};
-  const Hearing again = hear(lenient, declared_, update_);
+  const Transition lenient{.points = points_, .units = step.units, .before = before, .after = after};
+  const StepComparison again = compare_step(lenient, declared_, update_);
   const bool passes = again.numbers_agree() && !again.objective_off && again.broken.empty() && !again.fault;
-  enter(passes ? again : hearing);
+  record_step(passes ? again : comparison);
 }
 
-void Judge::enter(const Hearing& hearing) {
+void TraceGrader::record_step(const StepComparison& comparison) {
   CheckedRecord& record = result_.records.back();
-  update_.reg = hearing.update.reg;
-  update_.unbiased = hearing.update.unbiased;
-  update_.reg_leeway = hearing.update.reg_leeway;
+  update_.reg = comparison.update.reg;
+  update_.unbiased = comparison.update.unbiased;
+  update_.reg_leeway = comparison.update.reg_leeway;
   if (!result_.fault) {
-    result_.settings.covariance = hearing.update.covariance;
-    result_.settings.reg = hearing.update.reg;
+    result_.settings.covariance = comparison.update.covariance;
+    result_.settings.reg = comparison.update.reg;
   }
-  const Pass& pass = hearing.pass;
-  record.right = std::make_shared<Model>(hearing.prediction.model);
-  for (const Cluster& cluster : pass.clusters) record.sizes.push_back(cluster.size);
+  const ReplayedPass& pass = comparison.pass;
+  record.right = std::make_shared<Model>(comparison.prediction.model);
+  for (const ClusterSums& cluster : pass.clusters) record.sizes.push_back(cluster.size);
   record.objective = pass.objective;
   record.near_ties = pass.near_ties;
-  record.worst = hearing.comparison.worst;
-  if (hearing.fault) {
+  record.worst = comparison.parameters.worst;
+  if (comparison.fault) {
     record.grade = Grade::wrong;
-    record.cause = hearing.fault->mistake.cause;
-    record.message = hearing.fault->mistake.message;
-    if (!result_.fault) record_fault(hearing, *hearing.fault);
-  } else if (!hearing.conventions.empty()) {
+    record.cause = comparison.fault->mistake.cause;
+    record.message = comparison.fault->mistake.message;
+    if (!result_.fault) record_fault(comparison, *comparison.fault);
+  } else if (!comparison.conventions.empty()) {
     record.grade = Grade::convention;
-    record.message = join(hearing.conventions, "; ");
-  } else if (hearing.step.after.is_lenient) {
+    record.message = join(comparison.conventions, "; ");
+  } else if (comparison.step.after.is_lenient) {
     record.grade = Grade::rounding;
     record.message = points_.scaling_errors.empty()
                          ? "within float32's worst case; centred data and sums in double would lose less"
                          : "within float32's worst case; scaling and sums in double would lose less";
-  } else if (hearing.comparison.match == Match::exact && hearing.objective_is_exact &&
-             !hearing.ties_go_high) {
+  } else if (comparison.parameters.match == Match::exact && comparison.objective_is_exact &&
+             !comparison.ties_go_high) {
     record.message = "the same as float64, to the digits recorded";
   } else {
     record.grade = Grade::rounding;
-    record.message = hearing.ties_go_high ? "ties go to the highest cluster"
+    record.message = comparison.ties_go_high ? "ties go to the highest cluster"
                      : pass.near_ties > 0
                          ? "within float32 rounding and " + counted(pass.near_ties, "near-tie")
                          : "within float32 rounding";
   }
-  if (record.grade != Grade::wrong && hearing.comparison.match != Match::exact &&
-      is_loosened_by_ties(hearing)) {
+  if (record.grade != Grade::wrong && comparison.parameters.match != Match::exact &&
+      is_loosened_by_ties(comparison)) {
     loose_steps_.push_back(result_.records.size() - 1);
   }
-  for (const std::string& words : hearing.conventions) {
+  for (const std::string& words : comparison.conventions) {
     if (!result_.fault && std::ranges::count(result_.conventions, words) == 0)
       result_.conventions.push_back(words);
   }
@@ -278,43 +284,47 @@ void Judge::enter(const Hearing& hearing) {
   if (carried_.empty()) carried_ = pass.clusters;
 }
 
-void Judge::find_fault(Hearing& hearing, const TraceRecord* next) {
-  const Transition& step = hearing.step;
+void TraceGrader::find_fault(StepComparison& comparison, const TraceRecord* next) {
+  const Transition& step = comparison.step;
   const TraceRecord& record = step.after.record;
-  const Evidence evidence{step, hearing.update, hearing.pass, carried_, next};
+  const StepContext context{
+      .step = step, .update = comparison.update, .right = comparison.pass, .carried = carried_, .next = next};
   if (!first_not_finite(record).empty()) {
-    hearing.fault = not_finite(hearing, evidence, search(evidence));
-  } else if (!hearing.numbers_agree()) {
-    if (hearing.fault && hearing.fault->mistake.cause == "empty-to-origin") return;
+    comparison.fault = diagnose_not_finite(comparison, context, search(context));
+  } else if (!comparison.numbers_agree()) {
+    if (comparison.fault && comparison.fault->mistake.cause == "empty-to-origin") return;
     const bool was_searched = searches_left_ > 0;
-    hearing.fault = search(evidence);
-    if (!hearing.fault) hearing.fault = unknown(hearing, was_searched);
-  } else if (!hearing.fault && !is_usable(step.after.model)) {
-    hearing.fault =
-        Diagnosis{{"not-positive-definite", join(hearing.broken, "; "),
+    comparison.fault = search(context);
+    if (!comparison.fault) comparison.fault = describe_unknown(comparison, was_searched);
+  } else if (!comparison.fault && !is_usable(step.after.model)) {
+    comparison.fault =
+        Diagnosis{{"not-positive-definite", join(comparison.broken, "; "),
                    "Add a small number to the diagonal of each covariance, or print more digits."}};
-  } else if (!hearing.fault && (hearing.objective_off || !hearing.broken.empty())) {
-    hearing.fault = unknown(hearing);
-  } else if (!hearing.fault && hearing.comparison.match == Match::rounding) {
-    hearing.fault = diagnose_subtle(evidence, tail_searches_left_-- > 0);
+  } else if (!comparison.fault && (comparison.objective_off || !comparison.broken.empty())) {
+    comparison.fault = describe_unknown(comparison);
+  } else if (!comparison.fault && comparison.parameters.match == Match::rounding) {
+    comparison.fault = diagnose_within_tolerance(context, tail_searches_left_-- > 0);
   }
 }
 
-std::optional<Diagnosis> Judge::search(const Evidence& evidence) {
-  std::optional<Diagnosis> found = last_mistake_ ? diagnose_as(evidence, *last_mistake_) : std::nullopt;
+std::optional<Diagnosis> TraceGrader::search(const StepContext& context) {
+  std::optional<Diagnosis> found = last_mistake_ ? diagnose_as(context, *last_mistake_) : std::nullopt;
   if (!found && searches_left_ > 0) {
     --searches_left_;
-    found = diagnose(evidence);
+    found = diagnose(context);
   }
   if (found) last_mistake_ = found->mistake;
   return found;
 }
 
-void Judge::record_fault(const Hearing& hearing, const Diagnosis& diagnosis) {
-  const TraceRecord& record = hearing.step.after.record;
-  Fault fault{result_.records.size() - 1, diagnosis.mistake.remedy, hearing.broken, hearing.comparison.off};
-  std::ranges::stable_sort(fault.differences, std::greater(), excess);
-  const std::vector<Difference> sizes = sizes_off(record, hearing.pass.clusters);
+void TraceGrader::record_fault(const StepComparison& comparison, const Diagnosis& diagnosis) {
+  const TraceRecord& record = comparison.step.after.record;
+  Fault fault{.iteration = result_.records.size() - 1,
+              .remedy = diagnosis.mistake.remedy,
+              .broken = comparison.broken,
+              .differences = comparison.parameters.off};
+  std::ranges::stable_sort(fault.differences, std::greater(), tolerances_used);
+  const std::vector<Difference> sizes = sizes_off(record, comparison.pass.clusters);
   fault.differences.insert(fault.differences.end(), sizes.begin(), sizes.end());
   std::set<size_t> clusters;
   std::set<size_t> columns;
@@ -323,17 +333,17 @@ void Judge::record_fault(const Hearing& hearing, const Diagnosis& diagnosis) {
     if (difference.field == Field::means || difference.field == Field::covariances)
       columns.insert(difference.column);
   }
-  for (const uint32_t point : hearing.pass.wrong) clusters.insert(hearing.pass.labels[point]);
+  for (const uint32_t point : comparison.pass.wrong) clusters.insert(comparison.pass.labels[point]);
   fault.clusters.assign(clusters.begin(), clusters.end());
   fault.columns.assign(columns.begin(), columns.end());
-  if (hearing.objective_off) fault.differences.push_back(*hearing.objective_off);
+  if (comparison.objective_off) fault.differences.push_back(*comparison.objective_off);
   fault.differences.resize(std::min(fault.differences.size(), Fault::kMostDifferences));
-  const bool inferred = hearing.pass.wrong.empty();
-  fault.rows = wrong_rows(inferred ? diagnosis.rows : hearing.pass.wrong, points_.n, inferred);
+  const bool inferred = comparison.pass.wrong.empty();
+  fault.rows = wrong_rows(inferred ? diagnosis.rows : comparison.pass.wrong, points_.n, inferred);
   result_.fault = std::move(fault);
 }
 
-void Judge::finish(const Claim& last) {
+void TraceGrader::finish(const TracedState& last) {
   if (!loose_steps_.empty()) {
     const size_t others = loose_steps_.size() - 1;
     result_.notes.push_back(
@@ -342,9 +352,9 @@ void Judge::finish(const Claim& last) {
                     loose_steps_[0], others == 0 ? "" : " and " + counted(others, "other")));
   }
   if (result_.fault) return;
-  const Pass pass = replay(points_, last, {});
+  const ReplayedPass pass = replay(points_, last, {});
   Ending& ending = result_.ending.emplace(Ending{pass.objective});
-  const Transition rest{points_, result_.units, last, last};
+  const Transition rest{.points = points_, .units = result_.units, .before = last, .after = last};
   if (last.model.is_mixture()) {
     const double gain = std::abs(pass.objective - result_.records.back().objective.value_or(HUGE_VAL));
     ending.converged = gain / static_cast<double>(points_.n) < Settings().em.rules[0].threshold;

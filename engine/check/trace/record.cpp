@@ -1,6 +1,6 @@
-// One record of a trace. The JSON library cannot read it: it refuses NaN, and hides how many digits a number
-// had.
-#include "engine/check/record.h"
+// Parses and writes one record of a trace. It has its own JSON parser, because the library refuses NaN and
+// does not say how many digits a number had.
+#include "engine/check/trace/record.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -17,13 +17,14 @@ namespace {
 
 constexpr size_t kMostDepth = 64;
 
-// With fewer digits than this, numbers such as 6.5 are taken to be short because they are round.
+// If no number has this many digits, they are taken to be short because they are round, like 6.5, and the
+// program is assumed to print the usual six.
 constexpr int kLeastPrintedDigits = 4;
 constexpr int kUsualPrintedDigits = 6;
 
 struct EndOfLine {};
 
-Digits digits_of(std::string_view number, double value) {
+PrintedDigits digits_of(std::string_view number, double value) {
   if (!std::isfinite(value) || value == 0) return {};
   const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
   const std::string_view figures = mantissa.substr(mantissa.find_first_of("123456789"));
@@ -36,8 +37,8 @@ class Parser {
  public:
   explicit Parser(std::string_view line) : rest_(line) {}
 
-  Fields record() {
-    Fields fields;
+  RecordFields record() {
+    RecordFields fields;
     expect('{', "a record, such as {\"means\": [[0], [2]]}");
     for (bool more = !accept('}'); more; more = continues('}')) {
       field_.clear();
@@ -51,8 +52,8 @@ class Parser {
   }
 
  private:
-  void read_field(Fields& fields) {
-    const std::pair<std::string_view, std::optional<Array>*> known[] = {
+  void read_field(RecordFields& fields) {
+    const std::pair<std::string_view, std::optional<NumberArray>*> known[] = {
         {"means", &fields.means},   {"weights", &fields.weights}, {"covariances", &fields.covariances},
         {"labels", &fields.labels}, {"sizes", &fields.sizes},     {"objective", &fields.objective}};
     const auto* found = std::ranges::find_if(known, [&](const auto& entry) { return entry.first == field_; });
@@ -70,7 +71,7 @@ class Parser {
     read_array(found->second->emplace(), 0);
   }
 
-  void read_array(Array& array, size_t depth) {
+  void read_array(NumberArray& array, size_t depth) {
     const bool is_list = peek() == '[';
     if (!is_list && !rank_) rank_ = depth;
     if (depth > kMostDepth || (rank_ && is_list != (depth < *rank_))) refuse(is_list ? "a number" : "a list");
@@ -88,7 +89,7 @@ class Parser {
   }
 
   // Some JSON writers put what is not finite in quotes, and some write null for it.
-  void read_number(Array& array) {
+  void read_number(NumberArray& array) {
     const std::string_view start = rest_;
     const bool quoted = accept('"');
     std::string_view number = word();
@@ -156,7 +157,8 @@ class Parser {
     return code;
   }
 
-  // The UTF-8 of what follows \u, which is how Python writes a name with an accent. Past U+FFFF it takes two.
+  // Decodes the escape after \u into UTF-8. Python writes accented names that way, and uses a pair of escapes
+  // for a character past U+FFFF.
   std::string escaped_character() {
     unsigned code = code_unit();
     if (code >= 0xD800 && code < 0xDC00 && rest_.starts_with("\\u")) {
@@ -191,7 +193,8 @@ class Parser {
     if (!accept(c)) refuse(what);
   }
 
-  // After an item. A comma may follow the last one, as a loop over printf leaves it.
+  // Call it after an item, to learn whether another follows. A comma may follow the last one, as a loop over
+  // printf leaves it.
   bool continues(char closing) {
     if (accept(',')) return !accept(closing);
     expect(closing, closing == ']' ? "a comma or ]" : "a comma or }");
@@ -214,30 +217,31 @@ class Parser {
 
 }  // namespace
 
-void Digits::merge(const Digits& other) {
+void PrintedDigits::merge(const PrintedDigits& other) {
   significant = std::max(significant, other.significant);
   decimals = std::max(decimals, other.decimals);
   fit_float32 = fit_float32 && other.fit_float32;
 }
 
-// Either format may be at work: %g keeps so many significant digits, and %f so many decimals.
-double Digits::blur(double value) const {
+// The program may print with %g, which keeps a number of significant digits, or with %f, which keeps a number
+// of decimals. This allows for the coarser of the two.
+double PrintedDigits::uncertainty(double value) const {
   if (!std::isfinite(value)) return 0;
   const bool is_round = significant < kLeastPrintedDigits;
   const double last_significant =
       std::floor(std::log10(std::abs(value))) + 1 - (is_round ? kUsualPrintedDigits : significant);
   const double last = is_round ? last_significant : std::max<double>(last_significant, -decimals);
-  return 0.5 * std::pow(10, last) + std::abs(value) * (is_single() ? 0x1p-24 : 0x1p-52);
+  return 0.5 * std::pow(10, last) + std::abs(value) * (is_float32() ? 0x1p-24 : 0x1p-52);
 }
 
-void Printing::merge(const Printing& other) {
+void RecordDigits::merge(const RecordDigits& other) {
   means.merge(other.means);
   weights.merge(other.weights);
   covariances.merge(other.covariances);
   objective.merge(other.objective);
 }
 
-std::optional<Fields> parse_line(std::string_view line) {
+std::optional<RecordFields> parse_line(std::string_view line) {
   try {
     return Parser(line).record();
   } catch (const EndOfLine&) {

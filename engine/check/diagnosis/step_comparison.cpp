@@ -1,0 +1,317 @@
+// Compares one step of a trace with the correct replay, trying the conventions in which right programs
+// differ.
+#include "engine/check/diagnosis/step_comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/base/setting.h"
+#include "engine/base/text.h"
+
+namespace kstep::check {
+namespace {
+
+using Field = Difference::Field;
+
+// The most constrained kind that the model's covariances have. Every 1 × 1 matrix is diagonal and a single
+// component is always tied, so those cases do not count.
+CovarianceKind kind_of(const Model& model) {
+  const size_t d = model.d;
+  bool diagonal = d > 1;
+  bool spherical = true;
+  bool tied = model.k() > 1;
+  for (size_t at = 0; at < model.covariances.size(); ++at) {
+    const double value = model.covariances[at];
+    if (at / d % d != at % d) diagonal = diagonal && value == 0;
+    if (at / d % d == at % d)
+      spherical = spherical && std::abs(value / model.covariances[at - at % (d * d)] - 1) < 1e-6;
+    tied = tied && value == model.covariances[at % (d * d)];
+  }
+  if (tied) return CovarianceKind::tied;
+  return !diagonal ? CovarianceKind::full : spherical ? CovarianceKind::spherical : CovarianceKind::diag;
+}
+
+// The index, among all covariance entries, of the variance with the smallest tolerance.
+size_t surest_variance(const Prediction& prediction) {
+  const size_t d = prediction.model.d;
+  const std::vector<double>& tolerances = prediction.rounding.covariances;
+  size_t best = 0;
+  for (size_t at = 0; at < tolerances.size(); ++at) {
+    if (at / d % d == at % d && tolerances[at] < tolerances[best]) best = at;
+  }
+  return best;
+}
+
+// Looks for another regularisation, or for the unbiased divisor, that fits this step and that the earlier
+// steps would also have passed.
+void choose_regulariser(StepComparison& comparison, const Declared& declared) {
+  const Transition& step = comparison.step;
+  const auto under = [&](const UpdateRule& update) {
+    return predict(step, comparison.pass.clusters, update);
+  };
+  const UpdateRule usual = comparison.update;
+  UpdateRule mistaken = usual;
+  // This mistake also enlarges the diagonal, and must not pass for a convention.
+  mistaken.about_old_mean = true;
+  if (comparison.parameters.match == Match::off ? update_fits(step, comparison.pass.clusters, mistaken)
+                                                : declared.reg.has_value()) {
+    return;
+  }
+  const size_t at = surest_variance(comparison.prediction);
+  const double to_scaled = step.points.unit * step.points.unit;
+  const double surplus = step.after.model.covariances[at] - comparison.prediction.model.covariances[at];
+  if (!(std::abs(surplus) > 100 * comparison.prediction.exact.covariances[at]) &&
+      comparison.parameters.match != Match::off)
+    return;
+  const double round = to_number(fmt::format("{:.1e}", usual.reg + surplus * to_scaled)).value_or(0);
+  for (const auto& [reg, unbiased] :
+       {std::pair(0.0, usual.unbiased), {usual.reg, true}, {0.0, true}, {round, usual.unbiased}}) {
+    UpdateRule other = usual;
+    other.reg = reg;
+    other.unbiased = unbiased;
+    const bool is_possible = unbiased != usual.unbiased ? usual.reg_leeway == HUGE_VAL
+                                                        : std::abs(reg - usual.reg) <= usual.reg_leeway;
+    if (reg >= 0 && is_possible && comparison.try_prediction(under(other))) comparison.update = other;
+  }
+}
+
+enum class Reseeding { far_from_new_mean, far_from_old_mean, any_row };
+
+// Moves each empty cluster to the row that the trace chose, if the rule allows that row, and otherwise to the
+// rule's first choice. scikit-learn also takes the row out of the cluster that it had.
+std::vector<ClusterSums> reseeded(const Transition& step, const ReplayedPass& pass, Reseeding rule,
+                                  bool takes_row) {
+  const Float64Points& points = step.points;
+  const auto row = [&](uint64_t i) { return std::span(points.row(i), points.d); };
+  std::vector<double> gaps(points.n, 1);
+  for (uint64_t i = 0; i < points.n && rule != Reseeding::any_row; ++i) {
+    const size_t own = pass.labels[i];
+    gaps[i] = squared_distance(row(i), rule == Reseeding::far_from_old_mean ? step.before.model.mean(own)
+                                                                            : pass.clusters[own].rows.mean);
+  }
+  std::vector<double> ranked = gaps;
+  const auto empties =
+      std::min<ptrdiff_t>(std::ranges::count(pass.clusters, 0, &ClusterSums::size), points.n);
+  std::ranges::nth_element(ranked, ranked.begin() + empties - 1, std::greater());
+  // Where too few rows lie off their means, rounding decides whether a cluster moves, and where to.
+  const bool runs_out = ranked[empties - 1] < 1e-12;
+  const double least_gap = runs_out ? 0 : ranked[empties - 1] * (1 - 1e-4);
+
+  std::vector<ClusterSums> clusters = pass.clusters;
+  for (size_t c = 0; c < clusters.size(); ++c) {
+    if (pass.clusters[c].size > 0) continue;
+    std::pair<double, uint64_t> best{HUGE_VAL, points.n};
+    for (uint64_t i = 0; i < points.n; ++i) {
+      if (gaps[i] >= least_gap)
+        best = std::min(best, {squared_distance(row(i), step.after.model.mean(c)), i});
+    }
+    const double stayed = squared_distance(step.before.model.mean(c), step.after.model.mean(c));
+    if (best.second == points.n || (runs_out && stayed <= best.first)) continue;
+    if (rule != Reseeding::any_row) gaps[best.second] = -1;
+    clusters[c].rows.mean.assign(row(best.second).begin(), row(best.second).end());
+    Moments& donor = clusters[pass.labels[best.second]].rows;
+    if (!takes_row || donor.mass < 2) continue;
+    donor.mass -= 1;
+    for (size_t j = 0; j < points.d; ++j) {
+      clusters[pass.labels[best.second]].float32_sums[j] -= row(best.second)[j] - points.origin[j];
+      donor.mean[j] += (donor.mean[j] - row(best.second)[j]) / donor.mass;
+    }
+  }
+  return clusters;
+}
+
+// Finds out what the program did with its empty clusters, if it has any.
+void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
+  const Transition& step = comparison.step;
+  const ReplayedPass& pass = comparison.pass;
+  if (empty_clusters(pass).empty()) return;
+  const auto moved = [&](Reseeding rule, bool takes_row) {
+    return predict(step, reseeded(step, pass, rule, takes_row), comparison.update);
+  };
+  const Prediction kept = comparison.prediction;
+  if (declared.empty == EmptyPolicy::farthest)
+    comparison.set_prediction(moved(Reseeding::far_from_new_mean, false));
+  if (comparison.parameters.match != Match::off) return;
+  const Prediction expected = comparison.prediction;
+  if (comparison.try_prediction(kept))
+    return comparison.note_convention("an empty cluster stays put", mention(Setting::empty, "keep"), true);
+  for (const Reseeding rule : {Reseeding::far_from_new_mean, Reseeding::far_from_old_mean}) {
+    if (!comparison.try_prediction(moved(rule, false)) && !comparison.try_prediction(moved(rule, true)))
+      continue;
+    if (declared.empty == EmptyPolicy::farthest) return;
+    return comparison.note_convention("an empty cluster moves to the farthest row",
+                                      mention(Setting::empty, "farthest"), declared.empty.has_value());
+  }
+  Prediction at_origin = kept;
+  for (size_t at = 0; at < kept.model.means.size(); ++at) {
+    if (pass.clusters[at / comparison.step.points.d].size == 0)
+      at_origin.model.means[at] = comparison.step.points.origin[at % comparison.step.points.d];
+  }
+  if (comparison.try_prediction(at_origin)) {
+    comparison.set_prediction(expected);
+    comparison.fault = Diagnosis{{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",
+                                  "Where a count is zero, keep the old mean or move it to a row."}};
+  } else if (comparison.try_prediction(moved(Reseeding::any_row, false))) {
+    comparison.note_convention("an empty cluster moves to some row", "", declared.empty.has_value());
+  }
+}
+
+void choose_covariance_convention(StepComparison& comparison, const Declared& declared) {
+  const Transition& step = comparison.step;
+  const auto under = [&](const UpdateRule& update) {
+    return predict(step, comparison.pass.clusters, update);
+  };
+  UpdateRule& update = comparison.update;
+  const CovarianceKind kind = kind_of(step.after.model);
+  if (comparison.parameters.match == Match::off && kind != update.covariance) {
+    UpdateRule other = update;
+    other.covariance = kind;
+    // An undeclared kind is taken even if it does not fit, so that a mistake can be found under it.
+    if (!declared.covariance) comparison.set_prediction(under(other));
+    if (!declared.covariance || comparison.try_prediction(under(other))) update = other;
+  }
+  if (comparison.parameters.match != Match::exact) choose_regulariser(comparison, declared);
+  const double tolerance = comparison.prediction.rounding.covariances[surest_variance(comparison.prediction)];
+  update.reg_leeway = std::min(update.reg_leeway, tolerance * step.points.unit * step.points.unit);
+  if (update.covariance != declared.covariance.value_or(CovarianceKind::full)) {
+    const std::string& name = name_of(update.covariance, kCovarianceNames);
+    comparison.note_convention(fmt::format("the covariances are {}", name == "diag" ? "diagonal" : name),
+                               mention(Setting::covariance, name), declared.covariance.has_value());
+  }
+  if (update.reg != declared.reg.value_or(Settings().reg)) {
+    comparison.note_convention(
+        fmt::format("{} is added to each variance", update.reg == 0 ? "nothing" : shortest(update.reg)),
+        mention(Setting::reg, shortest(update.reg)), declared.reg.has_value());
+  }
+  if (update.unbiased) comparison.note_convention("covariances divide by the mass less one", "", false);
+}
+
+// Compares the record's objective with the right one, and then with the other forms in which programs report
+// it.
+void compare_objective(StepComparison& comparison) {
+  const TracedState& after = comparison.step.after;
+  const ReplayedPass& pass = comparison.pass;
+  if (!after.record.objective) return;
+  const double traced = *after.record.objective;
+  const double error = std::abs(traced - pass.objective);
+  comparison.objective_is_exact = error <= after.objective_uncertainty + 1e-5 * pass.objective_tolerance;
+  if (error <= after.objective_uncertainty + pass.objective_tolerance) return;
+  comparison.objective_off = {.field = Field::objective,
+                              .traced = traced,
+                              .right = pass.objective,
+                              .tolerance = after.objective_uncertainty + pass.objective_tolerance};
+  if (!comparison.numbers_agree() || !is_usable(after.model)) return;
+
+  const auto n = static_cast<double>(comparison.step.points.n);
+  const bool mixture = after.model.is_mixture();
+  const auto matches = [&](double total, double tolerance, std::string words) {
+    const std::pair<double, const char*> forms[] = {
+        {1, ""}, {1 / n, " per row"}, {-1, " negated"}, {-1 / n, " negated and per row"}, {0.5, " halved"}};
+    for (const auto& [factor, form] : forms) {
+      if (!(std::abs(traced - factor * total) <= after.objective_uncertainty + std::abs(factor) * tolerance))
+        continue;
+      comparison.note_convention(
+          "the objective is" + words.append(words.empty() || *form == '\0' ? "" : ",") + form, "", false);
+      comparison.objective_off.reset();
+      return true;
+    }
+    return false;
+  };
+  double at_new_means = 0;
+  for (const ClusterSums& cluster : pass.clusters) {
+    for (size_t j = 0; j < comparison.step.points.d; ++j)
+      at_new_means += cluster.rows.squares(j) * comparison.step.points.unit * comparison.step.points.unit;
+  }
+  const double tolerance = pass.objective_tolerance;
+  if (matches(pass.objective, tolerance, "")) return;
+  if (mixture ? matches(pass.objective + n * static_cast<double>(comparison.step.points.d) * kLogTwoPi / 2,
+                        tolerance, " without the 2π")
+              : matches(at_new_means, tolerance, " measured from the new means") ||
+                    matches(pass.distances, tolerance * pass.distances / pass.objective,
+                            " a sum of plain distances")) {
+    return;
+  }
+  const ReplayedPass own = replay(comparison.step.points, after, {});
+  if (matches(own.objective, own.objective_tolerance, " that of the next assignment")) return;
+  if (std::abs(traced - pass.float32_objective) <= error / 4) {
+    comparison.fault = Diagnosis{
+        {"sum-saturated", "the objective matches a float32 sum that grew too large to take in its terms",
+         "Add in double, or in blocks."}};
+  }
+}
+
+void check_weights(StepComparison& comparison) {
+  const std::vector<double>& weights = comparison.step.after.model.weights;
+  const std::vector<double>& leeway = comparison.prediction.rounding.weights;
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (std::abs(total - 1) <= std::accumulate(leeway.begin(), leeway.end(), 0.0) || !std::isfinite(total))
+    return;
+  comparison.broken.push_back(fmt::format("the weights add up to {:.7g} and not to 1", total));
+}
+
+StepComparison compare_with_tie_rule(const Transition& step, const Declared& declared,
+                                     const UpdateRule& update, bool ties_go_high) {
+  StepComparison comparison{
+      .step = step,
+      .update = update,
+      .ties_go_high = ties_go_high,
+      .pass = replay(step.points, step.before, step.after.record.labels, {ties_go_high})};
+  comparison.broken = broken_invariants(step.after, step.points, false);
+  comparison.set_prediction(predict(step, comparison.pass.clusters, update));
+  if (step.after.model.is_mixture()) {
+    choose_covariance_convention(comparison, declared);
+    check_weights(comparison);
+  } else {
+    choose_empty_policy(comparison, declared);
+  }
+  compare_objective(comparison);
+  return comparison;
+}
+
+}  // namespace
+
+void StepComparison::set_prediction(Prediction expected) {
+  prediction = std::move(expected);
+  parameters = compare_models(step, prediction, step.after.model);
+}
+
+bool StepComparison::try_prediction(Prediction other) {
+  if (compare_models(step, other, step.after.model).match >= parameters.match) return false;
+  set_prediction(std::move(other));
+  return true;
+}
+
+void StepComparison::note_convention(const std::string& words, const std::string& option, bool contradicts) {
+  conventions.push_back(option.empty() ? words : fmt::format("{} ({})", words, option));
+  if (!contradicts) return;
+  fault = Diagnosis{{"convention", words + ", which is not what was declared",
+                     option.empty() ? "Correct the program, or leave the option out."
+                                    : fmt::format("If that is meant, use {}.", option)}};
+}
+
+StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update) {
+  StepComparison low = compare_with_tie_rule(step, declared, update, false);
+  const TraceRecord& record = step.after.record;
+  if (low.numbers_agree() || low.pass.near_ties == 0 || !record.labels.empty() || record.model.is_mixture())
+    return low;
+  // The tolerance allows for near-ties, but not for the choice between two equal means, which moves a whole
+  // cluster. So try ties going to the highest cluster too.
+  StepComparison high = compare_with_tie_rule(step, declared, update, true);
+  if (high.numbers_agree()) return high;
+  return low;
+}
+
+std::string empty_clusters(const ReplayedPass& pass) {
+  std::vector<size_t> empty;
+  for (size_t c = 0; c < pass.clusters.size(); ++c) {
+    if (pass.clusters[c].rows.mass < kEmptyMass) empty.push_back(c);
+  }
+  if (empty.size() == 1) return fmt::format("cluster {} is empty", empty[0]);
+  return empty.empty()
+             ? ""
+             : fmt::format("cluster {} and {} are empty", empty[0], counted(empty.size() - 1, "other"));
+}
+
+}  // namespace kstep::check

@@ -1,0 +1,42 @@
+// Compares one step of a trace with the correct replay, trying the conventions in which right programs
+// differ.
+#pragma once
+
+#include "engine/check/diagnosis/mistakes.h"
+
+namespace kstep::check {
+
+struct StepComparison {
+  // Whether the record's parameters, labels and sizes all match the replay, within tolerance.
+  bool numbers_agree() const {
+    return parameters.match != Match::off && counts_agree(step.after.record, pass);
+  }
+
+  // Sets `prediction`, and compares the record's parameters with it.
+  void set_prediction(Prediction expected);
+  // Switches to another convention's prediction if that matches the record better. Returns whether it did.
+  bool try_prediction(Prediction other);
+  // Records a convention that the step follows. `option` mentions the setting that selects it, if there is
+  // one. It becomes the fault if it `contradicts` what the user declared.
+  void note_convention(const std::string& words, const std::string& option, bool contradicts);
+
+  const Transition& step;
+  UpdateRule update;  // with the conventions that were found
+  bool ties_go_high = false;
+  ReplayedPass pass;
+  Prediction prediction;
+  ModelComparison parameters;               // the record's model against `prediction`
+  std::optional<Difference> objective_off;  // set if the objective is beyond its tolerance
+  bool objective_is_exact = true;
+  std::vector<std::string> broken;  // the invariants that the record breaks
+  std::vector<std::string> conventions;
+  std::optional<Diagnosis> fault;
+};
+
+// `update` holds the conventions that the earlier steps have shown.
+StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update);
+
+// A clause such as "cluster 5 is empty", or "" if no cluster is.
+std::string empty_clusters(const ReplayedPass& pass);
+
+}  // namespace kstep::check

@@ -1,0 +1,67 @@
+// Predicts the update that follows a replayed pass, with a tolerance for each number, and compares a record
+// with it.
+#pragma once
+
+#include "engine/check/check.h"
+#include "engine/check/replay/replay.h"
+
+namespace kstep::check {
+
+// How the parameters are updated from the sums. It covers both conventions and mistakes.
+struct UpdateRule {
+  CovarianceKind covariance = CovarianceKind::full;
+  double reg = 0;         // in scaled units
+  bool unbiased = false;  // covariances divide by the mass less one
+  // How far `reg` could be off without any earlier step showing it. Infinite in the first.
+  double reg_leeway = HUGE_VAL;
+  bool about_old_mean = false;
+  bool weights_over_n = false;  // weights divide by n, and not by the total mass, which a mistake may change
+  bool ignores_empty = false;   // an empty cluster may do anything
+};
+
+// One step of the trace: two consecutive records, and the data that they refer to.
+struct Transition {
+  const Float64Points& points;
+  const Units& units;
+  const TracedState& before;
+  const TracedState& after;
+};
+
+// The expected model and two sets of tolerances, all in stored units. A tolerance is infinite where any value
+// will do.
+struct Prediction {
+  Model model;
+  Model exact;     // tolerances for float64 and the digits that the trace holds
+  Model rounding;  // wider tolerances, which also allow for float32 and near-ties
+};
+
+Prediction predict(const Transition& step, const std::vector<ClusterSums>& clusters,
+                   const UpdateRule& update);
+
+enum class Match { exact, rounding, off };
+
+struct ModelComparison {
+  Match match = Match::exact;
+  double gap = 0;               // the largest difference, in tolerances
+  std::vector<Difference> off;  // the numbers that are beyond their tolerance
+  std::optional<Difference> worst;
+};
+
+// `traced` is in stored units, and the differences are in the trace's. If `gap_units` is given, the gap is
+// measured in those tolerances and not in the prediction's own.
+ModelComparison compare_models(const Transition& step, const Prediction& prediction, const Model& traced,
+                               const Model* gap_units = nullptr);
+
+// Whether this update of these clusters gives the step's parameters, within tolerance.
+bool update_fits(const Transition& step, const std::vector<ClusterSums>& clusters, const UpdateRule& update);
+
+// The record's sizes that near-ties cannot account for.
+std::vector<Difference> sizes_off(const TraceRecord& record, const std::vector<ClusterSums>& clusters);
+
+// Whether the record's labels and sizes are those of the pass.
+bool counts_agree(const TraceRecord& record, const ReplayedPass& pass);
+
+// A difference divided by its tolerance. It is infinite for NaN.
+double tolerances_used(const Difference& difference);
+
+}  // namespace kstep::check
