@@ -11,7 +11,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
-#include "engine/check/trace.h"
+#include "engine/check/trace/trace_file.h"
 #include "engine/job/exports.h"
 #include "engine/job/job.h"
 

@@ -26,14 +26,18 @@ TEST_CASE("fit prints its result as JSON, the same each time and without the fil
   const Ran ran = run_shell(scratch, "kstep fit secret.csv --init rows:0,3 --json");
   CHECK(ran.status == 0);
   CHECK(parse_model_json(ran.out, "").model.means == std::vector<double>{0, 1, 8, 2});
-  CHECK_THAT(ran.out, Contains(R"("inertia": 10.0)") && Contains(R"("skipped_rows": 1)") &&
-                          !Contains("secret") && !Contains("timing"));
+  CHECK_THAT(ran.out, Contains(R"("inertia": 10.0)"));
+  CHECK_THAT(ran.out, Contains(R"("skipped_rows": 1)"));
+  CHECK_THAT(ran.out, !Contains("secret"));
+  CHECK_THAT(ran.out, !Contains("timing"));
   CHECK_THAT(ran.err, Contains("Skipped 1 of 5 rows"));
   CHECK(run_shell(scratch, "cat secret.csv | kstep fit - --init rows:0,3 --json").out == ran.out);
-  CHECK_THAT(run_shell(scratch, "kstep fit secret.csv -k 2 --timing --json").out,
-             Contains("iterations_ms") && Contains("stop_test_ms"));
-  CHECK_THAT(run_shell(scratch, "kstep fit secret.csv --init rows:0,3").out,
-             Contains("Converged after 1 iteration") && Contains("Inertia 10.0"));
+  const std::string timed = run_shell(scratch, "kstep fit secret.csv -k 2 --timing --json").out;
+  CHECK_THAT(timed, Contains("iterations_ms"));
+  CHECK_THAT(timed, Contains("stop_test_ms"));
+  const std::string text = run_shell(scratch, "kstep fit secret.csv --init rows:0,3").out;
+  CHECK_THAT(text, Contains("Converged after 1 iteration"));
+  CHECK_THAT(text, Contains("Inertia 10.0"));
 }
 
 TEST_CASE("bench reports the shape that it timed, and refuses what it cannot time") {
@@ -41,12 +45,13 @@ TEST_CASE("bench reports the shape that it timed, and refuses what it cannot tim
   const Ran ran =
       run_shell(scratch, "kstep bench blobs:n=500,d=3 -k 5 --model gmm --max-iter 3 --backend cpu --json");
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.out, Contains(R"("model":"gmm","rows":500,"d":3,"k":5,"backend":"cpu")") &&
-                          Contains(R"("iterations":3,"iteration_ms":)"));
-  CHECK_THAT(run_shell(scratch, "kstep bench sample:iris -k 3").out,
-             Contains("k-means") && Contains("first 20"));
-  for (const char* slip : {"--max-iter 0", "-k 5", "--stop never"})
-    CHECK(run_shell(scratch, std::string("kstep bench ") + slip).status == 2);
+  CHECK_THAT(ran.out, Contains(R"("model":"gmm","rows":500,"d":3,"k":5,"backend":"cpu")"));
+  CHECK_THAT(ran.out, Contains(R"("iterations":3,"iteration_ms":)"));
+  const std::string text = run_shell(scratch, "kstep bench sample:iris -k 3").out;
+  CHECK_THAT(text, Contains("k-means"));
+  CHECK_THAT(text, Contains("first 20"));
+  for (const char* mistake : {"--max-iter 0", "-k 5", "--stop never"})
+    CHECK(run_shell(scratch, std::string("kstep bench ") + mistake).status == 2);
 }
 
 TEST_CASE("labels keep the file's rows, with a blank for each that is skipped") {
@@ -101,7 +106,9 @@ TEST_CASE("a column that counts the rows is pointed out, and can be excluded") {
   const Ran ran = run_shell(scratch, table + "--exclude ID | tr -d ' \\n'");
   CHECK_THAT(ran.out, Contains(R"("columns":["x"])"));
   CHECK_THAT(ran.err, !Contains("counts"));
-  CHECK_THAT(run_shell(scratch, table).err, Contains("counts the rows") && Contains("dominates"));
+  const std::string unscaled = run_shell(scratch, table).err;
+  CHECK_THAT(unscaled, Contains("counts the rows"));
+  CHECK_THAT(unscaled, Contains("dominates"));
   CHECK_THAT(run_shell(scratch, table + "--exclude id --exclude x").err, Contains("leaves no column"));
   CHECK_THAT(run_shell(scratch, table + "> m.json; " + table + "--init m.json --exclude x").err,
              Contains("needs column 'x'"));
@@ -124,8 +131,9 @@ TEST_CASE("a saved model keeps the numbers of its clusters") {
 TEST_CASE("a result that float32 may have blurred comes with a warning") {
   const Scratch scratch;
   scratch.write("far.csv", "x\n0\n1\n2\n3\n4\n1000000000\n1000000001\n");
-  CHECK_THAT(run_shell(scratch, "kstep fit far.csv --init rows:0,5").err,
-             Contains("Cluster 1") && Contains("--backend reference"));
+  const std::string warning = run_shell(scratch, "kstep fit far.csv --init rows:0,5").err;
+  CHECK_THAT(warning, Contains("Cluster 1"));
+  CHECK_THAT(warning, Contains("--backend reference"));
   CHECK(run_shell(scratch, "kstep fit far.csv --init rows:0,5 --backend reference").err.empty());
 }
 
@@ -134,8 +142,122 @@ TEST_CASE("model text holds weights, means and covariances, and starts EM again"
   scratch.write("in.txt", "4 1 2\n0 2\n100 104\n");
   run_shell(scratch, "kstep fit in.txt --init spaced --reg 0 --model-out m.txt");
   CHECK(scratch.read("m.txt") == "2 1\n0.5 0.5\n1 102\n1 4\n");
-  CHECK_THAT(run_shell(scratch, "kstep fit in.txt --init m.txt --json").out,
-             Contains(R"("model": "gmm")") && !Contains("assign"));
+  const std::string json = run_shell(scratch, "kstep fit in.txt --init m.txt --json").out;
+  CHECK_THAT(json, Contains(R"("model": "gmm")"));
+  CHECK_THAT(json, !Contains("assign"));
+}
+
+TEST_CASE("covariances are k × d × d unless the compact form is asked for") {
+  // One component, with variances 1 and 9 and no correlation. Standardised, both variances are 1.
+  const auto [options, whole, shape, compact] =
+      GENERATE(table<std::string, std::string, std::string, std::string>({
+          {"full", "[[[1.0,0.0],[0.0,9.0]]]", "full", "[[[1.0,0.0],[0.0,9.0]]]"},
+          {"diag", "[[[1.0,0.0],[0.0,9.0]]]", "diag", "[[1.0,9.0]]"},
+          {"tied", "[[[1.0,0.0],[0.0,9.0]]]", "tied", "[[1.0,0.0],[0.0,9.0]]"},
+          {"spherical", "[[[5.0,0.0],[0.0,5.0]]]", "spherical", "[5.0]"},
+          {"spherical --scale standard", "[[[1.0,0.0],[0.0,9.0]]]", "diag", "[[1.0,9.0]]"},
+      }));
+  CAPTURE(options);
+  const Scratch scratch;
+  scratch.write("in.csv", "x,y\n-1,-3\n-1,3\n1,-3\n1,3\n");
+  const auto json = [&](const std::string& rest) {
+    return run_shell(scratch,
+                     "kstep fit in.csv -k 1 --model gmm --reg 0 --max-iter 0 --backend reference --json "
+                     "--covariance " +
+                         rest + " | tr -d ' \\n'")
+        .out;
+  };
+  const std::string usual = json(options);
+  CHECK_THAT(usual, Contains(R"("covariances":)" + whole + ","));
+  CHECK_THAT(usual, !Contains("covariance_shape"));
+  CHECK_THAT(json(options + " --compact-covariances"),
+             Contains(R"("covariance_shape":")" + shape + R"(","covariances":)" + compact + ","));
+}
+
+TEST_CASE("a compact model starts the same fit as a whole one") {
+  const std::string kind = GENERATE("full", "diag", "spherical", "tied", "spherical --scale standard");
+  CAPTURE(kind);
+  const Scratch scratch;
+  // With k = d, diagonals and a tied matrix have the same shape.
+  const std::string fit = "kstep fit sample:iris -k 4 --model gmm --max-iter 3 --covariance " + kind;
+  run_shell(scratch,
+            fit + " --model-out whole.json; " + fit + " --model-out compact.json --compact-covariances");
+  const Ran whole = run_shell(scratch, "kstep fit sample:iris --init whole.json --max-iter 2 --json");
+  REQUIRE(whole.status == 0);
+  CHECK(run_shell(scratch, "kstep fit sample:iris --init compact.json --max-iter 2 --json").out == whole.out);
+}
+
+TEST_CASE("a model may come through a pipe, and a table of means is told that it may not") {
+  const Scratch scratch;
+  CHECK(run_shell(scratch, "kstep fit blobs --json | kstep fit blobs --init /dev/stdin").status == 0);
+  CHECK_THAT(run_shell(scratch, "echo 1,2 | kstep fit blobs --init /dev/stdin").err,
+             Contains("must be a regular file"));
+}
+
+TEST_CASE("no output replaces an input or another output, by any name") {
+  const auto [line, words] = GENERATE(table<std::string, std::string>({
+      {"fit - -k 2 --labels data.csv <data.csv", "the data itself"},
+      {"fit /dev/stdin -k 2 --scaled-out data.csv <data.csv", "the data itself"},
+      {"fit data.csv -k 2 --trace \"$PWD/data.csv\"", "the data itself"},
+      {"fit data.csv -k 2 --labels here/data.csv", "the data itself"},
+      {"fit data.csv -k 2 --model-out soft.json", "the data itself"},
+      {"fit soft.json -k 2 --labels data.csv", "the data itself"},
+      {"fit data.csv -k 2 --save hard.kstep", "the data itself"},
+      {"fit data.csv -k 2 --labels /dev/stdout >>data.csv", "the data itself"},
+      {"fit blobs --init data.csv --scaled-out soft.json", "the start itself"},
+      {"fit data.csv -k 2 --labels new.csv --scaled-out \"$PWD/new.csv\"", "two outputs"},
+      {"fit data.csv -k 2 --labels new.csv --trace here/new.csv", "two outputs"},
+      {"fit data.csv -k 2 --labels new.csv --model-out dangling.json", "two outputs"},
+      {"fit data.csv -k 2 --trace ./new.kstep --save new.kstep", "two outputs"},
+      {"check data.csv trace --fixture .", "the data itself"},
+      {"check data.csv trace --fixture new/..", "the data itself"},
+      {"check blobs trace --fixture new/..", "not an empty folder"},
+  }));
+  CAPTURE(line);
+  const Scratch scratch;
+  scratch.write("data.csv", kGapped);
+  scratch.write("trace", "{\"means\": [[0, 0]]}\n{\"means\": [[7, 7]]}\n");
+  const Ran before = run_shell(
+      scratch,
+      "ln -s data.csv soft.json; ln data.csv hard.kstep; ln -s . here; ln -s new.csv dangling.json; ls");
+  const Ran ran = run_shell(scratch, "kstep " + line);
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, Contains(words));
+  CHECK(scratch.read("data.csv") == kGapped);
+  CHECK(run_shell(scratch, "ls").out == before.out);
+}
+
+TEST_CASE("two outputs may share the file that standard output and error go to") {
+  const Scratch scratch;
+  const Ran ran = run_shell(scratch, "kstep fit blobs --labels /dev/stdout --trace /dev/stderr 2>&1");
+  CHECK_THAT(ran.out, Contains("row,cluster"));
+  CHECK_THAT(ran.out, Contains("means"));
+}
+
+TEST_CASE("the settings that a message mentions leave the command line as flags") {
+  const auto [line, flag] = GENERATE(table<std::string, std::string>({
+      {"info typo.csv", "--missing"},
+      {"info typo.csv --json",
+       R"(declare it with --missing, or leave the column out with --columns.","min")"},
+      {"info typo.csv --variable v --json", "Ignored --variable"},
+      {"fit blobs --init typo.csv", "--missing"},
+      {"check in.csv moved", "(--empty farthest)"},
+      {"check in.csv moved --json", "(--empty farthest)"},
+      {"check in.csv moved --empty keep --json", "use --empty farthest"},
+      {"check in.csv moved --empty keep --fixture case >/dev/null; cat case/README.txt",
+       "use --empty farthest"},
+      {"check blobs moved", "--columns"},
+  }));
+  CAPTURE(line);
+  const Scratch scratch;
+  scratch.write("typo.csv", "x,y\n1,2\n3,4\n5,6o\n");
+  scratch.write("in.csv", "x\n0\n2\n3\n10\n12\n");
+  scratch.write("moved", "{\"means\": [0, 2, 100]}\n{\"means\": [0, 6.75, 12]}\n");
+  const Ran ran = run_shell(scratch, "kstep " + line);
+  const std::string printed = ran.out + ran.err;
+  CHECK_THAT(printed, Contains(flag));
+  CHECK_THAT(printed, !Contains("\x02"));
+  CHECK_THAT(printed, !Contains("\\u0002"));
 }
 
 TEST_CASE("a mistake exits with 2, names its cause and writes nothing") {
@@ -158,7 +280,7 @@ TEST_CASE("a mistake exits with 2, names its cause and writes nothing") {
       {"sweep in.csv -k 2..9", "4 usable rows"},
       {"render in.csv -o out.bmp", ".png"},
       {"render in.csv -o out.png --size 10", "1920x1080"},
-      {"render in.csv -o out.png --script slip.txt", "line 3"},
+      {"render in.csv -o out.png --script typo.txt", "line 3"},
       {"render in.csv -o out.png --script late.txt", "line 2"},
   }));
   CAPTURE(line);
@@ -167,7 +289,7 @@ TEST_CASE("a mistake exits with 2, names its cause and writes nothing") {
   scratch.write("broken.json", R"({"means": [[1, 2], [3]]})");
   scratch.write("crossed.csv", "y,z\n0,0\n1,8\n");
   scratch.write("wide.csv", "1,2,3\n4,5,6\n");
-  scratch.write("slip.txt", "step\n\nzoom\n");
+  scratch.write("typo.txt", "step\n\nzoom\n");
   scratch.write("late.txt", "step\naxes x z\n");
   const Ran ran = run_shell(scratch, "kstep " + line);
   CHECK(ran.status == 2);
@@ -189,16 +311,20 @@ TEST_CASE("what the machine cannot do exits with 3, and an older file stays whol
 TEST_CASE("info, sweep and doctor report in text and in JSON") {
   const Scratch scratch;
   scratch.write("in.csv", "name;size\nant;1,5\nbee;\ncat;4,5\n");
-  CHECK_THAT(run_shell(scratch, "kstep info in.csv").out,
-             Contains("3 rows") && Contains("semicolon") && Contains("uses 2 rows"));
+  const std::string info = run_shell(scratch, "kstep info in.csv").out;
+  CHECK_THAT(info, Contains("3 rows"));
+  CHECK_THAT(info, Contains("semicolon"));
+  CHECK_THAT(info, Contains("uses 2 rows"));
   CHECK_THAT(run_shell(scratch, "kstep info in.csv --json").out,
              Contains(R"("missing":1,"min":1.5,"max":4.5,"mean":3.0)"));
-  CHECK_THAT(run_shell(scratch, "kstep sweep blobs -k 1..6 --json").out,
-             Contains(R"("silhouette":null)") && Contains(R"("suggested_k": 4)"));
+  const std::string sweep = run_shell(scratch, "kstep sweep blobs -k 1..6 --json").out;
+  CHECK_THAT(sweep, Contains(R"("silhouette":null)"));
+  CHECK_THAT(sweep, Contains(R"("suggested_k": 4)"));
   CHECK_THAT(run_shell(scratch, "kstep sweep blobs:n=6000 -k 3..4").out,
              Contains("sample of about 5,000 rows"));
-  CHECK_THAT(run_shell(scratch, "CUDA_VISIBLE_DEVICES= kstep doctor --json").out,
-             Contains(R"("cuda": {"works":false)") && Contains(R"("opengl": {"works":true)"));
+  const std::string doctor = run_shell(scratch, "CUDA_VISIBLE_DEVICES= kstep doctor --json").out;
+  CHECK_THAT(doctor, Contains(R"("cuda": {"works":false)"));
+  CHECK_THAT(doctor, Contains(R"("opengl": {"works":true)"));
 }
 
 TEST_CASE("render needs no display, and --at and a script reach the same step") {

@@ -1,6 +1,8 @@
-// Hostile sizes and failing machines, as the kstep program meets them.
+// How the kstep program copes with huge inputs, failing writes, stalled pipes and signals.
+#include <fcntl.h>
 #include <fmt/format.h>
 
+#include "engine/base/descriptor.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -61,8 +63,10 @@ TEST_CASE("a huge claim, a bomb, an endless line and a huge k are refused with t
   const Scratch scratch;
   scratch.write("claim.npy", npy_header("(4000000000, 2)"));
   const Ran ran = run_capped(scratch, making, arguments);
-  CHECK((ran.status == 2 || ran.status == 3));
-  CHECK_THAT(ran.err, Contains(cause) && !Contains("ran out of memory"));
+  CHECK(ran.status >= 2);
+  CHECK(ran.status <= 3);
+  CHECK_THAT(ran.err, Contains(cause));
+  CHECK_THAT(ran.err, !Contains("ran out of memory"));
 }
 
 TEST_CASE("a write that fails leaves the old file whole, and nothing beside it") {
@@ -77,7 +81,8 @@ TEST_CASE("a write that fails leaves the old file whole, and nothing beside it")
   const Ran ran =
       run_shell(scratch, fmt::format("ulimit -f 1; kstep fit blobs -k 40 --backend cpu {} {}", option, name));
   CHECK(ran.status == 3);
-  CHECK_THAT(ran.err, Contains("cannot write") && Contains("Free some space"));
+  CHECK_THAT(ran.err, Contains("cannot write"));
+  CHECK_THAT(ran.err, Contains("Free some space"));
   CHECK(scratch.read(name) == "old");
   CHECK(run_shell(scratch, "ls").out == name + "\n");
 }
@@ -112,21 +117,80 @@ TEST_CASE("a closed pipe is reported, and costs no output file") {
   CHECK(scratch.read("b.csv") == scratch.read("a.csv"));
 }
 
-TEST_CASE("a signal during a save leaves the old workspace whole") {
+TEST_CASE("a signal during a save leaves the old workspace whole, and nothing beside it") {
   const std::string signal = GENERATE("INT", "TERM", "KILL");
   CAPTURE(signal);
   const Scratch scratch;
   scratch.write("out.kstep", "old");
-  // It is stopped as soon as the new file has content, so the signal comes in mid-save on any machine.
-  const Ran ran =
-      run_shell(scratch,
-                "env --default-signal kstep fit blobs:n=60,d=30 -k 60 --stop never --max-iter 1500 --backend "
-                "cpu --save out.kstep & "
-                "until [ -s out.kstep.*.part ] || ! kill -0 $!; do :; done; kill -STOP $!; kill -" +
-                    signal + " $!; kill -CONT $!; wait $!");
+  // It is stopped as soon as the new file has content, so the signal comes in mid-save on any machine. A file
+  // with no name shows as FOLDER/#INODE.
+  const Ran ran = run_shell(
+      scratch,
+      R"(is_saving() { for f in /proc/$!/fd/[3-9]; do [ -s $f ] && readlink $f | grep -q '/#\|part$' && return; done; }; )"
+      "env --default-signal kstep fit blobs:n=60,d=30 -k 60 --stop never --max-iter 1500 --backend cpu "
+      "--save out.kstep & "
+      "until is_saving || ! kill -0 $!; do :; done; kill -STOP $!; kill -" +
+          signal + " $!; kill -CONT $!; wait $!");
   CHECK(ran.status == (signal == "KILL" ? 137 : 130));
   CHECK(scratch.read("out.kstep") == "old");
-  if (signal != "KILL") CHECK(run_shell(scratch, "ls").out == "out.kstep\n");
+  // A file system without nameless files keeps a killed run's part file until the next save.
+  const Descriptor nameless(open(scratch.folder().c_str(), O_TMPFILE | O_WRONLY, 0600));
+  if (signal == "KILL" && !nameless.is_open()) run_shell(scratch, "kstep fit blobs --save out.kstep");
+  CHECK(run_shell(scratch, "ls").out == "out.kstep\n");
+}
+
+TEST_CASE("a signal ends the wait for a named pipe that has no writer") {
+  const std::string signal = GENERATE("INT", "TERM");
+  const std::string line = GENERATE("fit fifo -k 2", "fit - -k 2 <>fifo", "fit blobs --init fifo",
+                                    "info fifo", "check blobs fifo", "check blobs trace.jsonl");
+  CAPTURE(signal, line);
+  const Scratch scratch;
+  scratch.write("trace.jsonl", R"({"means": [[0, 0]], "labels": "fifo.npy"})"
+                               "\n");
+  const Ran ran = run_shell(scratch, fmt::format("mkfifo fifo fifo.npy; env --default-signal kstep {} & "
+                                                 "until readlink /proc/$!/fd/[3-9] | grep -q /fifo || ! kill "
+                                                 "-0 $!; do :; done; kill -{} $!; wait $!",
+                                                 line, signal));
+  CHECK(ran.status == 130);
+}
+
+TEST_CASE("a signal ends the wait for a named pipe that has no reader") {
+  const std::string output =
+      GENERATE("--model-out fifo.json", "--scaled-out fifo.json", "--trace fifo.json", "--save fifo.kstep");
+  CAPTURE(output);
+  const Scratch scratch;
+  // The labels are written first, so the fit is over when the signal comes.
+  const Ran ran =
+      run_shell(scratch, "mkfifo fifo.json fifo.kstep; kstep fit blobs --labels first.csv " + output +
+                             " & until [ -e first.csv ] || ! kill -0 $!; do :; done; kill $!; wait $!");
+  CHECK(ran.status == 130);
+}
+
+// Its covariances are 100 × 1,000 × 1,000 numbers, nearly all of them zeros.
+constexpr const char* kWideMixture =
+    "fit blobs:n=200,d=1000 -k 100 --model gmm --covariance diag --init first --kmeans-iter 0 --max-iter 0 "
+    "--backend cpu --threads 2 ";
+
+TEST_CASE("a model that is larger than the memory is written all the same") {
+  const std::string output =
+      GENERATE("--json", "--model-out out.json", "--model-out out.txt", "--trace out.txt");
+  CAPTURE(output);
+  const Scratch scratch;
+  const Ran ran = run_shell(
+      scratch,
+      fmt::format(
+          "ln -s /dev/stdout out.json; ln -s /dev/stdout out.txt; ulimit -d 190000; kstep {}{} | wc -c",
+          kWideMixture, output));
+  CHECK(std::stod(ran.out) > 200e6);
+}
+
+TEST_CASE("a signal ends a long result, even if its reader has stopped") {
+  const Scratch scratch;
+  const Ran ran = run_shell(
+      scratch, fmt::format("mkfifo fifo; kstep {}--json >fifo & exec 3<fifo; head -c 1 <&3; kill $!; wait $!",
+                           kWideMixture));
+  CHECK(ran.out == "{");
+  CHECK(ran.status == 130);
 }
 
 }  // namespace

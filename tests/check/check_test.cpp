@@ -75,7 +75,8 @@ TEST_CASE("a trace sent to /dev/stdout leaves the rest of a redirected output in
   scratch.write("log", "earlier\n");
   CHECK(run_shell(scratch, "kstep fit in.csv --init rows:0,1 --trace /dev/stdout >>log").status == 0);
   CHECK(scratch.read("log").starts_with("earlier\n"));
-  CHECK_THAT(scratch.read("log"), Contains(R"({"means": [[0], [2]]})") && Contains("Converged"));
+  CHECK_THAT(scratch.read("log"), Contains(R"({"means": [[0], [2]]})"));
+  CHECK_THAT(scratch.read("log"), Contains("Converged"));
 }
 
 TEST_CASE("one column of a start does not serve two whose names differ only in case") {
@@ -113,7 +114,8 @@ TEST_CASE("kstep's own runs pass") {
   const Ran ran = run_shell(scratch, "kstep fit " + declared + " " + options +
                                          " --trace t >fit && kstep check " + declared + " t --restarts 0");
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.out, Contains("every step is right") && !Contains("convention"));
+  CHECK_THAT(ran.out, Contains("every step is right"));
+  CHECK_THAT(ran.out, !Contains("convention"));
 }
 
 TEST_CASE("kstep's own runs pass with a last row far out, or with fewer distinct rows than clusters") {
@@ -128,7 +130,7 @@ TEST_CASE("kstep's own runs pass with a last row far out, or with fewer distinct
             .status == 0);
 }
 
-TEST_CASE("a right run is told whether it converged, and how it stands among restarts") {
+TEST_CASE("a right run is told whether it converged, and how it ranks among restarts") {
   // The corners of a wide rectangle: top against bottom is stable, and left against right is best.
   const Scratch scratch;
   scratch.write("in.csv", "x,y\n0,0\n0,1\n10,0\n10,1\n");
@@ -137,11 +139,13 @@ TEST_CASE("a right run is told whether it converged, and how it stands among res
     scratch.write("t", "{\"means\": " + start + "}\n{\"means\": " + update + "}\n");
     return run_shell(scratch, "kstep check " + data + " t").out;
   };
-  CHECK_THAT(report("in.csv", "[[0, 0], [0, 1]]", "[[5, 0], [5, 1]]"),
-             Contains("every step is right; this is a different local optimum") &&
-                 Contains("inertia is 100.0") && Contains("reached 1.0"));
-  CHECK_THAT(report("in.csv", "[[0, 0], [10, 0]]", "[[0, 0.5], [10, 0.5]]"),
-             Contains("no restart does better") && Contains("It had converged"));
+  const std::string stuck = report("in.csv", "[[0, 0], [0, 1]]", "[[5, 0], [5, 1]]");
+  CHECK_THAT(stuck, Contains("every step is right; this is a different local optimum"));
+  CHECK_THAT(stuck, Contains("inertia is 100.0"));
+  CHECK_THAT(stuck, Contains("reached 1.0"));
+  const std::string best = report("in.csv", "[[0, 0], [10, 0]]", "[[0, 0.5], [10, 0.5]]");
+  CHECK_THAT(best, Contains("no restart does better"));
+  CHECK_THAT(best, Contains("It had converged"));
   CHECK_THAT(report("line.csv", "[0, 2]", "[0, 6.5]"), Contains("stopped before it converged"));
 }
 
@@ -152,7 +156,8 @@ TEST_CASE("a fault exits 1, and its fixture fails and passes by itself") {
   const Ran ran = run_shell(scratch, "kstep check in.csv t --fixture case");
   CHECK(ran.status == 1);
   CHECK(ran.out.starts_with("iteration 1: the means match leaving out the last row"));
-  CHECK_THAT(ran.err, Contains("Line 3") && Contains("cut short"));
+  CHECK_THAT(ran.err, Contains("Line 3"));
+  CHECK_THAT(ran.err, Contains("cut short"));
   CHECK(run_shell(scratch, "cat t | kstep check in.csv - --threads 1").out +
             "\nTo see it: kstep in.csv --open-trace t\n" ==
         ran.out);
@@ -161,7 +166,7 @@ TEST_CASE("a fault exits 1, and its fixture fails and passes by itself") {
   CHECK_THAT(run_shell(scratch, "kstep check in.csv t --fixture case").err, Contains("not an empty folder"));
 }
 
-TEST_CASE("the way to see a fault keeps the conventions that were declared") {
+TEST_CASE("the command that opens a fault keeps the conventions that were declared") {
   const Scratch scratch;
   scratch.write("in.csv", "x\n0\n2\n3\n10\n11\n");
   scratch.write("t", "{\"means\": [0, 2, 100]}\n{\"means\": [0, 6.5, 11]}\n");
@@ -169,8 +174,9 @@ TEST_CASE("the way to see a fault keeps the conventions that were declared") {
              Contains("kstep in.csv --empty keep --open-trace t"));
   CHECK(run_shell(scratch, "kstep render in.csv --empty keep --open-trace t -o a.svg").status == 0);
   CHECK_THAT(scratch.read("a.svg"), Contains("not what was declared"));
-  CHECK_THAT(run_shell(scratch, "mkfifo p; cat t > p & kstep check in.csv p --empty keep").out,
-             Contains("convention") && !Contains("To see it"));
+  const std::string piped = run_shell(scratch, "mkfifo p; cat t > p & kstep check in.csv p --empty keep").out;
+  CHECK_THAT(piped, Contains("convention"));
+  CHECK_THAT(piped, !Contains("To see it"));
 }
 
 TEST_CASE("a trace with no step exits 2, and a bad start is iteration 0") {
@@ -183,8 +189,9 @@ TEST_CASE("a trace with no step exits 2, and a bad start is iteration 0") {
     CHECK_THAT(ran.err, Contains("no step to check"));
   }
   scratch.write("t", "{\"means\": [0, inf]}\n{\"means\": [0, 2]}\n");
-  CHECK_THAT(run_shell(scratch, "kstep check in.csv t").out,
-             Contains("iteration 0: in the start, mean 1 is infinite") && !Contains("To see it"));
+  const std::string report = run_shell(scratch, "kstep check in.csv t").out;
+  CHECK_THAT(report, Contains("iteration 0: in the start, mean 1 is infinite"));
+  CHECK_THAT(report, !Contains("To see it"));
 }
 
 }  // namespace

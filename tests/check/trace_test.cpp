@@ -1,5 +1,5 @@
 // Reading traces, well formed or not, and those that the C header writes.
-#include "engine/check/trace.h"
+#include "engine/check/trace/trace_file.h"
 
 #include <cmath>
 
@@ -71,7 +71,8 @@ TEST_CASE("a last line that is cut anywhere is noted, and the rest is read") {
   for (size_t length = 1; length < line.size(); ++length) {
     const Read read = read_text(kStart + line.substr(0, length));
     CHECK(read.records.size() == 1);
-    CHECK_THAT(read.notes.at(0), Contains("line 2") && Contains("cut short"));
+    CHECK_THAT(read.notes.at(0), Contains("line 2"));
+    CHECK_THAT(read.notes.at(0), Contains("cut short"));
   }
 }
 
@@ -100,7 +101,8 @@ TEST_CASE("a malformed record is refused with its line and field") {
   }));
   const std::string text = kStart + line + "\n" + kStart;
   CHECK_THROWS_AS(read_text(text), InputError);
-  CHECK_THROWS_WITH(read_text(text), Contains("line 2 of the trace") && Contains(words));
+  CHECK_THROWS_WITH(read_text(text), Contains("line 2 of the trace"));
+  CHECK_THROWS_WITH(read_text(text), Contains(words));
 }
 
 TEST_CASE("covariances come in four shapes, and an ambiguous one must be declared") {
@@ -113,7 +115,8 @@ TEST_CASE("covariances come in four shapes, and an ambiguous one must be declare
   CHECK(read("[[2, 1], [1, 3]]", CovarianceKind::diag) == Values{2, 0, 0, 1, 1, 0, 0, 3});
   CHECK(read("[[2, 1], [1, 3]]", CovarianceKind::tied) == Values{2, 1, 1, 3, 2, 1, 1, 3});
   CHECK_THROWS_WITH(read("[[2, 1], [1, 3]]", {}), Contains("--covariance diag"));
-  CHECK_THROWS_WITH(read("[1, 2, 3]", {}), Contains("'covariances'") && Contains("2 × 2 × 2"));
+  CHECK_THROWS_WITH(read("[1, 2, 3]", {}), Contains("'covariances'"));
+  CHECK_THROWS_WITH(read("[1, 2, 3]", {}), Contains("2 × 2 × 2"));
 }
 
 TEST_CASE("labels may count the rows that are skipped, or leave them out") {

@@ -84,7 +84,7 @@ TEST_CASE("an archive of several arrays needs a name") {
     zip_file_add(archive, name, zip_source_buffer(archive, array.data(), array.size(), 0), 0);
   }
   REQUIRE(zip_close(archive) == 0);
-  CHECK_THROWS_WITH(open({scratch.path("a.npz")}), Contains("--variable: 'a', 'b'"));
+  CHECK_THROWS_WITH(open({scratch.path("a.npz")}), Contains("--variable from: 'a', 'b'"));
   CHECK(chosen(open({scratch.path("a.npz"), "b"})) == "column 0: 1 2");
 }
 

@@ -26,7 +26,7 @@ TEST_CASE("a generated value depends neither on n nor on how it is asked for") {
   }
 }
 
-TEST_CASE("a blob is normal: 68.27% of it lies within one deviation") {
+TEST_CASE("a blob is normal: 68.27% of it lies within one standard deviation") {
   const std::vector<double> x = values(open({"blobs:n=1e5,k=1"}), 0);
   const double mean = std::accumulate(x.begin(), x.end(), 0.0) / 1e5;
   double variance = 0;

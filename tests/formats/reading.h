@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/formats/source.h"
 #include "tests/support/scratch.h"
@@ -42,6 +43,7 @@ inline std::string chosen(const Table& table) {
   return join(columns, "; ");
 }
 
-inline std::string notes(const Table& table) { return join(table.notes, " "); }
+// As the command line words them.
+inline std::string notes(const Table& table) { return as_flags(join(table.notes, " ")); }
 
 }  // namespace kstep::test

@@ -48,7 +48,7 @@ TEST_CASE("a row of empty cells keeps its place, unless only such rows follow") 
   CHECK(chosen(from(",x\n0,7\n,\n1,8\n")) == "x: 7 _ 8");
 }
 
-TEST_CASE("runs of empty rows may span pieces") {
+TEST_CASE("runs of empty rows may span chunks") {
   std::string run;
   for (int i = 0; i < 300000; ++i) run += ",,,,,,,\n";
   const Table table = from("x,y\n1,2\n3,4\n" + run + "5,6\n" + run);
@@ -65,10 +65,12 @@ TEST_CASE("a column that does not show its own decimal mark is noted") {
         "Read the comma in column 'x' as marking thousands, as in '1,234'; if it marks decimals, use "
         "--decimal comma.");
   CHECK(notes(from(text, {.decimal = "point"})).empty());
-  CHECK_THAT(notes(from("v;x\n1,5;1.234\n")),
-             Contains("'x' as marking thousands") && Contains("--decimal point"));
-  CHECK_THAT(notes(from("v\tx\n1\t1.234\n")),
-             Contains("'x' as marking decimals") && Contains("--decimal comma"));
+  const std::string thousands = notes(from("v;x\n1,5;1.234\n"));
+  CHECK_THAT(thousands, Contains("'x' as marking thousands"));
+  CHECK_THAT(thousands, Contains("--decimal point"));
+  const std::string decimals = notes(from("v\tx\n1\t1.234\n"));
+  CHECK_THAT(decimals, Contains("'x' as marking decimals"));
+  CHECK_THAT(decimals, Contains("--decimal comma"));
   CHECK(notes(from("v\tx\n1\t1.234\n2\t0.234\n")).empty());
   CHECK(notes(from("v,x\n1,1.234\n")).empty());
 }
@@ -103,7 +105,8 @@ TEST_CASE("a label may start like a comment") {
 
 TEST_CASE("a first row of words is not always units") {
   const std::string text = "name,x,y\nbob,unknown,unknown\nann,1,2\ncy,3,4\n";
-  CHECK_THROWS_WITH(chosen(from(text)), Contains("line 2") && Contains("--missing"));
+  CHECK_THROWS_WITH(chosen(from(text)), Contains("line 2"));
+  CHECK_THROWS_WITH(chosen(from(text)), Contains("--missing"));
   CHECK(chosen(from(text, {.missing = {"unknown"}})) == "x: _ 1 3; y: _ 2 4");
   CHECK(from("name,x,y\nbob,absent,late\nann,1,2\n").rows == 2);
   CHECK(from("x,y\nlost,lost\n1,2\n3,lost\n5,6\n7,8\n").rows == 5);
@@ -173,11 +176,13 @@ TEST_CASE("a typo matters only if its column is chosen") {
   const Table table = from("x,y\n1,2\n3,4\n5,6o\n");
   std::vector<std::string> ignored;
   CHECK(choose_columns(table, {"x"}, ignored).size() == 1);
-  CHECK_THROWS_WITH(chosen(table), Contains("line 4") && Contains("'6o'"));
+  CHECK_THROWS_WITH(chosen(table), Contains("line 4"));
+  CHECK_THROWS_WITH(chosen(table), Contains("'6o'"));
 }
 
 TEST_CASE("an ambiguous file names the option that settles it") {
-  CHECK_THROWS_WITH(chosen(from("x;y\n1,234;5\n")), Contains("line 2") && Contains("--decimal"));
+  CHECK_THROWS_WITH(chosen(from("x;y\n1,234;5\n")), Contains("line 2"));
+  CHECK_THROWS_WITH(chosen(from("x;y\n1,234;5\n")), Contains("--decimal"));
   CHECK(chosen(from("x;y\n1,234;5\n", {.decimal = "point"})) == "x: 1234; y: 5");
   CHECK_THROWS_WITH(from("x\n1,5\n2,5\n"), Contains("--decimal comma"));
   CHECK(chosen(from("x\n1,5\n2,5\n", {.decimal = "comma"})) == "x: 1.5 2.5");
@@ -197,7 +202,7 @@ TEST_CASE("broken text is refused with its cause") {
   CHECK_THROWS_AS(from("1", {.delimiter = "two"}), InputError);
 }
 
-TEST_CASE("a file of many pieces keeps its order, quoted line ends and line numbers") {
+TEST_CASE("a file of many chunks keeps its order, quoted line ends and line numbers") {
   constexpr size_t kRows = 200000;
   std::string text = "x,y,kind\r\n";
   std::vector<double> expected;
