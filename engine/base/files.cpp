@@ -62,7 +62,7 @@ std::string new_part_path(const fs::path& target) {
   static std::atomic<int> serial = 0;
   // In a container every run may have the same PID, so a dead writer may have left the very same name.
   for (std::error_code ignored;;) {
-    const fs::path path =
+    std::string path =
         folder_of(target) / fmt::format("{}{}-{}.part", part_prefix(target), getpid(), serial++);
     if (!fs::exists(fs::symlink_status(path, ignored))) return path;
   }
