@@ -17,14 +17,17 @@ Device open_host(const Dataset& data, bool reference, bool tiled, Progress& prog
   const Stopwatch watch;
   const auto points = std::make_shared<const cpu::Points>(data, tiled && !reference, progress);
   const auto make_rasterizer = [points] { return cpu::make_rasterizer(points); };
-  if (reference)
-    return {BackendKind::reference, "float64", reference_backends(data, progress), make_rasterizer};
-  return {BackendKind::cpu,
-          counted(static_cast<uint64_t>(thread_count()), "thread"),
-          [points] { return cpu::make_backend(points); },
-          make_rasterizer,
-          0,
-          watch.elapsed_ms()};
+  if (reference) {
+    return {.kind = BackendKind::reference,
+            .name = "float64",
+            .make_backend = reference_backends(data, progress),
+            .make_rasterizer = make_rasterizer};
+  }
+  return {.kind = BackendKind::cpu,
+          .name = counted(static_cast<uint64_t>(thread_count()), "thread"),
+          .make_backend = [points] { return cpu::make_backend(points); },
+          .make_rasterizer = make_rasterizer,
+          .index_ms = watch.elapsed_ms()};
 }
 
 }  // namespace
@@ -47,7 +50,7 @@ Device open_device(const Dataset& data, const DeviceOptions& options, Progress& 
                            [&data, tiled](Progress& later) { return open_host(data, false, tiled, later); });
     } catch (const MachineError& error) {
       if (options.kind == BackendKind::cuda) throw;
-      notes.push_back(std::string("the CPU takes over, because ") + error.what());
+      notes.push_back("the CPU takes over, because " + error.message());
     }
   } else if (options.kind == BackendKind::automatic && !cuda::probe().name.empty()) {
     notes.push_back("the CPU takes over, because " + cuda::probe().details);

@@ -13,13 +13,15 @@ struct DeviceOptions {
   bool operator==(const DeviceOptions&) const = default;
 };
 
-// Whether a card is asked for, or is there to be had.
+// Whether `open_device` will try the GPU: CUDA is asked for by name, or the choice is automatic and it is
+// usable.
 bool tries_gpu(const DeviceOptions& options);
 
 // Throws if CUDA is asked for by name and cannot hold the points, before any time goes into preparing them.
 void require_device(uint64_t rows, size_t d, const DeviceOptions& options);
 
-// `data` must outlive the device. Adds a note if `automatic` has to pass over a card that is there.
+// `data` must outlive the device. If the choice is automatic and a GPU is present but cannot be used, this
+// opens the CPU and adds a note that says why.
 Device open_device(const Dataset& data, const DeviceOptions& options, Progress& progress,
                    std::vector<std::string>& notes);
 

@@ -1,4 +1,4 @@
-// Lets the CPU take over from a card that fails.
+// Lets the CPU take over from a GPU that fails.
 #include "engine/backends/failover.h"
 
 #include <atomic>
@@ -9,55 +9,57 @@
 namespace kstep {
 namespace {
 
-// Shared by all the back ends and painters of a device, on any thread.
-class Switch {
+// Whether the GPU has failed, and the device that replaces it. All back ends and rasterizers of a device
+// share one, from any thread.
+class FailoverState {
  public:
-  Switch(Device card, std::function<Device(Progress&)> open_spare)
-      : card_(std::move(card)), open_spare_(std::move(open_spare)) {}
+  FailoverState(Device gpu, std::function<Device(Progress&)> open_fallback)
+      : gpu_(std::move(gpu)), open_fallback_(std::move(open_fallback)) {}
 
-  const Device& card() const { return card_; }
-  bool thrown() const { return thrown_; }
-  std::string takeover() const { return thrown_ ? sentence_ : ""; }
+  const Device& gpu() const { return gpu_; }
+  bool has_failed() const { return has_failed_; }
+  std::string takeover() const { return has_failed_ ? message_ : ""; }
 
   void fail(const DeviceError& error) {
-    std::call_once(failed_, [&] {
-      sentence_ = error.cause() + " The CPU goes on from the same step.";
-      thrown_ = true;
+    std::call_once(first_failure_, [&] {
+      message_ = error.cause() + " The CPU goes on from the same step.";
+      has_failed_ = true;
     });
   }
 
-  const Device& spare(Progress& progress) {
+  const Device& fallback(Progress& progress) {
     const std::lock_guard lock(mutex_);
-    if (!spare_) spare_ = open_spare_(progress);
-    return *spare_;
+    if (!fallback_) fallback_ = open_fallback_(progress);
+    return *fallback_;
   }
 
  private:
-  const Device card_;
-  std::function<Device(Progress&)> open_spare_;
-  std::once_flag failed_;
-  std::string sentence_;
-  std::atomic<bool> thrown_ = false;
+  const Device gpu_;
+  std::function<Device(Progress&)> open_fallback_;
+  std::once_flag first_failure_;
+  std::string message_;
+  std::atomic<bool> has_failed_ = false;
   std::mutex mutex_;
-  std::optional<Device> spare_;
+  std::optional<Device> fallback_;
 };
 
-// A tool on the card and its stand-in on the spare, each made when it is first needed.
-template <typename Tool>
-class Pair {
+// A Backend or a PointRasterizer on the GPU, and its counterpart on the fallback. Each is made on first use.
+template <typename Worker>
+class WithFallback {
  public:
-  using Maker = std::function<std::unique_ptr<Tool>()> Device::*;
+  using Factory = std::function<std::unique_ptr<Worker>()> Device::*;
 
-  Pair(std::shared_ptr<Switch> shared, Maker make) : switch_(std::move(shared)), make_(make) {}
+  WithFallback(std::shared_ptr<FailoverState> state, Factory make) : state_(std::move(state)), make_(make) {}
 
+  // Returns work(worker), from the GPU if that succeeds, and otherwise from the fallback.
   template <typename Work>
   auto attempt(Progress& progress, const Work& work) {
     try {
-      if (!switch_->thrown()) return work(made(on_card_, switch_->card()));
+      if (!state_->has_failed()) return work(get_or_make(on_gpu_, state_->gpu()));
     } catch (const DeviceError& error) {
-      switch_->fail(error);
+      state_->fail(error);
     }
-    return work(made(on_spare_, switch_->spare(progress)));
+    return work(get_or_make(on_fallback_, state_->fallback(progress)));
   }
 
   template <typename Work>
@@ -67,26 +69,26 @@ class Pair {
   }
 
  private:
-  Tool& made(std::unique_ptr<Tool>& tool, const Device& device) {
-    if (!tool) tool = (device.*make_)();
-    return *tool;
+  Worker& get_or_make(std::unique_ptr<Worker>& worker, const Device& device) {
+    if (!worker) worker = (device.*make_)();
+    return *worker;
   }
 
-  std::shared_ptr<Switch> switch_;
-  Maker make_;
-  std::unique_ptr<Tool> on_card_;
-  std::unique_ptr<Tool> on_spare_;
+  std::shared_ptr<FailoverState> state_;
+  Factory make_;
+  std::unique_ptr<Worker> on_gpu_;
+  std::unique_ptr<Worker> on_fallback_;
 };
 
-// Gaps have a state, so the changes to them are kept, to be made again on the spare.
+// MinDistances has state on the device, which a failure loses. So each change is logged, and the log is
+// replayed on whichever back end answers the next query.
 class FailoverMinDistances final : public MinDistances {
  public:
-  explicit FailoverMinDistances(Pair<Backend>& backends) : backends_(backends) {}
+  explicit FailoverMinDistances(WithFallback<Backend>& backends) : backends_(backends) {}
 
-  void lower(std::span<const double> centre) override {
-    changes_.emplace_back([copy = std::vector(centre.begin(), centre.end())](MinDistances& min_distances) {
-      min_distances.lower(copy);
-    });
+  void lower(std::span<const double> centroid) override {
+    changes_.emplace_back([copy = std::vector(centroid.begin(), centroid.end())](
+                              MinDistances& min_distances) { min_distances.lower(copy); });
   }
   void measure(const Model& labelling, const Model& targets) override {
     changes_.emplace_back([=](MinDistances& min_distances) { min_distances.measure(labelling, targets); });
@@ -102,78 +104,79 @@ class FailoverMinDistances final : public MinDistances {
   }
 
  private:
+  // The distances on `backend`, with every logged change applied.
   MinDistances& current(Backend& backend) {
     if (owner_ != &backend) {
-      gaps_ = backend.min_distances();
+      distances_ = backend.min_distances();
       owner_ = &backend;
-      made_ = 0;
+      applied_ = 0;
     }
-    for (; made_ < changes_.size(); ++made_) changes_[made_](*gaps_);
-    return *gaps_;
+    for (; applied_ < changes_.size(); ++applied_) changes_[applied_](*distances_);
+    return *distances_;
   }
 
-  Pair<Backend>& backends_;
+  WithFallback<Backend>& backends_;
   std::vector<std::function<void(MinDistances&)>> changes_;
-  size_t made_ = 0;
+  size_t applied_ = 0;
   const Backend* owner_ = nullptr;
-  std::unique_ptr<MinDistances> gaps_;
+  std::unique_ptr<MinDistances> distances_;
 };
 
 class FailoverBackend final : public Backend {
  public:
-  explicit FailoverBackend(std::shared_ptr<Switch> shared)
-      : pair_(std::move(shared), &Device::make_backend) {}
+  explicit FailoverBackend(std::shared_ptr<FailoverState> state)
+      : workers_(std::move(state), &Device::make_backend) {}
 
-  Sums assign(const Model& centres, const Model* previous, Progress& progress) override {
-    return pair_.attempt(progress,
-                         [&](Backend& backend) { return backend.assign(centres, previous, progress); });
+  Sums assign(const Model& centroids, const Model* previous, Progress& progress) override {
+    return workers_.attempt(progress,
+                            [&](Backend& backend) { return backend.assign(centroids, previous, progress); });
   }
   Sums moments(const Model& model, bool diagonal, Progress& progress) override {
-    return pair_.attempt(progress,
-                         [&](Backend& backend) { return backend.moments(model, diagonal, progress); });
+    return workers_.attempt(progress,
+                            [&](Backend& backend) { return backend.moments(model, diagonal, progress); });
   }
   Labels label(const Model& model) override {
-    return pair_.attempt([&](Backend& backend) { return backend.label(model); });
+    return workers_.attempt([&](Backend& backend) { return backend.label(model); });
   }
   std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
-    return pair_.attempt(progress, [&](Backend& backend) { return backend.cross(a, b, progress); });
+    return workers_.attempt(progress, [&](Backend& backend) { return backend.cross(a, b, progress); });
   }
   std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
-    return pair_.attempt(progress,
-                         [&](Backend& backend) { return backend.members(model, c, most, progress); });
+    return workers_.attempt(progress,
+                            [&](Backend& backend) { return backend.members(model, c, most, progress); });
   }
   std::unique_ptr<MinDistances> min_distances() override {
-    return std::make_unique<FailoverMinDistances>(pair_);
+    return std::make_unique<FailoverMinDistances>(workers_);
   }
 
  private:
-  Pair<Backend> pair_;
+  WithFallback<Backend> workers_;
 };
 
 class FailoverRasterizer final : public PointRasterizer {
  public:
-  explicit FailoverRasterizer(std::shared_ptr<Switch> shared)
-      : pair_(std::move(shared), &Device::make_rasterizer) {}
+  explicit FailoverRasterizer(std::shared_ptr<FailoverState> state)
+      : workers_(std::move(state), &Device::make_rasterizer) {}
 
   PicturePtr rasterize(const RasterRequest& request) override {
-    return pair_.attempt([&](PointRasterizer& rasterizer) { return rasterizer.rasterize(request); });
+    return workers_.attempt([&](PointRasterizer& rasterizer) { return rasterizer.rasterize(request); });
   }
   std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) override {
-    return pair_.attempt([&](PointRasterizer& rasterizer) { return rasterizer.pick(window, colours); });
+    return workers_.attempt([&](PointRasterizer& rasterizer) { return rasterizer.pick(window, colours); });
   }
 
  private:
-  Pair<PointRasterizer> pair_;
+  WithFallback<PointRasterizer> workers_;
 };
 
 }  // namespace
 
-Device with_failover(Device card, std::function<Device(Progress&)> open_spare) {
-  const auto shared = std::make_shared<Switch>(card, std::move(open_spare));
-  card.make_backend = [shared] { return std::make_unique<FailoverBackend>(shared); };
-  card.make_rasterizer = [shared] { return std::make_unique<FailoverRasterizer>(shared); };
-  card.takeover = [shared] { return shared->takeover(); };
-  return card;
+Device with_failover(Device gpu, std::function<Device(Progress&)> open_fallback) {
+  const auto state = std::make_shared<FailoverState>(gpu, std::move(open_fallback));
+  gpu.make_backend = [state] { return std::make_unique<FailoverBackend>(state); };
+  gpu.make_rasterizer = [state] { return std::make_unique<FailoverRasterizer>(state); };
+  gpu.takeover = [state] { return state->takeover(); };
+  return gpu;
 }
 
 }  // namespace kstep

@@ -1,13 +1,13 @@
-// Lets the CPU take over from a card that fails.
+// Lets the CPU take over from a GPU that fails.
 #pragma once
 
 #include "engine/raster/device.h"
 
 namespace kstep {
 
-// The same device, except that work which throws a DeviceError is done again on the spare, as is all later
-// work. Steps hold nothing of a back end's, so a run goes on from where it was. The spare is opened once, if
-// ever.
-Device with_failover(Device card, std::function<Device(Progress&)> open_spare);
+// Wraps `gpu` so that a call which throws a DeviceError is repeated on the fallback device, which then gets
+// all later calls too. A step holds no state of a back end, so a run goes on from where it was.
+// `open_fallback` is called when the fallback is first needed.
+Device with_failover(Device gpu, std::function<Device(Progress&)> open_fallback);
 
 }  // namespace kstep

@@ -12,6 +12,7 @@
 namespace kstep {
 namespace {
 
+// Stores the ids that were implied by the indices, so that they stay when clusters come and go.
 void spell_out_identities(Model& model) {
   for (size_t c = model.identities.size(); c < model.k(); ++c)
     model.identities.push_back({static_cast<uint16_t>(c)});
@@ -38,7 +39,7 @@ void append(Model& model, std::span<const double> mean, double weight, MatrixVie
   model.covariances.insert(model.covariances.end(), covariance.begin(), covariance.end());
 }
 
-// The longest axis, scaled to the standard deviation along it.
+// The covariance's principal axis, scaled to the standard deviation along it.
 std::vector<double> longest_axis(MatrixView covariance, size_t d) {
   std::vector<double> axis(d);
   if (covariance.size() == d) {
@@ -90,7 +91,7 @@ Model with_split(Model model, size_t c, MatrixView covariance) {
   }
   std::vector<double> other(model.mean(c).begin(), model.mean(c).end());
   for (size_t j = 0; j < d; ++j) {
-    offset[j] *= std::sqrt(2 / std::numbers::pi);
+    offset[j] *= std::sqrt(2 / std::numbers::pi);  // the mean of a half-normal distribution
     other[j] += offset[j];
     model.means[c * d + j] -= offset[j];
   }

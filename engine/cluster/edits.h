@@ -1,6 +1,7 @@
-// The changes that a user can make to a model. Clusters are given by index, and places in stored units.
+// The changes that a user can make to a model. Clusters are given by index, and positions in stored units.
 //
-// Weights and covariances may come out of shape for their kind; `edited_step` puts that right.
+// After an edit the weights may not add up to one, and the covariances may not be of their kind (tied or
+// spherical). `edited_step` restores both.
 #pragma once
 
 #include "engine/cluster/model.h"
@@ -10,7 +11,7 @@ namespace kstep {
 Model with_mean(Model model, size_t c, std::span<const double> mean);
 Model with_frozen(Model model, size_t c, bool frozen);
 
-// In a mixture the newcomer takes an even share of the weight, and the pooled covariance.
+// Adds a cluster. In a mixture it gets the average weight and the pooled covariance.
 Model with_cluster(Model model, std::span<const double> mean);
 Model without_cluster(Model model, size_t c);
 
@@ -18,7 +19,8 @@ Model without_cluster(Model model, size_t c);
 // diagonal. The halves have the means and variances of the halves of a Gaussian.
 Model with_split(Model model, size_t c, MatrixView covariance);
 
-// Applies the linear map `stretch` (d × d) to a component's shape; with `tied`, to that of every one.
+// Replaces component c's covariance Σ with A Σ Aᵀ, where A is `stretch` (d × d). With `tied`, every component
+// gets the result.
 Model with_stretch(Model model, size_t c, MatrixView stretch, bool tied);
 
 }  // namespace kstep

@@ -15,8 +15,8 @@ constexpr size_t kMaxClusters = 4096;
 constexpr size_t kMaxCovarianceValues = size_t{1} << 22;  // k·d², for full and tied covariances
 constexpr double kLogTwoPi = 1.8378770664093453;
 
-// What stays with a cluster when others come and go. Users know a cluster by its id, and its colour follows
-// it.
+// What stays with a cluster when others are added or deleted, and its index shifts. Users know a cluster by
+// its id, which also decides its colour.
 struct Identity {
   uint16_t id = 0;
   bool frozen = false;  // updates leave its mean where it is
@@ -24,7 +24,7 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-constexpr size_t kMaxId = 8000;
+constexpr size_t kMaxId = 8000;  // so that a colour code fits its 13 bits in a picture
 
 struct Model {
   size_t d = 0;
@@ -60,11 +60,11 @@ using ModelPtr = std::shared_ptr<const Model>;
 
 double squared_distance(std::span<const double> a, std::span<const double> b);
 
-// The mean of a mixture's covariances, by weight.
+// The weighted mean of a mixture's covariances.
 std::vector<double> pooled_covariance(const Model& model);
 
-// Calls body(c) for k components of d columns, on several threads where their matrices are large enough to
-// pay.
+// Calls body(c) for each of k components of d columns. It uses several threads if the O(k d³) work is worth
+// it.
 void for_components(size_t k, size_t d, const std::function<void(size_t)>& body);
 
 // The inverse W of a covariance's Cholesky factor: W (x - mean) has unit variance in every direction.

@@ -30,7 +30,7 @@ void fill_at_random(Points& points, const Start& start, uint64_t n) {
   }
 }
 
-// The candidate that leaves the smallest total gap; the earliest on a tie.
+// The candidate that would leave the lowest inertia; the earliest on a tie.
 uint32_t greedy_choice(const Points& candidates, MinDistances& min_distances, const Dataset& data) {
   if (candidates.size() == 1) return candidates[0];
   const std::vector<double> totals = min_distances.totals_with(means_at(data, candidates));
@@ -41,11 +41,12 @@ uint32_t greedy_choice(const Points& candidates, MinDistances& min_distances, co
   return candidates[best];
 }
 
-// k-means++ and farthest-first: each next centre is far from those before it.
+// k-means++ and farthest-first, in which each next centroid is far from those before it. As in scikit-learn,
+// k-means++ is greedy: it draws 2 + log k candidates for each centroid, and keeps the best.
 Points spread_out(const Start& start, Fitter& fitter) {
   const bool is_draw = start.method == Start::Method::kmeans_plus_plus;
   const size_t trials = is_draw ? 2 + static_cast<size_t>(std::log(static_cast<double>(start.k))) : 1;
-  fitter.progress.begin(fitter.label + "Choosing the first centres", start.k);
+  fitter.progress.begin(fitter.label + "Choosing the first centroids", start.k);
   Points points{static_cast<uint32_t>(start.random.below(0, fitter.data.n()))};
   const std::unique_ptr<MinDistances> min_distances = fitter.backend.min_distances();
   while (points.size() < start.k) {

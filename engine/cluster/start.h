@@ -5,7 +5,7 @@
 
 namespace kstep {
 
-// Differences in a score below this share of it are rounding, and count as a tie.
+// Two scores whose relative difference is below this count as a tie, since rounding alone could cause it.
 constexpr double kTieShare = 1e-6;
 
 struct Start {
@@ -14,8 +14,8 @@ struct Start {
   Method method = Method::kmeans_plus_plus;
   size_t k = 0;
   Random random{0};
-  std::vector<uint64_t> rows;  // for `rows`: the file's rows, skipped ones counted
-  Model model;                 // for `model`
+  std::vector<uint64_t> rows;  // for Method::rows: row ids in the file, not point numbers
+  Model model;                 // for Method::model
 };
 
 // The methods that need no argument, in the order of Start::Method.
@@ -24,6 +24,7 @@ inline const std::vector<std::string> kStartNames = {"kmeans++", "random", "fart
 // Throws unless the data has a row for each of k clusters to start from.
 void require_rows(size_t k, const Dataset& data);
 
+// Returns a model with only means, unless the start brings a whole model of its own.
 Model choose_start(const Start& start, Fitter& fitter);
 
 }  // namespace kstep

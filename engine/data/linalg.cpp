@@ -1,8 +1,9 @@
 // The linear algebra of small square matrices.
 //
-// Every M-step takes several factors and products for each component. Those are written out here as sums of
-// rows, which become vector code that adds in the same order on every processor. Eigen's vector code does
-// not, and its scalar code takes longer than a whole pass on a card.
+// Every M-step takes several factorisations and products for each component. They are written here as linear
+// combinations of rows, which the compiler vectorises without reordering any sum, so every processor gives
+// the same bits. Eigen's vector code does reorder, and its scalar code takes longer than a whole pass on a
+// GPU.
 #include "engine/data/linalg.h"
 
 #include <algorithm>
@@ -18,9 +19,9 @@ namespace {
 
 // Sets out[j], for j in [begin, end), to the sum over t below `count` of factors[t] * rows[t][j]. Rows have d
 // values.
-void mix_rows(const double* factors, const double* rows, size_t count, size_t d, size_t begin, size_t end,
-              double* out) {
-  const auto mix = [&]<size_t kWidth>(std::integral_constant<size_t, kWidth>) {
+void combine_rows(const double* factors, const double* rows, size_t count, size_t d, size_t begin, size_t end,
+                  double* out) {
+  const auto combine = [&]<size_t kWidth>(std::integral_constant<size_t, kWidth>) {
     for (; begin + kWidth <= end; begin += kWidth) {
       double sums[kWidth] = {};
       for (size_t t = 0; t < count; ++t) {
@@ -29,16 +30,17 @@ void mix_rows(const double* factors, const double* rows, size_t count, size_t d,
       std::copy_n(sums, kWidth, out + begin);
     }
   };
-  mix(std::integral_constant<size_t, 8>());
-  mix(std::integral_constant<size_t, 4>());
-  mix(std::integral_constant<size_t, 1>());
+  combine(std::integral_constant<size_t, 8>());
+  combine(std::integral_constant<size_t, 4>());
+  combine(std::integral_constant<size_t, 1>());
 }
 
-// Working on a few more columns than a triangle needs is quicker than taking its edge one by one.
-size_t edge_after(size_t column, size_t d) { return std::min(d, column / 4 * 4 + 4); }
+// The end of the group of four columns that holds `column`. Computing a few entries beyond a triangle's
+// diagonal is quicker than handling its edge one entry at a time.
+size_t padded_end(size_t column, size_t d) { return std::min(d, column / 4 * 4 + 4); }
 
 // One past the last value of a row that is not zero.
-size_t reach_of(const double* row, size_t d) {
+size_t nonzero_length(const double* row, size_t d) {
   while (d > 0 && row[d - 1] == 0) --d;
   return d;
 }
@@ -50,12 +52,15 @@ std::optional<Matrix> cholesky(MatrixView a, size_t d) {
   Matrix columns(d * d);  // its transpose
   for (size_t j = 0; j < d; ++j) {
     double* column = &columns[j * d];
-    mix_rows(&lower[j * d], columns.data(), j, d, j / 4 * 4, d, column);
+    combine_rows(&lower[j * d], columns.data(), j, d, j / 4 * 4, d, column);
     const double pivot = std::sqrt(a[j * d + j] - column[j]);
-    if (!(pivot > 0) || std::isinf(pivot))
-      return std::nullopt;  // as any entry that is not finite soon makes it
+    // An entry that is not finite soon reaches a pivot, so this test covers it too.
+    if (!(pivot > 0) || std::isinf(pivot)) return std::nullopt;
     lower[j * d + j] = pivot;
-    for (size_t i = j + 1; i < d; ++i) lower[i * d + j] = column[i] = (a[i * d + j] - column[i]) / pivot;
+    for (size_t i = j + 1; i < d; ++i) {
+      column[i] = (a[i * d + j] - column[i]) / pivot;
+      lower[i * d + j] = column[i];
+    }
   }
   return lower;
 }
@@ -64,7 +69,7 @@ Matrix invert_lower(MatrixView lower, size_t d) {
   Matrix inverse(d * d);
   for (size_t i = 0; i < d; ++i) {
     double* row = &inverse[i * d];
-    mix_rows(&lower[i * d], inverse.data(), i, d, 0, edge_after(i, d), row);
+    combine_rows(&lower[i * d], inverse.data(), i, d, 0, padded_end(i, d), row);
     row[i] = 1 / lower[i * d + i];
     for (size_t j = 0; j < i; ++j) row[j] *= -row[i];
   }
@@ -75,11 +80,11 @@ Matrix congruence(MatrixView a, MatrixView m, size_t d) {
   Matrix half(d * d);  // m aᵀ
   Matrix whole(d * d);
   for (size_t i = 0; i < d; ++i) {
-    mix_rows(&a[i * d], m.data(), reach_of(&a[i * d], d), d, 0, d, &whole[i * d]);
+    combine_rows(&a[i * d], m.data(), nonzero_length(&a[i * d], d), d, 0, d, &whole[i * d]);
     for (size_t j = 0; j < d; ++j) half[j * d + i] = whole[i * d + j];
   }
   for (size_t i = 0; i < d; ++i) {
-    mix_rows(&a[i * d], half.data(), reach_of(&a[i * d], d), d, 0, edge_after(i, d), &whole[i * d]);
+    combine_rows(&a[i * d], half.data(), nonzero_length(&a[i * d], d), d, 0, padded_end(i, d), &whole[i * d]);
     for (size_t j = 0; j < i; ++j) whole[j * d + i] = whole[i * d + j];
   }
   return whole;

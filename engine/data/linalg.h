@@ -14,9 +14,10 @@ using MatrixView = std::span<const double>;
 std::optional<Matrix> cholesky(MatrixView a, size_t d);
 Matrix invert_lower(MatrixView lower, size_t d);
 
-// a m aᵀ, where m is symmetric.
+// The congruence transform a m aᵀ, where m is symmetric.
 Matrix congruence(MatrixView a, MatrixView m, size_t d);
 
+// The eigenvalues and eigenvectors of a symmetric matrix.
 struct Spectrum {
   std::vector<double> values;  // descending
   Matrix vectors;              // one to a row

@@ -1,4 +1,4 @@
-// The grid of the curve that two-dimensional points are sorted along.
+// Finds the quantiles that shape the grid of the Hilbert curve.
 #include "engine/data/tiles.h"
 
 #include <algorithm>
@@ -13,7 +13,7 @@ std::vector<float> curve_knots(const Dataset& data) {
   for (size_t j = 0; j < 2; ++j) {
     for (size_t i = 0; i < values.size(); ++i) values[i] = data.float_point(data.sample()[i])[j];
     std::sort(values.begin(), values.end());
-    for (size_t span = 0; span <= kCurveSpans; ++span) {
+    for (size_t span = 0; span < kCurveKnots; ++span) {
       knots.push_back(values[span * (values.size() - 1) / kCurveSpans]);
     }
   }

@@ -4,6 +4,7 @@
 namespace kstep {
 
 void WideInteger::add_product(Fixed a, Fixed b) {
+  // Long multiplication, with digits of 64 bits.
   using Half = __uint128_t;
   const Half a_low = static_cast<uint64_t>(a);
   const Half a_high = static_cast<Half>(a) >> 64;

@@ -8,7 +8,7 @@ namespace kstep {
 // Two's complement: a term may be negative as long as the total is not.
 class WideInteger {
  public:
-  void add_product(Fixed a, Fixed b);
+  void add_product(Fixed a, Fixed b);  // adds a × b
   WideInteger& operator+=(const WideInteger& other);
   double to_double() const;
 

@@ -1,4 +1,4 @@
-// A dataset's points, held where they are worked on, with the means to fit and to paint them.
+// A dataset's points, held on the CPU or the GPU, with factories for the objects that fit and draw them.
 #pragma once
 
 #include <string>
@@ -15,9 +15,10 @@ struct Device {
   std::string name;  // "NVIDIA H100", "8 threads"
   BackendFactory make_backend;
   std::function<std::unique_ptr<PointRasterizer>()> make_rasterizer;
-  double transfer_ms = 0;
-  double index_ms = 0;
-  // Empty until the card fails and the CPU takes over; from then on, a sentence that says so.
+  double transfer_ms = 0;  // the time it took to copy the points to the GPU
+  double index_ms = 0;     // the time it took to sort them into tiles
+  // Returns nothing until the GPU fails and the CPU takes over. From then on it returns a message that says
+  // so.
   std::function<std::string()> takeover = [] { return std::string(); };
 };
 

@@ -7,6 +7,7 @@
 
 #include "engine/backends/float32/packed_model.h"
 #include "engine/cluster/model.h"
+#include "engine/raster/bin_transform.h"
 #include "engine/raster/marks.h"
 
 namespace kstep {
@@ -20,7 +21,9 @@ struct Viewport {
   uint32_t height = 0;
 
   size_t bins() const { return size_t{width} * height; }
+  // The weights of the x axis, then those of the y axis.
   std::vector<float> weights() const;
+  // `weights_copy` is a copy of `weights()` in memory that the kernel can read. It must outlive the result.
   BinTransform lens(const float* weights_copy) const;
   bool operator==(const Viewport&) const = default;
 };
@@ -28,7 +31,7 @@ struct Viewport {
 // For each point, in the dataset's order: its known class plus one, or 0 for none.
 using Classes = std::shared_ptr<const std::vector<uint16_t>>;
 
-// A model, and the ink of each of its clusters.
+// A model, and the colour code (see Mark) of each of its clusters.
 struct ClusterColours {
   ModelPtr model;  // null leaves the points grey
   std::vector<uint16_t> codes;
@@ -39,6 +42,7 @@ struct ClusterColours {
   bool operator==(const ClusterColours&) const = default;
 };
 
+// What the shades of a picture measure. ShadeParams explains the fields.
 struct Shading {
   Shade shade = Shade::sureness;
   uint32_t focus = 0;
@@ -52,12 +56,12 @@ struct RasterRequest {
   Classes classes;  // if set, these colour the points in place of the models
   ClusterColours now;
   ClusterColours before;  // what their colours fade from, or are compared with
-  Shading shading;        // under `now`
+  Shading shading;        // applies to `now`
 
   bool operator==(const RasterRequest&) const = default;
 };
 
-// Holds what a Dye points to.
+// Owns the packed model and the colour codes that a ShadeParams points to.
 class PackedShadeParams {
  public:
   PackedShadeParams() = default;  // marks nothing and hides nothing
@@ -68,9 +72,14 @@ class PackedShadeParams {
 
   const PackedModel& model() const { return model_; }
   const std::vector<uint16_t>& codes() const { return codes_; }
-  ShadeParams view() const { return at(model_.view(), codes_.data()); }
-  ShadeParams at(const ModelView& model_copy, const uint16_t* codes_copy) const {
-    return {model_copy, codes_copy, shading_.shade, shading_.focus, shading_.reach};
+  ShadeParams view() const { return view_at(model_.view(), codes_.data()); }
+  // The same view, of copies that lie in device memory.
+  ShadeParams view_at(const ModelView& model_copy, const uint16_t* codes_copy) const {
+    return {.model = model_copy,
+            .codes = codes_copy,
+            .shade = shading_.shade,
+            .focus = shading_.focus,
+            .reach = shading_.reach};
   }
 
  private:
@@ -79,7 +88,7 @@ class PackedShadeParams {
   Shading shading_;
 };
 
-// What was in view, whatever the model.
+// How many points are in view, and how crowded they are.
 struct PointCounts {
   uint64_t visible = 0;
   uint32_t dense_level = 1;  // the density level of the 99.5th percentile of the occupied bins
@@ -92,7 +101,7 @@ struct Picture {
   RasterRequest request;
   PointCounts counts;
   std::shared_ptr<const void> data;  // a Sprite for each visible point, or a Bin for each bin
-  bool on_device = false;
+  bool on_device = false;            // whether `data` is in GPU memory
 
   size_t bytes() const {
     return counts.as_sprites() ? counts.visible * sizeof(Sprite) : request.viewport.bins() * sizeof(Bin);
@@ -110,46 +119,6 @@ class PointRasterizer {
 
   // Of the points in `window` that `colours` does not hide, the one nearest to its middle.
   virtual std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) = 0;
-};
-
-// What the CPU's and CUDA's painters share: everything but the passes themselves.
-class CountingRasterizer : public PointRasterizer {
- public:
-  // `data` must outlive the painter.
-  CountingRasterizer(const Dataset& data, bool tiled, bool on_device)
-      : data_(data), tiled_(tiled), on_device_(on_device) {}
-
-  // The points are visited only when the viewport changes. A new step then costs the same for any n, unless
-  // clusters are hidden in a view where they overlap.
-  PicturePtr rasterize(const RasterRequest& request) final;
-  std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) final;
-
- protected:
-  struct Histogram {
-    uint64_t points = 0;
-    std::array<uint64_t, kLevels> bins{};  // by density level; level 0 is not counted
-  };
-
-  // The points that `hidden_filter` hides are passed over.
-  virtual Histogram count(const Viewport& viewport, const Classes& classes,
-                          const PackedShadeParams& hidden_filter) = 0;
-  virtual void collect_sprites(uint32_t visible, const PackedShadeParams& hidden_filter) = 0;
-  virtual uint64_t best_pick(const Viewport& window,
-                             const PackedShadeParams& hidden_filter) = 0;  // all ones for none
-
-  virtual std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now,
-                                                   const PackedShadeParams& before) = 0;
-  virtual std::shared_ptr<const void> mark_bins(const PackedShadeParams& now,
-                                                const PackedShadeParams& before) = 0;
-
- private:
-  const Dataset& data_;
-  bool tiled_;
-  bool on_device_;
-  Viewport counted_;
-  Classes counted_classes_;
-  ClusterColours counted_sieve_;
-  PointCounts point_counts_;
 };
 
 }  // namespace kstep

@@ -1,4 +1,4 @@
-// What the debugger asks of every back end: crossed labels, members, picks, shades, frozen means and
+// What the debugger asks of every back end: contingency tables, members, picks, shades, frozen means and
 // breakpoints.
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "engine/analysis/breakpoints.h"
 #include "engine/analysis/explanations.h"
 #include "engine/cluster/edits.h"
-#include "tests/engine/studio.h"
+#include "tests/engine/offscreen_view.h"
 #include "tests/support/cases.h"
 #include "tests/support/catch.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 std::string each_backend() { return " --backend " + GENERATE(from_range(backends())); }
 
-// Empty if there is none.
+// Fits until the breakpoint is hit, and returns where and why. Empty if it never is.
 std::string first_hit_of(Rig& rig, const std::string& rule) {
   std::string found;
   StepPtr previous;
@@ -30,13 +30,13 @@ std::string first_hit_of(Rig& rig, const std::string& rule) {
   return found;
 }
 
-TEST_CASE("crossed labels and a cluster's first rows are those that the labels give") {
+TEST_CASE("a contingency table and a cluster's first members agree with the labels") {
   const std::string shape = GENERATE("d=2", "d=5");
   Rig rig("blobs:n=70001,k=12," + shape + " -k 7 --model gmm --kmeans-iter 2 --max-iter 2" + each_backend());
   const Outcome outcome = rig.fit();
-  const Model centres = without_cluster(*outcome.first->model, 3);
+  const Model centroids = without_cluster(*outcome.first->model, 3);
   const Model& mixture = *outcome.last->model;
-  const std::vector<uint16_t> a = rig.backend->label(centres).clusters;
+  const std::vector<uint16_t> a = rig.backend->label(centroids).clusters;
   const std::vector<uint16_t> b = rig.backend->label(mixture).clusters;
   std::vector<uint32_t> counts(6 * 7);
   std::vector<uint32_t> members;
@@ -44,7 +44,7 @@ TEST_CASE("crossed labels and a cluster's first rows are those that the labels g
     ++counts[a[i] * 7 + b[i]];
     if (b[i] == 4 && members.size() < 200) members.push_back(i);
   }
-  CHECK(rig.backend->cross(centres, mixture, rig.progress) == counts);
+  CHECK(rig.backend->cross(centroids, mixture, rig.progress) == counts);
   CHECK(rig.backend->members(mixture, 4, 200, rig.progress) == members);
 }
 
@@ -59,21 +59,24 @@ TEST_CASE("a pick finds the nearest point that is shown, among many") {
   for (const uint32_t near : {0U, 123456U, 299999U}) {
     const std::array<float, 2> corner{static_cast<float>(coordinate(near, 1) - 3.99),
                                       static_cast<float>(coordinate(near, 0) - 4)};
-    const Viewport window{plane, corner, {4, 4}, 32, 32};
+    const Viewport window{
+        .plane = plane, .origin = corner, .bins_per_unit = {4, 4}, .width = 32, .height = 32};
     ClusterColours colours = ClusterColours::of(model);
     for (const bool hiding : {false, true}) {
       if (hiding) colours.codes[labels[near]] = kHiddenCode;
-      const auto gap = [&](uint32_t i) {
+      const auto distance_to = [&](uint32_t i) {
         return hiding && labels[i] == labels[near]
                    ? INFINITY
                    : std::hypot(coordinate(i, 1) - corner[0] - 4, coordinate(i, 0) - corner[1] - 4);
       };
       double least = INFINITY;
-      for (uint32_t i = 0; i < labels.size(); ++i) least = std::min(least, gap(i));
-      CHECK(gap(rasterizer->pick(window, colours).value()) == Approx(least).margin(1e-5));
+      for (uint32_t i = 0; i < labels.size(); ++i) least = std::min(least, distance_to(i));
+      CHECK(distance_to(rasterizer->pick(window, colours).value()) == Approx(least).margin(1e-5));
     }
   }
-  CHECK_FALSE(rasterizer->pick({plane, {1000, 1000}, {4, 4}, 32, 32}, {}).has_value());
+  const Viewport empty{
+      .plane = plane, .origin = {1000, 1000}, .bins_per_unit = {4, 4}, .width = 32, .height = 32};
+  CHECK_FALSE(rasterizer->pick(empty, {}).has_value());
 }
 
 TEST_CASE("a hidden cluster uncovers those behind it in a projection") {
@@ -82,40 +85,41 @@ TEST_CASE("a hidden cluster uncovers those behind it in a projection") {
     rows.push_back({std::floor(i % 600 / 2.0), std::floor(i / 600.0), (i % 2) * 1000.0});
   Rig rig("--init first -k 2" + tuned(), table_of(rows));
   const StepPtr last = rig.fit().last;
-  Studio studio(rig);
+  OffscreenView screen(rig);
   for (const size_t shown : {0, 1}) {
-    studio.view.solo = shown;
-    const Image image = studio.draw(last);
-    CHECK(studio.picture->counts.visible == 60000);
+    screen.view.solo = shown;
+    const Image image = screen.draw(last);
+    CHECK(screen.picture->counts.visible == 60000);
     const Colour colour = theme_of(ThemeKind::dark).cluster(shown);
-    for (int x = 20; x < 100; x += 7) CHECK(distance(studio.pixel_at(image, x, 40), colour) < 70);
+    for (int x = 20; x < 100; x += 7) CHECK(distance(screen.pixel_at(image, x, 40), colour) < 70);
   }
 }
 
-TEST_CASE("ramps show a point's uncertainty, its distance and one component's share of it") {
+TEST_CASE("ramps show a point's uncertainty, its distance and one component's responsibility for it") {
   const Scratch scratch;
   const std::array<Colour, 3>& ramp = theme_of(ThemeKind::dark).ramp;
   const std::string start = GENERATE("2 2\n0.5 0.5\n-3 0 3 0\n1 0 0 1 1 0 0 1\n", "-3,0\n3,0\n");
   Rig rig("--max-iter 0 --init " + scratch.write("start.txt", start) + tuned(),
           table_of({{0, 5}, {-3, 0.8}, {5, -3}, {-5, 3}}));
   const StepPtr step = rig.fit().last;
-  Studio studio(rig);
+  OffscreenView screen(rig);
   const auto seen = [&](Colouring colouring, double x, double y) {
-    studio.view.colouring = colouring;
-    return studio.pixel_at(studio.draw(step), x, y);
+    screen.view.colouring = colouring;
+    return screen.pixel_at(screen.draw(step), x, y);
   };
-  const auto on_ramp = [&](float share) {
-    return share < 0.5 ? ramp[0].towards(ramp[1], 2 * share) : ramp[1].towards(ramp[2], 2 * share - 1);
+  const auto on_ramp = [&](float fraction) {
+    return fraction < 0.5 ? ramp[0].towards(ramp[1], 2 * fraction)
+                          : ramp[1].towards(ramp[2], 2 * fraction - 1);
   };
   const bool mixture = step->stage == Stage::em;
   CHECK(distance(seen(Colouring::uncertainty, 0, 5), ramp[2]) < 25);
   // The two distances are √13 and √73, and the two densities differ by e³⁰.
   CHECK(distance(seen(Colouring::uncertainty, 5, -3), on_ramp(mixture ? 0 : std::sqrt(13.0F / 73))) < 25);
-  // The ramp ends at 2 + √2 deviations, or at 2.5 times the root of the mean squared distance.
+  // The ramp ends at 2 + √2 standard deviations, or at 2.5 times the root of the mean squared distance.
   const float reach =
       mixture ? 2 + std::numbers::sqrt2_v<float> : 2.5F * std::sqrt((34 + 0.64F + 13 + 13) / 4);
   CHECK(distance(seen(Colouring::distance, -3, 0.8), on_ramp(0.8F / reach)) < 25);
-  studio.view.selected = 1;
+  screen.view.selected = 1;
   CHECK(distance(seen(Colouring::responsibility, 5, -3), ramp[2]) < 25);
   CHECK(distance(seen(Colouring::responsibility, -5, 3), ramp[0]) < 25);
   CHECK(distance(seen(Colouring::responsibility, 0, 5), mixture ? ramp[1] : ramp[0]) < 25);
@@ -171,7 +175,7 @@ TEST_CASE("a collapse says what its rows have in common") {
   CHECK_THAT(first_hit_of(rig, "collapse"), Contains("component 1 has") && Contains(words));
 }
 
-TEST_CASE("a likelihood that falls is laid at the door of regularisation") {
+TEST_CASE("a likelihood that falls is attributed to regularisation") {
   const Scratch scratch;  // the start is the best fit, so that anything added to its variance is a loss
   Rig rig("--reg 3 --init " + scratch.write("best.txt", "1 1\n1\n0\n1\n") + each_backend(),
           table_of({{-1}, {1}}));
@@ -179,7 +183,7 @@ TEST_CASE("a likelihood that falls is laid at the door of regularisation") {
   CHECK_THAT(first_hit_of(rig, "wrong-way"), Contains("fell by 0.636, which regularisation can cause"));
 }
 
-TEST_CASE("a point's account gives weight times density, and each column's share") {
+TEST_CASE("a point's explanation gives weight times density, and each column's part of the distance") {
   const Scratch scratch;
   Rig rig(scratch.write("data.csv", "x,y,note\n2.50,1,first\n40,-7,second\n0,9,third\n") +
           " --max-iter 0 --init " +
@@ -193,9 +197,11 @@ TEST_CASE("a point's account gives weight times density, and each column's share
   CHECK(explanation.scores[1].distance == Approx(std::sqrt(4.0 / 3)));
   CHECK(std::exp(explanation.scores[1].log_density) == Approx(densities[0]));
   CHECK(explanation.scores[0].responsibility == Approx(3 * densities[1] / (densities[0] + 3 * densities[1])));
-  CHECK((explanation.fields[0].name == "y" && explanation.fields[0].share == Approx(1)));
-  CHECK((explanation.fields[1].value == "2.50" && explanation.fields[2].value == "first" &&
-         !explanation.fields[2].share));
+  CHECK(explanation.fields[0].name == "y");
+  CHECK(explanation.fields[0].share.value() == Approx(1));
+  CHECK(explanation.fields[1].value == "2.50");
+  CHECK(explanation.fields[2].value == "first");
+  CHECK_FALSE(explanation.fields[2].share.has_value());
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ std::shared_ptr<const Table> awkward(const std::string& kind) {
   return table_of(rows);
 }
 
-// The same in more columns, where it is the screen by dot products that must not be fooled.
+// The same in more columns, to make screening by dot products hard.
 std::shared_ptr<const Table> awkward(const std::string& kind, size_t d) {
   const Random random(11);
   Rows rows(3001, std::vector<double>(d));
@@ -58,7 +58,7 @@ void check_same_bits(Rig& a, Rig& b) {
   CHECK((a.backend->label(*x.last->model).clusters == b.backend->label(*y.last->model).clusters));
 }
 
-TEST_CASE("k-means on tiles has the very bits of the CPU's pass over every point") {
+TEST_CASE("k-means on tiles has the same bits as the CPU's pass over every point") {
   const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "line");
   const std::string options = GENERATE("-k 2", "-k 37 --init first --empty farthest", "-k 300 --init random");
   CAPTURE(kind, options);
@@ -75,11 +75,11 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
   const Outcome outcome = rig.fit();
   for (const ModelPtr& model : {outcome.first->model, outcome.last->model}) {
     const Sums got = rig.backend->assign(*model, outcome.first->model.get(), rig.progress);
-    const PackedModel centres(*model, rig.data());
+    const PackedModel centroids(*model, rig.data());
     ExactSums want(k, d);
     for (uint64_t i = 0; i < rig.data().n(); ++i) {
       const std::vector<float> point = rig.data().float_point(i);
-      const uint32_t c = best_cluster(point.data(), 1, centres.view()).cluster;
+      const uint32_t c = best_cluster(point.data(), 1, centroids.view()).cluster;
       ++want.counts[c];
       for (size_t j = 0; j < d; ++j)
         want.sums[c * d + j] += to_fixed(point[j] * rig.data().features()[j].quanta_per_unit);
@@ -89,21 +89,21 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
   }
 }
 
-TEST_CASE("points that the host does not hold are made anew with the same bits") {
+TEST_CASE("points that the host does not hold are converted again with the same bits") {
   Rows rows;
   for (int i = 0; i < 1500; ++i) rows.push_back({i % 7 == 3 ? NAN : 1e6 + std::sqrt(i), std::sin(i)});
   Progress progress;
   const Dataset held(point_set_of(table_of(rows)), {{0, 1}}, progress);
-  const Dataset spared(point_set_of(table_of(rows)), {{0, 1}}, progress, false);
+  const Dataset unheld(point_set_of(table_of(rows)), {{0, 1}}, progress, false);
   const auto from = [&](const float* values, size_t first) {
     return std::vector(values, values + (blocks_for(held.n()) - first) * kBlockPoints * 2);
   };
   std::vector<float> spare;
-  CHECK((from(spared.blocks(2, blocks_for(held.n()) - 2, spare), 2) == from(held.points().block(2), 2)));
-  CHECK(spared.float_point(1000) == held.float_point(1000));
-  CHECK(spared.features()[1].squares.to_double() == held.features()[1].squares.to_double());
-  spared.hold_points(progress);
-  CHECK((from(spared.points().values, 0) == from(held.points().values, 0)));
+  CHECK((from(unheld.blocks(2, blocks_for(held.n()) - 2, spare), 2) == from(held.points().block(2), 2)));
+  CHECK(unheld.float_point(1000) == held.float_point(1000));
+  CHECK(unheld.features()[1].squares.to_double() == held.features()[1].squares.to_double());
+  unheld.hold_points(progress);
+  CHECK((from(unheld.points().values, 0) == from(held.points().values, 0)));
 }
 
 TEST_CASE("k-means has the CPU's bits in any dimension") {
@@ -139,7 +139,8 @@ TEST_CASE("a seed gives the start that it gives in float64, and the inertia agre
   CHECK(fast.score() == Approx(exact.score()).epsilon(1e-6));
 }
 
-// Returns the sums in float32 and in float64. The stored unit is the spread.
+// Returns the sums in float32 and in float64. Stored units are near the data's standard deviation, so the
+// margins are relative to that.
 std::pair<Sums, Sums> check_e_step(Rig& fast, Rig& exact, const Model& model) {
   const Sums got = fast.backend->moments(model, model.diagonal, fast.progress);
   const Sums want = exact.backend->moments(model, model.diagonal, exact.progress);
@@ -150,7 +151,7 @@ std::pair<Sums, Sums> check_e_step(Rig& fast, Rig& exact, const Model& model) {
   return {got, want};
 }
 
-TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
+TEST_CASE("an E-step agrees with float64 to 1e-5 standard deviations") {
   const int d = GENERATE(1, 2, 3, 7, 13, 16, 17);
   const std::string kind = GENERATE("full", "diag");
   const int k = GENERATE(3, 40);
@@ -168,7 +169,7 @@ TEST_CASE("an E-step agrees with float64 to 1e-5 of the spread") {
              Catch::Matchers::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
 }
 
-TEST_CASE("an E-step agrees with float64 where leaves are small beside the components") {
+TEST_CASE("an E-step agrees with float64 where a leaf spans a small part of a component") {
   const std::string data =
       GENERATE("blobs:n=400000,k=16 -k 8", "stretched:n=400000", "uniform:n=300000 -k 12") +
       std::string(" --model gmm --init first --kmeans-iter 1 --max-iter 3");

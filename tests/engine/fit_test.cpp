@@ -24,8 +24,8 @@ std::shared_ptr<const Table> line_in_plane(const std::vector<double>& values) {
   return table_of(rows);
 }
 
-auto near(const std::vector<double>& values, double share = 1e-6) {
-  return Catch::Matchers::Approx(values).epsilon(share).margin(1e-12);
+auto near(const std::vector<double>& values, double relative = 1e-6) {
+  return Catch::Matchers::Approx(values).epsilon(relative).margin(1e-12);
 }
 
 std::vector<double> objectives(const Outcome& outcome) {
@@ -83,7 +83,7 @@ TEST_CASE("each stop rule ends the run where its measure first falls below the t
   CHECK(outcome.last->is_assignment());
 }
 
-TEST_CASE("a point halfway between two centres goes to the lower one") {
+TEST_CASE("a point halfway between two centroids goes to the lower one") {
   Rig rig("--init rows:2,0 --max-iter 0" + BACKEND, GENERATE(&line_of, &line_in_plane)({-1, 0, 1}));
   CHECK(rig.backend->label(*rig.fit().last->model).clusters == std::vector<uint16_t>{1, 0, 0});
 }
@@ -135,14 +135,14 @@ TEST_CASE("the starts take the rows that they name, and skipped rows keep their 
   CHECK_THROWS_WITH(Rig("--init rows:6", table).fit(), Contains("0 to 5"));
 }
 
-TEST_CASE("a draw picks a point with a chance in proportion to its squared distance") {
+TEST_CASE("k-means++ draws a point with a probability proportional to its squared distance") {
   Rig rig("-k 1" + BACKEND, line_of({0, 1, 2, -3}));
   const std::unique_ptr<MinDistances> min_distances = rig.backend->min_distances();
   min_distances->lower(rig.data().exact_point(0));
-  std::vector<double> wins(4);
-  for (uint64_t draw = 0; draw < 1400; ++draw) ++wins[min_distances->winners({true, Random(draw)}, 1).at(0)];
-  CHECK_THAT(wins,
-             Catch::Matchers::Approx(std::vector<double>{0, 100, 400, 900}).margin(55));  // three deviations
+  std::vector<double> picks(4);
+  for (uint64_t draw = 0; draw < 1400; ++draw) ++picks[min_distances->winners({true, Random(draw)}, 1).at(0)];
+  CHECK_THAT(picks, Catch::Matchers::Approx(std::vector<double>{0, 100, 400, 900})
+                        .margin(55));  // three standard deviations
   CHECK(min_distances->winners({}, 4) == std::vector<uint32_t>{3, 2, 1});
 }
 
@@ -175,7 +175,7 @@ TEST_CASE("the size and the origin of the values cost no accuracy") {
   CHECK((rig.in_file_units(*outcome.last->model).means[1] - origin) / unit == Approx(33));
 }
 
-TEST_CASE("a wild outlier does not blur the other rows, and a wilder one is refused") {
+TEST_CASE("a far outlier costs the other rows no accuracy, and one beyond float32 is refused") {
   const auto make = GENERATE(&line_of, &line_in_plane);
   Rig rig("--init rows:0,3,4 --model gmm" + BACKEND, make({0.25, 0.75, 5.25, 5.5, -3e15}));
   const Model model = rig.in_file_units(*rig.fit().last->model);

@@ -10,8 +10,8 @@ namespace kstep::test {
 namespace {
 
 // Overlapping clouds of unequal spreads, on a grid of 1/1024 so that a shift or a doubling rounds nothing.
-struct Case {
-  explicit Case(uint64_t seed)
+struct RandomCase {
+  explicit RandomCase(uint64_t seed)
       : random(seed),
         d(1 + random.below(0, 9)),
         k(1 + random.below(1, 6)),
@@ -42,8 +42,8 @@ struct Case {
   std::string mixture;
 };
 
-struct Ending {
-  Ending(const std::string& options, const Rows& rows) {
+struct FitResult {
+  FitResult(const std::string& options, const Rows& rows) {
     Rig rig(options, table_of(rows));
     const Outcome outcome = rig.fit();
     means = rig.in_file_units(*outcome.last->model).means;
@@ -57,18 +57,18 @@ struct Ending {
 };
 
 TEST_CASE("without regularisation, no objective moves the wrong way beyond rounding") {
-  const Case trial(GENERATE(range<uint64_t>(0, 24)));
+  const RandomCase sample(GENERATE(range<uint64_t>(0, 24)));
   const bool em = GENERATE(false, true);
   const std::string backend = GENERATE(from_range(backends()));
-  CAPTURE(trial.options(em, backend), trial.d);
-  const std::vector<Record> history = Rig(trial.options(em, backend), table_of(trial.rows)).fit().history;
+  CAPTURE(sample.options(em, backend), sample.d);
+  const std::vector<Record> history = Rig(sample.options(em, backend), table_of(sample.rows)).fit().history;
   double worst = -INFINITY;
   for (size_t i = 1; i < history.size(); ++i) {
     const std::optional<double>& before = history[i - 1].objective;
     const std::optional<double>& after = history[i].objective;
     if (!before || !after) continue;
     const double rise =
-        (*after - *before) / std::max(std::abs(*before), static_cast<double>(trial.rows.size()));
+        (*after - *before) / std::max(std::abs(*before), static_cast<double>(sample.rows.size()));
     REQUIRE(std::isfinite(rise));
     worst = std::max(worst, history[i].stage == Stage::kmeans ? rise : -rise);
   }
@@ -77,14 +77,14 @@ TEST_CASE("without regularisation, no objective moves the wrong way beyond round
 }
 
 TEST_CASE("the order of the rows changes no bit of k-means, and EM only by rounding") {
-  const Case trial(GENERATE(range<uint64_t>(100, 116)));
+  const RandomCase sample(GENERATE(range<uint64_t>(100, 116)));
   const bool em = GENERATE(false, true);
-  CAPTURE(trial.options(em), trial.d);
-  Rows reordered = trial.rows;
-  const auto first_free = static_cast<ptrdiff_t>(trial.k);  // the start stays where it is
+  CAPTURE(sample.options(em), sample.d);
+  Rows reordered = sample.rows;
+  const auto first_free = static_cast<ptrdiff_t>(sample.k);  // the start stays where it is
   std::reverse(reordered.begin() + first_free, reordered.end());
-  const Ending plain(trial.options(em), trial.rows);
-  Ending other(trial.options(em), reordered);
+  const FitResult plain(sample.options(em), sample.rows);
+  FitResult other(sample.options(em), reordered);
   std::reverse(other.labels.begin() + first_free, other.labels.end());
   CHECK_THAT(other.means, Catch::Matchers::Approx(plain.means).epsilon(0).margin(em ? 1e-4 : 0));
   CHECK(other.score == Approx(plain.score).epsilon(em ? 1e-6 : 0));
@@ -92,31 +92,31 @@ TEST_CASE("the order of the rows changes no bit of k-means, and EM only by round
 }
 
 TEST_CASE("shifting and scaling the rows moves the means with them, and changes no label") {
-  const Case trial(GENERATE(range<uint64_t>(200, 216)));
+  const RandomCase sample(GENERATE(range<uint64_t>(200, 216)));
   const bool em = GENERATE(false, true);
-  const double factor = std::ldexp(1, static_cast<int>(trial.random.below(4, 120)) - 60);
+  const double factor = std::ldexp(1, static_cast<int>(sample.random.below(4, 120)) - 60);
   const double shift = 1e9;  // as of timestamps
-  CAPTURE(trial.options(em), trial.d, factor);
-  Rows moved = trial.rows;
+  CAPTURE(sample.options(em), sample.d, factor);
+  Rows moved = sample.rows;
   for (std::vector<double>& row : moved) {
     for (double& value : row) value = (value + shift) * factor;
   }
-  const Ending plain(trial.options(em), trial.rows);
-  Ending other(trial.options(em), moved);
+  const FitResult plain(sample.options(em), sample.rows);
+  FitResult other(sample.options(em), moved);
   for (double& mean : other.means) mean = mean / factor - shift;
   CHECK_THAT(other.means, Catch::Matchers::Approx(plain.means).epsilon(0).margin(1e-6));
-  const auto values = static_cast<double>(trial.rows.size() * trial.d);
+  const auto values = static_cast<double>(sample.rows.size() * sample.d);
   CHECK((em ? other.score + values * std::log(factor) : other.score / factor / factor) ==
         Approx(plain.score).epsilon(1e-9));
   CHECK((other.labels == plain.labels));
 }
 
-TEST_CASE("float32 and float64 come to the same end") {
-  const Case trial(GENERATE(range<uint64_t>(300, 316)));
+TEST_CASE("float32 and float64 give the same result") {
+  const RandomCase sample(GENERATE(range<uint64_t>(300, 316)));
   const bool em = GENERATE(false, true);
-  CAPTURE(trial.options(em), trial.d);
-  const Ending fast(trial.options(em), trial.rows);
-  const Ending exact(trial.options(em, "reference"), trial.rows);
+  CAPTURE(sample.options(em), sample.d);
+  const FitResult fast(sample.options(em), sample.rows);
+  const FitResult exact(sample.options(em, "reference"), sample.rows);
   CHECK_THAT(fast.means, Catch::Matchers::Approx(exact.means).epsilon(0).margin(1e-4));
   CHECK(fast.score == Approx(exact.score).epsilon(1e-6));
 }

@@ -20,16 +20,17 @@ class CpuBackend final : public FloatBackend {
   std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
     return first_members(*points_, PackedModel(model, data()).view(), c, most, progress);
   }
-  std::unique_ptr<MinDistances> min_distances() override { return make_gaps(*points_); }
+  std::unique_ptr<MinDistances> min_distances() override { return make_min_distances(*points_); }
 
  private:
-  ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous, Progress& progress) override {
-    return kmeans_on_tiles(*points_, centres.view(), previous.view(), progress);
+  ExactSums tile_pass(const PackedModel& centroids, const PackedModel& previous,
+                      Progress& progress) override {
+    return kmeans_on_tiles(*points_, centroids.view(), previous.view(), progress);
   }
 
-  ExactSums dense_pass(const PackedModel& centres, bool fresh, Progress& progress) override {
+  ExactSums dense_pass(const PackedModel& centroids, bool fresh, Progress& progress) override {
     if (fresh) labels_.assign(data().n(), kUnlabelled);
-    return kmeans_dense(*points_, centres.view(), labels_, progress);
+    return kmeans_dense(*points_, centroids.view(), labels_, progress);
   }
 
   std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) override {

@@ -1,4 +1,4 @@
-// The CPU's back end and painter. They share one set of points, and may run at the same time.
+// The CPU's back end and rasterizer. They share one set of points, and may run at the same time.
 #pragma once
 
 #include "engine/backends/cpu/points.h"

@@ -7,38 +7,43 @@
 namespace kstep::cpu {
 namespace {
 
-// Labels blocks, and moves their points from one cluster's sums to another's. One for each thread.
-class DenseWalk {
+// Labels blocks. A point whose label differs from the cached one is subtracted from its old cluster's sums
+// and added to the new one's. Each thread needs its own.
+class DenseAssigner {
  public:
-  DenseWalk(const Points& points, const ModelView& centres, std::vector<uint16_t>& cache, ExactSums& sums)
-      : points_(points), view_(points.view()), centres_(centres), cache_(cache), sums_(sums) {}
+  DenseAssigner(const Points& points, const ModelView& centroids, std::vector<uint16_t>& cache,
+                ExactSums& sums)
+      : points_(points), view_(points.view()), centroids_(centroids), cache_(cache), sums_(sums) {}
 
-  void measure(size_t b) {
-    find_nearest(view_.block(b), centres_, all_, labels_, distances_);
+  // By direct differences.
+  void assign_direct(size_t b) {
+    find_nearest(view_.block(b), centroids_, all_, labels_, distances_);
     for (uint32_t i = 0; i < view_.count_in(b); ++i) relabel(b * kBlockPoints + i, labels_[i]);
   }
 
-  // Points in doubt wait until there is a block of them, or for `settle`.
-  void screen(size_t b, const Screen& screen) {
+  // By screening. Ambiguous points are copied aside, and resolved once they fill a block.
+  void assign_screened(size_t b, const Screen& screen) {
     BlockLabels labels;
     screen_block(view_.block(b), screen, scratch_.data(), labels);
     for (uint32_t i = 0; i < view_.count_in(b); ++i) {
-      if (labels[i] != kInDoubt) {
+      if (labels[i] != kAmbiguous) {
         relabel(b * kBlockPoints + i, labels[i]);
         continue;
       }
       for (size_t j = 0; j < view_.d; ++j)
-        doubted_[j * kBlockPoints + positions_.size()] = view_.block(b)[j * kBlockPoints + i];
-      positions_.push_back(b * kBlockPoints + i);
-      if (positions_.size() == kBlockPoints) settle();
+        ambiguous_points_[j * kBlockPoints + ambiguous_positions_.size()] =
+            view_.block(b)[j * kBlockPoints + i];
+      ambiguous_positions_.push_back(b * kBlockPoints + i);
+      if (ambiguous_positions_.size() == kBlockPoints) resolve_ambiguous();
     }
   }
 
-  void settle() {
-    if (positions_.empty()) return;
-    find_nearest(doubted_.data(), centres_, all_, labels_, distances_);
-    for (size_t i = 0; i < positions_.size(); ++i) relabel(positions_[i], labels_[i]);
-    positions_.clear();
+  // Labels the points that were copied aside, by direct differences. Must be called after the last block.
+  void resolve_ambiguous() {
+    if (ambiguous_positions_.empty()) return;
+    find_nearest(ambiguous_points_.data(), centroids_, all_, labels_, distances_);
+    for (size_t i = 0; i < ambiguous_positions_.size(); ++i) relabel(ambiguous_positions_[i], labels_[i]);
+    ambiguous_positions_.clear();
   }
 
  private:
@@ -63,32 +68,32 @@ class DenseWalk {
 
   const Points& points_;
   const PointsView view_;
-  const ModelView& centres_;
+  const ModelView& centroids_;
   std::vector<uint16_t>& cache_;
   ExactSums& sums_;
-  const std::vector<uint16_t> all_ = all_clusters(centres_.k);
+  const std::vector<uint16_t> all_ = all_clusters(centroids_.k);
   BlockLabels labels_;
   BlockFloats distances_;
-  std::vector<float> scratch_ = std::vector<float>(size_t{view_.d} * kWidestStrip);
-  std::vector<float> doubted_ = std::vector<float>(size_t{view_.d} * kBlockPoints);
-  std::vector<size_t> positions_;  // of those
+  std::vector<float> scratch_ = std::vector<float>(size_t{view_.d} * kMaxStrip);
+  std::vector<float> ambiguous_points_ = std::vector<float>(size_t{view_.d} * kBlockPoints);
+  std::vector<size_t> ambiguous_positions_;
 };
 
 }  // namespace
 
-ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
+ExactSums kmeans_dense(const Points& points, const ModelView& centroids, std::vector<uint16_t>& labels,
                        Progress& progress) {
-  constexpr uint32_t kLeastScreenedValues = 256;  // to pay for the test of each point
+  constexpr uint32_t kMinScreenedValues = 256;  // a smaller k × d does not repay the test for ambiguity
   std::optional<Screen> screen;
-  if (centres.d >= kLeastScreenedColumns && centres.k * centres.d >= kLeastScreenedValues)
-    screen.emplace(centres);
-  return sum_over(points.view().blocks(), 8, centres, [&](size_t begin, size_t end, ExactSums& sums) {
-    DenseWalk walk(points, centres, labels, sums);
+  if (centroids.d >= kMinScreenedColumns && centroids.k * centroids.d >= kMinScreenedValues)
+    screen.emplace(centroids);
+  return sum_over(points.view().blocks(), 8, centroids, [&](size_t begin, size_t end, ExactSums& sums) {
+    DenseAssigner assigner(points, centroids, labels, sums);
     for (size_t b = begin; b < end; ++b) {
-      screen ? walk.screen(b, *screen) : walk.measure(b);
+      screen ? assigner.assign_screened(b, *screen) : assigner.assign_direct(b);
       if (b % 64 == 0) progress.advance(64);
     }
-    walk.settle();
+    assigner.resolve_ambiguous();
   });
 }
 

@@ -1,21 +1,23 @@
-// The k-means assignment on tiles.
+// The k-means assignment on tiles. The list of candidate centroids shrinks from all, to a group's, to a
+// leaf's. Once a single one is left, the tile's stored sums are added and its points are never read.
 #include "engine/backends/cpu/passes.h"
 
 namespace kstep::cpu {
 namespace {
 
-// The clusters that can win in a box, under the present centres and under the previous ones.
-struct Rivals {
+// The centroids that can be the nearest somewhere in a box, under the present model and the previous one.
+struct CandidateLists {
   std::vector<uint16_t> now;
   std::vector<uint16_t> before;
 
-  bool settled() const { return now.size() == 1 && before.size() <= 1; }
+  bool has_one_label() const { return now.size() == 1 && before.size() <= 1; }
 };
 
-class TileWalk {
+// Each thread needs its own.
+class TileAssigner {
  public:
-  TileWalk(const Points& points, const ModelView& centres, const ModelView& previous, ExactSums& sums)
-      : points_(points), centres_(centres), previous_(previous), sums_(sums) {}
+  TileAssigner(const Points& points, const ModelView& centroids, const ModelView& previous, ExactSums& sums)
+      : points_(points), centroids_(centroids), previous_(previous), sums_(sums) {}
 
   void add_group(size_t group) {
     const PointsView view = points_.view();
@@ -30,10 +32,11 @@ class TileWalk {
   }
 
  private:
-  bool add_whole(const Tile& tile, uint32_t count, const Rivals& outer, Rivals& inner) {
-    narrow_candidates(tile.box, centres_, outer.now, inner.now);
+  // Narrows `outer` to `inner` for this tile. If that leaves one label, adds the tile and returns true.
+  bool add_whole(const Tile& tile, uint32_t count, const CandidateLists& outer, CandidateLists& inner) {
+    narrow_candidates(tile.box, centroids_, outer.now, inner.now);
     narrow_candidates(tile.box, previous_, outer.before, inner.before);
-    if (!inner.settled()) return false;
+    if (!inner.has_one_label()) return false;
     add(inner.now[0], count, tile);
     if (!inner.before.empty() && inner.before[0] != inner.now[0]) sums_.changed += count;
     return true;
@@ -43,7 +46,7 @@ class TileWalk {
     BlockLabels now;
     BlockLabels before;
     BlockFloats distances;
-    find_nearest(block, centres_, in_leaf_.now, now, distances);
+    find_nearest(block, centroids_, in_leaf_.now, now, distances);
     for (uint32_t i = 0; i < count; ++i) add(now[i], 1, tile_of_point(block + i, points_.quanta_per_unit()));
     if (previous_.k == 0) return;
     find_nearest(block, previous_, in_leaf_.before, before, distances);
@@ -57,21 +60,21 @@ class TileWalk {
   }
 
   const Points& points_;
-  const ModelView& centres_;
+  const ModelView& centroids_;
   const ModelView& previous_;
   ExactSums& sums_;
-  Rivals all_{all_clusters(centres_.k), all_clusters(previous_.k)};
-  Rivals in_group_;
-  Rivals in_leaf_;
+  CandidateLists all_{all_clusters(centroids_.k), all_clusters(previous_.k)};
+  CandidateLists in_group_;
+  CandidateLists in_leaf_;
 };
 
 }  // namespace
 
-ExactSums kmeans_on_tiles(const Points& points, const ModelView& centres, const ModelView& previous,
+ExactSums kmeans_on_tiles(const Points& points, const ModelView& centroids, const ModelView& previous,
                           Progress& progress) {
-  return sum_over(points.groups().size(), 4, centres, [&](size_t begin, size_t end, ExactSums& sums) {
-    TileWalk walk(points, centres, previous, sums);
-    for (size_t group = begin; group < end; ++group) walk.add_group(group);
+  return sum_over(points.groups().size(), 4, centroids, [&](size_t begin, size_t end, ExactSums& sums) {
+    TileAssigner assigner(points, centroids, previous, sums);
+    for (size_t group = begin; group < end; ++group) assigner.add_group(group);
     progress.advance((end - begin) * kGroupLeaves);
   });
 }

@@ -1,4 +1,5 @@
-// Each point's cluster on the CPU: written out, crossed with that under another model, or looked for.
+// The CPU's passes that need only each point's label: the labels themselves, a contingency table of two
+// models, and the members of one cluster.
 #include <mutex>
 #include <utility>
 
@@ -16,7 +17,7 @@ Candidates BlockScorer::score(size_t block) {
     narrow_candidates(points_.leaves()[block].box, model_, in_group_, in_leaf_);
   }
   const Candidates candidates = points_.tiled() ? in_leaf_ : all_;
-  if (model_.form == ModelView::Form::centres) {
+  if (model_.form == ModelView::Form::centroids) {
     find_nearest(points_.view().block(block), model_, candidates, posteriors.labels, posteriors.top);
   } else {
     score_block(points_.view().block(block), model_, candidates, posteriors);
@@ -32,7 +33,7 @@ Labels label_points(const Points& points, const ModelView& model) {
     BlockScorer scorer(points, model);
     for (size_t b = begin; b < end; ++b) {
       const Candidates candidates = scorer.score(b);
-      if (!model.hard) share_block(model, candidates, scorer.posteriors);
+      if (!model.hard) softmax_block(model, candidates, scorer.posteriors);
       for (uint32_t i = 0; i < view.count_in(b); ++i) {
         const uint32_t id = view.id(b * kBlockPoints + i);
         labels.clusters[id] = static_cast<uint16_t>(scorer.posteriors.labels[i]);
@@ -71,20 +72,20 @@ std::vector<uint32_t> cross_labels(const Points& points, const ModelView& a, con
 std::vector<uint32_t> first_members(const Points& points, const ModelView& model, size_t c, size_t most,
                                     Progress& progress) {
   const PointsView view = points.view();
-  TopK top_k(most);
+  TopK top_k(most);  // with ids as keys
   std::mutex mutex;
   Slices(view.blocks(), 8, 256).run([&](size_t, size_t begin, size_t end) {
     BlockScorer scorer(points, model);
-    TopK heat(most);
+    TopK slice_top_k(most);
     for (size_t b = begin; b < end; ++b) {
       scorer.score(b);
       for (uint32_t i = 0; i < view.count_in(b); ++i) {
-        if (std::cmp_equal(scorer.posteriors.labels[i], c)) heat.offer(view.id(b * kBlockPoints + i));
+        if (std::cmp_equal(scorer.posteriors.labels[i], c)) slice_top_k.offer(view.id(b * kBlockPoints + i));
       }
       progress.check();
     }
     const std::lock_guard lock(mutex);
-    for (const uint64_t rank : heat.ranks()) top_k.offer(rank);
+    top_k.merge(slice_top_k);
   });
   return top_k.points();
 }

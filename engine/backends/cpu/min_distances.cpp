@@ -1,4 +1,4 @@
-// Each point's gap, on the CPU.
+// MinDistances on the CPU.
 #include <algorithm>
 #include <mutex>
 
@@ -16,15 +16,15 @@ class CpuMinDistances final : public MinDistances {
       : points_(points),
         view_(points.view()),
         slices_(view_.blocks(), 32, 256),
-        gaps_(view_.blocks() * kBlockPoints) {
-    std::fill_n(gaps_.begin(), view_.n, INFINITY);  // the padding never has a gap
+        distances_(view_.blocks() * kBlockPoints) {
+    std::fill_n(distances_.begin(), view_.n, INFINITY);  // the padding stays 0, and so counts for nothing
   }
 
-  void lower(std::span<const double> centre) override {
-    const std::vector<float> values(centre.begin(), centre.end());
+  void lower(std::span<const double> centroid) override {
+    const std::vector<float> values(centroid.begin(), centroid.end());
     slices_.run([&](size_t, size_t begin, size_t end) {
       for (size_t b = begin; b < end; ++b)
-        lower_gaps(view_.block(b), view_.d, values.data(), min_distances(b), min_distances(b));
+        lower_distances(view_.block(b), view_.d, values.data(), distances_in(b), distances_in(b));
     });
   }
 
@@ -34,7 +34,7 @@ class CpuMinDistances final : public MinDistances {
     slices_.run([&](size_t, size_t begin, size_t end) {
       for (size_t i = begin * kBlockPoints; i < std::min<size_t>(view_.n, end * kBlockPoints); ++i) {
         const float* mean = means.view().mean(labels.clusters[view_.id(i)]);
-        gaps_[i] = squared_distance(view_.point(i), kBlockPoints, mean, view_.d);
+        distances_[i] = squared_distance(view_.point(i), kBlockPoints, mean, view_.d);
       }
     });
   }
@@ -43,14 +43,14 @@ class CpuMinDistances final : public MinDistances {
     const PackedModel packed(candidates, points_.data());
     return sum_blocks(candidates.k(), [&](size_t b, uint32_t c) {
       BlockFloats lowered;
-      return lower_gaps(view_.block(b), view_.d, packed.view().mean(c), min_distances(b), lowered.data());
+      return lower_distances(view_.block(b), view_.d, packed.view().mean(c), distances_in(b), lowered.data());
     });
   }
 
   double total_of_roots() override {
     return sum_blocks(1, [&](size_t b, uint32_t) {
       double sum = 0;
-      for (uint32_t i = 0; i < kBlockPoints; ++i) sum += std::sqrt(min_distances(b)[i]);
+      for (uint32_t i = 0; i < kBlockPoints; ++i) sum += std::sqrt(distances_in(b)[i]);
       return sum;
     })[0];
   }
@@ -59,18 +59,18 @@ class CpuMinDistances final : public MinDistances {
     TopK top_k(count);
     std::mutex mutex;
     slices_.run([&](size_t, size_t begin, size_t end) {
-      TopK heat(count);
+      TopK slice_top_k(count);
       for (size_t i = begin * kBlockPoints; i < end * kBlockPoints; ++i) {
-        heat.offer(sampler.rank(gaps_[i], view_.id(i), heat.bar()));
+        slice_top_k.offer(sampler.key(distances_[i], view_.id(i), slice_top_k.cutoff()));
       }
       const std::lock_guard lock(mutex);
-      for (const uint64_t rank : heat.ranks()) top_k.offer(rank);
+      top_k.merge(slice_top_k);
     });
     return top_k.points();
   }
 
  private:
-  float* min_distances(size_t block) { return &gaps_[block * kBlockPoints]; }
+  float* distances_in(size_t block) { return &distances_[block * kBlockPoints]; }
 
   // For each i below `count`, the sum of term(block, i) over all blocks, in a fixed order.
   template <typename Term>
@@ -88,12 +88,12 @@ class CpuMinDistances final : public MinDistances {
   const Points& points_;
   PointsView view_;
   Slices slices_;
-  std::vector<float> gaps_;
+  std::vector<float> distances_;  // by position
 };
 
 }  // namespace
 
-std::unique_ptr<MinDistances> make_gaps(const Points& points) {
+std::unique_ptr<MinDistances> make_min_distances(const Points& points) {
   require_memory(points.view().n * sizeof(float), "measuring each point's distance");
   return std::make_unique<CpuMinDistances>(points);
 }

@@ -1,4 +1,5 @@
-// The E-step on the CPU.
+// The E-step on the CPU. Each slice of blocks has its own totals, and the slices depend only on the data and
+// the model, so the result repeats bit for bit with any number of threads.
 #include "engine/backends/cpu/passes.h"
 #include "engine/base/parallel.h"
 
@@ -16,7 +17,7 @@ std::vector<double> mixture_moments(const Points& points, const ModelView& model
     MomentScratch scratch(model, in_double);
     for (size_t b = begin; b < end; ++b) {
       const Candidates candidates = scorer.score(b);
-      share_block(model, candidates, scorer.posteriors);
+      softmax_block(model, candidates, scorer.posteriors);
       add_moments(view.block(b), view.count_in(b), model, candidates, scorer.posteriors, scratch,
                   parts[slice].data());
       if (b % 16 == 0) progress.advance(16);

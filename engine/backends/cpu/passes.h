@@ -4,13 +4,14 @@
 #include <mutex>
 
 #include "engine/backends/cpu/points.h"
-#include "engine/backends/cpu/vector_kernels.h"
+#include "engine/backends/cpu/vector/kernels.h"
 #include "engine/backends/float32/exact_sums.h"
 #include "engine/base/parallel.h"
 
 namespace kstep::cpu {
 
-// The sum of the slices' results, element by element, in an order that no thread has a say in.
+// Adds the slices' results element by element, always in the same order, so that the number of threads
+// changes no bit.
 inline std::vector<double> add_in_order(std::vector<std::vector<double>> parts) {
   for (size_t slice = 1; slice < parts.size(); ++slice) {
     for (size_t i = 0; i < parts[0].size(); ++i) parts[0][i] += parts[slice][i];
@@ -18,14 +19,15 @@ inline std::vector<double> add_in_order(std::vector<std::vector<double>> parts) 
   return std::move(parts[0]);
 }
 
-// Integer sums may be added in any order, so there is no need for more slices than keep the threads busy.
+// Cuts [0, count) into slices, calls body(begin, end, sums) for each in parallel, and returns the total.
+// Integers add up the same in any order, so the slices may depend on the number of threads.
 template <typename Body>
-ExactSums sum_over(size_t count, size_t least_length, const ModelView& centres, const Body& body) {
-  ExactSums total(centres.k, centres.d);
+ExactSums sum_over(size_t count, size_t min_length, const ModelView& centroids, const Body& body) {
+  ExactSums total(centroids.k, centroids.d);
   std::mutex mutex;
-  Slices(count, least_length, 8 * static_cast<size_t>(thread_count()))
+  Slices(count, min_length, 8 * static_cast<size_t>(thread_count()))
       .run([&](size_t, size_t begin, size_t end) {
-        ExactSums part(centres.k, centres.d);
+        ExactSums part(centroids.k, centroids.d);
         body(begin, end, part);
         const std::lock_guard lock(mutex);
         total.add(part);
@@ -33,14 +35,15 @@ ExactSums sum_over(size_t count, size_t least_length, const ModelView& centres, 
   return total;
 }
 
-// Scores blocks under one model, each against the clusters that can matter in it. One for each thread.
+// Scores blocks under one model. On tiles, it skips the clusters that a block's box rules out. Each thread
+// needs its own.
 class BlockScorer {
  public:
   BlockScorer(const Points& points, const ModelView& model)
       : posteriors(model), points_(points), model_(model), all_(all_clusters(model.k)) {}
 
-  // Fills the labels and, unless the model is plain centres, the scores. Returns the clusters that were
-  // tried.
+  // Fills `posteriors` as score_block does, and returns the clusters that were not skipped. For plain
+  // centroids it fills only the labels and, in `top`, the squared distances.
   Candidates score(size_t block);
 
   Posteriors posteriors;
@@ -49,14 +52,14 @@ class BlockScorer {
   const Points& points_;
   ModelView model_;
   std::vector<uint16_t> all_;
-  size_t group_ = SIZE_MAX;
+  size_t group_ = SIZE_MAX;  // the group that `in_group_` lists the candidates of
   std::vector<uint16_t> in_group_;
   std::vector<uint16_t> in_leaf_;
 };
 
-ExactSums kmeans_on_tiles(const Points& points, const ModelView& centres, const ModelView& previous,
+ExactSums kmeans_on_tiles(const Points& points, const ModelView& centroids, const ModelView& previous,
                           Progress& progress);
-ExactSums kmeans_dense(const Points& points, const ModelView& centres, std::vector<uint16_t>& labels,
+ExactSums kmeans_dense(const Points& points, const ModelView& centroids, std::vector<uint16_t>& labels,
                        Progress& progress);
 
 std::vector<double> mixture_moments(const Points& points, const ModelView& model, bool in_double,
@@ -68,9 +71,9 @@ std::vector<uint32_t> cross_labels(const Points& points, const ModelView& a, con
 std::vector<uint32_t> first_members(const Points& points, const ModelView& model, size_t c, size_t most,
                                     Progress& progress);
 
-// Adds each point in view to its bin.
-void count_tiles(const Points& points, const BinTransform& lens, std::span<uint32_t> counts);
+// Adds each tiled point that is in view to the count of its bin.
+void count_tiles(const Points& points, const BinTransform& transform, std::span<uint32_t> counts);
 
-std::unique_ptr<MinDistances> make_gaps(const Points& points);
+std::unique_ptr<MinDistances> make_min_distances(const Points& points);
 
 }  // namespace kstep::cpu

@@ -1,4 +1,4 @@
-// The points as the CPU's passes and painter read them.
+// The points as the CPU's passes and rasterizer read them.
 #pragma once
 
 #include <memory>

@@ -8,35 +8,39 @@
 namespace kstep::cpu {
 namespace {
 
-// The bins that a box touches, counted apart so that the shared counts take one atomic add for each.
-class Patch {
+// A thread's own counts for the bins that one box touches. The shared counts then take one atomic add for
+// each bin, instead of one for each point.
+class LocalHistogram {
  public:
-  Patch(const BinTransform& lens, std::span<uint32_t> shared) : lens_(lens), shared_(shared) {}
+  LocalHistogram(const BinTransform& transform, std::span<uint32_t> shared)
+      : transform_(transform), shared_(shared) {}
 
-  // Returns whether the box touches at most so many bins.
-  bool cover(const Box& box, size_t most_bins) {
-    const auto line = [](float at, uint32_t count) {
+  // Starts counting for `box`. Returns false, and must not be added to, if the box touches over `max_bins`.
+  bool cover(const Box& box, size_t max_bins) {
+    const auto clamped = [](float at, uint32_t count) {
       return static_cast<int32_t>(std::clamp(at, 0.0F, static_cast<float>(count - 1)));
     };
-    window_.left = line(lens_.corner(box.low).x, lens_.width);
-    window_.bottom = line(lens_.corner(box.low).y, lens_.height);
-    window_.width = line(lens_.corner(box.high).x, lens_.width) + 1 - window_.left;
-    window_.size = window_.width * (line(lens_.corner(box.high).y, lens_.height) + 1 - window_.bottom);
-    if (std::cmp_greater(window_.size, most_bins)) return false;
+    window_.left = clamped(transform_.project_corner(box.low).x, transform_.width);
+    window_.bottom = clamped(transform_.project_corner(box.low).y, transform_.height);
+    window_.width = clamped(transform_.project_corner(box.high).x, transform_.width) + 1 - window_.left;
+    window_.size = window_.width *
+                   (clamped(transform_.project_corner(box.high).y, transform_.height) + 1 - window_.bottom);
+    if (std::cmp_greater(window_.size, max_bins)) return false;
     counts_.assign(window_.size + 1, 0);  // the last is for points out of view
     return true;
   }
 
   void add(const float* block, uint32_t count) {
-    BlockLabels places;
-    place_in_window(block, lens_, window_, places);
-    for (uint32_t i = 0; i < count; ++i) ++counts_[places[i]];
+    BlockLabels bins;
+    bins_in_window(block, transform_, window_, bins);
+    for (uint32_t i = 0; i < count; ++i) ++counts_[bins[i]];
   }
 
+  // Adds the local counts to the shared ones.
   void flush() {
     for (int32_t first = 0, row = window_.bottom; first < window_.size; first += window_.width, ++row) {
       for (int32_t i = 0; i < window_.width; ++i) {
-        if (counts_[first + i] > 0) add_shared(row * lens_.width + window_.left + i, counts_[first + i]);
+        if (counts_[first + i] > 0) add_shared(row * transform_.width + window_.left + i, counts_[first + i]);
       }
     }
   }
@@ -47,38 +51,38 @@ class Patch {
   }
 
  private:
-  const BinTransform& lens_;
+  const BinTransform& transform_;
   std::span<uint32_t> shared_;
   std::vector<uint32_t> counts_;
-  Window window_;
+  BinWindow window_;
 };
 
-void count_group(const Points& points, size_t group, const BinTransform& lens, Patch& patch) {
+void count_group(const Points& points, size_t group, const BinTransform& transform, LocalHistogram& local) {
   const PointsView view = points.view();
-  if (lens.misses(points.groups()[group].box)) return;
-  const bool patched = patch.cover(points.groups()[group].box, kGroupPoints);
+  if (transform.culls(points.groups()[group].box)) return;
+  const bool counts_locally = local.cover(points.groups()[group].box, kGroupPoints);
   for (uint32_t i = 0; i < piece_length(view.blocks(), group, kGroupLeaves); ++i) {
     const size_t leaf = group * kGroupLeaves + i;
     const Box& box = points.leaves()[leaf].box;
-    if (lens.misses(box)) continue;
-    if (const uint32_t sole = lens.sole_bin(box); sole != BinTransform::kOutside) {
-      patch.add_shared(sole, view.count_in(leaf));
-    } else if (patched) {
-      patch.add(view.block(leaf), view.count_in(leaf));
+    if (transform.culls(box)) continue;
+    if (const uint32_t bin = transform.bin_containing(box); bin != BinTransform::kOutside) {
+      local.add_shared(bin, view.count_in(leaf));
+    } else if (counts_locally) {
+      local.add(view.block(leaf), view.count_in(leaf));
     } else {
       for (uint32_t p = 0; p < view.count_in(leaf); ++p)
-        patch.add_shared(lens.bin(lens.spot(view, leaf * kBlockPoints + p)), 1);
+        local.add_shared(transform.bin(transform.project(view, leaf * kBlockPoints + p)), 1);
     }
   }
-  if (patched) patch.flush();
+  if (counts_locally) local.flush();
 }
 
 }  // namespace
 
-void count_tiles(const Points& points, const BinTransform& lens, std::span<uint32_t> counts) {
+void count_tiles(const Points& points, const BinTransform& transform, std::span<uint32_t> counts) {
   Slices(points.groups().size(), 2, 256).run([&](size_t, size_t begin, size_t end) {
-    Patch patch(lens, counts);
-    for (size_t group = begin; group < end; ++group) count_group(points, group, lens, patch);
+    LocalHistogram local(transform, counts);
+    for (size_t group = begin; group < end; ++group) count_group(points, group, transform, local);
   });
 }
 

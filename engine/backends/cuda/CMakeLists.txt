@@ -1,9 +1,10 @@
 if(KSTEP_HAS_CUDA)
   kstep_library(cuda
-    SOURCES backend.cpp kernels/kmeans_dense.cu kernels/kmeans_screened.cu kernels/kmeans_tiles.cu kernels/labels.cu
-          kernels/min_distances.cu kernels/mixture_moments.cu kernels/mixture_scores.cu
-          kernels/mixture_tiles.cu kernels/raster.cu kernels/reduce.cu kernels/sort.cu kernels/tiles.cu
-          points.cpp probe.cpp rasterizer.cpp runtime.cpp
+    SOURCES backend.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp rasterizer.cpp runtime.cpp
+            kernels/kmeans_dense.cu kernels/kmeans_screened.cu kernels/kmeans_tiles.cu kernels/labels.cu
+            kernels/min_distances.cu kernels/mixture_moments.cu kernels/mixture_scores.cu
+            kernels/mixture_tiles.cu kernels/raster_counts.cu kernels/raster_marks.cu kernels/reduce.cu
+            kernels/sort.cu kernels/tiles.cu
     USES kstep_raster)
   target_include_directories(kstep_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   add_library(kstep_cuda_absent OBJECT absent.cpp)  # linked into nothing, so that it cannot rot unseen

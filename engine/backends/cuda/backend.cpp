@@ -1,224 +1,94 @@
-// The CUDA back end: sends a model to the card, launches a pass and reads back its sums.
+// The CUDA back end: sends a model to the GPU, launches a pass and reads back its sums.
 #include <bit>
-#include <utility>
 
-#include "engine/backends/cuda/points.h"
+#include "engine/backends/cuda/pass_context.h"
 #include "engine/backends/float32/float_backend.h"
 #include "engine/base/memory.h"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr size_t kMostRows = 8192;                   // enough warps to fill any card
-constexpr size_t kScratchBytes = size_t{128} << 20;  // for each of the rows, the offsets and the leads
-
-// The stream and the scratch memory that the passes of one back end use in turn.
-class Bench {
- public:
-  Bench(std::shared_ptr<const Points> shared, int block_size)
-      : points(std::move(shared)), view(points->view()), stream(block_size) {}
-
-  ModelView upload(int slot, const PackedModel& model) { return models_.upload(slot, model, stream); }
-  ModelView upload(int slot, const Model& model) { return upload(slot, PackedModel(model, points->data)); }
-
-  // Runs pass(rows) and returns the sum of the rows, which are cut for `blocks` at a time.
-  template <typename Pass>
-  std::vector<double> sum_rows(size_t size, size_t blocks, size_t most_rows, const Pass& pass) {
-    const size_t blocks_each = (blocks + most_rows - 1) / most_rows;
-    const size_t count = (blocks + blocks_each - 1) / blocks_each;
-    const Rows rows{rows_.fill_bytes(count * size, 0, stream), size, count, blocks_each};
-    pass(rows);
-    auto* totals = static_cast<double*>(inbox_.reserve(size * sizeof(double)));
-    add_rows(stream, rows, totals);
-    stream.wait();
-    return {totals, totals + size};
-  }
-
-  // How many blocks of points make a launch of some tens of milliseconds, but at least `least`. A longer one
-  // could not be cancelled, and would freeze the display that the card also drives.
-  size_t blocks_per_launch(const ModelView& model, size_t least) const {
-    constexpr size_t kTerms = size_t{1} << 35;
-    return std::min(view.blocks(),
-                    std::max(least, kTerms / (size_t{model.k} * model.record_size() * kBlockPoints)));
-  }
-
-  // Calls launch(part, first_block) for each stretch of so many blocks.
-  template <typename Launch>
-  void in_stretches(size_t blocks, Progress& progress, const Launch& launch) const {
-    for (size_t first = 0; first < view.blocks(); first += blocks) {
-      if (first > 0) {
-        stream.wait();
-        progress.advance(blocks);
-      }
-      const uint64_t count = std::min<uint64_t>(blocks * kBlockPoints, view.n - first * kBlockPoints);
-      launch(PointsView{view.block(first), nullptr, count, view.d}, first);
-    }
-  }
-
-  // Runs pass(tally) and returns what it added up.
-  template <typename Pass>
-  ExactSums tally(const ModelView& centres, const Pass& pass) {
-    Tally tally{nullptr, centres.k, centres.d};
-    tally.copies =
-        static_cast<uint32_t>(std::clamp<size_t>(65536 / tally.copy_size(), 1, Tally::kMostCopies));
-    const size_t count = tally.copies * tally.copy_size();
-    // Only a pass that runs to its end leaves the cells zeroed.
-    tally.cells =
-        std::exchange(zeroed_cells_, 0) >= count ? cells_.get() : cells_.fill_bytes(count, 0, stream);
-    pass(tally);
-    auto* cells = static_cast<unsigned long long*>(inbox_.reserve(tally.copy_size() * sizeof(uint64_t)));
-    fold_tally(stream, tally, cells);
-    stream.wait();
-    zeroed_cells_ = count;
-
-    ExactSums sums(tally.k, tally.d);
-    sums.changed = cells[Tally::kChanged];
-    for (uint32_t c = 0; c < tally.k; ++c) {
-      sums.counts[c] = static_cast<int64_t>(cells[tally.cluster_at(c)]);
-      for (uint32_t j = 0; j < tally.d; ++j) {
-        Fixed& sum = sums.sums[size_t{c} * tally.d + j];
-        for (uint32_t digit = Tally::kDigits; digit-- > 0;) {
-          sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[tally.sum_at(c, j) + digit]);
-        }
-      }
-    }
-    return sums;
-  }
-
-  // Runs pass(places) and returns the points that took them, best first.
-  template <typename Pass>
-  std::vector<uint32_t> top_k(size_t count, const Pass& pass) {
-    pass(Places{ranks_.fill_bytes(count, 0xFF, stream), static_cast<uint32_t>(count)});
-    TopK top_k(count);
-    for (const uint64_t rank : ranks_.download(count, stream)) top_k.offer(rank);
-    return top_k.points();
-  }
-
-  const std::shared_ptr<const Points> points;
-  const PointsView view;
-  const Stream stream;
-
- private:
-  ModelSlots models_;
-  Array<double> rows_;
-  Array<unsigned long long> cells_;
-  size_t zeroed_cells_ = 0;
-  Array<unsigned long long> ranks_;
-  Inbox inbox_;
-};
-
-class CudaMinDistances final : public MinDistances {
- public:
-  explicit CudaMinDistances(Bench& bench) : bench_(bench), gaps_(bench.view.blocks() * kBlockPoints) {
-    reset_gaps(bench_.stream, bench_.view, gaps_.get());
-  }
-
-  void lower(std::span<const double> centre) override {
-    const ModelView model = bench_.upload(0, Model{centre.size(), {centre.begin(), centre.end()}});
-    lower_gaps(bench_.stream, bench_.view, model.values, gaps_.get());
-  }
-
-  void measure(const Model& labelling, const Model& targets) override {
-    measure_gaps(bench_.stream, bench_.view, bench_.upload(0, labelling), bench_.upload(1, targets),
-                 gaps_.get());
-  }
-
-  std::vector<double> totals_with(const Model& candidates) override {
-    return bench_.sum_rows(candidates.k(), bench_.view.blocks(), kMostRows, [&](const Rows& rows) {
-      total_gaps_with(bench_.stream, bench_.view, gaps_.get(), bench_.upload(1, candidates), rows);
-    });
-  }
-
-  double total_of_roots() override {
-    return bench_.sum_rows(1, bench_.view.blocks(), kMostRows, [&](const Rows& rows) {
-      total_gap_roots(bench_.stream, bench_.view, gaps_.get(), rows);
-    })[0];
-  }
-
-  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
-    return bench_.top_k(count, [&](const Places& places) {
-      run_race(bench_.stream, bench_.view, gaps_.get(), sampler, places);
-    });
-  }
-
- private:
-  Bench& bench_;
-  Array<float> gaps_;
-};
+// The limit for each of the partial sums, the ScoreBuffers and the spilled offsets.
+constexpr size_t kScratchBytes = size_t{128} << 20;
+constexpr size_t kMinBatchBlocks = 1024;  // enough to keep a GPU busy with a thread for each point
 
 class CudaBackend final : public FloatBackend {
  public:
   CudaBackend(const std::shared_ptr<const Points>& points, int block_size)
-      : FloatBackend(points->data, points->tiled()), bench_(points, block_size), points_(*points) {}
+      : FloatBackend(points->data, points->tiled()), context_(points, block_size), points_(*points) {}
 
   Labels label(const Model& model) override {
     const size_t n = data().n();
     require_memory(n * (model.is_mixture() ? 6 : 2), "labelling the points");
-    const Array<uint16_t> clusters(n);
-    const Array<float> probabilities(model.is_mixture() ? n : 0);
-    label_points(bench_.stream, bench_.view, bench_.upload(0, model), clusters.get(), probabilities.get());
-    Labels labels{clusters.download(n, bench_.stream)};
-    if (model.is_mixture()) labels.probabilities = probabilities.download(n, bench_.stream);
+    const DeviceArray<uint16_t> clusters(n);
+    const DeviceArray<float> probabilities(model.is_mixture() ? n : 0);
+    label_points(context_.stream, context_.view, context_.upload(0, model), clusters.get(),
+                 probabilities.get());
+    Labels labels{clusters.download(n, context_.stream)};
+    if (model.is_mixture()) labels.probabilities = probabilities.download(n, context_.stream);
     return labels;
   }
 
   std::vector<uint32_t> cross(const Model& a, const Model& b, Progress& progress) override {
-    const ModelView first = bench_.upload(0, a);
-    const ModelView second = bench_.upload(1, b);
-    crossed_.fill_bytes(a.k() * b.k(), 0, bench_.stream);
-    const size_t blocks =
-        std::min(bench_.blocks_per_launch(first, 1024), bench_.blocks_per_launch(second, 1024));
-    bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t) {
-      cross_labels(bench_.stream, part, first, second, crossed_.get());
+    const ModelView first = context_.upload(0, a);
+    const ModelView second = context_.upload(1, b);
+    contingency_.fill_bytes(a.k() * b.k(), 0, context_.stream);
+    const size_t blocks = std::min(context_.blocks_per_batch(first, kMinBatchBlocks),
+                                   context_.blocks_per_batch(second, kMinBatchBlocks));
+    context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t) {
+      cross_labels(context_.stream, batch, first, second, contingency_.get());
     });
-    return crossed_.download(a.k() * b.k(), bench_.stream);
+    return contingency_.download(a.k() * b.k(), context_.stream);
   }
 
   std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
-    const ModelView view = bench_.upload(0, model);
-    return bench_.top_k(most, [&](const Places& places) {
-      bench_.in_stretches(bench_.blocks_per_launch(view, 1024), progress,
-                          [&](const PointsView& part, size_t first) {
-                            first_members(bench_.stream, bench_.view, first * kBlockPoints, part.n, view,
-                                          static_cast<uint32_t>(c), places);
-                          });
+    const ModelView view = context_.upload(0, model);
+    return context_.select_top_k(most, [&](const DeviceTopK& top_k) {
+      context_.for_each_batch(context_.blocks_per_batch(view, kMinBatchBlocks), progress,
+                              [&](const PointsView& batch, size_t first) {
+                                first_members(context_.stream, context_.view, first * kBlockPoints, batch.n,
+                                              view, static_cast<uint32_t>(c), top_k);
+                              });
     });
   }
 
-  std::unique_ptr<MinDistances> min_distances() override {
-    return std::make_unique<CudaMinDistances>(bench_);
-  }
+  std::unique_ptr<MinDistances> min_distances() override { return make_min_distances(context_); }
 
  private:
-  ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous,
+  ExactSums tile_pass(const PackedModel& centroids, const PackedModel& previous,
                       Progress& /*progress*/) override {
-    // In one copy, because a call to the driver takes as long as a small pass.
-    std::vector<float> both = centres.values();
+    // Both models go up in one copy, because a call to the driver takes as long as a small pass.
+    std::vector<float> both = centroids.values();
     both.insert(both.end(), previous.values().begin(), previous.values().end());
-    return bench_.tally(centres.view(), [&](const Tally& tally) {
-      const float* values = laid_out_.upload(both, bench_.stream);
-      kmeans_on_tiles(bench_.stream, bench_.view, points_.tiles(), points_.quanta_per_unit.get(),
-                      centres.view_at(values), previous.view_at(values + centres.values().size()),
-                      open_leaves_.reserve(bench_.view.blocks()), tally);
+    return context_.sum_exactly(centroids.view(), [&](const AtomicSums& sums) {
+      const float* values = packed_model_.upload(both, context_.stream);
+      kmeans_on_tiles(context_.stream, context_.view, points_.tiles(), points_.quanta_per_unit.get(),
+                      centroids.view_at(values), previous.view_at(values + centroids.values().size()),
+                      boundary_leaves_.reserve(context_.view.blocks()), sums);
     });
   }
 
   ExactSums dense_pass(const PackedModel& packed, bool fresh, Progress& progress) override {
     static_assert(kUnlabelled == 0xFFFF);
-    if (fresh) labels_.fill_bytes(bench_.view.blocks() * kBlockPoints, 0xFF, bench_.stream);
-    const ModelView centres = packed.view();
-    std::vector<float> values = is_worth_screening(centres) ? screen_table(centres) : std::vector<float>();
+    if (fresh) labels_.fill_bytes(context_.view.blocks() * kBlockPoints, 0xFF, context_.stream);
+    const ModelView centroids = packed.view();
+    // One copy uploads the screening table, if there is one, and after it the transposed centroids.
+    std::vector<float> values =
+        is_worth_screening(centroids) ? screen_table(centroids) : std::vector<float>();
     const size_t table_size = values.size();
-    const std::vector<float> columns = centres_by_columns(centres);
+    const std::vector<float> columns = centroids_by_columns(centroids);
     values.insert(values.end(), columns.begin(), columns.end());
-    const float* table = laid_out_.upload(values, bench_.stream);
-    return bench_.tally(centres, [&](const Tally& tally) {
-      const auto launch = [&](const PointsView& part, size_t first) {
-        const DensePass pass{part, points_.quanta_per_unit.get(), table + table_size,
-                             labels_.get() + first * kBlockPoints, tally};
-        table_size > 0 ? kmeans_screened(bench_.stream, pass, table) : kmeans_dense(bench_.stream, pass);
+    const float* table = packed_model_.upload(values, context_.stream);
+    return context_.sum_exactly(centroids, [&](const AtomicSums& sums) {
+      const auto launch = [&](const PointsView& batch, size_t first) {
+        const DensePass pass{.points = batch,
+                             .quanta_per_unit = points_.quanta_per_unit.get(),
+                             .centroids = table + table_size,
+                             .labels = labels_.get() + first * kBlockPoints,
+                             .sums = sums};
+        table_size > 0 ? kmeans_screened(context_.stream, pass, table) : kmeans_dense(context_.stream, pass);
       };
-      bench_.in_stretches(bench_.blocks_per_launch(centres, 1024), progress, launch);
+      context_.for_each_batch(context_.blocks_per_batch(centroids, kMinBatchBlocks), progress, launch);
     });
   }
 
@@ -228,52 +98,58 @@ class CudaBackend final : public FloatBackend {
   }
 
   std::vector<double> tile_moments(const PackedModel& packed, bool in_double, Progress& progress) {
-    const ModelView model = bench_.upload(0, packed);
-    const size_t rows_wanted = std::min(kMostRows, rows_that_fit(model));
-    const size_t blocks = bench_.blocks_per_launch(model, rows_wanted);
-    return bench_.sum_rows(model.totals_size(), blocks, rows_wanted, [&](const Rows& rows) {
-      bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t first) {
-        moments_on_tiles(bench_.stream, part, points_.leaves.get() + first, model, in_double, rows);
+    const ModelView model = context_.upload(0, packed);
+    const size_t slices = std::min(kMaxSlices, slices_that_fit(model));
+    const size_t blocks = context_.blocks_per_batch(model, slices);
+    return context_.sum_doubles(model.totals_size(), blocks, slices, [&](const PartialSums& partials) {
+      context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t first) {
+        moments_on_tiles(context_.stream, batch, points_.leaves.get() + first, model, in_double, partials);
       });
     });
   }
 
   std::vector<double> dense_moments(const PackedModel& packed, bool in_double, Progress& progress) {
     const ModelView model = packed.view();
-    const uint32_t height = in_double ? kTallestPanel : std::clamp(std::bit_ceil(model.d), 4U, kTallestPanel);
-    const PanelsView panels{packed.view_at(laid_out_.upload(mixture_panels(model, height), bench_.stream)),
-                            height};
-    const bool spills = offsets_size(panels) > kMostHeldOffsets;
-    const size_t most_warps = spills ? kScratchBytes / (offsets_size(panels) * sizeof(float)) : kMostRows;
-    const size_t rows_wanted = std::clamp<size_t>(most_warps / model.k, 1, rows_that_fit(model));
-    const size_t block_bytes = kBlockPoints * sizeof(Lead) + size_t{model.k} * kBlockPoints / 8;
-    const size_t blocks = std::min(bench_.blocks_per_launch(model, 256), kScratchBytes / block_bytes);
+    const uint32_t height =
+        in_double ? kMaxPanelHeight : std::clamp(std::bit_ceil(model.d), 4U, kMaxPanelHeight);
+    const PanelsView panels{
+        packed.view_at(packed_model_.upload(mixture_panels(model, height), context_.stream)), height};
+    // The moments kernel has a warp for each slice and component, so spilled offsets limit the slices.
+    const bool spills = offsets_size(panels) > kMaxSharedOffsets;
+    const size_t max_warps = spills ? kScratchBytes / (offsets_size(panels) * sizeof(float)) : kMaxSlices;
+    const size_t slices = std::clamp<size_t>(max_warps / model.k, 1, slices_that_fit(model));
+    // A batch must also fit the ScoreBuffers.
+    const size_t block_bytes = kBlockPoints * sizeof(PointSoftmax) + size_t{model.k} * kBlockPoints / 8;
+    const size_t blocks = std::min(context_.blocks_per_batch(model, 256), kScratchBytes / block_bytes);
     const size_t points = blocks * kBlockPoints;
-    const Sharing sharing{leads_.reserve(points), objectives_.reserve(points / kScoredPoints),
-                          marks_.reserve(model.k * points / 32), points / 32};
-    return bench_.sum_rows(model.totals_size(), blocks, rows_wanted, [&](const Rows& rows) {
-      float* spilled = spills ? offsets_.reserve(rows.count * model.k * offsets_size(panels)) : nullptr;
-      bench_.in_stretches(blocks, progress, [&](const PointsView& part, size_t) {
-        score_dense(bench_.stream, part, panels, sharing);
-        moments_dense(bench_.stream, part, panels, in_double, sharing, spilled, rows);
+    const ScoreBuffers scores{.softmaxes = softmaxes_.reserve(points),
+                              .likelihoods = likelihoods_.reserve(points / kScoredPoints),
+                              .masks = masks_.reserve(model.k * points / 32),
+                              .mask_words = points / 32};
+    return context_.sum_doubles(model.totals_size(), blocks, slices, [&](const PartialSums& partials) {
+      float* spilled =
+          spills ? spilled_offsets_.reserve(partials.count * model.k * offsets_size(panels)) : nullptr;
+      context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t) {
+        score_dense(context_.stream, batch, panels, scores);
+        moments_dense(context_.stream, batch, panels, in_double, scores, spilled, partials);
       });
     });
   }
 
-  static size_t rows_that_fit(const ModelView& model) {
+  static size_t slices_that_fit(const ModelView& model) {
     return std::max<size_t>(kScratchBytes / (model.totals_size() * sizeof(double)), 1);
   }
 
-  Bench bench_;
+  PassContext context_;
   const Points& points_;
-  Array<float> laid_out_;  // the model of the latest pass, as that pass reads it
-  Array<uint32_t> open_leaves_;
-  Array<uint16_t> labels_;
-  Array<uint32_t> crossed_;
-  Array<Lead> leads_;
-  Array<double2> objectives_;
-  Array<uint32_t> marks_;
-  Array<float> offsets_;
+  DeviceArray<float> packed_model_;  // in the layout of the latest pass's kernel
+  DeviceArray<uint32_t> boundary_leaves_;
+  DeviceArray<uint16_t> labels_;  // the label cache of the dense k-means pass
+  DeviceArray<uint32_t> contingency_;
+  DeviceArray<PointSoftmax> softmaxes_;
+  DeviceArray<double2> likelihoods_;
+  DeviceArray<uint32_t> masks_;
+  DeviceArray<float> spilled_offsets_;
 };
 
 }  // namespace

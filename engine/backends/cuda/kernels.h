@@ -1,147 +1,191 @@
-// The launchers of all kernels. Each queues its work on a stream and returns; every pointer is to memory
-// that the card can reach.
+// The launchers of all kernels, by the file in kernels/ that defines them. Each queues its work on a stream
+// and returns at once. Every pointer is to memory that the GPU can reach.
+//
+// In this back end, a "block" is a block of 256 points (see blocks.h). CUDA's own is a "thread block".
 #pragma once
 
+#include "engine/backends/cuda/atomic_sums.h"
 #include "engine/backends/cuda/runtime.h"
-#include "engine/backends/cuda/tally.h"
 #include "engine/backends/float32/panels.h"
 #include "engine/backends/float32/screen.h"
 #include "engine/cluster/weighted_sampler.h"
+#include "engine/raster/bin_transform.h"
 #include "engine/raster/marks.h"
 
 namespace kstep::cuda {
 
-// The blocks of points, cut into runs that one warp each adds up into its own row of doubles. The cuts depend
-// on the data and the model alone, and that is where floating-point sums earn their repeatability.
-struct Rows {
-  double* values = nullptr;  // count × size, zeroed
+// Floating-point sums without atomics. The blocks of points are cut into slices, and each slice has a row of
+// doubles, each of which only one warp adds to. reduce_partial_sums then adds the rows in a fixed order. The
+// cuts depend on the data and the model alone, which is why the sums repeat bit for bit.
+//
+//   points  |  slice 0: blocks_per_slice blocks  |  slice 1  | ...
+//   values  |  row 0: `size` doubles             |  row 1    | ...     `count` rows, which start as zeros
+struct PartialSums {
+  double* values = nullptr;
   size_t size = 0;
   size_t count = 0;
-  size_t blocks_each = 0;
+  size_t blocks_per_slice = 0;
 };
 
-// For the lowest ranks that a kernel comes across. Each starts out as kNoRank.
-struct Places {
-  unsigned long long* ranks;
+// The lowest keys that a kernel has been offered, in ascending order: TopK on the GPU. Each starts as kNoKey.
+struct DeviceTopK {
+  unsigned long long* keys;
   uint32_t count;
 };
 
-// reduce.cu
+// ---- reduce.cu
+
+// Fails if this build has no code that the GPU can run.
 cudaError_t load_a_kernel();
-void add_rows(const Stream& stream, const Rows& rows, double* totals);
-// Adds the copies into `folded`, and leaves them zeroed for the next pass.
-void fold_tally(const Stream& stream, Tally tally, unsigned long long* folded);
+// Writes the sum of all rows to `totals`. It overwrites some of the rows.
+void reduce_partial_sums(const Stream& stream, const PartialSums& partials, double* totals);
+// Writes the sum of all replicas to `totals`, and zeroes them for the next pass.
+void reduce_replicas(const Stream& stream, AtomicSums sums, unsigned long long* totals);
 
-// sort.cu: ascending by key, and stable. Overwrites the spares, and swaps in whichever holds the result.
-struct KeyedValues {
-  Array<uint32_t> keys, values, spare_keys, spare_values;
-  Array<char> scratch;
+// ---- sort.cu
+
+struct SortBuffers {
+  DeviceArray<uint32_t> keys, values;
+  DeviceArray<uint32_t> alternate_keys, alternate_values;  // the other half of a double buffer
+  DeviceArray<char> scratch;
 };
-void sort_by_key(const Stream& stream, KeyedValues& pairs, size_t count);
+// A stable sort into ascending order. It may swap `keys` and `values` with their alternates.
+void sort_by_key(const Stream& stream, SortBuffers& pairs, size_t count);
 
-// tiles.cu
+// ---- tiles.cu
+
+// Writes each point's index on the Hilbert curve, and its id.
 void write_curve_keys(const Stream& stream, PointsView points, const float* knots, uint32_t* keys,
                       uint32_t* ids);
+// Copies the points to `sorted` in the order of `ids`, pads both, and builds the tiles.
 void write_tiles(const Stream& stream, PointsView unsorted, uint32_t* ids, const float* quanta_per_unit,
                  float* sorted, Tile* leaves, Tile* groups);
 
-// kmeans_tiles.cu. `open_leaves` has room for every leaf.
+// ---- kmeans_tiles.cu
+
+// `boundary_leaves` is scratch, with room for every leaf.
 void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
-                     ModelView centres, ModelView previous, uint32_t* open_leaves, Tally tally);
+                     ModelView centroids, ModelView previous, uint32_t* boundary_leaves, AtomicSums sums);
 
-// Centres are read by columns. Each is padded with the last centre, and a repeat never wins.
-constexpr uint32_t kCentresPadding = 16;
-KSTEP_HD uint32_t padded_centres(uint32_t k) {
-  return (k + kCentresPadding - 1) / kCentresPadding * kCentresPadding;
+// ---- kmeans_dense.cu
+
+// The dense kernels read the centroids transposed, so that one load fetches a coordinate of several. k is
+// padded with copies of the last centroid, which are never chosen, because a tie goes to the lowest index.
+//
+//   | coordinate 0 of c0 c1 ... padding | coordinate 1 of c0 c1 ... padding | ...
+constexpr uint32_t kCentroidsPadding = 16;
+KSTEP_HD uint32_t padded_centroids(uint32_t k) {
+  return (k + kCentroidsPadding - 1) / kCentroidsPadding * kCentroidsPadding;
 }
+std::vector<float> centroids_by_columns(const ModelView& centroids);
 
+// The arguments of FloatBackend::dense_pass, on the GPU.
 struct DensePass {
   PointsView points;
   const float* quanta_per_unit;
-  const float* centres;
-  uint16_t* labels;  // the cache, with room for the padding
-  Tally tally;
+  const float* centroids;  // from centroids_by_columns
+  uint16_t* labels;        // the label cache, with room for the padding
+  AtomicSums sums;
 };
-
-// kmeans_dense.cu
-std::vector<float> centres_by_columns(const ModelView& centres);
 void kmeans_dense(const Stream& stream, const DensePass& pass);
 
-// kmeans_screened.cu. Nothing is worth screening where the card runs code for less than sm_80, which has no
-// TF32.
-bool is_worth_screening(const ModelView& centres);
-std::vector<float> screen_table(const ModelView& centres);
+// ---- kmeans_screened.cu
+
+// Always false where the GPU runs code for an architecture before sm_80, which has no TF32.
+bool is_worth_screening(const ModelView& centroids);
+// The centroids, laid out for the tensor cores.
+std::vector<float> screen_table(const ModelView& centroids);
 void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table);
 
-// mixture_tiles.cu
+// ---- mixture_tiles.cu
+
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
-                      bool in_double, const Rows& rows);
+                      bool in_double, const PartialSums& partials);
 
-// mixture_scores.cu, and after it mixture_moments.cu.
-constexpr uint32_t kScoredPoints = 128;  // by a warp
-constexpr uint32_t kTallestPanel = 16;   // any other height is for a single panel, with sums in float
-struct alignas(16) Lead {
-  float top = -INFINITY;  // a point's highest score
+// ---- mixture_scores.cu, the first half of a dense E-step
+
+constexpr uint32_t kScoredPoints = 128;  // the points that one warp scores
+// Panels are lower than this only if a single one covers all d rows, and the sums are in float.
+constexpr uint32_t kMaxPanelHeight = 16;
+
+// What is needed to turn any score of one point into a responsibility, exp(score - top) / total.
+struct alignas(16) PointSoftmax {
+  float top = -INFINITY;  // the highest score
   float total = 0;        // Σ exp(score - top)
-  uint32_t cluster = 0;
+  uint32_t cluster = 0;   // the component with the highest score
 };
-// What the first kernel leaves for the second. Each array has room for the padding.
-struct Sharing {
-  Lead* leads;
-  double2* objectives;  // for each kScoredPoints: the sums of `top` and of log `total`
-  uint32_t* marks;      // for each component, a bit for each point of which it may get a share
-  size_t words_each;
-};
-void score_dense(const Stream& stream, PointsView points, PanelsView panels, const Sharing& sharing);
 
-// The whitened offsets of a warp's 32 points go to shared memory or, if too many, to `spilled`.
-constexpr uint32_t kOffsetsStride = 36;  // which spreads the lanes' columns over the banks
-constexpr size_t kMostHeldOffsets = 4900;
+// What the first half leaves for the second. Each array has room for the padding. In place of an n × k matrix
+// of responsibilities there is a bit mask, in which a clear bit means that the responsibility is negligible:
+//
+//   masks  | component 0: `mask_words` words | component 1 | ...     bit b of word w is for point 32 w + b
+struct ScoreBuffers {
+  PointSoftmax* softmaxes;  // for each point
+  double2* likelihoods;     // for each kScoredPoints points: the sums of `top` and of log `total`
+  uint32_t* masks;
+  size_t mask_words;
+};
+void score_dense(const Stream& stream, PointsView points, PanelsView panels, const ScoreBuffers& scores);
+
+// ---- mixture_moments.cu, the second half
+
+// With more than one panel, a warp keeps the whitened offsets of 32 points in a tile of offsets_size floats.
+// The tile is in shared memory if it has at most kMaxSharedOffsets, and otherwise in `spilled`.
+constexpr uint32_t kOffsetsStride = 36;  // 32 and some padding, against bank conflicts
+constexpr size_t kMaxSharedOffsets = 4900;
 KSTEP_HD size_t offsets_size(const PanelsView& panels) {
   return size_t{panels.padded() + 1} * kOffsetsStride;
 }
 void moments_dense(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
-                   const Sharing& sharing, float* spilled, const Rows& rows);
+                   const ScoreBuffers& scores, float* spilled, const PartialSums& partials);
 
-// labels.cu. `probabilities` may be null.
+// ---- labels.cu; see Backend::label, cross and members
+
+// `probabilities` may be null.
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,
                   float* probabilities);
 void cross_labels(const Stream& stream, PointsView points, ModelView a, ModelView b, uint32_t* counts);
-// Looks among `count` positions from `first` on.
+// Offers the ids of cluster c's points, among the `count` positions from `first` on.
 void first_members(const Stream& stream, PointsView points, size_t first, size_t count, ModelView model,
-                   uint32_t c, const Places& places);
+                   uint32_t c, const DeviceTopK& top_k);
 
-// gaps.cu
-void reset_gaps(const Stream& stream, PointsView points, float* min_distances);
-void lower_gaps(const Stream& stream, PointsView points, const float* centre, float* min_distances);
-void measure_gaps(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
-                  float* min_distances);
-void total_gaps_with(const Stream& stream, PointsView points, const float* min_distances,
-                     ModelView candidates, const Rows& rows);
-void total_gap_roots(const Stream& stream, PointsView points, const float* min_distances, const Rows& rows);
-void run_race(const Stream& stream, PointsView points, const float* min_distances, WeightedSampler sampler,
-              const Places& places);
+// ---- min_distances.cu; see MinDistances
 
-// What colours the points: known classes if there are any, or else two dyes.
-struct Colouring {
-  const uint16_t* classes;
+void reset_distances(const Stream& stream, PointsView points, float* min_distances);
+void lower_distances(const Stream& stream, PointsView points, const float* centroid, float* min_distances);
+void measure_distances(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
+                       float* min_distances);
+void sum_distances_with(const Stream& stream, PointsView points, const float* min_distances,
+                        ModelView candidates, const PartialSums& partials);
+void sum_distance_roots(const Stream& stream, PointsView points, const float* min_distances,
+                        const PartialSums& partials);
+void sample_points(const Stream& stream, PointsView points, const float* min_distances,
+                   WeightedSampler sampler, const DeviceTopK& top_k);
+
+// ---- raster_counts.cu. The points that `hidden_filter` hides are skipped.
+
+// `representatives` gets each bin's lowest shuffled id. It is null where a bin's position decides its colour.
+void count_bins(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                const ShadeParams& hidden_filter, uint32_t* counts, uint32_t* representatives);
+// Counts the bins at each density level. In place of level 0, histogram[0] gets the number of points.
+void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram);
+// Appends the shuffled id and the position of each point in view, in no fixed order. `next` must start at 0.
+void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                  const ShadeParams& hidden_filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions);
+// Offers the BinTransform::pick_key of each point in view.
+void pick_point(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                const ShadeParams& hidden_filter, const DeviceTopK& best);
+
+// ---- raster_marks.cu
+
+struct MarkParams {
+  const uint16_t* classes;  // each point's known class; if this is null, the two models give the marks
   ShadeParams now;
   ShadeParams before;
 };
-
-// paint.cu. `stand_ins` takes each bin's lowest shuffled point. It is null where position decides colour.
-// Points that `hidden_filter` hides are passed over.
-void count_bins(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& lens,
-                const ShadeParams& hidden_filter, uint32_t* counts, uint32_t* stand_ins);
-// Cell 0 of the histogram takes the number of points.
-void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram);
-void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& lens,
-                  const ShadeParams& hidden_filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions);
-void pick_point(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& lens,
-                const ShadeParams& hidden_filter, const Places& best);
-void mark_sprites(const Stream& stream, PointsView points, const BinTransform& lens,
-                  const uint32_t* positions, uint32_t count, const Colouring& colouring, Sprite* sprites);
-void mark_bins(const Stream& stream, PointsView points, const BinTransform& lens, const uint32_t* counts,
-               const uint32_t* stand_ins, const Colouring& colouring, Bin* bins);
+void mark_sprites(const Stream& stream, PointsView points, const BinTransform& transform,
+                  const uint32_t* positions, uint32_t count, const MarkParams& marking, Sprite* sprites);
+void mark_bins(const Stream& stream, PointsView points, const BinTransform& transform, const uint32_t* counts,
+               const uint32_t* representatives, const MarkParams& marking, Bin* bins);
 
 }  // namespace kstep::cuda

@@ -1,4 +1,4 @@
-// Copies a dataset to the card, and sorts two-dimensional points into tiles there.
+// Copies a dataset to the GPU, and sorts two-dimensional points into tiles there.
 #include "engine/backends/cuda/points.h"
 
 #include <fmt/format.h>
@@ -13,8 +13,8 @@ namespace {
 void upload(Points& points, const Stream& stream, Progress& progress) {
   const size_t blocks = blocks_for(points.data.n());
   const size_t block_values = kBlockPoints * points.data.d();
-  const size_t piece = (size_t{1} << 23) / block_values;
-  progress.begin("Copying the points to the card", blocks);
+  const size_t piece = (size_t{1} << 23) / block_values;  // the blocks in 32 MB
+  progress.begin("Copying the points to the GPU", blocks);
   points.values.reserve(blocks * block_values);
   std::vector<float> spare;
   for (size_t first = 0; first < blocks; first += piece) {
@@ -30,13 +30,13 @@ void upload(Points& points, const Stream& stream, Progress& progress) {
   stream.wait();
 }
 
-// The points' numbers in the order of the curve, with room for the padding.
-Array<uint32_t> curve_order(const Points& points, const Stream& stream) {
+// The points' ids in the order of the Hilbert curve, with room for the padding.
+DeviceArray<uint32_t> curve_order(const Points& points, const Stream& stream) {
   const PointsView view = points.view();
   const size_t padded = view.blocks() * kBlockPoints;
-  Array<float> knots;
-  KeyedValues pairs;
-  pairs.spare_values.reserve(padded);
+  DeviceArray<float> knots;
+  SortBuffers pairs;
+  pairs.alternate_values.reserve(padded);
   write_curve_keys(stream, view, knots.upload(curve_knots(points.data), stream), pairs.keys.reserve(view.n),
                    pairs.values.reserve(padded));
   sort_by_key(stream, pairs, view.n);
@@ -47,7 +47,7 @@ Array<uint32_t> curve_order(const Points& points, const Stream& stream) {
 void build_tiles(Points& points, const Stream& stream) {
   const PointsView unsorted = points.view();
   points.ids = curve_order(points, stream);
-  Array<float> sorted(unsorted.blocks() * kBlockPoints * 2);
+  DeviceArray<float> sorted(unsorted.blocks() * kBlockPoints * 2);
   write_tiles(stream, unsorted, points.ids.get(), points.quanta_per_unit.get(), sorted.get(),
               points.leaves.reserve(unsorted.blocks()), points.groups.reserve(groups_for(unsorted.n)));
   stream.wait();
@@ -61,12 +61,13 @@ void require_room(uint64_t n, size_t d, bool tiled) {
   size_t free = 0;
   size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  constexpr uint64_t kScratch = uint64_t{512} << 20;  // the warps' rows, pictures and the like
+  constexpr uint64_t kScratch = uint64_t{512} << 20;  // for partial sums, pictures and the like
   const uint64_t needed = kScratch + n * (tiled ? 25 : 4 * d + 8);
   if (needed <= free) return;
-  throw MachineError(fmt::format(
-      "{} of {} need {} on the {}, which has {} free. Use fewer rows or columns, or --backend cpu.",
-      counted(n, "row"), counted(d, "column"), in_bytes(needed), probe().name, in_bytes(free)));
+  throw MachineError(
+      fmt::format("{} of {} need {} on the {}, which has {} free. Use fewer rows or columns, or {}.",
+                  counted(n, "row"), counted(d, "column"), in_bytes(needed), probe().name, in_bytes(free),
+                  mention(Setting::backend, "cpu")));
 }
 
 Device open(const Dataset& data, bool tiled, int block_size, Progress& progress) {
@@ -78,12 +79,12 @@ Device open(const Dataset& data, bool tiled, int block_size, Progress& progress)
   const double transfer_ms = watch.lap_ms();
   progress.begin("Sorting the points");
   if (tiled) build_tiles(*points, stream);
-  return {BackendKind::cuda,
-          probe().name,
-          [points, block_size] { return make_backend(points, block_size); },
-          [points, block_size] { return make_rasterizer(points, block_size); },
-          transfer_ms,
-          watch.lap_ms()};
+  return {.kind = BackendKind::cuda,
+          .name = probe().name,
+          .make_backend = [points, block_size] { return make_backend(points, block_size); },
+          .make_rasterizer = [points, block_size] { return make_rasterizer(points, block_size); },
+          .transfer_ms = transfer_ms,
+          .index_ms = watch.lap_ms()};
 }
 
 }  // namespace kstep::cuda

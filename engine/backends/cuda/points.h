@@ -1,4 +1,4 @@
-// The points on the card, as the back end and the painter share them.
+// The points on the GPU, as the back end and the rasterizer share them.
 #pragma once
 
 #include "engine/backends/cuda/cuda.h"
@@ -9,18 +9,20 @@ namespace kstep::cuda {
 // Immutable once `open` has built it.
 struct Points {
   const Dataset& data;
-  Array<float> values;
-  Array<float> quanta_per_unit;
-  Array<uint32_t> ids;  // this and the tiles are empty unless the points are tiled
-  Array<Tile> leaves;
-  Array<Tile> groups;
+  DeviceArray<float> values;  // in the layout of blocks.h
+  DeviceArray<float> quanta_per_unit;
+  DeviceArray<uint32_t> ids;  // this and the tiles are empty unless the points are tiled
+  DeviceArray<Tile> leaves;
+  DeviceArray<Tile> groups;
 
   bool tiled() const { return leaves.get() != nullptr; }
-  PointsView view() const { return {values.get(), ids.get(), data.n(), static_cast<uint32_t>(data.d())}; }
+  PointsView view() const {
+    return {.values = values.get(), .ids = ids.get(), .n = data.n(), .d = static_cast<uint32_t>(data.d())};
+  }
   TilesView tiles() const { return {leaves.get(), groups.get()}; }
 };
 
-// The two models that one pass can need, on the card.
+// GPU memory for the two models that one pass can need. An upload replaces what was in its slot.
 class ModelSlots {
  public:
   ModelView upload(int slot, const PackedModel& model, const Stream& stream) {
@@ -28,7 +30,7 @@ class ModelSlots {
   }
 
  private:
-  Array<float> slots_[2];
+  DeviceArray<float> slots_[2];
 };
 
 std::unique_ptr<Backend> make_backend(const std::shared_ptr<const Points>& points, int block_size);

@@ -1,4 +1,4 @@
-// Finds out whether there is a card that this build can run on.
+// Finds out whether there is a GPU that this build can run on.
 #include <fmt/format.h>
 
 #include "engine/backends/cuda/cuda.h"
@@ -10,12 +10,12 @@ namespace {
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-Probe look() {
+Probe query_driver() {
   int driver = 0;
   int devices = 0;
   cudaDriverGetVersion(&driver);
   if (driver == 0)
-    return {false, "", "no NVIDIA driver is loaded. If there is an NVIDIA card, install its driver."};
+    return {false, "", "no NVIDIA driver is loaded. If there is an NVIDIA GPU, install its driver."};
   const cudaError_t status = cudaGetDeviceCount(&devices);
   if (status == cudaErrorInsufficientDriver) {
     return {false, "",
@@ -24,27 +24,27 @@ Probe look() {
                 "older toolkit.",
                 version_text(driver), version_text(CUDART_VERSION))};
   }
-  cudaDeviceProp card{};
-  if (status != cudaSuccess || cudaGetDeviceProperties(&card, 0) != cudaSuccess) {
+  cudaDeviceProp gpu{};
+  if (status != cudaSuccess || cudaGetDeviceProperties(&gpu, 0) != cudaSuccess) {
     return {false, "",
-            fmt::format("CUDA reports: {}. Check that nvidia-smi lists a card, and CUDA_VISIBLE_DEVICES.",
+            fmt::format("CUDA reports: {}. Check that nvidia-smi lists a GPU, and CUDA_VISIBLE_DEVICES.",
                         cudaGetErrorString(cudaGetLastError()))};
   }
   if (const cudaError_t loaded = load_a_kernel(); loaded != cudaSuccess) {
-    return {false, card.name,
+    return {false, gpu.name,
             fmt::format("this build cannot run on the {} (sm_{}{}): {}. kstep needs sm_75 or later, and a "
                         "build for it, which ./run makes.",
-                        card.name, card.major, card.minor, cudaGetErrorString(loaded))};
+                        gpu.name, gpu.major, gpu.minor, cudaGetErrorString(loaded))};
   }
-  return {true, card.name,
-          fmt::format("sm_{}{}, {}, driver for CUDA {}, built with CUDA {}", card.major, card.minor,
-                      in_bytes(card.totalGlobalMem), version_text(driver), version_text(CUDART_VERSION))};
+  return {true, gpu.name,
+          fmt::format("sm_{}{}, {}, driver for CUDA {}, built with CUDA {}", gpu.major, gpu.minor,
+                      in_bytes(gpu.totalGlobalMem), version_text(driver), version_text(CUDART_VERSION))};
 }
 
 }  // namespace
 
 const Probe& probe() {
-  static const Probe result = look();
+  static const Probe result = query_driver();
   return result;
 }
 

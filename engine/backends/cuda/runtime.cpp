@@ -12,24 +12,24 @@
 namespace kstep::cuda {
 namespace {
 
-std::mutex ledger_mutex;
-MemoryUse ledger;
+std::mutex usage_mutex;
+MemoryUse usage;
 
 }  // namespace
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // or the next launch would be blamed for it
+  cudaGetLastError();  // clears the error, or the next launch would report it again
+  const char* remedy =
+      status == cudaErrorMemoryAllocation ? "Close other programs that use the GPU" : "Run kstep doctor";
   throw DeviceError(fmt::format("CUDA failed while {}: {}.", doing, cudaGetErrorString(status)),
-                    status == cudaErrorMemoryAllocation
-                        ? "Close other programs that use the card, or use --backend cpu."
-                        : "Run kstep doctor, or use --backend cpu.");
+                    fmt::format("{}, or use {}.", remedy, mention(Setting::backend, "cpu")));
 }
 
 uint32_t multiprocessors() {
   static const int count = [] {
     int value = 0;
-    check(cudaDeviceGetAttribute(&value, cudaDevAttrMultiProcessorCount, 0), "asking for the card's size");
+    check(cudaDeviceGetAttribute(&value, cudaDevAttrMultiProcessorCount, 0), "asking for the GPU's size");
     return value;
   }();
   return count;
@@ -38,24 +38,24 @@ uint32_t multiprocessors() {
 Memory allocate(size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), "allocating device memory");
-  const std::lock_guard lock(ledger_mutex);
-  ledger.held += bytes;
-  ledger.peak = std::max(ledger.peak, ledger.held);
+  const std::lock_guard lock(usage_mutex);
+  usage.held += bytes;
+  usage.peak = std::max(usage.peak, usage.held);
   return {memory, Release{bytes}};
 }
 
 void Release::operator()(void* memory) const {
   cudaFree(memory);
-  const std::lock_guard lock(ledger_mutex);
-  ledger.held -= bytes;
+  const std::lock_guard lock(usage_mutex);
+  usage.held -= bytes;
 }
 
 MemoryUse memory_use() {
-  const std::lock_guard lock(ledger_mutex);
-  return std::exchange(ledger, {ledger.held, ledger.held});
+  const std::lock_guard lock(usage_mutex);
+  return std::exchange(usage, {usage.held, usage.held});
 }
 
-void* Inbox::reserve(size_t bytes) {
+void* MappedBuffer::reserve(size_t bytes) {
   if (bytes > capacity_) {
     bytes = std::max<size_t>(bytes, 1 << 16);  // so that small passes never allocate again
     void* memory = nullptr;

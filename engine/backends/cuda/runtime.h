@@ -9,7 +9,7 @@
 
 namespace kstep::cuda {
 
-// Throws a DeviceError that names what was being done.
+// Unless `status` is success, throws a DeviceError. `doing` completes "CUDA failed while ...".
 void check(cudaError_t status, const char* doing);
 
 uint32_t multiprocessors();
@@ -22,7 +22,7 @@ struct Release {
 using Memory = std::unique_ptr<void, Release>;
 Memory allocate(size_t bytes);
 
-// Names a stretch of work for Nsight, and costs next to nothing without it.
+// An NVTX range, which names the work of its scope in Nsight. It costs next to nothing without a profiler.
 class ProfiledRange {
  public:
   explicit ProfiledRange(const char* name);
@@ -31,7 +31,7 @@ class ProfiledRange {
   ProfiledRange& operator=(const ProfiledRange&) = delete;
 };
 
-// A queue of work, and the block size that its kernels are launched with.
+// A CUDA stream, and the block size that its kernels are launched with.
 class Stream {
  public:
   explicit Stream(int block_size = 256);
@@ -50,10 +50,10 @@ class Stream {
 
 // Device memory that only ever grows, because freeing stalls the whole device.
 template <typename T>
-class Array {
+class DeviceArray {
  public:
-  Array() = default;
-  explicit Array(size_t count) { reserve(count); }
+  DeviceArray() = default;
+  explicit DeviceArray(size_t count) { reserve(count); }
 
   T* get() const { return static_cast<T*>(memory_.get()); }
 
@@ -68,6 +68,7 @@ class Array {
     return get();
   }
 
+  // Reserves `count` elements, and sets each of their bytes.
   T* fill_bytes(size_t count, int byte, const Stream& stream) {
     check(cudaMemsetAsync(reserve(count), byte, count * sizeof(T), stream.get()), "clearing device memory");
     return get();
@@ -96,8 +97,8 @@ class Array {
   size_t capacity_ = 0;
 };
 
-// Host memory that a pass's last kernel writes its result to, which spares a copy.
-class Inbox {
+// Pinned host memory that the GPU can write. A pass's last kernel leaves its result here, which saves a copy.
+class MappedBuffer {
  public:
   // Growing loses the contents.
   void* reserve(size_t bytes);

@@ -1,4 +1,4 @@
-// What a k-means pass finds, as integers.
+// Turns the integer sums of a k-means pass into means and inertias.
 #include "engine/backends/float32/exact_sums.h"
 
 #include <algorithm>
@@ -11,13 +11,16 @@ void ExactSums::add(const ExactSums& other) {
   changed += other.changed;
 }
 
-Sums ExactSums::finish(const Model& centres, const Dataset& data) const {
-  Sums result{{counts.begin(), counts.end()}, centres.means};
+Sums ExactSums::finish(const Model& centroids, const Dataset& data) const {
+  Sums result{{counts.begin(), counts.end()}, centroids.means};
   result.changed = changed;
   for (size_t j = 0; j < data.d(); ++j) {
     const double quantum = 1.0 / data.features()[j].quanta_per_unit;
-    WideInteger squares = data.features()[j].squares;  // becomes Σ (x - whole)², over all clusters
-    double fractions = 0;                              // what that exceeds Σ (x - mean)² by
+    // Each mean is split into a whole number of quanta and a fraction. Then
+    //   Σ (x - mean)² = Σ x² - whole (Σ x + remainder) - count fraction²
+    // and only the last term, which is tiny, is taken in floating point.
+    WideInteger squares = data.features()[j].squares;
+    double fractions = 0;
     for (size_t c = 0; c < counts.size(); ++c) {
       if (counts[c] == 0) continue;
       const size_t at = c * data.d() + j;
@@ -28,7 +31,7 @@ Sums ExactSums::finish(const Model& centres, const Dataset& data) const {
       squares.add_product(-whole, sums[at] + remainder);
       fractions += count * fraction * fraction;
       result.means[at] = (static_cast<double>(whole) + fraction) * quantum;
-      const double offset = result.means[at] - centres.means[at];
+      const double offset = result.means[at] - centroids.means[at];
       result.objective += count * offset * offset;
     }
     result.inertia_at_means += std::max(0.0, squares.to_double() - fractions) * quantum * quantum;

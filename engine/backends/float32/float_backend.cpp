@@ -3,26 +3,26 @@
 
 namespace kstep {
 
-Sums FloatBackend::assign(const Model& centres, const Model* previous, Progress& progress) {
+Sums FloatBackend::assign(const Model& centroids, const Model* previous, Progress& progress) {
   if (tiled_) {
     const PackedModel before = previous != nullptr ? PackedModel(*previous, data_) : PackedModel();
-    return tile_pass(PackedModel(centres, data_), before, progress).finish(centres, data_);
+    return tile_pass(PackedModel(centroids, data_), before, progress).finish(centroids, data_);
   }
-  // A new start moves nearly every point, and adding them all is less work than that.
-  if (previous == nullptr) cached_centres_.clear();
-  if (previous != nullptr && previous->means != cached_centres_) relabel(*previous, progress);
-  relabel(centres, progress);
+  // After a new start nearly every label changes. Adding each point afresh is half the work of moving it.
+  if (previous == nullptr) cached_centroids_.clear();
+  if (previous != nullptr && previous->means != cached_centroids_) relabel(*previous, progress);
+  relabel(centroids, progress);
   if (previous == nullptr) cached_sums_.changed = 0;
-  return cached_sums_.finish(centres, data_);
+  return cached_sums_.finish(centroids, data_);
 }
 
-void FloatBackend::relabel(const Model& centres, Progress& progress) {
-  const bool fresh = cached_centres_.size() != centres.means.size();
-  if (fresh) cached_sums_ = ExactSums(centres.k(), centres.d);
-  cached_centres_.clear();  // a pass that is cancelled leaves the cache half written
+void FloatBackend::relabel(const Model& centroids, Progress& progress) {
+  const bool fresh = cached_centroids_.size() != centroids.means.size();
+  if (fresh) cached_sums_ = ExactSums(centroids.k(), centroids.d);
+  cached_centroids_.clear();  // a pass that is cancelled leaves the cache half written
   cached_sums_.changed = 0;
-  cached_sums_.add(dense_pass(PackedModel(centres, data_), fresh, progress));
-  cached_centres_ = centres.means;
+  cached_sums_.add(dense_pass(PackedModel(centroids, data_), fresh, progress));
+  cached_centroids_ = centroids.means;
 }
 
 Sums FloatBackend::moments(const Model& model, bool diagonal, Progress& progress) {

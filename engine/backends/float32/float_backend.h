@@ -11,28 +11,30 @@ class FloatBackend : public Backend {
   // `data` must outlive the back end.
   FloatBackend(const Dataset& data, bool tiled) : data_(data), tiled_(tiled) {}
 
-  Sums assign(const Model& centres, const Model* previous, Progress& progress) final;
+  Sums assign(const Model& centroids, const Model* previous, Progress& progress) final;
   Sums moments(const Model& model, bool diagonal, Progress& progress) final;
 
  protected:
   const Dataset& data() const { return data_; }
 
-  virtual ExactSums tile_pass(const PackedModel& centres, const PackedModel& previous,
+  // The k-means assignment on tiles. `previous` may be empty, and serves only to count the changed labels.
+  virtual ExactSums tile_pass(const PackedModel& centroids, const PackedModel& previous,
                               Progress& progress) = 0;
 
-  // Brings a cache of each point's label up to date, and returns what the points that moved add to the sums.
-  // With `fresh`, every point starts unlabelled.
-  virtual ExactSums dense_pass(const PackedModel& centres, bool fresh, Progress& progress) = 0;
+  // The k-means assignment without tiles. It updates the back end's cache of each point's label, and returns
+  // how the points that changed label change the sums. With `fresh`, every point starts unlabelled.
+  virtual ExactSums dense_pass(const PackedModel& centroids, bool fresh, Progress& progress) = 0;
 
-  // The totals that ModelView describes.
+  // The E-step. TotalsLayout, in formulas.h, gives the layout of the result.
   virtual std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) = 0;
 
  private:
-  void relabel(const Model& centres, Progress& progress);
+  // Brings the label cache and `cached_sums_` to these centroids.
+  void relabel(const Model& centroids, Progress& progress);
 
   const Dataset& data_;
   bool tiled_;
-  std::vector<double> cached_centres_;  // those that the label cache and `cached_sums_` belong to
+  std::vector<double> cached_centroids_;  // those that the label cache and `cached_sums_` belong to
   ExactSums cached_sums_;
 };
 

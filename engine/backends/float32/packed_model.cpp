@@ -1,4 +1,4 @@
-// Takes a model down to float32 for a pass, and the pass's totals back up to sums.
+// Converts a model to float32 for a pass, and the totals of an E-step back to Sums.
 #include "engine/backends/float32/packed_model.h"
 
 #include <algorithm>
@@ -9,39 +9,41 @@ namespace {
 
 using Form = ModelView::Form;
 
-// Calls visit(i, j, place) for the entries that a form stores of a lower-triangular or symmetric matrix.
+// Calls visit(row, column, index) for each entry that is stored of a lower-triangular or symmetric matrix.
 template <typename Visit>
 void for_entries(const ModelView& shape, const Visit& visit) {
-  size_t place = 0;
+  size_t index = 0;
   for (size_t i = 0; i < shape.d; ++i) {
-    for (size_t j = shape.form == Form::full ? 0 : i; j <= i; ++j) visit(i, j, place++);
+    for (size_t j = shape.form == Form::full ? 0 : i; j <= i; ++j) visit(i, j, index++);
   }
 }
 
 // The entries of a component's whitening that `shape` stores. That of a k-means cluster is the identity.
 std::vector<double> whitening_entries(const Model& model, size_t c, const ModelView& shape) {
   const Matrix matrix = model.is_mixture() ? whitening_of(model, c).matrix : Matrix();
-  std::vector<double> entries(shape.second_moments());
-  for_entries(shape, [&](size_t i, size_t j, size_t place) {
+  std::vector<double> entries(shape.matrix_size());
+  for_entries(shape, [&](size_t i, size_t j, size_t index) {
     if (model.is_mixture() && !model.diagonal) {
-      entries[place] = matrix[i * model.d + j];
+      entries[index] = matrix[i * model.d + j];
     } else {
-      entries[place] = i != j ? 0 : matrix.empty() ? 1 : matrix[i];
+      entries[index] = i != j ? 0 : matrix.empty() ? 1 : matrix[i];
     }
   });
   return entries;
 }
 
-// A power of two, nearly always 1, that keeps every whitened offset small enough to square in float32.
+// A factor for all whitening matrices: a power of two, nearly always 1, that keeps every whitened offset
+// small enough to square in float32.
 double gain_for(const std::vector<std::vector<double>>& whitenings, const Model& model, const Dataset& data,
                 const ModelView& shape) {
   double largest = 0;
   for (size_t c = 0; c < model.k(); ++c) {
     double length = 0;
-    for_entries(shape, [&](size_t, size_t j, size_t place) {
+    for_entries(shape, [&](size_t, size_t j, size_t index) {
       const Feature& feature = data.features()[j];
-      const double reach = std::max({feature.most - model.mean(c)[j], model.mean(c)[j] - feature.least, 1.0});
-      length += std::abs(whitenings[c][place]) * reach;
+      const double max_offset =
+          std::max({feature.most - model.mean(c)[j], model.mean(c)[j] - feature.least, 1.0});
+      length += std::abs(whitenings[c][index]) * max_offset;
     });
     largest = std::max(largest, length);
   }
@@ -51,13 +53,16 @@ double gain_for(const std::vector<std::vector<double>>& whitenings, const Model&
 // The mean and covariance of one component's whitened offsets.
 struct WhitenedMoments {
   WhitenedMoments(const double* record, const ModelView& shape)
-      : mean(record + 2, record + 2 + shape.d),
+      : mean(record + TotalsLayout::kFirstMomentsAt, record + TotalsLayout::second_moments_at(shape.d)),
         covariance(shape.form == Form::full ? shape.d * shape.d : shape.d) {
-    for (double& value : mean) value /= record[1];
-    for_entries(shape, [&](size_t i, size_t j, size_t place) {
-      const double value = record[2 + shape.d + place] / record[1] - mean[i] * mean[j];
+    const double mass = record[TotalsLayout::kMassAt];
+    for (double& value : mean) value /= mass;
+    for_entries(shape, [&](size_t i, size_t j, size_t index) {
+      const double value =
+          record[TotalsLayout::second_moments_at(shape.d) + index] / mass - mean[i] * mean[j];
       if (shape.form == Form::full) {
-        covariance[i * shape.d + j] = covariance[j * shape.d + i] = i == j ? std::max(value, 0.0) : value;
+        covariance[i * shape.d + j] = i == j ? std::max(value, 0.0) : value;
+        covariance[j * shape.d + i] = covariance[i * shape.d + j];
       } else {
         covariance[i] = std::max(value, 0.0);
       }
@@ -74,7 +79,7 @@ PackedModel::PackedModel(const Model& model, const Dataset& data) {
   if (model.is_mixture()) {
     pack_gaussians(model, data, model.diagonal);
   } else {
-    shape_ = {nullptr, static_cast<uint32_t>(model.k()), static_cast<uint32_t>(model.d)};
+    shape_ = {.k = static_cast<uint32_t>(model.k()), .d = static_cast<uint32_t>(model.d)};
     values_.assign(model.means.begin(), model.means.end());
   }
 }
@@ -85,9 +90,11 @@ PackedModel::PackedModel(const Model& model, const Dataset& data, bool diagonal)
 
 void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool diagonal) {
   const size_t d = model.d;
-  // The passes over tiles know the full form only.
-  shape_ = {nullptr, static_cast<uint32_t>(model.k()), static_cast<uint32_t>(d),
-            diagonal && d != 2 ? Form::diagonal : Form::full, !model.is_mixture()};
+  // The passes for two dimensions read only the full form.
+  shape_ = {.k = static_cast<uint32_t>(model.k()),
+            .d = static_cast<uint32_t>(d),
+            .form = diagonal && d != 2 ? Form::diagonal : Form::full,
+            .hard = !model.is_mixture()};
   std::vector<std::vector<double>> whitenings(model.k());
   for_components(model.k(), d, [&](size_t c) { whitenings[c] = whitening_entries(model, c, shape_); });
   const double gain = gain_for(whitenings, model, data, shape_);
@@ -97,6 +104,8 @@ void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool d
   norm_errors_.resize(model.k());
   for (size_t c = 0; c < model.k(); ++c) {
     float* mean = &values_[c * shape_.record_size()];
+    float* packed_bias = mean + d;
+    float& packed_log_norm = mean[2 * d];
     float* whitening = mean + 2 * d + 1;
     std::copy(model.mean(c).begin(), model.mean(c).end(), mean);
     for (size_t i = 0; i < whitenings[c].size(); ++i)
@@ -107,14 +116,14 @@ void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool d
     // the density still integrates to one.
     std::vector<double> bias(d);
     double log_norm = model.log_weight(c) - static_cast<double>(d) * kLogTwoPi / 2;
-    for_entries(shape_, [&](size_t i, size_t j, size_t place) {
-      if (i == j) whitening[place] = std::max(whitening[place], 1e-37F);
-      if (i == j) log_norm += std::log(whitening[place] / gain);
-      bias[i] += whitening[place] * (mean[j] - model.mean(c)[j]);
+    for_entries(shape_, [&](size_t i, size_t j, size_t index) {
+      if (i == j) whitening[index] = std::max(whitening[index], 1e-37F);
+      if (i == j) log_norm += std::log(whitening[index] / gain);
+      bias[i] += whitening[index] * (mean[j] - model.mean(c)[j]);
     });
-    std::copy(bias.begin(), bias.end(), mean + d);
-    mean[2 * d] = static_cast<float>(log_norm * gain * gain);
-    norm_errors_[c] = log_norm - mean[2 * d] / (gain * gain);
+    std::copy(bias.begin(), bias.end(), packed_bias);
+    packed_log_norm = static_cast<float>(log_norm * gain * gain);
+    norm_errors_[c] = log_norm - packed_log_norm / (gain * gain);
   }
 }
 
@@ -129,8 +138,9 @@ bool PackedModel::needs_double(const std::vector<double>& totals) const {
   std::atomic<bool> needed = false;
   for_components(shape_.k, d, [&](size_t c) {
     const double* record = &totals[c * shape_.moments_size()];
-    if (record[1] < kEmptyMass) return;
-    // Cancellation has cost three digits if a thousandth of the raw second moments is more than is left.
+    if (record[TotalsLayout::kMassAt] < kEmptyMass) return;
+    // The covariance is E[y yᵀ] - E[y] E[y]ᵀ. That subtraction has cost three digits if the result is no
+    // longer positive definite once a thousandth of the raw second moments is taken off its diagonal.
     WhitenedMoments moments(record, shape_);
     for (size_t j = 0; j < d; ++j) {
       double& variance = moments.covariance[shape_.form == Form::full ? j * d + j : j];
@@ -146,17 +156,18 @@ bool PackedModel::needs_double(const std::vector<double>& totals) const {
 Sums PackedModel::unpack(const std::vector<double>& totals, const Model& model, bool diagonal) const {
   const ModelView packed = view();
   const size_t d = packed.d;
-  Sums sums{{}, model.means, totals[totals.size() - 2] * packed.nats_per_score + totals.back()};
+  const double* likelihood = &totals[TotalsLayout::likelihood_at(totals.size())];
+  Sums sums{.means = model.means, .objective = likelihood[0] * packed.nats_per_score + likelihood[1]};
   sums.scatters.resize(packed.k * (diagonal ? d : d * d));
   for (uint32_t c = 0; c < packed.k; ++c) {
     const double* record = &totals[size_t{c} * packed.moments_size()];
-    sums.sizes.push_back(static_cast<uint64_t>(record[0]));
-    sums.masses.push_back(record[1]);
-    sums.objective += record[1] * norm_errors_[c];
+    sums.sizes.push_back(static_cast<uint64_t>(record[TotalsLayout::kSizeAt]));
+    sums.masses.push_back(record[TotalsLayout::kMassAt]);
+    sums.objective += record[TotalsLayout::kMassAt] * norm_errors_[c];
   }
   for_components(packed.k, d, [&](size_t c) {
     const double* record = &totals[c * packed.moments_size()];
-    if (record[1] < kEmptyMass) return;
+    if (record[TotalsLayout::kMassAt] < kEmptyMass) return;
     const WhitenedMoments moments(record, packed);
     const auto offset = [&](size_t j) { return moments.mean[j] - packed.bias(c)[j]; };
     double* mean = &sums.means[c * d];
@@ -171,7 +182,7 @@ Sums PackedModel::unpack(const std::vector<double>& totals, const Model& model, 
     }
     Matrix whitening(d * d);
     for_entries(packed,
-                [&](size_t i, size_t j, size_t place) { whitening[i * d + j] = packed.whitening(c)[place]; });
+                [&](size_t i, size_t j, size_t index) { whitening[i * d + j] = packed.whitening(c)[index]; });
     const Matrix factor = invert_lower(whitening, d);
     for_entries(packed, [&](size_t i, size_t j, size_t) { mean[i] += factor[i * d + j] * offset(j); });
     const Matrix scatter = congruence(factor, moments.covariance, d);

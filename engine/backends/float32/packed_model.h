@@ -1,4 +1,4 @@
-// Takes a model down to float32 for a pass, and the pass's totals back up to sums.
+// Converts a model to float32 for a pass, and the totals of an E-step back to Sums.
 #pragma once
 
 #include "engine/backends/float32/formulas.h"
@@ -7,24 +7,28 @@
 
 namespace kstep {
 
+// Owns the values that a ModelView points to.
 class PackedModel {
  public:
   PackedModel() = default;  // no model
 
-  // For labels: k-means as plain centres.
+  // For labelling. A k-means model is packed as plain centroids.
   PackedModel(const Model& model, const Dataset& data);
 
-  // For moments: k-means as unit Gaussians, with scores in the same order as its distances.
+  // For taking moments. A k-means model is packed as unit Gaussians with hard assignment, which gives the
+  // same labels.
   PackedModel(const Model& model, const Dataset& data, bool diagonal);
 
   const std::vector<float>& values() const { return values_; }
   ModelView view() const { return view_at(values_.data()); }
+  // The same view, of a copy of `values()` that lies elsewhere, such as on the GPU.
   ModelView view_at(const float* copy) const;
 
   // Moments are taken of the whitened offsets, where float32 is equally accurate in every direction. This
   // says whether a component is so thin, or has moved so far, that they must be taken again in double.
   bool needs_double(const std::vector<double>& totals) const;
 
+  // Undoes the whitening. `model` is the one that was packed.
   Sums unpack(const std::vector<double>& totals, const Model& model, bool diagonal) const;
 
  private:
@@ -32,7 +36,7 @@ class PackedModel {
 
   ModelView shape_;
   std::vector<float> values_;
-  std::vector<double> norm_errors_;  // what rounding took from each log_norm, in nats
+  std::vector<double> norm_errors_;  // the rounding error of each log_norm, in nats
 };
 
 }  // namespace kstep

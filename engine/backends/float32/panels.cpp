@@ -10,7 +10,7 @@ std::vector<float> mixture_panels(const ModelView& model, uint32_t height) {
   std::vector<float> values(size_t{model.k} * shape.record_size());
   for (uint32_t c = 0; c < model.k; ++c) {
     float* record = &values[size_t{c} * shape.record_size()];
-    record[0] = model.log_norm(c);
+    record[PanelsView::kLogNormAt] = model.log_norm(c);
     std::copy_n(model.mean(c), model.d, record + PanelsView::kMeanAt);
     std::copy_n(model.bias(c), model.d, record + shape.bias_at());
     const float* weight = model.whitening(c);

@@ -1,5 +1,5 @@
-// Which clusters can matter anywhere in a tile's box. Both tests allow for rounding, so pruning changes no
-// label.
+// Bounds over a tile's box, which tell what clusters can be skipped for all its points. Both tests allow for
+// rounding, so pruning changes no label.
 #pragma once
 
 #include "engine/backends/float32/formulas.h"
@@ -7,28 +7,37 @@
 
 namespace kstep {
 
-KSTEP_HD float distance_from_middle(const Box& box, const float* centre) {
-  return squared_distance(0.5F * (box.low[0] + box.high[0]), 0.5F * (box.low[1] + box.high[1]), centre);
+KSTEP_HD float distance_from_middle(const Box& box, const float* centroid) {
+  return squared_distance(0.5F * (box.low[0] + box.high[0]), 0.5F * (box.low[1] + box.high[1]), centroid);
 }
 
-// False only if every point of the box is nearer to `leader` than to `rival`. The difference of two squared
-// distances is linear, so the corner that leans farthest towards the rival decides.
-KSTEP_HD bool can_win(const Box& box, const float* rival, const float* leader) {
-  const float x = rival[0] > leader[0] ? box.high[0] : box.low[0];
-  const float y = rival[1] > leader[1] ? box.high[1] : box.low[1];
-  const float to_rival = squared_distance(x, y, rival);
-  const float to_leader = squared_distance(x, y, leader);
+// The filtering test of Kanungo and others (2002). False only if every point of the box is nearer to
+// `reference` than to `candidate`. The difference of two squared distances is linear in the point, so it is
+// enough to test the corner that lies farthest in the candidate's direction.
+KSTEP_HD bool can_be_nearest(const Box& box, const float* candidate, const float* reference) {
+  const float x = candidate[0] > reference[0] ? box.high[0] : box.low[0];
+  const float y = candidate[1] > reference[1] ? box.high[1] : box.low[1];
+  const float to_candidate = squared_distance(x, y, candidate);
+  const float to_reference = squared_distance(x, y, reference);
   const float diagonal = squared_distance(box.high[0], box.high[1], box.low);
-  return to_rival - to_leader <= 4e-6F * (to_rival + to_leader + diagonal) + 1e-35F;
+  return to_candidate - to_reference <= 4e-6F * (to_candidate + to_reference + diagonal) + 1e-35F;
 }
 
-// A component of a full two-dimensional model, small enough for registers.
+// One record of a two-dimensional ModelView in the full form, small enough to keep in registers. The whitened
+// offset of the point (x, y) is called (u, v).
 struct Gaussian2 {
   float mean_x, mean_y, bias_u, bias_v, log_norm, w_ux, w_vx, w_vy;
 
   KSTEP_HD static Gaussian2 of(const ModelView& model, uint32_t c) {
     const float* v = model.values + size_t{c} * 8;
-    return {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]};
+    return {.mean_x = v[0],
+            .mean_y = v[1],
+            .bias_u = v[2],
+            .bias_v = v[3],
+            .log_norm = v[4],
+            .w_ux = v[5],
+            .w_vx = v[6],
+            .w_vy = v[7]};
   }
 
   KSTEP_HD float u(float x) const { return fmaf(w_ux, x - mean_x, bias_u); }
@@ -39,11 +48,12 @@ struct Gaussian2 {
 };
 
 struct ScoreRange {
-  float least;
-  float most;
+  float lower;
+  float upper;
 };
 
-// Rounding keeps order, so the formula's values at the right corners bound its values inside the box exactly.
+// Bounds on a component's score over a box, by interval arithmetic. Rounding is monotonic, so they hold for
+// the computed scores, and not only for the exact ones.
 KSTEP_HD ScoreRange score_range(const Box& box, const Gaussian2& g) {
   const float u_low = g.u(box.low[0]);
   const float u_high = g.u(box.high[0]);
@@ -55,8 +65,9 @@ KSTEP_HD ScoreRange score_range(const Box& box, const Gaussian2& g) {
           g.score(nearest(u_low, u_high), nearest(v_low, v_high))};
 }
 
-// A component whose highest score in the box is under this can be skipped. `floor` is the best least score.
-KSTEP_HD float negligible_below(float floor, const ModelView& model) {
+// A component can be skipped in a box if its upper bound is below this. `floor` is the highest lower bound of
+// any component, so every point's top score is at least that.
+KSTEP_HD float pruning_threshold(float floor, const ModelView& model) {
   return model.hard ? floor : floor - (kNegligibleNats + 1) / model.nats_per_score;
 }
 

@@ -1,30 +1,35 @@
-// A way to the nearest centre by dot products, which take less arithmetic than direct differences, that knows
-// when it is in doubt.
+// Screening: finds the nearest centroid by dot products, which take less arithmetic than direct differences,
+// and detects the points for which rounding could have changed the answer.
 //
-// A centre c scores (½ - γ)|c|² - x·c, where the `rounding` γ bounds the error of that sum as a share of
-// |c|²/2 + |x||c|, and the relative error of a direct distance too. With the γ|c|² taken off beforehand, no
-// centre is nearer than its score says by more than γ|x|²/2, however far out it lies. A point that is not
-// clear is settled by the formula of formulas.h, so a screen changes no label.
+// |x - c|² / 2 = |x|² / 2 + |c|² / 2 - x·c, and the first term is the same for all centroids. So centroid c
+// gets the *screening score* (½ - γ)|c|² - x·c, and the lowest one is the nearest. γ, called `rounding`,
+// bounds the error of that sum relative to |c|²/2 + |x||c|, and also the relative error of a direct distance.
+// Because γ|c|² is taken off beforehand, no centroid is nearer than its score says by more than γ|x|²/2,
+// however far out it lies.
+//
+// A point whose two lowest scores are closer than the error bound is *ambiguous*. It is labelled again by the
+// direct formula of formulas.h, so screening changes no label.
 #pragma once
 
 #include "engine/backends/float32/formulas.h"
 
 namespace kstep {
 
-// Under this many columns, direct differences cost no more.
-constexpr uint32_t kLeastScreenedColumns = 5;
+// With fewer columns than this, screening is no faster than direct differences.
+constexpr uint32_t kMinScreenedColumns = 5;
 
-// The first term of a centre's score. Beyond the last centre it is infinite, for padding.
-inline float screen_constant(const ModelView& centres, uint32_t c, float rounding) {
-  if (c >= centres.k) return INFINITY;
+// (½ - γ)|c|², the part of a screening score that does not depend on the point. It is infinite for c ≥ k, so
+// that padding is never the nearest.
+inline float screen_constant(const ModelView& centroids, uint32_t c, float rounding) {
+  if (c >= centroids.k) return INFINITY;
   double squares = 0;
-  for (uint32_t j = 0; j < centres.d; ++j) squares += double{centres.mean(c)[j]} * centres.mean(c)[j];
+  for (uint32_t j = 0; j < centroids.d; ++j) squares += double{centroids.mean(c)[j]} * centroids.mean(c)[j];
   return static_cast<float>((0.5 - rounding) * squares);
 }
 
-// Whether direct differences must find the same winner, given its constant, the two lowest scores and |x|².
-// The last term covers products that underflow.
-KSTEP_HD bool is_clear(float rounding, float constant, float best, float second, float squares) {
+// Whether direct differences are sure to find the same centroid. It takes that centroid's constant, the two
+// lowest screening scores, and |x|² as `squares`. The last term covers products that underflow.
+KSTEP_HD bool is_unambiguous(float rounding, float constant, float best, float second, float squares) {
   return second - best > 2.02F * rounding * (2 * constant + squares + best) + 1e-30F;
 }
 

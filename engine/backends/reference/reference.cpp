@@ -33,7 +33,8 @@ size_t nearest(Point x, const Model& model) {
   return best;
 }
 
-// How a model shares one point among its clusters. A k-means model gives it whole to the nearest.
+// The responsibilities of a model's clusters for one point. Under k-means they are 1 for the nearest centroid
+// and 0 for the others.
 class Posterior {
  public:
   explicit Posterior(const Model& model) : model_(model) {
@@ -41,26 +42,27 @@ class Posterior {
   }
 
   void evaluate(Point x) {
-    shares.assign(model_.k(), 0);
+    responsibilities.assign(model_.k(), 0);
     if (!model_.is_mixture()) {
-      winner = nearest(x, model_);
-      shares[winner] = 1;
+      label = nearest(x, model_);
+      responsibilities[label] = 1;
       return;
     }
-    for (size_t c = 0; c < model_.k(); ++c) shares[c] = model_.log_weight(c) + log_density(x, c);
-    winner = static_cast<size_t>(std::max_element(shares.begin(), shares.end()) - shares.begin());
-    const double top = shares[winner];
+    for (size_t c = 0; c < model_.k(); ++c) responsibilities[c] = model_.log_weight(c) + log_density(x, c);
+    label = static_cast<size_t>(std::max_element(responsibilities.begin(), responsibilities.end()) -
+                                responsibilities.begin());
+    const double top = responsibilities[label];
     double sum = 0;
-    for (double& share : shares) {
-      share = std::exp(share - top);
-      sum += share;
+    for (double& value : responsibilities) {
+      value = std::exp(value - top);
+      sum += value;
     }
-    for (double& share : shares) share /= sum;
+    for (double& value : responsibilities) value /= sum;
     log_likelihood = top + std::log(sum);
   }
 
-  std::vector<double> shares;
-  size_t winner = 0;
+  std::vector<double> responsibilities;
+  size_t label = 0;
   double log_likelihood = 0;
 
  private:
@@ -84,24 +86,25 @@ class Posterior {
 
 class ReferenceMinDistances final : public MinDistances {
  public:
-  explicit ReferenceMinDistances(const Points& points) : points_(points), gaps_(points.size(), INFINITY) {}
+  explicit ReferenceMinDistances(const Points& points)
+      : points_(points), distances_(points.size(), INFINITY) {}
 
-  void lower(Point centre) override {
-    for (size_t i = 0; i < gaps_.size(); ++i)
-      gaps_[i] = std::min(gaps_[i], squared_distance(points_[i], centre));
+  void lower(Point centroid) override {
+    for (size_t i = 0; i < distances_.size(); ++i)
+      distances_[i] = std::min(distances_[i], squared_distance(points_[i], centroid));
   }
 
   void measure(const Model& labelling, const Model& targets) override {
-    for (size_t i = 0; i < gaps_.size(); ++i) {
-      gaps_[i] = squared_distance(points_[i], targets.mean(nearest(points_[i], labelling)));
+    for (size_t i = 0; i < distances_.size(); ++i) {
+      distances_[i] = squared_distance(points_[i], targets.mean(nearest(points_[i], labelling)));
     }
   }
 
   std::vector<double> totals_with(const Model& candidates) override {
     std::vector<double> totals(candidates.k());
-    for (size_t i = 0; i < gaps_.size(); ++i) {
+    for (size_t i = 0; i < distances_.size(); ++i) {
       for (size_t c = 0; c < totals.size(); ++c) {
-        totals[c] += std::min(gaps_[i], squared_distance(points_[i], candidates.mean(c)));
+        totals[c] += std::min(distances_[i], squared_distance(points_[i], candidates.mean(c)));
       }
     }
     return totals;
@@ -109,20 +112,20 @@ class ReferenceMinDistances final : public MinDistances {
 
   double total_of_roots() override {
     double total = 0;
-    for (const double gap : gaps_) total += std::sqrt(gap);
+    for (const double distance : distances_) total += std::sqrt(distance);
     return total;
   }
 
   std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
     TopK top_k(count);
-    for (uint32_t i = 0; i < gaps_.size(); ++i)
-      top_k.offer(sampler.rank(static_cast<float>(gaps_[i]), i, kNoRank));
+    for (uint32_t i = 0; i < distances_.size(); ++i)
+      top_k.offer(sampler.key(static_cast<float>(distances_[i]), i, kNoKey));
     return top_k.points();
   }
 
  private:
   const Points& points_;
-  std::vector<double> gaps_;
+  std::vector<double> distances_;
 };
 
 class ReferenceBackend final : public Backend {
@@ -130,11 +133,11 @@ class ReferenceBackend final : public Backend {
   explicit ReferenceBackend(std::shared_ptr<const Points> points)
       : owner_(std::move(points)), points_(*owner_) {}
 
-  Sums assign(const Model& centres, const Model* previous, Progress& progress) override {
-    Sums sums = weighted_means(centres, progress);
+  Sums assign(const Model& centroids, const Model* previous, Progress& progress) override {
+    Sums sums = weighted_means(centroids, progress);
     for (size_t i = 0; i < points_.size(); ++i) {
-      const size_t c = nearest(points_[i], centres);
-      sums.objective += squared_distance(points_[i], centres.mean(c));
+      const size_t c = nearest(points_[i], centroids);
+      sums.objective += squared_distance(points_[i], centroids.mean(c));
       sums.inertia_at_means += squared_distance(points_[i], {&sums.means[c * points_.d], points_.d});
       if (previous != nullptr && nearest(points_[i], *previous) != c) ++sums.changed;
       progress.check();
@@ -152,11 +155,11 @@ class ReferenceBackend final : public Backend {
     for (size_t i = 0; i < points_.size(); ++i) {
       posterior.evaluate(points_[i]);
       for (size_t c = 0; c < model.k(); ++c) {
-        if (sums.masses[c] < kEmptyMass || posterior.shares[c] == 0) continue;
+        if (sums.masses[c] < kEmptyMass || posterior.responsibilities[c] == 0) continue;
         const auto offset = [&](size_t j) { return points_[i][j] - sums.means[c * d + j]; };
         for (size_t e = 0; e < size; ++e) {
           const double product = diagonal ? offset(e) * offset(e) : offset(e / d) * offset(e % d);
-          sums.scatters[c * size + e] += posterior.shares[c] / sums.masses[c] * product;
+          sums.scatters[c * size + e] += posterior.responsibilities[c] / sums.masses[c] * product;
         }
       }
       progress.check();
@@ -169,9 +172,9 @@ class ReferenceBackend final : public Backend {
     Posterior posterior(model);
     for (size_t i = 0; i < points_.size(); ++i) {
       posterior.evaluate(points_[i]);
-      labels.clusters.push_back(static_cast<uint16_t>(posterior.winner));
+      labels.clusters.push_back(static_cast<uint16_t>(posterior.label));
       if (model.is_mixture())
-        labels.probabilities.push_back(static_cast<float>(posterior.shares[posterior.winner]));
+        labels.probabilities.push_back(static_cast<float>(posterior.responsibilities[posterior.label]));
     }
     return labels;
   }
@@ -183,7 +186,7 @@ class ReferenceBackend final : public Backend {
     for (size_t i = 0; i < points_.size(); ++i) {
       under_a.evaluate(points_[i]);
       under_b.evaluate(points_[i]);
-      ++counts[under_a.winner * b.k() + under_b.winner];
+      ++counts[under_a.label * b.k() + under_b.label];
       progress.check();
     }
     return counts;
@@ -194,7 +197,7 @@ class ReferenceBackend final : public Backend {
     Posterior posterior(model);
     for (uint32_t i = 0; i < points_.size() && found.size() < most; ++i) {
       posterior.evaluate(points_[i]);
-      if (posterior.winner == c) found.push_back(i);
+      if (posterior.label == c) found.push_back(i);
       progress.check();
     }
     return found;
@@ -205,7 +208,8 @@ class ReferenceBackend final : public Backend {
   }
 
  private:
-  // Sizes, masses, means and the log-likelihood. A running mean leaves equal rows exactly where they are.
+  // Sizes, masses, means and the log-likelihood. The means are running means, so that of identical points is
+  // exact.
   Sums weighted_means(const Model& model, Progress& progress) const {
     const size_t d = points_.d;
     Sums sums{std::vector<uint64_t>(model.k()), std::vector<double>(model.k() * d)};
@@ -213,14 +217,14 @@ class ReferenceBackend final : public Backend {
     Posterior posterior(model);
     for (size_t i = 0; i < points_.size(); ++i) {
       posterior.evaluate(points_[i]);
-      ++sums.sizes[posterior.winner];
+      ++sums.sizes[posterior.label];
       sums.objective += posterior.log_likelihood;
       for (size_t c = 0; c < model.k(); ++c) {
-        if (posterior.shares[c] == 0) continue;
-        sums.masses[c] += posterior.shares[c];
-        const double pull = posterior.shares[c] / sums.masses[c];
+        if (posterior.responsibilities[c] == 0) continue;
+        sums.masses[c] += posterior.responsibilities[c];
+        const double rate = posterior.responsibilities[c] / sums.masses[c];
         for (size_t j = 0; j < d; ++j)
-          sums.means[c * d + j] += pull * (points_[i][j] - sums.means[c * d + j]);
+          sums.means[c * d + j] += rate * (points_[i][j] - sums.means[c * d + j]);
       }
       if (i % kBlockPoints == 0) progress.advance();
     }

@@ -1,37 +1,56 @@
-// The k-means assignment over every point, screened on tensor cores. Points in doubt are settled by direct
-// differences, so the labels are exactly those of kmeans_dense.cu.
+// The k-means assignment over every point, screened on tensor cores (see screen.h). Ambiguous points are
+// labelled again by direct differences, so the labels are exactly those of kmeans_dense.cu.
 //
-// Tensor cores multiply TF32, which keeps 11 bits. Points and centres are each split into a high and a low
-// part, and three of the four products are taken.
+// Tensor cores multiply TF32, which keeps only 11 bits. So points and centroids are each split into a high
+// and a low part, and x·c is taken as low·high + high·low + high·high. This is known as 3xTF32.
 //
-// A warp takes 32 points. Lane 4g + t holds points 4g to 4g + 3, and of each step of 8 columns the t-th and
-// (t + 4)-th; it gets their scores for centres 2t and 2t + 1 of each tile of 8.
+// One mma instruction multiplies 16 points by a *tile* of 8 centroids, over a *step* of 8 columns. A warp
+// takes 32 points, as two *halves* of 16. The instruction dictates which lane holds what. Lane 4g + t has:
+//
+//   points     4g, 4g + 1 (half 0) and 4g + 2, 4g + 3 (half 1),   at columns t and t + 4 of the step
+//   centroid   g of the tile,                                     at columns t and t + 4 of the step
+//   scores     of those four points,                              for centroids 2t and 2t + 1 of the tile
 #include <bit>
 
-#include "engine/backends/cuda/kernels/moves.cuh"
+#include "engine/backends/cuda/kernels/common/label_updater.cuh"
+#include "engine/backends/cuda/kernels/common/nearest_centroid.cuh"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kTile = 8;  // centres, or columns
-constexpr uint32_t kPoints = 4;
-constexpr uint32_t kWarps = 4;  // at most, in a block
+constexpr uint32_t kTile = 8;      // the centroids in a tile, and the columns in a step
+constexpr uint32_t kPoints = 4;    // that a lane holds parts of
+constexpr uint32_t kMaxWarps = 4;  // in a thread block
 constexpr uint32_t kTf32Bits = 0xFFFFE000;
 
-// The split loses under 28 units of rounding. NVIDIA promises sums of at least single precision, but no way
-// of rounding, so each of the three products for a column is allowed a whole last place.
+// The γ of screen.h. The split loses under 28 units of rounding. NVIDIA promises that sums have at least
+// single precision, but not how they are rounded, so each of a column's three products is allowed a whole
+// last place.
 KSTEP_HD float screen_rounding(uint32_t d) { return static_cast<float>(6 * d + 40) * 0x1p-24F; }
 
-uint32_t tiles_at_once(uint32_t k) { return k <= 16 ? 2 : k <= 32 ? 4 : 8; }
+// A *chunk* is the tiles whose scores a warp holds in registers at once. The table holds the negated
+// centroids in the order in which the lanes load them:
+//
+//   table     | chunk 0 | chunk 1 | ...
+//   chunk     | screen_constant of each centroid | step 0: tile 0, tile 1, ... | step 1: tile 0, ... | ...
+//   tile      | fragment of lane 0 | ... | fragment of lane 31 |
+//   fragment  | high at column t | high at t + 4 | low at t | low at t + 4 |
+uint32_t tiles_per_chunk(uint32_t k) { return k <= 16 ? 2 : k <= 32 ? 4 : 8; }
 KSTEP_HD uint32_t steps_for(uint32_t d) { return (d + kTile - 1) / kTile; }
-
-// The table has a chunk for each `tiles` tiles: their constants, then for each step, tile and lane the high
-// and the low parts of two negated coordinates.
 KSTEP_HD uint32_t chunk_size(uint32_t tiles, uint32_t d) {
   return tiles * (kTile + steps_for(d) * kLanes * 4);
 }
 
-// sums += a b, for 16 points and a tile of centres.
+// The index within a chunk of the high part of coordinate j of its c-th centroid. The low part is 2 further
+// on.
+uint32_t high_part_at(uint32_t tiles, uint32_t c, uint32_t j) {
+  const uint32_t step = j / kTile;
+  const uint32_t tile = c / kTile;
+  const uint32_t holder = c % kTile * 4 + j % 4;  // the lane
+  return tiles * kTile + ((step * tiles + tile) * kLanes + holder) * 4 + j % kTile / 4;
+}
+
+// sums += a b, for half of the warp's points and a tile of centroids.
 __device__ void multiply(float (&sums)[4], const float (&a)[4], float b0, float b1) {
 #if __CUDA_ARCH__ >= 800
   asm volatile(
@@ -45,120 +64,164 @@ __device__ void multiply(float (&sums)[4], const float (&a)[4], float b0, float 
 
 __device__ float to_tf32(float value) { return __uint_as_float(__float_as_uint(value) & kTf32Bits); }
 
-struct Contest {
+// For one point: the two lowest screening scores so far, and the centroid that has the lowest.
+struct LowestTwo {
   float best = INFINITY;
   float second = INFINITY;
   uint32_t label = 0;
-  float squares = 0;  // of the point's coordinates
+  float squares = 0;  // |x|², for the error bound
 
-  __device__ void enter(float score, uint32_t c) {
+  __device__ void offer(float score, uint32_t c) {
     if (score < best) label = c;
     second = fminf(second, fmaxf(best, score));
     best = fminf(best, score);
   }
 };
 
-// Two lanes that hold parts of the same two contests end up with one each.
-__device__ Contest merge(const Contest& lower, const Contest& upper, uint32_t distance) {
+// This lane and the one `distance` away each hold partial results for the same two points. They exchange one,
+// so that the lower lane ends up with all of the `lower` point's, and the other lane with the `upper`
+// point's.
+__device__ LowestTwo merge(const LowestTwo& lower, const LowestTwo& upper, uint32_t distance) {
   const bool keeps_upper = (lane() & distance) != 0;
-  Contest kept = keeps_upper ? upper : lower;
-  const Contest passed = keeps_upper ? lower : upper;
-  kept.enter(__shfl_xor_sync(kAllLanes, passed.best, distance),
+  LowestTwo kept = keeps_upper ? upper : lower;
+  const LowestTwo passed = keeps_upper ? lower : upper;
+  kept.offer(__shfl_xor_sync(kAllLanes, passed.best, distance),
              __shfl_xor_sync(kAllLanes, passed.label, distance));
   kept.second = fminf(kept.second, __shfl_xor_sync(kAllLanes, passed.second, distance));
   kept.squares += __shfl_xor_sync(kAllLanes, passed.squares, distance);
   return kept;
 }
 
-// The lane's share of a step of 32 points, as the operands of two products.
-using Operands = float[2][4];
+// A lane's registers for the points or the scores of one mma for each half, as [half][i]:
+//
+//   i        0                 1                   2                   3
+//   points   1st point, t      2nd point, t        1st point, t + 4    2nd point, t + 4     (column)
+//   scores   1st point, 2t     1st point, 2t + 1   2nd point, 2t       2nd point, 2t + 1    (centroid)
+using Fragments = float[2][4];
 
-__device__ void load_step(const float* first, uint32_t d, uint32_t step, Operands& x) {
+// Which of the lane's four points a register belongs to, and which of its two centroids.
+__device__ uint32_t point_of_operand(uint32_t half, uint32_t i) { return 2 * half + i % 2; }
+__device__ uint32_t point_of_score(uint32_t half, uint32_t i) { return 2 * half + i / 2; }
+__device__ uint32_t centroid_of_score(uint32_t i) { return i % 2; }
+
+// Loads one step of the 32 points from `first` on. Columns beyond d are zero.
+__device__ void load_step(const float* first, uint32_t d, uint32_t step, Fragments& x) {
 #pragma unroll
   for (uint32_t i = 0; i < 4; ++i) {
-    const uint32_t j = step * kTile + i % 2 * 4 + lane() % 4;
-    float2 pair{};
-    if (j < d) pair = *reinterpret_cast<const float2*>(first + j * kBlockPoints + lane() / 4 * 4 + i / 2 * 2);
-    x[i / 2][i % 2 * 2] = pair.x, x[i / 2][i % 2 * 2 + 1] = pair.y;
+    const uint32_t half = i / 2;
+    const uint32_t side = i % 2;  // column t, or t + 4
+    const uint32_t j = step * kTile + side * 4 + lane() % 4;
+    float2 pair{};  // the half's two points
+    if (j < d) pair = *reinterpret_cast<const float2*>(first + j * kBlockPoints + lane() / 4 * 4 + half * 2);
+    x[half][side * 2] = pair.x;
+    x[half][side * 2 + 1] = pair.y;
   }
 }
 
-// The contest of the lane's own point, among the 32 from `first` on. `x` comes with their first step, and is
-// left with that of the points from `next` on.
+// Adds one step's products to the scores of all tiles of a chunk. `fragments` points to this lane's for tile
+// 0. Four independent products are issued in a row, two tiles by two halves, so that none waits for the one
+// before.
 template <uint32_t kTiles>
-__device__ Contest screen(const float* first, const float* next, uint32_t k, uint32_t d, const float* table,
-                          Operands& x) {
-  const uint32_t t = lane() % 4;
-  Contest contests[kPoints];
-  for (uint32_t base = 0; base < k; base += kTiles * kTile, table += chunk_size(kTiles, d)) {
-    float scores[kTiles][2][4];
+__device__ void multiply_step(const Fragments& high, const Fragments& low, const float4* fragments,
+                              Fragments (&scores)[kTiles]) {
 #pragma unroll
-    for (uint32_t tile = 0; tile < kTiles; ++tile) {
-      const float2 constants = __ldg(reinterpret_cast<const float2*>(table + tile * kTile) + t);
+  for (uint32_t pair = 0; pair < kTiles; pair += 2) {
+    // x and y are the centroid's high parts, and z and w its low parts.
+    const float4 b[2] = {__ldg(fragments + pair * kLanes), __ldg(fragments + (pair + 1) * kLanes)};
 #pragma unroll
-      for (uint32_t i = 0; i < 8; ++i) scores[tile][i / 4][i % 4] = i % 2 == 0 ? constants.x : constants.y;
-    }
-    const float4* parts = reinterpret_cast<const float4*>(table + kTiles * kTile) + lane();
-#pragma unroll 1
-    for (uint32_t step = 0; step < steps_for(d); ++step, parts += kTiles * kLanes) {
-      Operands high, low;
+    for (uint32_t i = 0; i < 4; ++i)
+      multiply(scores[pair + i / 2][i % 2], low[i % 2], b[i / 2].x, b[i / 2].y);
 #pragma unroll
-      for (uint32_t i = 0; i < 8; ++i) {
-        const float value = x[i / 4][i % 4];
-        high[i / 4][i % 4] = to_tf32(value);
-        low[i / 4][i % 4] = to_tf32(value - to_tf32(value));
-        Contest& contest = contests[i / 4 * 2 + i % 2];
-        if (base == 0) contest.squares = fmaf(value, value, contest.squares);
-      }
-      const bool more = step + 1 < steps_for(d);
-      load_step(more || base + kTiles * kTile < k ? first : next, d, more ? step + 1 : 0, x);
-      // Two tiles at a time, so that no product waits for the one before.
+    for (uint32_t i = 0; i < 4; ++i)
+      multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].z, b[i / 2].w);
 #pragma unroll
-      for (uint32_t pair = 0; pair < kTiles; pair += 2) {
-        const float4 b[2] = {__ldg(parts + pair * kLanes), __ldg(parts + (pair + 1) * kLanes)};
-#pragma unroll
-        for (uint32_t i = 0; i < 4; ++i)
-          multiply(scores[pair + i / 2][i % 2], low[i % 2], b[i / 2].x, b[i / 2].y);
-#pragma unroll
-        for (uint32_t i = 0; i < 4; ++i)
-          multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].z, b[i / 2].w);
-#pragma unroll
-        for (uint32_t i = 0; i < 4; ++i)
-          multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].x, b[i / 2].y);
-      }
-    }
-#pragma unroll
-    for (uint32_t tile = 0; tile < kTiles; ++tile) {
-#pragma unroll
-      for (uint32_t i = 0; i < 8; ++i)
-        contests[i / 2].enter(scores[tile][i / 4][i % 4], base + tile * kTile + 2 * t + i % 2);
-    }
+    for (uint32_t i = 0; i < 4; ++i)
+      multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].x, b[i / 2].y);
   }
-  return merge(merge(contests[0], contests[1], 1), merge(contests[2], contests[3], 1), 2);
 }
 
-// Has each of the first `count` lanes label one of the points listed.
-__device__ void settle(const DensePass& pass, const uint32_t* positions, uint32_t count, Mover& mover) {
+// Screens the 32 points from `first` on against all centroids. Lane l gets the result for the l-th point.
+//
+// Loads run one step ahead of the products, to hide their latency. So `x` must come with step 0 of these
+// points, and is left with step 0 of the points from `next` on.
+template <uint32_t kTiles>
+__device__ LowestTwo screen(const float* first, const float* next, uint32_t k, uint32_t d, const float* chunk,
+                            Fragments& x) {
+  const uint32_t t = lane() % 4;
+  LowestTwo lowest[kPoints];
+  for (uint32_t base = 0; base < k; base += kTiles * kTile, chunk += chunk_size(kTiles, d)) {
+    Fragments scores[kTiles];  // which start from the centroids' constants
+#pragma unroll
+    for (uint32_t tile = 0; tile < kTiles; ++tile) {
+      const float2 constants = __ldg(reinterpret_cast<const float2*>(chunk + tile * kTile) + t);
+#pragma unroll
+      for (uint32_t half = 0; half < 2; ++half) {
+#pragma unroll
+        for (uint32_t i = 0; i < 4; ++i)
+          scores[tile][half][i] = centroid_of_score(i) == 0 ? constants.x : constants.y;
+      }
+    }
+    const float4* fragments = reinterpret_cast<const float4*>(chunk + kTiles * kTile) + lane();
+#pragma unroll 1
+    for (uint32_t step = 0; step < steps_for(d); ++step, fragments += kTiles * kLanes) {
+      Fragments high, low;
+#pragma unroll
+      for (uint32_t half = 0; half < 2; ++half) {
+#pragma unroll
+        for (uint32_t i = 0; i < 4; ++i) {
+          const float value = x[half][i];
+          high[half][i] = to_tf32(value);
+          low[half][i] = to_tf32(value - to_tf32(value));
+          LowestTwo& point = lowest[point_of_operand(half, i)];
+          if (base == 0) point.squares = fmaf(value, value, point.squares);
+        }
+      }
+      const bool more_steps = step + 1 < steps_for(d);
+      load_step(more_steps || base + kTiles * kTile < k ? first : next, d, more_steps ? step + 1 : 0, x);
+      multiply_step(high, low, fragments, scores);
+    }
+#pragma unroll
+    for (uint32_t tile = 0; tile < kTiles; ++tile) {
+#pragma unroll
+      for (uint32_t half = 0; half < 2; ++half) {
+#pragma unroll
+        for (uint32_t i = 0; i < 4; ++i)
+          lowest[point_of_score(half, i)].offer(scores[tile][half][i],
+                                                base + tile * kTile + 2 * t + centroid_of_score(i));
+      }
+    }
+  }
+  // Lanes 4g to 4g + 3 have each seen a quarter of the centroids, for the same four points.
+  return merge(merge(lowest[0], lowest[1], 1), merge(lowest[2], lowest[3], 1), 2);
+}
+
+// Has each of the first `count` lanes label one of the listed points by direct differences.
+__device__ void resolve_ambiguous(const DensePass& pass, const uint32_t* positions, uint32_t count,
+                                  LabelUpdater& updater) {
   __syncwarp();
   const uint32_t position = positions[min(lane(), count - 1)];
   const float* point = pass.points.point(position);
   uint32_t label[1];
   find_nearest<16>(
       pass, [&](uint32_t j, float(&x)[1]) { x[0] = point[j * kBlockPoints]; }, label);
-  mover.move(position, lane() < count ? pass.labels[position] : label[0], label[0]);
+  updater.relabel(position, lane() < count ? pass.labels[position] : label[0], label[0]);
   __syncwarp();
 }
 
+// In each round of a grid-stride loop, a warp screens 32 points. Ambiguous points are rare, and resolving
+// them at once would leave most lanes idle. So their positions wait on a stack in shared memory until there
+// are 32, or until the warp's last round.
 template <uint32_t kTiles>
-__global__ void __launch_bounds__(kWarps* kLanes, kTiles == 8 ? 3 : 4)
+__global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
     screened_kernel(const DensePass pass, const float* table) {
-  __shared__ uint32_t all_doubts[kWarps][2 * kLanes];
-  uint32_t* doubts = all_doubts[warp_in_block()];
+  __shared__ uint32_t stacks[kMaxWarps][2 * kLanes];
+  uint32_t* stack = stacks[warp_in_block()];
   uint32_t waiting = 0;
-  Mover mover(pass);
+  LabelUpdater updater(pass);
   const PointsView& points = pass.points;
   const size_t stride = size_t{gridDim.x} * blockDim.x;
-  Operands x;
+  Fragments x;
+  // The minimum keeps the load in bounds for a warp that has no points.
   load_step(points.point(min(warp_index() * kLanes, points.blocks() * kBlockPoints - kLanes)), points.d, 0,
             x);
   for (size_t first = warp_index() * kLanes; first < points.n; first += stride) {
@@ -166,64 +229,64 @@ __global__ void __launch_bounds__(kWarps* kLanes, kTiles == 8 ? 3 : 4)
     if (!last) prefetch_columns(points.point(first + stride), kLanes, points.d);
     const auto position = static_cast<uint32_t>(first + lane());
     const uint32_t from = pass.labels[position];
-    const Contest own = screen<kTiles>(points.point(first), points.point(last ? first : first + stride),
-                                       pass.tally.k, points.d, table, x);
-    constexpr uint32_t kChunk = kTiles * kTile;
+    const LowestTwo own = screen<kTiles>(points.point(first), points.point(last ? first : first + stride),
+                                         pass.sums.k, points.d, table, x);
+    constexpr uint32_t kChunk = kTiles * kTile;  // centroids
     const float constant = table[own.label / kChunk * chunk_size(kTiles, points.d) + own.label % kChunk];
-    const bool clear = is_clear(screen_rounding(points.d), constant, own.best, own.second, own.squares);
-    const bool real = position < points.n;
-    mover.move(position, from, real && clear ? own.label : from);
+    const bool certain =
+        is_unambiguous(screen_rounding(points.d), constant, own.best, own.second, own.squares);
+    const bool real = position < points.n;  // and not padding
+    updater.relabel(position, from, real && certain ? own.label : from);
 
-    const uint32_t doubters = __ballot_sync(kAllLanes, real && !clear);
-    if (real && !clear) doubts[waiting + rank_among(doubters)] = position;
-    waiting += __popc(doubters);
+    const uint32_t ambiguous_lanes = __ballot_sync(kAllLanes, real && !certain);
+    if (real && !certain) stack[waiting + rank_among(ambiguous_lanes)] = position;
+    waiting += __popc(ambiguous_lanes);
     while (waiting >= (last ? 1 : kLanes)) {
       const uint32_t count = min(waiting, kLanes);
       waiting -= count;
-      settle(pass, doubts + waiting, count, mover);
+      resolve_ambiguous(pass, stack + waiting, count, updater);
     }
   }
-  mover.finish();
+  updater.finish();
 }
 
 }  // namespace
 
-bool is_worth_screening(const ModelView& centres) {
-  static const bool compiled = [] {
+bool is_worth_screening(const ModelView& centroids) {
+  static const bool has_tf32 = [] {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, screened_kernel<2>), "loading a kernel");
     return attributes.ptxVersion >= 80;
   }();
-  return compiled && centres.d >= kLeastScreenedColumns && centres.k > kTile;
+  return has_tf32 && centroids.d >= kMinScreenedColumns && centroids.k > kTile;
 }
 
-std::vector<float> screen_table(const ModelView& centres) {
-  const auto rounded = [](float value) {
+std::vector<float> screen_table(const ModelView& centroids) {
+  const auto round_to_tf32 = [](float value) {
     return std::bit_cast<float>((std::bit_cast<uint32_t>(value) + ~kTf32Bits / 2) & kTf32Bits);
   };
-  const uint32_t tiles = tiles_at_once(centres.k);
-  const uint32_t at_once = tiles * kTile;
-  const uint32_t chunks = (centres.k + at_once - 1) / at_once;
-  std::vector<float> table(size_t{chunks} * chunk_size(tiles, centres.d));
-  for (uint32_t c = 0; c < chunks * at_once; ++c) {
-    float* chunk = &table[size_t{c / at_once} * chunk_size(tiles, centres.d)];
-    chunk[c % at_once] = screen_constant(centres, c, screen_rounding(centres.d));
-    for (uint32_t j = 0; c < centres.k && j < centres.d; ++j) {
-      const uint32_t holder = c % kTile * 4 + j % 4;
-      float* high =
-          chunk + at_once + ((j / kTile * tiles + c % at_once / kTile) * kLanes + holder) * 4 + j % kTile / 4;
-      high[0] = rounded(-centres.mean(c)[j]);
-      high[2] = rounded(-centres.mean(c)[j] - high[0]);
+  const uint32_t tiles = tiles_per_chunk(centroids.k);
+  const uint32_t per_chunk = tiles * kTile;
+  const uint32_t chunks = (centroids.k + per_chunk - 1) / per_chunk;
+  std::vector<float> table(size_t{chunks} * chunk_size(tiles, centroids.d));
+  for (uint32_t c = 0; c < chunks * per_chunk; ++c) {
+    float* chunk = &table[size_t{c / per_chunk} * chunk_size(tiles, centroids.d)];
+    chunk[c % per_chunk] = screen_constant(centroids, c, screen_rounding(centroids.d));
+    for (uint32_t j = 0; c < centroids.k && j < centroids.d; ++j) {
+      float* high = chunk + high_part_at(tiles, c % per_chunk, j);
+      float* low = high + 2;
+      *high = round_to_tf32(-centroids.mean(c)[j]);
+      *low = round_to_tf32(-centroids.mean(c)[j] - *high);
     }
   }
   return table;
 }
 
 void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table) {
-  switch (tiles_at_once(pass.tally.k)) {
-    case 2: return launch_movers<screened_kernel<2>>(stream, 1, pass, table);
-    case 4: return launch_movers<screened_kernel<4>>(stream, 1, pass, table);
-    default: return launch_movers<screened_kernel<8>>(stream, 1, pass, table);
+  switch (tiles_per_chunk(pass.sums.k)) {
+    case 2: return launch_relabelling<screened_kernel<2>>(stream, 1, pass, table);
+    case 4: return launch_relabelling<screened_kernel<4>>(stream, 1, pass, table);
+    default: return launch_relabelling<screened_kernel<8>>(stream, 1, pass, table);
   }
 }
 

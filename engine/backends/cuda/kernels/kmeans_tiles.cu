@@ -1,68 +1,82 @@
-// The k-means assignment on tiles. One kernel adds every tile that has a single possible centre and lists the
-// other leaves; a second opens those.
-#include "engine/backends/cuda/kernels/warp.cuh"
+// The k-means assignment on tiles, in two kernels. The first adds the stored sums of each tile whose points
+// all have one label, and lists the other leaves, which lie on a boundary between clusters. The second labels
+// only those leaves point by point.
+//
+// There is no label cache. To count the changed labels, both kernels also label under the previous centroids.
+#include "engine/backends/cuda/kernels/common/cluster_set.cuh"
 #include "engine/backends/float32/pruning.h"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kContested = ~uint32_t{0};
-constexpr size_t kOpeningWarps = 8192;
+constexpr uint32_t kNoSingleLabel = ~uint32_t{0};
+constexpr size_t kBoundaryWarps = 8192;
 
-__device__ const float* centre(const ModelView& centres, uint32_t c) { return centres.values + 2 * c; }
+__device__ const float* centroid(const ModelView& centroids, uint32_t c) { return centroids.values + 2 * c; }
 
-__device__ uint32_t nearest_to_middle(const Box& box, const ModelView& centres) {
+// Sorts by distance, and then by cluster, so that the minimum is an arg-min.
+__device__ unsigned long long distance_key(float distance, uint32_t c) {
+  return static_cast<unsigned long long>(__float_as_uint(distance)) << 32 | c;
+}
+
+// The centroid that is nearest to the middle of the box. The lanes share the search.
+__device__ uint32_t nearest_to_middle(const Box& box, const ModelView& centroids) {
   unsigned long long best = ~0ULL;
-  for (uint32_t c = lane(); c < centres.k; c += kLanes)
-    best = min(best, ranked(distance_from_middle(box, centre(centres, c)), c));
+  for (uint32_t c = lane(); c < centroids.k; c += kLanes)
+    best = min(best, distance_key(distance_from_middle(box, centroid(centroids, c)), c));
   return static_cast<uint32_t>(warp_min(best));
 }
 
-__device__ Shortlist<false> rivals_of(const float* leader, const Box& box, const ModelView& centres) {
-  return {centres.k, [&](uint32_t c) { return can_win(box, centre(centres, c), leader); }};
+__device__ ClusterSet<false> candidates_in(const float* reference, const Box& box,
+                                           const ModelView& centroids) {
+  return {centroids.k, [&](uint32_t c) { return can_be_nearest(box, centroid(centroids, c), reference); }};
 }
 
-// The centres that can win a point of one box, found by the whole warp.
+// The centroids that can be the nearest somewhere in a box. The whole warp must call each function.
 class Candidates {
  public:
-  __device__ Candidates(const Box box, const ModelView& centres)
-      : centres_(centres),
-        leader_(nearest_to_middle(box, centres)),
-        list_(rivals_of(centre(centres, leader_), box, centres)) {}
+  __device__ Candidates(const Box box, const ModelView& centroids)
+      : centroids_(centroids),
+        reference_(nearest_to_middle(box, centroids)),
+        set_(candidates_in(centroid(centroids, reference_), box, centroids)) {}
 
   template <typename Visit>
-  __device__ void each(const Visit& visit) const {
-    list_.each(visit);
+  __device__ void for_each(const Visit& visit) const {
+    set_.for_each(visit);
   }
 
-  __device__ uint32_t sole() const { return list_.size() == 1 ? leader_ : kContested; }
+  // The label of all points in the box, or kNoSingleLabel.
+  __device__ uint32_t single_label() const { return set_.size() == 1 ? reference_ : kNoSingleLabel; }
 
-  // The same for a smaller box, which each lane chooses for itself.
-  __device__ uint32_t sole_within(const Box& inner) const {
-    uint32_t leader = leader_;
+  // The same for a box within that one. Each lane passes its own.
+  __device__ uint32_t single_label_within(const Box& inner) const {
+    uint32_t reference = reference_;
     float least = INFINITY;
-    each([&](uint32_t c) {
-      const float distance = distance_from_middle(inner, centre(centres_, c));
-      if (distance < least) leader = c;
+    for_each([&](uint32_t c) {
+      const float distance = distance_from_middle(inner, centroid(centroids_, c));
+      if (distance < least) reference = c;
       least = fminf(least, distance);
     });
     uint32_t count = 0;
-    each([&](uint32_t c) { count += can_win(inner, centre(centres_, c), centre(centres_, leader)); });
-    return count == 1 ? leader : kContested;
+    for_each([&](uint32_t c) {
+      count += can_be_nearest(inner, centroid(centroids_, c), centroid(centroids_, reference));
+    });
+    return count == 1 ? reference : kNoSingleLabel;
   }
 
+  // Labels the lane's points, which must lie in the box.
   __device__ void label(const float (&x)[kLanePoints], const float (&y)[kLanePoints],
                         uint32_t (&labels)[kLanePoints]) const {
     float least[kLanePoints];
 #pragma unroll
     for (uint32_t p = 0; p < kLanePoints; ++p) {
       least[p] = INFINITY;
-      labels[p] = leader_;
+      labels[p] = reference_;
     }
-    each([&](uint32_t c) {
+    for_each([&](uint32_t c) {
 #pragma unroll
       for (uint32_t p = 0; p < kLanePoints; ++p) {
-        const float distance = squared_distance(x[p], y[p], centre(centres_, c));
+        const float distance = squared_distance(x[p], y[p], centroid(centroids_, c));
         if (distance < least[p]) labels[p] = c;
         least[p] = fminf(least[p], distance);
       }
@@ -70,48 +84,51 @@ class Candidates {
   }
 
  private:
-  ModelView centres_;
-  uint32_t leader_;
-  Shortlist<false> list_;
+  ModelView centroids_;
+  uint32_t reference_;  // the centroid that the others were tested against
+  ClusterSet<false> set_;
 };
 
-__device__ void add_tile(const Tally& tally, const Tile& tile, uint32_t count, uint32_t now,
+__device__ void add_tile(const AtomicSums& sums, const Tile& tile, uint32_t count, uint32_t now,
                          uint32_t before) {
-  tally.add_count(now, count);
-  tally.add_sum(now, 0, tile.sum[0]);
-  tally.add_sum(now, 1, tile.sum[1]);
-  if (now != before) tally.add_changed(count);
+  sums.add_count(now, count);
+  sums.add_sum(now, 0, tile.sum[0]);
+  sums.add_sum(now, 1, tile.sum[1]);
+  if (now != before) sums.add_changed(count);
 }
 
-// A warp to a group, then a lane to each of its leaves.
-__global__ void whole_tiles_kernel(PointsView points, TilesView tiles, ModelView centres, ModelView previous,
-                                   uint32_t* open_leaves, Tally all) {
+// A warp takes a group, and prunes all k centroids against its box. If more than one is left, each lane takes
+// one of the group's 32 leaves, and prunes those that are left against the leaf's box.
+__global__ void whole_tiles_kernel(PointsView points, TilesView tiles, ModelView centroids,
+                                   ModelView previous, uint32_t* boundary_leaves, AtomicSums all_sums) {
   const size_t group = warp_index();
   if (group >= groups_for(points.n)) return;
-  const Tally tally = all.copy_for(group);
-  const Candidates now(tiles.groups[group].box, centres);
+  const AtomicSums sums = all_sums.replica_for(group);
+  const Candidates now(tiles.groups[group].box, centroids);
   const Candidates before(tiles.groups[group].box, previous);
-  uint32_t winner = now.sole();
-  uint32_t last_winner = before.sole();
-  if (winner != kContested && last_winner != kContested) {
+  uint32_t label = now.single_label();
+  uint32_t previous_label = before.single_label();
+  if (label != kNoSingleLabel && previous_label != kNoSingleLabel) {
     if (lane() == 0)
-      add_tile(tally, tiles.groups[group], piece_length(points.n, group, kGroupPoints), winner, last_winner);
+      add_tile(sums, tiles.groups[group], piece_length(points.n, group, kGroupPoints), label, previous_label);
     return;
   }
   const size_t leaf = group * kGroupLeaves + lane();
   const Tile tile = tiles.leaves[leaf < points.blocks() ? leaf : points.blocks() - 1];
-  winner = now.sole_within(tile.box);
-  last_winner = before.sole_within(tile.box);
+  label = now.single_label_within(tile.box);
+  previous_label = before.single_label_within(tile.box);
   if (leaf >= points.blocks()) return;
-  if (winner != kContested && last_winner != kContested) {
-    add_tile(tally, tile, points.count_in(leaf), winner, last_winner);
+  if (label != kNoSingleLabel && previous_label != kNoSingleLabel) {
+    add_tile(sums, tile, points.count_in(leaf), label, previous_label);
   } else {
-    open_leaves[atomicAdd(all.cells + Tally::kOpenLeaves, 1ULL)] = static_cast<uint32_t>(leaf);
+    boundary_leaves[atomicAdd(all_sums.cells + AtomicSums::kBoundaryLeavesAt, 1ULL)] =
+        static_cast<uint32_t>(leaf);
   }
 }
 
-// Adds one column of the points that have label c.
-__device__ void add_column(const Tally& tally, uint32_t c, uint32_t j, const float (&values)[kLanePoints],
+// Adds column j of the leaf's points that have label c. The warp adds them up in 64 bits, and makes one
+// 128-bit add. Only a far outlier needs an add of its own.
+__device__ void add_column(const AtomicSums& sums, uint32_t c, uint32_t j, const float (&values)[kLanePoints],
                            const uint32_t (&labels)[kLanePoints], float quanta_per_unit) {
   long long sum = 0;
 #pragma unroll
@@ -120,52 +137,57 @@ __device__ void add_column(const Tally& tally, uint32_t c, uint32_t j, const flo
     if (is_narrow(quanta)) {
       sum += llrintf(quanta);
     } else {
-      tally.add_sum(c, j, to_fixed(quanta));
+      sums.add_sum(c, j, to_fixed(quanta));
     }
   }
   sum = warp_sum(sum);
-  if (lane() == 0) tally.add_sum(c, j, sum);
+  if (lane() == 0) sums.add_sum(c, j, sum);
 }
 
-__global__ void open_leaves_kernel(PointsView points, TilesView tiles, const float* quanta_per_unit,
-                                   ModelView centres, ModelView previous, const uint32_t* open_leaves,
-                                   size_t warps, Tally all) {
+// A warp takes a listed leaf at a time, with 8 points for each lane. The grid has a fixed size, and reads the
+// length of the list itself, so that the host need not wait for the first kernel.
+__global__ void boundary_leaves_kernel(PointsView points, TilesView tiles, const float* quanta_per_unit,
+                                       ModelView centroids, ModelView previous,
+                                       const uint32_t* boundary_leaves, size_t warps, AtomicSums all_sums) {
   if (warp_index() >= warps) return;
-  const size_t count_open = all.cells[Tally::kOpenLeaves];
-  const Tally tally = all.copy_for(warp_index());
-  for (size_t item = warp_index(); item < count_open; item += warps) {
-    const uint32_t leaf = open_leaves[item];
+  const size_t boundary_count = all_sums.cells[AtomicSums::kBoundaryLeavesAt];
+  const AtomicSums sums = all_sums.replica_for(warp_index());
+  for (size_t item = warp_index(); item < boundary_count; item += warps) {
+    const uint32_t leaf = boundary_leaves[item];
     float x[kLanePoints];
     float y[kLanePoints];
 #pragma unroll
     for (uint32_t p = 0; p < kLanePoints; ++p) {
-      x[p] = points.block(leaf)[p * kLanes + lane()];
-      y[p] = points.block(leaf)[kBlockPoints + p * kLanes + lane()];
+      x[p] = points.block(leaf)[lane_point(p)];
+      y[p] = points.block(leaf)[kBlockPoints + lane_point(p)];
     }
     uint32_t labels[kLanePoints];
-    uint32_t last_labels[kLanePoints];
-    const Candidates now(tiles.leaves[leaf].box, centres);
+    uint32_t previous_labels[kLanePoints];
+    const Candidates now(tiles.leaves[leaf].box, centroids);
     now.label(x, y, labels);
-    Candidates(tiles.leaves[leaf].box, previous).label(x, y, last_labels);
+    Candidates(tiles.leaves[leaf].box, previous).label(x, y, previous_labels);
 
     uint32_t changed = 0;
 #pragma unroll
     for (uint32_t p = 0; p < kLanePoints; ++p) {
-      if (p * kLanes + lane() >= points.count_in(leaf)) labels[p] = last_labels[p] = kContested;  // padding
-      changed += labels[p] != last_labels[p];
+      if (lane_point(p) >= points.count_in(leaf)) {  // padding, which must match no cluster
+        previous_labels[p] = kNoSingleLabel;
+        labels[p] = kNoSingleLabel;
+      }
+      changed += labels[p] != previous_labels[p];
     }
     changed = warp_sum(changed);
-    if (lane() == 0) tally.add_changed(changed);
+    if (lane() == 0) sums.add_changed(changed);
 
-    now.each([&](uint32_t c) {
+    now.for_each([&](uint32_t c) {
       uint32_t count = 0;
 #pragma unroll
       for (uint32_t p = 0; p < kLanePoints; ++p) count += labels[p] == c;
       count = warp_sum(count);
       if (count == 0) return;
-      if (lane() == 0) tally.add_count(c, count);
-      add_column(tally, c, 0, x, labels, quanta_per_unit[0]);
-      add_column(tally, c, 1, y, labels, quanta_per_unit[1]);
+      if (lane() == 0) sums.add_count(c, count);
+      add_column(sums, c, 0, x, labels, quanta_per_unit[0]);
+      add_column(sums, c, 1, y, labels, quanta_per_unit[1]);
     });
   }
 }
@@ -173,13 +195,13 @@ __global__ void open_leaves_kernel(PointsView points, TilesView tiles, const flo
 }  // namespace
 
 void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
-                     ModelView centres, ModelView previous, uint32_t* open_leaves, Tally tally) {
-  if (previous.k == 0) previous = centres;  // and so nothing changes
-  const size_t warps = std::min(kOpeningWarps, points.blocks());
-  launch<whole_tiles_kernel>(stream, "assigning tiles", groups_for(points.n) * kLanes, points, tiles, centres,
-                             previous, open_leaves, tally);
-  launch<open_leaves_kernel>(stream, "assigning border points", warps * kLanes, points, tiles,
-                             quanta_per_unit, centres, previous, open_leaves, warps, tally);
+                     ModelView centroids, ModelView previous, uint32_t* boundary_leaves, AtomicSums sums) {
+  if (previous.k == 0) previous = centroids;  // so that no label counts as changed
+  const size_t warps = std::min(kBoundaryWarps, points.blocks());
+  launch<whole_tiles_kernel>(stream, "assigning tiles", groups_for(points.n) * kLanes, points, tiles,
+                             centroids, previous, boundary_leaves, sums);
+  launch<boundary_leaves_kernel>(stream, "assigning border points", warps * kLanes, points, tiles,
+                                 quanta_per_unit, centroids, previous, boundary_leaves, warps, sums);
 }
 
 }  // namespace kstep::cuda

@@ -1,9 +1,12 @@
-// Each point's cluster: written out, crossed with that under another model, or looked for.
-#include "engine/backends/cuda/kernels/warp.cuh"
+// The passes that need only each point's label. They are not on the path of an iteration, so each has a
+// thread for each point, and uses the plain formulas.
+#include "engine/backends/cuda/kernels/common/top_k.cuh"
+#include "engine/backends/cuda/kernels/common/warp.cuh"
 
 namespace kstep::cuda {
 namespace {
 
+// Writes the label, and for a mixture that cluster's responsibility, at the point's id.
 __global__ void labels_kernel(PointsView points, ModelView model, uint16_t* clusters, float* probabilities) {
   const size_t i = thread_index();
   if (i >= points.n) return;
@@ -12,11 +15,13 @@ __global__ void labels_kernel(PointsView points, ModelView model, uint16_t* clus
   if (probabilities == nullptr) return;
   float total = 0;
   for (uint32_t c = 0; c < model.k; ++c) {
-    total += share_of(score(points.point(i), kBlockPoints, model, c), top_two.top, model);
+    total += softmax_term(score(points.point(i), kBlockPoints, model, c), top_two.top, model);
   }
   probabilities[points.id(i)] = 1 / total;
 }
 
+// Counts the point in the contingency table. Threads beyond the last point stay, since the whole warp must
+// vote.
 __global__ void cross_kernel(PointsView points, ModelView a, ModelView b, uint32_t* counts) {
   const size_t i = thread_index();
   uint32_t cell = ~uint32_t{0};
@@ -24,15 +29,16 @@ __global__ void cross_kernel(PointsView points, ModelView a, ModelView b, uint32
     cell = best_cluster(points.point(i), kBlockPoints, a).cluster * b.k +
            best_cluster(points.point(i), kBlockPoints, b).cluster;
   }
-  add_merged(counts, cell, i < points.n);
+  add_aggregated(counts, cell, i < points.n);
 }
 
+// With ids as keys, the top k are the first members. An id beyond the cutoff need not even be labelled.
 __global__ void members_kernel(PointsView points, size_t first, size_t count, ModelView model, uint32_t c,
-                               Places places) {
+                               DeviceTopK top_k) {
   if (thread_index() >= count) return;
   const size_t i = first + thread_index();
-  if (points.id(i) < bar_of(places) && best_cluster(points.point(i), kBlockPoints, model).cluster == c)
-    offer(places, points.id(i));
+  if (points.id(i) < cutoff_of(top_k) && best_cluster(points.point(i), kBlockPoints, model).cluster == c)
+    offer(top_k, points.id(i));
 }
 
 }  // namespace
@@ -47,8 +53,8 @@ void cross_labels(const Stream& stream, PointsView points, ModelView a, ModelVie
 }
 
 void first_members(const Stream& stream, PointsView points, size_t first, size_t count, ModelView model,
-                   uint32_t c, const Places& places) {
-  launch<members_kernel>(stream, "finding a cluster's rows", count, points, first, count, model, c, places);
+                   uint32_t c, const DeviceTopK& top_k) {
+  launch<members_kernel>(stream, "finding a cluster's rows", count, points, first, count, model, c, top_k);
 }
 
 }  // namespace kstep::cuda

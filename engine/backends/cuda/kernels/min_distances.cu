@@ -1,22 +1,25 @@
-// Each point's gap: lowering it, adding the gaps up, and racing on them.
-#include "engine/backends/cuda/kernels/warp.cuh"
+// The kernels of MinDistances. `min_distances` has a float for each position, padding included.
+#include "engine/backends/cuda/kernels/common/top_k.cuh"
+#include "engine/backends/cuda/kernels/common/warp.cuh"
 
 namespace kstep::cuda {
 namespace {
 
-// The padding never has a gap, so it adds nothing and wins nothing.
+// A thread for each position. The padding gets a distance of zero, so it adds to no sum and is never picked.
 __global__ void reset_kernel(PointsView points, float* min_distances) {
   const size_t i = thread_index();
   if (i < points.blocks() * kBlockPoints) min_distances[i] = i < points.n ? INFINITY : 0;
 }
 
-__global__ void lower_kernel(PointsView points, const float* centre, float* min_distances) {
+// A thread for each point.
+__global__ void lower_kernel(PointsView points, const float* centroid, float* min_distances) {
   const size_t i = thread_index();
   if (i < points.n)
     min_distances[i] =
-        fminf(min_distances[i], squared_distance(points.point(i), kBlockPoints, centre, points.d));
+        fminf(min_distances[i], squared_distance(points.point(i), kBlockPoints, centroid, points.d));
 }
 
+// A thread for each point.
 __global__ void measure_kernel(PointsView points, ModelView labelling, ModelView targets,
                                float* min_distances) {
   const size_t i = thread_index();
@@ -25,74 +28,78 @@ __global__ void measure_kernel(PointsView points, ModelView labelling, ModelView
   min_distances[i] = squared_distance(points.point(i), kBlockPoints, mean, points.d);
 }
 
-// Adds term(position, column) over this warp's points, into each column of its row.
+// Adds term(position, column) over the points of this warp's slice, for each column of its partial sums.
 template <typename Term>
-__device__ void add_terms(const PointsView& points, const Rows& rows, const Term& term) {
-  const WarpRow row(rows, points);
-  for (size_t b = row.begin; b < row.end; ++b) {
-    for (uint32_t column = 0; column < rows.size; ++column) {
+__device__ void add_terms(const PointsView& points, const PartialSums& partials, const Term& term) {
+  const WarpSlice slice(partials, points);
+  for (size_t b = slice.begin; b < slice.end; ++b) {
+    for (uint32_t column = 0; column < partials.size; ++column) {
       double sum = 0;
 #pragma unroll
       for (uint32_t p = 0; p < kLanePoints; ++p) sum += term(b * kBlockPoints + p * kLanes + lane(), column);
       sum = warp_sum(sum);
-      if (lane() == 0) row.values[column] += sum;
+      if (lane() == 0) slice.sums[column] += sum;
     }
   }
 }
 
+// A warp for each slice, and a column of the sums for each candidate.
 __global__ void totals_kernel(PointsView points, const float* min_distances, ModelView candidates,
-                              Rows rows) {
-  add_terms(points, rows, [&](size_t i, uint32_t c) {
+                              PartialSums partials) {
+  add_terms(points, partials, [&](size_t i, uint32_t c) {
     return fminf(min_distances[i],
                  squared_distance(points.point(i), kBlockPoints, candidates.mean(c), points.d));
   });
 }
 
-__global__ void roots_kernel(PointsView points, const float* min_distances, Rows rows) {
-  add_terms(points, rows, [&](size_t i, uint32_t) { return sqrtf(min_distances[i]); });
+// A warp for each slice.
+__global__ void roots_kernel(PointsView points, const float* min_distances, PartialSums partials) {
+  add_terms(points, partials, [&](size_t i, uint32_t) { return sqrtf(min_distances[i]); });
 }
 
-__global__ void race_kernel(PointsView points, const float* min_distances, WeightedSampler sampler,
-                            Places places) {
+// A warp for each block. It reads the cutoff once: a stale one is only too high, and `offer` tests again.
+__global__ void sample_kernel(PointsView points, const float* min_distances, WeightedSampler sampler,
+                              DeviceTopK top_k) {
   if (warp_index() >= points.blocks()) return;
-  const uint64_t bar = bar_of(places);
+  const uint64_t cutoff = cutoff_of(top_k);
   for (uint32_t p = 0; p < kLanePoints; ++p) {
     const size_t i = warp_index() * kBlockPoints + p * kLanes + lane();
-    const uint64_t rank = sampler.rank(min_distances[i], points.id(i), bar);
-    if (rank < bar) offer(places, rank);
+    const uint64_t key = sampler.key(min_distances[i], points.id(i), cutoff);
+    if (key < cutoff) offer(top_k, key);
   }
 }
 
 }  // namespace
 
-void reset_gaps(const Stream& stream, PointsView points, float* min_distances) {
+void reset_distances(const Stream& stream, PointsView points, float* min_distances) {
   launch<reset_kernel>(stream, "clearing distances", points.blocks() * kBlockPoints, points, min_distances);
 }
 
-void lower_gaps(const Stream& stream, PointsView points, const float* centre, float* min_distances) {
-  launch<lower_kernel>(stream, "measuring from a new centre", points.n, points, centre, min_distances);
+void lower_distances(const Stream& stream, PointsView points, const float* centroid, float* min_distances) {
+  launch<lower_kernel>(stream, "measuring from a new centroid", points.n, points, centroid, min_distances);
 }
 
-void measure_gaps(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
-                  float* min_distances) {
+void measure_distances(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
+                       float* min_distances) {
   launch<measure_kernel>(stream, "measuring from the means", points.n, points, labelling, targets,
                          min_distances);
 }
 
-void total_gaps_with(const Stream& stream, PointsView points, const float* min_distances,
-                     ModelView candidates, const Rows& rows) {
-  launch<totals_kernel>(stream, "comparing candidate centres", rows.count * kLanes, points, min_distances,
-                        candidates, rows);
+void sum_distances_with(const Stream& stream, PointsView points, const float* min_distances,
+                        ModelView candidates, const PartialSums& partials) {
+  launch<totals_kernel>(stream, "comparing candidate centroids", partials.count * kLanes, points,
+                        min_distances, candidates, partials);
 }
 
-void total_gap_roots(const Stream& stream, PointsView points, const float* min_distances, const Rows& rows) {
-  launch<roots_kernel>(stream, "adding distances", rows.count * kLanes, points, min_distances, rows);
+void sum_distance_roots(const Stream& stream, PointsView points, const float* min_distances,
+                        const PartialSums& partials) {
+  launch<roots_kernel>(stream, "adding distances", partials.count * kLanes, points, min_distances, partials);
 }
 
-void run_race(const Stream& stream, PointsView points, const float* min_distances, WeightedSampler sampler,
-              const Places& places) {
-  launch<race_kernel>(stream, "picking points", points.blocks() * kLanes, points, min_distances, sampler,
-                      places);
+void sample_points(const Stream& stream, PointsView points, const float* min_distances,
+                   WeightedSampler sampler, const DeviceTopK& top_k) {
+  launch<sample_kernel>(stream, "picking points", points.blocks() * kLanes, points, min_distances, sampler,
+                        top_k);
 }
 
 }  // namespace kstep::cuda

@@ -1,87 +1,111 @@
-// The second half of an E-step in any dimension. A warp takes one component and one row's points, gathers
-// those that are marked for it, and adds up their moments.
-#include "engine/backends/cuda/kernels/whitening.cuh"
+// The second half of an E-step in any dimension. A warp takes one component and one slice of the points. It
+// gathers the points whose bits are set in that component's mask, scores them again, and adds up their
+// moments.
+//
+// Most points matter to only a few components, so this does far less than n × k work, and gathering keeps all
+// lanes busy. Only this warp adds to the component's moments in the slice's partial sums, so it needs no
+// atomics.
+#include "engine/backends/cuda/kernels/common/whitening.cuh"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kMostWarps = 2;
-constexpr uint32_t kQueue = kLanes * kLanes + 3 * kLanes;  // a word for each lane, after less than a batch
+constexpr uint32_t kMaxWarps = 2;  // in a thread block
+// Room for the points of 32 full mask words, after those that are left over from a round of up to 3 for each
+// lane.
+constexpr uint32_t kQueueSize = kLanes * kLanes + 3 * kLanes;
 constexpr uint32_t kNoPoint = ~uint32_t{0};
-constexpr uint32_t kBatchesInFloat = 64;  // added by a lane before its sums go to the doubles
+constexpr uint32_t kRoundsInFloat = 64;  // after so many, a lane adds its float sums to the doubles
 
-// What one warp is to do, and the marked points that it has not yet taken, in ascending order.
-class Errand {
+// One warp's component and slice. It turns the set bits of the mask into positions, in ascending order,
+// through a queue in shared memory:
+//
+//   queue  | handed out | waiting | free |
+//          0          taken_    queued_  kQueueSize
+class ComponentTask {
  public:
-  __device__ Errand(const PointsView& points, const ModelView& model, const Sharing& sharing,
-                    const Rows& rows, uint32_t* queue)
-      : c(warp_index() % model.k), model_(model), leads_(sharing.leads), queue_(queue) {
-    const WarpRow row(rows, points, warp_index() / model.k);
-    record = row.values + size_t{c} * model.moments_size();
-    marks_ = sharing.marks + c * sharing.words_each;
-    constexpr uint32_t kWords = kScoredPoints / kLanes;
-    next_word_ = row.begin * kBlockPoints / kLanes;
+  __device__ ComponentTask(const PointsView& points, const ModelView& model, const ScoreBuffers& scores,
+                           const PartialSums& partials, uint32_t* queue)
+      : c(warp_index() % model.k), model_(model), softmaxes_(scores.softmaxes), queue_(queue) {
+    const WarpSlice slice(partials, points, warp_index() / model.k);
+    moments = slice.sums + size_t{c} * model.moments_size();
+    mask_ = scores.masks + c * scores.mask_words;
+    next_word_ = slice.begin * kBlockPoints / kLanes;
+    // score_dense has written the masks only as far as its last warp's points.
     end_word_ =
-        min(row.end * kBlockPoints, (points.n + kScoredPoints - 1) / kScoredPoints * kScoredPoints) / kLanes;
-    if (c != 0 || idle()) return;
-    double2 sums{};
-    for (uint32_t i = next_word_ / kWords + lane(); i < end_word_ / kWords; i += kLanes)
-      sums = {sums.x + sharing.objectives[i].x, sums.y + sharing.objectives[i].y};
-    sums = {warp_sum(sums.x), warp_sum(sums.y)};
-    if (lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? sums.x : sums.y;
+        min(slice.end * kBlockPoints, (points.n + kScoredPoints - 1) / kScoredPoints * kScoredPoints) /
+        kLanes;
+    if (c != 0 || done()) return;
+    add_likelihood(scores, partials, slice);
   }
 
-  __device__ bool idle() const { return next_word_ >= end_word_ && taken_ == queued_; }
+  __device__ bool done() const { return next_word_ >= end_word_ && taken_ == queued_; }
 
-  // Deals out the next points, and kNoPoint once they run out. False if there was none.
+  // Hands each lane its next kPoints positions, or kNoPoint where they run out. Returns false if there was
+  // none.
   template <uint32_t kPoints>
   __device__ bool take(uint32_t (&positions)[kPoints]) {
-    static_assert((kPoints + kLanes) * kLanes <= kQueue);
+    static_assert((kPoints + kLanes) * kLanes <= kQueueSize);
     __syncwarp();
     while (queued_ - taken_ < kPoints * kLanes && next_word_ < end_word_) refill<kPoints>();
     const uint32_t count = min(queued_ - taken_, kPoints * kLanes);
 #pragma unroll
     for (uint32_t p = 0; p < kPoints; ++p) {
-      const uint32_t place = p * kLanes + lane();
-      positions[p] = place < count ? queue_[taken_ + place] : kNoPoint;
+      const uint32_t slot = lane_point(p);
+      positions[p] = slot < count ? queue_[taken_ + slot] : kNoPoint;
     }
     taken_ += count;
     return count > 0;
   }
 
-  __device__ Lead lead_of(uint32_t position) const {
-    return position != kNoPoint ? leads_[position] : Lead{INFINITY, 1, model_.k};
+  // For kNoPoint, it is one that gives every component a responsibility of zero.
+  __device__ PointSoftmax softmax_of(uint32_t position) const {
+    return position != kNoPoint ? softmaxes_[position] : PointSoftmax{INFINITY, 1, model_.k};
   }
 
-  __device__ float share(const Lead& lead, float score) const {
-    return model_.hard ? (lead.cluster == c ? 1.0F : 0.0F)
-                       : __fdividef(share_of(score, lead.top, model_), lead.total);
+  __device__ float responsibility(const PointSoftmax& softmax, float score) const {
+    return model_.hard ? (softmax.cluster == c ? 1.0F : 0.0F)
+                       : __fdividef(softmax_term(score, softmax.top, model_), softmax.total);
   }
 
-  const uint32_t c;
-  double* record;
+  const uint32_t c;  // the component
+  double* moments;   // its moments in the slice's partial sums; see TotalsLayout
 
  private:
-  // Moves what is left to the front, and has each lane add the points of one word.
+  // Adds up the slice's part of the log-likelihood, which the warp of component 0 does for all.
+  __device__ void add_likelihood(const ScoreBuffers& scores, const PartialSums& partials,
+                                 const WarpSlice& slice) const {
+    constexpr uint32_t kWords = kScoredPoints / kLanes;  // of the mask, for each entry of `likelihoods`
+    double2 sums{};
+    for (uint32_t i = next_word_ / kWords + lane(); i < end_word_ / kWords; i += kLanes)
+      sums = {sums.x + scores.likelihoods[i].x, sums.y + scores.likelihoods[i].y};
+    sums = {warp_sum(sums.x), warp_sum(sums.y)};
+    if (lane() < 2)
+      slice.sums[TotalsLayout::likelihood_at(partials.size) + lane()] += lane() == 0 ? sums.x : sums.y;
+  }
+
+  // Moves the waiting positions to the front of the queue. Then each lane appends those of one mask word.
   template <uint32_t kPoints>
   __device__ void refill() {
-    uint32_t word = next_word_ + lane() < end_word_ ? marks_[next_word_ + lane()] : 0;
+    uint32_t word = next_word_ + lane() < end_word_ ? mask_[next_word_ + lane()] : 0;
     queued_ -= taken_;
 #pragma unroll
     for (uint32_t p = 0; p < kPoints; ++p) {
-      const uint32_t place = p * kLanes + lane();
-      const uint32_t left = place < queued_ ? queue_[taken_ + place] : 0;
+      const uint32_t slot = lane_point(p);
+      const uint32_t left = slot < queued_ ? queue_[taken_ + slot] : 0;
       __syncwarp();
-      if (place < queued_) queue_[place] = left;
+      if (slot < queued_) queue_[slot] = left;
     }
     taken_ = 0;
+    // A prefix sum over the lanes tells each where its positions end.
     uint32_t end = __popc(word);
 #pragma unroll
     for (uint32_t step = 1; step < kLanes; step *= 2) {
       const uint32_t earlier = __shfl_up_sync(kAllLanes, end, step);
       end += lane() >= step ? earlier : 0;
     }
-    // Each lane begins at another bit, or with full words all would write to one bank.
+    // Each lane starts at a different bit. Otherwise, with full words, all lanes would write to the same
+    // bank.
     uint32_t* own = queue_ + queued_ + end - __popc(word);
 #pragma unroll 1
     for (uint32_t turn = 0; turn < kLanes; ++turn) {
@@ -95,41 +119,43 @@ class Errand {
   }
 
   ModelView model_;
-  const Lead* leads_;
-  const uint32_t* marks_;
+  const PointSoftmax* softmaxes_;
+  const uint32_t* mask_;
   uint32_t* queue_;
-  uint32_t next_word_, end_word_;
-  uint32_t queued_ = 0, taken_ = 0;
+  uint32_t next_word_, end_word_;  // the part of the mask that has not been queued yet
+  uint32_t queued_ = 0;
+  uint32_t taken_ = 0;
 };
 
-// Where the coordinates are read for a position: of any point, for kNoPoint.
+// A lane with kNoPoint reads point 0, so that it needs no branch. Its responsibility is zero.
 __device__ const float* coordinates(const PointsView& points, uint32_t position) {
   return points.point(position != kNoPoint ? position : 0);
 }
 
-// With a single panel, each lane keeps all the moments of its own points in registers.
+// For d ≤ 16. In each round a lane takes kPoints points, and adds their moments to sums in its own registers.
+// Only every kRoundsInFloat rounds does the warp add those up across its lanes.
 template <uint32_t kHeight, bool kFull, uint32_t kPoints>
-__global__ void __launch_bounds__(kMostWarps* kLanes)
-    narrow_kernel(PointsView points, PanelsView panels, Sharing sharing, Rows rows) {
-  constexpr uint32_t kSecondAt = 2 + kHeight;
+__global__ void __launch_bounds__(kMaxWarps* kLanes)
+    narrow_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, PartialSums partials) {
+  constexpr uint32_t kSecondAt = TotalsLayout::second_moments_at(kHeight);
   constexpr uint32_t kEntries = kSecondAt + (kFull ? kHeight * (kHeight + 1) / 2 : kHeight);
-  __shared__ __align__(16) float records[kMostWarps][kNarrowRecord<kHeight, kFull>];
-  __shared__ uint32_t queues[kMostWarps][kQueue];
-  Errand errand(points, panels.model, sharing, rows, queues[warp_in_block()]);
-  if (errand.idle()) return;
+  __shared__ __align__(16) float records[kMaxWarps][kNarrowRecord<kHeight, kFull>];
+  __shared__ uint32_t queues[kMaxWarps][kQueueSize];
+  ComponentTask task(points, panels.model, scores, partials, queues[warp_in_block()]);
+  if (task.done()) return;
   const PanelsView shape = known_shape<kHeight, kFull, true>(panels);
   float* record = records[warp_in_block()];
-  stage(shape.record(errand.c), shape.record_size(), record);
+  copy_to_shared(shape.record(task.c), shape.record_size(), record);
 
-  while (!errand.idle()) {
+  while (!task.done()) {
     float sums[kEntries] = {};
     uint32_t positions[kPoints];
-    for (uint32_t batch = 0; batch < kBatchesInFloat && errand.take(positions); ++batch) {
+    for (uint32_t round = 0; round < kRoundsInFloat && task.take(positions); ++round) {
       float x[kPoints][kHeight], y[kPoints][kHeight];
-      Lead leads[kPoints];
+      PointSoftmax softmaxes[kPoints];
 #pragma unroll
       for (uint32_t p = 0; p < kPoints; ++p) {
-        leads[p] = errand.lead_of(positions[p]);
+        softmaxes[p] = task.softmax_of(positions[p]);
 #pragma unroll
         for (uint32_t j = 0; j < kHeight; ++j)
           x[p][j] = j < points.d ? coordinates(points, positions[p])[j * kBlockPoints] : 0;
@@ -138,13 +164,14 @@ __global__ void __launch_bounds__(kMostWarps* kLanes)
           shape, record, 0, [&](uint32_t p, uint32_t j) { return x[p][j]; }, y);
 #pragma unroll
       for (uint32_t p = 0; p < kPoints; ++p) {
-        const float share = errand.share(leads[p], fmaf(-0.5F, add_squares(y[p], 0), record[0]));
-        sums[0] += leads[p].cluster == errand.c ? 1 : 0;
-        sums[1] += share;
+        const float responsibility =
+            task.responsibility(softmaxes[p], score_from(record, add_squares(y[p], 0)));
+        sums[TotalsLayout::kSizeAt] += softmaxes[p].cluster == task.c ? 1 : 0;
+        sums[TotalsLayout::kMassAt] += responsibility;
 #pragma unroll
         for (uint32_t i = 0; i < kHeight; ++i) {
-          const float weighted = share * y[p][i];
-          sums[2 + i] += weighted;
+          const float weighted = responsibility * y[p][i];
+          sums[TotalsLayout::kFirstMomentsAt + i] += weighted;
 #pragma unroll
           for (uint32_t j = kFull ? 0 : i; j <= i; ++j) {
             float& sum = sums[kSecondAt + (kFull ? triangle(i) + j : i)];
@@ -153,32 +180,52 @@ __global__ void __launch_bounds__(kMostWarps* kLanes)
         }
       }
     }
+    // 32 entries at a time, each lane gets the warp's total of one, and adds it to the doubles.
+    constexpr uint32_t kPadded = (kEntries + kLanes - 1) / kLanes * kLanes;
 #pragma unroll
-    for (uint32_t first = 0; first < kEntries; first += kLanes) {
+    for (uint32_t first = 0; first < kPadded; first += kLanes) {
       float some[kLanes];
 #pragma unroll
       for (uint32_t i = 0; i < kLanes; ++i) some[i] = first + i < kEntries ? sums[first + i] : 0;
-      const float total = scatter_sums(some);
+      const float total = reduce_scatter(some);
+      // `sums` is laid out as the moments are, but with d padded to kHeight. The padding is dropped here.
       const uint32_t entry = first + lane();
-      const uint32_t place = entry < kSecondAt ? entry : entry - (kHeight - points.d);  // less the padding
-      if (place < (entry < kSecondAt ? 2 + points.d : panels.model.moments_size()))
-        errand.record[place] += total;
+      const uint32_t slot = entry < kSecondAt ? entry : entry - (kHeight - points.d);
+      const uint32_t end =
+          entry < kSecondAt ? TotalsLayout::second_moments_at(points.d) : panels.model.moments_size();
+      if (slot < end) task.moments[slot] += total;
     }
   }
 }
 
-// Adds the moments of 32 points. `y` has a row of kOffsetsStride for each column, and one more for the
-// shares. A lane takes a column.
+// Adds the moments of the 32 points in a warp's tile of whitened offsets, which has rows of kOffsetsStride:
+//
+//                 point 0  point 1  ...  point 31
+//   row 0           y₀       y₀     ...    y₀
+//   row 1           y₁       y₁     ...    y₁
+//   ...
+//   row padded      r        r      ...    r           the responsibilities
+//
+// The tile was written with a lane for each point. Here a lane takes a coordinate j instead, keeps r yⱼ of
+// all 32 points in registers, and takes its dot product with each row i ≥ j. So no sum has to cross lanes.
 template <typename Sum, bool kFull>
-__device__ void add_batch(const float* y, uint32_t d, uint32_t padded, double* record) {
+__device__ void add_tile_moments(const float* y, uint32_t d, uint32_t padded, double* moments) {
+  const auto row = [y](uint32_t i) { return y + i * kOffsetsStride; };
+  const auto second_moment = [=](uint32_t i, uint32_t j) -> double& {
+    return moments[TotalsLayout::second_moments_at(d) + triangle(i) + j];
+  };
   for (uint32_t first = 0; first < d; first += kLanes) {
     const uint32_t j = min(first + lane(), d - 1);
-    float shares[kLanes], own[kLanes];
-    load_quads(y + padded * kOffsetsStride, shares);
-    load_quads(y + j * kOffsetsStride, own);
-    Sum weighted[kLanes], sum = 0;
+    float responsibilities[kLanes], own[kLanes];
+    load_float4s(row(padded), responsibilities);
+    load_float4s(row(j), own);
+    Sum weighted[kLanes];
+    Sum sum = 0;
 #pragma unroll
-    for (uint32_t p = 0; p < kLanes; ++p) sum += weighted[p] = Sum{shares[p]} * own[p];
+    for (uint32_t p = 0; p < kLanes; ++p) {
+      weighted[p] = Sum{responsibilities[p]} * own[p];
+      sum += weighted[p];
+    }
     const auto dot = [&](const float(&other)[kLanes]) {
       Sum total = 0;
 #pragma unroll
@@ -186,90 +233,94 @@ __device__ void add_batch(const float* y, uint32_t d, uint32_t padded, double* r
       return total;
     };
     const bool real = first + lane() < d;
-    if (real) record[2 + j] += sum;
-    if (!kFull && real) record[2 + d + j] += dot(own);
-    // The old totals of several rows are asked for together, so that their delays overlap.
+    if (real) moments[TotalsLayout::kFirstMomentsAt + j] += sum;
+    if (!kFull && real) moments[TotalsLayout::second_moments_at(d) + j] += dot(own);
+    // The old totals of several rows are loaded together, so that their latencies overlap.
     constexpr uint32_t kRows = 8;
     for (uint32_t from = first; kFull && from < d; from += kRows) {
       const auto kept = [&](uint32_t i) { return real && i < d && j <= i; };
       double totals[kRows];
 #pragma unroll
-      for (uint32_t i = 0; i < kRows; ++i)
-        totals[i] = kept(from + i) ? record[2 + d + triangle(from + i) + j] : 0;
+      for (uint32_t i = 0; i < kRows; ++i) totals[i] = kept(from + i) ? second_moment(from + i, j) : 0;
 #pragma unroll
       for (uint32_t i = 0; i < kRows; ++i) {
-        load_quads(y + (from + i) * kOffsetsStride, own);
+        load_float4s(row(from + i), own);
         totals[i] += dot(own);
       }
 #pragma unroll
       for (uint32_t i = 0; i < kRows; ++i) {
-        if (kept(from + i)) record[2 + d + triangle(from + i) + j] = totals[i];
+        if (kept(from + i)) second_moment(from + i, j) = totals[i];
       }
     }
   }
 }
 
+// For larger d, or sums in double. The moments do not fit into registers. So in each round a lane whitens one
+// point into the warp's tile of offsets, and add_tile_moments adds the tile to the doubles.
 template <typename Sum, bool kFull>
-__global__ void __launch_bounds__(kMostWarps* kLanes, 6)
-    wide_kernel(PointsView points, PanelsView panels, Sharing sharing, float* spilled, Rows rows) {
-  extern __shared__ __align__(16) float held[];
-  __shared__ uint32_t queues[kMostWarps][kQueue];
-  static_assert(sizeof queues + kMostWarps * kMostHeldOffsets * sizeof(float) <= kMostSharedBytes);
-  Errand errand(points, panels.model, sharing, rows, queues[warp_in_block()]);
-  const PanelsView shape = known_shape<kTallestPanel, kFull, false>(panels);
-  const float* record = shape.record(errand.c);
+__global__ void __launch_bounds__(kMaxWarps* kLanes, 6)
+    wide_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, float* spilled,
+                PartialSums partials) {
+  extern __shared__ __align__(16) float shared_offsets[];
+  __shared__ uint32_t queues[kMaxWarps][kQueueSize];
+  static_assert(sizeof queues + kMaxWarps * kMaxSharedOffsets * sizeof(float) <= kMaxSharedBytes);
+  ComponentTask task(points, panels.model, scores, partials, queues[warp_in_block()]);
+  const PanelsView shape = known_shape<kMaxPanelHeight, kFull, false>(panels);
+  const float* record = shape.record(task.c);
   const size_t size = offsets_size(shape);
-  float* offsets = spilled != nullptr ? spilled + warp_index() * size : held + warp_in_block() * size;
+  float* offsets =
+      spilled != nullptr ? spilled + warp_index() * size : shared_offsets + warp_in_block() * size;
 
-  for (uint32_t position[1]; errand.take(position);) {
-    const Lead lead = errand.lead_of(position[0]);
+  for (uint32_t position[1]; task.take(position);) {
+    const PointSoftmax softmax = task.softmax_of(position[0]);
     const float* point = coordinates(points, position[0]);
     const auto x = [&](uint32_t, uint32_t j) { return point[min(j, points.d - 1) * kBlockPoints]; };
     float squares = 0;
-    for (uint32_t row = 0; row < points.d; row += kTallestPanel) {
-      float y[1][kTallestPanel];
+    for (uint32_t row = 0; row < points.d; row += kMaxPanelHeight) {
+      float y[1][kMaxPanelHeight];
       whiten_panel(shape, record, row, x, y);
       squares = add_squares(y[0], squares);
 #pragma unroll
-      for (uint32_t i = 0; i < kTallestPanel; ++i) offsets[(row + i) * kOffsetsStride + lane()] = y[0][i];
+      for (uint32_t i = 0; i < kMaxPanelHeight; ++i) offsets[(row + i) * kOffsetsStride + lane()] = y[0][i];
     }
-    const float share = errand.share(lead, fmaf(-0.5F, squares, record[0]));
-    offsets[shape.padded() * kOffsetsStride + lane()] = share;
-    const Sum size_won = __popc(__ballot_sync(kAllLanes, lead.cluster == errand.c));
-    const Sum mass = warp_sum(Sum{share});
-    if (lane() < 2) errand.record[lane()] += lane() == 0 ? size_won : mass;
+    const float responsibility = task.responsibility(softmax, score_from(record, squares));
+    offsets[shape.padded() * kOffsetsStride + lane()] = responsibility;
+    const Sum assigned = __popc(__ballot_sync(kAllLanes, softmax.cluster == task.c));
+    const Sum mass = warp_sum(Sum{responsibility});
+    static_assert(TotalsLayout::kSizeAt == 0 && TotalsLayout::kMassAt == 1);
+    if (lane() < 2) task.moments[lane()] += lane() == 0 ? assigned : mass;
     __syncwarp();
-    add_batch<Sum, kFull>(offsets, points.d, shape.padded(), errand.record);
+    add_tile_moments<Sum, kFull>(offsets, points.d, shape.padded(), task.moments);
   }
 }
 
 template <bool kFull>
 void launch_moments(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
-                    const Sharing& sharing, float* spilled, const Rows& rows) {
+                    const ScoreBuffers& scores, float* spilled, const PartialSums& partials) {
   const char* const doing = "taking an E-step";
-  const size_t threads = rows.count * panels.model.k * kLanes;
-  const size_t shared = spilled != nullptr ? 0 : kMostWarps * offsets_size(panels) * sizeof(float);
+  const size_t threads = partials.count * panels.model.k * kLanes;
+  const size_t shared = spilled != nullptr ? 0 : kMaxWarps * offsets_size(panels) * sizeof(float);
   if (in_double) {
-    launch_sharing<wide_kernel<double, kFull>>(stream, doing, threads, shared, points, panels, sharing,
-                                               spilled, rows);
+    launch_with_shared<wide_kernel<double, kFull>>(stream, doing, threads, shared, points, panels, scores,
+                                                   spilled, partials);
   } else if (points.d > panels.height) {
-    launch_sharing<wide_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, sharing,
-                                              spilled, rows);
+    launch_with_shared<wide_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, scores,
+                                                  spilled, partials);
   } else if (panels.height == 4) {
-    launch<narrow_kernel<4, kFull, 3>>(stream, doing, threads, points, panels, sharing, rows);
+    launch<narrow_kernel<4, kFull, 3>>(stream, doing, threads, points, panels, scores, partials);
   } else if (panels.height == 8) {
-    launch<narrow_kernel<8, kFull, 3>>(stream, doing, threads, points, panels, sharing, rows);
+    launch<narrow_kernel<8, kFull, 3>>(stream, doing, threads, points, panels, scores, partials);
   } else {
-    launch<narrow_kernel<16, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels, sharing, rows);
+    launch<narrow_kernel<16, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels, scores, partials);
   }
 }
 
 }  // namespace
 
 void moments_dense(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
-                   const Sharing& sharing, float* spilled, const Rows& rows) {
-  (panels.full() ? launch_moments<true> : launch_moments<false>)(stream, points, panels, in_double, sharing,
-                                                                 spilled, rows);
+                   const ScoreBuffers& scores, float* spilled, const PartialSums& partials) {
+  (panels.full() ? launch_moments<true> : launch_moments<false>)(stream, points, panels, in_double, scores,
+                                                                 spilled, partials);
 }
 
 }  // namespace kstep::cuda

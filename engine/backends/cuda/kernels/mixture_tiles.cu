@@ -1,76 +1,84 @@
-// The E-step on tiles: a warp takes a leaf at a time, and skips the components that are negligible over its
-// box.
-#include "engine/backends/cuda/kernels/warp.cuh"
+// The E-step on tiles. A warp takes one leaf at a time, with 8 points for each lane, and skips the components
+// that are negligible all over the leaf's box. (u, v) is a whitened offset, and r a responsibility.
+#include "engine/backends/cuda/kernels/common/cluster_set.cuh"
 #include "engine/backends/float32/pruning.h"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kMoments = 7;  // size, mass, u, v, uu, uv, vv
-constexpr uint32_t kMostWarps = 4;
-constexpr uint32_t kMostKept = 8;  // components whose shares of a leaf a warp keeps in shared memory
+// A component's moments, in the order of TotalsLayout.
+enum Moment : uint32_t { kSize, kMass, kSumU, kSumV, kSumUU, kSumUV, kSumVV, kMoments };
+constexpr uint32_t kMaxWarps = 4;   // in a thread block
+constexpr uint32_t kMaxCached = 8;  // components that add_small_leaf has room for
 
 using LaneFloats = float[kLanePoints];
 
 struct Leaf {
   Box box;
   uint32_t count;
-  float floor;  // the best of the components' least scores in the box
-  LaneFloats x, y;
+  float floor;      // the highest lower bound of any component's score in the box
+  LaneFloats x, y;  // this lane's points
 };
 
-// The warp's row, and the lane's part of the objective.
-struct Totals {
+// Where a warp adds its results. Lane i looks after moment i of every component.
+struct WarpTotals {
   __device__ double* cell(uint32_t c) const { return row + c * kMoments + min(lane(), kMoments - 1); }
 
-  // `before` is what the cell held. It is asked for early, to be there by now.
+  // Adds up the lanes' moments of component c. `before` is the value of *cell(c), which the caller loads
+  // before it computes the moments, so that the latency is hidden.
   template <typename Sum>
   __device__ void add(uint32_t c, double before, Sum (&sums)[8]) const {
-    const double after = before + scatter_sums(sums);
+    const double after = before + reduce_scatter(sums);
     if (lane() < kMoments) *cell(c) = after;
   }
 
-  double* row;
-  double tops = 0;
-  double logs = 0;
+  double* row;      // of the partial sums
+  double tops = 0;  // this lane's part of Σ top
+  double logs = 0;  // and of Σ log Σ exp(score - top)
 };
 
-// Scores each point by the formula of formulas.h.
+// The general path, by the formulas of formulas.h. A first sweep over the components finds each point's top
+// score and normaliser, by an online softmax. A second scores the points again, and adds up the moments.
 template <typename Sum, bool kHard, bool kOneRound>
-__device__ void add_leaf(const Leaf& leaf, const ModelView& model, const Shortlist<kOneRound>& sharers,
-                         Totals& totals) {
-  LaneFloats top, scale;
+__device__ void add_leaf(const Leaf& leaf, const ModelView& model, const ClusterSet<kOneRound>& components,
+                         WarpTotals& totals) {
+  LaneFloats top;
+  LaneFloats norm;  // Σ exp(score - top), and after the first sweep its reciprocal
   uint32_t labels[kLanePoints];
 #pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p) top[p] = -INFINITY, scale[p] = kHard ? 1 : 0, labels[p] = 0;
-  sharers.each([&](uint32_t c) {
+  for (uint32_t p = 0; p < kLanePoints; ++p) {
+    top[p] = -INFINITY;
+    norm[p] = kHard ? 1 : 0;
+    labels[p] = 0;
+  }
+  components.for_each([&](uint32_t c) {
     const Gaussian2 g = Gaussian2::of(model, c);
 #pragma unroll
     for (uint32_t p = 0; p < kLanePoints; ++p) {
       const float value = g.score(g.u(leaf.x[p]), g.v(leaf.x[p], leaf.y[p]));
-      // The running Σ exp(score - top), with one exponential whichever of the two is higher.
-      const float lesser =
-          kHard ? 0 : power_of_two(bits_behind(fminf(value, top[p]), fmaxf(value, top[p]), model));
-      if (!kHard) scale[p] = value > top[p] ? fmaf(scale[p], lesser, 1) : scale[p] + lesser;
+      // exp(lower - higher) serves both cases: it is the new term, or it rescales the old sum to a new top.
+      const float ratio =
+          kHard ? 0 : power_of_two(log2_ratio(fminf(value, top[p]), fmaxf(value, top[p]), model));
+      if (!kHard) norm[p] = value > top[p] ? fmaf(norm[p], ratio, 1) : norm[p] + ratio;
       if (value > top[p]) labels[p] = c;
       top[p] = fmaxf(top[p], value);
     }
   });
 
   float top_sum = 0;
-  float product = 1;  // of at most 4096^8, so one logarithm serves all
+  float product = 1;  // each factor is at most 4096, so all 8 fit, and need only one logarithm
 #pragma unroll
   for (uint32_t p = 0; p < kLanePoints; ++p) {
-    const bool real = p * kLanes + lane() < leaf.count;
+    const bool real = lane_point(p) < leaf.count;  // and not padding
     top_sum += real ? top[p] : 0;
-    product *= real ? scale[p] : 1;
-    scale[p] = real ? __fdividef(1, scale[p]) : 0;
+    product *= real ? norm[p] : 1;
+    norm[p] = real ? __fdividef(1, norm[p]) : 0;
     if (!real) labels[p] = model.k;
   }
   totals.tops += top_sum;
   totals.logs += logf(product);
 
-  sharers.each([&](uint32_t c) {
+  components.for_each([&](uint32_t c) {
     const Gaussian2 g = Gaussian2::of(model, c);
     const double before = *totals.cell(c);
     Sum sums[8] = {};
@@ -78,85 +86,113 @@ __device__ void add_leaf(const Leaf& leaf, const ModelView& model, const Shortli
     for (uint32_t p = 0; p < kLanePoints; ++p) {
       const float u = g.u(leaf.x[p]);
       const float v = g.v(leaf.x[p], leaf.y[p]);
-      const Sum won = labels[p] == c ? 1 : 0;
-      const Sum share = kHard ? won : share_of(g.score(u, v), top[p], model) * scale[p];
-      sums[0] += won;
-      sums[1] += share;
-      sums[2] += share * u;
-      sums[3] += share * v;
-      sums[4] = fma(share * u, Sum{u}, sums[4]);
-      sums[5] = fma(share * u, Sum{v}, sums[5]);
-      sums[6] = fma(share * v, Sum{v}, sums[6]);
+      const Sum assigned = labels[p] == c ? 1 : 0;
+      const Sum responsibility = kHard ? assigned : softmax_term(g.score(u, v), top[p], model) * norm[p];
+      sums[kSize] += assigned;
+      sums[kMass] += responsibility;
+      sums[kSumU] += responsibility * u;
+      sums[kSumV] += responsibility * v;
+      sums[kSumUU] = fma(responsibility * u, Sum{u}, sums[kSumUU]);
+      sums[kSumUV] = fma(responsibility * u, Sum{v}, sums[kSumUV]);
+      sums[kSumVV] = fma(responsibility * v, Sum{v}, sums[kSumVV]);
     }
     totals.add(c, before, sums);
   });
 }
 
-// Whether a box spans under one deviation of a component, which nowhere in it scores far above the floor.
-// Then offsets from a corner of the box lose no more to rounding than those from the mean.
-__device__ bool is_small_for(const Leaf& leaf, const Gaussian2& g, float most) {
+// Whether add_small_leaf is accurate for this component, whose score in the box is at most `upper`. The box
+// must span less than one standard deviation of it, and its score must stay near the floor. Then offsets from
+// a corner of the box lose no more to rounding than offsets from the mean do.
+__device__ bool is_small_for(const Leaf& leaf, const Gaussian2& g, float upper) {
   const float width = leaf.box.high[0] - leaf.box.low[0];
   const float height = leaf.box.high[1] - leaf.box.low[1];
-  return most - leaf.floor < 2 && fmaf(g.w_ux + fabsf(g.w_vx), width, g.w_vy * height) < 1;
+  return upper - leaf.floor < 2 && fmaf(g.w_ux + fabsf(g.w_vx), width, g.w_vy * height) < 1;
 }
 
-// The same sums in half the instructions, for a full leaf that has one winner and is small for all that share
-// it. About the box's corner, a score is a quadratic in offsets that all components have in common.
+// The same sums in half the instructions, for a full leaf whose points all have one label, and which
+// is_small_for all its components. With many points, most leaves are like that. It saves work in three ways:
+//
+// 1. Each point's offset (dx, dy) from the box's corner is computed once. A score is a quadratic in that
+//    offset, whose coefficients are computed once for each component.
+// 2. The floor takes the place of each point's top score in the softmax, so there is no running maximum.
+//    Each exponential is computed once, and cached in shared memory as a float4 for four points:
+//    term_caches[warp][component][first or last four][lane].
+// 3. Moments are taken of (dx, dy), and only their sums are converted to moments of (u, v).
 template <bool kOneRound>
-__device__ void add_small_leaf(const Leaf& leaf, const ModelView& model, const Shortlist<kOneRound>& sharers,
-                               uint32_t winner, Totals& totals) {
-  __shared__ float4 all_kept[kMostWarps][kMostKept][2][kLanes];
+__device__ void add_small_leaf(const Leaf& leaf, const ModelView& model,
+                               const ClusterSet<kOneRound>& components, uint32_t label, WarpTotals& totals) {
+  __shared__ float4 term_caches[kMaxWarps][kMaxCached][2][kLanes];
   const float* corner = leaf.box.low;
-  LaneFloats dx, dy, scale;
+  LaneFloats dx, dy, norm;
 #pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p)
-    dx[p] = leaf.x[p] - corner[0], dy[p] = leaf.y[p] - corner[1], scale[p] = 0;
+  for (uint32_t p = 0; p < kLanePoints; ++p) {
+    dx[p] = leaf.x[p] - corner[0];
+    dy[p] = leaf.y[p] - corner[1];
+    norm[p] = 0;
+  }
 
-  auto* kept = all_kept[warp_in_block()];
-  sharers.each([&](uint32_t c) {
+  auto* cache = term_caches[warp_in_block()];
+  components.for_each([&](uint32_t c) {
     const Gaussian2 g = Gaussian2::of(model, c);
     const float u = g.u(corner[0]);
     const float v = g.v(corner[0], corner[1]);
+    // The coefficients of log₂ exp(score - floor), as a polynomial in dx and dy.
     const float constant = (g.score(u, v) - leaf.floor) * kBitsPerNat;
     const float by_x = fmaf(u, g.w_ux, v * g.w_vx) * -kBitsPerNat;
     const float by_y = v * g.w_vy * -kBitsPerNat;
     const float by_xx = fmaf(g.w_ux, g.w_ux, g.w_vx * g.w_vx) * (-kBitsPerNat / 2);
     const float by_xy = g.w_vx * g.w_vy * -kBitsPerNat;
     const float by_yy = g.w_vy * g.w_vy * (-kBitsPerNat / 2);
-    LaneFloats shares;
+    LaneFloats terms;
 #pragma unroll
     for (uint32_t p = 0; p < kLanePoints; ++p) {
       const float along_x = fmaf(by_xx, dx[p], fmaf(by_xy, dy[p], by_x));
-      shares[p] = power_of_two(fmaf(along_x, dx[p], fmaf(fmaf(by_yy, dy[p], by_y), dy[p], constant)));
-      scale[p] += shares[p];
+      terms[p] = power_of_two(fmaf(along_x, dx[p], fmaf(fmaf(by_yy, dy[p], by_y), dy[p], constant)));
+      norm[p] += terms[p];
     }
-    (*kept)[0][lane()] = {shares[0], shares[1], shares[2], shares[3]};
-    (*kept++)[1][lane()] = {shares[4], shares[5], shares[6], shares[7]};
+    (*cache)[0][lane()] = {terms[0], terms[1], terms[2], terms[3]};
+    (*cache)[1][lane()] = {terms[4], terms[5], terms[6], terms[7]};
+    ++cache;
   });
 
   float product = 1;
 #pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p) product *= scale[p], scale[p] = __fdividef(1, scale[p]);
+  for (uint32_t p = 0; p < kLanePoints; ++p) {
+    product *= norm[p];
+    norm[p] = __fdividef(1, norm[p]);
+  }
   totals.tops += leaf.floor * kLanePoints;
   totals.logs += logf(product);
 
-  kept = all_kept[warp_in_block()];
-  sharers.each([&](uint32_t c) {
+  cache = term_caches[warp_in_block()];
+  components.for_each([&](uint32_t c) {
     const Gaussian2 g = Gaussian2::of(model, c);
     const double before = *totals.cell(c);
-    const float4 first = (*kept)[0][lane()];
-    const float4 second = (*kept++)[1][lane()];
-    const LaneFloats shares = {first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w};
-    float mass = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+    const float4 first = (*cache)[0][lane()];
+    const float4 second = (*cache)[1][lane()];
+    ++cache;
+    const LaneFloats terms = {first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w};
+    // Σ r, Σ r dx, Σ r dy, Σ r dx², Σ r dx dy and Σ r dy².
+    float mass = 0;
+    float x = 0;
+    float y = 0;
+    float xx = 0;
+    float xy = 0;
+    float yy = 0;
 #pragma unroll
     for (uint32_t p = 0; p < kLanePoints; ++p) {
-      const float share = shares[p] * scale[p];
-      const float share_x = share * dx[p];
-      const float share_y = share * dy[p];
-      mass += share, x += share_x, y += share_y;
-      xx = fmaf(share_x, dx[p], xx), xy = fmaf(share_x, dy[p], xy), yy = fmaf(share_y, dy[p], yy);
+      const float responsibility = terms[p] * norm[p];
+      const float weighted_x = responsibility * dx[p];
+      const float weighted_y = responsibility * dy[p];
+      mass += responsibility;
+      x += weighted_x;
+      y += weighted_y;
+      xx = fmaf(weighted_x, dx[p], xx);
+      xy = fmaf(weighted_x, dy[p], xy);
+      yy = fmaf(weighted_y, dy[p], yy);
     }
-    // Each whitened offset is linear in (1, dx, dy), and so is its sum with any factor.
+    // A point's u and v are linear in (1, dx, dy). So for any f, Σ f u and Σ f v follow from Σ f, Σ f dx and
+    // Σ f dy, which is what times_u and times_v compute.
     const float u = g.u(corner[0]);
     const float v = g.v(corner[0], corner[1]);
     const auto times_u = [&](float one, float by_x) { return fmaf(u, one, g.w_ux * by_x); };
@@ -166,7 +202,7 @@ __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model, const S
     const float sum_u = times_u(mass, x);
     const float sum_v = times_v(mass, x, y);
     const float sum_vx = times_v(x, xx, xy);
-    float sums[8] = {c == winner ? float{kLanePoints} : 0,
+    float sums[8] = {c == label ? float{kLanePoints} : 0,
                      mass,
                      sum_u,
                      sum_v,
@@ -177,15 +213,20 @@ __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model, const S
   });
 }
 
+// A warp takes the leaves of one slice in turn. For each, the lanes first divide up the components to bound
+// their scores over the box, and then divide up the points. kHard is for the moments of k-means clusters, and
+// kOneRound for k ≤ 32.
 template <typename Sum, bool kHard, bool kOneRound>
-__global__ void __launch_bounds__(kMostWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
-    tiles_kernel(PointsView points, const Tile* leaves, ModelView model, Rows rows) {
-  const WarpRow row(rows, points);
-  if (row.begin >= row.end) return;
+__global__ void __launch_bounds__(kMaxWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
+    tiles_kernel(PointsView points, const Tile* leaves, ModelView model, PartialSums partials) {
+  const WarpSlice slice(partials, points);
+  if (slice.begin >= slice.end) return;
+  // With this promise, the compiler loads a Gaussian2 as two float4s.
   model.values = static_cast<const float*>(__builtin_assume_aligned(model.values, 16));
-  Totals totals{row.values};
-  for (auto b = static_cast<uint32_t>(row.begin); b < row.end; ++b) {
-    if (b + 1 < row.end && lane() < 2 * kLanePoints)
+  WarpTotals totals{slice.sums};
+  for (auto b = static_cast<uint32_t>(slice.begin); b < slice.end; ++b) {
+    // The next leaf is 16 cache lines.
+    if (b + 1 < slice.end && lane() < 2 * kLanePoints)
       prefetch(points.values + (size_t{b} + 1) * 2 * kBlockPoints + lane() * kLanes);
     Leaf leaf{leaves[b].box, points.count_in(b), -INFINITY};
 #pragma unroll
@@ -195,52 +236,56 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
     }
 #pragma unroll 1
     for (uint32_t c = lane(); c < model.k; c += kLanes)
-      leaf.floor = fmaxf(leaf.floor, score_range(leaf.box, Gaussian2::of(model, c)).least);
-    leaf.floor = -warp_min(-leaf.floor);
+      leaf.floor = fmaxf(leaf.floor, score_range(leaf.box, Gaussian2::of(model, c)).lower);
+    leaf.floor = -warp_min(-leaf.floor);  // the warp's maximum
 
-    // Of the lane's own components: the one that can win, and whether any rules out the short way.
-    uint32_t contender = model.k;
-    bool awkward = kHard || sizeof(Sum) != 4 || model.nats_per_score != 1 || leaf.count < kBlockPoints;
-    const float bar = negligible_below(leaf.floor, model);
-    const Shortlist<kOneRound> sharers(model.k, [&](uint32_t c) {
+    // While it tests its components, each lane notes one that may have the top score somewhere in the box,
+    // and whether anything rules out add_small_leaf.
+    uint32_t possible_top = model.k;
+    bool needs_general_path =
+        kHard || sizeof(Sum) != 4 || model.nats_per_score != 1 || leaf.count < kBlockPoints;
+    const float threshold = pruning_threshold(leaf.floor, model);
+    const ClusterSet<kOneRound> components(model.k, [&](uint32_t c) {
       const Gaussian2 g = Gaussian2::of(model, c);
-      const float most = score_range(leaf.box, g).most;
-      awkward |=
-          (most >= bar && !is_small_for(leaf, g, most)) || (most >= leaf.floor && contender != model.k);
-      if (most >= leaf.floor) contender = c;
-      return most >= bar;
+      const float upper = score_range(leaf.box, g).upper;
+      needs_general_path |= (upper >= threshold && !is_small_for(leaf, g, upper)) ||
+                            (upper >= leaf.floor && possible_top != model.k);
+      if (upper >= leaf.floor) possible_top = c;
+      return upper >= threshold;
     });
     if constexpr (!kHard && sizeof(Sum) == 4) {
-      const uint32_t contenders = __ballot_sync(kAllLanes, contender != model.k);
-      if (!__any_sync(kAllLanes, awkward) && __popc(contenders) == 1 && sharers.size() <= kMostKept) {
-        add_small_leaf(leaf, model, sharers, __shfl_sync(kAllLanes, contender, __ffs(contenders) - 1),
+      const uint32_t top_lanes = __ballot_sync(kAllLanes, possible_top != model.k);
+      if (!__any_sync(kAllLanes, needs_general_path) && __popc(top_lanes) == 1 &&
+          components.size() <= kMaxCached) {
+        add_small_leaf(leaf, model, components, __shfl_sync(kAllLanes, possible_top, lowest_bit(top_lanes)),
                        totals);
         continue;
       }
     }
-    add_leaf<Sum, kHard>(leaf, model, sharers, totals);
+    add_leaf<Sum, kHard>(leaf, model, components, totals);
   }
   const double tops = warp_sum(totals.tops);
   const double logs = warp_sum(totals.logs);
-  if (lane() < 2) row.values[rows.size - 2 + lane()] += lane() == 0 ? tops : logs;
+  if (lane() < 2)
+    slice.sums[TotalsLayout::likelihood_at(partials.size) + lane()] += lane() == 0 ? tops : logs;
 }
 
 }  // namespace
 
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
-                      bool in_double, const Rows& rows) {
+                      bool in_double, const PartialSums& partials) {
   const char* const doing = model.hard ? "measuring clusters" : "taking an E-step";
-  const size_t threads = rows.count * kLanes;
+  const size_t threads = partials.count * kLanes;
   if (model.hard && in_double) {
-    launch<tiles_kernel<double, true, false>>(stream, doing, threads, points, leaves, model, rows);
+    launch<tiles_kernel<double, true, false>>(stream, doing, threads, points, leaves, model, partials);
   } else if (model.hard) {
-    launch<tiles_kernel<float, true, false>>(stream, doing, threads, points, leaves, model, rows);
+    launch<tiles_kernel<float, true, false>>(stream, doing, threads, points, leaves, model, partials);
   } else if (in_double) {
-    launch<tiles_kernel<double, false, false>>(stream, doing, threads, points, leaves, model, rows);
+    launch<tiles_kernel<double, false, false>>(stream, doing, threads, points, leaves, model, partials);
   } else if (model.k > kLanes) {
-    launch<tiles_kernel<float, false, false>>(stream, doing, threads, points, leaves, model, rows);
+    launch<tiles_kernel<float, false, false>>(stream, doing, threads, points, leaves, model, partials);
   } else {
-    launch<tiles_kernel<float, false, true>>(stream, doing, threads, points, leaves, model, rows);
+    launch<tiles_kernel<float, false, true>>(stream, doing, threads, points, leaves, model, partials);
   }
 }
 

@@ -1,75 +1,79 @@
-// Ends a pass: adds up what its warps left, in a fixed order.
-#include "engine/backends/cuda/kernels/warp.cuh"
+// The last kernels of a pass, which add up what its warps have left, always in the same order.
+#include "engine/backends/cuda/kernels/common/warp.cuh"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr size_t kBundle = 32;  // rows
+constexpr size_t kRowsPerGroup = 32;
 
-// Adds each bundle of rows into its first.
-__global__ void bundles_kernel(Rows rows) {
-  const size_t first = thread_index() / rows.size * kBundle;
-  if (first >= rows.count) return;
-  double* column = rows.values + first * rows.size + thread_index() % rows.size;
-  const uint32_t count = piece_length(rows.count, first / kBundle, kBundle);
+// The first of two levels: a thread takes one column of one group of rows, and leaves the sum in the group's
+// first row. Neighbouring threads take neighbouring columns, so that loads coalesce.
+__global__ void row_groups_kernel(PartialSums partials) {
+  const size_t first = thread_index() / partials.size * kRowsPerGroup;
+  if (first >= partials.count) return;
+  double* column = partials.values + first * partials.size + thread_index() % partials.size;
+  const uint32_t count = piece_length(partials.count, first / kRowsPerGroup, kRowsPerGroup);
   double sum = 0;
 #pragma unroll
-  for (uint32_t row = 0; row < kBundle; ++row) sum += row < count ? column[row * rows.size] : 0;
+  for (uint32_t row = 0; row < kRowsPerGroup; ++row) sum += row < count ? column[row * partials.size] : 0;
   *column = sum;
 }
 
-// Adds up the bundles, a warp to each column.
-__global__ void totals_kernel(Rows rows, double* totals) {
+// The second level: a warp takes one column, and adds the first rows of all groups.
+__global__ void totals_by_warps_kernel(PartialSums partials, double* totals) {
   const size_t column = warp_index();
-  if (column >= rows.size) return;
+  if (column >= partials.size) return;
   double sum = 0;
 #pragma unroll 4
-  for (size_t row = lane() * kBundle; row < rows.count; row += kLanes * kBundle)
-    sum += rows.values[row * rows.size + column];
+  for (size_t row = lane() * kRowsPerGroup; row < partials.count; row += kLanes * kRowsPerGroup)
+    sum += partials.values[row * partials.size + column];
   sum = warp_sum(sum);
   if (lane() == 0) totals[column] = sum;
 }
 
-// The same with a thread to each column, for few bundles.
-__global__ void few_totals_kernel(Rows rows, double* totals) {
+// The same with a thread for each column, for when there are few groups.
+__global__ void totals_by_threads_kernel(PartialSums partials, double* totals) {
   const size_t column = thread_index();
-  if (column >= rows.size) return;
+  if (column >= partials.size) return;
   double sum = 0;
-  for (size_t row = 0; row < rows.count; row += kBundle) sum += rows.values[row * rows.size + column];
+  for (size_t row = 0; row < partials.count; row += kRowsPerGroup)
+    sum += partials.values[row * partials.size + column];
   totals[column] = sum;
 }
 
-__global__ void fold_kernel(Tally tally, unsigned long long* folded) {
+// A thread takes one cell, adds it up over all replicas, and zeroes it in each.
+__global__ void replicas_kernel(AtomicSums sums, unsigned long long* totals) {
   const size_t cell = thread_index();
-  if (cell >= tally.copy_size()) return;
+  if (cell >= sums.replica_size()) return;
   unsigned long long sum = 0;
 #pragma unroll
-  for (uint32_t copy = 0; copy < Tally::kMostCopies; ++copy)
-    sum += copy < tally.copies ? tally.cells[copy * tally.copy_size() + cell] : 0;
-  folded[cell] = sum;
-  for (uint32_t copy = 0; copy < tally.copies; ++copy) tally.cells[copy * tally.copy_size() + cell] = 0;
+  for (uint32_t replica = 0; replica < AtomicSums::kMaxReplicas; ++replica)
+    sum += replica < sums.replicas ? sums.cells[replica * sums.replica_size() + cell] : 0;
+  totals[cell] = sum;
+  for (uint32_t replica = 0; replica < sums.replicas; ++replica)
+    sums.cells[replica * sums.replica_size() + cell] = 0;
 }
 
 }  // namespace
 
 cudaError_t load_a_kernel() {
   cudaFuncAttributes attributes{};
-  cudaFuncGetAttributes(&attributes, totals_kernel);
+  cudaFuncGetAttributes(&attributes, totals_by_warps_kernel);
   return cudaGetLastError();
 }
 
-void add_rows(const Stream& stream, const Rows& rows, double* totals) {
-  launch<bundles_kernel>(stream, "adding partial sums", (rows.count + kBundle - 1) / kBundle * rows.size,
-                         rows);
-  if (rows.count > kLanes * kBundle) {
-    launch<totals_kernel>(stream, "adding partial sums", rows.size * kLanes, rows, totals);
+void reduce_partial_sums(const Stream& stream, const PartialSums& partials, double* totals) {
+  launch<row_groups_kernel>(stream, "adding partial sums",
+                            (partials.count + kRowsPerGroup - 1) / kRowsPerGroup * partials.size, partials);
+  if (partials.count > kLanes * kRowsPerGroup) {
+    launch<totals_by_warps_kernel>(stream, "adding partial sums", partials.size * kLanes, partials, totals);
   } else {
-    launch<few_totals_kernel>(stream, "adding partial sums", rows.size, rows, totals);
+    launch<totals_by_threads_kernel>(stream, "adding partial sums", partials.size, partials, totals);
   }
 }
 
-void fold_tally(const Stream& stream, Tally tally, unsigned long long* folded) {
-  launch<fold_kernel>(stream, "adding partial sums", tally.copy_size(), tally, folded);
+void reduce_replicas(const Stream& stream, AtomicSums sums, unsigned long long* totals) {
+  launch<replicas_kernel>(stream, "adding partial sums", sums.replica_size(), sums, totals);
 }
 
 }  // namespace kstep::cuda

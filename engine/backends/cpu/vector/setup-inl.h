@@ -20,8 +20,8 @@ using Vector = hn::Vec<Floats>;
 constexpr size_t kLanes = hn::MaxLanes(Floats());
 constexpr size_t kStrip = 2 * kLanes;
 
-// a b + c, rounded once. Highway's MulAdd rounds twice where the processor cannot fuse, which would move
-// ties.
+// a b + c, rounded once. Highway's MulAdd rounds twice where the processor cannot fuse, and that could change
+// the label of a point on a boundary.
 HWY_INLINE Vector fused(Vector a, Vector b, Vector c) {
 #if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
   return hn::MulAdd(a, b, c);
@@ -39,6 +39,11 @@ HWY_INLINE Vector fused(Vector a, Vector b, Vector c) {
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, Floats(), to); }
 HWY_INLINE Vector splat(float value) { return hn::Set(Floats(), value); }
+// Sets both halves of a strip.
+HWY_INLINE void fill(Vector (&strip)[2], Vector value) {
+  strip[0] = value;
+  strip[1] = value;
+}
 HWY_INLINE float sum_of(Vector value) { return hn::GetLane(hn::SumOfLanes(Floats(), value)); }
 
 }  // namespace kstep::cpu::HWY_NAMESPACE

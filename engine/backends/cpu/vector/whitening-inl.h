@@ -1,4 +1,4 @@
-// Whitened offsets of a strip of points, in the order of operations that formulas.h lays down. Highway
+// Whitened offsets of a strip of points, in the order of operations of formulas.h. Highway
 // includes this once for each instruction set.
 #if defined(KSTEP_VECTOR_WHITENING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KSTEP_VECTOR_WHITENING_INL_H
@@ -7,16 +7,16 @@
 #define KSTEP_VECTOR_WHITENING_INL_H
 #endif
 
-#include "engine/backends/cpu/vector_kernels.h"
-#include "engine/backends/cpu/vector_setup-inl.h"
+#include "engine/backends/cpu/vector/kernels.h"
+#include "engine/backends/cpu/vector/setup-inl.h"
 #include "engine/backends/float32/pruning.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace kstep::cpu::HWY_NAMESPACE {
 
-// A component of a two-dimensional model, in every lane.
-struct Planar {
-  HWY_INLINE explicit Planar(const Gaussian2& g)
+// A Gaussian2 with each value copied to every lane.
+struct Gaussian2Lanes {
+  HWY_INLINE explicit Gaussian2Lanes(const Gaussian2& g)
       : mean_x(splat(g.mean_x)),
         mean_y(splat(g.mean_y)),
         bias_u(splat(g.bias_u)),
@@ -34,8 +34,10 @@ struct Planar {
   Vector mean_x, mean_y, bias_u, bias_v, w_ux, w_vx, w_vy;
 };
 
+// kPanelRows entries of the whitened offsets of a strip: [row][half of the strip].
 using Panel = Vector[kPanelRows][2];
 
+// Adds one column of W, times that coordinate of x - mean, to rows [from, to) of y.
 HWY_INLINE void add_column(const float* weights, const float* centred, size_t from, size_t to, Panel& y) {
   const Vector left = load(centred);
   const Vector right = load(centred + kLanes);
@@ -46,8 +48,9 @@ HWY_INLINE void add_column(const float* weights, const float* centred, size_t fr
   }
 }
 
-// Calls take(first_row, panel) for each panel of the offsets from component c, padding included. `centred` is
-// scratch for the strip, whose columns would otherwise evict one another from the cache.
+// Computes the strip's whitened offsets from component c, and calls take(first_row, panel) for each panel of
+// them, padding included. x - mean is first copied to `centred`, where it is contiguous: a block's columns
+// are 1 KB apart, and would evict one another from the cache.
 template <typename Take>
 HWY_INLINE void whiten_strip(const float* strip, const PanelsView panels, uint32_t c,
                              float* HWY_RESTRICT centred, const Take& take) {
@@ -62,8 +65,9 @@ HWY_INLINE void whiten_strip(const float* strip, const PanelsView panels, uint32
   for (size_t first = 0; first < panels.model.d; first += kPanelRows) {
     Panel y;
     KSTEP_UNROLL
-    for (size_t i = 0; i < kPanelRows; ++i) y[i][0] = y[i][1] = splat(bias[first + i]);
+    for (size_t i = 0; i < kPanelRows; ++i) fill(y[i], splat(bias[first + i]));
     if (panels.full()) {
+      // The columns to the left of the diagonal, then the triangle on it.
       for (size_t j = 0; j < first; ++j, weights += kPanelRows)
         add_column(weights, centred + j * kStrip, 0, kPanelRows, y);
       KSTEP_UNROLL

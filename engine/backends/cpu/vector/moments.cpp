@@ -1,27 +1,30 @@
 // The moments of a block, weighted by its responsibilities.
-#include "engine/backends/cpu/vector_targets.h"
+#include "engine/backends/cpu/vector/targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "engine/backends/cpu/vector_moments.cpp"
+#define HWY_TARGET_INCLUDE "engine/backends/cpu/vector/moments.cpp"
 #include <hwy/foreach_target.h>
 
 // Only after foreach_target.h.
 #include <hwy/contrib/math/math-inl.h>
 
-#include "engine/backends/cpu/vector_whitening-inl.h"
+#include "engine/backends/cpu/vector/whitening-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace kstep::cpu::HWY_NAMESPACE {
 
-// In all of these, `record` is a component's totals from its first moments on.
-HWY_INLINE void add_planar(const float* block, const float* shares, const Gaussian2& g, double* record) {
-  const Planar planar(g);
+// Throughout this file, `record` points to a component's first moments, which its second moments follow (see
+// TotalsLayout), and `weights` are its responsibilities.
+
+// In two dimensions all five sums fit into registers: Σ r u, Σ r v, Σ r u², Σ r u v and Σ r v².
+HWY_INLINE void add_moments_2d(const float* block, const float* weights, const Gaussian2& g, double* record) {
+  const Gaussian2Lanes lanes(g);
   Vector sums[5] = {splat(0), splat(0), splat(0), splat(0), splat(0)};
   for (size_t i = 0; i < kBlockPoints; i += kLanes) {
     Vector u, v;
-    planar.whiten(block + i, u, v);
-    const Vector weighted_u = hn::Mul(load(shares + i), u);
-    const Vector weighted_v = hn::Mul(load(shares + i), v);
+    lanes.whiten(block + i, u, v);
+    const Vector weighted_u = hn::Mul(load(weights + i), u);
+    const Vector weighted_v = hn::Mul(load(weights + i), v);
     sums[0] = hn::Add(sums[0], weighted_u);
     sums[1] = hn::Add(sums[1], weighted_v);
     sums[2] = hn::MulAdd(weighted_u, u, sums[2]);
@@ -32,16 +35,17 @@ HWY_INLINE void add_planar(const float* block, const float* shares, const Gaussi
   for (size_t i = 0; i < 5; ++i) record[i] += sum_of(sums[i]);
 }
 
-// The whitened offsets of some points, a row for each coordinate, and their shares.
+// The whitened offsets of some points, in a row for each coordinate, and their responsibilities.
 struct Batch {
   const float* row(size_t i) const { return offsets + i * kOffsetsStride; }
 
   const float* offsets;
-  const float* shares;
-  size_t length;  // whole strips
+  const float* weights;
+  size_t length;  // a multiple of kStrip
 };
 
-struct KeepOffsets {
+// For whiten_strip: writes y into the rows of a Batch.
+struct StoreOffsets {
   HWY_INLINE void operator()(size_t first, const Panel& y) const {
     KSTEP_UNROLL
     for (size_t i = 0; i < kPanelRows; ++i) {
@@ -53,37 +57,38 @@ struct KeepOffsets {
   float* to;
 };
 
-// Where few points have a share, only those are whitened: they are copied together, and their shares moved
-// up.
-HWY_INLINE Batch whiten_sharers(const float* block, float* shares, size_t sharers, uint32_t c,
-                                Posteriors& posteriors, MomentScratch& scratch) {
+// Whitens the block for component c. `active` points have a responsibility above zero. If they are few, they
+// are first packed together, with their responsibilities, so that the others cost nothing.
+HWY_INLINE Batch whiten_active(const float* block, float* weights, size_t active, uint32_t c,
+                               Posteriors& posteriors, MomentScratch& scratch) {
   const PanelsView panels = posteriors.panels();
   size_t length = kBlockPoints;
-  if (sharers <= kBlockPoints / 4) {
-    std::array<uint16_t, kBlockPoints> places{};
+  if (active <= kBlockPoints / 4) {
+    std::array<uint16_t, kBlockPoints> indices{};
     for (size_t i = 0, found = 0; i < kBlockPoints; ++i) {
-      places[found] = static_cast<uint16_t>(i);
-      found += shares[i] > 0 ? 1 : 0;
+      indices[found] = static_cast<uint16_t>(i);
+      found += weights[i] > 0 ? 1 : 0;
     }
-    length = (sharers + kStrip - 1) / kStrip * kStrip;
-    for (size_t i = 0; i < length; ++i) shares[i] = i < sharers ? shares[places[i]] : 0;
+    length = (active + kStrip - 1) / kStrip * kStrip;
+    for (size_t i = 0; i < length; ++i) weights[i] = i < active ? weights[indices[i]] : 0;
     for (size_t j = 0; j < panels.model.d; ++j) {
       for (size_t i = 0; i < length; ++i)
-        scratch.gathered[j * kBlockPoints + i] = block[j * kBlockPoints + places[i]];
+        scratch.gathered[j * kBlockPoints + i] = block[j * kBlockPoints + indices[i]];
     }
     block = scratch.gathered.data();
   }
   for (size_t i = 0; i < length; i += kStrip)
-    whiten_strip(block + i, panels, c, posteriors.centred.data(), KeepOffsets{&scratch.offsets[i]});
-  return {scratch.offsets.data(), shares, length};
+    whiten_strip(block + i, panels, c, posteriors.centred.data(), StoreOffsets{&scratch.offsets[i]});
+  return {scratch.offsets.data(), weights, length};
 }
 
-// Adds the products of two weighted rows, a and a + 1, with the four rows from b on.
+// Adds a 2 × 4 tile of Σ r y yᵀ: rows a and a + 1, columns b to b + 3. `weighted` holds r y for the two rows.
+// Entries above the diagonal, or beyond d, are computed and dropped.
 HWY_INLINE void add_products(const Batch& batch, const BlockFloats (&weighted)[2], uint32_t a, uint32_t b,
                              uint32_t d, double* second) {
   Panel sums;
   KSTEP_UNROLL
-  for (auto& row : sums) row[0] = row[1] = splat(0);
+  for (auto& row : sums) fill(row, splat(0));
   for (size_t i = 0; i < batch.length; i += kLanes) {
     const Vector upper = load(&weighted[0][i]);
     const Vector lower = load(&weighted[1][i]);
@@ -101,16 +106,18 @@ HWY_INLINE void add_products(const Batch& batch, const BlockFloats (&weighted)[2
   }
 }
 
+// Adds the batch's first and second moments, two rows at a time.
 HWY_INLINE void add_in_float(const Batch& batch, const ModelView& model, double* record) {
   const bool full = model.form == ModelView::Form::full;
   BlockFloats weighted[2];
   for (uint32_t a = 0; a < model.d; a += 2) {
-    Vector sums[2] = {splat(0), splat(0)}, squares[2] = {splat(0), splat(0)};
+    Vector sums[2] = {splat(0), splat(0)};
+    Vector squares[2] = {splat(0), splat(0)};
     for (size_t i = 0; i < batch.length; i += kLanes) {
       KSTEP_UNROLL
       for (size_t row = 0; row < 2; ++row) {
         const Vector y = load(batch.row(a + row) + i);
-        const Vector product = hn::Mul(load(batch.shares + i), y);
+        const Vector product = hn::Mul(load(batch.weights + i), y);
         store(product, &weighted[row][i]);
         sums[row] = hn::Add(sums[row], product);
         squares[row] = hn::MulAdd(product, y, squares[row]);
@@ -126,15 +133,15 @@ HWY_INLINE void add_in_float(const Batch& batch, const ModelView& model, double*
   }
 }
 
-// Returns the mass.
+// The same with scalar sums in double, for when PackedModel::needs_double says so. Returns the mass.
 HWY_INLINE double add_in_double(const Batch& batch, const ModelView& model, double* record) {
   double mass = 0;
   for (size_t i = 0; i < batch.length; ++i) {
-    if (batch.shares[i] == 0) continue;
-    mass += batch.shares[i];
+    if (batch.weights[i] == 0) continue;
+    mass += batch.weights[i];
     double* second = record + model.d;
     for (size_t row = 0; row < model.d; ++row) {
-      const double weighted = double{batch.shares[i]} * batch.row(row)[i];
+      const double weighted = double{batch.weights[i]} * batch.row(row)[i];
       record[row] += weighted;
       for (size_t j = model.form == ModelView::Form::full ? 0 : row; j <= row; ++j)
         *second++ += weighted * batch.row(j)[i];
@@ -143,12 +150,14 @@ HWY_INLINE double add_in_double(const Batch& batch, const ModelView& model, doub
   return mass;
 }
 
-// Adds the sums of the top scores and of the logarithms, and returns 1 / total: zero for the padding, which
-// so weighs nothing.
-HWY_INLINE BlockFloats add_objective(uint32_t count, const Posteriors& posteriors, double* sums) {
-  constexpr size_t kFactors = 8;  // of at most 4096 each, so one logarithm serves them all
+// Adds the two sums that make up the log-likelihood. Returns 1 / total for each point, which turns its
+// softmax terms into responsibilities. That is zero for the padding, so the padding adds to no moment.
+HWY_INLINE BlockFloats add_likelihood(uint32_t count, const Posteriors& posteriors, double* sums) {
+  constexpr size_t kFactors =
+      8;  // each total is at most 4096, so a product of 8 fits and needs one logarithm
   BlockFloats inverse;
-  Vector tops = splat(0), logs = splat(0);
+  Vector tops = splat(0);
+  Vector logs = splat(0);
   for (size_t first = 0; first < kBlockPoints; first += kFactors * kLanes) {
     Vector product = splat(1);
     for (size_t i = first; i < first + kFactors * kLanes; i += kLanes) {
@@ -167,34 +176,38 @@ HWY_INLINE BlockFloats add_objective(uint32_t count, const Posteriors& posterior
 
 void add_moments(const float* block, uint32_t count, const ModelView& model, Candidates candidates,
                  Posteriors& posteriors, MomentScratch& scratch, double* totals) {
-  const BlockFloats inverse = add_objective(count, posteriors, totals + model.totals_size() - 2);
-  for (size_t place = 0; place < candidates.size(); ++place) {
-    const uint16_t c = candidates[place];
-    float* shares = &posteriors.shares[place * kBlockPoints];
-    Vector mass = splat(0), size = mass, sharers = mass;
+  const BlockFloats inverse =
+      add_likelihood(count, posteriors, totals + TotalsLayout::likelihood_at(model.totals_size()));
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    const uint16_t c = candidates[index];
+    float* weights = posteriors.weights_of(index);
+    Vector mass = splat(0);
+    Vector size = mass;
+    Vector active = mass;
     for (size_t i = 0; i < kBlockPoints; i += kLanes) {
-      const Vector share = hn::Mul(load(shares + i), load(&inverse[i]));
-      const Vector shared = hn::IfThenElseZero(hn::Gt(share, splat(0)), splat(1));
-      const auto won = hn::Eq(hn::LoadU(Ints(), &posteriors.labels[i]), hn::Set(Ints(), c));
-      store(share, shares + i);
-      mass = hn::Add(mass, share);
-      size = hn::Add(size, hn::IfThenElseZero(hn::RebindMask(Floats(), won), shared));
-      sharers = hn::Add(sharers, shared);
+      const Vector responsibility = hn::Mul(load(weights + i), load(&inverse[i]));
+      const Vector is_active = hn::IfThenElseZero(hn::Gt(responsibility, splat(0)), splat(1));
+      const auto assigned = hn::Eq(hn::LoadU(Ints(), &posteriors.labels[i]), hn::Set(Ints(), c));
+      store(responsibility, weights + i);
+      mass = hn::Add(mass, responsibility);
+      size = hn::Add(size, hn::IfThenElseZero(hn::RebindMask(Floats(), assigned), is_active));
+      active = hn::Add(active, is_active);
     }
-    const auto sharing = static_cast<size_t>(sum_of(sharers));
-    if (sharing == 0) continue;
+    const auto active_count = static_cast<size_t>(sum_of(active));
+    if (active_count == 0) continue;
     double* record = totals + size_t{c} * model.moments_size();
-    record[0] += sum_of(size);
+    record[TotalsLayout::kSizeAt] += sum_of(size);
+    double* moments = record + TotalsLayout::kFirstMomentsAt;
     if (scratch.in_double) {
-      record[1] +=
-          add_in_double(whiten_sharers(block, shares, sharing, c, posteriors, scratch), model, record + 2);
+      record[TotalsLayout::kMassAt] +=
+          add_in_double(whiten_active(block, weights, active_count, c, posteriors, scratch), model, moments);
       continue;
     }
-    record[1] += sum_of(mass);
+    record[TotalsLayout::kMassAt] += sum_of(mass);
     if (model.d == 2) {
-      add_planar(block, shares, Gaussian2::of(model, c), record + 2);
+      add_moments_2d(block, weights, Gaussian2::of(model, c), moments);
     } else {
-      add_in_float(whiten_sharers(block, shares, sharing, c, posteriors, scratch), model, record + 2);
+      add_in_float(whiten_active(block, weights, active_count, c, posteriors, scratch), model, moments);
     }
   }
 }

@@ -7,9 +7,9 @@
 
 namespace kstep::test {
 
-class Studio {
+class OffscreenView {
  public:
-  explicit Studio(const Rig& rig)
+  explicit OffscreenView(const Rig& rig)
       : view{std::make_shared<Plane>(column_plane(rig.data(), 0, 1))},
         rig_(rig),
         rasterizer_(rig.job.device().make_rasterizer()) {

@@ -1,27 +1,28 @@
-// A mixture's scores and responsibilities over a block, in the order of operations that formulas.h lays down.
-#include "engine/backends/cpu/vector_targets.h"
+// A mixture's scores and responsibilities over a block, in the order of operations of formulas.h.
+#include "engine/backends/cpu/vector/targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "engine/backends/cpu/vector_scores.cpp"
+#define HWY_TARGET_INCLUDE "engine/backends/cpu/vector/scores.cpp"
 #include <hwy/foreach_target.h>
 
 // Only after foreach_target.h.
 #include <hwy/contrib/math/math-inl.h>
 
-#include "engine/backends/cpu/vector_whitening-inl.h"
+#include "engine/backends/cpu/vector/whitening-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace kstep::cpu::HWY_NAMESPACE {
 
-HWY_INLINE void score_planar(const float* block, const Gaussian2& g, float* HWY_RESTRICT scores) {
-  const Planar planar(g);
+HWY_INLINE void score_2d(const float* block, const Gaussian2& g, float* HWY_RESTRICT scores) {
+  const Gaussian2Lanes lanes(g);
   for (size_t i = 0; i < kBlockPoints; i += kLanes) {
     Vector u, v;
-    planar.whiten(block + i, u, v);
+    lanes.whiten(block + i, u, v);
     store(fused(splat(-0.5F), fused(v, v, hn::Mul(u, u)), splat(g.log_norm)), scores + i);
   }
 }
 
+// For whiten_strip: adds up |y|².
 struct AddSquares {
   HWY_INLINE void operator()(size_t /*first*/, const Panel& y) const {
     KSTEP_UNROLL
@@ -36,7 +37,7 @@ struct AddSquares {
 
 HWY_INLINE void score_by_panels(const float* block, const PanelsView& panels, uint32_t c, float* centred,
                                 float* HWY_RESTRICT scores) {
-  const Vector log_norm = splat(panels.record(c)[0]);
+  const Vector log_norm = splat(panels.record(c)[PanelsView::kLogNormAt]);
   for (size_t i = 0; i < kBlockPoints; i += kStrip) {
     Vector sums[2] = {splat(0), splat(0)};
     whiten_strip(block + i, panels, c, centred, AddSquares{sums});
@@ -46,21 +47,23 @@ HWY_INLINE void score_by_panels(const float* block, const PanelsView& panels, ui
 }
 
 void score_block(const float* block, const ModelView& model, Candidates candidates, Posteriors& posteriors) {
-  float* scores = posteriors.shares.data();
-  for (size_t place = 0; place < candidates.size(); ++place) {
+  float* scores = posteriors.weights.data();
+  const auto scores_of = [scores](size_t index) { return scores + index * kBlockPoints; };
+  for (size_t index = 0; index < candidates.size(); ++index) {
     if (model.d == 2) {
-      score_planar(block, Gaussian2::of(model, candidates[place]), scores + place * kBlockPoints);
+      score_2d(block, Gaussian2::of(model, candidates[index]), scores_of(index));
     } else {
-      score_by_panels(block, posteriors.panels(), candidates[place], posteriors.centred.data(),
-                      scores + place * kBlockPoints);
+      score_by_panels(block, posteriors.panels(), candidates[index], posteriors.centred.data(),
+                      scores_of(index));
     }
   }
+  // The arg-max over the candidates.
   for (size_t i = 0; i < kBlockPoints; i += kLanes) {
-    Vector top = load(scores + i), runner_up = splat(-INFINITY);
+    Vector top = load(scores_of(0) + i), runner_up = splat(-INFINITY);
     auto label = hn::Set(Ints(), candidates[0]);
-    for (size_t place = 1; place < candidates.size(); ++place) {
-      const Vector value = load(scores + place * kBlockPoints + i);
-      label = hn::IfThenElse(hn::RebindMask(Ints(), hn::Gt(value, top)), hn::Set(Ints(), candidates[place]),
+    for (size_t index = 1; index < candidates.size(); ++index) {
+      const Vector value = load(scores_of(index) + i);
+      label = hn::IfThenElse(hn::RebindMask(Ints(), hn::Gt(value, top)), hn::Set(Ints(), candidates[index]),
                              label);
       runner_up = hn::Max(runner_up, hn::Min(value, top));
       top = hn::Max(value, top);
@@ -71,25 +74,25 @@ void score_block(const float* block, const ModelView& model, Candidates candidat
   }
 }
 
-void share_block(const ModelView& model, Candidates candidates, Posteriors& posteriors) {
+void softmax_block(const ModelView& model, Candidates candidates, Posteriors& posteriors) {
   const bool hard = model.hard || candidates.size() == 1;
   posteriors.total.fill(hard ? 1 : 0);
-  float* shares = posteriors.shares.data();
+  float* weights = posteriors.weights.data();
   const Vector nats_per_score = splat(model.nats_per_score);
   const Vector negligible = splat(-kNegligibleNats);
   for (const uint16_t c : candidates) {
     for (size_t i = 0; hard && i < kBlockPoints; i += kLanes) {
-      const auto won = hn::Eq(hn::LoadU(Ints(), &posteriors.labels[i]), hn::Set(Ints(), c));
-      store(hn::IfThenElseZero(hn::RebindMask(Floats(), won), splat(1)), shares + i);
+      const auto assigned = hn::Eq(hn::LoadU(Ints(), &posteriors.labels[i]), hn::Set(Ints(), c));
+      store(hn::IfThenElseZero(hn::RebindMask(Floats(), assigned), splat(1)), weights + i);
     }
     for (size_t i = 0; !hard && i < kBlockPoints; i += kLanes) {
-      const Vector nats = hn::Mul(hn::Sub(load(shares + i), load(&posteriors.top[i])), nats_per_score);
-      const Vector share =
+      const Vector nats = hn::Mul(hn::Sub(load(weights + i), load(&posteriors.top[i])), nats_per_score);
+      const Vector term =
           hn::IfThenElseZero(hn::Gt(nats, negligible), hn::Exp(Floats(), hn::Max(nats, negligible)));
-      store(share, shares + i);
-      store(hn::Add(load(&posteriors.total[i]), share), &posteriors.total[i]);
+      store(term, weights + i);
+      store(hn::Add(load(&posteriors.total[i]), term), &posteriors.total[i]);
     }
-    shares += kBlockPoints;
+    weights += kBlockPoints;
   }
 }
 
@@ -100,13 +103,13 @@ HWY_AFTER_NAMESPACE();
 namespace kstep::cpu {
 
 HWY_EXPORT(score_block);
-HWY_EXPORT(share_block);
+HWY_EXPORT(softmax_block);
 
 Posteriors::Posteriors(const ModelView& model) : model_(model) {
-  if (model.form == ModelView::Form::centres) return;
+  if (model.form == ModelView::Form::centroids) return;
   panel_values_ = mixture_panels(model, kPanelRows);
-  shares.resize(size_t{model.k} * kBlockPoints);
-  centred.resize(size_t{panels().padded()} * kWidestStrip);
+  weights.resize(size_t{model.k} * kBlockPoints);
+  centred.resize(size_t{panels().padded()} * kMaxStrip);
 }
 
 PanelsView Posteriors::panels() const {
@@ -119,8 +122,8 @@ void score_block(const float* block, const ModelView& model, Candidates candidat
   HWY_DYNAMIC_DISPATCH(score_block)(block, model, candidates, posteriors);
 }
 
-void share_block(const ModelView& model, Candidates candidates, Posteriors& posteriors) {
-  HWY_DYNAMIC_DISPATCH(share_block)(model, candidates, posteriors);
+void softmax_block(const ModelView& model, Candidates candidates, Posteriors& posteriors) {
+  HWY_DYNAMIC_DISPATCH(softmax_block)(model, candidates, posteriors);
 }
 
 }  // namespace kstep::cpu

@@ -1,11 +1,13 @@
-// Whitens points that a lane holds, a panel of rows at a time, in the order of operations of formulas.h.
+// Computes whitened offsets from the layout of panels.h, one panel at a time, in the order of operations of
+// formulas.h. Each lane works on its own points, and all lanes read the same weights.
 #pragma once
 
-#include "engine/backends/cuda/kernels/warp.cuh"
+#include "engine/backends/cuda/kernels/common/warp.cuh"
 
 namespace kstep::cuda {
 
-// Tells the compiler the shape that a kernel was chosen for. Narrow models have a single panel.
+// Overwrites fields with the constants that the kernel was chosen for, so that the compiler can fold the
+// index arithmetic. A *narrow* model has a single panel, and its d is rounded up to the panel's height.
 template <uint32_t kHeight, bool kFull, bool kNarrow>
 __device__ PanelsView known_shape(PanelsView panels) {
   panels.height = kHeight;
@@ -14,14 +16,16 @@ __device__ PanelsView known_shape(PanelsView panels) {
   return panels;
 }
 
-// Leaves in y[p] the rows from `first` on of point p's whitened offset. x(p, j) gives its coordinates, and
-// any finite value for the padding.
+// Sets y[p] to entries [first, first + kHeight) of point p's whitened offset from the component at `record`.
+// x(p, j) returns coordinate j of point p. For j ≥ d it may return any finite value, since those weights are
+// zero.
 template <uint32_t kPoints, uint32_t kHeight, typename Coordinate>
 __device__ void whiten_panel(const PanelsView& shape, const float* record, uint32_t first,
                              const Coordinate& x, float (&y)[kPoints][kHeight]) {
+  // Adds column j of W, times x - mean, to rows [from, to) of the panel.
   const auto add_column = [&](uint32_t j, float mean, const float* column, uint32_t from, uint32_t to) {
     float weights[kHeight];
-    load_quads(column, weights);
+    load_float4s(column, weights);
 #pragma unroll
     for (uint32_t p = 0; p < kPoints; ++p) {
       const float offset = x(p, j) - mean;
@@ -32,15 +36,16 @@ __device__ void whiten_panel(const PanelsView& shape, const float* record, uint3
     }
   };
 #pragma unroll
-  for (uint32_t p = 0; p < kPoints; ++p) load_quads(record + shape.bias_at() + first, y[p]);
+  for (uint32_t p = 0; p < kPoints; ++p) load_float4s(record + shape.bias_at() + first, y[p]);
   const float* column = record + shape.weights_at(first);
-  if (shape.full()) {
+  if (shape.full()) {  // the columns to the left of the diagonal
 #pragma unroll 4
     for (uint32_t j = 0; j < first; ++j, column += kHeight)
       add_column(j, record[PanelsView::kMeanAt + j], column, 0, kHeight);
   }
+  // The triangle on the diagonal, or only the diagonal itself.
   float means[kHeight];
-  load_quads(record + PanelsView::kMeanAt + first, means);
+  load_float4s(record + PanelsView::kMeanAt + first, means);
 #pragma unroll
   for (uint32_t j = 0; j < kHeight; ++j)
     add_column(first + j, means[j], column + (shape.full() ? j * kHeight : 0), j,
@@ -54,7 +59,12 @@ __device__ float add_squares(const float (&y)[kHeight], float sum) {
   return sum;
 }
 
-// The floats in the record of a model that has a single panel.
+// A component's score, from its record and |y|².
+__device__ inline float score_from(const float* record, float squares) {
+  return fmaf(-0.5F, squares, record[PanelsView::kLogNormAt]);
+}
+
+// The size of a narrow model's record, in floats.
 template <uint32_t kHeight, bool kFull>
 constexpr uint32_t kNarrowRecord = PanelsView::kMeanAt + 2 * kHeight + (kFull ? kHeight * kHeight : kHeight);
 

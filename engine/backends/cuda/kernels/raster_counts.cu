@@ -1,0 +1,146 @@
+// The rasterizer's passes over the points in view: counting them into bins, listing them, and picking one.
+#include "engine/backends/cuda/kernels/common/top_k.cuh"
+#include "engine/backends/cuda/kernels/common/warp.cuh"
+
+namespace kstep::cuda {
+namespace {
+
+constexpr uint32_t kLevelWarps = 2048;
+
+// Has the warp call visit(position, bin) for each position of a block, 8 for each lane. The bin is kOutside
+// for padding, and for a point that is hidden or out of view. All lanes make each call together.
+template <typename Visit>
+__device__ void visit_block(const PointsView& points, size_t block, const BinTransform& transform,
+                            const ShadeParams& hidden_filter, const Visit& visit) {
+  const size_t first = block * kBlockPoints + lane();
+  const float* point = points.block(block) + lane();
+  // Where both axes are plain columns, a loop without branches lets all 16 loads be in flight at once.
+  const bool plain = transform.columns[0] >= 0 && transform.columns[1] >= 0;
+  GridPoint projected[kLanePoints];
+#pragma unroll
+  for (uint32_t p = 0; plain && p < kLanePoints; ++p) {
+    projected[p] = {transform.to_bins(0, point[transform.columns[0] * kBlockPoints + p * kLanes]),
+                    transform.to_bins(1, point[transform.columns[1] * kBlockPoints + p * kLanes])};
+  }
+#pragma unroll
+  for (uint32_t p = 0; !plain && p < kLanePoints; ++p)
+    projected[p] = transform.project(points, first + p * kLanes);
+  uint32_t bins[kLanePoints];
+#pragma unroll
+  for (uint32_t p = 0; p < kLanePoints; ++p) {
+    bins[p] = first + p * kLanes < points.n ? transform.bin(projected[p]) : BinTransform::kOutside;
+    if (bins[p] != BinTransform::kOutside && hidden_filter.hides(point + p * kLanes, kBlockPoints))
+      bins[p] = BinTransform::kOutside;
+  }
+#pragma unroll
+  for (uint32_t p = 0; p < kLanePoints; ++p) visit(first + p * kLanes, bins[p]);
+}
+
+// The threads that visit_view needs: a warp for each group of tiles or, without tiles, for each block.
+size_t threads_for_view(const PointsView& points, const TilesView& tiles) {
+  return (tiles.leaves != nullptr ? groups_for(points.n) : points.blocks()) * kLanes;
+}
+
+// Calls visit_block for each of this warp's blocks that may be in view. With tiles, the warp first culls its
+// group, and then each lane culls one leaf. Every lane also calls handle_whole(in_view, leaf, box), which
+// returns true if it has dealt with that leaf without its points.
+template <typename HandleWhole, typename Visit>
+__device__ void visit_view(const PointsView& points, const TilesView& tiles, const BinTransform& transform,
+                           const ShadeParams& hidden_filter, const HandleWhole& handle_whole,
+                           const Visit& visit) {
+  const size_t first = warp_index() * (tiles.leaves != nullptr ? kGroupLeaves : 1);
+  if (first >= points.blocks()) return;
+  uint32_t to_visit = 1;  // a bit for each block from `first` on
+  if (tiles.leaves != nullptr) {
+    if (transform.culls(tiles.groups[warp_index()].box)) return;
+    const size_t leaf = min(first + lane(), points.blocks() - 1);
+    const Box box = tiles.leaves[leaf].box;
+    const bool in_view = leaf == first + lane() && !transform.culls(box);
+    to_visit = __ballot_sync(kAllLanes, !handle_whole(in_view, leaf, box) && in_view);
+  }
+  for (; to_visit != 0; to_visit &= to_visit - 1)
+    visit_block(points, first + __ffs(to_visit) - 1, transform, hidden_filter, visit);
+}
+
+struct NeverWhole {
+  __device__ bool operator()(bool, size_t, const Box&) const { return false; }
+};
+
+// Counts the points into bins. A full leaf that falls into a single bin is counted without reading its
+// points, which makes a zoomed-out view of tiles cheap. Sorted neighbours often share a bin, so the atomics
+// are aggregated.
+__global__ void count_kernel(PointsView points, TilesView tiles, BinTransform transform,
+                             ShadeParams hidden_filter, uint32_t* counts, uint32_t* representatives) {
+  const auto handle_whole = [&](bool in_view, size_t leaf, const Box& box) {
+    const uint32_t bin =
+        in_view && representatives == nullptr ? transform.bin_containing(box) : BinTransform::kOutside;
+    const bool whole = bin != BinTransform::kOutside && points.count_in(leaf) == kBlockPoints;
+    add_aggregated(counts, whole ? bin : BinTransform::kOutside, whole, kBlockPoints);
+    return whole;
+  };
+  visit_view(points, tiles, transform, hidden_filter, handle_whole, [&](size_t i, uint32_t bin) {
+    add_aggregated(counts, bin, bin != BinTransform::kOutside);
+    if (representatives == nullptr || bin == BinTransform::kOutside) return;
+    const uint32_t shuffled = shuffle(points.id(i));
+    if (shuffled < representatives[bin]) atomicMin(representatives + bin, shuffled);
+  });
+}
+
+// A histogram of the bins' density levels, in a grid-stride loop with a lane for each bin.
+__global__ void levels_kernel(const uint32_t* counts, size_t bins, unsigned long long* histogram) {
+  if (warp_index() >= kLevelWarps) return;
+  unsigned long long points = 0;
+  for (size_t first = warp_index() * kLanes; first < bins; first += kLevelWarps * kLanes) {
+    const uint32_t count = first + lane() < bins ? counts[first + lane()] : 0;
+    points += count;
+    add_aggregated(histogram, density_level_of(count), count > 0);
+  }
+  points = warp_sum(points);
+  if (lane() == 0) atomicAdd(histogram, points);
+}
+
+// Appends each point in view to a list. There are at most kMaxSprites, so one atomic counter is fast enough.
+__global__ void list_kernel(PointsView points, TilesView tiles, BinTransform transform,
+                            ShadeParams hidden_filter, uint32_t* next, uint32_t* shuffled,
+                            uint32_t* positions) {
+  visit_view(points, tiles, transform, hidden_filter, NeverWhole(), [&](size_t i, uint32_t bin) {
+    if (bin == BinTransform::kOutside) return;
+    const uint32_t slot = atomicAdd(next, 1);
+    shuffled[slot] = shuffle(points.id(i));
+    positions[slot] = static_cast<uint32_t>(i);
+  });
+}
+
+// Finds the point in view that is nearest to the middle.
+__global__ void pick_kernel(PointsView points, TilesView tiles, BinTransform transform,
+                            ShadeParams hidden_filter, DeviceTopK best) {
+  visit_view(points, tiles, transform, hidden_filter, NeverWhole(), [&](size_t i, uint32_t bin) {
+    if (bin != BinTransform::kOutside) offer(best, transform.pick_key(points, i));
+  });
+}
+
+}  // namespace
+
+void count_bins(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                const ShadeParams& hidden_filter, uint32_t* counts, uint32_t* representatives) {
+  launch<count_kernel>(stream, "binning points", threads_for_view(points, tiles), points, tiles, transform,
+                       hidden_filter, counts, representatives);
+}
+
+void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram) {
+  launch<levels_kernel>(stream, "measuring density", kLevelWarps * kLanes, counts, bins, histogram);
+}
+
+void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                  const ShadeParams& hidden_filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions) {
+  launch<list_kernel>(stream, "listing points in view", threads_for_view(points, tiles), points, tiles,
+                      transform, hidden_filter, next, shuffled, positions);
+}
+
+void pick_point(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                const ShadeParams& hidden_filter, const DeviceTopK& best) {
+  launch<pick_kernel>(stream, "picking a point", threads_for_view(points, tiles), points, tiles, transform,
+                      hidden_filter, best);
+}
+
+}  // namespace kstep::cuda

@@ -1,0 +1,75 @@
+// The stream and the scratch memory that the passes of one CUDA back end use in turn.
+#include "engine/backends/cuda/pass_context.h"
+
+#include <utility>
+
+namespace kstep::cuda {
+namespace {
+
+// Puts the digits together. `cells` is one replica of `layout`, on the host.
+ExactSums to_exact_sums(const AtomicSums& layout, const unsigned long long* cells) {
+  ExactSums exact(layout.k, layout.d);
+  exact.changed = cells[AtomicSums::kChangedAt];
+  for (uint32_t c = 0; c < layout.k; ++c) {
+    exact.counts[c] = static_cast<int64_t>(cells[layout.cluster_at(c)]);
+    for (uint32_t j = 0; j < layout.d; ++j) {
+      Fixed& sum = exact.sums[size_t{c} * layout.d + j];
+      for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;) {
+        sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[layout.sum_at(c, j) + digit]);
+      }
+    }
+  }
+  return exact;
+}
+
+}  // namespace
+
+size_t PassContext::blocks_per_batch(const ModelView& model, size_t min_blocks) const {
+  constexpr size_t kMultiplyAdds = size_t{1} << 35;  // in a batch
+  const size_t per_block = size_t{model.k} * model.record_size() * kBlockPoints;
+  return std::min(view.blocks(), std::max(min_blocks, kMultiplyAdds / per_block));
+}
+
+std::vector<double> PassContext::sum_doubles(size_t size, size_t batch_blocks, size_t max_slices,
+                                             const std::function<void(const PartialSums&)>& pass) {
+  const size_t blocks_per_slice = (batch_blocks + max_slices - 1) / max_slices;
+  const size_t count = (batch_blocks + blocks_per_slice - 1) / blocks_per_slice;
+  const PartialSums partials{.values = partial_sums_.fill_bytes(count * size, 0, stream),
+                             .size = size,
+                             .count = count,
+                             .blocks_per_slice = blocks_per_slice};
+  pass(partials);
+  auto* totals = static_cast<double*>(results_.reserve(size * sizeof(double)));
+  reduce_partial_sums(stream, partials, totals);
+  stream.wait();
+  return {totals, totals + size};
+}
+
+ExactSums PassContext::sum_exactly(const ModelView& centroids,
+                                   const std::function<void(const AtomicSums&)>& pass) {
+  constexpr size_t kCellBudget = 65536;  // for all replicas together
+  AtomicSums sums{.k = centroids.k, .d = centroids.d};
+  sums.replicas = static_cast<uint32_t>(
+      std::clamp<size_t>(kCellBudget / sums.replica_size(), 1, AtomicSums::kMaxReplicas));
+  const size_t count = sums.replicas * sums.replica_size();
+  // reduce_replicas zeroes the cells, which saves a call to the driver here. A pass that throws never gets
+  // there.
+  const bool zeroed = std::exchange(zeroed_cells_, 0) >= count;
+  sums.cells = zeroed ? cells_.get() : cells_.fill_bytes(count, 0, stream);
+  pass(sums);
+  auto* totals = static_cast<unsigned long long*>(results_.reserve(sums.replica_size() * sizeof(uint64_t)));
+  reduce_replicas(stream, sums, totals);
+  stream.wait();
+  zeroed_cells_ = count;
+  return to_exact_sums(sums, totals);
+}
+
+std::vector<uint32_t> PassContext::select_top_k(size_t count,
+                                                const std::function<void(const DeviceTopK&)>& pass) {
+  pass(DeviceTopK{keys_.fill_bytes(count, 0xFF, stream), static_cast<uint32_t>(count)});
+  TopK top_k(count);
+  for (const uint64_t key : keys_.download(count, stream)) top_k.offer(key);
+  return top_k.points();
+}
+
+}  // namespace kstep::cuda
