@@ -1,11 +1,12 @@
 // Binned points: the colour of the cluster, and an opacity that grows with the logarithm of the count.
 uniform usamplerBuffer bins;
 uniform ivec2 size_bins;
-uniform uint dense_level;
+uniform uint dense_level;  // the density level that is fully opaque
 out vec4 result;
 
 uint level_of(uvec2 marks) { return marks.x >> 21; }
 
+// The inverse of density_level_of in engine/raster/marks.h.
 float count_at(uint level) { return level < 32u ? float(level) : float(16u + level % 16u) * exp2(float(level / 16u - 1u)); }
 
 uvec2 denser(uvec2 a, uvec2 b) { return level_of(b) > level_of(a) ? b : a; }
@@ -27,5 +28,5 @@ void main() {
     opacity = 0.14;
   }
   if (is_hidden(marks)) discard;
-  result = paint(crowded_colour(marks), opacity);
+  result = premultiplied(crowded_colour(marks), opacity);
 }

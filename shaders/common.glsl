@@ -2,7 +2,7 @@
 uniform vec2 canvas_px;
 uniform vec3 canvas_colour;
 uniform vec3 text_colour;
-uniform float scale;  // physical pixels to one of the design's
+uniform float scale;  // physical pixels per logical pixel
 
 vec4 clip_from_px(vec2 px) { return vec4(2.0 * px.x / canvas_px.x - 1.0, 1.0 - 2.0 * px.y / canvas_px.y, 0.0, 1.0); }
 
@@ -12,6 +12,6 @@ float coverage(float distance_px, float radius) { return clamp(radius - distance
 // The corners of a square, as a triangle strip.
 vec2 corner(int vertex) { return vec2(vertex & 1, vertex >> 1) * 2.0 - 1.0; }
 
-// All output is premultiplied.
-vec4 paint(vec3 colour, float opacity) { return vec4(colour * opacity, opacity); }
+// All output has premultiplied alpha.
+vec4 premultiplied(vec3 colour, float opacity) { return vec4(colour * opacity, opacity); }
 vec4 over(vec4 front, vec4 back) { return front + back * (1.0 - front.a); }

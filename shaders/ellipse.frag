@@ -1,6 +1,7 @@
+// An ellipse's band, with antialiased edges.
 flat in vec4 colour;
 flat in float radius_px;
 in float across_px;
 out vec4 result;
 
-void main() { result = paint(colour.rgb, colour.a * coverage(abs(across_px), radius_px)); }
+void main() { result = premultiplied(colour.rgb, colour.a * coverage(abs(across_px), radius_px)); }

@@ -1,4 +1,5 @@
+// A flat colour.
 flat in vec4 colour;
 out vec4 result;
 
-void main() { result = paint(colour.rgb, colour.a); }
+void main() { result = premultiplied(colour.rgb, colour.a); }

@@ -1,4 +1,4 @@
-// Put before the vertex shaders that take one component to an instance.
+// Put before the vertex shaders that draw one instance for each cluster. `tween` moves it from one step to the next.
 layout(location = 0) in vec2 centre_from;
 layout(location = 1) in vec3 covariance_from;  // xx, xy, yy
 layout(location = 2) in vec2 centre_to;

@@ -3,7 +3,7 @@
 uniform sampler2D palette;
 uniform vec3 unassigned_colour;
 uniform float fade;  // from the mark before to the mark now
-uniform bool ring_changed;
+uniform bool ring_changed;  // whether points that changed cluster are highlighted
 uniform bool dims_unchanged;
 uniform int look;  // 0: by cluster; 1: only what changed has its colour; 2: the shade, as a ramp
 uniform vec3 ramp_low;
@@ -12,18 +12,20 @@ uniform vec3 ramp_high;
 uniform vec2 origin_px;  // of the picture's bottom left corner
 uniform vec2 px_per_bin;
 
-uint cluster_of(uint mark) { return mark & 0x1FFFu; }  // its ink
+uint cluster_of(uint mark) { return mark & 0x1FFFu; }  // the colour code: 0 for none, or the palette index plus one
 float shade_of(uint mark) { return float((mark >> 13) & 0xFFu) / 255.0; }
 bool is_hidden(uvec2 marks) { return cluster_of(marks.x) == 0x1FFFu; }
 bool differs(uvec2 marks) { return cluster_of(marks.y) != 0u && cluster_of(marks.y) != cluster_of(marks.x); }
 
-// The winner's colour fades to grey as the runner-up closes in. A mix of the two would fake a third cluster.
+// A point has its likeliest cluster's colour, which fades to grey as the second likeliest draws level. A mix of the two
+// colours would look like a third cluster.
 vec3 colour_of(uint mark) {
   int entry = int(cluster_of(mark) + 0xFFFFu) % textureSize(palette, 0).x;
-  float sureness = cluster_of(mark) == 0u ? 0.0 : look == 1 ? 1.0 : shade_of(mark);
-  return mix(unassigned_colour, texelFetch(palette, ivec2(entry, 0), 0).rgb, sureness);
+  float confidence = cluster_of(mark) == 0u ? 0.0 : look == 1 ? 1.0 : shade_of(mark);
+  return mix(unassigned_colour, texelFetch(palette, ivec2(entry, 0), 0).rgb, confidence);
 }
 
+// `marks` is (now, before), here and in all functions that take a pair.
 vec3 faded_colour(uvec2 marks) {
   float twice = 2.0 * shade_of(marks.x);
   if (look == 0 || cluster_of(marks.x) == 0u) return mix(colour_of(marks.y), colour_of(marks.x), fade);
@@ -33,7 +35,7 @@ vec3 faded_colour(uvec2 marks) {
 
 bool just_changed(uvec2 marks) { return ring_changed && differs(marks); }
 
-// Where there is no room for a ring, what changed stands out by its shade.
+// For bins and small sprites, which have no room for a ring: points that changed cluster are tinted instead.
 vec3 crowded_colour(uvec2 marks) {
   vec3 colour = faded_colour(marks);
   if (dims_unchanged) return differs(marks) ? mix(colour, text_colour, 0.15) : mix(colour, canvas_colour, 0.55);

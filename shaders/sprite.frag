@@ -1,3 +1,4 @@
+// A point's shape, and the ring about it if it has just changed cluster.
 uniform float radius_px;
 uniform float opacity;
 flat in vec3 colour;
@@ -6,8 +7,9 @@ flat in float ring_px;
 flat in int shape;
 out vec4 result;
 
-// From the middle, measured so that the shape's edge is at `radius_px`, and each has about the area of the disc.
-float reach_px(vec2 p) {
+// The distance of p from the sprite's middle, in a metric that puts the shape's edge at `radius_px`. Every shape has
+// about the area of the disc.
+float shape_distance_px(vec2 p) {
   vec2 a = abs(p);
   float r = radius_px;
   if (shape == 1) return max(a.x, a.y) + 0.11 * r;                        // a square
@@ -19,11 +21,11 @@ float reach_px(vec2 p) {
 }
 
 void main() {
-  float distance_px = reach_px(vec2(gl_FragCoord.x, canvas_px.y - gl_FragCoord.y) - centre_px);
-  result = paint(colour, opacity * coverage(distance_px, radius_px));
+  float distance_px = shape_distance_px(vec2(gl_FragCoord.x, canvas_px.y - gl_FragCoord.y) - centre_px);
+  result = premultiplied(colour, opacity * coverage(distance_px, radius_px));
   if (ring_px > 0.0) {
     // Filled, so that a ring hides those behind it and a crowd of them does not tangle.
-    result = over(result, paint(canvas_colour, coverage(distance_px, radius_px + 0.8 * ring_px)));
-    result = over(result, paint(text_colour, coverage(distance_px, radius_px + 1.8 * ring_px)));
+    result = over(result, premultiplied(canvas_colour, coverage(distance_px, radius_px + 0.8 * ring_px)));
+    result = over(result, premultiplied(text_colour, coverage(distance_px, radius_px + 1.8 * ring_px)));
   }
 }

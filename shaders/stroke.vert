@@ -1,4 +1,4 @@
-// A line with round ends, one to an instance. With a casing it is wider, and in the canvas's colour.
+// A line with round ends, one for each instance. With a casing it is wider, and in the canvas's colour.
 layout(location = 0) in vec2 start_px;
 layout(location = 1) in vec4 ends_px;  // from, to
 layout(location = 2) in float width_px;
