@@ -27,7 +27,7 @@ add_subdirectory(formats)
 add_subdirectory(fuzz)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp USES kstep_contract)
 if(KSTEP_HAS_CUDA)
-  kstep_test(gpu SOURCES gpu/cuda_test.cpp USES kstep_contract)
+  kstep_test(gpu SOURCES gpu/cuda_test.cpp gpu/takeover_test.cpp USES kstep_contract)
 endif()
 kstep_test(app SOURCES app/workspace_file_test.cpp app/chart_test.cpp app/cli_test.cpp app/forks_test.cpp app/hardship_test.cpp
                        app/workspace_test.cpp USES kstep_scene)

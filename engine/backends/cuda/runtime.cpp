@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -15,9 +16,17 @@ namespace {
 std::mutex usage_mutex;
 MemoryUse usage;
 
+// The state of the InjectedFailure, if there is one.
+std::atomic<bool> injecting = false;
+std::atomic<int64_t> calls_left = 0;
+
 }  // namespace
 
 void check(cudaError_t status, const char* doing) {
+  if (injecting && calls_left-- <= 0) {
+    cudaDeviceSynchronize();  // so that no kernel is still using what the exception is about to free
+    status = cudaErrorUnknown;
+  }
   if (status == cudaSuccess) return;
   cudaGetLastError();  // clears the error, or the next launch would report it again
   const char* remedy =
@@ -25,6 +34,15 @@ void check(cudaError_t status, const char* doing) {
   throw DeviceError(fmt::format("CUDA failed while {}: {}.", doing, cudaGetErrorString(status)),
                     fmt::format("{}, or use {}.", remedy, mention(Setting::backend, "cpu")));
 }
+
+InjectedFailure::InjectedFailure(int64_t calls_to_pass) {
+  calls_left = calls_to_pass;
+  injecting = true;
+}
+
+InjectedFailure::~InjectedFailure() { injecting = false; }
+
+bool InjectedFailure::happened() const { return calls_left < 0; }
 
 uint32_t multiprocessors() {
   static const int count = [] {

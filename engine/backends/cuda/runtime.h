@@ -12,6 +12,21 @@ namespace kstep::cuda {
 // Unless `status` is success, throws a DeviceError. `doing` completes "CUDA failed while ...".
 void check(cudaError_t status, const char* doing);
 
+// Lets tests simulate a GPU that fails, without harming the real one. While this exists, `check` lets
+// `calls_to_pass` more calls through, on whichever thread, and then reports cudaErrorUnknown for every call.
+// The CUDA calls themselves are still made, so a stream or memory that a "failed" one created is leaked.
+// Only one may exist at a time.
+class InjectedFailure {
+ public:
+  explicit InjectedFailure(int64_t calls_to_pass);
+  ~InjectedFailure();
+  InjectedFailure(const InjectedFailure&) = delete;
+  InjectedFailure& operator=(const InjectedFailure&) = delete;
+
+  // Whether any call has been failed yet.
+  bool happened() const;
+};
+
 uint32_t multiprocessors();
 
 // Device memory that counts towards `memory_use`.
