@@ -31,7 +31,7 @@ if(KSTEP_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    # Every card from sm_75 on: the driver compiles the last for those that are newer. ./run names just one.
+    # Every GPU from sm_75 on: the driver compiles the last for those that are newer. ./run names just one.
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
     enable_language(CUDA)
     # CMake 3.25.1 does not know this flag of nvcc.

@@ -32,7 +32,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The kstep authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "step through k-means and Gaussian-mixture EM")
 set(CPACK_PACKAGE_DESCRIPTION "kstep draws each half of an iteration, to explore data, teach and debug.
-It computes on an NVIDIA card where there is one, and on the CPU otherwise.")
+It computes on an NVIDIA GPU where there is one, and on the CPU otherwise.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

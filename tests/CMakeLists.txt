@@ -25,14 +25,18 @@ target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 add_subdirectory(check)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
-kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp USES kstep_contract)
+kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp
+                          engine/point_set_test.cpp USES kstep_contract)
 if(KSTEP_HAS_CUDA)
   kstep_test(gpu SOURCES gpu/cuda_test.cpp gpu/takeover_test.cpp USES kstep_contract)
 endif()
-kstep_test(app SOURCES app/workspace_file_test.cpp app/chart_test.cpp app/cli_test.cpp app/forks_test.cpp app/hardship_test.cpp
-                       app/workspace_test.cpp USES kstep_scene)
-kstep_test(sequences SOURCES app/sequences_test.cpp)
-target_compile_definitions(test-app PRIVATE KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp app/fork_decision_test.cpp
+                       app/forks_test.cpp app/bad_conditions_test.cpp app/lost_work_test.cpp
+                       app/workspace_file_test.cpp app/workspace_test.cpp USES kstep_scene)
+kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
+
+set(fixtures KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_definitions(test-app PRIVATE ${fixtures})
 add_dependencies(test-app kstep)
 if(NOT KSTEP_WINDOWS)
   add_subdirectory(manual)
@@ -47,6 +51,7 @@ kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/presenter_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
+target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)
 add_dependencies(test-windows kstep kstep-presenter kstep-workbench)
 add_subdirectory(manual)

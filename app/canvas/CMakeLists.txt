@@ -7,11 +7,11 @@ if(NOT imgui_FOUND)
   find_library(imgui_LINK_LIBRARIES imgui REQUIRED NO_CACHE)
 endif()
 kstep_library(canvas
-  SOURCES canvas.cpp export/exporter.cpp export/render_request.cpp frame/compositor.cpp frame/frame_log.cpp
+  SOURCES canvas.cpp export/exporter.cpp frame/compositor.cpp frame/frame_log.cpp
           frame/layout.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
           overlay/annotations.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp
           overlay/notices.cpp overlay/objective_plot.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp
-  USES kstep_render PRIVATELY kstep_assets PkgConfig::overlay ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+  USES kstep_render kstep_workspace PRIVATELY kstep_assets PkgConfig::overlay ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(kstep_canvas SYSTEM PRIVATE ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS})
 target_compile_options(kstep_canvas PRIVATE -O1)  # no hot loop is here, and it is quicker to compile

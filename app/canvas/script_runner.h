@@ -1,9 +1,6 @@
-// Feeds a script to a workspace, and keeps what the commands meant for the host have asked of it.
+// Gives a script's commands to a workspace, each once the one before has had its whole effect.
 #pragma once
 
-#include <utility>
-
-#include "app/canvas/export/render_request.h"
 #include "app/commands/script.h"
 #include "app/workspace/workspace.h"
 
@@ -11,38 +8,34 @@ namespace kstep {
 
 class ScriptRunner {
  public:
-  // Takes over the workspace's host commands for as long as it lives.
-  ScriptRunner(Workspace& workspace, Script script, std::function<std::string()> stats);
-  ~ScriptRunner();
-  ScriptRunner(const ScriptRunner&) = delete;
-  ScriptRunner& operator=(const ScriptRunner&) = delete;
+  ScriptRunner(Workspace& workspace, Script script);
 
-  // Gives the next commands, if the frame just drawn showed all that the earlier ones did. After a failure,
-  // the rest of the script is dropped; one that would have quit still does, with the failure's status.
-  void advance(double now_s, bool at_rest);
+  // Gives the next command if the workspace is ready for it. `shown` says whether the latest frame showed all
+  // that the earlier commands did. A failure drops the rest of the script, and so does the user's cancelling
+  // a load, a save or an export. A script that would have quit still does, with the failure's status.
+  void advance(double now_s, bool shown);
+
+  void wait(std::optional<double> seconds);  // with no time, until playing ends
+  // `source` is who asked to quit. It decides whether unsaved work is set aside.
+  void quit(int status, CommandSource source);
 
   bool finished() const { return script_.empty() && !current_; }
   const std::optional<Problem>& failure() const { return failure_; }
-  std::optional<int> exit_status() const { return exit_status_; }
-
-  // The file that a frame is to be saved to, if any. It is asked for only once.
-  std::optional<std::string> take_screenshot_path() { return std::exchange(screenshot_path_, std::nullopt); }
-  std::optional<RenderRequest> take_order() { return std::exchange(order_, std::nullopt); }
-  bool wants_screenshot() const { return screenshot_path_.has_value(); }
+  // Set once the host should end, which is not before the saves under way are complete.
+  std::optional<int> exit_status() const {
+    return workspace_.tasks().busy(TaskKind::save) ? std::nullopt : exit_status_;
+  }
 
  private:
-  void carry_out(const Command& command);
   void fail(const Problem& problem);
 
   Workspace& workspace_;
   Script script_;
-  std::function<std::string()> stats_;
   std::optional<ScriptLine> current_;
+  uint64_t interruptions_ = 0;  // the workspace's count, when the current command had been given
   double now_s_ = 0;
   double wait_until_s_ = 0;
   bool wait_for_pause_ = false;
-  std::optional<std::string> screenshot_path_;
-  std::optional<RenderRequest> order_;
   std::optional<Problem> failure_;
   std::optional<int> exit_status_;
 };

@@ -10,6 +10,7 @@
 #include "engine/job/data_notes.h"
 #include "engine/job/job.h"
 #include "engine/job/overwrite_guard.h"
+#include "app/commands/words.h"
 
 namespace kstep::cli {
 
@@ -34,9 +35,9 @@ std::string workbench_hint(const Arguments& arguments, const check::Result& resu
   if (!result.fault || result.fault->iteration == 0 || is_read_once(options.source.location) ||
       is_read_once(arguments.trace))
     return "";
-  Command words = words_of(options);
+  Words words = words_of(options);
   words.insert(words.end(), {"--open-trace", arguments.trace});
-  return "\nTo see it: kstep " + command_text(words) + "\n";
+  return "\nTo see it: kstep " + join_words(words) + "\n";
 }
 
 }  // namespace

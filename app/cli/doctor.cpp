@@ -51,12 +51,12 @@ std::string try_interop() {
   const SmallFit small_fit(BackendKind::cuda);
   const Offscreen offscreen(64, 64);
   Renderer renderer;
-  const View view{std::make_shared<Plane>(column_plane(small_fit.job.data(), 0, 1))};
-  const Camera camera = camera_for(view, {0, 0, 64, 64}, 1);
+  const Pane pane{std::make_shared<Plane>(column_plane(small_fit.job.data(), 0, 1))};
+  const Camera camera = camera_for(pane, {0, 0, 64, 64}, 1);
   const PicturePtr picture =
-      small_fit.job.device().make_rasterizer()->rasterize({viewport_for(camera, view.plane)});
+      small_fit.job.device().make_rasterizer()->rasterize({viewport_for(camera, pane.plane)});
   renderer.draw(offscreen.surface(),
-                build_scene(view, camera, 1, {small_fit.job.dataset, small_fit.last, 0, picture}, {}, {}));
+                build_scene(View(), pane.plane, camera, 1, {small_fit.job.dataset, small_fit.last, 0, picture}, {}, {}));
   if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the GPU";
   throw MachineError(
       fmt::format("{}. Pictures come through a host copy. On a laptop with two GPUs, set "

@@ -6,6 +6,7 @@
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
+#include "app/document/run_list.h"
 #include "app/persistence/workspace_file.h"
 #include "engine/analysis/classes.h"
 #include "engine/base/errors.h"
@@ -109,8 +110,10 @@ class StepObserver {
 void save_workspace(const std::string& path, const Job& job, const StepObserver& observer, size_t best,
                     Progress& progress) {
   const std::shared_ptr<const Plane> plane = usual_plane(job, progress);
-  Snapshot snapshot{with_starts({}, std::make_shared<Job>(job), plane, observer.runs, best),
-                    observer.breakpoints.empty() ? kUsualBreakpoints : observer.breakpoints, View{plane}};
+  Snapshot snapshot{
+      with_starts({},
+                  {.job = std::make_shared<Job>(job), .plane = plane, .steps = observer.runs, .best = best}),
+      observer.breakpoints.empty() ? kUsualBreakpoints : observer.breakpoints, View{{Pane{plane}}}};
   const std::vector<StepPtr>& steps = observer.runs[best];
   snapshot.selection.cursor = static_cast<size_t>(
       std::ranges::find(steps, observer.halt ? observer.halt->step : steps.back()) - steps.begin());

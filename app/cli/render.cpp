@@ -12,34 +12,36 @@ int run_render(const Arguments& arguments) {
   const Launch& launch = arguments.launch;
   const bool is_clip = is_clip_path(arguments.output);
   const std::string& location = launch.options.source.location;
-  const Command order = {"render", arguments.output, "--steps",
-                         arguments.steps.empty() && is_clip ? "0..here" : arguments.steps};
-  render_request_of(order, launch.options);  // so that a slip is reported before the data is read
+  const cmd::Render render{
+      render_request_for(arguments.output, arguments.steps.empty() && is_clip ? "0..here" : arguments.steps)};
+  require_safe_output(arguments.output, input_files_of(launch.options));  // before the data is read
   const Size size = launch.parsed_size().value_or(
       lower_case(arguments.output).ends_with(".gif") ? Size{960, 540} : Size{1600, 900});
-  Script script = launch.script("dark", {{{"show", "controls", "off"}}});
+  Script script = launch.script(ThemeKind::dark, {{cmd::ShowLayer{Layer::controls, cmd::Switch::off}}});
   // The picture is taken where a script quits.
-  script.erase(std::ranges::find(script, Command{"quit"}, &ScriptLine::command), script.end());
+  script.erase(std::ranges::find_if(script, is_quit, &ScriptLine::command), script.end());
   if (!arguments.at.empty() ||
       (launch.script_path.empty() && arguments.steps.empty() && launch.trace_path.empty() &&
        !is_workspace_path(location) && !is_lesson(location))) {
-    script.push_back({{"goto", arguments.at.empty() ? "end" : arguments.at}, "--at"});
+    script.push_back(flag_as_command("--at", {"goto", arguments.at.empty() ? "end" : arguments.at}));
   }
-  script.insert(script.end(), {{{"pause"}}, {order}});
+  script.insert(script.end(), {{cmd::Play{cmd::Switch::off}}, {render}});
 
   const Offscreen offscreen(size.width, size.height);
   std::counting_semaphore<> woken(0);
   Workspace workspace([&] { woken.release(); });
+  launch.configure(workspace, true);
   // Moving pictures and lessons are seen from afar, and so have larger type.
   Canvas canvas(workspace, std::move(script), {is_clip || is_lesson(location) ? 620.0F : 720.0F, 0});
   Terminal terminal;
   while (!canvas.script_runner().finished()) {
+    canvas.update();
     canvas.draw(offscreen.surface());
     const std::optional<Progress::State> state = workspace.progress();
     terminal.progress().begin(state ? state->task : "Drawing", state && state->fraction >= 0 ? 1000 : 0);
     if (state && state->fraction >= 0)
       terminal.progress().advance(static_cast<uint64_t>(1000 * state->fraction));
-    // Steps on the way to a goal need no frames of their own.
+    // Steps on the way to a target need no frames of their own.
     const bool travelling = !workspace.player().arrived() && !workspace.player().playing();
     if (travelling) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     const std::chrono::duration<double> delay(canvas.next_frame_in().value_or(0));

@@ -1,4 +1,4 @@
-// The table of options that fill in a recipe.
+// The table of options that fill in FitOptions.
 #include "app/commands/options.h"
 
 #include <fmt/format.h>
@@ -31,33 +31,32 @@ using Field = T& (*)(FitOptions&);
 
 // An option with one value, kept in `field`.
 template <typename T, typename Parse, typename Print>
-Option single(Group group, const std::string& flag, std::string value_name, std::string help, Field<T> field,
+Option single(Group group, Setting setting, std::string value_name, std::string help, Field<T> field,
               Parse parse, Print print) {
   const auto set = [=](FitOptions& options, const Values& values) {
-    field(options) = parse(flag, values.back());
+    field(options) = parse(mention(setting), values.back());
   };
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): `field` takes a recipe that it could change
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): `field` takes options that it could change
   const auto get = [=](FitOptions options) {
     FitOptions defaults;
     return field(options) == field(defaults) ? Values{} : Values{print(plain(field(options)))};
   };
-  return {group, flag, std::move(value_name), std::move(help), set, get};
+  return {group, setting, std::move(value_name), std::move(help), set, get};
 }
 
-Option text(Group group, const std::string& flag, std::string value_name, std::string help,
+Option text(Group group, Setting setting, std::string value_name, std::string help,
             Field<std::string> field) {
   return single(
-      group, flag, std::move(value_name), std::move(help), field,
+      group, setting, std::move(value_name), std::move(help), field,
       [](const std::string&, const std::string& value) { return value; },
       [](const std::string& value) { return value; });
 }
 
 template <typename T>
-Option count(Group group, const std::string& flag, std::string help, Field<T> field, uint64_t least,
-             uint64_t most) {
+Option count(Group group, Setting setting, std::string help, Field<T> field, uint64_t least, uint64_t most) {
   using Plain = std::remove_cvref_t<decltype(plain(T{}))>;
   return single(
-      group, flag, "N", std::move(help), field,
+      group, setting, "N", std::move(help), field,
       [=](const std::string& what, const std::string& value) {
         return static_cast<Plain>(parse_count(what, value, least, most));
       },
@@ -65,10 +64,10 @@ Option count(Group group, const std::string& flag, std::string help, Field<T> fi
 }
 
 template <typename T>
-Option choice(Group group, const std::string& flag, std::string help, Field<T> field, const Values& names) {
+Option choice(Group group, Setting setting, std::string help, Field<T> field, const Values& names) {
   using Plain = std::remove_cvref_t<decltype(plain(T{}))>;
   return single(
-      group, flag, join(names, "|"), std::move(help), field,
+      group, setting, join(names, "|"), std::move(help), field,
       [&names](const std::string& what, const std::string& value) {
         return static_cast<Plain>(parse_choice(what, value, names));
       },
@@ -96,9 +95,9 @@ void set_columns(FitOptions& options, const Values& values) {
 
 Values get_columns(const Values& names) { return names.empty() ? Values{} : Values{column_list(names)}; }
 
-int parse_block_size(const std::string& flag, const std::string& value) {
-  const uint64_t size = parse_count(flag, value, 32, 1024);
-  if (size % 32 != 0) throw InputError(fmt::format("{} must be a multiple of 32, not {}.", flag, size));
+int parse_block_size(const std::string& what, const std::string& value) {
+  const uint64_t size = parse_count(what, value, 32, 1024);
+  if (size % 32 != 0) throw InputError(fmt::format("{} must be a multiple of 32, not {}.", what, size));
   return static_cast<int>(size);
 }
 
@@ -119,59 +118,62 @@ Values get_stops(const FitOptions& options) {
 
 std::vector<Option> make_options() {
   return {
-      {Group::data, "--columns", "A,B,...", "The columns to fit, by name or number (all that hold numbers)",
-       set_columns, [](const FitOptions& options) { return get_columns(options.columns); }},
-      {Group::data, "--exclude", "A,B,...", "Columns to leave out, such as an ID; may be repeated",
+      {Group::data, Setting::columns, "A,B,...",
+       "The columns to fit, by name or number (all that hold numbers)", set_columns,
+       [](const FitOptions& options) { return get_columns(options.columns); }},
+      {Group::data, Setting::exclude, "A,B,...", "Columns to leave out, such as an ID; may be repeated",
        [](FitOptions& options, const Values& values) {
          options.excluded = parse_column_list(join(values, ","));
        },
        [](const FitOptions& options) { return get_columns(options.excluded); }},
-      choice(Group::data, "--scale", "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
-      {Group::data, "--missing", "VALUE", "A further spelling of a missing value; may be repeated",
+      choice(Group::data, Setting::scale, "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
+      {Group::data, Setting::missing, "VALUE", "A further spelling of a missing value; may be repeated",
        [](FitOptions& options, const Values& values) { options.source.missing = values; },
        [](const FitOptions& options) { return options.source.missing; }},
-      text(Group::data, "--variable", "NAME", "The array inside a NetCDF or .npz file",
+      text(Group::data, Setting::variable, "NAME", "The array inside a NetCDF or .npz file",
            KSTEP_FIELD(source.variable)),
-      text(Group::data, "--delimiter", "comma|semicolon|tab|space|bar|CHAR",
+      text(Group::data, Setting::delimiter, "comma|semicolon|tab|space|bar|CHAR",
            "What separates the columns (detected)", KSTEP_FIELD(source.delimiter)),
-      text(Group::data, "--decimal", "point|comma", "The decimal mark (detected)",
+      text(Group::data, Setting::decimal, "point|comma", "The decimal mark (detected)",
            KSTEP_FIELD(source.decimal)),
-      text(Group::data, "--header", "yes|no|LINE",
+      text(Group::data, Setting::header, "yes|no|LINE",
            "Whether, or on which line, the columns are named (detected)", KSTEP_FIELD(source.header)),
 
-      count(Group::model, "-k", "The number of clusters", KSTEP_FIELD(k), 1, kMaxClusters),
-      choice(Group::model, "--model", "gmm runs k-means and goes on with EM (kmeans)", KSTEP_FIELD(model),
-             kModelNames),
-      choice(Group::model, "--covariance", "The covariances of a mixture (full)", KSTEP_FIELD(covariance),
-             kCovarianceNames),
-      text(Group::model, "--init", "START",
+      count(Group::model, Setting::k, "The number of clusters", KSTEP_FIELD(k), 1, kMaxClusters),
+      choice(Group::model, Setting::model, "gmm runs k-means and goes on with EM (kmeans)",
+             KSTEP_FIELD(model), kModelNames),
+      choice(Group::model, Setting::covariance, "The covariances of a mixture (full)",
+             KSTEP_FIELD(covariance), kCovarianceNames),
+      text(Group::model, Setting::init, "START",
            "kmeans++ (default), random, farthest, first, spaced, rows:I,J,..., or a file of means or a saved "
            "model",
            KSTEP_FIELD(init)),
-      count(Group::model, "--seed", "Decides a random start (0)", KSTEP_FIELD(seed), 0, UINT64_MAX),
-      count(Group::model, "--restarts", "Run from this many starts and keep the best (1)",
+      count(Group::model, Setting::seed, "Decides a random start (0)", KSTEP_FIELD(seed), 0, UINT64_MAX),
+      count(Group::model, Setting::restarts, "Run from this many starts and keep the best (1)",
             KSTEP_FIELD(restarts), 1, 100000),
-      count(Group::model, "--max-iter", "The most updates; for gmm, of EM (300)", KSTEP_FIELD(max_iter), 0,
-            kMostUpdates),
-      count(Group::model, "--kmeans-iter", "The most k-means updates before EM (300)",
+      count(Group::model, Setting::max_iter, "The most updates; for gmm, of EM (300)", KSTEP_FIELD(max_iter),
+            0, kMostUpdates),
+      count(Group::model, Setting::kmeans_iter, "The most k-means updates before EM (300)",
             KSTEP_FIELD(kmeans_iter), 0, kMostUpdates),
-      {Group::model, "--stop", "RULE",
+      {Group::model, Setting::stop, "RULE",
        "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may be repeated "
        "(labels:0, likelihood:1e-6)",
        set_stops, get_stops},
-      choice(Group::model, "--empty", "What an empty cluster does (keep)", KSTEP_FIELD(empty), kEmptyNames),
+      choice(Group::model, Setting::empty, "What an empty cluster does (keep)", KSTEP_FIELD(empty),
+             kEmptyNames),
       single(
-          Group::model, "--reg", "X", "Added to the diagonal of each covariance (1e-6)", KSTEP_FIELD(reg),
-          [](const std::string& flag, const std::string& value) {
-            return parse_number(flag, value, 0, INFINITY);
+          Group::model, Setting::reg, "X", "Added to the diagonal of each covariance (1e-6)",
+          KSTEP_FIELD(reg),
+          [](const std::string& what, const std::string& value) {
+            return parse_number(what, value, 0, INFINITY);
           },
           shortest),
 
-      choice(Group::machine, "--backend", "Where to compute (auto: CUDA if usable, else the CPU)",
+      choice(Group::machine, Setting::backend, "Where to compute (auto: CUDA if usable, else the CPU)",
              KSTEP_FIELD(device.kind), kBackendNames),
-      count(Group::machine, "--threads", "CPU threads (0: all); changes no result", KSTEP_FIELD(threads), 0,
-            4096),
-      single(Group::machine, "--block-size", "N", "CUDA threads per block (256); changes no result",
+      count(Group::machine, Setting::threads, "CPU threads (0: all); changes no result", KSTEP_FIELD(threads),
+            0, 4096),
+      single(Group::machine, Setting::block_size, "N", "CUDA threads per block (256); changes no result",
              KSTEP_FIELD(device.block_size), parse_block_size, [](int size) { return std::to_string(size); }),
   };
 }
@@ -185,29 +187,45 @@ const std::vector<Option>& option_table() {
   return table;
 }
 
-void apply_options(FitOptions& options, std::span<const std::string> words) {
-  const std::vector<Option>& table = option_table();
+OptionValues parse_options(std::span<const std::string> words) {
   Values flags;
-  for (const Option& option : table) flags.push_back(option.flag);
-  std::vector<Values> given(table.size());
+  for (const Option& option : option_table()) flags.push_back(option.flag);
+  OptionValues values;
   for (size_t i = 0; i < words.size(); ++i) {
     const size_t equals = words[i].find('=');
-    Values& values = given[parse_choice("an option", words[i].substr(0, equals), flags)];
-    if (equals == std::string::npos && i + 1 == words.size()) {
+    const Setting setting =
+        option_table()[parse_choice("an option", words[i].substr(0, equals), flags)].setting;
+    if (equals == std::string::npos && i + 1 == words.size())
       throw InputError(fmt::format("{} needs a value after it.", words[i]));
+    values.push_back({setting, equals == std::string::npos ? words[++i] : words[i].substr(equals + 1)});
+  }
+  FitOptions trial;
+  apply_options(trial, values);
+  return values;
+}
+
+void apply_options(FitOptions& options, const OptionValues& values) {
+  for (const Option& option : option_table()) {
+    Values given;
+    for (const OptionValue& value : values) {
+      if (value.setting == option.setting) given.push_back(value.text);
     }
-    values.push_back(equals == std::string::npos ? words[++i] : words[i].substr(equals + 1));
+    if (!given.empty()) option.set(options, given);
   }
-  for (size_t i = 0; i < table.size(); ++i) {
-    if (!given[i].empty()) table[i].set(options, given[i]);
+}
+
+OptionValues values_of(const FitOptions& options) {
+  OptionValues values;
+  for (const Option& option : option_table()) {
+    for (const std::string& text : option.get(options)) values.push_back({option.setting, text});
   }
+  return values;
 }
 
 std::vector<std::string> words_of(const FitOptions& options) {
   Values words{options.source.location};
-  for (const Option& option : option_table()) {
-    for (const std::string& value : option.get(options)) words.insert(words.end(), {option.flag, value});
-  }
+  for (const OptionValue& value : values_of(options))
+    words.insert(words.end(), {flag_of(value.setting), value.text});
   return words;
 }
 

@@ -4,30 +4,46 @@
 #include <functional>
 #include <span>
 
+#include "engine/base/setting.h"
 #include "engine/job/fit_options.h"
 
 namespace kstep {
+
+// A setting, and its value as a user types it.
+struct OptionValue {
+  Setting setting;
+  std::string text;
+};
+
+// A setting that may be repeated takes all of its values, and any other takes the last.
+using OptionValues = std::vector<OptionValue>;
 
 struct Option {
   enum class Group { data, model, machine };
   using Values = std::vector<std::string>;
 
   Group group;
-  std::string flag;
+  Setting setting;
   std::string value_name;
   std::string help;
-  // Gets every value that was given, in order. All but the repeatable options take the last.
+  // Receives every value that was given, in order.
   std::function<void(FitOptions&, const Values&)> set;
-  // What would give the recipe's setting; nothing for the default.
+  // The values that would give these options; none for the default.
   std::function<Values(const FitOptions&)> get;
+  std::string flag = flag_of(setting);
 };
 
 const std::vector<Option>& option_table();
 
-// Applies words such as {"-k", "3", "--model=gmm"}.
-void apply_options(FitOptions& options, std::span<const std::string> words);
+// Reads words such as {"-k", "3", "--model=gmm"}. Throws if a flag is unknown or a value is unfit.
+OptionValues parse_options(std::span<const std::string> words);
 
-// The data and the options that give this recipe.
+// Changes the settings that `values` name, and keeps the rest. Throws if a value is unfit.
+void apply_options(FitOptions& options, const OptionValues& values);
+
+// The values that give these options, apart from the data's location.
+OptionValues values_of(const FitOptions& options);
+// The data's location, and then the flags and values that give these options.
 std::vector<std::string> words_of(const FitOptions& options);
 
 // Names joined for --columns, with a backslash before each comma or backslash in them.

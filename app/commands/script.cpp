@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "app/workspace/commands.h"
+#include "app/commands/parser.h"
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -18,7 +18,7 @@ void for_each_line(const std::string& text, const std::string& path,
     try {
       read(line, place);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", place, error.what()));
+      throw InputError(fmt::format("{}: {}", place, error.message()));
     }
   }
 }
@@ -27,10 +27,8 @@ Script read_script(const std::string& path) {
   Script script;
   for_each_line(read_text_file(path, uint64_t{16} << 20), path,
                 [&](std::string_view line, const std::string& place) {
-                  const Command command = parse_command(line);
-                  if (command.empty()) return;
-                  find_command(command);
-                  script.push_back({command, place});
+                  const Words words = split_words(line);
+                  if (!words.empty()) script.push_back({parse_command(words), place});
                 });
   return script;
 }

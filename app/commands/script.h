@@ -20,7 +20,7 @@ using Script = std::deque<ScriptLine>;
 void for_each_line(const std::string& text, const std::string& path,
                    const std::function<void(std::string_view, const std::string&)>& read);
 
-// Checks every line's command and number of arguments, so that a slip is reported before anything runs.
+// Parses every line, so that a mistake is reported before anything runs.
 Script read_script(const std::string& path);
 
 }  // namespace kstep

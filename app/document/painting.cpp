@@ -5,48 +5,36 @@
 
 #include <cmath>
 
-#include "app/persistence/workspace_file.h"
+#include "app/document/document.h"
+#include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
 
 namespace kstep {
 namespace {
 
-// A column that is not fitted has no value in the new rows.
-std::shared_ptr<Table> painted_table(const Dataset& data, const Plane& plane, const BrushStroke& stroke) {
-  const Table& old = data.table();
-  std::vector<std::vector<double>> values(old.columns.size(), std::vector<double>(old.rows));
-  for (size_t i = 0; i < values.size(); ++i) old.read({&i, 1}, 0, old.rows, values[i].data());
-  const size_t across = data.columns()[static_cast<size_t>(plane.x.column)];
-  const size_t up = data.d() == 2 ? data.columns()[static_cast<size_t>(plane.y.column)] : SIZE_MAX;
-  std::vector<uint64_t> kept;
-  for (uint64_t row = 0; row < old.rows; ++row) {
-    if (!stroke.erases || !stroke.erases({values[across][row], up < values.size() ? values[up][row] : NAN}))
-      kept.push_back(row);
-  }
-
-  auto table =
-      std::make_shared<Table>(Table{old.name, "painted", kept.size() + stroke.added.size(), old.columns});
-  for (size_t i = 0; i < values.size(); ++i) {
-    std::vector<double> column;
-    column.reserve(table->rows);
-    for (const uint64_t row : kept) column.push_back(values[i][row]);
-    for (const BrushStroke::Place& place : stroke.added)
-      column.push_back(i == across ? place[0] : i == up ? place[1] : NAN);
-    table->columns[i].missing =
-        static_cast<uint64_t>(std::ranges::count_if(column, [](double value) { return std::isnan(value); }));
-    if (kept.size() < old.rows) table->columns[i].first_cells.clear();
-    values[i] = std::move(column);
-  }
-  table->read = reader_of(std::move(values));
-  return table;
+// The table's columns along the plane's axes. A strip has no second one.
+std::vector<size_t> columns_of(const Plane& plane, const Dataset& data) {
+  std::vector<size_t> columns = {data.columns()[static_cast<size_t>(plane.x.column)]};
+  if (data.d() == 2) columns.push_back(data.columns()[static_cast<size_t>(plane.y.column)]);
+  return columns;
 }
 
-double value_at(const Axis& axis, double coordinate) { return axis.origin + axis.step * coordinate; }
+// The points that the stroke erases, as rows.
+RowIds erased_rows(const Dataset& data, const std::vector<size_t>& columns, const BrushStroke& stroke) {
+  const std::vector<double> x = column_values(*data.point_set(), columns.front());
+  const std::vector<double> y = column_values(*data.point_set(), columns.back());
+  RowIds rows;
+  for (uint32_t row = 0; row < x.size() && stroke.erases; ++row) {
+    if (data.point_of(row) && stroke.erases({x[row], y[row]})) rows.push_back(row);
+  }
+  return rows;
+}
 
+// The same axis, showing the range of values that `old` shows.
 Axis framed_as(Axis axis, const Axis& old) {
-  axis.low = (value_at(old, old.low) - axis.origin) / axis.step;
-  axis.high = (value_at(old, old.high) - axis.origin) / axis.step;
+  axis.low = axis.coordinate_of(old.value_at(old.low));
+  axis.high = axis.coordinate_of(old.value_at(old.high));
   return axis;
 }
 
@@ -60,8 +48,9 @@ void require_paintable(const Job& job, size_t added_rows) {
         job.data().d()));
   }
   if ((table.rows + added_rows) * table.columns.size() > kMostEmbeddedValues) {
-    throw InputError(fmt::format("painting is for up to {} of these columns. Open smaller data.",
-                                 counted(kMostEmbeddedValues / table.columns.size(), "row")));
+    throw InputError(
+        fmt::format("painting is for up to {} of these columns, erased ones included. Open smaller data.",
+                    counted(kMostEmbeddedValues / table.columns.size(), "row")));
   }
 }
 
@@ -69,44 +58,42 @@ std::optional<Run> painted_run(const Job& job, const Model& model, const Plane& 
                                const BrushStroke& stroke, const std::function<void(Device&)>& adapt,
                                Progress& progress) {
   const Dataset& old = job.data();
-  const std::shared_ptr<const Table> table = painted_table(old, plane, stroke);
-  const uint64_t erased = old.table().rows + stroke.added.size() - table->rows;
-  if (erased == 0 && stroke.added.empty()) return std::nullopt;
-  if (erased >= old.n() && stroke.added.empty())
+  const std::vector<size_t> columns = columns_of(plane, old);
+  const RowIds erased = erased_rows(old, columns, stroke);
+  if (erased.empty() && stroke.added.empty()) return std::nullopt;
+  const uint64_t count = (stroke.on_blank_sheet ? 0 : old.n() - erased.size()) + stroke.added.size();
+  if (count == 0)
     throw InputError("that would erase every point. For a blank sheet, choose it in the Paint menu.");
+
+  std::vector<std::vector<double>> added;
+  added.reserve(stroke.added.size());
+  for (const BrushStroke::Place& place : stroke.added)
+    added.emplace_back(place.begin(), place.begin() + std::ssize(columns));
+  PointSet points = with_rows_added(stroke.on_blank_sheet ? without_rows(*old.point_set()) : *old.point_set(),
+                                    columns, added);
+  points.erased = union_of(points.erased, erased);
 
   FitOptions options = job.spelled_out();
   options.columns = old.names();
   if (options.start_lists_centres()) options.init.clear();
   options.restarts.reset();
-  options.k = std::clamp<uint64_t>(table->rows - std::min<uint64_t>(old.skipped_rows().size(), table->rows),
-                                   1, model.k());
+  options.k = std::min<uint64_t>(count, model.k());
   // The scale stays as it was measured, so that a new point moves no other.
-  const auto next = std::make_shared<const Job>(
-      prepare_job(options, {nullptr, point_set_of(table), {}, old.scale(), adapt}, progress));
+  const PrepareHints hints{
+      .point_set = std::make_shared<PointSet>(std::move(points)), .scale = old.scale(), .adapt = adapt};
+  const auto next = std::make_shared<const Job>(prepare_job(options, hints, progress));
   const Dataset& data = next->data();
-  const Plane fresh = column_plane(data, static_cast<size_t>(plane.x.column),
-                                   static_cast<size_t>(std::max(0, plane.y.column)));
+  const Plane fitted = column_plane(data, static_cast<size_t>(plane.x.column),
+                                    static_cast<size_t>(std::max(0, plane.y.column)));
   const StepPtr start =
       first_step(data, next->plan.settings, to_stored_units(to_file_units(model, old), data, "the painting"));
-  return Run{0,
-             next,
-             std::make_shared<Plane>(Plane{framed_as(fresh.x, plane.x), framed_as(fresh.y, plane.y)}),
-             Timeline({start}),
-             "painted: " + counted(data.n(), "point"),
-             0,
-             false};
-}
-
-bool frame_alike(const Plane& a, const Plane& b) {
-  const auto near = [](double x, double y, double size) { return std::abs(x - y) <= 1e-9 * std::abs(size); };
-  const auto alike = [&](const Axis& p, const Axis& q) {
-    const double span = p.step * (p.high - p.low);
-    return p.title == q.title && near(value_at(p, p.low), value_at(q, q.low), span) &&
-           near(value_at(p, p.high), value_at(q, q.high), span);
-  };
-  return alike(a.x, b.x) && alike(a.y, b.y) &&
-         (a.y.column == kStripAxis || near(a.x.step * b.y.step, b.x.step * a.y.step, a.x.step * b.y.step));
+  return Run{
+      .job = next,
+      .plane = std::make_shared<Plane>(Plane{framed_as(fitted.x, plane.x), framed_as(fitted.y, plane.y)}),
+      .timeline = Timeline({start}),
+      .origin = RunOrigin::painting,
+      .description = "painted: " + counted(data.n(), "point"),
+      .repeatable = false};
 }
 
 }  // namespace kstep

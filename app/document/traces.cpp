@@ -24,7 +24,8 @@ bool can_be_drawn(const check::CheckedRecord& record) {
           (std::ranges::min(model.weights) >= 0 && std::ranges::max(model.weights) > 0));
 }
 
-// The right covariance of a collapsed component has no factor until it is repaired.
+// The model that an update should have given, made drawable: a collapsed covariance has no Cholesky factor
+// until it is repaired.
 ModelPtr expected_model_of(const Model& right, const Dataset& data) {
   return std::make_shared<Model>(right.is_mixture() ? conform(right, CovarianceKind::full, data).model
                                                     : right);
@@ -41,7 +42,8 @@ std::string words_for(const check::Difference& difference, const Dataset& data) 
                      difference.tolerance);
 }
 
-// With the trace's model and conventions, so that an edit goes on as its program should have.
+// A job with the trace's kind of model and its conventions, so that after an edit kstep goes on as the traced
+// program should have.
 std::shared_ptr<const Job> job_for(const check::Result& result, const std::shared_ptr<const Job>& open,
                                    Progress& progress) {
   FitOptions options = open->spelled_out();
@@ -51,13 +53,13 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
   options.k = result.records[0].traced->k();
   options.model = result.records[0].traced->is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
   if (options.model == ModelKind::gmm) {
-    // A program that is wrong may keep to no kind, and must be shown as it is.
+    // A wrong program's covariances may be of any shape, and only full ones show them unchanged.
     options.covariance = result.fault ? CovarianceKind::full : result.settings.covariance;
     options.reg = result.settings.reg;
   }
   if (result.settings.empty != EmptyPolicy::keep) options.empty = result.settings.empty;
   return std::make_shared<const Job>(
-      prepare_job(options, {open, nullptr, {}, open->data().view().scale}, progress));
+      prepare_job(options, {.job = open, .scale = open->data().view().scale}, progress));
 }
 
 }  // namespace
@@ -73,21 +75,20 @@ Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, P
   if (!can_be_drawn(records[0]))
     throw InputError(check::headline(*result) + ". A trace with such a start has nothing to show.");
 
-  Run run{0,
-          job_for(*result, job, progress),
-          nullptr,
-          Timeline(),
-          "the trace " + std::filesystem::path(path).filename().string(),
-          0,
-          false};
+  Run run{.job = job_for(*result, job, progress),
+          .timeline = Timeline(),
+          .origin = RunOrigin::trace,
+          .description = "the trace " + std::filesystem::path(path).filename().string(),
+          .repeatable = false};
   const auto updates =
       static_cast<size_t>(std::ranges::find_if_not(records, can_be_drawn) - records.begin()) - 1;
   auto settings = std::make_shared<Settings>(*run.job->plan.settings);
-  settings->kmeans = settings->em = {static_cast<int>(updates), {StopRule()}};
+  for (const Stage stage : stages_of(settings->model))
+    settings->limits(stage) = {static_cast<int>(updates), {StopRule()}};
   run.timeline.extend(first_step(job->data(), settings, *records[0].traced));
   for (size_t t = 1;; ++t) {
     Step assignment = *next_step(*run.steps().back(), fitter);
-    assignment.measures.wrong_way_count = 0;  // whatever went wrong, the check says it better
+    assignment.measures.wrong_way_count = 0;  // the diagnosis describes any such fault more exactly
     run.timeline.extend(std::make_shared<Step>(assignment));
     if (t > updates) break;
     run.timeline.extend(imposed_step(assignment, *records[t].traced, job->data()));

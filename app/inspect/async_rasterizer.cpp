@@ -1,4 +1,4 @@
-// Has pictures painted, one at a time.
+// Turns points into pictures on a worker, one at a time.
 #include "app/inspect/async_rasterizer.h"
 
 #include <cmath>
@@ -7,15 +7,15 @@
 namespace kstep {
 namespace {
 
-constexpr int kMomentMs = 5;
+constexpr int kLongestWaitMs = 5;
 
-// The distance at which the ramp ends: one that few points exceed.
-double reach_of(const RenderedStep& rendered, std::span<const StepPtr> steps) {
+// The distance at which the colour ramp ends, chosen so that few points exceed it.
+double ramp_end(const RenderedStep& rendered, std::span<const StepPtr> steps) {
   const Dataset& data = rendered.dataset->data;
   if (rendered.step->labelling->is_mixture()) return std::sqrt(static_cast<double>(data.d())) + 2;
   for (size_t at = std::min(rendered.position + 1, steps.size()); at-- > 0;) {
     const Step& step = *steps[at];
-    if (step.stage == Stage::kmeans && step.sums && step.sums->objective > 0) {
+    if (!step.model->is_mixture() && step.sums && step.sums->objective > 0) {
       return 2.5 * std::sqrt(step.sums->objective / static_cast<double>(data.n()));
     }
   }
@@ -23,7 +23,7 @@ double reach_of(const RenderedStep& rendered, std::span<const StepPtr> steps) {
 }
 
 // The greatest distance from the nearest mean, among some of the points.
-double widest_gap(const Model& model, const Dataset& data) {
+double largest_min_distance(const Model& model, const Dataset& data) {
   double widest = 1e-30;
   for (const std::vector<double>& point :
        data.some_points(std::clamp<size_t>(4000000 / model.means.size(), 1, 2000))) {
@@ -38,9 +38,9 @@ double widest_gap(const Model& model, const Dataset& data) {
 
 ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const ColourMap& colour_map) {
   ClusterColours colours = ClusterColours::of(model);
-  for (uint16_t& ink : colours.codes) {
-    const size_t colour = colour_number(ink - 1U, colour_map);
-    ink = view.hides(colour) ? kHiddenCode : static_cast<uint16_t>(colour + 1);
+  for (uint16_t& code : colours.codes) {
+    const size_t colour = colour_number(code - 1U, colour_map);
+    code = view.hides(colour) ? kHiddenCode : static_cast<uint16_t>(colour + 1);
   }
   return colours;
 }
@@ -49,12 +49,13 @@ RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr>
                           const RenderedStep* other, const View& view, Viewport viewport) {
   if (rendered.colouring == Colouring::truth) return {std::move(viewport), view.classes};
   const Step& step = *rendered.step;
-  if (rendered.colouring == Colouring::chance) {
+  if (rendered.colouring == Colouring::pick_probability) {
     return {std::move(viewport),
             nullptr,
             ClusterColours::of(step.model),
             {},
-            {Shade::chance, 0, static_cast<float>(widest_gap(*step.model, rendered.dataset->data))}};
+            {Shade::pick_probability, 0,
+             static_cast<float>(largest_min_distance(*step.model, rendered.dataset->data))}};
   }
   RasterRequest request{std::move(viewport), nullptr,
                         cluster_colours_of(step.labelling, view, rendered.colour_map)};
@@ -62,9 +63,9 @@ RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr>
   request.before = rendered.shows_differences
                        ? cluster_colours_of(other->step->labelling, View(), other->colour_map)
                        : cluster_colours_of(step.last_labelling, View(), rendered.colour_map);
-  if (rendered.colouring == Colouring::uncertainty) request.shading = {Shade::doubt};
+  if (rendered.colouring == Colouring::uncertainty) request.shading = {Shade::uncertainty};
   if (rendered.colouring == Colouring::distance)
-    request.shading = {Shade::distance, 0, static_cast<float>(reach_of(rendered, steps))};
+    request.shading = {Shade::distance, 0, static_cast<float>(ramp_end(rendered, steps))};
   if (rendered.colouring == Colouring::responsibility) {
     uint32_t focus = 0;
     while (focus < step.labelling->k() &&
@@ -82,11 +83,11 @@ void AsyncRasterizer::clear() {
   up_to_date_ = true;
 }
 
-void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, bool lingers) {
+void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, bool may_wait) {
   const bool painted = rendered_.picture && rendered_.picture->request == request;
   up_to_date_ = painted || failed_ == request;
   if (painted) {
-    worker_.cancel();  // whatever it is painting was asked for earlier
+    worker_.cancel();  // any picture that is under way is for an older request
     wanted.picture = rendered_.picture;
     rendered_ = std::move(wanted);
     return;
@@ -100,17 +101,17 @@ void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, boo
         context.progress.begin("Drawing the points");
         const Stopwatch watch;
         wanted.picture = compute->rasterizer().rasterize(request);
-        context.reply([this, wanted, quick = watch.elapsed_ms() < kMomentMs] {
+        context.reply([this, wanted, quick = watch.elapsed_ms() < kLongestWaitMs] {
           rendered_ = wanted;
           quick_ = quick;
         });
         handed->set_value(wanted.picture);
       },
       [this, request] { failed_ = request; });
-  if (!lingers || !quick_ ||
-      picture.wait_for(std::chrono::milliseconds(kMomentMs)) != std::future_status::ready)
+  if (!may_wait || !quick_ ||
+      picture.wait_for(std::chrono::milliseconds(kLongestWaitMs)) != std::future_status::ready)
     return;
-  worker_.cancel();  // its reply has nothing to add
+  worker_.cancel();  // the picture is taken here, so its reply is not needed
   wanted.picture = picture.get();
   rendered_ = std::move(wanted);
   up_to_date_ = true;

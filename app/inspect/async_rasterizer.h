@@ -1,9 +1,9 @@
-// Has pictures painted, one at a time. The newest request wins.
+// Turns points into pictures on a worker, one at a time. The newest request wins.
 #pragma once
 
-#include "app/document/view.h"
 #include "app/tasks/compute_context.h"
 #include "app/tasks/worker.h"
+#include "app/view/view.h"
 
 namespace kstep {
 
@@ -21,16 +21,17 @@ struct RenderedStep {
   PicturePtr picture;
   Colouring colouring = Colouring::cluster;
   ColourMap colour_map;
-  std::shared_ptr<const View>
-      view;           // that it was asked for in, to draw it by while other data is being painted
-  ModelPtr expected;  // where another program's update should have led
-  bool shows_differences = false;  // its picture's marks from before are those of another run
+  // The view and the pane that it was asked for in. They draw it until other data has its first picture.
+  std::shared_ptr<const View> view;
+  Pane pane;
+  ModelPtr expected;               // where another program's update should have led
+  bool shows_differences = false;  // the picture marks where the two compared runs differ
 };
 
 ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const ColourMap& colour_map);
 
-// What to paint for a still that has all but its picture. `steps` is its run. `other` is the still beside it,
-// or null.
+// The request for the picture of `rendered`, whose other fields must be set. `steps` is its run, and `other`
+// is what the compared pane shows, or null.
 RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr> steps,
                           const RenderedStep* other, const View& view, Viewport viewport);
 
@@ -38,20 +39,20 @@ class AsyncRasterizer {
  public:
   explicit AsyncRasterizer(Mailbox& mailbox) : worker_(mailbox) {}
 
-  // Call for every frame. `wanted.picture` is ignored. With `lingers`, a painter that has been quick is given
-  // a few milliseconds, so that this very frame can show the picture and not the next.
-  void ask(RenderedStep wanted, const RasterRequest& request, bool lingers = false);
+  // Call for every frame. `wanted.picture` is ignored. With `may_wait`, it waits a few milliseconds if the
+  // last picture was quick, so that this frame and not the next can show the new one.
+  void ask(RenderedStep wanted, const RasterRequest& request, bool may_wait = false);
   void clear();
 
   const RenderedStep& rendered() const { return rendered_; }
-  bool up_to_date() const { return up_to_date_; }  // with the latest `ask`
+  bool up_to_date() const { return up_to_date_; }  // whether the picture is that of the latest `ask`
   const Worker& worker() const { return worker_; }
 
  private:
   RenderedStep rendered_;
   bool up_to_date_ = true;
   bool quick_ = false;
-  std::optional<RasterRequest> failed_;  // not tried again
+  std::optional<RasterRequest> failed_;  // a request that threw, which is not tried again
   std::shared_ptr<ComputeContext> compute_;
   Worker worker_;
 };

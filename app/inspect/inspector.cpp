@@ -45,13 +45,12 @@ ClusterShape shape_at(size_t cluster, size_t position, const Step& step, Fitter&
   return shape;
 }
 
-// At as many steps as there is time for. Their spacing is a power of two, so that most stay the same as a run
-// grows.
+// The cluster's eigenvalues at as many steps as there is time for. Their spacing is a power of two, so that
+// most stay the same as a run grows.
 std::vector<ClusterShape> shapes_along(size_t cluster, const std::vector<StepPtr>& steps,
                                        const std::vector<ClusterShape>& earlier, Fitter& fitter) {
   const uint64_t d = fitter.data.d();
-  const uint64_t cost =
-      d * d * std::max(d, fitter.data.n() * (steps.front()->stage == Stage::kmeans ? 1 : 0));
+  const uint64_t cost = d * d * std::max(d, fitter.data.n() * (steps.front()->model->is_mixture() ? 0 : 1));
   const size_t most = std::clamp<uint64_t>(1000000000 / cost, 4, 128);
   const size_t stride = std::bit_ceil(steps.size() / most + 1);
   fitter.progress.begin("Measuring the cluster's shape");
@@ -146,7 +145,7 @@ void Inspector::follow_point(const Player& player, const StepPtr& step, const Vi
 void Inspector::follow_cluster(const Player& player, const StepPtr& step, const View& view) {
   const std::shared_ptr<const DeviceDataset>& dataset = player.run().job->dataset;
   const bool exists = view.selected && step->model->index_of(*view.selected);
-  // What takes a pass must not hold up playing or dragging, unless a pass takes no time.
+  // Questions that take a pass wait until playing and dragging have ended, unless the data is small.
   const bool has_time = dataset->data.n() * dataset->data.d() < 1000000 ||
                         (player.arrived() && !player.playing() && step == player.step());
   shape_.ask(

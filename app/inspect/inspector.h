@@ -1,5 +1,5 @@
-// Works out, in the background, all that explains the present step: of a point, of a cluster, and against a
-// rival.
+// Works out, in the background, all that explains the present step: of a point, of a cluster, and against the
+// compared run.
 #pragma once
 
 #include "app/inspect/async_rasterizer.h"
@@ -9,17 +9,9 @@
 
 namespace kstep {
 
-// A small window of the plane, in which to find the point nearest to the middle.
-struct PickRequest {
-  Viewport window;
-  bool pins = false;  // a click, and not a pointer at rest
-
-  bool operator==(const PickRequest&) const = default;
-};
-
 struct ExplainedPoint {
   uint32_t point = 0;
-  ModelPtr model;  // that the account is under
+  ModelPtr model;  // the model that the explanation refers to
   PointExplanation explanation;
   std::optional<size_t> compared_cluster;  // its id in the run beside this one
 };
@@ -33,15 +25,15 @@ struct LabelHistory {
 
   uint32_t point = 0;
   std::vector<Stay> stays;
-  size_t covered = 0;  // so many steps, the last of which is `tip`
+  size_t covered = 0;  // the number of steps examined; the last of them is `tip`
   StepPtr tip;
 };
 
 struct ClusterShape {
   size_t cluster = 0;
   size_t position = 0;
-  ModelPtr model;     // that decides it
-  Matrix covariance;  // see covariance_of; left out of a history
+  ModelPtr model;     // the model that the shape was measured under
+  Matrix covariance;  // see covariance_of; empty in the list of shapes over a run
   std::vector<double> eigenvalues;
 };
 
@@ -53,7 +45,7 @@ struct MemberRows {
 };
 
 struct Comparison {
-  ColourMap colour_map;  // of the rival
+  ColourMap colour_map;  // gives the compared clusters the colours of their matches
   uint64_t disagreeing = 0;
 };
 
@@ -70,8 +62,8 @@ class Inspector {
   bool pending() const;
   std::optional<Progress::State> progress() const;
 
-  // Each of these is null, or empty, until it is known. All but the last two may lag a step that keeps
-  // changing.
+  // Each of these is null, or empty, until it is known. While the step keeps changing they may be of an
+  // earlier one, apart from `picked` and `agreement`.
   const ExplainedPoint* explained_point() const { return explained_point_.latest().get(); }
   const LabelHistory* label_history() const { return label_history_.latest().get(); }
   const ClusterShape* shape() const { return shape_.latest().get(); }

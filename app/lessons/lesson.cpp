@@ -5,9 +5,9 @@
 
 #include <filesystem>
 
-#include "app/commands/options.h"
-#include "app/persistence/workspace_file.h"
-#include "app/workspace/commands.h"
+#include "engine/base/errors.h"
+
+#include "app/commands/parser.h"
 #include "assets/embedded.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -26,31 +26,54 @@ const std::vector<std::string> kBuiltIn = {
     "scale",  "em",        "covariances",      "limit",      "collapse"};
 
 // A lesson may come from anyone, so it writes nothing. Nor does it turn its own pages.
-void require_allowed(const Command& command) {
-  for (const char* name : {"save", "export", "render", "copy", "screenshot", "recover", "quit", "wait",
-                           "stats", "next", "previous", "page", "leave"}) {
-    if (command[0] == name)
-      throw InputError(fmt::format("a lesson cannot use {}. Put that in a script.", name));
-  }
-  if (command[0] == "open" && is_lesson(command[1]))
-    throw InputError("a lesson cannot open another. Copy its pages in.");
+bool is_allowed(const Command& command) {
+  if (const auto* file = std::get_if<FileCommand>(&command))
+    return std::holds_alternative<cmd::Open>(*file) || std::holds_alternative<cmd::OpenTrace>(*file);
+  return !std::holds_alternative<HostCommand>(command) && !std::holds_alternative<LessonCommand>(command) &&
+         command_as<cmd::Answer, TaskCommand>(command) == nullptr;
 }
 
-// Files are looked for beside the lesson first.
-Command checked(Command command, const fs::path& folder) {
-  find_command(command);
-  require_allowed(command);
-  const bool opens = command[0] == "open";
-  for (size_t i = 1; i < command.size() && !folder.empty(); ++i) {
-    std::error_code ignored;
-    const bool names_file = (opens && i == 1) || command[i - 1] == "--init";
-    if (names_file && fs::is_regular_file(folder / command[i], ignored)) command[i] = folder / command[i];
-  }
-  if (command[0] == "set" || (opens && !is_workspace_path(command[1]))) {
-    FitOptions trial;
-    apply_options(trial, std::span(command).subspan(opens ? 2 : 1));
+// A file is looked for beside the lesson first.
+void resolve(std::string& path, const fs::path& folder) {
+  std::error_code ignored;
+  if (!folder.empty() && fs::is_regular_file(folder / path, ignored)) path = folder / path;
+}
+
+template <typename WithOptions>
+WithOptions with_start_resolved(WithOptions command, const fs::path& folder) {
+  for (OptionValue& value : command.options) {
+    if (value.setting == Setting::init) resolve(value.text, folder);
   }
   return command;
+}
+
+Command with_files_resolved(Command command, const fs::path& folder) {
+  if (const auto* set = command_as<cmd::Set, RunCommand>(command)) return with_start_resolved(*set, folder);
+  const auto* given = command_as<cmd::Open, FileCommand>(command);
+  if (given == nullptr) return command;
+  cmd::Open open = with_start_resolved(*given, folder);
+  resolve(open.location, folder);
+  if (is_lesson(open.location)) throw InputError("a lesson cannot open another. Copy its pages in.");
+  return open;
+}
+
+void add_command(Lesson& lesson, const Words& words, const std::string& place, const fs::path& folder) {
+  parse_choice("a command", words[0], command_names());
+  if (lesson.pages[0].commands.empty() && (words[0] != "open" || lesson.pages.size() > 1))
+    throw InputError("the first command of the first page must open the data. Write, for one: > open blobs");
+  Lesson::Page& page = lesson.pages.back();
+  Command command;
+  try {
+    command = parse_command(words);
+  } catch (const InputError& error) {
+    if (words[0] == "open" || words[0] == "set") throw;
+    if (!page.mistake) page.mistake = {error.message(), place};
+    return;
+  }
+  if (!is_allowed(command))
+    throw InputError(fmt::format("a lesson cannot use {}. Put that in a script.", words[0]));
+  command = with_files_resolved(std::move(command), folder);
+  if (!page.mistake) page.commands.push_back({std::move(command), place});
 }
 
 void add_text(std::string& text, std::string_view line) {
@@ -78,13 +101,8 @@ void add_line(Lesson& lesson, std::string_view line, const std::string& place, c
     throw InputError("this line is on no page. Begin one with --- before it.");
   } else if (!line.starts_with('>')) {
     add_text(lesson.pages.back().text, line);
-  } else if (const Command command = parse_command(line.substr(1)); !command.empty()) {
-    if (lesson.pages[0].commands.empty() && (command[0] != "open" || lesson.pages.size() > 1)) {
-      find_command(command);
-      throw InputError(
-          "the first command of the first page must open the data. Write, for one: > open blobs");
-    }
-    lesson.pages.back().commands.push_back({checked(command, folder), place});
+  } else if (const Words words = split_words(line.substr(1)); !words.empty()) {
+    add_command(lesson, words, place, folder);
   }
 }
 
@@ -105,6 +123,8 @@ bool is_lesson(const std::string& location) {
 
 Lesson read_lesson(const std::string& location) {
   const bool built_in = location.starts_with(kPrefix);
+  // It is read on the thread that draws, which a pipe could block for ever.
+  if (!built_in) require_regular_file(location, "a lesson");
   const std::string text =
       built_in
           ? std::string(embedded(

@@ -1,8 +1,10 @@
-// Where a lesson stands, and what must be done to reach a page.
+// Which page of a lesson is shown, and which commands must be given to reach another.
 //
-// A page always sets out from the state in which the one before it ended by itself, whatever the user has
-// tried since. That is what makes going back exact, and keeps the captions true.
+// A page always starts from the state in which the page before it ended, whatever the user has tried since.
+// That makes going back exact, and keeps the captions true.
 #pragma once
+
+#include <utility>
 
 #include "app/lessons/lesson.h"
 #include "app/persistence/workspace_file.h"
@@ -12,56 +14,41 @@ namespace kstep {
 class LessonPlayer {
  public:
   // A command to give or, with none, the end of a page.
-  struct Cue {
-    ScriptLine line;
+  struct Item {
+    std::optional<ScriptLine> line;
     size_t page = 0;
-    bool hurried = false;  // it is only on the way to the page that is wanted
+    bool skips_playing = false;  // its page is only on the way, or has been seen before
   };
 
   explicit LessonPlayer(Lesson lesson) : lesson_(std::move(lesson)) {}
 
-  // Queues the cues that lead to a page, and returns the state to set out from. Null means the beginning.
-  const Snapshot* turn_to(size_t page) {
-    const bool onwards = page == page_ + 1 || ends_.empty();
-    const size_t first = std::min(ends_.size(), onwards ? page : page + 1);
-    cues_.clear();
-    for (size_t at = first; at <= page; ++at) {
-      for (const ScriptLine& line : lesson_.pages[at].commands)
-        cues_.push_back({line, at, at < page || !onwards});
-      cues_.push_back({{}, at});
-    }
-    page_ = page;
-    return first == 0 ? nullptr : &ends_[first - 1];
-  }
+  // Queues the items that lead to a page, and returns the state to start from. Null means the beginning.
+  const Snapshot* turn_to(size_t page);
+  void skip_playing();
 
-  void hurry() {
-    for (Cue& cue : cues_) cue.hurried = true;
-  }
+  bool busy() const { return !queue_.empty(); }
+  Item take_item();
+  // Keeps the state in which a page ended, the first time that it does.
+  void end_page(size_t page, Snapshot state);
+  // Leaves the page unfinished. Its commands are given again on the way to the next.
+  void interrupt() { queue_.clear(); }
 
-  bool busy() const { return !cues_.empty(); }
-  Cue take_cue() {
-    Cue cue = std::move(cues_.front());
-    cues_.pop_front();
-    place_ = cue.line.place;
-    return cue;
-  }
-  void end_page(size_t page, Snapshot state) {
-    if (page == ends_.size()) ends_.push_back(std::move(state));
-  }
-  // The page is left unfinished, and is gone through again on the way to the next.
-  void interrupt() { cues_.clear(); }
+  // Where the user was when a page was turned after changes of their own, so that undo can lead back there.
+  void keep_for_undo(RunSelection selection) { left_behind_ = std::move(selection); }
+  std::optional<RunSelection> take_kept_for_undo() { return std::exchange(left_behind_, std::nullopt); }
 
   const Lesson& lesson() const { return lesson_; }
   size_t page() const { return page_; }
-  size_t page_under_way() const { return cues_.front().page; }  // while it is busy
-  const std::string& place() const { return place_; }           // of the latest command
+  size_t page_under_way() const { return queue_.front().page; }  // valid while it is busy
+  const std::string& place() const { return place_; }            // of the latest command
 
  private:
   Lesson lesson_;
   size_t page_ = 0;
-  std::vector<Snapshot> ends_;  // of the first so many pages
-  std::deque<Cue> cues_;
+  std::vector<Snapshot> page_ends_;  // of the pages that have been reached, from the first on
+  std::deque<Item> queue_;
   std::string place_;
+  std::optional<RunSelection> left_behind_;
 };
 
 }  // namespace kstep

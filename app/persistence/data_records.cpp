@@ -69,7 +69,7 @@ std::vector<uint32_t> checksums_of(const Table& table, Progress& progress) {
 void embed(const Table& table, Json& record) {
   record.update({{"name", table.name},
                  {"format", table.format},
-                 {"notes", table.notes},
+                 {"notes", plain_messages(table.notes)},
                  {"start_rows", table.start_rows}});
   put(record, "k", table.k);
   std::vector<double> values(table.rows);
@@ -78,7 +78,7 @@ void embed(const Table& table, Json& record) {
     table.read({&i, 1}, 0, table.rows, values.data());  // a missing value is written as null
     record["columns"].push_back({{"name", column.name},
                                  {"kind", name_of(column.kind, kColumnKindNames)},
-                                 {"fault", column.fault},
+                                 {"fault", as_flags(column.fault)},
                                  {"missing", column.missing},
                                  {"levels", column.levels},
                                  {"first_cells", column.first_cells},
@@ -121,36 +121,6 @@ std::string difference(const Table& table, const Json& record, Progress& progres
   return column == found.size() ? "" : fmt::format("column {} differs", quote(table.columns[column].name));
 }
 
-}  // namespace
-
-Json table_record(const Job& job, const std::string& workspace_path, Checksums& checksums,
-                  Progress& progress) {
-  const Table& table = *job.data().point_set()->table;
-  const std::string& location = job.options.source.location;
-  Json record = {{"rows", table.rows}};
-  if (is_built_in(location)) {
-    record["source"] = location;
-  } else {
-    record["path"] = path_record(
-        fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(workspace_path)));
-  }
-  std::error_code ignored;
-  const bool was_streamed =
-      location == "-" || location.starts_with("/dev/") || fs::is_other(location, ignored);
-  if (table.rows * table.columns.size() <= (was_streamed ? kMostWithoutFile : kMostEmbeddedValues)) {
-    embed(table, record);
-  } else if (was_streamed) {
-    throw InputError(
-        "the data came through a pipe, and is too large to put into a workspace. Write it to a file and open "
-        "that.");
-  } else if (!is_generated(location)) {
-    if (checksums.table.lock() != job.data().point_set()->table)
-      checksums = {job.data().point_set()->table, checksums_of(table, progress)};
-    record["checksums"] = checksums.columns;
-  }
-  return record;
-}
-
 std::shared_ptr<const Table> table_from(const Json& record, Source& source, const std::string& workspace_path,
                                         const std::string& data_path, Progress& progress) {
   source.location = record.contains("path")
@@ -179,6 +149,47 @@ std::shared_ptr<const Table> table_from(const Json& record, Source& source, cons
     change = "it cannot be read as it was";
   }
   throw refusal("is not the same: " + change);
+}
+
+}  // namespace
+
+Json table_record(const Job& job, const std::string& workspace_path, Checksums& checksums,
+                  Progress& progress) {
+  const PointSet& points = *job.data().point_set();
+  const Table& table = *points.table;
+  const std::string& location = job.options.source.location;
+  Json record = {{"rows", table.rows}};
+  if (!points.erased.empty()) record["erased"] = points.erased;
+  if (is_built_in(location)) {
+    record["source"] = location;
+  } else {
+    record["path"] = path_record(
+        fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(workspace_path)));
+  }
+  std::error_code ignored;
+  const bool was_streamed =
+      location == "-" || location.starts_with("/dev/") || fs::is_other(location, ignored);
+  if (table.rows * table.columns.size() <= (was_streamed ? kMostWithoutFile : kMostEmbeddedValues)) {
+    embed(table, record);
+  } else if (was_streamed) {
+    throw InputError(
+        "the data came through a pipe, and is too large to put into a workspace. Write it to a file and open "
+        "that.");
+  } else if (!is_generated(location)) {
+    if (checksums.table.lock() != points.table) checksums = {points.table, checksums_of(table, progress)};
+    record["checksums"] = checksums.columns;
+  }
+  return record;
+}
+
+PointSetPtr point_set_from(const Json& record, Source& source, const std::string& workspace_path,
+                           const std::string& data_path, Progress& progress) {
+  PointSet points{table_from(record, source, workspace_path, data_path, progress),
+                  record.value("erased", RowIds())};
+  require(std::ranges::adjacent_find(points.erased, std::greater_equal()) == points.erased.end() &&
+              (points.erased.empty() || points.erased.back() < points.table->rows),
+          "its erased rows are out of order or range");
+  return std::make_shared<PointSet>(std::move(points));
 }
 
 }  // namespace kstep::records

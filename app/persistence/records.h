@@ -9,7 +9,7 @@
 
 namespace kstep::records {
 
-// The file is whole but says what cannot be.
+// The file can be parsed, but its content is impossible.
 class Damage : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -22,7 +22,8 @@ inline void require(bool holds, const char* what) {
 template <typename T, typename = void>
 struct Serializer : nlohmann::adl_serializer<T> {};
 
-// The library would cast any number to any integer. An int is also added to, so it needs room to spare.
+// Checks the range of integers, which the library would cast silently. An int must also stay small enough
+// that adding two cannot overflow.
 template <typename T>
 struct Serializer<T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>>>
     : nlohmann::adl_serializer<T> {
@@ -48,6 +49,12 @@ void put(Json& record, const char* key, const std::optional<T>& value) {
 template <typename T>
 void take(const Json& record, const char* key, std::optional<T>& value) {
   if (record.contains(key)) value = record[key].get<T>();
+}
+
+// A file holds plain text, so the settings that a message mentions are written as flags.
+inline std::vector<std::string> plain_messages(std::vector<std::string> messages) {
+  for (std::string& message : messages) message = as_flags(message);
+  return messages;
 }
 
 // A path that is not UTF-8 cannot be a JSON string, and is written as a list of bytes.
@@ -110,8 +117,9 @@ void require_sequel(const Step* previous, const Step& step, const Dataset& data)
 // holds.
 Json table_record(const Job& job, const std::string& workspace_path, Checksums& checksums,
                   Progress& progress);
-// Sets the source's location, whose other options must be in place.
-std::shared_ptr<const Table> table_from(const Json& record, Source& source, const std::string& workspace_path,
-                                        const std::string& data_path, Progress& progress);
+// It sets `source.location`. The source's other options must already be set, since the file may be read
+// again.
+PointSetPtr point_set_from(const Json& record, Source& source, const std::string& workspace_path,
+                           const std::string& data_path, Progress& progress);
 
 }  // namespace kstep::records

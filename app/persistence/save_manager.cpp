@@ -1,81 +1,79 @@
-// Saves a workspace, when told to and by itself.
+// Writes workspaces when the user asks.
 #include "app/persistence/save_manager.h"
 
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "engine/base/text.h"
+
 namespace kstep {
+namespace {
 
-void SaveManager::start_autosaves(const Autosaving& autosaving) {
-  if (autosaving.folder.empty()) return;
-  autosave_.emplace(autosaving.folder);
-  if (!autosaving.offers_abandoned) autosave_->ignore_abandoned();
+namespace fs = std::filesystem;
+
+fs::path canonical_name(const std::string& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
-void SaveManager::begin(std::string path, std::optional<Stamp> saved) {
-  path_ = std::move(path);
-  saved_ = saved;
-  ++opened_;
+}  // namespace
+
+std::optional<FileVersion> FileVersion::of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileVersion{status.st_ino, status.st_size,
+                     status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
 }
 
-void SaveManager::save(const std::string& path, Snapshot snapshot, std::optional<Stamp> stamp) {
-  const char* caveat = snapshot.view.slide ? ", with the runs but not the lesson's pages" : "";
-  saver_.submit([this, path, caveat, snapshot = std::move(snapshot), stamp,
-                 opened = opened_](const Worker::Context& context) {
-    write_workspace(path, snapshot, save_checksums_, context.progress);
-    context.reply([this, path, stamp, opened, caveat] {
-      if (!stamp) return;
-      say_("Saved " + std::filesystem::path(path).filename().string() + caveat);
-      if (opened != opened_) return;
-      path_ = path;
-      saved_ = stamp;
-    });
+void SaveManager::Files::expect(const std::string& path, FileVersion version) {
+  const fs::path name = canonical_name(path);
+  const std::lock_guard lock(mutex);
+  expected[name] = version;
+}
+
+void SaveManager::Files::require_unchanged(const std::string& path) {
+  const fs::path name = canonical_name(path);
+  const std::optional<FileVersion> found = FileVersion::of(path);
+  const std::lock_guard lock(mutex);
+  if (!found || !expected.contains(name) || expected[name] == found) return;
+  throw FileChanged(
+      fmt::format("{} has been changed by another window or program, so it was not replaced. Save "
+                  "under another name, or write: save --overwrite",
+                  quote(path)),
+      path);
+}
+
+void SaveManager::Files::write(const std::string& path, const Snapshot& snapshot, bool overwrite,
+                               Progress& progress) {
+  write_workspace(path, snapshot, checksums, progress, [&] {
+    if (!overwrite) require_unchanged(path);
+  });
+  if (const std::optional<FileVersion> written = FileVersion::of(path)) expect(path, *written);
+}
+
+void SaveManager::expect(const std::string& path, FileVersion version) { files_->expect(path, version); }
+
+void SaveManager::save(const std::string& path, Snapshot snapshot, bool overwrite) {
+  const std::string notice = "Saved " + fs::path(path).filename().string() +
+                             (snapshot.view.slide ? ", with the runs but not the lesson's pages" : "");
+  const auto saved = [this, path, notice, version = document_.version()] {
+    notifications_.say(notice);
+    document_.mark_saved(version, path);
+  };
+  tasks_.enqueue(TaskKind::save, [files = files_, path, snapshot = std::move(snapshot), overwrite,
+                                  saved](const Worker::Context& context) {
+    files->write(path, snapshot, overwrite, context.progress);
+    context.reply(saved);
   });
 }
 
-void SaveManager::tick(double now_s, Stamp stamp, const std::function<Snapshot()>& snapshot) {
-  if (!autosave_ || autosaver_.busy()) return;
-  if (!unsaved(stamp) && std::exchange(autosaved_, std::nullopt)) autosave_->remove();
-  if (!unsaved(stamp) || stamp == autosaved_) {
-    due_s_.reset();
-  } else if (!due_s_) {
-    due_s_ = now_s + std::max(1.0, 20 * autosave_took_s_);  // so that it takes a small share of the time
-  } else if (now_s >= *due_s_) {
-    due_s_.reset();
-    write_autosave(snapshot(), stamp);
-  }
-}
-
-Snapshot SaveManager::with_home(Snapshot snapshot) const {
-  if (!path_.empty()) snapshot.home = std::filesystem::absolute(path_);
-  return snapshot;
-}
-
-void SaveManager::leave_autosave(const Snapshot& snapshot) {
-  if (!autosave_) return;
-  autosaver_.cancel();
-  Checksums checksums;
-  Progress progress;
-  autosave_->keep();
-  write_workspace(autosave_->claim(), with_home(snapshot), checksums, progress);
-}
-
-// A failure is only mentioned, since the user asked for nothing. It is tried again after the next change.
-void SaveManager::write_autosave(Snapshot snapshot, Stamp stamp) {
-  autosaved_ = stamp;
-  snapshot = with_home(std::move(snapshot));
-  const auto mention = [this](const std::string& message) { say_("No autosave: " + message); };
-  try {
-    autosaver_.submit([this, path = autosave_->claim(), snapshot = std::move(snapshot),
-                       mention](const Worker::Context& context) {
-      const Stopwatch watch;
-      try {
-        write_workspace(path, snapshot, autosave_checksums_, context.progress);
-      } catch (const std::exception& error) {
-        context.reply([mention, message = Problem::of(error).message] { mention(message); });
-      }
-      context.reply([this, ms = watch.elapsed_ms()] { autosave_took_s_ = std::min(ms / 1000, 3.0); });
-    });
-  } catch (const MachineError& error) {
-    mention(error.what());
-  }
+void SaveManager::save_copy(const std::string& path, Snapshot snapshot) {
+  // The path was given for this copy alone, so only the document's own file is guarded.
+  const bool overwrite = canonical_name(path) != canonical_name(document_.path());
+  tasks_.enqueue(TaskKind::save, [files = files_, path, snapshot = std::move(snapshot),
+                                  overwrite](const Worker::Context& context) {
+    files->write(path, snapshot, overwrite, context.progress);
+  });
 }
 
 }  // namespace kstep

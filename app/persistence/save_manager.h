@@ -1,68 +1,66 @@
-// Saves a workspace, when told to and by itself, and knows whether there is work that is not saved.
+// Writes workspaces when the user asks, and never over a file that another program has changed meanwhile.
 #pragma once
 
-#include "app/persistence/autosave.h"
+#include <filesystem>
+#include <map>
+#include <mutex>
+
 #include "app/persistence/workspace_file.h"
-#include "app/tasks/worker.h"
+#include "app/tasks/notifications.h"
+#include "app/tasks/tasks.h"
 
 namespace kstep {
 
-struct Autosaving {
-  std::string folder;  // empty for none
-  bool offers_abandoned = true;
+// Tells one content of a file from another without reading it.
+struct FileVersion {
+  uint64_t inode = 0;
+  int64_t size = 0;
+  int64_t modified_ns = 0;
+
+  static std::optional<FileVersion> of(const std::string& path);  // empty if there is no such file
+  bool operator==(const FileVersion&) const = default;
 };
 
+// The file has changed since this workspace read or wrote it. Saving with `overwrite` replaces it all the
+// same.
+class FileChanged : public InputError {
+ public:
+  FileChanged(const std::string& message, std::string changed_path)
+      : InputError(message), path(std::move(changed_path)) {}
+
+  std::string path;
+};
+
+// Saves run one after another on a worker. Opening other work does not cancel them.
 class SaveManager {
  public:
-  // Tells one state of the work from another. The view does not count.
-  struct Stamp {
-    uint64_t changes = 0;
-    uint64_t steps = 0;
+  SaveManager(Tasks& tasks, Notifications& notifications, Document& document)
+      : tasks_(tasks), notifications_(notifications), document_(document) {}
 
-    bool operator==(const Stamp&) const = default;
-  };
+  // `snapshot` is of the document as it is now. Once it is written, the document counts as saved to `path`.
+  void save(const std::string& path, Snapshot snapshot, bool overwrite);
+  // The document keeps its file, and stays as unsaved as it was.
+  void save_copy(const std::string& path, Snapshot snapshot);
 
-  // `say` shows a notice.
-  SaveManager(Mailbox& mailbox, std::function<void(std::string)> say)
-      : say_(std::move(say)), saver_(mailbox), autosaver_(mailbox) {}
-
-  void start_autosaves(const Autosaving& autosaving);
-  // For a host that is about to end: writes an autosave at once, and leaves it behind.
-  void leave_autosave(const Snapshot& snapshot);
-  // For work that has just been opened. With no stamp it counts as not saved.
-  void begin(std::string path, std::optional<Stamp> saved);
-  // With no stamp it writes a copy, and the work stays as unsaved as it was.
-  void save(const std::string& path, Snapshot snapshot, std::optional<Stamp> stamp);
-  void cancel() { saver_.cancel(); }
-
-  // Call before each frame. `snapshot` is called if an autosave is due.
-  void tick(double now_s, Stamp stamp, const std::function<Snapshot()>& snapshot);
-  std::optional<double> next_tick_s() const { return due_s_; }
-
-  const std::string& path() const { return path_; }  // empty if it has never been saved
-  bool unsaved(Stamp stamp) const { return stamp != saved_; }
-  const Worker& worker() const { return saver_; }
-  Autosave* autosave() { return autosave_ ? &*autosave_ : nullptr; }
-  const Autosave* autosave() const { return autosave_ ? &*autosave_ : nullptr; }
-  bool has_abandoned() const { return autosave_ && autosave_->abandoned(); }
+  // Notes which version of a file was opened. A later save to it is refused if the file differs from that.
+  void expect(const std::string& path, FileVersion version);
 
  private:
-  Snapshot with_home(Snapshot snapshot) const;
-  void write_autosave(Snapshot snapshot, Stamp stamp);
+  // What the owning thread and the worker share. A task holds on to it, since it may outlive the manager.
+  struct Files {
+    void expect(const std::string& path, FileVersion version);
+    void require_unchanged(const std::string& path);
+    void write(const std::string& path, const Snapshot& snapshot, bool overwrite, Progress& progress);
 
-  std::function<void(std::string)> say_;
-  std::string path_;
-  uint64_t opened_ =
-      0;  // counts what has been opened, so that a late save is not taken for that of other work
-  std::optional<Stamp> saved_ = Stamp();
-  std::optional<Stamp> autosaved_;
-  std::optional<double> due_s_;
-  double autosave_took_s_ = 0;
-  std::optional<Autosave> autosave_;
-  Checksums save_checksums_;      // the saver's alone
-  Checksums autosave_checksums_;  // the autosaver's alone
-  Worker saver_;
-  Worker autosaver_;
+    std::mutex mutex;
+    std::map<std::filesystem::path, FileVersion> expected;
+    Checksums checksums;  // the worker's alone
+  };
+
+  Tasks& tasks_;
+  Notifications& notifications_;
+  Document& document_;
+  std::shared_ptr<Files> files_ = std::make_shared<Files>();
 };
 
 }  // namespace kstep

@@ -9,7 +9,8 @@ Json record_of(const Settings& settings) {
                  {"covariance", name_of(settings.covariance, kCovarianceNames)},
                  {"empty", name_of(settings.empty, kEmptyNames)},
                  {"reg", settings.reg}};
-  for (const Stage stage : {Stage::kmeans, Stage::em}) {
+  for (size_t i = 0; i < kStageNames.size(); ++i) {
+    const auto stage = static_cast<Stage>(i);
     std::vector<std::string> rules;
     for (const StopRule& rule : settings.limits(stage).rules) rules.push_back(rule.full_text());
     record[name_of(stage, kStageNames)] = {{"limit", settings.limits(stage).max_updates}, {"rules", rules}};
@@ -122,15 +123,15 @@ std::shared_ptr<const T> referred(const Json& record, const char* key,
   return items[record[key].get<size_t>()];
 }
 
-// Whether a step has all that its phase promises.
+// Whether a step has every field that the rest of kstep expects in its phase.
 bool is_complete(const Step& step) {
   const Model& model = *step.model;
-  const bool em = step.stage == Stage::em;
-  const bool updated = step.phase == Phase::update || step.phase == Phase::maximize;
+  const Algorithm& algorithm = algorithm_of(step.stage);
+  const bool updated = step.phase == algorithm.update_phase();
   const Measures& measures = step.measures;
-  if (model.is_mixture() != em || (em && (model.diagonal != is_diagonal(step.settings->covariance) ||
-                                          step.settings->model != ModelKind::gmm)))
+  if (!algorithm.fits(model) || std::ranges::count(stages_of(step.settings->model), step.stage) == 0)
     return false;
+  if (model.is_mixture() && model.diagonal != is_diagonal(step.settings->covariance)) return false;
   if (step.updates < 0 || (step.labelling && !step.labelling->has_ids_of(model)) ||
       (step.last_labelling && !step.labelling))
     return false;
@@ -140,9 +141,9 @@ bool is_complete(const Step& step) {
     return false;
   if ((measures.wrong_way_count > 0 && !measures.score_change) || (measures.score_change && !measures.score))
     return false;
-  if (!step.is_assignment() && !updated)
+  if (step.phase == Phase::start || step.phase == Phase::edit)
     return !step.ends_stage() && !measures.shift && (step.phase == Phase::start || step.labelling);
-  if (em != (step.phase == Phase::expect || step.phase == Phase::maximize) || !step.labelling || !step.sums ||
+  if ((!updated && step.phase != algorithm.assign_phase()) || !step.labelling || !step.sums ||
       !step.objective || !measures.score)
     return false;
   if (updated) return measures.shift && !step.ends_stage();

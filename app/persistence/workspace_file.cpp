@@ -1,9 +1,12 @@
 // The .kstep file as a whole: its version, its runs and its view.
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "app/commands/options.h"
 #include "app/persistence/gzip_lines.h"
 #include "app/persistence/records.h"
+#include "engine/analysis/classes.h"
 #include "engine/base/json_guard.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
@@ -18,7 +21,7 @@ using records::require;
 using records::take;
 
 constexpr const char* kFormat = "kstep-workspace";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;                       // the newest that is read; see `version_for`
 constexpr size_t kLongestLine = size_t{1} << 28;  // twice the largest model
 constexpr size_t kBytesBetweenChecks = size_t{1} << 21;
 
@@ -33,7 +36,7 @@ Json frame_of(const Dataset& data) {
 }
 
 Json job_record(const Job& job, size_t table) {
-  // The file that a run started from may be gone, and the machine another.
+  // The file that a run started from may be gone, and the machine may be another one.
   FitOptions options = job.options.starts_from_file() ? job.spelled_out() : job.options;
   if (options.starts_from_file()) options.init.clear();
   options.k = job.k();
@@ -53,10 +56,15 @@ Json job_record(const Job& job, size_t table) {
 
 Json diagnosis_record(const TraceDiagnosis& diagnosis) {
   const check::WrongRows& rows = diagnosis.rows;
-  Json record = {
-      {"headline", diagnosis.headline}, {"remedy", diagnosis.remedy},  {"count", rows.count},
-      {"inferred", rows.inferred},      {"points", rows.points},       {"bucket_length", rows.bucket_length},
-      {"by_bucket", rows.by_bucket},    {"modulo_32", rows.modulo_32}, {"modulo_256", rows.modulo_256}};
+  Json record = {{"headline", as_flags(diagnosis.headline)},
+                 {"remedy", as_flags(diagnosis.remedy)},
+                 {"count", rows.count},
+                 {"inferred", rows.inferred},
+                 {"points", rows.points},
+                 {"bucket_length", rows.bucket_length},
+                 {"by_bucket", rows.by_bucket},
+                 {"modulo_32", rows.modulo_32},
+                 {"modulo_256", rows.modulo_256}};
   put(record, "position", diagnosis.position);
   return record;
 }
@@ -85,12 +93,15 @@ Json run_record(const Run& run, size_t job, records::StepWriter& steps, Progress
       stretches.push_back({number, 0});
     ++stretches.back()[1];
   }
+  std::map<size_t, std::string> hits = run.hits;
+  for (auto& [position, message] : hits) message = as_flags(message);
   Json record = {{"number", run.number},
-                 {"origin", run.origin},
+                 {"origin", run.description},
+                 {"origin_kind", name_of(run.origin, kRunOriginNames)},
                  {"job", job},
                  {"steps", stretches},
                  {"own_from", run.own_from},
-                 {"hits", run.hits},
+                 {"hits", hits},
                  {"repeatable", run.repeatable && !run.job->options.starts_from_file()}};
   for (const auto& [position, expected] : run.expected_models)
     record["ghosts"].push_back({position, steps.number_of(expected)});
@@ -98,15 +109,26 @@ Json run_record(const Run& run, size_t job, records::StepWriter& steps, Progress
   return record;
 }
 
+// Files of kstep 0.1.0 say where a run came from only in words.
+RunOrigin origin_of(const Json& record) {
+  if (record.contains("origin_kind")) return named<RunOrigin>(record["origin_kind"], kRunOriginNames);
+  const std::string words = record.at("origin");
+  if (words.starts_with("from run ")) return RunOrigin::fork;
+  if (words.starts_with("painted")) return RunOrigin::painting;
+  return record.contains("audit") ? RunOrigin::trace : RunOrigin::start;
+}
+
 Json view_record(const Snapshot& snapshot) {
   const View& view = snapshot.view;
+  const Plane& plane = *view.main_pane().plane;
+  const PaneCamera& camera = view.main_pane().camera;
   Json record = {{"run", snapshot.selection.run->number},
                  {"cursor", snapshot.selection.cursor},
-                 {"axes", {view.plane->x.column, view.plane->y.column}},
-                 {"frame", {view.plane->x.low, view.plane->x.high, view.plane->y.low, view.plane->y.high}},
-                 {"offset", view.offset},
-                 {"zoom", view.zoom},
-                 {"aspect", name_of(view.aspect, kAspectNames)},
+                 {"axes", {plane.x.column, plane.y.column}},
+                 {"frame", {plane.x.low, plane.x.high, plane.y.low, plane.y.high}},
+                 {"offset", camera.offset},
+                 {"zoom", camera.zoom},
+                 {"aspect", name_of(camera.aspect, kAspectNames)},
                  {"theme", name_of(view.theme, kThemeNames)},
                  {"colouring", name_of(view.colouring, kColouringNames)},
                  {"rings_rows", view.rings_rows},
@@ -118,12 +140,21 @@ Json view_record(const Snapshot& snapshot) {
     record["breakpoints"].push_back(breakpoint.text());
   for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
     record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
-  if (!snapshot.home.empty()) record["home"] = records::path_record(snapshot.home);
+  if (!snapshot.home.empty()) record["home"] = records::path_record(std::filesystem::absolute(snapshot.home));
   put(record, "truth", view.truth);
   put(record, "selected", view.selected);
   put(record, "solo", view.solo);
   put(record, "probe", view.probe);
   return record;
+}
+
+// The oldest version that can hold the work, so that an older kstep opens all that it is able to. Version 2
+// adds erased rows.
+int version_for(const Snapshot& snapshot) {
+  const auto has_erased_rows = [](const RunPtr& run) {
+    return !run->job->data().point_set()->erased.empty();
+  };
+  return std::ranges::any_of(snapshot.selection.runs, has_erased_rows) ? 2 : 1;
 }
 
 // The number of `item` among those seen so far. `introduce` is called if it is new.
@@ -151,6 +182,7 @@ class Reader {
     for (const Json& record : records_["run"]) snapshot.selection.runs.push_back(run_of(record));
     read_place(records_["view"][0], snapshot);
     snapshot.view = view_of(records_["view"][0], *snapshot.selection.run);
+    snapshot.view.show_compared(snapshot.selection.compared != nullptr);
     return snapshot;
   }
 
@@ -190,7 +222,7 @@ class Reader {
 
   void add_job(const Json& record) {
     FitOptions options;
-    apply_options(options, record.at("options").get<std::vector<std::string>>());
+    apply_options(options, parse_options(record.at("options").get<std::vector<std::string>>()));
     require(!options.starts_from_file(), "a run starts from another file");
     options.device = open_options_.device;
     options.threads = open_options_.threads;
@@ -199,18 +231,16 @@ class Reader {
     auto& [point_set, source] = tables_[number];
     if (!point_set) {
       source = options.source;
-      point_set = point_set_of(
-          records::table_from(records_["table"][number], source, path_, open_options_.data_path, progress_));
+      point_set = records::point_set_from(records_["table"][number], source, path_, open_options_.data_path,
+                                          progress_);
     }
     options.source = source;
 
     const Json& scale = record.at("scale");
-    PrepareHints hints{
-        nullptr,
-        point_set,
-        {},
-        Scale{named<ScaleKind>(scale.at("kind"), kScaleNames), scale.at("offsets"), scale.at("divisors")},
-        open_options_.adapt};
+    PrepareHints hints{.point_set = point_set,
+                       .scale = Scale{named<ScaleKind>(scale.at("kind"), kScaleNames), scale.at("offsets"),
+                                      scale.at("divisors")},
+                       .adapt = open_options_.adapt};
     const size_t d = record.at("frame").at("centres").size();
     std::vector<std::string> notes;
     const std::vector<size_t> columns =
@@ -222,7 +252,8 @@ class Reader {
     for (const auto& [job, its_plane] : jobs_) {
       if (job->data().point_set() == point_set && job->data().columns() == columns &&
           job->data().view().scale == hints.scale) {
-        std::tie(hints.job, plane) = std::tie(job, its_plane);
+        hints.job = job;
+        plane = its_plane;
       }
     }
     const auto job = std::make_shared<const Job>(prepare_job(options, hints, progress_));
@@ -233,8 +264,14 @@ class Reader {
   RunPtr run_of(const Json& record) const {
     require(record.at("job") < jobs_.size(), "a run has no settings");
     const auto& [job, plane] = jobs_[record["job"].get<size_t>()];
-    auto run = std::make_shared<Run>(Run{record.at("number"), job, plane, Timeline(), record.at("origin"),
-                                         record.at("own_from"), record.at("repeatable")});
+    auto run = std::make_shared<Run>(Run{.number = record.at("number"),
+                                         .job = job,
+                                         .plane = plane,
+                                         .timeline = Timeline(),
+                                         .origin = origin_of(record),
+                                         .description = record.at("origin"),
+                                         .own_from = record.at("own_from"),
+                                         .repeatable = record.at("repeatable")});
     for (const Json& stretch : record.at("steps")) {
       for (size_t i = 0; i < stretch.at(1).get<size_t>(); ++i) {
         const StepPtr& step = steps_.step(stretch[0].get<size_t>() + i);
@@ -273,27 +310,33 @@ class Reader {
     snapshot.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
   }
 
-  View view_of(const Json& record, const Run& run) const {
+  Plane plane_of(const Json& record, const Run& run) const {
     const Dataset& data = run.job->data();
     const std::array<int, 2> axes = record.at("axes");
-    View view{
-        run.plane, record.at("offset"), std::clamp(record.at("zoom").get<double>(), kLeastZoom, kMostZoom),
-        named<Aspect>(record.at("aspect"), kAspectNames), named<ThemeKind>(record.at("theme"), kThemeNames)};
-    if (axes[0] == kMixedAxis && run.plane->x.column != kMixedAxis && data.d() > 2) {
-      view.plane = principal_plane_of(*run.job, progress_);
+    Plane plane = *run.plane;
+    if (axes[0] == kMixedAxis && plane.x.column != kMixedAxis && data.d() > 2) {
+      plane = *principal_plane_of(*run.job, progress_);
     } else if (axes[0] >= 0 && axes[1] >= 0) {
       require(axes[0] != axes[1] && static_cast<size_t>(std::max(axes[0], axes[1])) < data.d(),
               "an axis is not a column");
-      view.plane = std::make_shared<Plane>(column_plane(data, axes[0], axes[1]));
+      plane = column_plane(data, axes[0], axes[1]);
     }
-    if (record.contains("frame")) {
-      const std::array<double, 4> frame = record["frame"];
-      require(frame[1] > frame[0] && frame[3] > frame[2], "its view has no extent");
-      Plane plane = *view.plane;
-      std::tie(plane.x.low, plane.x.high, plane.y.low, plane.y.high) =
-          std::tie(frame[0], frame[1], frame[2], frame[3]);
-      view.plane = std::make_shared<Plane>(std::move(plane));
-    }
+    if (!record.contains("frame")) return plane;
+    const std::array<double, 4> frame = record["frame"];
+    require(frame[1] > frame[0] && frame[3] > frame[2], "its view has no extent");
+    plane.x.low = frame[0];
+    plane.x.high = frame[1];
+    plane.y.low = frame[2];
+    plane.y.high = frame[3];
+    return plane;
+  }
+
+  View view_of(const Json& record, const Run& run) const {
+    const PaneCamera camera{record.at("offset"),
+                            std::clamp(record.at("zoom").get<double>(), kLeastZoom, kMostZoom),
+                            named<Aspect>(record.at("aspect"), kAspectNames)};
+    View view{{Pane{std::make_shared<Plane>(plane_of(record, run)), camera}},
+              named<ThemeKind>(record.at("theme"), kThemeNames)};
     for (size_t i = 0; i < kLayerNames.size(); ++i) {
       view.show(static_cast<Layer>(i),
                 record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
@@ -305,7 +348,10 @@ class Reader {
     take(record, "selected", view.selected);
     take(record, "solo", view.solo);
     take(record, "probe", view.probe);
-    require(view.truth.value_or(0) < data.table().columns.size(), "its known classes are not a column");
+    const std::vector<Column>& columns = run.job->data().table().columns;
+    require(!view.truth || (*view.truth < columns.size() && holds_classes(columns[*view.truth])),
+            "its known classes are not a column");
+    if (!view.truth && view.colouring == Colouring::truth) view.colouring = Colouring::cluster;
     return view;
   }
 
@@ -340,13 +386,13 @@ void check_workspace_path(const std::string& path, const InputFiles& inputs) {
 }
 
 void write_workspace(const std::string& path, const Snapshot& snapshot, Checksums& checksums,
-                     Progress& progress) {
+                     Progress& progress, const std::function<void()>& before_commit) {
   GzipWriter file(path, &progress);
   const records::Emit emit = [&](const char* kind, Json record) {
     file.write_line(
         Json::object({{kind, std::move(record)}}).dump(-1, ' ', false, Json::error_handler_t::replace));
   };
-  file.write_line(Json{{"format", kFormat}, {"version", kVersion}}.dump());
+  file.write_line(Json{{"format", kFormat}, {"version", version_for(snapshot)}}.dump());
   records::StepWriter steps(emit);
   std::vector<const void*> tables;
   std::vector<const void*> jobs;
@@ -360,6 +406,8 @@ void write_workspace(const std::string& path, const Snapshot& snapshot, Checksum
                            steps, progress));
   }
   emit("view", view_record(snapshot));
+  progress.check();
+  if (before_commit) before_commit();
   file.commit();
 }
 

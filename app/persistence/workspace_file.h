@@ -1,42 +1,40 @@
 // The .kstep file: every run, the breakpoints and the view. docs/debugging.md describes its format.
 #pragma once
 
-#include "app/document/view.h"
 #include "app/playback/player.h"
+#include "app/view/view.h"
 #include "engine/analysis/breakpoints.h"
 #include "engine/base/errors.h"
 #include "engine/job/overwrite_guard.h"
 
 namespace kstep {
 
+// All that a workspace file holds.
 struct Snapshot {
   RunSelection selection;  // for writing on a worker, its runs must be copies that nothing else extends
   std::vector<Breakpoint> breakpoints;
-  View view;  // less its classes, which can be read again from `truth`
+  View view;  // its classes are not written, since they can be read again from `truth`
   double speed = kUsualSpeed;
   std::optional<Hit> hit;  // not written to a file
   std::string home;        // for an autosave: the file that the work belongs to, if any
 };
 
-// With runs of its own, which share their steps with the original's.
+// A copy with runs of its own, which share their immutable steps with the original.
 Snapshot copy_of(Snapshot snapshot);
-
-// A table with no more values than this lies within the file.
-constexpr uint64_t kMostEmbeddedValues = 200000;
 
 bool is_workspace_path(std::string_view path);
 // Throws unless a workspace can be saved there without replacing one of `inputs`.
 void check_workspace_path(const std::string& path, const InputFiles& inputs);
 
-// Saves reading all of a large table again for each save. For one thread.
+// A cache of a large table's checksums, so that each save need not read it all. For one thread.
 struct Checksums {
   std::weak_ptr<const Table> table;
   std::vector<uint32_t> columns;
 };
 
-// Atomic.
+// The file appears whole or not at all. `before_commit` may throw, which leaves an existing file as it is.
 void write_workspace(const std::string& path, const Snapshot& snapshot, Checksums& checksums,
-                     Progress& progress);
+                     Progress& progress, const std::function<void()>& before_commit = {});
 
 struct OpenOptions {
   std::string data_path;  // in place of the one in the file, if not empty

@@ -1,21 +1,20 @@
-// Moves through a run by half-steps, by goals and by the clock, and keeps a second run level with it.
+// Moves through the open run, and keeps the compared run level with it.
 #include "app/playback/player.h"
 
 #include <cmath>
 
 namespace kstep {
 
-void Player::select_run(RunSelection selection) {
+void Player::select(const RunSelection& selection) {
   playing_ = false;
-  runs_ = std::move(selection.runs);
-  main_.put(std::move(selection.run), selection.cursor);
-  set_compared(std::move(selection.compared));
+  open_.open(selection.run, selection.cursor);
+  set_compared(selection.compared);
 }
 
 // The end of one run is compared with the end of the other.
 void Player::set_compared(RunPtr compared) {
-  compared_.put(std::move(compared), 0);
-  if (!main_.target()) wanted_ = step()->is_last() ? SIZE_MAX : 0;
+  compared_.open(std::move(compared), 0);
+  if (!open_.target()) wanted_ = step()->is_last() ? SIZE_MAX : 0;
   level_compared();
 }
 
@@ -25,31 +24,36 @@ size_t Player::linked_position() const {
 }
 
 void Player::move(int64_t half_steps) {
-  const std::optional<SeekTarget>& target = main_.target();
+  const std::optional<SeekTarget>& target = open_.target();
   const bool queued = half_steps > 0 && target && !playing_ && !target->test &&
                       target->position != SIZE_MAX && target->position > cursor();
   const auto from = static_cast<int64_t>(queued ? target->position : linked_position());
   const auto position = static_cast<size_t>(std::max<int64_t>(0, from + half_steps));
   if (queued) {
-    main_.press_on({wanted_ = position});
+    wanted_ = position;
+    open_.extend_target({position});
   } else {
     seek({position});
   }
 }
 
+void Player::step_past_edit() {
+  if (step()->phase == Phase::edit) move(1);
+}
+
 void Player::seek(SeekTarget target) {
   playing_ = false;
   wanted_ = target.test ? 0 : target.position;
-  main_.seek(std::move(target));
+  open_.seek(std::move(target));
   level_compared();
 }
 
 void Player::run_to_breakpoint(bool backwards) {
   if (backwards) {
     pause();
-    main_.seek_back(breakpoints);
+    open_.seek_back(document_.breakpoints());
   } else {
-    seek({SIZE_MAX, {}, breakpoints});
+    seek({SIZE_MAX, {}, document_.breakpoints()});
   }
 }
 
@@ -57,37 +61,38 @@ void Player::play(size_t half_steps) {
   if (at_end()) seek({0});
   pause();
   playing_ = true;
-  beat_s_ = cursor() == 0 && steps().back()->is_last() ? NAN : -INFINITY;  // a replay lingers on its start
+  last_step_s_ = cursor() == 0 && steps().back()->is_last()
+                     ? NAN
+                     : -INFINITY;  // a replay shows its start for one interval
   resumed_at_ = cursor();
   play_until_ = half_steps == SIZE_MAX ? SIZE_MAX : linked_position() + half_steps;
 }
 
-void Player::hurry() { seek({play_until_, {}, breakpoints}); }
+void Player::skip_playing() { seek({play_until_, {}, document_.breakpoints()}); }
 
 void Player::pause() {
-  main_.stop();
+  open_.stop();
   compared_.stop();
   wanted_ = linked_position();
   playing_ = false;
 }
 
-bool Player::tick(double now_s) {
-  if (empty()) return false;
+bool Player::update(double now_s) {
   const auto cursors = [&] { return std::pair(cursor(), compared_.cursor()); };
   const std::pair before = cursors();
-  main_.pursue();
+  open_.advance();
   level_compared();
-  if (std::isnan(beat_s_)) beat_s_ = now_s;
+  if (std::isnan(last_step_s_)) last_step_s_ = now_s;
   if (playing_ && arrived() &&
       (at_end() || linked_position() >= play_until_ || (hit() && cursor() != resumed_at_)))
     playing_ = false;
-  if (playing_ && arrived() && now_s >= beat_s_ + 1 / speed_) {
-    // Keeps the beat, but does not hurry to make up for a slow step.
-    beat_s_ = now_s < beat_s_ + 2 / speed_ ? beat_s_ + 1 / speed_ : now_s;
+  if (playing_ && arrived() && now_s >= last_step_s_ + 1 / speed_) {
+    // Keeps an even pace, but does not speed up to make up for a slow step.
+    last_step_s_ = now_s < last_step_s_ + 2 / speed_ ? last_step_s_ + 1 / speed_ : now_s;
     wanted_ =
         std::min(play_until_, linked_position() + (std::isinf(speed_) && step()->is_assignment() ? 2 : 1));
-    if (!step()->is_last()) main_.press_on({wanted_, {}, breakpoints});
-    if (cursors() == before || wanted_ >= steps().size()) main_.pursue();
+    if (!step()->is_last()) open_.extend_target({wanted_, {}, document_.breakpoints()});
+    if (cursors() == before || wanted_ >= steps().size()) open_.advance();
     level_compared();
   }
   return cursors() != before;
@@ -98,8 +103,8 @@ void Player::level_compared() {
   const size_t position = step()->is_last() ? std::max(cursor(), wanted_) : cursor();
   const std::optional<SeekTarget>& target = compared_.target();
   if (target && position >= target->position) {
-    compared_.press_on({position});
-    compared_.pursue();
+    compared_.extend_target({position});
+    compared_.advance();
   } else if (target || position < compared_.cursor() ||
              (position > compared_.cursor() && !compared_.step()->is_last())) {
     compared_.seek({position});
@@ -107,7 +112,7 @@ void Player::level_compared() {
 }
 
 std::optional<Progress::State> Player::progress() const {
-  const std::optional<Progress::State> state = main_.worker().progress();
+  const std::optional<Progress::State> state = open_.worker().progress();
   return state ? state : compared_.worker().progress();
 }
 

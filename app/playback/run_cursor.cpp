@@ -1,12 +1,14 @@
 // A cursor in one run.
 #include "app/playback/run_cursor.h"
+#include "app/document/run_list.h"
 
 #include <algorithm>
 
 namespace kstep {
 namespace {
 
-// Counting the rows that EM moves doubles the cost of a step, which only small data can hide.
+// Counting the rows that EM moves doubles the cost of a step, so it is done only on small data, or for a
+// breakpoint that needs it.
 bool worth_counting(const SeekTarget& target, const Step& step, const Dataset& data) {
   const Model& model = *step.model;
   return data.n() * model.k() * model.covariance_size() <= 20000000 ||
@@ -15,7 +17,7 @@ bool worth_counting(const SeekTarget& target, const Step& step, const Dataset& d
 
 }  // namespace
 
-void RunCursor::put(RunPtr run, size_t cursor) {
+void RunCursor::open(RunPtr run, size_t cursor) {
   stop();
   if (!run || !run_ || run->job->dataset != run_->job->dataset) {
     compute_.reset();
@@ -33,10 +35,10 @@ void RunCursor::seek(SeekTarget target) {
           : target.test               ? 0
                                       : std::min(target.position, run_->steps().size() - 1);
   target_ = std::move(target);
-  pursue();
+  advance();
 }
 
-void RunCursor::press_on(SeekTarget target) {
+void RunCursor::extend_target(SeekTarget target) {
   if (!target_) next_ = cursor_ + 1;
   target_ = std::move(target);
 }
@@ -65,7 +67,7 @@ void RunCursor::stop() {
   target_.reset();
 }
 
-void RunCursor::pursue() {
+void RunCursor::advance() {
   if (!target_ || worker_.busy()) return;
   const std::vector<StepPtr>& steps = run_->steps();
   while (target_ && next_ < steps.size() &&
@@ -73,11 +75,12 @@ void RunCursor::pursue() {
     visit(next_, first_hit(target_->breakpoints, *steps[next_], next_ > 0 ? steps[next_ - 1].get() : nullptr,
                            run_->job->data(), nullptr));
   }
-  if (target_) hand_over();
+  if (target_) compute_on_worker();
 }
 
 void RunCursor::visit(size_t position, std::optional<Hit> hit) {
-  if (hit && hit->breakpoint.has_value()) run_->hits[position] = hit->incident.what;
+  // An earlier message for this position stays, since it may be a trace's diagnosis.
+  if (hit && hit->breakpoint.has_value()) run_->hits.try_emplace(position, hit->incident.what);
   if (position != cursor_ || hit) hit_ = std::move(hit);
   cursor_ = position;
   next_ = position + 1;
@@ -85,7 +88,7 @@ void RunCursor::visit(size_t position, std::optional<Hit> hit) {
     target_.reset();
 }
 
-void RunCursor::hand_over() {
+void RunCursor::compute_on_worker() {
   const std::vector<StepPtr>& steps = run_->steps();
   const size_t last_known = std::min(steps.size() - 1, target_->position);
   auto task = [this, target = *target_, compute = ComputeContext::ensure(compute_, run_->job->dataset),
@@ -106,7 +109,7 @@ void RunCursor::hand_over() {
       context.reply([this, step, at, is_new, hit, ms = fitter.times.assign] {
         if (is_new) run_->timeline.extend(step);
         if (is_new && step->is_assignment()) pass_ms_ = ms;
-        spent_ms_ += ms;
+        compute_ms_ += ms;
         visit(at, hit);
       });
       if (hit || target.met_by(at, *step)) return;

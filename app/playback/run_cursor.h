@@ -2,7 +2,9 @@
 // on the worker that computes them, so that it never overshoots.
 #pragma once
 
-#include "app/document/runs.h"
+#include <utility>
+
+#include "app/document/run.h"
 #include "app/tasks/compute_context.h"
 #include "app/tasks/worker.h"
 #include "engine/analysis/breakpoints.h"
@@ -25,15 +27,15 @@ class RunCursor {
  public:
   explicit RunCursor(Mailbox& mailbox) : worker_(mailbox) {}
 
-  void put(RunPtr run, size_t cursor);  // null for none
+  void open(RunPtr run, size_t cursor);  // null for none
   void seek(SeekTarget target);
-  // The same for a goal that lies beyond the present one, so that the steps under way are wanted still.
-  void press_on(SeekTarget target);
+  // Like `seek`, for a target beyond the present one. The steps that are being computed are kept.
+  void extend_target(SeekTarget target);
   // To the latest hit before the cursor, or else to the start.
   void seek_back(std::vector<Breakpoint> breakpoints);
   void stop();
   void set_hit(std::optional<Hit> hit) { hit_ = std::move(hit); }
-  void pursue();  // call before each frame
+  void advance();  // call before each frame
 
   const RunPtr& run() const { return run_; }
   size_t cursor() const { return cursor_; }
@@ -41,20 +43,20 @@ class RunCursor {
   const std::optional<SeekTarget>& target() const { return target_; }
   const std::optional<Hit>& hit() const { return hit_; }  // that brought the cursor to where it is
   double pass_ms() const { return pass_ms_; }             // the latest assignment's
-  double spent_ms() const { return spent_ms_; }           // on all steps so far
+  double take_compute_ms() { return std::exchange(compute_ms_, 0); }  // spent on steps since the last call
   const Worker& worker() const { return worker_; }
 
  private:
   void visit(size_t position, std::optional<Hit> hit);
-  void hand_over();
+  void compute_on_worker();
 
   RunPtr run_;
   size_t cursor_ = 0;
   std::optional<SeekTarget> target_;
-  size_t next_ = 0;  // the first position that has not been held against the goal
+  size_t next_ = 0;  // the first position that has not been tested against the target
   std::optional<Hit> hit_;
   double pass_ms_ = 0;
-  double spent_ms_ = 0;
+  double compute_ms_ = 0;
   std::shared_ptr<ComputeContext> compute_;
   Worker worker_;
 };

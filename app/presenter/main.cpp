@@ -46,7 +46,7 @@ struct Host {
 
   void press(const std::string& key, bool shift_counts) {
     if (key == "Esc" && std::exchange(requests_to_close, 0) > 0)
-      return workspace.execute({"say", "Staying open"});
+      return workspace.execute(cmd::Say{"Staying open"});
     std::string name = (modifiers & GLFW_MOD_CONTROL) != 0 ? "Ctrl+" : "";
     if (shift_counts && (modifiers & GLFW_MOD_SHIFT) != 0) name += "Shift+";
     if (const Action* action = action_for_key(name + key)) workspace.execute(action->command);
@@ -55,14 +55,21 @@ struct Host {
     }
   }
 
+  // The first request waits for a file that is being written, and the second gives that file up.
   void ask_to_close() {
-    if (++requests_to_close == 1 && is_writing())
-      workspace.execute({"say", "Closing once the file is written. Esc stays, and Ctrl+Q again gives it up"});
+    if (++requests_to_close > 1) {
+      workspace.execute(cmd::Cancel{});
+    } else if (is_writing()) {
+      workspace.execute(
+          cmd::Say{"Closing once the file is written. Esc stays, and Ctrl+Q again gives it up"});
+    }
   }
-  bool is_writing() const { return workspace.exporting() || workspace.save_manager().worker().busy(); }
-  bool closes() const {
-    return requests_to_close > 1 ||
-           ((requests_to_close > 0 || canvas->script_runner().exit_status()) && !is_writing());
+  bool is_writing() const { return workspace.tasks().exporting() || workspace.tasks().busy(TaskKind::save); }
+  // It has no dialog in which to ask about unsaved work, so `quit` sets that aside for the next start to
+  // offer.
+  std::optional<int> exit_status() {
+    if (requests_to_close > 0 && !is_writing()) workspace.execute(cmd::Quit{});
+    return is_writing() ? std::nullopt : canvas->script_runner().exit_status();
   }
 
   void fill(GLFWwindow* window, size_t number) {
@@ -136,7 +143,7 @@ void listen(GLFWwindow* window) {
     Host::of(w).canvas->turn_wheel(static_cast<float>(notches));
   });
   glfwSetDropCallback(window, [](GLFWwindow* w, int, const char** paths) {
-    Host::of(w).workspace.execute({"open", paths[0]});
+    Host::of(w).workspace.execute(cmd::Open{paths[0]});
   });
 }
 
@@ -165,7 +172,7 @@ GLFWwindow* open_window(Size size) {
 
 int show(GLFWwindow* window, Script script, const Launch& launch) {
   Host host;
-  host.workspace.save_manager().start_autosaves(launch.autosaving());
+  launch.configure(host.workspace);
   if (!launch.monitor.empty() || launch.size.empty())
     host.fill(window, launch.monitor.empty() ? 0 : monitor_named(launch.monitor));
   Canvas& canvas = host.canvas.emplace(host.workspace, std::move(script),
@@ -180,15 +187,19 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
                                                    true});
   glfwSetWindowUserPointer(window, &host);
   listen(window);
-  while (!host.closes()) {
+  std::optional<int> status;
+  while (!status) {
     Surface surface;
     glfwGetFramebufferSize(window, &surface.width_px, &surface.height_px);
     glfwGetWindowContentScale(window, &surface.pixel_ratio, nullptr);
-    canvas.draw(surface);
-    glfwSwapBuffers(window);
+    const bool seen = glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_FALSE;
+    canvas.update();
+    seen ? canvas.draw(surface) : canvas.draw_unseen(surface);
+    if (seen) glfwSwapBuffers(window);
     const int pointer = canvas.shows_controls() ? GLFW_CURSOR_NORMAL : GLFW_CURSOR_HIDDEN;
     if (glfwGetInputMode(window, GLFW_CURSOR) != pointer) glfwSetInputMode(window, GLFW_CURSOR, pointer);
-    const std::optional<double> delay = host.closes() ? 0 : canvas.next_frame_in();
+    status = host.exit_status();
+    const std::optional<double> delay = status ? 0 : seen ? canvas.next_frame_in() : canvas.next_update_in();
     if (!delay) {
       glfwWaitEvents();
     } else if (*delay > 0) {
@@ -197,11 +208,10 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
       glfwPollEvents();
     }
   }
-  if (host.requests_to_close > 0 && host.workspace.problem())
-    fmt::print(stderr, "kstep: {}\n", host.workspace.problem()->message);
-  // It has no dialog in which to ask, so the next start does.
-  if (host.workspace.needs_save_prompt() && launch.script_path.empty()) host.workspace.keep_autosave();
-  return canvas.script_runner().exit_status().value_or(0);
+  if (const std::optional<Problem>& problem = host.workspace.notifications().problem();
+      problem && host.requests_to_close > 0)
+    fmt::print(stderr, "kstep: {}\n", as_flags(problem->message));
+  return *status;
 }
 
 }  // namespace
@@ -212,7 +222,9 @@ int main(int argc, char** argv) {
   try {
     const kstep::Launch launch = kstep::Launch::from_arguments({argv + 1, argv + argc});
     kstep::Script script =
-        launch.script("light", {{{"theme", launch.theme.empty() ? "light" : launch.theme}}});
+        launch.script(kstep::ThemeKind::light,
+                      launch.theme.empty() ? kstep::Script{{kstep::cmd::SetTheme{kstep::ThemeKind::light}}}
+                                           : kstep::Script());
     status = kstep::show(kstep::open_window(launch.parsed_size().value_or(kstep::Size{1280, 720})),
                          std::move(script), launch);
   } catch (const std::exception& error) {

@@ -7,6 +7,7 @@
 #include "app/render/picture_buffer.h"
 #include "engine/base/errors.h"
 
+#include <deque>
 #include <utility>
 
 namespace kstep {
@@ -14,14 +15,14 @@ namespace kstep {
 class Renderer::Passes {
  public:
   // Each pane has a buffer of its own, so that a picture is brought in only once.
-  struct Pane {
-    Pane() { gl::describe_records(sprites, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
+  struct PaneBuffers {
+    PaneBuffers() { gl::describe_records(sprites, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
 
     PictureBuffer picture;
     gl::Object sprites{glGenVertexArrays, glDeleteVertexArrays};
   };
 
-  void draw(const Surface& surface, const Scene& scene, Pane& pane) {
+  void draw(const Surface& surface, const Scene& scene, PaneBuffers& pane) {
     surface_ = surface;
     scene_ = &scene;
     const Rect& plot = scene.camera.plot_px;
@@ -47,7 +48,12 @@ class Renderer::Passes {
     glDisable(GL_SCISSOR_TEST);
   }
 
-  std::array<Pane, 2> panes;
+  PaneBuffers& buffers_of(size_t pane) {
+    while (panes.size() <= pane) panes.emplace_back();
+    return panes[pane];
+  }
+
+  std::deque<PaneBuffers> panes = std::deque<PaneBuffers>(1);
 
  private:
   void begin(const gl::Program& program) const {
@@ -85,7 +91,7 @@ class Renderer::Passes {
     }
   }
 
-  void draw_points(const PointLayer& layer, Pane& pane) {
+  void draw_points(const PointLayer& layer, PaneBuffers& pane) {
     pane.picture.load(layer.picture);
     const PointCounts& counts = layer.picture->counts;
     const gl::Program& program = counts.as_sprites() ? sprite_ : bins_;
@@ -181,12 +187,12 @@ void Renderer::clear(const Surface& surface, const Theme& theme) {
 }
 
 void Renderer::draw(const Surface& surface, const Scene& scene, size_t pane) {
-  passes_->draw(surface, scene, passes_->panes.at(pane));
+  passes_->draw(surface, scene, passes_->buffers_of(pane));
 }
 
 PointsDrawn Renderer::draw_points_alone(const Surface& surface, const Scene& scene, size_t pane) {
   if (!scene.points.picture) return {};
-  Passes::Pane& held = passes_->panes.at(pane);
+  Passes::PaneBuffers& held = passes_->buffers_of(pane);
   if (const PointCounts& counts = scene.points.picture->counts; counts.as_sprites()) {
     std::vector<Sprite> sprites(counts.visible);
     held.picture.load(scene.points.picture);

@@ -12,7 +12,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "app/commands/command.h"
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -51,8 +50,9 @@ VideoWriter::VideoWriter(std::string path, int width, int height)
                                         "-pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 "
                                         "-color_trc iec61966-2-1 -c:v libx264 -preset veryfast -crf 16 "
                                         "-movflags +faststart -f mp4 /dev/fd/3";
-  start(parse_command(fmt::format("-f rawvideo -pix_fmt rgb0 -s {}x{} -r {} -i pipe:0 {}", width, height,
-                                  kFramesPerSecond, outputs)));
+  start(split(fmt::format("-f rawvideo -pix_fmt rgb0 -s {}x{} -r {} -i pipe:0 {}", width, height,
+                          kFramesPerSecond, outputs),
+              ' '));
 }
 
 VideoWriter::~VideoWriter() {
@@ -133,14 +133,15 @@ void VideoWriter::finish(Progress& progress) {
   wait(progress);
   if (is_gif_) {
     start(
-        parse_command("-f mov -i /dev/fd/4 -f image2pipe -c:v png -i /dev/fd/5 -lavfi "
-                      "paletteuse=dither=none:diff_mode=rectangle -f gif /dev/fd/3"));
+        split("-f mov -i /dev/fd/4 -f image2pipe -c:v png -i /dev/fd/5 -lavfi "
+              "paletteuse=dither=none:diff_mode=rectangle -f gif /dev/fd/3",
+              ' '));
     wait(progress);
   }
   const std::string bytes = contents_of(files_[0].get());
   if (bytes.empty()) throw MachineError("ffmpeg wrote nothing. Check that it works.");
   progress.check();
-  write_file(path_, bytes);
+  write_file(path_, bytes, &progress);
 }
 
 }  // namespace kstep

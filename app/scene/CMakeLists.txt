@@ -3,4 +3,4 @@ kstep_library(scene
           chart/score_charts.cpp contours.cpp formulas.cpp layers/assignments.cpp layers/centroids.cpp
           layers/densities.cpp layers/layers.cpp layers/reference_models.cpp scene.cpp svg.cpp svg_scene.cpp
           theme.cpp ticks.cpp
-  USES kstep_workspace)
+  USES kstep_inspect)

@@ -6,22 +6,24 @@
 
 namespace kstep {
 
-Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio) {
+Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
   constexpr double kBreathingRoom = 1.14;  // the fitted view is this much larger than the data
   constexpr double kSliver = 5;  // equal scales would leave the data under a fifth of the width or height
-  const Plane& plane = *view.plane;
+  const Plane& plane = *pane.plane;
   const auto fitted = [&](const Axis& axis, double px) {
-    return view.zoom * px / (kBreathingRoom * (axis.high - axis.low));
+    return pane.camera.zoom * px / (kBreathingRoom * (axis.high - axis.low));
   };
   Vec2 scale{fitted(plane.x, plot_px.width()), fitted(plane.y, plot_px.height())};
   const double lesser = std::min(scale.x, scale.y);
   const bool strip = plane.y.column == kStripAxis;
-  const bool stretch = view.aspect == Aspect::stretch ||
-                       (view.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
+  const bool stretch =
+      pane.camera.aspect == Aspect::stretch ||
+      (pane.camera.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
   if (!stretch && !strip) scale = {lesser, lesser};
-  if (strip) scale.y /= view.zoom;
+  if (strip) scale.y /= pane.camera.zoom;
   return {.plot_px = plot_px,
-          .middle = {plane.x.middle() + view.offset[0], plane.y.middle() + (strip ? 0 : view.offset[1])},
+          .middle = {plane.x.middle() + pane.camera.offset[0],
+                     plane.y.middle() + (strip ? 0 : pane.camera.offset[1])},
           .px_per_unit = scale,
           .bin_px = std::max(1, static_cast<int>(pixel_ratio)),
           .stretched = stretch && !strip};

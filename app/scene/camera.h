@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "app/document/view.h"
+#include "app/view/view.h"
 
 namespace kstep {
 
@@ -52,7 +52,7 @@ struct Camera {
   }
 };
 
-Camera camera_for(const View& view, const Rect& plot_px, float pixel_ratio);
+Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio);
 
 // The grid of bins over the plot, with a margin so that sprites at its edge are not lost.
 Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/document/view.h"
+#include "app/view/view.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {

@@ -1,7 +1,7 @@
 // The formulas of an iteration, with the numbers of the step that is shown.
 #pragma once
 
-#include "app/document/view.h"
+#include "app/view/view.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {

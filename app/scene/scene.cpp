@@ -55,11 +55,12 @@ std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float
                    camera.plane_from_px({0, camera.plot_px.top}).y, 56 * scale / camera.px_per_unit.y);
 }
 
-Scene build_scene(const View& view, const Camera& camera, float scale, const RenderedStep& rendered,
-                  std::span<const StepPtr> steps, const Animation& animation) {
+Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, const Camera& camera,
+                  float scale, const RenderedStep& rendered, std::span<const StepPtr> steps,
+                  const Animation& animation) {
   Scene scene{.theme = &theme_of(view.theme),
               .camera = camera,
-              .plane = view.plane,
+              .plane = plane,
               .scale = scale,
               .tween = animation.geometry()};
   if (view.shows(Layer::labels)) add_ticks_and_grid(scene);
@@ -83,7 +84,7 @@ Scene build_scene(const View& view, const Camera& camera, float scale, const Ren
     add_spokes(context);
   add_centroids(context);
   if (rendered.expected && step.phase != Phase::edit) add_expected_model(context, *rendered.expected);
-  if (view.shows(Layer::cells) && view.plane->keeps_distances() && assigns_to_nearest(step.stage) &&
+  if (view.shows(Layer::cells) && plane->keeps_distances() && assigns_to_nearest(step.stage) &&
       step.labelling && model.k() <= kMostCells)
     add_voronoi_cells(context);
   if (view.shows(Layer::ellipses) && model.is_mixture() && model.d == 1 && model.k() <= kMostNumberedClusters)

@@ -60,7 +60,7 @@ struct PointLayer {
 struct Tag {
   Vec2 centre_px;
   std::string text;
-  Colour ink;
+  Colour text_colour;
   bool badged = false;  // it has collapsed or is singular
   bool frozen = false;
 };
@@ -104,7 +104,8 @@ std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float
 
 // `steps` is the run that `rendered` belongs to, or empty if it belongs to an earlier one. Without a step,
 // the scene has axes alone.
-Scene build_scene(const View& view, const Camera& camera, float scale, const RenderedStep& rendered,
-                  std::span<const StepPtr> steps, const Animation& animation);
+Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, const Camera& camera,
+                  float scale, const RenderedStep& rendered, std::span<const StepPtr> steps,
+                  const Animation& animation);
 
 }  // namespace kstep

@@ -15,10 +15,10 @@ std::string paint(const char* attribute, const std::optional<Colour>& colour) {
   return fmt::format(R"( {}="#{:02x}{:02x}{:02x}"{})", attribute, colour->r, colour->g, colour->b, opacity);
 }
 
-std::string ending(const Svg::Ink& ink) {
-  return paint("fill", ink.fill) +
-         (ink.stroke ? paint("stroke", ink.stroke) + fmt::format(R"( stroke-width="{:.2f}")", ink.width)
-                     : "") +
+std::string ending(const Svg::Style& style) {
+  return paint("fill", style.fill) +
+         (style.stroke ? paint("stroke", style.stroke) + fmt::format(R"( stroke-width="{:.2f}")", style.width)
+                       : "") +
          "/>\n";
 }
 
@@ -73,26 +73,26 @@ std::string base64(std::string_view bytes) {
 
 }  // namespace
 
-void Svg::rect(const Rect& area, float rounding, const Ink& ink) {
-  body_ += fmt::format(R"(<rect {} rx="{:.2f}")", box_of(area), rounding) + ending(ink);
+void Svg::rect(const Rect& area, float rounding, const Style& style) {
+  body_ += fmt::format(R"(<rect {} rx="{:.2f}")", box_of(area), rounding) + ending(style);
 }
 
-void Svg::ellipse(Vec2 centre, Vec2 radii, double angle, const Ink& ink) {
+void Svg::ellipse(Vec2 centre, Vec2 radii, double angle, const Style& style) {
   if (radii.x == radii.y) {
     body_ += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}")", centre.x, centre.y, radii.x) +
-             ending(ink);
+             ending(style);
     return;
   }
   body_ +=
       fmt::format(R"-(<ellipse rx="{:.2f}" ry="{:.2f}" transform="translate({:.2f} {:.2f}) rotate({:.3f})")-",
                   radii.x, radii.y, centre.x, centre.y, angle * 180 / std::numbers::pi) +
-      ending(ink);
+      ending(style);
 }
 
-void Svg::path(std::span<const Vec2> points, bool closed, const Ink& ink) {
+void Svg::path(std::span<const Vec2> points, bool closed, const Style& style) {
   body_ += closed ? R"(<polygon points=")" : R"(<polyline points=")";
   for (const Vec2 point : points) body_ += fmt::format("{:.2f},{:.2f} ", point.x, point.y);
-  body_ += '"' + ending(ink);
+  body_ += '"' + ending(style);
 }
 
 void Svg::text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,

@@ -7,7 +7,7 @@ namespace kstep {
 
 class Svg {
  public:
-  struct Ink {
+  struct Style {
     std::optional<Colour> fill;
     std::optional<Colour> stroke;
     float width = 1;
@@ -26,9 +26,9 @@ class Svg {
     return empty;
   }
 
-  void rect(const Rect& area, float rounding, const Ink& ink);
-  void ellipse(Vec2 centre, Vec2 radii, double angle, const Ink& ink);
-  void path(std::span<const Vec2> points, bool closed, const Ink& ink);
+  void rect(const Rect& area, float rounding, const Style& style);
+  void ellipse(Vec2 centre, Vec2 radii, double angle, const Style& style);
+  void path(std::span<const Vec2> points, bool closed, const Style& style);
   // `anchor` runs from 0 (the text begins at `baseline`) to 1 (it ends there). Upright text reads from the
   // bottom up.
   void text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,

@@ -7,18 +7,18 @@ namespace kstep {
 namespace {
 
 Vec2 point_of(const float* xy) { return {xy[0], xy[1]}; }
-uint32_t ink_of(Mark mark) { return mark & kHiddenCode; }
+uint32_t code_of(Mark mark) { return mark & kHiddenCode; }
 bool differs(const Sprite& sprite) {
-  return ink_of(sprite.before) != 0 && ink_of(sprite.before) != ink_of(sprite.now);
+  return code_of(sprite.before) != 0 && code_of(sprite.before) != code_of(sprite.now);
 }
 
 Colour colour_of(const Sprite& sprite, const PointLayer& layer, const Theme& theme, bool roomy) {
-  const uint32_t ink = ink_of(sprite.now);
+  const uint32_t code = code_of(sprite.now);
   const float shade = static_cast<float>(sprite.now >> kShadeShift & 0xFF) / 255;
-  Colour colour = ink == 0 ? theme.unassigned : theme.unassigned.towards(theme.cluster(ink - 1), shade);
-  if (ink != 0 && layer.colouring == Colouring::changed)
-    colour = differs(sprite) ? theme.cluster(ink - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
-  if (ink != 0 && is_ramp(layer.colouring))
+  Colour colour = code == 0 ? theme.unassigned : theme.unassigned.towards(theme.cluster(code - 1), shade);
+  if (code != 0 && layer.colouring == Colouring::changed)
+    colour = differs(sprite) ? theme.cluster(code - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
+  if (code != 0 && is_ramp(layer.colouring))
     colour = shade < 0.5F ? theme.ramp[0].towards(theme.ramp[1], 2 * shade)
                           : theme.ramp[1].towards(theme.ramp[2], 2 * shade - 1);
   if (roomy) return colour;
@@ -57,10 +57,10 @@ void add_sprites(Svg& svg, const Scene& scene, const std::vector<Sprite>& sprite
   const bool roomy = layer.radius_px > 2.8F * scene.scale;
   for (const bool changed : {false, true}) {
     for (const Sprite& sprite : sprites) {
-      if (ink_of(sprite.now) == kHiddenCode || (layer.ring_changed && differs(sprite)) != changed) continue;
+      if (code_of(sprite.now) == kHiddenCode || (layer.ring_changed && differs(sprite)) != changed) continue;
       const Vec2 centre =
           layer.origin_px + Vec2{sprite.x * layer.px_per_bin.x, -sprite.y * layer.px_per_bin.y};
-      const uint32_t shape = layer.shapes && ink_of(sprite.now) > 0 ? (ink_of(sprite.now) - 1) % 6 : 0;
+      const uint32_t shape = layer.shapes && code_of(sprite.now) > 0 ? (code_of(sprite.now) - 1) % 6 : 0;
       if (changed && roomy) {
         add_marker(svg, centre, shape, layer.radius_px, 2.16 * scene.scale, scene.theme->text);
         add_marker(svg, centre, shape, layer.radius_px, 0.96 * scene.scale, scene.theme->canvas);

@@ -93,6 +93,8 @@ const Theme& theme_of(ThemeKind kind) {
   return kind == ThemeKind::dark ? dark : light;
 }
 
-Colour ink_on(Colour background) { return Colour::hex(oklab(background)[0] > 0.63 ? 0x101318 : 0xFFFFFF); }
+Colour text_colour_on(Colour background) {
+  return Colour::hex(oklab(background)[0] > 0.63 ? 0x101318 : 0xFFFFFF);
+}
 
 }  // namespace kstep

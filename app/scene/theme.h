@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "app/document/view.h"
+#include "app/view/view.h"
 
 namespace kstep {
 
@@ -38,6 +38,6 @@ struct Theme {
 const Theme& theme_of(ThemeKind kind);
 
 // Black or white, whichever reads better.
-Colour ink_on(Colour background);
+Colour text_colour_on(Colour background);
 
 }  // namespace kstep

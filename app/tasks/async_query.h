@@ -6,7 +6,7 @@
 
 namespace kstep {
 
-// What all inquiries have in common.
+// The part of a query that does not depend on its types.
 class AsyncQueryBase {
  public:
   explicit AsyncQueryBase(Mailbox& mailbox) : worker_(mailbox) {}
@@ -27,8 +27,8 @@ class AsyncQuery : public AsyncQueryBase {
   using AsyncQueryBase::AsyncQueryBase;
   using Solver = std::function<Answer(ComputeContext&, Progress&)>;
 
-  // Call for every frame; with no question, it forgets. `prepare` is called only if there is work to hand
-  // out.
+  // Call it at every update. An empty question drops the answer. `prepare` makes the function that computes
+  // the answer, and is called only when a task is started.
   void ask(const std::shared_ptr<const DeviceDataset>& dataset, std::optional<Question> question,
            const std::function<Solver()>& prepare) {
     if (!question || dataset != dataset_) {
@@ -63,7 +63,8 @@ class AsyncQuery : public AsyncQueryBase {
     settled_ = wanted_;
   }
 
-  // It may belong to an earlier question. Null if there is none.
+  // `latest` may answer an earlier question, and `current` only the present one. Each is null if there is
+  // none.
   const std::shared_ptr<const Answer>& latest() const { return answer_; }
   const Answer* current() const { return pending_ ? nullptr : answer_.get(); }
 

@@ -1,4 +1,4 @@
-// A worker's own back end and painter, over points that all workers share.
+// A worker's own back end and rasterizer, over points that all workers share.
 #pragma once
 
 #include "engine/job/job.h"
@@ -10,7 +10,7 @@ class ComputeContext {
  public:
   explicit ComputeContext(std::shared_ptr<const DeviceDataset> dataset) : dataset_(std::move(dataset)) {}
 
-  // On the owning thread: makes `compute` one for these points, if it is not yet.
+  // On the owning thread: replaces `compute` unless it is already for this dataset.
   static const std::shared_ptr<ComputeContext>& ensure(std::shared_ptr<ComputeContext>& compute,
                                                        const std::shared_ptr<const DeviceDataset>& dataset) {
     if (!compute || compute->dataset_ != dataset) compute = std::make_shared<ComputeContext>(dataset);

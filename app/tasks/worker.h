@@ -55,7 +55,7 @@ class Worker {
   void cancel();
 
   bool busy() const { return !tickets_.empty(); }
-  // Of a task that has been going long enough to be worth showing.
+  // The progress of the oldest task, once it has run long enough to be worth showing.
   std::optional<Progress::State> progress() const;
 
  private:

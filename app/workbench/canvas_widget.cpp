@@ -6,10 +6,13 @@
 #include <QMouseEvent>
 #include <QWheelEvent>
 
+#include "app/workbench/widgets/widgets.h"
 #include "engine/base/errors.h"
 
 namespace kstep {
 namespace {
+
+constexpr int kLongestPaintDelayMs = 200;
 
 void copy_to_clipboard(const Image& image) {
   const QImage view(reinterpret_cast<const uchar*>(image.pixels.data()), image.width, image.height,
@@ -19,15 +22,18 @@ void copy_to_clipboard(const Image& image) {
 
 }  // namespace
 
-CanvasWidget::CanvasWidget(Workspace& workspace, Script script, std::function<void()> after_frame)
-    : workspace_(workspace), script_(std::move(script)), after_frame_(std::move(after_frame)) {
+CanvasWidget::CanvasWidget(Workspace& workspace, Script script, std::function<void()> after_update)
+    : workspace_(workspace), script_(std::move(script)), after_update_(std::move(after_update)) {
   setAccessibleName("Canvas");
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(420, 320);
-  next_frame_.setSingleShot(true);
-  next_frame_.setTimerType(Qt::PreciseTimer);
-  connect(&next_frame_, &QTimer::timeout, this, [this] { update(); });
+  for (QTimer* timer : {&next_wake_, &missed_paint_}) {
+    timer->setSingleShot(true);
+    timer->setTimerType(Qt::PreciseTimer);
+  }
+  connect(&next_wake_, &QTimer::timeout, this, [this] { wake(); });
+  connect(&missed_paint_, &QTimer::timeout, this, [this] { update_unseen(); });
 }
 
 CanvasWidget::~CanvasWidget() {
@@ -45,7 +51,9 @@ void CanvasWidget::initializeGL() {
                                                                  {"Ctrl+E", "Export a picture"},
                                                                  {"F5", "Present"},
                                                                  {"Ctrl+Q", "Quit"}},
-                                                   .copy_image = copy_to_clipboard});
+                                                   .copy_image = copy_to_clipboard,
+                                                   .word_settings = as_fields});
+    wake();
   } catch (const std::exception& error) {
     fail(error);
   }
@@ -55,17 +63,41 @@ void CanvasWidget::fail(const std::exception& error) {
   QTimer::singleShot(0, this, [status = report_failure(error)] { QCoreApplication::exit(status); });
 }
 
+void CanvasWidget::wake() {
+  update();
+  if (!missed_paint_.isActive()) missed_paint_.start(seen_ ? kLongestPaintDelayMs : 1);
+}
+
+void CanvasWidget::wake_in(std::optional<double> delay_s) {
+  delay_s ? next_wake_.start(static_cast<int>(*delay_s * 1000)) : next_wake_.stop();
+}
+
+Surface CanvasWidget::surface() const {
+  const double ratio = devicePixelRatioF();
+  return {defaultFramebufferObject(), qRound(width() * ratio), qRound(height() * ratio),
+          static_cast<float>(ratio)};
+}
+
 void CanvasWidget::paintGL() {
   if (!canvas_) return;
-  const double ratio = devicePixelRatioF();
-  canvas_->draw({defaultFramebufferObject(), qRound(width() * ratio), qRound(height() * ratio),
-                 static_cast<float>(ratio)});
-  if (const std::optional<double> delay = canvas_->next_frame_in()) {
-    next_frame_.start(static_cast<int>(*delay * 1000));
-  } else {
-    next_frame_.stop();
-  }
-  after_frame_();
+  missed_paint_.stop();
+  seen_ = true;
+  canvas_->update();
+  canvas_->draw(surface());
+  wake_in(canvas_->next_frame_in());
+  after_update_();
+}
+
+void CanvasWidget::update_unseen() {
+  if (!canvas_) return;
+  seen_ = false;
+  makeCurrent();
+  canvas_->update();
+  canvas_->draw_unseen(surface());
+  doneCurrent();
+  update();  // in case the window is only slow, and must still show what has changed
+  wake_in(canvas_->next_update_in());
+  after_update_();
 }
 
 bool CanvasWidget::event(QEvent* event) {

@@ -32,30 +32,46 @@ QPushButton* add_answer(QMessageBox* box, const char* text, QMessageBox::ButtonR
 
 }  // namespace
 
-void Documents::save(bool rename, std::function<void()> then) {
-  const Workspace& workspace = window_.workspace();
-  if (workspace.job() == nullptr) return;
-  const auto save_to = [this, then = std::move(then)](const std::string& path) {
-    window_.execute({"save", path});
-    after_saving_ = then;
-  };
-  const std::string& path = workspace.save_manager().path();
-  if (!rename && !path.empty()) return save_to(path);
-  ask_where_to_write(&window_, "Save the workspace",
-                     qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path),
-                     "Workspaces (*.kstep)", save_to);
+void Documents::after_saves(const Callback& saved, const Callback& not_saved) {
+  after_saves_.emplace_back(
+      [this, saved, not_saved, interruptions = window_.workspace().tasks().interruptions()] {
+        const Workspace& workspace = window_.workspace();
+        const bool failed =
+            workspace.notifications().problem() || workspace.tasks().interruptions() != interruptions;
+        if (const Callback& then = failed ? not_saved : saved) then();
+      });
 }
 
-void Documents::offer_to_save(std::function<void()> then) {
-  if (window_.workspace().save_manager().worker().busy()) {
-    after_saving_ = std::move(then);
-    return;
-  }
-  QMessageBox* box = make_question(&window_, "unsaved",
-                                   "Save your work first? The runs and their steps are lost otherwise.");
+void Documents::save(bool rename, const Callback& saved, const Callback& not_saved) {
+  const Workspace& workspace = window_.workspace();
+  if (workspace.job() == nullptr) return;
+  // A name from the dialog has been confirmed there, if its file exists.
+  const auto save_to = [=, this](const std::string& path, bool overwrite) {
+    window_.execute(cmd::Save{path, overwrite});
+    after_saves(saved, not_saved);
+  };
+  const std::string& path = workspace.document().path();
+  if (!rename && !path.empty()) return save_to(path, false);
+  QDialog* chooser = ask_where_to_write(
+      &window_, "Save the workspace",
+      qt(path.empty() ? workspace.job()->data().table().name + ".kstep" : path), "Workspaces (*.kstep)",
+      [save_to](const std::string& chosen) { save_to(chosen, true); });
+  if (not_saved) QObject::connect(chooser, &QDialog::rejected, &window_, not_saved);
+}
+
+void Documents::offer_to_save(const Callback& proceed, const Callback& stay) {
+  if (window_.workspace().tasks().busy(TaskKind::save))
+    return after_saves([=, this] { offer_to_save(proceed, stay); }, stay);
+  if (!window_.workspace().document().needs_save_prompt()) return proceed();
+  QMessageBox* box = make_question(&window_, "unsaved", kSaveQuestion);
   box->setDefaultButton(
-      add_answer(box, "Save", QMessageBox::AcceptRole, [this, then] { save(false, then); }));
-  add_answer(box, "Don't save", QMessageBox::DestructiveRole, then);
+      add_answer(box, "Save", QMessageBox::AcceptRole, [=, this] { save(false, proceed, stay); }));
+  add_answer(box, "Don't save", QMessageBox::DestructiveRole, proceed);
+  QObject::connect(box, &QDialog::finished, &window_, [box, stay] {
+    const bool cancelled =
+        box->clickedButton() == nullptr || box->clickedButton() == box->button(QMessageBox::Cancel);
+    if (cancelled && stay) stay();
+  });
   box->open();
 }
 
@@ -69,7 +85,7 @@ void Documents::offer_to_drop_export(const std::function<void()>& then) {
 
 void Documents::present(const QString& monitor) {
   const Workspace& workspace = window_.workspace();
-  if (const LessonPlayer* lesson_player = workspace.lesson_player()) {
+  if (const std::optional<LessonPlayer>& lesson_player = workspace.lesson()) {
     return start_presenter(
         {qt(lesson_player->lesson().location), "--page", QString::number(lesson_player->page() + 1)},
         monitor);
@@ -77,46 +93,60 @@ void Documents::present(const QString& monitor) {
   if (workspace.job() == nullptr) return start_presenter({}, monitor);
   if (!copies_) copies_.emplace();
   const QString copy = copies_->filePath("presented.kstep");
-  window_.execute({"export", "workspace", copy.toStdString()});
-  after_copying_ = [=, this] { start_presenter({copy, "--copy", "yes"}, monitor); };
+  window_.execute(cmd::ExportWorkspace{copy.toStdString()});
+  after_saves([=, this] { start_presenter({copy, "--copy", "yes"}, monitor); }, {});
 }
 
 void Documents::start_presenter(QStringList arguments, const QString& monitor) {
-  window_.execute({"pause"});
+  window_.workspace().player().pause();
   if (QApplication::screens().size() > 1) arguments << "--monitor" << monitor;
   if (const Job* job = window_.workspace().job())
     arguments << "--backend" << qt(name_of(job->options.device.kind, kBackendNames));
   const bool started =
       QProcess::startDetached(QApplication::applicationDirPath() + "/kstep-presenter", arguments);
-  window_.execute({"say", started ? "Presenting a copy. Ctrl+Q there comes back"
-                                  : "The presenter could not be started. Build it with ./run"});
+  window_.execute(cmd::Say{started ? "Presenting a copy. Ctrl+Q there comes back"
+                                   : "The presenter could not be started. Build it with ./run"});
 }
 
 void Documents::refresh() {
   const Workspace& workspace = window_.workspace();
-  if (after_copying_ && !workspace.save_manager().worker().busy() && !workspace.loading()) {
-    const std::function<void()> then = std::exchange(after_copying_, {});
-    if (!workspace.problem()) then();
+  if (!workspace.tasks().busy(TaskKind::save)) {
+    for (const Callback& then : std::exchange(after_saves_, {})) then();
   }
-  if (after_saving_ && !workspace.save_manager().worker().busy() && !workspace.loading()) {
-    const std::function<void()> then = std::exchange(after_saving_, {});
-    if (!workspace.unsaved()) then();
-  }
-  const std::string needy = workspace.wants_data_for();
-  if (!needy.empty() &&
-      std::exchange(asked_at_, workspace.settings_revision()) != workspace.settings_revision())
-    ask_for_data(needy);
+  const Notifications& notifications = workspace.notifications();
+  if (std::exchange(seen_questions_, notifications.question_count()) != notifications.question_count() &&
+      notifications.question())
+    offer_to_save([this] { window_.execute(cmd::Answer{true}); },
+                  [this] { window_.execute(cmd::Answer{false}); });
+  if (std::exchange(seen_problems_, notifications.problem_count()) == notifications.problem_count()) return;
+  if (const std::optional<DataNotFound> missing = notifications.problem_as<DataNotFound>())
+    ask_for_data(*missing);
+  if (const std::optional<FileChanged> changed = notifications.problem_as<FileChanged>())
+    ask_about_change(*changed);
 }
 
-void Documents::ask_for_data(const std::string& workspace_path) {
-  const QString message = sentence(window_.workspace().problem().value().message);
+void Documents::ask_about_change(const FileChanged& changed) {
+  QMessageBox* box = make_question(
+      &window_, "changed",
+      QFileInfo(qt(changed.path)).fileName() +
+          " has been changed by another window or program. Saving over it would lose that change.");
+  box->setDefaultButton(add_answer(box, "Save as…", QMessageBox::AcceptRole, [this] { save(true); }));
+  add_answer(box, "Replace it", QMessageBox::DestructiveRole, [this, path = changed.path] {
+    window_.execute(cmd::Save{path, true});
+  });
+  box->open();
+}
+
+void Documents::ask_for_data(const DataNotFound& missing) {
+  const std::string& workspace_path = missing.workspace_path;
+  const QString message = sentence(missing.what());
   QMessageBox* box =
       make_question(&window_, "data-wanted",
                     message.section(" Find that file", 0, 0) + "\n\nWhere is the file as it was then?");
   box->setDefaultButton(add_answer(box, "Find it…", QMessageBox::AcceptRole, [this, workspace_path] {
     ask_what_to_read(&window_, "Find the workspace's data", QFileInfo(qt(workspace_path)).path(),
                      "All files (*)", [this, workspace_path](const std::string& path) {
-                       window_.execute_now({"open", workspace_path, "--data", path});
+                       window_.execute(cmd::Open{.location = workspace_path, .data_path = path});
                      });
   }));
   box->open();
@@ -124,7 +154,7 @@ void Documents::ask_for_data(const std::string& workspace_path) {
 
 QString Documents::title() const {
   const Workspace& workspace = window_.workspace();
-  const std::string& path = workspace.save_manager().path();
+  const std::string& path = workspace.document().path();
   QString name = path.empty() ? qt(workspace.job()->data().table().name) : QFileInfo(qt(path)).fileName();
   return name.replace("[*]", "[*][*]") + "[*] – kstep";  // Qt puts a star there while there is unsaved work
 }

@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 
+#include "app/persistence/save_manager.h"
+
 namespace kstep {
 
 class MainWindow;
@@ -15,28 +17,34 @@ class Documents {
  public:
   explicit Documents(MainWindow& window) : window_(window) {}
 
-  // Asks for a name if there is none yet, or if `rename` is set.
-  void save(bool rename, std::function<void()> then = {});
-  // Runs `then` once the work is saved or given up, and not at all if the user cancels or the saving fails.
-  void offer_to_save(std::function<void()> then);
+  using Callback = std::function<void()>;
+
+  // Asks for a name if there is none yet, or if `rename` is set. It then calls `saved`, or `not_saved` if the
+  // user cancels or the saving fails.
+  void save(bool rename, const Callback& saved = {}, const Callback& not_saved = {});
+  // Calls `proceed` once the work is saved, given up, or not worth a question, and otherwise `stay`.
+  void offer_to_save(const Callback& proceed, const Callback& stay = {});
 
   void offer_to_drop_export(const std::function<void()>& then);
 
   // Starts the presenter on a copy of the work, or on the open lesson, and fills the monitor of this name.
   void present(const QString& monitor);
 
-  void refresh();  // call after frames
+  void refresh();  // call after updates of the workspace
   QString title() const;
 
  private:
   void start_presenter(QStringList arguments, const QString& monitor);
-  void ask_for_data(const std::string& workspace_path);
+  void after_saves(const Callback& saved, const Callback& not_saved);
+  void ask_for_data(const DataNotFound& missing);
+  void ask_about_change(const FileChanged& changed);
 
   MainWindow& window_;
-  std::function<void()> after_saving_;
-  std::function<void()> after_copying_;
+  std::vector<Callback> after_saves_;
   std::optional<QTemporaryDir> copies_;
-  uint64_t asked_at_ = 0;  // the revision of the settings
+  // The counts of Notifications when they were last looked at, so that each is put to the user once.
+  uint64_t seen_questions_ = 0;
+  uint64_t seen_problems_ = 0;
 };
 
 }  // namespace kstep

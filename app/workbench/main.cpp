@@ -38,14 +38,15 @@ int main(int argc, char** argv) {
   using namespace kstep;
   try {
     const Launch launch = Launch::from_arguments({argv + 1, argv + argc});
-    Script script = launch.script("dark");
+    Script script = launch.script(ThemeKind::dark);
     const std::optional<Size> size = launch.parsed_size();
     qInstallMessageHandler(end_plainly);
     prepare_qt();
     int qt_arguments = 1;  // the rest are ours, whatever they look like
     const QApplication application(qt_arguments, argv);
     require_opengl();
-    MainWindow window(std::move(script), launch.autosaving());
+    MainWindow window(std::move(script));
+    launch.configure(window.workspace());
     if (size) window.resize(size->width, size->height);
     window.show();
     return QApplication::exec();

@@ -27,28 +27,26 @@
 namespace kstep {
 namespace {
 
+constexpr int kFormsWidth = 276;
+
 QString dropped_file(const QMimeData* data) {
   return data->hasUrls() ? data->urls().value(0).toLocalFile() : QString();
 }
 
 }  // namespace
 
-MainWindow::MainWindow(Script script, const Autosaving& autosaving)
+MainWindow::MainWindow(Script script)
     : workspace_([this] {
         QMetaObject::invokeMethod(
-            this, [this] { canvas_->update(); }, Qt::QueuedConnection);
+            this, [this] { canvas_->wake(); }, Qt::QueuedConnection);
       }) {
-  workspace_.save_manager().start_autosaves(autosaving);
-  workspace_.ask_before = [this](const Command& command) {
-    // Not at once, since a frame may be under way.
-    QTimer::singleShot(
-        0, this, [this, command] { documents_.offer_to_save([this, command] { execute_now(command); }); });
-  };
+  workspace_.host().asks_questions = true;
   // The first command sets the theme, which the first frame should have already.
-  if (!script.empty() && script.front().command[0] == "theme") workspace_.execute(script.front().command);
+  if (!script.empty() && command_as<cmd::SetTheme, ViewCommand>(script.front().command) != nullptr)
+    workspace_.execute(script.front().command);
   apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
   setAcceptDrops(true);
-  canvas_ = new CanvasWidget(workspace_, std::move(script), [this] { after_frame(); });
+  canvas_ = new CanvasWidget(workspace_, std::move(script), [this] { after_update(); });
   build_menus(*this);
 
   splitter_ = new QSplitter;
@@ -83,14 +81,18 @@ MainWindow::MainWindow(Script script, const Autosaving& autosaving)
 // The canvas refers to the workspace, which goes before Qt would delete the children.
 MainWindow::~MainWindow() { delete canvas_; }
 
+Issue MainWindow::issue() {
+  return {[this](const Command& command) { execute(command); },
+          [this](const Words& words) { execute_text(words); }};
+}
+
 QWidget* MainWindow::make_forms() {
-  const Issue issue = [this](const Command& command) { execute(command); };
   auto* sources = new QMenu(this);
   add_source_actions(sources, *this);
   auto* forms = new QWidget;
   auto* column = new QVBoxLayout(forms);
   column->setContentsMargins(12, 0, 12, 10);
-  for (Panel* panel : {make_data_form(issue, sources, [this] { import({}); }), make_model_form(issue)}) {
+  for (Panel* panel : {make_data_form(issue(), sources, [this] { import({}); }), make_model_form(issue())}) {
     column->addWidget(panel);
     panels_.push_back(panel);
   }
@@ -107,17 +109,17 @@ QWidget* MainWindow::make_forms() {
 
 QWidget* MainWindow::make_tables() {
   auto* tabs = new QTabWidget;
-  const Issue issue = [this](const Command& command) { execute(command); };
+
   tabs->setObjectName("tables");
   tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
   connect(tabs, &QTabWidget::currentChanged, this, [this] { refresh_timer_.start(0); });
-  for (const auto& [title, panel] : {std::pair{"Clusters", make_cluster_table(issue)},
-                                     {"Events", make_events_panel(issue)},
-                                     {"Stop", make_stop_panel(issue)},
-                                     {"Runs", make_runs_panel(issue)},
+  for (const auto& [title, panel] : {std::pair{"Clusters", make_cluster_table(issue())},
+                                     {"Events", make_events_panel(issue())},
+                                     {"Stop", make_stop_panel(issue())},
+                                     {"Runs", make_runs_panel(issue())},
                                      {"Profile", make_profile_table()},
-                                     {"Choose k", make_sweep_panel(issue)},
-                                     {"Check", make_check_panel(issue)}}) {
+                                     {"Choose k", make_sweep_panel(issue())},
+                                     {"Check", make_check_panel(issue())}}) {
     tabs->addTab(panel, title);
     panels_.push_back(panel);
   }
@@ -129,38 +131,41 @@ QWidget* MainWindow::make_tables() {
 // The canvas keeps most of the window. In a small one the tables start folded away, behind their handle.
 void MainWindow::showEvent(QShowEvent* event) {
   if (event->spontaneous()) return;
-  const int forms = width() < 1300 ? 256 : 276;
+  const int forms = kFormsWidth;
   const int tables = width() < 1100 ? 0 : std::min(360, width() / 4);
   splitter_->setSizes({forms, width() - forms - tables - 2, tables});
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (may_close_ || (!workspace_.unsaved() && !workspace_.exporting())) return;
+  const Tasks& tasks = workspace_.tasks();
+  if (may_close_ ||
+      !(workspace_.document().needs_save_prompt() || tasks.exporting() || tasks.busy(TaskKind::save)))
+    return;
   event->ignore();
-  execute_now({"pause"});
-  const auto finish = [this] {
-    may_close_ = true;
-    close();
+  workspace_.player().pause();
+  const auto see_to_work = [this] {
+    documents_.offer_to_save([this] {
+      may_close_ = true;
+      close();
+    });
   };
-  const auto see_to_work = [this, finish] {
-    workspace_.unsaved() ? documents_.offer_to_save(finish) : finish();
-  };
-  workspace_.exporting() ? documents_.offer_to_drop_export(see_to_work) : see_to_work();
+  tasks.exporting() ? documents_.offer_to_drop_export(see_to_work) : see_to_work();
 }
 
 void MainWindow::execute(const Command& command) {
   workspace_.execute(command);
-  canvas_->update();
+  canvas_->wake();
 }
 
-void MainWindow::execute_now(const Command& command) {
-  workspace_.perform(command);
-  canvas_->update();
+void MainWindow::execute_text(const Words& words) {
+  workspace_.execute_text(words);
+  canvas_->wake();
 }
 
 void MainWindow::show_panels(bool shown) {
   for (int side : {0, 2}) splitter_->widget(side)->setVisible(shown);
-  if (shown && splitter_->sizes()[2] == 0) splitter_->setSizes({256, width() - 556, 300});
+  if (shown && splitter_->sizes()[2] == 0)
+    splitter_->setSizes({kFormsWidth, width() - kFormsWidth - 300, 300});
 }
 
 void MainWindow::choose_file() {
@@ -171,31 +176,25 @@ void MainWindow::choose_file() {
 }
 
 void MainWindow::import(const QString& path) {
-  if (path.endsWith(".jsonl")) return execute({"trace", path.toStdString()});
+  if (path.endsWith(".jsonl")) return execute(cmd::OpenTrace{path.toStdString()});
   if (is_workspace_path(path.toStdString()) || is_lesson(path.toStdString()))
-    return execute({"open", path.toStdString()});
+    return execute(cmd::Open{path.toStdString()});
   const Job* job = path.isEmpty() ? workspace_.job() : nullptr;
   if (path.isEmpty() && job == nullptr) return;
   const auto accepted = [this](const FitOptions& options, std::shared_ptr<const Table> table) {
-    // Other columns of the same small table make a new run, and nothing is lost.
-    const bool keeps_runs = workspace_.job() != nullptr &&
-                            table == workspace_.job()->data().point_set()->table &&
-                            table->rows * table->columns.size() < kMostEmbeddedValues;
-    Command command = words_of(options);
-    command.insert(command.begin(), "open");
-    workspace_.offer(options.source, std::move(table));
-    keeps_runs ? execute_now(command) : execute(command);
+    execute(cmd::Open{
+        .location = options.source.location, .options = values_of(options), .table = std::move(table)});
   };
   (new ImportDialog(this, job != nullptr ? job->spelled_out() : FitOptions{{path.toStdString()}}, job,
                     theme_of(workspace_.view().theme), accepted))
       ->open();
 }
 
-void MainWindow::after_frame() {
+void MainWindow::after_update() {
   if (const std::optional<int> status = canvas_->canvas()->script_runner().exit_status())
     QCoreApplication::exit(*status);
-  // Repainting the panels costs more than a frame does. They follow fast playback from a distance, and
-  // otherwise wait a little for a lull in the frames.
+  // Repainting the panels costs more than a frame does. During fast playback they are refreshed once a
+  // second, and otherwise when the frames pause, or after half a second.
   const bool racing = workspace_.player().playing() && workspace_.player().speed() > 4;
   if (!refresh_timer_.isActive() || (!racing && since_refresh_.elapsed_ms() < 500))
     refresh_timer_.start(racing ? 1000 : 30);
@@ -208,9 +207,9 @@ void MainWindow::refresh() {
   documents_.refresh();
   if (workspace_.player().playing()) canvas_->update();  // so that the window is composed once for both
   const Job* job = workspace_.job();
-  if (job == nullptr || workspace_.loading()) return;
+  if (job == nullptr || workspace_.tasks().busy(TaskKind::load)) return;
   setWindowTitle(documents_.title());
-  setWindowModified(workspace_.unsaved());
+  setWindowModified(workspace_.document().unsaved());
   const int check = tabs_->count() - 1;
   if (const bool traced = workspace_.player().run().diagnosis != nullptr;
       traced != tabs_->isTabVisible(check)) {
@@ -221,8 +220,9 @@ void MainWindow::refresh() {
 }
 
 void MainWindow::refresh_status() {
-  notice_->setText(workspace_.problem() ? QString() : qt(workspace_.notice()));
-  canvas_->setAccessibleDescription(workspace_.problem() ? qt(workspace_.problem()->message) : QString());
+  const std::optional<Problem>& problem = workspace_.notifications().problem();
+  notice_->setText(problem ? QString() : qt(workspace_.notifications().notice()));
+  canvas_->setAccessibleDescription(problem ? qt(as_fields(problem->message)) : QString());
   const Job* job = workspace_.job();
   if (job == nullptr) return;
   const Canvas& canvas = *canvas_->canvas();
@@ -230,7 +230,7 @@ void MainWindow::refresh_status() {
   const BackendKind kind = job->working_backend();
   std::string text =
       fmt::format("{}  ·  {} ({}), {}", counted(job->data().n(), "row"), kinds[static_cast<size_t>(kind)],
-                  kind == job->device().kind ? job->device().name : "the card failed", canvas.route().name());
+                  kind == job->device().kind ? job->device().name : "the GPU failed", canvas.route().name());
   if (kind == BackendKind::cuda && !canvas.route().why_not.empty())
     text += " (" + canvas.route().why_not + ")";
   if (workspace_.player().pass_ms() > 0)

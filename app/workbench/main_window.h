@@ -18,11 +18,11 @@ class CanvasWidget;
 
 class MainWindow : public QMainWindow {
  public:
-  explicit MainWindow(Script script, const Autosaving& autosaving = {});
+  explicit MainWindow(Script script);
   ~MainWindow() override;
 
   void execute(const Command& command);
-  void execute_now(const Command& command);  // without asking, though it may replace unsaved work
+  void execute_text(const Words& words);
   // Shows the import dialog, for a new file or, with no path, for the data that is open. A workspace needs
   // none.
   void import(const QString& path);
@@ -43,9 +43,10 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  Issue issue();
   QWidget* make_forms();
   QWidget* make_tables();
-  void after_frame();
+  void after_update();
   void refresh();
   void refresh_status();
 

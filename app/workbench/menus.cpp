@@ -13,22 +13,22 @@
 namespace kstep {
 namespace {
 
-void add_export(QMenu* menu, MainWindow& window, const QString& label, const char* kind, const QString& name,
+void add_export(QMenu* menu, MainWindow& window, const QString& label, ExportKind kind, const QString& name,
                 const QString& filters) {
   menu->addAction(label + "…", [=, &window] {
     if (window.workspace().job() == nullptr) return;
     ask_where_to_write(&window, QString(label).remove('&'),
                        qt(window.workspace().job()->data().table().name) + "-" + name, filters,
                        [kind, &window](const std::string& path) {
-                         window.execute({"export", kind, path});
+                         window.execute(cmd::Export{kind, path});
                        });
   });
 }
 
 void copy_command(const Job& job, const FitOptions& options) {
-  Command words = words_of(options);
+  Words words = words_of(options);
   words.insert(words.end(), {"--labels", job.data().table().name + "-labels.csv"});
-  QApplication::clipboard()->setText(qt("kstep fit " + command_text(words)));
+  QApplication::clipboard()->setText(qt("kstep fit " + join_words(words)));
 }
 
 // A new fit would number its clusters anew. The saved model keeps their numbers, and the scaling too.
@@ -38,8 +38,8 @@ void keep_model(MainWindow& window) {
                      qt(window.workspace().job()->data().table().name + "-model.json"),
                      "Result JSON (*.json)", [&window](const std::string& path) {
                        const Job& job = *window.workspace().job();
-                       window.execute_now({"export", "model", path});
-                       if (!window.workspace().problem())
+                       window.execute(cmd::Export{ExportKind::model, path});
+                       if (!window.workspace().notifications().problem())
                          copy_command(job, {.source = job.options.source, .init = path, .max_iter = 0});
                      });
 }
@@ -50,29 +50,28 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addAction("&Columns and reading…", [&window] { window.import({}); });
   menu->addAction("Check a &trace on this data…", [&window] {
     ask_what_to_read(&window, "Check a trace", {}, "Traces (*.jsonl *.json *.npy *.gz);;All files (*)",
-                     [&window](const std::string& path) {
-                       window.execute({"trace", path});
-                     });
+                     [&window](const std::string& path) { window.execute(cmd::OpenTrace{path}); });
   });
   menu->addSeparator();
   menu->addAction("Sa&ve", QKeySequence::Save, [&window] { window.documents().save(false); });
   menu->addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), [&window] { window.documents().save(true); });
+  menu->addAction("&Restore unsaved work", [&window] { window.execute(cmd::Recover{}); });
   menu->addSeparator();
   const QString rows = "CSV (*.csv);;NumPy (*.npy)";
-  add_export(menu, window, "Export &labels", "labels", "labels.csv", rows);
-  add_export(menu, window, "Export &model", "model", "model.json",
+  add_export(menu, window, "Export &labels", ExportKind::labels, "labels.csv", rows);
+  add_export(menu, window, "Export &model", ExportKind::model, "model.json",
              "Result JSON (*.json);;Model text (*.txt)");
-  add_export(menu, window, "Export scaled &data", "scaled", "scaled.csv", rows);
+  add_export(menu, window, "Export scaled &data", ExportKind::scaled, "scaled.csv", rows);
   menu->addAction("Export &picture or clip…", QKeySequence("Ctrl+E"), [&window] { ask_for_export(window); });
   menu->addSeparator();
-  menu->addAction("Cop&y the picture", QKeySequence::Copy, [&window] { window.execute({"copy"}); });
+  menu->addAction("Cop&y the picture", QKeySequence::Copy, [&window] { window.execute(cmd::Render{}); });
   menu->addAction("Copy as comma&nd", QKeySequence("Ctrl+Shift+C"), [&window] {
     if (window.workspace().job() == nullptr) return;
     copy_command(*window.workspace().job(), window.workspace().job()->spelled_out());
     window.execute(
-        {"say", window.workspace().player().run().repeatable
-                    ? "Copied the command that repeats this run"
-                    : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
+        cmd::Say{window.workspace().player().run().repeatable
+                     ? "Copied the command that repeats this run"
+                     : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
   });
   menu->addAction("Keep the model for ne&w data…", [&window] { keep_model(window); });
   menu->addSeparator();
@@ -104,18 +103,16 @@ void add_source_actions(QMenu* menu, MainWindow& window) {
   menu->addAction("&Open…", [&window] { window.choose_file(); });
   QMenu* sample_menu = menu->addMenu("&Samples");
   for (const Sample& sample : samples()) {
-    sample_menu->addAction(qt(sample.title),
-                           [&] { window.execute(sample_command("sample:" + sample.name)); });
+    sample_menu->addAction(qt(sample.title), [&] { window.execute(open_sample("sample:" + sample.name)); });
   }
   QMenu* generator_menu = menu->addMenu("&Generated");
   for (const Generator& generator : generators()) {
-    generator_menu->addAction(qt(generator.title), [&] { window.execute(sample_command(generator.name)); });
+    generator_menu->addAction(qt(generator.title), [&] { window.execute(open_sample(generator.name)); });
   }
   generator_menu->addSeparator();
   for (const auto& [title, source] :
        {std::pair{"A million points", "blobs:n=1e6,k=16"}, {"Ten million points", "blobs:n=1e7,k=16"}}) {
-    generator_menu->addAction(title,
-                              [&window, command = sample_command(source)] { window.execute(command); });
+    generator_menu->addAction(title, [&window, command = open_sample(source)] { window.execute(command); });
   }
 }
 
@@ -130,7 +127,7 @@ void build_menus(MainWindow& window) {
   QMenu* lessons = menus["Lessons"];
   lessons->addSeparator();
   for (const GalleryEntry& entry : gallery()) {
-    lessons->addAction(qt(entry.title), [&] { window.execute({"open", "lesson:" + entry.name}); });
+    lessons->addAction(qt(entry.title), [&] { window.execute(cmd::Open{entry.location()}); });
   }
 
   QMenu* view = menus["View"];

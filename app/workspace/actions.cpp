@@ -12,128 +12,145 @@
 namespace kstep {
 namespace {
 
+using cmd::Direction;
+using cmd::Switch;
+
 Action layer_switch(const char* menu, const char* label, std::vector<std::string> keys, Layer layer) {
-  return {menu,
-          label,
-          std::move(keys),
-          {"show", name_of(layer, kLayerNames), "toggle"},
+  return {menu, label, std::move(keys), cmd::ShowLayer{layer, Switch::toggle},
           [layer](const Workspace& w) { return w.view().shows(layer); }};
 }
 
 Action aspect_choice(const char* label, Aspect aspect) {
-  return {"View", label, {}, {"aspect", name_of(aspect, kAspectNames)}, [aspect](const Workspace& w) {
-            return w.view().aspect == aspect;
+  return {"View", label, {}, cmd::SetAspect{aspect}, [aspect](const Workspace& w) {
+            return w.view().main_pane().camera.aspect == aspect;
           }};
 }
 
 Action colouring_choice(const char* label, const char* key, Colouring colouring) {
-  return {"Points",
-          label,
-          {key},
-          {"colour", name_of(colouring, kColouringNames), "toggle"},
-          [colouring](const Workspace& w) { return w.view().colouring == colouring; }};
+  return {"Points", label, {key}, cmd::ColourBy{colouring, Switch::toggle}, [colouring](const Workspace& w) {
+            return w.view().colouring == colouring;
+          }};
 }
 
 Action tool_choice(const char* menu, const char* label, const char* key, Tool tool) {
-  return {menu, label, {key}, {"tool", name_of(tool, kToolNames), "toggle"}, [tool](const Workspace& w) {
+  return {menu, label, {key}, cmd::ChooseTool{tool, Switch::toggle}, [tool](const Workspace& w) {
             return w.view().tool == tool;
           }};
 }
 
-Action setting(const char* label, const std::string& key, const char* flag, const char* value,
-               bool (*holds)(const Settings&)) {
-  return {"Model",
-          label,
-          key.empty() ? std::vector<std::string>() : std::vector{key},
-          {"set", flag, value},
-          [holds](const Workspace& w) { return w.job() != nullptr && holds(*w.job()->plan.settings); }};
+Action setting_choice(const char* label, std::vector<std::string> keys, OptionValue value,
+                      std::function<bool(const Job&)> holds) {
+  return {"Model", label, std::move(keys), cmd::Set{{std::move(value)}},
+          [holds = std::move(holds)](const Workspace& w) { return w.job() != nullptr && holds(*w.job()); }};
 }
 
-}  // namespace
+Action model_choice(const char* label, const char* key, ModelKind model) {
+  return setting_choice(label, {key}, {Setting::model, name_of(model, kModelNames)},
+                        [model](const Job& job) { return job.plan.settings->model == model; });
+}
 
-const std::vector<Action>& actions() {
-  static const std::vector<Action> table = {
-      {"Edit", "Undo", {"Ctrl+Z"}, {"undo"}},
-      {"Edit", "Redo", {"Ctrl+Shift+Z", "Ctrl+Y"}, {"redo"}},
+Action covariance_choice(const char* label, const char* key, CovarianceKind kind) {
+  return setting_choice(label, {key}, {Setting::covariance, name_of(kind, kCovarianceNames)},
+                        [kind](const Job& job) { return job.plan.settings->covariance == kind; });
+}
+
+Action reg_choice(const char* label, std::vector<std::string> keys, double reg) {
+  return setting_choice(label, std::move(keys), {Setting::reg, fmt::format("{}", reg)},
+                        [reg](const Job& job) { return job.plan.settings->reg == reg; });
+}
+
+std::vector<Action> edit_actions() {
+  return {
+      {"Edit", "Undo", {"Ctrl+Z"}, cmd::Undo{}},
+      {"Edit", "Redo", {"Ctrl+Shift+Z", "Ctrl+Y"}, cmd::Redo{}},
       {"Edit"},
-      {"Edit", "Select the next cluster", {"N"}, {"select", "next"}},
-      {"Edit", "Select the previous cluster", {"Shift+N"}, {"select", "previous"}},
+      {"Edit", "Select the next cluster", {"N"}, cmd::SelectNeighbour{Direction::next}},
+      {"Edit", "Select the previous cluster", {"Shift+N"}, cmd::SelectNeighbour{Direction::previous}},
       {"Edit"},
-      {"Edit", "Add one at the farthest row", {"A"}, {"add"}},
-      {"Edit", "Split it", {"S"}, {"split"}},
-      {"Edit", "Delete it", {"Del"}, {"delete"}},
-      {"Edit", "Freeze or release it", {"Z"}, {"freeze"}},
+      {"Edit", "Add one at the farthest row", {"A"}, cmd::AddCluster{}},
+      {"Edit", "Split it", {"S"}, cmd::Split{}},
+      {"Edit", "Delete it", {"Del"}, cmd::Delete{}},
+      {"Edit", "Freeze or release it", {"Z"}, cmd::Freeze{}},
       {"Edit"},
-      {"Edit", "Move it left", {"Shift+Left"}, {"nudge", "-2", "0"}},
-      {"Edit", "Move it right", {"Shift+Right"}, {"nudge", "2", "0"}},
-      {"Edit", "Move it up", {"Shift+Up"}, {"nudge", "0", "2"}},
-      {"Edit", "Move it down", {"Shift+Down"}, {"nudge", "0", "-2"}},
-      {"Edit", "Narrow its ellipse", {"Ctrl+Left"}, {"widen", "0.8", "1"}},
-      {"Edit", "Widen its ellipse", {"Ctrl+Right"}, {"widen", "1.25", "1"}},
-      {"Edit", "Heighten its ellipse", {"Ctrl+Up"}, {"widen", "1", "1.25"}},
-      {"Edit", "Flatten its ellipse", {"Ctrl+Down"}, {"widen", "1", "0.8"}},
-      {"Run", "Play or pause", {"Space"}, {"play", "toggle"}},
-      {"Run", "Half-step forward", {"Right"}, {"step"}},
-      {"Run", "Half-step back", {"Left"}, {"back"}},
-      {"Run", "Next page or half-step", {"PgDown"}, {"next"}},
-      {"Run", "Previous page or half-step", {"PgUp"}, {"previous"}},
-      {"Run", "Go to the start", {"Home"}, {"goto", "start"}},
-      {"Run", "Go to the end", {"End"}, {"goto", "end"}},
-      {"Run", "Keep going after the stop", {"G"}, {"more"}},
+      {"Edit", "Move it left", {"Shift+Left"}, cmd::Nudge{{-2, 0}}},
+      {"Edit", "Move it right", {"Shift+Right"}, cmd::Nudge{{2, 0}}},
+      {"Edit", "Move it up", {"Shift+Up"}, cmd::Nudge{{0, 2}}},
+      {"Edit", "Move it down", {"Shift+Down"}, cmd::Nudge{{0, -2}}},
+      {"Edit", "Narrow its ellipse", {"Ctrl+Left"}, cmd::Widen{{0.8, 1}}},
+      {"Edit", "Widen its ellipse", {"Ctrl+Right"}, cmd::Widen{{1.25, 1}}},
+      {"Edit", "Heighten its ellipse", {"Ctrl+Up"}, cmd::Widen{{1, 1.25}}},
+      {"Edit", "Flatten its ellipse", {"Ctrl+Down"}, cmd::Widen{{1, 0.8}}},
+  };
+}
+
+std::vector<Action> run_actions() {
+  return {
+      {"Run", "Play or pause", {"Space"}, cmd::Play{Switch::toggle}},
+      {"Run", "Half-step forward", {"Right"}, cmd::StepBy{1}},
+      {"Run", "Half-step back", {"Left"}, cmd::StepBy{-1}},
+      {"Run", "Next page or half-step", {"PgDown"}, cmd::TurnPage{Direction::next}},
+      {"Run", "Previous page or half-step", {"PgUp"}, cmd::TurnPage{Direction::previous}},
+      {"Run", "Go to the start", {"Home"}, cmd::Seek{0}},
+      {"Run", "Go to the end", {"End"}, cmd::Seek{cmd::Seek::kEnd}},
+      {"Run", "Keep going after the stop", {"G"}, cmd::KeepGoing{}},
       {"Run"},
-      {"Run", "Run to the next breakpoint", {"B"}, {"run"}},
-      {"Run", "Run back to a breakpoint", {"Shift+B"}, {"run", "back"}},
-      {"Run", "Watch the chosen point", {"W"}, {"watch"}},
+      {"Run", "Run to the next breakpoint", {"B"}, cmd::RunToBreakpoint{false}},
+      {"Run", "Run back to a breakpoint", {"Shift+B"}, cmd::RunToBreakpoint{true}},
+      {"Run", "Watch the chosen point", {"W"}, cmd::WatchProbe{}},
       {"Run"},
-      {"Run", "Faster", {"]"}, {"speed", "faster"}},
-      {"Run", "Slower", {"["}, {"speed", "slower"}},
+      {"Run", "Faster", {"]"}, cmd::ChangeSpeed{true}},
+      {"Run", "Slower", {"["}, cmd::ChangeSpeed{false}},
       {"Run"},
-      {"Run", "Next run", {"."}, {"switch", "next"}},
-      {"Run", "Previous run", {","}, {"switch", "previous"}},
+      {"Run", "Next run", {"."}, cmd::SwitchRun{Direction::next}},
+      {"Run", "Previous run", {","}, cmd::SwitchRun{Direction::previous}},
       {"Run",
        "Compare with the previous run",
        {"X"},
-       {"compare", "toggle"},
+       cmd::Compare{},
        [](const Workspace& w) { return w.player().compared() != nullptr; }},
       {"Run"},
-      {"Run", "Cancel or dismiss", {"Esc"}, {"dismiss"}},
-      {"Model", "New random start", {"R"}, {"reseed"}},
-      tool_choice("Model", "Click the centres in", "Shift+C", Tool::place),
-      {"Model", "k-means++, pick by pick", {"P"}, {"picks"}},
+      {"Run", "Cancel or dismiss", {"Esc"}, cmd::Dismiss{}},
+  };
+}
+
+std::vector<Action> model_and_data_actions() {
+  return {
+      {"Model", "New random start", {"R"}, cmd::Reseed{}},
+      tool_choice("Model", "Place the centroids by hand", "Shift+C", Tool::place),
+      {"Model", "k-means++, pick by pick", {"P"}, cmd::ShowPicks{}},
       {"Model"},
-      setting("k-means alone", "Shift+K", "--model", "kmeans",
-              [](const Settings& s) { return s.model == ModelKind::kmeans; }),
-      setting("Go on with EM", "Shift+E", "--model", "gmm",
-              [](const Settings& s) { return s.model == ModelKind::gmm; }),
+      model_choice("k-means alone", "Shift+K", ModelKind::kmeans),
+      model_choice("Go on with EM", "Shift+E", ModelKind::gmm),
       {"Model"},
-      setting("Full covariance", "6", "--covariance", "full",
-              [](const Settings& s) { return s.covariance == CovarianceKind::full; }),
-      setting("Diagonal covariance", "7", "--covariance", "diag",
-              [](const Settings& s) { return s.covariance == CovarianceKind::diag; }),
-      setting("Spherical covariance", "8", "--covariance", "spherical",
-              [](const Settings& s) { return s.covariance == CovarianceKind::spherical; }),
-      setting("Tied covariance", "9", "--covariance", "tied",
-              [](const Settings& s) { return s.covariance == CovarianceKind::tied; }),
+      covariance_choice("Full covariance", "6", CovarianceKind::full),
+      covariance_choice("Diagonal covariance", "7", CovarianceKind::diag),
+      covariance_choice("Spherical covariance", "8", CovarianceKind::spherical),
+      covariance_choice("Tied covariance", "9", CovarianceKind::tied),
       {"Model"},
-      setting("No regularisation", "0", "--reg", "0", [](const Settings& s) { return s.reg == 0; }),
-      setting("Slight regularisation (1e-6)", "", "--reg", "1e-6",
-              [](const Settings& s) { return s.reg == 1e-6; }),
-      setting("Strong regularisation (0.1)", "", "--reg", "0.1",
-              [](const Settings& s) { return s.reg == 0.1; }),
+      reg_choice("No regularisation", {"0"}, 0),
+      reg_choice("Slight regularisation (1e-6)", {}, 1e-6),
+      reg_choice("Strong regularisation (0.1)", {}, 0.1),
       {"Model"},
-      {"Model", "Standardise the columns", {}, {"set", "--scale", "standard"}},
+      setting_choice("Standardise the columns", {},
+                     {Setting::scale, name_of(ScaleKind::standard, kScaleNames)},
+                     [](const Job& job) { return job.data().scale().kind == ScaleKind::standard; }),
       tool_choice("Paint", "Spray points", "Shift+S", Tool::spray),
       tool_choice("Paint", "Place single points", "Shift+D", Tool::dot),
       tool_choice("Paint", "Erase points", "Shift+X", Tool::erase),
       {"Paint"},
-      {"Paint", "Begin on a blank sheet", {}, {"sheet"}},
+      {"Paint", "Begin on a blank sheet", {}, cmd::BlankSheet{}},
       layer_switch("Lessons", "Gallery of lessons", {"F2"}, Layer::lessons),
-      {"Lessons", "Leave the lesson", {}, {"leave"}},
-      {"View", "Fit the data", {"F"}, {"fit"}},
-      {"View", "Zoom in", {"+", "="}, {"zoom", "1.5"}},
-      {"View", "Zoom out", {"-"}, {"zoom", "0.6666666666666666"}},
+      {"Lessons", "Leave the lesson", {}, cmd::LeaveLesson{}},
+  };
+}
+
+std::vector<Action> view_actions() {
+  return {
+      {"View", "Fit the data", {"F"}, cmd::FitToData{}},
+      {"View", "Zoom in", {"+", "="}, cmd::Zoom{1.5}},
+      {"View", "Zoom out", {"-"}, cmd::Zoom{1 / 1.5}},
       {"View"},
-      aspect_choice("Equal scales unless a sliver", Aspect::automatic),
+      aspect_choice("Automatic scales", Aspect::automatic),
       aspect_choice("Equal scales", Aspect::equal),
       aspect_choice("Stretch to fit", Aspect::stretch),
       {"View"},
@@ -150,7 +167,7 @@ const std::vector<Action>& actions() {
       {"View",
        "Light theme",
        {"L"},
-       {"theme", "toggle"},
+       cmd::SetTheme{},
        [](const Workspace& w) { return w.view().theme == ThemeKind::light; }},
       colouring_choice("Colour by cluster", "1", Colouring::cluster),
       colouring_choice("Colour what just changed", "2", Colouring::changed),
@@ -165,53 +182,75 @@ const std::vector<Action>& actions() {
       {"Points",
        "Show only this cluster",
        {"I"},
-       {"solo"},
+       cmd::Solo{},
        [](const Workspace& w) { return w.view().solo.has_value(); }},
-      {"Points", "Hide or show this cluster", {"H"}, {"hide"}},
-      {"Points", "Show all clusters", {"Shift+H"}, {"hide", "none"}},
+      {"Points", "Hide or show this cluster", {"H"}, cmd::Hide{}},
+      {"Points", "Show all clusters", {"Shift+H"}, cmd::ShowAllClusters{}},
       {"Points",
        "Ring this cluster's rows",
        {"M"},
-       {"rows", "toggle"},
+       cmd::RingRows{Switch::toggle},
        [](const Workspace& w) { return w.view().rings_rows; }},
       layer_switch("Help", "List of keys", {"?", "F1"}, Layer::keys),
   };
+}
+
+// A name in the working folder that no file has yet.
+std::string unused_name(const char* stem, const char* ending) {
+  std::string path;
+  std::error_code ignored;
+  for (int number = 1; path.empty() || std::filesystem::exists(path, ignored); ++number)
+    path = fmt::format("kstep-{}-{}.{}", stem, number, ending);
+  return path;
+}
+
+cmd::Render render_to(const char* stem, const char* ending, const std::string& steps = {},
+                      std::optional<Size> size = {}) {
+  cmd::Render render{render_request_for(unused_name(stem, ending), steps)};
+  render.request.size = size;
+  return render;
+}
+
+}  // namespace
+
+const std::vector<Action>& actions() {
+  static const std::vector<Action> table = [] {
+    std::vector<Action> all;
+    for (const std::vector<Action>& part :
+         {edit_actions(), run_actions(), model_and_data_actions(), view_actions()})
+      all.insert(all.end(), part.begin(), part.end());
+    return all;
+  }();
   return table;
 }
 
 std::vector<Action> data_actions() {
   std::vector<Action> list;
   for (const Generator& generator : generators())
-    list.push_back({"Data", generator.title, {}, {"open", generator.name + ":n=300"}});
+    list.push_back({"Data", generator.title, {}, cmd::Open{generator.name + ":n=300"}});
   list.push_back({"Data"});
   for (const Sample& sample : samples())
-    list.push_back({"Data", sample.title, {}, sample_command("sample:" + sample.name)});
+    list.push_back({"Data", sample.title, {}, open_sample("sample:" + sample.name)});
   return list;
 }
 
 std::vector<Action> file_actions(const Workspace& workspace) {
-  // In the working folder, and never in the place of another file.
-  const auto fresh = [](const char* stem, const char* ending) {
-    std::string path;
-    std::error_code ignored;
-    for (int number = 1; path.empty() || std::filesystem::exists(path, ignored); ++number)
-      path = fmt::format("kstep-{}-{}.{}", stem, number, ending);
-    return path;
-  };
-  const std::string& home = workspace.save_manager().path();
+  const std::string& path = workspace.document().path();
   return {
-      {"File", "Save the workspace", {"Ctrl+S"}, {"save", home.empty() ? fresh("workspace", "kstep") : home}},
-      {"File"},
-      {"File", "Export a figure as SVG", {"Ctrl+E"}, {"render", fresh("figure", "svg")}},
-      {"File", "Export a figure as PNG", {}, {"render", fresh("figure", "png")}},
       {"File",
-       "Export the first steps as a grid",
-       {},
-       {"render", fresh("steps", "svg"), "--steps", "0,1,2,3,4,end"}},
-      {"File", "Export a clip as MP4", {"Ctrl+Shift+E"}, {"render", fresh("clip", "mp4")}},
-      {"File", "Export a clip as GIF", {}, {"render", fresh("clip", "gif"), "--size", "960x540"}},
+       "Save the workspace",
+       {"Ctrl+S"},
+       cmd::Save{path.empty() ? unused_name("workspace", "kstep") : path}},
+      {"File", "Save it under a new name", {"Ctrl+Shift+S"}, cmd::Save{unused_name("workspace", "kstep")}},
+      {"File", "Restore unsaved work", {}, cmd::Recover{}},
       {"File"},
-      {"File", "Quit", {}, {"quit"}}};
+      {"File", "Export a figure as SVG", {"Ctrl+E"}, render_to("figure", "svg")},
+      {"File", "Export a figure as PNG", {}, render_to("figure", "png")},
+      {"File", "Export the first steps as a grid", {}, render_to("steps", "svg", "0,1,2,3,4,end")},
+      {"File", "Export a clip as MP4", {"Ctrl+Shift+E"}, render_to("clip", "mp4")},
+      {"File", "Export a clip as GIF", {}, render_to("clip", "gif", {}, Size{960, 540})},
+      {"File"},
+      {"File", "Quit", {}, cmd::Quit{}}};
 }
 
 const Action* action_for_key(std::string_view key) {
@@ -220,18 +259,19 @@ const Action* action_for_key(std::string_view key) {
   return found == actions().end() ? nullptr : &*found;
 }
 
-Command sample_command(const std::string& location) {
-  Command command{"open", location, "--model", "gmm"};
-  const auto add = [&](std::string_view options) {
-    for (const std::string& word : parse_command(options)) command.push_back(word);
-  };
-  // Two centres in one cloud: k-means then needs a few iterations, and each is worth watching.
-  if (location == "sample:faithful") add("--scale standard --init random --seed 4");
-  if (location == "sample:quakes") add("--columns long,lat");
-  if (location == "sample:penguins") {
-    add("--scale standard --columns bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g");
+cmd::Open open_sample(const std::string& location) {
+  OptionValues options = {{Setting::model, "gmm"}};
+  if (location == "sample:faithful") {
+    // This seed puts both centroids in one cloud. k-means then needs a few iterations, each worth watching.
+    options.insert(options.end(),
+                   {{Setting::scale, "standard"}, {Setting::init, "random"}, {Setting::seed, "4"}});
+  } else if (location == "sample:quakes") {
+    options.push_back({Setting::columns, "long,lat"});
+  } else if (location == "sample:penguins") {
+    options.push_back({Setting::scale, "standard"});
+    options.push_back({Setting::columns, "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"});
   }
-  return command;
+  return {location, std::move(options)};
 }
 
 }  // namespace kstep

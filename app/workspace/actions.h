@@ -30,6 +30,6 @@ std::vector<Action> file_actions(const Workspace& workspace);
 const Action* action_for_key(std::string_view key);
 
 // Opens a sample or a generator with the settings that show it best.
-Command sample_command(const std::string& location);
+cmd::Open open_sample(const std::string& location);
 
 }  // namespace kstep

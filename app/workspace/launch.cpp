@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "app/commands/parser.h"
 #include "app/lessons/lesson.h"
 #include "app/workspace/actions.h"
 #include "engine/base/errors.h"
@@ -38,52 +39,54 @@ Launch Launch::from_arguments(const std::vector<std::string>& arguments) {
       words.insert(words.end(), {arguments[i], arguments[i + 1]});
     }
   }
-  apply_options(launch.options, words);
+  apply_options(launch.options, parse_options(words));
   return launch;
 }
 
-Script Launch::script(const std::string& usual_theme, const Script& setup) const {
-  const std::string& theme_name = theme.empty() ? usual_theme : theme;
-  parse_choice("--theme", theme_name, kThemeNames);
-  const std::vector<std::string> words = words_of(options);
-  const bool to_gallery = words[0] == "lesson:";
-  if (!to_gallery && is_lesson(words[0]))
-    read_lesson(words[0]);  // so that a slip is reported before a window opens
-  Command open =
-      words[0].empty() || to_gallery ? sample_command("sample:faithful") : Command{"open", words[0]};
-  open.insert(open.end(), words.begin() + 1, words.end());
-  if (!data_path.empty()) {
-    if (!is_workspace_path(words[0]))
-      throw InputError(
-          "--data is for a workspace whose data has moved. Name a .kstep file, or leave it out.");
-    open.insert(open.end(), {"--data", data_path});
-  }
-  if (!copy.empty()) open.emplace_back("--copy");
-  Script lines = script_path.empty() ? Script() : read_script(script_path);
-  if (!trace_path.empty()) {
-    if (words[0].empty())
-      throw InputError("--open-trace needs the data that the trace was made on. Name it first.");
-    lines.push_front({{"trace", trace_path}});
-  }
-  if (to_gallery) lines.push_front({{"show", "lessons"}});
-  if (!page.empty()) lines.push_front({{"page", page}, "--page"});
-  lines.insert(lines.begin(), setup.begin(), setup.end());
-  if (!theme.empty()) lines.push_front({{"theme", theme}});
-  lines.insert(lines.begin(), {{{"theme", theme_name}}, {open}});
+Script Launch::script(ThemeKind usual_theme, const Script& setup) const {
+  const cmd::SetTheme set_theme{
+      theme.empty() ? usual_theme : static_cast<ThemeKind>(parse_choice("--theme", theme, kThemeNames))};
+  const std::string& location = options.source.location;
+  const bool to_gallery = location == "lesson:";
+  if (!to_gallery && is_lesson(location))
+    read_lesson(location);  // so that a mistake is reported before a window opens
+  if (!data_path.empty() && !is_workspace_path(location))
+    throw InputError("--data is for a workspace whose data has moved. Name a .kstep file, or leave it out.");
+  if (!trace_path.empty() && location.empty())
+    throw InputError("--open-trace needs the data that the trace was made on. Name it first.");
+
+  cmd::Open open = location.empty() || to_gallery ? open_sample("sample:faithful") : cmd::Open{location};
+  for (OptionValue& value : values_of(options)) open.options.push_back(std::move(value));
+  open.data_path = data_path;
+  open.as_copy = !copy.empty();
+  Script lines = {{set_theme}, {open}};
+  if (!theme.empty()) lines.push_back({set_theme});  // again, since a workspace brings its own
+  lines.insert(lines.end(), setup.begin(), setup.end());
+  if (!page.empty()) lines.push_back(flag_as_command("--page", {"page", page}));
+  if (to_gallery) lines.push_back({cmd::ShowLayer{Layer::lessons}});
+  if (!trace_path.empty()) lines.push_back({cmd::OpenTrace{trace_path}});
+  if (script_path.empty()) return lines;
+  for (ScriptLine& line : read_script(script_path)) lines.push_back(std::move(line));
   return lines;
+}
+
+void Launch::configure(Workspace& workspace, bool windowless) const {
+  // The offer to restore work would show in a script's screenshots.
+  workspace.autosaver().start(
+      {AutosaveFiles::usual_folder(), script_path.empty() && !windowless, windowless});
+  if (!script_path.empty()) workspace.add_input_file({script_path, "script"});
+}
+
+ScriptLine flag_as_command(const std::string& flag, const Words& words) {
+  try {
+    return {parse_command(words), flag};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", flag, error.message()));
+  }
 }
 
 std::optional<Size> Launch::parsed_size() const {
   return size.empty() ? std::nullopt : std::optional(parse_size(size));
-}
-
-Size parse_size(const std::string& text) {
-  const std::vector<std::string> sides = split(lower_case(text), 'x');
-  if (sides.size() != 2)
-    throw InputError(
-        fmt::format("--size must be a width and a height, as in 1920x1080, not {}.", quote(text)));
-  return Size{static_cast<int>(parse_count("the width", sides[0], 160, 16384)),
-              static_cast<int>(parse_count("the height", sides[1], 120, 16384))};
 }
 
 }  // namespace kstep

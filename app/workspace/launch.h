@@ -5,17 +5,10 @@
 
 #include "app/commands/options.h"
 #include "app/commands/script.h"
-#include "app/persistence/save_manager.h"
+#include "app/commands/words.h"
+#include "app/workspace/workspace.h"
 
 namespace kstep {
-
-struct Size {
-  int width = 0;
-  int height = 0;
-};
-
-// From "1920x1080".
-Size parse_size(const std::string& text);
 
 struct Launch {
   FitOptions options;  // with no data, a sample
@@ -34,10 +27,14 @@ struct Launch {
 
   // Sets the theme, opens the data, gives `setup`, and goes on with the script file if there is one. A
   // workspace brings its own theme, unless one was asked for.
-  Script script(const std::string& usual_theme, const Script& setup = {}) const;
-  // A script must not meet an offer to restore.
-  Autosaving autosaving() const { return {Autosave::usual_folder(), script_path.empty()}; }
+  Script script(ThemeKind usual_theme, const Script& setup = {}) const;
+  // Starts the workspace's autosaves, and guards the script from being overwritten. A host with no window
+  // writes no autosaves, but its script can open one.
+  void configure(Workspace& workspace, bool windowless = false) const;
   std::optional<Size> parsed_size() const;
 };
+
+// The command that a flag of the command line stands for. Its errors name the flag.
+ScriptLine flag_as_command(const std::string& flag, const Words& words);
 
 }  // namespace kstep

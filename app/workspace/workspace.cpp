@@ -1,259 +1,224 @@
-// The one owner of a window's mutable state: commands in, replies in, and the move from one run to another.
+// Takes in commands and the workers' replies, and keeps the parts of a workspace in line with one another.
 #include "app/workspace/workspace.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "app/workspace/commands.h"
-#include "engine/analysis/classes.h"
+#include "app/commands/parser.h"
+#include "app/workspace/handlers/handlers.h"
 
 namespace kstep {
 
 Workspace::Workspace(std::function<void()> wake)
-    : mailbox_(std::move(wake), [this](const std::exception_ptr& failure) { report(failure); }),
-      player_(mailbox_),
-      inspector_(mailbox_),
-      rasterizers_{AsyncRasterizer(mailbox_), AsyncRasterizer(mailbox_)},
-      save_manager_(mailbox_, [this](std::string text) { notice_ = std::move(text); }),
-      loader_(mailbox_),
-      chores_(mailbox_),
-      writer_(mailbox_),
-      sweeper_(mailbox_) {}
-
-void Workspace::execute(const Command& command) {
-  if (command.empty()) return;
-  const bool opens = command[0] == "open";
-  if (ask_before && needs_save_prompt() && would_replace_work(command)) {
-    player_.pause();
-    return ask_before(command);
-  }
-  const auto spec = std::ranges::find(command_specs(), command[0], &CommandSpec::name);
-  const bool only_looks = spec == command_specs().end() ||
-                          (spec->scope != Scope::run && command[0] != "set" && command[0] != "reseed");
-  if (lesson_player_ && (opens || !only_looks)) lesson_player_->interrupt();
-  perform(command);
-  if (lesson_player_ && problem_) lesson_player_->interrupt();  // the lesson is not to blame
+    : tasks_(std::move(wake), [this](const std::exception_ptr& failure) { notifications_.report(failure); }) {
+  fit_rasterizers();
 }
 
-void Workspace::perform(const Command& command) {
-  ++revision_;
+void Workspace::execute(const Command& command, CommandSource source) {
+  // A lesson's commands would undo or confuse what the user does, so the rest of its page is left out.
+  const Needs needs = needs_of(command);
+  const bool may_interrupt = source != CommandSource::lesson;
+  const bool changes_work = needs == Needs::run || needs == Needs::options ||
+                            command_as<cmd::Open, FileCommand>(command) != nullptr;
+  if (lesson_ && may_interrupt && changes_work) lesson_->interrupt();
+  dispatch(command, source);
+  if (lesson_ && may_interrupt && notifications_.problem()) lesson_->interrupt();
+}
+
+void Workspace::execute_text(const Words& words) {
   try {
-    const CommandSpec& spec = find_command(command);
-    if (spec.scope == Scope::run && loader_.busy()) {
-      waiting_.push_back(command);
-      return;
-    }
-    if (spec.scope != Scope::anywhere && job() == nullptr) {
-      if (loader_.busy()) return;  // there is no view to change yet
-      throw InputError("no data is open. Open a file or a sample first.");
-    }
-    if (spec.scope == Scope::run) {  // the user has moved on
-      problem_.reset();
-      draft_.reset();
-    }
-    spec.run(*this, command);
-  } catch (const std::exception&) {
-    report(std::current_exception());
+    if (!words.empty()) execute(parse_command(words));
+  } catch (const InputError&) {
+    if (lesson_) lesson_->interrupt();
+    notifications_.report(std::current_exception());
   }
 }
 
-void Workspace::report(const std::exception_ptr& failure) {
+bool Workspace::must_wait(Needs needs) const {
+  if (!tasks_.busy(TaskKind::load)) return false;
+  switch (needs) {
+    case Needs::nothing: return false;
+    case Needs::data: return job() == nullptr;
+    case Needs::options: return !loader_.can_be_superseded();
+    case Needs::run: break;
+  }
+  return true;
+}
+
+void Workspace::dispatch(const Command& command, CommandSource source) {
   ++revision_;
-  ++settings_revision_;
-  problem_ = Problem::of(failure);
+  const Needs needs = needs_of(command);
+  if (must_wait(needs)) return loader_.defer({command, source});
+  const CommandSource outer = std::exchange(source_, source);
   try {
-    std::rethrow_exception(failure);
-  } catch (const DataNotFound& missing) {
-    wants_data_for_ = missing.workspace_path;
+    if (job() == nullptr && (needs == Needs::data || needs == Needs::run)) throw no_data_error();
+    if (needs == Needs::run) {  // the user has moved on
+      notifications_.clear_problem();
+      view_state_.set_draft(nullptr);
+    }
+    std::visit([this](const auto& group) { handle(*this, group); }, command);
   } catch (const std::exception&) {
-    wants_data_for_.clear();
+    notifications_.report(std::current_exception());
   }
+  source_ = outer;
+  fit_rasterizers();
 }
 
-void Workspace::tick(double now_s) {
-  if (mailbox_.deliver()) ++revision_;
-  if (!loader_.busy()) {
-    for (const Command& command : std::exchange(waiting_, {})) perform(command);
-  }
-  follow_lesson();
+void Workspace::update(double now_s) {
+  if (tasks_.mailbox().deliver()) ++revision_;
+  for (const Loader::Deferred& deferred : loader_.take_ready()) dispatch(deferred.command, deferred.source);
+  advance_lesson(*this);
   if (job() == nullptr) return;
-  if (const std::string takeover = job()->device().takeover();
-      std::exchange(told_takeover_, takeover) != takeover) {
-    notice_ = takeover;
-    ++revision_;
-  }
+  announce_takeover();
   const bool was_playing = player_.playing();
-  if (player_.tick(now_s) || was_playing != player_.playing()) ++revision_;
-  if (player_.compared() == nullptr) rasterizers_[1].clear();
-  follow_step();
-  follow_lesson();
-  save_manager_.tick(now_s, stamp(), [this] { return snapshot(); });
+  if (player_.update(now_s) || was_playing != player_.playing()) ++revision_;
+  document_.add_compute_time(player_.take_compute_ms());
+  follow_cursor();
+  advance_lesson(*this);
+  fit_rasterizers();
+  autosaver_.update(now_s, [this] { return snapshot(); });
 }
 
-void Workspace::follow_step() {
-  if (player_.cursor() > 0) {
-    view_.picks = 0;
-    if (view_.tool == Tool::place) use_tool(Tool::pointer);
-  }
-  if (view_.picks == 0) {
-    prelude_.reset();
-  } else if (!prelude_ || prelude_->model->k() != view_.picks) {
-    const Step& start = *player_.step();
-    const auto first = start.model->means.begin();
-    prelude_ =
-        first_step(job()->data(), start.settings,
-                   {start.model->d, {first, first + static_cast<ptrdiff_t>(view_.picks * start.model->d)}});
-  }
-  inspector_.follow(player_, shown_step(), view_, pick_);
-  if (!pick_ || !pick_->pins || inspector_.picked() == nullptr) return;
+void Workspace::announce_takeover() {
+  const std::string takeover = job()->device().takeover();
+  if (std::exchange(announced_takeover_, takeover) != takeover && !takeover.empty())
+    notifications_.say(as_flags(takeover));
+}
+
+// A spare rasterizer is emptied and not destroyed, since that would wait for its thread.
+void Workspace::fit_rasterizers() {
+  const size_t panes = view().panes.size();
+  while (rasterizers_.size() < panes) rasterizers_.emplace_back(tasks_.mailbox());
+  for (size_t spare = panes; spare < rasterizers_.size(); ++spare) rasterizers_[spare].clear();
+}
+
+void Workspace::follow_cursor() {
+  view_state_.follow_cursor(player_.run(), player_.cursor());
+  inspector_.follow(player_, shown_step(), view(), view_state_.pick());
+  const std::optional<PickRequest>& pick = view_state_.pick();
+  if (!pick || !pick->pins || inspector_.picked() == nullptr) return;
+  // A click has been answered: it pins the point that it hit, or else clears the selection.
   const std::optional<uint32_t> point = *inspector_.picked();
-  view_.probe = point ? std::optional(job()->data().row_of(*point)) : std::nullopt;
-  if (!point) deselect();
-  pick_.reset();
+  view_state_.view().probe = point ? std::optional(job()->data().row_of(*point)) : std::nullopt;
+  if (!point) view_state_.deselect();
+  view_state_.set_pick(std::nullopt);
   ++revision_;
-  inspector_.follow(player_, shown_step(), view_, pick_);
+  inspector_.follow(player_, shown_step(), view(), std::nullopt);
+}
+
+bool Workspace::is_computing() const {
+  const auto busy = [&](TaskKind kind) { return tasks_.busy(kind); };
+  return std::ranges::any_of(
+             std::array{TaskKind::load, TaskKind::projection, TaskKind::classes, TaskKind::sweep}, busy) ||
+         loader_.has_ready() || (!player_.playing() && (!player_.arrived() || inspector_.pending()));
+}
+
+void Workspace::stop_computing() {
+  loader_.cancel();
+  view_state_.cancel_tasks();
+  tasks_.cancel(TaskKind::sweep);
+  player_.pause();
+  inspector_.cancel();
+  if (lesson_) lesson_->interrupt();
 }
 
 bool Workspace::settled() const {
-  return is_done() && !host_progress && !(lesson_player_ && lesson_player_->busy());
-}
-
-bool Workspace::is_done() const {
-  return waiting_.empty() && !loader_.busy() && !chores_.busy() && !writer_.busy() && !sweeper_.busy() &&
-         !save_manager_.worker().busy() &&
-         (player_.playing() || (player_.arrived() && !inspector_.pending()));
+  return !is_computing() && !tasks_.any_busy() && !tasks_.host_busy() && !(lesson_ && lesson_->busy());
 }
 
 std::optional<Progress::State> Workspace::progress() const {
-  for (const std::optional<Progress::State>& state :
-       {host_progress, loader_.progress(), player_.progress(), save_manager_.worker().progress(),
-        writer_.progress(), chores_.progress(), sweeper_.progress(), rasterizers_[0].worker().progress(),
-        rasterizers_[1].worker().progress(), inspector_.progress()}) {
-    if (state) return state;
+  std::optional<Progress::State> state = tasks_.progress();
+  if (!state) state = player_.progress();
+  for (const AsyncRasterizer& each : rasterizers_) {
+    if (!state) state = each.worker().progress();
   }
-  return std::nullopt;
+  return state ? state : inspector_.progress();
 }
 
-void Workspace::cancel() {
-  host_progress.reset();
-  writer_.cancel();
-  drop_tasks();
+void Workspace::select_run(const RunSelection& selection) {
+  const RunPtr left = player_.cursor_of(RunRole::open).run();
+  const Job& next = *selection.run->job;
+  player_.select(selection);
+  view_state_.follow_selection(left.get(), selection);
+  sweep_.follow_job(left ? left->job.get() : nullptr, next);
+  loader_.follow_job();
+  notifications_.clear_problem();
+  notifications_.say("");
+
+  fit_rasterizers();
 }
 
-void Workspace::drop_tasks() {
-  for (Worker* worker : {&loader_, &chores_, &sweeper_}) worker->cancel();
-  player_.pause();
-  inspector_.cancel();
-  save_manager_.cancel();
-  if (lesson_player_) lesson_player_->interrupt();
-  pick_.reset();
-  waiting_.clear();
-  ++settings_revision_;
-  if (job() != nullptr) asked_ = job()->options;
+void Workspace::commit(const RunSelection& selection) {
+  document_.commit(player_.selection(), selection.runs);
+  select_run(selection);
+  player_.step_past_edit();
 }
 
-void Workspace::select_run(RunSelection selection) {
-  const RunPtr left = player_.selection().run;
-  const RunPtr run = selection.run;
-  const Job& job = *run->job;
-  player_.select_run(std::move(selection));
-  ++settings_revision_;
-  asked_ = job.options;
-  draft_.reset();
-  prelude_.reset();
-  view_.picks = 0;
-  view_.blank = Blank::nothing;
-  problem_.reset();
-  notice_.clear();
-  if (view_.solo && !player_.step()->model->index_of(*view_.solo)) view_.solo.reset();
-
-  // A sweep holds for every k, and for nothing else that changes.
-  FitOptions but_for_k = job.options;
-  if (left) but_for_k.k = left->job->options.k;
-  if (!left || left->job->dataset != job.dataset || left->job->options != but_for_k) {
-    sweeper_.cancel();
-    sweep_runs_.clear();
-  }
-  if (left && left->job->dataset == job.dataset) return;
-  const View shown = view_;
-  show_plane(run->plane);
-  if (left && frame_alike(*shown.plane, *view_.plane) &&
-      (run->origin.starts_with("painted") || left->origin.starts_with("painted"))) {
-    view_.zoom = shown.zoom;
-    view_.offset = {shown.offset[0] * shown.plane->x.step / view_.plane->x.step,
-                    shown.offset[1] * shown.plane->y.step / view_.plane->y.step};
-  } else {
-    use_tool(Tool::pointer);
-  }
-  const std::optional<size_t> truth =
-      left && left->job->data().point_set()->table == job.data().point_set()->table ? view_.truth
-                                                                                    : std::nullopt;
-  const bool colour = view_.colouring == Colouring::truth;
-  use_truth(std::nullopt, false);
-  if (truth) use_truth(truth, colour);
+void Workspace::reset(const RunSelection& selection, std::string path) {
+  document_.reset(selection.runs, std::move(path));
+  select_run(selection);
 }
 
-void Workspace::change(RunSelection selection) {
-  constexpr size_t kMostUndos = 500;
-  if (undone_to_.size() == kMostUndos) undone_to_.erase(undone_to_.begin());
-  undone_to_.push_back(player_.selection());
-  redone_to_.clear();
-  ++changes_;
-  select_run(std::move(selection));
-  if (player_.step()->phase == Phase::edit) player_.move(1);  // to show what it has done
+void Workspace::restore(const Snapshot& snapshot, std::string path) {
+  document_.set_breakpoints(snapshot.breakpoints);
+  reset(snapshot.selection, std::move(path));
+  player_.set_speed(snapshot.speed);
+  player_.set_hit(snapshot.hit);
+  view_state_.restore(snapshot.view, job()->dataset);
+  fit_rasterizers();
 }
 
-void Workspace::show_plane(std::shared_ptr<const Plane> plane) {
-  view_.plane = std::move(plane);
-  view_.offset = {};
-  view_.zoom = 1;
-  pick_.reset();
-}
-
-void Workspace::use_truth(std::optional<size_t> column, bool colour) {
-  if (!column) {
-    view_.truth.reset();
-    view_.classes.reset();
-    if (view_.colouring == Colouring::truth) view_.colouring = Colouring::cluster;
-    return;
-  }
-  chores_.submit([this, dataset = job()->dataset, column, colour](const Worker::Context& context) {
-    const Classes classes =
-        std::make_shared<std::vector<uint16_t>>(read_classes(dataset->data, *column, context.progress));
-    context.reply([this, dataset, column, colour, classes] {
-      if (dataset != job()->dataset) return;
-      view_.truth = column;
-      view_.classes = classes;
-      if (colour) view_.colouring = Colouring::truth;
-    });
-  });
-}
-
-void Workspace::use_tool(Tool tool) {
-  view_.tool = tool;
-  view_.blank = Blank::nothing;
-}
-
-void Workspace::deselect() {
-  view_.selected.reset();
-  view_.rings_rows = false;
-  if (view_.colouring == Colouring::responsibility) view_.colouring = Colouring::cluster;
-}
-
-SaveManager::Stamp Workspace::stamp() const {
-  SaveManager::Stamp stamp{changes_};
-  for (const RunPtr& run : player_.runs()) stamp.steps += run->steps().size();
-  return stamp;
-}
-
-bool Workspace::needs_save_prompt() const {
-  constexpr double kMomentMs = 10000;
-  return unsaved() &&
-         (hand_made_ || !save_manager_.path().empty() || player_.spent_ms() - spent_before_ms_ > kMomentMs);
+void Workspace::compare_with(RunPtr run) {
+  view_state_.view().show_compared(run != nullptr);
+  player_.set_compared(std::move(run));
+  refresh_forms();
 }
 
 Snapshot Workspace::snapshot() const {
-  return copy_of({player_.selection(), player_.breakpoints, view_, player_.speed(), player_.hit()});
+  return copy_of({.selection = player_.selection(),
+                  .breakpoints = document_.breakpoints(),
+                  .view = view(),
+                  .speed = player_.speed(),
+                  .hit = player_.hit(),
+                  .home = document_.path()});
+}
+
+void Workspace::replace_work(CommandSource source, const std::function<void()>& replace) {
+  if (source == CommandSource::lesson) return replace();  // its own work; the user's went when it was opened
+  const auto leave_and_replace = [this, replace] {
+    leave_lesson();
+    replace();
+  };
+  if (!document_.needs_save_prompt()) return leave_and_replace();
+  if (source == CommandSource::user && host_.asks_questions) {
+    player_.pause();
+    return notifications_.ask(kSaveQuestion, leave_and_replace);
+  }
+  const bool kept = set_aside(source);
+  leave_and_replace();
+  notifications_.say(kept ? "The earlier work was not saved. File → Restore unsaved work brings it back"
+                          : "The earlier runs were not saved, and have been dropped");
+}
+
+bool Workspace::set_aside(CommandSource source) {
+  // What a script made, it can make again.
+  if (!document_.needs_save_prompt() || (source != CommandSource::user && !document_.is_recovered()))
+    return false;
+  const std::optional<std::string> path = autosaver_.path_to_set_aside();
+  if (path) save_manager_.save_copy(*path, snapshot());
+  return path.has_value();
+}
+
+void Workspace::leave_lesson() {
+  lesson_.reset();
+  view_state_.view().slide.reset();
+}
+
+InputFiles Workspace::input_files() const {
+  InputFiles files = document_.input_files();
+  files.insert(files.end(), host_inputs_.begin(), host_inputs_.end());
+  if (lesson_) files.push_back({lesson_->lesson().location, "lesson"});
+  return files;
 }
 
 }  // namespace kstep

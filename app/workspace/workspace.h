@@ -1,165 +1,140 @@
-// The one owner of a window's mutable state. It belongs to one thread, and changes only by commands and by
-// the replies of its workers.
+// A window's whole state, as parts that each own their share of it. It belongs to one thread, and changes
+// only by commands and by the replies of its workers.
+//
+// Hosts call `execute` and `update`, and read the parts through a const reference. The handlers of commands
+// use the rest.
 #pragma once
 
 #include "app/commands/command.h"
-#include "app/commands/options.h"
-#include "app/document/painting.h"
+#include "app/commands/words.h"
 #include "app/inspect/inspector.h"
+#include "app/inspect/sweep_results.h"
 #include "app/lessons/lesson_player.h"
+#include "app/persistence/autosaver.h"
 #include "app/persistence/save_manager.h"
-#include "engine/analysis/sweep.h"
-#include "engine/job/exports.h"
+#include "app/view/view_state.h"
+#include "app/workspace/loader.h"
 
 namespace kstep {
 
+constexpr const char* kSaveQuestion = "Save your work first? The runs and their steps are lost otherwise.";
+
+// What a host can do for a workspace. Each part is optional.
+struct HostHooks {
+  std::function<void(const HostCommand&)> execute;
+  // Whether it shows Notifications::question, and answers it. If not, work that is replaced is set aside.
+  bool asks_questions = false;
+  std::function<void(Device&)> adapt_device;  // see PrepareHints::adapt; it is called on a worker
+};
+
 class Workspace {
  public:
-  // `wake` is called from any thread when there is something for `tick` to do.
+  // `wake` is called from any thread when there is something for `update` to do.
   explicit Workspace(std::function<void()> wake);
 
-  // Never throws: a failure, now or on a worker, becomes the problem.
-  void execute(const Command& command);
-  // Saves the next `open` of this source from reading it again. A null table is ignored.
-  void offer(Source source, std::shared_ptr<const Table> table) {
-    offered_ = {std::move(source), std::move(table)};
-  }
-  void report(const std::exception_ptr& failure);
+  // Never throws: a failure, now or on a worker, becomes the problem in `notifications`.
+  void execute(const Command& command, CommandSource source = CommandSource::user);
+  // The same for text that the user has typed, which may not be a valid command.
+  void execute_text(const Words& words);
+  // Takes in what the workers have finished, and moves playback, lessons and autosaves on. Hosts call it
+  // after a wake and after a command, whether or not they are able to paint.
+  void update(double now_s);
 
-  // Takes in what the workers have finished, and moves playback on. Call before each frame.
-  void tick(double now_s);
-
-  // Whether all that was asked for has been done, playback and pictures aside.
+  // Whether all that was asked for has been done, apart from playing and pictures.
   bool settled() const;
   std::optional<Progress::State> progress() const;
-  uint64_t revision() const { return revision_; }  // rises with every change
-  // Rises with another run and when a change is refused: whenever forms should show the job afresh.
-  uint64_t settings_revision() const { return settings_revision_; }
-  bool exporting() const { return host_progress || writer_.busy(); }
-  bool loading() const { return loader_.busy(); }
+  uint64_t revision() const { return revision_ + notifications_.revision(); }  // rises with every change
+  // Rises with another run, and when a change is refused: whenever forms should show the job afresh.
+  uint64_t settings_revision() const { return settings_revision_ + notifications_.problem_count(); }
 
-  const Job* job() const {
-    return player_.empty() ? nullptr : player_.run().job.get();
-  }  // null until something is open
-  const Player& player() const { return player_; }
-  // The player's step; or during a drag, the edit that letting go would make; or the first few picks of a
+  const Job* job() const { return document_.empty() ? nullptr : player_.run().job.get(); }  // of the open run
+  const View& view() const { return view_state_.view(); }
+  // The step at the cursor; or during a drag, the edit that letting go would make; or the first picks of a
   // start.
-  const StepPtr& shown_step() const { return draft_ ? draft_ : prelude_ ? prelude_ : player_.step(); }
-  const LessonPlayer* lesson_player() const { return lesson_player_ ? &*lesson_player_ : nullptr; }
-  bool drafting() const { return draft_ != nullptr; }
-  const View& view() const { return view_; }
+  const StepPtr& shown_step() const {
+    return view_state_.stand_in() ? view_state_.stand_in() : player_.step();
+  }
+
+  const Document& document() const { return document_; }
+  const ViewState& view_state() const { return view_state_; }
+  const Player& player() const { return player_; }
+  const Tasks& tasks() const { return tasks_; }
+  const Notifications& notifications() const { return notifications_; }
   const Inspector& inspector() const { return inspector_; }
-  bool hovering() const { return pick_ && !pick_->pins; }
-  // The first is for the run, and the second for its rival.
-  const AsyncRasterizer& rasterizer(size_t pane = 0) const { return rasterizers_[pane]; }
-  AsyncRasterizer& rasterizer(size_t pane) { return rasterizers_[pane]; }
-  bool can_undo() const { return !undone_to_.empty(); }
+  const SweepResults& sweep() const { return sweep_; }
+  const Autosaver& autosaver() const { return autosaver_; }
+  const std::optional<LessonPlayer>& lesson() const { return lesson_; }
+  const AsyncRasterizer& rasterizer(size_t pane = 0) const { return rasterizers_.at(pane); }
 
-  // The latest failure. The open run is as it was before it.
-  const std::optional<Problem>& problem() const { return problem_; }
-  // If that was a workspace whose data has moved or changed, the workspace's path.
-  std::string wants_data_for() const { return problem_ ? wants_data_for_ : ""; }
-  const std::string& notice() const { return notice_; }  // "Saved …"
-  const std::vector<SweepRun>& sweep_runs() const { return sweep_runs_; }
-  KRange sweep_range() const { return sweep_range_; }
-  bool sweeping() const { return sweeper_.busy(); }
-
+  Document& document() { return document_; }
+  ViewState& view_state() { return view_state_; }
+  Player& player() { return player_; }
+  Tasks& tasks() { return tasks_; }
+  Notifications& notifications() { return notifications_; }
+  SweepResults& sweep() { return sweep_; }
+  Autosaver& autosaver() { return autosaver_; }
   SaveManager& save_manager() { return save_manager_; }
-  const SaveManager& save_manager() const { return save_manager_; }
-  bool unsaved() const { return job() != nullptr && save_manager_.unsaved(stamp()); }
-  // Whether what is unsaved is more than steps that could be taken again in a moment.
-  bool needs_save_prompt() const;
-  void keep_autosave() { save_manager_.leave_autosave(snapshot()); }
+  Loader& loader() { return loader_; }
+  std::optional<LessonPlayer>& lesson() { return lesson_; }
+  AsyncRasterizer& rasterizer(size_t pane) { return rasterizers_.at(pane); }
+  HostHooks& host() { return host_; }
 
-  // All that there is to see, with runs of its own. Another workspace can take it on, and go its own way from
-  // there.
+  // The four ways to another run. Each brings all the parts into line with it.
+  void select_run(const RunSelection& selection);                    // the list of runs stays as it is
+  void commit(const RunSelection& selection);                        // a change that can be undone
+  void reset(const RunSelection& selection, std::string path = {});  // other work altogether
+  void restore(const Snapshot& snapshot, std::string path = {});  // the same, with its view and breakpoints
+  // Sets or clears the run that is shown beside the open one.
+  void compare_with(RunPtr run);
+  void refresh_forms() { ++settings_revision_; }
+
+  // All that there is to see, with copies of the runs, so that a worker or another workspace can have it.
   Snapshot snapshot() const;
-  void restore(const Snapshot& snapshot, const std::string& path);
+  // Calls `replace`, which drops the present work, in a way that loses nothing silently: the user is asked
+  // first, or else the work is set aside, or else a notice says that it is gone.
+  void replace_work(CommandSource source, const std::function<void()>& replace);
+  // Before work is dropped with no question, this saves it where `recover` and the next start will find it.
+  // `source` is who drops it. Returns false if it is not worth keeping, or there is no place for it.
+  bool set_aside(CommandSource source);
+  void leave_lesson();
 
-  // If set, it is given a command that would replace precious work, in place of carrying it out.
-  std::function<void(const Command&)> ask_before;
-  void perform(const Command& command);  // as `execute`, but it neither asks nor interrupts a lesson
+  // The files that the work was read from, which no output may replace.
+  InputFiles input_files() const;
+  void add_input_file(InputFile file) { host_inputs_.push_back(std::move(file)); }  // such as a script
 
-  // Of a long task of the host's. Cancelling clears it, which tells the host to stop.
-  std::optional<Progress::State> host_progress;
-  // Carries out the commands that need a canvas: screenshot, quit and the like.
-  std::function<void(const Command&)> host;
-  std::function<void(Device&)> adapt_device;  // see Known::adapt; it is called on a worker
+  CommandSource command_source() const { return source_; }  // of the command that is being handled
+  // Whether it is loading, stepping, sweeping or measuring. Saves and exports do not count.
+  bool is_computing() const;
+  void stop_computing();
+  // Keeps the view and the inspector level with the cursor. `update` calls it.
+  void follow_cursor();
 
  private:
-  friend struct EditCommands;
-  friend struct FileCommands;
-  friend struct PaintCommands;
-  friend struct RunCommands;
-  friend struct TeachingCommands;
-  friend struct ViewCommands;
+  void dispatch(const Command& command, CommandSource source);
+  bool must_wait(Needs needs) const;
+  void announce_takeover();
+  void fit_rasterizers();
 
-  enum class Renewal {
-    data,      // read it again, and begin a new workspace
-    start,     // begin a new run
-    as_needed  // a new run only if the data or the start is another; or else a fork at the cursor
-  };
-
-  // loading.cpp
-  void load(FitOptions options, Renewal renewal);
-  void load_workspace(const std::string& path, OpenOptions open_options, bool as_copy);
-  bool would_replace_work(const Command& command) const;
-  void begin_loading(Worker::Task task);
-  void take_settings(const std::shared_ptr<const Job>& job);
-  void take_starts(const std::shared_ptr<const Job>& job, const std::shared_ptr<const Plane>& plane,
-                   const std::vector<std::vector<StepPtr>>& starts, size_t best, bool is_new_work);
-  void begin_work(RunSelection selection, const std::string& path);
-
-  // workspace.cpp
-  void select_run(RunSelection selection);
-  void change(RunSelection selection);  // the same, to be undone
-  void show_plane(std::shared_ptr<const Plane> plane);
-  void use_truth(std::optional<size_t> column, bool colour);
-  void deselect();
-  void follow_step();
-  SaveManager::Stamp stamp() const;
-  void use_tool(Tool tool);
-  bool is_done() const;  // settled, but for a lesson and the host
-  void cancel();
-  void drop_tasks();  // all but exports, which work on copies
-
-  // teaching_commands.cpp
-  void begin_lesson(Lesson lesson);
-  void turn_to(size_t page);
-  void follow_lesson();
-
-  Mailbox mailbox_;
+  HostHooks host_;
+  InputFiles host_inputs_;
+  CommandSource source_ = CommandSource::user;
   uint64_t revision_ = 0;
   uint64_t settings_revision_ = 0;
-  std::pair<Source, std::shared_ptr<const Table>> offered_;
-  FitOptions asked_;  // of the job, or of the one being prepared
-  View view_;
-  StepPtr draft_;
-  StepPtr prelude_;
-  std::optional<LessonPlayer> lesson_player_;
-  std::optional<PickRequest> pick_;
-  std::optional<Problem> problem_;
-  std::string wants_data_for_;
-  std::string notice_;
-  std::string told_takeover_;
-  KRange sweep_range_;
-  std::vector<SweepRun> sweep_runs_;
-  std::vector<Command> waiting_;  // given during a load, and meant for what it loads
+  std::string announced_takeover_;
 
-  std::vector<RunSelection> undone_to_;
-  std::vector<RunSelection> redone_to_;
-  uint64_t changes_ = 0;  // to the runs and the breakpoints
-  bool hand_made_ = false;
-  double spent_before_ms_ = 0;  // by the player, on earlier work
-
-  Player player_;
-  Inspector inspector_;
-  std::array<AsyncRasterizer, 2> rasterizers_;
-  SaveManager save_manager_;
-  Worker loader_;
-  Worker chores_;
-  Worker writer_;  // of exports, which no other task may evict
-  Worker sweeper_;
+  // Each part is declared after those that it uses.
+  Notifications notifications_;
+  Tasks tasks_;
+  Document document_;
+  ViewState view_state_{tasks_};
+  Player player_{tasks_.mailbox(), document_};
+  Inspector inspector_{tasks_.mailbox()};
+  SweepResults sweep_{tasks_};
+  std::deque<AsyncRasterizer> rasterizers_;  // at least one for each pane
+  SaveManager save_manager_{tasks_, notifications_, document_};
+  Autosaver autosaver_{tasks_.mailbox(), notifications_, document_};
+  std::optional<LessonPlayer> lesson_;
+  Loader loader_{*this};
 };
 
 }  // namespace kstep

@@ -28,8 +28,7 @@ bool holds_classes(const Column& column) {
   return !column.levels.empty() && column.levels.size() <= kMaxClusters;
 }
 
-std::vector<uint16_t> read_classes(const Dataset& data, size_t column, Progress& progress) {
-  const Table& table = data.table();
+void require_classes(const Table& table, size_t column) {
   if (!holds_classes(table.columns[column])) {
     std::vector<std::string> names;
     for (const Column& other : table.columns) {
@@ -40,6 +39,11 @@ std::vector<uint16_t> read_classes(const Dataset& data, size_t column, Progress&
         quote(table.columns[column].name),
         names.empty() ? "This data has no such column." : "Choose from: " + join(names, ", ") + "."));
   }
+}
+
+std::vector<uint16_t> read_classes(const Dataset& data, size_t column, Progress& progress) {
+  const Table& table = data.table();
+  require_classes(table, column);
   progress.begin("Reading the classes", table.rows);
   std::vector<uint16_t> classes(data.n());
   slices_of(table).run([&](size_t, size_t begin, size_t end) {

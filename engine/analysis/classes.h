@@ -9,6 +9,8 @@
 namespace kstep {
 
 bool holds_classes(const Column& column);
+// Throws unless the column does, and names those that do.
+void require_classes(const Table& table, size_t column);
 
 // For each point: its class plus one, or 0 where the column is blank. Throws if it does not hold classes.
 std::vector<uint16_t> read_classes(const Dataset& data, size_t column, Progress& progress);

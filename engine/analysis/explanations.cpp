@@ -101,7 +101,7 @@ size_t cluster_of(uint64_t point, const Model& model, const Dataset& data) {
 PointExplanation explain_point(uint64_t point, const Model& model, const Dataset& data, size_t most_scores) {
   PointExplanation explanation{data.row_of(point), data.exact_point(point)};
   explanation.scores = claims_on(explanation.stored, model, data);
-  // In a near tie, float32 has the last word.
+  // In a near tie, the winner is the one that the float32 pass chose, as in the picture.
   const size_t winner = index_of_winner(point, model, data);
   const auto won = std::ranges::find(explanation.scores, winner, &ClusterScore::c);
   std::rotate(explanation.scores.begin(), won, won + 1);

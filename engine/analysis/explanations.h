@@ -8,7 +8,7 @@ namespace kstep {
 // The id of the point's cluster, by the float32 formula that colours it.
 size_t cluster_of(uint64_t point, const Model& model, const Dataset& data);
 
-// What one cluster has to offer a point, in scaled units.
+// How well one cluster fits a point, in scaled units.
 struct ClusterScore {
   size_t c = 0;         // its index in the model
   double distance = 0;  // in a mixture, the Mahalanobis distance
@@ -28,7 +28,7 @@ struct Field {
 struct PointExplanation {
   uint64_t row = 0;
   std::vector<double> stored;
-  std::vector<ClusterScore> scores;  // the winner first, then its nearest rivals
+  std::vector<ClusterScore> scores;  // the winner first, then the runners-up
   std::vector<Field> fields;         // the fitted columns by falling share, then the others
 };
 

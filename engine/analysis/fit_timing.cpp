@@ -1,4 +1,4 @@
-// How fast a fit steps and paints.
+// How fast a fit steps and is drawn.
 #include "engine/analysis/fit_timing.h"
 
 #include <algorithm>
@@ -8,7 +8,8 @@
 namespace kstep {
 namespace {
 
-// Of the times that `work` returns after a first call: at least three, and more while they are short.
+// The median of the times that `work` returns, after a first call to warm up: at least three, and more while
+// they are short.
 double median_ms(const std::function<double()>& work) {
   work();
   std::vector<double> times;

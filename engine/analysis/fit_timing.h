@@ -1,4 +1,4 @@
-// How fast a fit steps and paints.
+// How fast a fit steps and is drawn.
 #pragma once
 
 #include "engine/algorithms/fit.h"

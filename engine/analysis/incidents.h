@@ -17,7 +17,7 @@ struct Incident {
 Incident incident_of(const Event& event, const Step& step, const Dataset& data);
 // For a step whose score moved the wrong way.
 Incident wrong_way_incident(const Step& step);
-// All that began with this step.
+// One for each of the step's events, and one if its score began to move the wrong way.
 std::vector<Incident> incidents_of(const Step& step, const Dataset& data);
 
 // "cluster 2" or "component 2"

@@ -10,7 +10,8 @@
 namespace kstep {
 
 struct Matching {
-  // For each column of the table, its row; none if there are too few.
+  // For each column of `counts`, the row that it is paired with. Empty where there are more columns than
+  // rows.
   std::vector<std::optional<size_t>> partners;
   uint64_t agreeing = 0;  // the sum of the paired cells
 };

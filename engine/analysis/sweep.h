@@ -22,7 +22,7 @@ struct SweepRun {
   std::optional<double> silhouette;
   std::optional<double> log_likelihood;  // this and `criteria` are for mixtures
   std::optional<InformationCriteria> criteria;
-  bool collapsed = false;  // a component has, and so the likelihood says more about --reg than about the data
+  bool collapsed = false;  // a component has collapsed, so the likelihood mostly reflects the regularisation
 };
 
 // Throws, before any work, unless `plan` can start from every k in the range.

@@ -75,7 +75,8 @@ Scale measure_scale(ScaleKind kind, const Survey& survey) {
       quote(table.columns[column].name), value, why, mention(Setting::missing, fmt::format("{}", value))));
 }
 
-// Fine enough to be invisible beside the column's deviation, and coarse enough that its extremes fit.
+// The resolution of a column's fixed-point sums: far finer than its deviation, but coarse enough that its
+// extremes fit.
 float quanta_per_unit(const Feature& feature) {
   const double extreme = std::max({-double{feature.least}, double{feature.most}, feature.deviation});
   return std::ldexp(1.0F, std::min({36 - std::ilogb(feature.deviation), 92 - std::ilogb(extreme), 126}));

@@ -78,4 +78,15 @@ Plane principal_plane(const Dataset& data, const std::vector<double>& mean, Matr
   return {principal_axis(data, mean, spectrum, 0), principal_axis(data, mean, spectrum, 1)};
 }
 
+bool shows_same_region(const Plane& a, const Plane& b) {
+  const auto near = [](double x, double y, double size) { return std::abs(x - y) <= 1e-9 * std::abs(size); };
+  const auto same_range = [&](const Axis& p, const Axis& q) {
+    const double span = p.step * (p.high - p.low);
+    return p.title == q.title && near(p.value_at(p.low), q.value_at(q.low), span) &&
+           near(p.value_at(p.high), q.value_at(q.high), span);
+  };
+  return same_range(a.x, b.x) && same_range(a.y, b.y) &&
+         (a.y.column == kStripAxis || near(a.x.step * b.y.step, b.x.step * a.y.step, a.x.step * b.y.step));
+}
+
 }  // namespace kstep

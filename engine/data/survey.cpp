@@ -9,7 +9,8 @@
 namespace kstep {
 namespace {
 
-// About the first value, in several lanes so that no addition waits for the one before.
+// Sums are taken about the first value, to limit cancellation, and in several lanes, so that no addition
+// waits for the one before.
 ColumnSpread spread_of(const double* values, size_t count) {
   constexpr size_t kLanes = 8;
   ColumnSpread spread;

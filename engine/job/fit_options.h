@@ -31,7 +31,7 @@ struct FitOptions {
   DeviceOptions device;
   int threads = 0;
 
-  // Whether `init` gives the centres, as rows or in a file, and with them k.
+  // Whether `init` gives the centroids, as rows or in a file, and with them k.
   bool start_lists_centres() const { return !init.empty() && std::ranges::count(kStartNames, init) == 0; }
   bool starts_from_file() const { return start_lists_centres() && !init.starts_with("rows:"); }
 

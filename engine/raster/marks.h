@@ -39,18 +39,18 @@ constexpr uint32_t kMaxSprites = 50000;
 
 // What a mark's shade measures. r₁ and r₂ are a point's two highest responsibilities.
 enum class Shade : uint8_t {
-  sureness,        // (r₁ - r₂) / (r₁ + r₂); always 1 in k-means
-  doubt,           // r₂ / r₁; in k-means, the distance to the nearest centroid over that to the next
-  distance,        // from the point's cluster, over `reach`; in a mixture, the Mahalanobis distance
-  chance,          // the square of that ratio, to which the chance of a k-means++ draw is proportional
-  responsibility,  // of the component `focus`
+  confidence,        // (r₁ - r₂) / (r₁ + r₂); always 1 in k-means
+  uncertainty,       // r₂ / r₁; in k-means, the distance to the nearest centroid over that to the next
+  distance,          // from the point's cluster, over `reach`; in a mixture, the Mahalanobis distance
+  pick_probability,  // the square of that ratio, to which the chance of a k-means++ draw is proportional
+  responsibility,    // of the component `focus`
 };
 
 // A model, with all that a kernel needs to mark points under it. It owns nothing; see PackedShadeParams.
 struct ShadeParams {
   ModelView model;
   const uint16_t* codes = nullptr;  // the colour code of each cluster
-  Shade shade = Shade::sureness;
+  Shade shade = Shade::confidence;
   uint32_t focus = 0;  // for Shade::responsibility, which is 0 everywhere if there is no such cluster
   float reach = 1;     // the distance that gets the full shade
 
@@ -71,10 +71,10 @@ struct ShadeParams {
  private:
   KSTEP_HD float shade_of(const float* point, size_t stride, const TopTwo& top_two) const {
     if (model.hard) {  // and so a score is a negated squared distance
-      if (shade == Shade::doubt) return sqrtf(top_two.top / top_two.runner_up);
+      if (shade == Shade::uncertainty) return sqrtf(top_two.top / top_two.runner_up);
       if (shade == Shade::distance) return sqrtf(-top_two.top) / reach;
-      if (shade == Shade::chance) return -top_two.top / reach / reach;
-      return shade == Shade::sureness || top_two.cluster == focus ? 1 : 0;
+      if (shade == Shade::pick_probability) return -top_two.top / reach / reach;
+      return shade == Shade::confidence || top_two.cluster == focus ? 1 : 0;
     }
     if (shade == Shade::distance) {
       return sqrtf(2 * (model.log_norm(top_two.cluster) - top_two.top) * model.nats_per_score) / reach;
@@ -87,7 +87,7 @@ struct ShadeParams {
       return softmax_term(score(point, stride, model, focus), top_two.top, model) / total;
     }
     const float ratio = softmax_term(top_two.runner_up, top_two.top, model);
-    return shade == Shade::doubt ? ratio : (1 - ratio) / (1 + ratio);
+    return shade == Shade::uncertainty ? ratio : (1 - ratio) / (1 + ratio);
   }
 };
 

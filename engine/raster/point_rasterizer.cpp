@@ -9,7 +9,7 @@ std::vector<float> Viewport::weights() const {
   return both;
 }
 
-BinTransform Viewport::lens(const float* weights_copy) const {
+BinTransform Viewport::bin_transform(const float* weights_copy) const {
   return {.columns = {plane->x.column, plane->y.column},
           .weights = weights_copy,
           .d = static_cast<uint32_t>(plane->x.weights.size()),

@@ -24,7 +24,7 @@ struct Viewport {
   // The weights of the x axis, then those of the y axis.
   std::vector<float> weights() const;
   // `weights_copy` is a copy of `weights()` in memory that the kernel can read. It must outlive the result.
-  BinTransform lens(const float* weights_copy) const;
+  BinTransform bin_transform(const float* weights_copy) const;
   bool operator==(const Viewport&) const = default;
 };
 
@@ -44,7 +44,7 @@ struct ClusterColours {
 
 // What the shades of a picture measure. ShadeParams explains the fields.
 struct Shading {
-  Shade shade = Shade::sureness;
+  Shade shade = Shade::confidence;
   uint32_t focus = 0;
   float reach = 1;
 

@@ -120,11 +120,28 @@ TEST_CASE("a missing or failing ffmpeg, or a full disk, gives a clear message an
   CHECK(std::filesystem::is_empty(scratch.path("out")));
 }
 
+TEST_CASE("a script whose save or export the user cancels ends with a failure") {
+  const Scratch scratch;
+  const Offscreen offscreen(320, 240);
+  HeadlessWorkspace app;
+  const Command write = GENERATE(true, false)
+                            ? Command(cmd::Save{scratch.path("w.kstep")})
+                            : Command(cmd::Export{ExportKind::scaled, scratch.path("a.csv")});
+  Canvas canvas(app.workspace, {{cmd::Open{"blobs"}}, {write}, {cmd::Quit{}}}, {});
+  while (!canvas.script_runner().exit_status()) {
+    canvas.update();
+    canvas.draw(offscreen.surface());
+    if (app.workspace.tasks().busy(TaskKind::save) || app.workspace.tasks().exporting())
+      app.workspace.execute(cmd::Cancel{});
+  }
+  CHECK(canvas.script_runner().exit_status() == 130);
+}
+
 TEST_CASE("an export shows its progress, and can be cancelled") {
   const Scratch scratch;
   Screen screen(640, 400);
   screen.give("open uniform --stop never; step");
-  screen.app.workspace.execute({"render", scratch.path("a.mp4")});
+  screen.app.workspace.execute_text({"render", scratch.path("a.mp4")});
   while (!(screen.app.workspace.progress().value().fraction > 0) || !screen.canvas.button("Cancel"))
     screen.draw();
   screen.give("cancel");

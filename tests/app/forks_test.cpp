@@ -26,15 +26,15 @@ TEST_CASE_METHOD(Stuck, "an edit forks the run, and undo and redo go between the
   const std::vector<StepPtr> old = app.player().steps();
   app.play("move 1 10 10; goto end");
   CHECK(app.step().objective == 6);
-  REQUIRE(app.player().runs().size() == 2);
-  CHECK(app.player().runs()[0]->steps() == old);
+  REQUIRE(app.document().runs().size() == 2);
+  CHECK(app.document().runs()[0]->steps() == old);
   CHECK(app.player().steps()[2] == old[2]);
   app.play("goto start; goto 2");  // past where the old run ended
   CHECK((app.step().updates == 2 && app.step().objective == 6));
   app.play("undo");
-  CHECK((app.player().runs().size() == 1 && app.player().step() == old.back()));
+  CHECK((app.document().runs().size() == 1 && app.player().step() == old.back()));
   app.play("redo");
-  CHECK((app.player().runs().size() == 2 && app.step().objective == 6));
+  CHECK((app.document().runs().size() == 2 && app.step().objective == 6));
 }
 
 TEST_CASE_METHOD(Stuck, "an edit that changes no label does not count as convergence") {
@@ -47,8 +47,8 @@ TEST_CASE_METHOD(Stuck, "an edit that changes no label does not count as converg
 TEST_CASE_METHOD(Stuck,
                  "edits that follow one another make one run and one step, and clusters keep their ids") {
   app.run({"delete 1", "split 2", "goto end"});
-  CHECK(app.player().runs().size() == 2);
-  CHECK(app.player().run().origin == "from run 1: deleted cluster 1; split cluster 2");
+  CHECK(app.document().runs().size() == 2);
+  CHECK(app.player().run().description == "from run 1: deleted cluster 1; split cluster 2");
   CHECK(std::ranges::count(app.player().steps(), Phase::edit,
                            [](const StepPtr& step) { return step->phase; }) == 1);
   CHECK((app.step().objective == 6 && app.step().model->id(1) == 2 && app.step().model->id(2) == 3));
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Stuck, "an edit that cannot be made says why and changes nothin
   const StepPtr step = app.player().step();
   app.run({line});
   CHECK_THAT(app.problem(), Contains(words));
-  CHECK((app.player().step() == step && app.player().runs().size() == 1));
+  CHECK((app.player().step() == step && app.document().runs().size() == 1));
 }
 
 TEST_CASE("in a projection an edit moves and stretches a component within the plane alone") {
@@ -99,7 +99,7 @@ TEST_CASE("a change of settings goes on from the cursor, and keeps the old futur
   app.play("set --covariance diag");
   CHECK((app.step().phase == Phase::expect && app.step().updates == 0 && app.step().model->diagonal));
   CHECK(app.means() == means);
-  CHECK(app.player().runs()[0]->steps() == before);
+  CHECK(app.document().runs()[0]->steps() == before);
   app.play("step 3; set --model kmeans; goto end");
   CHECK(app.step().at_fixed_point());
   CHECK(app.player().run().timeline.stage_starts().size() == 4);
@@ -108,13 +108,13 @@ TEST_CASE("a change of settings goes on from the cursor, and keeps the old futur
          app.step().model->covariance(0)[1] == app.step().model->covariance(1)[1]));
   CHECK(app.player().run().repeatable);
   app.play("set -k 4");
-  CHECK((app.player().steps().size() == 1 && app.player().runs().size() == 5));
+  CHECK((app.player().steps().size() == 1 && app.document().runs().size() == 5));
 }
 
 TEST_CASE("a run that has stopped can keep going") {
   HeadlessWorkspace app;
   app.play("open uniform -k 9 --model gmm --kmeans-iter 1 --max-iter 3; goto end; more 4");
-  CHECK((app.step().is_last() && app.step().updates == 7 && app.player().runs().size() == 1));
+  CHECK((app.step().is_last() && app.step().updates == 7 && app.document().runs().size() == 1));
   app.play("set --stop likelihood:1");
   CHECK(app.step().converged());
   app.play("more 5");
@@ -133,26 +133,12 @@ TEST_CASE("an edit before a change of covariance keeps the kind that it finds") 
 TEST_CASE("another kind of covariance begins a stage, whose iterations count from 0") {
   HeadlessWorkspace app;
   app.play("open stretched:n=300 --model gmm --stop never --max-iter 7; goto end; set --covariance tied");
-  CHECK((app.step().iteration() == 1 && app.workspace.notice() == "From here on: tied covariance"));
+  CHECK((app.step().iteration() == 1 &&
+         app.workspace.notifications().notice() == "From here on: tied covariance"));
   app.play("goto end");
   const auto [first, end] = app.player().run().timeline.stage_around(app.player().cursor());
   CHECK(app.step().updates == 7);
   CHECK(end - first == 16);  // the edit, seven iterations, and the last E-step
-}
-
-TEST_CASE("a change of scale that cannot keep the runs asks first, and leaves their file alone") {
-  const Scratch scratch;
-  HeadlessWorkspace app;
-  app.play("open blobs:n=1000001 --restarts 2 --max-iter 1; move 0 1 1; save " + scratch.path("w.kstep") +
-           "; move 1 1 2");
-  Command held;
-  app.workspace.ask_before = [&](const Command& command) { held = command; };
-  app.play("set --scale minmax");
-  CHECK(app.workspace.job()->data().scale().kind == ScaleKind::none);
-  app.workspace.perform(held);
-  app.run({});
-  CHECK((app.workspace.job()->data().scale().kind == ScaleKind::minmax &&
-         app.workspace.save_manager().path().empty()));
 }
 
 TEST_CASE("running and playing pause at breakpoints, and compute nothing beyond") {

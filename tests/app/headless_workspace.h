@@ -13,15 +13,14 @@ namespace kstep::test {
 
 class HeadlessWorkspace {
  public:
-  // Gives the commands at once, as fast fingers would, and then waits for all of them to be done.
+  // Gives the commands at once, as a quick typist would, and then waits for all of them to be done.
   void run(std::initializer_list<std::string> lines) {
-    for (const std::string& line : lines) workspace.execute(parse_command(line));
-    // A lesson that is playing waits for the clock.
-    const auto done = [&] {
-      return player().arrived() &&
-             (workspace.settled() || (workspace.lesson_player() != nullptr && player().playing()));
-    };
-    for (workspace.tick(now_s); !done(); workspace.tick(now_s)) wait();
+    for (const std::string& line : lines) workspace.execute_text(split_words(line));
+    for (workspace.update(now_s); !is_done(); workspace.update(now_s)) wait();
+  }
+  // A lesson that is playing counts as done, since it waits for the clock.
+  bool is_done() const {
+    return player().arrived() && (workspace.settled() || (workspace.lesson() && player().playing()));
   }
   void wait() { static_cast<void>(woken_.try_acquire_for(std::chrono::milliseconds(20))); }
 
@@ -29,7 +28,7 @@ class HeadlessWorkspace {
   void play(const std::string& lines) {
     for (const std::string& line : split(lines, ';')) {
       run({line});
-      if (workspace.problem()) throw std::runtime_error(line + ": " + problem());
+      if (workspace.notifications().problem()) throw std::runtime_error(line + ": " + problem());
     }
   }
 
@@ -37,7 +36,11 @@ class HeadlessWorkspace {
   // In the file's units.
   std::vector<double> means() const { return to_file_units(*step().model, workspace.job()->data()).means; }
   const Player& player() const { return workspace.player(); }
-  std::string problem() const { return as_flags(workspace.problem().value_or(Problem{}).message); }
+  const Document& document() const { return workspace.document(); }
+  const std::string& notice() const { return workspace.notifications().notice(); }
+  std::string problem() const {
+    return as_flags(workspace.notifications().problem().value_or(Problem{}).message);
+  }
 
  private:
   std::counting_semaphore<> woken_{0};
@@ -67,10 +70,10 @@ inline std::string contents_of(const Step& step) {
   return text + std::to_string(step.events.size());
 }
 
-inline std::string contents_of(const Player& player) {
+inline std::string contents_of(const Document& document) {
   std::string text;
-  for (const RunPtr& run : player.runs()) {
-    text += fmt::format("run {}, {}\n", run->number, run->origin);
+  for (const RunPtr& run : document.runs()) {
+    text += fmt::format("run {}, {}\n", run->number, run->description);
     for (const StepPtr& step : run->steps()) text += contents_of(*step);
   }
   return text;

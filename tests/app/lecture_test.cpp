@@ -31,7 +31,7 @@ class Lectern {
     return fmt::format("mousemove --window {} {:.0f} {:.0f} sleep 0.05 ", window_, px.x, px.y);
   }
   Vec2 px_at(double x, double y) const {
-    return px_of(twin.canvas.camera(), *workspace().view().plane, x, y);
+    return px_of(twin.canvas.camera(), *workspace().view().main_pane().plane, x, y);
   }
   void click(Vec2 px) const { send(move_to(px) + "click 1"); }
   void drag(Vec2 from, Vec2 to) const {
@@ -72,7 +72,7 @@ class Lectern {
       if (condition()) return;
     }
     FAIL("the presenter never met the condition of line " << line << ": it is at " << place_of(step())
-                                                          << " of " << player().run().origin);
+                                                          << " of " << player().run().description);
   }
 
   const Workspace& workspace() const { return twin.app.workspace; }

@@ -19,7 +19,7 @@ class Reader {
 
   // Turns to the next page, whose text must hold `score`, so that the checks after it stay tied to the words.
   void page(const std::string& score) {
-    app.workspace.execute(view().slide ? Command{"next"} : Command{"open", "lesson:" + name_});
+    app.workspace.execute_text(view().slide ? Words{"next"} : Words{"open", "lesson:" + name_});
     for (app.run({}); !app.workspace.settled(); app.run({})) app.now_s += 1;
     REQUIRE(app.problem().empty());
     REQUIRE_THAT(view().slide->text, Contains(score));
@@ -55,7 +55,7 @@ class Reader {
     return held;
   }
 
-  // The share of the points whose claims pass the test.
+  // The share of the points whose scores pass the test.
   double share_with(const std::function<bool(const std::vector<ClusterScore>&)>& test) const {
     double count = 0;
     for (uint64_t point = 0; point < data().n(); ++point)
@@ -176,7 +176,7 @@ TEST_CASE("lesson: where k-means fails") {
                                     {"two rings", 0.05},
                                     {"best of ten starts", 0.3}}) {
     r.page(score);
-    CHECK((r.step().at_fixed_point() && r.agreement() < most && r.app.player().runs().size() == 10));
+    CHECK((r.step().at_fixed_point() && r.agreement() < most && r.app.document().runs().size() == 10));
   }
   r.page("it reports five");
   CHECK((r.step().model->k() == 5 && std::ranges::min(r.step().sums->sizes) > 40));
@@ -191,7 +191,7 @@ TEST_CASE("lesson: why scale matters") {
   r.page("nearly all of each distance");
   CHECK((r.explanation().fields[0].name == "body_mass_g" && r.explanation().fields[0].share > 0.99));
   r.page("a gram drawn as long as a millimetre");
-  CHECK(r.view().aspect == Aspect::equal);
+  CHECK(r.view().main_pane().camera.aspect == Aspect::equal);
   r.page("about 0.75");
   CHECK(r.agreement("species") == Approx(0.75).margin(0.02));
 }
@@ -315,11 +315,11 @@ TEST_CASE("going back a page is exact, whatever was tried in between and however
   }
   screen.give("move 0 1 1; zoom 3; step 3; colour distance; reseed");
   for (int page = 4; page >= 1; --page) {
-    screen.give("previous");
+    screen.give("previous; say ''");  // less the notice about undo
     CHECK(largest_difference(screen.image(), pages[page - 1]) == 0);
   }
-  screen.give("open " + screen.app.workspace.lesson_player()->lesson().location);
-  for (const char* hasty : {"next", "next", "next", "back"}) screen.app.workspace.execute({hasty});
+  screen.give("open " + screen.app.workspace.lesson()->lesson().location);
+  for (const char* hasty : {"next", "next", "next", "back"}) screen.app.workspace.execute_text({hasty});
   screen.give("next");
   CHECK(largest_difference(screen.image(), pages[4]) == 0);
 }
@@ -359,12 +359,23 @@ TEST_CASE("a mistake on one page leaves the next working, and undo leaves a page
   app.run({"open " + scratch.write("mine.lesson",
                                    "# Mine\n---\n- a\n- b\n> open blobs\n> move 0 1 1\n"
                                    "---\nTwo\n> move 9 0 0\n> step\n---\nThree\n> step 2\n")});
-  CHECK((app.workspace.view().slide->text == "- a\n- b" && !app.workspace.can_undo()));
+  CHECK((app.workspace.view().slide->text == "- a\n- b" && !app.workspace.document().can_undo()));
   const size_t before = app.player().cursor();
   app.run({"next"});
   CHECK_THAT(app.problem(), Contains("line 9: there is no cluster 9"));
   app.run({"next"});
   CHECK((app.problem().empty() && app.player().cursor() == before + 2));
+}
+
+TEST_CASE("a lesson with a wrong word on one page opens, says so at once, and works on its other pages") {
+  HeadlessWorkspace app;
+  app.play("open " KSTEP_FIXTURES "/0.1.0/slip.lesson");
+  CHECK_THAT(app.notice(), Contains("Page 2 has a mistake") && Contains("ellipses"));
+  app.run({"next"});
+  CHECK_THAT(app.problem(), Contains("line 9") && Contains("elipses"));
+  CHECK(app.player().cursor() == 2);
+  app.play("next");
+  CHECK(app.player().cursor() == 3);
 }
 
 TEST_CASE("a page turns while an export goes on, and one turn too many can be taken back") {
@@ -373,10 +384,11 @@ TEST_CASE("a page turns while an export goes on, and one turn too many can be ta
   CHECK(app.workspace.view().shows(Layer::lessons));
   app.run({"previous"});
   CHECK_FALSE(app.workspace.view().shows(Layer::lessons));
-  app.workspace.host_progress = {"Exporting"};
-  app.workspace.execute({"previous"});
-  app.workspace.tick(0);
-  CHECK((app.workspace.host_progress && app.workspace.view().slide->page == 3));
+  app.workspace.tasks().set_host_progress(Progress::State{"Exporting"});
+  app.workspace.execute_text({"previous"});
+  app.workspace.update(0);
+  CHECK(app.workspace.tasks().host_busy());
+  CHECK(app.workspace.view().slide->page == 3);
 }
 
 TEST_CASE("painting makes a new run from the present model, keeps the view, and can be undone and saved") {
@@ -385,11 +397,13 @@ TEST_CASE("painting makes a new run from the present model, keeps the view, and 
   HeadlessWorkspace& app = screen.app;
   screen.give("open " + scratch.write("pairs.csv", kPairs) + " --scale standard" + kStuckStart +
               "; goto end; zoom 0.7 3 3");
-  const auto px = [&] { return px_of(screen.canvas.camera(), *app.workspace.view().plane, 4, 7); };
+  const auto px = [&] {
+    return px_of(screen.canvas.camera(), *app.workspace.view().main_pane().plane, 4, 7);
+  };
   const Vec2 before = px();
   const std::vector<double> means = app.means();
   screen.give("dot 0 -3 0 -6; erase 0.5 0.5 10 10 99 99");
-  CHECK((app.workspace.job()->data().n() == 7 && app.player().runs().size() == 2 &&
+  CHECK((app.workspace.job()->data().n() == 7 && app.document().runs().size() == 2 &&
          (px() - before).length() < 1e-6));
   CHECK_THAT(app.means(), Catch::Matchers::Approx(means).margin(1e-12));
   screen.give("step; save " + scratch.path("w.kstep"));

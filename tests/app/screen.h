@@ -15,11 +15,14 @@ class Screen {
   // Gives each command of "a; b; c" once the canvas has come to rest.
   void give(const std::string& lines) {
     for (const std::string& line : split(lines, ';')) {
-      app.workspace.execute(parse_command(line));
+      app.workspace.execute_text(split_words(line));
       for (draw(); !canvas.at_rest(); draw()) app.wait();
     }
   }
-  void draw() { canvas.draw(offscreen_.surface()); }
+  void draw() {
+    canvas.update();
+    canvas.draw(offscreen_.surface());
+  }
   Image image() const { return read_pixels(offscreen_.surface()); }
 
   HeadlessWorkspace app;

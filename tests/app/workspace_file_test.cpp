@@ -32,26 +32,26 @@ TEST_CASE(
              "; compare 3; break changed:2; break row:7; truth name; zoom 3 1 1; hide 1; probe 7; show "
              "contours; theme light; speed max; back; save " +
              scratch.path("w.kstep"));
-  CHECK_FALSE(saved.workspace.unsaved());
+  CHECK_FALSE(saved.workspace.document().unsaved());
   fs::remove(scratch.path("data.csv"));
   fs::remove(scratch.path("start.csv"));
 
   HeadlessWorkspace opened;
   opened.play("open " + scratch.path("w.kstep") + " --backend reference");
   CHECK(opened.workspace.job()->device().kind == BackendKind::reference);
-  CHECK(contents_of(opened.player()) == contents_of(saved.player()));
+  CHECK(contents_of(opened.document()) == contents_of(saved.document()));
   CHECK((opened.player().cursor() == saved.player().cursor() &&
          opened.player().compared()->run()->number == 3));
-  CHECK(opened.player().breakpoints == saved.player().breakpoints);
+  CHECK(opened.document().breakpoints() == saved.document().breakpoints());
   const auto parts = [](const View& v) {
-    return std::tie(v.offset, v.zoom, v.theme, v.layers, v.colouring, v.truth, *v.classes, v.hidden,
-                    v.selected, v.probe);
+    return std::tie(v.main_pane().camera.offset, v.main_pane().camera.zoom, v.theme, v.layers, v.colouring,
+                    v.truth, *v.classes, v.hidden, v.selected, v.probe);
   };
   CHECK((parts(opened.workspace.view()) == parts(saved.workspace.view())));
   CHECK(std::isinf(opened.player().speed()));
-  CHECK_FALSE(opened.workspace.unsaved());
+  CHECK_FALSE(opened.workspace.document().unsaved());
   opened.play("set --reg 0.2; goto end; reseed; goto end");
-  CHECK(opened.workspace.unsaved());
+  CHECK(opened.workspace.document().unsaved());
 }
 
 TEST_CASE("large data is found by a relative path, and only if it is the same") {
@@ -71,7 +71,8 @@ TEST_CASE("large data is found by a relative path, and only if it is the same") 
   scratch.write("b/data/large.csv", large_table(2));
   app.run({open});
   CHECK_THAT(app.problem(), Contains("column 'z' differs"));
-  CHECK(app.workspace.wants_data_for() == scratch.path("b/w.kstep"));
+  CHECK(app.workspace.notifications().problem_as<DataNotFound>().value().workspace_path ==
+        scratch.path("b/w.kstep"));
   app.play(open + " --data " + scratch.path("moved.csv") + "; save; " + open);
   CHECK(app.player().cursor() == 3);
 }
@@ -96,7 +97,7 @@ TEST_CASE("a damaged or newer file gets a message, and it and the open work are 
   const auto edited = [&](const std::string& script) {
     return run_shell(scratch, "zcat < w.kstep | sed -E '" + script + "'").out;
   };
-  refused(edited(R"(1s/"version":1/"version":2/)"), "newer kstep");
+  refused(edited(R"(1s/"version":1/"version":3/)"), "newer kstep");
   refused(edited("$d"), "cut short");
   refused(edited(R"(s/"covariances":\[/&-/)"), "covariance");
   refused(edited(R"(s/"sizes":\[/&1,/)"), "lacks");
@@ -121,13 +122,13 @@ TEST_CASE("a save that fails leaves the earlier file whole") {
 // The fixture is never to be written again: it stands for what users have saved.
 TEST_CASE("a workspace of version 1 opens whole") {
   HeadlessWorkspace app;
-  app.play("open " KSTEP_FIXTURES "/version-1.kstep");
-  REQUIRE(app.player().runs().size() == 3);
-  CHECK(app.player().runs()[0]->steps().back()->objective == 68);
+  app.play("open " KSTEP_FIXTURES "/0.1.0/compared.kstep");
+  REQUIRE(app.document().runs().size() == 3);
+  CHECK(app.document().runs()[0]->steps().back()->objective == 68);
   CHECK((app.player().run().number == 2 && app.player().compared()->run()->number == 1 &&
          app.step().objective == 6));
   CHECK(app.means() == std::vector<double>{0, 1, 10, 9, 10, 1});
-  CHECK(app.player().breakpoints.back().text() == "row:4");
+  CHECK(app.document().breakpoints().back().text() == "row:4");
   CHECK((app.workspace.view().probe == 4U && app.workspace.view().truth == 2U));
   app.play("switch 3; goto end");
   CHECK((app.step().model->frozen(0) && app.step().model->id(1) == 2));

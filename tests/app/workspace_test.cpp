@@ -1,44 +1,13 @@
 // Commands, the workspace that they change, and the scene that is derived from it.
 #include "app/scene/cells.h"
 #include "app/scene/scene.h"
-#include "app/workspace/actions.h"
-#include "app/workspace/commands.h"
+
 #include "tests/app/headless_workspace.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
 namespace kstep::test {
 namespace {
-
-TEST_CASE("a command reads back from its text, whatever its words hold") {
-  const Command command{"open", "it's a \"file\".csv", "", "$(x) #1", "a\\b"};
-  CHECK(parse_command(command_text(command)) == command);
-  const Scratch scratch;
-  CHECK(run_shell(scratch, "printf '%s|' " + command_text(command)).out ==
-        "open|it's a \"file\".csv||$(x) #1|a\\b|");
-  CHECK(parse_command("  step 2  # twice") == Command{"step", "2"});
-  CHECK_THROWS_WITH(parse_command("open 'a"), Contains("not closed"));
-}
-
-TEST_CASE("a recipe reads back from its words") {
-  FitOptions options{{"data.csv"}};
-  apply_options(
-      options,
-      parse_command(
-          R"(--columns 'a\,b,c' -k=5 --stop em:shift:0.5 --stop never --missing -1 --reg 0 --seed 18446744073709551615)"));
-  CHECK(options.columns == std::vector<std::string>{"a,b", "c"});
-  const std::vector<std::string> words = words_of(options);
-  FitOptions again{{words[0]}};
-  apply_options(again, std::span(words).subspan(1));
-  CHECK((again == options));
-}
-
-TEST_CASE("every action gives a known command, and no key has two meanings") {
-  for (const Action& action : actions()) {
-    if (!action.label.empty()) CHECK_NOTHROW(find_command(action.command));
-    for (const std::string& key : action.keys) CHECK(action_for_key(key) == &action);
-  }
-}
 
 TEST_CASE("three quick presses are three half-steps, even while the data loads") {
   HeadlessWorkspace app;
@@ -74,8 +43,8 @@ TEST_CASE("playing takes half-steps at the speed set, and an iteration a frame a
   CHECK(app.player().cursor() == 5);
   app.run({"pause", "seek 41"});
   app.run({"seek 1", "speed max"});
-  app.workspace.execute({"play"});
-  for (int frame = 0; frame < 10; ++frame) app.workspace.tick(app.now_s);
+  app.workspace.execute_text({"play"});
+  for (int frame = 0; frame < 10; ++frame) app.workspace.update(app.now_s);
   CHECK(app.player().cursor() == 21);
 }
 
@@ -84,7 +53,7 @@ TEST_CASE("a new start keeps what a saved model brought") {
   HeadlessWorkspace app;
   app.run({"open sample:iris --columns 2,3 --scale minmax --model gmm --covariance tied -k 4", "step 3"});
   app.run({"export labels " + scratch.path("early.csv")});
-  CHECK_THAT(app.workspace.notice(), Contains("not finished"));
+  CHECK_THAT(app.workspace.notifications().notice(), Contains("not finished"));
   app.run({"goto end"});
   app.run({"export model " + scratch.path("m.json")});
   app.run({"open sample:iris --init " + scratch.path("m.json")});
@@ -133,7 +102,7 @@ TEST_CASE("the view changes without touching the run, and known classes are scor
   app.run({"open sample:iris --init spaced", "goto end"});
   const StepPtr step = app.player().step();
   app.run({"axes pca", "truth Species"});
-  CHECK(app.workspace.view().plane->x.column == kMixedAxis);
+  CHECK(app.workspace.view().main_pane().plane->x.column == kMixedAxis);
   CHECK(app.player().step() == step);
   CHECK(app.workspace.inspector().agreement().value() ==
         Approx(0.7302383));  // as scikit-learn and mclust have it
@@ -143,12 +112,11 @@ TEST_CASE("an ellipse in a projection is that of the marginal") {
   const Scratch scratch;
   Rig rig("--max-iter 0 --init " + scratch.write("m.txt", "1 3\n1\n0 0 0\n4 1 0 1 3 2 0 2 9\n"),
           table_of({{-1, -1, -1}, {0, 0, 0}, {1, 1, 1}}));
-  View view{std::make_shared<Plane>(Plane{{kMixedAxis, "", {0.6, 0.8, 0}}, {2, "", {0, 0, 1}}})};
+  const auto plane = std::make_shared<Plane>(Plane{{kMixedAxis, "", {0.6, 0.8, 0}}, {2, "", {0, 0, 1}}});
   const Camera camera{{0, 0, 100, 100}, {}, {1, 1}};
-  const RenderedStep rendered{
-      rig.job.dataset, rig.fit().last, 0,
-      rig.job.device().make_rasterizer()->rasterize({viewport_for(camera, view.plane)})};
-  const Scene scene = build_scene(view, camera, 1, rendered, {}, {});
+  const RenderedStep rendered{rig.job.dataset, rig.fit().last, 0,
+                              rig.job.device().make_rasterizer()->rasterize({viewport_for(camera, plane)})};
+  const Scene scene = build_scene(View(), plane, camera, 1, rendered, {}, {});
   const float* covariance = scene.glyphs.at(0).to.covariance;
   CHECK(covariance[0] == Approx(0.36 * 4 + 2 * 0.48 + 0.64 * 3));
   CHECK(covariance[1] == Approx(-0.8 * 2));  // y points down
@@ -175,8 +143,8 @@ TEST_CASE("an export outlasts other work, and a second one does not evict it") {
   HeadlessWorkspace app;
   app.play("open sample:iris --exclude 0; set --columns 0,1,2; goto end");
   CHECK(app.workspace.job()->data().d() == 3);
-  app.workspace.execute({"export", "labels", scratch.path("a.csv")});
-  app.workspace.execute({"export", "labels", scratch.path("b.csv")});
+  app.workspace.execute_text({"export", "labels", scratch.path("a.csv")});
+  app.workspace.execute_text({"export", "labels", scratch.path("b.csv")});
   CHECK_THAT(app.problem(), Contains("still being written"));
   app.play("truth Species");
   CHECK(std::ranges::count(scratch.read("a.csv"), '\n') == 151);

@@ -10,7 +10,7 @@ namespace kstep::test {
 class OffscreenView {
  public:
   explicit OffscreenView(const Rig& rig)
-      : view{std::make_shared<Plane>(column_plane(rig.data(), 0, 1))},
+      : pane{std::make_shared<Plane>(column_plane(rig.data(), 0, 1))},
         rig_(rig),
         rasterizer_(rig.job.device().make_rasterizer()) {
     view.layers = {Layer::labels};
@@ -19,9 +19,10 @@ class OffscreenView {
   Image draw(const StepPtr& step) {
     RenderedStep rendered{rig_.job.dataset, step, 0, nullptr,
                           view.classes ? Colouring::truth : view.colouring};
-    rendered.picture = picture = rasterizer_->rasterize(
-        request_for(rendered, {&step, 1}, nullptr, view, viewport_for(camera(), view.plane)));
-    Scene scene = build_scene(view, camera(), 1, rendered, {}, {});
+    picture = rasterizer_->rasterize(
+        request_for(rendered, {&step, 1}, nullptr, view, viewport_for(camera(), pane.plane)));
+    rendered.picture = picture;
+    Scene scene = build_scene(view, pane.plane, camera(), 1, rendered, {}, {});
     scene.grid.clear();
     Renderer::clear(offscreen_.surface(), *scene.theme);
     renderer.draw(offscreen_.surface(), scene);
@@ -30,7 +31,7 @@ class OffscreenView {
 
   // At a place in the file's units.
   Colour pixel_at(const Image& image, double x, double y) const {
-    const Vec2 px = px_of(camera(), *view.plane, x, y);
+    const Vec2 px = px_of(camera(), *pane.plane, x, y);
     return image.at(static_cast<int>(px.x), static_cast<int>(px.y));
   }
 
@@ -39,11 +40,12 @@ class OffscreenView {
 
  public:
   View view;
+  Pane pane;
   Renderer renderer;
   PicturePtr picture;
 
  private:
-  Camera camera() const { return camera_for(view, {0, 0, 400, 300}, 1); }
+  Camera camera() const { return camera_for(pane, {0, 0, 400, 300}, 1); }
 
   const Rig& rig_;
   std::unique_ptr<PointRasterizer> rasterizer_;

@@ -62,7 +62,7 @@ TEST_CASE("tiles count into the same bins as single points") {
     CAPTURE(zoom);
     const auto picture_of = [&](const Rig& rig) {
       OffscreenView screen(rig);
-      screen.view.zoom = zoom;
+      screen.pane.camera.zoom = zoom;
       Image image = screen.draw(start);
       CHECK_FALSE(screen.picture->counts.as_sprites());
       return std::pair{std::move(image), screen.picture->counts.visible};
@@ -84,14 +84,14 @@ TEST_CASE("the picture is that of the CPU, in every kind of view") {
   const StepPtr step = cpu.fit().last;
   const auto picture_of = [&](Rig& rig) {
     OffscreenView screen(rig);
-    if (rig.data().d() == 2) screen.view.plane = std::make_shared<Plane>(column_plane(rig.data(), 1, 0));
+    if (rig.data().d() == 2) screen.pane.plane = std::make_shared<Plane>(column_plane(rig.data(), 1, 0));
     if (rig.data().d() == 5)
-      screen.view.plane =
+      screen.pane.plane =
           std::make_shared<Plane>(principal_plane(rig.data(), {0, 0, 0, 0, 0}, step->model->covariance(0)));
     if (by_truth)
       screen.view.classes =
           std::make_shared<std::vector<uint16_t>>(read_classes(rig.data(), rig.data().d(), rig.progress));
-    screen.view.zoom = zoom;
+    screen.pane.camera.zoom = zoom;
     return screen.draw(step);
   };
   const Image expected = picture_of(cpu);

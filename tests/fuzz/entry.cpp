@@ -20,9 +20,9 @@ namespace {
 // What the seeds of the models and the traces were fitted to.
 constexpr const char* kData = "blobs:n=12,k=2";
 
-FitOptions recipe_for(const std::string& location, const std::vector<std::string>& words) {
+FitOptions options_for(const std::string& location, const std::vector<std::string>& words) {
   FitOptions options{{location}};
-  apply_options(options, words);
+  apply_options(options, parse_options(words));
   options.device.kind = BackendKind::cpu;
   options.threads = 1;
   options.max_iter = 1;
@@ -48,15 +48,15 @@ void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> tabl
 void try_table(const std::string& path, Progress& progress) {
   const std::shared_ptr<const Table> table = read_table({path}, progress);
   as_json(TableReport{*table, survey_each_column(*table, progress), nullptr, table->notes});
-  fit_and_report(recipe_for(path, {"-k", "1"}), table, progress);
+  fit_and_report(options_for(path, {"-k", "1"}), table, progress);
 }
 
 void try_model(const std::string& path, Progress& progress) {
-  fit_and_report(recipe_for(kData, {"--init", path}), nullptr, progress);
+  fit_and_report(options_for(kData, {"--init", path}), nullptr, progress);
 }
 
 void try_trace(const std::string& path, Progress& progress) {
-  static const Job job = prepare_job(recipe_for(kData, {}), {}, progress);
+  static const Job job = prepare_job(options_for(kData, {}), {}, progress);
   const check::Result result = check::check_trace(job.data(), path, {}, progress);
   check::as_text(result, job.data());
   check::as_json(result, job.data());

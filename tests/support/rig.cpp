@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "app/commands/command.h"
 #include "app/commands/options.h"
+#include "app/commands/words.h"
 #include "engine/base/parallel.h"
 #include "engine/results/model_file.h"
 
@@ -14,9 +14,9 @@ namespace kstep::test {
 namespace {
 
 Job job_for(const std::string& line, std::shared_ptr<const Table> table, bool tiles, Progress& progress) {
-  const Command words = parse_command(line);
+  const Words words = split_words(line);
   FitOptions options{{table ? "table" : words[0]}};
-  apply_options(options, std::span(words).subspan(table ? 0 : 1));
+  apply_options(options, parse_options(std::span(words).subspan(table ? 0 : 1)));
   options.device.tiles = tiles;
   limit_threads(options.threads);
   return prepare_job(options, {nullptr, table ? point_set_of(std::move(table)) : nullptr}, progress);
@@ -54,9 +54,8 @@ bool has_event(const Outcome& outcome, EventKind kind, size_t cluster) {
 
 Ran run_shell(const Scratch& scratch, const std::string& line) {
   const std::string programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const std::string whole = "cd " + command_text({scratch.folder()}) +
-                            " && PATH=" + command_text({programs}) + ":$PATH && (" + line +
-                            ") >.out 2>.err </dev/null";
+  const std::string whole = "cd " + join_words({scratch.folder()}) + " && PATH=" + join_words({programs}) +
+                            ":$PATH && (" + line + ") >.out 2>.err </dev/null";
   const int status = std::system(whole.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, scratch.read(".out"), scratch.read(".err")};
 }

@@ -51,7 +51,7 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
 
   const Dataset& data = driver.workspace().job()->data();
   CHECK((data.n() == 2999 && data.d() == 6 && data.scale().kind == ScaleKind::standard));
-  CHECK_THAT(driver.workspace().view().plane->x.title, Contains("PC 1") && Contains("variance"));
+  CHECK_THAT(driver.workspace().view().main_pane().plane->x.title, Contains("PC 1") && Contains("variance"));
 
   driver.show_tab("Choose k");
   driver.type("last-k", "6");
@@ -59,7 +59,7 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   CHECK(driver.find<QPushButton>("suggestion").text().toStdString() == "Open k = 3, the highest silhouette");
   driver.click("inertia-chart", {driver.find<QWidget>("inertia-chart").width() - 14, 60});
   CHECK(driver.player().step()->model->k() == 6);
-  CHECK(driver.player().step()->objective == driver.workspace().sweep_runs().back().inertia);
+  CHECK(driver.player().step()->objective == driver.workspace().sweep().runs().back().inertia);
   driver.click("suggestion");
 
   driver.choose("truth", "group");
@@ -68,7 +68,7 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   CHECK(std::stod(driver.cell("profile", 1, 2)) == Approx(40.5).margin(0.2));
   CHECK(std::stod(driver.cell("profile", 1, 3)) == Approx(13.8).margin(0.2));
 
-  driver.window().execute({"export", "labels", scratch.path("window.csv")});
+  driver.window().execute_text({"export", "labels", scratch.path("window.csv")});
   driver.settle();
   for (QAction* action : driver.window().findChildren<QAction*>()) {
     if (action->text() == "Copy as comma&nd") action->trigger();

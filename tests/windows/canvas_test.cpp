@@ -126,14 +126,14 @@ TEST_CASE("the forms change the run, and a refused value leaves it as it was") {
   const Image before = driver.canvas_image();
 
   driver.type("k", "200");
-  CHECK_THAT(driver.workspace().problem().value().message, Contains("150"));
+  CHECK_THAT(driver.workspace().notifications().problem().value().message, Contains("150"));
   CHECK(largest_difference(driver.canvas_image(), before) > 0);
   CHECK(driver.player().step() == step);
   driver.press(Qt::Key_Escape);
   CHECK(largest_difference(driver.canvas_image(), before) == 0);
 
   driver.choose("y", "Petal.Length");
-  CHECK(driver.workspace().view().plane->y.title == "Petal.Length");
+  CHECK(driver.workspace().view().main_pane().plane->y.title == "Petal.Length");
   CHECK(driver.player().step() == step);
   driver.choose("kmeans-rule", "Never");
   driver.type("kmeans-limit", "4");
@@ -163,7 +163,7 @@ TEST_CASE("a spin box's arrows leave the keys to the canvas, and the wheel chang
 
 TEST_CASE("keys still work while a long load runs, and Esc cancels it") {
   Driver driver("sample:iris");
-  driver.window().execute(parse_command("open uniform:n=2e7 -k 4000 --backend reference"));
+  driver.window().execute_text(split_words("open uniform:n=2e7 -k 4000 --backend reference"));
   wait_until([&] { return driver.workspace().progress().has_value(); });
   driver.press(Qt::Key_Escape);
   driver.press(Qt::Key_Right);

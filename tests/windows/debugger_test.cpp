@@ -18,7 +18,7 @@ struct Stuck {
   Stuck() { driver.press(Qt::Key_End); }
 
   Colour pixel(double x, double y, size_t pane = 0) const {
-    const Vec2 px = px_of(driver.canvas().camera(pane), *driver.workspace().view().plane, x, y);
+    const Vec2 px = px_of(driver.canvas().camera(pane), *driver.workspace().view().main_pane().plane, x, y);
     return driver.canvas_image().at(static_cast<int>(px.x), static_cast<int>(px.y));
   }
   bool shows(double x, double y, size_t cluster) const {
@@ -40,14 +40,14 @@ struct Stuck {
 
 TEST_CASE_METHOD(Stuck, "the colours follow a centroid that is dragged, and letting go forks the run") {
   driver.hold(driver.px_of(0, 2), driver.px_of(9, 9));
-  CHECK((shows(10, 8, 1) && driver.player().runs().size() == 1));
+  CHECK((shows(10, 8, 1) && driver.document().runs().size() == 1));
   driver.press(Qt::Key_Escape);
   driver.let_go(driver.px_of(9, 9));
-  CHECK((shows(10, 8, 2) && driver.player().runs().size() == 1));
+  CHECK((shows(10, 8, 2) && driver.document().runs().size() == 1));
 
   driver.drag(driver.px_of(0, 2), driver.px_of(9, 9));
   CHECK(model().means[2] == Approx(9).margin(0.05));
-  CHECK((step().measures.changed == 3U && driver.player().runs().size() == 2));
+  CHECK((step().measures.changed == 3U && driver.document().runs().size() == 2));
   driver.press(Qt::Key_End);
   CHECK(step().objective == 6);
   driver.press("Ctrl+Z");
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
   CHECK((driver.player().run().number == 1 && driver.player().compared()->run()->number == 2));
   driver.press(Qt::Key_X);
   driver.click("drop");
-  CHECK((driver.player().compared() == nullptr && driver.player().runs().size() == 1));
+  CHECK((driver.player().compared() == nullptr && driver.document().runs().size() == 1));
 }
 
 TEST_CASE("the stop is explained with its threshold, and the run can keep going") {
@@ -259,14 +259,14 @@ TEST_CASE("a stalled back end does not stop frames") {
     gate = 2;
     gate.notify_all();
   });
-  driver.window().execute({"step"});
+  driver.window().execute_text({"step"});
   wait_until([&] { return gate == 1 && driver.canvas().button("Cancel").has_value(); });
   for (int zooms = 0; zooms < 3; ++zooms) {
     const PicturePtr shown = driver.canvas().scene().points.picture;
-    driver.window().execute({"zoom", "1.2"});
+    driver.window().execute_text({"zoom", "1.2"});
     wait_until([&] { return driver.canvas().scene().points.picture != shown; });
   }
-  driver.window().execute({"probe", "5"});
+  driver.window().execute_text({"probe", "5"});
   wait_until([&] { return driver.canvas().button("Watch").has_value(); });
   driver.press(Qt::Key_Escape);
   CHECK((gate == 1 && driver.player().steps().size() == 1));

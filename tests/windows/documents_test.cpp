@@ -9,6 +9,8 @@
 #include <QProcess>
 #include <filesystem>
 
+#include "app/workspace/launch.h"
+#include "tests/support/cases.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 #include "tests/windows/driver.h"
@@ -60,16 +62,86 @@ TEST_CASE("closing asks about unsaved work, and the saved file opens as it was l
   again.press("Ctrl+S");
   CHECK_FALSE(again.window().isWindowModified());
   again.press(Qt::Key_Delete);
-  again.window().execute({"open", "sample:quakes"});
+  again.window().execute_text({"open", "sample:quakes"});
   answer(again, "unsaved", "Don't save");
   wait_until([&] { return again.workspace().job()->data().n() == 1000; });
   CHECK(again.window().close());
 }
 
+TEST_CASE("closing asks nothing after mere stepping, and waits for a save") {
+  const Scratch scratch;
+  Driver driver("sample:iris");
+  driver.press(Qt::Key_End);
+  CHECK(Driver("sample:iris").window().close());
+  driver.window().execute(cmd::Save{scratch.path("w.kstep")});
+  CHECK_FALSE(driver.window().close());
+  wait_until([&] { return !driver.window().isVisible(); });
+  CHECK(Driver(scratch.path("w.kstep")).player().step()->is_last());
+}
+
+TEST_CASE("options that would replace the runs ask first, and the answer can be to save or to stay") {
+  const Scratch scratch;
+  Driver driver(scratch.write("pairs.csv", kPairs));
+  driver.press(Qt::Key_End);
+  driver.press(Qt::Key_A);
+  const cmd::Set reread{{{Setting::missing, "-999"}}};
+  const auto is_asking = [&] { return driver.workspace().notifications().question().has_value(); };
+  driver.window().execute(reread);
+  answer(driver, "unsaved", "Save");
+  wait_for_dialog(driver, "chooser").reject();
+  wait_until([&] { return !is_asking() && driver.window().findChild<QDialog*>() == nullptr; });
+  CHECK(driver.document().runs().size() == 2);
+
+  driver.window().execute(reread);
+  answer(driver, "unsaved", "Save");
+  choose_path(driver, scratch.path("w.kstep"));
+  wait_until([&] { return !is_asking(); });
+  CHECK(driver.document().runs().size() == 1);
+  CHECK(Driver(scratch.path("w.kstep")).document().runs().size() == 2);
+}
+
+TEST_CASE("saving over another window's save asks first") {
+  const Scratch scratch;
+  const std::string file = scratch.path("w.kstep");
+  REQUIRE(run_shell(scratch, "kstep fit sample:iris -k 3 --save w.kstep").status == 0);
+  Driver driver(file);
+  REQUIRE(run_shell(scratch, "kstep fit sample:iris -k 5 --save w.kstep").status == 0);
+  const std::string theirs = scratch.read("w.kstep");
+  driver.press("Ctrl+S");
+  wait_for_dialog(driver, "changed");
+  CHECK(scratch.read("w.kstep") == theirs);
+  answer(driver, "changed", "Replace it");
+  wait_until([&] { return scratch.read("w.kstep") != theirs; });
+  CHECK(Driver(file).workspace().job()->k() == 3);
+}
+
+TEST_CASE("a window that is not painted still steps, autosaves, exports and follows its script") {
+  start_qt();
+  const Scratch scratch;
+  scratch.write("script.txt", "goto end\nscreenshot " + scratch.path("shot.png") + "\nrender " +
+                                  scratch.path("figure.svg") + "\n");
+  MainWindow window(Launch::from_arguments({"sample:iris", "--script", scratch.path("script.txt")})
+                        .script(ThemeKind::dark));
+  window.workspace().autosaver().start({scratch.path("state")});
+  window.show();
+  wait_until([&] { return window.canvas_widget().canvas() != nullptr; });
+  window.hide();
+  const auto has_autosave = [&] {
+    std::error_code ignored;
+    return std::ranges::count(fs::directory_iterator(scratch.path("state"), ignored), ".kstep",
+                              [](const fs::path& path) { return path.extension(); }) > 0;
+  };
+  wait_until([&] { return window.canvas_widget().canvas()->script_runner().finished() && has_autosave(); });
+  CHECK_THAT(scratch.read("figure.svg"), Contains("Final assignment"));
+  const Image shot = image_of_png(scratch.read("shot.png"));
+  CHECK(std::ranges::count(shot.pixels, theme_of(ThemeKind::dark).canvas) > shot.width * shot.height / 20);
+  CHECK(shot.width == window.canvas_widget().width());
+}
+
 TEST_CASE("closing asks before it gives up an export") {
   const Scratch scratch;
   Driver driver("sample:iris");
-  driver.window().execute({"render", scratch.path("a.png")});
+  driver.window().execute_text({"render", scratch.path("a.png")});
   CHECK_FALSE(driver.window().close());
   QTest::keyClick(&wait_for_dialog(driver, "exporting"), Qt::Key_Escape);
   driver.settle();
@@ -80,7 +152,7 @@ TEST_CASE("the model can be kept, with a command that labels data as the window 
   const Scratch scratch;
   Driver driver("sample:iris --scale standard --columns 0,2 --seed 3");
   for (const char* key : {"End", "N", "Del", "End"}) driver.press(key);  // which leaves clusters 1 and 2
-  driver.window().execute({"export", "labels", scratch.path("window.csv")});
+  driver.window().execute_text({"export", "labels", scratch.path("window.csv")});
   driver.settle();
   for (QAction* action : driver.window().findChildren<QAction*>()) {
     if (action->text().startsWith("Keep the model")) action->trigger();
@@ -130,7 +202,7 @@ TEST_CASE("after a kill, the next start offers the autosave") {
     Driver driver("", folder);
     driver.click_overlay("Restore");
     CHECK((driver.workspace().job()->k() == 5 && driver.player().cursor() == 1 &&
-           driver.workspace().unsaved()));
+           driver.workspace().document().unsaved()));
     CHECK(autosaves() == 1);
   }
   CHECK(fs::is_empty(folder));
@@ -144,7 +216,7 @@ TEST_CASE("the workbench paints, and exports and copies what it shows") {
   driver.press("Shift+S");
   const Vec2 middle = driver.camera().plot_px.middle();
   driver.drag(middle, middle + Vec2{101, 0});
-  CHECK((count() == 100 + 12 + 20 && driver.player().runs().size() == 2 &&
+  CHECK((count() == 100 + 12 + 20 && driver.document().runs().size() == 2 &&
          driver.player().step()->is_assignment()));
   driver.press("Shift+X");
   driver.drag(middle, middle + Vec2{101, 0});
@@ -159,14 +231,14 @@ TEST_CASE("the workbench paints, and exports and copies what it shows") {
   driver.click("export");
   choose_path(driver, scratch.path("figure"));
   driver.settle();
-  driver.window().execute({"render", scratch.path("shown.png")});
+  driver.window().execute_text({"render", scratch.path("shown.png")});
   driver.settle();
   CHECK(largest_difference(image_of_png(scratch.read("shown.png")), copied) == 0);
   CHECK(copied.width == driver.canvas_image().width);
   CHECK(image_of_png(scratch.read("figure.png")).width == 2 * copied.width);  // enough for a slide
 }
 
-TEST_CASE("a trace opens at its first fault, with the right step as a ghost and the wrong rows plotted") {
+TEST_CASE("a trace opens at its first fault, with the right step dashed and the wrong rows plotted") {
   const Scratch scratch;
   // 32 rows at 0 and 8 in turn, and a tail of three at 14, which the program has left out of its second mean.
   std::string rows = "x,y\n";
@@ -200,7 +272,7 @@ TEST_CASE("a trace opens at its first fault, with the right step as a ghost and 
   driver.press(Qt::Key_Home);
   CHECK_FALSE(inked_around(14, 7.5, theme.text));
   driver.click("go-to-fault");
-  driver.window().execute({"save", scratch.path("w.kstep")});
+  driver.window().execute_text({"save", scratch.path("w.kstep")});
   driver.settle();
   const Image shown = driver.canvas_image();
   CHECK(largest_difference(Driver(scratch.path("w.kstep")).canvas_image(), shown) == 0);
@@ -226,7 +298,7 @@ TEST_CASE("F5 presents a copy of the work") {
   });
   run_shell(scratch,
             "xdotool key ctrl+q; while xdotool search --onlyvisible --name '^kstep$'; do sleep 0.1; done");
-  CHECK(driver.workspace().unsaved());
+  CHECK(driver.workspace().document().unsaved());
   Driver presented(scratch.path("kstep-workspace-1.kstep"));
   CHECK((presented.workspace().job()->k() == 5 && presented.player().cursor() == 3));
 }

@@ -42,9 +42,10 @@ Image image_of(const QImage& image) {
 Driver::Driver(const std::string& arguments, const std::string& autosave_folder,
                std::function<void(Device&)> adapt_device) {
   start_qt();
-  window_ = std::make_unique<MainWindow>(Launch::from_arguments(parse_command(arguments)).script("dark"),
-                                         Autosaving{autosave_folder});
-  window_->workspace().adapt_device = std::move(adapt_device);
+  window_ =
+      std::make_unique<MainWindow>(Launch::from_arguments(split_words(arguments)).script(ThemeKind::dark));
+  window_->workspace().autosaver().start({autosave_folder});
+  window_->workspace().host().adapt_device = std::move(adapt_device);
   window_->show();
   window_->activateWindow();
   wait_until([&] { return window_->isActiveWindow() && window_->canvas_widget().canvas() != nullptr; });
@@ -186,7 +187,7 @@ Image Driver::canvas_image() const {
 }
 
 Vec2 Driver::px_of(double x, double y) const {
-  return test::px_of(camera(), *workspace().view().plane, x, y);
+  return test::px_of(camera(), *workspace().view().main_pane().plane, x, y);
 }
 
 QWidget& Driver::widget(const char* name) const {

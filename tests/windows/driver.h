@@ -59,6 +59,7 @@ class Driver {
 
   MainWindow& window() const { return *window_; }
   const Workspace& workspace() const { return window_->workspace(); }
+  const Document& document() const { return workspace().document(); }
   const Player& player() const { return workspace().player(); }
   const Canvas& canvas() const { return *window_->canvas_widget().canvas(); }
   const Camera& camera() const { return canvas().camera(); }

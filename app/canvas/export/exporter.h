@@ -4,19 +4,20 @@
 
 #include <semaphore>
 
-#include "app/canvas/export/render_request.h"
 #include "app/canvas/frame/compositor.h"
+#include "app/commands/render_request.h"
 
 namespace kstep {
 
 class VideoWriter;
 
-// The host's OpenGL context must be current for every member. To destroy it is to cancel it, which leaves no
-// file.
+// The host's OpenGL context must be current for every member. Destroying it cancels the export, which then
+// leaves no file.
 class Exporter {
  public:
-  // The last three are those of the host's latest frame, which the export follows.
-  Exporter(RenderRequest order, const Workspace& source, CanvasStyle style, Size shown, float scale,
+  // `shown`, `scale` and `pixel_ratio` are those of the host's latest frame, whose proportions the export
+  // keeps.
+  Exporter(RenderRequest request, const Workspace& source, CanvasStyle style, Size shown, float scale,
            float pixel_ratio);
 
   // Works for a few hundredths of a second. Returns its progress, or nothing once the file is written.
@@ -25,7 +26,7 @@ class Exporter {
 
  private:
   // One frame of a clip, or one cell of a grid.
-  struct Shot {
+  struct Frame {
     size_t position;
     double time_s;
     size_t picks = 0;  // of k-means++, if it shows the start being made
@@ -36,26 +37,26 @@ class Exporter {
   bool plan();
   void plan_clip(size_t first, size_t last);
   void plan_grid();
-  bool shoot();
+  bool draw_next_frame();
   void keep_frame();
   void finish();
 
-  RenderRequest order_;
+  RenderRequest request_;
   CanvasStyle style_;
   Size size_;
   float pixel_ratio_;
   std::counting_semaphore<> woken_{0};
-  Workspace mirror_{[this] { woken_.release(); }};
+  Workspace copy_{[this] { woken_.release(); }};
   size_t here_;
   size_t picks_;
 
   std::optional<size_t> sought_;
-  std::vector<Shot> shots_;
-  size_t taken_ = 0;
+  std::vector<Frame> frames_;
+  size_t drawn_ = 0;
   size_t columns_ = 1;
   std::optional<RenderTarget> target_;
   std::optional<Compositor> compositor_;
-  std::shared_ptr<const Image> frame_;  // the latest
+  std::shared_ptr<const Image> image_;  // the latest
   Image picture_;
   Svg svg_;
 

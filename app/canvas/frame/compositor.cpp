@@ -11,7 +11,8 @@ namespace {
 constexpr double kControlsSeconds = 2.5;
 constexpr double kNoticeSeconds = 5;
 
-// It stays for the assignment after its update. That of an update which cannot be drawn shows just before it.
+// Where a trace's update should have led. It is also shown at the assignment after that update, and at the
+// run's last step if the next update cannot be drawn.
 ModelPtr expected_model_at(const Run& run, size_t position) {
   const Step& step = *run.steps()[position];
   const bool ends_early = step.is_last() && run.expected_models.contains(position + 1);
@@ -38,7 +39,7 @@ float clear_of_centroids(const Pen& pen, const Rect& area, const Scene& scene) {
 void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   surface_ = surface;
   now_s_ = now_s;
-  workspace_.tick(now_s);
+
   drawn_revision_ = workspace_.revision();
 
   const View& view = workspace_.view();
@@ -56,18 +57,18 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
 
   pen.set_inert(view.cover().has_value());
   Rect free = layout.plot;
-  std::optional<Rect> probe_area;  // for a card that is placed last, so that it can avoid the others
+  std::optional<Rect> probe_area;  // the tooltip is placed last, so that it can avoid the panels
   try {
     if (workspace_.job() != nullptr) free = draw_workspace(pen, layout, probe_area);
   } catch (const std::exception&) {
-    workspace_.report(std::current_exception());
+    workspace_.notifications().report(std::current_exception());
   }
-  draw_floor(pen, layout);
+  draw_bottom_row(pen, layout);
   if (!scenes_.empty() && (workspace_.player().hit() || workspace_.player().run().diagnosis))
     free.top = clear_of_centroids(pen, free, scenes_[0]);
-  draw_notices(pen, free, workspace_);
+  draw_notices(pen, free, workspace_, style_.word_settings);
   if (probe_area) float_probe(pen, scenes_, *probe_area, workspace_);
-  // Last, so that all that lies over the plot has first claim.
+  // This comes last, so that whatever lies over the plot gets the pointer first.
   if (!scenes_.empty()) pointer_.update(pen, scenes_, workspace_, now_s);
   pen.set_inert(false);
   draw_covers(pen, layout);
@@ -82,27 +83,23 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
 Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area) {
   const View& view = workspace_.view();
   const std::vector<RenderedStep> wanted = wanted_steps();
-  const float gap = pen.px(14);
-  const float width =
-      wanted.size() == 1 ? layout.plot.width() : std::max(8.0F, std::floor((layout.plot.width() - gap) / 2));
-  for (size_t pane = 0; pane < wanted.size(); ++pane) {
-    const float left = layout.plot.left + static_cast<float>(pane) * (width + gap);
-    draw_pane(pen, pane, {left, layout.plot.top, left + width, layout.plot.bottom}, wanted);
-  }
+  const std::vector<Rect> plots = pane_rects(layout, wanted.size());
+  animations_.resize(wanted.size());
+  for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted);
   if (!view.shows(Layer::labels)) return layout.plot;
   const RenderedStep& rendered = workspace_.rasterizer(0).rendered();
-  if (wanted.size() > 1) {
+  if (workspace_.player().compared() != nullptr) {
     draw_comparison_caption(pen, layout.caption, workspace_, shows_controls_);
   } else if (rendered.step) {
     draw_caption(pen, layout.caption, rendered, view,
                  view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
   }
-  // Cards go beside the picture where there is room, and otherwise over it.
+  // Panels go beside the picture where there is room, and otherwise over it.
   Rect spare =
       layout.side.width() > 0 ? draw_side(pen, layout.side, rendered, view, shows_controls_) : Rect();
   Rect free = layout.plot;
   free.top = draw_selection(pen, layout.plot, workspace_, shows_controls_);
-  if (scenes_[0].plane == view.plane && !dock_probe(pen, spare, workspace_)) probe_area = free;
+  if (scenes_[0].plane == view.main_pane().plane && !dock_probe(pen, spare, workspace_)) probe_area = free;
   Rect corner{free.right - pen.px(220), layout.plot.top + pen.px(10), free.right - pen.px(10),
               static_cast<float>(free.middle().y)};
   if (!pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(20)}))
@@ -122,76 +119,89 @@ Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout, std::optio
 
 std::vector<RenderedStep> Compositor::wanted_steps() const {
   const Player& player = workspace_.player();
-  const RunCursor* compared = player.compared();
   const auto view = std::make_shared<const View>(workspace_.view());
-  const Colouring colouring = view->picks > 0 ? Colouring::chance : view->colouring;
-  // What changed since the last assignment is of more interest than the other run, if it is asked for.
-  const bool shows_differences = compared != nullptr && colouring != Colouring::changed;
-  std::vector<RenderedStep> rendered_steps{{workspace_.job()->dataset,
-                                            workspace_.shown_step(),
-                                            player.cursor(),
-                                            nullptr,
-                                            colouring,
-                                            {},
-                                            view,
-                                            expected_model_at(player.run(), player.cursor()),
-                                            shows_differences}};
-  if (compared == nullptr) return rendered_steps;
+  const Colouring colouring = view->picks > 0 ? Colouring::pick_probability : view->colouring;
   const Comparison* comparison = workspace_.inspector().comparison();
-  rendered_steps.push_back({rendered_steps[0].dataset, compared->step(), compared->cursor(), nullptr,
-                            colouring, comparison != nullptr ? comparison->colour_map : ColourMap(), view,
-                            expected_model_at(*compared->run(), compared->cursor()), shows_differences});
-  return rendered_steps;
+  std::vector<RenderedStep> wanted;
+  for (const Pane& pane : view->panes) {
+    const RunCursor& cursor = player.cursor_of(pane.run);
+    const bool is_open = pane.run == RunRole::open;
+    wanted.push_back(
+        {.dataset = cursor.run()->job->dataset,
+         .step = is_open ? workspace_.shown_step() : cursor.step(),
+         .position = cursor.cursor(),
+         .colouring = colouring,
+         .colour_map = !is_open && comparison != nullptr ? comparison->colour_map : ColourMap(),
+         .view = view,
+         .pane = pane,
+         .expected = expected_model_at(*cursor.run(), cursor.cursor()),
+         // A user who asks for the points that just changed wants those, and not the runs' differences.
+         .shows_differences = player.compared() != nullptr && colouring != Colouring::changed});
+  }
+  return wanted;
+}
+
+const Run& Compositor::run_in(size_t pane) const {
+  return *workspace_.player().cursor_of(workspace_.view().panes[pane].run).run();
 }
 
 void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                            std::span<const RenderedStep> wanted) {
   const Player& player = workspace_.player();
-  const Run& run = pane == 0 ? player.run() : *player.compared()->run();
+  const Run& run = run_in(pane);
+  const Pane& asked = wanted[pane].pane;
+  const bool is_main = pane == 0;
+  const auto other =
+      std::ranges::find_if(wanted, [&](const RenderedStep& each) { return each.pane.run != asked.run; });
   AsyncRasterizer& rasterizer = workspace_.rasterizer(pane);
-  const Viewport viewport =
-      viewport_for(camera_for(workspace_.view(), plot, surface_.pixel_ratio), workspace_.view().plane);
-  rasterizer.ask(
-      wanted[pane],
-      request_for(wanted[pane], run.steps(), &wanted[wanted.size() - 1 - pane], workspace_.view(), viewport),
-      !player.playing());
+  const Viewport viewport = viewport_for(camera_for(asked, plot, surface_.pixel_ratio), asked.plane);
+  rasterizer.ask(wanted[pane],
+                 request_for(wanted[pane], run.steps(), other == wanted.end() ? nullptr : &*other,
+                             workspace_.view(), viewport),
+                 !player.playing());
 
   // Until other data has its first picture, the last one stays as it was.
   const RenderedStep& rendered = rasterizer.rendered();
   const bool is_behind = rendered.step && rendered.dataset != run.job->dataset;
   const View& view = is_behind ? *rendered.view : workspace_.view();
+  const Pane& shown = is_behind ? rendered.pane : asked;
   if (rendered.step)
     animations_[pane].follow(
         rendered, now_s_, std::min(style_.longest_animation_s, player.playing() ? 0.9 / player.speed() : 1));
 
   const Scene& scene = scenes_.emplace_back(
-      build_scene(view, camera_for(view, plot, surface_.pixel_ratio), pen.scale, rendered,
+      build_scene(view, shown.plane, camera_for(shown, plot, surface_.pixel_ratio), pen.scale, rendered,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
-  if (!is_behind) draw_rings(pen, scene, workspace_, pane == 0);
-  draw_tags(pen, scene, pane == 0 && shows_controls_);
+  if (!is_behind) draw_rings(pen, scene, workspace_, asked.run == RunRole::open);
+  draw_tags(pen, scene, is_main && shows_controls_);
   if (!view.shows(Layer::labels)) return;
-  draw_axes(pen, scene, *view.plane, pane == 0);
-  if (pane == 0 && !is_behind) draw_remarks(pen, scene, workspace_);
-  if (wanted.size() > 1 && rendered.step) draw_pane_title(pen, plot, run, *rendered.step, pane == 0);
-  if (view.slide || view.shows(Layer::formula) || !plots_objective(pane)) return;
-  const Camera fitted = camera_for({view.plane, {}, 1, view.aspect}, plot, 1);
-  // The top left is where a selection has its card.
-  const std::tuple occasion{viewport_for(fitted, view.plane), view.selected.has_value(), pen.scale};
-  if (pane == 0 && std::exchange(objective_occasion_, occasion) != occasion) {
-    objective_card_ =
-        place_objective_plot(fitted, *view.plane, run.job->data(), pen.scale, view.selected.has_value());
-  }
+  draw_axes(pen, scene, *shown.plane, is_main);
+  if (is_main && !is_behind) draw_remarks(pen, scene, workspace_);
+  if (other != wanted.end() && rendered.step)
+    draw_pane_title(pen, plot, run, *rendered.step, asked.run == RunRole::open);
+  if (!view.slide && !view.shows(Layer::formula) && plots_objective(pane)) draw_inset(pen, pane, scene);
+}
+
+// The main pane chooses the corner, and the others follow it.
+void Compositor::draw_inset(const Pen& pen, size_t pane, const Scene& scene) {
+  const View& view = workspace_.view();
+  const Rect& plot = scene.camera.plot_px;
+  const Camera fitted = camera_for({scene.plane, {.aspect = view.panes[pane].camera.aspect}}, plot, 1);
+  // A selected cluster has its panel at the top left.
+  const std::tuple key{viewport_for(fitted, scene.plane), view.selected.has_value(), pen.scale};
+  if (pane == 0 && std::exchange(inset_key_, key) != key)
+    inset_rect_ = place_objective_plot(fitted, *scene.plane, run_in(pane).job->data(), pen.scale,
+                                       view.selected.has_value());
   const float shift = plot.left - scenes_[0].camera.plot_px.left;
-  const Rect card{objective_card_.left + shift, objective_card_.top, objective_card_.right + shift,
-                  objective_card_.bottom};
-  if (scene.selected_px && card.contains(*scene.selected_px)) return;
-  draw_objective_plot(pen, card, run.timeline, rendered.position);
+  const Rect inset{inset_rect_.left + shift, inset_rect_.top, inset_rect_.right + shift, inset_rect_.bottom};
+  if (scene.selected_px && inset.contains(*scene.selected_px)) return;
+  draw_objective_plot(pen, inset, run_in(pane).timeline, workspace_.rasterizer(pane).rendered().position);
 }
 
 // The picture may still be of other data, or of a run that has been left.
 bool Compositor::is_in_run(size_t pane) const {
-  const Run& run = pane == 0 ? workspace_.player().run() : *workspace_.player().compared()->run();
+  const Run& run = run_in(pane);
   const RenderedStep& rendered = workspace_.rasterizer(pane).rendered();
   return rendered.dataset == run.job->dataset && rendered.position < run.steps().size() &&
          (run.steps()[rendered.position]->model == rendered.step->model ||
@@ -202,10 +212,10 @@ bool Compositor::plots_objective(size_t pane) const {
   return workspace_.view().shows(Layer::plot) && workspace_.view().blank == Blank::nothing && is_in_run(pane);
 }
 
-void Compositor::draw_floor(const Pen& pen, const Layout& layout) {
+void Compositor::draw_bottom_row(const Pen& pen, const Layout& layout) {
   Rect row = layout.transport;
-  if (std::exchange(notice_, workspace_.notice()) != workspace_.notice())
-    notice_until_s_ = now_s_ + kNoticeSeconds;
+  const std::string& notice = workspace_.notifications().notice();
+  if (std::exchange(notice_, notice) != notice) notice_until_s_ = now_s_ + kNoticeSeconds;
   const bool has_notice = style_.stands_alone && !notice_.empty() && now_s_ < notice_until_s_;
   if (has_notice) draw_toast(pen, layout.plot, notice_);
   if (workspace_.job() == nullptr || !workspace_.view().shows(Layer::controls)) return;
@@ -232,10 +242,13 @@ void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
 }
 
 bool Compositor::is_current() const {
-  return !is_stale() && workspace_.settled() &&
-         (workspace_.job() == nullptr ||
-          (workspace_.rasterizer(0).up_to_date() && workspace_.rasterizer(1).up_to_date()));
+  for (size_t pane = 0; pane < scenes_.size(); ++pane) {
+    if (!workspace_.rasterizer(pane).up_to_date()) return false;
+  }
+  return !is_stale() && workspace_.settled();
 }
+
+bool Compositor::moving() const { return std::ranges::any_of(animations_, &Animation::moving); }
 
 std::optional<double> Compositor::due_s() const {
   std::optional<double> due = pointer_.due_s();

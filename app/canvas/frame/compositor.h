@@ -14,14 +14,14 @@ class Compositor {
  public:
   Compositor(Workspace& workspace, CanvasStyle style) : workspace_(workspace), style_(std::move(style)) {}
 
-  // Ticks the workspace first. With `svg` it also writes the frame as vectors, and leaves the surface spoilt.
-  // What the user did is in the output, and not yet carried out.
+  // It does not update the workspace. With `svg` it also writes the frame as vectors, which overwrites the
+  // surface. What the user did is in the output, and not yet carried out.
   void draw(const Surface& surface, double now_s, Svg* svg = nullptr);
 
   // Whether the latest frame showed the workspace as it is, with all its pictures and all its characters.
   bool is_current() const;
   bool is_stale() const { return drawn_revision_ != workspace_.revision() || gui_.needs_frame(); }
-  bool moving() const { return animations_[0].moving() || (scenes_.size() > 1 && animations_[1].moving()); }
+  bool moving() const;
   bool awaits_hover() const { return pointer_.due_s().has_value(); }
   // When something will change by itself: a pointer that has come to rest, controls that hide, a notice that
   // goes.
@@ -35,20 +35,22 @@ class Compositor {
   const OverlayOutput& output() const { return output_; }
 
  private:
-  // Returns the part of the plot that its cards have left for notices.
+  // Returns the part of the plot that its panels have left for notices.
   Rect draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area);
   std::vector<RenderedStep> wanted_steps() const;
   void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const RenderedStep> wanted);
+  void draw_inset(const Pen& pen, size_t pane, const Scene& scene);
+  const Run& run_in(size_t pane) const;
   bool is_in_run(size_t pane) const;
   bool plots_objective(size_t pane) const;
-  void draw_floor(const Pen& pen, const Layout& layout);
+  void draw_bottom_row(const Pen& pen, const Layout& layout);
   void draw_covers(const Pen& pen, const Layout& layout);
 
   Workspace& workspace_;
   CanvasStyle style_;
   Renderer renderer_;
   Gui gui_;
-  std::array<Animation, 2> animations_;
+  std::vector<Animation> animations_;  // one for each pane
   PointerController pointer_;
   size_t menu_title_ = 0;
   std::deque<Texture> thumbnails_;  // of the gallery, once it has been shown
@@ -66,8 +68,8 @@ class Compositor {
   double notice_until_s_ = 0;
 
   // The objective plot's corner is chosen once for each plane and size.
-  std::tuple<Viewport, bool, float> objective_occasion_;
-  Rect objective_card_;
+  std::tuple<Viewport, bool, float> inset_key_;
+  Rect inset_rect_;
 };
 
 }  // namespace kstep

@@ -9,6 +9,17 @@ namespace kstep {
 
 int height_of_controls(float scale) { return static_cast<int>(std::lround(54 * scale)); }
 
+std::vector<Rect> pane_rects(const Layout& layout, size_t panes) {
+  const Rect& plot = layout.plot;
+  if (panes == 1) return {plot};
+  const float gap = std::round(14 * layout.scale);
+  const float width = std::max(8.0F, std::floor((plot.width() + gap) / static_cast<float>(panes) - gap));
+  std::vector<Rect> rects;
+  for (float left = plot.left; rects.size() < panes; left += width + gap)
+    rects.push_back({left, plot.top, left + width, plot.bottom});
+  return rects;
+}
+
 Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace& workspace) {
   const Rect whole{0, 0, static_cast<float>(surface.width_px), static_cast<float>(surface.height_px)};
   float scale = style.fixed_scale > 0 ? style.fixed_scale : surface.pixel_ratio;
@@ -32,11 +43,11 @@ Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace
   plot.bottom = std::max(plot.bottom, plot.top + 8);
 
   // Long numbers on the vertical axis push the plot to the right.
-  if (view.plane) {
+  if (const Pane& pane = view.main_pane(); pane.plane) {
     const Camera trial =
-        camera_for(view, {plot.left, plot.top, std::max(plot.right, plot.left + 8), plot.bottom}, 1);
+        camera_for(pane, {plot.left, plot.top, std::max(plot.right, plot.left + 8), plot.bottom}, 1);
     size_t longest = 0;
-    for (const Tick& tick : vertical_ticks(trial, *view.plane, scale))
+    for (const Tick& tick : vertical_ticks(trial, *pane.plane, scale))
       longest = std::max(longest, characters(tick.label));
     plot.left = std::max(plot.left, px(42 + 15 * std::ceil(static_cast<float>(longest) / 2)));
   }

@@ -18,6 +18,8 @@ struct CanvasStyle {
   bool stands_alone = false;
   std::function<void(const Image&)> copy_image;  // to the clipboard, if the host has one
   float fixed_scale = 0;                         // overrides the design height
+  // How a message names settings: as the flags of scripts, unless the host has fields for them.
+  std::function<std::string(std::string_view)> word_settings = as_flags;
 };
 
 struct Layout {
@@ -31,7 +33,10 @@ struct Layout {
 
 Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace& workspace);
 
-// How much lower the canvas can be without its controls, for the same picture.
+// Divides the plot among panes that stand side by side.
+std::vector<Rect> pane_rects(const Layout& layout, size_t panes);
+
+// The height of the row of controls, in pixels. An export leaves that row out.
 int height_of_controls(float scale);
 
 }  // namespace kstep

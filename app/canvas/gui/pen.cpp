@@ -187,10 +187,10 @@ void Pen::dot(Vec2 centre, float radius, Colour colour) const {
 }
 
 void Pen::ring(Vec2 centre, float radius, Colour colour) const {
-  for (const auto& [ink, width] : {std::pair{theme.canvas.faded(0.8F), 3.6F}, std::pair{colour, 1.6F}}) {
-    list_.AddCircle(im(centre), radius * scale, im(ink), 0, width * scale);
+  for (const auto& [stroke, width] : {std::pair{theme.canvas.faded(0.8F), 3.6F}, std::pair{colour, 1.6F}}) {
+    list_.AddCircle(im(centre), radius * scale, im(stroke), 0, width * scale);
     if (svg_ != nullptr)
-      svg_->ellipse(centre, Vec2{1, 1} * (radius * scale - 0.5), 0, {{}, ink, width * scale});
+      svg_->ellipse(centre, Vec2{1, 1} * (radius * scale - 0.5), 0, {{}, stroke, width * scale});
   }
 }
 
@@ -211,11 +211,15 @@ bool Pen::area(const char* id, const Rect& rect) const {
 }
 
 void Pen::button(const char* id, const Rect& rect, const Command& command, std::string_view tip) const {
+  if (lit_area(id, rect, tip)) issue(command);
+}
+
+bool Pen::lit_area(const char* id, const Rect& rect, std::string_view tip) const {
   output_.buttons[id] = rect;
-  if (area(id, rect)) issue(command);
-  if (!ImGui::IsItemHovered()) return;
+  const bool clicked = area(id, rect);
+  if (!ImGui::IsItemHovered()) return clicked;
   box(rect, theme.text.faded(ImGui::IsItemActive() ? 0.16F : 0.09F), 6);
-  if (tip.empty()) return;
+  if (tip.empty()) return clicked;
   const auto width = static_cast<float>(measure(Font::small, tip).x) + px(16);
   const float left = std::max(px(4), std::min(static_cast<float>(rect.middle().x) - width / 2,
                                               ImGui::GetIO().DisplaySize.x - width - px(4)));
@@ -223,6 +227,7 @@ void Pen::button(const char* id, const Rect& rect, const Command& command, std::
   panel(label);
   output_.panels.pop_back();  // other panels need not avoid a tooltip
   text(Font::small, label.middle(), {0.5F, 0.5F}, theme.text, tip);
+  return clicked;
 }
 
 float Pen::link(Font font, Vec2 at, Colour colour, const std::string& word, const Command& command,

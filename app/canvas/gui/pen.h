@@ -67,7 +67,9 @@ class Pen {
   bool area(const char* id, const Rect& rect) const;
   // Areas that are made while this is set ignore the pointer, as they must under a menu or the list of keys.
   void set_inert(bool inert) const { output_.inert = inert; }
-  // An area that lights up under the pointer and gives a command when clicked.
+  // An area that lights up under the pointer, and shows `tip` there. Returns whether it was clicked.
+  bool lit_area(const char* id, const Rect& rect, std::string_view tip = {}) const;
+  // The same, which gives a command when it is clicked.
   void button(const char* id, const Rect& rect, const Command& command, std::string_view tip = {}) const;
   // A button that is a word, with its left end at `at`. Returns its right end.
   float link(Font font, Vec2 at, Colour colour, const std::string& word, const Command& command,

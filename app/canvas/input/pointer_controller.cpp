@@ -1,10 +1,12 @@
 // Turns what the pointer does in the plot into commands.
 #include "app/canvas/input/pointer_controller.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "app/canvas/gui/pen.h"
-#include "engine/base/text.h"
+
 #include "engine/formats/builtin/generators.h"
 
 namespace kstep {
@@ -14,21 +16,23 @@ constexpr double kRestSeconds = 0.3;
 constexpr float kBrushRadius = 24;
 constexpr float kSlack = 4;  // a pointer that moves less has not moved
 
-Command at_place(Command command, const Camera& camera, const Plane& plane, Vec2 px) {
+cmd::Place place_at(const Camera& camera, const Plane& plane, Vec2 px) {
   const Vec2 at = camera.plane_from_px(px);
-  command.insert(command.end(), {shortest(plane.x.origin + plane.x.step * at.x),
-                                 shortest(plane.y.origin + plane.y.step * at.y)});
-  return command;
+  return {plane.x.value_at(at.x), plane.y.value_at(at.y)};
 }
 
-Command aimed_at(const char* verb, const Pen& pen, const Camera& camera, const Plane& plane, Vec2 px) {
-  Command command = at_place({verb}, camera, plane, px);
-  command.insert(command.end(), {shortest(pen.px(9) / camera.px_per_unit.x * plane.x.step),
-                                 shortest(pen.px(9) / camera.px_per_unit.y * plane.y.step)});
-  return command;
+// What a length on the screen measures along each axis, in the units of its ticks.
+cmd::Place lengths_of(const Camera& camera, const Plane& plane, double length_px) {
+  return {length_px / camera.px_per_unit.x * plane.x.step, length_px / camera.px_per_unit.y * plane.y.step};
 }
 
-// Handles come first, and of discs the one that is drawn on top.
+cmd::PickArea area_around(const Pen& pen, const Camera& camera, const Plane& plane, Vec2 px) {
+  return {place_at(camera, plane, px), lengths_of(camera, plane, pen.px(9))};
+}
+
+const Plane& plane_of(const Workspace& workspace) { return *workspace.view().main_pane().plane; }
+
+// An ellipse's handle wins over a centroid, and the topmost centroid over those beneath it.
 std::optional<DragHandle> handle_at(const Scene& scene, Vec2 px) {
   for (const DragHandle& handle : scene.handles) {
     if ((handle.at_px - px).length() <= 9 * scene.scale) return handle;
@@ -42,8 +46,8 @@ std::optional<DragHandle> handle_at(const Scene& scene, Vec2 px) {
 
 // The handle's axis follows the pointer, as far as the kind of covariance lets it. The other keeps its
 // length.
-Command reshaping(const DragHandle& handle, Vec2 px, const Camera& camera, const Plane& plane,
-                  CovarianceKind kind) {
+cmd::SetCovariance reshaping(const DragHandle& handle, Vec2 px, const Camera& camera, const Plane& plane,
+                             CovarianceKind kind) {
   Vec2 along = (px - handle.centre_px) * (1 / kMostMassRadius);
   if (is_diagonal(kind) || plane.y.column == kStripAxis)
     along = handle.along_px * (along.dot(handle.along_px) / handle.along_px.dot(handle.along_px));
@@ -52,10 +56,10 @@ Command reshaping(const DragHandle& handle, Vec2 px, const Camera& camera, const
       handle.across_px.length() / (kind == CovarianceKind::spherical ? handle.along_px : along).length();
   const Vec2 across = Vec2{-along.y, along.x} * std::max(ratio, 1e-4);
   const Vec2 unit{plane.x.step / camera.px_per_unit.x, -plane.y.step / camera.px_per_unit.y};
-  return {"shape", std::to_string(handle.cluster),
-          shortest((along.x * along.x + across.x * across.x) * unit.x * unit.x),
-          shortest((along.x * along.y + across.x * across.y) * unit.x * unit.y),
-          shortest((along.y * along.y + across.y * across.y) * unit.y * unit.y)};
+  return {.cluster = handle.cluster,
+          .xx = (along.x * along.x + across.x * across.x) * unit.x * unit.x,
+          .xy = (along.x * along.y + across.x * across.y) * unit.x * unit.y,
+          .yy = (along.y * along.y + across.y * across.y) * unit.y * unit.y};
 }
 
 }  // namespace
@@ -67,11 +71,11 @@ void PointerController::update(const Pen& pen, std::span<const Scene> scenes, co
   const Scene* under = nullptr;
   for (const Scene& scene : scenes) {
     const bool is_open = &scene == scenes.data();
-    pen.area(is_open ? "plot" : "rival", scene.camera.plot_px);
+    pen.area(is_open ? "plot" : fmt::format("pane {}", &scene - scenes.data()).c_str(), scene.camera.plot_px);
     if (ImGui::IsItemHovered()) under = &scene;
     if (ImGui::IsItemActivated()) press(pen, scene, is_open, workspace, px);
   }
-  if (workspace.view().tool > Tool::place) {
+  if (is_brush(workspace.view().tool)) {
     brush(pen, scenes[0], workspace, px, under == scenes.data());
   } else {
     stroke_px_.clear();
@@ -80,9 +84,9 @@ void PointerController::update(const Pen& pen, std::span<const Scene> scenes, co
   if (gesture_ && !io.MouseDown[0]) release(pen, workspace);
   if (under != nullptr && io.MouseWheel != 0 && !gesture_) {
     const double factor = std::pow(1.25, std::clamp(io.MouseWheel, -20.0F, 20.0F));
-    pen.issue(at_place({"zoom", shortest(factor)}, under->camera, *under->plane, px));
+    pen.issue(cmd::Zoom{factor, place_at(under->camera, *under->plane, px)});
   }
-  if (under == scenes.data() && !gesture_ && workspace.view().tool <= Tool::place) {
+  if (under == scenes.data() && !gesture_ && !is_brush(workspace.view().tool)) {
     if (const std::optional<DragHandle> handle =
             handle_at(*under, px)) {  // it lights up, to say that it can be dragged
       const bool is_handle = handle->along_px.length() > 0;
@@ -91,59 +95,59 @@ void PointerController::update(const Pen& pen, std::span<const Scene> scenes, co
       under = nullptr;
     }
   }
-  rest(pen, gesture_ || io.MouseWheel != 0 || workspace.view().tool != Tool::pointer ? nullptr : under,
-       workspace, px, now_s);
+  hover_at_rest(pen,
+                gesture_ || io.MouseWheel != 0 || workspace.view().tool != Tool::pointer ? nullptr : under,
+                workspace, px, now_s);
 }
 
 void PointerController::press(const Pen& pen, const Scene& scene, bool editable, const Workspace& workspace,
                               Vec2 px) {
   gesture_ = Gesture{scene.camera, px, editable ? handle_at(scene, px) : std::nullopt};
   const Tool tool = editable ? workspace.view().tool : Tool::pointer;
-  if (tool > Tool::place) {
-    gesture_->spent = gesture_->brushes = true;
+  if (is_brush(tool)) {
+    gesture_->finished = true;
+    gesture_->brushes = true;
     stroke_px_.clear();
   } else if (tool == Tool::pointer && editable && !gesture_->handle && ImGui::IsMouseDoubleClicked(0)) {
-    pen.issue({"probe", "none"});  // which the first click asked for
-    pen.issue(at_place({"add"}, scene.camera, *workspace.view().plane, px));
-    gesture_->spent = true;
+    pen.issue(cmd::Probe{});  // the first click of the two has pinned a point
+    pen.issue(cmd::AddCluster{place_at(scene.camera, plane_of(workspace), px)});
+    gesture_->finished = true;
   }
 }
 
 void PointerController::drag(const Pen& pen, const Workspace& workspace, Vec2 px) {
   Gesture& gesture = *gesture_;
-  const Plane& plane = *workspace.view().plane;
-  gesture.spent = gesture.spent || (!gesture.draft.empty() && !workspace.drafting());
-  const Vec2 way = px - gesture.pressed_px;
-  gesture.moved = gesture.moved || way.length() > pen.px(kSlack);
-  if (gesture.spent || !gesture.moved) return;
+  const Plane& plane = plane_of(workspace);
+  gesture.finished = gesture.finished || (gesture.draft && !workspace.view_state().draft());
+  const Vec2 offset = px - gesture.pressed_px;
+  gesture.moved = gesture.moved || offset.length() > pen.px(kSlack);
+  if (gesture.finished || !gesture.moved) return;
   if (!gesture.handle) {
     const Vec2 scale = gesture.camera.px_per_unit;
-    if (way.length() > 0)
-      pen.issue({"pan", shortest(-way.x / scale.x * plane.x.step), shortest(way.y / scale.y * plane.y.step)});
+    if (offset.length() > 0)
+      pen.issue(cmd::Pan{{-offset.x / scale.x * plane.x.step, offset.y / scale.y * plane.y.step}});
     gesture.pressed_px = px;
     return;
   }
   const DragHandle& handle = *gesture.handle;
-  Command edit = handle.along_px.length() > 0 ? reshaping(handle, handle.at_px + way, gesture.camera, plane,
-                                                          workspace.job()->plan.settings->covariance)
-                                              : at_place({"move", std::to_string(handle.cluster)},
-                                                         gesture.camera, plane, handle.at_px + way);
-  if (std::exchange(gesture.draft, edit) == edit) return;
-  edit.insert(edit.begin(), "draft");
-  pen.issue(edit);
+  cmd::Drag edit = cmd::MoveMean{handle.cluster, place_at(gesture.camera, plane, handle.at_px + offset)};
+  if (handle.along_px.length() > 0)
+    edit = reshaping(handle, handle.at_px + offset, gesture.camera, plane,
+                     workspace.player().step()->settings->covariance);
+  if (std::exchange(gesture.draft, edit) != edit) pen.issue(cmd::Draft{edit});
 }
 
 void PointerController::release(const Pen& pen, const Workspace& workspace) {
   const Gesture gesture = *std::exchange(gesture_, std::nullopt);
-  if (gesture.spent) return;
-  if (!gesture.draft.empty()) {
-    pen.issue(gesture.draft);
+  if (gesture.finished) return;
+  if (gesture.draft) {
+    std::visit([&](const auto& edit) { pen.issue(edit); }, *gesture.draft);
   } else if (gesture.handle) {
-    pen.issue({"select", std::to_string(gesture.handle->cluster)});
+    pen.issue(cmd::Select{gesture.handle->cluster});
   } else if (!gesture.moved && workspace.view().tool == Tool::place) {
-    pen.issue(at_place({"place"}, gesture.camera, *workspace.view().plane, gesture.pressed_px));
+    pen.issue(cmd::PlaceCentroid{place_at(gesture.camera, plane_of(workspace), gesture.pressed_px)});
   } else if (!gesture.moved) {
-    pen.issue(aimed_at("pick", pen, gesture.camera, *workspace.view().plane, gesture.pressed_px));
+    pen.issue(cmd::Pick{area_around(pen, gesture.camera, plane_of(workspace), gesture.pressed_px)});
   }
 }
 
@@ -162,17 +166,20 @@ void PointerController::brush(const Pen& pen, const Scene& scene, const Workspac
     if (stroke_px_.empty()) dab(last, 12);
     const double spacing = pen.px(5);
     while (tool != Tool::dot && scene.camera.plot_px.contains(px) && (px - last).length() >= spacing) {
-      dab(last = last + (px - last) * (spacing / (px - last).length()), 1);
+      last = last + (px - last) * (spacing / (px - last).length());
+      dab(last, 1);
     }
     if (!ImGui::GetIO().MouseDown[0]) {
-      const Vec2 radii{pen.px(kBrushRadius) / scene.camera.px_per_unit.x * plane.x.step,
-                       pen.px(kBrushRadius) / scene.camera.px_per_unit.y * plane.y.step};
-      Command command =
-          tool == Tool::erase ? Command{"erase", shortest(radii.x), shortest(radii.y)} : Command{"dot"};
-      for (const Vec2 at : stroke_px_) command = at_place(std::move(command), scene.camera, plane, at);
-      pen.issue(std::move(command));
+      std::vector<cmd::Place> places;
+      places.reserve(stroke_px_.size());
+      for (const Vec2 at : stroke_px_) places.push_back(place_at(scene.camera, plane, at));
+      if (tool == Tool::erase) {
+        pen.issue(cmd::Erase{lengths_of(scene.camera, plane, pen.px(kBrushRadius)), std::move(places)});
+      } else {
+        pen.issue(cmd::AddPoints{std::move(places)});
+      }
     }
-  } else if (!workspace.loading() && workspace.rasterizer().up_to_date()) {
+  } else if (!workspace.tasks().busy(TaskKind::load) && workspace.rasterizer().up_to_date()) {
     stroke_px_.clear();  // the picture has caught up with it
   }
   pen.begin_clip(scene.camera.plot_px);
@@ -184,16 +191,18 @@ void PointerController::brush(const Pen& pen, const Scene& scene, const Workspac
   pen.end_clip();
 }
 
-// Only a pointer that comes to rest asks, so that cards do not flicker as it crosses the plot.
-void PointerController::rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px,
-                             double now_s) {
+// A tooltip appears only once the pointer has come to rest, so that tooltips do not flicker as it crosses the
+// plot.
+void PointerController::hover_at_rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px,
+                                      double now_s) {
   if (scene == nullptr || (px - resting_px_).length() > pen.px(kSlack)) {
-    if (workspace.hovering()) pen.issue({"hover"});
+    if (const std::optional<PickRequest>& pick = workspace.view_state().pick(); pick && !pick->pins)
+      pen.issue(cmd::Hover{});
     resting_px_ = px;
     due_s_ = scene != nullptr ? std::optional(now_s + kRestSeconds) : std::nullopt;
   } else if (due_s_ && now_s >= *due_s_) {
     due_s_.reset();
-    pen.issue(aimed_at("hover", pen, scene->camera, *workspace.view().plane, px));
+    pen.issue(cmd::Hover{area_around(pen, scene->camera, plane_of(workspace), px)});
   }
 }
 

@@ -25,8 +25,8 @@ class PointerController {
     std::optional<DragHandle> handle;
     bool brushes = false;
     bool moved = false;
-    bool spent = false;  // it has had its effect, or was called off
-    Command draft;
+    bool finished = false;  // it has had its effect, or was called off
+    std::optional<cmd::Drag> draft;
   };
 
   // A stroke is shown as it is made, and becomes one command when it ends.
@@ -35,7 +35,7 @@ class PointerController {
   void press(const Pen& pen, const Scene& scene, bool editable, const Workspace& workspace, Vec2 px);
   void drag(const Pen& pen, const Workspace& workspace, Vec2 px);
   void release(const Pen& pen, const Workspace& workspace);
-  void rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px, double now_s);
+  void hover_at_rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px, double now_s);
 
   std::optional<Gesture> gesture_;
   std::vector<Vec2> stroke_px_;

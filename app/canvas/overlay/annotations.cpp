@@ -38,7 +38,7 @@ void draw_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered
   }
   if (with_prompt || view.tool != Tool::pointer) add(caption.prompt, pen.theme.accent);
   if (offers_more)
-    pen.link(Font::body, at - Vec2{pen.px(6), 0}, pen.theme.accent, kMore, {"more"},
+    pen.link(Font::body, at - Vec2{pen.px(6), 0}, pen.theme.accent, kMore, cmd::KeepGoing{},
              "Take more iterations (G)");
 }
 
@@ -62,7 +62,8 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
   const float width = pen.text(Font::body, at, {}, pen.theme.secondary_text,
                                pen.shortened(Font::body, detail, area.width() - pen.px(130)));
   if (with_controls)
-    pen.link(Font::body, at + Vec2{width, 0}, pen.theme.accent, "Stop comparing", {"compare", "off"});
+    pen.link(Font::body, at + Vec2{width, 0}, pen.theme.accent, "Stop comparing",
+             cmd::Compare{cmd::Switch::off});
 }
 
 void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open) {
@@ -78,11 +79,11 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Ste
   const float left =
       is_open ? plot.left + pen.text(Font::tag, {plot.left, y}, {}, pen.theme.text, name) + pen.px(7)
               : pen.link(Font::tag, {plot.left - pen.px(7), y}, pen.theme.accent, name,
-                         {"switch", std::to_string(run.number)}, "Edit this one");
+                         cmd::SwitchRun{run.number}, "Edit this one");
   std::string state = step.is_last() ? step.converged() ? "converged" : "stopped"
                                      : fmt::format("iteration {}", step.iteration());
   const double room = plot.right - left - score_px - pen.px(10);
-  if (pen.measure(Font::small, state + " · " + run.origin).x <= room) state += " · " + run.origin;
+  if (pen.measure(Font::small, state + " · " + run.description).x <= room) state += " · " + run.description;
   pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, pen.shortened(Font::small, state, room));
 }
 
@@ -116,7 +117,7 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
     pen.dot(handle.at_px, 3, pen.theme.canvas);
   }
   for (const Tag& tag : scene.tags) {
-    pen.text(Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.ink, tag.text);
+    pen.text(Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.text_colour, tag.text);
     if (tag.frozen) {  // a snowflake
       const Vec2 flake = tag.centre_px + Vec2{1, 1} * scene.disc_radius_px;
       pen.dot(flake, 8.5F, pen.theme.canvas);
@@ -128,7 +129,7 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
     const Vec2 badge = tag.centre_px + Vec2{1, -1} * scene.disc_radius_px;
     pen.dot(badge, 8.5F, pen.theme.canvas);
     pen.dot(badge, 7, pen.theme.warning);
-    pen.text(Font::tag, badge, {0.5F, 0.5F}, ink_on(pen.theme.warning), "!");
+    pen.text(Font::tag, badge, {0.5F, 0.5F}, text_colour_on(pen.theme.warning), "!");
   }
   pen.end_clip();
 }
@@ -138,17 +139,18 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
   const Dataset& data = workspace.job()->data();
   const Rect& plot = scene.camera.plot_px;
   const double y = plot.bottom + pen.px(35);
-  const double room = (plot.width() - pen.measure(Font::body, view.plane->x.title).x) / 2 - pen.px(16);
+  const double room = (plot.width() - pen.measure(Font::body, scene.plane->x.title).x) / 2 - pen.px(16);
   const Colour colour = pen.theme.secondary_text;
 
   const uint64_t visible = scene.points.picture ? scene.points.picture->counts.visible : data.n();
-  const bool fitted = view.zoom == 1 && view.offset == std::array<double, 2>{};
+  const bool fitted =
+      view.main_pane().camera.zoom == 1 && view.main_pane().camera.offset == std::array<double, 2>{};
   if (view.blank == Blank::all) return;
   if (view.solo || !view.hidden.empty()) {
     const std::string text = view.solo ? fmt::format("Only {} is shown: show all", *view.solo)
                                        : fmt::format("{} hidden: show all", view.hidden.size());
     pen.link(Font::small, {plot.right - pen.link_width(Font::small, text) + pen.px(7), y}, pen.theme.accent,
-             text, {"hide", "none"});
+             text, cmd::ShowAllClusters{});
   } else if (fitted && scene.points.current && visible < data.n()) {
     const std::string text = fmt::format("{} out of view", counted(data.n() - visible, "far point"));
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
@@ -178,7 +180,8 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
       width + pen.link_width(Font::small, "Standardise") > room)
     return;
   pen.link(Font::small, {plot.left + width, y}, pen.theme.accent, "Standardise",
-           {"set", "--scale", "standard"}, "Distances are not as they look: give the columns equal weight");
+           cmd::Set{{{Setting::scale, "standard"}}},
+           "Distances are not as they look: give the columns equal weight");
 }
 
 }  // namespace kstep

@@ -35,12 +35,13 @@ void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<T
   const Vec2 hint = title + Vec2{0, pen.px(24)};
   const float hint_px = pen.text(Font::body, hint, {}, pen.theme.secondary_text,
                                  "Click one. Or Page Down begins, and Page Up goes back.");
-  pen.link(Font::body, hint + Vec2{hint_px, 0}, pen.theme.accent, "Close", {"show", "lessons", "off"});
+  pen.link(Font::body, hint + Vec2{hint_px, 0}, pen.theme.accent, "Close",
+           cmd::ShowLayer{Layer::lessons, cmd::Switch::off});
   for (size_t i = 0; i < entries.size(); ++i) {
     const size_t row = i / columns;
     const float x = left + width * static_cast<float>(i % columns);
     const float y = top + height * static_cast<float>(row);
-    pen.button(entries[i].name.c_str(), {x, y, x + width, y + height}, {"open", "lesson:" + entries[i].name});
+    pen.button(entries[i].name.c_str(), {x, y, x + width, y + height}, cmd::Open{entries[i].location()});
     const Rect picture{x + pen.px(8), y + pen.px(8), x + width - pen.px(8),
                        y + pen.px(8) + std::round((width - pen.px(16)) * kAspect)};
     pen.picture(picture, thumbnails[i].name());

@@ -16,11 +16,11 @@ void add_keys_of(const std::string& menu, Rows& rows) {
   for (const Action& action : actions()) {
     if (action.menu != menu || action.keys.empty()) continue;
     const std::string& key = action.keys[0];
-    if (action.command[0] != "nudge" && action.command[0] != "widen") {
+    const bool moves = command_as<cmd::Nudge, EditCommand>(action.command) != nullptr;
+    if (!moves && command_as<cmd::Widen, EditCommand>(action.command) == nullptr) {
       rows.emplace_back(key.size() < 6 ? join(action.keys, " ") : key, action.label);
     } else if (key.ends_with("Left")) {
-      rows.emplace_back(key.substr(0, key.find('+')) + "+arrows",
-                        action.command[0] == "nudge" ? "Move it" : "Stretch its ellipse");
+      rows.emplace_back(key.substr(0, key.find('+')) + "+arrows", moves ? "Move it" : "Stretch its ellipse");
     }
   }
 }
@@ -52,7 +52,7 @@ void draw_keys(const Pen& pen, const Rect& area, const Rows& host_keys) {
   const float height = pen.px(60) + line * lines;
   const Rect bounds = area.centred(std::round(static_cast<float>(area.middle().y) - height / 2),
                                    std::min(pen.px(860), area.width() - pen.px(8)), height);
-  if (pen.area("keys", area)) pen.issue({"show", "keys", "off"});
+  if (pen.area("keys", area)) pen.issue(cmd::ShowLayer{Layer::keys, cmd::Switch::off});
   pen.panel(bounds);
   pen.text(Font::headline, {bounds.left + pen.px(20), bounds.top + pen.px(26)}, {}, pen.theme.text, "Keys");
   const float width = (bounds.width() - pen.px(28)) / 3;

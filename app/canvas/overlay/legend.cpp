@@ -45,7 +45,7 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
         rendered.picture->request.shading.reach * (mixture ? 1 : rendered.dataset->data.unit());
     words = {mixture ? "Mahalanobis distance" : "Distance from its centroid", "0",
              rounded(reach, 2) + " or more"};
-  } else if (rendered.colouring == Colouring::chance) {
+  } else if (rendered.colouring == Colouring::pick_probability) {
     words = {"Chance to be picked next", "none", "the highest"};
   } else if (rendered.colouring == Colouring::responsibility) {
     words = {fmt::format("Responsibility of {}", view.selected.value_or(0)), "0", "1"};

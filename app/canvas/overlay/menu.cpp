@@ -6,13 +6,13 @@ namespace kstep {
 
 float draw_menu_button(const Pen& pen, const Rect& row) {
   const float left = row.right - pen.link_width(Font::body, "Menu");
-  pen.link(Font::body, {left, row.middle().y}, pen.theme.text, "Menu", {"show", "menu"});
+  pen.link(Font::body, {left, row.middle().y}, pen.theme.text, "Menu", cmd::ShowLayer{Layer::menu});
   return left - pen.px(8);
 }
 
 void draw_menu(const Pen& pen, const Rect& whole, const Rect& row, const Workspace& workspace,
                size_t& shown) {
-  const Command close{"show", "menu", "off"};
+  const cmd::ShowLayer close{Layer::menu, cmd::Switch::off};
   std::vector<std::string> titles{"File", "Data"};
   titles.insert(titles.end(), kMenus.begin(), kMenus.end());
   const float line = pen.px(24);
@@ -22,7 +22,7 @@ void draw_menu(const Pen& pen, const Rect& whole, const Rect& row, const Workspa
   for (size_t i = 0; i < titles.size(); ++i) {
     const float top = bar.top + pen.px(6) + line * static_cast<float>(i);
     const Rect rect{bar.left + pen.px(6), top, bar.right - pen.px(6), top + line};
-    pen.button(titles[i].c_str(), rect, {});
+    pen.lit_area(titles[i].c_str(), rect);
     if (ImGui::IsItemHovered()) shown = i;
     pen.text(Font::body, {rect.left + pen.px(8), rect.middle().y}, {},
              i == shown ? pen.theme.accent : pen.theme.text, titles[i]);

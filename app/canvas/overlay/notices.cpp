@@ -44,10 +44,9 @@ float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& wor
   const Incident& incident = player.hit()->incident;
   Choices choices;
   if (incident.cluster && workspace.view().shows(Layer::controls) && !workspace.view().slide) {
-    choices.push_back(
-        {"Show its rows", {"event", std::to_string(player.cursor()), std::to_string(*incident.cluster)}});
+    choices.push_back({"Show its rows", cmd::ShowEvent{player.cursor(), incident.cluster}});
   }
-  if (workspace.view().shows(Layer::controls)) choices.push_back({"Close", {"dismiss"}});
+  if (workspace.view().shows(Layer::controls)) choices.push_back({"Close", cmd::Dismiss{}});
   return draw_message(pen, area, top, incident.remedy.empty() ? pen.theme.accent : pen.theme.warning,
                       "Paused: " + incident.text() + ".", choices);
 }
@@ -65,38 +64,39 @@ void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::
   if (state.fraction < 0) bar.left += width * 0.375F * static_cast<float>(1 + std::sin(2 * ImGui::GetTime()));
   bar.right = bar.left + width * static_cast<float>(state.fraction < 0 ? 0.25 : state.fraction);
   pen.box(bar, pen.theme.accent, 2);
-  draw_choices(pen, bounds, {{"Cancel", {"cancel"}}});
+  draw_choices(pen, bounds, {{"Cancel", cmd::Cancel{}}});
 }
 
 }  // namespace
 
-void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace) {
+void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace,
+                  const std::function<std::string(std::string_view)>& word_settings) {
   if (workspace.job() == nullptr && workspace.settled()) {
     pen.text(Font::body, area.middle(), {0.5F, 0.5F}, pen.theme.secondary_text,
              "No data is open. Drop a file here.");
   }
   float top = area.top;
-  if (workspace.problem()) {
-    top = draw_message(pen, area, top, pen.theme.warning, capitalised(as_flags(workspace.problem()->message)),
-                       {{"Dismiss", {"dismiss"}}});
+  if (const std::optional<Problem>& problem = workspace.notifications().problem()) {
+    top = draw_message(pen, area, top, pen.theme.warning, capitalised(word_settings(problem->message)),
+                       {{"Dismiss", cmd::Dismiss{}}});
   }
-  if (workspace.player().hit() && !workspace.player().playing() && !workspace.drafting() &&
+  if (workspace.player().hit() && !workspace.player().playing() && !workspace.view_state().draft() &&
       workspace.view().shows(Layer::labels))
     top = draw_hit(pen, area, top, workspace);
   if (const Player& player = workspace.player();
-      !player.empty() && player.run().diagnosis && !workspace.drafting()) {
+      workspace.job() != nullptr && player.run().diagnosis && !workspace.view_state().draft()) {
     const TraceDiagnosis& diagnosis = *player.run().diagnosis;
     if (diagnosis.position ? player.run().is_at_fault(player.cursor()) : player.cursor() == 0) {
       top = draw_message(pen, area, top, diagnosis.position ? pen.theme.warning : pen.theme.accent,
-                         capitalised(diagnosis.headline) + ".", {});
+                         capitalised(word_settings(diagnosis.headline)) + ".", {});
     }
   }
-  if (workspace.save_manager().has_abandoned()) {
-    top = draw_message(
-        pen, area, top, pen.theme.accent,
-        "kstep was closed with unsaved work, from " + workspace.save_manager().autosave()->abandoned_at() +
-            ".",
-        {{"Restore", {"recover"}}, {"Discard", {"recover", "discard"}}, {"Later", {"recover", "later"}}});
+  if (const std::optional<AbandonedAutosave>& offer = workspace.autosaver().offer()) {
+    top = draw_message(pen, area, top, pen.theme.accent,
+                       "kstep was closed with unsaved work, from " + offer->time + ".",
+                       {{"Restore", cmd::Recover{}},
+                        {"Discard", cmd::Recover{cmd::Recover::Choice::discard}},
+                        {"Later", cmd::Recover{cmd::Recover::Choice::later}}});
   }
   if (const std::optional<Progress::State> state = workspace.progress())
     draw_progress(pen, area, top, *state);

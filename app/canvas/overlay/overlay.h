@@ -51,7 +51,8 @@ void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<T
 void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 
 // notices.cpp: a problem, a breakpoint, work to restore, progress, or what to do when nothing is open.
-void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace);
+void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace,
+                  const std::function<std::string(std::string_view)>& word_settings);
 void draw_toast(const Pen& pen, const Rect& area, const std::string& text);
 
 // menu.cpp. The button is at the right end of the row, and returns where it begins. The menu lies above the

@@ -7,7 +7,7 @@ namespace kstep {
 namespace {
 
 Vec2 px_of_point(const Scene& scene, const Workspace& workspace, uint32_t point) {
-  return scene.camera.px_from_plane(place_of_point(*workspace.view().plane, workspace.job()->data(), point));
+  return scene.camera.px_from_plane(place_of_point(*scene.plane, workspace.job()->data(), point));
 }
 
 // In the design's pixels.
@@ -73,7 +73,7 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
     ring_wrong_rows(pen, scene, workspace, run.diagnosis->rows.points);
   if (const ExplainedPoint* explained = workspace.inspector().explained_point()) {
     const Vec2 px = px_of_point(scene, workspace, explained->point);
-    if (is_open) draw_lines_to_means(pen, scene, *workspace.view().plane, *explained, px);
+    if (is_open) draw_lines_to_means(pen, scene, *scene.plane, *explained, px);
     pen.ring(px, ring_radius(pen, scene) + 2, pen.theme.text);
   }
   pen.end_clip();

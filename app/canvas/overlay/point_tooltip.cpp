@@ -117,11 +117,11 @@ class PointTooltip {
     if (pinned_ && workspace_.view().shows(Layer::controls)) {
       const Breakpoint watch{Breakpoint::Kind::row, static_cast<double>(explanation_.row)};
       const std::string word =
-          std::ranges::count(workspace_.player().breakpoints, watch) > 0 ? "Watched" : "Watch";
+          std::ranges::count(workspace_.document().breakpoints(), watch) > 0 ? "Watched" : "Watch";
       const Vec2 close{inner_.right + pen_.px(7) - pen_.link_width(Font::body, "×"), y_};
       pen_.link(Font::small, close - Vec2{pen_.link_width(Font::small, word), 0}, pen_.theme.accent, word,
-                {"watch"}, "Pause when it changes cluster (W)");
-      pen_.link(Font::body, close, pen_.theme.secondary_text, "×", {"probe", "none"});
+                cmd::WatchProbe{}, "Pause when it changes cluster (W)");
+      pen_.link(Font::body, close, pen_.theme.secondary_text, "×", cmd::Probe{});
     }
     next_line(26);
   }
@@ -246,7 +246,7 @@ void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area
                  const Workspace& workspace) {
   const ExplainedPoint* explained_point = workspace.inspector().explained_point();
   if (explained_point == nullptr) return;
-  const Plane& plane = *workspace.view().plane;
+  const Plane& plane = *workspace.view().main_pane().plane;
   const Dataset& data = workspace.job()->data();
   // The means that the tooltip lists are added again below, so that hiding one of them costs double.
   std::vector<Vec2> means;

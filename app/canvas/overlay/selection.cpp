@@ -19,17 +19,17 @@ float draw_tools(const Pen& pen, const Rect& plot, const View& view, const Step&
   const size_t id = step.model->id(c);
   const bool frozen = step.model->frozen(c);
   std::vector<ToolButton> tools{
-      {.word = "Split", .command = {"split"}, .tip = "Cut it in two, across its longest axis (S)"},
-      {.word = "Freeze", .command = {"freeze"}, .tip = "Keep its mean where it is (Z)", .lit = frozen},
-      {.word = "Delete", .command = {"delete"}, .tip = "Go on without it (Del)"},
-      {.word = "Solo", .command = {"solo"}, .tip = "Show only its points (I)", .lit = view.solo == id},
-      {.word = "Hide", .command = {"hide"}, .tip = "Hide its points (H)", .lit = view.hidden.contains(id)},
+      {.word = "Split", .command = cmd::Split{}, .tip = "Cut it in two, across its longest axis (S)"},
+      {.word = "Freeze", .command = cmd::Freeze{}, .tip = "Keep its mean where it is (Z)", .lit = frozen},
+      {.word = "Delete", .command = cmd::Delete{}, .tip = "Go on without it (Del)"},
+      {.word = "Solo", .command = cmd::Solo{}, .tip = "Show only its points (I)", .lit = view.solo == id},
+      {.word = "Hide", .command = cmd::Hide{}, .tip = "Hide its points (H)", .lit = view.hidden.contains(id)},
       {.word = "Rows",
-       .command = {"rows", "toggle"},
+       .command = cmd::RingRows{cmd::Switch::toggle},
        .tip = "Ring and list its rows (M)",
        .lit = view.rings_rows},
       {.word = "Responsibility",
-       .command = {"colour", "responsibility", "toggle"},
+       .command = cmd::ColourBy{Colouring::responsibility, cmd::Switch::toggle},
        .tip = "Colour each point by this cluster's responsibility for it (5)",
        .lit = view.colouring == Colouring::responsibility}};
   const std::string name = capitalised(name_of_cluster(id, step));
@@ -70,12 +70,12 @@ float draw_member_rows(const Pen& pen, const Rect& plot, float top, const Member
     lead = fmt::format("The first {} of {} are ringed", member_rows.points.size(),
                        size > member_rows.points.size() ? counted(size, "row") : "its rows");
   if (size > 0) lead += ':';
-  std::vector<std::string> rows;
+  std::vector<uint64_t> rows;
   float width = pen.px(14) + static_cast<float>(pen.measure(Font::small, lead).x);
   for (size_t i = 0;
        i < std::min(kMostListed, member_rows.points.size()) && width < plot.width() - pen.px(130); ++i) {
     width +=
-        pen.link_width(Font::small, rows.emplace_back(std::to_string(data.row_of(member_rows.points[i]))));
+        pen.link_width(Font::small, std::to_string(rows.emplace_back(data.row_of(member_rows.points[i]))));
   }
   const bool cut = rows.size() < member_rows.points.size();
   const Rect bounds{plot.left + pen.px(10), top + pen.px(6), plot.left + width + pen.px(cut ? 36 : 20),
@@ -83,7 +83,8 @@ float draw_member_rows(const Pen& pen, const Rect& plot, float top, const Member
   pen.panel(bounds, 0.94F);
   Vec2 at{bounds.left + pen.px(12), bounds.middle().y};
   at.x += pen.text(Font::small, at, {}, pen.theme.text, lead) + pen.px(2);
-  for (const std::string& row : rows) at.x = pen.link(Font::small, at, pen.theme.accent, row, {"probe", row});
+  for (const uint64_t row : rows)
+    at.x = pen.link(Font::small, at, pen.theme.accent, std::to_string(row), cmd::Probe{row});
   if (cut) pen.text(Font::small, at, {}, pen.theme.secondary_text, "…");
   pen.area("member rows", bounds);
   return bounds.bottom;
@@ -95,7 +96,7 @@ float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspac
   const View& view = workspace.view();
   const Step& step = *workspace.shown_step();
   const std::optional<size_t> c = step.model->index_of(view.selected.value_or(SIZE_MAX));
-  if (!c || workspace.drafting()) return plot.top;
+  if (!c || workspace.view_state().draft()) return plot.top;
   const float top = with_controls ? draw_tools(pen, plot, view, step, *c) : plot.top;
   const MemberRows* member_rows = workspace.inspector().member_rows();
   return member_rows != nullptr && member_rows->cluster == view.selected

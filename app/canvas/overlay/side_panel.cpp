@@ -39,10 +39,10 @@ float draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_
   const float width = pen.text(Font::small, {area.left, y}, {}, pen.theme.secondary_text,
                                fmt::format("Page {} of {}", slide.page + 1, slide.pages));
   if (with_controls) {
-    float left =
-        pen.link(Font::small, {area.left + width + pen.px(6), y}, pen.theme.accent, "Back", {"previous"});
-    left = pen.link(Font::small, {left, y}, pen.theme.accent, "Next", {"next"});
-    pen.link(Font::small, {left, y}, pen.theme.accent, "Leave", {"leave"});
+    float left = pen.link(Font::small, {area.left + width + pen.px(6), y}, pen.theme.accent, "Back",
+                          cmd::TurnPage{cmd::Direction::previous});
+    left = pen.link(Font::small, {left, y}, pen.theme.accent, "Next", cmd::TurnPage{cmd::Direction::next});
+    pen.link(Font::small, {left, y}, pen.theme.accent, "Leave", cmd::LeaveLesson{});
   }
   const float top = area.top + pen.px(28);
   pen.text(Font::headline, {area.left, top}, {0, 0}, pen.theme.text, slide.title, area.width());

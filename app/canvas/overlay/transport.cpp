@@ -42,10 +42,10 @@ void draw_mark(const Pen& pen, Vec2 at, size_t position, const Run& run) {
   std::string tip;
   if (rect.contains({ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y})) {
     tip = capitalised(step.went_wrong()   ? incidents_of(step, run.job->data())[0].what
-                      : step.edit.empty() ? run.hits.at(position)
+                      : step.edit.empty() ? as_flags(run.hits.at(position))
                                           : step.edit);
   }
-  pen.button(fmt::format("mark {}", position).c_str(), rect, {"event", std::to_string(position)},
+  pen.button(fmt::format("mark {}", position).c_str(), rect, cmd::ShowEvent{position},
              pen.shortened(Font::small, tip, pen.px(520)));
   if (run.diagnosis && run.diagnosis->position == position) {
     pen.polygon({at + Vec2{0, -6} * pen.scale, at + Vec2{6, 5} * pen.scale, at + Vec2{-6, 5} * pen.scale},
@@ -73,12 +73,12 @@ float draw_buttons(const Pen& pen, const Rect& area, const Player& player) {
   const Colour behind = player.cursor() > 0 ? pen.theme.text : pen.theme.border;
   const Colour ahead = player.at_end() ? pen.theme.border : pen.theme.text;
 
-  Vec2 at = next("start", 32, {"goto", "start"}, "Go to the start (Home)");
+  Vec2 at = next("start", 32, cmd::Seek{0}, "Go to the start (Home)");
   draw_triangle(pen, at + Vec2{pen.px(2), 0}, -1, 6, behind);
   draw_bar(pen, at - Vec2{pen.px(5), 0}, 2, behind);
-  draw_chevron(pen, next("back", 32, {"back"}, "Half-step back (←)"), -1, behind);
+  draw_chevron(pen, next("back", 32, cmd::StepBy{-1}, "Half-step back (←)"), -1, behind);
 
-  at = next("play", 42, {"play", "toggle"}, player.playing() ? "Pause (Space)" : "Play (Space)");
+  at = next("play", 42, cmd::Play{cmd::Switch::toggle}, player.playing() ? "Pause (Space)" : "Play (Space)");
   pen.dot(at, 15, pen.theme.text);
   if (player.playing()) {
     for (const float side : {-3.0F, 3.0F}) draw_bar(pen, at + Vec2{pen.px(side), 0}, 3, pen.theme.canvas);
@@ -86,19 +86,19 @@ float draw_buttons(const Pen& pen, const Rect& area, const Player& player) {
     draw_triangle(pen, at + Vec2{0.5 * pen.scale, 0}, 1, 6.5, pen.theme.canvas);
   }
 
-  draw_chevron(pen, next("step", 32, {"step"}, "Half-step forward (→)"), 1, ahead);
-  at = next("end", 32, {"goto", "end"}, "Go to the end (End)");
+  draw_chevron(pen, next("step", 32, cmd::StepBy{1}, "Half-step forward (→)"), 1, ahead);
+  at = next("end", 32, cmd::Seek{cmd::Seek::kEnd}, "Go to the end (End)");
   draw_triangle(pen, at - Vec2{pen.px(2), 0}, 1, 6, ahead);
   draw_bar(pen, at + Vec2{pen.px(5), 0}, 2, ahead);
 
   if (area.width() < pen.px(520)) return left;  // the timeline matters more than the speed
   left += pen.px(10);
   const Colour quiet = pen.theme.secondary_text;
-  pen.text(Font::body, next("slower", 24, {"speed", "slower"}, "Slower ([)"), {0.5F, 0.5F}, quiet, "−");
+  pen.text(Font::body, next("slower", 24, cmd::ChangeSpeed{false}, "Slower ([)"), {0.5F, 0.5F}, quiet, "−");
   const std::string speed = std::isinf(player.speed()) ? "max" : fmt::format("{:.3g}/s", player.speed());
-  pen.text(Font::number, next("speed", 48, {"speed", "2"}, "Half-steps a second; click for 2"), {0.5F, 0.5F},
-           pen.theme.text, speed);
-  pen.text(Font::body, next("faster", 24, {"speed", "faster"}, "Faster (])"), {0.5F, 0.5F}, quiet, "+");
+  pen.text(Font::number, next("speed", 48, cmd::SetSpeed{kUsualSpeed}, "Half-steps a second; click for 2"),
+           {0.5F, 0.5F}, pen.theme.text, speed);
+  pen.text(Font::body, next("faster", 24, cmd::ChangeSpeed{true}, "Faster (])"), {0.5F, 0.5F}, quiet, "+");
   return left;
 }
 
@@ -125,7 +125,7 @@ void draw_timeline(const Pen& pen, const Rect& area, const Player& player) {
   if (ImGui::IsItemActive()) {
     const double at = std::round((ImGui::GetIO().MousePos.x - area.left) / spacing);
     const auto target = static_cast<size_t>(std::clamp(at, 0.0, static_cast<double>(steps.size() - 1)));
-    if (target != player.cursor() || player.playing()) pen.issue({"seek", std::to_string(target)});
+    if (target != player.cursor() || player.playing()) pen.issue(cmd::Seek{target});
   }
 
   const Colour past = pen.theme.secondary_text;

@@ -10,7 +10,7 @@ void add_points(const LayerContext& context, float fade) {
   const RenderedStep& rendered = context.rendered;
   const Camera& camera = context.camera();
   const Viewport& viewport = rendered.picture->request.viewport;
-  if (viewport.plane != context.view.plane) return;
+  if (viewport.plane != context.scene.plane) return;
 
   // The more points are in view, the smaller and paler each is.
   const float scale = context.scene.scale;
@@ -31,7 +31,7 @@ void add_points(const LayerContext& context, float fade) {
                           .colouring = rendered.colouring,
                           .dims_unchanged = rendered.shows_differences && context.step.labelling,
                           .shapes = context.view.shows(Layer::shapes),
-                          .current = viewport == viewport_for(camera, context.view.plane)};
+                          .current = viewport == viewport_for(camera, context.scene.plane)};
 }
 
 void add_spokes(const LayerContext& context) {
@@ -44,7 +44,7 @@ void add_spokes(const LayerContext& context) {
     const size_t c = best_cluster(data.float_point(point).data(), 1, labelling.view()).cluster;
     if (context.is_hidden(c)) continue;
     context.stroke(context.scene.grid,
-                   context.camera().px_from_plane(place_of_point(*context.view.plane, data, point)),
+                   context.camera().px_from_plane(place_of_point(*context.scene.plane, data, point)),
                    context.centroid_px(c), 1, context.colour_of(c).faded(0.3F));
   }
 }

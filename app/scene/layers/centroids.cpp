@@ -90,7 +90,7 @@ void add_centroids(const LayerContext& context) {
     });
     scene.tags.push_back({.centre_px = centre,
                           .text = std::to_string(context.shown_id(c)),
-                          .ink = empty ? context.theme().text : ink_on(context.colour_of(c)),
+                          .text_colour = empty ? context.theme().text : text_colour_on(context.colour_of(c)),
                           .badged = step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
                           .frozen = context.to.frozen(c)});
   }

@@ -49,7 +49,7 @@ void add_density_curves(const LayerContext& context) {
     return std::sqrt(std::lerp(from.covariances[c], to.covariances[c], context.scene.tween));
   };
   // The spike of a collapsed component may run off the top, or it would flatten all the others.
-  const double least_sigma = (context.view.plane->x.high - context.view.plane->x.low) / 100;
+  const double least_sigma = (context.scene.plane->x.high - context.scene.plane->x.low) / 100;
   double peak = 0;
   for (size_t c = 0; c < to.k(); ++c) peak = std::max(peak, weight(c) / std::max(sigma(c), least_sigma));
   for (size_t c = 0; c < to.k(); ++c) {

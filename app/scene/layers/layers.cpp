@@ -46,21 +46,22 @@ Colour LayerContext::colour_of(size_t c) const {
   if (is_hidden(c)) return theme().border;
   // While the points are coloured by something other than their cluster, a centroid in its cluster's colour
   // would seem to belong with unrelated points.
-  const bool is_neutral = rendered.colouring > Colouring::changed && rendered.colouring != Colouring::chance;
+  const bool is_neutral =
+      rendered.colouring > Colouring::changed && rendered.colouring != Colouring::pick_probability;
   return is_neutral ? theme().text : theme().cluster(shown_id(c));
 }
 
 Vec2 LayerContext::centroid_in_plane(size_t c) const {
-  return project(*view.plane, from.mean(c)) * (1 - scene.tween) +
-         project(*view.plane, to.mean(c)) * scene.tween;
+  return project(*scene.plane, from.mean(c)) * (1 - scene.tween) +
+         project(*scene.plane, to.mean(c)) * scene.tween;
 }
 
 Vec2 LayerContext::mean_px(const Model& model, size_t c) const {
-  return camera().px_from_plane(project(*view.plane, model.mean(c)));
+  return camera().px_from_plane(project(*scene.plane, model.mean(c)));
 }
 
 std::array<double, 3> LayerContext::covariance_px(const Model& model, size_t c) const {
-  const Plane& plane = *view.plane;
+  const Plane& plane = *scene.plane;
   const Vec2 px = camera().px_per_unit;
   return {model.covariance_along(c, plane.x.weights, plane.x.weights) * px.x * px.x,
           -model.covariance_along(c, plane.x.weights, plane.y.weights) * px.x * px.y,

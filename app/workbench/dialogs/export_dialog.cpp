@@ -76,14 +76,14 @@ class ExportDialog final : public QDialog {
 
   void choose_file() {
     const QString size = QString("%1x%2").arg(width_->value()).arg(height_->value());
-    const Command options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
+    const Words options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
     accept();
     ask_where_to_write(&window_, "Export",
                        qt(window_.workspace().job()->data().table().name + "." + kind().ending),
                        QString("*.") + kind().ending, [&window = window_, options](const std::string& path) {
-                         Command command{"render", path};
+                         Words command{"render", path};
                          command.insert(command.end(), options.begin(), options.end());
-                         window.execute(command);
+                         window.execute_text(command);
                        });
   }
 

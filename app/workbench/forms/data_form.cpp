@@ -53,7 +53,8 @@ class DataForm final : public Panel {
 
   void refresh(const Workspace& workspace) override {
     const View& view = workspace.view();
-    if (!changes_.since_last({workspace.settings_revision(), view.plane.get(), view.truth, view.colouring}))
+    if (!changes_.since_last(
+            {workspace.settings_revision(), view.main_pane().plane.get(), view.truth, view.colouring}))
       return;
     const Dataset& dataset = workspace.job()->data();
     const Table& table = dataset.table();
@@ -70,9 +71,9 @@ class DataForm final : public Panel {
                  axis.column >= 0 ? axis.column : static_cast<int>(dataset.d()));
       show_field(form_, combo, dataset.d() > 1);
     };
-    show_axis(x_, view.plane->x, "PC 1 (principal)");
-    show_axis(y_, view.plane->y, "PC 2 (principal)");
-    shown_ = {view.plane->x.column, view.plane->y.column};
+    show_axis(x_, view.main_pane().plane->x, "PC 1 (principal)");
+    show_axis(y_, view.main_pane().plane->y, "PC 2 (principal)");
+    shown_ = {view.main_pane().plane->x.column, view.main_pane().plane->y.column};
 
     classes_.clear();
     QStringList truths{"None"};
@@ -100,7 +101,7 @@ class DataForm final : public Panel {
   // Choosing the column that the other axis shows swaps the two axes.
   void choose_axis(size_t axis, int column) {
     if (static_cast<size_t>(column) == names_.size()) {
-      issue_({"axes", "pca"});
+      issue_(cmd::ShowPrincipalPlane{});
       return;
     }
     std::array<int, 2> next = shown_;
@@ -108,11 +109,12 @@ class DataForm final : public Panel {
     if (other == column) other = shown_[axis];
     if (other < 0) other = column == 0 ? 1 : 0;
     next[axis] = column;
-    issue_({"axes", names_.at(static_cast<size_t>(next[0])), names_.at(static_cast<size_t>(next[1]))});
+    issue_(
+        cmd::ShowColumns{names_.at(static_cast<size_t>(next[0])), names_.at(static_cast<size_t>(next[1]))});
   }
 
   void choose_truth(int item) {
-    issue_(item == 0 ? Command{"truth"} : Command{"truth", classes_.at(static_cast<size_t>(item - 1))});
+    issue_(item == 0 ? cmd::SetTruth{} : cmd::SetTruth{classes_.at(static_cast<size_t>(item - 1))});
   }
 
   Issue issue_;
@@ -125,14 +127,13 @@ class DataForm final : public Panel {
   QFormLayout* form_ = make_form(this);
   QPushButton* columns_ = nullptr;
   QComboBox* scale_ = make_combo("scale", qt(kScaleTitles), [this](int item) {
-    issue_({"set", "--scale", name_of(item, kScaleNames)});
+    issue_(cmd::Set{{{Setting::scale, name_of(item, kScaleNames)}}});
   });
   QComboBox* x_ = make_combo("x", {}, [this](int item) { choose_axis(0, item); });
   QComboBox* y_ = make_combo("y", {}, [this](int item) { choose_axis(1, item); });
   QComboBox* truth_ = make_combo("truth", {}, [this](int item) { choose_truth(item); });
-  QComboBox* colour_ = make_combo("colour", {}, [this](int item) {
-    issue_({"colour", name_of(item, kColouringNames)});
-  });
+  QComboBox* colour_ =
+      make_combo("colour", {}, [this](int item) { issue_(cmd::ColourBy{static_cast<Colouring>(item)}); });
   QLabel* notes_ = make_label("", "quiet");
 };
 

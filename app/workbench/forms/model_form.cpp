@@ -149,8 +149,7 @@ class ModelForm final : public Panel {
       set_rule(stage, name_of(settings_.limits(stage).rules[0].kind, kStopNames) + ":" + text);
     });
     section.limit = make_spin((name + "-limit").c_str(), 0, kMostUpdates, [this, stage](int limit) {
-      issue_(
-          {"set", stage == settings_.final_stage() ? "--max-iter" : "--kmeans-iter", std::to_string(limit)});
+      set(stage == settings_.final_stage() ? Setting::max_iter : Setting::kmeans_iter, std::to_string(limit));
     });
     add_field(form_, Setting::stop, section.rule);
     add_field(form_, "Threshold", section.threshold);
@@ -172,15 +171,15 @@ class ModelForm final : public Panel {
   }
 
   // Adds options that keep a stage's rules as they are. Each names its stage, so that it stays with it.
-  void keep_rules(Stage stage, Command& command) const {
+  void keep_rules(Stage stage, cmd::Set& command) const {
     if (settings_.limits(stage).rules == Settings().limits(stage).rules) return;
     for (const StopRule& rule : settings_.limits(stage).rules) {
-      command.insert(command.end(), {"--stop", name_of(stage, kStageNames) + ":" + rule.text()});
+      command.options.push_back({Setting::stop, name_of(stage, kStageNames) + ":" + rule.text()});
     }
   }
 
   void set_rule(Stage stage, const std::string& rule) {
-    Command command{"set", "--stop", name_of(stage, kStageNames) + ":" + rule};
+    cmd::Set command{{{Setting::stop, name_of(stage, kStageNames) + ":" + rule}}};
     for (const auto& [other, section] : sections_) {
       if (other != stage) keep_rules(other, command);
     }
@@ -190,35 +189,37 @@ class ModelForm final : public Panel {
   // --max-iter belongs to the last stage, which changes with the model, so both limits are given again.
   void set_model(int item) {
     if (static_cast<ModelKind>(item) == settings_.model) return;
-    Command command{"set", "--model", name_of(item, kModelNames)};
+    cmd::Set command{{{Setting::model, name_of(item, kModelNames)}}};
     if (settings_.kmeans.max_updates != settings_.em.max_updates ||
         settings_.kmeans.max_updates != StageLimits().max_updates) {
       const int last = settings_.limits(stages_of(static_cast<ModelKind>(item)).back()).max_updates;
-      command.insert(command.end(), {"--kmeans-iter", std::to_string(settings_.kmeans.max_updates),
-                                     "--max-iter", std::to_string(last)});
+      command.options.push_back({Setting::kmeans_iter, std::to_string(settings_.kmeans.max_updates)});
+      command.options.push_back({Setting::max_iter, std::to_string(last)});
     }
     for (const auto& [stage, section] : sections_) keep_rules(stage, command);
     issue_(command);
   }
 
   void set_start(int item) {
-    const auto start_from = [this](const std::string& init) { issue_({"set", "--init", init}); };
+    const auto start_from = [this](const std::string& init) { set(Setting::init, init); };
     changes_ = {};  // so that the form shows the job again, even if nothing comes of this
     if (static_cast<Method>(item) == Method::model) {
       ask_what_to_read(window(), "Start from a saved model or a table of means", {}, {}, start_from);
-      issue_({});
+      issue_(cmd::Set{});  // changes nothing, and has the form refreshed
     } else {
       start_from(static_cast<Method>(item) == Method::rows ? "rows:" + join(first_rows_, ",")
                                                            : name_of(item, kStartNames));
     }
   }
 
-  std::function<void(int)> number_for(const char* flag) {
-    return [this, flag](int value) { issue_({"set", flag, std::to_string(value)}); };
+  void set(Setting setting, const std::string& text) const { issue_(cmd::Set{{{setting, text}}}); }
+
+  std::function<void(int)> number_for(Setting setting) {
+    return [this, setting](int value) { set(setting, std::to_string(value)); };
   }
 
-  std::function<void(int)> choice_for(const char* flag, const std::vector<std::string>& names) {
-    return [this, flag, &names](int item) { issue_({"set", flag, name_of(item, names)}); };
+  std::function<void(int)> choice_for(Setting setting, const std::vector<std::string>& names) {
+    return [this, setting, &names](int item) { set(setting, name_of(item, names)); };
   }
 
   Issue issue_;
@@ -229,22 +230,21 @@ class ModelForm final : public Panel {
 
   QFormLayout* form_ = make_form(this);
   QComboBox* model_ = make_combo("model", qt(kModelTitles), [this](int item) { set_model(item); });
-  QSpinBox* k_ = make_spin("k", 1, kMaxClusters, number_for("-k"));
+  QSpinBox* k_ = make_spin("k", 1, kMaxClusters, number_for(Setting::k));
   QComboBox* start_ = make_combo("start",
                                  {"k-means++", "Random rows", "Farthest first", "First rows", "Spaced rows",
                                   "Chosen rows", "From a file…"},
                                  [this](int item) { set_start(item); });
-  QLineEdit* rows_ = make_edit("rows", [this](const std::string& text) {
-    issue_({"set", "--init", "rows:" + text});
-  });
-  QSpinBox* seed_ = make_spin("seed", 0, INT_MAX, number_for("--seed"));
-  QSpinBox* restarts_ = make_spin("restarts", 1, 100000, number_for("--restarts"));
+  QLineEdit* rows_ =
+      make_edit("rows", [this](const std::string& text) { set(Setting::init, "rows:" + text); });
+  QSpinBox* seed_ = make_spin("seed", 0, INT_MAX, number_for(Setting::seed));
+  QSpinBox* restarts_ = make_spin("restarts", 1, 100000, number_for(Setting::restarts));
   QComboBox* empty_ =
-      make_combo("empty", {"Stay put", "Take farthest row"}, choice_for("--empty", kEmptyNames));
+      make_combo("empty", {"Stay put", "Take farthest row"}, choice_for(Setting::empty, kEmptyNames));
 
   QComboBox* covariance_ =
-      make_combo("covariance", qt(kCovarianceTitles), choice_for("--covariance", kCovarianceNames));
-  QLineEdit* reg_ = make_edit("reg", [this](const std::string& text) { issue_({"set", "--reg", text}); });
+      make_combo("covariance", qt(kCovarianceTitles), choice_for(Setting::covariance, kCovarianceNames));
+  QLineEdit* reg_ = make_edit("reg", [this](const std::string& text) { set(Setting::reg, text); });
   std::map<Stage, Section> sections_;
 };
 

@@ -27,14 +27,10 @@ class CheckPanel final : public Panel {
  public:
   explicit CheckPanel(const Issue& issue)
       : go_(make_button("go-to-fault", "Go to the first fault",
-                        [this, issue] {
-                          issue({"seek", std::to_string(position_)});
-                        })),
+                        [this, issue] { issue(cmd::Seek{position_}); })),
         fixture_(make_button("fixture", "Export this step as a test…", [this, issue] {
           ask_where_to_write(window(), "Name a new folder for the test", "case", {},
-                             [issue](const std::string& path) {
-                               issue({"export", "fixture", path});
-                             });
+                             [issue](const std::string& path) { issue(cmd::ExportFixture{path}); });
         })) {
     verdict_->setObjectName("verdict");
     auto* column = new QVBoxLayout(this);

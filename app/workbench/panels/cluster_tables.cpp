@@ -76,7 +76,7 @@ class ClusterTable final : public StepTable {
                   "in those that are fitted."),
         details_(make_cluster_details(issue)) {
     column_->insertWidget(1, details_, 5);
-    on_choice(table_, [this, issue](size_t c, size_t) { issue({"select", std::to_string(listed_->id(c))}); });
+    on_choice(table_, [this, issue](size_t c, size_t) { issue(cmd::Select{listed_->id(c)}); });
   }
 
   void refresh(const Workspace& workspace) override {

@@ -59,8 +59,9 @@ class EventsPanel final : public Panel {
     grid->setVerticalSpacing(2);
     for (size_t kind = 0; kind < rows_.size(); ++kind) add_row(grid, kind);
     auto* buttons = new QHBoxLayout;
-    buttons->addWidget(make_button("run-back", "← Back to a hit", [this] { issue_({"run", "back"}); }));
-    buttons->addWidget(make_button("run", "Run to the next →", [this] { issue_({"run"}); }));
+    buttons->addWidget(
+        make_button("run-back", "← Back to a hit", [this] { issue_(cmd::RunToBreakpoint{true}); }));
+    buttons->addWidget(make_button("run", "Run to the next →", [this] { issue_(cmd::RunToBreakpoint{}); }));
 
     log_->setObjectName("log");
     log_->setAccessibleName("Log");
@@ -87,8 +88,8 @@ class EventsPanel final : public Panel {
   void refresh(const Workspace& workspace) override {
     if (!isVisible()) return;
     const Player& player = workspace.player();
-    if (armed_changes_.since_last({player.breakpoints, workspace.settings_revision()}))
-      show_armed(player.breakpoints);
+    if (armed_changes_.since_last({workspace.document().breakpoints(), workspace.settings_revision()}))
+      show_armed(workspace.document().breakpoints());
     const Timeline& timeline = player.run().timeline;
     const Theme& theme = theme_of(workspace.view().theme);
     if (log_changes_.since_last(
@@ -134,17 +135,18 @@ class EventsPanel final : public Panel {
 
   void arm(size_t kind, bool on) {
     for (const Breakpoint& breakpoint : armed_) {
-      if (breakpoint.kind == static_cast<Kind>(kind)) issue_({"break", breakpoint.text(), "off"});
+      if (breakpoint.kind == static_cast<Kind>(kind))
+        issue_(cmd::SetBreakpoint{breakpoint, cmd::Switch::off});
     }
     armed_changes_ = {};
     if (!on) return;
     const QLineEdit* field = rows_[kind].number;
-    if (field == nullptr) return issue_({"break", kBreakpointNames[kind]});
+    if (field == nullptr) return issue_(cmd::SetBreakpoint{{static_cast<Kind>(kind)}});
     const std::string text = field->text().toStdString();
     const bool is_row = static_cast<Kind>(kind) == Kind::row;
-    if (is_row && text.empty()) return issue_({"watch"});
+    if (is_row && text.empty()) return issue_(cmd::WatchProbe{});
     for (const std::string& number : is_row ? split(text, ',') : std::vector{text}) {
-      issue_({"break", kBreakpointNames[kind] + ":" + std::string(trim(number))});
+      issue_.text({"break", kBreakpointNames[kind] + ":" + std::string(trim(number))});
     }
   }
 
@@ -176,9 +178,7 @@ class EventsPanel final : public Panel {
         if (log_->count() == kMostLines) return;
         log_->addItem(new QListWidgetItem(swatch(colour, false),
                                           qt(place_of(step)) + QChar::LineSeparator + sentence(text)));
-        Command& command =
-            lines_.emplace_back(at, Command{cluster ? "event" : "seek", std::to_string(at)}).second;
-        if (cluster) command.push_back(std::to_string(*cluster));
+        lines_.emplace_back(at, cluster ? Command(cmd::ShowEvent{at, cluster}) : Command(cmd::Seek{at}));
       };
       if (!step.edit.empty()) add("edit: " + step.edit + ".", theme.accent, {});
       for (const Incident& incident : incidents_of(step, run.job->data()))

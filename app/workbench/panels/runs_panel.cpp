@@ -29,11 +29,13 @@ class RunsPanel final : public Panel {
  public:
   explicit RunsPanel(const Issue& issue)
       : chart_(make_seeking_chart("runs-chart", issue)),
-        drop_(make_button("drop", "Drop this run", [issue] { issue({"drop"}); })) {
-    const auto number = [this](size_t row) { return std::to_string(selection_.runs.at(row)->number); };
-    model_->on_check = [=](size_t row, bool checked) { issue({"compare", checked ? number(row) : "off"}); };
+        drop_(make_button("drop", "Drop this run", [issue] { issue(cmd::DropRun{}); })) {
+    const auto number = [this](size_t row) { return selection_.runs.at(row)->number; };
+    model_->on_check = [=](size_t row, bool checked) {
+      issue(cmd::Compare{checked ? cmd::Switch::on : cmd::Switch::off, number(row)});
+    };
     on_choice(table_, [=](size_t row, size_t column) {
-      if (column != kBeside) issue({"switch", number(row)});
+      if (column != kBeside) issue(cmd::SwitchRun{number(row)});
     });
     table_->setWordWrap(true);
     table_->verticalHeader()->setDefaultSectionSize(40);
@@ -61,7 +63,7 @@ class RunsPanel final : public Panel {
     selection_ = player.selection();
     drop_->setEnabled(selection_.runs.size() > 1);
     origin_->setText(QString("Run %1 · ").arg(player.run().number) +
-                     qt(player.run().origin + " · " +
+                     qt(player.run().description + " · " +
                         counted(static_cast<uint64_t>(player.steps().back()->updates), "iteration")));
     fill_table(theme);
     fill_chart(theme);
@@ -87,7 +89,7 @@ class RunsPanel final : public Panel {
     }
     if (column == kOrigin) {
       return {qt(fmt::format("k = {}, {}{}", tip.model->k(), other_data ? "other data or scale, " : "",
-                             run->origin)),
+                             run->description)),
               false, qt(theme.secondary_text)};
     }
     return {};

@@ -19,8 +19,8 @@ class StopPanel final : public Panel {
       : charts_{make_seeking_chart("objective-chart", issue), make_seeking_chart("change-chart", issue),
                 make_seeking_chart("changed-chart", issue), make_seeking_chart("shift-chart", issue)},
         more_(make_button("more", "Keep going", [this, issue] {
-          issue({"seek", std::to_string(ended_at_)});
-          issue({"more"});
+          issue(cmd::Seek{ended_at_});
+          issue(cmd::KeepGoing{});
         })) {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(12, 10, 10, 8);

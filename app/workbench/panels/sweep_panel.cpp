@@ -45,16 +45,16 @@ class SweepPanel final : public Panel {
   }
 
   void refresh(const Workspace& workspace) override {
-    const std::vector<SweepRun>& runs = workspace.sweep_runs();
+    const std::vector<SweepRun>& runs = workspace.sweep().runs();
     const Theme& theme = theme_of(workspace.view().theme);
-    if (!changes_.since_last({workspace.settings_revision(), runs.size(), workspace.sweeping(), &theme}))
+    if (!changes_.since_last({workspace.settings_revision(), runs.size(), workspace.sweep().busy(), &theme}))
       return;
     const Job& job = *workspace.job();
-    sweeping_ = workspace.sweeping();
+    sweeping_ = workspace.sweep().busy();
     run_->setText(sweeping_ ? "Cancel" : "Sweep");
     suggested_ = sweeping_ ? std::nullopt : suggested_k(runs);
     runs_ = runs;
-    range_ = workspace.sweep_range();
+    range_ = workspace.sweep().range();
     open_k_ = job.k();
     theme_ = &theme;
     show_charts();
@@ -95,14 +95,13 @@ class SweepPanel final : public Panel {
   }
 
   void open(size_t k) const {
-    issue_({"set", "-k", std::to_string(k)});
-    issue_({"goto", "end"});
+    issue_(cmd::Set{{{Setting::k, std::to_string(k)}}});
+    issue_(cmd::Seek{cmd::Seek::kEnd});
   }
 
   void run_or_cancel() const {
-    issue_(sweeping_
-               ? Command{"cancel"}
-               : Command{"sweep", std::to_string(first_->value()) + ".." + std::to_string(last_->value())});
+    if (sweeping_) return issue_(cmd::Cancel{});
+    issue_.text({"sweep", std::to_string(first_->value()) + ".." + std::to_string(last_->value())});
   }
 
   Issue issue_;

@@ -93,7 +93,9 @@ void ChartWidget::paintEvent(QPaintEvent* /*event*/) {
 
 ChartWidget* make_seeking_chart(const char* name, const Issue& issue) {
   auto* chart = new ChartWidget(name);
-  chart->on_press = [issue](double position) { issue({"seek", std::to_string(std::llround(position))}); };
+  chart->on_press = [issue](double position) {
+    issue(cmd::Seek{static_cast<size_t>(std::llround(position))});
+  };
   chart->on_drag = chart->on_press;
   return chart;
 }

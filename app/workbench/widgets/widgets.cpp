@@ -130,8 +130,8 @@ void ask_what_to_read(QWidget* owner, const QString& title, const QString& path,
   dialog->open();
 }
 
-void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                        const PathChosen& chosen) {
+QDialog* ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                            const PathChosen& chosen) {
   QFileDialog* dialog = make_chooser(owner, title, path, filter, chosen);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   const auto use_ending = [dialog](const QString& of) {
@@ -140,6 +140,7 @@ void ask_where_to_write(QWidget* owner, const QString& title, const QString& pat
   use_ending(filter);
   QObject::connect(dialog, &QFileDialog::filterSelected, use_ending);
   dialog->open();
+  return dialog;
 }
 
 void show_value(QSpinBox* spin, int value) {

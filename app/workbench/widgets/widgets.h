@@ -6,9 +6,11 @@
 #include <string>
 
 #include "app/commands/command.h"
+#include "app/commands/words.h"
 #include "app/workbench/widgets/field_labels.h"
 
 class QComboBox;
+class QDialog;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -24,7 +26,13 @@ namespace kstep {
 class Workspace;
 
 // How a panel asks for a change. It never touches the workspace itself.
-using Issue = std::function<void(const Command&)>;
+struct Issue {
+  std::function<void(const Command&)> command;
+  std::function<void(const Words&)>
+      text;  // for a command with the user's own text in it, which may be invalid
+
+  void operator()(const Command& given) const { command(given); }
+};
 
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
 QStringList qt(const std::vector<std::string>& texts);
@@ -50,8 +58,8 @@ QPushButton* make_button(const char* name, const QString& text, const std::funct
 using PathChosen = std::function<void(const std::string&)>;
 void ask_what_to_read(QWidget* owner, const QString& title, const QString& path, const QString& filter,
                       const PathChosen& chosen);
-void ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
-                        const PathChosen& chosen);
+QDialog* ask_where_to_write(QWidget* owner, const QString& title, const QString& path, const QString& filter,
+                            const PathChosen& chosen);
 void show_value(QSpinBox* spin, int value);
 void show_items(QComboBox* combo, const QStringList& items, int current);
 

@@ -20,14 +20,14 @@ BlockMarks BlockMarker::mark(const float* block) {
   if (model.k == 0) return marks;
   if (!model.hard) {
     score_block(block, model, all_, posteriors_);
-  } else if (params_.shade != Shade::doubt) {
+  } else if (params_.shade != Shade::uncertainty) {
     if (model.d == 2) narrow_candidates(box_of(block), model, all_, near_);
     find_nearest(block, model, model.d == 2 ? near_ : all_, posteriors_.labels, posteriors_.top);
   } else {  // this shade needs the second nearest centroid, which find_nearest does not keep
     for (uint32_t i = 0; i < kBlockPoints; ++i) marks[i] = params_.mark(block + i, kBlockPoints);
     return marks;
   }
-  if (model.hard && params_.shade == Shade::sureness) {  // the usual case: the shade is always full
+  if (model.hard && params_.shade == Shade::confidence) {  // the usual case: the shade is always full
     for (uint32_t i = 0; i < kBlockPoints; ++i) marks[i] = solid_mark(params_.codes[posteriors_.labels[i]]);
     return marks;
   }

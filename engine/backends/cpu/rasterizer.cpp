@@ -42,7 +42,7 @@ class CpuRasterizer final : public CountingRasterizer {
                   const PackedShadeParams& hidden_filter) override {
     classes_ = classes;
     weights_ = viewport.weights();
-    transform_ = viewport.lens(weights_.data());
+    transform_ = viewport.bin_transform(weights_.data());
     counts_.assign(viewport.bins(), 0);
     representatives_.assign(by_position() ? 0 : viewport.bins(), ~uint32_t{0});
     if (by_position()) {
@@ -120,7 +120,7 @@ class CpuRasterizer final : public CountingRasterizer {
 
   uint64_t lowest_pick_key(const Viewport& window, const PackedShadeParams& hidden_filter) override {
     const std::vector<float> weights = window.weights();
-    const BinTransform transform = window.lens(weights.data());
+    const BinTransform transform = window.bin_transform(weights.data());
     uint64_t best = kNoKey;
     for_visible_blocks(transform, hidden_filter, [&](size_t b, const BlockMarks& filter_marks) {
       for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {

@@ -41,7 +41,7 @@ class CudaRasterizer final : public CountingRasterizer {
                   const PackedShadeParams& hidden_filter) override {
     if (classes && classes != classes_) device_classes_.upload(*classes, stream_);
     classes_ = classes;
-    transform_ = viewport.lens(weights_.upload(viewport.weights(), stream_));
+    transform_ = viewport.bin_transform(weights_.upload(viewport.weights(), stream_));
     representatives_ = points_->tiled() && !classes
                            ? nullptr
                            : representative_memory_.fill_bytes(viewport.bins(), 0xFF, stream_);
@@ -85,7 +85,7 @@ class CudaRasterizer final : public CountingRasterizer {
   }
 
   uint64_t lowest_pick_key(const Viewport& window, const PackedShadeParams& hidden_filter) override {
-    const BinTransform transform = window.lens(pick_weights_.upload(window.weights(), stream_));
+    const BinTransform transform = window.bin_transform(pick_weights_.upload(window.weights(), stream_));
     pick_point(stream_, points_->view(), points_->tiles(), transform, upload(0, hidden_filter),
                {picked_.fill_bytes(1, 0xFF, stream_), 1});
     return picked_.download(1, stream_)[0];

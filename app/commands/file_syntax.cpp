@@ -1,0 +1,100 @@
+// The text form of the commands for files, tasks, the host and lessons.
+#include "app/commands/syntax.h"
+
+namespace kstep {
+namespace {
+
+Command parse_open(Arguments& arguments) {
+  cmd::Open open{arguments.word()};
+  Words options;
+  while (!arguments.empty()) {
+    if (arguments.accept("--copy")) {
+      open.as_copy = true;
+    } else if (arguments.accept(flag_of(Setting::data))) {
+      open.data_path = arguments.word();
+    } else {
+      options.push_back(arguments.word());
+    }
+  }
+  open.options = parse_options(options);
+  return open;
+}
+
+Command parse_save(Arguments& arguments) {
+  cmd::Save save;
+  if (!arguments.empty() && arguments.peek() != "--overwrite") save.path = arguments.word();
+  save.overwrite = arguments.accept("--overwrite");
+  return save;
+}
+
+Command parse_recover(Arguments& arguments) {
+  using Choice = cmd::Recover::Choice;
+  if (arguments.empty()) return cmd::Recover{};
+  return cmd::Recover{arguments.choice<size_t>("what to do with it", {"discard", "later"}) == 0
+                          ? Choice::discard
+                          : Choice::later};
+}
+
+Command parse_export(Arguments& arguments) {
+  if (arguments.accept("workspace")) return cmd::ExportWorkspace{arguments.word()};
+  if (arguments.accept("fixture")) return cmd::ExportFixture{arguments.word()};
+  return cmd::Export{arguments.choice<ExportKind>("an export (or workspace, fixture)", kExportNames),
+                     arguments.word()};
+}
+
+Command parse_render(Arguments& arguments) {
+  const std::string& path = arguments.word();
+  std::optional<Size> size;
+  std::string steps;
+  while (!arguments.empty()) {
+    if (arguments.choice<size_t>("an option of render", {"--size", "--steps"}) == 0) {
+      size = parse_size(arguments.word());
+    } else {
+      steps = arguments.word();
+    }
+  }
+  cmd::Render render{render_request_for(path, steps)};
+  render.request.size = size;
+  return render;
+}
+
+Command parse_wait(Arguments& arguments) {
+  return arguments.empty() ? cmd::Wait{} : cmd::Wait{arguments.number("the seconds to wait", 0, 86400)};
+}
+
+Command parse_page(Arguments& arguments) {
+  return arguments.accept("end") ? cmd::GoToPage{}
+                                 : cmd::GoToPage{arguments.count("the page (or end)", 1, 1000000)};
+}
+
+}  // namespace
+
+std::vector<Syntax> file_syntax() {
+  using A = Arguments&;
+  return {
+      {"open", "DATA|FILE.kstep|LESSON [OPTIONS]", parse_open},
+      {"save", "[FILE.kstep] [--overwrite]", parse_save},
+      {"trace", "FILE", [](A a) -> Command { return cmd::OpenTrace{a.word()}; }},
+      {"recover", "[discard|later]", parse_recover},
+      {"export", "labels|model|scaled|workspace|fixture FILE", parse_export},
+      {"say", "TEXT", [](A a) -> Command { return cmd::Say{a.word()}; }},
+      {"answer", "yes|no",
+       [](A a) -> Command {
+         return cmd::Answer{a.choice<bool>("the answer", {"no", "yes"})};
+       }},
+      {"cancel", "", [](A) -> Command { return cmd::Cancel{}; }},
+      {"dismiss", "", [](A) -> Command { return cmd::Dismiss{}; }},
+      {"screenshot", "FILE.png", [](A a) -> Command { return cmd::Screenshot{a.word()}; }},
+      {"render", "FILE [--size WxH] [--steps LIST]", parse_render},
+      {"copy", "", [](A) -> Command { return cmd::Render{}; }},
+      {"wait", "[SECONDS]", parse_wait},
+      {"stats", "", [](A) -> Command { return cmd::PrintStats{}; }},
+      {"quit", "", [](A) -> Command { return cmd::Quit{}; }},
+      {"next", "", [](A) -> Command { return cmd::TurnPage{cmd::Direction::next}; }},
+      {"previous", "", [](A) -> Command { return cmd::TurnPage{cmd::Direction::previous}; }},
+      {"page", "N|end", parse_page},
+      {"leave", "", [](A) -> Command { return cmd::LeaveLesson{}; }},
+  };
+}
+
+}  // namespace kstep

@@ -1,0 +1,41 @@
+// What the commands `render` and `copy` ask for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kstep {
+
+struct Size {
+  int width = 0;
+  int height = 0;
+};
+
+// From "1920x1080".
+Size parse_size(const std::string& text);
+
+// A request made with no arguments copies the shown step to the clipboard.
+struct RenderRequest {
+  enum class Format { png, svg, clip, clipboard };
+  // Positions that are known only when the request is carried out.
+  static constexpr size_t kEnd = SIZE_MAX;
+  static constexpr size_t kHere = SIZE_MAX - 1;
+
+  Format format = Format::clipboard;
+  std::string path;
+  std::optional<Size> size;  // or else that of the screen
+  // Ranges of half-steps, each with its first and its last. Several half-steps make a grid, or the extent of
+  // a clip.
+  std::vector<std::array<size_t, 2>> steps{{kHere, kHere}};
+};
+
+bool is_clip_path(const std::string& path);
+
+// The path's ending gives the format. `steps` is a list such as "0,2..4,end"; an empty one means the shown
+// step, or the whole run for a clip. Throws if either makes no sense.
+RenderRequest render_request_for(const std::string& path, const std::string& steps);
+
+}  // namespace kstep

@@ -1,0 +1,35 @@
+// Adds runs that begin afresh to a list of runs. Runs that go on from another are in forks.h.
+#pragma once
+
+#include "app/document/run.h"
+
+namespace kstep {
+
+// Call it for each new step that is kept, with the number kept so far. Throws before they fill the memory.
+void require_room_to_keep(size_t kept, const Step& step);
+
+// The number for a run that is added to the list.
+size_t next_run_number(const RunSelection& selection);
+
+// The steps that have been taken from each of a job's starts.
+struct StartedRuns {
+  std::shared_ptr<const Job> job;
+  std::shared_ptr<const Plane> plane;
+  std::vector<std::vector<StepPtr>> steps;  // a list for each restart
+  size_t best = 0;
+};
+
+// Chooses the job's start. With restarts, it takes each to its end, so that the best is known.
+StartedRuns start_runs(const std::shared_ptr<const Job>& job, std::shared_ptr<const Plane> plane,
+                       Progress& progress);
+
+// Adds a run for each start, and selects the beginning of the best.
+RunSelection with_starts(RunSelection selection, const StartedRuns& started);
+
+// Adds a run, and selects its first fault or else its start.
+RunSelection with_trace(RunSelection selection, Run run);
+
+// Adds a run on data that has been painted. Strokes that follow one another make one run.
+RunSelection with_painting(RunSelection selection, Run run);
+
+}  // namespace kstep

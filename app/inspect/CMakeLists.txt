@@ -1,0 +1,3 @@
+kstep_library(inspect
+  SOURCES async_rasterizer.cpp inspector.cpp sweep_results.cpp
+  USES kstep_playback)

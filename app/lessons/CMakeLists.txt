@@ -1,0 +1,3 @@
+kstep_library(lessons
+  SOURCES lesson.cpp lesson_player.cpp
+  USES kstep_persistence PRIVATELY kstep_assets)

@@ -1,0 +1,117 @@
+// How the data is being looked at. It does not depend on the size of any window.
+#pragma once
+
+#include <array>
+#include <set>
+
+#include "app/view/pane.h"
+#include "engine/raster/point_rasterizer.h"
+
+namespace kstep {
+
+enum class ThemeKind { dark, light };
+
+enum class Layer {
+  cells,
+  trails,
+  ellipses,
+  contours,
+  spokes,
+  shapes,
+  generator,
+  formula,
+  plot,
+  labels,
+  controls,
+  keys,
+  lessons,
+  menu
+};
+// `pick_probability` shows each point's chance to be the next pick of k-means++. No command asks for it by
+// name.
+enum class Colouring { cluster, changed, uncertainty, distance, responsibility, truth, pick_probability };
+enum class Tool { pointer, place, spray, dot, erase };
+// What the next click or stroke will replace, and so is not drawn.
+enum class Blank { nothing, centres, all };
+inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray", "dot", "erase"};
+inline const std::vector<std::string> kThemeNames = {"dark", "light"};
+
+inline const std::vector<std::string> kLayerNames = {
+    "cells",   "trails", "ellipses", "contours", "spokes", "shapes",  "generator",
+    "formula", "plot",   "labels",   "controls", "keys",   "lessons", "menu"};
+inline const std::vector<std::string> kColouringNames = {"cluster",  "changed",        "uncertainty",
+                                                         "distance", "responsibility", "truth"};
+
+inline bool is_ramp(Colouring colouring) {
+  return colouring > Colouring::changed && colouring != Colouring::truth;
+}
+
+inline bool is_brush(Tool tool) { return tool == Tool::spray || tool == Tool::dot || tool == Tool::erase; }
+
+// A small viewport, in which to find the point that is nearest to the middle.
+struct PickRequest {
+  Viewport window;
+  bool pins = false;  // it comes from a click, and not from a pointer at rest
+
+  bool operator==(const PickRequest&) const = default;
+};
+
+constexpr uint64_t kMostSpokes = 5000;
+
+// The page of a lesson that is shown.
+struct Slide {
+  std::string title;
+  std::string text;
+  size_t page = 0;
+  size_t pages = 0;
+};
+
+struct View {
+  std::vector<Pane> panes = {Pane()};  // from left to right; the first shows the open run
+  ThemeKind theme = ThemeKind::dark;
+  std::set<Layer> layers{Layer::cells, Layer::trails, Layer::ellipses,
+                         Layer::plot,  Layer::labels, Layer::controls};
+  Colouring colouring = Colouring::cluster;
+
+  // The column of the table that has the known classes. `classes` is null until they have been read.
+  std::optional<size_t> truth;
+  Classes classes;
+
+  // Clusters, by id.
+  std::optional<size_t> selected;
+  bool rings_rows = false;  // of the selected one
+  std::optional<size_t> solo;
+  std::set<size_t> hidden;
+
+  std::optional<uint64_t> probe;  // the file's row that is being explained
+
+  // These are not saved.
+  Tool tool = Tool::pointer;
+  Blank blank = Blank::nothing;
+  size_t picks = 0;  // if not 0, only the first centroids of the start are shown, this many
+  std::shared_ptr<const Slide> slide;
+  size_t offered_lesson = 0;  // in the gallery
+
+  // The pane that commands act on.
+  const Pane& main_pane() const { return panes.front(); }
+  // Adds or removes the pane of the compared run, which is linked to the main pane.
+  void show_compared(bool shown) {
+    std::erase_if(panes, [](const Pane& pane) { return pane.run == RunRole::compared; });
+    if (shown) panes.push_back({main_pane().plane, main_pane().camera, RunRole::compared});
+  }
+
+  bool hides(size_t id) const { return solo ? id != *solo : hidden.contains(id); }
+  // The topmost of the layers that lie over all else, and take all of the input.
+  std::optional<Layer> cover() const {
+    for (const Layer layer : {Layer::keys, Layer::lessons, Layer::menu}) {
+      if (shows(layer)) return layer;
+    }
+    return std::nullopt;
+  }
+  bool shows(Layer layer) const { return layers.contains(layer); }
+  void show(Layer layer, bool shown) {
+    shown ? static_cast<void>(layers.insert(layer)) : static_cast<void>(layers.erase(layer));
+  }
+};
+
+}  // namespace kstep

@@ -1,0 +1,143 @@
+// The commands that edit the model at the cursor, and so fork the run.
+#include "app/document/forks.h"
+#include "app/document/plane_edits.h"
+#include "app/workspace/handlers/handlers.h"
+#include "engine/cluster/edits.h"
+
+namespace kstep {
+namespace {
+
+const Step& step_of(const Workspace& workspace) { return *workspace.player().step(); }
+const Plane& plane_of(const Workspace& workspace) { return *workspace.view().main_pane().plane; }
+
+void commit_edit(Workspace& workspace, const Edit& edit) {
+  workspace.commit(with_edit(workspace.player().selection(), edit.model, edit.words));
+  if (!edit.selects) return workspace.view_state().deselect();
+  View& view = workspace.view_state().view();
+  view.selected = edit.selects;
+  view.hidden.erase(*edit.selects);
+}
+
+// For an edit that takes a pass over the points. Commands that are given meanwhile wait for it.
+void commit_edit_later(Workspace& workspace, std::function<Edit(const Step&, Fitter&)> make) {
+  workspace.loader().start([&workspace, dataset = workspace.job()->dataset, step = workspace.player().step(),
+                            make = std::move(make)](const Worker::Context& context) {
+    context.progress.begin("Finding a place");
+    ComputeContext compute(dataset);
+    Fitter fitter = compute.fitter(context.progress);
+    context.reply([&workspace, edit = make(*step, fitter)] { commit_edit(workspace, edit); });
+  });
+}
+
+Edit edit_of(const Workspace& workspace, const cmd::MoveMean& move) {
+  const Plane& plane = plane_of(workspace);
+  return move_mean(step_of(workspace), cluster_index(workspace, move.cluster), plane,
+                   plane.coordinates_of(move.place));
+}
+
+Edit edit_of(const Workspace& workspace, const cmd::SetCovariance& set) {
+  const Plane& plane = plane_of(workspace);
+  const double xy = set.xy / plane.x.step / plane.y.step;
+  return set_covariance(step_of(workspace), cluster_index(workspace, set.cluster), plane,
+                        {set.xx / plane.x.step / plane.x.step, xy, xy, set.yy / plane.y.step / plane.y.step});
+}
+
+void apply(Workspace& workspace, const cmd::MoveMean& move) {
+  commit_edit(workspace, edit_of(workspace, move));
+}
+void apply(Workspace& workspace, const cmd::SetCovariance& set) {
+  commit_edit(workspace, edit_of(workspace, set));
+}
+
+void apply(Workspace& workspace, const cmd::Draft& draft) {
+  if (!draft.edit) return;  // like every command that needs the run, it has already ended the draft
+  workspace.player().pause();
+  Edit edit = std::visit([&](const auto& drag) { return edit_of(workspace, drag); }, *draft.edit);
+  Step step = *draft_edit(workspace.player().selection(), std::move(edit.model), edit.words);
+  // Even at a start, the points show the clusters that they would be assigned.
+  step.phase = Phase::edit;
+  step.labelling = step.model;
+  workspace.view_state().set_draft(std::make_shared<Step>(std::move(step)));
+  workspace.view_state().view().selected = edit.selects;
+}
+
+void apply(Workspace& workspace, const cmd::Nudge& nudge) {
+  const Plane& plane = plane_of(workspace);
+  const size_t c = cluster_index(workspace, std::nullopt);
+  const double zoom = workspace.view().main_pane().camera.zoom;
+  PlanePoint place = seen_in(plane, step_of(workspace).model->mean(c));
+  place[0] += nudge.percent_of_view[0] / 100 * (plane.x.high - plane.x.low) / zoom;
+  place[1] += nudge.percent_of_view[1] / 100 * (plane.y.high - plane.y.low) / zoom;
+  commit_edit(workspace, move_mean(step_of(workspace), c, plane, place));
+}
+
+void apply(Workspace& workspace, const cmd::Widen& widen) {
+  const size_t c = cluster_index(workspace, std::nullopt);
+  const Matrix now = covariance_in(plane_of(workspace), *step_of(workspace).model, c);
+  const auto [x, y] = widen.factors;
+  const double xy = x * y * now[1];
+  commit_edit(workspace, set_covariance(step_of(workspace), c, plane_of(workspace),
+                                        {x * x * now[0], xy, xy, y * y * now[3]}));
+}
+
+void apply(Workspace& workspace, const cmd::AddCluster& add) {
+  const Plane& plane = plane_of(workspace);
+  if (add.place)
+    return commit_edit(workspace,
+                       add_cluster_at(step_of(workspace), plane, plane.coordinates_of(*add.place)));
+  commit_edit_later(workspace, [](const Step& step, Fitter& fitter) {
+    const std::unique_ptr<MinDistances> distances = fitter.backend.min_distances();
+    distances->measure(step.model->centres(), step.model->centres());
+    const std::vector<uint32_t> farthest = distances->winners(WeightedSampler{}, 1);
+    if (farthest.empty())
+      throw InputError("every row has a centroid on it already. To add one all the same, give its place.");
+    return add_cluster(step, fitter.data.exact_point(farthest[0]));
+  });
+}
+
+// The first after `tool place` begins a new start, and each further one adds to that start.
+void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
+  const View& view = workspace.view();
+  const bool begins = view.blank == Blank::centres || view.tool != Tool::place;
+  const Dataset& data = workspace.job()->data();
+  Model lone{data.d()};
+  for (const Feature& feature : data.features()) lone.means.push_back(feature.mean);
+  lone.means = moved_to(lone.means, plane_of(workspace), plane_of(workspace).coordinates_of(place.place));
+  workspace.player().seek({0});
+  commit_edit(workspace,
+              {begins ? lone : with_cluster(*step_of(workspace).model, lone.means), "placed by hand"});
+  workspace.view_state().set_tool(Tool::place);
+}
+
+void apply(Workspace& workspace, const cmd::Split& split) {
+  commit_edit_later(workspace, [c = cluster_index(workspace, split.cluster)](Step step, Fitter& fitter) {
+    step.labelling = step.model;
+    const size_t id = step.model->id(c);
+    return Edit{with_split(*step.model, c, covariance_of(c, step, fitter)),
+                "split " + name_of_cluster(id, step), id};
+  });
+}
+
+void apply(Workspace& workspace, const cmd::Delete& command) {
+  const Step& step = step_of(workspace);
+  const size_t c = cluster_index(workspace, command.cluster);
+  commit_edit(workspace,
+              {without_cluster(*step.model, c), "deleted " + name_of_cluster(step.model->id(c), step)});
+}
+
+void apply(Workspace& workspace, const cmd::Freeze& freeze) {
+  const Step& step = step_of(workspace);
+  const size_t c = cluster_index(workspace, freeze.cluster);
+  const size_t id = step.model->id(c);
+  const bool frozen = !step.model->frozen(c);
+  commit_edit(workspace, {with_frozen(*step.model, c, frozen),
+                          (frozen ? "froze " : "released ") + name_of_cluster(id, step), id});
+}
+
+}  // namespace
+
+void handle(Workspace& workspace, const EditCommand& command) {
+  std::visit([&](const auto& each) { apply(workspace, each); }, command);
+}
+
+}  // namespace kstep

@@ -1,0 +1,33 @@
+// What each group of commands does to a workspace. Each group has its own file, in which every command of the
+// group must have an overload of `apply`, or the file does not compile.
+//
+// A handler throws an InputError if its command cannot be carried out, and must then have changed nothing.
+#pragma once
+
+#include "app/workspace/workspace.h"
+
+namespace kstep {
+
+void handle(Workspace& workspace, const FileCommand& command);        // file_handlers.cpp
+void handle(Workspace& workspace, const TaskCommand& command);        // task_handlers.cpp
+void handle(Workspace& workspace, const HostCommand& command);        // task_handlers.cpp
+void handle(Workspace& workspace, const PlaybackCommand& command);    // playback_handlers.cpp
+void handle(Workspace& workspace, const BreakpointCommand& command);  // playback_handlers.cpp
+void handle(Workspace& workspace, const RunCommand& command);         // run_handlers.cpp
+void handle(Workspace& workspace, const EditCommand& command);        // edit_handlers.cpp
+void handle(Workspace& workspace, const PaintCommand& command);       // paint_handlers.cpp
+void handle(Workspace& workspace, const ViewCommand& command);        // view_handlers.cpp
+void handle(Workspace& workspace, const SelectionCommand& command);   // selection_handlers.cpp
+void handle(Workspace& workspace, const LessonCommand& command);      // lesson_handlers.cpp
+
+// lesson_handlers.cpp
+void start_lesson(Workspace& workspace, Lesson lesson);
+// Gives the lesson's next commands, for as long as the workspace is done with those before.
+void advance_lesson(Workspace& workspace);
+
+// selection_handlers.cpp: a cluster's index in the step at the cursor. Throws if it is not there.
+size_t cluster_index(const Workspace& workspace, cmd::ClusterId cluster);
+
+inline InputError no_data_error() { return InputError("no data is open. Open a file or a sample first."); }
+
+}  // namespace kstep

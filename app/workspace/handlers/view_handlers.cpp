@@ -1,0 +1,124 @@
+// The commands that change the projection, the camera and the look. None of them touches a run.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/workspace/handlers/handlers.h"
+#include "engine/base/text.h"
+
+namespace kstep {
+namespace {
+
+void apply(Workspace& workspace, const cmd::ShowPrincipalPlane& /*command*/) {
+  if (workspace.job()->data().d() < 3)
+    throw InputError("principal components need three or more columns. This view shows all there is.");
+  workspace.view_state().show_principal_plane(workspace.player().run().job);
+}
+
+void apply(Workspace& workspace, const cmd::ShowColumns& show) {
+  const Dataset& data = workspace.job()->data();
+  const auto position = [&](const std::string& name) {
+    const auto found = std::ranges::find(data.columns(), find_column(data.table(), name));
+    if (found != data.columns().end()) return static_cast<size_t>(found - data.columns().begin());
+    throw InputError(fmt::format("column {} is not fitted, so it cannot be an axis. Choose from: {}.",
+                                 quote(name), printable(join(data.names(), ", "))));
+  };
+  const size_t x = position(show.x);
+  const size_t y = position(show.y);
+  if (x == y) throw InputError("both axes name the same column. Choose two different ones.");
+  workspace.view_state().show_plane(std::make_shared<Plane>(column_plane(data, x, y)));
+}
+
+// The camera's offset that puts `place` in the middle of the view.
+std::array<double, 2> offset_of(const Plane& plane, const cmd::Place& place) {
+  const std::array<double, 2> at = plane.coordinates_of(place);
+  return {at[0] - plane.x.middle(), at[1] - plane.y.middle()};
+}
+
+void apply(Workspace& workspace, const cmd::Zoom& zoom) {
+  const Pane& pane = workspace.view().main_pane();
+  PaneCamera camera = pane.camera;
+  camera.zoom = std::clamp(camera.zoom * zoom.factor, kLeastZoom, kMostZoom);
+  // The anchor stays where it is on the screen.
+  const std::array<double, 2> anchor = zoom.about ? offset_of(*pane.plane, *zoom.about) : camera.offset;
+  for (size_t i = 0; i < 2; ++i)
+    camera.offset[i] = anchor[i] + (camera.offset[i] - anchor[i]) * pane.camera.zoom / camera.zoom;
+  workspace.view_state().set_camera(camera);
+}
+
+void apply(Workspace& workspace, const cmd::Pan& pan) {
+  const Pane& pane = workspace.view().main_pane();
+  PaneCamera camera = pane.camera;
+  camera.offset[0] += pan.by[0] / pane.plane->x.step;
+  camera.offset[1] += pan.by[1] / pane.plane->y.step;
+  workspace.view_state().set_camera(camera);
+}
+
+void apply(Workspace& workspace, const cmd::LookAt& look) {
+  const Pane& pane = workspace.view().main_pane();
+  PaneCamera camera = pane.camera;
+  camera.offset = offset_of(*pane.plane, look.place);
+  workspace.view_state().set_camera(camera);
+}
+
+void apply(Workspace& workspace, const cmd::FitToData& /*command*/) {
+  const Pane& pane = workspace.view().main_pane();
+  workspace.view_state().set_camera({.aspect = pane.camera.aspect});
+  const Plane& shown = *pane.plane;
+  const Dataset& data = workspace.job()->data();
+  if (shown.x.column < 0 || data.d() > 2) return;
+  // Painting keeps the plane's region as it was, so painted points may lie beyond it.
+  const Plane fitted = column_plane(data, static_cast<size_t>(shown.x.column),
+                                    static_cast<size_t>(std::max(0, shown.y.column)));
+  if (!shows_same_region(shown, fitted)) workspace.view_state().show_plane(std::make_shared<Plane>(fitted));
+}
+
+void apply(Workspace& workspace, const cmd::SetAspect& set) {
+  PaneCamera camera = workspace.view().main_pane().camera;
+  camera.aspect = set.aspect;
+  workspace.view_state().set_camera(camera);
+}
+
+void apply(Workspace& workspace, const cmd::SetTheme& set) {
+  ThemeKind& theme = workspace.view_state().view().theme;
+  theme = set.theme.value_or(theme == ThemeKind::dark ? ThemeKind::light : ThemeKind::dark);
+}
+
+void apply(Workspace& workspace, const cmd::ShowLayer& show) {
+  View& view = workspace.view_state().view();
+  view.show(show.layer, cmd::is_on(show.change, view.shows(show.layer)));
+  const Job* job = workspace.job();
+  if (!view.shows(show.layer) || job == nullptr) return;
+  if (show.layer == Layer::generator && !job->dataset->generator)
+    workspace.notifications().say("Only generated Gaussians have true components to show");
+  if (show.layer == Layer::spokes && job->data().n() > kMostSpokes)
+    workspace.notifications().say("Lines to the centroids are for up to " + counted(kMostSpokes, "point"));
+}
+
+void apply(Workspace& workspace, const cmd::SetTruth& set) {
+  const Job& job = *workspace.job();
+  ViewState& state = workspace.view_state();
+  state.set_truth(set.column ? std::optional(find_column(job.data().table(), *set.column)) : std::nullopt,
+                  job.dataset);
+  if (set.column) state.view().colouring = Colouring::truth;
+}
+
+// A colouring that is switched off gives way to that by cluster.
+void apply(Workspace& workspace, const cmd::ColourBy& colour) {
+  View& view = workspace.view_state().view();
+  const Colouring colouring =
+      cmd::is_on(colour.change, view.colouring == colour.colouring) ? colour.colouring : Colouring::cluster;
+  if (colouring == Colouring::truth && !view.truth)
+    throw InputError("no classes are chosen. Choose a text column as the truth first.");
+  if (colouring == Colouring::responsibility && !view.selected)
+    view.selected = workspace.player().step()->model->id(0);
+  view.colouring = colouring;
+}
+
+}  // namespace
+
+void handle(Workspace& workspace, const ViewCommand& command) {
+  std::visit([&](const auto& each) { apply(workspace, each); }, command);
+}
+
+}  // namespace kstep

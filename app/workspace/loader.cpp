@@ -1,0 +1,221 @@
+// Prepares the next run on a worker, and then decides how the workspace takes it on.
+#include "app/workspace/loader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/document/forks.h"
+#include "app/workspace/workspace.h"
+#include "engine/base/parallel.h"
+
+namespace kstep {
+namespace {
+
+constexpr size_t kUsualK = 3;
+// Runs on other columns or another scale each keep their own points. Above this many values that costs too
+// much memory, so the earlier runs are replaced.
+constexpr uint64_t kMostValuesKept = 2000000;
+
+// The same kind of plane as `shown`, where the new data has it.
+std::shared_ptr<const Plane> plane_for(const Job& job, const Job* earlier, std::shared_ptr<const Plane> shown,
+                                       Progress& progress) {
+  const Dataset& data = job.data();
+  if (earlier == nullptr || earlier->data().point_set() != data.point_set())
+    return usual_plane(job, progress);
+  if (earlier->dataset == job.dataset) return shown;
+  if (shown->x.column >= 0 && shown->y.column >= 0) {
+    const auto position = [&](const Axis& axis) {
+      const size_t column = earlier->data().columns()[static_cast<size_t>(axis.column)];
+      return static_cast<size_t>(std::ranges::find(data.columns(), column) - data.columns().begin());
+    };
+    if (position(shown->x) < data.d() && position(shown->y) < data.d())
+      return std::make_shared<Plane>(column_plane(data, position(shown->x), position(shown->y)));
+  }
+  return shown->x.column == kMixedAxis && data.d() > 2 ? principal_plane_of(job, progress)
+                                                       : usual_plane(job, progress);
+}
+
+bool same_start(const Job& a, const Job& b) {
+  return a.dataset == b.dataset && a.options.init == b.options.init && a.options.seed == b.options.seed &&
+         a.k() == b.k() && a.plan.starts.size() == b.plan.starts.size();
+}
+
+// Whether the runs of `open` can stay in the list beside those of `next`.
+bool keeps_runs(const Job& open, const Job& next) {
+  const Dataset& data = open.data();
+  return data.point_set() == next.data().point_set() &&
+         (open.dataset == next.dataset || data.n() * data.d() <= kMostValuesKept);
+}
+
+// The version of its own file that recovered work was based on. If that file was saved after the autosave, it
+// is a version that no file has, so that saving over the file asks first.
+FileVersion version_behind_autosave(const std::string& home, FileVersion autosave) {
+  const FileVersion now = FileVersion::of(home).value_or(FileVersion());
+  return now.modified_ns <= autosave.modified_ns ? now : FileVersion();
+}
+
+}  // namespace
+
+// The limit on threads holds for the whole process, so it follows the options and is undone with them.
+void Loader::request(FitOptions options) {
+  if (options.threads != options_.threads) limit_threads(options.threads);
+  options_ = std::move(options);
+}
+
+void Loader::use_machine(const FitOptions& machine) {
+  FitOptions options = options_;
+  options.device = machine.device;
+  options.threads = machine.threads;
+  request(std::move(options));
+}
+
+void Loader::follow_job() {
+  if (const Job* job = workspace_.job()) request(job->options);
+  workspace_.refresh_forms();
+}
+
+void Loader::start(Worker::Task task) {
+  workspace_.player().pause();
+  workspace_.notifications().answer(false);  // the question was about an earlier load
+  preparing_options_ = false;
+  deferred_.clear();
+  workspace_.tasks().replace(TaskKind::load, std::move(task), [this] { cancel(); });
+}
+
+void Loader::cancel() {
+  workspace_.tasks().cancel(TaskKind::load);
+  workspace_.notifications().answer(false);
+  deferred_.clear();
+  follow_job();
+}
+
+bool Loader::can_be_superseded() const {
+  const auto only_moves_cursor = [](const Deferred& each) {
+    return std::holds_alternative<PlaybackCommand>(each.command);
+  };
+  return preparing_options_ && std::ranges::all_of(deferred_, only_moves_cursor);
+}
+
+bool Loader::has_ready() const {
+  return !deferred_.empty() && !workspace_.tasks().busy(TaskKind::load) &&
+         !workspace_.notifications().question();
+}
+
+std::vector<Loader::Deferred> Loader::take_ready() {
+  return has_ready() ? std::exchange(deferred_, {}) : std::vector<Deferred>();
+}
+
+void Loader::open_data(FitOptions options, std::shared_ptr<const Table> table) {
+  request(std::move(options));
+  PrepareHints hints;
+  const Job* open = workspace_.job();
+  if (open != nullptr && table == open->data().point_set()->table) {
+    // Other columns of the open table are a change of options, and keep the runs.
+    hints.job = workspace_.player().run().job;
+    hints.point_set = open->data().point_set();
+  } else if (table) {
+    hints.point_set = point_set_of(std::move(table));
+  }
+  prepare(std::move(hints), true);
+}
+
+void Loader::change_options(FitOptions options, bool new_start) {
+  request(std::move(options));
+  prepare({.job = workspace_.job() != nullptr ? workspace_.player().run().job : nullptr}, !new_start);
+}
+
+void Loader::prepare(PrepareHints hints, bool may_fork) {
+  hints.usual_k = kUsualK;
+  hints.adapt = workspace_.host().adapt_device;
+  // At the very start of one of several restarts, other settings may make another restart the best.
+  may_fork =
+      may_fork && hints.job && (workspace_.player().cursor() > 0 || hints.job->plan.starts.size() == 1);
+  start([this, options = options_, hints = std::move(hints), may_fork,
+         shown = workspace_.view().main_pane().plane,
+         source = workspace_.command_source()](const Worker::Context& context) {
+    const auto job = std::make_shared<const Job>(prepare_job(options, hints, context.progress));
+    if (may_fork && same_start(*hints.job, *job))
+      return context.reply([this, job, source] { take_settings(job, source); });
+    std::shared_ptr<const Plane> plane = plane_for(*job, hints.job.get(), shown, context.progress);
+    const Stopwatch watch;
+    StartedRuns started = start_runs(job, std::move(plane), context.progress);
+    const double compute_ms = started.steps.size() > 1 ? watch.elapsed_ms() : 0;
+    context.reply([this, started = std::move(started), compute_ms, source] {
+      take_starts(started, compute_ms, source);
+    });
+  });
+  preparing_options_ = true;
+}
+
+void Loader::take_settings(const std::shared_ptr<const Job>& job, CommandSource source) {
+  follow_job();  // first, since the new settings may not suit the run as it has been edited
+  const Settings& old = *workspace_.job()->plan.settings;
+  if (*job->plan.settings == old) return workspace_.notifications().clear_problem();
+  Player& player = workspace_.player();
+  const size_t cursor = player.cursor();
+  const std::string words = describe_change(old, *job->plan.settings);
+  workspace_.commit(with_settings(player.selection(), job));
+  if (!words.empty() && source != CommandSource::lesson)
+    workspace_.notifications().say("From here on: " + words);
+  if (player.cursor() < cursor && player.arrived()) player.move(1);  // to the start of EM, made anew
+}
+
+void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandSource source) {
+  const Job* open = workspace_.job();
+  if (open != nullptr && keeps_runs(*open, *started.job)) {
+    workspace_.view_state().forget_clusters();
+    workspace_.commit(with_starts(workspace_.player().selection(), started));
+    workspace_.document().add_compute_time(compute_ms);
+    return;
+  }
+  const bool same_rows = open != nullptr && open->data().point_set() == started.job->data().point_set();
+  workspace_.replace_work(source, [this, started, compute_ms, same_rows] {
+    Document& document = workspace_.document();
+    const bool had_steps = document.version().steps > 1;
+    workspace_.view_state().forget_clusters();
+    if (!same_rows) {
+      workspace_.view_state().view().probe.reset();
+      workspace_.view_state().set_truth(std::nullopt, nullptr);
+      std::vector<Breakpoint> breakpoints = document.breakpoints();
+      std::erase_if(breakpoints, [](const Breakpoint& each) { return each.kind == Breakpoint::Kind::row; });
+      document.set_breakpoints(std::move(breakpoints));
+    }
+    workspace_.reset(with_starts({}, started));
+    document.add_compute_time(compute_ms);
+    if (same_rows && had_steps)
+      workspace_.notifications().say(
+          "The earlier runs were dropped: their points are too many to keep as well");
+  });
+}
+
+void Loader::open_workspace(const std::string& path, const std::string& data_path, OpenAs open_as) {
+  const auto take = [this, path, open_as](const Snapshot& snapshot, FileVersion version) {
+    const std::shared_ptr<const Slide> slide = workspace_.view().slide;  // a lesson may open a workspace
+    const std::string home = open_as == OpenAs::file        ? path
+                             : open_as == OpenAs::recovered ? snapshot.home
+                                                            : "";
+    workspace_.restore(snapshot, home);
+    workspace_.view_state().view().slide = slide;
+    if (open_as == OpenAs::copy) return workspace_.document().add_input_file({path, kOpenWorkspaceRole});
+    if (open_as == OpenAs::file) return workspace_.save_manager().expect(path, version);
+    if (!home.empty()) workspace_.save_manager().expect(home, version_behind_autosave(home, version));
+    workspace_.document().mark_recovered();
+    workspace_.autosaver().take_over(path);
+    workspace_.notifications().say("Restored the unsaved work");
+  };
+  const OpenOptions open_options{.data_path = data_path,
+                                 .device = options_.device,
+                                 .threads = options_.threads,
+                                 .adapt = workspace_.host().adapt_device};
+  start(
+      [this, path, open_options, take, source = workspace_.command_source()](const Worker::Context& context) {
+        // Before reading, so that a change made meanwhile is seen as one.
+        const FileVersion version = FileVersion::of(path).value_or(FileVersion());
+        context.reply(
+            [this, take, source, version, snapshot = read_workspace(path, open_options, context.progress)] {
+              workspace_.replace_work(source, [take, snapshot, version] { take(snapshot, version); });
+            });
+      });
+}
+
+}  // namespace kstep
