@@ -25,6 +25,7 @@ target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 add_subdirectory(check)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
+add_subdirectory(releases)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp
                           engine/point_set_test.cpp USES kstep_contract)
 if(KSTEP_HAS_CUDA)
