@@ -26,6 +26,7 @@ add_subdirectory(check)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(releases)
+add_subdirectory(structure)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp
                           engine/point_set_test.cpp USES kstep_contract)
 if(KSTEP_HAS_CUDA)

@@ -46,7 +46,7 @@ def write_blobs(path: Path, seed: int) -> Any:
 
 
 def run_kmeans_example(folder: Path, drop_tail: bool) -> None:
-    """Stands in for example_cuda.cu, which needs a card. Like it, this ends in a poor optimum."""
+    """Stands in for example_cuda.cu, which needs a GPU. Like it, this ends in a poor optimum."""
     points = write_blobs(folder / "points.csv", seed=0)
     means = points[points[:, 0] < 5][:8]
     used = points[: len(points) // 256 * 256] if drop_tail else points
@@ -72,6 +72,7 @@ class Examples(unittest.TestCase):
             "jsonl": self.run_trace,
             "c": self.run_c,
             "python": self.run_python,
+            "diagram": self.check_diagram,
         }
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
@@ -142,6 +143,9 @@ class Examples(unittest.TestCase):
     def run_python(self, text: str) -> None:
         self.assertIn("timeit", text, "only a benchmark may go without being run")
         ast.parse(text)
+
+    def check_diagram(self, text: str) -> None:
+        self.assertLessEqual(max(map(len, text.splitlines())), 110, "it is too wide to be read whole")
 
     # ---- Commands.
 

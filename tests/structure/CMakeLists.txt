@@ -1,0 +1,1 @@
+add_test(NAME layers COMMAND ${PYTHON_WITH_SKLEARN} -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
