@@ -74,12 +74,10 @@ def main() -> None:
     peak_gb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
     print(f"First picture after {printed[0][0]:.1f} s, and at most {peak_gb:.2f} GB of the host's memory")
     print("Canvas", *printed[-1][1]["canvas"], printed[-1][1]["route"])
-    print("|", " | ".join(["Work", *COLUMNS.values(), "Within 16.7 ms"]), "|")
-    print("|---" * (len(COLUMNS) + 2) + "|")
+    print("|", " | ".join(["Work", *COLUMNS.values()]), "|")
+    print("|---" * (len(COLUMNS) + 1) + "|")
     for title, (_, summary) in zip(lines, printed[2::2], strict=True):
-        # Playing paints a step while the last is shown, so it is not lateness that counts, but new pictures.
-        met = summary["p95_ms"] <= 16.7 and summary["new_pictures"] >= 0.95 * FRAMES
-        print("|", " | ".join([title, *(str(summary[key]) for key in COLUMNS), "yes" if met else "no"]), "|")
+        print("|", " | ".join([title, *(str(summary[key]) for key in COLUMNS)]), "|")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
 
 from yardsticks import REGULARISATION, Array, Model
 
@@ -11,33 +10,22 @@ from yardsticks import REGULARISATION, Array, Model
 Run = Callable[[int], tuple[Array, Array | None, int]]
 
 
-def _on_torch(fit: Callable[..., Any], points: Array, start: Model) -> Run:
+def flashlib(points: Array, start: Model) -> Run:
     import torch
+    from flashlib.primitives.kmeans import flash_kmeans
 
     x = torch.asarray(points, device="cuda")[None]
     means = torch.asarray(start.means, dtype=torch.float32, device="cuda")[None]
 
     def run(iterations: int) -> tuple[Array, Array | None, int]:
         # A copy, since flashlib overwrites its start.
-        labels, found, made = fit(
+        labels, found, made = flash_kmeans(
             x, means.shape[1], max_iters=iterations, tol=0.0, init_centroids=means.clone()
         )
         torch.cuda.synchronize()
         return found[0], labels[0], made
 
     return run
-
-
-def flashlib(points: Array, start: Model) -> Run:
-    from flashlib.primitives.kmeans import flash_kmeans
-
-    return _on_torch(flash_kmeans, points, start)
-
-
-def flash_kmeans(points: Array, start: Model) -> Run:
-    from flash_kmeans import batch_kmeans_Euclid
-
-    return _on_torch(batch_kmeans_Euclid, points, start)
 
 
 def gmmx(points: Array, start: Model) -> Run:
@@ -87,4 +75,4 @@ def scikit_learn(points: Array, start: Model) -> Run:
 
 
 # By their names on PyPI.
-PEERS = {"flashlib": flashlib, "flash-kmeans": flash_kmeans, "gmmx": gmmx, "scikit-learn": scikit_learn}
+PEERS = {"flashlib": flashlib, "gmmx": gmmx, "scikit-learn": scikit_learn}

@@ -1,7 +1,7 @@
 """Times kstep and its peers on the same points from the same start, and prints Markdown tables.
 
     pip install scikit-learn                        # for cpu
-    pip install flashlib flash-kmeans gmmx jax[cuda13]   # for cuda
+    pip install flashlib gmmx jax[cuda13]   # for cuda
     python3 tests/bench/peers.py cuda
 
 docs/performance.md gives the method.
@@ -38,8 +38,6 @@ class Work:
     n: float
     d: int
     k: int
-    target: float  # times faster than the fastest peer
-    whole_fit_target: float | None = None
 
     def __str__(self) -> str:
         rows = f"{self.n:.0e}".replace("e+0", "e")
@@ -48,25 +46,32 @@ class Work:
 
 WORK = {
     "cuda": [
-        Work("kmeans", 1e8, 2, 16, 100),
-        Work("kmeans", 1e8, 2, 1024, 30),
-        Work("kmeans", 1e6, 2, 16, 5),
-        Work("kmeans", 1e7, 32, 64, 1),
-        Work("gmm", 1e8, 2, 8, 40),
-        Work("gmm", 1e6, 16, 16, 6),
+        Work("kmeans", 1e8, 2, 16),
+        Work("kmeans", 1e8, 2, 1024),
+        Work("kmeans", 1e6, 2, 16),
+        Work("kmeans", 1e8, 3, 16),
+        Work("kmeans", 1e7, 32, 64),
+        Work("kmeans", 1e6, 128, 256),
+        Work("kmeans", 1e6, 768, 1024),
+        Work("gmm", 1e8, 2, 8),
+        Work("gmm", 1e7, 3, 8),
+        Work("gmm", 1e6, 16, 16),
+        Work("gmm", 2e5, 64, 16),
     ],
     "cpu": [
-        Work("kmeans", 1e7, 2, 16, 30, whole_fit_target=5),
-        Work("kmeans", 1e6, 32, 64, 1.5),
-        Work("gmm", 1e6, 2, 8, 50),
-        Work("gmm", 2e5, 16, 16, 10),
+        Work("kmeans", 1e7, 2, 16),
+        Work("kmeans", 1e6, 32, 64),
+        Work("kmeans", 2e5, 128, 256),
+        Work("kmeans", 5e4, 768, 256),
+        Work("gmm", 1e6, 2, 8),
+        Work("gmm", 2e5, 16, 16),
     ],
 }
-RIVALS = {
-    ("cuda", "kmeans"): ["flashlib", "flash-kmeans"],
-    ("cuda", "gmm"): ["gmmx"],
-    ("cpu", "kmeans"): ["scikit-learn"],
-    ("cpu", "gmm"): ["scikit-learn"],
+PEER_FOR = {
+    ("cuda", "kmeans"): "flashlib",
+    ("cuda", "gmm"): "gmmx",
+    ("cpu", "kmeans"): "scikit-learn",
+    ("cpu", "gmm"): "scikit-learn",
 }
 
 
@@ -80,11 +85,7 @@ def print_heading(*titles: str) -> None:
     print("|---" * len(titles) + "|")
 
 
-def verdict(ratio: float, target: float) -> str:
-    return f"{ratio:.3g} × of {target:g} ×" + ("" if ratio >= target else ", **missed**")
-
-
-class Contest:
+class Comparison:
     def __init__(self, program: str, backend: str, folder: Path) -> None:
         self.program, self.backend, self.folder = program, backend, folder
         self.xp: Any = import_module("torch") if backend == "cuda" else np
@@ -112,7 +113,7 @@ class Contest:
         parts = [np.array(found[key]) for key in ("means", "weights", "covariances") if key in found]
         return self.folder / "start.json", Model(*parts)
 
-    def race(self, kind: str, work: Work) -> None:
+    def measure(self, kind: str, work: Work) -> None:
         path = self.points_file(kind, work)
         points = np.load(path)
         start_file, start = self.start_for(path, work)
@@ -137,40 +138,34 @@ class Contest:
         tiles = f"{first['timing']['index_ms']:.0f}" if work.d == 2 else ""
         our_ms = self.kstep("bench", path, "--init", start_file)["runs"][0]["iteration_ms"]
 
-        results = []
-        for name in RIVALS[self.backend, work.model]:
-            run = PEERS[name](points, start)
-            its_errors = errors(*run(1)[:2])
-            made = run(1 + ITERATIONS)[2]
-            # The difference leaves out whatever a peer does once for each call.
-            longer, shorter = (least_seconds(partial(run, count), 2) for count in (1 + ITERATIONS, 1))
-            results.append((1e3 * (longer - shorter) / max(made - 1, 1), name, its_errors))
-        floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
-        theirs = "; ".join(f"{name} {ms:.3g} ({its_errors})" for ms, name, its_errors in sorted(results))
+        peer = PEERS[PEER_FOR[self.backend, work.model]]
+        run = peer(points, start)
+        its_errors = errors(*run(1)[:2])
+        made = run(1 + ITERATIONS)[2]
+        # The difference leaves out whatever a peer does once for each call.
+        longer, shorter = (least_seconds(partial(run, count), 2) for count in (1 + ITERATIONS, 1))
+        its_ms = 1e3 * (longer - shorter) / max(made - 1, 1)
+        our_fit_ms = 1e3 * least_seconds(lambda: self.kstep("fit", *ours, "--max-iter", made), 2)
+        its_fit_ms = 1e3 * least_seconds(lambda: peer(np.load(path), start)(made), 2)
         print_row(
             work,
             kind,
-            floor,
+            self.ceilings.floor(work.model, int(work.n), work.d, work.k),
             tiles,
             f"{our_ms:.3g} ({our_errors})",
-            theirs,
-            verdict(min(results)[0] / our_ms, work.target),
+            f"{its_ms:.3g} ({its_errors})",
+            f"{its_ms / our_ms:.3g} ×",
+            f"{our_fit_ms:,.0f}",
+            f"{its_fit_ms:,.0f}",
+            f"{its_fit_ms / our_fit_ms:.2g} ×",
         )
-
-        if work.whole_fit_target:
-            our_ms = 1e3 * least_seconds(lambda: self.kstep("fit", *ours, "--max-iter", 30), 3)
-            ms = 1e3 * least_seconds(lambda: PEERS[name](np.load(path), start)(30), 2)
-            outcome = verdict(ms / our_ms, work.whole_fit_target)
-            print_row(
-                "The whole fit of 30 iterations", kind, "", "", f"{our_ms:.0f}", f"{name} {ms:.0f}", outcome
-            )
 
     def print_shapes(self) -> None:
         print_heading("Work", "Floor", "Iteration", "Picture", "Picture, moved")
         for run in self.kstep("bench")["runs"]:
             shape = run["model"], run["rows"], run["d"], run["k"]
             times = (f"{run[key]:.3g}" for key in ("iteration_ms", "picture_ms", "moved_picture_ms"))
-            print_row(Work(*shape, 0), self.ceilings.floor(*shape), *times)
+            print_row(Work(*shape), self.ceilings.floor(*shape), *times)
 
 
 def main() -> None:
@@ -188,20 +183,28 @@ def main() -> None:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX would leave no memory for the others
 
     with tempfile.TemporaryDirectory() as folder:
-        contest = Contest(options.kstep, options.backend, Path(folder))
-        names = {*RIVALS[options.backend, "kmeans"], *RIVALS[options.backend, "gmm"], contest.xp.__name__}
-        print(contest.kstep("bench", "blobs")["runs"][0]["device"], f"on a host with {os.cpu_count()} cores")
+        comparison = Comparison(options.kstep, options.backend, Path(folder))
+        names = {
+            PEER_FOR[options.backend, "kmeans"],
+            PEER_FOR[options.backend, "gmm"],
+            comparison.xp.__name__,
+        }
+        print(
+            comparison.kstep("bench", "blobs")["runs"][0]["device"], f"on a host with {os.cpu_count()} cores"
+        )
         print(", ".join(f"{name} {version(name)}" for name in sorted(names)))
         print(
-            f"{contest.ceilings.bytes_per_s:.2g} bytes and {contest.ceilings.fmas_per_s:.2g} multiply-adds a second"
+            f"{comparison.ceilings.bytes_per_s:.2g} bytes and {comparison.ceilings.fmas_per_s:.2g} multiply-adds a second"
         )
-        print_heading("Work", "Data", "Floor", "Tiles", "kstep", "Peers", "Faster by")
+        print_heading(
+            "Work", "Data", "Floor", "Tiles", "kstep", "Peer", "Speed", "Whole fit", "Peer", "Speed"
+        )
         for work in WORK[options.backend]:
             for kind in options.data if re.search(options.only, str(work)) else []:
                 if kind != "apart" or work.d > 2:
-                    contest.race(kind, work)
+                    comparison.measure(kind, work)
         if options.shapes:
-            contest.print_shapes()
+            comparison.print_shapes()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What results and times are held against: one iteration in float64, and what the machine can do at best.
 
-`xp` is NumPy, or PyTorch with the card as its default device.
+`xp` is NumPy, or PyTorch with the GPU as its default device.
 """
 
 import time
