@@ -13,8 +13,8 @@ namespace kstep {
 
 class Exporter;
 
-// The context must be current for the constructor, the destructor, `update` and both ways of drawing. None of
-// the three throws: a failure becomes the workspace's problem.
+// The context must be current for the constructor, the destructor, `update` and both ways of drawing.
+// Updating and drawing never throw: a failure becomes the workspace's problem.
 class Canvas {
  public:
   // It carries out the workspace's host commands for as long as it lives.

@@ -74,9 +74,9 @@ BenchRun time_one(const FitOptions& options, const std::string& label, Terminal&
   const Job job = prepare_job(options, {}, terminal.progress());
   if (label.empty()) terminal.print_notes(job.notes());
   const std::unique_ptr<Backend> backend = job.device().make_backend();
-  Fitter fitter{job.data(), *backend, terminal.progress(), label};
+  FitContext fit_context{job.data(), *backend, terminal.progress(), label};
   const FitTiming timing =
-      time_fit(job.plan, fitter, *job.device().make_rasterizer(), usual_plane(job, terminal.progress()));
+      time_fit(job.plan, fit_context, *job.device().make_rasterizer(), usual_plane(job, terminal.progress()));
   if (const std::string takeover = job.device().takeover(); !takeover.empty())
     throw MachineError(takeover + " Its times would not be the GPU's, so run kstep doctor.");
   const cuda::MemoryUse memory = cuda::memory_use();

@@ -5,12 +5,12 @@
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
+#include "app/commands/words.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/job/data_notes.h"
 #include "engine/job/job.h"
 #include "engine/job/overwrite_guard.h"
-#include "app/commands/words.h"
 
 namespace kstep::cli {
 
@@ -68,8 +68,8 @@ int run_check(const Arguments& arguments) {
   if (!result.fault && restarts > 0) {
     const Device device = open_device(data, options.device, progress, result.notes);
     const std::unique_ptr<Backend> backend = device.make_backend();
-    Fitter fitter{data, *backend, progress};
-    check::rank_among_restarts(result, restarts, options.seed, fitter);
+    FitContext fit_context{data, *backend, progress};
+    check::rank_among_restarts(result, restarts, options.seed, fit_context);
     terminal.print_notes({device.takeover()});
   }
   terminal.print_notes(result.notes);

@@ -20,8 +20,8 @@ struct SmallFit {
     options.device.kind = kind;
     job = prepare_job(options, {}, progress);
     const std::unique_ptr<Backend> backend = job.device().make_backend();
-    Fitter fitter{job.data(), *backend, progress};
-    last = fit(job.plan, fitter).best.last;
+    FitContext fit_context{job.data(), *backend, progress};
+    last = fit(job.plan, fit_context).best.last;
     if (job.working_backend() != kind) throw MachineError(job.device().takeover());
   }
 
@@ -56,7 +56,8 @@ std::string try_interop() {
   const PicturePtr picture =
       small_fit.job.device().make_rasterizer()->rasterize({viewport_for(camera, pane.plane)});
   renderer.draw(offscreen.surface(),
-                build_scene(View(), pane.plane, camera, 1, {small_fit.job.dataset, small_fit.last, 0, picture}, {}, {}));
+                build_scene(View(), pane.plane, camera, 1,
+                            {small_fit.job.dataset, small_fit.last, 0, picture}, {}, {}));
   if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the GPU";
   throw MachineError(
       fmt::format("{}. Pictures come through a host copy. On a laptop with two GPUs, set "

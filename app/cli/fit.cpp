@@ -69,11 +69,11 @@ std::vector<Breakpoint> breakpoints_of(const Arguments& arguments) {
 // Sees each step of a fit: tests the breakpoints, and holds on to the steps that a file will need.
 class StepObserver {
  public:
-  StepObserver(const Arguments& arguments, Fitter& fitter)
-      : breakpoints(breakpoints_of(arguments)), arguments_(arguments), fitter_(fitter) {
+  StepObserver(const Arguments& arguments, FitContext& fit_context)
+      : breakpoints(breakpoints_of(arguments)), arguments_(arguments), fit_context_(fit_context) {
     for (const Breakpoint& breakpoint : breakpoints) {
       if (breakpoint.kind == Breakpoint::Kind::row)
-        require_point(static_cast<uint64_t>(breakpoint.value), fitter.data);
+        require_point(static_cast<uint64_t>(breakpoint.value), fit_context.data);
     }
   }
 
@@ -88,7 +88,8 @@ class StepObserver {
       runs.back().push_back(step);
     }
     if (!halt) {
-      if (std::optional<Hit> hit = first_hit(breakpoints, *step, previous_.get(), fitter_.data, &fitter_))
+      if (std::optional<Hit> hit =
+              first_hit(breakpoints, *step, previous_.get(), fit_context_.data, &fit_context_))
         halt = BreakpointStop{*hit, step, restart};
     }
     previous_ = step;
@@ -101,7 +102,7 @@ class StepObserver {
 
  private:
   const Arguments& arguments_;
-  Fitter& fitter_;
+  FitContext& fit_context_;
   StepPtr previous_;
   size_t kept_ = 0;
 };
@@ -138,9 +139,9 @@ int run_fit(const Arguments& arguments) {
   }
 
   const std::unique_ptr<Backend> backend = job.device().make_backend();
-  Fitter fitter{job.data(), *backend, terminal.progress()};
-  StepObserver observer(arguments, fitter);
-  const Fit result = fit(job.plan, fitter, std::ref(observer));
+  FitContext fit_context{job.data(), *backend, terminal.progress()};
+  StepObserver observer(arguments, fit_context);
+  const Fit result = fit(job.plan, fit_context, std::ref(observer));
   FitReport report{.data = job.data(),
                    .backend = job.working_backend(),
                    .outcome = result.best,
@@ -154,32 +155,32 @@ int run_fit(const Arguments& arguments) {
   if (arguments.timing) {
     report.timing_ms = {{"load", job.dataset->load_ms},       {"read", job.dataset->read_ms},
                         {"index", job.device().index_ms},     {"transfer", job.device().transfer_ms},
-                        {"start", result.start_ms},           {"assign", fitter.times.assign},
-                        {"update", fitter.times.update},      {"stop_test", fitter.times.stop_test},
+                        {"start", result.start_ms},           {"assign", fit_context.times.assign},
+                        {"update", fit_context.times.update}, {"stop_test", fit_context.times.stop_test},
                         {"iterations", result.iterations_ms}, {"total", total.elapsed_ms()}};
   }
   std::vector<std::string> notes = warnings_about(job, *result.best.last);
   for (const auto& [kind, path] : exports) {
-    export_file(kind, path, report, fitter);
+    export_file(kind, path, report, fit_context);
     notes.push_back(export_caveat(kind, path, report));
   }
   if (!arguments.save.empty())
-    save_workspace(arguments.save, job, observer, result.best_index, fitter.progress);
+    save_workspace(arguments.save, job, observer, result.best_index, fit_context.progress);
   if (!arguments.trace.empty()) {
     // The observer keeps only the latest restart's steps. If an earlier restart was the best, it is run
     // again, which gives the same bits.
     const bool held = !observer.runs[result.best_index].empty();
-    StepObserver again(arguments, fitter);
-    if (!held) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fitter, std::ref(again));
+    StepObserver again(arguments, fit_context);
+    if (!held) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fit_context, std::ref(again));
     check::write_trace(arguments.trace, held ? observer.runs[result.best_index] : again.runs[0], job.data(),
-                       fitter.progress);
+                       fit_context.progress);
   }
   if (!arguments.breakpoints.empty() && !observer.halt) notes.emplace_back("no breakpoint was hit.");
   notes.push_back(job.device().takeover());
   terminal.print_notes(notes);
   if (arguments.json) {
     write_json(
-        report, [&](std::string_view piece) { terminal.print_result(piece); }, fitter.progress);
+        report, [&](std::string_view piece) { terminal.print_result(piece); }, fit_context.progress);
   } else {
     terminal.print_result(as_text(report));
   }

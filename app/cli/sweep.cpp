@@ -16,9 +16,9 @@ int run_sweep(const Arguments& arguments) {
   const Job job = prepare_job(options, {}, terminal.progress());
   terminal.print_notes(job.notes());
   const std::unique_ptr<Backend> backend = job.device().make_backend();
-  Fitter fitter{job.data(), *backend, terminal.progress()};
+  FitContext fit_context{job.data(), *backend, terminal.progress()};
   std::vector<SweepRun> runs;
-  sweep(job.plan, range, fitter, [&](const SweepRun& run) { runs.push_back(run); });
+  sweep(job.plan, range, fit_context, [&](const SweepRun& run) { runs.push_back(run); });
   const SweepReport report{job.data(), job.working_backend(), runs};
   terminal.print_notes({job.device().takeover()});
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));

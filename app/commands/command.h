@@ -1,7 +1,7 @@
 // Every change to a workspace is one of these values. Keys, menus, forms and the pointer make them directly;
 // scripts and lessons get them from text through parser.h. docs/scripting.md describes each.
 //
-// The commands form groups, and each group has one file of handlers in app/workspace/handlers.
+// The commands form groups, listed at the end. app/workspace/handlers/handlers.h names each group's handlers.
 #pragma once
 
 #include <variant>
@@ -191,10 +191,10 @@ using Drag = std::variant<MoveMean, SetCovariance>;
 struct Draft {
   std::optional<Drag> edit;  // shown and not made; empty ends the draft
 };
-struct Nudge {
+struct NudgeMean {
   Place percent_of_view{};
 };
-struct Widen {
+struct ScaleEllipse {
   Place factors{};
 };
 struct AddCluster {
@@ -252,7 +252,7 @@ struct LookAt {
   static constexpr Needs kNeeds = Needs::data;
   Place place{};
 };
-struct FitToData {
+struct ZoomToData {
   static constexpr Needs kNeeds = Needs::data;
 };
 struct SetAspect {
@@ -333,11 +333,12 @@ using PlaybackCommand = std::variant<cmd::StepBy, cmd::Seek, cmd::GoToIteration,
 using BreakpointCommand = std::variant<cmd::SetBreakpoint, cmd::ClearBreakpoints, cmd::WatchProbe>;
 using RunCommand = std::variant<cmd::Set, cmd::Reseed, cmd::KeepGoing, cmd::SwitchRun, cmd::Compare,
                                 cmd::DropRun, cmd::Sweep, cmd::Undo, cmd::Redo, cmd::ShowPicks>;
-using EditCommand = std::variant<cmd::MoveMean, cmd::SetCovariance, cmd::Draft, cmd::Nudge, cmd::Widen,
-                                 cmd::AddCluster, cmd::PlaceCentroid, cmd::Split, cmd::Delete, cmd::Freeze>;
+using EditCommand =
+    std::variant<cmd::MoveMean, cmd::SetCovariance, cmd::Draft, cmd::NudgeMean, cmd::ScaleEllipse,
+                 cmd::AddCluster, cmd::PlaceCentroid, cmd::Split, cmd::Delete, cmd::Freeze>;
 using PaintCommand = std::variant<cmd::ChooseTool, cmd::BlankSheet, cmd::AddPoints, cmd::Spray, cmd::Erase>;
 using ViewCommand =
-    std::variant<cmd::ShowColumns, cmd::ShowPrincipalPlane, cmd::Zoom, cmd::Pan, cmd::LookAt, cmd::FitToData,
+    std::variant<cmd::ShowColumns, cmd::ShowPrincipalPlane, cmd::Zoom, cmd::Pan, cmd::LookAt, cmd::ZoomToData,
                  cmd::SetAspect, cmd::SetTheme, cmd::ShowLayer, cmd::SetTruth, cmd::ColourBy>;
 using SelectionCommand = std::variant<cmd::Select, cmd::SelectNeighbour, cmd::Deselect, cmd::Solo, cmd::Hide,
                                       cmd::ShowAllClusters, cmd::RingRows, cmd::Probe, cmd::Pick, cmd::Hover>;

@@ -95,7 +95,7 @@ Command parse_draft(Arguments& arguments) {
 
 Command parse_widen(Arguments& arguments) {
   const double x = arguments.number("a factor", 1e-6, 1e6);
-  return cmd::Widen{{x, arguments.empty() ? x : arguments.number("a factor", 1e-6, 1e6)}};
+  return cmd::ScaleEllipse{{x, arguments.empty() ? x : arguments.number("a factor", 1e-6, 1e6)}};
 }
 
 }  // namespace
@@ -128,7 +128,7 @@ std::vector<Syntax> run_syntax() {
       {"move", "CLUSTER X Y", [](A a) -> Command { return move_mean(a); }},
       {"shape", "CLUSTER XX XY YY", [](A a) -> Command { return set_covariance(a); }},
       {"draft", "[move CLUSTER X Y|shape CLUSTER XX XY YY]", parse_draft},
-      {"nudge", "DX DY", [](A a) -> Command { return cmd::Nudge{a.pair("a distance", -1000, 1000)}; }},
+      {"nudge", "DX DY", [](A a) -> Command { return cmd::NudgeMean{a.pair("a distance", -1000, 1000)}; }},
       {"widen", "FACTOR [Y-FACTOR]", parse_widen},
       {"add", "[X Y]",
        [](A a) -> Command { return a.empty() ? cmd::AddCluster{} : cmd::AddCluster{a.place()}; }},

@@ -76,7 +76,7 @@ std::vector<Syntax> view_syntax() {
       {"zoom", "FACTOR [X Y]", parse_zoom},
       {"pan", "DX DY", [](A a) -> Command { return cmd::Pan{a.pair("a distance")}; }},
       {"look", "X Y", [](A a) -> Command { return cmd::LookAt{a.place()}; }},
-      {"fit", "", [](A) -> Command { return cmd::FitToData{}; }},
+      {"fit", "", [](A) -> Command { return cmd::ZoomToData{}; }},
       {"aspect", "auto|equal|stretch",
        [](A a) -> Command { return cmd::SetAspect{a.choice<Aspect>("the aspect", kAspectNames)}; }},
       {"theme", "dark|light|toggle", parse_theme},

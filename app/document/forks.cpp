@@ -15,8 +15,8 @@ namespace {
 // Whether nothing has been done with a run since it was made, beyond showing the effect of an edit.
 bool is_fresh(const Run& run) {
   if (run.diagnosis) return false;
-  const size_t own = run.steps().size() - run.own_from;
-  return own == 1 || (own == 2 && (run.steps()[run.own_from]->phase == Phase::edit ||
+  const size_t own = run.steps().size() - run.fork_position;
+  return own == 1 || (own == 2 && (run.steps()[run.fork_position]->phase == Phase::edit ||
                                    run.steps().back()->phase == Phase::start));
 }
 
@@ -37,7 +37,7 @@ Fork fork_for(Change change, const RunSelection& selection) {
   const Run& run = *selection.run;
   const ForkDecision decision =
       decide_fork(change, {.cursor_on = cursor_on(selection),
-                           .run_is_fresh = selection.cursor >= run.own_from && is_fresh(run),
+                           .run_is_fresh = selection.cursor >= run.fork_position && is_fresh(run),
                            .at_tip = selection.cursor + 1 == run.steps().size(),
                            .at_end = selection.step()->is_last()});
   return {static_cast<size_t>(static_cast<ptrdiff_t>(selection.cursor) + decision.position_from_cursor),
@@ -66,7 +66,7 @@ Timeline shared_steps(const Run& run, size_t position, const Step& next) {
 // The description of a run that replaces `parent`: the old one, with the new step's edits added.
 std::string merged_description(const Run& parent, const Step& step) {
   if (!is_fresh(parent) || step.edit.empty()) return parent.description;
-  const std::string& earlier = parent.steps()[parent.own_from]->edit;
+  const std::string& earlier = parent.steps()[parent.fork_position]->edit;
   const bool names_earlier =
       !earlier.empty() && parent.description.ends_with(earlier) && step.edit.starts_with(earlier);
   return names_earlier ? parent.description + step.edit.substr(earlier.size())
@@ -89,14 +89,14 @@ RunSelection forked(RunSelection selection, const Fork& fork, StepPtr step, std:
     run->number = parent->number;
     run->origin = parent->origin;
     run->description = merged_description(*parent, *step);
-    run->own_from = std::min(parent->own_from, fork.position);
+    run->fork_position = std::min(parent->fork_position, fork.position);
     run->diagnosis = parent->diagnosis;
     std::ranges::replace(selection.runs, parent, run);
   } else {
     run->number = next_run_number(selection);
     run->origin = RunOrigin::fork;
     run->description = fmt::format("from run {}: {}", parent->number, step->edit);
-    run->own_from = fork.position;
+    run->fork_position = fork.position;
     selection.runs.push_back(run);
   }
   run->timeline.extend(std::move(step));
@@ -168,7 +168,7 @@ RunSelection with_edit(RunSelection selection, Model model, const std::string& w
   return forked(std::move(selection), fork, std::move(step), std::move(job));
 }
 
-RunSelection with_more(RunSelection selection, int iterations) {
+RunSelection with_more_iterations(RunSelection selection, int iterations) {
   const Fork fork = fork_for(Change::keep_going, selection);
   const StepPtr here = selection.step();
   const std::shared_ptr<const Job> job = selection.run->job;

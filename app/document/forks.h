@@ -20,6 +20,6 @@ std::string describe_change(const Settings& old, const Settings& now);  // "tied
 
 // Takes a stage that has ended at the cursor `iterations` further, without its stop rule if that was met. The
 // job stays as it is, so that edits and new starts stop as they did before.
-RunSelection with_more(RunSelection selection, int iterations);
+RunSelection with_more_iterations(RunSelection selection, int iterations);
 
 }  // namespace kstep

@@ -21,16 +21,17 @@ struct TraceDiagnosis {
 enum class RunOrigin { start, fork, painting, trace };
 inline const std::vector<std::string> kRunOriginNames = {"start", "fork", "painting", "trace"};
 
-// Only the thread that owns the workspace changes a run, and it only adds steps and hits. Workers get copies.
+// Once a run is in the document, only the thread that owns the workspace changes it, by adding steps and
+// hits. Workers get copies.
 struct Run {
   size_t number = 0;  // counts from 1
   std::shared_ptr<const Job> job;
   std::shared_ptr<const Plane> plane;  // in which its data is first shown
   Timeline timeline;
   RunOrigin origin = RunOrigin::start;
-  std::string description;  // "k-means++, seed 0", or "from run 1: moved cluster 2"
-  size_t own_from = 0;      // the steps before this position are shared with the run that it forked from
-  bool repeatable = true;   // whether its job's options alone would give the same steps
+  std::string description;   // "k-means++, seed 0", or "from run 1: moved cluster 2"
+  size_t fork_position = 0;  // the steps before this position are shared with the run that it forked from
+  bool repeatable = true;    // whether its job's options alone would give the same steps
 
   // Messages by position, for what is not an event of the step itself: a breakpoint's hit, or a trace's
   // fault.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/tasks/compute_context.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 
@@ -47,11 +48,11 @@ size_t next_run_number(const RunSelection& selection) {
 StartedRuns start_runs(const std::shared_ptr<const Job>& job, std::shared_ptr<const Plane> plane,
                        Progress& progress) {
   const Plan& plan = job->plan;
-  const std::unique_ptr<Backend> backend = job->device().make_backend();
-  Fitter fitter{job->data(), *backend, progress};
+  ComputeContext compute(job->dataset);
+  FitContext fit_context = compute.fit_context(progress);
   StartedRuns started{job, std::move(plane), std::vector<std::vector<StepPtr>>(plan.starts.size())};
   if (plan.starts.size() == 1) {
-    started.steps[0] = {first_step(job->data(), plan.settings, choose_start(plan.starts[0], fitter))};
+    started.steps[0] = {first_step(job->data(), plan.settings, choose_start(plan.starts[0], fit_context))};
     return started;
   }
   size_t kept = 0;
@@ -60,7 +61,7 @@ StartedRuns start_runs(const std::shared_ptr<const Job>& job, std::shared_ptr<co
     started.steps[restart].push_back(step);
     return false;
   };
-  started.best = fit(plan, fitter, keep).best_index;
+  started.best = fit(plan, fit_context, keep).best_index;
   return started;
 }
 

@@ -51,7 +51,7 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
   options.restarts.reset();
   options.stops.clear();
   options.k = result.records[0].traced->k();
-  options.model = result.records[0].traced->is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+  options.model = kind_of(*result.records[0].traced);
   if (options.model == ModelKind::gmm) {
     // A wrong program's covariances may be of any shape, and only full ones show them unchanged.
     options.covariance = result.fault ? CovarianceKind::full : result.settings.covariance;
@@ -66,11 +66,11 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
 
 Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, Progress& progress) {
   ComputeContext compute(job->dataset);
-  Fitter fitter = compute.fitter(progress);
+  FitContext fit_context = compute.fit_context(progress);
   const check::Declared declared{job->options.covariance, job->options.reg, job->options.empty};
   const auto result =
       std::make_shared<check::Result>(check::check_trace(job->data(), path, declared, progress));
-  check::rank_among_restarts(*result, kRestarts, job->options.seed, fitter);
+  check::rank_among_restarts(*result, kRestarts, job->options.seed, fit_context);
   const std::vector<check::CheckedRecord>& records = result->records;
   if (!can_be_drawn(records[0]))
     throw InputError(check::headline(*result) + ". A trace with such a start has nothing to show.");
@@ -87,7 +87,7 @@ Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, P
     settings->limits(stage) = {static_cast<int>(updates), {StopRule()}};
   run.timeline.extend(first_step(job->data(), settings, *records[0].traced));
   for (size_t t = 1;; ++t) {
-    Step assignment = *next_step(*run.steps().back(), fitter);
+    Step assignment = *next_step(*run.steps().back(), fit_context);
     assignment.measures.wrong_way_count = 0;  // the diagnosis describes any such fault more exactly
     run.timeline.extend(std::make_shared<Step>(assignment));
     if (t > updates) break;

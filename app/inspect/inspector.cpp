@@ -12,10 +12,10 @@ namespace {
 constexpr size_t kMostScores = 4;
 
 // The model that colours the points or, at a start, will.
-const ModelPtr& deciding_model(const Step& step) { return step.labelling ? step.labelling : step.model; }
+const ModelPtr& labelling_model(const Step& step) { return step.labelling ? step.labelling : step.model; }
 
-const ModelPtr& shaping_model(const Step& step) {
-  return step.model->is_mixture() ? step.model : deciding_model(step);
+const ModelPtr& covariance_model(const Step& step) {
+  return step.model->is_mixture() ? step.model : labelling_model(step);
 }
 
 template <typename A, typename B>
@@ -38,26 +38,27 @@ LabelHistory extended(LabelHistory label_history, const std::vector<StepPtr>& st
   return label_history;
 }
 
-ClusterShape shape_at(size_t cluster, size_t position, const Step& step, Fitter& fitter) {
-  ClusterShape shape{cluster, position, shaping_model(step),
-                     covariance_of(step.model->index_of(cluster).value(), step, fitter)};
-  shape.eigenvalues = eigenvalues_of(shape.covariance, fitter.data);
+ClusterShape shape_at(size_t cluster, size_t position, const Step& step, FitContext& fit_context) {
+  ClusterShape shape{cluster, position, covariance_model(step),
+                     covariance_of(step.model->index_of(cluster).value(), step, fit_context)};
+  shape.eigenvalues = eigenvalues_of(shape.covariance, fit_context.data);
   return shape;
 }
 
 // The cluster's eigenvalues at as many steps as there is time for. Their spacing is a power of two, so that
 // most stay the same as a run grows.
 std::vector<ClusterShape> shapes_along(size_t cluster, const std::vector<StepPtr>& steps,
-                                       const std::vector<ClusterShape>& earlier, Fitter& fitter) {
-  const uint64_t d = fitter.data.d();
-  const uint64_t cost = d * d * std::max(d, fitter.data.n() * (steps.front()->model->is_mixture() ? 0 : 1));
+                                       const std::vector<ClusterShape>& earlier, FitContext& fit_context) {
+  const uint64_t d = fit_context.data.d();
+  const uint64_t cost =
+      d * d * std::max(d, fit_context.data.n() * (steps.front()->model->is_mixture() ? 0 : 1));
   const size_t most = std::clamp<uint64_t>(1000000000 / cost, 4, 128);
   const size_t stride = std::bit_ceil(steps.size() / most + 1);
-  fitter.progress.begin("Measuring the cluster's shape");
+  fit_context.progress.begin("Measuring the cluster's shape");
   std::vector<ClusterShape> shapes;
   for (size_t at = 0; at < steps.size(); ++at) {
     const Step& step = *steps[at];
-    const ModelPtr& model = shaping_model(step);
+    const ModelPtr& model = covariance_model(step);
     if ((at % stride != 0 && at + 1 != steps.size()) || !step.model->index_of(cluster) ||
         (!step.labelling && !model->is_mixture()))
       continue;
@@ -67,17 +68,18 @@ std::vector<ClusterShape> shapes_along(size_t cluster, const std::vector<StepPtr
     const auto known = std::ranges::find_if(earlier, alike);
     ClusterShape shape = !shapes.empty() && alike(shapes.back()) ? shapes.back()
                          : known != earlier.end()                ? *known
-                                                                 : shape_at(cluster, at, step, fitter);
+                                                                 : shape_at(cluster, at, step, fit_context);
     shapes.push_back({cluster, at, model, {}, std::move(shape.eigenvalues)});
   }
   return shapes;
 }
 
-Comparison match_clusters(const Model& model, const Model& compared, Fitter fitter) {
-  fitter.progress.begin("Matching the clusters");
-  const Matching matching =
-      best_matching(fitter.backend.cross(model, compared, fitter.progress), model.k(), fitter.progress);
-  Comparison comparison{ColourMap(compared.id(compared.k() - 1) + 1), fitter.data.n() - matching.agreeing};
+Comparison match_clusters(const Model& model, const Model& compared, FitContext fit_context) {
+  fit_context.progress.begin("Matching the clusters");
+  const Matching matching = best_matching(fit_context.backend.cross(model, compared, fit_context.progress),
+                                          model.k(), fit_context.progress);
+  Comparison comparison{ColourMap(compared.id(compared.k() - 1) + 1),
+                        fit_context.data.n() - matching.agreeing};
   size_t spare = 0;
   for (size_t c = 0; c < compared.k(); ++c) {
     while (model.index_of(spare)) ++spare;
@@ -122,8 +124,8 @@ void Inspector::follow_point(const Player& player, const StepPtr& step, const Vi
   if (!point && view.probe && *view.probe < dataset->data.table().rows)
     point = dataset->data.point_of(*view.probe);
   const ModelPtr compared = player.compared() != nullptr ? player.compared()->step()->labelling : nullptr;
-  explained_point_.ask(dataset, question_if(true, point, std::array{deciding_model(*step), compared}), [&] {
-    return [point = *point, model = deciding_model(*step), compared](ComputeContext& compute, Progress&) {
+  explained_point_.ask(dataset, question_if(true, point, std::array{labelling_model(*step), compared}), [&] {
+    return [point = *point, model = labelling_model(*step), compared](ComputeContext& compute, Progress&) {
       return ExplainedPoint{
           point, model, explain_point(point, *model, compute.data(), kMostScores),
           compared ? std::optional(cluster_of(point, *compared, compute.data())) : std::nullopt};
@@ -150,20 +152,20 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
                         (player.arrived() && !player.playing() && step == player.step());
   shape_.ask(
       dataset,
-      question_if(exists && (has_time || step->model->is_mixture()), view.selected, shaping_model(*step)),
+      question_if(exists && (has_time || step->model->is_mixture()), view.selected, covariance_model(*step)),
       [&] {
         return [cluster = *view.selected, step](ComputeContext& compute, Progress& progress) {
           progress.begin("Measuring the cluster's shape");
-          Fitter fitter = compute.fitter(progress);
-          return shape_at(cluster, 0, *step, fitter);
+          FitContext fit_context = compute.fit_context(progress);
+          return shape_at(cluster, 0, *step, fit_context);
         };
       });
   if (has_time || !view.selected) {
     shapes_.ask(dataset, question_if(true, view.selected, player.steps().back()), [&] {
       return [cluster = *view.selected, steps = player.steps(), earlier = shapes()](ComputeContext& compute,
                                                                                     Progress& progress) {
-        Fitter fitter = compute.fitter(progress);
-        return shapes_along(cluster, steps, earlier ? *earlier : std::vector<ClusterShape>(), fitter);
+        FitContext fit_context = compute.fit_context(progress);
+        return shapes_along(cluster, steps, earlier ? *earlier : std::vector<ClusterShape>(), fit_context);
       };
     });
   }
@@ -171,13 +173,13 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
   const bool emptied = exists &&
                        std::ranges::count(step->events, Event{EventKind::empty, *view.selected}) > 0 &&
                        step->last_labelling && step->last_labelling->index_of(*view.selected);
-  const ModelPtr& model = emptied ? step->last_labelling : deciding_model(*step);
-  member_rows_.ask(dataset, question_if(exists && view.rings_rows && has_time, view.selected, model), [&] {
+  const ModelPtr& model = emptied ? step->last_labelling : labelling_model(*step);
+  member_rows_.ask(dataset, question_if(exists && view.rings_members && has_time, view.selected, model), [&] {
     return [cluster = *view.selected, model, emptied](ComputeContext& compute, Progress& progress) {
       progress.begin("Finding the cluster's rows");
       return MemberRows{cluster, emptied,
-                        compute.fitter(progress).backend.members(*model, model->index_of(cluster).value(),
-                                                                 kMostRinged, progress)};
+                        compute.fit_context(progress).backend.members(
+                            *model, model->index_of(cluster).value(), kMostRinged, progress)};
     };
   });
 }
@@ -185,11 +187,11 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
 void Inspector::follow_comparisons(const Player& player, const StepPtr& step, const View& view) {
   const std::shared_ptr<const DeviceDataset>& dataset = player.run().job->dataset;
   const ModelPtr compared =
-      player.compared() != nullptr ? deciding_model(*player.compared()->step()) : nullptr;
+      player.compared() != nullptr ? labelling_model(*player.compared()->step()) : nullptr;
   comparison_.ask(
-      dataset, question_if(compared != nullptr, std::optional(deciding_model(*step)), compared), [&] {
-        return [model = deciding_model(*step), compared](ComputeContext& compute, Progress& progress) {
-          return match_clusters(*model, *compared, compute.fitter(progress));
+      dataset, question_if(compared != nullptr, std::optional(labelling_model(*step)), compared), [&] {
+        return [model = labelling_model(*step), compared](ComputeContext& compute, Progress& progress) {
+          return match_clusters(*model, *compared, compute.fit_context(progress));
         };
       });
 
@@ -199,7 +201,7 @@ void Inspector::follow_comparisons(const Player& player, const StepPtr& step, co
     return [model = step->labelling, classes = view.classes](ComputeContext& compute, Progress& progress) {
       progress.begin("Comparing with the classes");
       return std::optional(
-          adjusted_rand_index(*classes, compute.fitter(progress).backend.label(*model).clusters));
+          adjusted_rand_index(*classes, compute.fit_context(progress).backend.label(*model).clusters));
     };
   });
 }

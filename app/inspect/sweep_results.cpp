@@ -1,5 +1,6 @@
 // The fits of the latest sweep over k.
 #include "app/inspect/sweep_results.h"
+#include "app/tasks/compute_context.h"
 
 namespace kstep {
 
@@ -8,9 +9,9 @@ void SweepResults::start(const std::shared_ptr<const Job>& job, KRange range) {
   runs_.clear();
   range_ = range;
   tasks_.replace(TaskKind::sweep, [this, job, range](const Worker::Context& context) {
-    const std::unique_ptr<Backend> backend = job->device().make_backend();
-    Fitter fitter{job->data(), *backend, context.progress};
-    sweep(job->plan, range, fitter,
+    ComputeContext compute(job->dataset);
+    FitContext fit_context = compute.fit_context(context.progress);
+    sweep(job->plan, range, fit_context,
           [&](const SweepRun& run) { context.reply([this, run] { runs_.push_back(run); }); });
   });
 }

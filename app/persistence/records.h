@@ -111,7 +111,7 @@ class StepReader {
 };
 
 // Throws unless `step` could have followed `previous`, which is null at a run's start, on this data.
-void require_sequel(const Step* previous, const Step& step, const Dataset& data);
+void require_valid_successor(const Step* previous, const Step& step, const Dataset& data);
 
 // A table is embedded if it is small or has no file. Otherwise the record says where it is, and what it
 // holds.

@@ -104,6 +104,13 @@ std::vector<Event> events_of(const Json& list, const Model& model) {
   return events;
 }
 
+Phase phase_of(const Json& key, Stage stage) {
+  for (const Phase phase : {Phase::start, Phase::assign, Phase::update, Phase::edit}) {
+    if (key == phase_key(stage, phase)) return phase;
+  }
+  throw Damage("a step has a phase that its stage does not");
+}
+
 // Calls visit(key, value) for each measure that may be absent.
 template <typename M, typename Visit>
 void for_measures(M& measures, const Visit& visit) {
@@ -127,7 +134,7 @@ std::shared_ptr<const T> referred(const Json& record, const char* key,
 bool is_complete(const Step& step) {
   const Model& model = *step.model;
   const Algorithm& algorithm = algorithm_of(step.stage);
-  const bool updated = step.phase == algorithm.update_phase();
+  const bool updated = step.phase == Phase::update;
   const Measures& measures = step.measures;
   if (!algorithm.fits(model) || std::ranges::count(stages_of(step.settings->model), step.stage) == 0)
     return false;
@@ -143,9 +150,7 @@ bool is_complete(const Step& step) {
     return false;
   if (step.phase == Phase::start || step.phase == Phase::edit)
     return !step.ends_stage() && !measures.shift && (step.phase == Phase::start || step.labelling);
-  if ((!updated && step.phase != algorithm.assign_phase()) || !step.labelling || !step.sums ||
-      !step.objective || !measures.score)
-    return false;
+  if (!step.labelling || !step.sums || !step.objective || !measures.score) return false;
   if (updated) return measures.shift && !step.ends_stage();
   return !measures.shift || (step.last_labelling && step.last_labelling->has_ids_of(model));
 }
@@ -168,7 +173,7 @@ size_t StepWriter::number_of(const ModelPtr& model) {
 size_t StepWriter::number_of(const StepPtr& step) {
   return number_of("step", step, [&](const Step& s) {
     Json record = {{"stage", name_of(s.stage, kStageNames)},
-                   {"phase", name_of(s.phase, kPhaseNames)},
+                   {"phase", phase_key(s.stage, s.phase)},
                    {"updates", s.updates},
                    {"setbacks", s.measures.wrong_way_count},
                    {"conditions", list_of(s.conditions)},
@@ -205,11 +210,15 @@ bool StepReader::read(const std::string& kind, const Json& record) {
 }
 
 StepPtr StepReader::step_of(const Json& record) const {
-  auto step = std::make_shared<Step>(
-      Step{referred(record, "settings", settings_), named<Stage>(record.at("stage"), kStageNames),
-           named<Phase>(record.at("phase"), kPhaseNames), record.at("updates").get<int>(),
-           referred(record, "model", models_), referred(record, "labelling", models_),
-           referred(record, "last_labelling", models_), referred(record, "sums", sums_)});
+  const auto stage = named<Stage>(record.at("stage"), kStageNames);
+  auto step = std::make_shared<Step>(Step{.settings = referred(record, "settings", settings_),
+                                          .stage = stage,
+                                          .phase = phase_of(record.at("phase"), stage),
+                                          .updates = record.at("updates").get<int>(),
+                                          .model = referred(record, "model", models_),
+                                          .labelling = referred(record, "labelling", models_),
+                                          .last_labelling = referred(record, "last_labelling", models_),
+                                          .sums = referred(record, "sums", sums_)});
   require(step->settings && step->model, "a step has no model");
   take(record, "objective", step->objective);
   for_measures(step->measures, [&](const char* key, auto& value) { take(record, key, value); });
@@ -238,7 +247,7 @@ const ModelPtr& StepReader::model(size_t number) const {
   return models_[number];
 }
 
-void require_sequel(const Step* previous, const Step& step, const Dataset& data) {
+void require_valid_successor(const Step* previous, const Step& step, const Dataset& data) {
   for (const ModelPtr& model : {step.model, step.labelling, step.last_labelling}) {
     require(!model || model->d == data.d(), "a model does not suit the data");
   }

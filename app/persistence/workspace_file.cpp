@@ -100,7 +100,7 @@ Json run_record(const Run& run, size_t job, records::StepWriter& steps, Progress
                  {"origin_kind", name_of(run.origin, kRunOriginNames)},
                  {"job", job},
                  {"steps", stretches},
-                 {"own_from", run.own_from},
+                 {"own_from", run.fork_position},
                  {"hits", hits},
                  {"repeatable", run.repeatable && !run.job->options.starts_from_file()}};
   for (const auto& [position, expected] : run.expected_models)
@@ -131,7 +131,7 @@ Json view_record(const Snapshot& snapshot) {
                  {"aspect", name_of(camera.aspect, kAspectNames)},
                  {"theme", name_of(view.theme, kThemeNames)},
                  {"colouring", name_of(view.colouring, kColouringNames)},
-                 {"rings_rows", view.rings_rows},
+                 {"rings_rows", view.rings_members},
                  {"hidden", view.hidden},
                  {"speed", std::isinf(snapshot.speed) ? 0 : snapshot.speed},
                  {"breakpoints", Json::array()}};
@@ -140,7 +140,8 @@ Json view_record(const Snapshot& snapshot) {
     record["breakpoints"].push_back(breakpoint.text());
   for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
     record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
-  if (!snapshot.home.empty()) record["home"] = records::path_record(std::filesystem::absolute(snapshot.home));
+  if (!snapshot.original_path.empty())
+    record["home"] = records::path_record(std::filesystem::absolute(snapshot.original_path));
   put(record, "truth", view.truth);
   put(record, "selected", view.selected);
   put(record, "solo", view.solo);
@@ -270,13 +271,13 @@ class Reader {
                                          .timeline = Timeline(),
                                          .origin = origin_of(record),
                                          .description = record.at("origin"),
-                                         .own_from = record.at("own_from"),
+                                         .fork_position = record.at("own_from"),
                                          .repeatable = record.at("repeatable")});
     for (const Json& stretch : record.at("steps")) {
       for (size_t i = 0; i < stretch.at(1).get<size_t>(); ++i) {
         const StepPtr& step = steps_.step(stretch[0].get<size_t>() + i);
-        records::require_sequel(run->steps().empty() ? nullptr : run->steps().back().get(), *step,
-                                job->data());
+        records::require_valid_successor(run->steps().empty() ? nullptr : run->steps().back().get(), *step,
+                                         job->data());
         run->timeline.extend(step);
       }
     }
@@ -289,7 +290,7 @@ class Reader {
     if (record.contains("hits")) run->hits = record["hits"];
     require(run->hits.empty() || run->hits.rbegin()->first < run->steps().size(),
             "a hit lies beyond its run");
-    require(run->own_from < run->steps().size(), "a run has no steps");
+    require(run->fork_position < run->steps().size(), "a run has no steps");
     return run;
   }
 
@@ -306,7 +307,7 @@ class Reader {
             "it compares runs that cannot be compared");
     for (const Json& text : record.at("breakpoints"))
       snapshot.breakpoints.push_back(parse_breakpoint(text.get<std::string>()));
-    snapshot.home = records::path_from(record.value("home", Json("")));
+    snapshot.original_path = records::path_from(record.value("home", Json("")));
     snapshot.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
   }
 
@@ -342,7 +343,7 @@ class Reader {
                 record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
     }
     view.colouring = named<Colouring>(record.at("colouring"), kColouringNames);
-    view.rings_rows = record.at("rings_rows");
+    view.rings_members = record.at("rings_rows");
     view.hidden = record.at("hidden").get<std::set<size_t>>();
     take(record, "truth", view.truth);
     take(record, "selected", view.selected);

@@ -15,8 +15,8 @@ struct Snapshot {
   std::vector<Breakpoint> breakpoints;
   View view;  // its classes are not written, since they can be read again from `truth`
   double speed = kUsualSpeed;
-  std::optional<Hit> hit;  // not written to a file
-  std::string home;        // for an autosave: the file that the work belongs to, if any
+  std::optional<Hit> hit;     // not written to a file
+  std::string original_path;  // for an autosave: the file that the work belongs to, if any
 };
 
 // A copy with runs of its own, which share their immutable steps with the original.
@@ -46,8 +46,8 @@ struct OpenOptions {
 // The data that a workspace refers to has moved or changed. Another `data_path` may help.
 class DataNotFound : public InputError {
  public:
-  DataNotFound(const std::string& message, std::string snapshot)
-      : InputError(message), workspace_path(std::move(snapshot)) {}
+  DataNotFound(const std::string& message, std::string path)
+      : InputError(message), workspace_path(std::move(path)) {}
 
   std::string workspace_path;
 };

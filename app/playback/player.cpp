@@ -15,7 +15,7 @@ void Player::select(const RunSelection& selection) {
 void Player::set_compared(RunPtr compared) {
   compared_.open(std::move(compared), 0);
   if (!open_.target()) wanted_ = step()->is_last() ? SIZE_MAX : 0;
-  level_compared();
+  sync_compared();
 }
 
 size_t Player::linked_position() const {
@@ -45,7 +45,7 @@ void Player::seek(SeekTarget target) {
   playing_ = false;
   wanted_ = target.test ? 0 : target.position;
   open_.seek(std::move(target));
-  level_compared();
+  sync_compared();
 }
 
 void Player::run_to_breakpoint(bool backwards) {
@@ -81,7 +81,7 @@ bool Player::update(double now_s) {
   const auto cursors = [&] { return std::pair(cursor(), compared_.cursor()); };
   const std::pair before = cursors();
   open_.advance();
-  level_compared();
+  sync_compared();
   if (std::isnan(last_step_s_)) last_step_s_ = now_s;
   if (playing_ && arrived() &&
       (at_end() || linked_position() >= play_until_ || (hit() && cursor() != resumed_at_)))
@@ -93,12 +93,12 @@ bool Player::update(double now_s) {
         std::min(play_until_, linked_position() + (std::isinf(speed_) && step()->is_assignment() ? 2 : 1));
     if (!step()->is_last()) open_.extend_target({wanted_, {}, document_.breakpoints()});
     if (cursors() == before || wanted_ >= steps().size()) open_.advance();
-    level_compared();
+    sync_compared();
   }
   return cursors() != before;
 }
 
-void Player::level_compared() {
+void Player::sync_compared() {
   if (compared() == nullptr) return;
   const size_t position = step()->is_last() ? std::max(cursor(), wanted_) : cursor();
   const std::optional<SeekTarget>& target = compared_.target();

@@ -62,7 +62,7 @@ class Player {
   std::optional<Progress::State> progress() const;
 
  private:
-  void level_compared();
+  void sync_compared();
 
   const Document& document_;
   RunCursor open_;

@@ -50,12 +50,13 @@ void RunCursor::seek_back(std::vector<Breakpoint> breakpoints) {
                breakpoints = std::move(breakpoints), steps = run_->steps(),
                at = cursor_](const Worker::Context& context) mutable {
     context.progress.begin("Looking for a breakpoint");
-    Fitter fitter = compute->fitter(context.progress);
+    FitContext fit_context = compute->fit_context(context.progress);
     std::optional<Hit> hit;
     while (at > 0 && !hit) {
       context.progress.check();
       --at;
-      hit = first_hit(breakpoints, *steps[at], at > 0 ? steps[at - 1].get() : nullptr, fitter.data, &fitter);
+      hit = first_hit(breakpoints, *steps[at], at > 0 ? steps[at - 1].get() : nullptr, fit_context.data,
+                      &fit_context);
     }
     context.reply([this, at, hit] { visit(at, hit); });
   };
@@ -95,18 +96,18 @@ void RunCursor::compute_on_worker() {
                first = next_ - 1, known = std::vector(&steps[next_ - 1], &steps[last_known] + 1)](
                   const Worker::Context& context) {
     context.progress.begin("Looking for a breakpoint");
-    Fitter fitter = compute->fitter(context.progress);
+    FitContext fit_context = compute->fit_context(context.progress);
     StepPtr previous = known.front();
     for (size_t at = first + 1;; ++at) {
       context.progress.check();
-      fitter.times = {};
-      fitter.counts_em_changes = worth_counting(target, *previous, fitter.data);
+      fit_context.times = {};
+      fit_context.counts_em_changes = worth_counting(target, *previous, fit_context.data);
       const bool is_new = at - first >= known.size();
-      const StepPtr step = is_new ? next_step(*previous, fitter) : known[at - first];
+      const StepPtr step = is_new ? next_step(*previous, fit_context) : known[at - first];
       if (is_new) require_room_to_keep(at, *step);
       const std::optional<Hit> hit =
-          first_hit(target.breakpoints, *step, previous.get(), fitter.data, &fitter);
-      context.reply([this, step, at, is_new, hit, ms = fitter.times.assign] {
+          first_hit(target.breakpoints, *step, previous.get(), fit_context.data, &fit_context);
+      context.reply([this, step, at, is_new, hit, ms = fit_context.times.assign] {
         if (is_new) run_->timeline.extend(step);
         if (is_new && step->is_assignment()) pass_ms_ = ms;
         compute_ms_ += ms;

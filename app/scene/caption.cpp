@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "app/scene/layers/layers.h"
 #include "engine/algorithms/algorithm.h"
 #include "engine/analysis/incidents.h"
 #include "engine/base/text.h"
@@ -77,14 +76,25 @@ Caption phase_caption(const Step& step, const Dataset& data) {
   };
   if (!step.is_assignment())
     return {lead(titles.update_phase) + movement(step, titles.centre, data), titles.update_summary};
-  const bool rings_changes = assigns_to_nearest(step.stage) && step.measures.changed > 0U;
+  const bool rings_changes = algorithm_of(step.stage).assigns_to_nearest() && step.measures.changed > 0U;
   return {(step.ends_stage() ? "Final " + titles.assignment + ": " : lead(titles.assign_phase)) +
               wording.assignment_outcome(step, data),
           titles.assign_summary + (rings_changes ? " Those that changed stand out." : "")};
 }
 
+const char* prompt_for(Tool tool) {
+  switch (tool) {
+    case Tool::pointer: break;
+    case Tool::place: return "Click for another centroid, or press → to begin.";
+    case Tool::spray: return "Drag to spray; Esc stops.";
+    case Tool::dot: return "Click to place a point; Esc stops.";
+    case Tool::erase: return "Drag to erase; Esc stops.";
+  }
+  return "";
+}
+
 std::string prompt_after_stage(const Step& step) {
-  if (step.is_last()) return step.at_fixed_point() ? "Drag a centroid, or press R." : "";
+  if (step.is_last()) return at_fixed_point(step) ? "Drag a centroid, or press R." : "";
   const std::vector<Stage>& stages = stages_of(step.settings->model);
   const auto present = std::ranges::find(stages, step.stage);
   if (stages.end() - present < 2) return "";
@@ -109,7 +119,7 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
   }
   Caption caption = phase_caption(step, data);
   if (step.ends_stage()) {
-    caption.detail = ending_of(step);
+    caption.detail = stop_summary(step);
     caption.prompt = prompt_after_stage(step);
   }
   if (!step.conditions.empty()) {
@@ -120,10 +130,7 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
     caption.warning += '.';
   }
   if (view.tool != Tool::pointer) {
-    const char* const prompts[] = {"", "Click for another centroid, or press → to begin.",
-                                   "Drag to spray; Esc stops.", "Click to place a point; Esc stops.",
-                                   "Drag to erase; Esc stops."};
-    caption.prompt = prompts[static_cast<size_t>(view.tool)];
+    caption.prompt = prompt_for(view.tool);
     if (view.tool != Tool::place) caption.detail.clear();
   }
   return caption;

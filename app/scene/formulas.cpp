@@ -49,11 +49,11 @@ std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data
                                      "σ_{j}^{2} = ∑_{i} r_{ij} ‖x_{i} − μ_{j}‖^{2} / (d N_{j})",
                                      "Σ = ∑_{ij} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / n"};
   Formula expect{
-      "E-step", {"r_{ij} = π_{j} N(x_{i} | μ_{j}, Σ_{j}) / p(x_{i})"}, step.phase == Phase::expect};
+      "E-step", {"r_{ij} = π_{j} N(x_{i} | μ_{j}, Σ_{j}) / p(x_{i})"}, step.phase == Phase::assign};
   Formula maximize{"M-step",
                    {"π_{j} = N_{j} / n     μ_{j} = ∑_{i} r_{ij} x_{i} / N_{j}",
                     covariances[static_cast<size_t>(step.settings->covariance)]},
-                   step.phase == Phase::maximize};
+                   step.phase == Phase::update};
   const size_t id = step.model->id(c);
   if (expect.lit) {
     expect.numbers = {

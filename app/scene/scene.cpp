@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/scene/layers/layers.h"
+#include "engine/algorithms/algorithm.h"
 
 namespace kstep {
 namespace {
@@ -42,7 +43,8 @@ std::vector<const Model*> recent_models(std::span<const StepPtr> steps, size_t p
   std::vector<const Model*> models;
   for (size_t at = position + 1; at-- > 0 && models.size() < most;) {
     if (models.empty() || models.back() != steps[at]->model.get()) models.push_back(steps[at]->model.get());
-    if (at > 0 && steps[at]->stage == steps[at - 1]->stage && steps[at]->breaks_with(*steps[at - 1])) break;
+    if (at > 0 && steps[at]->stage == steps[at - 1]->stage && steps[at]->starts_stage_after(*steps[at - 1]))
+      break;
   }
   std::reverse(models.begin(), models.end());
   return models;
@@ -84,7 +86,7 @@ Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, c
     add_spokes(context);
   add_centroids(context);
   if (rendered.expected && step.phase != Phase::edit) add_expected_model(context, *rendered.expected);
-  if (view.shows(Layer::cells) && plane->keeps_distances() && assigns_to_nearest(step.stage) &&
+  if (view.shows(Layer::cells) && plane->keeps_distances() && algorithm_of(step.stage).assigns_to_nearest() &&
       step.labelling && model.k() <= kMostCells)
     add_voronoi_cells(context);
   if (view.shows(Layer::ellipses) && model.is_mixture() && model.d == 1 && model.k() <= kMostNumberedClusters)

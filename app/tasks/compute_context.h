@@ -18,7 +18,7 @@ class ComputeContext {
   }
 
   const Dataset& data() const { return dataset_->data; }
-  Fitter fitter(Progress& progress) {
+  FitContext fit_context(Progress& progress) {
     if (!backend_) backend_ = dataset_->device.make_backend();
     return {data(), *backend_, progress};
   }

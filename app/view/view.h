@@ -51,7 +51,7 @@ inline bool is_brush(Tool tool) { return tool == Tool::spray || tool == Tool::do
 // A small viewport, in which to find the point that is nearest to the middle.
 struct PickRequest {
   Viewport window;
-  bool pins = false;  // it comes from a click, and not from a pointer at rest
+  bool from_click = false;  // it comes from a click, and not from a pointer at rest
 
   bool operator==(const PickRequest&) const = default;
 };
@@ -79,7 +79,7 @@ struct View {
 
   // Clusters, by id.
   std::optional<size_t> selected;
-  bool rings_rows = false;  // of the selected one
+  bool rings_members = false;  // of the selected one
   std::optional<size_t> solo;
   std::set<size_t> hidden;
 
@@ -94,6 +94,7 @@ struct View {
 
   // The pane that commands act on.
   const Pane& main_pane() const { return panes.front(); }
+  const Plane& main_plane() const { return *main_pane().plane; }  // data must be open
   // Adds or removes the pane of the compared run, which is linked to the main pane.
   void show_compared(bool shown) {
     std::erase_if(panes, [](const Pane& pane) { return pane.run == RunRole::compared; });
@@ -102,7 +103,7 @@ struct View {
 
   bool hides(size_t id) const { return solo ? id != *solo : hidden.contains(id); }
   // The topmost of the layers that lie over all else, and take all of the input.
-  std::optional<Layer> cover() const {
+  std::optional<Layer> modal_layer() const {
     for (const Layer layer : {Layer::keys, Layer::lessons, Layer::menu}) {
       if (shows(layer)) return layer;
     }

@@ -118,7 +118,7 @@ void ViewState::set_tool(Tool tool) {
 
 void ViewState::deselect() {
   view_.selected.reset();
-  view_.rings_rows = false;
+  view_.rings_members = false;
   if (view_.colouring == Colouring::responsibility) view_.colouring = Colouring::cluster;
 }
 

@@ -49,7 +49,7 @@ class ViewState {
   void follow_cursor(const Run& run, size_t cursor);
   // What is shown in place of the step at the cursor: a draft, or the first picks of a start. Null if
   // nothing.
-  const StepPtr& stand_in() const { return draft_ ? draft_ : partial_start_; }
+  const StepPtr& preview_step() const { return draft_ ? draft_ : partial_start_; }
 
  private:
   void drop_truth();

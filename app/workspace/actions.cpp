@@ -72,14 +72,14 @@ std::vector<Action> edit_actions() {
       {"Edit", "Delete it", {"Del"}, cmd::Delete{}},
       {"Edit", "Freeze or release it", {"Z"}, cmd::Freeze{}},
       {"Edit"},
-      {"Edit", "Move it left", {"Shift+Left"}, cmd::Nudge{{-2, 0}}},
-      {"Edit", "Move it right", {"Shift+Right"}, cmd::Nudge{{2, 0}}},
-      {"Edit", "Move it up", {"Shift+Up"}, cmd::Nudge{{0, 2}}},
-      {"Edit", "Move it down", {"Shift+Down"}, cmd::Nudge{{0, -2}}},
-      {"Edit", "Narrow its ellipse", {"Ctrl+Left"}, cmd::Widen{{0.8, 1}}},
-      {"Edit", "Widen its ellipse", {"Ctrl+Right"}, cmd::Widen{{1.25, 1}}},
-      {"Edit", "Heighten its ellipse", {"Ctrl+Up"}, cmd::Widen{{1, 1.25}}},
-      {"Edit", "Flatten its ellipse", {"Ctrl+Down"}, cmd::Widen{{1, 0.8}}},
+      {"Edit", "Move it left", {"Shift+Left"}, cmd::NudgeMean{{-2, 0}}},
+      {"Edit", "Move it right", {"Shift+Right"}, cmd::NudgeMean{{2, 0}}},
+      {"Edit", "Move it up", {"Shift+Up"}, cmd::NudgeMean{{0, 2}}},
+      {"Edit", "Move it down", {"Shift+Down"}, cmd::NudgeMean{{0, -2}}},
+      {"Edit", "Narrow its ellipse", {"Ctrl+Left"}, cmd::ScaleEllipse{{0.8, 1}}},
+      {"Edit", "Widen its ellipse", {"Ctrl+Right"}, cmd::ScaleEllipse{{1.25, 1}}},
+      {"Edit", "Heighten its ellipse", {"Ctrl+Up"}, cmd::ScaleEllipse{{1, 1.25}}},
+      {"Edit", "Flatten its ellipse", {"Ctrl+Down"}, cmd::ScaleEllipse{{1, 0.8}}},
   };
 }
 
@@ -146,7 +146,7 @@ std::vector<Action> model_and_data_actions() {
 
 std::vector<Action> view_actions() {
   return {
-      {"View", "Fit the data", {"F"}, cmd::FitToData{}},
+      {"View", "Fit the data", {"F"}, cmd::ZoomToData{}},
       {"View", "Zoom in", {"+", "="}, cmd::Zoom{1.5}},
       {"View", "Zoom out", {"-"}, cmd::Zoom{1 / 1.5}},
       {"View"},
@@ -190,7 +190,7 @@ std::vector<Action> view_actions() {
        "Ring this cluster's rows",
        {"M"},
        cmd::RingRows{Switch::toggle},
-       [](const Workspace& w) { return w.view().rings_rows; }},
+       [](const Workspace& w) { return w.view().rings_members; }},
       layer_switch("Help", "List of keys", {"?", "F1"}, Layer::keys),
   };
 }

@@ -49,8 +49,8 @@ bool keeps_runs(const Job& open, const Job& next) {
 
 // The version of its own file that recovered work was based on. If that file was saved after the autosave, it
 // is a version that no file has, so that saving over the file asks first.
-FileVersion version_behind_autosave(const std::string& home, FileVersion autosave) {
-  const FileVersion now = FileVersion::of(home).value_or(FileVersion());
+FileVersion version_behind_autosave(const std::string& original_path, FileVersion autosave) {
+  const FileVersion now = FileVersion::of(original_path).value_or(FileVersion());
   return now.modified_ns <= autosave.modified_ns ? now : FileVersion();
 }
 
@@ -191,14 +191,15 @@ void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandS
 void Loader::open_workspace(const std::string& path, const std::string& data_path, OpenAs open_as) {
   const auto take = [this, path, open_as](const Snapshot& snapshot, FileVersion version) {
     const std::shared_ptr<const Slide> slide = workspace_.view().slide;  // a lesson may open a workspace
-    const std::string home = open_as == OpenAs::file        ? path
-                             : open_as == OpenAs::recovered ? snapshot.home
-                                                            : "";
-    workspace_.restore(snapshot, home);
+    const std::string original_path = open_as == OpenAs::file        ? path
+                                      : open_as == OpenAs::recovered ? snapshot.original_path
+                                                                     : "";
+    workspace_.restore(snapshot, original_path);
     workspace_.view_state().view().slide = slide;
     if (open_as == OpenAs::copy) return workspace_.document().add_input_file({path, kOpenWorkspaceRole});
     if (open_as == OpenAs::file) return workspace_.save_manager().expect(path, version);
-    if (!home.empty()) workspace_.save_manager().expect(home, version_behind_autosave(home, version));
+    if (!original_path.empty())
+      workspace_.save_manager().expect(original_path, version_behind_autosave(original_path, version));
     workspace_.document().mark_recovered();
     workspace_.autosaver().take_over(path);
     workspace_.notifications().say("Restored the unsaved work");

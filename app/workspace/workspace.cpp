@@ -96,7 +96,7 @@ void Workspace::follow_cursor() {
   view_state_.follow_cursor(player_.run(), player_.cursor());
   inspector_.follow(player_, shown_step(), view(), view_state_.pick());
   const std::optional<PickRequest>& pick = view_state_.pick();
-  if (!pick || !pick->pins || inspector_.picked() == nullptr) return;
+  if (!pick || !pick->from_click || inspector_.picked() == nullptr) return;
   // A click has been answered: it pins the point that it hit, or else clears the selection.
   const std::optional<uint32_t> point = *inspector_.picked();
   view_state_.view().probe = point ? std::optional(job()->data().row_of(*point)) : std::nullopt;
@@ -180,7 +180,7 @@ Snapshot Workspace::snapshot() const {
                   .view = view(),
                   .speed = player_.speed(),
                   .hit = player_.hit(),
-                  .home = document_.path()});
+                  .original_path = document_.path()});
 }
 
 void Workspace::replace_work(CommandSource source, const std::function<void()>& replace) {

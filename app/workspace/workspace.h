@@ -52,7 +52,7 @@ class Workspace {
   // The step at the cursor; or during a drag, the edit that letting go would make; or the first picks of a
   // start.
   const StepPtr& shown_step() const {
-    return view_state_.stand_in() ? view_state_.stand_in() : player_.step();
+    return view_state_.preview_step() ? view_state_.preview_step() : player_.step();
   }
 
   const Document& document() const { return document_; }

@@ -1,3 +1,4 @@
 kstep_library(algorithms
-  SOURCES fit.cpp gmm_em.cpp information_criteria.cpp lloyd.cpp mixture.cpp stepping.cpp stop_rules.cpp
+  SOURCES algorithm.cpp fit.cpp gmm_em.cpp information_criteria.cpp lloyd.cpp mixture.cpp stepping.cpp
+          stop_rules.cpp
   USES kstep_cluster)

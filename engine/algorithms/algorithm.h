@@ -1,6 +1,6 @@
 // What an alternating algorithm must provide to be stepped: an assignment, an update, and their names.
 //
-// All that algorithms share (events, frozen means, stop rules, edits) is in stepping.cpp and stop_rules.cpp.
+// What all algorithms share, such as events and frozen means, is in stepping.cpp and stop_rules.cpp.
 #pragma once
 
 #include "engine/cluster/step.h"
@@ -22,6 +22,13 @@ struct AlgorithmTitles {
   std::string empty_meaning;    // what follows a cluster's name when it is empty
 };
 
+// An algorithm's names in result JSON and workspace files. They never change once they are released.
+struct AlgorithmKeys {
+  std::string objective;     // "inertia", "log_likelihood"
+  std::string assign_phase;  // "assign", "expect"
+  std::string update_phase;  // "update", "maximize"
+};
+
 // A model, and what is wrong with its clusters.
 struct Estimate {
   Model model;
@@ -40,8 +47,10 @@ class Algorithm {
   virtual ~Algorithm() = default;
 
   virtual const AlgorithmTitles& titles() const = 0;
-  virtual Phase assign_phase() const = 0;
-  virtual Phase update_phase() const = 0;
+  virtual AlgorithmKeys keys() const = 0;
+  // Whether each point belongs wholly to its nearest centroid. Clusters are then Voronoi cells, and a run
+  // whose labels have not changed will never change again.
+  virtual bool assigns_to_nearest() const = 0;
 
   // Whether a higher objective is a better one.
   virtual bool maximizes() const = 0;
@@ -54,12 +63,12 @@ class Algorithm {
   // Brings a model from elsewhere (a file, an edit, a trace) into the form that `settings` ask for.
   virtual Estimate conform(Model model, const Settings& settings, const Dataset& data) const = 0;
   // The sums from which `update` makes this algorithm's first model, when it follows another stage.
-  virtual Sums initial_sums(const Step& previous, Fitter& fitter) const = 0;
+  virtual Sums initial_sums(const Step& previous, FitContext& fit_context) const = 0;
 
   // One pass over the points. The step's `model`, `labelling` and `last_labelling` are already set.
-  virtual Assignment assign(const Step& step, Fitter& fitter) const = 0;
+  virtual Assignment assign(const Step& step, FitContext& fit_context) const = 0;
   // The model that follows `step`. In `sums`, a frozen cluster already has the mean that it must keep.
-  virtual Estimate update(const Step& step, const Sums& sums, Fitter& fitter) const = 0;
+  virtual Estimate update(const Step& step, const Sums& sums, FitContext& fit_context) const = 0;
   // The objective of `updated`, with the labels or responsibilities held at those of `assignment`.
   virtual double objective_after(const Step& assignment, const Model& updated, const Dataset& data) const = 0;
 
@@ -70,14 +79,19 @@ class Algorithm {
 const Algorithm& lloyd();   // lloyd.cpp
 const Algorithm& gmm_em();  // gmm_em.cpp
 
-inline const Algorithm& algorithm_of(Stage stage) {
-  switch (stage) {
-    case Stage::kmeans: return lloyd();
-    case Stage::em: return gmm_em();
-  }
-  std::abort();
-}
+const Algorithm& algorithm_of(Stage stage);
 
 inline const AlgorithmTitles& titles_of(const Step& step) { return algorithm_of(step.stage).titles(); }
+
+// How result JSON and workspace files spell a phase of a stage.
+std::string phase_key(Stage stage, Phase phase);
+
+// The kind of fit whose last stage this is.
+ModelKind kind_ending_in(Stage stage);
+// The first kind of fit that ends in such a model. It is a guess, for a file that gives only parameters.
+ModelKind kind_of(const Model& model);
+
+// Whether no further step of this stage can change anything.
+bool at_fixed_point(const Step& step);
 
 }  // namespace kstep

@@ -24,18 +24,19 @@ bool beats(const Outcome& challenger, const Outcome& best) {
 
 }  // namespace
 
-Fit fit(const Plan& plan, Fitter& fitter, const std::function<bool(size_t, const StepPtr&)>& halts) {
+Fit fit(const Plan& plan, FitContext& fit_context, const std::function<bool(size_t, const StepPtr&)>& halts) {
   Fit result;
-  const std::string label = fitter.label;
+  const std::string label = fit_context.label;
   bool halted = false;
   for (size_t restart = 0; restart < plan.starts.size() && !halted; ++restart) {
     if (plan.starts.size() > 1)
-      fitter.label = fmt::format("{}Restart {} of {}: ", label, restart + 1, plan.starts.size());
+      fit_context.label = fmt::format("{}Restart {} of {}: ", label, restart + 1, plan.starts.size());
     Stopwatch watch;
-    StepPtr step = first_step(fitter.data, plan.settings, choose_start(plan.starts[restart], fitter));
+    StepPtr step =
+        first_step(fit_context.data, plan.settings, choose_start(plan.starts[restart], fit_context));
     result.start_ms += watch.lap_ms();
     Outcome outcome;
-    for (;; step = next_step(*step, fitter)) {
+    for (;; step = next_step(*step, fit_context)) {
       extend(outcome, step);
       halted = (halts && halts(restart, step)) || halted;
       if (step->is_last() || (halted && step->is_assignment())) break;
@@ -47,7 +48,7 @@ Fit fit(const Plan& plan, Fitter& fitter, const std::function<bool(size_t, const
       result.best_index = restart;
     }
   }
-  fitter.label = label;
+  fit_context.label = label;
   return result;
 }
 

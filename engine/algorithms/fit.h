@@ -42,7 +42,7 @@ struct Fit {
 
 // `halts`, if given, sees every step of every restart in order. Once it returns true, that run is taken as
 // far as its next assignment, and stands as the best.
-Fit fit(const Plan& plan, Fitter& fitter,
+Fit fit(const Plan& plan, FitContext& fit_context,
         const std::function<bool(size_t restart, const StepPtr&)>& halts = {});
 
 // The outcome of the run that consists of these steps.

@@ -11,8 +11,8 @@ namespace {
 class GmmEm final : public Algorithm {
  public:
   const AlgorithmTitles& titles() const override { return titles_; }
-  Phase assign_phase() const override { return Phase::expect; }
-  Phase update_phase() const override { return Phase::maximize; }
+  AlgorithmKeys keys() const override { return {"log_likelihood", "expect", "maximize"}; }
+  bool assigns_to_nearest() const override { return false; }
 
   bool maximizes() const override { return true; }
   double rounding_error(double objective, const Dataset& data) const override {
@@ -28,23 +28,23 @@ class GmmEm final : public Algorithm {
     return kstep::conform(model, settings.covariance, data);
   }
   // The moments of the hard clusters, which give each component its first weight and covariance.
-  Sums initial_sums(const Step& previous, Fitter& fitter) const override {
-    return fitter.backend.moments(*previous.model, is_diagonal(previous.settings->covariance),
-                                  fitter.progress);
+  Sums initial_sums(const Step& previous, FitContext& fit_context) const override {
+    return fit_context.backend.moments(*previous.model, is_diagonal(previous.settings->covariance),
+                                       fit_context.progress);
   }
 
-  Assignment assign(const Step& step, Fitter& fitter) const override {
-    const Dataset& data = fitter.data;
-    Assignment result{fitter.backend.moments(*step.model, step.model->diagonal, fitter.progress)};
+  Assignment assign(const Step& step, FitContext& fit_context) const override {
+    const Dataset& data = fit_context.data;
+    Assignment result{fit_context.backend.moments(*step.model, step.model->diagonal, fit_context.progress)};
     // A density in scaled units is that in stored units divided by unit^d.
     result.objective =
         result.sums.objective - static_cast<double>(data.n() * data.d()) * std::log(data.unit());
-    if (fitter.counts_em_changes) result.changed = changed_rows(step, fitter);
+    if (fit_context.counts_em_changes) result.changed = changed_rows(step, fit_context);
     return result;
   }
 
-  Estimate update(const Step& step, const Sums& sums, Fitter& fitter) const override {
-    return maximize(*step.model, sums, *step.settings, fitter.data);
+  Estimate update(const Step& step, const Sums& sums, FitContext& fit_context) const override {
+    return maximize(*step.model, sums, *step.settings, fit_context.data);
   }
 
   // The lower bound on the log-likelihood: it equals the log-likelihood at the E-step, and rises as Q does.

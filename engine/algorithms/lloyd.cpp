@@ -7,17 +7,17 @@ namespace kstep {
 namespace {
 
 // Moves each empty cluster onto one of the rows that are farthest from their own centroids.
-void relocate_empty(Model& model, const Step& step, Fitter& fitter) {
+void relocate_empty(Model& model, const Step& step, FitContext& fit_context) {
   std::vector<size_t> empty;
   for (size_t c = 0; c < model.k(); ++c) {
     if (step.sums->sizes[c] == 0 && !model.frozen(c)) empty.push_back(c);
   }
   if (empty.empty()) return;
-  const std::unique_ptr<MinDistances> min_distances = fitter.backend.min_distances();
+  const std::unique_ptr<MinDistances> min_distances = fit_context.backend.min_distances();
   min_distances->measure(*step.labelling, model);
-  const std::vector<uint32_t> points = min_distances->winners(WeightedSampler{}, empty.size());
+  const std::vector<uint32_t> points = min_distances->sample_points(WeightedSampler{}, empty.size());
   for (size_t i = 0; i < points.size(); ++i) {
-    const std::vector<double> point = fitter.data.exact_point(points[i]);
+    const std::vector<double> point = fit_context.data.exact_point(points[i]);
     std::copy(point.begin(), point.end(), &model.means[empty[i] * model.d]);
   }
 }
@@ -25,8 +25,8 @@ void relocate_empty(Model& model, const Step& step, Fitter& fitter) {
 class Lloyd final : public Algorithm {
  public:
   const AlgorithmTitles& titles() const override { return titles_; }
-  Phase assign_phase() const override { return Phase::assign; }
-  Phase update_phase() const override { return Phase::update; }
+  AlgorithmKeys keys() const override { return {"inertia", "assign", "update"}; }
+  bool assigns_to_nearest() const override { return true; }
 
   bool maximizes() const override { return false; }
   double rounding_error(double objective, const Dataset& data) const override {
@@ -39,23 +39,23 @@ class Lloyd final : public Algorithm {
 
   bool fits(const Model& model) const override { return !model.is_mixture(); }
   Estimate conform(Model model, const Settings&, const Dataset&) const override { return {std::move(model)}; }
-  Sums initial_sums(const Step& previous, Fitter&) const override { return *previous.sums; }
+  Sums initial_sums(const Step& previous, FitContext&) const override { return *previous.sums; }
 
-  Assignment assign(const Step& step, Fitter& fitter) const override {
+  Assignment assign(const Step& step, FitContext& fit_context) const override {
     // The pass itself counts the rows that changed, if the earlier model had the same clusters.
     const Model* previous = step.last_labelling.get();
     const bool same_clusters = previous != nullptr && fits(*previous) && previous->has_ids_of(*step.model);
     Assignment result{
-        fitter.backend.assign(*step.model, same_clusters ? previous : nullptr, fitter.progress)};
-    result.objective = result.sums.objective * fitter.data.unit() * fitter.data.unit();
-    result.changed = same_clusters ? std::optional(result.sums.changed) : changed_rows(step, fitter);
+        fit_context.backend.assign(*step.model, same_clusters ? previous : nullptr, fit_context.progress)};
+    result.objective = result.sums.objective * fit_context.data.unit() * fit_context.data.unit();
+    result.changed = same_clusters ? std::optional(result.sums.changed) : changed_rows(step, fit_context);
     return result;
   }
 
-  Estimate update(const Step& step, const Sums& sums, Fitter& fitter) const override {
+  Estimate update(const Step& step, const Sums& sums, FitContext& fit_context) const override {
     Model model = step.model->centres();
     model.means = sums.means;
-    if (step.settings->empty == EmptyPolicy::farthest) relocate_empty(model, step, fitter);
+    if (step.settings->empty == EmptyPolicy::farthest) relocate_empty(model, step, fit_context);
     return {std::move(model)};
   }
 

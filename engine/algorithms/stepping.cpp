@@ -38,15 +38,15 @@ void record_objective(Step& step, double objective, const Dataset& data) {
   step.objective = objective;
 }
 
-void assign(Step& step, Fitter& fitter) {
+void assign(Step& step, FitContext& fit_context) {
   const Algorithm& algorithm = algorithm_of(step.stage);
   if (step.phase != Phase::edit) step.last_labelling = step.labelling;
   step.labelling = step.model;
-  step.phase = algorithm.assign_phase();
+  step.phase = Phase::assign;
   step.measures.changed.reset();
-  Assignment result = algorithm.assign(step, fitter);
+  Assignment result = algorithm.assign(step, fit_context);
   step.measures.changed = result.changed;
-  record_objective(step, result.objective, fitter.data);
+  record_objective(step, result.objective, fit_context.data);
 
   const Sums& sums = result.sums;
   std::vector<Event> empty;
@@ -81,26 +81,26 @@ void finish_update(Step& step, Model model, const Dataset& data) {
   for (size_t c = 0; c < model.k(); ++c)
     farthest = std::max(farthest, squared_distance(model.mean(c), step.model->mean(c)));
   step.objective = algorithm.objective_after(step, model, data);
-  step.phase = algorithm.update_phase();
+  step.phase = Phase::update;
   step.measures.shift = std::sqrt(farthest) * data.unit();
   step.model = std::make_shared<Model>(std::move(model));
   ++step.updates;
 }
 
-void update(Step& step, Fitter& fitter) {
+void update(Step& step, FitContext& fit_context) {
   Estimate estimate =
-      algorithm_of(step.stage).update(step, with_frozen_means(*step.sums, *step.model), fitter);
+      algorithm_of(step.stage).update(step, with_frozen_means(*step.sums, *step.model), fit_context);
   revise_conditions(step, {EventKind::collapsed, EventKind::singular}, estimate.conditions);
-  finish_update(step, std::move(estimate.model), fitter.data);
+  finish_update(step, std::move(estimate.model), fit_context.data);
 }
 
 // Turns the last assignment of a stage into the start of the next. The points keep their labels until that
 // stage's first assignment.
-void begin_next_stage(Step& step, Fitter& fitter) {
+void begin_next_stage(Step& step, FitContext& fit_context) {
   const Stage stage = *(std::ranges::find(stages_of(step.settings->model), step.stage) + 1);
   const Algorithm& algorithm = algorithm_of(stage);
-  const Sums sums = algorithm.initial_sums(step, fitter);
-  Estimate estimate = algorithm.update(step, with_frozen_means(sums, *step.model), fitter);
+  const Sums sums = algorithm.initial_sums(step, fit_context);
+  Estimate estimate = algorithm.update(step, with_frozen_means(sums, *step.model), fit_context);
   step.stage = stage;
   step.phase = Phase::start;
   step.updates = 0;
@@ -113,8 +113,12 @@ void begin_next_stage(Step& step, Fitter& fitter) {
   revise_conditions(step, {}, estimate.conditions);
 }
 
-Stage stage_for(const Model& model, const Settings& settings) {
-  for (const Stage stage : stages_of(settings.model)) {
+// The stage that goes on from `model`: `present` if it can, and otherwise the first that can.
+Stage stage_for(const Model& model, const Settings& settings, std::optional<Stage> present) {
+  const std::vector<Stage>& stages = stages_of(settings.model);
+  if (present && std::ranges::count(stages, *present) > 0 && algorithm_of(*present).fits(model))
+    return *present;
+  for (const Stage stage : stages) {
     if (algorithm_of(stage).fits(model)) return stage;
   }
   throw std::logic_error("no stage of this kind of fit can start from the model");
@@ -133,11 +137,10 @@ std::vector<Event> duplicate_means(const Model& model) {
   return events;
 }
 
-}  // namespace
-
-StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start) {
+std::shared_ptr<Step> start_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start,
+                                 std::optional<Stage> present) {
   auto step = std::make_shared<Step>();
-  step->stage = stage_for(start, *settings);
+  step->stage = stage_for(start, *settings, present);
   revise_conditions(*step, {}, duplicate_means(start));
   Estimate estimate = algorithm_of(step->stage).conform(std::move(start), *settings, data);
   revise_conditions(*step, {}, estimate.conditions);
@@ -146,26 +149,32 @@ StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings
   return step;
 }
 
-StepPtr next_step(const Step& step, Fitter& fitter) {
+}  // namespace
+
+StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start) {
+  return start_step(data, std::move(settings), std::move(start), std::nullopt);
+}
+
+StepPtr next_step(const Step& step, FitContext& fit_context) {
   auto next = std::make_shared<Step>(step);
   next->events.clear();
   next->edit.clear();
-  fitter.progress.begin(
-      fmt::format("{}{} iteration {}", fitter.label, titles_of(step).name, step.updates + 1),
-      blocks_for(fitter.data.n()));
+  fit_context.progress.begin(
+      fmt::format("{}{} iteration {}", fit_context.label, titles_of(step).name, step.updates + 1),
+      blocks_for(fit_context.data.n()));
   Stopwatch watch;
   if (!step.is_assignment()) {
-    assign(*next, fitter);
-    fitter.times.assign += watch.lap_ms();
-    measure_for_stop_rules(*next, fitter);
-    test_stop(*next, fitter.data);
-    fitter.times.stop_test += watch.lap_ms();
+    assign(*next, fit_context);
+    fit_context.times.assign += watch.lap_ms();
+    measure_for_stop_rules(*next, fit_context);
+    test_stop(*next, fit_context.data);
+    fit_context.times.stop_test += watch.lap_ms();
   } else if (!step.ends_stage()) {
-    update(*next, fitter);
-    fitter.times.update += watch.lap_ms();
+    update(*next, fit_context);
+    fit_context.times.update += watch.lap_ms();
   } else {
-    begin_next_stage(*next, fitter);
-    fitter.times.assign += watch.lap_ms();
+    begin_next_stage(*next, fit_context);
+    fit_context.times.assign += watch.lap_ms();
   }
   return next;
 }
@@ -181,13 +190,13 @@ StepPtr imposed_step(const Step& assignment, Model model, const Dataset& data) {
 
 StepPtr edited_step(const Step& step, Model model, std::shared_ptr<const Settings> settings, std::string edit,
                     const Dataset& data) {
-  auto next = std::make_shared<Step>(*first_step(data, std::move(settings), std::move(model)));
+  auto next = start_step(data, std::move(settings), std::move(model), step.stage);
   next->edit = std::move(edit);
   if (!step.labelling) return next;
   next->phase = Phase::edit;
   next->labelling = next->model;
   next->last_labelling = step.phase == Phase::edit ? step.last_labelling : step.labelling;
-  if (next->breaks_with(step)) return next;
+  if (next->starts_stage_after(step)) return next;
   next->updates = step.updates;
   // A condition that held before the edit is not a new event, unless the edit moved its cluster.
   std::vector<Event> lasting;

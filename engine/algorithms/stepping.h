@@ -10,7 +10,7 @@ namespace kstep {
 StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start);
 
 // `step` must not be the last.
-StepPtr next_step(const Step& step, Fitter& fitter);
+StepPtr next_step(const Step& step, FitContext& fit_context);
 
 // The step in which another program, and not the algorithm, has updated the model after `assignment`.
 StepPtr imposed_step(const Step& assignment, Model model, const Dataset& data);

@@ -31,15 +31,17 @@ bool holds(const StopRule& rule, const Measures& m, double n) {
 
 // A rule with a prefix may wait for a later change of model, as long as its own stage can use it.
 bool is_usable(const StopRule& rule, ModelKind model) {
-  if (rule.only) return rule.kind == Rule::never || algorithm_of(*rule.only).can_stop_on(rule.kind);
+  if (rule.only_stage)
+    return rule.kind == Rule::never || algorithm_of(*rule.only_stage).can_stop_on(rule.kind);
   return std::ranges::any_of(stages_of(model), [&](Stage stage) { return rule_applies(rule, stage, model); });
 }
 
 }  // namespace
 
 bool rule_applies(const StopRule& rule, Stage stage, ModelKind model) {
-  if (rule.only.value_or(stage) != stage || std::ranges::count(stages_of(model), stage) == 0) return false;
-  if (rule.kind == Rule::never) return rule.only || stage == stages_of(model).back();
+  if (rule.only_stage.value_or(stage) != stage || std::ranges::count(stages_of(model), stage) == 0)
+    return false;
+  if (rule.kind == Rule::never) return rule.only_stage || stage == stages_of(model).back();
   return algorithm_of(stage).can_stop_on(rule.kind);
 }
 
@@ -58,12 +60,12 @@ void use_stop_rules(Settings& settings, const std::vector<StopRule>& rules) {
   }
 }
 
-void measure_for_stop_rules(Step& assignment, Fitter& fitter) {
+void measure_for_stop_rules(Step& assignment, FitContext& fit_context) {
   const std::vector<StopRule>& rules = assignment.settings->limits(assignment.stage).rules;
   if (std::ranges::count(rules, Rule::distance, &StopRule::kind) == 0) return;
-  const std::unique_ptr<MinDistances> distances = fitter.backend.min_distances();
+  const std::unique_ptr<MinDistances> distances = fit_context.backend.min_distances();
   distances->measure(*assignment.model, *assignment.model);
-  const double total = distances->total_of_roots() * fitter.data.unit();
+  const double total = distances->total_of_roots() * fit_context.data.unit();
   Measures& measures = assignment.measures;
   if (measures.distance) measures.distance_change = total - *measures.distance;
   measures.distance = total;

@@ -13,7 +13,7 @@ bool rule_applies(const StopRule& rule, Stage stage, ModelKind model);
 void use_stop_rules(Settings& settings, const std::vector<StopRule>& rules);
 
 // Measures the sum of distances, if one of the stage's rules needs it. That takes a further pass.
-void measure_for_stop_rules(Step& assignment, Fitter& fitter);
+void measure_for_stop_rules(Step& assignment, FitContext& fit_context);
 
 // Sets the stop reason from the step's measures and settings.
 void test_stop(Step& assignment, const Dataset& data);

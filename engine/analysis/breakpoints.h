@@ -10,7 +10,7 @@ struct Breakpoint {
 
   Kind kind = Kind::empty;
   double value = 0;  // from `changed` on: rows, a distance in scaled units, a file's row, an iteration
-  std::optional<Stage> only;  // set by a prefix, as in "em:iteration:5"
+  std::optional<Stage> only_stage;  // set by a prefix, as in "em:iteration:5"
 
   bool has_value() const { return kind >= Kind::changed; }
   // Whether a test can take long enough to hold up a frame.
@@ -35,9 +35,9 @@ struct Hit {
   Incident incident;
 };
 
-// The first of the breakpoints that `step` hits. `previous` is null for a run's first step. `fitter` may be
-// null if no breakpoint is slow.
+// The first of the breakpoints that `step` hits. `previous` is null for a run's first step. `fit_context` may
+// be null if no breakpoint is slow.
 std::optional<Hit> first_hit(const std::vector<Breakpoint>& breakpoints, const Step& step,
-                             const Step* previous, const Dataset& data, Fitter* fitter);
+                             const Step* previous, const Dataset& data, FitContext* fit_context);
 
 }  // namespace kstep

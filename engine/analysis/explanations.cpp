@@ -40,7 +40,7 @@ struct Terms {
   double log_determinant = 0;
 };
 
-std::vector<ClusterScore> claims_on(std::span<const double> x, const Model& model, const Dataset& data) {
+std::vector<ClusterScore> cluster_scores(std::span<const double> x, const Model& model, const Dataset& data) {
   std::vector<ClusterScore> scores;
   double top = -INFINITY;
   for (size_t c = 0; c < model.k(); ++c) {
@@ -100,7 +100,7 @@ size_t cluster_of(uint64_t point, const Model& model, const Dataset& data) {
 
 PointExplanation explain_point(uint64_t point, const Model& model, const Dataset& data, size_t most_scores) {
   PointExplanation explanation{data.row_of(point), data.exact_point(point)};
-  explanation.scores = claims_on(explanation.stored, model, data);
+  explanation.scores = cluster_scores(explanation.stored, model, data);
   // In a near tie, the winner is the one that the float32 pass chose, as in the picture.
   const size_t winner = index_of_winner(point, model, data);
   const auto won = std::ranges::find(explanation.scores, winner, &ClusterScore::c);
@@ -110,12 +110,12 @@ PointExplanation explain_point(uint64_t point, const Model& model, const Dataset
   return explanation;
 }
 
-Matrix covariance_of(size_t c, const Step& step, Fitter& fitter) {
+Matrix covariance_of(size_t c, const Step& step, FitContext& fit_context) {
   const Model& model = *step.model;
   if (model.is_mixture()) return {model.covariance(c).begin(), model.covariance(c).end()};
   if (!step.labelling) return {};
   const bool diagonal = model.k() * model.d * model.d > kMaxCovarianceValues;
-  const Sums sums = fitter.backend.moments(*step.labelling, diagonal, fitter.progress);
+  const Sums sums = fit_context.backend.moments(*step.labelling, diagonal, fit_context.progress);
   const auto size = static_cast<ptrdiff_t>(sums.scatters.size() / model.k());
   const auto first = sums.scatters.begin() + static_cast<ptrdiff_t>(c) * size;
   return {first, first + size};

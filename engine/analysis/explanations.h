@@ -37,7 +37,7 @@ PointExplanation explain_point(uint64_t point, const Model& model, const Dataset
 // The covariance of cluster c at a step, in stored units: d × d values, or d where only variances are known.
 // That of a k-means cluster is the covariance of its rows, which takes a pass; before any assignment it is
 // empty.
-Matrix covariance_of(size_t c, const Step& step, Fitter& fitter);
+Matrix covariance_of(size_t c, const Step& step, FitContext& fit_context);
 
 // Descending, in scaled units.
 std::vector<double> eigenvalues_of(MatrixView covariance, const Dataset& data);

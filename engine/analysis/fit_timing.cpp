@@ -34,21 +34,21 @@ Viewport whole_view(const std::shared_ptr<const Plane>& plane) {
 
 }  // namespace
 
-FitTiming time_fit(const Plan& plan, Fitter& fitter, PointRasterizer& rasterizer,
+FitTiming time_fit(const Plan& plan, FitContext& fit_context, PointRasterizer& rasterizer,
                    const std::shared_ptr<const Plane>& plane) {
   const Stage stage = plan.settings->final_stage();
-  StepPtr start = first_step(fitter.data, plan.settings, choose_start(plan.starts[0], fitter));
-  while (start->stage != stage) start = next_step(*start, fitter);
+  StepPtr start = first_step(fit_context.data, plan.settings, choose_start(plan.starts[0], fit_context));
+  while (start->stage != stage) start = next_step(*start, fit_context);
 
   FitTiming timing{plan.settings->limits(stage).max_updates};
   StepPtr end;
   timing.iteration_ms = median_ms([&] {
     const Stopwatch watch;
-    for (end = start; end->updates < timing.iterations;) end = next_step(*end, fitter);
+    for (end = start; end->updates < timing.iterations;) end = next_step(*end, fit_context);
     return watch.elapsed_ms() / timing.iterations;
   });
 
-  fitter.progress.begin("Painting");
+  fit_context.progress.begin("Painting");
   RasterRequest request{whole_view(plane), nullptr, ClusterColours::of(end->model),
                         ClusterColours::of(end->labelling)};
   const auto rasterize = [&] {

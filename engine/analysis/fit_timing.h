@@ -16,7 +16,7 @@ struct FitTiming {
 
 // Times the last stage of the plan's first run, from its start, after a run to warm up. The plan must stop by
 // count alone.
-FitTiming time_fit(const Plan& plan, Fitter& fitter, PointRasterizer& rasterizer,
+FitTiming time_fit(const Plan& plan, FitContext& fit_context, PointRasterizer& rasterizer,
                    const std::shared_ptr<const Plane>& plane);
 
 }  // namespace kstep

@@ -111,7 +111,7 @@ std::string name_of_cluster(size_t id, const Step& step) {
   return fmt::format("{} {}", titles_of(step).cluster, id);
 }
 
-std::string place_of(const Step& step) {
+std::string step_title(const Step& step) {
   const AlgorithmTitles& titles = titles_of(step);
   if (step.phase == Phase::start) return fmt::format("{} start", titles.name);
   if (step.phase == Phase::edit) return fmt::format("{} after iteration {}", titles.name, step.updates);
@@ -120,7 +120,7 @@ std::string place_of(const Step& step) {
                      step.is_assignment() ? titles.assign_phase : titles.update_phase);
 }
 
-std::string ending_of(const Step& step) {
+std::string stop_summary(const Step& step) {
   const std::string& method = titles_of(step).name;
   const std::string iterations = counted(static_cast<uint64_t>(step.updates), "iteration");
   if (stops_by_count(step)) return fmt::format("{} ends here, after {}.", method, iterations);
@@ -128,8 +128,8 @@ std::string ending_of(const Step& step) {
   return fmt::format("{} converged in {}: {}.", method, iterations, reason_for(step.met_rule));
 }
 
-std::string outlook_of(const Step& step) {
-  if (step.at_fixed_point()) {
+std::string advice_on_going_on(const Step& step) {
+  if (at_fixed_point(step)) {
     return "Further steps would change nothing. This is a local optimum: for a better one, move a centroid "
            "or try another start.";
   }

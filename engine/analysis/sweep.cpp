@@ -27,24 +27,26 @@ void require_sweepable(const Plan& plan, KRange range, const Dataset& data) {
   require_size(range.last, data.d(), *plan.settings);
 }
 
-void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(const SweepRun&)>& on_run) {
-  require_sweepable(plan, range, fitter.data);
+void sweep(Plan plan, KRange range, FitContext& fit_context,
+           const std::function<void(const SweepRun&)>& on_run) {
+  require_sweepable(plan, range, fit_context.data);
   for (size_t k = range.first; k <= range.last; ++k) {
     for (Start& start : plan.starts) start.k = k;
-    fitter.label = fmt::format("k = {}: ", k);
-    const Outcome best = fit(plan, fitter).best;
+    fit_context.label = fmt::format("k = {}: ", k);
+    const Outcome best = fit(plan, fit_context).best;
     SweepRun run{k, best.last->updates, best.last->converged()};
     for (const Record& record : best.history) {
-      if (record.phase == Phase::assign) run.inertia = record.objective.value();
+      if (record.stage == Stage::kmeans && record.phase == Phase::assign)
+        run.inertia = record.objective.value();
     }
-    fitter.progress.begin(fitter.label + "Measuring the silhouette");
-    run.silhouette =
-        silhouette(fitter.backend.label(*best.last->model).clusters, fitter.data, fitter.progress);
+    fit_context.progress.begin(fit_context.label + "Measuring the silhouette");
+    run.silhouette = silhouette(fit_context.backend.label(*best.last->model).clusters, fit_context.data,
+                                fit_context.progress);
     if (best.last->model->is_mixture()) {
       run.collapsed = std::ranges::any_of(best.last->conditions,
                                           [](const Event& e) { return e.kind != EventKind::empty; });
       run.log_likelihood = best.score();
-      run.criteria = information_criteria(*best.last, fitter.data);
+      run.criteria = information_criteria(*best.last, fit_context.data);
     }
     on_run(run);
   }

@@ -29,7 +29,8 @@ struct SweepRun {
 void require_sweepable(const Plan& plan, KRange range, const Dataset& data);
 
 // Runs `plan` with each k in turn, and hands over each result as soon as it is known.
-void sweep(Plan plan, KRange range, Fitter& fitter, const std::function<void(const SweepRun&)>& on_run);
+void sweep(Plan plan, KRange range, FitContext& fit_context,
+           const std::function<void(const SweepRun&)>& on_run);
 
 // The lowest BIC for mixtures, or else the highest silhouette; the smallest k on a tie. Collapsed runs
 // count only if there are no others.

@@ -99,8 +99,9 @@ class FailoverMinDistances final : public MinDistances {
   double total_of_roots() override {
     return backends_.attempt([&](Backend& backend) { return current(backend).total_of_roots(); });
   }
-  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
-    return backends_.attempt([&](Backend& backend) { return current(backend).winners(sampler, count); });
+  std::vector<uint32_t> sample_points(const WeightedSampler& sampler, size_t count) override {
+    return backends_.attempt(
+        [&](Backend& backend) { return current(backend).sample_points(sampler, count); });
   }
 
  private:

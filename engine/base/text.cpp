@@ -108,7 +108,7 @@ namespace {
 std::string with_commas(std::string number) {
   const size_t first = number.starts_with('-') ? 1 : 0;
   for (size_t at = std::min(number.find('.'), number.size()); at > first + 3; at -= 3)
-    number.insert(at - 3, ",");
+    number.insert(at - 3, 1, ',');
   return number;
 }
 

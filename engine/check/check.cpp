@@ -74,19 +74,19 @@ Result check_trace(const Dataset& data, const std::string& path, const Declared&
   return result;
 }
 
-void rank_among_restarts(Result& result, size_t count, uint64_t seed, Fitter& fitter) {
+void rank_among_restarts(Result& result, size_t count, uint64_t seed, FitContext& fit_context) {
   const size_t k = result.records[0].traced->k();
-  if (!result.ending || count == 0 || k > fitter.data.n()) return;
+  if (!result.ending || count == 0 || k > fit_context.data.n()) return;
   Plan plan{std::make_shared<Settings>(result.settings)};
   for (size_t i = 0; i < count; ++i) {
     plan.starts.push_back({Start::Method::kmeans_plus_plus, k, Random(seed).branch(i)});
   }
   Ending& ending = *result.ending;
-  ending.restarts = fit(plan, fitter).scores;
+  ending.restarts = fit(plan, fit_context).scores;
   // EM converges slowly, so two runs to the same optimum stop farther apart than two runs of k-means do.
   const bool mixture = result.settings.model == ModelKind::gmm;
   ending.better_restarts = std::ranges::count_if(ending.restarts, [&](double score) {
-    return mixture ? score - ending.score > 1e-4 * static_cast<double>(fitter.data.n())
+    return mixture ? score - ending.score > 1e-4 * static_cast<double>(fit_context.data.n())
                    : ending.score - score > 10 * kTieShare * ending.score;
   });
 }

@@ -111,7 +111,7 @@ Result check_trace(const Dataset& data, const std::string& path, const Declared&
 
 // Fits the data from `count` k-means++ starts, and adds their scores to `result.ending`. Does nothing after a
 // fault.
-void rank_among_restarts(Result& result, size_t count, uint64_t seed, Fitter& fitter);
+void rank_among_restarts(Result& result, size_t count, uint64_t seed, FitContext& fit_context);
 
 // Writes the first fault's step as a test of a few thousand rows. Returns a sentence on what it wrote.
 std::string write_fixture(const std::string& folder, const Result& result, const Dataset& data,

@@ -28,7 +28,7 @@ double best_restart(const Result& result, const Ending& ending) {
                                           : std::ranges::min(ending.restarts);
 }
 
-std::string place_of(const Difference& difference, const Dataset& data) {
+std::string step_title(const Difference& difference, const Dataset& data) {
   const std::string column = quote(data.features()[difference.column].name);
   switch (difference.field) {
     case Field::means: return fmt::format("mean {}, {}", difference.cluster, column);
@@ -110,7 +110,7 @@ std::string fault_text(const Result& result, const Fault& fault, const Dataset& 
   for (size_t i = 0; i < std::min(fault.differences.size(), kShownItems); ++i) {
     const Difference& difference = fault.differences[i];
     text += fmt::format("  {:>16.10g}  {:>16.10g}  {:>9.2g}  {}\n", difference.traced, difference.right,
-                        difference.tolerance, place_of(difference, data));
+                        difference.tolerance, step_title(difference, data));
   }
   return text + rows_text(fault.rows, data);
 }

@@ -1,5 +1,6 @@
-// The interface of a back end: passes over the points that return sums. The algorithms make every decision
-// (updates, stop rules, events) from those sums, so all back ends behave alike.
+// The interface of a back end: passes over the points that return sums, or on request labels and lists of
+// points. The algorithms make every decision (updates, stop rules, events) from those sums, so all back ends
+// behave alike.
 #pragma once
 
 #include <functional>
@@ -55,7 +56,7 @@ class MinDistances {
   virtual double total_of_roots() = 0;
   // The first `count` points that `sampler` picks with the distances as weights, in that order. A point at
   // distance zero is never picked, so there may be fewer.
-  virtual std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) = 0;
+  virtual std::vector<uint32_t> sample_points(const WeightedSampler& sampler, size_t count) = 0;
 };
 
 // Used by one thread at a time. Ties go to the cluster with the lowest index. A slow pass advances `progress`

@@ -17,7 +17,9 @@ std::string StopRule::text() const {
   return kind == Kind::never ? name : name + ":" + shortest(threshold);
 }
 
-std::string StopRule::full_text() const { return (only ? name_of(*only, kStageNames) + ":" : "") + text(); }
+std::string StopRule::full_text() const {
+  return (only_stage ? name_of(*only_stage, kStageNames) + ":" : "") + text();
+}
 
 const std::vector<Stage>& stages_of(ModelKind model) {
   static const std::vector<Stage> kmeans = {Stage::kmeans};
@@ -47,7 +49,7 @@ std::optional<Stage> take_stage_prefix(std::vector<std::string>& parts) {
 StopRule parse_stop_rule(std::string_view text) {
   std::vector<std::string> parts = split(text, ':');
   StopRule rule;
-  rule.only = take_stage_prefix(parts);
+  rule.only_stage = take_stage_prefix(parts);
   rule.kind = static_cast<StopRule::Kind>(parse_choice("a stop rule", parts[0], kStopNames));
   if (rule.kind == StopRule::Kind::never) {
     if (parts.size() > 1)

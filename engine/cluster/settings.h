@@ -38,7 +38,7 @@ struct StopRule {
 
   Kind kind = Kind::never;
   double threshold = 0;
-  std::optional<Stage> only;  // set by a prefix, as in "em:shift:0.01"
+  std::optional<Stage> only_stage;  // set by a prefix, as in "em:shift:0.01"
 
   std::string text() const;  // without the prefix
   std::string full_text() const;

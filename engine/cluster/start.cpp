@@ -43,20 +43,21 @@ uint32_t greedy_choice(const Points& candidates, MinDistances& min_distances, co
 
 // k-means++ and farthest-first, in which each next centroid is far from those before it. As in scikit-learn,
 // k-means++ is greedy: it draws 2 + log k candidates for each centroid, and keeps the best.
-Points spread_out(const Start& start, Fitter& fitter) {
+Points spread_out(const Start& start, FitContext& fit_context) {
   const bool is_draw = start.method == Start::Method::kmeans_plus_plus;
   const size_t trials = is_draw ? 2 + static_cast<size_t>(std::log(static_cast<double>(start.k))) : 1;
-  fitter.progress.begin(fitter.label + "Choosing the first centroids", start.k);
-  Points points{static_cast<uint32_t>(start.random.below(0, fitter.data.n()))};
-  const std::unique_ptr<MinDistances> min_distances = fitter.backend.min_distances();
+  fit_context.progress.begin(fit_context.label + "Choosing the first centroids", start.k);
+  Points points{static_cast<uint32_t>(start.random.below(0, fit_context.data.n()))};
+  const std::unique_ptr<MinDistances> min_distances = fit_context.backend.min_distances();
   while (points.size() < start.k) {
-    fitter.progress.advance();
-    min_distances->lower(fitter.data.exact_point(points.back()));
-    const Points candidates = min_distances->winners({is_draw, start.random.branch(points.size())}, trials);
+    fit_context.progress.advance();
+    min_distances->lower(fit_context.data.exact_point(points.back()));
+    const Points candidates =
+        min_distances->sample_points({is_draw, start.random.branch(points.size())}, trials);
     if (candidates.empty()) break;  // fewer distinct points than clusters
-    points.push_back(greedy_choice(candidates, *min_distances, fitter.data));
+    points.push_back(greedy_choice(candidates, *min_distances, fit_context.data));
   }
-  fill_at_random(points, start, fitter.data.n());
+  fill_at_random(points, start, fit_context.data.n());
   return points;
 }
 
@@ -82,8 +83,8 @@ void require_rows(size_t k, const Dataset& data) {
                                data.n(), data.n() == 1 ? "" : "s", data.n()));
 }
 
-Model choose_start(const Start& start, Fitter& fitter) {
-  const Dataset& data = fitter.data;
+Model choose_start(const Start& start, FitContext& fit_context) {
+  const Dataset& data = fit_context.data;
   if (start.method == Start::Method::model) return start.model;
   require_rows(start.k, data);
   Points points;
@@ -98,7 +99,7 @@ Model choose_start(const Start& start, Fitter& fitter) {
     case Start::Method::rows:
       for (const uint64_t row : start.rows) points.push_back(point_in_row(data, row));
       break;
-    default: points = spread_out(start, fitter);
+    default: points = spread_out(start, fit_context);
   }
   return means_at(data, points);
 }

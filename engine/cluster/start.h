@@ -25,6 +25,6 @@ inline const std::vector<std::string> kStartNames = {"kmeans++", "random", "fart
 void require_rows(size_t k, const Dataset& data);
 
 // Returns a model with only means, unless the start brings a whole model of its own.
-Model choose_start(const Start& start, Fitter& fitter);
+Model choose_start(const Start& start, FitContext& fit_context);
 
 }  // namespace kstep

@@ -24,12 +24,12 @@ std::optional<double> Step::move_of(size_t c) const {
   return std::sqrt(squared_distance(model->mean(c), (is_assignment() ? last_labelling : labelling)->mean(c)));
 }
 
-std::optional<uint64_t> changed_rows(const Step& step, Fitter& fitter) {
+std::optional<uint64_t> changed_rows(const Step& step, FitContext& fit_context) {
   if (step.measures.changed || !step.last_labelling) return step.measures.changed;
   const Model& before = *step.last_labelling;
   const Model& now = *step.labelling;
-  const std::vector<uint32_t> counts = fitter.backend.cross(before, now, fitter.progress);
-  uint64_t changed = fitter.data.n();
+  const std::vector<uint32_t> counts = fit_context.backend.cross(before, now, fit_context.progress);
+  uint64_t changed = fit_context.data.n();
   for (size_t c = 0; c < before.k(); ++c) {
     if (const std::optional<size_t> same = now.index_of(before.id(c))) changed -= counts[c * now.k() + *same];
   }

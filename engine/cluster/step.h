@@ -12,10 +12,10 @@
 
 namespace kstep {
 
-enum class Phase { start, assign, update, expect, maximize, edit };
+// EM's E-step is an assignment, and its M-step an update.
+enum class Phase { start, assign, update, edit };
 enum class EventKind { empty, collapsed, singular, duplicate_start };
-inline const std::vector<std::string> kPhaseNames = {"start",  "assign",   "update",
-                                                     "expect", "maximize", "edit"};
+
 inline const std::vector<std::string> kEventNames = {"empty", "collapsed", "singular", "duplicate-start"};
 
 // Something that is wrong with one cluster.
@@ -28,7 +28,7 @@ struct Event {
 
 // What the stop rules look at, in scaled units. An update passes on those of the assignment before it.
 struct Measures {
-  std::optional<uint64_t> changed;  // in EM, only where the fitter is told to count
+  std::optional<uint64_t> changed;  // in EM, only if FitContext::counts_em_changes is set
   std::optional<double> shift;      // the farthest move in the latest update
   std::optional<double> score;      // of the latest assignment: inertia or log-likelihood
   std::optional<double> score_change;
@@ -50,7 +50,7 @@ struct Step {
   ModelPtr model;      // draws the centroids
   ModelPtr labelling;  // colours the points: one update behind `model` after an update, and null at first
   ModelPtr last_labelling;           // what coloured them before the latest assignment
-  std::shared_ptr<const Sums> sums;  // under `labelling`; null after an edit
+  std::shared_ptr<const Sums> sums;  // under `labelling`; null at a run's start and after an edit
 
   std::optional<double> objective;  // in scaled units; a start has none
   Measures measures;
@@ -60,20 +60,19 @@ struct Step {
   StopRule met_rule;  // valid if the reason is `rule`
   std::string edit;   // what the user changed here, in words: "moved cluster 2"
 
-  bool is_assignment() const { return phase == Phase::assign || phase == Phase::expect; }
+  bool is_assignment() const { return phase == Phase::assign; }
   int iteration() const { return updates + (is_assignment() ? 1 : 0); }
   bool ends_stage() const { return stop_reason != StopReason::none; }
   bool converged() const { return stop_reason == StopReason::rule; }
   bool is_last() const { return ends_stage() && stage == settings->final_stage(); }
   // The stop reason as reports and files spell it: "labels:0", "max-iter", or empty.
   std::string stop_text() const;
-  // Whether k-means has come to where no further step can change anything.
-  bool at_fixed_point() const { return phase == Phase::assign && measures.shift && measures.changed == 0U; }
+
   // Whether the score has just begun to move the wrong way.
   bool began_wrong_way() const { return is_assignment() && measures.wrong_way_count == 1; }
   // Whether it begins a stage: k-means, or EM with one kind of covariance. Counts and plots start afresh
   // there.
-  bool breaks_with(const Step& previous) const {
+  bool starts_stage_after(const Step& previous) const {
     return stage != previous.stage ||
            (model->is_mixture() && settings->covariance != previous.settings->covariance);
   }
@@ -93,7 +92,7 @@ struct PhaseTimes {
 };
 
 // What one thread needs to take steps: the data, a back end of its own, and where to report progress.
-struct Fitter {
+struct FitContext {
   const Dataset& data;
   Backend& backend;
   Progress& progress;
@@ -104,6 +103,6 @@ struct Fitter {
 
 // The rows that an assignment moved to another cluster. If the assignment did not count them, this takes a
 // pass.
-std::optional<uint64_t> changed_rows(const Step& step, Fitter& fitter);
+std::optional<uint64_t> changed_rows(const Step& step, FitContext& fit_context);
 
 }  // namespace kstep

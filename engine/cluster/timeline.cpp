@@ -11,7 +11,7 @@ Timeline::Timeline(const std::vector<StepPtr>& steps) {
 
 void Timeline::extend(StepPtr step) {
   if (step->went_wrong() || !step->edit.empty()) marks_.push_back(steps_.size());
-  if (steps_.empty() || step->breaks_with(*steps_.back())) stage_starts_.push_back(steps_.size());
+  if (steps_.empty() || step->starts_stage_after(*steps_.back())) stage_starts_.push_back(steps_.size());
   steps_.push_back(std::move(step));
 }
 

@@ -6,8 +6,8 @@
 //   |             block 0             |                 block 1                 |
 //   | x0 x1 ... x255 | y0 y1 ... y255 | x256 x257 ... x511 | y256 y257 ... y511 | ...
 //
-// A point's *position* is its place in this array, and its *id* is its number in the dataset. They differ
-// only where the points have been sorted into tiles.
+// A point's *position* is its place in this array, and its *id* is its number in the dataset, which is not
+// its row's id. They differ only where the points have been sorted into tiles.
 #pragma once
 
 #include <cstddef>

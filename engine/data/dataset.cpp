@@ -102,7 +102,7 @@ std::string Feature::text_of(double file, int digits) const {
   return to_resolution(file, deviation * step / std::pow(10, digits - 1));
 }
 
-Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool held)
+Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool keep_host_copy)
     : point_set_(std::move(point_set)),
       view_(std::move(view)),
       masked_(union_of(point_set_->erased, view_.left_out)),
@@ -111,7 +111,8 @@ Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool h
     throw InputError(fmt::format("{} columns are chosen and the limit is {}. Choose fewer with {}.", d(),
                                  kMaxColumns, mention(Setting::columns)));
   }
-  if (held) require_memory(table().rows * d() * sizeof(float), "holding " + counted(table().rows, "point"));
+  if (keep_host_copy)
+    require_memory(table().rows * d() * sizeof(float), "holding " + counted(table().rows, "point"));
   Survey survey = survey_columns(table(), columns(), masked_, progress);
   skipped_ = std::move(survey.skipped);
   if (n() == 0) {
@@ -123,11 +124,11 @@ Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool h
   choose_stored_units(survey);
 
   progress.begin("Preparing the points", table().rows);
-  if (held) holding_->values = room_for_points();
+  if (keep_host_copy) holding_->values = room_for_points();
   std::vector<WideInteger> squares(d());
   convert(0, blocks_for(n()), holding_->values.get(), squares.data(), progress);
   for (size_t j = 0; j < d(); ++j) features_[j].squares = squares[j];
-  holding_->done = held;
+  holding_->done = keep_host_copy;
 }
 
 void Dataset::choose_stored_units(const Survey& survey) {

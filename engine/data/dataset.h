@@ -49,14 +49,14 @@ struct Feature {
 // A point's number counts only those; `row_of` and `point_of` convert it to and from the row's id.
 class Dataset {
  public:
-  // Without `held`, the host keeps no copy of the points until one is asked for: a GPU needs none.
-  Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool held = true);
+  // Without `keep_host_copy`, the host keeps no copy of the points until one is asked for: a GPU needs none.
+  Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool keep_host_copy = true);
 
   uint64_t n() const { return table().rows - skipped_.size(); }
   size_t d() const { return view_.columns.size(); }
 
   void hold_points(Progress& progress) const;
-  // Valid only after `hold_points`, or if the dataset was made with `held`.
+  // Valid only after `hold_points`, or if the dataset was made with `keep_host_copy`.
   PointsView points() const { return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
   // The values of `count` blocks from `first` on. If the points are not held, they are converted into
   // `spare`.
@@ -86,7 +86,7 @@ class Dataset {
 
   // In stored units, rounded to float32 as the back ends hold it.
   std::vector<float> float_point(uint64_t point) const;
-  std::vector<double> stored_point(uint64_t point) const;
+  std::vector<double> stored_point(uint64_t point) const;  // the same values, widened to double
   // At most `most` points, evenly spaced in the sample.
   std::vector<std::vector<double>> some_points(size_t most) const;
 

@@ -37,24 +37,24 @@ std::string export_caveat(ExportKind kind, const std::string& path, const FitRep
   return "model text is read back as a mixture with no scaling. To label new data, save .json.";
 }
 
-void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter) {
+void export_file(ExportKind kind, const std::string& path, const FitReport& report, FitContext& fit_context) {
   if (kind == ExportKind::scaled) {
-    write_scaled(path, report.data, fitter.progress);
+    write_scaled(path, report.data, fit_context.progress);
   } else if (kind == ExportKind::labels) {
-    fitter.progress.begin("Labelling the points");
+    fit_context.progress.begin("Labelling the points");
     const Model& model = *report.outcome.last->model;
-    Labels labels = fitter.backend.label(model);
+    Labels labels = fit_context.backend.label(model);
     if (!model.identities.empty()) {
       for (uint16_t& cluster : labels.clusters) cluster = model.identities[cluster].id;
     }
-    write_labels(path, labels, report.data, fitter.progress);
+    write_labels(path, labels, report.data, fit_context.progress);
   } else {
-    OutputFile file(path, &fitter.progress);
+    OutputFile file(path, &fit_context.progress);
     const TextSink sink = [&](std::string_view piece) { file.write(piece); };
     if (lower_case(path).ends_with(".json")) {
-      write_json(report, sink, fitter.progress);
+      write_json(report, sink, fit_context.progress);
     } else {
-      write_model_text(*report.outcome.last, fitter, sink);
+      write_model_text(*report.outcome.last, fit_context, sink);
     }
     file.commit();
   }

@@ -15,6 +15,6 @@ void check_export(ExportKind kind, const std::string& path, InputFiles inputs);
 // A note on what the user might not expect of the exported file. Empty if there is nothing to say.
 std::string export_caveat(ExportKind kind, const std::string& path, const FitReport& report);
 
-void export_file(ExportKind kind, const std::string& path, const FitReport& report, Fitter& fitter);
+void export_file(ExportKind kind, const std::string& path, const FitReport& report, FitContext& fit_context);
 
 }  // namespace kstep

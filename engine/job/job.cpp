@@ -67,7 +67,7 @@ Settings settings_for(const FitOptions& options, const std::optional<SavedModel>
                       const Dataset& data) {
   Settings settings;
   if (saved) {
-    settings.model = saved->model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+    settings.model = kind_of(saved->model);
     settings.covariance = saved->covariance.value_or(settings.covariance);
     settings.reg = saved->reg.value_or(settings.reg);
   }
@@ -99,7 +99,7 @@ Start explicit_start(const FitOptions& options, const std::optional<SavedModel>&
     return start;
   }
   Model model = saved ? saved->model : read_means(options.init, options.source.decimal, data, progress);
-  if (kind == ModelKind::kmeans) model = model.centres();
+  if (!algorithm_of(stages_of(kind).back()).fits(model)) model = model.centres();
   const size_t k = model.k();
   return {Method::model, k, Random(0), {}, to_stored_units(std::move(model), data, options.init)};
 }

@@ -9,8 +9,8 @@ namespace kstep {
 // A dataset, and its points on a device. Immutable, and shared between threads. A back end or a rasterizer
 // must not outlive the DeviceDataset that made it.
 struct DeviceDataset {
-  DeviceDataset(PointSetPtr point_set, FitView view, Progress& progress, bool held)
-      : data(std::move(point_set), std::move(view), progress, held) {}
+  DeviceDataset(PointSetPtr point_set, FitView view, Progress& progress, bool keep_host_copy)
+      : data(std::move(point_set), std::move(view), progress, keep_host_copy) {}
 
   Dataset data;
   Device device;

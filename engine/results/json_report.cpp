@@ -147,7 +147,7 @@ void add_history(Document& document, const Outcome& outcome) {
     if (!record.objective) continue;
     history.push_back({{"iteration", record.iteration},
                        {"stage", stage},
-                       {"phase", name_of(record.phase, kPhaseNames)},
+                       {"phase", phase_key(record.stage, record.phase)},
                        {"objective", *record.objective}});
   }
   document.add_list("events", events);
@@ -160,7 +160,7 @@ Json json_of(const BreakpointStop& halt) {
                {"restart", halt.restart},
                {"iteration", halt.step->iteration()},
                {"stage", name_of(halt.step->stage, kStageNames)},
-               {"phase", name_of(halt.step->phase, kPhaseNames)}};
+               {"phase", phase_key(halt.step->stage, halt.step->phase)}};
   if (incident.cluster) json["cluster"] = *incident.cluster;
   json["message"] = as_flags(incident.what);
   if (!incident.remedy.empty()) json["remedy"] = as_flags(incident.remedy);
@@ -176,14 +176,14 @@ void write_json(const FitReport& report, const TextSink& sink, Progress& progres
     progress.check();
     sink(piece);
   });
-  document.add("model", model.is_mixture() ? "gmm" : "kmeans");
+  document.add("model", name_of(kind_ending_in(last.stage), kModelNames));
   document.add("backend", name_of(report.backend, kBackendNames));
   add_data(document, report.data);
   document.add("iterations", last.updates);
   document.add("converged", last.converged());
   document.add("stop_reason", report.halt ? "break" : last.ends_stage() ? last.stop_text() : "paused");
   if (report.halt) document.add("break", json_of(*report.halt));
-  document.add(model.is_mixture() ? "log_likelihood" : "inertia", report.outcome.score());
+  document.add(algorithm_of(last.stage).keys().objective.c_str(), report.outcome.score());
   if (model.is_mixture()) {
     const InformationCriteria criteria = information_criteria(last, report.data);
     document.add("bic", criteria.bic);

@@ -158,25 +158,26 @@ Model to_stored_units(Model model, const Dataset& data, const std::string& path)
   return model;
 }
 
-void write_model_text(const Step& step, Fitter& fitter, const TextSink& sink) {
+void write_model_text(const Step& step, FitContext& fit_context, const TextSink& sink) {
   Model model = *step.model;
   if (!model.is_mixture()) {
     Settings settings = *step.settings;
     settings.model = ModelKind::gmm;
     require_size(model.k(), model.d, settings);
-    const Sums sums = fitter.backend.moments(model, is_diagonal(settings.covariance), fitter.progress);
-    model = maximize(model, sums, settings, fitter.data).model;
+    const Sums sums =
+        fit_context.backend.moments(model, is_diagonal(settings.covariance), fit_context.progress);
+    model = maximize(model, sums, settings, fit_context.data).model;
     model.means = step.model->means;
   }
-  model = to_file_units(std::move(model), fitter.data);
+  model = to_file_units(std::move(model), fit_context.data);
   const size_t k = model.k();
   const size_t d = model.d;
   sink(fmt::format("{} {}\n{}\n{}\n", k, d, fmt::join(model.weights, " "), fmt::join(model.means, " ")));
   // The last line has k·d² numbers even for a diagonal model, so it goes out a matrix row at a time.
-  fitter.progress.begin("Writing the model", k * d);
+  fit_context.progress.begin("Writing the model", k * d);
   for (size_t row = 0; row < k * d; ++row) {
     sink(matrix_row_text(model.covariance(row / d), d, row % d, " ") + (row + 1 < k * d ? ' ' : '\n'));
-    fitter.progress.advance();
+    fit_context.progress.advance();
   }
 }
 

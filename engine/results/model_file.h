@@ -44,6 +44,6 @@ Model to_stored_units(Model model, const Dataset& data, const std::string& path)
 
 // Writes the model that an assignment used as model text. A k-means model gets the weights and covariances of
 // its clusters.
-void write_model_text(const Step& step, Fitter& fitter, const TextSink& sink);
+void write_model_text(const Step& step, FitContext& fit_context, const TextSink& sink);
 
 }  // namespace kstep

@@ -65,7 +65,7 @@ std::string as_text(const FitReport& report) {
   text += fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend));
   if (report.halt) {
     const BreakpointStop& halt = *report.halt;
-    text += fmt::format("Breakpoint {} at {}{}: {}", halt.hit.breakpoint.text(), place_of(*halt.step),
+    text += fmt::format("Breakpoint {} at {}{}: {}", halt.hit.breakpoint.text(), step_title(*halt.step),
                         halt.restart > 0 ? fmt::format(" of restart {}", halt.restart + 1) : "",
                         halt.hit.incident.text());
   } else {
@@ -86,7 +86,7 @@ std::string as_text(const FitReport& report) {
   for (const Record& record : report.outcome.history) {
     if (!record.troubled) continue;
     for (const Incident& incident : incidents_of(*record.troubled, report.data)) {
-      events += fmt::format("{}: {}\n", place_of(*record.troubled), incident.text());
+      events += fmt::format("{}: {}\n", step_title(*record.troubled), incident.text());
     }
   }
   if (!events.empty()) text += "\n" + events;

@@ -97,11 +97,12 @@ TEST_CASE("a change of settings goes on from the cursor, and keeps the old futur
   const std::vector<StepPtr> before = app.player().steps();
   const Numbers means = app.means();
   app.play("set --covariance diag");
-  CHECK((app.step().phase == Phase::expect && app.step().updates == 0 && app.step().model->diagonal));
+  CHECK((app.step().stage == Stage::em && app.step().phase == Phase::assign && app.step().updates == 0 &&
+         app.step().model->diagonal));
   CHECK(app.means() == means);
   CHECK(app.document().runs()[0]->steps() == before);
   app.play("step 3; set --model kmeans; goto end");
-  CHECK(app.step().at_fixed_point());
+  CHECK(at_fixed_point(app.step()));
   CHECK(app.player().run().timeline.stage_starts().size() == 4);
   app.play("switch 1; goto em:0; set --covariance tied");  // from k-means afresh
   CHECK((app.step().phase == Phase::start &&

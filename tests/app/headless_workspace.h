@@ -53,7 +53,7 @@ class HeadlessWorkspace {
 // All that a step holds, with every bit of every number.
 inline std::string contents_of(const Step& step) {
   const Measures& m = step.measures;
-  std::string text = fmt::format("{} {} '{}' '{}' {} {}\n", place_of(step), step.settings->reg,
+  std::string text = fmt::format("{} {} '{}' '{}' {} {}\n", step_title(step), step.settings->reg,
                                  step.stop_text(), step.edit, m.wrong_way_count, m.changed.value_or(-1));
   for (const auto& value : {step.objective, m.shift, m.score, m.score_change, m.distance})
     text += fmt::format("{} ", value.value_or(NAN));

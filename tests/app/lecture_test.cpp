@@ -71,7 +71,7 @@ class Lectern {
       twin.give("open " + written_by("ctrl+s", "workspace"));
       if (condition()) return;
     }
-    FAIL("the presenter never met the condition of line " << line << ": it is at " << place_of(step())
+    FAIL("the presenter never met the condition of line " << line << ": it is at " << step_title(step())
                                                           << " of " << player().run().description);
   }
 

@@ -104,7 +104,7 @@ TEST_CASE("lesson: k-means, step by step") {
   r.page("Neither can raise the inertia");
   CHECK(r.monotonic(-1));
   r.page("a centroid in each group");
-  CHECK((r.step().at_fixed_point() && r.groups_held().size() == 3));
+  CHECK((at_fixed_point(r.step()) && r.groups_held().size() == 3));
 }
 
 TEST_CASE("lesson: a bad start") {
@@ -112,7 +112,7 @@ TEST_CASE("lesson: a bad start") {
   r.page("two of the centroids start in the same one");
   CHECK((r.step().updates == 0 && r.groups_held().size() == 2));
   r.page("about 4,500");
-  CHECK((r.step().at_fixed_point() && r.groups_held().size() == 1 && r.score() == Approx(4500).margin(50)));
+  CHECK((at_fixed_point(r.step()) && r.groups_held().size() == 1 && r.score() == Approx(4500).margin(50)));
   r.page("something to do again");
   CHECK(r.step().measures.changed > 50U);
   r.page("about 700");
@@ -126,7 +126,7 @@ TEST_CASE("lesson: a bad start") {
 TEST_CASE("lesson: k-means++") {
   Reader r("kmeans-plus-plus");
   r.page("into just two, and k-means never recovers");
-  CHECK((r.step().at_fixed_point() && r.agreement() < 0.8));
+  CHECK((at_fixed_point(r.step()) && r.agreement() < 0.8));
   r.app.play("goto start");
   CHECK(r.groups_held().size() == 2);
   size_t picks = 0;
@@ -147,7 +147,7 @@ TEST_CASE("lesson: k-means++") {
     CHECK(*std::max_element(chances.begin() + 1, chances.end()) > 0.5 * chances[0]);
   }
   r.page("One iteration finishes the job");
-  CHECK((r.step().updates == 1 && r.step().at_fixed_point() && r.agreement() == 1));
+  CHECK((r.step().updates == 1 && at_fixed_point(r.step()) && r.agreement() == 1));
 }
 
 TEST_CASE("lesson: choosing k") {
@@ -176,7 +176,7 @@ TEST_CASE("lesson: where k-means fails") {
                                     {"two rings", 0.05},
                                     {"best of ten starts", 0.3}}) {
     r.page(score);
-    CHECK((r.step().at_fixed_point() && r.agreement() < most && r.app.document().runs().size() == 10));
+    CHECK((at_fixed_point(r.step()) && r.agreement() < most && r.app.document().runs().size() == 10));
   }
   r.page("it reports five");
   CHECK((r.step().model->k() == 5 && std::ranges::min(r.step().sums->sizes) > 40));
@@ -199,16 +199,17 @@ TEST_CASE("lesson: why scale matters") {
 TEST_CASE("lesson: from k-means to EM") {
   Reader r("em");
   r.page("cannot know their shape");
-  CHECK((r.step().at_fixed_point() && r.agreement() < 0.4));
+  CHECK((at_fixed_point(r.step()) && r.agreement() < 0.4));
   const std::vector<double> centres = r.app.means();
   r.page("starts from what k-means found");
   CHECK_THAT(r.app.means(), Catch::Matchers::Approx(centres).margin(1e-5));
   r.page("In the E-step");
-  CHECK((r.step().phase == Phase::expect && r.shared() > 0.1));
+  CHECK((r.step().stage == Stage::em && r.step().phase == Phase::assign && r.shared() > 0.1));
   r.page("as much as 70%");
   CHECK(r.explanation().scores[0].responsibility < 0.7);
   r.page("The M-step");
-  CHECK(r.step().phase == Phase::maximize);
+  CHECK(r.step().stage == Stage::em);
+  CHECK(r.step().phase == Phase::update);
   r.page("the likelihood climbs");
   CHECK((r.step().converged() && r.monotonic(1)));
   r.page("over 95% of the points");
@@ -244,9 +245,10 @@ TEST_CASE("lesson: k-means as the limit of EM") {
   r.page("takes all responsibility for each point");
   CHECK(r.shared() == 0);
   r.page("agree on every point");
-  CHECK((r.disputed() == 0 && r.app.player().compared()->step()->at_fixed_point()));
+  CHECK((r.disputed() == 0 && at_fixed_point(*r.app.player().compared()->step())));
   r.page("the means stay put");
-  CHECK(r.step().phase == Phase::maximize);
+  CHECK(r.step().stage == Stage::em);
+  CHECK(r.step().phase == Phase::update);
   CHECK_THAT(r.app.means(), Catch::Matchers::Approx(centres).margin(1e-5));
 }
 

@@ -22,11 +22,13 @@ TEST_CASE("an earlier step is the very step that it was") {
   const StepPtr second = app.player().step();
   app.run({"goto end"});
   CHECK(app.player().step()->is_last());
-  CHECK(app.player().step()->phase == Phase::expect);
+  CHECK(app.player().step()->stage == Stage::em);
+  CHECK(app.player().step()->phase == Phase::assign);
   app.run({"goto 1"});
   CHECK(app.player().step() == second);
   app.run({"goto em:2"});
-  CHECK((app.player().step()->phase == Phase::maximize && app.player().step()->updates == 2));
+  CHECK((app.player().step()->stage == Stage::em && app.player().step()->phase == Phase::update &&
+         app.player().step()->updates == 2));
 }
 
 TEST_CASE("playing takes half-steps at the speed set, and an iteration a frame at the top speed") {

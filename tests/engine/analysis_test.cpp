@@ -69,11 +69,11 @@ TEST_CASE("a stage's ending names the rule that was met, also where never is lis
   // From 1 and 3 the means move by 5.5, and then by 5.
   const auto table = table_of({{1}, {3}, {4}, {12}, {15}});
   const StepPtr met = Rig("--init rows:0,1 --stop never --stop shift:5.6", table).fit().last;
-  CHECK(ending_of(*met) == "k-means converged in 1 iteration: no mean moved farther than 5.6.");
-  CHECK_THAT(outlook_of(*met), Contains("keep going"));
+  CHECK(stop_summary(*met) == "k-means converged in 1 iteration: no mean moved farther than 5.6.");
+  CHECK_THAT(advice_on_going_on(*met), Contains("keep going"));
   const StepPtr unruled = Rig("--init rows:0,1 --stop never --max-iter 1", table).fit().last;
-  CHECK(ending_of(*unruled) == "k-means ends here, after 1 iteration.");
-  CHECK_THAT(outlook_of(*unruled), Contains("No stop rule"));
+  CHECK(stop_summary(*unruled) == "k-means ends here, after 1 iteration.");
+  CHECK_THAT(advice_on_going_on(*unruled), Contains("No stop rule"));
 }
 
 TEST_CASE("the silhouette is the mean of (b - a) / max(a, b), and undefined for one cluster") {
@@ -97,7 +97,7 @@ TEST_CASE("a sweep passes over mixtures that gain their likelihood by collapsing
   for (uint64_t i = 0; i < 400; ++i) rows.push_back({Random(3).uniform(i), static_cast<double>(i % 4)});
   Rig rig("-k 1 --model gmm --restarts 3", table_of(rows));
   std::vector<SweepRun> runs;
-  sweep(rig.job.plan, {1, 4}, rig.fitter, [&](const SweepRun& run) { runs.push_back(run); });
+  sweep(rig.job.plan, {1, 4}, rig.fit_context, [&](const SweepRun& run) { runs.push_back(run); });
   CHECK(runs.back().collapsed);
   CHECK(runs.back().criteria->bic < runs.front().criteria->bic);
   CHECK_FALSE(runs.at(suggested_k(runs).value() - 1).collapsed);
@@ -106,7 +106,8 @@ TEST_CASE("a sweep passes over mixtures that gain their likelihood by collapsing
 TEST_CASE("a sweep suggests the number of blobs that there are") {
   Rig rig(std::string("blobs:n=7000,k=5 --restarts 3 --model ") + GENERATE("kmeans", "gmm"));
   std::vector<SweepRun> runs;
-  sweep(rig.job.plan, parse_k_range("3..7"), rig.fitter, [&](const SweepRun& run) { runs.push_back(run); });
+  sweep(rig.job.plan, parse_k_range("3..7"), rig.fit_context,
+        [&](const SweepRun& run) { runs.push_back(run); });
   CHECK(runs.size() == 5);
   CHECK(suggested_k(runs) == 5U);
   CHECK(silhouette_rows(rig.data()) == 5000);

@@ -20,10 +20,10 @@ std::string each_backend() { return " --backend " + GENERATE(from_range(backends
 std::string first_hit_of(Rig& rig, const std::string& rule) {
   std::string found;
   StepPtr previous;
-  fit(rig.job.plan, rig.fitter, [&](size_t, const StepPtr& step) {
+  fit(rig.job.plan, rig.fit_context, [&](size_t, const StepPtr& step) {
     const std::optional<Hit> hit =
-        first_hit({parse_breakpoint(rule)}, *step, previous.get(), rig.data(), &rig.fitter);
-    if (hit && found.empty()) found = place_of(*step) + ": " + hit->incident.text();
+        first_hit({parse_breakpoint(rule)}, *step, previous.get(), rig.data(), &rig.fit_context);
+    if (hit && found.empty()) found = step_title(*step) + ": " + hit->incident.text();
     previous = step;
     return hit.has_value();
   });
@@ -129,10 +129,10 @@ TEST_CASE("a frozen mean stays, and its cluster is measured from it") {
   Rig rig("--model gmm --reg 0 --init rows:0,4" + each_backend(),
           table_of({{0}, {2}, {4}, {100}, {102}, {104}}));
   StepPtr step = first_step(rig.data(), rig.job.plan.settings,
-                            with_frozen(choose_start(rig.job.plan.starts[0], rig.fitter), 0, true));
-  step = next_step(*next_step(*step, rig.fitter), rig.fitter);
+                            with_frozen(choose_start(rig.job.plan.starts[0], rig.fit_context), 0, true));
+  step = next_step(*next_step(*step, rig.fit_context), rig.fit_context);
   CHECK(step->objective.value() == Approx(0 + 4 + 16 + 8));
-  while (!step->is_last()) step = next_step(*step, rig.fitter);
+  while (!step->is_last()) step = next_step(*step, rig.fit_context);
   const Model model = rig.in_file_units(*step->model);
   CHECK(model.means[0] == 0);
   CHECK(model.means[1] == Approx(102));

@@ -30,8 +30,8 @@ class FailingMinDistances final : public MinDistances {
     return checked().totals_with(candidates);
   }
   double total_of_roots() override { return checked().total_of_roots(); }
-  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
-    return checked().winners(sampler, count);
+  std::vector<uint32_t> sample_points(const WeightedSampler& sampler, size_t count) override {
+    return checked().sample_points(sampler, count);
   }
 
  private:
@@ -95,8 +95,8 @@ TEST_CASE("a run comes to the same end, whichever call to the GPU is the first t
       return rig.job.device();
     });
     const std::unique_ptr<Backend> backend = device.make_backend();
-    Fitter fitter{rig.data(), *backend, rig.progress};
-    const Outcome got = fit(rig.job.plan, fitter).best;
+    FitContext fit_context{rig.data(), *backend, rig.progress};
+    const Outcome got = fit(rig.job.plan, fit_context).best;
     CHECK(*got.first->model == *want.first->model);
     CHECK(*got.last->model == *want.last->model);
     failed = countdown.calls_left < 0;

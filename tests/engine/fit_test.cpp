@@ -49,15 +49,15 @@ TEST_CASE("each half-step of k-means has its own objective") {
 TEST_CASE("after an update the centroids have moved and the colours have not") {
   Rig rig("--init rows:0,1" + BACKEND, line_of({1, 3, 4, 12, 15}));
   const StepPtr start =
-      first_step(rig.data(), rig.job.plan.settings, choose_start(rig.job.plan.starts[0], rig.fitter));
-  const StepPtr assigned = next_step(*start, rig.fitter);
-  const StepPtr updated = next_step(*assigned, rig.fitter);
+      first_step(rig.data(), rig.job.plan.settings, choose_start(rig.job.plan.starts[0], rig.fit_context));
+  const StepPtr assigned = next_step(*start, rig.fit_context);
+  const StepPtr updated = next_step(*assigned, rig.fit_context);
   CHECK(start->labelling == nullptr);
   CHECK(updated->labelling == start->model);
   CHECK_THAT(rig.in_file_units(*updated->model).means, near({1, 8.5}));
-  CHECK(next_step(*updated, rig.fitter)->measures.changed == 2U);
+  CHECK(next_step(*updated, rig.fit_context)->measures.changed == 2U);
   // Going back and taking the same step again gives the same, whatever the back end has cached since.
-  CHECK(next_step(*updated, rig.fitter)->measures.changed == 2U);
+  CHECK(next_step(*updated, rig.fit_context)->measures.changed == 2U);
 }
 
 TEST_CASE("each stop rule ends the run where its measure first falls below the threshold") {
@@ -140,10 +140,11 @@ TEST_CASE("k-means++ draws a point with a probability proportional to its square
   const std::unique_ptr<MinDistances> min_distances = rig.backend->min_distances();
   min_distances->lower(rig.data().exact_point(0));
   std::vector<double> picks(4);
-  for (uint64_t draw = 0; draw < 1400; ++draw) ++picks[min_distances->winners({true, Random(draw)}, 1).at(0)];
+  for (uint64_t draw = 0; draw < 1400; ++draw)
+    ++picks[min_distances->sample_points({true, Random(draw)}, 1).at(0)];
   CHECK_THAT(picks, Catch::Matchers::Approx(std::vector<double>{0, 100, 400, 900})
                         .margin(55));  // three standard deviations
-  CHECK(min_distances->winners({}, 4) == std::vector<uint32_t>{3, 2, 1});
+  CHECK(min_distances->sample_points({}, 4) == std::vector<uint32_t>{3, 2, 1});
 }
 
 TEST_CASE("an empty cluster stays put, or takes the farthest row if asked to") {
@@ -234,11 +235,11 @@ TEST_CASE("far rows do not underflow, and a component with no rows stays where i
 
 TEST_CASE("the best restart is reported, and the earliest on a tie") {
   Rig rig("blobs:n=500,k=12 -k 12 --init random --restarts 9" + BACKEND);
-  const Fit result = fit(rig.job.plan, rig.fitter);
+  const Fit result = fit(rig.job.plan, rig.fit_context);
   CHECK(result.best.score() == *std::ranges::min_element(result.scores));
   CHECK(result.best.score() < *std::ranges::max_element(result.scores));
   Rig easy("-k 1 --restarts 5", line_of({1, 2, 4}));
-  CHECK(fit(easy.job.plan, easy.fitter).best_index == 0);
+  CHECK(fit(easy.job.plan, easy.fit_context).best_index == 0);
 }
 
 TEST_CASE("sizes past the limits are refused, with the limit") {

@@ -32,8 +32,8 @@ FitOptions options_for(const std::string& location, const std::vector<std::strin
 void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> table, Progress& progress) {
   const Job job = prepare_job(options, {nullptr, std::move(point_set_of(table))}, progress);
   const std::unique_ptr<Backend> backend = job.device().make_backend();
-  Fitter fitter{job.data(), *backend, progress};
-  const Fit result = fit(job.plan, fitter);
+  FitContext fit_context{job.data(), *backend, progress};
+  const Fit result = fit(job.plan, fit_context);
   const FitReport report{job.data(), job.device().kind, result.best, result.scores};
   as_text(report);
   write_json(
@@ -66,9 +66,9 @@ void try_workspace(const std::string& path, Progress& progress) {
   const Snapshot snapshot = read_workspace(path, {"", {BackendKind::cpu}, 1}, progress);
   for (const RunPtr& run : snapshot.selection.runs) {
     const std::unique_ptr<Backend> backend = run->job->device().make_backend();
-    Fitter fitter{run->job->data(), *backend, progress};
+    FitContext fit_context{run->job->data(), *backend, progress};
     for (const StepPtr& step : run->steps()) {
-      if (!step->is_last()) next_step(*step, fitter);
+      if (!step->is_last()) next_step(*step, fit_context);
     }
   }
 }

@@ -115,8 +115,8 @@ TEST_CASE("the CPU takes over when the GPU's memory runs out in mid-run", "[.exh
   const std::string words = "blobs:n=3e6,k=7 --stop distance:0 --max-iter 4 --init first --backend ";
   Rig rig(words + "cuda");
   StepPtr step =
-      first_step(rig.data(), rig.job.plan.settings, choose_start(rig.job.plan.starts[0], rig.fitter));
-  for (int i = 0; i < 3; ++i) step = next_step(*step, rig.fitter);
+      first_step(rig.data(), rig.job.plan.settings, choose_start(rig.job.plan.starts[0], rig.fit_context));
+  for (int i = 0; i < 3; ++i) step = next_step(*step, rig.fit_context);
   const std::unique_ptr<PointRasterizer> rasterizer = rig.job.device().make_rasterizer();
   CHECK(rasterizer->rasterize(whole_view(rig.data(), step->model))->on_device);
 
@@ -128,7 +128,7 @@ TEST_CASE("the CPU takes over when the GPU's memory runs out in mid-run", "[.exh
       bytes /= 2;
     }
   }
-  while (!step->is_last()) step = next_step(*step, rig.fitter);
+  while (!step->is_last()) step = next_step(*step, rig.fit_context);
   CHECK_THAT(rig.job.device().takeover(), Contains("out of memory") && Contains("CPU"));
   CHECK(*step->model == *Rig(words + "cpu").fit().last->model);
   CHECK_FALSE(rasterizer->rasterize(whole_view(rig.data(), step->model))->on_device);

@@ -40,9 +40,9 @@ std::shared_ptr<const Table> table_of(Rows rows) {
 Rig::Rig(const std::string& words, std::shared_ptr<const Table> table, bool tiles)
     : job(job_for(words, std::move(table), tiles, progress)),
       backend(job.device().make_backend()),
-      fitter{job.data(), *backend, progress} {}
+      fit_context{job.data(), *backend, progress} {}
 
-Outcome Rig::fit() { return kstep::fit(job.plan, fitter).best; }
+Outcome Rig::fit() { return kstep::fit(job.plan, fit_context).best; }
 
 Model Rig::in_file_units(const Model& model) const { return to_file_units(model, data()); }
 

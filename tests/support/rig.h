@@ -30,7 +30,7 @@ class Rig {
   Progress progress;
   const Job job;
   const std::unique_ptr<Backend> backend;
-  Fitter fitter;
+  FitContext fit_context;
 };
 
 bool has_event(const Outcome& outcome, EventKind kind, size_t cluster);

@@ -55,7 +55,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   const Pen pen(gui_.fonts, theme, layout.scale, output_, svg != nullptr ? &overlay : nullptr);
   Renderer::clear(surface, theme);
 
-  pen.set_inert(view.cover().has_value());
+  pen.set_inert(view.modal_layer().has_value());
   Rect free = layout.plot;
   std::optional<Rect> probe_area;  // the tooltip is placed last, so that it can avoid the panels
   try {
@@ -232,11 +232,11 @@ void Compositor::draw_bottom_row(const Pen& pen, const Layout& layout) {
 
 void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
-  if (view.cover() == Layer::keys) {
+  if (view.modal_layer() == Layer::keys) {
     draw_keys(pen, layout.whole, style_.host_keys);
-  } else if (view.cover() == Layer::lessons) {
+  } else if (view.modal_layer() == Layer::lessons) {
     draw_gallery(pen, layout.whole, view.offered_lesson, thumbnails_);
-  } else if (view.cover() == Layer::menu) {
+  } else if (view.modal_layer() == Layer::menu) {
     draw_menu(pen, layout.whole, layout.transport, workspace_, menu_title_);
   }
 }

@@ -30,8 +30,6 @@ cmd::PickArea area_around(const Pen& pen, const Camera& camera, const Plane& pla
   return {place_at(camera, plane, px), lengths_of(camera, plane, pen.px(9))};
 }
 
-const Plane& plane_of(const Workspace& workspace) { return *workspace.view().main_pane().plane; }
-
 // An ellipse's handle wins over a centroid, and the topmost centroid over those beneath it.
 std::optional<DragHandle> handle_at(const Scene& scene, Vec2 px) {
   for (const DragHandle& handle : scene.handles) {
@@ -110,14 +108,14 @@ void PointerController::press(const Pen& pen, const Scene& scene, bool editable,
     stroke_px_.clear();
   } else if (tool == Tool::pointer && editable && !gesture_->handle && ImGui::IsMouseDoubleClicked(0)) {
     pen.issue(cmd::Probe{});  // the first click of the two has pinned a point
-    pen.issue(cmd::AddCluster{place_at(scene.camera, plane_of(workspace), px)});
+    pen.issue(cmd::AddCluster{place_at(scene.camera, workspace.view().main_plane(), px)});
     gesture_->finished = true;
   }
 }
 
 void PointerController::drag(const Pen& pen, const Workspace& workspace, Vec2 px) {
   Gesture& gesture = *gesture_;
-  const Plane& plane = plane_of(workspace);
+  const Plane& plane = workspace.view().main_plane();
   gesture.finished = gesture.finished || (gesture.draft && !workspace.view_state().draft());
   const Vec2 offset = px - gesture.pressed_px;
   gesture.moved = gesture.moved || offset.length() > pen.px(kSlack);
@@ -145,9 +143,10 @@ void PointerController::release(const Pen& pen, const Workspace& workspace) {
   } else if (gesture.handle) {
     pen.issue(cmd::Select{gesture.handle->cluster});
   } else if (!gesture.moved && workspace.view().tool == Tool::place) {
-    pen.issue(cmd::PlaceCentroid{place_at(gesture.camera, plane_of(workspace), gesture.pressed_px)});
+    pen.issue(
+        cmd::PlaceCentroid{place_at(gesture.camera, workspace.view().main_plane(), gesture.pressed_px)});
   } else if (!gesture.moved) {
-    pen.issue(cmd::Pick{area_around(pen, gesture.camera, plane_of(workspace), gesture.pressed_px)});
+    pen.issue(cmd::Pick{area_around(pen, gesture.camera, workspace.view().main_plane(), gesture.pressed_px)});
   }
 }
 
@@ -196,13 +195,13 @@ void PointerController::brush(const Pen& pen, const Scene& scene, const Workspac
 void PointerController::hover_at_rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px,
                                       double now_s) {
   if (scene == nullptr || (px - resting_px_).length() > pen.px(kSlack)) {
-    if (const std::optional<PickRequest>& pick = workspace.view_state().pick(); pick && !pick->pins)
+    if (const std::optional<PickRequest>& pick = workspace.view_state().pick(); pick && !pick->from_click)
       pen.issue(cmd::Hover{});
     resting_px_ = px;
     due_s_ = scene != nullptr ? std::optional(now_s + kRestSeconds) : std::nullopt;
   } else if (due_s_ && now_s >= *due_s_) {
     due_s_.reset();
-    pen.issue(cmd::Hover{area_around(pen, scene->camera, plane_of(workspace), px)});
+    pen.issue(cmd::Hover{area_around(pen, scene->camera, workspace.view().main_plane(), px)});
   }
 }
 

@@ -16,7 +16,7 @@ void draw_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered
   pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(Font::headline, caption.headline, area.width()));
   constexpr const char* kMore = "Keep going";
-  const bool offers_more = with_prompt && rendered.step->is_last() && !rendered.step->at_fixed_point();
+  const bool offers_more = with_prompt && rendered.step->is_last() && !at_fixed_point(*rendered.step);
   const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
   Vec2 at{area.left, area.top + pen.px(50)};
   const auto add = [&](const std::string& text, Colour colour) {

@@ -16,8 +16,8 @@ void add_keys_of(const std::string& menu, Rows& rows) {
   for (const Action& action : actions()) {
     if (action.menu != menu || action.keys.empty()) continue;
     const std::string& key = action.keys[0];
-    const bool moves = command_as<cmd::Nudge, EditCommand>(action.command) != nullptr;
-    if (!moves && command_as<cmd::Widen, EditCommand>(action.command) == nullptr) {
+    const bool moves = command_as<cmd::NudgeMean, EditCommand>(action.command) != nullptr;
+    if (!moves && command_as<cmd::ScaleEllipse, EditCommand>(action.command) == nullptr) {
       rows.emplace_back(key.size() < 6 ? join(action.keys, " ") : key, action.label);
     } else if (key.ends_with("Left")) {
       rows.emplace_back(key.substr(0, key.find('+')) + "+arrows", moves ? "Move it" : "Stretch its ellipse");

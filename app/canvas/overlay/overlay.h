@@ -40,7 +40,7 @@ Rect place_objective_plot(const Camera& fitted, const Plane& plane, const Datase
                           bool avoids_top);
 void draw_objective_plot(const Pen& pen, const Rect& bounds, const Timeline& timeline, size_t position);
 
-// side.cpp: a lesson's page, and the formulas. Returns the room that they leave for other panels.
+// side_panel.cpp: a lesson's page, and the formulas. Returns the room that they leave for other panels.
 Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
                bool with_controls);
 

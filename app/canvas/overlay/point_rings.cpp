@@ -10,7 +10,7 @@ Vec2 px_of_point(const Scene& scene, const Workspace& workspace, uint32_t point)
   return scene.camera.px_from_plane(place_of_point(*scene.plane, workspace.job()->data(), point));
 }
 
-// In the design's pixels.
+// In unscaled pixels, which `Pen` multiplies by its scale.
 float ring_radius(const Pen& pen, const Scene& scene) { return scene.points.radius_px / pen.scale + 3; }
 
 // A dashed line, which cannot be mistaken for a trail. A very long one has longer dashes.

@@ -27,7 +27,7 @@ float draw_tools(const Pen& pen, const Rect& plot, const View& view, const Step&
       {.word = "Rows",
        .command = cmd::RingRows{cmd::Switch::toggle},
        .tip = "Ring and list its rows (M)",
-       .lit = view.rings_rows},
+       .lit = view.rings_members},
       {.word = "Responsibility",
        .command = cmd::ColourBy{Colouring::responsibility, cmd::Switch::toggle},
        .tip = "Colour each point by this cluster's responsibility for it (5)",

@@ -3,6 +3,7 @@
 
 #include "app/scene/cells.h"
 #include "app/scene/layers/layers.h"
+#include "engine/algorithms/algorithm.h"
 
 namespace kstep {
 
@@ -19,7 +20,8 @@ void add_points(const LayerContext& context, float fade) {
       std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, rendered.picture->counts.visible)));
   const auto radius = static_cast<float>(std::clamp(0.6 * std::sqrt(spacing), 1.0, 5.0));
   const bool shows_moves = rendered.colouring == Colouring::cluster &&
-                           assigns_to_nearest(context.step.stage) && context.step.phase != Phase::update;
+                           algorithm_of(context.step.stage).assigns_to_nearest() &&
+                           context.step.phase != Phase::update;
   context.scene.points = {.picture = rendered.picture,
                           .origin_px = camera.px_from_plane({viewport.origin[0], viewport.origin[1]}),
                           .px_per_bin = {camera.px_per_unit.x / viewport.bins_per_unit[0],

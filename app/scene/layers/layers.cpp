@@ -34,14 +34,6 @@ void add_stroke(std::vector<Stroke>& strokes, const Camera& camera, Vec2 a, Vec2
                      .colour = colour});
 }
 
-bool assigns_to_nearest(Stage stage) {
-  switch (stage) {
-    case Stage::kmeans: return true;
-    case Stage::em: return false;
-  }
-  std::abort();
-}
-
 Colour LayerContext::colour_of(size_t c) const {
   if (is_hidden(c)) return theme().border;
   // While the points are coloured by something other than their cluster, a centroid in its cluster's colour

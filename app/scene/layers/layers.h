@@ -67,7 +67,4 @@ void add_density_curves(const LayerContext& context);  // for data of one column
 void add_generating_model(const LayerContext& context, const Model& truth);
 void add_expected_model(const LayerContext& context, const Model& expected);  // after `add_centroids`
 
-// Whether the stage gives each point wholly to its nearest centroid, so that clusters are Voronoi cells.
-bool assigns_to_nearest(Stage stage);
-
 }  // namespace kstep

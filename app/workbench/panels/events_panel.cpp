@@ -177,14 +177,14 @@ class EventsPanel final : public Panel {
       const auto add = [&](const std::string& text, Colour colour, std::optional<size_t> cluster) {
         if (log_->count() == kMostLines) return;
         log_->addItem(new QListWidgetItem(swatch(colour, false),
-                                          qt(place_of(step)) + QChar::LineSeparator + sentence(text)));
+                                          qt(step_title(step)) + QChar::LineSeparator + sentence(text)));
         lines_.emplace_back(at, cluster ? Command(cmd::ShowEvent{at, cluster}) : Command(cmd::Seek{at}));
       };
       if (!step.edit.empty()) add("edit: " + step.edit + ".", theme.accent, {});
       for (const Incident& incident : incidents_of(step, run.job->data()))
         add(incident.text() + ".", theme.warning, incident.cluster);
       if (run.hits.contains(at)) add(run.hits.at(at) + ".", theme.text, {});
-      if (step.ends_stage()) add(ending_of(step), theme.secondary_text, {});
+      if (step.ends_stage()) add(stop_summary(step), theme.secondary_text, {});
     }
     remark_->setText(lines_.empty() ? "Nothing has gone wrong so far."
                      : log_->count() == kMostLines

@@ -41,11 +41,11 @@ class StopPanel final : public Panel {
     for (const StopRule& rule : limits.rules) {
       if (rule.kind != StopRule::Kind::never) rules.push_back("when " + reason_for(rule) + ", or ");
     }
-    ending_->setText(qt(ended ? as_fields(ending_of(last)) : titles_of(last).name + " has not ended."));
-    outlook_->setText(qt(ended ? as_fields(outlook_of(last))
+    ending_->setText(qt(ended ? as_fields(stop_summary(last)) : titles_of(last).name + " has not ended."));
+    outlook_->setText(qt(ended ? as_fields(advice_on_going_on(last))
                                : "It stops " + join(rules, "") + "after " +
                                      counted(static_cast<uint64_t>(limits.max_updates), "iteration") + "."));
-    more_->setVisible(ended && !last.at_fixed_point());
+    more_->setVisible(ended && !at_fixed_point(last));
 
     // The thresholds are those that the job was given, so they stay in view after "Keep going".
     const Job& job = *player.run().job;

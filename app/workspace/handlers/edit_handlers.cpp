@@ -8,7 +8,6 @@ namespace kstep {
 namespace {
 
 const Step& step_of(const Workspace& workspace) { return *workspace.player().step(); }
-const Plane& plane_of(const Workspace& workspace) { return *workspace.view().main_pane().plane; }
 
 void commit_edit(Workspace& workspace, const Edit& edit) {
   workspace.commit(with_edit(workspace.player().selection(), edit.model, edit.words));
@@ -19,24 +18,24 @@ void commit_edit(Workspace& workspace, const Edit& edit) {
 }
 
 // For an edit that takes a pass over the points. Commands that are given meanwhile wait for it.
-void commit_edit_later(Workspace& workspace, std::function<Edit(const Step&, Fitter&)> make) {
+void commit_edit_later(Workspace& workspace, std::function<Edit(const Step&, FitContext&)> make) {
   workspace.loader().start([&workspace, dataset = workspace.job()->dataset, step = workspace.player().step(),
                             make = std::move(make)](const Worker::Context& context) {
     context.progress.begin("Finding a place");
     ComputeContext compute(dataset);
-    Fitter fitter = compute.fitter(context.progress);
-    context.reply([&workspace, edit = make(*step, fitter)] { commit_edit(workspace, edit); });
+    FitContext fit_context = compute.fit_context(context.progress);
+    context.reply([&workspace, edit = make(*step, fit_context)] { commit_edit(workspace, edit); });
   });
 }
 
 Edit edit_of(const Workspace& workspace, const cmd::MoveMean& move) {
-  const Plane& plane = plane_of(workspace);
+  const Plane& plane = workspace.view().main_plane();
   return move_mean(step_of(workspace), cluster_index(workspace, move.cluster), plane,
                    plane.coordinates_of(move.place));
 }
 
 Edit edit_of(const Workspace& workspace, const cmd::SetCovariance& set) {
-  const Plane& plane = plane_of(workspace);
+  const Plane& plane = workspace.view().main_plane();
   const double xy = set.xy / plane.x.step / plane.y.step;
   return set_covariance(step_of(workspace), cluster_index(workspace, set.cluster), plane,
                         {set.xx / plane.x.step / plane.x.step, xy, xy, set.yy / plane.y.step / plane.y.step});
@@ -61,8 +60,8 @@ void apply(Workspace& workspace, const cmd::Draft& draft) {
   workspace.view_state().view().selected = edit.selects;
 }
 
-void apply(Workspace& workspace, const cmd::Nudge& nudge) {
-  const Plane& plane = plane_of(workspace);
+void apply(Workspace& workspace, const cmd::NudgeMean& nudge) {
+  const Plane& plane = workspace.view().main_plane();
   const size_t c = cluster_index(workspace, std::nullopt);
   const double zoom = workspace.view().main_pane().camera.zoom;
   PlanePoint place = seen_in(plane, step_of(workspace).model->mean(c));
@@ -71,27 +70,27 @@ void apply(Workspace& workspace, const cmd::Nudge& nudge) {
   commit_edit(workspace, move_mean(step_of(workspace), c, plane, place));
 }
 
-void apply(Workspace& workspace, const cmd::Widen& widen) {
+void apply(Workspace& workspace, const cmd::ScaleEllipse& widen) {
   const size_t c = cluster_index(workspace, std::nullopt);
-  const Matrix now = covariance_in(plane_of(workspace), *step_of(workspace).model, c);
+  const Matrix now = covariance_in(workspace.view().main_plane(), *step_of(workspace).model, c);
   const auto [x, y] = widen.factors;
   const double xy = x * y * now[1];
-  commit_edit(workspace, set_covariance(step_of(workspace), c, plane_of(workspace),
+  commit_edit(workspace, set_covariance(step_of(workspace), c, workspace.view().main_plane(),
                                         {x * x * now[0], xy, xy, y * y * now[3]}));
 }
 
 void apply(Workspace& workspace, const cmd::AddCluster& add) {
-  const Plane& plane = plane_of(workspace);
+  const Plane& plane = workspace.view().main_plane();
   if (add.place)
     return commit_edit(workspace,
                        add_cluster_at(step_of(workspace), plane, plane.coordinates_of(*add.place)));
-  commit_edit_later(workspace, [](const Step& step, Fitter& fitter) {
-    const std::unique_ptr<MinDistances> distances = fitter.backend.min_distances();
+  commit_edit_later(workspace, [](const Step& step, FitContext& fit_context) {
+    const std::unique_ptr<MinDistances> distances = fit_context.backend.min_distances();
     distances->measure(step.model->centres(), step.model->centres());
-    const std::vector<uint32_t> farthest = distances->winners(WeightedSampler{}, 1);
+    const std::vector<uint32_t> farthest = distances->sample_points(WeightedSampler{}, 1);
     if (farthest.empty())
       throw InputError("every row has a centroid on it already. To add one all the same, give its place.");
-    return add_cluster(step, fitter.data.exact_point(farthest[0]));
+    return add_cluster(step, fit_context.data.exact_point(farthest[0]));
   });
 }
 
@@ -102,7 +101,8 @@ void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
   const Dataset& data = workspace.job()->data();
   Model lone{data.d()};
   for (const Feature& feature : data.features()) lone.means.push_back(feature.mean);
-  lone.means = moved_to(lone.means, plane_of(workspace), plane_of(workspace).coordinates_of(place.place));
+  lone.means = moved_to(lone.means, workspace.view().main_plane(),
+                        workspace.view().main_plane().coordinates_of(place.place));
   workspace.player().seek({0});
   commit_edit(workspace,
               {begins ? lone : with_cluster(*step_of(workspace).model, lone.means), "placed by hand"});
@@ -110,12 +110,13 @@ void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
 }
 
 void apply(Workspace& workspace, const cmd::Split& split) {
-  commit_edit_later(workspace, [c = cluster_index(workspace, split.cluster)](Step step, Fitter& fitter) {
-    step.labelling = step.model;
-    const size_t id = step.model->id(c);
-    return Edit{with_split(*step.model, c, covariance_of(c, step, fitter)),
-                "split " + name_of_cluster(id, step), id};
-  });
+  commit_edit_later(workspace,
+                    [c = cluster_index(workspace, split.cluster)](Step step, FitContext& fit_context) {
+                      step.labelling = step.model;
+                      const size_t id = step.model->id(c);
+                      return Edit{with_split(*step.model, c, covariance_of(c, step, fit_context)),
+                                  "split " + name_of_cluster(id, step), id};
+                    });
 }
 
 void apply(Workspace& workspace, const cmd::Delete& command) {

@@ -81,7 +81,7 @@ void check_save_path(Workspace& workspace, const std::string& path) {
 // A file that is not an autosave does not say where its work belongs.
 Snapshot snapshot_to_save(const Workspace& workspace) {
   Snapshot snapshot = workspace.snapshot();
-  snapshot.home.clear();
+  snapshot.original_path.clear();
   return snapshot;
 }
 
@@ -132,10 +132,10 @@ void apply(Workspace& workspace, const cmd::Export& command) {
   if (steps.empty() && command.kind != ExportKind::scaled)
     throw InputError("no point has a cluster yet, so there is nothing to export. Take a step first.");
   start_export(workspace, [job = player.run().job, outcome = outcome_of(steps), command](Progress& progress) {
-    const std::unique_ptr<Backend> backend = job->device().make_backend();
-    Fitter fitter{job->data(), *backend, progress};
+    ComputeContext compute(job->dataset);
+    FitContext fit_context = compute.fit_context(progress);
     const FitReport report{job->data(), job->working_backend(), outcome};
-    export_file(command.kind, command.path, report, fitter);
+    export_file(command.kind, command.path, report, fit_context);
     const std::string caveat = export_caveat(command.kind, command.path, report);
     return "Saved " + std::filesystem::path(command.path).filename().string() +
            (caveat.empty() ? "" : ", but " + caveat);

@@ -1,5 +1,5 @@
-// What each group of commands does to a workspace. Each group has its own file, in which every command of the
-// group must have an overload of `apply`, or the file does not compile.
+// What each group of commands does to a workspace. The list below names each group's file, in which every
+// command of the group must have an overload of `apply`, or the file does not compile.
 //
 // A handler throws an InputError if its command cannot be carried out, and must then have changed nothing.
 #pragma once

@@ -74,7 +74,7 @@ void apply(Workspace& workspace, const cmd::ShowEvent& event) {
   View& view = workspace.view_state().view();
   view.selected =
       event.cluster ? step.model->id(cluster_index(workspace, *event.cluster)) : step.events[0].cluster;
-  view.rings_rows = true;
+  view.rings_members = true;
   player.set_hit({});  // its message would cover the rows
 }
 

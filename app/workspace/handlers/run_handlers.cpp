@@ -47,8 +47,8 @@ void apply(Workspace& workspace, const cmd::Reseed& /*command*/) {
 void apply(Workspace& workspace, const cmd::KeepGoing& more) {
   const Step& step = *workspace.player().step();
   if (!step.ends_stage()) throw InputError("nothing has stopped at this step. Go to the end first.");
-  workspace.commit(
-      with_more(workspace.player().selection(), more.iterations.value_or(step.converged() ? 50 : 300)));
+  workspace.commit(with_more_iterations(workspace.player().selection(),
+                                        more.iterations.value_or(step.converged() ? 50 : 300)));
   workspace.player().run_to_breakpoint(false);
 }
 

@@ -16,7 +16,7 @@ size_t id_of(const Workspace& workspace, cmd::ClusterId cluster) {
 void select(Workspace& workspace, size_t id) {
   ViewState& state = workspace.view_state();
   state.view().selected = id;
-  if (state.pick() && state.pick()->pins) state.set_pick(std::nullopt);
+  if (state.pick() && state.pick()->from_click) state.set_pick(std::nullopt);
 }
 
 void apply(Workspace& workspace, const cmd::Select& command) {
@@ -56,9 +56,9 @@ void apply(Workspace& workspace, const cmd::ShowAllClusters& /*command*/) {
 
 void apply(Workspace& workspace, const cmd::RingRows& ring) {
   View& view = workspace.view_state().view();
-  const bool on = cmd::is_on(ring.change, view.rings_rows);
+  const bool on = cmd::is_on(ring.change, view.rings_members);
   if (on) cluster_index(workspace, std::nullopt);
-  view.rings_rows = on;
+  view.rings_members = on;
 }
 
 void apply(Workspace& workspace, const cmd::Probe& probe) {
@@ -90,7 +90,7 @@ void apply(Workspace& workspace, const cmd::Pick& pick) {
 
 void apply(Workspace& workspace, const cmd::Hover& hover) {
   ViewState& state = workspace.view_state();
-  if (state.pick() && state.pick()->pins) return;  // a click is still being answered
+  if (state.pick() && state.pick()->from_click) return;  // a click is still being answered
   state.set_pick(hover.area
                      ? std::optional(PickRequest{window_on(state.view().main_pane(), *hover.area), false})
                      : std::nullopt);

@@ -41,8 +41,8 @@ void apply(Workspace& workspace, const cmd::Dismiss& /*command*/) {
   View& view = state.view();
   if (workspace.notifications().question()) {
     workspace.loader().cancel();
-  } else if (const std::optional<Layer> cover = view.cover()) {
-    view.show(*cover, false);
+  } else if (const std::optional<Layer> modal_layer = view.modal_layer()) {
+    view.show(*modal_layer, false);
   } else if (state.draft()) {
     state.set_draft(nullptr);
   } else if (workspace.notifications().problem()) {

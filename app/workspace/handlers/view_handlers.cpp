@@ -61,7 +61,7 @@ void apply(Workspace& workspace, const cmd::LookAt& look) {
   workspace.view_state().set_camera(camera);
 }
 
-void apply(Workspace& workspace, const cmd::FitToData& /*command*/) {
+void apply(Workspace& workspace, const cmd::ZoomToData& /*command*/) {
   const Pane& pane = workspace.view().main_pane();
   workspace.view_state().set_camera({.aspect = pane.camera.aspect});
   const Plane& shown = *pane.plane;

@@ -55,7 +55,7 @@ class CpuMinDistances final : public MinDistances {
     })[0];
   }
 
-  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
+  std::vector<uint32_t> sample_points(const WeightedSampler& sampler, size_t count) override {
     TopK top_k(count);
     std::mutex mutex;
     slices_.run([&](size_t, size_t begin, size_t end) {

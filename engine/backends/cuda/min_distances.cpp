@@ -35,9 +35,9 @@ class CudaMinDistances final : public MinDistances {
     })[0];
   }
 
-  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
+  std::vector<uint32_t> sample_points(const WeightedSampler& sampler, size_t count) override {
     return context_.select_top_k(count, [&](const DeviceTopK& top_k) {
-      sample_points(context_.stream, context_.view, distances_.get(), sampler, top_k);
+      cuda::sample_points(context_.stream, context_.view, distances_.get(), sampler, top_k);
     });
   }
 

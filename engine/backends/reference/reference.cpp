@@ -116,7 +116,7 @@ class ReferenceMinDistances final : public MinDistances {
     return total;
   }
 
-  std::vector<uint32_t> winners(const WeightedSampler& sampler, size_t count) override {
+  std::vector<uint32_t> sample_points(const WeightedSampler& sampler, size_t count) override {
     TopK top_k(count);
     for (uint32_t i = 0; i < distances_.size(); ++i)
       top_k.offer(sampler.key(static_cast<float>(distances_[i]), i, kNoKey));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/algorithms/algorithm.h"
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
 
@@ -192,7 +193,7 @@ TraceGrader::TraceGrader(const Float64Points& points, const Declared& declared, 
 }
 
 void TraceGrader::start(const TracedState& state) {
-  result_.settings.model = state.model.is_mixture() ? ModelKind::gmm : ModelKind::kmeans;
+  result_.settings.model = kind_of(state.model);
   CheckedRecord& record = result_.records.emplace_back(
       CheckedRecord{state.record.line, std::make_shared<Model>(state.model), is_usable(state.model)});
   record.message = "the start";

@@ -273,7 +273,7 @@ void write_trace(const std::string& path, const std::vector<StepPtr>& steps, con
     progress.advance();
     if (step->stage != steps.back()->stage || step->is_assignment()) continue;
     TraceRecord record{units.to_trace(*step->model)};
-    if (step->phase == algorithm_of(step->stage).update_phase()) {
+    if (step->phase == Phase::update) {
       record.sizes.assign(step->sums->sizes.begin(), step->sums->sizes.end());
       record.objective = step->measures.score;
     }
