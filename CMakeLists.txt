@@ -23,6 +23,7 @@ if(KSTEP_WINDOWS)
   endif()
 endif()
 
+include(cmake/Targets.cmake)
 add_subdirectory(assets)
 add_subdirectory(engine)
 add_subdirectory(app)

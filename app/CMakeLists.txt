@@ -1,9 +1,5 @@
 # In the order in which they may include one another. The last three are the programs.
-foreach(folder tasks document view playback inspect commands persistence lessons workspace)
-  add_subdirectory(${folder})
-  target_compile_options(kstep_${folder} PRIVATE -O1)  # no hot loop is here, and it is quicker to compile
-endforeach()
-foreach(folder scene render canvas cli)
+foreach(folder tasks document view playback inspect commands persistence lessons workspace scene render canvas cli)
   add_subdirectory(${folder})
 endforeach()
 if(KSTEP_WINDOWS)

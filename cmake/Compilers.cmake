@@ -18,7 +18,8 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # g++ 12 raises it falsely inside std::string
+  # g++ 12 raises these falsely inside the standard library: the last two when its headers are precompiled.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
 endif()
 
 if(KSTEP_SANITIZE)
@@ -48,10 +49,3 @@ if(KSTEP_CUDA)
   endif()
 endif()
 message(STATUS "kstep: CUDA back end ${KSTEP_HAS_CUDA}")
-
-# kstep_library(NAME SOURCES file... [USES target...] [PRIVATELY target...])
-function(kstep_library name)
-  cmake_parse_arguments(arg "" "" "SOURCES;USES;PRIVATELY" ${ARGN})
-  add_library(kstep_${name} STATIC ${arg_SOURCES})
-  target_link_libraries(kstep_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATELY})
-endfunction()

@@ -1,16 +1,14 @@
 find_package(Catch2 REQUIRED)
 
-# Only the code under test is worth optimising.
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
-
-kstep_library(test_support SOURCES support/rig.cpp support/scratch.cpp USES kstep_workspace Catch2::Catch2)
-kstep_library(test_main SOURCES support/main.cpp USES kstep_test_support)
+kstep_library(test_support PROFILE test SOURCES support/rig.cpp support/scratch.cpp USES kstep_workspace Catch2::Catch2)
+kstep_library(test_main PROFILE test SOURCES support/main.cpp USES kstep_test_support)
 
 # kstep_test(NAME SOURCES file... USES target... [UNDER command...]) builds the program test-NAME.
 function(kstep_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;USES;UNDER" ${ARGN})
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE ${arg_USES} kstep_test_main)
+  kstep_use_profile(test-${name} test)
   add_test(NAME ${name} COMMAND ${arg_UNDER} $<TARGET_FILE:test-${name}>)
   # The windows must not come across the user's own autosaves.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
@@ -19,8 +17,10 @@ endfunction()
 
 # What every back end must do. test-engine holds the reference and the CPU to it, and test-gpu holds CUDA to it.
 add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
-                                   engine/picture_test.cpp engine/properties_test.cpp engine/scale_test.cpp)
+                                   engine/picture_test.cpp engine/properties_test.cpp engine/scale_test.cpp
+                                   findings/findings_test.cpp findings/precision_test.cpp findings/repair_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
+kstep_use_profile(kstep_contract test)
 
 add_subdirectory(check)
 add_subdirectory(formats)
@@ -34,7 +34,8 @@ if(KSTEP_HAS_CUDA)
 endif()
 kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp app/fork_decision_test.cpp
                        app/forks_test.cpp app/bad_conditions_test.cpp app/lost_work_test.cpp
-                       app/workspace_file_test.cpp app/workspace_test.cpp USES kstep_scene)
+                       app/workspace_file_test.cpp app/workspace_test.cpp findings/commands_test.cpp
+           USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
 
 set(fixtures KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
@@ -51,7 +52,8 @@ set(display ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
 kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons_test.cpp
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
-                           windows/debugger_test.cpp windows/documents_test.cpp windows/presenter_test.cpp
+                           windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
+                           windows/presenter_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)

@@ -21,16 +21,21 @@ CLI::Option* add_fit_option(CLI::App& app, FitOptions& options, const Option& op
     option.set(options, values);
     return true;
   };
-  return app.add_option(option.flag, set, option.help)
-      ->type_name(option.value_name)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+  // CLI11 gives a flag the value in braces, unless another follows an equals sign.
+  CLI::Option* added =
+      option.is_switch
+          ? app.add_flag(option.flag + "{on}")
+                ->description(option.help)
+                ->each([&options, &option](const std::string& value) { option.set(options, {value}); })
+          : app.add_option(option.flag, set, option.help)->type_name(option.value_name);
+  return added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->group(titles[static_cast<size_t>(option.group)]);
 }
 
 void add_fit_options(CLI::App& app, FitOptions& options, std::initializer_list<Group> groups,
-                     const std::string& except = "") {
+                     std::initializer_list<Setting> except = {}) {
   for (const Option& option : option_table()) {
-    if (std::ranges::count(groups, option.group) > 0 && option.flag != except)
+    if (std::ranges::count(groups, option.group) > 0 && std::ranges::count(except, option.setting) == 0)
       add_fit_option(app, options, option);
   }
 }
@@ -59,6 +64,37 @@ CLI::App& add_reporting_command(CLI::App& app, const char* name, const char* hel
   command.add_option("DATA", arguments.launch.options.source.location, kDataHelp)->type_name("")->required();
   command.add_flag("--json", arguments.json, "Print JSON, for programs");
   return command;
+}
+
+void add_diagnose_flag(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--diagnose", arguments.diagnose,
+                   "Also try moves, to find out whether the fit is in a local optimum");
+}
+
+void add_sweep_command(CLI::App& app, Arguments& arguments) {
+  FitOptions& options = arguments.launch.options;
+  CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);
+  sweep
+      .add_option("-k", arguments.k_range,
+                  "The numbers of clusters to try (2..12; from 1 with all covariances)")
+      ->type_name("FIRST..LAST")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_diagnose_flag(sweep, arguments);
+  add_fit_options(sweep, options, {Group::data, Group::model, Group::machine},
+                  {Setting::k, Setting::covariance});
+  std::vector<std::string> kinds = kCovarianceNames;
+  kinds.emplace_back("all");
+  const auto choose = [&arguments, &options, kinds](const std::string& value) {
+    const size_t kind = parse_choice("--covariance", value, kinds);
+    arguments.all_covariances = kind == kCovarianceNames.size();
+    options.covariance = static_cast<CovarianceKind>(arguments.all_covariances ? 0 : kind);
+  };
+  sweep
+      .add_option_function<std::string>("--covariance", choose,
+                                        "The covariances of a mixture; all tries each kind (full)")
+      ->type_name(join(kinds, "|"))
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+      ->group("Model");
 }
 
 void add_check_command(CLI::App& app, Arguments& arguments) {
@@ -117,6 +153,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
   fit.add_flag("--compact-covariances", arguments.compact_covariances,
                "In JSON, write diag, spherical and tied covariances without their zeros and repeats");
+  add_diagnose_flag(fit, arguments);
   fit.add_flag("--timing", arguments.timing, "Report the time of each phase");
   add_fit_options(fit, options, {Group::data, Group::model, Group::machine});
 
@@ -131,10 +168,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
            "Half-steps, such as 0,1,2,end or 0..6: for a grid, or the extent of a clip");
   add_picture_options(render, arguments.launch);
 
-  CLI::App& sweep = add_reporting_command(app, "sweep", "Score a range of k", arguments);
-  add_text(sweep, "-k", arguments.k_range, "FIRST..LAST", "The numbers of clusters to try (2..12)");
-  add_fit_options(sweep, options, {Group::data, Group::model, Group::machine}, "-k");
-
+  add_sweep_command(app, arguments);
   add_check_command(app, arguments);
 
   add_fit_options(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
@@ -143,8 +177,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       add_reporting_command(app, "bench", "Time iterations and pictures on this machine", arguments);
   bench.get_option("DATA")->required(false)->description(std::string(kDataHelp) +
                                                          ". Without it, some twenty usual shapes are timed");
-  add_fit_options(bench, options, {Group::data, Group::model, Group::machine});
-  for (const char* flag : {"--stop", "--restarts"}) bench.remove_option(bench.get_option(flag));
+  add_fit_options(bench, options, {Group::data, Group::model, Group::machine},
+                  {Setting::stop, Setting::restarts, Setting::refine});
   bench.get_option("--init")->description("The start, as for kstep fit (random)");
   bench.get_option("--max-iter")->description("The iterations to average over (20)");
   bench.get_option("--kmeans-iter")->description("Iterations of k-means before EM, which are not timed (0)");

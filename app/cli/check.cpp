@@ -66,7 +66,7 @@ int run_check(const Arguments& arguments) {
   const check::Declared declared{options.covariance, options.reg, options.empty};
   check::Result result = check::check_trace(data, arguments.trace, declared, progress);
   if (!result.fault && restarts > 0) {
-    const Device device = open_device(data, options.device, progress, result.notes);
+    const Device device = open_device(data, options.device, options.precision, progress, result.notes);
     const std::unique_ptr<Backend> backend = device.make_backend();
     FitContext fit_context{data, *backend, progress};
     check::rank_among_restarts(result, restarts, options.seed, fit_context);

@@ -9,6 +9,7 @@ struct Arguments {
   std::string subcommand;  // empty for the workbench
   Launch launch;
   bool json = false;
+  bool diagnose = false;  // of fit and sweep
 
   // fit
   bool timing = false;
@@ -26,7 +27,8 @@ struct Arguments {
   std::string check_restarts = "10";
 
   // sweep
-  std::string k_range = "2..12";
+  std::optional<std::string> k_range;
+  bool all_covariances = false;
 
   // render
   std::string output;

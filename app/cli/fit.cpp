@@ -8,6 +8,7 @@
 #include "app/cli/terminal.h"
 #include "app/document/run_list.h"
 #include "app/persistence/workspace_file.h"
+#include "engine/algorithms/repair/repairer.h"
 #include "engine/analysis/classes.h"
 #include "engine/base/errors.h"
 #include "engine/base/stopwatch.h"
@@ -32,6 +33,11 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
   if (lower_case(arguments.trace).ends_with(".npy")) {
     throw InputError("a trace is written as JSON Lines, and not as .npy. End its name in .jsonl.");
   }
+  if (!arguments.trace.empty() && arguments.launch.options.refine) {
+    throw InputError(
+        "a trace holds plain iterations, and cannot hold the moves of --refine. Write the steps with "
+        "--save.");
+  }
   for (const auto& [kind, path] : exports) check_export(kind, path, inputs);
   require_distinct_outputs(
       {arguments.labels, arguments.model_out, arguments.scaled_out, arguments.trace, arguments.save});
@@ -41,21 +47,12 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
 // What the user should know before trusting a result.
 std::vector<std::string> warnings_about(const Job& job, const Step& last) {
   std::vector<std::string> warnings;
-  if (last.model->is_mixture()) return warnings;
-  if (job.options.covariance && job.options.model != ModelKind::kmeans) {
+  if (!last.model->is_mixture() && job.options.covariance && job.options.model != ModelKind::kmeans) {
     warnings.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
   }
-  // Points are stored as float32 offsets from the median, so their error is 2^-24 of their distance from it.
-  // Warn where that is over 1% of the clusters' root-mean-square radius.
-  const double spread = std::sqrt(last.sums->objective / static_cast<double>(job.data().n()));
-  for (size_t c = 0; c < last.model->k() && job.device().kind != BackendKind::reference; ++c) {
-    const double offset =
-        std::abs(std::ranges::max(last.model->mean(c), {}, [](double x) { return std::abs(x); }));
-    if (last.sums->sizes[c] < 2 || spread == 0 || offset * 0x1p-24 < 0.01 * spread) continue;
-    warnings.push_back(fmt::format(
-        "cluster {} lies so far from most rows that float32 blurs it. Check with --backend reference.", c));
-    break;
-  }
+  if (job.plan.refines && last.is_last() && !has_settled(last, job.data()))
+    warnings.emplace_back(
+        "the run had not settled at its limit, so --refine stopped there. Raise --max-iter.");
   return warnings;
 }
 
@@ -145,19 +142,34 @@ int run_fit(const Arguments& arguments) {
   FitReport report{.data = job.data(),
                    .backend = job.working_backend(),
                    .outcome = result.best,
-                   .restarts = result.scores,
+                   .restarts = result.ends,
+                   .in_double = job.device().in_double,
+                   .refined = job.plan.refines,
                    .halt = observer.halt,
                    .compact_covariances = arguments.compact_covariances};
+  const PhaseTimes times = fit_context.times;
+  const Stopwatch diagnosing;
+  report.findings =
+      result.best.last->is_last()
+          ? findings_of(result.best, {*job.plan.settings, report.in_double, arguments.diagnose}, fit_context)
+          : findings_of(job.data(), fit_context.progress);
+  const double diagnose_ms = diagnosing.elapsed_ms();
   if (!classes.empty()) {
     report.adjusted_rand_index =
         adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
   }
   if (arguments.timing) {
-    report.timing_ms = {{"load", job.dataset->load_ms},       {"read", job.dataset->read_ms},
-                        {"index", job.device().index_ms},     {"transfer", job.device().transfer_ms},
-                        {"start", result.start_ms},           {"assign", fit_context.times.assign},
-                        {"update", fit_context.times.update}, {"stop_test", fit_context.times.stop_test},
-                        {"iterations", result.iterations_ms}, {"total", total.elapsed_ms()}};
+    report.timing_ms = {{"load", job.dataset->load_ms},
+                        {"read", job.dataset->read_ms},
+                        {"index", job.device().index_ms},
+                        {"transfer", job.device().transfer_ms},
+                        {"start", result.start_ms},
+                        {"assign", times.assign},
+                        {"update", times.update},
+                        {"stop_test", times.stop_test},
+                        {"iterations", result.iterations_ms},
+                        {"diagnose", diagnose_ms},
+                        {"total", total.elapsed_ms()}};
   }
   std::vector<std::string> notes = warnings_about(job, *result.best.last);
   for (const auto& [kind, path] : exports) {
@@ -179,6 +191,7 @@ int run_fit(const Arguments& arguments) {
   notes.push_back(job.device().takeover());
   terminal.print_notes(notes);
   if (arguments.json) {
+    terminal.print_notes(as_notes(*report.findings));
     write_json(
         report, [&](std::string_view piece) { terminal.print_result(piece); }, fit_context.progress);
   } else {

@@ -1,26 +1,47 @@
 // kstep sweep: scores a range of k.
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
+#include "engine/base/errors.h"
 #include "engine/job/job.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
 
 int run_sweep(const Arguments& arguments) {
-  const KRange range = parse_k_range(arguments.k_range);
   FitOptions options = arguments.launch.options;
+  SweepScope scope{.all_covariances = arguments.all_covariances};
+  if (scope.all_covariances) {
+    if (options.model == ModelKind::kmeans)
+      throw InputError("k-means has no covariances to sweep. Leave out --model kmeans, or --covariance all.");
+    options.model = ModelKind::gmm;
+    scope.range.first = 1;  // a single Gaussian has a BIC, though it has no silhouette
+  }
+  if (arguments.k_range) scope.range = parse_k_range(*arguments.k_range);
   // A NetCDF task's own starting rows would fix k, so the default start is named.
   if (options.init.empty()) options.init = kStartNames[0];
-  if (!options.start_lists_centres()) options.k = range.last;
+  if (!options.start_lists_centres()) options.k = scope.range.last;
   Terminal terminal;
   const Job job = prepare_job(options, {}, terminal.progress());
   terminal.print_notes(job.notes());
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   FitContext fit_context{job.data(), *backend, terminal.progress()};
   std::vector<SweepRun> runs;
-  sweep(job.plan, range, fit_context, [&](const SweepRun& run) { runs.push_back(run); });
-  const SweepReport report{job.data(), job.working_backend(), runs};
+  Outcome suggested;
+  sweep(job.plan, scope, fit_context, [&](const SweepRun& run, const Outcome& outcome) {
+    runs.push_back(run);
+    if (runs.size() == 1 || suggested_run(runs) == &runs.back()) suggested = outcome;
+  });
+  Settings settings = *job.plan.settings;
+  settings.covariance = suggested.last->settings->covariance;
+  const SweepReport report{
+      .data = job.data(),
+      .backend = job.working_backend(),
+      .runs = runs,
+      .in_double = job.device().in_double,
+      .findings =
+          findings_of(suggested, {settings, job.device().in_double, arguments.diagnose}, fit_context)};
   terminal.print_notes({job.device().takeover()});
+  if (arguments.json) terminal.print_notes(as_notes(report.findings));
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));
   return 0;
 }

@@ -167,7 +167,7 @@ struct DropRun {
   std::optional<RunChoice> run;  // or else the open one
 };
 struct Sweep {
-  KRange range;
+  SweepScope scope;
 };
 struct Undo {};
 struct Redo {};
@@ -212,7 +212,22 @@ struct Delete {
 struct Freeze {
   ClusterId cluster;
 };
+struct Merge {
+  ClusterId cluster;
+  std::optional<size_t> other;  // or else the one with the nearest mean
+};
 struct ShowPicks {};
+
+// Findings and repair.
+using FindingChoice = std::variant<size_t, FindingKind>;  // a number counts from 1
+struct MarkFinding {
+  std::optional<FindingChoice> finding;  // or else none
+};
+struct MarkNextFinding {};
+struct ApplyRemedy {
+  std::optional<FindingChoice> finding;  // or else the marked one, or the first
+};
+struct Refine {};
 
 // Painting.
 struct ChooseTool {
@@ -335,7 +350,8 @@ using RunCommand = std::variant<cmd::Set, cmd::Reseed, cmd::KeepGoing, cmd::Swit
                                 cmd::DropRun, cmd::Sweep, cmd::Undo, cmd::Redo, cmd::ShowPicks>;
 using EditCommand =
     std::variant<cmd::MoveMean, cmd::SetCovariance, cmd::Draft, cmd::NudgeMean, cmd::ScaleEllipse,
-                 cmd::AddCluster, cmd::PlaceCentroid, cmd::Split, cmd::Delete, cmd::Freeze>;
+                 cmd::AddCluster, cmd::PlaceCentroid, cmd::Split, cmd::Delete, cmd::Freeze, cmd::Merge>;
+using FindingCommand = std::variant<cmd::MarkFinding, cmd::MarkNextFinding, cmd::ApplyRemedy, cmd::Refine>;
 using PaintCommand = std::variant<cmd::ChooseTool, cmd::BlankSheet, cmd::AddPoints, cmd::Spray, cmd::Erase>;
 using ViewCommand =
     std::variant<cmd::ShowColumns, cmd::ShowPrincipalPlane, cmd::Zoom, cmd::Pan, cmd::LookAt, cmd::ZoomToData,
@@ -347,7 +363,7 @@ using LessonCommand = std::variant<cmd::TurnPage, cmd::GoToPage, cmd::LeaveLesso
 // Any of the structs above converts to this.
 using Command =
     std::variant<FileCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand, RunCommand,
-                 EditCommand, PaintCommand, ViewCommand, SelectionCommand, LessonCommand>;
+                 EditCommand, FindingCommand, PaintCommand, ViewCommand, SelectionCommand, LessonCommand>;
 
 Needs needs_of(const Command& command);
 

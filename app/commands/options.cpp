@@ -74,6 +74,13 @@ Option choice(Group group, Setting setting, std::string help, Field<T> field, co
       [&names](Plain value) { return name_of(value, names); });
 }
 
+Option on_or_off(Group group, Setting setting, std::string help, Field<bool> field) {
+  static const Values names = {"off", "on"};
+  Option option = choice(group, setting, std::move(help), field, names);
+  option.is_switch = true;
+  return option;
+}
+
 Values parse_column_list(const std::string& list) {
   Values names(list.empty() ? 0 : 1);
   for (size_t i = 0; i < list.size(); ++i) {
@@ -168,6 +175,11 @@ std::vector<Option> make_options() {
             return parse_number(what, value, 0, INFINITY);
           },
           shortest),
+      on_or_off(Group::model, Setting::refine, "After convergence, make repair moves until none helps",
+                KSTEP_FIELD(refine)),
+      choice(Group::model, Setting::precision,
+             "Of the arithmetic (auto: single, unless that would blur the fit)", KSTEP_FIELD(precision),
+             kPrecisionNames),
 
       choice(Group::machine, Setting::backend, "Where to compute (auto: CUDA if usable, else the CPU)",
              KSTEP_FIELD(device.kind), kBackendNames),
@@ -193,11 +205,16 @@ OptionValues parse_options(std::span<const std::string> words) {
   OptionValues values;
   for (size_t i = 0; i < words.size(); ++i) {
     const size_t equals = words[i].find('=');
-    const Setting setting =
-        option_table()[parse_choice("an option", words[i].substr(0, equals), flags)].setting;
-    if (equals == std::string::npos && i + 1 == words.size())
+    const Option& option = option_table()[parse_choice("an option", words[i].substr(0, equals), flags)];
+    if (equals != std::string::npos) {
+      values.push_back({option.setting, words[i].substr(equals + 1)});
+    } else if (option.is_switch) {
+      values.push_back({option.setting, "on"});
+    } else if (i + 1 < words.size()) {
+      values.push_back({option.setting, words[++i]});
+    } else {
       throw InputError(fmt::format("{} needs a value after it.", words[i]));
-    values.push_back({setting, equals == std::string::npos ? words[++i] : words[i].substr(equals + 1)});
+    }
   }
   FitOptions trial;
   apply_options(trial, values);
@@ -224,18 +241,13 @@ OptionValues values_of(const FitOptions& options) {
 
 std::vector<std::string> words_of(const FitOptions& options) {
   Values words{options.source.location};
-  for (const OptionValue& value : values_of(options))
-    words.insert(words.end(), {flag_of(value.setting), value.text});
-  return words;
-}
-
-std::string column_list(const std::vector<std::string>& names) {
-  Values escaped;
-  for (const std::string& name : names) {
-    std::string& text = escaped.emplace_back();
-    for (const char c : name) text.append(c == ',' || c == '\\' ? "\\" : "").push_back(c);
+  for (const Option& option : option_table()) {
+    for (const std::string& text : option.get(options)) {
+      words.push_back(option.flag);
+      if (!option.is_switch) words.push_back(text);
+    }
   }
-  return join(escaped, ",");
+  return words;
 }
 
 }  // namespace kstep

@@ -9,15 +9,6 @@
 
 namespace kstep {
 
-// A setting, and its value as a user types it.
-struct OptionValue {
-  Setting setting;
-  std::string text;
-};
-
-// A setting that may be repeated takes all of its values, and any other takes the last.
-using OptionValues = std::vector<OptionValue>;
-
 struct Option {
   enum class Group { data, model, machine };
   using Values = std::vector<std::string>;
@@ -30,6 +21,7 @@ struct Option {
   std::function<void(FitOptions&, const Values&)> set;
   // The values that would give these options; none for the default.
   std::function<Values(const FitOptions&)> get;
+  bool is_switch = false;  // its flag alone means "on", and any other value must follow an equals sign
   std::string flag = flag_of(setting);
 };
 
@@ -45,8 +37,5 @@ void apply_options(FitOptions& options, const OptionValues& values);
 OptionValues values_of(const FitOptions& options);
 // The data's location, and then the flags and values that give these options.
 std::vector<std::string> words_of(const FitOptions& options);
-
-// Names joined for --columns, with a backslash before each comma or backslash in them.
-std::string column_list(const std::vector<std::string>& names);
 
 }  // namespace kstep

@@ -1,4 +1,4 @@
-// The text form of the commands for playback, runs and edits.
+// The text form of the commands for playback, runs, edits and findings.
 #include "app/commands/syntax.h"
 #include "engine/base/text.h"
 
@@ -98,6 +98,22 @@ Command parse_widen(Arguments& arguments) {
   return cmd::ScaleEllipse{{x, arguments.empty() ? x : arguments.number("a factor", 1e-6, 1e6)}};
 }
 
+Command parse_sweep(Arguments& arguments) {
+  return cmd::Sweep{{parse_k_range(arguments.word()), arguments.accept("all")}};
+}
+
+Command parse_merge(Arguments& arguments) { return cmd::Merge{arguments.cluster(), arguments.cluster()}; }
+
+cmd::FindingChoice finding_choice(Arguments& arguments) {
+  if (to_number(arguments.peek())) return arguments.count("a finding", 1, kMostSteps);
+  return arguments.choice<FindingKind>("a finding's kind", kFindingNames);
+}
+
+Command parse_finding(Arguments& arguments) {
+  if (arguments.accept("next")) return cmd::MarkNextFinding{};
+  return arguments.accept("none") ? cmd::MarkFinding{} : cmd::MarkFinding{finding_choice(arguments)};
+}
+
 }  // namespace
 
 std::vector<Syntax> run_syntax() {
@@ -121,7 +137,7 @@ std::vector<Syntax> run_syntax() {
       {"compare", "[RUN|off|toggle]", parse_compare},
       {"drop", "[RUN]",
        [](A a) -> Command { return a.empty() ? cmd::DropRun{} : cmd::DropRun{run_choice(a)}; }},
-      {"sweep", "FIRST..LAST", [](A a) -> Command { return cmd::Sweep{parse_k_range(a.word())}; }},
+      {"sweep", "FIRST..LAST [all]", parse_sweep},
       {"undo", "", [](A) -> Command { return cmd::Undo{}; }},
       {"redo", "", [](A) -> Command { return cmd::Redo{}; }},
       {"picks", "", [](A) -> Command { return cmd::ShowPicks{}; }},
@@ -136,6 +152,11 @@ std::vector<Syntax> run_syntax() {
       {"split", "[CLUSTER]", [](A a) -> Command { return cmd::Split{a.cluster()}; }},
       {"delete", "[CLUSTER]", [](A a) -> Command { return cmd::Delete{a.cluster()}; }},
       {"freeze", "[CLUSTER]", [](A a) -> Command { return cmd::Freeze{a.cluster()}; }},
+      {"merge", "[CLUSTER [OTHER]]", parse_merge},
+      {"finding", "NUMBER|KIND|next|none", parse_finding},
+      {"remedy", "[NUMBER|KIND]",
+       [](A a) -> Command { return a.empty() ? cmd::ApplyRemedy{} : cmd::ApplyRemedy{finding_choice(a)}; }},
+      {"refine", "", [](A) -> Command { return cmd::Refine{}; }},
   };
 }
 

@@ -57,9 +57,7 @@ Timeline shared_steps(const Run& run, size_t position, const Step& next) {
   if (next.phase != Phase::edit || !run.steps()[position - 1]->ends_stage())
     return run.timeline.prefix(position);
   Timeline past = run.timeline.prefix(position - 1);
-  const auto copy = std::make_shared<Step>(*run.steps()[position - 1]);
-  copy->stop_reason = StopReason::none;
-  past.extend(copy);
+  past.extend(step_without_stop(*run.steps()[position - 1]));
   return past;
 }
 
@@ -132,7 +130,7 @@ Change kind_of_change(const Step& step, const Settings& old, const Settings& now
 // Whether a fit from the start under the new settings would pass through the same steps, up to `step`.
 bool has_same_past(const Job& job, const Step& step, const Settings& old) {
   const Settings& now = *job.plan.settings;
-  if (job.plan.starts.size() > 1) return false;
+  if (job.plan.starts.size() > 1 || job.plan.refines) return false;
   return !step.labelling || (step.stage == stages_of(old.model).front() &&
                              old.limits(step.stage) == now.limits(step.stage) && old.empty == now.empty);
 }
@@ -179,6 +177,25 @@ RunSelection with_more_iterations(RunSelection selection, int iterations) {
   StepPtr step = step_with_settings(*here, std::make_shared<Settings>(settings),
                                     joined(here->edit, "kept going"), job->data());
   return forked(std::move(selection), fork, std::move(step), job);
+}
+
+RunSelection with_repairs(RunSelection selection, const std::vector<StepPtr>& steps, size_t known) {
+  const auto first_move = std::find_if(steps.begin() + static_cast<ptrdiff_t>(known), steps.end(),
+                                       [](const StepPtr& step) { return step->repair != nullptr; });
+  const RunPtr parent = selection.run;
+  selection.run =
+      std::make_shared<Run>(Run{.number = next_run_number(selection),
+                                .job = parent->job,
+                                .plane = parent->plane,
+                                .timeline = Timeline(steps),
+                                .origin = RunOrigin::fork,
+                                .description = fmt::format("from run {}: refined", parent->number),
+                                .fork_position = known,
+                                .repeatable = false,
+                                .hits = parent->hits});
+  selection.runs.push_back(selection.run);
+  selection.cursor = static_cast<size_t>(first_move - steps.begin()) - 1;
+  return selection;
 }
 
 std::string describe_change(const Settings& old, const Settings& now) {

@@ -22,4 +22,8 @@ std::string describe_change(const Settings& old, const Settings& now);  // "tied
 // job stays as it is, so that edits and new starts stop as they did before.
 RunSelection with_more_iterations(RunSelection selection, int iterations);
 
+// `steps` begins with the `known` steps of the open run, and goes on with at least one repair move. The
+// cursor is put on the step before the first.
+RunSelection with_repairs(RunSelection selection, const std::vector<StepPtr>& steps, size_t known);
+
 }  // namespace kstep

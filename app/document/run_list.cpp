@@ -19,6 +19,7 @@ std::string describe_start(const Job& job, size_t restart) {
   const Start::Method method = job.plan.starts[restart].method;
   std::string words = methods[static_cast<size_t>(method)];
   if (method <= Start::Method::farthest) words += fmt::format(", seed {}", job.options.seed);
+  if (job.plan.refines) words += ", refined";
   return job.plan.starts.size() > 1 ? fmt::format("{}, restart {}", words, restart + 1) : words;
 }
 
@@ -51,7 +52,7 @@ StartedRuns start_runs(const std::shared_ptr<const Job>& job, std::shared_ptr<co
   ComputeContext compute(job->dataset);
   FitContext fit_context = compute.fit_context(progress);
   StartedRuns started{job, std::move(plane), std::vector<std::vector<StepPtr>>(plan.starts.size())};
-  if (plan.starts.size() == 1) {
+  if (plan.starts.size() == 1 && !plan.refines) {
     started.steps[0] = {first_step(job->data(), plan.settings, choose_start(plan.starts[0], fit_context))};
     return started;
   }
@@ -81,6 +82,15 @@ RunSelection with_starts(RunSelection selection, const StartedRuns& started) {
   }
   selection.cursor = 0;
   return selection;
+}
+
+std::vector<RunPtr> restarts_beside(const RunSelection& selection) {
+  std::vector<RunPtr> restarts = selection.runs;
+  std::erase_if(restarts, [&](const RunPtr& run) {
+    return run->job != selection.run->job || run->origin != RunOrigin::start ||
+           !run->steps().back()->is_last();
+  });
+  return restarts;
 }
 
 RunSelection with_trace(RunSelection selection, Run run) {

@@ -19,12 +19,15 @@ struct StartedRuns {
   size_t best = 0;
 };
 
-// Chooses the job's start. With restarts, it takes each to its end, so that the best is known.
+// Chooses the job's start. With restarts or repairs, it takes each to its end, so that the best is known.
 StartedRuns start_runs(const std::shared_ptr<const Job>& job, std::shared_ptr<const Plane> plane,
                        Progress& progress);
 
 // Adds a run for each start, and selects the beginning of the best.
 RunSelection with_starts(RunSelection selection, const StartedRuns& started);
+
+// The finished runs from the starts of the open run's job, which may be that of a fork.
+std::vector<RunPtr> restarts_beside(const RunSelection& selection);
 
 // Adds a run, and selects its first fault or else its start.
 RunSelection with_trace(RunSelection selection, Run run);

@@ -22,8 +22,8 @@ constexpr uint64_t kMostBytes = 1 << 20;
 constexpr size_t kMostCharacters = 420;  // that fit beside the picture
 
 const std::vector<std::string> kBuiltIn = {
-    "kmeans", "bad-start", "kmeans-plus-plus", "choosing-k", "where-kmeans-fails",
-    "scale",  "em",        "covariances",      "limit",      "collapse"};
+    "kmeans", "bad-start",   "repair", "kmeans-plus-plus", "choosing-k", "where-kmeans-fails", "scale",
+    "em",     "covariances", "limit",  "collapse"};
 
 // A lesson may come from anyone, so it writes nothing. Nor does it turn its own pages.
 bool is_allowed(const Command& command) {

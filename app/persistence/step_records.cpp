@@ -104,6 +104,31 @@ std::vector<Event> events_of(const Json& list, const Model& model) {
   return events;
 }
 
+Json record_of(const Repair& repair) {
+  return {{"moved", repair.moved},
+          {"partner", repair.partner},
+          {"donors", repair.donors},
+          {"was_empty", repair.was_empty},
+          {"shared_a_group", repair.shared_a_group},
+          {"covered_groups", repair.covered_groups},
+          {"before", repair.before},
+          {"after", repair.after}};
+}
+
+Repair repair_of(const Json& record) {
+  Repair repair{.moved = record.at("moved"),
+                .partner = record.at("partner"),
+                .donors = record.at("donors"),
+                .was_empty = record.at("was_empty"),
+                .shared_a_group = record.at("shared_a_group"),
+                .covered_groups = record.at("covered_groups"),
+                .before = record.at("before"),
+                .after = record.at("after")};
+  require(!repair.donors.empty() && repair.donors.size() <= Repair::kMostDonors,
+          "a repair splits no cluster, or too many");
+  return repair;
+}
+
 Phase phase_of(const Json& key, Stage stage) {
   for (const Phase phase : {Phase::start, Phase::assign, Phase::update, Phase::edit}) {
     if (key == phase_key(stage, phase)) return phase;
@@ -189,6 +214,7 @@ size_t StepWriter::number_of(const StepPtr& step) {
     refer("last_labelling", "model", s.last_labelling);
     refer("sums", "sums", s.sums);
     put(record, "objective", s.objective);
+    if (s.repair) record["repair"] = record_of(*s.repair);
     for_measures(s.measures, [&](const char* key, const auto& value) { put(record, key, value); });
     return record;
   });
@@ -232,6 +258,7 @@ StepPtr StepReader::step_of(const Json& record) const {
     step->met_rule = parse_stop_rule(reason);
   }
   step->edit = record.at("edit");
+  if (record.contains("repair")) step->repair = std::make_shared<Repair>(repair_of(record["repair"]));
 
   require(is_complete(*step), "a step lacks what its phase needs");
   return step;

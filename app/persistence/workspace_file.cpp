@@ -35,6 +35,18 @@ Json frame_of(const Dataset& data) {
   return frame;
 }
 
+// kstep 0.1.0 scaled up a column whose values differ only by rounding errors, which now counts as constant.
+// Models that were made in those units need them back. Empty if there is no such column.
+std::optional<Scale> scale_as_saved(const Dataset& data, const Json& frame) {
+  Scale scale = data.scale();
+  for (size_t j = 0; j < data.d(); ++j) {
+    if (data.features()[j].constant)
+      scale.divisors[j] = frame.at("steps").at(j).get<double>() / frame.at("unit").get<double>();
+  }
+  require(std::ranges::min(scale.divisors) > 0, "a scale is not positive");
+  return scale == data.scale() ? std::nullopt : std::optional(scale);
+}
+
 Json job_record(const Job& job, size_t table) {
   // The file that a run started from may be gone, and the machine may be another one.
   FitOptions options = job.options.starts_from_file() ? job.spelled_out() : job.options;
@@ -150,12 +162,14 @@ Json view_record(const Snapshot& snapshot) {
 }
 
 // The oldest version that can hold the work, so that an older kstep opens all that it is able to. Version 2
-// adds erased rows.
+// adds erased rows, and the options for refining and for the precision.
 int version_for(const Snapshot& snapshot) {
-  const auto has_erased_rows = [](const RunPtr& run) {
-    return !run->job->data().point_set()->erased.empty();
+  const auto needs_version_2 = [](const RunPtr& run) {
+    const Job& job = *run->job;
+    return !job.data().point_set()->erased.empty() || job.options.refine ||
+           job.options.precision != Precision::automatic;
   };
-  return std::ranges::any_of(snapshot.selection.runs, has_erased_rows) ? 2 : 1;
+  return std::ranges::any_of(snapshot.selection.runs, needs_version_2) ? 2 : 1;
 }
 
 // The number of `item` among those seen so far. `introduce` is called if it is new.
@@ -252,12 +266,20 @@ class Reader {
     std::shared_ptr<const Plane> plane;
     for (const auto& [job, its_plane] : jobs_) {
       if (job->data().point_set() == point_set && job->data().columns() == columns &&
-          job->data().view().scale == hints.scale) {
+          job->data().view().scale == hints.scale && job->options.precision == options.precision) {
         hints.job = job;
         plane = its_plane;
       }
     }
-    const auto job = std::make_shared<const Job>(prepare_job(options, hints, progress_));
+    auto job = std::make_shared<const Job>(prepare_job(options, hints, progress_));
+    if (const std::optional<Scale> as_saved = scale_as_saved(job->data(), record["frame"])) {
+      hints.scale = as_saved;
+      for (const auto& [other, its_plane] : jobs_) {
+        if (other->data().point_set() == point_set && other->data().view().scale == as_saved)
+          hints.job = other;
+      }
+      job = std::make_shared<const Job>(prepare_job(options, hints, progress_));
+    }
     require(frame_of(job->data()) == record["frame"], "its models were not made from this data");
     jobs_.emplace_back(job, plane ? plane : usual_plane(*job, progress_));
   }

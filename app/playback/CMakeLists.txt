@@ -1,3 +1,3 @@
-kstep_library(playback
+kstep_library(playback PROFILE plain
   SOURCES player.cpp run_cursor.cpp
   USES kstep_view)

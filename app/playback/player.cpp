@@ -86,7 +86,9 @@ bool Player::update(double now_s) {
   if (playing_ && arrived() &&
       (at_end() || linked_position() >= play_until_ || (hit() && cursor() != resumed_at_)))
     playing_ = false;
-  if (playing_ && arrived() && now_s >= last_step_s_ + 1 / speed_) {
+  // A repair move stays long enough for its caption to be read, unless playing is fast.
+  const double interval_s = step()->repair && speed_ <= 4 ? kRepairSeconds : 1 / speed_;
+  if (playing_ && arrived() && now_s >= last_step_s_ + interval_s) {
     // Keeps an even pace, but does not speed up to make up for a slow step.
     last_step_s_ = now_s < last_step_s_ + 2 / speed_ ? last_step_s_ + 1 / speed_ : now_s;
     wanted_ =

@@ -13,6 +13,7 @@ namespace kstep {
 // In half-steps a second. The last means an iteration for every frame.
 constexpr std::array<double, 7> kSpeeds = {0.5, 1, 2, 4, 10, 30, INFINITY};
 constexpr double kUsualSpeed = 2;
+constexpr double kRepairSeconds = 3;
 
 class Player {
  public:

@@ -13,6 +13,8 @@ void Animation::Tween::update(double now_s) {
 void Animation::follow(const RenderedStep& rendered, double now_s, double most_s) {
   constexpr double kColoursSeconds = 0.15;
   constexpr double kGeometrySeconds = 0.25;
+  // The user has already seen their own edit move.
+  const auto is_by_hand = [](const Step& step) { return step.phase == Phase::edit && !step.repair; };
   if (rendered.step != step_) {
     const bool related =
         step_ && rendered.dataset.get() == dataset_ && rendered.step->model->has_ids_of(*step_->model);
@@ -23,10 +25,9 @@ void Animation::follow(const RenderedStep& rendered, double now_s, double most_s
                     ? std::min(kColoursSeconds, most_s)
                     : 0};
     if (!related || rendered.step->model != step_->model) {
-      geometry_ = {now_s,
-                   (forward || backward) && rendered.step->phase != Phase::edit && step_->phase != Phase::edit
-                       ? std::min(kGeometrySeconds, most_s)
-                       : 0};
+      geometry_ = {now_s, (forward || backward) && !is_by_hand(*rendered.step) && !is_by_hand(*step_)
+                              ? std::min(kGeometrySeconds, most_s)
+                              : 0};
       origin_ = related ? step_->model : nullptr;
       backwards_ = backward;
     }

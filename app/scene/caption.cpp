@@ -7,6 +7,7 @@
 
 #include "engine/algorithms/algorithm.h"
 #include "engine/analysis/incidents.h"
+#include "engine/analysis/repair_words.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -61,6 +62,7 @@ StageWording wording_of(Stage stage) {
 }
 
 Caption phase_caption(const Step& step, const Dataset& data) {
+  if (step.repair) return {"Repair · " + capitalised(step.edit), repair_reason(step)};
   if (step.phase == Phase::edit)
     return {"Edit · " + capitalised(step.edit), "The points show the clusters that they would be assigned."};
   const AlgorithmTitles& titles = titles_of(step);
@@ -89,6 +91,7 @@ const char* prompt_for(Tool tool) {
     case Tool::spray: return "Drag to spray; Esc stops.";
     case Tool::dot: return "Click to place a point; Esc stops.";
     case Tool::erase: return "Drag to erase; Esc stops.";
+    case Tool::merge: return "Click the centroid to merge it with; Esc stops.";
   }
   return "";
 }

@@ -1,3 +1,3 @@
-kstep_library(tasks
+kstep_library(tasks PROFILE plain
   SOURCES notifications.cpp tasks.cpp worker.cpp
   USES kstep_job)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/view/pane.h"
+#include "engine/findings/findings.h"
 #include "engine/raster/point_rasterizer.h"
 
 namespace kstep {
@@ -30,10 +31,10 @@ enum class Layer {
 // `pick_probability` shows each point's chance to be the next pick of k-means++. No command asks for it by
 // name.
 enum class Colouring { cluster, changed, uncertainty, distance, responsibility, truth, pick_probability };
-enum class Tool { pointer, place, spray, dot, erase };
+enum class Tool { pointer, place, spray, dot, erase, merge };
 // What the next click or stroke will replace, and so is not drawn.
 enum class Blank { nothing, centres, all };
-inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray", "dot", "erase"};
+inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray", "dot", "erase", "merge"};
 inline const std::vector<std::string> kThemeNames = {"dark", "light"};
 
 inline const std::vector<std::string> kLayerNames = {
@@ -87,6 +88,7 @@ struct View {
 
   // These are not saved.
   Tool tool = Tool::pointer;
+  std::shared_ptr<const Finding> marked_finding;  // about the open run, and shown at its end
   Blank blank = Blank::nothing;
   size_t picks = 0;  // if not 0, only the first centroids of the start are shown, this many
   std::shared_ptr<const Slide> slide;

@@ -23,6 +23,8 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
   draft_.reset();
   partial_start_.reset();
   view_.picks = 0;
+  view_.marked_finding.reset();
+  if (view_.tool == Tool::merge) view_.tool = Tool::pointer;
   view_.blank = Blank::nothing;
   if (view_.solo && !selection.step()->model->index_of(*view_.solo)) view_.solo.reset();
   view_.show_compared(selection.compared != nullptr);
@@ -118,6 +120,7 @@ void ViewState::set_tool(Tool tool) {
 
 void ViewState::deselect() {
   view_.selected.reset();
+  if (view_.tool == Tool::merge) view_.tool = Tool::pointer;
   view_.rings_members = false;
   if (view_.colouring == Colouring::responsibility) view_.colouring = Colouring::cluster;
 }

@@ -1,11 +1,12 @@
-kstep_library(workbench
-  SOURCES canvas_widget.cpp dialogs/export_dialog.cpp dialogs/import_dialog.cpp documents.cpp forms/data_form.cpp
+kstep_library(workbench PROFILE qt
+  SOURCES canvas_widget.cpp dialogs/data_findings_box.cpp
+          dialogs/export_dialog.cpp dialogs/import_dialog.cpp documents.cpp forms/data_form.cpp
           forms/model_form.cpp main_window.cpp menus.cpp panels/check_panel.cpp panels/cluster_details.cpp
-          panels/cluster_tables.cpp panels/events_panel.cpp panels/runs_panel.cpp panels/stop_panel.cpp
+          panels/cluster_tables.cpp panels/events_panel.cpp panels/findings_panel.cpp panels/optima_panel.cpp
+          panels/runs_panel.cpp panels/stop_panel.cpp
           panels/sweep_panel.cpp widgets/chart_widget.cpp widgets/field_labels.cpp widgets/grid_model.cpp
           widgets/style.cpp widgets/widgets.cpp
   USES kstep_canvas Qt6::Widgets Qt6::OpenGLWidgets PRIVATELY kstep_assets)
-target_compile_options(kstep_workbench PRIVATE -O1)  # no hot loop is here, and Qt's templates are slow to optimise
 file(GLOB icons ${PROJECT_SOURCE_DIR}/assets/icons/*.png)
 qt6_add_resources(kstep_workbench icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/assets FILES ${icons})
 

@@ -28,6 +28,7 @@ namespace kstep {
 namespace {
 
 constexpr int kFormsWidth = 276;
+constexpr int kFindingsTab = 1;
 
 QString dropped_file(const QMimeData* data) {
   return data->hasUrls() ? data->urls().value(0).toLocalFile() : QString();
@@ -109,11 +110,11 @@ QWidget* MainWindow::make_forms() {
 
 QWidget* MainWindow::make_tables() {
   auto* tabs = new QTabWidget;
-
   tabs->setObjectName("tables");
   tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
   connect(tabs, &QTabWidget::currentChanged, this, [this] { refresh_timer_.start(0); });
   for (const auto& [title, panel] : {std::pair{"Clusters", make_cluster_table(issue())},
+                                     {"Findings", make_findings_panel(issue())},
                                      {"Events", make_events_panel(issue())},
                                      {"Stop", make_stop_panel(issue())},
                                      {"Runs", make_runs_panel(issue())},
@@ -123,6 +124,9 @@ QWidget* MainWindow::make_tables() {
     tabs->addTab(panel, title);
     panels_.push_back(panel);
   }
+  finding_count_ = make_label("", "warning");
+  finding_count_->setFixedSize(9, 18);  // so that the tabs keep their width when it changes
+  tabs->tabBar()->setTabButton(kFindingsTab, QTabBar::RightSide, finding_count_);
   tabs->setTabVisible(tabs->count() - 1, false);  // until there is a trace
   tabs->setUsesScrollButtons(false);
   return tabs_ = tabs;
@@ -197,7 +201,7 @@ void MainWindow::after_update() {
   // second, and otherwise when the frames pause, or after half a second.
   const bool racing = workspace_.player().playing() && workspace_.player().speed() > 4;
   if (!refresh_timer_.isActive() || (!racing && since_refresh_.elapsed_ms() < 500))
-    refresh_timer_.start(racing ? 1000 : 30);
+    refresh_timer_.start(racing ? 1000 : canvas_->canvas()->next_frame_in() == 0 ? 150 : 30);
 }
 
 void MainWindow::refresh() {
@@ -216,6 +220,10 @@ void MainWindow::refresh() {
     tabs_->setTabVisible(check, traced);
     if (traced) tabs_->setCurrentIndex(check);
   }
+  const Findings findings = workspace_.findings().list();
+  finding_count_->setText(findings && !findings->empty() ? QString::number(findings->size()) : "");
+  if (marked_finding_.since_last(workspace_.view().marked_finding) && workspace_.view().marked_finding)
+    tabs_->setCurrentIndex(kFindingsTab);
   for (Panel* panel : panels_) panel->refresh(workspace_);
 }
 
@@ -231,6 +239,7 @@ void MainWindow::refresh_status() {
   std::string text =
       fmt::format("{}  ·  {} ({}), {}", counted(job->data().n(), "row"), kinds[static_cast<size_t>(kind)],
                   kind == job->device().kind ? job->device().name : "the GPU failed", canvas.route().name());
+  if (job->device().in_double && kind != BackendKind::reference) text += ", double precision";
   if (kind == BackendKind::cuda && !canvas.route().why_not.empty())
     text += " (" + canvas.route().why_not + ")";
   if (workspace_.player().pass_ms() > 0)

@@ -59,6 +59,8 @@ class MainWindow : public QMainWindow {
   QTabWidget* tabs_ = nullptr;
   QLabel* status_ = nullptr;
   QLabel* notice_ = nullptr;
+  QLabel* finding_count_ = nullptr;
+  Changes<std::shared_ptr<const Finding>> marked_finding_;
   QTimer refresh_timer_;
   Stopwatch since_refresh_;
   std::optional<ThemeKind> theme_;

@@ -37,7 +37,7 @@ std::shared_ptr<const Plane> plane_for(const Job& job, const Job* earlier, std::
 
 bool same_start(const Job& a, const Job& b) {
   return a.dataset == b.dataset && a.options.init == b.options.init && a.options.seed == b.options.seed &&
-         a.k() == b.k() && a.plan.starts.size() == b.plan.starts.size();
+         a.k() == b.k() && a.plan.starts.size() == b.plan.starts.size() && a.plan.refines == b.plan.refines;
 }
 
 // Whether the runs of `open` can stay in the list beside those of `next`.
@@ -127,9 +127,11 @@ void Loader::change_options(FitOptions options, bool new_start) {
 void Loader::prepare(PrepareHints hints, bool may_fork) {
   hints.usual_k = kUsualK;
   hints.adapt = workspace_.host().adapt_device;
-  // At the very start of one of several restarts, other settings may make another restart the best.
+  // At the very start of a run that was taken to its end beforehand, other settings may make another restart
+  // the best, or call for other repairs.
   may_fork =
-      may_fork && hints.job && (workspace_.player().cursor() > 0 || hints.job->plan.starts.size() == 1);
+      may_fork && hints.job &&
+      (workspace_.player().cursor() > 0 || (hints.job->plan.starts.size() == 1 && !hints.job->plan.refines));
   start([this, options = options_, hints = std::move(hints), may_fork,
          shown = workspace_.view().main_pane().plane,
          source = workspace_.command_source()](const Worker::Context& context) {
@@ -139,7 +141,7 @@ void Loader::prepare(PrepareHints hints, bool may_fork) {
     std::shared_ptr<const Plane> plane = plane_for(*job, hints.job.get(), shown, context.progress);
     const Stopwatch watch;
     StartedRuns started = start_runs(job, std::move(plane), context.progress);
-    const double compute_ms = started.steps.size() > 1 ? watch.elapsed_ms() : 0;
+    const double compute_ms = started.steps[0].size() > 1 ? watch.elapsed_ms() : 0;
     context.reply([this, started = std::move(started), compute_ms, source] {
       take_starts(started, compute_ms, source);
     });

@@ -95,6 +95,7 @@ void Workspace::fit_rasterizers() {
 void Workspace::follow_cursor() {
   view_state_.follow_cursor(player_.run(), player_.cursor());
   inspector_.follow(player_, shown_step(), view(), view_state_.pick());
+  findings_.follow(player_.run());
   const std::optional<PickRequest>& pick = view_state_.pick();
   if (!pick || !pick->from_click || inspector_.picked() == nullptr) return;
   // A click has been answered: it pins the point that it hit, or else clears the selection.
@@ -123,7 +124,8 @@ void Workspace::stop_computing() {
 }
 
 bool Workspace::settled() const {
-  return !is_computing() && !tasks_.any_busy() && !tasks_.host_busy() && !(lesson_ && lesson_->busy());
+  return !is_computing() && !findings_.pending() && !tasks_.any_busy() && !tasks_.host_busy() &&
+         !(lesson_ && lesson_->busy());
 }
 
 std::optional<Progress::State> Workspace::progress() const {
@@ -141,6 +143,7 @@ void Workspace::select_run(const RunSelection& selection) {
   player_.select(selection);
   view_state_.follow_selection(left.get(), selection);
   sweep_.follow_job(left ? left->job.get() : nullptr, next);
+  findings_.follow(*selection.run);
   loader_.follow_job();
   notifications_.clear_problem();
   notifications_.say("");

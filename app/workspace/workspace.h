@@ -8,6 +8,7 @@
 #include "app/commands/command.h"
 #include "app/commands/words.h"
 #include "app/inspect/inspector.h"
+#include "app/inspect/run_findings.h"
 #include "app/inspect/sweep_results.h"
 #include "app/lessons/lesson_player.h"
 #include "app/persistence/autosaver.h"
@@ -62,6 +63,7 @@ class Workspace {
   const Notifications& notifications() const { return notifications_; }
   const Inspector& inspector() const { return inspector_; }
   const SweepResults& sweep() const { return sweep_; }
+  const RunFindings& findings() const { return findings_; }
   const Autosaver& autosaver() const { return autosaver_; }
   const std::optional<LessonPlayer>& lesson() const { return lesson_; }
   const AsyncRasterizer& rasterizer(size_t pane = 0) const { return rasterizers_.at(pane); }
@@ -72,6 +74,7 @@ class Workspace {
   Tasks& tasks() { return tasks_; }
   Notifications& notifications() { return notifications_; }
   SweepResults& sweep() { return sweep_; }
+  RunFindings& findings() { return findings_; }
   Autosaver& autosaver() { return autosaver_; }
   SaveManager& save_manager() { return save_manager_; }
   Loader& loader() { return loader_; }
@@ -106,7 +109,7 @@ class Workspace {
   // Whether it is loading, stepping, sweeping or measuring. Saves and exports do not count.
   bool is_computing() const;
   void stop_computing();
-  // Keeps the view and the inspector level with the cursor. `update` calls it.
+  // Keeps the view, the inspector and the findings level with the cursor. `update` calls it.
   void follow_cursor();
 
  private:
@@ -130,6 +133,7 @@ class Workspace {
   Player player_{tasks_.mailbox(), document_};
   Inspector inspector_{tasks_.mailbox()};
   SweepResults sweep_{tasks_};
+  RunFindings findings_{tasks_.mailbox()};
   std::deque<AsyncRasterizer> rasterizers_;  // at least one for each pane
   SaveManager save_manager_{tasks_, notifications_, document_};
   Autosaver autosaver_{tasks_.mailbox(), notifications_, document_};

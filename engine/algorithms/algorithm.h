@@ -56,6 +56,10 @@ class Algorithm {
   virtual bool maximizes() const = 0;
   // How far rounding alone can move an objective of this size the wrong way.
   virtual double rounding_error(double objective, const Dataset& data) const = 0;
+  // What a gain is compared with, to tell whether it is large: the inertia itself, or one nat for each row.
+  virtual double gain_unit(double objective, const Dataset& data) const = 0;
+  // How far `other` is from `objective`, whichever is better: "6.0%", "1,234".
+  virtual std::string difference_text(double objective, double other) const = 0;
   virtual bool can_stop_on(StopRule::Kind kind) const = 0;
 
   // Whether `model` has the parameters that this algorithm fits.

@@ -4,6 +4,7 @@
 
 #include "engine/algorithms/algorithm.h"
 #include "engine/algorithms/mixture.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -17,6 +18,10 @@ class GmmEm final : public Algorithm {
   bool maximizes() const override { return true; }
   double rounding_error(double objective, const Dataset& data) const override {
     return 2e-7 * std::max(static_cast<double>(data.n()), std::abs(objective));
+  }
+  double gain_unit(double, const Dataset& data) const override { return static_cast<double>(data.n()); }
+  std::string difference_text(double objective, double other) const override {
+    return rounded(std::abs(other - objective), 3);
   }
   bool can_stop_on(StopRule::Kind kind) const override {
     using enum StopRule::Kind;

@@ -1,7 +1,9 @@
 // Lloyd's algorithm for k-means.
 #include <algorithm>
+#include <cmath>
 
 #include "engine/algorithms/algorithm.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -31,6 +33,12 @@ class Lloyd final : public Algorithm {
   bool maximizes() const override { return false; }
   double rounding_error(double objective, const Dataset& data) const override {
     return 1e-6 * objective + 1e-12 * data.unit() * data.unit();
+  }
+  double gain_unit(double objective, const Dataset&) const override { return objective; }
+  std::string difference_text(double objective, double other) const override {
+    if (objective == 0) return rounded(other, 3);
+    const double percent = 100 * std::abs(other / objective - 1);
+    return to_resolution(percent, percent < 0.1 ? 0.01 : 0.1) + "%";
   }
   bool can_stop_on(StopRule::Kind kind) const override {
     using enum StopRule::Kind;

@@ -39,6 +39,14 @@ double typical_variance(const Dataset& data, size_t j) {
   return data.features()[j].deviation * data.features()[j].deviation;
 }
 
+// The variance in column j below which a component has collapsed. Where the column has tight groups far
+// apart, its typical deviation is the distance between them, so the groups' own width sets the scale.
+double noise_variance(const Dataset& data, size_t j) {
+  const Feature& feature = data.features()[j];
+  const double group_scale = 100 * feature.shape.tightest_width.value_or(INFINITY) / feature.step;
+  return kNoiseShare * std::min(typical_variance(data, j), group_scale * group_scale);
+}
+
 // Adds to the diagonal, as little as will do, until there is a factor. Returns whether it had to.
 bool repair(const Covariance& covariance, const Dataset& data) {
   bool repaired = false;
@@ -67,9 +75,7 @@ void constrain(Model& model, CovarianceKind kind) {
 
 }  // namespace
 
-bool is_noise(double variance, const Dataset& data, size_t j) {
-  return variance <= kNoiseShare * typical_variance(data, j);
-}
+bool is_noise(double variance, const Dataset& data, size_t j) { return variance <= noise_variance(data, j); }
 
 Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, const Dataset& data) {
   Estimate estimate{
@@ -88,7 +94,7 @@ Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, 
       const MatrixView kept = old.is_mixture() ? old.covariance(c) : MatrixView(pooled);
       std::copy(kept.begin(), kept.end(), covariance.values.begin());
       if (old.is_mixture()) return;
-    } else if (!covariance.exceeds([&](size_t j) { return kNoiseShare * typical_variance(data, j); })) {
+    } else if (!covariance.exceeds([&](size_t j) { return noise_variance(data, j); })) {
       conditions[c].push_back({EventKind::collapsed, model.id(c)});
     }
     for (size_t j = 0; j < model.d; ++j) covariance.variance(j) += reg;

@@ -159,6 +159,7 @@ StepPtr next_step(const Step& step, FitContext& fit_context) {
   auto next = std::make_shared<Step>(step);
   next->events.clear();
   next->edit.clear();
+  next->repair.reset();
   fit_context.progress.begin(
       fmt::format("{}{} iteration {}", fit_context.label, titles_of(step).name, step.updates + 1),
       blocks_for(fit_context.data.n()));
@@ -210,6 +211,12 @@ StepPtr edited_step(const Step& step, Model model, std::shared_ptr<const Setting
   std::ranges::set_difference(fresh, lasting, std::back_inserter(next->events));
   std::ranges::set_union(fresh, lasting, std::back_inserter(next->conditions));
   return next;
+}
+
+StepPtr step_without_stop(const Step& step) {
+  auto copy = std::make_shared<Step>(step);
+  copy->stop_reason = StopReason::none;
+  return copy;
 }
 
 StepPtr step_with_settings(const Step& step, std::shared_ptr<const Settings> settings, std::string edit,

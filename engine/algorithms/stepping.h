@@ -20,6 +20,9 @@ StepPtr imposed_step(const Step& assignment, Model model, const Dataset& data);
 StepPtr edited_step(const Step& step, Model model, std::shared_ptr<const Settings> settings, std::string edit,
                     const Dataset& data);
 
+// A copy of a step that ended its stage, for a run in which an edit follows it and the stage goes on.
+StepPtr step_without_stop(const Step& step);
+
 // A copy of `step` under other settings, which must leave its model valid. Its stop rules are tested again.
 StepPtr step_with_settings(const Step& step, std::shared_ptr<const Settings> settings, std::string edit,
                            const Dataset& data);

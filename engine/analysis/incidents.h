@@ -20,6 +20,11 @@ Incident wrong_way_incident(const Step& step);
 // One for each of the step's events, and one if its score began to move the wrong way.
 std::vector<Incident> incidents_of(const Step& step, const Dataset& data);
 
+// The columns in which all the rows of component c have one value.
+std::vector<size_t> flat_columns(size_t c, const Step& step, const Dataset& data);
+// That value, if in one of those columns it looks like a code for "missing".
+std::optional<double> shared_code(size_t c, const Step& step, const Dataset& data);
+
 // "cluster 2" or "component 2"
 std::string name_of_cluster(size_t id, const Step& step);
 // "EM iteration 3, M-step"

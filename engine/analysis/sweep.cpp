@@ -17,58 +17,95 @@ KRange parse_k_range(std::string_view text) {
   return {first, parse_count("the last k of the range", text.substr(dots + 2), first, kMaxClusters)};
 }
 
-void require_sweepable(const Plan& plan, KRange range, const Dataset& data) {
+namespace {
+
+std::vector<Settings> settings_for(const SweepScope& scope, const Settings& given) {
+  if (!scope.all_covariances) return {given};
+  std::vector<Settings> all(kCovarianceNames.size(), given);
+  for (size_t kind = 0; kind < all.size(); ++kind) {
+    all[kind].model = ModelKind::gmm;
+    all[kind].covariance = static_cast<CovarianceKind>(kind);
+  }
+  return all;
+}
+
+SweepRun scores_of(const Outcome& best, FitContext& fit_context) {
+  const Step& last = *best.last;
+  SweepRun run{last.model->k(), last.updates, last.converged()};
+  for (const Record& record : best.history) {
+    if (record.stage == Stage::kmeans && record.phase == Phase::assign)
+      run.inertia = record.objective.value();
+  }
+  fit_context.progress.begin(fit_context.label + "Measuring the silhouette");
+  run.silhouette =
+      silhouette(fit_context.backend.label(*last.model).clusters, fit_context.data, fit_context.progress);
+  if (last.model->is_mixture()) {
+    run.covariance = last.settings->covariance;
+    run.collapsed = last.collapsed_count() > 0;
+    run.log_likelihood = best.score();
+    run.criteria = information_criteria(last, fit_context.data);
+  }
+  return run;
+}
+
+}  // namespace
+
+void require_sweepable(const Plan& plan, const SweepScope& scope, const Dataset& data) {
   const Start::Method method = plan.starts.front().method;
   if (method == Start::Method::rows || method == Start::Method::model) {
     throw InputError(fmt::format("this start fixes k, so k cannot be swept. Use {} with one of: {}.",
                                  mention(Setting::init), join(kStartNames, ", ")));
   }
-  require_rows(range.last, data);
-  require_size(range.last, data.d(), *plan.settings);
+  require_rows(scope.range.last, data);
+  for (const Settings& settings : settings_for(scope, *plan.settings))
+    require_size(scope.range.last, data.d(), settings);
 }
 
-void sweep(Plan plan, KRange range, FitContext& fit_context,
-           const std::function<void(const SweepRun&)>& on_run) {
-  require_sweepable(plan, range, fit_context.data);
-  for (size_t k = range.first; k <= range.last; ++k) {
+void sweep(Plan plan, const SweepScope& scope, FitContext& fit_context,
+           const std::function<void(const SweepRun&, const Outcome&)>& on_run) {
+  require_sweepable(plan, scope, fit_context.data);
+  const std::vector<Settings> kinds = settings_for(scope, *plan.settings);
+  for (size_t k = scope.range.first; k <= scope.range.last; ++k) {
     for (Start& start : plan.starts) start.k = k;
-    fit_context.label = fmt::format("k = {}: ", k);
-    const Outcome best = fit(plan, fit_context).best;
-    SweepRun run{k, best.last->updates, best.last->converged()};
-    for (const Record& record : best.history) {
-      if (record.stage == Stage::kmeans && record.phase == Phase::assign)
-        run.inertia = record.objective.value();
+    for (const Settings& settings : kinds) {
+      plan.settings = std::make_shared<Settings>(settings);
+      const std::string kind =
+          scope.all_covariances ? ", " + name_of(settings.covariance, kCovarianceNames) : "";
+      fit_context.label = fmt::format("k = {}{}: ", k, kind);
+      const Outcome best = fit(plan, fit_context).best;
+      on_run(scores_of(best, fit_context), best);
     }
-    fit_context.progress.begin(fit_context.label + "Measuring the silhouette");
-    run.silhouette = silhouette(fit_context.backend.label(*best.last->model).clusters, fit_context.data,
-                                fit_context.progress);
-    if (best.last->model->is_mixture()) {
-      run.collapsed = std::ranges::any_of(best.last->conditions,
-                                          [](const Event& e) { return e.kind != EventKind::empty; });
-      run.log_likelihood = best.score();
-      run.criteria = information_criteria(*best.last, fit_context.data);
-    }
-    on_run(run);
   }
+  fit_context.label.clear();
 }
 
-std::optional<size_t> suggested_k(const std::vector<SweepRun>& runs) {
-  std::optional<size_t> best;
+const SweepRun* suggested_run(std::span<const SweepRun> runs) {
+  const SweepRun* best = nullptr;
   double highest = -INFINITY;
   const bool all_collapsed = std::ranges::all_of(runs, &SweepRun::collapsed);
   for (const SweepRun& run : runs) {
     if (run.collapsed && !all_collapsed) continue;
     const double merit = run.criteria ? -run.criteria->bic : run.silhouette.value_or(-INFINITY);
-    if (merit > highest) best = run.k;
+    if (merit > highest) best = &run;
     highest = std::max(highest, merit);
   }
   return best;
 }
 
-const char* suggestion_rule(const std::vector<SweepRun>& runs) {
+const SweepRun* best_run_with(size_t k, std::span<const SweepRun> runs) {
+  const std::span<const SweepRun> with_k = std::ranges::equal_range(runs, k, {}, &SweepRun::k);
+  const SweepRun* best = suggested_run(with_k);
+  return best == nullptr && !with_k.empty() ? with_k.data() : best;
+}
+
+const char* suggestion_rule(std::span<const SweepRun> runs) {
   if (runs.empty() || !runs[0].criteria) return "highest silhouette";
   const auto collapsed = static_cast<size_t>(std::ranges::count(runs, true, &SweepRun::collapsed));
   return collapsed > 0 && collapsed < runs.size() ? "lowest BIC without a collapse" : "lowest BIC";
+}
+
+bool has_several_covariances(std::span<const SweepRun> runs) {
+  return runs.size() > 1 && runs[0].covariance != runs[1].covariance;
 }
 
 }  // namespace kstep

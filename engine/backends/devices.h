@@ -21,8 +21,8 @@ bool tries_gpu(const DeviceOptions& options);
 void require_device(uint64_t rows, size_t d, const DeviceOptions& options);
 
 // `data` must outlive the device. If the choice is automatic and a GPU is present but cannot be used, this
-// opens the CPU and adds a note that says why.
-Device open_device(const Dataset& data, const DeviceOptions& options, Progress& progress,
+// opens the CPU and adds a note that says why. It adds another if it takes double precision by itself.
+Device open_device(const Dataset& data, const DeviceOptions& options, Precision precision, Progress& progress,
                    std::vector<std::string>& notes);
 
 }  // namespace kstep

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/text.h"
+
 namespace kstep {
 namespace {
 
@@ -14,13 +16,23 @@ constexpr char kEnd = '\x03';
 
 // In the order of Setting.
 constexpr std::array<std::string_view, static_cast<size_t>(Setting::data) + 1> kNames = {
-    "columns", "exclude", "scale",      "missing", "variable", "delimiter",  "decimal",  "header",
-    "k",       "model",   "covariance", "init",    "seed",     "restarts",   "max-iter", "kmeans-iter",
-    "stop",    "empty",   "reg",        "backend", "threads",  "block-size", "data"};
+    "columns",  "exclude",     "scale",      "missing",    "variable", "delimiter", "decimal",
+    "header",   "k",           "model",      "covariance", "init",     "seed",      "restarts",
+    "max-iter", "kmeans-iter", "stop",       "empty",      "reg",      "refine",    "precision",
+    "backend",  "threads",     "block-size", "data"};
 
 std::string name_of(Setting setting) { return std::string(kNames.at(static_cast<size_t>(setting))); }
 
 }  // namespace
+
+std::string column_list(const std::vector<std::string>& names) {
+  std::vector<std::string> escaped;
+  for (const std::string& name : names) {
+    std::string& text = escaped.emplace_back();
+    for (const char c : name) text.append(c == ',' || c == '\\' ? "\\" : "").push_back(c);
+  }
+  return join(escaped, ",");
+}
 
 std::string mention(Setting setting, std::string_view value) {
   return fmt::format("{}{}={}{}", kBegin, name_of(setting), value, kEnd);

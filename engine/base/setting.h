@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kstep {
 
@@ -30,11 +31,26 @@ enum class Setting {
   stop,
   empty,
   reg,
+  refine,
+  precision,
   backend,
   threads,
   block_size,
   data,  // the new path of a workspace's data
 };
+
+// A setting, and its value as a user types it.
+struct OptionValue {
+  Setting setting;
+  std::string text;
+};
+
+// A setting that may be repeated takes all of its values, and any other takes the last.
+using OptionValues = std::vector<OptionValue>;
+
+// Names joined as the value of a setting for columns, with a backslash before each comma or backslash in
+// them.
+std::string column_list(const std::vector<std::string>& names);
 
 // The text to put into a message. It is delimited by control characters, which `quote` and `printable`
 // remove from a user's text, so data cannot forge a mention.

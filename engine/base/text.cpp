@@ -114,6 +114,20 @@ std::string with_commas(std::string number) {
 
 }  // namespace
 
+std::string listed(const std::vector<std::string>& items) {
+  constexpr size_t kMostListed = 6;
+  if (items.size() < 2) return join(items, "");
+  const size_t leading = std::min(items.size(), kMostListed) - 1;
+  return join({items.begin(), items.begin() + static_cast<ptrdiff_t>(leading)}, ", ") + " and " +
+         (items.size() > kMostListed ? grouped(items.size() - leading) + " more" : items.back());
+}
+
+std::string listed(const std::vector<size_t>& numbers) {
+  std::vector<std::string> items(numbers.size());
+  std::ranges::transform(numbers, items.begin(), [](size_t number) { return std::to_string(number); });
+  return listed(items);
+}
+
 std::string grouped(uint64_t count) { return with_commas(std::to_string(count)); }
 
 std::string counted(uint64_t count, std::string_view noun) {

@@ -17,6 +17,9 @@ using TextSink = std::function<void(std::string_view piece)>;
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
+// "1, 4 and 7". A long list ends as in "and 12 more".
+std::string listed(const std::vector<std::string>& items);
+std::string listed(const std::vector<size_t>& numbers);
 size_t characters(std::string_view utf8);  // the number of code points
 std::string lower_case(std::string_view text);
 // Gives a message a capital, so that it can stand as a sentence. One that starts with "k" or "kstep" is kept.

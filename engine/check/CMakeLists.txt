@@ -5,5 +5,5 @@ kstep_library(check
           replay/prediction.cpp replay/replay.cpp replay/traced_state.cpp
           trace/record.cpp trace/trace_file.cpp
   USES kstep_algorithms PRIVATELY nlohmann_json::nlohmann_json)
-set_source_files_properties(report.cpp PROPERTIES COMPILE_OPTIONS -O0)  # it runs once, and JSON is slow to optimise
-set_source_files_properties(replay/replay.cpp PROPERTIES COMPILE_OPTIONS -O3)  # nearly all the time is here
+kstep_source_options(-O0 report.cpp)  # it runs once, and JSON is slow to optimise
+kstep_source_options(-O3 replay/replay.cpp)  # nearly all the time is here

@@ -82,7 +82,7 @@ void rank_among_restarts(Result& result, size_t count, uint64_t seed, FitContext
     plan.starts.push_back({Start::Method::kmeans_plus_plus, k, Random(seed).branch(i)});
   }
   Ending& ending = *result.ending;
-  ending.restarts = fit(plan, fit_context).scores;
+  ending.restarts = scores_of(fit(plan, fit_context).ends);
   // EM converges slowly, so two runs to the same optimum stop farther apart than two runs of k-means do.
   const bool mixture = result.settings.model == ModelKind::gmm;
   ending.better_restarts = std::ranges::count_if(ending.restarts, [&](double score) {

@@ -82,6 +82,42 @@ Model without_cluster(Model model, size_t c) {
   return model;
 }
 
+void absorb(Model& model, size_t c, size_t into, std::span<const double> sizes) {
+  const size_t d = model.d;
+  const std::span<const double> weights = model.is_mixture() ? model.weights : sizes;
+  const double total = weights.empty() ? 0 : weights[c] + weights[into];
+  const double share = total > 0 ? weights[c] / total : 0.5;
+  std::vector<double> offset(d);
+  for (size_t j = 0; j < d; ++j) offset[j] = model.mean(c)[j] - model.mean(into)[j];
+  const double moved = model.frozen(into) ? 0 : share;
+  for (size_t j = 0; j < d; ++j) model.means[into * d + j] += moved * offset[j];
+  if (!model.is_mixture()) return;
+  model.weights[into] = total;
+  // The two means lie `moved` and 1 − `moved` of the offset from the new one.
+  const double spread = (1 - share) * moved * moved + share * (1 - moved) * (1 - moved);
+  for (size_t e = 0; e < model.covariance_size(); ++e) {
+    double& value = model.covariances[into * model.covariance_size() + e];
+    value = (1 - share) * value + share * model.covariance(c)[e] +
+            spread * (model.diagonal ? offset[e] * offset[e] : offset[e / d] * offset[e % d]);
+  }
+}
+
+Model with_merge(Model model, size_t c, size_t into, std::span<const double> sizes) {
+  absorb(model, c, into, sizes);
+  return without_cluster(std::move(model), c);
+}
+
+Model only_clusters(const Model& model, std::span<const size_t> clusters) {
+  Model part{.d = model.d, .diagonal = model.diagonal};
+  for (const size_t c : clusters) {
+    part.means.insert(part.means.end(), model.mean(c).begin(), model.mean(c).end());
+    if (!model.is_mixture()) continue;
+    part.weights.push_back(model.weights[c]);
+    part.covariances.insert(part.covariances.end(), model.covariance(c).begin(), model.covariance(c).end());
+  }
+  return part;
+}
+
 Model with_split(Model model, size_t c, MatrixView covariance) {
   const size_t d = model.d;
   std::vector<double> offset = longest_axis(covariance, d);

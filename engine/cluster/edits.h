@@ -15,6 +15,15 @@ Model with_frozen(Model model, size_t c, bool frozen);
 Model with_cluster(Model model, std::span<const double> mean);
 Model without_cluster(Model model, size_t c);
 
+// Gives cluster `into` the mean of itself and cluster c together, unless it is frozen, and in a mixture their
+// weight and covariance. Cluster c is left as it is. `sizes` weighs the clusters of k-means; with none, they
+// count alike.
+void absorb(Model& model, size_t c, size_t into, std::span<const double> sizes);
+// The same, and then cluster c is deleted.
+Model with_merge(Model model, size_t c, size_t into, std::span<const double> sizes);
+// A model of just these clusters, with ids from 0.
+Model only_clusters(const Model& model, std::span<const size_t> clusters);
+
 // Cuts a cluster in two across the longest axis of `covariance`, which holds d × d values, or d for a
 // diagonal. The halves have the means and variances of the halves of a Gaussian.
 Model with_split(Model model, size_t c, MatrixView covariance);

@@ -37,12 +37,6 @@ bool Model::has_ids_of(const Model& other) const {
   return true;
 }
 
-double squared_distance(std::span<const double> a, std::span<const double> b) {
-  double sum = 0;
-  for (size_t j = 0; j < a.size(); ++j) sum += (a[j] - b[j]) * (a[j] - b[j]);
-  return sum;
-}
-
 std::vector<double> pooled_covariance(const Model& model) {
   std::vector<double> pooled(model.covariance_size());
   for (size_t c = 0; c < model.k(); ++c) {

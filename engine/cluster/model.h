@@ -58,7 +58,11 @@ struct Model {
 
 using ModelPtr = std::shared_ptr<const Model>;
 
-double squared_distance(std::span<const double> a, std::span<const double> b);
+inline double squared_distance(std::span<const double> a, std::span<const double> b) {
+  double sum = 0;
+  for (size_t j = 0; j < a.size(); ++j) sum += (a[j] - b[j]) * (a[j] - b[j]);
+  return sum;
+}
 
 // The weighted mean of a mixture's covariances.
 std::vector<double> pooled_covariance(const Model& model);

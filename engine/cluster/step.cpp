@@ -19,6 +19,13 @@ bool Step::has(EventKind kind, size_t c) const {
   return std::binary_search(conditions.begin(), conditions.end(), Event{kind, model->id(c)});
 }
 
+size_t Step::collapsed_count() const {
+  size_t count = 0;
+  for (size_t c = 0; c < model->k(); ++c)
+    count += has(EventKind::collapsed, c) || has(EventKind::singular, c) ? 1 : 0;
+  return count;
+}
+
 std::optional<double> Step::move_of(size_t c) const {
   if (!measures.shift) return std::nullopt;
   return std::sqrt(squared_distance(model->mean(c), (is_assignment() ? last_labelling : labelling)->mean(c)));

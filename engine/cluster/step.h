@@ -41,6 +41,20 @@ struct Measures {
 // Why a stage ends at an assignment.
 enum class StopReason { none, rule, iteration_limit };
 
+// Why a repair move was made, and what it gains. Clusters are given by id.
+struct Repair {
+  static constexpr size_t kMostDonors = 3;
+
+  size_t moved = 0;
+  size_t partner = 0;          // which takes over its rows
+  std::vector<size_t> donors;  // which lose rows to it; the first is the one that is split
+  bool was_empty = false;
+  bool shared_a_group = false;  // with its partner
+  bool covered_groups = false;  // the donors' rows fall into separate groups
+  double before = 0;            // the objective before the move
+  double after = 0;             // and once the run has converged again
+};
+
 struct Step {
   std::shared_ptr<const Settings> settings;
   Stage stage = Stage::kmeans;
@@ -57,8 +71,9 @@ struct Step {
   std::vector<Event> conditions;  // all that hold at this step, sorted
   std::vector<Event> events;      // the conditions that began with this step
   StopReason stop_reason = StopReason::none;
-  StopRule met_rule;  // valid if the reason is `rule`
-  std::string edit;   // what the user changed here, in words: "moved cluster 2"
+  StopRule met_rule;                     // valid if the reason is `rule`
+  std::string edit;                      // what was changed here, in words: "moved cluster 2"
+  std::shared_ptr<const Repair> repair;  // set if the edit is a repair move, and not the user's
 
   bool is_assignment() const { return phase == Phase::assign; }
   int iteration() const { return updates + (is_assignment() ? 1 : 0); }
@@ -80,6 +95,7 @@ struct Step {
   // How far cluster c went in the latest update, in stored units. Empty if an edit or a start came since.
   std::optional<double> move_of(size_t c) const;
   bool has(EventKind kind, size_t c) const;  // by index in `model`
+  size_t collapsed_count() const;            // of the components that have collapsed or are singular
 };
 
 using StepPtr = std::shared_ptr<const Step>;

@@ -18,6 +18,7 @@ namespace {
 
 constexpr double kLargestValue = 1e145;  // 2^32 squares of it still fit a double
 constexpr double kSmallestDeviation = 1e-145;
+constexpr size_t kMostShapeValues = 2048;  // in the sample that a column's shape is judged from
 
 // One point from each of `count` equal stretches, at a random place in it so that no period in the data is
 // hit.
@@ -44,12 +45,20 @@ double typical_deviation(std::vector<double> values, double centre, const Column
   return values.empty() ? spread.most - spread.least : median(values);
 }
 
+// At most `most` of the values, evenly spaced, in ascending order.
+std::vector<double> sorted_sample(const std::vector<double>& values, size_t most) {
+  std::vector<double> some(std::min(most, values.size()));
+  for (size_t i = 0; i < some.size(); ++i) some[i] = values[i * values.size() / some.size()];
+  std::ranges::sort(some);
+  return some;
+}
+
 Scale measure_scale(ScaleKind kind, const Survey& survey) {
   Scale scale{kind};
   for (const ColumnSpread& spread : survey.columns) {
     double offset = 0;
     double divisor = 1;
-    if (kind != ScaleKind::none && spread.most == spread.least) {
+    if (kind != ScaleKind::none && is_constant(spread)) {
       offset = spread.least;
     } else if (kind == ScaleKind::standard) {
       offset = spread.mean;
@@ -143,6 +152,8 @@ void Dataset::choose_stored_units(const Survey& survey) {
 
   if (scale_.divisors.empty()) scale_ = measure_scale(scale_.kind, survey);
   features_.resize(d());
+  std::vector<std::vector<double>> sorted(d());
+  parallel_for(d(), [&](size_t j) { sorted[j] = sorted_sample(sampled[j], kMostShapeValues); });
   double widest = 0;
   for (size_t j = 0; j < d(); ++j) {
     Feature& feature = features_[j];
@@ -158,6 +169,9 @@ void Dataset::choose_stored_units(const Survey& survey) {
                       quote(feature.name)));
     }
     feature.centre = median(sampled[j]);
+    feature.shape = shape_of(sorted[j], spread, feature.centre);
+    // A scale that was given, and not measured, may magnify the rounding errors all the same.
+    feature.constant = is_constant(spread) && scale_.divisors[j] == 1;
     feature.deviation = typical_deviation(std::move(sampled[j]), feature.centre, spread) / scale_.divisors[j];
     widest = std::max(widest, feature.deviation);
   }
@@ -172,7 +186,7 @@ void Dataset::choose_stored_units(const Survey& survey) {
         refuse_value(table(), columns()[j], extreme, "over 1e16 typical deviations from the other rows");
       }
     }
-    feature.deviation = feature.deviation > 0 ? feature.deviation / unit_ : 1;
+    feature.deviation = feature.deviation > 0 && !feature.constant ? feature.deviation / unit_ : 1;
     feature.mean = feature.to_stored(spread.mean);
     feature.variance = spread.squares / spread.count / feature.step / feature.step;
     feature.least = static_cast<float>(feature.to_stored(spread.least));

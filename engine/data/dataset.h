@@ -14,6 +14,7 @@
 
 #include "engine/base/progress.h"
 #include "engine/data/blocks.h"
+#include "engine/data/column_shape.h"
 #include "engine/data/fit_view.h"
 #include "engine/data/survey.h"
 #include "engine/data/wide_integer.h"
@@ -27,6 +28,8 @@ struct Feature {
   std::string name;
   double centre = 0;  // file = centre + step * stored
   double step = 1;
+  ColumnShape shape;
+  bool constant = false;  // apart from rounding errors
 
   // In stored units.
   double deviation = 1;  // typical, robust and never zero

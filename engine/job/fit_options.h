@@ -27,6 +27,8 @@ struct FitOptions {
   std::vector<StopRule> stops;
   std::optional<EmptyPolicy> empty;
   std::optional<double> reg;
+  bool refine = false;
+  Precision precision = Precision::automatic;
 
   DeviceOptions device;
   int threads = 0;

@@ -178,7 +178,7 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
 
   std::shared_ptr<DeviceDataset> fresh;
   if (!same_source || view != earlier->data().view() || options.device != earlier->options.device ||
-      options.threads != earlier->options.threads) {
+      options.threads != earlier->options.threads || options.precision != earlier->options.precision) {
     require_device(table.rows, view.columns.size(), options.device);
     fresh = std::make_shared<DeviceDataset>(point_set, view, progress,
                                             table.generated || !tries_gpu(options.device));
@@ -187,13 +187,14 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   }
   Job job{options, fresh ? fresh : earlier->dataset};
   const auto settings = std::make_shared<const Settings>(settings_for(options, saved, job.data()));
-  job.plan = {settings, starts_for(options, saved, settings->model, job.data(), hints.usual_k, progress)};
+  job.plan = {settings, starts_for(options, saved, settings->model, job.data(), hints.usual_k, progress),
+              options.refine};
   require_size(job.k(), job.data().d(), *settings);
 
   // Last, so that a mistake in the options is reported before the slow part.
   if (fresh) {
     add_data_notes(fresh->data, notes);
-    fresh->device = open_device(fresh->data, options.device, progress, notes);
+    fresh->device = open_device(fresh->data, options.device, options.precision, progress, notes);
     fresh->generator = generator_of(options.source.location, fresh->data);
     if (hints.adapt) hints.adapt(fresh->device);
     fresh->notes = std::move(notes);

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/analysis/repair_words.h"
 #include "engine/analysis/silhouette.h"
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
@@ -154,6 +155,50 @@ void add_history(Document& document, const Outcome& outcome) {
   document.add_list("history", history);
 }
 
+void add_backend(Document& document, BackendKind backend, bool in_double) {
+  document.add("backend", name_of(backend, kBackendNames));
+  document.add("precision", name_of(in_double ? Precision::float64 : Precision::float32, kPrecisionNames));
+}
+
+void add_findings(Document& document, const std::vector<Finding>& findings) {
+  document.add_list("findings", findings.size(), [&](size_t i) {
+    const Finding& finding = findings[i];
+    return Json{{"kind", name_of(finding.kind, kFindingNames)},
+                {"message", as_flags(finding.message)},
+                {"remedy", as_flags(finding.remedy)},
+                {"clusters", finding.clusters},
+                {"columns", finding.columns}};
+  });
+}
+
+void add_refinements(Document& document, const FitReport& report) {
+  Json moves = Json::array();
+  for (const Record& record : report.outcome.history) {
+    if (!record.marked || !record.marked->repair) continue;
+    const Repair& repair = *record.marked->repair;
+    moves.push_back({{"iteration", record.iteration},
+                     {"moved", repair.moved},
+                     {"merged_into", repair.partner},
+                     {"split", repair.donors[0]},
+                     {"before", repair.before},
+                     {"after", repair.after},
+                     {"gain", algorithm_of(record.stage).gain(repair.before, repair.after)},
+                     {"message", repair_reason(*record.marked)}});
+  }
+  if (report.refined || !moves.empty()) document.add_list("refinements", moves);
+}
+
+void add_restarts(Document& document, const FitReport& report) {
+  document.add("restarts", scores_of(report.restarts));
+  const std::vector<Optimum> optima =
+      optima_of(report.restarts, algorithm_of(report.outcome.last->stage), report.data);
+  document.add_list("optima", optima.size(), [&](size_t i) {
+    return Json{{"objective", optima[i].best.score},
+                {"collapsed", optima[i].best.collapsed},
+                {"restarts", optima[i].restarts}};
+  });
+}
+
 Json json_of(const BreakpointStop& halt) {
   const Incident& incident = halt.hit.incident;
   Json json = {{"rule", halt.hit.breakpoint.text()},
@@ -177,7 +222,7 @@ void write_json(const FitReport& report, const TextSink& sink, Progress& progres
     sink(piece);
   });
   document.add("model", name_of(kind_ending_in(last.stage), kModelNames));
-  document.add("backend", name_of(report.backend, kBackendNames));
+  add_backend(document, report.backend, report.in_double);
   add_data(document, report.data);
   document.add("iterations", last.updates);
   document.add("converged", last.converged());
@@ -207,7 +252,9 @@ void write_json(const FitReport& report, const TextSink& sink, Progress& progres
     add_covariances(document, model, shape, progress);
   }
   document.add("sizes", last.sums->sizes);
-  if (report.restarts.size() > 1) document.add("restarts", report.restarts);
+  if (report.restarts.size() > 1) add_restarts(document, report);
+  add_refinements(document, report);
+  if (report.findings) add_findings(document, *report.findings);
   add_history(document, report.outcome);
   if (!report.timing_ms.empty()) {
     Json timing;
@@ -220,13 +267,14 @@ void write_json(const FitReport& report, const TextSink& sink, Progress& progres
 std::string as_json(const SweepReport& report) {
   std::string text;
   Document document("kstep-sweep", 1, append_to(text));
-  document.add("backend", name_of(report.backend, kBackendNames));
+  add_backend(document, report.backend, report.in_double);
   add_data(document, report.data);
   document.add("silhouette_rows", silhouette_rows(report.data));
   document.add_list("runs", report.runs.size(), [&](size_t i) {
     const SweepRun& run = report.runs[i];
     Json json = {{"k", run.k}, {"inertia", run.inertia}, {"silhouette", or_null(run.silhouette)}};
     if (run.criteria) {
+      json["covariance"] = name_of(run.covariance.value(), kCovarianceNames);
       json["log_likelihood"] = or_null(run.log_likelihood);
       json["bic"] = run.criteria->bic;
       json["aic"] = run.criteria->aic;
@@ -236,8 +284,11 @@ std::string as_json(const SweepReport& report) {
     json["converged"] = run.converged;
     return json;
   });
-  const std::optional<size_t> suggested = suggested_k(report.runs);
-  document.add("suggested_k", suggested ? Json(*suggested) : Json());
+  const SweepRun* suggested = suggested_run(report.runs);
+  document.add("suggested_k", suggested != nullptr ? Json(suggested->k) : Json());
+  if (suggested != nullptr && suggested->covariance)
+    document.add("suggested_covariance", name_of(*suggested->covariance, kCovarianceNames));
+  add_findings(document, report.findings);
   document.finish();
   return text;
 }

@@ -7,6 +7,7 @@
 #include "engine/analysis/sweep.h"
 #include "engine/base/text.h"
 #include "engine/data/survey.h"
+#include "engine/findings/findings.h"
 #include "engine/raster/device.h"
 
 namespace kstep {
@@ -21,8 +22,11 @@ struct BreakpointStop {
 struct FitReport {
   const Dataset& data;
   BackendKind backend;
-  const Outcome& outcome;        // ends on an assignment
-  std::vector<double> restarts;  // the score of each
+  const Outcome& outcome;  // ends on an assignment
+  std::vector<RestartEnd> restarts;
+  bool in_double = false;
+  std::optional<std::vector<Finding>> findings;  // empty if the run was not examined
+  bool refined = false;                          // it was asked for, whether or not any move helped
   std::optional<double> adjusted_rand_index;
   std::vector<std::pair<std::string, double>> timing_ms;
   std::optional<BreakpointStop> halt;
@@ -33,6 +37,8 @@ struct SweepReport {
   const Dataset& data;
   BackendKind backend;
   const std::vector<SweepRun>& runs;
+  bool in_double = false;
+  std::vector<Finding> findings;  // about the suggested run
 };
 
 struct TableReport {
@@ -79,6 +85,9 @@ std::string as_text(const SweepReport& report);
 std::string as_text(const TableReport& report);
 std::string as_text(const BenchReport& report);
 std::string as_text(const std::vector<DoctorCheck>& findings);
+
+// Each finding with its remedy, as a line for standard error.
+std::vector<std::string> as_notes(const std::vector<Finding>& findings);
 
 inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};
 

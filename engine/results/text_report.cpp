@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/algorithms/algorithm.h"
+#include "engine/analysis/repair_words.h"
 #include "engine/analysis/silhouette.h"
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
@@ -34,10 +35,11 @@ std::string aligned(const std::vector<Row>& rows, size_t text_columns) {
   return text;
 }
 
-std::string data_line(const Dataset& data, BackendKind backend) {
+std::string data_line(const Dataset& data, BackendKind backend, bool in_double) {
   std::string line = fmt::format("{} × {}", counted(data.n(), "row"), counted(data.d(), "column"));
   if (data.scale().kind != ScaleKind::none) line += ", scale " + name_of(data.scale().kind, kScaleNames);
-  return fmt::format("{}, back end {}\n", line, name_of(backend, kBackendNames));
+  return fmt::format("{}, back end {}{}\n", line, name_of(backend, kBackendNames),
+                     in_double && backend != BackendKind::reference ? " in double precision" : "");
 }
 
 std::string cluster_table(const Step& step, const Dataset& data) {
@@ -53,7 +55,35 @@ std::string cluster_table(const Step& step, const Dataset& data) {
   return aligned(rows, 0);
 }
 
+// What went wrong along the way, and the repairs.
+std::string event_lines(const FitReport& report) {
+  std::string lines;
+  for (const Record& record : report.outcome.history) {
+    if (!record.marked) continue;
+    const Step& step = *record.marked;
+    if (step.repair) lines += fmt::format("{}: {}. {}\n", step_title(step), step.edit, repair_reason(step));
+    for (const Incident& incident : incidents_of(step, report.data))
+      lines += fmt::format("{}: {}\n", step_title(step), incident.text());
+  }
+  return lines.empty() ? "" : "\n" + lines;
+}
+
+std::string finding_lines(const std::vector<Finding>& findings) {
+  std::string lines;
+  for (const Finding& finding : findings)
+    lines += fmt::format("\n{}: {}\n  {}\n", name_of(finding.kind, kFindingTitles), finding.message,
+                         finding.remedy);
+  return as_flags(lines);
+}
+
 }  // namespace
+
+std::vector<std::string> as_notes(const std::vector<Finding>& findings) {
+  std::vector<std::string> notes(findings.size());
+  std::ranges::transform(findings, notes.begin(),
+                         [](const Finding& f) { return f.message + " " + f.remedy; });
+  return notes;
+}
 
 std::string as_text(const FitReport& report) {
   const Step& last = *report.outcome.last;
@@ -62,7 +92,8 @@ std::string as_text(const FitReport& report) {
   // A mixture is named after the model, since its kind of covariance says more than "EM" does.
   if (mixture)
     text = fmt::format("Gaussian mixture ({})", name_of(last.settings->covariance, kCovarianceNames));
-  text += fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend));
+  text +=
+      fmt::format(", k = {}: {}", last.model->k(), data_line(report.data, report.backend, report.in_double));
   if (report.halt) {
     const BreakpointStop& halt = *report.halt;
     text += fmt::format("Breakpoint {} at {}{}: {}", halt.hit.breakpoint.text(), step_title(*halt.step),
@@ -82,14 +113,12 @@ std::string as_text(const FitReport& report) {
     text += fmt::format("\nAdjusted Rand index {:.4f}", *report.adjusted_rand_index);
   text += "\n\n" + cluster_table(last, report.data);
 
-  std::string events;
-  for (const Record& record : report.outcome.history) {
-    if (!record.troubled) continue;
-    for (const Incident& incident : incidents_of(*record.troubled, report.data)) {
-      events += fmt::format("{}: {}\n", step_title(*record.troubled), incident.text());
-    }
+  if (report.restarts.size() > 1 && !report.halt) {
+    const Algorithm& algorithm = algorithm_of(last.stage);
+    text += "\n" + optima_summary(optima_of(report.restarts, algorithm, report.data), algorithm) + "\n";
   }
-  if (!events.empty()) text += "\n" + events;
+  text += event_lines(report);
+  if (report.findings) text += finding_lines(*report.findings);
   std::vector<Row> times{{"time", "ms"}};
   for (const auto& [name, ms] : report.timing_ms) times.push_back({name, fmt::format("{:.3f}", ms)});
   if (!report.timing_ms.empty()) text += "\n" + aligned(times, 1);
@@ -101,6 +130,8 @@ std::string as_text(const SweepReport& report) {
   std::vector<Row> rows{{"k", "iterations", "inertia", "silhouette"}};
   if (mixture) rows[0].insert(rows[0].end(), {"log-likelihood", "BIC", "AIC"});
   rows[0].emplace_back();
+  const bool names_kinds = has_several_covariances(report.runs);
+  if (names_kinds) rows[0].insert(rows[0].begin() + 1, "covariance");
   for (const SweepRun& run : report.runs) {
     Row& row =
         rows.emplace_back(Row{std::to_string(run.k), std::to_string(run.iterations), rounded(run.inertia, 7),
@@ -110,15 +141,23 @@ std::string as_text(const SweepReport& report) {
                              rounded(run.criteria->aic, 7)});
     }
     row.emplace_back(run.collapsed ? "collapsed" : run.converged ? "" : "not converged");
+    if (names_kinds) row.insert(row.begin() + 1, name_of(run.covariance.value(), kCovarianceNames));
   }
-  std::string text = data_line(report.data, report.backend) + "\n" + aligned(rows, 0) + "\n";
+  std::string text =
+      data_line(report.data, report.backend, report.in_double) + "\n" + aligned(rows, 0) + "\n";
   if (silhouette_rows(report.data) < report.data.n()) {
     text += fmt::format("Silhouettes are measured on a sample of about {} rows.\n",
                         grouped(silhouette_rows(report.data)));
   }
-  const std::optional<size_t> k = suggested_k(report.runs);
-  if (!k) return text + "No k can be suggested: a silhouette needs at least two clusters.\n";
-  return text + fmt::format("Suggested k: {} (the {})\n", *k, suggestion_rule(report.runs));
+  if (const SweepRun* best = suggested_run(report.runs)) {
+    const std::string kind = names_kinds ? fmt::format(", with {} covariances",
+                                                       name_of(best->covariance.value(), kCovarianceNames))
+                                         : "";
+    text += fmt::format("Suggested k: {}{} (the {})\n", best->k, kind, suggestion_rule(report.runs));
+  } else {
+    text += "No k can be suggested: a silhouette needs at least two clusters.\n";
+  }
+  return text + finding_lines(report.findings);
 }
 
 std::string as_text(const TableReport& report) {

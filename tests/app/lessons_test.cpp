@@ -107,6 +107,23 @@ TEST_CASE("lesson: k-means, step by step") {
   CHECK((at_fixed_point(r.step()) && r.groups_held().size() == 3));
 }
 
+TEST_CASE("lesson: repairing a fit") {
+  Reader r("repair");
+  r.page("Eight groups, and eight centroids");
+  CHECK(at_fixed_point(r.step()));
+  CHECK(r.groups_held().size() < 8);
+  const double stuck = r.score();
+  r.page("It is not");
+  CHECK(r.view().marked_finding->kind == FindingKind::local_optimum);
+  r.page("No iteration of k-means could make this move");
+  CHECK(r.step().repair != nullptr);
+  r.page("every group has one centroid");
+  CHECK(r.groups_held().size() == 8);
+  CHECK(r.score() < stuck);
+  r.page("the stuck run beside the repaired one");
+  CHECK(r.disputed() > 50U);
+}
+
 TEST_CASE("lesson: a bad start") {
   Reader r("bad-start");
   r.page("two of the centroids start in the same one");

@@ -97,19 +97,20 @@ TEST_CASE("a sweep passes over mixtures that gain their likelihood by collapsing
   for (uint64_t i = 0; i < 400; ++i) rows.push_back({Random(3).uniform(i), static_cast<double>(i % 4)});
   Rig rig("-k 1 --model gmm --restarts 3", table_of(rows));
   std::vector<SweepRun> runs;
-  sweep(rig.job.plan, {1, 4}, rig.fit_context, [&](const SweepRun& run) { runs.push_back(run); });
+  sweep(rig.job.plan, {{1, 4}}, rig.fit_context,
+        [&](const SweepRun& run, const Outcome&) { runs.push_back(run); });
   CHECK(runs.back().collapsed);
   CHECK(runs.back().criteria->bic < runs.front().criteria->bic);
-  CHECK_FALSE(runs.at(suggested_k(runs).value() - 1).collapsed);
+  CHECK_FALSE(suggested_run(runs)->collapsed);
 }
 
 TEST_CASE("a sweep suggests the number of blobs that there are") {
   Rig rig(std::string("blobs:n=7000,k=5 --restarts 3 --model ") + GENERATE("kmeans", "gmm"));
   std::vector<SweepRun> runs;
-  sweep(rig.job.plan, parse_k_range("3..7"), rig.fit_context,
-        [&](const SweepRun& run) { runs.push_back(run); });
+  sweep(rig.job.plan, {parse_k_range("3..7")}, rig.fit_context,
+        [&](const SweepRun& run, const Outcome&) { runs.push_back(run); });
   CHECK(runs.size() == 5);
-  CHECK(suggested_k(runs) == 5U);
+  CHECK(suggested_run(runs)->k == 5);
   CHECK(silhouette_rows(rig.data()) == 5000);
   CHECK_THROWS_WITH(parse_k_range("5..2"), Contains("from 5"));
   CHECK_THROWS_WITH(require_sweepable(Rig("blobs --init rows:1,2").job.plan, {}, rig.data()),

@@ -156,7 +156,8 @@ TEST_CASE("each breakpoint is hit where arithmetic says") {
       {"--model gmm", "em:changed:1", "EM iteration 1, E-step: 0 rows"},
       {"--model gmm", "wrong-way", ""},
       {"--model gmm --init rows:0,1,3", "collapse",
-       "EM start: component 0 has shrunk onto a single row; as a variance nears zero the likelihood runs "
+       "EM start: component 0 has shrunk onto a single row at (0); as a variance nears zero the likelihood "
+       "runs "
        "away, so raise regularisation"},
   }));
   Rig rig("--init rows:0,1 " + options + each_backend(), table_of({{0}, {2}, {3}, {10}, {11}}));
@@ -166,8 +167,8 @@ TEST_CASE("each breakpoint is hit where arithmetic says") {
 
 TEST_CASE("a collapse says what its rows have in common") {
   const auto [heap, words] =
-      GENERATE(table<std::string, std::string>({{"", "shrunk onto 4 identical rows"},
-                                                {"13,9\n", "flat on 5 rows with one value of 'y'"},
+      GENERATE(table<std::string, std::string>({{"", "shrunk onto 4 identical rows at (12, 9)"},
+                                                {"13,9\n", "flat on 5 rows in which 'y' is 9"},
                                                 {"13,10\n", "flat on 5 rows that lie on a line"}}));
   const Scratch scratch;
   Rig rig(scratch.write("data.csv", grid_and_heap() + heap) + " --model gmm --init rows:0,25" +

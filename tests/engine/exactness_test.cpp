@@ -62,8 +62,8 @@ TEST_CASE("k-means on tiles has the same bits as the CPU's pass over every point
   const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "line");
   const std::string options = GENERATE("-k 2", "-k 37 --init first --empty farthest", "-k 300 --init random");
   CAPTURE(kind, options);
-  Rig pruned(options + " --max-iter 6" + tuned(), awkward(kind));
-  Rig plain(options + " --max-iter 6 --backend cpu", awkward(kind), false);
+  Rig pruned(options + " --max-iter 6 --precision single" + tuned(), awkward(kind));
+  Rig plain(options + " --max-iter 6 --precision single --backend cpu", awkward(kind), false);
   check_same_bits(pruned, plain);
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
   const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "near island", "far island");
   const auto [d, k] = GENERATE(table<size_t, size_t>({{3, 100}, {5, 9}, {7, 100}, {33, 64}, {100, 40}}));
   CAPTURE(kind, d, k);
-  Rig rig(fmt::format("-k {} --init first --max-iter 2{}", k, tuned()), awkward(kind, d));
+  Rig rig(fmt::format("-k {} --init first --max-iter 2 --precision single{}", k, tuned()), awkward(kind, d));
   const Outcome outcome = rig.fit();
   for (const ModelPtr& model : {outcome.first->model, outcome.last->model}) {
     const Sums got = rig.backend->assign(*model, outcome.first->model.get(), rig.progress);
@@ -204,8 +204,8 @@ TEST_CASE("skipping components over a tile changes an E-step only by rounding") 
   const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "line");
   CAPTURE(kind);
   const std::string options = "-k 12 --model gmm --kmeans-iter 3 --max-iter 2" + tuned();
-  Rig pruned(options, awkward(kind));
-  Rig plain(options, awkward(kind), false);
+  Rig pruned(options + " --precision single", awkward(kind));
+  Rig plain(options + " --precision single", awkward(kind), false);
   const ModelPtr model = plain.fit().last->model;
   const Sums got = pruned.backend->moments(*model, false, pruned.progress);
   const Sums want = plain.backend->moments(*model, false, plain.progress);

@@ -236,8 +236,8 @@ TEST_CASE("far rows do not underflow, and a component with no rows stays where i
 TEST_CASE("the best restart is reported, and the earliest on a tie") {
   Rig rig("blobs:n=500,k=12 -k 12 --init random --restarts 9" + BACKEND);
   const Fit result = fit(rig.job.plan, rig.fit_context);
-  CHECK(result.best.score() == *std::ranges::min_element(result.scores));
-  CHECK(result.best.score() < *std::ranges::max_element(result.scores));
+  CHECK(result.best.score() == std::ranges::min(scores_of(result.ends)));
+  CHECK(result.best.score() < std::ranges::max(scores_of(result.ends)));
   Rig easy("-k 1 --restarts 5", line_of({1, 2, 4}));
   CHECK(fit(easy.job.plan, easy.fit_context).best_index == 0);
 }

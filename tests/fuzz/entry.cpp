@@ -34,12 +34,13 @@ void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> tabl
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   FitContext fit_context{job.data(), *backend, progress};
   const Fit result = fit(job.plan, fit_context);
-  const FitReport report{job.data(), job.device().kind, result.best, result.scores};
+  const FitReport report{job.data(), job.device().kind, result.best, result.ends};
   as_text(report);
   write_json(
       report, [](std::string_view) {}, progress);
   const Model model = to_file_units(*result.best.last->model, job.data());
-  for (const std::vector<double>& values : {model.means, model.weights, model.covariances, result.scores}) {
+  for (const std::vector<double>& values :
+       {model.means, model.weights, model.covariances, scores_of(result.ends)}) {
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
       throw std::logic_error("a result is not finite");
   }

@@ -42,6 +42,7 @@ Exporter::Exporter(RenderRequest request, const Workspace& source, CanvasStyle s
   Snapshot snapshot = source.snapshot();
   snapshot.view.tool = Tool::pointer;
   for (const Layer layer : {Layer::controls, Layer::lessons}) snapshot.view.show(layer, false);
+  copy_.findings().turn_off();
   copy_.restore(snapshot);
 }
 

@@ -91,8 +91,12 @@ Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout, std::optio
   if (workspace_.player().compared() != nullptr) {
     draw_comparison_caption(pen, layout.caption, workspace_, shows_controls_);
   } else if (rendered.step) {
-    draw_caption(pen, layout.caption, rendered, view,
-                 view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
+    draw_headline(pen, layout.caption, rendered, view);
+    if (rendered.step != workspace_.shown_step() ||
+        !draw_finding_line(pen, layout.caption, workspace_, shows_controls_, style_.word_settings)) {
+      draw_caption_detail(pen, layout.caption, rendered, view,
+                          view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
+    }
   }
   // Panels go beside the picture where there is room, and otherwise over it.
   Rect spare =
@@ -174,6 +178,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
   if (!is_behind) draw_rings(pen, scene, workspace_, asked.run == RunRole::open);
+  if (is_main && rendered.step == workspace_.shown_step()) draw_finding_marks(pen, scene, workspace_);
   draw_tags(pen, scene, is_main && shows_controls_);
   if (!view.shows(Layer::labels)) return;
   draw_axes(pen, scene, *shown.plane, is_main);

@@ -171,6 +171,13 @@ size_t Pen::panels_under(const Rect& rect) const {
 
 void Pen::line(Vec2 a, Vec2 b, Colour colour, float width) const { polyline({a, b}, colour, width); }
 
+void Pen::dashes(Vec2 from, Vec2 to, Colour colour, float width) const {
+  const auto count = static_cast<int>(std::clamp((to - from).length() / px(10), 1.0, 300.0));
+  const Vec2 stride = (to - from) * (1 / (count - 0.4));
+  for (int dash = 0; dash < count; ++dash)
+    line(from + stride * dash, from + stride * (dash + 0.6), colour, width);
+}
+
 void Pen::polyline(const std::vector<Vec2>& points, Colour colour, float width) const {
   list_.AddPolyline(im(points).data(), static_cast<int>(points.size()), im(colour), 0, width * scale);
   if (svg_ != nullptr) svg_->path(points, false, {{}, colour, width * scale});

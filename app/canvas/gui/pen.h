@@ -53,6 +53,8 @@ class Pen {
   size_t panels_under(const Rect& rect) const;
   bool is_free(const Rect& rect) const { return panels_under(rect) == 0; }
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
+  // A dashed line, which cannot be mistaken for a trail. A very long one has longer dashes.
+  void dashes(Vec2 from, Vec2 to, Colour colour, float width) const;
   void polyline(const std::vector<Vec2>& points, Colour colour, float width) const;
   void polygon(const std::vector<Vec2>& corners, Colour colour) const;  // convex, and clockwise
   void dot(Vec2 centre, float radius, Colour colour) const;

@@ -140,6 +140,8 @@ void PointerController::release(const Pen& pen, const Workspace& workspace) {
   if (gesture.finished) return;
   if (gesture.draft) {
     std::visit([&](const auto& edit) { pen.issue(edit); }, *gesture.draft);
+  } else if (gesture.handle && workspace.view().tool == Tool::merge) {
+    pen.issue(cmd::Merge{.other = gesture.handle->cluster});
   } else if (gesture.handle) {
     pen.issue(cmd::Select{gesture.handle->cluster});
   } else if (!gesture.moved && workspace.view().tool == Tool::place) {

@@ -10,15 +10,34 @@
 
 namespace kstep {
 
-void draw_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
-                  bool with_prompt) {
+void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view) {
   const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
   pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(Font::headline, caption.headline, area.width()));
+}
+
+float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text) {
+  if (pen.measure(Font::body, text).x <= most_px) return pen.text(Font::body, at, {}, colour, text);
+  const double two_lines = 2.5 * pen.measure(Font::small, "0").y;
+  std::string shown = text;
+  for (double length = 2 * most_px; length > 0 && pen.measure(Font::small, shown, most_px).y > two_lines;
+       length -= pen.px(20))
+    shown = pen.shortened(Font::small, text, length);
+  // A single small line keeps the baseline of the text beside it.
+  return pen.text(Font::small, at + Vec2{0, pen.px(1.5F)}, {}, colour, shown, most_px);
+}
+
+void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
+                         bool with_prompt) {
+  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
+  Vec2 at{area.left, area.top + pen.px(kCaptionDetailY)};
+  if (rendered.step->repair && view.tool == Tool::pointer) {
+    draw_detail(pen, at, area.width(), pen.theme.secondary_text, caption.detail);
+    return;
+  }
   constexpr const char* kMore = "Keep going";
   const bool offers_more = with_prompt && rendered.step->is_last() && !at_fixed_point(*rendered.step);
   const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
-  Vec2 at{area.left, area.top + pen.px(50)};
   const auto add = [&](const std::string& text, Colour colour) {
     // Beside a lesson's page or after a warning, a later sentence is left out if it does not fit whole.
     if (text.empty() || right - at.x < ((view.slide || !caption.warning.empty()) && at.x > area.left
@@ -58,7 +77,7 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
            pen.shortened(Font::headline, headline, area.width()));
   const std::string detail = labelled ? "Matching clusters share a colour. The points in dispute stand out."
                                       : "Both runs step together.";
-  const Vec2 at{area.left, area.top + pen.px(50)};
+  const Vec2 at{area.left, area.top + pen.px(kCaptionDetailY)};
   const float width = pen.text(Font::body, at, {}, pen.theme.secondary_text,
                                pen.shortened(Font::body, detail, area.width() - pen.px(130)));
   if (with_controls)

@@ -70,7 +70,7 @@ void draw_progress(const Pen& pen, const Rect& area, float top, const Progress::
 }  // namespace
 
 void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace,
-                  const std::function<std::string(std::string_view)>& word_settings) {
+                  const WordSettings& word_settings) {
   if (workspace.job() == nullptr && workspace.settled()) {
     pen.text(Font::body, area.middle(), {0.5F, 0.5F}, pen.theme.secondary_text,
              "No data is open. Drop a file here.");

@@ -7,15 +7,27 @@
 
 namespace kstep {
 
-// annotations.cpp
-void draw_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
-                  bool with_prompt);
+using WordSettings =
+    std::function<std::string(std::string_view)>;  // words the settings that a message mentions
+
+// annotations.cpp. A caption is a headline, and a line of detail this far below the top of its area.
+constexpr float kCaptionDetailY = 50;
+void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view);
+void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
+                         bool with_prompt);
+// A long text takes two lines of smaller type. Returns its width.
+float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text);
 void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace,
                              bool with_controls);
 void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open);
 void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical);
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);
 void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace);
+
+// finding.cpp. The line takes the place of the caption's detail, and returns whether there was one to draw.
+bool draw_finding_line(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_controls,
+                       const WordSettings& word_settings);
+void draw_finding_marks(const Pen& pen, const Scene& scene, const Workspace& workspace);
 
 // legend.cpp: the known classes, or what a ramp of colours means. It fills `room` from the top, and returns
 // where it ends.
@@ -52,7 +64,7 @@ void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 
 // notices.cpp: a problem, a breakpoint, work to restore, progress, or what to do when nothing is open.
 void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace,
-                  const std::function<std::string(std::string_view)>& word_settings);
+                  const WordSettings& word_settings);
 void draw_toast(const Pen& pen, const Rect& area, const std::string& text);
 
 // menu.cpp. The button is at the right end of the row, and returns where it begins. The menu lies above the

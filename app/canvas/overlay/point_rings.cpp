@@ -13,14 +13,6 @@ Vec2 px_of_point(const Scene& scene, const Workspace& workspace, uint32_t point)
 // In unscaled pixels, which `Pen` multiplies by its scale.
 float ring_radius(const Pen& pen, const Scene& scene) { return scene.points.radius_px / pen.scale + 3; }
 
-// A dashed line, which cannot be mistaken for a trail. A very long one has longer dashes.
-void draw_dashes(const Pen& pen, Vec2 from, Vec2 to, Colour colour, float width) {
-  const auto count = static_cast<int>(std::clamp((to - from).length() / pen.px(10), 1.0, 300.0));
-  const Vec2 stride = (to - from) * (1 / (count - 0.4));
-  for (int dash = 0; dash < count; ++dash)
-    pen.line(from + stride * dash, from + stride * (dash + 0.6), colour, width);
-}
-
 void ring_member_rows(const Pen& pen, const Scene& scene, const Workspace& workspace,
                       const MemberRows& rows) {
   for (const uint32_t point : rows.points) {
@@ -59,7 +51,7 @@ void draw_lines_to_means(const Pen& pen, const Scene& scene, const Plane& plane,
     const Vec2 to = mean - (mean - px) * ((scene.disc_radius_px + pen.px(3)) / length);
     const Colour colour = pen.theme.cluster(explained.model->id(scores[i].c));
     pen.line(from, to, pen.theme.canvas.faded(0.7F), i == 0 ? 4.5F : 3);
-    draw_dashes(pen, from, to, colour.towards(pen.theme.text, 0.3F), i == 0 ? 2.4F : 1.3F);
+    pen.dashes(from, to, colour.towards(pen.theme.text, 0.3F), i == 0 ? 2.4F : 1.3F);
   }
 }
 

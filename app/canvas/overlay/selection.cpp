@@ -20,6 +20,10 @@ float draw_tools(const Pen& pen, const Rect& plot, const View& view, const Step&
   const bool frozen = step.model->frozen(c);
   std::vector<ToolButton> tools{
       {.word = "Split", .command = cmd::Split{}, .tip = "Cut it in two, across its longest axis (S)"},
+      {.word = "Merge",
+       .command = cmd::ChooseTool{Tool::merge, cmd::Switch::toggle},
+       .tip = "Merge it with the cluster that you click next (Shift+M)",
+       .lit = view.tool == Tool::merge},
       {.word = "Freeze", .command = cmd::Freeze{}, .tip = "Keep its mean where it is (Z)", .lit = frozen},
       {.word = "Delete", .command = cmd::Delete{}, .tip = "Go on without it (Del)"},
       {.word = "Solo", .command = cmd::Solo{}, .tip = "Show only its points (I)", .lit = view.solo == id},

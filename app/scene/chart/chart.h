@@ -42,6 +42,7 @@ struct Series {
   SeriesStyle style = SeriesStyle::line;
   bool faint = false;    // drawn thin and pale, as a background to the other series
   double bar_width = 1;  // in the units of x
+  std::string name;      // if it has one, the chart has a legend
 };
 
 // A dashed horizontal line.

@@ -39,7 +39,8 @@ class Arranger {
     collect_values();
     const float title_height = size_of(ChartFont::title, "0").y;
     const bool has_title_row = area_.height() >= title_height + px(kLeastPlotHeight);
-    const Rect body{area_.left, area_.top + (has_title_row ? title_height : 0), area_.right, area_.bottom};
+    Rect body{area_.left, area_.top + (has_title_row ? title_height : 0), area_.right, area_.bottom};
+    if (has_points_) body.top = add_legend(body);
     if (has_points_) place_plot(body);
     if (has_title_row) add_title_row();
     if (!has_points_) add_remark(body);
@@ -197,6 +198,22 @@ class Arranger {
     const double readout_middle =
         std::max<double>(middle, area_.top + size_of(ChartFont::readout, "0").y / 2);
     add_text(chart_.readout, ChartFont::readout, theme_.accent, {area_.right, readout_middle}, {1, 0.5});
+  }
+
+  // A row at the top of `body`, or several in a narrow chart. Returns where it ends.
+  float add_legend(const Rect& body) {
+    Vec2 at{body.left, body.top + px(2)};
+    float bottom = body.top;
+    for (const Series& series : chart_.series) {
+      if (series.name.empty()) continue;
+      const float width = px(22) + width_of(series.name);
+      if (at.x > body.left && at.x + width - px(10) > body.right) at = {body.left, bottom};
+      if (!add_label(series.name, at + Vec2{px(12), 0}, {0, 0})) break;
+      layout_.dots.push_back({at + Vec2{px(4), label_height_ / 2}, 3.5F * style_.scale, series.colour});
+      bottom = static_cast<float>(at.y) + label_height_;
+      at.x += width;
+    }
+    return bottom;
   }
 
   // Wrapped, and shown whole or not at all.

@@ -1,6 +1,7 @@
 // The charts that do not run over half-steps.
 #include "app/scene/chart/score_charts.h"
 
+#include "app/scene/caption.h"
 #include "app/scene/chart/axis.h"
 
 namespace kstep {
@@ -23,6 +24,16 @@ constexpr SweepScore kBic{"BIC: lower is better", "BIC",
 constexpr SweepScore kAic{"AIC: lower is better", "AIC",
                           [](const SweepRun& run) { return run.criteria ? run.criteria->aic : Value(); }};
 
+// The kinds do not use the clusters' palette, or a kind would seem to belong to a cluster.
+std::vector<Series> series_for_each_covariance(const Theme& theme) {
+  const std::array colours{theme.accent, theme.warning, theme.unassigned, theme.text};
+  std::vector<Series> series(colours.size());
+  for (size_t kind = 0; kind < series.size(); ++kind)
+    series[kind] = {
+        .colour = colours.at(kind), .style = SeriesStyle::line_and_dots, .name = kCovarianceTitles[kind]};
+  return series;
+}
+
 Chart sweep_chart(const SweepScore& score, const SweepChartSource& sweep, const Theme& theme) {
   Chart chart{
       .title = score.title,
@@ -30,19 +41,22 @@ Chart sweep_chart(const SweepScore& score, const SweepChartSource& sweep, const 
             .whole_numbers = true,
             .covers = {static_cast<double>(sweep.range.first), static_cast<double>(sweep.range.last)}},
       .y = {.label = score.label}};
-  Series series{{}, theme.text, SeriesStyle::line_and_dots};
+  const bool by_kind = has_several_covariances(sweep.runs);
+  chart.series = {{.colour = theme.text, .style = SeriesStyle::line_and_dots}};
+  if (by_kind) chart.series = series_for_each_covariance(theme);
+  const SweepRun* marked = best_run_with(sweep.marked_k, sweep.runs);
   for (const SweepRun& run : sweep.runs) {
     const Value value = score.of(run);
     if (!value) continue;
     const ChartPoint point{static_cast<double>(run.k), *value, run.collapsed || !run.converged};
-    series.points.push_back(point);
+    chart.series[by_kind ? static_cast<size_t>(run.covariance.value()) : 0].points.push_back(point);
     if (run.k == sweep.suggested_k) chart.highlighted_x = point.x;
-    if (run.k != sweep.marked_k) continue;
+    if (&run != marked) continue;
     chart.cursor_x = point.x;
-    chart.marked = {{point, theme.accent}};
+    chart.marked = {
+        {point, by_kind ? chart.series[static_cast<size_t>(run.covariance.value())].colour : theme.accent}};
     chart.readout = "k = " + std::to_string(run.k) + ": " + chart_number(*value, 4);
   }
-  chart.series = {std::move(series)};
   return chart;
 }
 
@@ -50,7 +64,9 @@ Chart sweep_chart(const SweepScore& score, const SweepChartSource& sweep, const 
 
 std::vector<Chart> sweep_charts(const SweepChartSource& sweep, const Theme& theme) {
   if (sweep.runs.empty()) return {};
-  std::vector<Chart> charts{sweep_chart(kInertia, sweep, theme), sweep_chart(kSilhouette, sweep, theme)};
+  std::vector<Chart> charts;
+  if (!has_several_covariances(sweep.runs))
+    charts = {sweep_chart(kInertia, sweep, theme), sweep_chart(kSilhouette, sweep, theme)};
   if (sweep.runs[0].criteria) {
     charts.push_back(sweep_chart(kBic, sweep, theme));
     charts.push_back(sweep_chart(kAic, sweep, theme));

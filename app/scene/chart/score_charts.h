@@ -16,7 +16,8 @@ struct SweepChartSource {
 };
 
 // Inertia and silhouette and, for mixtures, BIC and AIC; none before the first run has finished. A run that
-// collapsed or did not converge has a hollow dot.
+// collapsed or did not converge has a hollow dot. With several kinds of covariance there are only BIC and
+// AIC, with a curve for each kind.
 std::vector<Chart> sweep_charts(const SweepChartSource& sweep, const Theme& theme);
 
 // Bar i counts the rows for which `x_label` lies in [i · bin_width, (i + 1) · bin_width).

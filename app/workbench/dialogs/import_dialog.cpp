@@ -49,7 +49,8 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
                 this, [this] { mailbox_.deliver(); }, Qt::QueuedConnection);
           },
           [this](const std::exception_ptr& failure) { fail(failure); }),
-      worker_(mailbox_) {
+      worker_(mailbox_),
+      findings_(mailbox_, [this](const Finding& finding) { apply_remedy(finding); }) {
   setObjectName("import");
   setAttribute(Qt::WA_DeleteOnClose);
   setWindowTitle("Import " + QFileInfo(qt(options_.source.location)).fileName());
@@ -82,6 +83,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
   column->addWidget(summary_);
   column->addLayout(middle, 3);
   column->addWidget(rows_, 2);
+  column->addWidget(&findings_);
   column->addLayout(row_of({warning_, standardise_, untick_, bar_,
                             make_button("import-cancel", "Cancel", [this] { reject(); }), open_},
                            warning_));
@@ -121,13 +123,13 @@ QWidget* ImportDialog::make_options() {
   for (int line = 2; line <= 40; ++line) headers.append(QString("Line %1").arg(line));
   add_choice("import-header", Setting::header, source.header, headers);
 
-  QLineEdit* missing = make_edit("import-missing", [this](const std::string& text) {
+  missing_ = make_edit("import-missing", [this](const std::string& text) {
     options_.source.missing = text.empty() ? std::vector<std::string>() : split(text, ' ');
     read(nullptr);
   });
-  missing->setText(qt(join(source.missing, " ")));
-  missing->setPlaceholderText("such as -999");
-  add_field(form, Setting::missing, missing)
+  missing_->setText(qt(join(source.missing, " ")));
+  missing_->setPlaceholderText("such as -999");
+  add_field(form, Setting::missing, missing_)
       ->setToolTip("Further spellings of a missing value, with spaces between");
   QLineEdit* variable = make_edit("import-variable", [this](const std::string& text) {
     options_.source.variable = text;
@@ -278,11 +280,13 @@ void ImportDialog::show_rows() {
 // Warns of what is wrong with the chosen columns, and enables Open if they can be fitted.
 void ImportDialog::show_warnings() {
   std::vector<const Column*> chosen;
+  FitView view{.scale = {options_.scale.value_or(ScaleKind::none)}};
   std::vector<double> variances;
   counter_.reset();
   for (size_t i = 0; reading_.table && i < reading_.table->columns.size(); ++i) {
     if (!is_chosen(i)) continue;
     chosen.push_back(&reading_.table->columns[i]);
+    view.columns.push_back(i);
     const ColumnSpread spread = reading_.spreads.empty() ? ColumnSpread() : reading_.spreads[i];
     variances.push_back(spread.count > 0 ? spread.squares / spread.count : 0);
     if (!counter_ && counts_rows(spread.count, spread.most - spread.least, variances.back())) counter_ = i;
@@ -300,6 +304,17 @@ void ImportDialog::show_warnings() {
   standardise_->setVisible(lopsided);
   untick_->setVisible(usable && counter_);
   open_->setEnabled(usable);
+  findings_.examine(usable && reading_.whole ? reading_.table : nullptr, std::move(view));
+}
+
+void ImportDialog::apply_remedy(const Finding& finding) {
+  if (finding.kind != FindingKind::missing_code) {
+    for (const std::string& name : finding.columns) choose(find_column(*reading_.table, name), false);
+    return;
+  }
+  options_.source.missing.push_back(finding.action.value().options.at(0).text);
+  missing_->setText(qt(join(options_.source.missing, " ")));
+  read(nullptr);
 }
 
 void ImportDialog::finish() {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "app/tasks/worker.h"
+#include "app/workbench/dialogs/data_findings_box.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/widgets.h"
 #include "engine/data/survey.h"
@@ -41,6 +42,7 @@ class ImportDialog final : public QDialog {
   void show_columns();
   void show_rows();
   void show_warnings();
+  void apply_remedy(const Finding& finding);
   void finish();
 
   FitOptions options_;
@@ -57,6 +59,7 @@ class ImportDialog final : public QDialog {
   QLabel* summary_ = make_label("", "quiet");
   QLabel* warning_ = make_label("", "warning");
   QComboBox* scale_ = nullptr;
+  QLineEdit* missing_ = nullptr;
   QPushButton* standardise_ = nullptr;
   QPushButton* untick_ = nullptr;
   QPushButton* open_ = nullptr;
@@ -65,6 +68,7 @@ class ImportDialog final : public QDialog {
 
   Mailbox mailbox_;
   Worker worker_;
+  DataFindingsBox findings_;  // a member, so that its worker ends before the mailbox does
 };
 
 }  // namespace kstep

@@ -1,4 +1,5 @@
 // The form for the model: its kind and size, its start, and when each stage stops.
+#include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
@@ -75,6 +76,13 @@ class ModelForm final : public Panel {
     add_field(form_, Setting::seed, seed_);
     add_field(form_, Setting::restarts, restarts_)
         ->setToolTip("Run from this many starts, and show the best");
+    add_field(form_, Setting::refine, refine_)
+        ->setToolTip("After convergence, make repair moves until none helps");
+    connect(refine_, &QCheckBox::clicked, this, [this](bool on) { set(Setting::refine, on ? "on" : "off"); });
+    refine_->setObjectName("refine");
+    refine_->setMinimumHeight(26);  // that of its label
+    add_field(form_, Setting::precision, precision_)
+        ->setToolTip("Automatic is single, unless that would blur the fit");
     for (size_t stage = 0; stage < kStageNames.size(); ++stage) add_section(static_cast<Stage>(stage));
     hide();  // until data is open
   }
@@ -102,6 +110,8 @@ class ModelForm final : public Panel {
     show_value(restarts_, static_cast<int>(job.plan.starts.size()));
     show_field(form_, seed_, random);
     show_field(form_, restarts_, random);
+    refine_->setChecked(job.plan.refines);
+    precision_->setCurrentIndex(static_cast<int>(job.options.precision));
     empty_->setCurrentIndex(static_cast<int>(settings_.empty));
 
     covariance_->setCurrentIndex(static_cast<int>(settings_.covariance));
@@ -239,6 +249,9 @@ class ModelForm final : public Panel {
       make_edit("rows", [this](const std::string& text) { set(Setting::init, "rows:" + text); });
   QSpinBox* seed_ = make_spin("seed", 0, INT_MAX, number_for(Setting::seed));
   QSpinBox* restarts_ = make_spin("restarts", 1, 100000, number_for(Setting::restarts));
+  QCheckBox* refine_ = new QCheckBox("Repair local optima");
+  QComboBox* precision_ =
+      make_combo("precision", qt(kPrecisionTitles), choice_for(Setting::precision, kPrecisionNames));
   QComboBox* empty_ =
       make_combo("empty", {"Stay put", "Take farthest row"}, choice_for(Setting::empty, kEmptyNames));
 

@@ -10,6 +10,7 @@
 #include "app/workbench/widgets/panel.h"
 #include "app/workbench/widgets/style.h"
 #include "app/workspace/workspace.h"
+#include "engine/analysis/repair_words.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -180,7 +181,8 @@ class EventsPanel final : public Panel {
                                           qt(step_title(step)) + QChar::LineSeparator + sentence(text)));
         lines_.emplace_back(at, cluster ? Command(cmd::ShowEvent{at, cluster}) : Command(cmd::Seek{at}));
       };
-      if (!step.edit.empty()) add("edit: " + step.edit + ".", theme.accent, {});
+      if (step.repair) add("repair: " + step.edit + ". " + repair_reason(step), theme.accent, {});
+      if (!step.repair && !step.edit.empty()) add("edit: " + step.edit + ".", theme.accent, {});
       for (const Incident& incident : incidents_of(step, run.job->data()))
         add(incident.text() + ".", theme.warning, incident.cluster);
       if (run.hits.contains(at)) add(run.hits.at(at) + ".", theme.text, {});

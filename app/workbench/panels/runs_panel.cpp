@@ -28,7 +28,8 @@ Colour colour_of(const RunPtr& run, const RunSelection& selection, const Theme& 
 class RunsPanel final : public Panel {
  public:
   explicit RunsPanel(const Issue& issue)
-      : chart_(make_seeking_chart("runs-chart", issue)),
+      : optima_(make_optima_panel(issue)),
+        chart_(make_seeking_chart("runs-chart", issue)),
         drop_(make_button("drop", "Drop this run", [issue] { issue(cmd::DropRun{}); })) {
     const auto number = [this](size_t row) { return selection_.runs.at(row)->number; };
     model_->on_check = [=](size_t row, bool checked) {
@@ -42,6 +43,7 @@ class RunsPanel final : public Panel {
     table_->horizontalHeader()->setMinimumSectionSize(8);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 2, 8, 8);
+    column->addWidget(optima_);
     column->addWidget(table_, 1);
     column->addWidget(origin_);
     column->addWidget(drop_);
@@ -60,13 +62,19 @@ class RunsPanel final : public Panel {
     if (!isVisible() || !changes_.since_last({workspace.settings_revision(), player.step(),
                                               player.steps().back(), compared_tip, &theme}))
       return;
+    const RunPtr was_open = selection_.run;
     selection_ = player.selection();
+    optima_->refresh(workspace);
     drop_->setEnabled(selection_.runs.size() > 1);
     origin_->setText(QString("Run %1 · ").arg(player.run().number) +
                      qt(player.run().description + " · " +
                         counted(static_cast<uint64_t>(player.steps().back()->updates), "iteration")));
     fill_table(theme);
     fill_chart(theme);
+    if (selection_.run == was_open) return;
+    layout()->activate();  // so that the table has its height
+    const auto open = std::ranges::find(selection_.runs, selection_.run) - selection_.runs.begin();
+    table_->scrollTo(model_->index(static_cast<int>(open), 0));
   }
 
  private:
@@ -88,9 +96,10 @@ class RunsPanel final : public Panel {
               other_data ? qt(theme.border.towards(theme.secondary_text, 0.5F)) : QColor()};
     }
     if (column == kOrigin) {
-      return {qt(fmt::format("k = {}, {}{}", tip.model->k(), other_data ? "other data or scale, " : "",
-                             run->description)),
-              false, qt(theme.secondary_text)};
+      const bool collapsed = tip.collapsed_count() > 0;
+      return {qt(fmt::format("{}k = {}, {}{}", collapsed ? "collapsed, " : "", tip.model->k(),
+                             other_data ? "other data or scale, " : "", run->description)),
+              false, qt(collapsed ? theme.warning : theme.secondary_text)};
     }
     return {};
   }
@@ -129,6 +138,7 @@ class RunsPanel final : public Panel {
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("runs", model_);
   QLabel* origin_ = make_label("");
+  Panel* optima_;
   ChartWidget* chart_;
   QPushButton* drop_;
 };

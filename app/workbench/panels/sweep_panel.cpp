@@ -1,9 +1,11 @@
 // The panel for choosing k: a chart of each score over a range of k, in which a click opens that run.
+#include <QCheckBox>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QSpinBox>
 
+#include "app/scene/caption.h"
 #include "app/scene/chart/score_charts.h"
 #include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/panel.h"
@@ -30,8 +32,14 @@ class SweepPanel final : public Panel {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(12, 10, 12, 8);
     column->addLayout(range);
+    column->addWidget(all_covariances_);
+    all_covariances_->setObjectName("all-covariances");
+    // A single Gaussian has a BIC, though it has no silhouette.
+    connect(all_covariances_, &QCheckBox::clicked, this, [this](bool all) {
+      if (first_->value() == (all ? 2 : 1)) show_value(first_, all ? 1 : 2);
+    });
     for (ChartWidget* chart : charts_) {
-      chart->on_press = [this](double k) { open(nearest_swept_k(k)); };
+      chart->on_press = [this](double k) { open(best_run_with(nearest_swept_k(k), runs_)); };
       chart->on_hover = [this](std::optional<double> k) {
         const std::optional<size_t> hovered = k ? std::optional(nearest_swept_k(*k)) : std::nullopt;
         if (std::exchange(hovered_k_, hovered) != hovered) show_charts();
@@ -52,16 +60,21 @@ class SweepPanel final : public Panel {
     const Job& job = *workspace.job();
     sweeping_ = workspace.sweep().busy();
     run_->setText(sweeping_ ? "Cancel" : "Sweep");
-    suggested_ = sweeping_ ? std::nullopt : suggested_k(runs);
     runs_ = runs;
-    range_ = workspace.sweep().range();
+    suggested_ = sweeping_ ? nullptr : suggested_run(runs_);
+    range_ = workspace.sweep().scope().range;
     open_k_ = job.k();
     theme_ = &theme;
     show_charts();
-    suggestion_->setVisible(suggested_.has_value());
-
-    suggestion_->setText(
-        QString("Open k = %1, the %2").arg(suggested_.value_or(0)).arg(suggestion_rule(runs)));
+    suggestion_->setVisible(suggested_ != nullptr);
+    if (suggested_ != nullptr) {
+      const std::string kind =
+          has_several_covariances(runs)
+              ? ", " + lower_case(name_of(suggested_->covariance.value(), kCovarianceTitles)) + ","
+              : ",";
+      suggestion_->setText(
+          qt("Open k = " + std::to_string(suggested_->k) + kind + " the " + suggestion_rule(runs)));
+    }
 
     std::string remark =
         runs.empty() ? "Fits each k with the settings on the left." : "Click a k to open its run.";
@@ -69,8 +82,7 @@ class SweepPanel final : public Panel {
       remark += " Hollow dots collapsed or did not converge.";
     }
     if (job.plan.starts.size() == 1) remark += " More restarts make the scores surer.";
-    if (std::ranges::count(stages_of(job.plan.settings->model), Stage::em) == 0)
-      remark += " BIC and AIC need EM.";
+    if (!runs.empty() && !runs[0].criteria) remark += " BIC and AIC need EM.";
     if (silhouette_rows(job.data()) < job.data().n()) {
       remark += " Silhouettes are measured on a sample of about " +
                 counted(silhouette_rows(job.data()), "row") + ".";
@@ -80,12 +92,17 @@ class SweepPanel final : public Panel {
 
  private:
   void show_charts() {
-    std::vector<Chart> charts = sweep_charts(
-        {.runs = runs_, .range = range_, .marked_k = hovered_k_.value_or(open_k_), .suggested_k = suggested_},
-        *theme_);
+    std::vector<Chart> charts =
+        sweep_charts({.runs = runs_,
+                      .range = range_,
+                      .marked_k = hovered_k_.value_or(open_k_),
+                      .suggested_k = suggested_ != nullptr ? std::optional(suggested_->k) : std::nullopt},
+                     *theme_);
+    const size_t first = has_several_covariances(runs_) ? 2 : 0;  // such a sweep has only the last two
     for (size_t i = 0; i < charts_.size(); ++i) {
-      charts_[i]->setVisible(i < charts.size());
-      if (i < charts.size()) charts_[i]->show_chart(std::move(charts[i]), *theme_);
+      const bool is_shown = i >= first && i - first < charts.size();
+      charts_[i]->setVisible(is_shown);
+      if (is_shown) charts_[i]->show_chart(std::move(charts[i - first]), *theme_);
     }
   }
 
@@ -94,14 +111,23 @@ class SweepPanel final : public Panel {
     return runs_.empty() ? open_k_ : std::clamp(static_cast<size_t>(k), runs_.front().k, runs_.back().k);
   }
 
-  void open(size_t k) const {
-    issue_(cmd::Set{{{Setting::k, std::to_string(k)}}});
+  void open(const SweepRun* run) const {
+    if (run == nullptr) return;
+    cmd::Set set{{{Setting::k, std::to_string(run->k)}}};
+    if (has_several_covariances(runs_)) {
+      set.options.push_back({Setting::model, name_of(ModelKind::gmm, kModelNames)});
+      set.options.push_back({Setting::covariance, name_of(run->covariance.value(), kCovarianceNames)});
+      issue_(cmd::Seek{0});  // or with the same k, the other covariances would only go on from the cursor
+    }
+    issue_(set);
     issue_(cmd::Seek{cmd::Seek::kEnd});
   }
 
   void run_or_cancel() const {
     if (sweeping_) return issue_(cmd::Cancel{});
-    issue_.text({"sweep", std::to_string(first_->value()) + ".." + std::to_string(last_->value())});
+    Words words{"sweep", std::to_string(first_->value()) + ".." + std::to_string(last_->value())};
+    if (all_covariances_->isChecked()) words.emplace_back("all");
+    issue_.text(words);
   }
 
   Issue issue_;
@@ -111,11 +137,12 @@ class SweepPanel final : public Panel {
   KRange range_;
   size_t open_k_ = 0;
   std::optional<size_t> hovered_k_;
-  std::optional<size_t> suggested_;
+  const SweepRun* suggested_ = nullptr;  // one of `runs_`
   const Theme* theme_ = nullptr;
 
   QSpinBox* first_ = make_spin("first-k", 1, kMaxClusters, [](int) {});
   QSpinBox* last_ = make_spin("last-k", 1, kMaxClusters, [](int) {});
+  QCheckBox* all_covariances_ = new QCheckBox("Mixtures with all four covariances");
   QPushButton* run_ = make_button("sweep", "Sweep", [this] {
     for (QSpinBox* spin : {first_, last_}) spin->interpretText();
     run_or_cancel();
@@ -124,7 +151,7 @@ class SweepPanel final : public Panel {
   std::array<ChartWidget*, 4> charts_{new ChartWidget("inertia-chart"), new ChartWidget("silhouette-chart"),
                                       new ChartWidget("bic-chart"), new ChartWidget("aic-chart")};
   QLabel* remark_ = make_label("", "quiet");
-  QPushButton* suggestion_ = make_button("suggestion", "", [this] { open(suggested_.value_or(1)); });
+  QPushButton* suggestion_ = make_button("suggestion", "", [this] { open(suggested_); });
 };
 
 }  // namespace

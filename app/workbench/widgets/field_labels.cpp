@@ -5,6 +5,7 @@
 
 #include "app/scene/caption.h"
 #include "engine/data/fit_view.h"
+#include "engine/raster/device.h"
 
 namespace kstep {
 namespace {
@@ -19,6 +20,7 @@ std::string item_title(Setting setting, std::string_view value) {
     case Setting::scale: return among(kScaleNames, kScaleTitles);
     case Setting::model: return among(kModelNames, kModelTitles);
     case Setting::covariance: return among(kCovarianceNames, kCovarianceTitles);
+    case Setting::precision: return among(kPrecisionNames, kPrecisionTitles);
     default: return std::string(value);
   }
 }
@@ -46,6 +48,8 @@ const char* field_label(Setting setting) {
     case Setting::stop: return "Stop rule";
     case Setting::empty: return "If empty";
     case Setting::reg: return "Regularise";
+    case Setting::refine: return "Refine";
+    case Setting::precision: return "Precision";
     case Setting::backend:
     case Setting::threads:
     case Setting::block_size:

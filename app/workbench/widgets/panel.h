@@ -34,6 +34,8 @@ Panel* make_model_form(const Issue& issue);
 Panel* make_cluster_table(const Issue& issue);
 Panel* make_cluster_details(const Issue& issue);
 Panel* make_events_panel(const Issue& issue);
+Panel* make_findings_panel(const Issue& issue);
+Panel* make_optima_panel(const Issue& issue);
 Panel* make_stop_panel(const Issue& issue);
 Panel* make_check_panel(const Issue& issue);
 Panel* make_runs_panel(const Issue& issue);

@@ -29,6 +29,9 @@ QToolTip { background: @panel; color: @text; border: 1px solid @border; padding:
 QLabel[role="heading"] { font-weight: 600; padding-top: 10px; }
 QLabel[role="quiet"] { color: @quiet; }
 QLabel[role="warning"] { color: @warning; }
+QFrame[role="entry"], QFrame[role="marked-entry"] { border: 1px solid @border; border-radius: 6px; }
+QFrame[role="entry"]:hover { border-color: @quiet; }
+QFrame[role="marked-entry"] { border-color: @warning; }
 QComboBox, QSpinBox, QLineEdit, QPushButton {
   background: @field; border: 1px solid @border; border-radius: 5px; padding: 3px 7px; min-height: 18px; }
 QPushButton { padding: 3px 12px; }
@@ -47,7 +50,7 @@ QSpinBox::up-button, QSpinBox::down-button { border: none; width: 22px; }
 QSpinBox::up-arrow { image: url(:/icons/up.png); width: 10px; height: 10px; }
 QSpinBox::down-arrow { image: url(:/icons/down.png); width: 10px; height: 10px; }
 QTabWidget::pane { border: none; border-top: 1px solid @border; top: -1px; }
-QTabBar::tab { color: @quiet; padding: 9px 7px; border-bottom: 2px solid transparent; }
+QTabBar::tab { color: @quiet; padding: 9px 5px; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTableView { background: @panel; border: none; outline: none; }
 QListWidget { background: @panel; border: none; outline: none; }

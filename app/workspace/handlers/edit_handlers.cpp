@@ -1,8 +1,11 @@
 // The commands that edit the model at the cursor, and so fork the run.
+#include <fmt/format.h>
+
 #include "app/document/forks.h"
 #include "app/document/plane_edits.h"
 #include "app/workspace/handlers/handlers.h"
 #include "engine/cluster/edits.h"
+#include "engine/cluster/posterior.h"
 
 namespace kstep {
 namespace {
@@ -124,6 +127,26 @@ void apply(Workspace& workspace, const cmd::Delete& command) {
   const size_t c = cluster_index(workspace, command.cluster);
   commit_edit(workspace,
               {without_cluster(*step.model, c), "deleted " + name_of_cluster(step.model->id(c), step)});
+}
+
+// The first cluster stays, unless only the other is frozen.
+void apply(Workspace& workspace, const cmd::Merge& merge) {
+  const Step& step = step_of(workspace);
+  const Model& model = *step.model;
+  size_t stays = cluster_index(workspace, merge.cluster);
+  if (model.k() == 1) throw InputError("there is no other cluster to merge it with. Add another first.");
+  const Model others = without_cluster(model, stays);
+  size_t goes = cluster_index(
+      workspace, merge.other ? *merge.other : others.id(nearest_mean(model.mean(stays), others)));
+  if (goes == stays) throw InputError("a cluster cannot be merged with itself. Choose another.");
+  if (model.frozen(goes) && !model.frozen(stays)) std::swap(goes, stays);
+  const std::vector<double> sizes =
+      step.sums ? std::vector<double>(step.sums->sizes.begin(), step.sums->sizes.end())
+                : std::vector<double>();
+  commit_edit(workspace,
+              {with_merge(model, goes, stays, sizes),
+               fmt::format("merged {} into {}", name_of_cluster(model.id(goes), step), model.id(stays)),
+               model.id(stays)});
 }
 
 void apply(Workspace& workspace, const cmd::Freeze& freeze) {

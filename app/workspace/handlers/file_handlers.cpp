@@ -134,7 +134,10 @@ void apply(Workspace& workspace, const cmd::Export& command) {
   start_export(workspace, [job = player.run().job, outcome = outcome_of(steps), command](Progress& progress) {
     ComputeContext compute(job->dataset);
     FitContext fit_context = compute.fit_context(progress);
-    const FitReport report{job->data(), job->working_backend(), outcome};
+    const FitReport report{.data = job->data(),
+                           .backend = job->working_backend(),
+                           .outcome = outcome,
+                           .in_double = job->device().in_double};
     export_file(command.kind, command.path, report, fit_context);
     const std::string caveat = export_caveat(command.kind, command.path, report);
     return "Saved " + std::filesystem::path(command.path).filename().string() +

@@ -15,6 +15,7 @@ void handle(Workspace& workspace, const PlaybackCommand& command);    // playbac
 void handle(Workspace& workspace, const BreakpointCommand& command);  // playback_handlers.cpp
 void handle(Workspace& workspace, const RunCommand& command);         // run_handlers.cpp
 void handle(Workspace& workspace, const EditCommand& command);        // edit_handlers.cpp
+void handle(Workspace& workspace, const FindingCommand& command);     // finding_handlers.cpp
 void handle(Workspace& workspace, const PaintCommand& command);       // paint_handlers.cpp
 void handle(Workspace& workspace, const ViewCommand& command);        // view_handlers.cpp
 void handle(Workspace& workspace, const SelectionCommand& command);   // selection_handlers.cpp

@@ -140,7 +140,7 @@ void advance_lesson(Workspace& workspace) {
       if (workspace.job() != nullptr) lesson->end_page(lesson->page_under_way(), workspace.snapshot());
       return lesson->interrupt();
     }
-    if (workspace.is_computing() || workspace.player().playing()) return;
+    if (workspace.is_computing() || workspace.findings().pending() || workspace.player().playing()) return;
     const LessonPlayer::Item item = lesson->take_item();
     if (!item.line) {
       end_page(workspace, item.page);

@@ -64,6 +64,7 @@ void apply(Workspace& workspace, const cmd::ChooseTool& choose) {
   View& view = state.view();
   const Tool tool = cmd::is_on(choose.change, view.tool == choose.tool) ? choose.tool : Tool::pointer;
   if (is_brush(tool)) require_paintable(*workspace.job(), 0);
+  if (tool == Tool::merge) cluster_index(workspace, std::nullopt);  // it needs a selected cluster
   const bool stays_blank = view.blank == Blank::all && is_brush(tool);
   state.set_tool(tool);
   if (stays_blank) view.blank = Blank::all;

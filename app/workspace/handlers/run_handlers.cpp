@@ -111,7 +111,7 @@ void apply(Workspace& workspace, const cmd::DropRun& drop) {
 }
 
 void apply(Workspace& workspace, const cmd::Sweep& sweep) {
-  workspace.sweep().start(workspace.player().run().job, sweep.range);
+  workspace.sweep().start(workspace.player().run().job, sweep.scope);
 }
 
 void go_back_to(Workspace& workspace, const std::optional<RunSelection>& selection, const char* verb) {

@@ -56,6 +56,8 @@ void apply(Workspace& workspace, const cmd::Dismiss& /*command*/) {
   } else if (view.tool != Tool::pointer || view.picks > 0) {
     state.set_tool(Tool::pointer);
     view.picks = 0;
+  } else if (view.marked_finding) {
+    view.marked_finding.reset();
   } else if (view.probe) {
     view.probe.reset();
   } else {

@@ -4,5 +4,4 @@ kstep_library(cpu
           mixture_passes.cpp points.cpp rasterizer.cpp tile_counts.cpp
           vector/distances.cpp vector/moments.cpp vector/scores.cpp vector/tiles.cpp
   USES kstep_raster PRIVATELY PkgConfig::highway)
-set_source_files_properties(block_marker.cpp rasterizer.cpp vector/tiles.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")  # for vector code
+kstep_source_options("-O3;-fno-trapping-math" block_marker.cpp rasterizer.cpp vector/tiles.cpp)  # for vector code

@@ -5,7 +5,8 @@ if(KSTEP_HAS_CUDA)
             kernels/min_distances.cu kernels/mixture_moments.cu kernels/mixture_scores.cu
             kernels/mixture_tiles.cu kernels/raster_counts.cu kernels/raster_marks.cu kernels/reduce.cu
             kernels/sort.cu kernels/tiles.cu
-    USES kstep_raster)
+            float64/backend.cpp float64/min_distances.cu float64/passes.cu
+    USES kstep_raster kstep_float64)
   target_include_directories(kstep_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   add_library(kstep_cuda_absent OBJECT absent.cpp)  # linked into nothing, so that it cannot rot unseen
   target_link_libraries(kstep_cuda_absent PRIVATE kstep_raster)

@@ -10,11 +10,11 @@ const Probe& probe() {
   return result;
 }
 
-void require_room(uint64_t /*n*/, size_t /*d*/, bool /*tiled*/) { throw unusable(); }
+void require_room(uint64_t /*n*/, size_t /*d*/, PointStorage /*storage*/) { throw unusable(); }
 
 MemoryUse memory_use() { return {}; }
 
-Device open(const Dataset& /*data*/, bool /*tiled*/, int /*block_size*/, Progress& /*progress*/) {
+Device open(const Dataset& /*data*/, PointStorage /*storage*/, int /*block_size*/, Progress& /*progress*/) {
   throw unusable();
 }
 

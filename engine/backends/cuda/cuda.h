@@ -24,7 +24,7 @@ inline MachineError unusable() {
 }
 
 // Throws a MachineError, with the bytes needed and free, unless there is a GPU with room for the points.
-void require_room(uint64_t n, size_t d, bool tiled);
+void require_room(uint64_t n, size_t d, PointStorage storage);
 
 // The bytes that this process has allocated on the GPU: now, and at the peak since the previous call.
 struct MemoryUse {
@@ -34,6 +34,6 @@ struct MemoryUse {
 MemoryUse memory_use();
 
 // Copies the points to the GPU, after `require_room`. `data` must outlive the device.
-Device open(const Dataset& data, bool tiled, int block_size, Progress& progress);
+Device open(const Dataset& data, PointStorage storage, int block_size, Progress& progress);
 
 }  // namespace kstep::cuda

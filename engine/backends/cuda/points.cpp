@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/backends/float64/layouts.h"
 #include "engine/base/errors.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
@@ -27,6 +28,23 @@ void upload(Points& points, const Stream& stream, Progress& progress) {
   std::vector<float> quanta_per_unit;
   for (const Feature& feature : points.data.features()) quanta_per_unit.push_back(feature.quanta_per_unit);
   points.quanta_per_unit.upload(quanta_per_unit, stream);
+  stream.wait();
+}
+
+void upload_doubles(Points& points, const Stream& stream, Progress& progress) {
+  const size_t blocks = blocks_for(points.data.n());
+  const size_t block_values = kBlockPoints * points.data.d();
+  const size_t piece = std::min(blocks, (size_t{1} << 22) / block_values);  // the blocks in 32 MB
+  progress.begin("Copying the points to the GPU in double precision", points.data.table().rows);
+  points.doubles.reserve(blocks * block_values);
+  std::vector<double> values(piece * block_values);
+  for (size_t first = 0; first < blocks; first += piece) {
+    const size_t count = std::min(piece, blocks - first);
+    float64::write_blocks(points.data, first, count, values.data(), progress);
+    check(cudaMemcpyAsync(points.doubles.get() + first * block_values, values.data(),
+                          count * block_values * sizeof(double), cudaMemcpyHostToDevice, stream.get()),
+          "copying the points");
+  }
   stream.wait();
 }
 
@@ -56,13 +74,14 @@ void build_tiles(Points& points, const Stream& stream) {
 
 }  // namespace
 
-void require_room(uint64_t n, size_t d, bool tiled) {
+void require_room(uint64_t n, size_t d, PointStorage storage) {
   if (!probe().usable) throw unusable();
   size_t free = 0;
   size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
   constexpr uint64_t kScratch = uint64_t{512} << 20;  // for partial sums, pictures and the like
-  const uint64_t needed = kScratch + n * (tiled ? 25 : 4 * d + 8);
+  const uint64_t needed =
+      kScratch + n * (storage.tiled ? 25 : 4 * d + 8) + (storage.in_double ? n * (8 * d + 8) : 0);
   if (needed <= free) return;
   throw MachineError(
       fmt::format("{} of {} need {} on the {}, which has {} free. Use fewer rows or columns, or {}.",
@@ -70,18 +89,21 @@ void require_room(uint64_t n, size_t d, bool tiled) {
                   mention(Setting::backend, "cpu")));
 }
 
-Device open(const Dataset& data, bool tiled, int block_size, Progress& progress) {
-  require_room(data.n(), data.d(), tiled);
+Device open(const Dataset& data, PointStorage storage, int block_size, Progress& progress) {
+  require_room(data.n(), data.d(), storage);
   const Stream stream(block_size);
   const auto points = std::make_shared<Points>(Points{data});
   Stopwatch watch;
   upload(*points, stream, progress);
+  if (storage.in_double) upload_doubles(*points, stream, progress);
   const double transfer_ms = watch.lap_ms();
   progress.begin("Sorting the points");
-  if (tiled) build_tiles(*points, stream);
+  if (storage.tiled) build_tiles(*points, stream);
+  const auto make = storage.in_double ? doubles::make_backend : make_backend;
   return {.kind = BackendKind::cuda,
           .name = probe().name,
-          .make_backend = [points, block_size] { return make_backend(points, block_size); },
+          .in_double = storage.in_double,
+          .make_backend = [make, points, block_size] { return make(points, block_size); },
           .make_rasterizer = [points, block_size] { return make_rasterizer(points, block_size); },
           .transfer_ms = transfer_ms,
           .index_ms = watch.lap_ms()};

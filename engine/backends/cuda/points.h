@@ -11,7 +11,8 @@ struct Points {
   const Dataset& data;
   DeviceArray<float> values;  // in the layout of blocks.h
   DeviceArray<float> quanta_per_unit;
-  DeviceArray<uint32_t> ids;  // this and the tiles are empty unless the points are tiled
+  DeviceArray<double> doubles;  // the same points in the dataset's order; empty unless fits are in double
+  DeviceArray<uint32_t> ids;    // this and the tiles are empty unless the points are tiled
   DeviceArray<Tile> leaves;
   DeviceArray<Tile> groups;
 
@@ -35,5 +36,9 @@ class ModelSlots {
 
 std::unique_ptr<Backend> make_backend(const std::shared_ptr<const Points>& points, int block_size);
 std::unique_ptr<PointRasterizer> make_rasterizer(std::shared_ptr<const Points> points, int block_size);
+
+namespace doubles {
+std::unique_ptr<Backend> make_backend(const std::shared_ptr<const cuda::Points>& points, int block_size);
+}
 
 }  // namespace kstep::cuda

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/base/memory.h"
+#include "engine/cluster/posterior.h"
 #include "engine/data/survey.h"
 
 namespace kstep {
@@ -20,70 +21,6 @@ struct Points {
   Point operator[](size_t i) const { return {&values[i * d], d}; }
 };
 
-size_t nearest(Point x, const Model& model) {
-  size_t best = 0;
-  double least = INFINITY;
-  for (size_t c = 0; c < model.k(); ++c) {
-    const double distance = squared_distance(x, model.mean(c));
-    if (distance < least) {
-      best = c;
-      least = distance;
-    }
-  }
-  return best;
-}
-
-// The responsibilities of a model's clusters for one point. Under k-means they are 1 for the nearest centroid
-// and 0 for the others.
-class Posterior {
- public:
-  explicit Posterior(const Model& model) : model_(model) {
-    for (size_t c = 0; c < model.weights.size(); ++c) whitenings_.push_back(whitening_of(model, c));
-  }
-
-  void evaluate(Point x) {
-    responsibilities.assign(model_.k(), 0);
-    if (!model_.is_mixture()) {
-      label = nearest(x, model_);
-      responsibilities[label] = 1;
-      return;
-    }
-    for (size_t c = 0; c < model_.k(); ++c) responsibilities[c] = model_.log_weight(c) + log_density(x, c);
-    label = static_cast<size_t>(std::max_element(responsibilities.begin(), responsibilities.end()) -
-                                responsibilities.begin());
-    const double top = responsibilities[label];
-    double sum = 0;
-    for (double& value : responsibilities) {
-      value = std::exp(value - top);
-      sum += value;
-    }
-    for (double& value : responsibilities) value /= sum;
-    log_likelihood = top + std::log(sum);
-  }
-
-  std::vector<double> responsibilities;
-  size_t label = 0;
-  double log_likelihood = 0;
-
- private:
-  double log_density(Point x, size_t c) const {
-    const size_t d = model_.d;
-    const Matrix& w = whitenings_[c].matrix;
-    double mahalanobis = 0;
-    for (size_t i = 0; i < d; ++i) {
-      double y = 0;
-      for (size_t j = model_.diagonal ? i : 0; j <= i; ++j) {
-        y += w[model_.diagonal ? j : i * d + j] * (x[j] - model_.mean(c)[j]);
-      }
-      mahalanobis += y * y;
-    }
-    return whitenings_[c].log_determinant - (static_cast<double>(d) * kLogTwoPi + mahalanobis) / 2;
-  }
-
-  const Model& model_;
-  std::vector<Whitening> whitenings_;
-};
-
 class ReferenceMinDistances final : public MinDistances {
  public:
   explicit ReferenceMinDistances(const Points& points)
@@ -96,7 +33,7 @@ class ReferenceMinDistances final : public MinDistances {
 
   void measure(const Model& labelling, const Model& targets) override {
     for (size_t i = 0; i < distances_.size(); ++i) {
-      distances_[i] = squared_distance(points_[i], targets.mean(nearest(points_[i], labelling)));
+      distances_[i] = squared_distance(points_[i], targets.mean(nearest_mean(points_[i], labelling)));
     }
   }
 
@@ -136,10 +73,10 @@ class ReferenceBackend final : public Backend {
   Sums assign(const Model& centroids, const Model* previous, Progress& progress) override {
     Sums sums = weighted_means(centroids, progress);
     for (size_t i = 0; i < points_.size(); ++i) {
-      const size_t c = nearest(points_[i], centroids);
+      const size_t c = nearest_mean(points_[i], centroids);
       sums.objective += squared_distance(points_[i], centroids.mean(c));
       sums.inertia_at_means += squared_distance(points_[i], {&sums.means[c * points_.d], points_.d});
-      if (previous != nullptr && nearest(points_[i], *previous) != c) ++sums.changed;
+      if (previous != nullptr && nearest_mean(points_[i], *previous) != c) ++sums.changed;
       progress.check();
     }
     sums.masses.clear();

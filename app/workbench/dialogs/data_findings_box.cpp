@@ -1,0 +1,55 @@
+// The part of the import dialog that shows findings about the chosen columns.
+#include "app/workbench/dialogs/data_findings_box.h"
+
+#include <QGridLayout>
+#include <QLabel>
+#include <QPushButton>
+
+#include "app/workbench/widgets/widgets.h"
+#include "engine/base/errors.h"
+
+namespace kstep {
+
+DataFindingsBox::DataFindingsBox(Mailbox& mailbox, std::function<void(const Finding&)> apply)
+    : apply_(std::move(apply)), grid_(new QGridLayout(this)), worker_(mailbox) {
+  grid_->setContentsMargins(0, 0, 0, 0);
+  grid_->setColumnStretch(0, 1);
+  hide();
+}
+
+void DataFindingsBox::examine(std::shared_ptr<const Table> table, FitView view) {
+  worker_.cancel();
+  show_findings({});
+  if (!table) return;
+  worker_.submit([this, table = std::move(table), view = std::move(view)](const Worker::Context& context) {
+    std::vector<Finding> findings;
+    try {
+      findings = findings_of(Dataset(point_set_of(table), view, context.progress, false), context.progress);
+    } catch (const InputError&) {
+      return;  // these columns cannot be fitted at all, which opening them will explain
+    }
+    context.reply([this, findings] { show_findings(findings); });
+  });
+}
+
+void DataFindingsBox::show_findings(const std::vector<Finding>& findings) {
+  while (const std::unique_ptr<QLayoutItem> item{grid_->takeAt(0)}) {
+    item->widget()->setParent(nullptr);
+    item->widget()->deleteLater();
+  }
+  for (int row = 0; const Finding& finding : findings) {
+    const std::string name = name_of(finding.kind, kFindingNames);
+    QLabel* label = make_label(sentence(finding.message + " " + finding.remedy), "warning");
+    label->setObjectName(qt("import-" + name));
+    grid_->addWidget(label, row, 0);
+    if (finding.action) {
+      grid_->addWidget(make_button(("import-remedy-" + name).c_str(), qt(finding.action->title),
+                                   [this, finding] { apply_(finding); }),
+                       row, 1);
+    }
+    ++row;
+  }
+  setVisible(!findings.empty());
+}
+
+}  // namespace kstep

@@ -1,0 +1,51 @@
+// The launchers of the kernels that work in double precision. As in ../kernels.h, each queues its work and
+// returns at once.
+#pragma once
+
+#include "engine/backends/cuda/kernels.h"
+#include "engine/backends/float64/layouts.h"
+
+namespace kstep::cuda::doubles {
+
+// Points in the layout of blocks.h, as doubles.
+struct Points {
+  const double* values = nullptr;
+  uint64_t n = 0;
+  uint32_t d = 0;
+
+  KSTEP_HD const double* point(uint64_t position) const { return values + offset_of(position, d); }
+};
+
+// What scoring leaves for each point of a batch.
+struct Posteriors {
+  uint16_t* labels = nullptr;  // kChangedBit is set where the label differs from the one that was there
+  double* scores = nullptr;    // the best score under k-means, and the log-likelihood under a mixture
+  // Under a mixture, a row for each component with a value for each point.
+  double* responsibilities = nullptr;
+  float* probabilities = nullptr;  // the responsibility of the label; may be null
+};
+constexpr uint16_t kChangedBit = 0x8000;
+
+// ---- passes.cu
+
+void score_points(const Stream& stream, Points points, float64::ModelView model, Posteriors posteriors);
+// How many warps `add_totals` gives to each cluster in each slice.
+uint32_t warps_for(float64::TotalsLayout layout);
+// A row of `partials` has the totals of each cluster in turn.
+void add_totals(const Stream& stream, Points points, Posteriors posteriors, const double* origins, uint32_t k,
+                float64::TotalsLayout layout, const PartialSums& partials);
+
+// ---- min_distances.cu
+
+void reset_distances(const Stream& stream, uint64_t n, double* distances);
+// With `labels`, each distance becomes that from the point's own mean. Without, it is lowered to that from
+// the first mean.
+void update_distances(const Stream& stream, Points points, const uint16_t* labels, const double* means,
+                      double* distances);
+// A column of `partials` for each of the candidates. With none, one column that adds the square roots.
+void sum_distances(const Stream& stream, Points points, const double* distances, const double* candidates,
+                   const PartialSums& partials);
+void sample_points(const Stream& stream, uint64_t n, const double* distances, WeightedSampler sampler,
+                   const DeviceTopK& top_k);
+
+}  // namespace kstep::cuda::doubles

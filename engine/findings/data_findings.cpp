@@ -1,0 +1,158 @@
+// The findings about columns: codes for missing values, and long tails.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "engine/base/text.h"
+#include "engine/findings/detectors.h"
+
+namespace kstep::findings {
+namespace {
+
+// Where one value occurs among a dataset's points.
+struct Occurrences {
+  explicit Occurrences(size_t d) : cells(d), alone(d) {}
+
+  void merge(const Occurrences& later) {
+    rows += later.rows;
+    std::ranges::transform(cells, later.cells, cells.begin(), std::plus());
+    std::ranges::transform(alone, later.alone, alone.begin(), std::plus());
+    points.insert(points.end(), later.points.begin(), later.points.end());
+    points.resize(std::min(points.size(), kMostPoints));
+  }
+
+  uint64_t rows = 0;
+  std::vector<uint64_t> cells;  // in each column
+  std::vector<uint64_t> alone;  // the rows that have it in this column and in no other
+  std::vector<uint32_t> points;
+};
+
+Occurrences occurrences_of(double value, const Dataset& data, Progress& progress) {
+  progress.begin("Counting a repeated value", data.table().rows);
+  const Slices slices(data.n(), 16384, 256);
+  std::vector<Occurrences> parts(slices.size(), Occurrences(data.d()));
+  slices.run([&](size_t slice, size_t point, size_t end) {
+    Occurrences& part = parts[slice];
+    data.walk(data.row_of(point), data.row_of(end - 1) + 1, progress, [&](const RowPiece& piece) {
+      for (size_t i = 0; i < piece.count; ++i, ++point) {
+        size_t count = 0;
+        size_t column = 0;
+        for (size_t j = 0; j < data.d(); ++j) {
+          if (piece.column(j)[i] != value) continue;
+          ++part.cells[j];
+          ++count;
+          column = j;
+        }
+        if (count == 0) continue;
+        ++part.rows;
+        if (count == 1) ++part.alone[column];
+        if (part.points.size() < kMostPoints) part.points.push_back(static_cast<uint32_t>(point));
+      }
+    });
+  });
+  for (size_t i = 1; i < parts.size(); ++i) parts[0].merge(parts[i]);
+  return parts[0];
+}
+
+std::string cost_of_declaring(const Occurrences& found, const Dataset& data) {
+  std::string text = fmt::format("That skips {} of {}", grouped(found.rows), counted(data.n(), "row"));
+  const auto worst = std::ranges::max_element(found.alone);
+  // If one column is nearly all gaps, it is better to lose that column than the rows.
+  if (data.d() > 1 && 4 * *worst > data.n() && *worst < found.rows) {
+    text += fmt::format(", or only {} if {} is left out too", grouped(found.rows - *worst),
+                        quote(data.features()[static_cast<size_t>(worst - found.alone.begin())].name));
+  }
+  return text + ".";
+}
+
+std::optional<Finding> missing_code(double code, const Dataset& data, Progress& progress) {
+  constexpr uint64_t kFewestRepeats = 3;
+  Occurrences found = occurrences_of(code, data, progress);
+  Finding finding{.kind = FindingKind::missing_code, .points = std::move(found.points)};
+  std::vector<std::string> far_from;
+  for (size_t j = 0; j < data.d(); ++j) {
+    const Feature& feature = data.features()[j];
+    if (found.cells[j] > 0) finding.columns.push_back(feature.name);
+    if (found.cells[j] >= kFewestRepeats && feature.shape.suspected_code == code)
+      far_from.push_back(feature.name);
+  }
+  if (far_from.empty()) return std::nullopt;
+  const std::string text = shortest(code);
+  finding.message =
+      fmt::format("{} looks like a code for a missing value: it is in {}, and far from the rest of {}.", text,
+                  counted(found.rows, "row"),
+                  far_from.size() > 2 ? counted(far_from.size(), "column") : quoted(far_from));
+  finding.remedy =
+      fmt::format("Declare it with {}. {}", mention(Setting::missing, text), cost_of_declaring(found, data));
+  if (found.rows < data.n()) finding.action = {"Declare it missing", {{Setting::missing, text}}};
+  return finding;
+}
+
+bool is_in_tail(double stored, const Feature& feature) {
+  const double start = feature.to_stored(*feature.shape.tail_start);  // the median is at zero
+  return start > 0 ? stored > start : stored < start;
+}
+
+}  // namespace
+
+std::vector<Finding> missing_codes(const Dataset& data, Progress& progress) {
+  constexpr size_t kMostSuspects = 4;  // each takes a walk over the table
+  std::vector<double> suspects;
+  for (const Feature& feature : data.features()) {
+    const std::optional<double> code = feature.shape.suspected_code;
+    if (code && std::ranges::count(suspects, *code) == 0) suspects.push_back(*code);
+  }
+  const auto columns_with = [&](double code) {
+    return std::ranges::count(data.features(), code, [](const Feature& f) { return f.shape.suspected_code; });
+  };
+  std::ranges::stable_sort(suspects, std::greater(), columns_with);
+  suspects.resize(std::min(suspects.size(), kMostSuspects));
+  std::vector<Finding> found;
+  for (const double code : suspects) {
+    if (std::optional<Finding> finding = missing_code(code, data, progress))
+      found.push_back(std::move(*finding));
+  }
+  return found;
+}
+
+std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
+  double total = 0;
+  for (const Feature& feature : data.features()) total += feature.variance;
+  Finding finding{FindingKind::skewed};
+  std::set<size_t> clusters;
+  double least_share = 1;
+  for (size_t j = 0; j < data.d(); ++j) {
+    const Feature& feature = data.features()[j];
+    const bool has_weight = 2 * static_cast<double>(data.d()) * feature.variance >= total;
+    if (!feature.shape.tail_start || !has_weight) continue;
+    finding.columns.push_back(feature.name);
+    least_share = std::min(least_share, feature.shape.tail_share);
+    for (size_t c = 0; model != nullptr && c < model->k(); ++c) {
+      if (is_in_tail(model->mean(c)[j], feature)) clusters.insert(model->id(c));
+    }
+  }
+  if (finding.columns.empty() || (model != nullptr && 4 * clusters.size() < model->k())) return std::nullopt;
+  finding.clusters.assign(clusters.begin(), clusters.end());
+  const bool is_one = finding.columns.size() == 1;
+  finding.message = fmt::format("{} {} a long tail: 1% of the rows hold {} {:.0f}% of the variance",
+                                quoted(finding.columns), is_one ? "has" : "have", is_one ? "about" : "over",
+                                std::floor(20 * least_share) * 5);
+  if (model != nullptr) {
+    finding.message += fmt::format(", and {} of the {} clusters {} out there", clusters.size(), model->k(),
+                                   clusters.size() == 1 ? "lies" : "lie");
+  }
+  finding.message += '.';
+  finding.action = leaving_out(finding.columns, data);
+  finding.remedy =
+      fmt::format("Fit {} instead, which keeps every row", is_one ? "its logarithm" : "their logarithms");
+  if (finding.action)
+    finding.remedy +=
+        fmt::format(", or leave {} out with {}", is_one ? "it" : "them", mention(Setting::exclude));
+  finding.remedy += '.';
+  return finding;
+}
+
+}  // namespace kstep::findings
