@@ -15,12 +15,12 @@ __device__ double squared_distance_from(const double* mean, const Points& points
   return sum;
 }
 
-// A thread for each point.
+// Makes every distance infinite, with a thread for each point.
 __global__ void fill_kernel(uint64_t n, double* distances) {
   if (thread_index() < n) distances[thread_index()] = INFINITY;
 }
 
-// A thread for each point.
+// Does the work of `update_distances`, with a thread for each point.
 __global__ void update_kernel(Points points, const uint16_t* labels, const double* means, double* distances) {
   const size_t i = thread_index();
   if (i >= points.n) return;
@@ -29,7 +29,7 @@ __global__ void update_kernel(Points points, const uint16_t* labels, const doubl
                                          means + size_t{points.d} * (labels[i] & ~kChangedBit), points, i);
 }
 
-// A warp for each slice.
+// Does the work of `sum_distances`, with a warp for each slice.
 __global__ void sum_kernel(Points points, const double* distances, const double* candidates,
                            PartialSums partials) {
   const size_t length = partials.blocks_per_slice * kBlockPoints;
@@ -47,7 +47,8 @@ __global__ void sum_kernel(Points points, const double* distances, const double*
   }
 }
 
-// A warp for each block. It reads the cutoff once: a stale one is only too high, and `offer` tests again.
+// Offers each point's key to `top_k`, with a warp for each block. It reads the cutoff once: a stale one is
+// only too high, and `offer` tests again.
 __global__ void sample_kernel(uint64_t n, const double* distances, WeightedSampler sampler,
                               DeviceTopK top_k) {
   const uint64_t cutoff = cutoff_of(top_k);

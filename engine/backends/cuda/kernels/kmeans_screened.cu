@@ -4,6 +4,7 @@
 // Tensor cores multiply TF32, which keeps only 11 bits. So points and centroids are each split into a high
 // and a low part, and x·c is taken as low·high + high·low + high·high. This is known as 3xTF32.
 //
+// In this file, *tile* and *step* have the meanings that matrix products give them, and not the glossary's.
 // One mma instruction multiplies 16 points by a *tile* of 8 centroids, over a *step* of 8 columns. A warp
 // takes 32 points, as two *halves* of 16. The instruction dictates which lane holds what. Lane 4g + t has:
 //
@@ -19,7 +20,7 @@ namespace kstep::cuda {
 namespace {
 
 constexpr uint32_t kTile = 8;      // the centroids in a tile, and the columns in a step
-constexpr uint32_t kPoints = 4;    // that a lane holds parts of
+constexpr uint32_t kPoints = 4;    // a lane holds some columns of this many points
 constexpr uint32_t kMaxWarps = 4;  // in a thread block
 constexpr uint32_t kTf32Bits = 0xFFFFE000;
 
@@ -235,7 +236,7 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
     const float constant = table[own.label / kChunk * chunk_size(kTiles, points.d) + own.label % kChunk];
     const bool certain =
         is_unambiguous(screen_rounding(points.d), constant, own.best, own.second, own.squares);
-    const bool real = position < points.n;  // and not padding
+    const bool real = position < points.n;  // the last block is padded with points that are not
     updater.relabel(position, from, real && certain ? own.label : from);
 
     const uint32_t ambiguous_lanes = __ballot_sync(kAllLanes, real && !certain);

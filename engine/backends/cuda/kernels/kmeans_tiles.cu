@@ -48,7 +48,7 @@ class Candidates {
   // The label of all points in the box, or kNoSingleLabel.
   __device__ uint32_t single_label() const { return set_.size() == 1 ? reference_ : kNoSingleLabel; }
 
-  // The same for a box within that one. Each lane passes its own.
+  // The label of all points in a smaller box inside this one, or kNoSingleLabel. Each lane may pass another.
   __device__ uint32_t single_label_within(const Box& inner) const {
     uint32_t reference = reference_;
     float least = INFINITY;

@@ -11,7 +11,7 @@ __global__ void reset_kernel(PointsView points, float* min_distances) {
   if (i < points.blocks() * kBlockPoints) min_distances[i] = i < points.n ? INFINITY : 0;
 }
 
-// A thread for each point.
+// Lowers each distance to that from `centroid`, with a thread for each point.
 __global__ void lower_kernel(PointsView points, const float* centroid, float* min_distances) {
   const size_t i = thread_index();
   if (i < points.n)
@@ -19,7 +19,7 @@ __global__ void lower_kernel(PointsView points, const float* centroid, float* mi
         fminf(min_distances[i], squared_distance(points.point(i), kBlockPoints, centroid, points.d));
 }
 
-// A thread for each point.
+// Sets each distance to that from the point's own mean in `targets`, with a thread for each point.
 __global__ void measure_kernel(PointsView points, ModelView labelling, ModelView targets,
                                float* min_distances) {
   const size_t i = thread_index();
@@ -43,7 +43,7 @@ __device__ void add_terms(const PointsView& points, const PartialSums& partials,
   }
 }
 
-// A warp for each slice, and a column of the sums for each candidate.
+// Adds up what the distances would be with each candidate as a further centroid. A warp takes each slice.
 __global__ void totals_kernel(PointsView points, const float* min_distances, ModelView candidates,
                               PartialSums partials) {
   add_terms(points, partials, [&](size_t i, uint32_t c) {
@@ -52,12 +52,13 @@ __global__ void totals_kernel(PointsView points, const float* min_distances, Mod
   });
 }
 
-// A warp for each slice.
+// Adds up the square roots of the distances. A warp takes each slice.
 __global__ void roots_kernel(PointsView points, const float* min_distances, PartialSums partials) {
   add_terms(points, partials, [&](size_t i, uint32_t) { return sqrtf(min_distances[i]); });
 }
 
-// A warp for each block. It reads the cutoff once: a stale one is only too high, and `offer` tests again.
+// Offers each point's key to `top_k`, with a warp for each block. It reads the cutoff once: a stale one is
+// only too high, and `offer` tests again.
 __global__ void sample_kernel(PointsView points, const float* min_distances, WeightedSampler sampler,
                               DeviceTopK top_k) {
   if (warp_index() >= points.blocks()) return;

@@ -32,9 +32,11 @@ struct WarpTotals {
     if (lane() < kMoments) *cell(c) = after;
   }
 
-  double* row;      // of the partial sums
-  double tops = 0;  // this lane's part of Σ top
-  double logs = 0;  // and of Σ log Σ exp(score - top)
+  double* row;  // of the partial sums
+  // This lane's part of the log-likelihood, in two sums over its points: of each point's best score, and of
+  // log Σ exp(score - best).
+  double tops = 0;
+  double logs = 0;
 };
 
 // The general path, by the formulas of formulas.h. A first sweep over the components finds each point's top
@@ -225,7 +227,7 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
   model.values = static_cast<const float*>(__builtin_assume_aligned(model.values, 16));
   WarpTotals totals{slice.sums};
   for (auto b = static_cast<uint32_t>(slice.begin); b < slice.end; ++b) {
-    // The next leaf is 16 cache lines.
+    // Prefetches the next leaf, with one lane for each of its 16 cache lines.
     if (b + 1 < slice.end && lane() < 2 * kLanePoints)
       prefetch(points.values + (size_t{b} + 1) * 2 * kBlockPoints + lane() * kLanes);
     Leaf leaf{leaves[b].box, points.count_in(b), -INFINITY};
