@@ -10,6 +10,17 @@ namespace {
 constexpr size_t kScratchValues = size_t{16} << 20;  // for each of the partial sums and the posteriors
 constexpr size_t kWarpsWanted = 32768;               // enough to fill any GPU several times
 
+std::vector<double> centroid_groups(const float64::ModelView& model) {
+  std::vector<double> values;
+  for (uint32_t first = 0; first < model.k; first += kCentroidsInGroup) {
+    for (uint32_t j = 0; j < model.d; ++j) {
+      for (uint32_t c = first; c < first + kCentroidsInGroup; ++c)
+        values.push_back(model.mean(std::min(c, model.k - 1))[j]);
+    }
+  }
+  return values;
+}
+
 // Scores the points in batches, and owns the memory for that.
 class Scorer {
  public:
@@ -28,6 +39,8 @@ class Scorer {
   void score(const float64::PackedModel& packed, uint16_t* labels, float* probabilities, Progress& progress,
              const std::function<void(const Points&, const Posteriors&)>& then = {}) {
     const float64::ModelView model = packed.view_at(model_.upload(packed.values(), context.stream));
+    const double* groups =
+        model.is_mixture ? nullptr : groups_.upload(centroid_groups(packed.view()), context.stream);
     const size_t blocks = batch_blocks(model);
     double* scores = scores_.reserve(blocks * kBlockPoints);
     double* responsibilities =
@@ -40,7 +53,7 @@ class Scorer {
           .scores = scores,
           .responsibilities = responsibilities,
           .probabilities = probabilities == nullptr ? nullptr : probabilities + first};
-      score_points(context.stream, batch, model, posteriors);
+      score_points(context.stream, batch, model, groups, posteriors);
       if (then) then(batch, posteriors);
     });
   }
@@ -50,6 +63,7 @@ class Scorer {
 
  private:
   DeviceArray<double> model_;
+  DeviceArray<double> groups_;
   DeviceArray<double> scores_;
   DeviceArray<double> responsibilities_;
 };
@@ -126,19 +140,19 @@ class CudaDoubleBackend final : public float64::DoubleBackend {
 
   std::vector<double> totals_pass(const float64::PackedModel& model, const std::vector<double>& origins,
                                   float64::TotalsLayout layout, Progress& progress) override {
-    const uint32_t k = model.view().k;
-    const size_t size = k * layout.size();
-    const size_t slices =
-        std::max<size_t>(1, std::min(kWarpsWanted / (size_t{k} * warps_for(layout)), kScratchValues / size));
+    const size_t size = model.view().k * layout.size();
+    const size_t slices = std::max<size_t>(
+        1, std::min(kWarpsWanted / warps_in_slice(model.view(), layout), kScratchValues / size));
     if (labels_.get() == nullptr) labels_.fill_bytes(context_.view.n, 0, context_.stream);
     const double* uploaded = origins_.upload(origins, context_.stream);
-    return context_.sum_doubles(
-        size, scorer_.batch_blocks(model.view()), slices, [&](const PartialSums& partials) {
-          scorer_.score(model, labels_.get(), nullptr, progress,
-                        [&](const Points& batch, const Posteriors& posteriors) {
-                          add_totals(context_.stream, batch, posteriors, uploaded, k, layout, partials);
-                        });
-        });
+    return context_.sum_doubles(size, scorer_.batch_blocks(model.view()), slices,
+                                [&](const PartialSums& partials) {
+                                  scorer_.score(model, labels_.get(), nullptr, progress,
+                                                [&](const Points& batch, const Posteriors& posteriors) {
+                                                  add_totals(context_.stream, batch, posteriors, uploaded,
+                                                             model.view(), layout, partials);
+                                                });
+                                });
   }
 
   PassContext context_;

@@ -28,12 +28,18 @@ constexpr uint16_t kChangedBit = 0x8000;
 
 // ---- passes.cu
 
-void score_points(const Stream& stream, Points points, float64::ModelView model, Posteriors posteriors);
-// How many warps `add_totals` gives to each cluster in each slice.
-uint32_t warps_for(float64::TotalsLayout layout);
+// The centroids of a group share each load of a point's coordinate.
+constexpr uint32_t kCentroidsInGroup = 16;
+// k-means reads its centroids from `groups`, where the last group is padded with copies of the last centroid:
+//
+//   | group 0: column 0 of its centroids, column 1 of them, … | group 1: … |
+void score_points(const Stream& stream, Points points, float64::ModelView model, const double* groups,
+                  Posteriors posteriors);
+// How many warps `add_totals` gives to each slice.
+size_t warps_in_slice(const float64::ModelView& model, float64::TotalsLayout layout);
 // A row of `partials` has the totals of each cluster in turn.
-void add_totals(const Stream& stream, Points points, Posteriors posteriors, const double* origins, uint32_t k,
-                float64::TotalsLayout layout, const PartialSums& partials);
+void add_totals(const Stream& stream, Points points, Posteriors posteriors, const double* origins,
+                const float64::ModelView& model, float64::TotalsLayout layout, const PartialSums& partials);
 
 // ---- min_distances.cu
 

@@ -1,5 +1,5 @@
-// A dense pass in double precision, in two kernels. The first scores each point under every cluster. The
-// second adds up each cluster's totals, without atomics, so that they repeat bit for bit.
+// A dense pass in double precision, in two parts. The first scores each point under every cluster. The second
+// adds up each cluster's totals, without atomics, so that they repeat bit for bit.
 #include "engine/backends/cuda/float64/kernels.h"
 #include "engine/backends/cuda/kernels/common/warp.cuh"
 
@@ -9,9 +9,8 @@ namespace {
 using float64::ModelView;
 using float64::TotalsLayout;
 
-constexpr uint32_t kCentroidsAtOnce = 4;  // which share each load of a coordinate
-constexpr uint32_t kStripColumns = 8;     // the columns whose sums and squares one warp adds
-constexpr uint32_t kTileSide = 4;         // of the square of products that one warp adds
+constexpr uint32_t kStripColumns = 8;  // the columns whose sums and squares one warp adds
+constexpr uint32_t kTileSide = 4;      // of the square of products that one warp adds
 
 struct Best {
   uint32_t cluster = 0;
@@ -22,21 +21,24 @@ struct Best {
   }
 };
 
-// Past the last centroid it takes the last again, which cannot beat itself.
-__device__ Best nearest_centroid(const double* x, const ModelView& model) {
+// A tie goes to the earlier centroid, so the copies that pad the last group never win.
+__device__ Best nearest_centroid(const double* x, const ModelView& model, const double* groups) {
+  const auto* pairs = reinterpret_cast<const double2*>(groups);
   Best best;
-  for (uint32_t first = 0; first < model.k; first += kCentroidsAtOnce) {
-    double squares[kCentroidsAtOnce] = {};
+  for (uint32_t first = 0; first < model.k; first += kCentroidsInGroup) {
+    double squares[kCentroidsInGroup] = {};
+#pragma unroll 2
     for (uint32_t j = 0; j < model.d; ++j) {
-      const double value = x[j * kBlockPoints];
+      const double value = __ldg(x + j * kBlockPoints);
 #pragma unroll
-      for (uint32_t i = 0; i < kCentroidsAtOnce; ++i) {
-        const double offset = value - model.mean(min(first + i, model.k - 1))[j];
-        squares[i] = fma(offset, offset, squares[i]);
+      for (uint32_t i = 0; i < kCentroidsInGroup; i += 2) {
+        const double2 pair = __ldg(pairs++);
+        squares[i] = fma(value - pair.x, value - pair.x, squares[i]);
+        squares[i + 1] = fma(value - pair.y, value - pair.y, squares[i + 1]);
       }
     }
 #pragma unroll
-    for (uint32_t i = 0; i < kCentroidsAtOnce; ++i) best.offer(first + i, -squares[i]);
+    for (uint32_t i = 0; i < kCentroidsInGroup; ++i) best.offer(first + i, -squares[i]);
   }
   return best;
 }
@@ -78,15 +80,21 @@ __device__ Best likeliest_component(const Points& points, size_t i, const ModelV
   return {best.cluster, best.score + log(sum)};
 }
 
-// A thread for each point.
-__global__ void score_kernel(Points points, ModelView model, Posteriors posteriors) {
-  const size_t i = thread_index();
-  if (i >= points.n) return;
-  const Best best = model.is_mixture ? likeliest_component(points, i, model, posteriors)
-                                     : nearest_centroid(points.point(i), model);
+__device__ void record(const Best& best, size_t i, const Posteriors& posteriors) {
   const bool changed = (posteriors.labels[i] & ~kChangedBit) != best.cluster;
   posteriors.labels[i] = static_cast<uint16_t>(best.cluster | (changed ? kChangedBit : 0));
   posteriors.scores[i] = best.score;
+}
+
+// Each has a thread for each point.
+__global__ void nearest_kernel(Points points, ModelView model, const double* groups, Posteriors posteriors) {
+  const size_t i = thread_index();
+  if (i < points.n) record(nearest_centroid(points.point(i), model, groups), i, posteriors);
+}
+
+__global__ void likeliest_kernel(Points points, ModelView model, Posteriors posteriors) {
+  const size_t i = thread_index();
+  if (i < points.n) record(likeliest_component(points, i, model, posteriors), i, posteriors);
 }
 
 KSTEP_HD uint32_t strips_for(uint32_t d) { return (d + kStripColumns - 1) / kStripColumns; }
@@ -203,22 +211,103 @@ __global__ void totals_kernel(Points points, Posteriors posteriors, const double
   task.add_tile(row * kTileSide, column * kTileSide);
 }
 
-}  // namespace
+// For k-means, where each point counts for one cluster. A warp takes one slice, a window of clusters, and one
+// *pair* of totals: a column's offsets and their squares, or two of the four counts. It keeps the window's
+// pairs in shared memory, and reads 32 points at a time. Lanes with the same label add in turn, in lane
+// order.
+constexpr uint32_t kWindowClusters = 256;
+constexpr uint32_t kMostWarpsInBlock = 8;
 
-void score_points(const Stream& stream, Points points, ModelView model, Posteriors posteriors) {
-  launch<score_kernel>(stream, "scoring in double precision", points.n, points, model, posteriors);
+KSTEP_HD uint32_t pairs_for(uint32_t d) { return d + 2; }
+KSTEP_HD uint32_t windows_for(uint32_t k) { return (k + kWindowClusters - 1) / kWindowClusters; }
+
+__global__ void __launch_bounds__(kMostWarpsInBlock* kLanes)
+    labelled_totals_kernel(Points points, Posteriors posteriors, const double* origins, uint32_t k,
+                           TotalsLayout layout, PartialSums partials) {
+  __shared__ double2 windows[kMostWarpsInBlock][kWindowClusters];
+  double2* sums = windows[warp_in_block()];
+  const uint32_t d = points.d;
+  const auto pair = static_cast<uint32_t>(warp_index() % pairs_for(d));
+  const auto first = static_cast<uint32_t>(warp_index() / pairs_for(d) % windows_for(k)) * kWindowClusters;
+  const size_t slice = warp_index() / pairs_for(d) / windows_for(k);
+  const size_t length = partials.blocks_per_slice * kBlockPoints;
+  if (slice * length >= points.n) return;
+  const size_t end = min((slice + 1) * length, points.n);
+  const uint32_t count = min(kWindowClusters, k - first);
+  for (uint32_t c = lane(); c < count; c += kLanes) sums[c] = {};
+  __syncwarp();
+
+  const auto terms_of = [&](size_t i, uint32_t cluster) -> double2 {
+    if (pair == d) return {1, posteriors.scores[i]};
+    if (pair > d) return {(posteriors.labels[i] & kChangedBit) != 0 ? 1.0 : 0.0, 1};
+    const double offset = points.point(i)[pair * kBlockPoints] - origins[size_t{cluster} * d + pair];
+    return {offset, offset * offset};
+  };
+  for (size_t block = slice * length; block < end; block += kBlockPoints) {
+    uint32_t slots[kLanePoints];  // in the window; `count` or more for a point that is not in it
+    double2 terms[kLanePoints];
+#pragma unroll
+    for (uint32_t p = 0; p < kLanePoints; ++p) {
+      const size_t i = min(block + lane_point(p), end - 1);
+      const uint32_t cluster = posteriors.labels[i] & ~kChangedBit;
+      slots[p] = block + lane_point(p) < end ? cluster - first : count;
+      terms[p] = terms_of(i, cluster);
+    }
+#pragma unroll
+    for (uint32_t p = 0; p < kLanePoints; ++p) {
+      const uint32_t own_turn = rank_among(__match_any_sync(kAllLanes, slots[p]));
+      const bool adds = slots[p] < count;
+      for (uint32_t turn = 0; __any_sync(kAllLanes, adds && turn <= own_turn); ++turn) {
+        if (adds && turn == own_turn)
+          sums[slots[p]] = {sums[slots[p]].x + terms[p].x, sums[slots[p]].y + terms[p].y};
+        __syncwarp();
+      }
+    }
+  }
+
+  for (uint32_t c = lane(); c < count; c += kLanes) {
+    double* totals = partials.values + slice * partials.size + (first + c) * layout.size();
+    totals[pair < d    ? TotalsLayout::kOffsets + pair
+           : pair == d ? TotalsLayout::kSize
+                       : TotalsLayout::kChanged] += sums[c].x;
+    totals[pair < d    ? layout.product(pair, pair)
+           : pair == d ? TotalsLayout::kScore
+                       : TotalsLayout::kMass] += sums[c].y;
+  }
 }
 
-uint32_t warps_for(TotalsLayout layout) {
+uint32_t parts_for(TotalsLayout layout) {
   const uint32_t rows = layout.diagonal ? 0 : (layout.d + kTileSide - 1) / kTileSide;
   return 1 + strips_for(layout.d) + rows * (rows + 1) / 2;
 }
 
-void add_totals(const Stream& stream, Points points, Posteriors posteriors, const double* origins, uint32_t k,
-                TotalsLayout layout, const PartialSums& partials) {
-  const uint32_t parts = warps_for(layout);
-  launch<totals_kernel>(stream, "adding in double precision", partials.count * k * parts * kLanes, points,
-                        posteriors, origins, k, layout, parts, partials);
+bool adds_by_label(const ModelView& model, TotalsLayout layout) {
+  return !model.is_mixture && layout.diagonal;
+}
+
+}  // namespace
+
+void score_points(const Stream& stream, Points points, ModelView model, const double* groups,
+                  Posteriors posteriors) {
+  constexpr const char* kWhat = "scoring in double precision";
+  if (model.is_mixture) return launch<likeliest_kernel>(stream, kWhat, points.n, points, model, posteriors);
+  launch<nearest_kernel>(stream, kWhat, points.n, points, model, groups, posteriors);
+}
+
+size_t warps_in_slice(const ModelView& model, TotalsLayout layout) {
+  return adds_by_label(model, layout) ? windows_for(model.k) * pairs_for(model.d)
+                                      : size_t{model.k} * parts_for(layout);
+}
+
+void add_totals(const Stream& stream, Points points, Posteriors posteriors, const double* origins,
+                const ModelView& model, TotalsLayout layout, const PartialSums& partials) {
+  constexpr const char* kWhat = "adding in double precision";
+  const size_t threads = partials.count * warps_in_slice(model, layout) * kLanes;
+  if (adds_by_label(model, layout))
+    return launch<labelled_totals_kernel>(stream, kWhat, threads, points, posteriors, origins, model.k,
+                                          layout, partials);
+  launch<totals_kernel>(stream, kWhat, threads, points, posteriors, origins, model.k, layout,
+                        parts_for(layout), partials);
 }
 
 }  // namespace kstep::cuda::doubles
