@@ -47,6 +47,7 @@ int run_render(const Arguments& arguments) {
     const std::chrono::duration<double> delay(canvas.next_frame_in().value_or(0));
     if (delay.count() > 0) static_cast<void>(woken.try_acquire_for(delay));
   }
+  terminal.print_notes(workspace.notifications().warnings());
   if (const std::optional<Problem>& failure = canvas.script_runner().failure()) return failure->exit_status;
   terminal.print_notes(workspace.job()->notes());
   terminal.print_notes({workspace.job()->device().takeover()});

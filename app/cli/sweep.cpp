@@ -1,4 +1,5 @@
 // kstep sweep: scores a range of k.
+#include <fmt/format.h>
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "engine/base/errors.h"
@@ -6,6 +7,21 @@
 #include "engine/results/report.h"
 
 namespace kstep::cli {
+
+namespace {
+
+// An outlier takes a component in every run with more than the suggested k, and so decides the suggestion.
+void add_outliers(std::vector<Finding>& findings, const Outcome& collapsed, const Job& job,
+                  FitContext& fit_context) {
+  for (Finding& finding : findings_of(collapsed, {*job.plan.settings, job.device().in_double}, fit_context)) {
+    if (finding.kind != FindingKind::tiny_cluster) continue;
+    finding.message = fmt::format("Every run from k = {} on has collapsed. In the first: {}",
+                                  collapsed.last->model->k(), finding.message);
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
 
 int run_sweep(const Arguments& arguments) {
   FitOptions options = arguments.launch.options;
@@ -27,19 +43,23 @@ int run_sweep(const Arguments& arguments) {
   FitContext fit_context{job.data(), *backend, terminal.progress()};
   std::vector<SweepRun> runs;
   Outcome suggested;
+  std::optional<Outcome> first_of_collapsed;  // the runs from there on have all collapsed
   sweep(job.plan, scope, fit_context, [&](const SweepRun& run, const Outcome& outcome) {
     runs.push_back(run);
     if (runs.size() == 1 || suggested_run(runs) == &runs.back()) suggested = outcome;
+    if (!run.collapsed) first_of_collapsed.reset();
+    if (run.collapsed && !first_of_collapsed) first_of_collapsed = outcome;
   });
   Settings settings = *job.plan.settings;
   settings.covariance = suggested.last->settings->covariance;
-  const SweepReport report{
-      .data = job.data(),
-      .backend = job.working_backend(),
-      .runs = runs,
-      .in_double = job.device().in_double,
-      .findings =
-          findings_of(suggested, {settings, job.device().in_double, arguments.diagnose}, fit_context)};
+  SweepReport report{.data = job.data(),
+                     .backend = job.working_backend(),
+                     .runs = runs,
+                     .in_double = job.device().in_double,
+                     .findings = findings_of(
+                         suggested, {settings, job.device().in_double, arguments.diagnose}, fit_context)};
+  if (first_of_collapsed && first_of_collapsed->last->model->k() == suggested.last->model->k() + 1)
+    add_outliers(report.findings, *first_of_collapsed, job, fit_context);
   terminal.print_notes({job.device().takeover()});
   if (arguments.json) terminal.print_notes(as_notes(report.findings));
   terminal.print_result(arguments.json ? as_json(report) : as_text(report));

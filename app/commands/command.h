@@ -226,6 +226,7 @@ struct MarkFinding {
 struct MarkNextFinding {};
 struct ApplyRemedy {
   std::optional<FindingChoice> finding;  // or else the marked one, or the first
+  size_t action = 0;                     // which of its remedies
 };
 struct Refine {};
 

@@ -109,6 +109,11 @@ cmd::FindingChoice finding_choice(Arguments& arguments) {
   return arguments.choice<FindingKind>("a finding's kind", kFindingNames);
 }
 
+Command parse_remedy(Arguments& arguments) {
+  if (arguments.empty()) return cmd::ApplyRemedy{};
+  return cmd::ApplyRemedy{finding_choice(arguments), arguments.accept("second") ? size_t{1} : 0};
+}
+
 Command parse_finding(Arguments& arguments) {
   if (arguments.accept("next")) return cmd::MarkNextFinding{};
   return arguments.accept("none") ? cmd::MarkFinding{} : cmd::MarkFinding{finding_choice(arguments)};
@@ -154,8 +159,7 @@ std::vector<Syntax> run_syntax() {
       {"freeze", "[CLUSTER]", [](A a) -> Command { return cmd::Freeze{a.cluster()}; }},
       {"merge", "[CLUSTER [OTHER]]", parse_merge},
       {"finding", "NUMBER|KIND|next|none", parse_finding},
-      {"remedy", "[NUMBER|KIND]",
-       [](A a) -> Command { return a.empty() ? cmd::ApplyRemedy{} : cmd::ApplyRemedy{finding_choice(a)}; }},
+      {"remedy", "[NUMBER|KIND [second]]", parse_remedy},
       {"refine", "", [](A) -> Command { return cmd::Refine{}; }},
   };
 }

@@ -29,11 +29,15 @@ void Document::commit(RunSelection before, std::vector<RunPtr> runs) {
   ++changes_;
 }
 
-std::optional<RunSelection> Document::undo(RunSelection now) { return travel(undo_, redo_, std::move(now)); }
-std::optional<RunSelection> Document::redo(RunSelection now) { return travel(redo_, undo_, std::move(now)); }
+std::optional<RunSelection> Document::undo(RunSelection now) {
+  return move_in_history(undo_, redo_, std::move(now));
+}
+std::optional<RunSelection> Document::redo(RunSelection now) {
+  return move_in_history(redo_, undo_, std::move(now));
+}
 
-std::optional<RunSelection> Document::travel(std::vector<RunSelection>& from, std::vector<RunSelection>& to,
-                                             RunSelection now) {
+std::optional<RunSelection> Document::move_in_history(std::vector<RunSelection>& from,
+                                                      std::vector<RunSelection>& to, RunSelection now) {
   if (from.empty()) return std::nullopt;
   to.push_back(std::move(now));
   RunSelection selection = std::move(from.back());
@@ -86,6 +90,7 @@ InputFiles Document::input_files() const {
   if (!path_.empty()) files.push_back({path_, kOpenWorkspaceRole});
   const Job* previous = nullptr;  // restarts share a job, and there may be very many
   for (const RunPtr& run : runs_) {
+    if (run->diagnosis) files.push_back({run->diagnosis->trace_path, "trace"});
     if (std::exchange(previous, run->job.get()) == run->job.get()) continue;
     const InputFiles own = input_files_of(run->job->options);
     files.insert(files.end(), own.begin(), own.end());

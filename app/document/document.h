@@ -18,9 +18,9 @@ class Document {
   // Tells one state of the work from another. The view does not count.
   struct Version {
     uint64_t generation = 0;  // rises when other work is opened
-    uint64_t changes = 0;     // to the list of runs and to the breakpoints
-    uint64_t steps = 0;       // in all the runs
-    double compute_ms = 0;    // spent on those steps
+    uint64_t changes = 0;     // counts changes to the list of runs and to the breakpoints
+    uint64_t steps = 0;       // the number of steps in all the runs
+    double compute_ms = 0;    // the time that computing them took
 
     bool operator==(const Version&) const = default;
   };
@@ -44,8 +44,8 @@ class Document {
 
   void add_compute_time(double ms) { compute_ms_ += ms; }
   Version version() const;
-  // `version` has been written to `path`; with no path, it can be had again without a file. A version of work
-  // that has since been replaced is ignored.
+  // Records that `version` has been written to `path`. An empty path means that it needs no file, as a
+  // lesson's page does not. A version of work that has since been replaced is ignored.
   void mark_saved(const Version& version, std::string path);
   // The work came from an autosave, so no file of the user's has it.
   void mark_recovered() { recovered_ = true; }
@@ -62,15 +62,16 @@ class Document {
   void add_input_file(InputFile file) { other_inputs_.push_back(std::move(file)); }
 
  private:
-  std::optional<RunSelection> travel(std::vector<RunSelection>& from, std::vector<RunSelection>& to,
-                                     RunSelection now);
+  std::optional<RunSelection> move_in_history(std::vector<RunSelection>& from, std::vector<RunSelection>& to,
+                                              RunSelection now);
   bool follows_from_options() const;
 
   std::vector<RunPtr> runs_;
   std::vector<Breakpoint> breakpoints_ = kUsualBreakpoints;
   std::vector<RunSelection> undo_;
   std::vector<RunSelection> redo_;
-  InputFiles other_inputs_;  // that no run's options name: traces, and the workspace that this is a copy of
+  // The inputs that the present runs may not name: traces, and the workspace that this is a copy of.
+  InputFiles other_inputs_;
 
   std::string path_;
   uint64_t generation_ = 0;

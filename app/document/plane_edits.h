@@ -25,7 +25,8 @@ Matrix covariance_in(const Plane& plane, const Model& model, size_t c);
 // Clusters are given by their index in the step's model.
 Edit move_mean(const Step& step, size_t c, const Plane& plane, const PlanePoint& place);
 Edit add_cluster(const Step& step, std::span<const double> mean);
-// Outside the plane, the new centroid lies where the one that looks nearest does, so that it can win rows.
+// The coordinates that the plane does not show are copied from the centroid that looks nearest. Otherwise the
+// new one could lie far from all rows, and stay empty.
 Edit add_cluster_at(const Step& step, const Plane& plane, const PlanePoint& place);
 // Stretches a component within the plane until `covariance_in` gives `wanted`.
 Edit set_covariance(const Step& step, size_t c, const Plane& plane, Matrix wanted);

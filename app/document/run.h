@@ -16,6 +16,7 @@ struct TraceDiagnosis {
   std::optional<size_t> position;  // of the first fault
   check::WrongRows rows;
   std::shared_ptr<const check::Result> result;  // needed to write a fixture; it is not saved
+  std::string trace_path;                       // absolute; it is empty in files of kstep 0.1.0
 };
 
 enum class RunOrigin { start, fork, painting, trace };

@@ -100,7 +100,8 @@ Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, P
     run.expected_models[2 * updates + 2] = expected_model_of(*records[updates + 1].right, job->data());
   }
 
-  TraceDiagnosis diagnosis{check::headline(*result), "", std::nullopt, {}, result};
+  TraceDiagnosis diagnosis{check::headline(*result),       "", std::nullopt, {}, result,
+                           std::filesystem::absolute(path)};
   std::vector<std::string> lines;
   if (const std::optional<check::Fault>& fault = result->fault) {
     lines = {capitalised(fault->remedy)};

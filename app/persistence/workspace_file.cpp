@@ -78,6 +78,7 @@ Json diagnosis_record(const TraceDiagnosis& diagnosis) {
                  {"modulo_32", rows.modulo_32},
                  {"modulo_256", rows.modulo_256}};
   put(record, "position", diagnosis.position);
+  record["trace"] = records::path_record(diagnosis.trace_path);
   return record;
 }
 
@@ -89,6 +90,7 @@ TraceDiagnosis diagnosis_of(const Json& record, const Run& run) {
       {record.at("count"), record.at("inferred"), record.at("points"), record.at("bucket_length"),
        record.at("by_bucket"), record.at("modulo_32"), record.at("modulo_256")}};
   take(record, "position", diagnosis.position);
+  diagnosis.trace_path = records::path_from(record.value("trace", Json("")));
   require(
       diagnosis.position.value_or(0) < run.steps().size() &&
           (diagnosis.rows.points.empty() || std::ranges::max(diagnosis.rows.points) < run.job->data().n()),

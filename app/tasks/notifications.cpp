@@ -28,6 +28,11 @@ void Notifications::say(std::string notice) {
   ++revision_;
 }
 
+void Notifications::warn(std::string notice) {
+  warnings_.push_back(notice);
+  say(std::move(notice));
+}
+
 void Notifications::ask(std::string question, std::function<void()> on_yes) {
   question_ = std::move(question);
   on_yes_ = std::move(on_yes);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/base/errors.h"
 
@@ -33,6 +34,9 @@ class Notifications {
   // A passing remark, such as "Saved a.kstep". It replaces the one before.
   void say(std::string notice);
   const std::string& notice() const { return notice_; }
+  // A notice that is also kept in `warnings`, for a host that has no screen to show it on.
+  void warn(std::string notice);
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   // Holds `on_yes` back until the user answers. It replaces an earlier question.
   void ask(std::string question, std::function<void()> on_yes);
@@ -47,6 +51,7 @@ class Notifications {
   std::optional<Problem> problem_;
   std::exception_ptr failure_;
   std::string notice_;
+  std::vector<std::string> warnings_;
   std::optional<std::string> question_;
   std::function<void()> on_yes_;
   uint64_t problem_count_ = 0;

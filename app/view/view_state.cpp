@@ -62,7 +62,7 @@ void ViewState::forget_clusters() {
   view_.hidden.clear();
 }
 
-void ViewState::show_plane(std::shared_ptr<const Plane> plane) {
+void ViewState::show_plane(const std::shared_ptr<const Plane>& plane) {
   tasks_.cancel(TaskKind::projection);
   pick_.reset();
   set_camera({.aspect = view_.main_pane().camera.aspect});

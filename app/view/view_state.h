@@ -24,7 +24,7 @@ class ViewState {
 
   // These act on the main pane and the panes that are linked to it. The latest choice of a plane wins, even
   // if an earlier one is still being computed.
-  void show_plane(std::shared_ptr<const Plane> plane);
+  void show_plane(const std::shared_ptr<const Plane>& plane);
   void show_principal_plane(std::shared_ptr<const Job> job);
   void set_camera(PaneCamera camera);
 

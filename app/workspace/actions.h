@@ -22,7 +22,7 @@ const std::vector<Action>& actions();
 inline const std::vector<std::string> kMenus = {"Edit",   "Run",  "Model",   "Paint",
                                                 "Points", "View", "Lessons", "Help"};
 
-// For a host that has no dialogs: the data that comes with kstep, and files that name themselves.
+// For a host that has no dialogs: opening the samples, and saving or exporting under an automatic name.
 std::vector<Action> data_actions();
 std::vector<Action> file_actions(const Workspace& workspace);
 

@@ -18,7 +18,7 @@ struct Launch {
   std::string monitor;  // for the presenter
   std::string trace_path;
   std::string page;       // of a lesson
-  std::string copy;       // if not empty, a workspace is opened as a copy that has no file
+  std::string copy;       // the value of --copy; any text opens a workspace as a copy that has no file
   std::string data_path;  // for a workspace whose data has moved
 
   // kstep checks the command line and hands it to a window's program in this form.

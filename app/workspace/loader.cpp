@@ -11,7 +11,7 @@
 namespace kstep {
 namespace {
 
-constexpr size_t kUsualK = 3;
+constexpr size_t kDefaultK = 3;
 // Runs on other columns or another scale each keep their own points. Above this many values that costs too
 // much memory, so the earlier runs are replaced.
 constexpr uint64_t kMostValuesKept = 2000000;
@@ -43,12 +43,19 @@ bool same_start(const Job& a, const Job& b) {
 // Whether the runs of `open` can stay in the list beside those of `next`.
 bool keeps_runs(const Job& open, const Job& next) {
   const Dataset& data = open.data();
-  return data.point_set() == next.data().point_set() &&
+  Source with_same_codes = next.options.source;
+  with_same_codes.missing = open.options.source.missing;
+  const bool has_other_codes = with_same_codes == open.options.source &&
+                               with_same_codes != next.options.source &&
+                               data.table().rows == next.data().table().rows &&
+                               data.table().columns.size() == next.data().table().columns.size();
+  return (data.point_set() == next.data().point_set() || has_other_codes) &&
          (open.dataset == next.dataset || data.n() * data.d() <= kMostValuesKept);
 }
 
-// The version of its own file that recovered work was based on. If that file was saved after the autosave, it
-// is a version that no file has, so that saving over the file asks first.
+// Recovered work came from a workspace file. This is the version of that file that a save may replace. If the
+// file was saved after the autosave, it is an empty version, which matches nothing, so that saving asks
+// first.
 FileVersion version_behind_autosave(const std::string& original_path, FileVersion autosave) {
   const FileVersion now = FileVersion::of(original_path).value_or(FileVersion());
   return now.modified_ns <= autosave.modified_ns ? now : FileVersion();
@@ -125,10 +132,10 @@ void Loader::change_options(FitOptions options, bool new_start) {
 }
 
 void Loader::prepare(PrepareHints hints, bool may_fork) {
-  hints.usual_k = kUsualK;
+  hints.usual_k = kDefaultK;
   hints.adapt = workspace_.host().adapt_device;
-  // At the very start of a run that was taken to its end beforehand, other settings may make another restart
-  // the best, or call for other repairs.
+  // With restarts or --refine, whole runs are computed when they are opened. If the cursor is still at the
+  // start, they are all computed again, since other settings may favour another restart or other repairs.
   may_fork =
       may_fork && hints.job &&
       (workspace_.player().cursor() > 0 || (hints.job->plan.starts.size() == 1 && !hints.job->plan.refines));
@@ -159,7 +166,8 @@ void Loader::take_settings(const std::shared_ptr<const Job>& job, CommandSource 
   workspace_.commit(with_settings(player.selection(), job));
   if (!words.empty() && source != CommandSource::lesson)
     workspace_.notifications().say("From here on: " + words);
-  if (player.cursor() < cursor && player.arrived()) player.move(1);  // to the start of EM, made anew
+  if (player.cursor() < cursor && player.arrived())
+    player.move(1);  // the fork went back to before EM; show its new start
 }
 
 void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandSource source) {
@@ -185,7 +193,7 @@ void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandS
     workspace_.reset(with_starts({}, started));
     document.add_compute_time(compute_ms);
     if (same_rows && had_steps)
-      workspace_.notifications().say(
+      workspace_.notifications().warn(
           "The earlier runs were dropped: their points are too many to keep as well");
   });
 }

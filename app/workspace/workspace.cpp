@@ -11,7 +11,7 @@ namespace kstep {
 
 Workspace::Workspace(std::function<void()> wake)
     : tasks_(std::move(wake), [this](const std::exception_ptr& failure) { notifications_.report(failure); }) {
-  fit_rasterizers();
+  resize_rasterizers();
 }
 
 void Workspace::execute(const Command& command, CommandSource source) {
@@ -21,6 +21,8 @@ void Workspace::execute(const Command& command, CommandSource source) {
   const bool changes_work = needs == Needs::run || needs == Needs::options ||
                             command_as<cmd::Open, FileCommand>(command) != nullptr;
   if (lesson_ && may_interrupt && changes_work) lesson_->interrupt();
+  if (source == CommandSource::user && (needs == Needs::run || needs == Needs::options))
+    has_users_changes_ = true;
   dispatch(command, source);
   if (lesson_ && may_interrupt && notifications_.problem()) lesson_->interrupt();
 }
@@ -61,7 +63,7 @@ void Workspace::dispatch(const Command& command, CommandSource source) {
     notifications_.report(std::current_exception());
   }
   source_ = outer;
-  fit_rasterizers();
+  resize_rasterizers();
 }
 
 void Workspace::update(double now_s) {
@@ -75,7 +77,7 @@ void Workspace::update(double now_s) {
   document_.add_compute_time(player_.take_compute_ms());
   follow_cursor();
   advance_lesson(*this);
-  fit_rasterizers();
+  resize_rasterizers();
   autosaver_.update(now_s, [this] { return snapshot(); });
 }
 
@@ -86,7 +88,7 @@ void Workspace::announce_takeover() {
 }
 
 // A spare rasterizer is emptied and not destroyed, since that would wait for its thread.
-void Workspace::fit_rasterizers() {
+void Workspace::resize_rasterizers() {
   const size_t panes = view().panes.size();
   while (rasterizers_.size() < panes) rasterizers_.emplace_back(tasks_.mailbox());
   for (size_t spare = panes; spare < rasterizers_.size(); ++spare) rasterizers_[spare].clear();
@@ -147,8 +149,7 @@ void Workspace::select_run(const RunSelection& selection) {
   loader_.follow_job();
   notifications_.clear_problem();
   notifications_.say("");
-
-  fit_rasterizers();
+  resize_rasterizers();
 }
 
 void Workspace::commit(const RunSelection& selection) {
@@ -159,6 +160,7 @@ void Workspace::commit(const RunSelection& selection) {
 
 void Workspace::reset(const RunSelection& selection, std::string path) {
   document_.reset(selection.runs, std::move(path));
+  has_users_changes_ = false;
   select_run(selection);
 }
 
@@ -168,7 +170,7 @@ void Workspace::restore(const Snapshot& snapshot, std::string path) {
   player_.set_speed(snapshot.speed);
   player_.set_hit(snapshot.hit);
   view_state_.restore(snapshot.view, job()->dataset);
-  fit_rasterizers();
+  resize_rasterizers();
 }
 
 void Workspace::compare_with(RunPtr run) {
@@ -187,7 +189,8 @@ Snapshot Workspace::snapshot() const {
 }
 
 void Workspace::replace_work(CommandSource source, const std::function<void()>& replace) {
-  if (source == CommandSource::lesson) return replace();  // its own work; the user's went when it was opened
+  // A lesson replaces only its own runs. The user's were dealt with when it was opened, or a page was turned.
+  if (source == CommandSource::lesson) return replace();
   const auto leave_and_replace = [this, replace] {
     leave_lesson();
     replace();
@@ -199,14 +202,14 @@ void Workspace::replace_work(CommandSource source, const std::function<void()>& 
   }
   const bool kept = set_aside(source);
   leave_and_replace();
-  notifications_.say(kept ? "The earlier work was not saved. File → Restore unsaved work brings it back"
-                          : "The earlier runs were not saved, and have been dropped");
+  notifications_.warn(kept ? "The earlier work was not saved. File → Restore unsaved work brings it back"
+                           : "The earlier runs were not saved, and have been dropped");
 }
 
 bool Workspace::set_aside(CommandSource source) {
-  // What a script made, it can make again.
-  if (!document_.needs_save_prompt() || (source != CommandSource::user && !document_.is_recovered()))
-    return false;
+  const bool only_a_script_made_it =
+      source != CommandSource::user && !has_users_changes_ && !document_.is_recovered();
+  if (!document_.needs_save_prompt() || only_a_script_made_it) return false;  // a script can be run again
   const std::optional<std::string> path = autosaver_.path_to_set_aside();
   if (path) save_manager_.save_copy(*path, snapshot());
   return path.has_value();

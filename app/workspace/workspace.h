@@ -45,7 +45,7 @@ class Workspace {
   bool settled() const;
   std::optional<Progress::State> progress() const;
   uint64_t revision() const { return revision_ + notifications_.revision(); }  // rises with every change
-  // Rises with another run, and when a change is refused: whenever forms should show the job afresh.
+  // Rises whenever the forms should show the job afresh: when another run opens, or a change is refused.
   uint64_t settings_revision() const { return settings_revision_ + notifications_.problem_count(); }
 
   const Job* job() const { return document_.empty() ? nullptr : player_.run().job.get(); }  // of the open run
@@ -82,16 +82,21 @@ class Workspace {
   AsyncRasterizer& rasterizer(size_t pane) { return rasterizers_.at(pane); }
   HostHooks& host() { return host_; }
 
-  // The four ways to another run. Each brings all the parts into line with it.
-  void select_run(const RunSelection& selection);                    // the list of runs stays as it is
-  void commit(const RunSelection& selection);                        // a change that can be undone
-  void reset(const RunSelection& selection, std::string path = {});  // other work altogether
-  void restore(const Snapshot& snapshot, std::string path = {});  // the same, with its view and breakpoints
+  // Each of these opens another run, and brings all the parts into line with it.
+  // Switches to a run that is already in the list.
+  void select_run(const RunSelection& selection);
+  // Changes the list of runs, in a way that can be undone.
+  void commit(const RunSelection& selection);
+  // Replaces all the runs, and forgets the undo history.
+  void reset(const RunSelection& selection, std::string path = {});
+  // As `reset`, and also takes the snapshot's view and breakpoints.
+  void restore(const Snapshot& snapshot, std::string path = {});
   // Sets or clears the run that is shown beside the open one.
   void compare_with(RunPtr run);
   void refresh_forms() { ++settings_revision_; }
 
-  // All that there is to see, with copies of the runs, so that a worker or another workspace can have it.
+  // The runs, the view and the breakpoints. The runs are copied, so a worker or another workspace can keep
+  // it.
   Snapshot snapshot() const;
   // Calls `replace`, which drops the present work, in a way that loses nothing silently: the user is asked
   // first, or else the work is set aside, or else a notice says that it is gone.
@@ -116,11 +121,12 @@ class Workspace {
   void dispatch(const Command& command, CommandSource source);
   bool must_wait(Needs needs) const;
   void announce_takeover();
-  void fit_rasterizers();
+  void resize_rasterizers();
 
   HostHooks host_;
   InputFiles host_inputs_;
   CommandSource source_ = CommandSource::user;
+  bool has_users_changes_ = false;  // the user, and not only a script, has worked on the present runs
   uint64_t revision_ = 0;
   uint64_t settings_revision_ = 0;
   std::string announced_takeover_;

@@ -50,7 +50,8 @@ std::string optima_summary(const std::vector<Optimum>& optima, const Algorithm& 
                                        grouped(optima[0].restarts.size()), grouped(all));
   if (optima.size() > 1 && optima[1].best.collapsed == best.collapsed)
     text +=
-        fmt::format("; the next is {} worse", algorithm.difference_text(best.score, optima[1].best.score));
+        fmt::format("; the next is {}{} worse", algorithm.difference_text(best.score, optima[1].best.score),
+                    algorithm.maximizes() ? " nats" : "");
   if (collapsed == all) return text + ". All of them collapsed.";
   if (collapsed == 0) return text + ".";
   return text + fmt::format(". {} collapsed and {} passed over.", grouped(collapsed),

@@ -44,8 +44,8 @@ std::string collapse_words(size_t c, const Step& step, const Dataset& data) {
   const uint64_t rows =
       std::max<uint64_t>({1, sums.sizes[c], static_cast<uint64_t>(std::llround(sums.masses[c]))});
   if (flat.size() == d) {
-    std::vector<std::string> values;
-    for (size_t j = 0; j < std::min(d, kMostValues); ++j) values.push_back(mean_text(c, j, step, data));
+    std::vector<std::string> values(std::min(d, kMostValues));
+    for (size_t j = 0; j < values.size(); ++j) values[j] = mean_text(c, j, step, data);
     return fmt::format("has shrunk onto {} at ({}{})",
                        rows == 1 ? "a single row" : grouped(rows) + " identical rows", join(values, ", "),
                        d > kMostValues ? ", …" : "");

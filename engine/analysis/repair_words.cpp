@@ -9,14 +9,21 @@
 namespace kstep {
 namespace {
 
+// Whether two clusters were merged and then cut in two again.
+bool is_recut(const Repair& repair) { return repair.partner == repair.donors[0] && !repair.was_empty; }
+
 // What was wrong: the centroid that could be spared, and where it was needed.
 std::string diagnosis(const Step& move, bool is_past) {
   const Repair& repair = *move.repair;
   const auto verb = [&](const char* present, const char* past) { return is_past ? past : present; };
   const std::string noun = move.model->is_mixture() ? "Component" : "Centroid";
   const std::string pair = fmt::format("{}s {} and {}", noun, repair.moved, repair.partner);
-  if (repair.partner == repair.donors[0] && !repair.was_empty)
-    return fmt::format("{} {} their rows along the wrong line", pair, verb("divide", "divided"));
+  if (is_recut(repair)) {
+    return repair.shared_a_group && repair.covered_groups
+               ? fmt::format("{} {} one group, and {} another", pair, verb("share", "shared"),
+                             verb("miss", "missed"))
+               : fmt::format("{} {} their rows along the wrong line", pair, verb("divide", "divided"));
+  }
 
   const std::string spare =
       repair.was_empty        ? fmt::format("{} {} {} no rows", noun, repair.moved, verb("has", "had"))
@@ -44,10 +51,11 @@ std::string benefit(const Step& move) {
 
 std::string repair_proposal(const Step& move) {
   const Repair& repair = *move.repair;
-  const bool recuts = repair.partner == repair.donors[0] && !repair.was_empty;
-  return fmt::format("{}. {} {}.", diagnosis(move, false),
-                     recuts ? "Dividing them afresh" : fmt::format("Moving {} there", repair.moved),
-                     benefit(move));
+
+  return fmt::format(
+      "{}. {} {}.", diagnosis(move, false),
+      is_recut(repair) ? "Dividing their rows afresh" : fmt::format("Moving {} there", repair.moved),
+      benefit(move));
 }
 
 std::string repair_reason(const Step& move) {

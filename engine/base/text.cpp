@@ -119,7 +119,7 @@ std::string listed(const std::vector<std::string>& items) {
   if (items.size() < 2) return join(items, "");
   const size_t leading = std::min(items.size(), kMostListed) - 1;
   return join({items.begin(), items.begin() + static_cast<ptrdiff_t>(leading)}, ", ") + " and " +
-         (items.size() > kMostListed ? grouped(items.size() - leading) + " more" : items.back());
+         (items.size() > kMostListed ? grouped(items.size() - leading) + " others" : items.back());
 }
 
 std::string listed(const std::vector<size_t>& numbers) {

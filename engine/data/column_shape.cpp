@@ -29,6 +29,7 @@ double quantile(Values sorted, double share) {
 void find_tight_groups(Values values, double centre, ColumnShape& shape) {
   constexpr double kWidestShareOfGap = 0.01;
   constexpr double kNegligibleChance = 1e-7;
+  constexpr double kNarrowestInFloat = 0x1p-11;  // of the offset, which leaves 12 of float32's 23 bits
   const auto gap_before = [&](size_t i) {
     return i == 0 || i == values.size() ? INFINITY : values[i] - values[i - 1];
   };
@@ -41,38 +42,45 @@ void find_tight_groups(Values values, double centre, ColumnShape& shape) {
           static_cast<double>(values.size()) * std::pow(share, last - first) > kNegligibleChance)
         continue;
       shape.tightest_width = std::min(width, shape.tightest_width.value_or(width));
-      shape.needs_double = shape.needs_double || width < 0x1p-11 * std::abs(values[first] - centre);
+      shape.needs_double = shape.needs_double || width < kNarrowestInFloat * std::abs(values[first] - centre);
     }
   }
 }
 
-// A whole number, or one such as −99.9 or 999.99.
-bool is_round(double value) {
+// Such as 99, −999, −998 or −99.9.
+bool is_mostly_nines(double value) {
   const double size = std::abs(value);
   const double shortfall = std::pow(10, std::ceil(std::log10(size))) - size;
-  return size == std::round(size) || (size > 9 && shortfall < 0.101);
+  return size > 9 && shortfall > 0 &&
+         (shortfall < 0.101 || (size > 90 && shortfall <= 3 && size == std::round(size)));
 }
 
-// `rest` is the sample without the value.
-bool is_far_from(double value, Values rest) {
-  constexpr size_t kFewestDistinct = 8;  // a column with fewer values holds categories
-  if (distinct(rest).size() < kFewestDistinct) return false;
+// Whether `value`, which is the least or the greatest of a column, looks like a code. People choose nines or
+// a negative number. Another whole number must lie very far out, and zero is too often a true value.
+bool looks_like_code(double value, Values sorted) {
+  constexpr size_t kFewestDistinct = 8;  // a column with fewer values holds categories or ratings
+  const bool has_nines = is_mostly_nines(value);
+  if (value == 0 || !(has_nines || value == std::round(value))) return false;
+  std::vector<double> rest = distinct(sorted);
+  // A survey may have several codes side by side.
+  std::erase_if(rest, [&](double other) {
+    return other == value || (has_nines && is_mostly_nines(other) && std::abs(other - value) <= 2);
+  });
+  if (rest.size() < (has_nines ? 3 : kFewestDistinct)) return false;
   const double gap = std::max(rest.front() - value, value - rest.back());
-  return gap > 0.5 * (rest.back() - rest.front());
+  const bool is_usual = (has_nines || value < 0) && rest.size() >= kFewestDistinct;
+  return gap > (is_usual ? 0.5 : 3) * (rest.back() - rest.front());
 }
 
 std::optional<double> suspected_code(Values sorted, const ColumnSpread& spread) {
-  if (is_round(spread.least) &&
-      is_far_from(spread.least, {std::ranges::upper_bound(sorted, spread.least), sorted.end()}))
-    return spread.least;
-  if (is_round(spread.most) &&
-      is_far_from(spread.most, {sorted.begin(), std::ranges::lower_bound(sorted, spread.most)}))
-    return spread.most;
+  for (const double value : {spread.least, spread.most}) {
+    if (looks_like_code(value, sorted)) return value;
+  }
   return std::nullopt;
 }
 
-// The quantiles must be lopsided too. Otherwise a few outliers, or a small far cluster, would count as a
-// tail.
+// A long tail holds much of the variance, and also makes the quantiles lopsided. Without the second test, a
+// few outliers or a small far cluster would count as one.
 void find_long_tail(Values sorted, ColumnShape& shape) {
   constexpr size_t kFewestValues = 50;
   if (sorted.size() < kFewestValues) return;
@@ -99,7 +107,7 @@ void find_long_tail(Values sorted, ColumnShape& shape) {
 bool is_constant(const ColumnSpread& spread) { return differ_by_rounding(spread.least, spread.most); }
 
 ColumnShape shape_of(Values sorted, const ColumnSpread& spread, double centre) {
-  ColumnShape shape;
+  ColumnShape shape{.least = spread.least};
   if (is_constant(spread)) return shape;
   find_tight_groups(distinct(sorted), centre, shape);
   shape.suspected_code = suspected_code(sorted, spread);

@@ -10,6 +10,8 @@ namespace kstep {
 
 // All values are in the file's units.
 struct ColumnShape {
+  double least = 0;  // of the whole column
+
   // A *tight group* is a set of different values that are far closer to one another than to any other value.
   // This is the width of the narrowest, if there is one.
   std::optional<double> tightest_width;

@@ -57,9 +57,10 @@ std::optional<Finding> tiny_clusters(const Step& last, FitContext& fit_context) 
   std::ranges::transform(finding.points, ids.begin(), [&](uint32_t point) { return data.row_of(point); });
   std::ranges::sort(ids);
   finding.message =
-      fmt::format("{} {} only {}, far from all the others: {}{} {}.", named(finding.clusters, last),
+      fmt::format("{} {} only {}{}, far from all the others: {}{} {}.", named(finding.clusters, last),
                   finding.clusters.size() == 1 ? "holds" : "hold", counted(rows, "row"),
-                  ids.size() < rows ? "among them " : "", rows == 1 ? "row" : "rows", listed(ids));
+                  finding.clusters.size() == 1 ? "" : " in all", ids.size() < rows ? "among them " : "",
+                  rows == 1 ? "row" : "rows", listed(ids));
   finding.remedy = rows == 1
                        ? "Check that row. If it is a mistake, correct it or remove it; it takes up a cluster."
                        : "Check those rows. If they are mistakes, correct them or remove them.";
@@ -76,14 +77,23 @@ std::optional<Finding> empty_clusters(const Step& last) {
   finding.message =
       fmt::format("{} {} no rows, so the fit has only {}.", named(finding.clusters, last),
                   finding.clusters.size() == 1 ? "has" : "have", counted(in_use, titles_of(last).cluster));
-  finding.remedy = fmt::format("Lower {}, or let {} find {} a place.", mention(Setting::k),
-                               mention(Setting::refine), finding.clusters.size() == 1 ? "it" : "them");
-  finding.action = {.title = "Refine", .refines = true};
+  if (!last.model->is_mixture() && last.sums->objective <= 0) {
+    finding.remedy = fmt::format("The data has only {}, so ask for no more clusters than that.",
+                                 counted(in_use, "different row"));
+    finding.actions = {{fmt::format("Use k = {}", in_use), {{Setting::k, std::to_string(in_use)}}}};
+    return finding;
+  }
+  finding.remedy = fmt::format("Ask for fewer clusters, or let {} find {} a place.", mention(Setting::refine),
+                               finding.clusters.size() == 1 ? "it" : "them");
+  finding.actions = {{.title = "Refine", .refines = true}};
   return finding;
 }
 
-std::optional<Finding> local_optimum(const Step& last, const Settings& settings, FitContext& fit_context) {
-  const StepPtr move = Repairer(settings, last.model->k(), fit_context).find_clear(last);
+std::optional<Finding> local_optimum(const Outcome& outcome, const Settings& settings,
+                                     FitContext& fit_context) {
+  const Step& last = *outcome.last;
+  const size_t passes_of_fit = outcome.history.size() / 2;
+  const StepPtr move = Repairer(settings, last.model->k(), fit_context).find_clear(last, passes_of_fit);
   if (!move) return std::nullopt;
   const Repair& repair = *move->repair;
   Finding finding{
@@ -91,7 +101,7 @@ std::optional<Finding> local_optimum(const Step& last, const Settings& settings,
       .message = repair_proposal(*move),
       .remedy = fmt::format("{} makes this move, and goes on until none helps.", mention(Setting::refine)),
       .clusters = {repair.moved},
-      .action = RemedyAction{.title = "Refine", .refines = true},
+      .actions = {{.title = "Refine", .refines = true}},
       .move = move};
   if (!repair.was_empty && repair.partner != repair.donors[0]) finding.clusters.push_back(repair.partner);
   finding.clusters.insert(finding.clusters.end(), repair.donors.begin(), repair.donors.end());

@@ -57,15 +57,21 @@ Occurrences occurrences_of(double value, const Dataset& data, Progress& progress
   return parts[0];
 }
 
-std::string cost_of_declaring(const Occurrences& found, const Dataset& data) {
-  std::string text = fmt::format("That skips {} of {}", grouped(found.rows), counted(data.n(), "row"));
+// If one column is nearly all gaps, it is better to lose that column than the rows.
+void add_remedies(Finding& finding, const std::string& code, const Occurrences& found, const Dataset& data) {
+  finding.remedy =
+      fmt::format("If it is one, declare it with {}. That skips {} of {}", mention(Setting::missing, code),
+                  grouped(found.rows), counted(data.n(), "row"));
+  const RemedyAction declaring{"Declare it missing", {{Setting::missing, code}}};
+  if (found.rows < data.n()) finding.actions = {declaring};
   const auto worst = std::ranges::max_element(found.alone);
-  // If one column is nearly all gaps, it is better to lose that column than the rows.
   if (data.d() > 1 && 4 * *worst > data.n() && *worst < found.rows) {
-    text += fmt::format(", or only {} if {} is left out too", grouped(found.rows - *worst),
-                        quote(data.features()[static_cast<size_t>(worst - found.alone.begin())].name));
+    const std::string& name = data.features()[static_cast<size_t>(worst - found.alone.begin())].name;
+    finding.remedy +=
+        fmt::format(", or only {} if {} is left out too", grouped(found.rows - *worst), quote(name));
+    finding.actions.push_back({"Do both", {declaring.options[0], {Setting::exclude, column_list({name})}}});
   }
-  return text + ".";
+  finding.remedy += '.';
 }
 
 std::optional<Finding> missing_code(double code, const Dataset& data, Progress& progress) {
@@ -81,13 +87,11 @@ std::optional<Finding> missing_code(double code, const Dataset& data, Progress& 
   }
   if (far_from.empty()) return std::nullopt;
   const std::string text = shortest(code);
-  finding.message =
-      fmt::format("{} looks like a code for a missing value: it is in {}, and far from the rest of {}.", text,
-                  counted(found.rows, "row"),
-                  far_from.size() > 2 ? counted(far_from.size(), "column") : quoted(far_from));
-  finding.remedy =
-      fmt::format("Declare it with {}. {}", mention(Setting::missing, text), cost_of_declaring(found, data));
-  if (found.rows < data.n()) finding.action = {"Declare it missing", {{Setting::missing, text}}};
+  finding.message = fmt::format(
+      "{} looks like a code for a missing value. It is in {} of {}, far from the other values in {}.", text,
+      grouped(found.rows), counted(data.n(), "row"),
+      far_from.size() > 2 ? counted(far_from.size(), "column") : quoted(far_from));
+  add_remedies(finding, text, found, data);
   return finding;
 }
 
@@ -124,12 +128,14 @@ std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
   Finding finding{FindingKind::skewed};
   std::set<size_t> clusters;
   double least_share = 1;
+  double least = INFINITY;
   for (size_t j = 0; j < data.d(); ++j) {
     const Feature& feature = data.features()[j];
     const bool has_weight = 2 * static_cast<double>(data.d()) * feature.variance >= total;
     if (!feature.shape.tail_start || !has_weight) continue;
     finding.columns.push_back(feature.name);
     least_share = std::min(least_share, feature.shape.tail_share);
+    least = std::min(least, feature.shape.least);
     for (size_t c = 0; model != nullptr && c < model->k(); ++c) {
       if (is_in_tail(model->mean(c)[j], feature)) clusters.insert(model->id(c));
     }
@@ -145,10 +151,11 @@ std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
                                    clusters.size() == 1 ? "lies" : "lie");
   }
   finding.message += '.';
-  finding.action = leaving_out(finding.columns, data);
-  finding.remedy =
-      fmt::format("Fit {} instead, which keeps every row", is_one ? "its logarithm" : "their logarithms");
-  if (finding.action)
+  finding.actions = leaving_out(finding.columns, data);
+  finding.remedy = least > 0    ? "Fit the logarithm instead"
+                   : least == 0 ? "Fit log(1 + x) instead"
+                                : "Fit a transform that draws the tail in";
+  if (!finding.actions.empty())
     finding.remedy +=
         fmt::format(", or leave {} out with {}", is_one ? "it" : "them", mention(Setting::exclude));
   finding.remedy += '.';

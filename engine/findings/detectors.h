@@ -5,7 +5,7 @@
 
 namespace kstep::findings {
 
-constexpr size_t kMostPoints = 200;  // in a finding
+constexpr size_t kMostPoints = Finding::kMostPoints;
 
 // data_findings.cpp. With a model, a long tail counts only if the fit has spent its clusters on it.
 std::vector<Finding> missing_codes(const Dataset& data, Progress& progress);
@@ -19,7 +19,8 @@ std::optional<Finding> collapsed_components(const Step& last, FitContext& fit_co
 // cluster_findings.cpp
 std::optional<Finding> tiny_clusters(const Step& last, FitContext& fit_context);
 std::optional<Finding> empty_clusters(const Step& last);
-std::optional<Finding> local_optimum(const Step& last, const Settings& settings, FitContext& fit_context);
+std::optional<Finding> local_optimum(const Outcome& outcome, const Settings& settings,
+                                     FitContext& fit_context);
 
 // drift.cpp
 std::optional<Finding> slow_convergence(const Outcome& outcome, const Dataset& data);
@@ -28,7 +29,7 @@ std::optional<Finding> slow_convergence(const Outcome& outcome, const Dataset& d
 std::string named(const std::vector<size_t>& ids, const Step& step);
 // "\"a\" and \"b\""
 std::string quoted(std::vector<std::string> names);
-// Leaves these columns out of the fit. Empty if none would remain.
-std::optional<RemedyAction> leaving_out(const std::vector<std::string>& columns, const Dataset& data);
+// Leaves these columns out of the fit. Empty unless at least as many would remain.
+std::vector<RemedyAction> leaving_out(const std::vector<std::string>& columns, const Dataset& data);
 
 }  // namespace kstep::findings

@@ -40,7 +40,7 @@ double change_of(size_t c, const Step& last) {
          std::pow(std::sqrt(now.weights[c]) - std::sqrt(before.weights[c]), 2) / 2;
 }
 
-// Their indices, the fastest first.
+// The indices of the clusters that changed most in the last update, the fastest first.
 std::vector<size_t> drifting_clusters(const Step& last) {
   constexpr size_t kMostNamed = 4;
   std::vector<double> changes(last.model->k());
@@ -84,8 +84,8 @@ struct Rates {
   double changes;  // of the objective
 };
 
-// Near an optimum the objective's changes shrink by the square of the moves' rate. That serves once they have
-// sunk into rounding, which they do long before the moves.
+// The objective's changes sink into rounding long before the means' moves do. Their rate is then taken to be
+// the square of the moves' rate, as it is near an optimum.
 Rates rates_of(const Outcome& outcome, const Dataset& data) {
   const Step& last = *outcome.last;
   std::vector<double> moves;
@@ -122,7 +122,7 @@ std::optional<double> iterations_to_meet(const StopRule& rule, const Step& last,
   }
 }
 
-// Rounded up to two digits.
+// The iterations until the first stop rule would hold, rounded up to two digits.
 std::optional<int> remaining_iterations(const Outcome& outcome, const Dataset& data) {
   constexpr double kMostEstimated = 100000;
   const Step& last = *outcome.last;
@@ -167,7 +167,7 @@ std::optional<Finding> slow_convergence(const Outcome& outcome, const Dataset& d
                                mention(Setting::max_iter, std::to_string(last.updates + more)));
   if (!overlap.empty())
     finding.remedy += " Components that overlap much are hard to tell apart, and fewer may fit as well.";
-  finding.action = {.title = "Keep going", .more_iterations = more};
+  finding.actions = {{.title = "Keep going", .more_iterations = more}};
   return finding;
 }
 

@@ -16,11 +16,11 @@ std::string quoted(std::vector<std::string> names) {
   return listed(names);
 }
 
-std::optional<RemedyAction> leaving_out(const std::vector<std::string>& columns, const Dataset& data) {
-  if (columns.size() == data.d()) return std::nullopt;
+std::vector<RemedyAction> leaving_out(const std::vector<std::string>& columns, const Dataset& data) {
+  if (2 * columns.size() > data.d()) return {};
   RemedyAction action{columns.size() == 1 ? "Leave it out" : "Leave them out"};
   for (const std::string& name : columns) action.options.push_back({Setting::exclude, column_list({name})});
-  return action;
+  return {action};
 }
 
 }  // namespace findings
@@ -39,12 +39,12 @@ std::vector<Finding> findings_of(const Outcome& outcome, const Examination& exam
   // optimum.
   const bool is_blurred = !examination.in_double && add(blurred_clusters(last, fit_context));
   const bool is_swamped = add(dominant_regularisation(last, data));
-  add(long_tails(data, last.model.get()));
+  const bool has_tail = add(long_tails(data, last.model.get()));
   if (!is_blurred) add(collapsed_components(last, fit_context));
-  add(tiny_clusters(last, fit_context));
+  if (!has_tail) add(tiny_clusters(last, fit_context));
   add(empty_clusters(last));
   if (examination.tries_moves && !is_blurred && !is_swamped)
-    add(local_optimum(last, examination.settings, fit_context));
+    add(local_optimum(outcome, examination.settings, fit_context));
   add(slow_convergence(outcome, data));
   return found;
 }

@@ -40,14 +40,16 @@ struct RemedyAction {
 };
 
 struct Finding {
+  static constexpr size_t kMostPoints = 200;
+
   FindingKind kind;
   std::string message;  // whole sentences, which like the remedy may mention settings
   std::string remedy;
   std::vector<size_t> clusters;  // their ids
   std::vector<std::string> columns;
-  std::vector<uint32_t> points;  // some of those concerned
-  std::optional<RemedyAction> action;
-  StepPtr move;  // for a local optimum: the step that would repair it
+  std::vector<uint32_t> points;       // those concerned, or the first `kMostPoints` of them
+  std::vector<RemedyAction> actions;  // the first is the usual one
+  StepPtr move;                       // for a local optimum: the step that would repair it
 };
 
 struct Examination {

@@ -6,6 +6,7 @@
 
 #include "engine/analysis/incidents.h"
 #include "engine/base/text.h"
+#include "engine/data/linalg.h"
 #include "engine/findings/detectors.h"
 
 namespace kstep::findings {
@@ -41,6 +42,43 @@ bool differ_in_column(const std::vector<uint32_t>& points, size_t j, const Datas
   return points.size() > 1 && !is_constant(spread);
 }
 
+// A column that is a linear function of the others within component c, which must have ample rows to tell.
+// It is the last one that has a large part in the direction of least variance.
+std::optional<size_t> dependent_column(size_t c, const Step& last) {
+  const size_t d = last.model->d;
+  if (last.model->diagonal || last.sums->sizes[c] < 3 * d) return std::nullopt;
+  const MatrixView scatter(&last.sums->scatters[c * d * d], d * d);
+  Matrix correlations(d * d);
+  for (size_t e = 0; e < d * d; ++e)
+    correlations[e] = scatter[e] / std::sqrt(scatter[e / d * (d + 1)] * scatter[e % d * (d + 1)]);
+  const Matrix vectors = spectrum_of(correlations, d).vectors;
+  for (size_t j = d; j-- > 0;) {
+    if (std::abs(vectors[(d - 1) * d + j]) > 0.1 / std::sqrt(d)) return j;
+  }
+  return std::nullopt;
+}
+
+// More regularisation would bound the likelihood, but leave the component on the same rows.
+void add_collapse_remedy(Finding& finding, size_t c, const Step& last, const Dataset& data) {
+  if (const std::optional<double> code = shared_code(c, last, data)) {
+    finding.remedy = fmt::format("If {} stands for a missing value, declare it with {}.", shortest(*code),
+                                 mention(Setting::missing, shortest(*code)));
+    finding.actions = {{"Declare it missing", {{Setting::missing, shortest(*code)}}}};
+    return;
+  }
+  const uint64_t rows = last.sums->sizes[c];
+  finding.remedy = "Its likelihood depends on the regularisation more than on the rows. ";
+  if (rows > data.d() && !leaving_out(finding.columns, data).empty() && !finding.columns.empty()) {
+    finding.remedy +=
+        fmt::format("A column with repeated values does not suit a Gaussian: leave {} out with {}.",
+                    quoted(finding.columns), mention(Setting::exclude));
+    finding.actions = leaving_out(finding.columns, data);
+  } else {
+    finding.remedy += rows == 1 ? "Check that row, or " : "Check those rows, or ";
+    finding.remedy += last.model->k() > 1 ? "try more restarts or fewer components." : "fit fewer columns.";
+  }
+}
+
 }  // namespace
 
 std::optional<Finding> blurred_clusters(const Step& last, FitContext& fit_context) {
@@ -48,7 +86,7 @@ std::optional<Finding> blurred_clusters(const Step& last, FitContext& fit_contex
   const Dataset& data = fit_context.data;
   Finding finding{.kind = FindingKind::precision,
                   .remedy = fmt::format("Fit with {}.", mention(Setting::precision, "double")),
-                  .action = RemedyAction{"Use double precision", {{Setting::precision, "double"}}}};
+                  .actions = {{"Use double precision", {{Setting::precision, "double"}}}}};
   size_t passes = 0;
   for (size_t c = 0; c < last.model->k(); ++c) {
     const auto [steps, j] = coarsest_column(last, c, data);
@@ -103,13 +141,14 @@ std::optional<Finding> dominant_regularisation(const Step& last, const Dataset& 
       "{} {} up to {:.0f}% of {} variance in {} to the regularisation of {}, and not to the rows.",
       named(finding.clusters, last), finding.clusters.size() == 1 ? "owes" : "owe", 100 * largest_part,
       finding.clusters.size() == 1 ? "its" : "their", quoted(finding.columns), shortest(last.settings->reg));
-  // The rows' own variance may be that of several clusters which have merged, so it errs on the low side.
+  // The variance that was fitted may be that of several groups together, far above their own. So the advice
+  // is four powers of ten below it.
   const std::string reg = fmt::format("1e{}", static_cast<int>(std::floor(std::log10(least_variance))) - 4);
   finding.remedy = "Lower it, as with " + mention(Setting::reg, reg);
   if (data.scale().kind == ScaleKind::none)
     finding.remedy += ", or use " + mention(Setting::scale, "standard");
   finding.remedy += '.';
-  finding.action = {"Lower it to " + reg, {{Setting::reg, reg}}};
+  finding.actions = {{"Lower it to " + reg, {{Setting::reg, reg}}}};
   return finding;
 }
 
@@ -128,14 +167,16 @@ std::optional<Finding> collapsed_components(const Step& last, FitContext& fit_co
   for (const Feature& feature : data.features()) {
     if (feature.constant) finding.columns.push_back(feature.name);
   }
-  if (!finding.columns.empty() && finding.columns.size() < data.d() && finding.clusters.size() > 1) {
+  const bool is_all = finding.clusters.size() == last.model->k();
+  if (!finding.columns.empty() && finding.columns.size() < data.d() &&
+      (is_all || finding.clusters.size() > 1)) {
     const bool is_one = finding.columns.size() == 1;
     finding.message = fmt::format(
         "{} {} the same in every row, so the components are flat there, and their likelihood "
         "mostly reflects the regularisation.",
         quoted(finding.columns), is_one ? "is" : "are");
     finding.remedy = fmt::format("Leave {} out with {}.", is_one ? "it" : "them", mention(Setting::exclude));
-    finding.action = leaving_out(finding.columns, data);
+    finding.actions = leaving_out(finding.columns, data);
     return finding;
   }
 
@@ -143,6 +184,18 @@ std::optional<Finding> collapsed_components(const Step& last, FitContext& fit_co
   const Incident incident = incident_of(*first, last, data);
   finding.columns.clear();
   for (const size_t j : flat_columns(c, last, data)) finding.columns.push_back(data.features()[j].name);
+  if (is_all && finding.columns.empty()) {
+    if (const std::optional<size_t> j = dependent_column(c, last)) {
+      finding.columns = {data.features()[*j].name};
+      finding.message = fmt::format(
+          "{} follows from the other columns, so the components are flat, and their likelihood mostly "
+          "reflects the regularisation.",
+          quoted(finding.columns));
+      finding.remedy = fmt::format("Leave it out with {}.", mention(Setting::exclude));
+      finding.actions = leaving_out(finding.columns, data);
+      return finding;
+    }
+  }
   finding.points = fit_context.backend.members(*last.model, c, kMostPoints, fit_context.progress);
   finding.message = capitalised(incident.what) + '.';
   if (finding.clusters.size() > 1) {
@@ -150,9 +203,7 @@ std::optional<Finding> collapsed_components(const Step& last, FitContext& fit_co
                                    named({finding.clusters.begin() + 1, finding.clusters.end()}, last),
                                    finding.clusters.size() == 2 ? "has" : "have");
   }
-  finding.remedy = capitalised(incident.remedy) + '.';
-  if (const std::optional<double> code = shared_code(c, last, data))
-    finding.action = {"Declare it missing", {{Setting::missing, shortest(*code)}}};
+  add_collapse_remedy(finding, c, last, data);
   return finding;
 }
 

@@ -128,13 +128,15 @@ TEST_CASE("a saved model keeps the numbers of its clusters") {
     CHECK_THAT(label_with(ids).err, Contains("ids"));
 }
 
-TEST_CASE("a result that float32 may have blurred comes with a warning") {
+TEST_CASE("a fit that float32 would blur takes double precision and says so, or else is told") {
   const Scratch scratch;
   scratch.write("far.csv", "x\n0\n1\n2\n3\n4\n1000000000\n1000000001\n");
-  const std::string warning = run_shell(scratch, "kstep fit far.csv --init rows:0,5").err;
-  CHECK_THAT(warning, Contains("Cluster 1"));
-  CHECK_THAT(warning, Contains("--backend reference"));
-  CHECK(run_shell(scratch, "kstep fit far.csv --init rows:0,5 --backend reference").err.empty());
+  const std::string fit = "kstep fit far.csv --init rows:0,5";
+  const Ran automatic = run_shell(scratch, fit);
+  CHECK_THAT(automatic.err, Contains("double precision"));
+  CHECK_THAT(automatic.out, Contains("Inertia 10.5"));
+  CHECK_THAT(run_shell(scratch, fit + " --precision single").out, Contains("Cluster 1 is blurred"));
+  CHECK(run_shell(scratch, fit + " --backend reference").err.empty());
 }
 
 TEST_CASE("model text holds weights, means and covariances, and starts EM again") {

@@ -120,8 +120,7 @@ TEST_CASE("lesson: repairing a fit") {
   r.page("every group has one centroid");
   CHECK(r.groups_held().size() == 8);
   CHECK(r.score() < stuck);
-  r.page("the stuck run beside the repaired one");
-  CHECK(r.disputed() > 50U);
+  r.page("only by luck");
 }
 
 TEST_CASE("lesson: a bad start") {

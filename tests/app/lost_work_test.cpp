@@ -34,8 +34,8 @@ struct Forked {
 TEST_CASE_METHOD(Forked, "whatever would replace the runs asks first, and a no leaves all as it was") {
   app.workspace.host().asks_questions = true;
   app.play("export workspace " + file);
-  const std::string line = in_folder(
-      GENERATE("set --missing -999", "set --header=yes", "open blobs", "open lesson:em", "open @/w.kstep"));
+  const std::string line = in_folder(GENERATE("set --delimiter comma", "set --header=yes", "open blobs",
+                                              "open lesson:em", "open @/w.kstep"));
   const std::string before = contents_of(app.document());
   const FitOptions options = app.workspace.job()->options;
   app.run({line, "step 0"});
@@ -51,8 +51,8 @@ TEST_CASE_METHOD(Forked, "whatever would replace the runs asks first, and a no l
 
 TEST_CASE_METHOD(Forked, "a change that keeps the runs, or that fails, asks nothing") {
   app.workspace.host().asks_questions = true;
-  app.run({GENERATE("set --scale=standard", "set --columns x", "open /nowhere/absent.csv",
-                    "set --missing 0 -k 99")});
+  app.run({GENERATE("set --scale=standard", "set --columns x", "set --missing -999",
+                    "open /nowhere/absent.csv", "set --missing 0 -k 99")});
   CHECK_FALSE(asks());
   CHECK(app.document().runs().size() >= 2);
 }
@@ -86,6 +86,21 @@ TEST_CASE_METHOD(Forked, "a script is not asked, and is told what it dropped") {
   app.run({});
   CHECK(app.document().runs().size() == 1);
   CHECK_THAT(app.notice(), Contains("dropped"));
+}
+
+TEST_CASE_METHOD(Forked, "a script that replaces the user's edits sets them aside") {
+  app.workspace.autosaver().start({scratch.path("state")});
+  const std::string before = contents_of(app.document());
+  app.workspace.execute(cmd::Open{"blobs"}, CommandSource::script);
+  app.run({});
+  app.play("recover");
+  CHECK(contents_of(app.document()) == before);
+}
+
+TEST_CASE_METHOD(Forked, "render says what its script dropped") {
+  scratch.write("drop.txt", "step 2\nsplit 0\nopen blobs\n");
+  CHECK_THAT(run_shell(scratch, "kstep render pairs.csv -k 2 --script drop.txt -o a.png").err,
+             Contains("dropped"));
 }
 
 TEST_CASE("only what cannot be had again in a moment is worth a question") {
@@ -163,6 +178,7 @@ TEST_CASE_METHOD(Forked, "no export replaces a file that the work was read from"
                                                        R"({"means": [[0, 1], [9, 5]]})"
                                                        "\n");
   app.play("save " + file + "; trace " + trace + "; goto end");
+  if (GENERATE(false, true)) app.play("save; open " + file);
   fs::create_symlink(data, scratch.path("link.kstep"));
   const auto [line, role] =
       GENERATE(table<std::string, std::string>({{"export labels @/w.kstep", "open workspace"},
@@ -235,6 +251,16 @@ TEST_CASE("changes made on a lesson's page can be brought back after it is turne
   app.play(GENERATE("page 1", "page 3"));
   CHECK_THAT(app.notice(), Contains("Ctrl+Z"));
   app.play("undo");
+  CHECK(contents_of(app.document()) == changed);
+}
+
+TEST_CASE("changes made on a lesson's page can be restored after two turns") {
+  const Scratch scratch;
+  HeadlessWorkspace app;
+  app.workspace.autosaver().start({scratch.path("state")});
+  app.play("open lesson:scale; page 2; delete 0");
+  const std::string changed = contents_of(app.document());
+  app.play("page 3; page 1; recover");
   CHECK(contents_of(app.document()) == changed);
 }
 

@@ -144,7 +144,7 @@ TEST_CASE("fit stops at the first breakpoint, says why, and can save the place")
       ran.out,
       Contains(R"("stop_reason": "break")") && Contains(R"("converged": false)") &&
           Contains(
-              R"("stage":"em","phase":"start","cluster":1,"message":"component 1 has shrunk onto 4 identical rows")"));
+              R"("stage":"em","phase":"start","cluster":1,"message":"component 1 has shrunk onto 4 identical rows at)"));
   CHECK_THAT(run_shell(scratch, fit + "--break iteration:1").out,
              Contains("Breakpoint iteration:1 at k-means iteration 1, update"));
   CHECK_THAT(run_shell(scratch, fit).err, Contains("No breakpoint was hit"));

@@ -88,6 +88,11 @@ TEST_CASE("each remedy ends the finding that it is offered for") {
                        options, kind));
   REQUIRE(app.workspace.findings().list() != nullptr);
   CHECK(app.workspace.findings().list()->empty());
+  const std::string saved = contents_of(app.document());
+  app.play("save " + scratch.path("both.kstep") + "; undo");
+  CHECK(app.document().runs().size() == 1);
+  app.play("open " + scratch.path("both.kstep"));
+  CHECK(contents_of(app.document()) == saved);
 }
 
 TEST_CASE_METHOD(StuckInLine, "fit tries moves only when asked, and reports findings in text and in JSON") {
@@ -101,6 +106,14 @@ TEST_CASE_METHOD(StuckInLine, "fit tries moves only when asked, and reports find
   CHECK_THAT(run_shell(scratch, fit + " --refine --json").out,
              Contains(R"("refinements")") && Contains(R"("split":3)"));
   CHECK(run_shell(scratch, fit + " --refine --trace run.jsonl").status == 2);
+}
+
+TEST_CASE("a sweep names the outlier that makes its larger mixtures collapse") {
+  const Scratch scratch;
+  Rows rows = groups_about({{0, 0}, {9, 0}, {0, 9}}, 100);
+  rows[5][0] = 100000.5;
+  scratch.write("outlier.csv", csv_of("x,y", rows));
+  CHECK_THAT(run_shell(scratch, "kstep sweep outlier.csv -k 1..4 --model gmm").out, Contains("row 5"));
 }
 
 TEST_CASE("a sweep of all covariances begins at one component, and suggests the kind that made the data") {

@@ -99,6 +99,36 @@ TEST_CASE("a value that repeats is no code if it is near the rest, or one of a f
   CHECK(findings_of(rig.data(), rig.progress).empty());
 }
 
+TEST_CASE("nines among ratings are a code, and a true zero or full marks are not") {
+  const auto codes_in = [](const std::function<double(size_t)>& value_of) {
+    Rows rows = groups_about({{0}}, 300);
+    for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back(value_of(i));
+    Rig rig("-k 2", table_of(rows));
+    return findings_of(rig.data(), rig.progress).size();
+  };
+  CHECK(codes_in([](size_t i) { return i % 31 == 0 ? -99 : static_cast<double>(1 + i % 5); }) == 1);
+  CHECK(codes_in([](size_t i) { return i % 15 == 0 ? -998 - static_cast<double>(i % 2) : normal(7, i); }) ==
+        1);
+  CHECK(codes_in([](size_t i) { return i % 3 == 0 ? 0 : 230 + normal(7, i); }) == 0);
+  CHECK(codes_in([](size_t i) { return i % 10 == 0 ? 100 : 50 + 5 * normal(7, i); }) == 0);
+}
+
+TEST_CASE("a collapse that one column causes names that column, and leaving it out ends it") {
+  const auto third = GENERATE(
+      as<std::function<double(const std::vector<double>&, size_t)>>(),
+      [](const std::vector<double>& row, size_t) { return row[0] + 2 * row[1]; },
+      [](const std::vector<double>&, size_t) { return 7.0; },
+      [](const std::vector<double>&, size_t i) { return static_cast<double>(i % 2); });
+  Rows rows = groups_about({{0, 0}, {12, 0}}, 100);
+  for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back(third(rows[i], i));
+  const Examined run("-k 2 --init first --model gmm", rows);
+  const Finding& collapse = run.of(FindingKind::collapsed);
+  CHECK(collapse.columns == Names{"c2"});
+  CHECK(Examined("-k 2 --init first --model gmm --exclude " + collapse.actions.at(0).options.at(0).text, rows)
+            .kinds()
+            .empty());
+}
+
 TEST_CASE("a long tail is told, and its logarithm has none") {
   Rows rows = groups_about({{0, 0}}, 2000, 2);
   CHECK_THAT(Examined("-k 4 --scale standard", rows).kinds(),
@@ -111,8 +141,9 @@ TEST_CASE("regularisation that swamps small units is told, and the remedy ends i
   const Rows rows = groups_about({{0, 0}, {1e-3, 1e-3}}, 100, 1e-4);
   const Examined run("-k 2 --model gmm", rows);
   REQUIRE(run.kinds() == Names{"reg-dominates"});
-  CHECK(
-      Examined("-k 2 --model gmm --reg " + run.findings[0].action->options.at(0).text, rows).kinds().empty());
+  CHECK(Examined("-k 2 --model gmm --reg " + run.findings[0].actions.at(0).options.at(0).text, rows)
+            .kinds()
+            .empty());
 }
 
 TEST_CASE("single precision that blurs a cluster is told, and not taken for a collapse") {

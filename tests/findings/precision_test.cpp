@@ -37,8 +37,9 @@ TEST_CASE("double precision agrees with the reference to rounding") {
 
 TEST_CASE("in double precision, the starts and rules that measure distances agree with the reference") {
   const std::string words =
-      "blobs:n=2000,k=6,d=3 " + std::string(GENERATE("--init farthest", "--stop distance:0.5",
-                                                     "--init rows:0,0,0,1,2,3 --empty farthest"));
+      "blobs:n=2000,k=6,d=3 " +
+      std::string(GENERATE("--init farthest", "-k 300 --max-iter 3", "--stop distance:0.5",
+                           "--init rows:0,0,0,1,2,3 --empty farthest"));
   CAPTURE(words);
   const Outcome want = Rig(words + " --backend reference").fit();
   const Outcome got = Rig(words + " --precision double" + tuned()).fit();

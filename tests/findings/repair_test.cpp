@@ -104,6 +104,14 @@ TEST_CASE("moves that are proposed from a sample repair a fit of many more rows"
   }
 }
 
+TEST_CASE("a far group that is too small for the sample gets a centroid") {
+  Rows rows = groups_about({{0, 0}, {10, 0}}, 30000);
+  for (const std::vector<double>& row : groups_about({{0, 100}}, 12)) rows.insert(rows.begin() + 1001, row);
+  const std::string words =
+      "--init rows:1,3,0 --refine --model " + std::string(GENERATE("kmeans", "gmm")) + tuned();
+  CHECK(std::ranges::min(Rig(words, table_of(rows)).fit().last->sums->sizes) == 12);
+}
+
 TEST_CASE("a run that is cut short is not refined") {
   const Outcome outcome = Rig("uniform:n=500 -k 12 --refine --max-iter 1" + tuned()).fit();
   CHECK(outcome.last->updates == 1);

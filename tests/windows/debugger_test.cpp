@@ -185,8 +185,8 @@ TEST_CASE("playing pauses at a collapse, the log shows its rows, and an ellipse 
   driver.press(Qt::Key_BracketRight, 4);
   driver.press(Qt::Key_Space);
   CHECK_THAT(driver.player().hit().value().incident.text(),
-             Contains("component 1 has shrunk onto 4 identical rows; as a variance nears zero the likelihood "
-                      "runs away, so raise regularisation"));
+             Contains("component 1 has shrunk onto 4 identical rows at (12, 9); as a variance nears zero the "
+                      "likelihood runs away, so raise regularisation"));
   const size_t collapse = driver.player().cursor();
   driver.press(Qt::Key_End);
   driver.press("Shift+B");

@@ -84,7 +84,7 @@ TEST_CASE("options that would replace the runs ask first, and the answer can be 
   Driver driver(scratch.write("pairs.csv", kPairs));
   driver.press(Qt::Key_End);
   driver.press(Qt::Key_A);
-  const cmd::Set reread{{{Setting::missing, "-999"}}};
+  const cmd::Set reread{{{Setting::delimiter, "comma"}}};
   const auto is_asking = [&] { return driver.workspace().notifications().question().has_value(); };
   driver.window().execute(reread);
   answer(driver, "unsaved", "Save");

@@ -1,6 +1,9 @@
 // Is this fit right, and why does it go wrong? Both are answered in the real window.
+#include <QCheckBox>
 #include <QPushButton>
+#include <QSpinBox>
 
+#include "app/commands/parser.h"
 #include "app/document/run_list.h"
 #include "engine/results/model_file.h"
 #include "tests/findings/groups.h"
@@ -96,6 +99,15 @@ TEST_CASE("a sweep of all covariances opens the k and the kind with the lowest B
   driver.click("suggestion");
   CHECK(driver.player().step()->model->k() == 3);
   CHECK(driver.player().step()->settings->covariance == CovarianceKind::tied);
+}
+
+TEST_CASE("the fields of Choose k follow a sweep that a script began") {
+  Driver driver("sample:faithful");
+  driver.show_tab("Choose k");
+  driver.window().execute(parse_command({"sweep", "1..3", "all"}));
+  wait_until([&] { return driver.window().findChild<QSpinBox*>("last-k")->value() == 3; });
+  CHECK(driver.window().findChild<QSpinBox*>("first-k")->value() == 1);
+  CHECK(driver.window().findChild<QCheckBox*>("all-covariances")->isChecked());
 }
 
 }  // namespace

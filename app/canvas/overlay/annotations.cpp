@@ -18,13 +18,17 @@ void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendere
 
 float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text) {
   if (pen.measure(Font::body, text).x <= most_px) return pen.text(Font::body, at, {}, colour, text);
-  const double two_lines = 2.5 * pen.measure(Font::small, "0").y;
-  std::string shown = text;
-  for (double length = 2 * most_px; length > 0 && pen.measure(Font::small, shown, most_px).y > two_lines;
-       length -= pen.px(20))
-    shown = pen.shortened(Font::small, text, length);
+  // The lines are broken here, because Dear ImGui would also break after the comma in 1,234.
+  std::string first;
+  std::string second;
+  for (const std::string& word : split(text, ' ')) {
+    const bool fits = second.empty() && pen.measure(Font::small, first + word).x <= most_px;
+    (fits ? first : second) += word + ' ';
+  }
   // A single small line keeps the baseline of the text beside it.
-  return pen.text(Font::small, at + Vec2{0, pen.px(1.5F)}, {}, colour, shown, most_px);
+  const std::string shown =
+      second.empty() ? first : first + '\n' + pen.shortened(Font::small, second, most_px);
+  return pen.text(Font::small, at + Vec2{0, pen.px(1.5F)}, {}, colour, shown);
 }
 
 void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,

@@ -19,6 +19,9 @@ void draw_arrow(const Pen& pen, Vec2 from, Vec2 to, double clearance) {
   const Vec2 neck = tip - along * pen.px(12);
   pen.line(from + along * clearance, neck, pen.theme.canvas.faded(0.75F), 5.5F);
   pen.dashes(from + along * clearance, neck, pen.theme.warning, 2.5F);
+  const std::vector<Vec2> casing{tip + along * pen.px(3), neck - along * pen.px(1.5F) + across * pen.px(8.5F),
+                                 neck - along * pen.px(1.5F) - across * pen.px(8.5F)};
+  pen.polygon(casing, pen.theme.canvas.faded(0.75F));
   pen.polygon({tip, neck + across * pen.px(6), neck - across * pen.px(6)}, pen.theme.warning);
 }
 
@@ -42,13 +45,16 @@ bool draw_finding_line(const Pen& pen, const Rect& area, const Workspace& worksp
     } else {
       links.emplace_back(finding == &list->back() ? "Hide" : "Next", cmd::MarkNextFinding{});
     }
-    if (finding->action) links.emplace_back(finding->action->title, cmd::ApplyRemedy{});
+    // Where there is a choice of remedies, the panel explains it.
+    if (finding->actions.size() == 1) links.emplace_back(finding->actions[0].title, cmd::ApplyRemedy{});
   }
   float right = area.right;
   for (const auto& [word, command] : links) right -= pen.link_width(Font::body, word);
   Vec2 at{area.left, area.top + pen.px(kCaptionDetailY)};
-  at.x += draw_detail(pen, at, right - area.left, pen.theme.warning,
-                      capitalised(word_settings(finding->message)));
+  std::string text = capitalised(word_settings(finding->message));
+  if (view.marked_finding && finding->points.size() == Finding::kMostPoints)
+    text += fmt::format(" The first {} are ringed.", Finding::kMostPoints);
+  at.x += draw_detail(pen, at, right - area.left, pen.theme.warning, text);
   for (const auto& [word, command] : links) at.x = pen.link(Font::body, at, pen.theme.accent, word, command);
   return true;
 }

@@ -250,6 +250,7 @@ void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area
   const Dataset& data = workspace.job()->data();
   // The means that the tooltip lists are added again below, so that hiding one of them costs double.
   std::vector<Vec2> means;
+  means.reserve(explained_point->explanation.scores.size());
   for (const ClusterScore& score : explained_point->explanation.scores)
     means.push_back(scenes[0].camera.px_from_plane(project(plane, explained_point->model->mean(score.c))));
   std::vector<Vec2> data_px;

@@ -10,7 +10,7 @@
 
 namespace kstep {
 
-DataFindingsBox::DataFindingsBox(Mailbox& mailbox, std::function<void(const Finding&)> apply)
+DataFindingsBox::DataFindingsBox(Mailbox& mailbox, std::function<void(const RemedyAction&)> apply)
     : apply_(std::move(apply)), grid_(new QGridLayout(this)), worker_(mailbox) {
   grid_->setContentsMargins(0, 0, 0, 0);
   grid_->setColumnStretch(0, 1);
@@ -42,10 +42,12 @@ void DataFindingsBox::show_findings(const std::vector<Finding>& findings) {
     QLabel* label = make_label(sentence(finding.message + " " + finding.remedy), "warning");
     label->setObjectName(qt("import-" + name));
     grid_->addWidget(label, row, 0);
-    if (finding.action) {
-      grid_->addWidget(make_button(("import-remedy-" + name).c_str(), qt(finding.action->title),
-                                   [this, finding] { apply_(finding); }),
-                       row, 1);
+    for (int column = 1; const RemedyAction& action : finding.actions) {
+      grid_->addWidget(
+          make_button(((column == 1 ? "import-remedy-" : "import-second-remedy-") + name).c_str(),
+                      qt(action.title), [this, action] { apply_(action); }),
+          row, column);
+      ++column;
     }
     ++row;
   }

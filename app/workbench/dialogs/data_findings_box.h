@@ -13,7 +13,7 @@ namespace kstep {
 class DataFindingsBox final : public QWidget {
  public:
   // `apply` is called when the user takes a finding's action.
-  DataFindingsBox(Mailbox& mailbox, std::function<void(const Finding&)> apply);
+  DataFindingsBox(Mailbox& mailbox, std::function<void(const RemedyAction&)> apply);
 
   // Clears the box, and examines these columns in the background. With no table, it only clears.
   void examine(std::shared_ptr<const Table> table, FitView view);
@@ -21,7 +21,7 @@ class DataFindingsBox final : public QWidget {
  private:
   void show_findings(const std::vector<Finding>& findings);
 
-  std::function<void(const Finding&)> apply_;
+  std::function<void(const RemedyAction&)> apply_;
   QGridLayout* grid_;
   Worker worker_;
 };

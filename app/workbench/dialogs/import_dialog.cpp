@@ -14,6 +14,7 @@
 #include <QPushButton>
 #include <QTableView>
 
+#include "app/commands/options.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/job/data_notes.h"
@@ -50,7 +51,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
           },
           [this](const std::exception_ptr& failure) { fail(failure); }),
       worker_(mailbox_),
-      findings_(mailbox_, [this](const Finding& finding) { apply_remedy(finding); }) {
+      findings_(mailbox_, [this](const RemedyAction& action) { apply_remedy(action); }) {
   setObjectName("import");
   setAttribute(Qt::WA_DeleteOnClose);
   setWindowTitle("Import " + QFileInfo(qt(options_.source.location)).fileName());
@@ -307,12 +308,12 @@ void ImportDialog::show_warnings() {
   findings_.examine(usable && reading_.whole ? reading_.table : nullptr, std::move(view));
 }
 
-void ImportDialog::apply_remedy(const Finding& finding) {
-  if (finding.kind != FindingKind::missing_code) {
-    for (const std::string& name : finding.columns) choose(find_column(*reading_.table, name), false);
-    return;
-  }
-  options_.source.missing.push_back(finding.action.value().options.at(0).text);
+void ImportDialog::apply_remedy(const RemedyAction& action) {
+  FitOptions remedy;
+  apply_options(remedy, action.options);
+  for (const std::string& name : remedy.excluded) choose(find_column(*reading_.table, name), false);
+  if (remedy.source.missing.empty()) return;
+  options_.source.missing.push_back(remedy.source.missing[0]);
   missing_->setText(qt(join(options_.source.missing, " ")));
   read(nullptr);
 }

@@ -42,7 +42,7 @@ class ImportDialog final : public QDialog {
   void show_columns();
   void show_rows();
   void show_warnings();
-  void apply_remedy(const Finding& finding);
+  void apply_remedy(const RemedyAction& action);
   void finish();
 
   FitOptions options_;

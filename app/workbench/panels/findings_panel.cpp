@@ -28,9 +28,11 @@ class FindingEntry final : public QFrame {
     column->addWidget(message);
     column->addWidget(make_label(sentence(finding.remedy), "quiet"));
     auto* buttons = new QHBoxLayout;
-    if (finding.action) {
-      buttons->addWidget(make_button(("remedy-" + name).c_str(), qt(finding.action->title),
-                                     [=] { issue(cmd::ApplyRemedy{number}); }));
+    for (size_t i = 0; i < finding.actions.size(); ++i) {
+      buttons->addWidget(make_button(((i == 0 ? "remedy-" : "second-remedy-") + name).c_str(),
+                                     qt(finding.actions[i].title), [=] {
+                                       issue(cmd::ApplyRemedy{number, i});
+                                     }));
     }
     if (!finding.clusters.empty() || !finding.points.empty())
       buttons->addWidget(make_button(("mark-" + name).c_str(), is_marked ? "Hide" : "Show", toggle_mark_));

@@ -34,6 +34,7 @@ class OptimaPanel final : public Panel {
     setVisible(restarts_.size() > 1);
     if (restarts_.size() < 2) return;
     std::vector<RestartEnd> ends;
+    ends.reserve(restarts_.size());
     for (const RunPtr& run : restarts_) ends.push_back(RestartEnd::of(*run->steps().back()));
     const Algorithm& algorithm = algorithm_of(restarts_[0]->steps().back()->stage);
     optima_ = optima_of(ends, algorithm, restarts_[0]->job->data());

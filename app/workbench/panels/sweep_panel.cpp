@@ -19,8 +19,7 @@ namespace {
 class SweepPanel final : public Panel {
  public:
   explicit SweepPanel(Issue issue) : issue_(std::move(issue)) {
-    show_value(first_, static_cast<int>(KRange().first));
-    show_value(last_, static_cast<int>(KRange().last));
+    show_scope({});
     first_->setAccessibleName("First k");
     last_->setAccessibleName("Last k");
     auto* range = new QHBoxLayout;
@@ -62,7 +61,7 @@ class SweepPanel final : public Panel {
     run_->setText(sweeping_ ? "Cancel" : "Sweep");
     runs_ = runs;
     suggested_ = sweeping_ ? nullptr : suggested_run(runs_);
-    range_ = workspace.sweep().scope().range;
+    show_scope(workspace.sweep().scope());
     open_k_ = job.k();
     theme_ = &theme;
     show_charts();
@@ -91,6 +90,15 @@ class SweepPanel final : public Panel {
   }
 
  private:
+  // The fields follow a sweep that a script began. What is being typed stays, until another sweep begins.
+  void show_scope(const SweepScope& scope) {
+    range_ = scope.range;
+    if (!scope_changes_.since_last({range_.first, range_.last, scope.all_covariances})) return;
+    show_value(first_, static_cast<int>(range_.first));
+    show_value(last_, static_cast<int>(range_.last));
+    all_covariances_->setChecked(scope.all_covariances);
+  }
+
   void show_charts() {
     std::vector<Chart> charts =
         sweep_charts({.runs = runs_,
@@ -132,6 +140,7 @@ class SweepPanel final : public Panel {
 
   Issue issue_;
   Changes<std::tuple<uint64_t, size_t, bool, const Theme*>> changes_;
+  Changes<std::tuple<size_t, size_t, bool>> scope_changes_;
   bool sweeping_ = false;
   std::vector<SweepRun> runs_;
   KRange range_;

@@ -78,7 +78,7 @@ void check_save_path(Workspace& workspace, const std::string& path) {
   check_workspace_path(path, inputs);
 }
 
-// A file that is not an autosave does not say where its work belongs.
+// Only an autosave records the path of the workspace file that its work came from.
 Snapshot snapshot_to_save(const Workspace& workspace) {
   Snapshot snapshot = workspace.snapshot();
   snapshot.original_path.clear();

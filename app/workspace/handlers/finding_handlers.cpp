@@ -113,8 +113,9 @@ void apply(Workspace& workspace, const cmd::ApplyRemedy& command) {
   const std::shared_ptr<const Finding>& marked = workspace.view().marked_finding;
   const std::shared_ptr<const Finding> finding =
       !command.finding && marked ? marked : chosen_finding(workspace, command.finding.value_or(size_t{1}));
-  if (!finding->action) throw InputError("kstep cannot mend this by itself. " + finding->remedy);
-  const RemedyAction& action = *finding->action;
+  if (finding->actions.empty()) throw InputError("kstep cannot mend this by itself. " + finding->remedy);
+  if (command.action >= finding->actions.size()) throw InputError("this finding has only one remedy.");
+  const RemedyAction& action = finding->actions[command.action];
   if (action.refines) return apply(workspace, cmd::Refine{});
   Player& player = workspace.player();
   const CommandSource source = workspace.command_source();
@@ -123,7 +124,8 @@ void apply(Workspace& workspace, const cmd::ApplyRemedy& command) {
     workspace.commit(with_more_iterations(player.selection(), action.more_iterations));
   } else {
     // A change of the regularisation forks the run at the cursor, so that goes to where EM began.
-    player.seek({player.run().timeline.stage_starts().back()});
+    if (finding->kind == FindingKind::reg_dominates)
+      player.seek({player.run().timeline.stage_starts().back()});
     workspace.execute(set_for(action, workspace.loader().options()), source);
   }
   workspace.execute(cmd::Seek{cmd::Seek::kEnd}, source);

@@ -30,18 +30,22 @@ void turn_to(Workspace& workspace, size_t page) {
       Slide{.title = text.title, .text = text.pages[page].text, .page = page, .pages = text.pages.size()});
 }
 
-// Once a page is complete, the history holds only what the user left behind on the way to it.
+// Once a page is complete, its own commands cannot be undone. Only the user's changes from before the turn
+// can.
 void restart_history(Workspace& workspace) {
   if (workspace.lesson()->busy()) return;
   workspace.document().restart_history(workspace.lesson()->take_kept_for_undo());
   if (workspace.document().can_undo()) workspace.notifications().say("Ctrl+Z brings back your changes");
 }
 
-// A page starts from where the one before it ended. What the user has made since is left to undo.
+// A page starts from where the one before it ended. What the user has made since is left to undo, and is
+// also set aside, because the next turn empties the undo history.
 void turn_from_users_changes(Workspace& workspace, size_t page) {
   LessonPlayer& lesson = *workspace.lesson();
-  if (!lesson.busy() && workspace.document().needs_save_prompt())
+  if (!lesson.busy() && workspace.document().needs_save_prompt()) {
     lesson.keep_for_undo(workspace.player().selection());
+    workspace.set_aside(workspace.command_source());
+  }
   turn_to(workspace, page);
   restart_history(workspace);
 }

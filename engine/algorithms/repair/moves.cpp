@@ -32,9 +32,9 @@ double rise_in_squares(const Model& model, const std::vector<double>& masses, si
   return moving * squared_distance(model.mean(a), model.mean(b));
 }
 
-// The fall in log-likelihood if one Gaussian replaces two. For two that lie apart, it is the growth of the
-// volume less the entropy of choosing between them. Two that overlap lose little, and are ranked by the first
-// term alone.
+// Estimates the fall in log-likelihood if one Gaussian replaces two. Their rows lose by the growth of the
+// volume, and gain by no longer being weighted by one of two shares (the shares' entropy). That gain is
+// overstated for two that overlap, so the estimate never falls below a small part of the growth.
 double fall_in_likelihood(const Model& model, const std::vector<double>& masses, size_t a, size_t b) {
   if (std::min(masses[a], masses[b]) < kEmptyMass) return 0;
   const Model pair = only_clusters(model, std::array{a, b});
@@ -180,6 +180,49 @@ std::vector<Move> MoveProposer::propose(const Step& assignment, Progress& progre
   }
   std::ranges::stable_sort(moves, {}, [](const Move& move) { return move.loss - move.gain; });
   return moves;
+}
+
+std::optional<Move> MoveProposer::propose_for_far_group(const Step& assignment, FitContext& fit_context) {
+  constexpr size_t kDraws = 32;
+  const Model& model = *assignment.model;
+  const std::vector<double> masses = masses_of(*assignment.sums);
+  const std::vector<Move> merges = cheapest_merges(assignment, masses);
+  if (merges.empty()) return std::nullopt;
+  // Points are drawn in proportion to their squared distance, so each stands for an equal part of the
+  // inertia.
+  const std::unique_ptr<MinDistances> distances = fit_context.backend.min_distances();
+  distances->measure(model, model);
+  far_points_.clear();
+  for (const uint32_t point : distances->sample_points({.is_draw = true}, kDraws))
+    far_points_.push_back(data_.exact_point(point));
+
+  const Posterior posterior(model);
+  std::vector<size_t> labels(far_points_.size());
+  std::ranges::transform(far_points_, labels.begin(),
+                         [&](const auto& point) { return posterior.label_of(point); });
+  Move move = merges[0];
+  PointList group;
+  for (size_t i = 0; i < far_points_.size(); ++i) {
+    // The draws that are at least four times as near to this one as to their own mean.
+    PointList near;
+    for (size_t j = 0; j < far_points_.size(); ++j) {
+      if (16 * squared_distance(far_points_[j], far_points_[i]) <
+          squared_distance(far_points_[j], model.mean(labels[j])))
+        near.emplace_back(far_points_[j]);
+    }
+    if (near.size() <= group.size()) continue;
+    group = std::move(near);
+    move.split = labels[i] == move.moved ? move.partner : labels[i];
+  }
+  const std::vector<PointList> members = members_under(model, fit_context.progress);
+  if (group.size() < 2 || members[move.split].empty()) return std::nullopt;
+  move.pair_separation = separation_of(members[move.moved], members[move.partner]);
+  move.cut.halves = {members[move.split], group};
+  // A mixture's gain cannot be told from distances, so there the move is always worth a trial.
+  move.gain = model.is_mixture() ? INFINITY
+                                 : assignment.sums->objective * static_cast<double>(group.size()) /
+                                       static_cast<double>(far_points_.size());
+  return move;
 }
 
 Model model_after(const Move& move, const Step& assignment) {

@@ -29,6 +29,9 @@ class MoveProposer {
 
   // The most promising first. None moves a frozen mean.
   std::vector<Move> propose(const Step& assignment, Progress& progress);
+  // A small group that lies far out can hold much of the inertia, and yet be missing from the sample. This
+  // looks for one among all the points, which takes two passes, and proposes to give it a centroid.
+  std::optional<Move> propose_for_far_group(const Step& assignment, FitContext& fit_context);
 
   // The sample's points in each cluster.
   std::vector<PointList> members_under(const Model& model, Progress& progress);
@@ -37,6 +40,7 @@ class MoveProposer {
   const Dataset& data_;
   size_t k_;
   std::vector<double> sample_;  // by rows; it is read when it is first needed
+  std::vector<std::vector<double>> far_points_;
 };
 
 Model model_after(const Move& move, const Step& assignment);

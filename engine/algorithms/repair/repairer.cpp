@@ -14,11 +14,11 @@ namespace {
 // Gains are fractions of Algorithm::gain_unit: of the inertia, or nats for each row.
 constexpr double kLeastGain = 1e-4;
 constexpr size_t kMostTrials = 8;
-constexpr size_t kMostClearTrials = 2;
+constexpr size_t kFewestTrials = 2;
 // A trial is given up once it would need more iterations than this, at its present pace, to gain enough.
 constexpr double kPatience = 20;
 // Two clusters with a lower separation than this are one group.
-constexpr double kSeparateGroups = 0.78;
+constexpr double kSeparateGroups = 0.79;
 
 double gain_unit(const Step& last, const Dataset& data) {
   return algorithm_of(last.stage).gain_unit(*last.objective, data);
@@ -30,15 +30,20 @@ double clear_gain(const Step& last, const Dataset& data) {
   return std::max(fraction * gain_unit(last, data), last.model->is_mixture() ? 10.0 : 0.0);
 }
 
+// A run that stopped at its limit would gain without any move too, and a move must do better than that.
 double least_gain(const Step& last, const Dataset& data) {
-  return std::max(kLeastGain * gain_unit(last, data),
-                  algorithm_of(last.stage).rounding_error(*last.objective, data));
+  const double by_iterating = last.converged() ? 0
+                                               : std::abs(last.measures.score_change.value()) *
+                                                     last.settings->limits(last.stage).max_updates;
+  return std::max({kLeastGain * gain_unit(last, data),
+                   algorithm_of(last.stage).rounding_error(*last.objective, data), by_iterating});
 }
 
-// Iterations make up for part of a merge's loss, but never for many times what the cut gains.
-bool is_hopeless(const Move& move, const Step& last, double most_ratio) {
+// Iterations make up for part of a merge's loss, but in practice never for eight times what the cut gains. A
+// mixture's cut can gain a little even where the estimate is none.
+bool is_hopeless(const Move& move, const Step& last) {
   const double slack = last.model->is_mixture() ? 0.02 * last.sums->masses[move.split] : 0;
-  return move.loss > most_ratio * (std::max(move.gain, 0.0) + slack);
+  return move.loss > 8 * (std::max(move.gain, 0.0) + slack);
 }
 
 // The clusters that lost many rows to the moved one, with the split cluster first.
@@ -83,6 +88,7 @@ StepPtr Repairer::try_move(const Move& move, const Step& last, double least_gain
   StepPtr step = next_step(*first, fit_context_);
   const auto gain = [&] { return algorithm.gain(*last.objective, *step->objective); };
   for (; !step->is_last(); step = next_step(*step, fit_context_)) {
+    passes_ += step->is_assignment() ? 1 : 0;
     if (!step->is_assignment() || !step->measures.score_change) continue;
     const double pace = std::abs(*step->measures.score_change);
     if (gain() + kPatience * pace < least_gain) return nullptr;
@@ -91,16 +97,23 @@ StepPtr Repairer::try_move(const Move& move, const Step& last, double least_gain
   if (gain() <= least_gain || step->collapsed_count() > last.collapsed_count()) return nullptr;
 
   const std::vector<PointList> members = proposer_.members_under(*step->model, fit_context_.progress);
-  first->repair = std::make_shared<Repair>(
-      Repair{.moved = last.model->id(move.moved),
-             .partner = last.model->id(move.partner),
-             .donors = donors_of(move, last, *step),
-             .was_empty = last.has(EventKind::empty, move.moved),
-             .shared_a_group = move.pair_separation < kSeparateGroups,
-             .covered_groups = separation_of(members[move.moved], members[move.split]) >= kSeparateGroups,
-             .before = *last.objective,
-             .after = *step->objective});
+  // Only a small and far group has none of the sample's points.
+  const bool found_a_group = members[move.moved].empty() ||
+                             separation_of(members[move.moved], members[move.split]) >= kSeparateGroups;
+  first->repair = std::make_shared<Repair>(Repair{.moved = last.model->id(move.moved),
+                                                  .partner = last.model->id(move.partner),
+                                                  .donors = donors_of(move, last, *step),
+                                                  .was_empty = last.has(EventKind::empty, move.moved),
+                                                  .shared_a_group = move.pair_separation < kSeparateGroups,
+                                                  .covered_groups = found_a_group,
+                                                  .before = *last.objective,
+                                                  .after = *step->objective});
   return first;
+}
+
+StepPtr Repairer::try_far_group(const Step& last, double least_gain, bool to_the_end) {
+  const std::optional<Move> move = proposer_.propose_for_far_group(last, fit_context_);
+  return move && !is_hopeless(*move, last) ? try_move(*move, last, least_gain, to_the_end) : nullptr;
 }
 
 StepPtr Repairer::find(const Step& last) {
@@ -109,27 +122,28 @@ StepPtr Repairer::find(const Step& last) {
   StepPtr slight;
   size_t trials = 0;
   for (const Move& move : proposer_.propose(last, fit_context_.progress)) {
-    if (is_hopeless(move, last, 8)) continue;
+    if (is_hopeless(move, last)) continue;
     if (const StepPtr step = try_move(move, last, least_gain(last, data), true)) {
       if (std::abs(step->repair->after - step->repair->before) > clear_gain(last, data)) return step;
       if (!slight) slight = step;
     }
-    if (++trials >= (slight ? kMostClearTrials : kMostTrials)) break;
+    if (++trials >= (slight ? kFewestTrials : kMostTrials)) break;
   }
-  return slight;
+  return slight ? slight : try_far_group(last, least_gain(last, data), true);
 }
 
-StepPtr Repairer::find_clear(const Step& last) {
+StepPtr Repairer::find_clear(const Step& last, size_t most_passes) {
   const Dataset& data = fit_context_.data;
   if (!has_settled(last, data)) return nullptr;
+  const double needed = std::max(clear_gain(last, data), least_gain(last, data));
   size_t trials = 0;
   for (const Move& move : proposer_.propose(last, fit_context_.progress)) {
-    if (is_hopeless(move, last, 3)) continue;
-    const double needed = std::max(clear_gain(last, data), least_gain(last, data));
+    if (is_hopeless(move, last)) continue;
     if (StepPtr step = try_move(move, last, needed, false)) return step;
-    if (++trials == kMostClearTrials) break;
+    ++trials;
+    if (trials == kMostTrials || (trials >= kFewestTrials && passes_ >= most_passes)) break;
   }
-  return nullptr;
+  return try_far_group(last, needed, false);
 }
 
 }  // namespace kstep

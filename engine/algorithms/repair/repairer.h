@@ -17,17 +17,19 @@ class Repairer {
       : settings_(settings), fit_context_(fit_context), proposer_(fit_context.data, k) {}
 
   // Each returns the step that makes a move after `last`, or null if the run has not settled or no move
-  // helps. `find` takes any gain beyond rounding. `find_clear` tries only the few best moves, and wants a
-  // gain that would show in the clusters; where it finds a move, `find` finds the same.
+  // helps. `find` takes any gain beyond rounding. `find_clear` wants a gain that would show in the clusters.
+  // After the two most promising moves, it begins no further trial once it has made `most_passes`.
   StepPtr find(const Step& last);
-  StepPtr find_clear(const Step& last);
+  StepPtr find_clear(const Step& last, size_t most_passes);
 
  private:
   StepPtr try_move(const Move& move, const Step& last, double least_gain, bool to_the_end);
+  StepPtr try_far_group(const Step& last, double least_gain, bool to_the_end);
 
   Settings settings_;
   FitContext& fit_context_;
   MoveProposer proposer_;
+  size_t passes_ = 0;  // in all trials so far
 };
 
 }  // namespace kstep
