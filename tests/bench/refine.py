@@ -91,7 +91,16 @@ def measure(options: argparse.Namespace, shape: Shape, folder: Path) -> list[obj
     np.save(folder / "centres.npy", centres)
 
     def fit(*words: object) -> Any:
-        command = [options.kstep, "fit", folder / "points.npy", "-k", shape.k, "--model", options.model, *words]
+        command = [
+            options.kstep,
+            "fit",
+            folder / "points.npy",
+            "-k",
+            shape.k,
+            "--model",
+            options.model,
+            *words,
+        ]
         command += ["--backend", options.backend, "--timing", "--json"]
         return json.loads(subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout)
 
@@ -111,8 +120,11 @@ def measure(options: argparse.Namespace, shape: Shape, folder: Path) -> list[obj
     plain = [fit(*start, "--diagnose") for start in starts]
     refined = [fit(*start, "--refine", "--diagnose") for start in starts]
     worse = [result for result in plain if shortfall(result) > WORSE]
-    at_best = [result for result in [fit("--init", folder / "centres.npy", "--diagnose"), *plain, *refined]
-               if shortfall(result) <= AT_BEST]
+    at_best = [
+        result
+        for result in [fit("--init", folder / "centres.npy", "--diagnose"), *plain, *refined]
+        if shortfall(result) <= AT_BEST
+    ]
     costs = [result["timing"]["diagnose_ms"] / milliseconds(result) for result in plain]
     cells: list[object] = [
         shape,
@@ -132,7 +144,9 @@ def measure(options: argparse.Namespace, shape: Shape, folder: Path) -> list[obj
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("model", choices=["kmeans", "gmm"])
     parser.add_argument("--kstep", default="build/bin/kstep", help="the program to measure")
     parser.add_argument("--backend", default="cpu")

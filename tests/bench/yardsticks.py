@@ -31,7 +31,7 @@ def iterate(xp: Any, points: Array, model: Model) -> tuple[Array, Array]:
     k, d = means.shape
     masses, sums = xp.zeros(k, dtype=xp.float64), xp.zeros((k, d), dtype=xp.float64)
     labels = []
-    length = (1 << 26) // (k * d)
+    length = (1 << 25) // max(k, d)
     for first in range(0, len(points), length):
         x = xp.asarray(points[first : first + length], dtype=xp.float64)
         if model.covariances is None:
@@ -44,13 +44,12 @@ def iterate(xp: Any, points: Array, model: Model) -> tuple[Array, Array]:
         best = scores.argmax(1)
         labels.append(on_host(best).astype(np.int16))
         if model.covariances is None:
-            masses += xp.bincount(best, minlength=k)
-            sums += xp.stack([xp.bincount(best, weights=x[:, j], minlength=k) for j in range(d)], 1)
+            shares = xp.asarray(best[:, None] == xp.arange(k), dtype=xp.float64)
         else:
             shares = xp.exp(scores - xp.amax(scores, 1)[:, None])
             shares /= shares.sum(1)[:, None]
-            masses += shares.sum(0)
-            sums += shares.T @ x
+        masses += shares.sum(0)
+        sums += shares.T @ x
     return np.concatenate(labels), on_host(sums / masses[:, None])
 
 
