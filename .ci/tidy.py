@@ -1,6 +1,6 @@
 """Runs clang-tidy on the C++ files that are named, or on all that are in git, with the flags in build/.
 
-The compiler's precompiled headers are of no use to clang, so it is given its own first. That halves the time.
+The compiler's precompiled headers are of no use to clang, so it is given its own first.
 """
 
 import json
