@@ -11,6 +11,7 @@
 #include "app/view/view.h"
 #include "engine/analysis/breakpoints.h"
 #include "engine/analysis/sweep.h"
+#include "engine/data/condition.h"
 #include "engine/job/exports.h"
 
 namespace kstep {
@@ -325,6 +326,18 @@ struct Hover {
   std::optional<PickArea> area;  // empty when the pointer moves on
 };
 
+// Selecting rows.
+enum class Combine { replace, add, subtract };  // what happens to the rows that are selected already
+struct SelectRows {
+  RowSet rows;
+  Combine combine = Combine::replace;
+};
+struct SelectMatching {  // the rows that are in the cluster at the shown step, and meet all the conditions
+  std::optional<size_t> cluster;
+  std::vector<Condition> conditions;
+  Combine combine = Combine::replace;
+};
+
 // Lessons.
 struct TurnPage {
   static constexpr Needs kNeeds = Needs::nothing;
@@ -359,12 +372,13 @@ using ViewCommand =
                  cmd::SetAspect, cmd::SetTheme, cmd::ShowLayer, cmd::SetTruth, cmd::ColourBy>;
 using SelectionCommand = std::variant<cmd::Select, cmd::SelectNeighbour, cmd::Deselect, cmd::Solo, cmd::Hide,
                                       cmd::ShowAllClusters, cmd::RingRows, cmd::Probe, cmd::Pick, cmd::Hover>;
+using RowCommand = std::variant<cmd::SelectRows, cmd::SelectMatching>;
 using LessonCommand = std::variant<cmd::TurnPage, cmd::GoToPage, cmd::LeaveLesson>;
 
 // Any of the structs above converts to this.
-using Command =
-    std::variant<FileCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand, RunCommand,
-                 EditCommand, FindingCommand, PaintCommand, ViewCommand, SelectionCommand, LessonCommand>;
+using Command = std::variant<FileCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand,
+                             RunCommand, EditCommand, FindingCommand, PaintCommand, ViewCommand,
+                             SelectionCommand, RowCommand, LessonCommand>;
 
 Needs needs_of(const Command& command);
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/check/check.h"
+#include "engine/cluster/cluster_names.h"
 #include "engine/cluster/timeline.h"
 #include "engine/job/job.h"
 
@@ -33,6 +34,7 @@ struct Run {
   std::string description;   // "k-means++, seed 0", or "from run 1: moved cluster 2"
   size_t fork_position = 0;  // the steps before this position are shared with the run that it forked from
   bool repeatable = true;    // whether its job's options alone would give the same steps
+  ClusterNames cluster_names;
 
   // Messages by position, for what is not an event of the step itself: a breakpoint's hit, or a trace's
   // fault.

@@ -15,6 +15,7 @@ enum class TaskKind {
   export_file,
   projection,  // the principal plane
   classes,     // the column of known classes
+  rows,        // finding the rows to select
   sweep,
 };
 

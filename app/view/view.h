@@ -84,6 +84,7 @@ struct View {
   std::optional<size_t> solo;
   std::set<size_t> hidden;
 
+  RowSet selected_rows;           // by id. It may hold rows that are not fitted
   std::optional<uint64_t> probe;  // the file's row that is being explained
 
   // These are not saved.

@@ -4,12 +4,10 @@
 // them. Labels that are exported therefore always line up with the source file.
 #pragma once
 
+#include "engine/data/row_set.h"
 #include "engine/formats/table.h"
 
 namespace kstep {
-
-// Ascending, with no repeats.
-using RowIds = std::vector<uint32_t>;
 
 RowIds union_of(const RowIds& a, const RowIds& b);
 

@@ -42,12 +42,16 @@ struct Table {
   // Fills out[c * count + i] with row first + i of columns[c]: a finite number, or NaN where it is missing.
   using Reader =
       std::function<void(std::span<const size_t> columns, uint64_t first, size_t count, double* out)>;
+  // Fills `out` in the same way with the cells as the source spells them. Call `cell_texts`, not this.
+  using TextReader =
+      std::function<void(std::span<const size_t> columns, uint64_t first, size_t count, std::string* out)>;
 
   std::string name;    // short, for titles: "iris", "blobs"
   std::string format;  // how it was read, in words: "text, comma-separated, with a header"
   uint64_t rows = 0;
   std::vector<Column> columns;
   Reader read;
+  TextReader read_text;            // empty if the values and levels say all that there is
   bool generated = false;          // the rows take no memory, and are computed for each read
   std::vector<std::string> notes;  // what was skipped or assumed; they may mention settings
 

@@ -6,6 +6,7 @@
 #include "engine/analysis/fit_timing.h"
 #include "engine/analysis/sweep.h"
 #include "engine/base/text.h"
+#include "engine/cluster/cluster_names.h"
 #include "engine/data/survey.h"
 #include "engine/findings/findings.h"
 #include "engine/raster/device.h"
@@ -31,6 +32,7 @@ struct FitReport {
   std::vector<std::pair<std::string, double>> timing_ms;
   std::optional<BreakpointStop> halt;
   bool compact_covariances = false;  // JSON gives them in their smallest shape, and not as k × d × d
+  ClusterNames cluster_names;
 };
 
 struct SweepReport {

@@ -19,6 +19,7 @@ void handle(Workspace& workspace, const FindingCommand& command);     // finding
 void handle(Workspace& workspace, const PaintCommand& command);       // paint_handlers.cpp
 void handle(Workspace& workspace, const ViewCommand& command);        // view_handlers.cpp
 void handle(Workspace& workspace, const SelectionCommand& command);   // selection_handlers.cpp
+void handle(Workspace& workspace, const RowCommand& command);         // row_handlers.cpp
 void handle(Workspace& workspace, const LessonCommand& command);      // lesson_handlers.cpp
 
 // lesson_handlers.cpp

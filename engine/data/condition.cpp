@@ -1,0 +1,142 @@
+// A test of one column, and the rows that pass it.
+#include "engine/data/condition.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "engine/base/errors.h"
+#include "engine/base/parallel.h"
+#include "engine/base/text.h"
+#include "engine/formats/cell_text.h"
+#include "engine/formats/source.h"
+
+namespace kstep {
+namespace {
+
+constexpr std::string_view kSignCharacters = "=!<>";
+
+template <typename T>
+bool holds(const T& cell, Relation relation, const T& value) {
+  switch (relation) {
+    case Relation::equal: return cell == value;
+    case Relation::unequal: return cell != value;
+    case Relation::less: return cell < value;
+    case Relation::at_most: return cell <= value;
+    case Relation::greater: return cell > value;
+    case Relation::at_least: return cell >= value;
+  }
+  return false;
+}
+
+bool text_holds(std::string_view cell, const Condition& condition) {
+  if (cell.empty() && !condition.value.empty()) return condition.relation == Relation::unequal;
+  return holds<std::string_view>(cell, condition.relation, condition.value);
+}
+
+// Makes a set from pieces of the table. test(first, count, add) calls add(i) for each row first + i that
+// passes.
+template <typename Test>
+RowSet rows_passing(const Table& table, Progress& progress, Test test) {
+  constexpr size_t kPieceRows = 16384;  // whole words, so that no two threads write to one
+  std::vector<uint64_t> words(RowSet::words_for(table.rows));
+  parallel_for((table.rows + kPieceRows - 1) / kPieceRows, [&](size_t piece) {
+    const uint64_t first = piece * kPieceRows;
+    const size_t count = std::min<uint64_t>(kPieceRows, table.rows - first);
+    test(first, count, [&](size_t i) { words[(first + i) / 64] |= uint64_t{1} << (i % 64); });
+    progress.advance(count);
+  });
+  return RowSet(std::move(words));
+}
+
+template <typename Passes>
+RowSet rows_by_value(const Table& table, size_t column, Progress& progress, Passes passes) {
+  return rows_passing(table, progress, [&](uint64_t first, size_t count, auto add) {
+    std::vector<double> values(count);
+    table.read({&column, 1}, first, count, values.data());
+    for (size_t i = 0; i < count; ++i) {
+      if (passes(values[i])) add(i);
+    }
+  });
+}
+
+RowSet rows_meeting(const Table& table, const Condition& condition, Progress& progress) {
+  const size_t index = find_column(table, condition.column);
+  const Column& column = table.columns[index];
+  if (!column.levels.empty()) {
+    std::vector<bool> passes;
+    passes.reserve(column.levels.size());
+    for (const std::string& level : column.levels) passes.push_back(text_holds(level, condition));
+    return rows_by_value(table, index, progress, [&](double level) -> bool {
+      return std::isnan(level) ? text_holds("", condition) : passes[static_cast<size_t>(level)];
+    });
+  }
+  if (column.kind != ColumnKind::number) {
+    return rows_passing(table, progress, [&](uint64_t first, size_t count, auto add) {
+      const std::vector<std::string> cells = cell_texts(table, {&index, 1}, first, count);
+      for (size_t i = 0; i < count; ++i) {
+        if (text_holds(trim(cells[i]), condition)) add(i);
+      }
+    });
+  }
+  if (condition.value.empty()) {
+    return rows_by_value(table, index, progress, [&](double cell) {
+      return std::isnan(cell) == (condition.relation == Relation::equal);
+    });
+  }
+  const std::optional<double> value = to_number(condition.value);
+  if (!value) {
+    throw InputError(fmt::format("column {} holds numbers, and {} is not one. Write a number, as in {}.",
+                                 quote(column.name), quote(condition.value),
+                                 quote(text_of({column.name, condition.relation, "2.5"}))));
+  }
+  return rows_by_value(table, index, progress,
+                       [&](double cell) { return holds(cell, condition.relation, *value); });
+}
+
+}  // namespace
+
+Condition parse_condition(std::string_view text) {
+  const auto is_sign = [&](size_t i) {
+    return i < text.size() && kSignCharacters.find(text[i]) != std::string_view::npos;
+  };
+  std::string name;
+  size_t at = 0;
+  for (; at < text.size() && !is_sign(at); ++at) {
+    if (text[at] == '\\' && is_sign(at + 1)) ++at;
+    name += text[at];
+  }
+  const size_t length = at + 1 < text.size() && text[at + 1] == '=' ? 2 : 1;
+  const std::string_view sign = text.substr(at, length) == "==" ? "=" : text.substr(at, length);
+  const auto found = std::ranges::find(kRelationSigns, sign);
+  if (found == kRelationSigns.end() || trim(name).empty()) {
+    throw InputError(fmt::format(
+        "{} is not a condition. Write a column, a sign and a value, as in 'Year>=2010'. The signs are {}.",
+        quote(text), listed(kRelationSigns)));
+  }
+  Condition condition{std::string(trim(name)), static_cast<Relation>(found - kRelationSigns.begin()),
+                      std::string(trim(text.substr(at + length)))};
+  if (condition.value.empty() && condition.relation > Relation::unequal)
+    throw InputError(fmt::format("the condition {} has no value. Write one after the sign.", quote(text)));
+  return condition;
+}
+
+std::string text_of(const Condition& condition) {
+  std::string text;
+  for (const char letter : condition.column) {
+    if (kSignCharacters.find(letter) != std::string_view::npos) text += '\\';
+    text += letter;
+  }
+  // The blank keeps a value that starts with "=" apart from the sign.
+  return text + kRelationSigns[static_cast<size_t>(condition.relation)] +
+         (condition.value.starts_with('=') ? " " : "") + condition.value;
+}
+
+RowSet rows_where(const Table& table, const std::vector<Condition>& conditions, Progress& progress) {
+  progress.begin("Testing the rows", table.rows * conditions.size());
+  RowSet rows = RowSet::range(0, table.rows);
+  for (const Condition& condition : conditions) rows = rows & rows_meeting(table, condition, progress);
+  return rows;
+}
+
+}  // namespace kstep
