@@ -8,9 +8,9 @@ if(NOT imgui_FOUND)
 endif()
 kstep_library(canvas PROFILE plain
   SOURCES canvas.cpp export/exporter.cpp frame/compositor.cpp frame/frame_log.cpp
-          frame/layout.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
+          frame/layout.cpp frame/side_column.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
           overlay/annotations.cpp overlay/finding.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp
-          overlay/notices.cpp overlay/objective_plot.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
+          overlay/notices.cpp overlay/figure.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp
   USES kstep_render kstep_workspace PRIVATELY kstep_assets PkgConfig::overlay ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(kstep_canvas SYSTEM PRIVATE ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS})

@@ -166,6 +166,13 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
            "The step to draw (the end, or where the script stops)");
   add_text(render, "--steps", arguments.steps, "LIST",
            "Half-steps, such as 0,1,2,end or 0..6: for a grid, or the extent of a clip");
+  render
+      .add_option_function<std::string>(
+          "--title", [&arguments](const std::string& text) { arguments.figure.title = parse_title(text); },
+          "A title in place of the step's caption; an empty one leaves the axes alone")
+      ->type_name("TEXT")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  render.add_flag("--legend", arguments.figure.legend, "List the clusters' colours, names and sizes");
   add_picture_options(render, arguments.launch);
 
   add_sweep_command(app, arguments);

@@ -34,6 +34,7 @@ struct Arguments {
   std::string output;
   std::string at;
   std::string steps;
+  FigureOptions figure;
 };
 
 // Empty if it has printed the help or the version, and there is nothing more to do.

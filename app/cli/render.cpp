@@ -12,8 +12,9 @@ int run_render(const Arguments& arguments) {
   const Launch& launch = arguments.launch;
   const bool is_clip = is_clip_path(arguments.output);
   const std::string& location = launch.options.source.location;
-  const cmd::Render render{
+  cmd::Render render{
       render_request_for(arguments.output, arguments.steps.empty() && is_clip ? "0..here" : arguments.steps)};
+  render.request.figure = arguments.figure;
   require_safe_output(arguments.output, input_files_of(launch.options));  // before the data is read
   const Size size = launch.parsed_size().value_or(
       lower_case(arguments.output).ends_with(".gif") ? Size{960, 540} : Size{1600, 900});

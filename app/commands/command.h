@@ -170,6 +170,10 @@ struct DropRun {
 struct Sweep {
   SweepScope scope;
 };
+struct NameCluster {
+  ClusterId cluster;
+  std::string name;  // empty takes its name away
+};
 struct Undo {};
 struct Redo {};
 
@@ -360,8 +364,9 @@ using HostCommand = std::variant<cmd::Screenshot, cmd::Render, cmd::Wait, cmd::P
 using PlaybackCommand = std::variant<cmd::StepBy, cmd::Seek, cmd::GoToIteration, cmd::Play, cmd::SetSpeed,
                                      cmd::ChangeSpeed, cmd::RunToBreakpoint, cmd::ShowEvent>;
 using BreakpointCommand = std::variant<cmd::SetBreakpoint, cmd::ClearBreakpoints, cmd::WatchProbe>;
-using RunCommand = std::variant<cmd::Set, cmd::Reseed, cmd::KeepGoing, cmd::SwitchRun, cmd::Compare,
-                                cmd::DropRun, cmd::Sweep, cmd::Undo, cmd::Redo, cmd::ShowPicks>;
+using RunCommand =
+    std::variant<cmd::Set, cmd::Reseed, cmd::KeepGoing, cmd::SwitchRun, cmd::Compare, cmd::DropRun,
+                 cmd::Sweep, cmd::NameCluster, cmd::Undo, cmd::Redo, cmd::ShowPicks>;
 using EditCommand =
     std::variant<cmd::MoveMean, cmd::SetCovariance, cmd::Draft, cmd::NudgeMean, cmd::ScaleEllipse,
                  cmd::AddCluster, cmd::PlaceCentroid, cmd::Split, cmd::Delete, cmd::Freeze, cmd::Merge>;

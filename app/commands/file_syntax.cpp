@@ -42,19 +42,25 @@ Command parse_export(Arguments& arguments) {
                      arguments.word()};
 }
 
+enum class RenderOption { size, steps, title, legend };
+
 Command parse_render(Arguments& arguments) {
   const std::string& path = arguments.word();
   std::optional<Size> size;
   std::string steps;
+  FigureOptions figure;
   while (!arguments.empty()) {
-    if (arguments.choice<size_t>("an option of render", {"--size", "--steps"}) == 0) {
-      size = parse_size(arguments.word());
-    } else {
-      steps = arguments.word();
+    switch (
+        arguments.choice<RenderOption>("an option of render", {"--size", "--steps", "--title", "--legend"})) {
+      case RenderOption::size: size = parse_size(arguments.word()); break;
+      case RenderOption::steps: steps = arguments.word(); break;
+      case RenderOption::title: figure.title = parse_title(arguments.word()); break;
+      case RenderOption::legend: figure.legend = true; break;
     }
   }
   cmd::Render render{render_request_for(path, steps)};
   render.request.size = size;
+  render.request.figure = std::move(figure);
   return render;
 }
 
@@ -85,7 +91,7 @@ std::vector<Syntax> file_syntax() {
       {"cancel", "", [](A) -> Command { return cmd::Cancel{}; }},
       {"dismiss", "", [](A) -> Command { return cmd::Dismiss{}; }},
       {"screenshot", "FILE.png", [](A a) -> Command { return cmd::Screenshot{a.word()}; }},
-      {"render", "FILE [--size WxH] [--steps LIST]", parse_render},
+      {"render", "FILE [--size WxH] [--steps LIST] [--title TEXT] [--legend]", parse_render},
       {"copy", "", [](A) -> Command { return cmd::Render{}; }},
       {"wait", "[SECONDS]", parse_wait},
       {"stats", "", [](A) -> Command { return cmd::PrintStats{}; }},

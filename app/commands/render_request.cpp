@@ -3,8 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/formats/encoding.h"
 
 namespace kstep {
 namespace {
@@ -35,6 +38,17 @@ Size parse_size(const std::string& text) {
         fmt::format("--size must be a width and a height, as in 1920x1080, not {}.", quote(text)));
   return Size{static_cast<int>(parse_count("the width", sides[0], 160, 16384)),
               static_cast<int>(parse_count("the height", sides[1], 120, 16384))};
+}
+
+std::string parse_title(std::string_view text) {
+  std::string title = formats::as_utf8(trim(text));
+  if (characters(title) > kLongestTitle) {
+    throw InputError(fmt::format("the title has {}, and may have up to {}. Shorten it.",
+                                 counted(characters(title), "character"), kLongestTitle));
+  }
+  std::ranges::replace_if(
+      title, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  return title;
 }
 
 bool is_clip_path(const std::string& path) {

@@ -17,6 +17,19 @@ struct Size {
 // From "1920x1080".
 Size parse_size(const std::string& text);
 
+// What makes a picture a figure for a report.
+struct FigureOptions {
+  std::optional<std::string> title;  // in place of the step's caption. An empty one leaves no caption at all
+  bool legend = false;               // of the clusters' colours, names and sizes
+
+  bool any() const { return title || legend; }
+};
+
+constexpr size_t kLongestTitle = 200;  // in characters
+
+// The text without the blanks around it. Throws if it is too long for a figure's title.
+std::string parse_title(std::string_view text);
+
 // A request made with no arguments copies the shown step to the clipboard.
 struct RenderRequest {
   enum class Format { png, svg, clip, clipboard };
@@ -30,6 +43,7 @@ struct RenderRequest {
   // Ranges of half-steps, each with its first and its last. Several half-steps make a grid, or the extent of
   // a clip.
   std::vector<std::array<size_t, 2>> steps{{kHere, kHere}};
+  FigureOptions figure;
 };
 
 bool is_clip_path(const std::string& path);

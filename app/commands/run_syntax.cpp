@@ -143,6 +143,10 @@ std::vector<Syntax> run_syntax() {
       {"drop", "[RUN]",
        [](A a) -> Command { return a.empty() ? cmd::DropRun{} : cmd::DropRun{run_choice(a)}; }},
       {"sweep", "FIRST..LAST [all]", parse_sweep},
+      {"name", "CLUSTER TEXT",
+       [](A a) -> Command {
+         return cmd::NameCluster{a.cluster(), a.word()};
+       }},
       {"undo", "", [](A) -> Command { return cmd::Undo{}; }},
       {"redo", "", [](A) -> Command { return cmd::Redo{}; }},
       {"picks", "", [](A) -> Command { return cmd::ShowPicks{}; }},

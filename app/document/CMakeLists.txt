@@ -1,3 +1,3 @@
 kstep_library(document PROFILE plain
-  SOURCES document.cpp forks.cpp painting.cpp plane_edits.cpp run_list.cpp traces.cpp
+  SOURCES document.cpp forks.cpp naming.cpp painting.cpp plane_edits.cpp run_list.cpp traces.cpp
   USES kstep_check kstep_tasks)

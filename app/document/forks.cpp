@@ -71,6 +71,16 @@ std::string merged_description(const Run& parent, const Step& step) {
                        : joined(parent.description, step.edit);
 }
 
+// The names for a fork that goes on with `model`. A cluster that an edit adds may get the id of one that was
+// deleted, and must not get its name too.
+ClusterNames inherited_names(const RunSelection& selection, const Model& model) {
+  ClusterNames names = selection.run->cluster_names;
+  std::erase_if(names, [&](const auto& entry) {
+    return model.index_of(entry.first) && !selection.step()->model->index_of(entry.first);
+  });
+  return names;
+}
+
 // Makes the run that has `step` at the fork's position, and selects it. It is not repeatable until the caller
 // says so.
 RunSelection forked(RunSelection selection, const Fork& fork, StepPtr step, std::shared_ptr<const Job> job) {
@@ -80,6 +90,7 @@ RunSelection forked(RunSelection selection, const Fork& fork, StepPtr step, std:
                                 .plane = parent->plane,
                                 .timeline = shared_steps(*parent, fork.position, *step),
                                 .repeatable = false,
+                                .cluster_names = inherited_names(selection, *step->model),
                                 .hits = {parent->hits.begin(), parent->hits.lower_bound(fork.position)},
                                 .expected_models = {parent->expected_models.begin(),
                                                     parent->expected_models.lower_bound(fork.position)}});
@@ -192,6 +203,7 @@ RunSelection with_repairs(RunSelection selection, const std::vector<StepPtr>& st
                                 .description = fmt::format("from run {}: refined", parent->number),
                                 .fork_position = known,
                                 .repeatable = false,
+                                .cluster_names = parent->cluster_names,
                                 .hits = parent->hits});
   selection.runs.push_back(selection.run);
   selection.cursor = static_cast<size_t>(first_move - steps.begin()) - 1;

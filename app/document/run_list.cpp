@@ -25,7 +25,8 @@ std::string describe_start(const Job& job, size_t restart) {
 
 // A start from which no step was taken would only clutter the list. Undo brings it back.
 void drop_if_untouched(RunSelection& selection) {
-  if (selection.run && selection.run->steps().size() == 1 && selection.run->repeatable)
+  if (selection.run && selection.run->steps().size() == 1 && selection.run->repeatable &&
+      selection.run->cluster_names.empty())
     std::erase(selection.runs, selection.run);
 }
 
@@ -104,6 +105,7 @@ RunSelection with_trace(RunSelection selection, Run run) {
 
 RunSelection with_painting(RunSelection selection, Run run) {
   const Run& left = *selection.run;
+  run.cluster_names = left.cluster_names;
   if (left.origin == RunOrigin::painting && left.steps().size() <= 2)
     std::erase(selection.runs, selection.run);
   run.number = next_run_number(selection);

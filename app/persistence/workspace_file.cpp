@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "app/commands/options.h"
+#include "app/document/naming.h"
 #include "app/persistence/gzip_lines.h"
 #include "app/persistence/records.h"
 #include "engine/analysis/classes.h"
@@ -119,6 +120,7 @@ Json run_record(const Run& run, size_t job, records::StepWriter& steps, Progress
                  {"repeatable", run.repeatable && !run.job->options.starts_from_file()}};
   for (const auto& [position, expected] : run.expected_models)
     record["ghosts"].push_back({position, steps.number_of(expected)});
+  if (!run.cluster_names.empty()) record["cluster_names"] = run.cluster_names;
   if (run.diagnosis) record["audit"] = diagnosis_record(*run.diagnosis);
   return record;
 }
@@ -164,9 +166,10 @@ Json view_record(const Snapshot& snapshot) {
 }
 
 // The oldest version that can hold the work, so that an older kstep opens all that it is able to. Version 2
-// adds erased rows, and the options for refining and for the precision.
+// adds erased rows, the names of clusters, and the options for refining and for the precision.
 int version_for(const Snapshot& snapshot) {
   const auto needs_version_2 = [](const RunPtr& run) {
+    if (!run->cluster_names.empty()) return true;
     const Job& job = *run->job;
     return !job.data().point_set()->erased.empty() || job.options.refine ||
            job.options.precision != Precision::automatic;
@@ -311,6 +314,9 @@ class Reader {
     }
     if (record.contains("audit"))
       run->diagnosis = std::make_shared<TraceDiagnosis>(diagnosis_of(record["audit"], *run));
+    if (record.contains("cluster_names")) run->cluster_names = record["cluster_names"];
+    for (const auto& [id, name] : run->cluster_names)
+      require(is_cluster_name(name), "a cluster's name is unfit");
     if (record.contains("hits")) run->hits = record["hits"];
     require(run->hits.empty() || run->hits.rbegin()->first < run->steps().size(),
             "a hit lies beyond its run");

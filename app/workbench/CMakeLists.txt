@@ -2,10 +2,11 @@ kstep_library(workbench PROFILE qt
   SOURCES canvas_widget.cpp dialogs/data_findings_box.cpp
           dialogs/export_dialog.cpp dialogs/import_dialog.cpp documents.cpp forms/data_form.cpp
           forms/model_form.cpp main_window.cpp menus.cpp panels/check_panel.cpp panels/cluster_details.cpp
-          panels/cluster_tables.cpp panels/events_panel.cpp panels/findings_panel.cpp panels/optima_panel.cpp
-          panels/runs_panel.cpp panels/stop_panel.cpp
+          panels/cluster_list.cpp panels/cluster_tables.cpp panels/convergence_panel.cpp panels/details.cpp
+          panels/events_panel.cpp panels/findings_panel.cpp panels/optima_panel.cpp
+          panels/point_details.cpp panels/runs_panel.cpp
           panels/sweep_panel.cpp widgets/chart_widget.cpp widgets/field_labels.cpp widgets/grid_model.cpp
-          widgets/style.cpp widgets/widgets.cpp
+          widgets/style.cpp widgets/tabs.cpp widgets/widgets.cpp
   USES kstep_canvas Qt6::Widgets Qt6::OpenGLWidgets PRIVATELY kstep_assets)
 file(GLOB icons ${PROJECT_SOURCE_DIR}/assets/icons/*.png)
 qt6_add_resources(kstep_workbench icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/assets FILES ${icons})

@@ -27,7 +27,7 @@ CanvasWidget::CanvasWidget(Workspace& workspace, Script script, std::function<vo
   setAccessibleName("Canvas");
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
-  setMinimumSize(420, 320);
+  setMinimumSize(420, 280);
   for (QTimer* timer : {&next_wake_, &missed_paint_}) {
     timer->setSingleShot(true);
     timer->setTimerType(Qt::PreciseTimer);
@@ -45,14 +45,16 @@ CanvasWidget::~CanvasWidget() {
 void CanvasWidget::initializeGL() {
   try {
     canvas_ = std::make_unique<Canvas>(workspace_, std::move(script_),
-                                       CanvasStyle{.host_keys = {{"F9", "Side panels"},
+                                       CanvasStyle{.host_keys = {{"F8", "The dock"},
+                                                                 {"F9", "All panels"},
                                                                  {"Ctrl+O", "Open a file"},
                                                                  {"Ctrl+S", "Save the workspace"},
                                                                  {"Ctrl+E", "Export a picture"},
                                                                  {"F5", "Present"},
                                                                  {"Ctrl+Q", "Quit"}},
                                                    .copy_image = copy_to_clipboard,
-                                                   .word_settings = as_fields});
+                                                   .word_settings = as_fields,
+                                                   .has_panels = true});
     wake();
   } catch (const std::exception& error) {
     fail(error);

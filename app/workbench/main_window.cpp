@@ -12,11 +12,9 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
-#include <QScrollArea>
 #include <QSplitter>
 #include <QStatusBar>
 #include <QTabBar>
-#include <QTabWidget>
 #include <QVBoxLayout>
 
 #include "app/workbench/canvas_widget.h"
@@ -27,8 +25,20 @@
 namespace kstep {
 namespace {
 
-constexpr int kFormsWidth = 276;
-constexpr int kFindingsTab = 1;
+constexpr int kFormsWidth = 256;
+constexpr int kLeastHeightWithDock = 800;  // in a lower window the dock starts folded away
+constexpr int kConvergenceTab = 0;
+enum RightTab { kClustersTab, kFindingsTab, kEventsTab, kRunsTab, kCheckTab };
+
+int right_width(int window_width) { return std::clamp(window_width * 22 / 100, 326, 420); }
+
+QSplitter* make_splitter(Qt::Orientation orientation, std::initializer_list<QWidget*> parts) {
+  auto* splitter = new QSplitter(orientation);
+  splitter->setHandleWidth(1);
+  splitter->setChildrenCollapsible(false);
+  for (QWidget* part : parts) splitter->addWidget(part);
+  return splitter;
+}
 
 QString dropped_file(const QMimeData* data) {
   return data->hasUrls() ? data->urls().value(0).toLocalFile() : QString();
@@ -50,11 +60,7 @@ MainWindow::MainWindow(Script script)
   canvas_ = new CanvasWidget(workspace_, std::move(script), [this] { after_update(); });
   build_menus(*this);
 
-  splitter_ = new QSplitter;
-  splitter_->setHandleWidth(1);
-  for (QWidget* part : {make_forms(), static_cast<QWidget*>(canvas_), make_tables()})
-    splitter_->addWidget(part);
-  splitter_->setCollapsible(1, false);
+  splitter_ = make_splitter(Qt::Horizontal, {make_forms(), make_middle(), make_right_side()});
   splitter_->setStretchFactor(1, 1);
   setCentralWidget(splitter_);
 
@@ -72,7 +78,9 @@ MainWindow::MainWindow(Script script)
   statusBar()->addWidget(notice_, 1);
   statusBar()->setSizeGripEnabled(false);
 
-  resize(QSize(1500, 880).boundedTo(screen()->availableSize()));
+  constexpr QSize kFrame(8,
+                         44);  // what a window manager may add, which is not known until the window is shown
+  resize(QSize(1600, 940).boundedTo(screen()->availableSize() - kFrame));
   canvas_->setFocus();
   qApp->installEventFilter(this);
   refresh_timer_.setSingleShot(true);
@@ -84,7 +92,7 @@ MainWindow::~MainWindow() { delete canvas_; }
 
 Issue MainWindow::issue() {
   return {[this](const Command& command) { execute(command); },
-          [this](const Words& words) { execute_text(words); }};
+          [this](const Words& words) { execute_text(words); }, [this] { refresh_timer_.start(0); }};
 }
 
 QWidget* MainWindow::make_forms() {
@@ -98,46 +106,50 @@ QWidget* MainWindow::make_forms() {
     panels_.push_back(panel);
   }
   column->addStretch();
-  auto* area = new QScrollArea;
-  area->setWidget(forms);
-  area->setWidgetResizable(true);
-  area->setFrameShape(QFrame::NoFrame);
-  area->setFocusPolicy(Qt::NoFocus);
-  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  QWidget* area = make_scrolling(forms);
+  area->setObjectName("forms");
   area->setMinimumWidth(240);
   return area;
 }
 
-QWidget* MainWindow::make_tables() {
-  auto* tabs = new QTabWidget;
-  tabs->setObjectName("tables");
-  tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
-  connect(tabs, &QTabWidget::currentChanged, this, [this] { refresh_timer_.start(0); });
-  for (const auto& [title, panel] : {std::pair{"Clusters", make_cluster_table(issue())},
-                                     {"Findings", make_findings_panel(issue())},
-                                     {"Events", make_events_panel(issue())},
-                                     {"Stop", make_stop_panel(issue())},
-                                     {"Runs", make_runs_panel(issue())},
-                                     {"Profile", make_profile_table()},
-                                     {"Choose k", make_sweep_panel(issue())},
-                                     {"Check", make_check_panel(issue())}}) {
-    tabs->addTab(panel, title);
-    panels_.push_back(panel);
-  }
-  finding_count_ = make_label("", "warning");
-  finding_count_->setFixedSize(9, 18);  // so that the tabs keep their width when it changes
-  tabs->tabBar()->setTabButton(kFindingsTab, QTabBar::RightSide, finding_count_);
-  tabs->setTabVisible(tabs->count() - 1, false);  // until there is a trace
-  tabs->setUsesScrollButtons(false);
-  return tabs_ = tabs;
+QWidget* MainWindow::make_middle() {
+  dock_ = new Dock(issue().refresh);
+  dock_->add("Convergence", make_convergence_panel(issue()));
+  dock_->add("Profile", make_profile_table());
+  dock_->add("Choose k", make_sweep_panel(issue()));
+  panels_.push_back(dock_);
+  QSplitter* middle = make_splitter(Qt::Vertical, {canvas_, dock_});
+  middle->setStretchFactor(0, 1);
+  return middle;
 }
 
-// The canvas keeps most of the window. In a small one the tables start folded away, behind their handle.
+QWidget* MainWindow::make_right_side() {
+  tabs_ = new Tabs("tables", issue().refresh);
+  tabs_->add("Clusters", clusters_ = make_cluster_list(issue()));
+  tabs_->add("Findings", make_findings_panel(issue()));
+  tabs_->add("Events", make_events_panel(issue()));
+  tabs_->add("Runs", make_runs_panel(issue()));
+  tabs_->add("Check", make_check_panel(issue()));
+  finding_count_ = make_label("", "warning");
+  finding_count_->setFixedSize(9, 18);  // so that the tabs keep their width when it changes
+  tabs_->bar().setTabButton(kFindingsTab, QTabBar::RightSide, finding_count_);
+  tabs_->bar().setTabVisible(kCheckTab, false);  // until there is a trace
+  Panel* details = make_details(issue(), [this] { rename_cluster(); });
+  panels_.insert(panels_.end(), {details, tabs_});
+  QSplitter* side = make_splitter(Qt::Vertical, {tabs_, details});
+  side->setSizes({4000, 6000});  // shares of the height
+  return side;
+}
+
+// The canvas keeps most of the window. In a small one the dock starts folded away, and so does the right
+// side.
 void MainWindow::showEvent(QShowEvent* event) {
   if (event->spontaneous()) return;
-  const int forms = kFormsWidth;
-  const int tables = width() < 1100 ? 0 : std::min(360, width() / 4);
-  splitter_->setSizes({forms, width() - forms - tables - 2, tables});
+  const int right = width() < 1100 ? 0 : right_width(width());
+  splitter_->setCollapsible(0, true);
+  splitter_->setCollapsible(2, true);
+  splitter_->setSizes({kFormsWidth, width() - kFormsWidth - right - 2, right});
+  dock_->set_folded(height() < kLeastHeightWithDock);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -157,6 +169,12 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::execute(const Command& command) {
+  // Here the objective's plot is the dock's first tab, which may also have been folded away or left.
+  if (const auto* show = command_as<cmd::ShowLayer, ViewCommand>(command);
+      show != nullptr && show->layer == Layer::plot && show->change == cmd::Switch::toggle && !in_lesson_) {
+    plots_objective_ = dock_->shows(kConvergenceTab);
+    return execute(cmd::ShowLayer{Layer::plot, plots_objective_ ? cmd::Switch::off : cmd::Switch::on});
+  }
   workspace_.execute(command);
   canvas_->wake();
 }
@@ -167,9 +185,17 @@ void MainWindow::execute_text(const Words& words) {
 }
 
 void MainWindow::show_panels(bool shown) {
-  for (int side : {0, 2}) splitter_->widget(side)->setVisible(shown);
+  for (QWidget* part : std::initializer_list<QWidget*>{splitter_->widget(0), splitter_->widget(2), dock_})
+    part->setVisible(shown);
   if (shown && splitter_->sizes()[2] == 0)
-    splitter_->setSizes({kFormsWidth, width() - kFormsWidth - 300, 300});
+    splitter_->setSizes({kFormsWidth, width() - kFormsWidth - right_width(width()), right_width(width())});
+  refresh_timer_.start(0);
+}
+
+void MainWindow::rename_cluster() {
+  tabs_->open(kClustersTab);
+  clusters_->refresh(workspace_);
+  clusters_->rename_selected();
 }
 
 void MainWindow::choose_file() {
@@ -214,17 +240,32 @@ void MainWindow::refresh() {
   if (job == nullptr || workspace_.tasks().busy(TaskKind::load)) return;
   setWindowTitle(documents_.title());
   setWindowModified(workspace_.document().unsaved());
-  const int check = tabs_->count() - 1;
+  follow_workspace_in_tabs();
+  for (Panel* panel : panels_) panel->refresh(workspace_);
+}
+
+void MainWindow::follow_workspace_in_tabs() {
+  const View& view = workspace_.view();
+  // A lesson has its page and its objective beside the plot, and needs the height.
+  if (in_lesson_ != (view.slide != nullptr)) {
+    in_lesson_ = !in_lesson_;
+    if (in_lesson_) dock_was_open_ = !dock_->folded();
+    dock_->set_folded(in_lesson_ || !dock_was_open_);
+  }
+  const bool plotted_objective = std::exchange(plots_objective_, view.shows(Layer::plot));
+  if (plotted_objective != plots_objective_ && !in_lesson_) {
+    if (plots_objective_) dock_->open(kConvergenceTab);
+    if (!plots_objective_ && dock_->shows(kConvergenceTab)) dock_->set_folded(true);
+  }
   if (const bool traced = workspace_.player().run().diagnosis != nullptr;
-      traced != tabs_->isTabVisible(check)) {
-    tabs_->setTabVisible(check, traced);
-    if (traced) tabs_->setCurrentIndex(check);
+      traced != tabs_->bar().isTabVisible(kCheckTab)) {
+    tabs_->bar().setTabVisible(kCheckTab, traced);
+    if (traced) tabs_->open(kCheckTab);
   }
   const Findings findings = workspace_.findings().list();
   finding_count_->setText(findings && !findings->empty() ? QString::number(findings->size()) : "");
   if (marked_finding_.since_last(workspace_.view().marked_finding) && workspace_.view().marked_finding)
-    tabs_->setCurrentIndex(kFindingsTab);
-  for (Panel* panel : panels_) panel->refresh(workspace_);
+    tabs_->open(kFindingsTab);
 }
 
 void MainWindow::refresh_status() {
@@ -248,8 +289,21 @@ void MainWindow::refresh_status() {
   status_->setText(qt(text));
 }
 
+// While a cluster is selected, F2 names it, and otherwise it opens the gallery of lessons.
+bool MainWindow::takes_rename_key(const QEvent& event) const {
+  if (event.type() != QEvent::ShortcutOverride && event.type() != QEvent::KeyPress) return false;
+  const View& view = workspace_.view();
+  return static_cast<const QKeyEvent&>(event).key() == Qt::Key_F2 && isActiveWindow() && view.selected &&
+         !view.slide && !view.modal_layer() && !tabs_->visibleRegion().isEmpty();
+}
+
 // The stepping keys are the window's shortcuts, but a control that has the keyboard keeps those it needs.
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  if (watched->isWidgetType() && takes_rename_key(*event)) {
+    if (event->type() == QEvent::KeyPress) rename_cluster();
+    event->accept();
+    return true;
+  }
   const bool is_spin = qobject_cast<QAbstractSpinBox*>(watched) != nullptr;
   if (event->type() == QEvent::Wheel && (is_spin || qobject_cast<QComboBox*>(watched) != nullptr)) {
     event->ignore();  // it scrolls the form; to change a setting by accident would start the run again
@@ -261,6 +315,7 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
   QWidget* focus = QApplication::focusWidget();
   if (watched != focus || focus == canvas_ || focus == nullptr || focus->window() != this) return false;
   if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyRelease) return false;
+  if (focus->property(kTakesWords).toBool()) return false;
   const int key = static_cast<QKeyEvent*>(event)->key();
   const bool is_number_field = is_spin || qobject_cast<QLineEdit*>(focus) != nullptr;
   if (event->type() == QEvent::KeyRelease) {

@@ -1,4 +1,5 @@
-// The workbench's window: the canvas, with forms to its left and tables to its right.
+// The workbench's window: the canvas, with forms to its left, lists and details to its right, and a dock
+// below.
 #pragma once
 
 #include <QMainWindow>
@@ -6,11 +7,10 @@
 
 #include "app/commands/script.h"
 #include "app/workbench/documents.h"
-#include "app/workbench/widgets/panel.h"
+#include "app/workbench/widgets/tabs.h"
 #include "app/workspace/workspace.h"
 
 class QSplitter;
-class QTabWidget;
 
 namespace kstep {
 
@@ -28,6 +28,7 @@ class MainWindow : public QMainWindow {
   void import(const QString& path);
   void choose_file();
   void show_panels(bool shown);
+  Dock& dock() const { return *dock_; }
 
   const Workspace& workspace() const { return workspace_; }
   Workspace& workspace() { return workspace_; }
@@ -45,7 +46,11 @@ class MainWindow : public QMainWindow {
  private:
   Issue issue();
   QWidget* make_forms();
-  QWidget* make_tables();
+  QWidget* make_middle();
+  QWidget* make_right_side();
+  void rename_cluster();
+  bool takes_rename_key(const QEvent& event) const;
+  void follow_workspace_in_tabs();
   void after_update();
   void refresh();
   void refresh_status();
@@ -56,7 +61,12 @@ class MainWindow : public QMainWindow {
   CanvasWidget* canvas_ = nullptr;
   std::vector<Panel*> panels_;
   QSplitter* splitter_ = nullptr;
-  QTabWidget* tabs_ = nullptr;
+  Tabs* tabs_ = nullptr;  // on the right
+  Dock* dock_ = nullptr;
+  ClusterList* clusters_ = nullptr;
+  bool in_lesson_ = false;
+  bool dock_was_open_ = false;  // before the lesson
+  bool plots_objective_ = true;
   QLabel* status_ = nullptr;
   QLabel* notice_ = nullptr;
   QLabel* finding_count_ = nullptr;

@@ -142,8 +142,12 @@ void build_menus(MainWindow& window) {
                           [&window, name = screen->name()] { window.documents().present(name); });
     }
   });
-  QAction* panels = view->addAction("Side panels", QKeySequence("F9"),
-                                    [&window](bool shown) { window.show_panels(shown); });
+  QAction* dock = view->addAction("The dock", QKeySequence("F8"),
+                                  [&window] { window.dock().set_folded(!window.dock().folded()); });
+  dock->setCheckable(true);
+  QObject::connect(view, &QMenu::aboutToShow, [dock, &window] { dock->setChecked(!window.dock().folded()); });
+  QAction* panels =
+      view->addAction("All panels", QKeySequence("F9"), [&window](bool shown) { window.show_panels(shown); });
   panels->setCheckable(true);
   panels->setChecked(true);
 

@@ -1,13 +1,12 @@
 // Why a point lies in its cluster, and what shape a cluster has.
 #include "engine/analysis/explanations.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/backends/float32/packed_model.h"
-#include "engine/base/text.h"
+#include "engine/formats/cell_text.h"
 
 namespace kstep {
 namespace {
@@ -64,30 +63,17 @@ std::vector<ClusterScore> cluster_scores(std::span<const double> x, const Model&
   return scores;
 }
 
-// Empty where the table did not keep the cell's text.
-std::optional<std::string> cell_text(const Column& column, uint64_t row, double value) {
-  if (row < column.first_cells.size()) return column.first_cells[row];
-  if (column.kind != ColumnKind::number && column.levels.empty()) return std::nullopt;
-  if (std::isnan(value)) return "missing";
-  if (!column.levels.empty()) return column.levels.at(static_cast<size_t>(value));
-  // A value from a float32 array reads as it would have been typed.
-  const auto narrow = static_cast<float>(value);
-  const std::string wide = shortest(value);
-  return narrow == value && wide.size() > 12 && std::abs(value) < 1e7 ? fmt::format("{}", narrow) : wide;
-}
-
 std::vector<Field> fields_of(uint64_t row, const Terms& terms, const Dataset& data) {
   const Table& table = data.table();
+  std::vector<size_t> columns(table.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<std::string> texts = cell_texts(table, columns, row, 1);
   std::vector<Field> fields;
-  for (size_t column = 0; column < table.columns.size(); ++column) {
-    double value = 0;
-    table.read({&column, 1}, row, 1, &value);
-    const std::optional<std::string> text = cell_text(table.columns[column], row, value);
-    if (!text) continue;
-    fields.push_back({column, table.columns[column].name, *text});
-    const auto j = static_cast<size_t>(std::ranges::find(data.columns(), column) - data.columns().begin());
-    if (j < data.d()) fields.back().share = terms.total > 0 ? terms.values[j] / terms.total : 0;
-  }
+  fields.reserve(columns.size());
+  for (const size_t column : columns)
+    fields.push_back({column, table.columns[column].name, std::move(texts[column])});
+  for (size_t j = 0; j < data.d(); ++j)
+    fields[data.columns()[j]].share = terms.total > 0 ? terms.values[j] / terms.total : 0;
   std::ranges::stable_sort(fields, std::greater(), &Field::share);
   return fields;
 }

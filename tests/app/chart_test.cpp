@@ -103,6 +103,11 @@ TEST_CASE("a logarithmic axis spaces decades evenly, and has zero below them") {
 TEST_CASE("a logarithmic axis says so in its label or, where that has no room, in the title") {
   CHECK(shows(lay_out(chart_of({100, 1}, true)), "value (log scale)"));
   CHECK(shows(lay_out(chart_of({100, 1}, true), 200, 70), "Title (log scale)"));
+  Chart wordy = chart_of({100, 1}, true);
+  wordy.title = wordy.y.label = "A name that is too long for a narrow chart";
+  CHECK(shows(lay_out(wordy, 120, 70), "Log scale"));
+  wordy.short_title = "Name";
+  CHECK(shows(lay_out(wordy, 120, 70), "Name (log scale)"));
 }
 
 TEST_CASE("a click gives the nearest whole x, and never one beyond the data") {

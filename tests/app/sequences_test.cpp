@@ -28,6 +28,7 @@ const std::vector<std::string> kLines = split(
     "set --scale none;set -k 1#;set --restarts #;set --missing 9#;reseed;switch "
     "next;compare;compare;drop;sweep 2..3;"
     "break changed:1#;break row:#;break close:0.#;break empty toggle;break none;watch;"
+    "name # Hits;name selected '';"
     "select #;select next;select none;rows;solo;hide;hide none;probe #;pick # # 9 9;hover # # 9 9;hover;"
     "colour distance;colour responsibility;colour truth toggle;truth truth;truth;"
     "axes pca;axes 1 0;zoom 1.# # #;pan # #;look # #;fit;aspect stretch;theme toggle;show contours toggle;"

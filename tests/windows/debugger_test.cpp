@@ -1,4 +1,5 @@
 // The debugger in the workbench, by mouse and keys: breakpoints, explanations, edits and comparisons.
+#include <QLabel>
 #include <atomic>
 
 #include "app/workbench/widgets/chart_widget.h"
@@ -59,7 +60,7 @@ TEST_CASE_METHOD(Stuck, "the colours follow a centroid that is dragged, and lett
 TEST_CASE_METHOD(
     Stuck, "clusters are added, deleted, split and frozen by mouse and by key, and keep their colours") {
   driver.click(driver.px_of(0, 2));
-  driver.click_overlay("Delete");
+  driver.click("cluster-delete");
   CHECK(
       (step().model->k() == 2 && shows(0, 2, 0) && shows(10, 8, 2) && driver.cell("clusters", 1, 0) == "2"));
   driver.double_click(driver.px_of(9, 10));
@@ -93,14 +94,14 @@ TEST_CASE_METHOD(Stuck, "a point is explained under the pointer, and for longer 
          explanation.scores[1].distance == Approx(std::hypot(10, 6))));
   CHECK((explanation.fields[0].name == "y" && explanation.fields[0].share == 1 &&
          explanation.fields[2].value == "c"));
-  driver.click_overlay("Watch");
+  driver.click("watch");
   driver.drag(driver.px_of(0, 2), driver.px_of(9, 9));
   driver.press(Qt::Key_Home);
   driver.press(Qt::Key_B);
   CHECK(driver.player().hit().value().incident.what == "row 4 went from cluster 2 to 1");
   const std::vector<LabelHistory::Stay>& stays = inspector.label_history()->stays;
   CHECK((stays.size() == 2 && stays[0].cluster == 2 && stays[1].cluster == 1));
-  driver.click_overlay("×");
+  driver.click("unpin");
   CHECK(inspector.explained_point() == nullptr);
 }
 
@@ -110,15 +111,17 @@ TEST_CASE_METHOD(Stuck, "a cluster is explained, shown alone and hidden") {
   CHECK((std::stod(driver.cell("covariance-table", 1, 1)) == 5 &&
          std::stod(driver.cell("covariance-table", 1, 3)) == 17));
   CHECK_THAT(driver.text("eigenvalues"), Contains("17.0, 0"));
+  driver.show_tab("Convergence");
+  driver.click("chart-cluster");
   CHECK(plotted("size-chart") == std::vector<double>{4, 4});
   CHECK(plotted("move-chart") == std::vector<double>{3});
   CHECK(driver.find<ChartWidget>("eigenvalue-chart").chart().series.at(0).points.back().y == Approx(17));
-  driver.click_overlay("Hide");
+  driver.click("cluster-hide");
   CHECK(distance(pixel(10, 8), theme().canvas) < 25);
-  driver.click_overlay("Solo");
+  driver.click("cluster-solo");
   CHECK(shows(10, 8, 2));
   driver.press("Shift+H");
-  driver.click_overlay("Responsibility");
+  driver.click("cluster-responsibility");
   CHECK(distance(pixel(10, 8), theme().ramp[2]) < 30);
   driver.choose("colour", "Distance");  // 3, on a ramp that ends at 2.5 √(68 / 6)
   CHECK(distance(pixel(10, 8), theme().ramp[0].towards(theme().ramp[1], 0.71F)) < 25);
@@ -133,6 +136,8 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
   driver.press(Qt::Key_Escape);
   driver.show_tab("Runs");
   CHECK((std::stod(driver.cell("runs", 0, 2)) == 68 && std::stod(driver.cell("runs", 1, 2)) == 6));
+  driver.show_tab("Convergence");
+  driver.click("chart-runs");
   CHECK(driver.find<ChartWidget>("runs-chart").chart().series.size() == 2);
   driver.click_cell("runs", 0, 1);
   REQUIRE(driver.player().compared() != nullptr);
@@ -158,7 +163,7 @@ TEST_CASE_METHOD(Stuck, "two runs are shown side by side, with matching colours 
 
 TEST_CASE("the stop is explained with its threshold, and the run can keep going") {
   Driver driver("uniform -k 9 --stop shift:0.002");
-  driver.show_tab("Stop");
+  driver.show_tab("Convergence");
   CHECK_THAT(driver.text("ending"), Contains("has not ended"));
   driver.press(Qt::Key_End);
   CHECK_THAT(driver.text("ending"), Contains("no mean moved farther than 0.002"));
@@ -199,7 +204,8 @@ TEST_CASE("playing pauses at a collapse, the log shows its rows, and an ellipse 
                         : driver.click_overlay("mark " + std::to_string(collapse));
   CHECK(driver.player().cursor() == collapse);
   CHECK(driver.workspace().inspector().member_rows()->points == std::vector<uint32_t>{25, 26, 27, 28});
-  driver.click_overlay("27");
+  CHECK_THAT(driver.text("member-rows"), Contains("It holds 4 rows") && Contains("href=\"27\""));
+  Q_EMIT driver.find<QLabel>("member-rows").linkActivated("27");
   CHECK(driver.workspace().view().probe == 27U);
   driver.press(Qt::Key_Escape);
 
@@ -267,7 +273,7 @@ TEST_CASE("a stalled back end does not stop frames") {
     wait_until([&] { return driver.canvas().scene().points.picture != shown; });
   }
   driver.window().execute_text({"probe", "5"});
-  wait_until([&] { return driver.canvas().button("Watch").has_value(); });
+  wait_until([&] { return driver.text("point-heading") == "Row 5"; });
   driver.press(Qt::Key_Escape);
   CHECK((gate == 1 && driver.player().steps().size() == 1));
   gate = 2;

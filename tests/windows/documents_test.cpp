@@ -303,5 +303,20 @@ TEST_CASE("F5 presents a copy of the work") {
   CHECK((presented.workspace().job()->k() == 5 && presented.player().cursor() == 3));
 }
 
+TEST_CASE("the export dialog gives a figure its title, and a legend if clusters have names") {
+  const Scratch scratch;
+  Driver driver("sample:iris");
+  driver.press(Qt::Key_End);
+  driver.window().execute_text({"name", "0", "Small flowers"});
+  driver.press("Ctrl+E");
+  driver.choose("export-kind", "This step, as SVG");
+  driver.find<QLineEdit>("export-title").setText("Three kinds of iris");
+  driver.click("export");
+  choose_path(driver, scratch.path("figure"));
+  driver.settle();
+  CHECK_THAT(scratch.read("figure.svg"),
+             Contains(">Three kinds of iris<") && Contains(">Small flowers<") && Contains(">Rows<"));
+}
+
 }  // namespace
 }  // namespace kstep::test

@@ -9,9 +9,9 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QMimeData>
+#include <QPushButton>
 #include <QScreen>
 #include <QTabBar>
-#include <QTabWidget>
 
 #include "app/workbench/widgets/style.h"
 #include "app/workspace/launch.h"
@@ -124,10 +124,15 @@ void Driver::click_cell(const char* view, int row, int column) {
 }
 
 void Driver::show_tab(const QString& title) {
-  QTabBar* bar = find<QTabWidget>("tables").tabBar();
-  for (int tab = 0; tab < bar->count(); ++tab) {
-    if (bar->tabText(tab) == title) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+  bool found = false;
+  for (QTabBar* bar : window_->findChildren<QTabBar*>()) {
+    for (int tab = 0; tab < bar->count(); ++tab) {
+      if (bar->tabText(tab) != title) continue;
+      QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+      found = true;
+    }
   }
+  if (!found) throw std::runtime_error("no tab is called " + title.toStdString());
   settle();
 }
 
@@ -138,8 +143,18 @@ void Driver::turn_wheel(Vec2 canvas_px, int notches) {
   settle();
 }
 
+void Driver::unfold(const QWidget& field) {
+  if (field.isVisible() || field.parentWidget()->parentWidget() == nullptr) return;
+  const QWidget& form = *field.parentWidget()->parentWidget();
+  for (QPushButton* button : form.findChildren<QPushButton*>(Qt::FindDirectChildrenOnly)) {
+    if (button->text() == "Advanced" && !button->isChecked()) QTest::mouseClick(button, Qt::LeftButton);
+  }
+  settle();
+}
+
 void Driver::click(const char* name, QPoint at) {
   QWidget& target = widget(name);
+  unfold(target);
   auto* view = qobject_cast<QAbstractItemView*>(&target);
   QTest::mouseClick(view != nullptr ? view->viewport() : &target, Qt::LeftButton, {}, at);
   settle();
@@ -147,6 +162,7 @@ void Driver::click(const char* name, QPoint at) {
 
 void Driver::choose(const char* name, const QString& item) {
   auto& combo = find<QComboBox>(name);
+  unfold(combo);
   if (combo.findText(item) < 0 || !combo.isVisible())
     throw std::runtime_error("no such item: " + item.toStdString());
   QTest::mouseClick(&combo, Qt::LeftButton);
@@ -157,6 +173,7 @@ void Driver::choose(const char* name, const QString& item) {
 
 void Driver::type(const char* name, const QString& text) {
   QWidget& field = widget(name);
+  unfold(field);
   field.setFocus();
   QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClicks(&field, text);

@@ -66,6 +66,7 @@ class Driver {
 
  private:
   QWidget& widget(const char* name) const;
+  void unfold(const QWidget& field);  // clicks Advanced, if the field is folded away under it
   QPoint in_window(Vec2 canvas_px) const;
 
   std::unique_ptr<MainWindow> window_;

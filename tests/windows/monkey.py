@@ -29,6 +29,7 @@ KEYS = [
         "Tab",
         "F1",
         "F2",
+        "F8",
         "F9",
         "plus",
         "minus",

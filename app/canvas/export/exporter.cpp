@@ -36,6 +36,8 @@ Exporter::Exporter(RenderRequest request, const Workspace& source, CanvasStyle s
       static_cast<float>(std::min(1.0 * size_.width / shown.width, 1.0 * size_.height / shown.height));
   style_.fixed_scale = std::clamp(scale * growth, 0.25F, 16.0F);
   style_.stands_alone = false;
+  style_.has_panels = false;
+  style_.figure = request_.figure;
   style_.longest_animation_s = 0;
   pixel_ratio_ = pixel_ratio * growth;
 
@@ -150,6 +152,8 @@ void Exporter::plan_grid() {
     columns_ = scale_with(trial) > scale_with(columns_) ? trial : columns_;
   target_.emplace(cell_for(columns_).width, cell_for(columns_).height);
   if (frames_.size() > 1) {
+    if (!request_.figure.title.value_or("").empty())
+      throw InputError("each step of a grid has its own caption. Leave the title out, or export one step.");
     style_.fixed_scale = std::clamp(scale_with(columns_), 0.25F, 16.0F);
     // A cell is small, so it shows the plot alone.
     copy_.execute(cmd::LeaveLesson{});

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/frame/side_column.h"
 #include "app/canvas/overlay/overlay.h"
 
 namespace kstep {
@@ -21,19 +22,6 @@ ModelPtr expected_model_at(const Run& run, size_t position) {
   return found == run.expected_models.end() ? nullptr : found->second;
 }
 
-// Where a message can begin without hiding a centroid, which may be what it speaks of.
-float clear_of_centroids(const Pen& pen, const Rect& area, const Scene& scene) {
-  const auto middle = static_cast<float>(area.middle().x);
-  for (const float share : {0.0F, 0.15F, 0.3F, 0.45F, 0.6F}) {
-    const float top = std::round(area.top + share * area.height());
-    const Rect band{middle - pen.px(350), top, middle + pen.px(350), top + pen.px(90)};
-    if (std::ranges::none_of(scene.centroids,
-                             [&](const DragHandle& handle) { return band.contains(handle.at_px); }))
-      return top;
-  }
-  return area.top;
-}
-
 }  // namespace
 
 void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
@@ -44,30 +32,26 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
 
   const View& view = workspace_.view();
   const Theme& theme = theme_of(view.theme);
-  const Layout layout = lay_out(surface, style_, workspace_);
-  scale_ = layout.scale;
+  scale_ = scale_of(surface, style_);
   output_ = {};
   scenes_.clear();
-  gui_.begin_frame(surface, layout.scale, now_s);
+  gui_.begin_frame(surface, scale_, now_s);
   if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
   Svg overlay = svg != nullptr ? svg->part("o") : Svg();
-  const Pen pen(gui_.fonts, theme, layout.scale, output_, svg != nullptr ? &overlay : nullptr);
+  const Pen pen(gui_.fonts, theme, scale_, output_, svg != nullptr ? &overlay : nullptr);
   Renderer::clear(surface, theme);
 
   pen.set_inert(view.modal_layer().has_value());
-  Rect free = layout.plot;
-  std::optional<Rect> probe_area;  // the tooltip is placed last, so that it can avoid the panels
+  const Layout layout = lay_out(surface, scale_, draw_header(pen), workspace_);
   try {
-    if (workspace_.job() != nullptr) free = draw_workspace(pen, layout, probe_area);
+    if (workspace_.job() != nullptr) draw_workspace(pen, layout);
   } catch (const std::exception&) {
     workspace_.notifications().report(std::current_exception());
   }
   draw_bottom_row(pen, layout);
-  if (!scenes_.empty() && (workspace_.player().hit() || workspace_.player().run().diagnosis))
-    free.top = clear_of_centroids(pen, free, scenes_[0]);
-  draw_notices(pen, free, workspace_, style_.word_settings);
-  if (probe_area) float_probe(pen, scenes_, *probe_area, workspace_);
+  if (!scenes_.empty() && view.shows(Layer::labels) && scenes_[0].plane == view.main_pane().plane)
+    float_tooltip(pen, scenes_, {layout.plot.left, 0, layout.plot.right, layout.transport.top}, workspace_);
   // This comes last, so that whatever lies over the plot gets the pointer first.
   if (!scenes_.empty()) pointer_.update(pen, scenes_, workspace_, now_s);
   pen.set_inert(false);
@@ -80,45 +64,55 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   svg->add(overlay);
 }
 
-Rect Compositor::draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area) {
+// Messages take the place of the caption's detail, and push the plot down only if they need more room.
+Margins Compositor::draw_header(const Pen& pen) {
+  const Rect whole{0, 0, static_cast<float>(surface_.width_px), static_cast<float>(surface_.height_px)};
+  const bool has_labels = workspace_.view().shows(Layer::labels);
+  const bool has_title = has_labels && style_.figure.title;
+  const bool has_caption = has_labels && !has_title;
+  const float side = side_column_width(pen, whole, style_, workspace_);
+  // Only a lesson's page and the formulas reach up beside the header.
+  const bool is_beside = workspace_.view().slide || workspace_.view().shows(Layer::formula);
+  Rect area{pen.px(has_labels ? 72 : 20), 0, whole.right - (is_beside ? side : 0) - pen.px(20), whole.bottom};
+  area.top = has_title ? draw_title(pen, area, *style_.figure.title) : has_caption ? pen.px(38) : 0;
+  const float bottom = draw_messages(pen, area, workspace_, style_.figure.any(), style_.word_settings);
+  has_messages_ = bottom > area.top;
+  return {side,
+          std::min(std::max(bottom, has_caption ? pen.px(kCaptionHeight) : 0), std::round(whole.bottom / 2))};
+}
+
+void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
   const std::vector<RenderedStep> wanted = wanted_steps();
   const std::vector<Rect> plots = pane_rects(layout, wanted.size());
   animations_.resize(wanted.size());
   for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted);
-  if (!view.shows(Layer::labels)) return layout.plot;
+  if (!view.shows(Layer::labels)) return;
+
+  std::vector<ChartedRun> charted;
+  for (size_t pane = 0; pane < wanted.size(); ++pane) {
+    if (plots_objective(pane) && std::ranges::count(charted, &run_in(pane), &ChartedRun::run) == 0)
+      charted.push_back({&run_in(pane), workspace_.rasterizer(pane).rendered().position});
+  }
+  const bool has_tools = draw_side_column(pen, layout, style_, workspace_, charted, shows_controls_);
+  if (!style_.figure.title)
+    draw_caption(pen, layout.caption, shows_controls_ && !style_.has_panels && !has_tools);
+}
+
+// The second line is a message, or else the selected cluster's tools, a finding, or the step's detail.
+void Compositor::draw_caption(const Pen& pen, const Rect& area, bool with_tools) {
+  const View& view = workspace_.view();
+  const bool is_taken = has_messages_ || (with_tools && draw_cluster_tools(pen, area, workspace_));
+  if (workspace_.player().compared() != nullptr)
+    return draw_comparison_caption(pen, area, workspace_, !is_taken, shows_controls_);
   const RenderedStep& rendered = workspace_.rasterizer(0).rendered();
-  if (workspace_.player().compared() != nullptr) {
-    draw_comparison_caption(pen, layout.caption, workspace_, shows_controls_);
-  } else if (rendered.step) {
-    draw_headline(pen, layout.caption, rendered, view);
-    if (rendered.step != workspace_.shown_step() ||
-        !draw_finding_line(pen, layout.caption, workspace_, shows_controls_, style_.word_settings)) {
-      draw_caption_detail(pen, layout.caption, rendered, view,
-                          view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
-    }
-  }
-  // Panels go beside the picture where there is room, and otherwise over it.
-  Rect spare =
-      layout.side.width() > 0 ? draw_side(pen, layout.side, rendered, view, shows_controls_) : Rect();
-  Rect free = layout.plot;
-  free.top = draw_selection(pen, layout.plot, workspace_, shows_controls_);
-  if (scenes_[0].plane == view.main_pane().plane && !dock_probe(pen, spare, workspace_)) probe_area = free;
-  Rect corner{free.right - pen.px(220), layout.plot.top + pen.px(10), free.right - pen.px(10),
-              static_cast<float>(free.middle().y)};
-  if (!pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(20)}))
-    corner.top = free.top + pen.px(10);
-  if (spare.height() >= pen.px(64)) {
-    spare.top = draw_legend(pen, spare, workspace_);
-  } else if (pen.is_free({corner.left, corner.top, corner.right, corner.top + pen.px(64)})) {
-    draw_legend(pen, corner, workspace_);
-  }
-  if (layout.side.width() > 0 && plots_objective(0)) {
-    draw_objective_plot(
-        pen, {spare.left, std::max(spare.top, spare.bottom - pen.px(112)), spare.right, spare.bottom},
-        workspace_.player().run().timeline, rendered.position);
-  }
-  return free;
+  if (!rendered.step) return;
+  draw_headline(pen, area, rendered, view);
+  if (is_taken || (rendered.step == workspace_.shown_step() &&
+                   draw_finding_line(pen, area, workspace_, shows_controls_, style_.word_settings)))
+    return;
+  draw_caption_detail(pen, area, rendered, view,
+                      view.shows(Layer::controls) && !view.slide && !workspace_.player().playing());
 }
 
 std::vector<RenderedStep> Compositor::wanted_steps() const {
@@ -181,27 +175,11 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   if (is_main && rendered.step == workspace_.shown_step()) draw_finding_marks(pen, scene, workspace_);
   draw_tags(pen, scene, is_main && shows_controls_);
   if (!view.shows(Layer::labels)) return;
+  if (!is_behind && !style_.figure.legend) draw_cluster_names(pen, scene, run.cluster_names);
   draw_axes(pen, scene, *shown.plane, is_main);
   if (is_main && !is_behind) draw_remarks(pen, scene, workspace_);
   if (other != wanted.end() && rendered.step)
     draw_pane_title(pen, plot, run, *rendered.step, asked.run == RunRole::open);
-  if (!view.slide && !view.shows(Layer::formula) && plots_objective(pane)) draw_inset(pen, pane, scene);
-}
-
-// The main pane chooses the corner, and the others follow it.
-void Compositor::draw_inset(const Pen& pen, size_t pane, const Scene& scene) {
-  const View& view = workspace_.view();
-  const Rect& plot = scene.camera.plot_px;
-  const Camera fitted = camera_for({scene.plane, {.aspect = view.panes[pane].camera.aspect}}, plot, 1);
-  // A selected cluster has its panel at the top left.
-  const std::tuple key{viewport_for(fitted, scene.plane), view.selected.has_value(), pen.scale};
-  if (pane == 0 && std::exchange(inset_key_, key) != key)
-    inset_rect_ = place_objective_plot(fitted, *scene.plane, run_in(pane).job->data(), pen.scale,
-                                       view.selected.has_value());
-  const float shift = plot.left - scenes_[0].camera.plot_px.left;
-  const Rect inset{inset_rect_.left + shift, inset_rect_.top, inset_rect_.right + shift, inset_rect_.bottom};
-  if (scene.selected_px && inset.contains(*scene.selected_px)) return;
-  draw_objective_plot(pen, inset, run_in(pane).timeline, workspace_.rasterizer(pane).rendered().position);
 }
 
 // The picture may still be of other data, or of a run that has been left.
@@ -214,7 +192,7 @@ bool Compositor::is_in_run(size_t pane) const {
 }
 
 bool Compositor::plots_objective(size_t pane) const {
-  return workspace_.view().shows(Layer::plot) && workspace_.view().blank == Blank::nothing && is_in_run(pane);
+  return workspace_.view().blank == Blank::nothing && is_in_run(pane);
 }
 
 void Compositor::draw_bottom_row(const Pen& pen, const Layout& layout) {
@@ -222,7 +200,16 @@ void Compositor::draw_bottom_row(const Pen& pen, const Layout& layout) {
   const std::string& notice = workspace_.notifications().notice();
   if (std::exchange(notice_, notice) != notice) notice_until_s_ = now_s_ + kNoticeSeconds;
   const bool has_notice = style_.stands_alone && !notice_.empty() && now_s_ < notice_until_s_;
-  if (has_notice) draw_toast(pen, layout.plot, notice_);
+  const Rect above_row{layout.plot.left, 0, layout.plot.right, row.top + pen.px(3)};
+  if (const std::optional<Progress::State> state = workspace_.progress()) {
+    draw_progress(pen, above_row, *state);
+  } else if (has_notice) {
+    draw_toast(pen, above_row, notice_);
+  }
+  if (workspace_.job() == nullptr && workspace_.settled()) {
+    pen.text(Font::body, layout.plot.middle(), {0.5F, 0.5F}, pen.theme.secondary_text,
+             "No data is open. Drop a file here.");
+  }
   if (workspace_.job() == nullptr || !workspace_.view().shows(Layer::controls)) return;
   if (shows_controls_) {
     if (style_.stands_alone) row.right = draw_menu_button(pen, row);

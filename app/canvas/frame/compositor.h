@@ -35,11 +35,12 @@ class Compositor {
   const OverlayOutput& output() const { return output_; }
 
  private:
-  // Returns the part of the plot that its panels have left for notices.
-  Rect draw_workspace(const Pen& pen, const Layout& layout, std::optional<Rect>& probe_area);
+  // Draws a figure's title and the messages, and returns the room that the panes must leave.
+  Margins draw_header(const Pen& pen);
+  void draw_workspace(const Pen& pen, const Layout& layout);
+  void draw_caption(const Pen& pen, const Rect& area, bool with_tools);
   std::vector<RenderedStep> wanted_steps() const;
   void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const RenderedStep> wanted);
-  void draw_inset(const Pen& pen, size_t pane, const Scene& scene);
   const Run& run_in(size_t pane) const;
   bool is_in_run(size_t pane) const;
   bool plots_objective(size_t pane) const;
@@ -63,13 +64,10 @@ class Compositor {
   OverlayOutput output_;
   uint64_t drawn_revision_ = 0;
   bool shows_controls_ = true;
+  bool has_messages_ = false;
   double controls_until_s_ = 0;
   std::string notice_;
   double notice_until_s_ = 0;
-
-  // The objective plot's corner is chosen once for each plane and size.
-  std::tuple<Viewport, bool, float> inset_key_;
-  Rect inset_rect_;
 };
 
 }  // namespace kstep

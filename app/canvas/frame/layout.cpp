@@ -20,26 +20,32 @@ std::vector<Rect> pane_rects(const Layout& layout, size_t panes) {
   return rects;
 }
 
-Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace& workspace) {
+float scale_of(const Surface& surface, const CanvasStyle& style) {
+  if (style.fixed_scale > 0) return style.fixed_scale;
+  if (style.design_height_px == 0) return surface.pixel_ratio;
+  const float height =
+      std::min(static_cast<float>(surface.height_px), 0.75F * static_cast<float>(surface.width_px));
+  // In eighths, so that resizing seldom builds the fonts again.
+  return std::clamp(std::round(8 * height / style.design_height_px) / 8, 0.5F, 8.0F);
+}
+
+Layout lay_out(const Surface& surface, float scale, const Margins& margins, const Workspace& workspace) {
   const Rect whole{0, 0, static_cast<float>(surface.width_px), static_cast<float>(surface.height_px)};
-  float scale = style.fixed_scale > 0 ? style.fixed_scale : surface.pixel_ratio;
-  if (style.fixed_scale == 0 && style.design_height_px > 0) {
-    // In eighths, so that resizing seldom builds the fonts again.
-    scale = std::clamp(
-        std::round(8 * std::min(whole.bottom, 0.75F * whole.right) / style.design_height_px) / 8, 0.5F, 8.0F);
-  }
   const auto px = [&](float length) { return std::round(length * scale); };
   const View& view = workspace.view();
   const float floor =
       whole.bottom - px(6) - static_cast<float>(view.shows(Layer::controls) ? height_of_controls(scale) : 0);
   const Rect transport{px(16), floor, whole.right - px(20), whole.bottom - px(4)};
   if (!view.shows(Layer::labels))
-    return {scale, whole, {}, {0, 0, whole.right, std::max(8.0F, floor + px(6))}, transport};
+    return {scale,
+            whole,
+            {},
+            {0, margins.header_px, whole.right, std::max(margins.header_px + 8, floor + px(6))},
+            transport};
 
-  const float side =
-      view.slide || view.shows(Layer::formula) ? std::min(px(330), std::round(0.38F * whole.right)) : 0;
-  Rect plot{px(72), workspace.player().compared() != nullptr ? px(92) : px(70), whole.right - side - px(20),
-            floor - px(46)};
+  const float side = margins.side_px;
+  Rect plot{px(72), margins.header_px + (workspace.player().compared() != nullptr ? px(22) : 0),
+            whole.right - side - px(20), floor - px(46)};
   plot.bottom = std::max(plot.bottom, plot.top + 8);
 
   // Long numbers on the vertical axis push the plot to the right.
@@ -54,7 +60,8 @@ Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace
   plot.right = std::max(plot.right, plot.left + 8);
   return {scale,
           whole,
-          {px(72), 0, whole.right - side - px(12), px(70)},
+          {px(72), 0, whole.right - (view.slide || view.shows(Layer::formula) ? side : 0) - px(12),
+           margins.header_px},
           plot,
           transport,
           side > 0 ? Rect{whole.right - side, px(12), whole.right - px(16), floor - px(4)} : Rect()};

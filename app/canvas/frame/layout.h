@@ -20,6 +20,9 @@ struct CanvasStyle {
   float fixed_scale = 0;                         // overrides the design height
   // How a message names settings: as the flags of scripts, unless the host has fields for them.
   std::function<std::string(std::string_view)> word_settings = as_flags;
+  // The host shows the objective, the selected cluster and the pinned point in panels of its own.
+  bool has_panels = false;
+  FigureOptions figure;  // for an export
 };
 
 struct Layout {
@@ -28,10 +31,20 @@ struct Layout {
   Rect caption;
   Rect plot;
   Rect transport;
-  Rect side;  // for a lesson's page and the formulas; empty without them
+  Rect side;  // the column beside the plot; empty if nothing needs it
 };
 
-Layout lay_out(const Surface& surface, const CanvasStyle& style, const Workspace& workspace);
+// The room that is kept beside and above the panes, so that nothing lasting covers them. It depends on the
+// lengths of texts, and so the overlay measures it.
+struct Margins {
+  float side_px = 0;
+  float header_px = 0;
+};
+
+// Physical pixels to one of the design's.
+float scale_of(const Surface& surface, const CanvasStyle& style);
+
+Layout lay_out(const Surface& surface, float scale, const Margins& margins, const Workspace& workspace);
 
 // Divides the plot among panes that stand side by side.
 std::vector<Rect> pane_rects(const Layout& layout, size_t panes);

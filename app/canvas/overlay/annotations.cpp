@@ -65,7 +65,7 @@ void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& r
              "Take more iterations (G)");
 }
 
-void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace,
+void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_detail,
                              bool with_controls) {
   const Player& player = workspace.player();
   std::string headline = fmt::format("Runs {} and {}", player.run().number, player.compared()->run()->number);
@@ -79,6 +79,7 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
   }
   pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(Font::headline, headline, area.width()));
+  if (!with_detail) return;
   const std::string detail = labelled ? "Matching clusters share a colour. The points in dispute stand out."
                                       : "Both runs step together.";
   const Vec2 at{area.left, area.top + pen.px(kCaptionDetailY)};
@@ -157,6 +158,37 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
   pen.end_clip();
 }
 
+void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& names) {
+  if (names.empty()) return;
+  const Rect& plot = scene.camera.plot_px;
+  const auto box_about = [](Vec2 middle, Vec2 half) {
+    return Rect{
+        static_cast<float>(std::round(middle.x - half.x)), static_cast<float>(std::round(middle.y - half.y)),
+        static_cast<float>(std::round(middle.x + half.x)), static_cast<float>(std::round(middle.y + half.y))};
+  };
+  const double reach = 1.35 * scene.disc_radius_px;  // of a disc with its casing
+  std::vector<Rect> taken;
+  taken.reserve(scene.centroids.size() + names.size());
+  for (const DragHandle& disc : scene.centroids) taken.push_back(box_about(disc.at_px, {reach, reach}));
+  for (const DragHandle& disc : scene.centroids) {
+    const auto named = names.find(disc.cluster);
+    if (named == names.end()) continue;
+    const Vec2 half = pen.measure(Font::small, named->second) * 0.5 + Vec2{pen.px(5), pen.px(2)};
+    if (2 * half.x > plot.width() / 3) continue;
+    const Vec2 away = half + Vec2{1, 1} * (reach + pen.px(2));
+    for (const Vec2 offset : {Vec2{away.x, 0}, Vec2{-away.x, 0}, Vec2{0, -away.y}, Vec2{0, away.y}}) {
+      const Rect box = box_about(disc.at_px + offset, half);
+      if (!plot.contains({box.left, box.top}) || !plot.contains({box.right, box.bottom}) ||
+          std::ranges::any_of(taken, [&](const Rect& other) { return box.meets(other); }))
+        continue;
+      pen.box(box, pen.theme.canvas.faded(0.8F), 4);
+      pen.text(Font::small, box.middle(), {0.5F, 0.5F}, pen.theme.text, named->second);
+      taken.push_back(box);
+      break;
+    }
+  }
+}
+
 void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace) {
   const View& view = workspace.view();
   const Dataset& data = workspace.job()->data();
@@ -170,8 +202,13 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
       view.main_pane().camera.zoom == 1 && view.main_pane().camera.offset == std::array<double, 2>{};
   if (view.blank == Blank::all) return;
   if (view.solo || !view.hidden.empty()) {
-    const std::string text = view.solo ? fmt::format("Only {} is shown: show all", *view.solo)
-                                       : fmt::format("{} hidden: show all", view.hidden.size());
+    const std::string text =
+        view.solo
+            ? fmt::format("Only {} is shown: show all",
+                          pen.shortened(Font::small,
+                                        cluster_title(workspace.player().run().cluster_names, *view.solo),
+                                        std::max<double>(pen.px(30), room - pen.px(130))))
+            : fmt::format("{} hidden: show all", view.hidden.size());
     pen.link(Font::small, {plot.right - pen.link_width(Font::small, text) + pen.px(7), y}, pen.theme.accent,
              text, cmd::ShowAllClusters{});
   } else if (fitted && scene.points.current && visible < data.n()) {

@@ -37,7 +37,7 @@ float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace)
   return bounds.bottom;
 }
 
-float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, const View& view) {
+float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, const std::string& selected) {
   std::array<std::string, 3> words{"Uncertainty", "clear", "a tie"};
   if (rendered.colouring == Colouring::distance) {
     const bool mixture = rendered.step->labelling->is_mixture();
@@ -48,13 +48,14 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
   } else if (rendered.colouring == Colouring::pick_probability) {
     words = {"Chance to be picked next", "none", "the highest"};
   } else if (rendered.colouring == Colouring::responsibility) {
-    words = {fmt::format("Responsibility of {}", view.selected.value_or(0)), "0", "1"};
+    words = {"Responsibility of " + selected, "0", "1"};
   }
   const Rect bounds{room.left, room.top, room.right, room.top + pen.px(64)};
   pen.panel(bounds, 0.92F);
   const Rect bar{bounds.left + pen.px(12), bounds.top + pen.px(30), bounds.right - pen.px(12),
                  bounds.top + pen.px(38)};
-  pen.text(Font::small, {bar.left, bounds.top + pen.px(16)}, {}, pen.theme.text, words[0]);
+  pen.text(Font::small, {bar.left, bounds.top + pen.px(16)}, {}, pen.theme.text,
+           pen.shortened(Font::small, words[0], bar.width()));
   constexpr int kSlices = 49;
   for (int i = 0; i < kSlices; ++i) {
     const float twice = 2.0F * static_cast<float>(i) / (kSlices - 1);
@@ -70,12 +71,19 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
 
 }  // namespace
 
+bool has_legend(const View& view) {
+  return view.picks > 0 || (view.colouring != Colouring::cluster && view.colouring != Colouring::changed);
+}
+
 float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace) {
   Rect rest = room;
   if (workspace.view().truth) rest.top = draw_classes(pen, room, workspace) + pen.px(8);
   const RenderedStep& rendered = workspace.rasterizer().rendered();
   if (rendered.step && rendered.picture->request.now.model && is_ramp(rendered.colouring))
-    rest.top = draw_ramp(pen, rest, rendered, workspace.view()) + pen.px(8);
+    rest.top = draw_ramp(pen, rest, rendered,
+                         cluster_title(workspace.player().run().cluster_names,
+                                       workspace.view().selected.value_or(0))) +
+               pen.px(8);
   return rest.top;
 }
 

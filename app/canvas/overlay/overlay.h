@@ -12,16 +12,19 @@ using WordSettings =
 
 // annotations.cpp. A caption is a headline, and a line of detail this far below the top of its area.
 constexpr float kCaptionDetailY = 50;
+constexpr float kCaptionHeight = 70;
 void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view);
 void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
                          bool with_prompt);
 // A long text takes two lines of smaller type. Returns its width.
 float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text);
-void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace,
+void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_detail,
                              bool with_controls);
 void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open);
 void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical);
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);
+// Each name goes beside its centroid, unless it would hide another centroid or name there.
+void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& names);
 void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace);
 
 // finding.cpp. The line takes the place of the caption's detail, and returns whether there was one to draw.
@@ -30,27 +33,34 @@ bool draw_finding_line(const Pen& pen, const Rect& area, const Workspace& worksp
 void draw_finding_marks(const Pen& pen, const Scene& scene, const Workspace& workspace);
 
 // legend.cpp: the known classes, or what a ramp of colours means. It fills `room` from the top, and returns
-// where it ends.
+// where it ends. `has_legend` says whether the points' colours need it, and so room is kept beside the plot.
+bool has_legend(const View& view);
 float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace);
 
-// selection.cpp: what can be done with the selected cluster, and its rows. Returns the bottom of its panels.
-float draw_selection(const Pen& pen, const Rect& plot, const Workspace& workspace, bool with_controls);
+// figure.cpp: what an export for a report has. The title returns its bottom, which is at most
+// `kTallestTitle` of the design's pixels down. The legend takes as little of the width of `room` as it can.
+constexpr float kTallestTitle = 90;
+float draw_title(const Pen& pen, const Rect& area, const std::string& title);
+float cluster_legend_width(const Pen& pen, const Rect& room, const Workspace& workspace);
+void draw_cluster_legend(const Pen& pen, const Rect& room, const Workspace& workspace);
+
+// A `dock_` function puts a panel at the top of `room` and takes its height away, unless it does not fit.
+
+// selection.cpp: what can be done with the selected cluster, and its rows. The tools return whether they were
+// drawn. `draw_cluster_tools` puts as many as fit in the place of the caption's detail.
+bool dock_cluster_tools(const Pen& pen, Rect& room, const Workspace& workspace);
+bool draw_cluster_tools(const Pen& pen, const Rect& caption, const Workspace& workspace);
+void dock_member_rows(const Pen& pen, Rect& room, const Workspace& workspace);
 
 // point_rings.cpp: rings about the points that are listed, wrongly labelled or being explained. `is_open` is
 // false in the pane of a compared run.
 void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, bool is_open);
 
-// point_tooltip.cpp: the tooltip that says why a point is in its cluster. `dock_probe` puts it at the top of
-// `spare` and takes that room away, or returns false if it does not fit. `float_probe` finds it a place in
-// `area`.
-bool dock_probe(const Pen& pen, Rect& spare, const Workspace& workspace);
-void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area, const Workspace& workspace);
-
-// objective_plot.cpp
-// The corner of the plot in which the inset hides the fewest points. Empty if the plot is too small for it.
-Rect place_objective_plot(const Camera& fitted, const Plane& plane, const Dataset& data, float scale,
-                          bool avoids_top);
-void draw_objective_plot(const Pen& pen, const Rect& bounds, const Timeline& timeline, size_t position);
+// point_tooltip.cpp: why a point is in its cluster. The pinned point is docked, and any other, which is under
+// the pointer, floats in `area`.
+void dock_probe(const Pen& pen, Rect& room, const Workspace& workspace);
+void float_tooltip(const Pen& pen, std::span<const Scene> scenes, const Rect& area,
+                   const Workspace& workspace);
 
 // side_panel.cpp: a lesson's page, and the formulas. Returns the room that they leave for other panels.
 Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
@@ -62,9 +72,12 @@ void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<T
 // transport.cpp
 void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 
-// notices.cpp: a problem, a breakpoint, work to restore, progress, or what to do when nothing is open.
-void draw_notices(const Pen& pen, const Rect& area, const Workspace& workspace,
-                  const WordSettings& word_settings);
+// notices.cpp. The messages are about a problem, a breakpoint, a trace and work to restore. They run down
+// from the top of `area`, and it returns where they end. A figure has only the first kind.
+float draw_messages(const Pen& pen, const Rect& area, const Workspace& workspace, bool is_figure,
+                    const WordSettings& word_settings);
+// These pass by themselves. They lie on the bottom of `area`, over the title of the x axis.
+void draw_progress(const Pen& pen, const Rect& area, const Progress::State& state);
 void draw_toast(const Pen& pen, const Rect& area, const std::string& text);
 
 // menu.cpp. The button is at the right end of the row, and returns where it begins. The menu lies above the

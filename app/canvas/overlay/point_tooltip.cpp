@@ -2,50 +2,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 
 #include "app/canvas/overlay/overlay.h"
+#include "app/scene/point_text.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 namespace {
 
-constexpr size_t kMostFields = 6;  // the wheel scrolls to the others
+constexpr size_t kMostFields = 7;  // the wheel scrolls to the others
 constexpr float kLine = 19;
-
-// Worked out from the logarithm, since a far point's density is too small for a double.
-std::string density_text(double log_density) {
-  const double power = log_density / std::numbers::ln10;
-  if (power > -3 && power < 4) return rounded(std::exp(log_density), 3);
-  if (power < -9999) return "0";
-  return fmt::format("{:.1f}e{:.0f}", std::min(9.9, std::pow(10, power - std::floor(power))),
-                     std::floor(power));
-}
-
-// A value as the file spells it, or else the shortest form that still tells the column's rows apart.
-std::string value_text(const Field& field, const Dataset& data) {
-  const std::optional<double> number = to_number(field.value);
-  if (!number || field.value.size() <= 8) return field.value;
-  const auto feature = std::ranges::find(data.features(), field.name, &Feature::name);
-  return std::ranges::min({field.value, fmt::format("{:.12g}", *number),
-                           feature != data.features().end() ? feature->text_of(*number, 5) : field.value},
-                          {}, &std::string::size);
-}
 
 class PointTooltip {
  public:
   PointTooltip(const Pen& pen, const Workspace& workspace, const ExplainedPoint& explained_point)
       : pen_(pen),
         workspace_(workspace),
+        explained_(explained_point),
         model_(*explained_point.model),
         explanation_(explained_point.explanation),
-        compared_cluster_(explained_point.compared_cluster),
+        fields_(fields_by_interest(explanation_, workspace.job()->data().table(), workspace.view().truth)),
         pinned_(workspace.view().probe == explained_point.explanation.row) {}
 
-  float width() const { return pen_.px(model_.is_mixture() ? 312 : 270); }
+  float width() const { return pen_.px(model_.is_mixture() ? 330 : 290); }
   float height() const {
-    return pen_.px(144 + kLine * static_cast<float>(explanation_.scores.size() +
-                                                    std::min(kMostFields, explanation_.fields.size())));
+    const size_t lines = shown_scores_ + shown_fields_ + (model_.is_mixture() && !name_of(0).empty() ? 1 : 0);
+    return pen_.px((shows_history_ ? 144.0F : 102.0F) + kLine * static_cast<float>(lines));
+  }
+
+  // Leaves out what matters least, until it is no higher than this or only the winner is left.
+  void shrink_to(float most_px) {
+    while (height() > most_px && shown_fields_ > 2) --shown_fields_;
+    shows_history_ = height() <= most_px;
+    while (height() > most_px && shown_scores_ > 1) --shown_scores_;
   }
 
   // Beside the point or in a corner of `area`, wherever it hides least of the point, the means, other panels
@@ -87,11 +76,17 @@ class PointTooltip {
     draw_title();
     draw_scores();
     draw_fields(bounds);
-    draw_label_history();
+    if (shows_history_) draw_label_history();
     if (pinned_) pen_.area("probe", bounds);
   }
 
  private:
+  // Of the cluster with the best score, the second best and so on. Empty if it has none.
+  std::string name_of(size_t rank) const {
+    const ClusterNames& names = workspace_.player().run().cluster_names;
+    const auto named = names.find(model_.id(explanation_.scores[rank].c));
+    return named == names.end() ? "" : named->second;
+  }
   void next_line(float height = kLine) { y_ += pen_.px(height); }
   void left(float indent, Colour colour, const std::string& text, float room) const {
     pen_.text(Font::small, {inner_.left + pen_.px(indent), y_}, {}, colour,
@@ -104,15 +99,8 @@ class PointTooltip {
   void draw_title() {
     const float width =
         pen_.text(Font::tag, {inner_.left, y_}, {}, pen_.theme.text, fmt::format("Row {}", explanation_.row));
-    const Step& step = *workspace_.shown_step();
-    // After an update, the scores are those of the centroids as they were at the last assignment.
-    std::string when = !step.labelling                ? "not assigned yet"
-                       : step.labelling != step.model ? "as last assigned"
-                                                      : "";
-    if (const Comparison* comparison = workspace_.inspector().comparison();
-        comparison != nullptr && compared_cluster_) {
-      when = fmt::format("in {} on the right", colour_number(*compared_cluster_, comparison->colour_map));
-    }
+    const std::string when =
+        point_remark(explained_, *workspace_.shown_step(), workspace_.inspector().comparison());
     pen_.text(Font::small, {inner_.left + width + pen_.px(8), y_}, {}, pen_.theme.secondary_text, when);
     if (pinned_ && workspace_.view().shows(Layer::controls)) {
       const Breakpoint watch{Breakpoint::Kind::row, static_cast<double>(explanation_.row)};
@@ -132,53 +120,62 @@ class PointTooltip {
     left(0, quiet, mixture ? "component" : "centroid", 90);
     if (mixture) right(Font::small, 106, quiet, "weight × density");
     right(Font::small, 0, quiet, mixture ? "responsibility" : "distance");
-    for (const ClusterScore& score : explanation_.scores) {
+    const float room = inner_.width() / pen_.scale - 16;
+    for (size_t rank = 0; rank < shown_scores_; ++rank) {
+      const ClusterScore& score = explanation_.scores[rank];
+      const std::string id = std::to_string(model_.id(score.c));
+      const Colour colour = rank == 0 ? pen_.theme.text : quiet;
       next_line();
-      const Colour colour = &score == explanation_.scores.data() ? pen_.theme.text : quiet;
       pen_.dot({inner_.left + pen_.px(5), y_}, 4.5F, pen_.theme.cluster(model_.id(score.c)));
-      left(16, colour, std::to_string(model_.id(score.c)), 60);
-      if (mixture) {
-        right(
-            Font::number, 106, colour,
-            fmt::format("{} × {:>8}", rounded(model_.weights[score.c], 2), density_text(score.log_density)));
-        right(Font::number, 0, colour, fmt::format("→ {:>5.1f}%", 100 * score.responsibility));
-      } else {
-        if (&score == explanation_.scores.data()) left(50, quiet, "nearest", 80);
+      if (!mixture) {
+        left(16, colour, id + " " + name_of(rank), room - 70);
+        if (rank == 0 && name_of(0).empty()) left(50, quiet, "nearest", 80);
         right(Font::number, 0, colour, rounded(score.distance, 4));
+        continue;
       }
+      left(16, colour, id, 60);
+      right(Font::number, 106, colour,
+            fmt::format("{} × {:>8}", rounded(model_.weights[score.c], 2), density_text(score.log_density)));
+      right(Font::number, 0, colour, fmt::format("→ {:>5.1f}%", 100 * score.responsibility));
+      if (rank > 0 || name_of(0).empty()) continue;
+      next_line();  // the numbers leave no room for the winner's name
+      left(16, colour, name_of(0), room);
     }
     next_line(26);
   }
 
   void draw_fields(const Rect& bounds) {
-    const size_t count = explanation_.fields.size();
-    int& first = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("first field"));
+    const size_t count = fields_.size();
+    int& scrolled = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("first field"));
     const ImGuiIO& io = ImGui::GetIO();
     if (pinned_ && bounds.contains({io.MousePos.x, io.MousePos.y}) && io.MouseWheel != 0)
-      first += io.MouseWheel < 0 ? 2 : -2;
-    first = pinned_ ? std::clamp(first, 0, static_cast<int>(count - std::min(kMostFields, count))) : 0;
+      scrolled += io.MouseWheel < 0 ? 2 : -2;
+    scrolled = pinned_ ? std::clamp(scrolled, 0, static_cast<int>(count - shown_fields_)) : 0;
 
     const Colour quiet = pen_.theme.secondary_text;
-    const float room = inner_.width() / pen_.scale - 84;
+    const bool shows_all = shown_fields_ == count;
+    const float whole = inner_.width() / pen_.scale;
     left(0, quiet,
-         count > kMostFields
-             ? fmt::format("{} of {} columns{}", kMostFields, count, pinned_ ? ": scroll" : "")
-             : "column",
-         room - 16);
-    if (count <= kMostFields) right(Font::small, 84, quiet, "value");
+         shows_all ? "column"
+                   : fmt::format("{} of {} columns{}", shown_fields_, count, pinned_ ? ": scroll" : ""),
+         whole - 80);
+    if (shows_all) right(Font::small, 84, quiet, "value");
     right(Font::small, 0, quiet, "of distance");
-    std::vector<Field> shown(
-        explanation_.fields.begin() + first,
-        explanation_.fields.begin() + first + static_cast<int>(std::min(kMostFields, count)));
     // If all columns are shown, they are in the table's order, and not by their part of the distance.
-    if (count <= kMostFields) std::ranges::sort(shown, {}, &Field::column);
-    for (const Field& field : shown) {
+    if (shows_all) std::ranges::sort(fields_, {}, &Field::column);
+    for (const Field& field : std::span(fields_).subspan(static_cast<size_t>(scrolled), shown_fields_)) {
       next_line();
+      // A long text also takes the room of the share, which it does not have.
+      const std::string text = value_text(field, workspace_.job()->data());
+      const auto width_of = [&](const std::string& words) {
+        return static_cast<float>(pen_.measure(Font::small, words).x) / pen_.scale;
+      };
+      const float margin = field.share || width_of(field.name) + width_of(text) + 92 <= whole ? 84 : 0;
+      const float room = whole - margin - 8;
       const std::string value =
-          pen_.shortened(Font::small, value_text(field, workspace_.job()->data()), pen_.px(0.72F * room));
-      right(Font::small, 84, pen_.theme.text, value);
-      left(0, quiet, field.name,
-           room - 8 - static_cast<float>(pen_.measure(Font::small, value).x) / pen_.scale);
+          pen_.shortened(Font::small, text, pen_.px(room - std::min(width_of(field.name) + 1, 0.35F * room)));
+      right(Font::small, margin, pen_.theme.text, value);
+      left(0, quiet, field.name, room - width_of(value));
       if (!field.share) continue;
       right(Font::small, 0, quiet, fmt::format("{}%", std::lround(100 * *field.share)));
       const float bar = inner_.right - pen_.px(74);
@@ -206,9 +203,7 @@ class PointTooltip {
     if (label_history == nullptr || workspace_.job()->data().row_of(label_history->point) != explanation_.row)
       return;
     const std::vector<LabelHistory::Stay>& stays = label_history->stays;
-    if (!stays.empty())
-      right(Font::small, 0, pen_.theme.secondary_text,
-            stays.size() == 1 ? "never moved" : counted(stays.size() - 1, "move"));
+    right(Font::small, 0, pen_.theme.secondary_text, moves_text(*label_history));
     for (size_t i = 0; i < stays.size(); ++i) {
       const float from = x_of(static_cast<double>(stays[i].from));
       const float to =
@@ -222,30 +217,35 @@ class PointTooltip {
 
   const Pen& pen_;
   const Workspace& workspace_;
+  const ExplainedPoint& explained_;
   const Model& model_;
   const PointExplanation& explanation_;
-  std::optional<size_t> compared_cluster_;
+  std::vector<Field> fields_;
   bool pinned_;
+  size_t shown_scores_ = explanation_.scores.size();
+  size_t shown_fields_ = std::min(kMostFields, fields_.size());
+  bool shows_history_ = true;
   Rect inner_;
   double y_ = 0;
 };
 
 }  // namespace
 
-bool dock_probe(const Pen& pen, Rect& spare, const Workspace& workspace) {
+void dock_probe(const Pen& pen, Rect& room, const Workspace& workspace) {
   const ExplainedPoint* explained_point = workspace.inspector().explained_point();
-  if (explained_point == nullptr) return false;
+  if (explained_point == nullptr || explained_point->explanation.row != workspace.view().probe) return;
   PointTooltip tooltip(pen, workspace, *explained_point);
-  if (spare.width() < tooltip.width() || spare.height() < tooltip.height()) return false;
-  tooltip.draw({spare.left, spare.top, spare.right, spare.top + tooltip.height()});
-  spare.top += tooltip.height() + pen.px(8);
-  return true;
+  tooltip.shrink_to(room.height());
+  // Where even that is too high, it lies over what is above it in the column.
+  const float top = std::min(room.top, room.bottom - tooltip.height());
+  tooltip.draw({room.left, top, room.right, top + tooltip.height()});
+  room.top = top + tooltip.height() + pen.px(8);
 }
 
-void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area,
-                 const Workspace& workspace) {
+void float_tooltip(const Pen& pen, std::span<const Scene> scenes, const Rect& area,
+                   const Workspace& workspace) {
   const ExplainedPoint* explained_point = workspace.inspector().explained_point();
-  if (explained_point == nullptr) return;
+  if (explained_point == nullptr || explained_point->explanation.row == workspace.view().probe) return;
   const Plane& plane = *workspace.view().main_pane().plane;
   const Dataset& data = workspace.job()->data();
   // The means that the tooltip lists are added again below, so that hiding one of them costs double.
@@ -264,6 +264,7 @@ void float_probe(const Pen& pen, std::span<const Scene> scenes, const Rect& area
   }
   const Vec2 point_px = scenes[0].camera.px_from_plane(place_of_point(plane, data, explained_point->point));
   PointTooltip tooltip(pen, workspace, *explained_point);
+  tooltip.shrink_to(area.height() - pen.px(20));
   tooltip.draw(tooltip.place(point_px, means, data_px, area));
 }
 

@@ -59,7 +59,8 @@ struct MarkedPoint {
 
 struct Chart {
   std::string title;
-  std::string readout;  // at the right of the title: usually the value at the cursor
+  std::string short_title;  // for a chart that is too narrow for the title
+  std::string readout;      // at the right of the title: usually the value at the cursor
   ChartAxis x;
   ChartAxis y;
   std::vector<Series> series;  // from back to front

@@ -177,14 +177,15 @@ class Arranger {
   }
 
   // Where the y axis has no label, the title stands in for it. A title that is too long gives way to the
-  // label of y, and the readout gives way to either.
+  // short one or to the label of y, and the readout gives way to either.
   void add_title_row() {
     std::vector<std::string> titles;
-    for (const std::string& name : {chart_.title, capitalised(chart_.y.label)}) {
+    for (const std::string& name : {chart_.title, chart_.short_title, capitalised(chart_.y.label)}) {
       const bool names_scale = has_points_ && !has_y_label_;
       for (std::string& title : wordings(name, names_scale ? chart_.y : ChartAxis()))
         titles.push_back(std::move(title));
     }
+    if (has_points_ && !has_y_label_ && chart_.y.logarithmic) titles.emplace_back("Log scale");
     const double middle = area_.top + size_of(ChartFont::title, "0").y / 2;
     const float readout_width =
         chart_.readout.empty() ? 0 : size_of(ChartFont::readout, chart_.readout).x + px(8);

@@ -132,8 +132,9 @@ Chart objective_so_far_chart(const RunChartSource& run) {
 
   Chart chart{.title = objective_title(step),
               .x = half_step_axis(first, std::max(run.cursor, first + kLeastSpan)),
-              .y = {.relative_noise = 1e-5},  // finer ticks would be too long for the inset
+              .y = {.relative_noise = 1e-5},  // finer ticks would be too long beside the plot
               .series = {std::move(series)}};
+  chart.remark = "It is known from the first assignment on";
   if (step.objective) {
     chart.readout = chart_number(*step.objective, 6);
     chart.marked = {{{static_cast<double>(run.cursor), *step.objective}, run.theme.accent}};
@@ -149,6 +150,7 @@ Chart objective_so_far_chart(const RunChartSource& run) {
 Chart objective_chart(const RunChartSource& run) {
   const AlgorithmTitles& titles = titles_of(step_at_cursor(run));
   return over_assignments({.title = capitalised(titles.objective) + " at each " + titles.assignment,
+                           .short_title = capitalised(titles.objective),
                            .y = {.label = titles.objective, .relative_noise = kObjectiveNoise}},
                           run, [](const Measures& measures) { return measures.score; });
 }
@@ -167,7 +169,9 @@ Chart objective_change_chart(const RunChartSource& run, std::span<const StopRule
   const std::string title = rule == Rule::inertia      ? "Relative change in " + objective
                             : rule == Rule::likelihood ? "Change in mean " + objective
                                                        : "Change in " + objective;
-  return over_assignments(measure_chart(title, "change", threshold), run, [&](const Measures& measures) {
+  Chart chart = measure_chart(title, "change", threshold);
+  chart.short_title = rule == Rule::inertia ? "Relative change" : "Its change";
+  return over_assignments(std::move(chart), run, [&](const Measures& measures) {
     if (!measures.score_change) return Value();
     const double divisor = rule == Rule::inertia      ? *measures.score - *measures.score_change
                            : rule == Rule::likelihood ? static_cast<double>(rows)
@@ -180,6 +184,7 @@ Chart changed_rows_chart(const RunChartSource& run, std::span<const StopRule> ru
   const Value fraction = threshold_of(Rule::labels, rules);
   Chart chart = measure_chart("Rows that changed cluster", "rows",
                               fraction ? std::floor(*fraction * static_cast<double>(rows)) : Value());
+  chart.short_title = "Rows that changed";
   // An algorithm that cannot stop on the labels has no need to count them.
   const Step& step = step_at_cursor(run);
   if (!algorithm_of(step.stage).can_stop_on(Rule::labels) && step.updates > 0)
@@ -190,9 +195,10 @@ Chart changed_rows_chart(const RunChartSource& run, std::span<const StopRule> ru
 }
 
 Chart shift_chart(const RunChartSource& run, std::span<const StopRule> rules) {
-  return over_steps(measure_chart("Largest shift of a " + titles_of(step_at_cursor(run)).centre, "distance",
-                                  threshold_of(Rule::shift, rules)),
-                    run, stage_at_cursor(run), run.theme.text,
+  Chart chart = measure_chart("Largest shift of a " + titles_of(step_at_cursor(run)).centre, "distance",
+                              threshold_of(Rule::shift, rules));
+  chart.short_title = "Largest shift";
+  return over_steps(std::move(chart), run, stage_at_cursor(run), run.theme.text,
                     [](const Step& step) { return step.is_assignment() ? Value() : step.measures.shift; });
 }
 

@@ -3,6 +3,7 @@
 
 #include "app/scene/caption.h"
 #include "app/scene/chart/axis.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -37,6 +38,7 @@ std::vector<Series> series_for_each_covariance(const Theme& theme) {
 Chart sweep_chart(const SweepScore& score, const SweepChartSource& sweep, const Theme& theme) {
   Chart chart{
       .title = score.title,
+      .short_title = capitalised(score.label),
       .x = {.label = "k",
             .whole_numbers = true,
             .covers = {static_cast<double>(sweep.range.first), static_cast<double>(sweep.range.last)}},

@@ -1,7 +1,9 @@
 // The dialog that exports a picture, a grid of steps or a clip.
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QFormLayout>
+#include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -28,7 +30,8 @@ constexpr Kind kKinds[] = {
     {.title = "This step, as PNG",
      .ending = "png",
      .steps = "",
-     .remark = "The picture as it is on the screen, less the controls."},
+     .remark = "The plot as it is on the screen. With no title of your own and no legend, the objective is "
+               "charted beside it."},
     {.title = "This step, as SVG",
      .ending = "svg",
      .steps = "",
@@ -43,22 +46,38 @@ class ExportDialog final : public QDialog {
   explicit ExportDialog(MainWindow& window) : QDialog(&window), window_(window) {
     setWindowTitle("Export a picture or a clip");
     setAttribute(Qt::WA_DeleteOnClose);
-    setMinimumWidth(380);
+    setMinimumWidth(440);
     for (const Kind& kind : kKinds) kind_->addItem(kind.title);
     form_->setContentsMargins(16, 16, 16, 16);
     add_field(form_, "What", kind_);
     add_field(form_, "Width", width_);
     add_field(form_, "Height", height_);
     add_field(form_, "Steps", steps_);
+    add_field(form_, "Title", title_);
+    add_field(form_, "", has_title_);
+    add_field(form_, "", legend_);
+    title_->setPlaceholderText("The step's caption");
+    title_->setMaxLength(kLongestTitle);
+    has_title_->setObjectName("export-has-title");
+    has_title_->setChecked(true);
+    connect(has_title_, &QCheckBox::toggled, title_, &QWidget::setEnabled);
+    legend_->setObjectName("export-legend");
+    legend_->setChecked(!window.workspace().player().run().cluster_names.empty());
     form_->addRow(remark_);
     QPushButton* go = make_button("export", "Export…", [this] { choose_file(); });
     go->setDefault(true);
-    form_->addRow(make_button("close", "Cancel", [this] { reject(); }), go);
+    auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(0, 10, 0, 0);
+    buttons->addStretch();
+    buttons->addWidget(make_button("close", "Cancel", [this] { reject(); }));
+    buttons->addWidget(go);
+    form_->addRow(buttons);
     show_kind();
   }
 
  private:
   const Kind& kind() const { return kKinds[kind_->currentIndex()]; }
+  bool is_grid() const { return kind().remark == kGridRemark; }
 
   void show_kind() {
     // Enough pixels for a slide, but a GIF must stay small.
@@ -70,13 +89,20 @@ class ExportDialog final : public QDialog {
     }
     steps_->setText(kind().steps);
     show_field(form_, steps_, !steps_->text().isEmpty());
+    show_field(form_, title_, !is_grid());
     remark_->setText(kind().remark);
     if (isVisible()) resize(width(), heightForWidth(width()));
   }
 
   void choose_file() {
     const QString size = QString("%1x%2").arg(width_->value()).arg(height_->value());
-    const Words options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
+    Words options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
+    if (!has_title_->isChecked()) {
+      options.insert(options.end(), {"--title", ""});
+    } else if (!is_grid() && !title_->text().trimmed().isEmpty()) {
+      options.insert(options.end(), {"--title", title_->text().toStdString()});
+    }
+    if (legend_->isChecked()) options.emplace_back("--legend");
     accept();
     ask_where_to_write(&window_, "Export",
                        qt(window_.workspace().job()->data().table().name + "." + kind().ending),
@@ -94,6 +120,9 @@ class ExportDialog final : public QDialog {
   QSpinBox* width_ = make_spin("export-width", 160, 16384, [](int) {});
   QSpinBox* height_ = make_spin("export-height", 120, 16384, [](int) {});
   QLineEdit* steps_ = make_edit("export-steps", [](const std::string&) {});
+  QLineEdit* title_ = make_edit("export-title", [](const std::string&) {});
+  QCheckBox* has_title_ = new QCheckBox("Show a title");
+  QCheckBox* legend_ = new QCheckBox("Show a legend of the clusters' names and sizes");
   QLabel* remark_ = make_label("", "quiet");
 };
 

@@ -38,7 +38,6 @@ class DataForm final : public Panel {
     columns_ = make_button("columns", "", choose_columns);
     columns_->setProperty("role", "field");
 
-    notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     form_->addRow(make_label("Data", "heading"));
     add_field(form_, "Source", source_);
     add_field(form_, Setting::columns, columns_);
@@ -47,7 +46,6 @@ class DataForm final : public Panel {
     add_field(form_, "y axis", y_);
     add_field(form_, "Truth", truth_);
     add_field(form_, "Colour by", colour_);
-    form_->addRow(notes_);
     for (int row = 2; row < form_->rowCount(); ++row) form_->setRowVisible(row, false);  // until data is open
   }
 
@@ -90,11 +88,6 @@ class DataForm final : public Panel {
     if (view.truth) colourings.append("Truth");
     show_items(colour_, colourings, static_cast<int>(view.colouring));
     show_field(form_, colour_, true);
-
-    QStringList notes;
-    for (const std::string& note : workspace.job()->notes()) notes.append(sentence(note));
-    notes_->setText(notes.join("\n\n"));
-    show_field(form_, notes_, !notes.empty());
   }
 
  private:
@@ -134,7 +127,6 @@ class DataForm final : public Panel {
   QComboBox* truth_ = make_combo("truth", {}, [this](int item) { choose_truth(item); });
   QComboBox* colour_ =
       make_combo("colour", {}, [this](int item) { issue_(cmd::ColourBy{static_cast<Colouring>(item)}); });
-  QLabel* notes_ = make_label("", "quiet");
 };
 
 }  // namespace

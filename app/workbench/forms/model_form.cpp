@@ -70,24 +70,29 @@ class ModelForm final : public Panel {
     form_->addRow(make_label("Model", "heading"));
     add_field(form_, Setting::model, model_);
     add_field(form_, Setting::k, k_);
-    add_field(form_, Setting::init, start_);
-    add_field(form_, "Rows", rows_)
-        ->setToolTip("The rows to start from, counted from 0, with commas between");
-    add_field(form_, Setting::seed, seed_);
+    add_field(form_, Setting::covariance, covariance_);
     add_field(form_, Setting::restarts, restarts_)
         ->setToolTip("Run from this many starts, and show the best");
-    add_field(form_, Setting::refine, refine_)
+    advanced_ = add_advanced(form_, "model-advanced");
+    add_field(advanced_, Setting::init, start_);
+    add_field(advanced_, "Rows", rows_)
+        ->setToolTip("The rows to start from, counted from 0, with commas between");
+    add_field(advanced_, Setting::seed, seed_);
+    add_field(advanced_, Setting::refine, refine_)
         ->setToolTip("After convergence, make repair moves until none helps");
     connect(refine_, &QCheckBox::clicked, this, [this](bool on) { set(Setting::refine, on ? "on" : "off"); });
     refine_->setObjectName("refine");
     refine_->setMinimumHeight(26);  // that of its label
-    add_field(form_, Setting::precision, precision_)
+    add_field(advanced_, Setting::precision, precision_)
         ->setToolTip("Automatic is single, unless that would blur the fit");
     for (size_t stage = 0; stage < kStageNames.size(); ++stage) add_section(static_cast<Stage>(stage));
     hide();  // until data is open
   }
 
   void refresh(const Workspace& workspace) override {
+    const std::optional<SeekTarget>& target = workspace.player().cursor_of(RunRole::open).target();
+    at_end_ = !workspace.lesson() && (target ? target->position == cmd::Seek::kEnd && !target->test
+                                             : workspace.player().step()->is_last());
     if (!changes_.since_last(workspace.settings_revision())) return;
     show();
     const Job& job = *workspace.job();
@@ -105,16 +110,17 @@ class ModelForm final : public Panel {
     first_rows_.clear();
     for (size_t i = 0; i < std::min<uint64_t>(clusters_, job.data().n()); ++i)
       first_rows_.push_back(std::to_string(job.data().row_of(i)));
-    show_field(form_, rows_, start.method == Method::rows);
+    show_field(advanced_, rows_, start.method == Method::rows);
     show_value(seed_, static_cast<int>(std::min<uint64_t>(job.options.seed, INT_MAX)));
     show_value(restarts_, static_cast<int>(job.plan.starts.size()));
-    show_field(form_, seed_, random);
+    show_field(advanced_, seed_, random);
     show_field(form_, restarts_, random);
     refine_->setChecked(job.plan.refines);
     precision_->setCurrentIndex(static_cast<int>(job.options.precision));
     empty_->setCurrentIndex(static_cast<int>(settings_.empty));
 
     covariance_->setCurrentIndex(static_cast<int>(settings_.covariance));
+    show_field(form_, covariance_, std::ranges::count(stages_of(settings_.model), Stage::em) > 0);
     reg_->setText(qt(shortest(settings_.reg)));
     for (const auto& [stage, section] : sections_) show_section(stage, section);
   }
@@ -131,20 +137,19 @@ class ModelForm final : public Panel {
 
   void add_section(Stage stage) {
     Section& section = sections_[stage];
-    section.first_row = form_->rowCount();
-    form_->addRow(make_label(qt(algorithm_of(stage).titles().name), "heading"));
+    section.first_row = advanced_->rowCount();
+    advanced_->addRow(make_label(qt(algorithm_of(stage).titles().name), "heading"));
     switch (stage) {
       case Stage::kmeans:
         add_stop_fields(stage, section);
-        add_field(form_, Setting::empty, empty_);
+        add_field(advanced_, Setting::empty, empty_);
         break;
       case Stage::em:
-        add_field(form_, Setting::covariance, covariance_);
-        add_field(form_, Setting::reg, reg_)->setToolTip("Added to the diagonal of each covariance");
+        add_field(advanced_, Setting::reg, reg_)->setToolTip("Added to the diagonal of each covariance");
         add_stop_fields(stage, section);
         break;
     }
-    section.end_row = form_->rowCount();
+    section.end_row = advanced_->rowCount();
   }
 
   void add_stop_fields(Stage stage, Section& section) {
@@ -161,9 +166,9 @@ class ModelForm final : public Panel {
     section.limit = make_spin((name + "-limit").c_str(), 0, kMostUpdates, [this, stage](int limit) {
       set(stage == settings_.final_stage() ? Setting::max_iter : Setting::kmeans_iter, std::to_string(limit));
     });
-    add_field(form_, Setting::stop, section.rule);
-    add_field(form_, "Threshold", section.threshold);
-    add_field(form_, Setting::max_iter, section.limit)->setToolTip("The most that it may take");
+    add_field(advanced_, Setting::stop, section.rule);
+    add_field(advanced_, "Threshold", section.threshold);
+    add_field(advanced_, Setting::max_iter, section.limit)->setToolTip("The most that it may take");
   }
 
   // A section is hidden unless the model goes through its stage.
@@ -176,8 +181,8 @@ class ModelForm final : public Panel {
     section.threshold->setToolTip(choice->meaning);
     show_value(section.limit, settings_.limits(stage).max_updates);
     const bool shown = std::ranges::count(stages_of(settings_.model), stage) > 0;
-    for (int row = section.first_row; row < section.end_row; ++row) form_->setRowVisible(row, shown);
-    show_field(form_, section.threshold, shown && rule.kind != Rule::never);
+    for (int row = section.first_row; row < section.end_row; ++row) advanced_->setRowVisible(row, shown);
+    show_field(advanced_, section.threshold, shown && rule.kind != Rule::never);
   }
 
   // Adds options that keep a stage's rules as they are. Each names its stage, so that it stays with it.
@@ -224,8 +229,10 @@ class ModelForm final : public Panel {
 
   void set(Setting setting, const std::string& text) const { issue_(cmd::Set{{{setting, text}}}); }
 
-  std::function<void(int)> number_for(Setting setting) {
-    return [this, setting](int value) { set(setting, std::to_string(value)); };
+  // Someone who is looking at a result wants the new result, and not its start.
+  void refit(Setting setting, int value) const {
+    set(setting, std::to_string(value));
+    if (at_end_) issue_(cmd::Seek{cmd::Seek::kEnd});
   }
 
   std::function<void(int)> choice_for(Setting setting, const std::vector<std::string>& names) {
@@ -236,19 +243,23 @@ class ModelForm final : public Panel {
   Changes<uint64_t> changes_;
   Settings settings_;
   size_t clusters_ = 1;
+  bool at_end_ = false;  // the cursor is at the end of the run, or on its way there
   std::vector<std::string> first_rows_;
 
   QFormLayout* form_ = make_form(this);
+  QFormLayout* advanced_ = nullptr;
   QComboBox* model_ = make_combo("model", qt(kModelTitles), [this](int item) { set_model(item); });
-  QSpinBox* k_ = make_spin("k", 1, kMaxClusters, number_for(Setting::k));
+  QSpinBox* k_ = make_spin("k", 1, kMaxClusters, [this](int k) { refit(Setting::k, k); });
   QComboBox* start_ = make_combo("start",
                                  {"k-means++", "Random rows", "Farthest first", "First rows", "Spaced rows",
                                   "Chosen rows", "From a file…"},
                                  [this](int item) { set_start(item); });
   QLineEdit* rows_ =
       make_edit("rows", [this](const std::string& text) { set(Setting::init, "rows:" + text); });
-  QSpinBox* seed_ = make_spin("seed", 0, INT_MAX, number_for(Setting::seed));
-  QSpinBox* restarts_ = make_spin("restarts", 1, 100000, number_for(Setting::restarts));
+  QSpinBox* seed_ =
+      make_spin("seed", 0, INT_MAX, [this](int seed) { set(Setting::seed, std::to_string(seed)); });
+  QSpinBox* restarts_ =
+      make_spin("restarts", 1, 100000, [this](int count) { refit(Setting::restarts, count); });
   QCheckBox* refine_ = new QCheckBox("Repair local optima");
   QComboBox* precision_ =
       make_combo("precision", qt(kPrecisionTitles), choice_for(Setting::precision, kPrecisionNames));

@@ -37,7 +37,10 @@ class CheckPanel final : public Panel {
     column->setContentsMargins(12, 0, 12, 8);
     for (QWidget* part : std::initializer_list<QWidget*>{verdict_, remedy_, go_, fixture_, count_})
       column->addWidget(part);
-    for (ChartWidget* chart : charts_) column->addWidget(chart, 10);
+    for (ChartWidget* chart : charts_) {
+      chart->setMaximumHeight(240);
+      column->addWidget(chart, 10);
+    }
     column->addStretch(1);
     column->addWidget(make_label(
         "Dashed rings show where each update should have put the means. Events lists every wrong step.",

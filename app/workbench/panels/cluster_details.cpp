@@ -1,13 +1,14 @@
-// All about the selected cluster: its mean, its covariance and their history.
+// All about the selected cluster: what can be done with it, its rows, its mean and its covariance.
+#include <QGridLayout>
 #include <QHeaderView>
 #include <QLabel>
+#include <QPushButton>
 #include <QTableView>
-#include <QVBoxLayout>
 
 #include "app/scene/chart/run_charts.h"
-#include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
+#include "app/workspace/cluster_tools.h"
 #include "app/workspace/workspace.h"
 #include "engine/base/text.h"
 
@@ -16,19 +17,29 @@ namespace {
 
 class ClusterDetails final : public Panel {
  public:
-  explicit ClusterDetails(const Issue& issue)
-      : charts_{make_seeking_chart("size-chart", issue), make_seeking_chart("move-chart", issue),
-                make_seeking_chart("eigenvalue-chart", issue)} {
+  ClusterDetails(const Issue& issue, const std::function<void()>& rename) {
+    name_->setObjectName("cluster-heading");
     summary_->setObjectName("cluster-summary");
     eigenvalues_->setObjectName("eigenvalues");
+    QPushButton* rename_button = make_flat_button("rename", "Name…", rename);
+    rename_button->setToolTip("Give it a name (F2)");
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(4, 0, 4, 0);
-    column->setSpacing(3);
-    for (QWidget* part : std::initializer_list<QWidget*>{name_, summary_, table_, eigenvalues_})
-      column->addWidget(part);
-    column->setStretchFactor(table_, 2);
-    for (ChartWidget* chart : charts_) column->addWidget(chart, 1);
-    hide();
+    column->setContentsMargins(12, 6, 8, 8);
+    column->setSpacing(4);
+    column->addLayout(make_title_row(
+        {dot_, name_, rename_button, make_close_button("deselect", [issue] { issue(cmd::Deselect{}); })},
+        name_));
+    column->addWidget(summary_);
+    column->addLayout(make_tools(issue));
+    column->addWidget(members_);
+    column->addWidget(table_, 1);
+    column->addWidget(eigenvalues_);
+    column->addStretch(0);
+    // Only numbers go into this label, so it is safe as rich text.
+    members_->setTextFormat(Qt::RichText);
+    members_->setObjectName("member-rows");
+    connect(members_, &QLabel::linkActivated,
+            [issue](const QString& row) { issue(cmd::Probe{row.toULongLong()}); });
   }
 
   void refresh(const Workspace& workspace) override {
@@ -36,18 +47,18 @@ class ClusterDetails final : public Panel {
     const StepPtr& step = player.step();
     const std::optional<size_t> id = workspace.view().selected;
     const std::optional<size_t> c = step->model->index_of(id.value_or(SIZE_MAX));
-    setVisible(c.has_value());
-    if (!c || !id || !isVisible()) return;
+    if (!c || !id) return;
     const Theme& theme = theme_of(workspace.view().theme);
+    const std::vector<ClusterTool> tools = cluster_tools(workspace.view(), step->model->frozen(*c));
+    for (size_t i = 0; i < tools.size(); ++i) tools_[i]->setChecked(tools[i].lit);
+    name_->setText(qt(cluster_heading(*id, *step, player.run().cluster_names)));
+    show_members(workspace, *c, theme);
     const ClusterShape* shape = workspace.inspector().shape();
     if (shape != nullptr && shape->cluster != id) shape = nullptr;
-    const std::shared_ptr<const std::vector<ClusterShape>>& shapes = workspace.inspector().shapes();
-    if (!changes_.since_last(
-            {*id, step, player.steps().back(), shape != nullptr ? shape->model : nullptr, shapes, &theme}))
-      return;
+    if (!changes_.since_last({*id, step, shape != nullptr ? shape->model : nullptr, &theme})) return;
 
     const Dataset& dataset = workspace.job()->data();
-    name_->setText(sentence(name_of_cluster(*id, *step)) + (step->model->frozen(*c) ? ", frozen" : ""));
+    dot_->setPixmap(swatch(theme.cluster(*id), step->has(EventKind::empty, *c)));
     summary_->setText(qt(summary_of(*c, *step, dataset)));
     fill_table(workspace.job()->dataset, step->model, *c, shape != nullptr ? shape->covariance : Matrix());
     std::vector<std::string> values;
@@ -59,15 +70,41 @@ class ClusterDetails final : public Panel {
       }
     }
     eigenvalues_->setText(values.empty() ? QString() : qt("Eigenvalues, as fitted: " + join(values, ", ")));
-
-    const RunChartSource run{player.run().timeline, player.cursor(), theme};
-    charts_[0]->show_chart(cluster_size_chart(run, *id), theme);
-    charts_[1]->show_chart(cluster_move_chart(run, *id, dataset), theme);
-    charts_[2]->show_chart(
-        eigenvalue_chart(run, *id, shapes ? std::span(*shapes) : std::span<const ClusterShape>()), theme);
   }
 
  private:
+  QGridLayout* make_tools(const Issue& issue) {
+    constexpr int kColumns = 4;
+    auto* grid = new QGridLayout;
+    grid->setSpacing(3);
+    for (const ClusterTool& tool : cluster_tools(View(), false)) {
+      const auto place = static_cast<int>(tools_.size());
+      QPushButton* button =
+          tools_.emplace_back(make_button(("cluster-" + lower_case(tool.word)).c_str(), qt(tool.word),
+                                          [issue, tool] { issue(tool.command); }));
+      button->setProperty("role", "small");
+      button->setCheckable(true);
+      button->setToolTip(tool.tip);
+      grid->addWidget(button, place / kColumns, place % kColumns);
+    }
+    return grid;
+  }
+
+  void show_members(const Workspace& workspace, size_t c, const Theme& theme) {
+    constexpr size_t kMostListed = 8;
+    const MemberRows* rows = workspace.inspector().member_rows();
+    const bool is_known = rows != nullptr && rows->cluster == workspace.view().selected;
+    members_->setVisible(is_known);
+    if (!is_known) return;
+    QString text = qt(member_rows_lead(*rows, *workspace.player().step(), c));
+    for (const uint32_t point : std::span(rows->points).first(std::min(kMostListed, rows->points.size()))) {
+      text += QString(R"( &nbsp;<a href="%1" style="color: %2; text-decoration: none">%1</a>)")
+                  .arg(workspace.job()->data().row_of(point))
+                  .arg(qt(theme.accent).name());
+    }
+    members_->setText(text + (rows->points.size() > kMostListed ? " …" : ""));
+  }
+
   static std::string summary_of(size_t c, const Step& step, const Dataset& dataset) {
     std::vector<std::string> parts;
     if (step.sums) {
@@ -88,7 +125,7 @@ class ClusterDetails final : public Panel {
   void fill_table(const std::shared_ptr<const DeviceDataset>& dataset, const ModelPtr& model, size_t c,
                   const Matrix& covariance) {
     const size_t d = model->d;
-    std::vector<Cell> headings{{}, {"mean", true}};
+    std::vector<Cell> headings{{"column"}, {"mean", true}};
     if (covariance.size() == d) headings.push_back({"variance", true});
     for (size_t j = 0; j < d && covariance.size() > d; ++j)
       headings.push_back({qt((j == 0 ? "cov. " : "") + dataset->data.features()[j].name), true});
@@ -103,22 +140,24 @@ class ClusterDetails final : public Panel {
           true};
     });
     if (reshaped || d <= 16) fit_columns(table_);
-    fit_height(table_, 3);
+    fit_height(table_, 2);
   }
 
-  Changes<std::tuple<size_t, StepPtr, StepPtr, ModelPtr, std::shared_ptr<const std::vector<ClusterShape>>,
-                     const Theme*>>
-      changes_;
-  QLabel* name_ = make_label("", "heading");
+  Changes<std::tuple<size_t, StepPtr, ModelPtr, const Theme*>> changes_;
+  std::vector<QPushButton*> tools_;  // in the order of `cluster_tools`
+  QLabel* dot_ = new QLabel;
+  QLabel* name_ = make_label("", "title");
+  QLabel* members_ = make_label("");
   QLabel* summary_ = make_label("", "quiet");
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("covariance-table", model_);
   QLabel* eigenvalues_ = make_label("", "quiet");
-  std::array<ChartWidget*, 3> charts_;
 };
 
 }  // namespace
 
-Panel* make_cluster_details(const Issue& issue) { return new ClusterDetails(issue); }
+Panel* make_cluster_details(const Issue& issue, const std::function<void()>& rename) {
+  return new ClusterDetails(issue, rename);
+}
 
 }  // namespace kstep

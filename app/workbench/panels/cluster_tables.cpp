@@ -1,4 +1,4 @@
-// The two tables about the clusters: their sizes and means, and the columns that set each apart.
+// The table of the columns that set each cluster apart.
 #include <QHeaderView>
 #include <QLabel>
 #include <QPainter>
@@ -68,68 +68,6 @@ class StepTable : public Panel {
   Changes<Shown> changes_;
 };
 
-class ClusterTable final : public StepTable {
- public:
-  explicit ClusterTable(const Issue& issue)
-      : StepTable("clusters",
-                  "Click a cluster for its details. Means and covariances are in the file's units, and moves "
-                  "in those that are fitted."),
-        details_(make_cluster_details(issue)) {
-    column_->insertWidget(1, details_, 5);
-    on_choice(table_, [this, issue](size_t c, size_t) { issue(cmd::Select{listed_->id(c)}); });
-  }
-
-  void refresh(const Workspace& workspace) override {
-    StepTable::refresh(workspace);
-    details_->refresh(workspace);
-  }
-
- private:
-  void fill(const Shown& shown) override {
-    const Dataset& dataset = shown.dataset->data;
-    listed_ = shown.step->model;
-    const Model& model = *listed_;
-    const size_t first_mean = model.is_mixture() ? 3 : 2;
-    std::vector<Cell> headings{{"#"}, number("size")};
-    if (model.is_mixture()) headings.push_back(number("weight"));
-    for (const Feature& feature : dataset.features()) headings.push_back(number(feature.name));
-    headings.push_back(number("moved"));
-
-    const auto cell_of = [=, &dataset, &model](size_t c, size_t column) {
-      if (column == 0) return shown.name_of(c, "");
-      if (column == 1) return number(shown.step->sums ? grouped(shown.step->sums->sizes[c]) : "");
-      if (column < first_mean) return number(to_resolution(model.weights[c], 0.001));
-      if (column == first_mean + model.d) {
-        const std::optional<double> moved = shown.step->move_of(c);
-        return number(model.frozen(c) ? "frozen"
-                      : moved         ? to_resolution(*moved * dataset.unit(), dataset.unit() / 200)
-                                      : "");
-      }
-      const Feature& feature = dataset.features()[column - first_mean];
-      return number(feature.text_of(feature.to_file(model.mean(c)[column - first_mean]), 3));
-    };
-    const bool reshaped = model_->show(model.k(), headings, [=, &model](size_t c, size_t column) {
-      Cell cell = cell_of(c, column);
-      cell.lit = model.id(c) == shown.selected;
-      return cell;
-    });
-    // Columns widen as numbers appear, but do not jitter from step to step.
-    const Step& step = *shown.step;
-    if (widths_.since_last(
-            {shown.dataset.get(), step.sums != nullptr, step.measures.shift.has_value(), step.is_last()}) ||
-        reshaped) {
-      fit_columns(table_);
-      const int widest_size = QFontMetrics(number_font()).horizontalAdvance(qt(grouped(dataset.n()))) + 10;
-      table_->setColumnWidth(1, std::max(table_->columnWidth(1), widest_size));
-    }
-    fit_height(table_, 3);
-  }
-
-  Panel* details_;
-  ModelPtr listed_;
-  Changes<std::tuple<const DeviceDataset*, bool, bool, bool>> widths_;
-};
-
 class ProfileTable final : public StepTable {
  public:
   ProfileTable()
@@ -175,7 +113,6 @@ class ProfileTable final : public StepTable {
 
 }  // namespace
 
-Panel* make_cluster_table(const Issue& issue) { return new ClusterTable(issue); }
 Panel* make_profile_table() { return new ProfileTable; }
 
 }  // namespace kstep

@@ -2,7 +2,6 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPushButton>
-#include <QScrollArea>
 #include <QVBoxLayout>
 
 #include "app/workbench/widgets/panel.h"
@@ -50,22 +49,12 @@ class FindingsPanel final : public Panel {
  public:
   explicit FindingsPanel(Issue issue) : issue_(std::move(issue)) {
     state_->setObjectName("findings-state");
-    auto* content = new QWidget;
-    auto* column = new QVBoxLayout(content);
+    auto* column = new QVBoxLayout(this);
     column->setContentsMargins(10, 10, 10, 8);
     column->addWidget(state_);
     column->addWidget(finish_);
     column->addLayout(entries_);
     column->addStretch();
-    auto* area = new QScrollArea;
-    area->setWidget(content);
-    area->setWidgetResizable(true);
-    area->setFrameShape(QFrame::NoFrame);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins(0, 0, 0, 0);
-    whole->addWidget(area);
   }
 
   void refresh(const Workspace& workspace) override {

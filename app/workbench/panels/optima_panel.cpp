@@ -47,11 +47,12 @@ class OptimaPanel final : public Panel {
                  [this, &algorithm, &theme, open](size_t row, size_t column) {
                    if (row >= optima_.size()) return Cell{};
                    Cell cell = cell_of(optima_[row], column, algorithm, theme);
+                   if (column == 2) cell.value = static_cast<double>(row);  // the optima come best first
                    cell.lit = std::ranges::count(optima_[row].restarts, open) > 0;
                    return cell;
                  });
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    constexpr size_t kMostRowsInView = 5;
+    constexpr size_t kMostRowsInView = 4;
     table_->setFixedHeight(table_->horizontalHeader()->sizeHint().height() +
                            static_cast<int>(std::min(optima_.size(), kMostRowsInView)) *
                                table_->rowHeight(0));

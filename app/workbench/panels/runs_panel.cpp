@@ -1,14 +1,13 @@
-// The list of runs with their scores, and their objectives in one chart.
+// The list of runs with their scores.
 #include <fmt/format.h>
 
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
 #include <QTableView>
+#include <QTimer>
 #include <QVBoxLayout>
 
-#include "app/scene/chart/run_charts.h"
-#include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
@@ -17,8 +16,6 @@
 
 namespace kstep {
 namespace {
-
-constexpr size_t kMostCurves = 40;
 
 // Runs do not use the clusters' palette, or a run would seem to belong to a cluster.
 Colour colour_of(const RunPtr& run, const RunSelection& selection, const Theme& theme) {
@@ -29,8 +26,7 @@ class RunsPanel final : public Panel {
  public:
   explicit RunsPanel(const Issue& issue)
       : optima_(make_optima_panel(issue)),
-        chart_(make_seeking_chart("runs-chart", issue)),
-        drop_(make_button("drop", "Drop this run", [issue] { issue(cmd::DropRun{}); })) {
+        drop_(make_button("drop", "Drop it", [issue] { issue(cmd::DropRun{}); })) {
     const auto number = [this](size_t row) { return selection_.runs.at(row)->number; };
     model_->on_check = [=](size_t row, bool checked) {
       issue(cmd::Compare{checked ? cmd::Switch::on : cmd::Switch::off, number(row)});
@@ -39,15 +35,14 @@ class RunsPanel final : public Panel {
       if (column != kBeside) issue(cmd::SwitchRun{number(row)});
     });
     table_->setWordWrap(true);
+    table_->setMinimumHeight(110);
     table_->verticalHeader()->setDefaultSectionSize(40);
     table_->horizontalHeader()->setMinimumSectionSize(8);
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(8, 2, 8, 8);
+    column->setContentsMargins(12, 2, 8, 8);
     column->addWidget(optima_);
     column->addWidget(table_, 1);
-    column->addWidget(origin_);
-    column->addWidget(drop_);
-    column->addWidget(chart_, 1);
+    column->addLayout(make_title_row({origin_, drop_}, origin_));
     column->addWidget(
         make_label("Click a run to open it, or tick it to see it beside this one. An edit or a new start "
                    "makes another run.",
@@ -59,8 +54,8 @@ class RunsPanel final : public Panel {
     const Theme& theme = theme_of(workspace.view().theme);
     const StepPtr compared_tip =
         player.compared() != nullptr ? player.compared()->run()->steps().back() : nullptr;
-    if (!isVisible() || !changes_.since_last({workspace.settings_revision(), player.step(),
-                                              player.steps().back(), compared_tip, &theme}))
+    if (!changes_.since_last(
+            {workspace.settings_revision(), player.step(), player.steps().back(), compared_tip, &theme}))
       return;
     const RunPtr was_open = selection_.run;
     selection_ = player.selection();
@@ -70,11 +65,13 @@ class RunsPanel final : public Panel {
                      qt(player.run().description + " · " +
                         counted(static_cast<uint64_t>(player.steps().back()->updates), "iteration")));
     fill_table(theme);
-    fill_chart(theme);
     if (selection_.run == was_open) return;
-    layout()->activate();  // so that the table has its height
-    const auto open = std::ranges::find(selection_.runs, selection_.run) - selection_.runs.begin();
-    table_->scrollTo(model_->index(static_cast<int>(open), 0));
+    // Later, when the table has its rows and its height.
+    QTimer::singleShot(0, this, [this] {
+      const auto open = std::ranges::find(selection_.runs, selection_.run) - selection_.runs.begin();
+      table_->doItemsLayout();
+      scroll_to_row(table_, model_->shown_row(static_cast<size_t>(open)));
+    });
   }
 
  private:
@@ -92,8 +89,10 @@ class RunsPanel final : public Panel {
       return {.checked = run == selection_.compared};
     if (column == kScore && tip.measures.score) {
       const bool is_named = mixed && tip.stage != stages_of(tip.settings->model).front();
-      return {qt((is_named ? titles_of(tip).name + " " : "") + rounded(*tip.measures.score, 6)), true,
-              other_data ? qt(theme.border.towards(theme.secondary_text, 0.5F)) : QColor()};
+      return {.text = qt((is_named ? titles_of(tip).name + " " : "") + rounded(*tip.measures.score, 6)),
+              .is_number = true,
+              .colour = other_data ? qt(theme.border.towards(theme.secondary_text, 0.5F)) : QColor(),
+              .value = tip.measures.score};
     }
     if (column == kOrigin) {
       const bool collapsed = tip.collapsed_count() > 0;
@@ -120,26 +119,12 @@ class RunsPanel final : public Panel {
     table_->horizontalHeader()->setSectionResizeMode(kOrigin, QHeaderView::Stretch);
   }
 
-  // Only runs on the same data have objectives that can share an axis.
-  void fill_chart(const Theme& theme) {
-    std::vector<OtherRun> others;
-    for (const RunPtr& run : std::span(selection_.runs).last(std::min(kMostCurves, selection_.runs.size()))) {
-      if (run != selection_.run && run != selection_.compared &&
-          run->job->dataset == selection_.run->job->dataset)
-        others.push_back({&run->timeline, colour_of(run, selection_, theme), true});
-    }
-    if (const RunPtr& compared = selection_.compared)
-      others.push_back({&compared->timeline, colour_of(compared, selection_, theme)});
-    chart_->show_chart(runs_chart({selection_.run->timeline, selection_.cursor, theme}, others), theme);
-  }
-
   Changes<std::tuple<uint64_t, StepPtr, StepPtr, StepPtr, const Theme*>> changes_;
   RunSelection selection_;
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("runs", model_);
   QLabel* origin_ = make_label("");
   Panel* optima_;
-  ChartWidget* chart_;
   QPushButton* drop_;
 };
 

@@ -23,15 +23,28 @@ class SweepPanel final : public Panel {
     first_->setAccessibleName("First k");
     last_->setAccessibleName("Last k");
     auto* range = new QHBoxLayout;
+    range->setSpacing(8);
     range->addWidget(make_label("k", "quiet"));
-    range->addWidget(first_, 1);
+    range->addWidget(first_);
     range->addWidget(make_label("to", "quiet"));
-    range->addWidget(last_, 1);
+    range->addWidget(last_);
+    for (QSpinBox* spin : {first_, last_}) {
+      spin->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+      spin->setFixedWidth(66);
+    }
+    range->addWidget(all_covariances_);
     range->addWidget(run_);
+    range->addStretch();
+    range->addWidget(suggestion_);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(18);
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(12, 10, 12, 8);
+    column->setContentsMargins(12, 6, 12, 4);
+    column->setSpacing(2);
     column->addLayout(range);
-    column->addWidget(all_covariances_);
+    column->addLayout(row, 1);
+    column->addWidget(remark_);
+    column->addStretch(0);
     all_covariances_->setObjectName("all-covariances");
     // A single Gaussian has a BIC, though it has no silhouette.
     connect(all_covariances_, &QCheckBox::clicked, this, [this](bool all) {
@@ -44,11 +57,8 @@ class SweepPanel final : public Panel {
         if (std::exchange(hovered_k_, hovered) != hovered) show_charts();
       };
       chart->hide();
-      column->addWidget(chart, 1);
+      row->addWidget(chart, 1);
     }
-    column->addWidget(suggestion_);
-    column->addWidget(remark_);
-    column->addStretch(0);
   }
 
   void refresh(const Workspace& workspace) override {
@@ -151,7 +161,7 @@ class SweepPanel final : public Panel {
 
   QSpinBox* first_ = make_spin("first-k", 1, kMaxClusters, [](int) {});
   QSpinBox* last_ = make_spin("last-k", 1, kMaxClusters, [](int) {});
-  QCheckBox* all_covariances_ = new QCheckBox("Mixtures with all four covariances");
+  QCheckBox* all_covariances_ = new QCheckBox("Mixtures, all covariances");
   QPushButton* run_ = make_button("sweep", "Sweep", [this] {
     for (QSpinBox* spin : {first_, last_}) spin->interpretText();
     run_or_cancel();

@@ -16,7 +16,6 @@ QPointF point_of(Vec2 px) { return {px.x, px.y}; }
 ChartWidget::ChartWidget(const char* name) {
   setObjectName(name);
   setMinimumHeight(84);
-  setMaximumHeight(240);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setMouseTracking(true);
 }

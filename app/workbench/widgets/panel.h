@@ -14,8 +14,17 @@ namespace kstep {
 
 class Panel : public QWidget {
  public:
-  // Called while data is open and nothing is loading. Calls are spaced out, so not every step gets one.
+  // Called while data is open and nothing is loading and, for a tab, only while it is shown. Calls are spaced
+  // out, so not every step gets one.
   virtual void refresh(const Workspace& workspace) = 0;
+  // A few controls for the row of tabs, or null. It is called once, and they are shown with the panel.
+  virtual QWidget* tools() { return nullptr; }
+};
+
+class ClusterList : public Panel {
+ public:
+  // Opens the selected cluster's name for editing.
+  virtual void rename_selected() = 0;
 };
 
 // Notices when what a panel was filled from has changed, so that a form is not rewritten under the user's
@@ -31,12 +40,15 @@ class Changes {
 
 Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns);
 Panel* make_model_form(const Issue& issue);
-Panel* make_cluster_table(const Issue& issue);
-Panel* make_cluster_details(const Issue& issue);
+ClusterList* make_cluster_list(const Issue& issue);
+// It shows the selected cluster's details or the pinned point's, or else the notes about the data.
+Panel* make_details(const Issue& issue, const std::function<void()>& rename);
+Panel* make_cluster_details(const Issue& issue, const std::function<void()>& rename);
+Panel* make_point_details(const Issue& issue);
 Panel* make_events_panel(const Issue& issue);
 Panel* make_findings_panel(const Issue& issue);
 Panel* make_optima_panel(const Issue& issue);
-Panel* make_stop_panel(const Issue& issue);
+Panel* make_convergence_panel(const Issue& issue);
 Panel* make_check_panel(const Issue& issue);
 Panel* make_runs_panel(const Issue& issue);
 Panel* make_profile_table();

@@ -27,6 +27,7 @@ QStatusBar QLabel { color: @quiet; padding: 0 8px; }
 QSplitter::handle { background: @border; }
 QToolTip { background: @panel; color: @text; border: 1px solid @border; padding: 4px; }
 QLabel[role="heading"] { font-weight: 600; padding-top: 10px; }
+QLabel[role="title"] { font-weight: 600; }
 QLabel[role="quiet"] { color: @quiet; }
 QLabel[role="warning"] { color: @warning; }
 QFrame[role="entry"], QFrame[role="marked-entry"] { border: 1px solid @border; border-radius: 6px; }
@@ -41,6 +42,8 @@ QPushButton:pressed { background: @hover; }
 QPushButton:default { background: @accent; border-color: @accent; color: @canvas; font-weight: 600; }
 QComboBox:disabled, QSpinBox:disabled, QLineEdit:disabled, QPushButton:disabled {
   background: @panel; border-color: @border; color: @faint; }
+QPushButton[role="small"] { padding: 1px 6px; }
+QPushButton[role="small"]:checked { background: @lit; border-color: @accent; }
 QPushButton[role="field"] { text-align: left; padding: 3px 7px; }
 QComboBox { combobox-popup: 0; padding-right: 0; }
 QComboBox::drop-down { border: none; width: 22px; }
@@ -49,9 +52,20 @@ QComboBox QAbstractItemView { background: @panel; border: 1px solid @border; out
 QSpinBox::up-button, QSpinBox::down-button { border: none; width: 22px; }
 QSpinBox::up-arrow { image: url(:/icons/up.png); width: 10px; height: 10px; }
 QSpinBox::down-arrow { image: url(:/icons/down.png); width: 10px; height: 10px; }
-QTabWidget::pane { border: none; border-top: 1px solid @border; top: -1px; }
-QTabBar::tab { color: @quiet; padding: 9px 5px; border-bottom: 2px solid transparent; }
+QPushButton[role="flat"], QPushButton[role="fold"], QToolButton { background: transparent; border: 1px solid transparent; }
+QPushButton[role="flat"] { color: @accent; padding: 1px 6px; }
+QPushButton[role="flat"]:disabled { color: @faint; }
+QPushButton[role="flat"]:hover, QToolButton:hover { background: @hover; }
+QPushButton[role="flat"]:checked { background: @lit; color: @text; }
+QPushButton[role="fold"] { color: @quiet; text-align: left; padding: 1px 0; }
+QPushButton[role="fold"]:hover { color: @text; }
+QPushButton[role="flat"]:focus, QPushButton[role="fold"]:focus, QToolButton:focus { border-color: @accent; }
+QToolButton { border-radius: 5px; padding: 2px; }
+QFrame[role="tabs"] { border-bottom: 1px solid @border; }
+QTabBar::tab { color: @quiet; padding: 8px 8px 6px; border-bottom: 2px solid transparent; }
+QTabBar::tab:hover { color: @text; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
+QTabBar[role="folded"]::tab:selected { color: @quiet; border-bottom-color: transparent; }
 QTableView { background: @panel; border: none; outline: none; }
 QListWidget { background: @panel; border: none; outline: none; }
 QListWidget::item { padding: 5px 0; border-radius: 5px; }
@@ -134,6 +148,7 @@ void apply_theme(const Theme& theme) {
                                       {"@accent", theme.accent},
                                       {"@warning", theme.warning},
                                       {"@hover", hover},
+                                      {"@lit", theme.panel.towards(theme.accent, 0.3F)},
                                       {"@faint", faint}}) {
     sheet.replace(token, qt(colour).name());
   }

@@ -8,11 +8,15 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QSpinBox>
+#include <QStyle>
 #include <QStyledItemDelegate>
 #include <QTableView>
 #include <QTreeView>
 
+#include "app/workbench/widgets/grid_model.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -59,7 +63,7 @@ QFormLayout* make_form(QWidget* owner) {
   auto* form = new QFormLayout(owner);
   form->setContentsMargins(0, 0, 0, 0);
   form->setHorizontalSpacing(8);
-  form->setVerticalSpacing(5);
+  form->setVerticalSpacing(4);
   form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
   return form;
 }
@@ -68,13 +72,68 @@ QWidget* add_field(QFormLayout* form, const QString& label, QWidget* field) {
   QLabel* name = make_label(label, "quiet");
   name->setWordWrap(false);
   name->setMinimumSize(72, 26);
-  field->setAccessibleName(label);
+  if (!label.isEmpty()) field->setAccessibleName(label);
   form->addRow(name, field);
   return field;
 }
 
 QWidget* add_field(QFormLayout* form, Setting setting, QWidget* field) {
   return add_field(form, field_label(setting), field);
+}
+
+QFormLayout* add_advanced(QFormLayout* form, const char* name) {
+  auto* content = new QWidget;
+  QPushButton* fold = make_button(name, "Advanced", {});
+  fold->setProperty("role", "fold");
+  fold->setCheckable(true);
+  fold->setIconSize({12, 12});
+  form->addRow(fold);
+  form->addRow(content);
+  const auto unfold = [=](bool open) {
+    const QPixmap down(":/icons/down.png");
+    fold->setIcon(open ? down : down.transformed(QTransform().rotate(-90)));
+    form->setRowVisible(content, open);
+  };
+  QObject::connect(fold, &QPushButton::toggled, content, unfold);
+  unfold(false);
+  return make_form(content);
+}
+
+void set_role(QWidget* widget, const char* role) {
+  widget->setProperty("role", role);
+  widget->style()->unpolish(widget);
+  widget->style()->polish(widget);
+  widget->update();
+}
+
+QWidget* make_scrolling(QWidget* content) {
+  auto* area = new QScrollArea;
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  return area;
+}
+
+QPushButton* make_flat_button(const char* name, const QString& text, const std::function<void()>& clicked) {
+  QPushButton* button = make_button(name, text, clicked);
+  button->setProperty("role", "flat");
+  return button;
+}
+
+QPushButton* make_close_button(const char* name, const std::function<void()>& clicked) {
+  QPushButton* button = make_flat_button(name, "×", clicked);
+  button->setAccessibleName("Close");
+  button->setToolTip("Close (Esc)");
+  return button;
+}
+
+QHBoxLayout* make_title_row(std::initializer_list<QWidget*> parts, QLabel* wide) {
+  auto* row = new QHBoxLayout;
+  row->setSpacing(6);
+  for (QWidget* part : parts) row->addWidget(part, part == wide ? 1 : 0);
+  wide->setMinimumWidth(40);  // or else one long word would widen the panel
+  return row;
 }
 
 void show_field(QFormLayout* form, QWidget* field, bool shown) { form->setRowVisible(field, shown); }
@@ -170,15 +229,31 @@ QTableView* make_table(const char* name, QAbstractItemModel* model) {
   table->horizontalHeader()->setResizeContentsPrecision(32);
   table->horizontalHeader()->setMaximumSectionSize(180);
   table->horizontalHeader()->setHighlightSections(false);
+  if (auto* grid = dynamic_cast<GridModel*>(model)) {
+    QObject::connect(table->horizontalHeader(), &QHeaderView::sectionClicked, table,
+                     [table, grid](int column) {
+                       grid->cycle_sorting(static_cast<size_t>(column));
+                       const int with_arrow = table->horizontalHeader()->sectionSizeHint(column);
+                       table->setColumnWidth(column, std::max(table->columnWidth(column), with_arrow));
+                     });
+  }
   return table;
 }
 
 void on_choice(QAbstractItemView* view, const std::function<void(size_t, size_t)>& chosen) {
   for (const auto signal : {&QAbstractItemView::clicked, &QAbstractItemView::activated}) {
     QObject::connect(view, signal, [chosen](const QModelIndex& index) {
-      chosen(static_cast<size_t>(index.row()), static_cast<size_t>(index.column()));
+      const auto* grid = dynamic_cast<const GridModel*>(index.model());
+      chosen(grid != nullptr ? grid->source_row(index.row()) : static_cast<size_t>(index.row()),
+             static_cast<size_t>(index.column()));
     });
   }
+}
+
+void scroll_to_row(QTableView* table, int row) {
+  const int sideways = table->horizontalScrollBar()->value();
+  table->scrollTo(table->model()->index(row, 0));
+  table->horizontalScrollBar()->setValue(sideways);
 }
 
 void fit_height(QTableView* table, int least_rows) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/document/forks.h"
+#include "app/document/naming.h"
 #include "app/workspace/handlers/handlers.h"
 
 namespace kstep {
@@ -94,7 +95,6 @@ void apply(Workspace& workspace, const cmd::Compare& compare) {
         "run {} has other points, columns or scale, so it cannot share this view. Choose another.",
         other->number));
   }
-  if (!selection.compared) workspace.view_state().view().probe.reset();  // its tooltip would hide half a pane
   workspace.compare_with(other);
 }
 
@@ -112,6 +112,13 @@ void apply(Workspace& workspace, const cmd::DropRun& drop) {
 
 void apply(Workspace& workspace, const cmd::Sweep& sweep) {
   workspace.sweep().start(workspace.player().run().job, sweep.scope);
+}
+
+void apply(Workspace& workspace, const cmd::NameCluster& command) {
+  const Player& player = workspace.player();
+  const size_t id = player.step()->model->id(cluster_index(workspace, command.cluster));
+  const RunSelection named = with_cluster_name(player.selection(), id, command.name);
+  if (named.run->cluster_names != player.run().cluster_names) workspace.commit(named);
 }
 
 void go_back_to(Workspace& workspace, const std::optional<RunSelection>& selection, const char* verb) {

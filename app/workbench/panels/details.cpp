@@ -1,0 +1,80 @@
+// The lower part of the right side, which explains whatever was chosen last: a cluster or a point.
+#include <QLabel>
+#include <QStackedLayout>
+#include <QVBoxLayout>
+
+#include "app/workbench/widgets/panel.h"
+#include "app/workspace/workspace.h"
+
+namespace kstep {
+namespace {
+
+// What was skipped or assumed in reading and preparing the data.
+class DataNotes final : public Panel {
+ public:
+  DataNotes() {
+    text_->setObjectName("notes");
+    text_->setMinimumWidth(40);  // or else one long word would widen the panel
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(12, 0, 12, 10);
+    column->addWidget(make_label("About the data", "heading"));
+    column->addWidget(text_);
+    column->addStretch();
+  }
+
+  void refresh(const Workspace& workspace) override {
+    if (!changes_.since_last(workspace.settings_revision())) return;
+    QStringList notes;
+    for (const std::string& note : workspace.job()->notes()) notes.append(sentence(note));
+    text_->setText(notes.join("\n\n"));
+  }
+
+ private:
+  Changes<uint64_t> changes_;
+  QLabel* text_ = make_label("", "quiet");
+};
+
+class Details final : public Panel {
+ public:
+  Details(const Issue& issue, const std::function<void()>& rename)
+      : parts_{new DataNotes, make_cluster_details(issue, rename), make_point_details(issue)} {
+    for (Panel* part : parts_) stack_->addWidget(make_scrolling(part));
+    hide();
+  }
+
+  void refresh(const Workspace& workspace) override {
+    const View& view = workspace.view();
+    const Job& job = *workspace.job();
+    const bool has_cluster = view.selected && workspace.player().step()->model->index_of(*view.selected);
+    const bool has_point =
+        view.probe && *view.probe < job.data().table().rows && job.data().point_of(*view.probe);
+    if (selected_.since_last(view.selected) && has_cluster) prefers_point_ = false;
+    if (probe_.since_last(view.probe) && has_point) prefers_point_ = true;
+    const Part part = has_point && (prefers_point_ || !has_cluster) ? kPoint
+                      : has_cluster                                 ? kCluster
+                                                                    : kNotes;
+    setVisible(part != kNotes || !job.notes().empty());
+    if (!isVisible()) return;
+    stack_->setCurrentIndex(part);
+    parts_.at(part)->refresh(workspace);
+    // The notes take no more height than they need.
+    setMaximumHeight(part == kNotes ? parts_[kNotes]->heightForWidth(width()) : QWIDGETSIZE_MAX);
+  }
+
+ private:
+  enum Part { kNotes, kCluster, kPoint };
+
+  std::array<Panel*, 3> parts_;
+  QStackedLayout* stack_ = new QStackedLayout(this);
+  Changes<std::optional<size_t>> selected_;
+  Changes<std::optional<uint64_t>> probe_;
+  bool prefers_point_ = false;
+};
+
+}  // namespace
+
+Panel* make_details(const Issue& issue, const std::function<void()>& rename) {
+  return new Details(issue, rename);
+}
+
+}  // namespace kstep
