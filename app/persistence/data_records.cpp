@@ -9,6 +9,8 @@
 #include "engine/base/text.h"
 #include "engine/data/survey.h"
 #include "engine/formats/builtin/generators.h"
+#include "engine/formats/cell_text.h"
+#include "engine/formats/columns.h"
 #include "engine/results/report.h"
 
 namespace kstep::records {
@@ -72,6 +74,8 @@ void embed(const Table& table, Json& record) {
                  {"notes", plain_messages(table.notes)},
                  {"start_rows", table.start_rows}});
   put(record, "k", table.k);
+  if (table.delimiter != ',') record["delimiter"] = static_cast<unsigned char>(table.delimiter);
+  if (table.decimal_mark == ',') record["decimal_comma"] = true;
   std::vector<double> values(table.rows);
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
@@ -83,16 +87,25 @@ void embed(const Table& table, Json& record) {
                                  {"levels", column.levels},
                                  {"first_cells", column.first_cells},
                                  {"values", values}});
+    Json& item = record["columns"].back();
+    if (column.header_cell) item["header_cell"] = *column.header_cell;
+    if (!column.fitted_by_default) item["fitted_by_default"] = false;
+    const std::vector<std::string> texts = cell_texts(table, {&i, 1}, 0, table.rows);
+    if (texts != value_texts(table, {&i, 1}, 0, table.rows)) item["texts"] = texts;
   }
 }
 
 std::shared_ptr<const Table> embedded(const Json& record) {
   Table table{record.at("name"), record.at("format"), record.at("rows")};
   std::vector<std::vector<double>> columns;
+  std::vector<std::vector<std::string>> texts;
   for (const Json& item : record["columns"]) {
-    const Column& column = table.columns.emplace_back(
+    Column& column = table.columns.emplace_back(
         Column{item.at("name"), named<ColumnKind>(item.at("kind"), kColumnKindNames), item.at("missing"),
                item.at("fault"), item.at("levels"), item.at("first_cells")});
+    if (item.contains("header_cell")) column.header_cell = item["header_cell"].get<std::string>();
+    column.fitted_by_default = item.value("fitted_by_default", true);
+    texts.push_back(item.value("texts", column.first_cells));  // all the text that an older file has
     std::vector<double>& values = columns.emplace_back();
     for (const Json& cell : item.at("values")) {
       const double value = values.emplace_back(cell.is_null() ? NAN : cell.get<double>());
@@ -102,7 +115,11 @@ std::shared_ptr<const Table> embedded(const Json& record) {
     }
     require(values.size() == table.rows && table.rows > 0, "a column has the wrong length");
   }
+  formats::normalize_names(table.columns);
+  table.delimiter = static_cast<char>(record.value("delimiter", int{','}));
+  table.decimal_mark = record.value("decimal_comma", false) ? ',' : '.';
   table.read = reader_of(std::move(columns));
+  table.read_text = text_reader_of(table, std::move(texts));
   table.notes = record.at("notes");
   table.start_rows = record.at("start_rows");
   take(record, "k", table.k);

@@ -4,7 +4,28 @@
 #include <cmath>
 #include <iterator>
 
+#include "engine/formats/cell_text.h"
+
 namespace kstep {
+namespace {
+
+// The text of a table with painted rows. The rows of the source keep theirs, and the others get their
+// values'.
+struct PaintedTexts {
+  Table::TextReader source;
+  uint64_t source_rows;
+  std::shared_ptr<const Table> values;
+
+  void operator()(std::span<const size_t> columns, uint64_t first, size_t count, std::string* out) const {
+    const size_t kept = first < source_rows ? std::min<uint64_t>(count, source_rows - first) : 0;
+    for (const size_t c : columns) {
+      if (kept > 0) source({&c, 1}, first, kept, out);
+      out = std::ranges::move(value_texts(*values, {&c, 1}, first + kept, count - kept), out + kept).out;
+    }
+  }
+};
+
+}  // namespace
 
 RowIds union_of(const RowIds& a, const RowIds& b) {
   RowIds both;
@@ -38,6 +59,15 @@ PointSet with_rows_added(const PointSet& points, const std::vector<size_t>& colu
         static_cast<uint64_t>(std::ranges::count_if(own, [](double value) { return std::isnan(value); }));
   }
   table.read = reader_of(std::move(cells));
+  table.delimiter = old.delimiter;
+  table.decimal_mark = old.decimal_mark;
+  if (old.read_text) {
+    // Each stroke refers to the source itself, so that it keeps no earlier stroke's table alive.
+    const auto* earlier = old.read_text.target<PaintedTexts>();
+    PaintedTexts texts = earlier != nullptr ? *earlier : PaintedTexts{old.read_text, old.rows};
+    texts.values = std::make_shared<Table>(table);
+    table.read_text = std::move(texts);
+  }
   return {std::make_shared<Table>(std::move(table)), points.erased};
 }
 

@@ -17,6 +17,19 @@ namespace kstep {
 
 namespace formats {
 
+namespace {
+
+// Laying out a name of a million characters would hold up the window for seconds.
+std::string shortened(std::string name) {
+  constexpr size_t kMostCharacters = 1000;
+  size_t count = 0;
+  const auto cut = std::ranges::find_if(
+      name, [&](unsigned char byte) { return (byte & 0xC0) != 0x80 && ++count > kMostCharacters; });
+  return cut == name.end() ? name : std::string(name.begin(), cut) + "…";
+}
+
+}  // namespace
+
 void check_shape(uint64_t rows, uint64_t columns) {
   if (rows > kMaxRows) {
     throw InputError(fmt::format("the data has more than {} rows. Use a part of it.", grouped(kMaxRows)));
@@ -31,13 +44,15 @@ void normalize_names(std::vector<Column>& columns) {
   std::unordered_set<std::string> taken;
   std::unordered_map<std::string, int> repeats;
   for (size_t c = 0; c < columns.size(); ++c) {
-    std::string base = as_utf8(columns[c].name);
+    const std::string given = as_utf8(columns[c].name);
+    std::string base = given;
     std::replace_if(
         base.begin(), base.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
-    base = std::string(trim(base));
+    base = shortened(std::string(trim(base)));
     if (base.empty()) base = fmt::format("column {}", c);
     std::string name = base;
     while (!taken.insert(name).second) name = fmt::format("{} ({})", base, ++repeats[base] + 1);
+    if (name != given && !given.empty() && !columns[c].header_cell) columns[c].header_cell = given;
     columns[c].name = name;
   }
 }
@@ -67,7 +82,13 @@ namespace {
 std::vector<size_t> default_columns(const Table& table, std::vector<std::string>& notes) {
   std::vector<size_t> chosen;
   for (size_t c = 0; c < table.columns.size(); ++c) {
-    if (table.columns[c].kind == ColumnKind::number) chosen.push_back(c);
+    if (table.columns[c].kind == ColumnKind::number && table.columns[c].fitted_by_default)
+      chosen.push_back(c);
+  }
+  if (chosen.empty() && std::ranges::count(table.columns, ColumnKind::number, &Column::kind) > 0) {
+    throw InputError(
+        fmt::format("the file marks all its numbers as classes or remarks. Choose columns with {}.",
+                    mention(Setting::columns)));
   }
   if (chosen.empty()) {
     throw InputError(fmt::format("no column holds numbers when the data is read as {}. For one, {}",
@@ -76,13 +97,15 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
   const auto note = [&](ColumnKind kind, std::string_view reason) {
     std::vector<std::string> names;
     for (const Column& column : table.columns) {
-      if (column.kind == kind) names.push_back(column.name);
+      if (column.kind == kind && (kind != ColumnKind::number || !column.fitted_by_default))
+        names.push_back(column.name);
     }
     if (names.empty()) return;
     notes.push_back(fmt::format("Left out {} {}: {}.", counted(names.size(), "column"), reason,
                                 formats::quoted_list(names)));
   };
   if (!table.generated) note(ColumnKind::text, "of text");  // a generator's only text is its truth
+  note(ColumnKind::number, "that the file marks as classes or remarks");
   note(ColumnKind::row_label, "of row labels");
   note(ColumnKind::empty, "with no value");
   return chosen;
@@ -97,7 +120,10 @@ size_t find_column(const Table& table, const std::string& name) {
   for (size_t c = 0; c < table.columns.size(); ++c) {
     names.push_back(table.columns[c].name);
     if (names[c] == wanted) return c;
-    if (lower_case(names[c]) == lower_case(wanted)) alike.push_back(c);
+    if (lower_case(names[c]) == lower_case(wanted) ||
+        (!wanted.empty() && table.columns[c].header_cell == wanted)) {
+      alike.push_back(c);
+    }
   }
   size_t number = 0;
   const auto [end, error] = std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);

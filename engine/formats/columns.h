@@ -17,7 +17,8 @@ constexpr size_t kMostLevels = 4096;
 // Throws an InputError if a table of this shape is beyond the limits.
 void check_shape(uint64_t rows, uint64_t columns);
 
-// Makes the names valid UTF-8, on one line, not empty and unique. Doing it twice changes nothing.
+// Makes the names valid UTF-8, on one line, not empty, unique and short enough to show. A name that changes
+// is kept as the column's `header_cell`.
 void normalize_names(std::vector<Column>& columns);
 
 // Gives each empty or text column that has no fault yet a fault which says that it holds no numbers.

@@ -35,6 +35,10 @@ struct Column {
   std::vector<std::string> levels;
   // For a preview: the cells of the first kShownRows rows as a text file has them. Empty for other sources.
   std::vector<std::string> first_cells;
+  // The source's header cell where `name` differs from it, as when it is empty, repeated or very long.
+  std::optional<std::string> header_cell;
+  // False for numbers that the source marks as classes or remarks. They are fitted only if they are named.
+  bool fitted_by_default = true;
 };
 
 // Immutable once read, and safe to read from many threads.
@@ -57,6 +61,9 @@ struct Table {
 
   std::optional<size_t> k;                        // the number of clusters, where the source gives one
   std::vector<std::vector<uint64_t>> start_rows;  // a NetCDF task's starting rows, a list for each restart
+
+  char delimiter = ',';     // of delimited text; a space stands for any run of blanks
+  char decimal_mark = '.';  // in the text of the cells
 };
 
 // The reader of a table that is held as a list of values for each column.

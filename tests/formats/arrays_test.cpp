@@ -67,6 +67,32 @@ TEST_CASE("a record's fields are columns") {
   CHECK(table.columns[1].levels == std::vector<std::string>{"k"});
 }
 
+TEST_CASE("an array's cells read as the shortest text of their own type") {
+  const std::string floats = "\x3D\xCC\xCC\xCD\xC3\x48\0\0\x7F\xC0\0\0\xFF\x80\0\0"s;
+  CHECK(texts(from(npy("'>f4'", "(4,)", floats), {.missing = {"-200"}}), 0) ==
+        Texts{"0.1", "-200", "", "-inf"});
+  CHECK(texts(from(npy("'>f2'", "(2,)", "\x2E\x66\x3C\x01")), 0) == Texts{"0.1", "1.001"});
+  CHECK(texts(from(npy("'>i8'", "(1,)", "\0\x20\0\0\0\0\0\1"s)), 0) == Texts{"9007199254740993"});
+}
+
+TEST_CASE("a record's strings and dates keep their text, however many there are") {
+  std::string data;
+  for (int i = 0; i < 5000; ++i) data += fmt::format("{:04}", i) + "\xE9\0\0\0"s;
+  const Table table = from(npy("[('id', '|S4'), ('s', '<U1')]", "(5000,)", data));
+  const size_t columns[] = {1, 0};
+  CHECK(cell_texts(table, columns, 4998, 2) == Texts{"é", "é", "4998", "4999"});
+  const std::string ticks = "\0\0\0\0\0\0\0\x20\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\x80\0\0\0\0\0\0\0"s;
+  CHECK(texts(from(npy("[('t', '>M8[D]')]", "(3,)", ticks)), 0) == Texts{"1970-02-02", "1969-12-31", ""});
+  CHECK(texts(from(npy("[('t', '>M8[ms]')]", "(3,)", ticks)), 0) ==
+        Texts{"1970-01-01T00:00:00.032", "1969-12-31T23:59:59.999", ""});
+}
+
+TEST_CASE("escapes in a field's name are undone") {
+  const Table table = from(npy(R"([('nb\xa0sp', '|u1'), ('a\u200b\'\\', '|u1')])", "(1,)", "\1\2"));
+  CHECK(table.columns[0].name == "nb\u00A0sp");
+  CHECK(table.columns[1].name == "a\u200B'\\");
+}
+
 TEST_CASE("an array that cannot be a table is refused before memory is taken") {
   CHECK_THROWS_WITH(from(npy("'|O'", "(4,)", "")), Contains("object"));
   CHECK_THROWS_WITH(from(npy("'<c16'", "(4,)", "")), Contains("real numbers"));

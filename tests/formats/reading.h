@@ -9,6 +9,7 @@
 
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
+#include "engine/formats/cell_text.h"
 #include "engine/formats/source.h"
 #include "tests/support/scratch.h"
 
@@ -29,6 +30,12 @@ inline std::vector<double> values(const Table& table, size_t column) {
   std::vector<double> all(table.rows);
   table.read({&column, 1}, 0, all.size(), all.data());
   return all;
+}
+
+using Texts = std::vector<std::string>;
+
+inline Texts texts(const Table& table, size_t column) {
+  return cell_texts(table, {&column, 1}, 0, table.rows);
 }
 
 // The columns that a fit takes by default, as "x: 1 2; y: 3 _", where _ is missing.

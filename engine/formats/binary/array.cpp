@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <unordered_map>
@@ -27,24 +28,30 @@ struct Half {
   explicit operator double() const {
     const int exponent = (bits >> 10) & 31;
     const int fraction = bits & 1023;
-    if (exponent == 31) return kMissing;
-    const double size = (exponent == 0 ? 2 * fraction : 1024 + fraction) * 0x1p-25 * (1 << exponent);
+    if (exponent == 31 && fraction != 0) return kMissing;
+    const double size = exponent == 31
+                            ? HUGE_VAL
+                            : (exponent == 0 ? 2 * fraction : 1024 + fraction) * 0x1p-25 * (1 << exponent);
     return bits >> 15 != 0 ? -size : size;
   }
 };
 
 template <class T>
+T value_at(const char* from, bool swapped) {
+  T value;
+  if (swapped) {
+    std::reverse_copy(from, from + sizeof(T), reinterpret_cast<char*>(&value));
+  } else {
+    std::memcpy(&value, from, sizeof(T));
+  }
+  return value;
+}
+
+template <class T>
 void load(const char* from, const Field& field, size_t count, double* out) {
   const size_t stride = field.stride;
-  for (size_t i = 0; i < count; ++i, from += stride) {
-    T value;
-    if (field.type.swapped) {
-      std::reverse_copy(from, from + sizeof(T), reinterpret_cast<char*>(&value));
-    } else {
-      std::memcpy(&value, from, sizeof(T));
-    }
-    out[i] = static_cast<double>(value);
-  }
+  for (size_t i = 0; i < count; ++i, from += stride)
+    out[i] = static_cast<double>(value_at<T>(from, field.type.swapped));
 }
 
 using Loader = void (*)(const char*, const Field&, size_t, double*);
@@ -73,10 +80,92 @@ double as_stored(double value, const Field& field) {
   return std::ldexp(std::nearbyint(std::ldexp(mantissa, digits)), exponent - digits);
 }
 
+// The shortest text that reads back as the same value of a field that holds floats of 16 or 32 bits.
+std::string short_float_text(double value, const Field& field) {
+  if (!std::isfinite(value)) return shortest(value);
+  for (int digits = 1; field.type.size == 2 && field.type.kind == ValueType::floating && digits <= 5;
+       ++digits) {
+    const double near = to_number(fmt::format("{:.{}g}", value, digits)).value_or(value);
+    if (as_stored(near, field) == value) return shortest(near);
+  }
+  return shortest(to_number(fmt::format("{}", static_cast<float>(value))).value_or(value));
+}
+
+// Empty for NaN and for what the file itself marks as missing.
+std::string number_text(const char* cell, const Field& field) {
+  const Packing& packing = field.packing;
+  double stored = 0;
+  loader(field.type)(cell, field, 1, &stored);
+  const bool is_valid = std::isinf(stored) || (stored >= packing.least && stored <= packing.most);
+  if (!is_valid || std::ranges::count(packing.fills, stored) > 0) return "";
+  if (packing.scale != 1 || packing.offset != 0) {
+    const double value = stored * packing.scale + packing.offset;
+    if (std::isnan(value)) return "";
+    return packing.is_float32 ? short_float_text(value, field) : fmt::format("{:.15g}", value);
+  }
+  if (field.type.kind == ValueType::floating)
+    return field.type.size == 8 ? shortest(stored) : short_float_text(stored, field);
+  // A double does not hold every integer of 64 bits.
+  if (field.type.size < 8) return std::to_string(static_cast<int64_t>(stored));
+  return field.type.kind == ValueType::signed_integer
+             ? std::to_string(value_at<int64_t>(cell, field.type.swapped))
+             : std::to_string(value_at<uint64_t>(cell, field.type.swapped));
+}
+
+// In ISO 8601, as NumPy prints it. Empty for NumPy's "not a time", which is the least integer.
+std::string date_text(int64_t ticks, int64_t ticks_per_day) {
+  constexpr int64_t kMostDays = 10000000;  // std::chrono's years end at 32767
+  constexpr int64_t kSecondsPerDay = 86400;
+  if (ticks == INT64_MIN) return "";
+  const int64_t rest = (ticks % ticks_per_day + ticks_per_day) % ticks_per_day;
+  const int64_t days = ticks / ticks_per_day - (ticks < 0 && rest != 0 ? 1 : 0);
+  if (std::abs(days) > kMostDays) return std::to_string(ticks);
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
+  std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                                 static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  if (ticks_per_day == 1) return text;
+  const int64_t per_second = ticks_per_day / kSecondsPerDay;
+  const int64_t seconds = per_second > 0 ? rest / per_second : rest * (kSecondsPerDay / ticks_per_day);
+  text += fmt::format("T{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  if (per_second > 1) text += "." + std::to_string(per_second + rest % per_second).substr(1);
+  return text;
+}
+
+// Turns the cells of a field of any type into text. It is for one thread.
+class FieldSpeller {
+ public:
+  explicit FieldSpeller(const Field& field) : field_(field) {
+    const bool little = (std::endian::native == std::endian::little) != field.type.swapped;
+    if (field.type.kind == ValueType::utf32) decoder_.emplace(little ? "UTF-32LE" : "UTF-32BE");
+  }
+
+  std::string text(const char* cell) {
+    const ValueType type = field_.type;
+    if (loader(type) != nullptr) return number_text(cell, field_);
+    if (type.ticks_per_day > 0) return date_text(value_at<int64_t>(cell, type.swapped), type.ticks_per_day);
+    std::string_view bytes(cell, type.size);
+    std::string text;
+    if (decoder_) decoder_->decode(bytes, text);
+    if (type.kind == ValueType::bytes) text = as_utf8(bytes);
+    text.resize(std::strlen(text.c_str()));  // cells are padded with zeros
+    return text;
+  }
+
+ private:
+  const Field& field_;
+  std::optional<Decoder> decoder_;
+};
+
 struct Array {
   std::unique_ptr<char[]> data;
   std::vector<Field> fields;
   std::vector<std::vector<float>> positions;  // for each text column, the index of each cell among its levels
+  std::vector<std::vector<double>>
+      sentinels;  // for each column, the stored values that the user calls missing
+
+  const char* cell(size_t c, uint64_t row) const {
+    return data.get() + fields[c].first + row * fields[c].stride;
+  }
 
   void read(size_t c, uint64_t first, size_t count, double* out) const {
     const Field& field = fields[c];
@@ -85,9 +174,10 @@ struct Array {
       for (size_t i = 0; i < count; ++i) out[i] = positions[c].empty() ? kMissing : positions[c][first + i];
       return;
     }
-    load_values(data.get() + field.first + first * field.stride, field, count, out);
+    load_values(cell(c, first), field, count, out);
     const Packing& packing = field.packing;
     for (const double fill : packing.fills) std::replace(out, out + count, fill, kMissing);
+    for (const double sentinel : sentinels[c]) std::replace(out, out + count, sentinel, kMissing);
     for (size_t i = 0; i < count; ++i) {
       const double value = out[i] * packing.scale + packing.offset;
       out[i] = out[i] >= packing.least && out[i] <= packing.most && std::isfinite(value) ? value : kMissing;
@@ -98,18 +188,14 @@ struct Array {
 void read_levels(Array& array, size_t c, uint64_t rows, const ReadRequest& request, Column& column) {
   const Field& field = array.fields[c];
   if (field.type.kind != ValueType::bytes && field.type.kind != ValueType::utf32) return;
-  const bool little = (std::endian::native == std::endian::little) != field.type.swapped;
-  Decoder decoder(little ? "UTF-32LE" : "UTF-32BE");
+  FieldSpeller speller(field);
   const std::vector<std::string>& missing = request.source.missing;
   std::unordered_map<std::string_view, float> known;
   for (uint64_t row = 0; row < rows; ++row) {
-    std::string_view cell(array.data.get() + field.first + row * field.stride, field.type.size);
+    const std::string_view cell(array.cell(c, row), field.type.size);
     const auto [found, is_new] = known.try_emplace(cell, static_cast<float>(kMissing));
     if (is_new) {
-      std::string text;
-      if (field.type.kind == ValueType::utf32) decoder.decode(cell, text);
-      if (field.type.kind == ValueType::bytes) text = as_utf8(cell);
-      text.resize(std::strlen(text.c_str()));  // cells are padded with zeros
+      const std::string text = speller.text(cell.data());
       if (!text.empty() && std::find(missing.begin(), missing.end(), text) == missing.end()) {
         found->second = static_cast<float>(column.levels.size());
         column.levels.push_back(text);
@@ -188,14 +274,15 @@ Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field
                   const ReadRequest& request) {
   const auto array = std::make_shared<Array>(Array{std::move(data), std::move(fields)});
   array->positions.resize(array->fields.size());
+  array->sentinels.resize(array->fields.size());
   Table table;
   table.rows = rows;
   for (size_t c = 0; c < array->fields.size(); ++c) {
     request.progress.check();
-    Field& field = array->fields[c];
+    const Field& field = array->fields[c];
     for (const std::string& text : request.source.missing) {
       if (const std::optional<double> value = to_number(text))
-        field.packing.fills.push_back(as_stored(*value, field));
+        array->sentinels[c].push_back(as_stored(*value, field));
     }
     table.columns.push_back(
         {field.name, loader(field.type) == nullptr ? ColumnKind::text : ColumnKind::number});
@@ -205,6 +292,12 @@ Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field
   for (Column& column : table.columns) column.kind = column.missing == rows ? ColumnKind::empty : column.kind;
   table.read = [array](std::span<const size_t> columns, uint64_t first, size_t count, double* out) {
     for (size_t c = 0; c < columns.size(); ++c) array->read(columns[c], first, count, out + c * count);
+  };
+  table.read_text = [array](std::span<const size_t> columns, uint64_t first, size_t count, std::string* out) {
+    for (const size_t c : columns) {
+      FieldSpeller speller(array->fields[c]);
+      for (size_t i = 0; i < count; ++i) *out++ = speller.text(array->cell(c, first + i));
+    }
   };
   return table;
 }

@@ -16,7 +16,8 @@ struct ValueType {
   enum Kind { floating, signed_integer, unsigned_integer, bytes, utf32, other };
   Kind kind = other;
   size_t size = 0;
-  bool swapped = false;  // the byte order is not this machine's
+  bool swapped = false;       // the byte order is not this machine's
+  int64_t ticks_per_day = 0;  // for a date, which is `other` and counts ticks from 1970 in 64 bits
 };
 
 // NetCDF's conventions. The fills and the range are of stored values, before the scale and the offset.
@@ -26,6 +27,7 @@ struct Packing {
   double most = std::numeric_limits<double>::max();
   double scale = 1;
   double offset = 0;
+  bool is_float32 = false;  // the scale and the offset are, so an unpacked value has no more digits than that
 };
 
 // Row i of the column is at byte `first + i * stride`.

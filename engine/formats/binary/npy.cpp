@@ -38,6 +38,25 @@ struct Literal {
   }
 };
 
+// Reads what follows a backslash in a string, as Python's repr writes it. Returns the character in UTF-8, and
+// leaves `at` on the last byte of the escape.
+std::string unescape(std::string_view text, size_t& at) {
+  const char letter = text[at];
+  if (const size_t i = std::string_view("tnr").find(letter); i != std::string_view::npos)
+    return {"\t\n\r"[i]};
+  const size_t length = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
+  if (length == 0) return {letter};
+  const std::string_view hex = text.substr(at + 1, length);
+  uint32_t code = 0;
+  if (std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr != hex.data() + length)
+    refuse_header();
+  at += length;
+  std::string_view bytes(reinterpret_cast<const char*>(&code), sizeof(code));
+  std::string character;
+  Decoder decoder(std::endian::native == std::endian::little ? "UTF-32LE" : "UTF-32BE");
+  return decoder.decode(bytes, character) ? character : "\uFFFD";
+}
+
 Literal parse_literal(std::string_view& rest, int depth) {
   const auto next = [&] {
     rest.remove_prefix(std::min(rest.find_first_not_of(" \n,:"), rest.size()));
@@ -53,8 +72,11 @@ Literal parse_literal(std::string_view& rest, int depth) {
       literal.items.push_back(parse_literal(rest, depth + 1));
   } else if (opening == '\'' || opening == '"') {
     for (; length < rest.size() && rest[length] != opening; ++length) {
-      if (rest[length] == '\\' && length + 1 < rest.size()) ++length;
-      literal.text += rest[length];
+      if (rest[length] == '\\' && length + 1 < rest.size()) {
+        literal.text += unescape(rest, ++length);
+      } else {
+        literal.text += rest[length];
+      }
     }
     ++length;
   } else {
@@ -80,6 +102,17 @@ std::vector<uint64_t> parse_shape(const Literal& tuple) {
   return shape;
 }
 
+// From the code of a date, such as "<M8[ms]". It is 0 for a unit that is longer than a day, or a rare one.
+int64_t ticks_per_day(std::string_view code) {
+  constexpr std::pair<std::string_view, int64_t> kUnits[] = {
+      {"8[D]", 1},         {"8[h]", 24},           {"8[m]", 1440},           {"8[s]", 86400},
+      {"8[ms]", 86400000}, {"8[us]", 86400000000}, {"8[ns]", 86400000000000}};
+  for (const auto& [unit, ticks] : kUnits) {
+    if (code.substr(2) == unit) return ticks;
+  }
+  return 0;
+}
+
 // From a code such as "<f4".
 ValueType parse_type(const std::string& code) {
   if (code.size() >= 2 && code[1] == 'O') {
@@ -97,6 +130,7 @@ ValueType parse_type(const std::string& code) {
     case 'b':
     case 'u': type.kind = ValueType::unsigned_integer; break;
     case 'S': type.kind = ValueType::bytes; break;
+    case 'M': type.ticks_per_day = ticks_per_day(code); break;
     case 'U':
       type.kind = ValueType::utf32;
       type.size *= 4;

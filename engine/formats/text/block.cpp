@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
@@ -81,13 +82,14 @@ class ChunkParser {
                    "reading the rows");
     block_.cells = std::make_unique_for_overwrite<double[]>(block_.stride * width_);
     map_pages(block_.cells.get(), block_.stride * width_ * sizeof(double));
+    block_.spellings = Spellings(block_.stride, width_);
     const std::string_view text = chunk_.text;
     const size_t footer = chunk_.last ? footer_begin() : text.size();
     for (size_t at = 0; at < text.size() && block_.rows < most_rows; ++line_) {
       const std::string_view line = first_line(text.substr(at));
       if (is_blank(line, plan_.syntax)) {
         if (at < footer && has_cells(line, plan_.syntax)) {
-          add_blank_row(at);
+          add_blank_row();
         } else if (at < footer || !trim(line).empty()) {
           tallies_.blank_rows.add(line_);
         }
@@ -97,14 +99,15 @@ class ChunkParser {
         tallies_.footers.add(line_, line);
       } else {
         blank_tail_.count = 0;
-        const size_t end = at + parse_row(text.substr(at), add_row(at));
+        const size_t end = at + parse_row(text.substr(at));
         line_ += std::count(text.begin() + at + line.size() + 1, text.begin() + end, '\n');
         at = end;
         continue;
       }
       at += line.size() + 1;
     }
-    return {std::move(block_), std::move(tallies_), blank_tail_, std::move(row_begins_)};
+    block_.spellings.finish(block_.rows);
+    return {std::move(block_), std::move(tallies_), blank_tail_};
   }
 
  private:
@@ -155,19 +158,19 @@ class ChunkParser {
   }
 
   // Returns the place of the row's first cell.
-  double* add_row(size_t at) {
-    if (block_.rows < kShownRows) row_begins_.push_back(at);
+  double* add_row() {
+    first_cell_ = block_.rows * width_;
     return block_.cells.get() + block_.rows++;
   }
 
-  void add_blank_row(size_t at) {
-    double* out = add_row(at);
+  void add_blank_row() {
+    double* out = add_row();
     for (size_t c = 0; c < width_; ++c, out += block_.stride) *out = read_cell("", c);
     blank_tail_.add(line_);
   }
 
   // Returns the record's length.
-  size_t parse_row(std::string_view text, double* out) {
+  size_t parse_row(std::string_view text) {
     if (plan_.syntax.arff && trim(first_line(text)).starts_with('{')) {
       throw InputError(fmt::format(
           "line {} is in sparse ARFF, which is not read. Save the data as dense ARFF or CSV.", line_));
@@ -175,13 +178,21 @@ class ChunkParser {
     // Where commas are both the delimiter and the decimal mark, numbers are in quotes and need the slow path.
     const bool in_place = plan_.syntax.delimiter != ',' || plan_.reader.decimal() != Decimal::comma;
     RecordCursor cursor(text, plan_.syntax);
+    double* out = add_row();
     size_t c = 0;
     for (; c < width_ && !cursor.done(); ++c, out += block_.stride) {
       double value = 0;
+      Spelling spelling;
+      const char* begin = cursor.position();
       const char* end = in_place && plan_.declared[c] != DeclaredType::text
-                            ? plan_.reader.read_plain(cursor.position(), text.data() + text.size(), value)
+                            ? plan_.reader.read_plain(begin, text.data() + text.size(), value, spelling)
                             : nullptr;
-      *out = end != nullptr && cursor.pass(end) ? value : read_cell(cursor.next(), c);
+      if (end != nullptr && cursor.pass(end)) {
+        *out = value;
+        block_.spellings.set(first_cell_ + c, spelling, {begin, end});
+      } else {
+        *out = read_cell(cursor.next_as_written(), c);
+      }
     }
     size_t found = c;
     for (size_t extra = c + 1; !cursor.done(); ++extra) found = is_empty_cell(cursor.next()) ? found : extra;
@@ -201,7 +212,23 @@ class ChunkParser {
     return cursor.position() - text.data();
   }
 
-  double read_cell(std::string_view text, size_t c) {
+  // Returns the cell's value, and stores its spelling.
+  double read_cell(std::string_view written, size_t c) {
+    const std::string_view text = trim(written);
+    const double value = value_of(text, c);
+    Spelling spelling;
+    if (written.empty()) {
+      spelling.style = Spelling::empty;
+    } else if (text.size() == written.size() && !std::isnan(value)) {
+      spelling = plan_.reader.spelling_of(text);
+    } else if (text.size() == written.size() && cell_code(value) != 0) {
+      spelling.style = Spelling::coded;
+    }
+    block_.spellings.set(first_cell_ + c, spelling, written);
+    return value;
+  }
+
+  double value_of(std::string_view text, size_t c) {
     ColumnTally& tally = tallies_.columns[c];
     Cell cell{CellKind::text, kMissing};
     if (plan_.declared[c] != DeclaredType::text) {
@@ -229,7 +256,7 @@ class ChunkParser {
   Block block_;
   Tallies tallies_;
   Occurrences blank_tail_;
-  std::vector<size_t> row_begins_;
+  size_t first_cell_ = 0;  // of the row that is being parsed, counting row by row
 };
 
 }  // namespace

@@ -67,6 +67,7 @@ struct Block {
   size_t rows = 0;
   size_t stride = 0;
   std::unique_ptr<double[]> cells;
+  Spellings spellings;
 
   std::span<double> column(size_t c) const { return {cells.get() + c * stride, rows}; }
 };
@@ -74,8 +75,7 @@ struct Block {
 struct ParsedChunk {
   Block block;
   Tallies tallies;
-  Occurrences blank_tail;          // the rows of empty cells at the end of the block
-  std::vector<size_t> row_begins;  // of the first kShownRows rows, as offsets in the chunk
+  Occurrences blank_tail;  // the rows of empty cells at the end of the block
 };
 
 ParsedChunk parse_chunk(const TextChunk& chunk, const RowPlan& plan, std::span<TextCodes> codes,

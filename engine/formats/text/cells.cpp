@@ -115,6 +115,13 @@ const char* CellReader::read_long(const char* begin, const char* end, double& va
   return std::isfinite(value) ? stop : nullptr;
 }
 
+Spelling CellReader::spelling_of(std::string_view text) const {
+  const char* end = text.data() + text.size();
+  double value = 0;
+  Spelling spelling;
+  return read_plain(text.data(), end, value, spelling) == end ? spelling : Spelling();
+}
+
 Cell CellReader::read(std::string_view text) const {
   if (is_named_missing(text)) return {CellKind::missing, kMissing};
   if (const std::optional<double> number = read_number(text, decimal_)) {

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/formats/text/spellings.h"
+
 namespace kstep::formats {
 
 enum class Decimal {
@@ -41,27 +43,36 @@ class CellReader {
 
   // Reads a plain number from the front of [begin, end), which must hold a line end. Returns where the number
   // ends, or null if there is none or it stands for "missing".
-  [[gnu::always_inline]] const char* read_plain(const char* begin, const char* end, double& value) const {
-    const char* stop = read_short(begin, value);
-    if (stop == nullptr) stop = read_long(begin, end, value);
+  [[gnu::always_inline]] const char* read_plain(const char* begin, const char* end, double& value,
+                                                Spelling& spelling) const {
+    const bool negative = *begin == '-';
+    const Mantissa mantissa = read_mantissa(begin + (negative ? 1 : 0));
+    const ptrdiff_t length = mantissa.whole + mantissa.decimals;
+    const char* stop = mantissa.end;
+    if (length == 0 || length > 15 || *stop == 'e' || *stop == 'E') {
+      stop = read_long(begin, end, value);
+      if (stop != nullptr) spelling = long_spelling(mantissa, stop, value);
+    } else {
+      value = short_value(mantissa, negative);
+      spelling = {mantissa.is_plain() ? Spelling::fixed : Spelling::verbatim,
+                  static_cast<uint8_t>(mantissa.decimals)};
+    }
     return is_sentinel(value) ? nullptr : stop;
   }
+
+  // The spelling of a cell that `read` takes for a number. The byte after the text must be readable.
+  Spelling spelling_of(std::string_view text) const;
 
   // Whether the user named this very text as missing.
   bool is_named_missing(std::string_view text) const {
     return std::find(missing_.begin(), missing_.end(), text) != missing_.end();
   }
   Decimal decimal() const { return decimal_; }
+  char decimal_mark() const { return decimal_ == Decimal::comma ? ',' : '.'; }
 
  private:
-  // The fast path, for up to 15 digits and no exponent. Both the digits and the power of ten are then exact
-  // doubles, so their quotient is correctly rounded. Inlined, and with no branch on the sign, it is much
-  // quicker than a general parser.
-  const char* read_short(const char* p, double& value) const {
-    static constexpr double kPowers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    const auto negative = static_cast<uint64_t>(*p == '-');
-    p += negative;
+  Mantissa read_mantissa(const char* begin) const {
+    const char* p = begin;
     uint64_t digits = 0;
     const auto read_digits = [&] {
       const char* first = p;
@@ -69,12 +80,19 @@ class CellReader {
       return p - first;
     };
     const ptrdiff_t whole = read_digits();
-    p += *p == (decimal_ == Decimal::comma ? ',' : '.') ? 1 : 0;
-    const ptrdiff_t fraction = read_digits();
-    if (whole + fraction == 0 || whole + fraction > 15 || *p == 'e' || *p == 'E') return nullptr;
-    const double size = static_cast<double>(static_cast<int64_t>(digits)) / kPowers[fraction];
-    value = std::bit_cast<double>(std::bit_cast<uint64_t>(size) | negative << 63);
-    return p;
+    p += *p == decimal_mark() ? 1 : 0;
+    const ptrdiff_t decimals = read_digits();
+    return {begin, p, digits, whole, decimals};
+  }
+  // The fast path, for up to 15 digits and no exponent. Both the digits and the power of ten are then exact
+  // doubles, so their quotient is correctly rounded. Inlined, and with no branch on the sign, it is much
+  // quicker than a general parser.
+  static double short_value(const Mantissa& mantissa, bool negative) {
+    static constexpr double kPowers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const double size =
+        static_cast<double>(static_cast<int64_t>(mantissa.digits)) / kPowers[mantissa.decimals];
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(size) | static_cast<uint64_t>(negative) << 63);
   }
   const char* read_long(const char* begin, const char* end, double& value) const;
   bool is_sentinel(double value) const {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <map>
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
@@ -51,14 +52,16 @@ std::optional<Counts> find_counts(std::string_view head, const CellReader& reade
 }
 
 struct Numbers {
-  std::deque<double> values;  // a deque grows without copying its values
-  bool three_wide = true;     // every line has three numbers
+  std::deque<double> values;              // a deque grows without copying its values
+  std::map<size_t, Spellings> spellings;  // of each chunk's values as one column, by the index of the first
+  bool three_wide = true;                 // every line has three numbers
   uint64_t comments = 0;
   bool complete = false;
 };
 
 Numbers parse_numbers(const TextChunk& chunk, const CellReader& reader) {
   Numbers numbers{.complete = chunk.last};
+  Spellings& spellings = numbers.spellings[0] = Spellings(chunk.text.size() / 2, 1);
   std::string_view rest = chunk.text;
   for (uint64_t number = chunk.first_line; !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, rest.find('\n') + 1);
@@ -76,10 +79,13 @@ Numbers parse_numbers(const TextChunk& chunk, const CellReader& reader) {
         throw InputError(fmt::format("line {} has {}, which is not a number. Mend it, or declare it with {}.",
                                      number, quote(as_utf8(text)), mention(Setting::missing)));
       }
+      spellings.set(numbers.values.size(),
+                    cell.kind == CellKind::number ? reader.spelling_of(text) : Spelling(), text);
       numbers.values.push_back(cell.value);
     }
     numbers.three_wide = numbers.three_wide && width == 3;
   }
+  spellings.finish(numbers.values.size());
   return numbers;
 }
 
@@ -107,6 +113,15 @@ Table as_table(const std::shared_ptr<const Numbers>& numbers, size_t skipped, ui
       for (size_t i = 0; i < count; ++i) *out++ = numbers->values[skipped + (first + i) * width + c];
     }
   };
+  table.read_text = [=](std::span<const size_t> columns, uint64_t first, size_t count, std::string* out) {
+    for (const size_t c : columns) {
+      for (size_t i = 0; i < count; ++i) {
+        const size_t index = skipped + (first + i) * width + c;
+        const auto& [begin, spellings] = *std::prev(numbers->spellings.upper_bound(index));
+        *out++ = spellings.text(index - begin, 0, numbers->values[index], '.');
+      }
+    }
+  };
   if (numbers->comments > 0)
     table.notes.push_back(fmt::format("Skipped {}.", counted(numbers->comments, "comment line")));
   return table;
@@ -126,6 +141,7 @@ std::optional<Table> read_counted(TextStream& text, const ReadRequest& request) 
   const uint64_t enough = 3 + request.most_rows * std::max<uint64_t>(d, 3);
   text.parse(kSyntax, request.is_preview(), [&](const TextChunk& chunk) {
     return [&, part = parse_numbers(chunk, reader)] {
+      all->spellings[all->values.size()] = part.spellings.at(0);
       all->values.insert(all->values.end(), part.values.begin(), part.values.end());
       all->three_wide = all->three_wide && part.three_wide;
       all->comments += part.comments;
@@ -157,6 +173,7 @@ std::optional<Table> read_counted(TextStream& text, const ReadRequest& request) 
   check_shape(all->values.size() / 3, 3);
   Table table = as_table(all, 0, 3, request.most_rows);
   table.format = "text, space-separated, without a header";
+  table.delimiter = kSpaces;
   if (d == 3) {
     table.notes.push_back(fmt::format(
         "Read the first line as data and not as the counts n d k, because {} rows do not follow it.",

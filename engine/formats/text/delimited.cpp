@@ -116,6 +116,11 @@ Table read_delimited(TextStream& text, const ReadRequest& request) {
     table.columns.pop_back();
   }
   if (layout.has_header) mark_row_labels(table, layout.names[0]);
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    if (layout.has_header && layout.names[c].empty()) table.columns[c].header_cell = "";
+  }
+  const char usual_delimiter = dialect.decimal == Decimal::comma ? ';' : ',';
+  table.delimiter = dialect.syntax.delimiter == kNoDelimiter ? usual_delimiter : dialect.syntax.delimiter;
   if (source.decimal.empty()) note_ambiguous_marks(table, dialect, layout.data_begin);
   table.format =
       fmt::format("{}{}text, {}, {}{}", text.encoding(), text.encoding().empty() ? "" : " ",

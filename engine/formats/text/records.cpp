@@ -34,17 +34,17 @@ bool RecordCursor::read_quoted() {
   return false;
 }
 
-std::string_view RecordCursor::next() {
+std::string_view RecordCursor::next_as_written() {
   std::string_view cell;
   if ((*at_ == '"' || (*at_ == '\'' && syntax_.arff)) && read_quoted()) {
     cell = unquoted_;
   } else {
     const char* begin = at_;
     while (!ends_cell(*at_)) ++at_;
-    cell = {begin, at_};
+    cell = trim({begin, at_});
   }
   leave_cell();
-  return trim(cell);
+  return cell;
 }
 
 bool is_comment(std::string_view line, Syntax syntax) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/text.h"
+
 namespace kstep::formats {
 
 constexpr char kSpaces = ' ';        // as a delimiter: any run of spaces and tabs
@@ -31,7 +33,9 @@ class RecordCursor {
   bool broken() const { return broken_; }
 
   // The next cell, trimmed and unquoted. Valid until the next call.
-  std::string_view next();
+  std::string_view next() { return trim(next_as_written()); }
+  // The same, but with any blanks that stand inside its quotes.
+  std::string_view next_as_written();
 
   // Moves past the next cell if it ends at `cell_end`: the fast path for a caller that has parsed it in
   // place.

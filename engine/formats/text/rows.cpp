@@ -19,24 +19,87 @@ namespace {
 
 using Blocks = std::vector<Block>;
 
-// Replaces the cells of a text column by positions in its list of levels, and returns that list.
-std::vector<std::string> number_levels(const Blocks& blocks, size_t c, const TextCodes& codes) {
-  const std::vector<std::string> texts = codes.texts_by_code();
-  std::vector<std::string> levels;
+// What a column's stored cells stand for.
+struct ColumnKey {
+  std::vector<std::string> texts_by_code;
+  std::vector<double> level_cells;  // for each level, the number or coded cell that its position has replaced
+  bool has_values = true;           // false for text with too many levels, which reads as missing
+};
+
+struct Cells {
+  Blocks blocks;
+  std::vector<ColumnKey> keys;
+  char decimal_mark = '.';
+
+  // Calls visit(block, offset, length, done) for each block's part of the rows. `offset` is where the part
+  // starts in the block, and `done` counts the rows of the parts before it.
+  template <typename Visit>
+  void for_each_part(uint64_t first, size_t count, Visit visit) const {
+    auto block =
+        std::ranges::partition_point(blocks, [&](const Block& b) { return b.first_row + b.rows <= first; });
+    for (size_t done = 0; done < count; ++block) {
+      const size_t offset = first + done - block->first_row;
+      const size_t length = std::min(count - done, block->rows - offset);
+      visit(*block, offset, length, done);
+      done += length;
+    }
+  }
+
+  void read(std::span<const size_t> columns, uint64_t first, size_t count, double* out) const {
+    for_each_part(first, count, [&](const Block& block, size_t offset, size_t length, size_t done) {
+      for (size_t c = 0; c < columns.size(); ++c) {
+        if (keys[columns[c]].has_values) {
+          std::copy_n(block.column(columns[c]).data() + offset, length, out + c * count + done);
+        } else {
+          std::fill_n(out + c * count + done, length, kMissing);
+        }
+      }
+    });
+  }
+
+  void read_text(std::span<const size_t> columns, uint64_t first, size_t count, std::string* out) const {
+    for_each_part(first, count, [&](const Block& block, size_t offset, size_t length, size_t done) {
+      for (size_t c = 0; c < columns.size(); ++c) {
+        for (size_t i = 0; i < length; ++i) out[c * count + done + i] = text(block, offset + i, columns[c]);
+      }
+    });
+  }
+
+  std::string text(const Block& block, size_t row, size_t c) const {
+    const ColumnKey& key = keys[c];
+    double cell = block.column(c)[row];
+    if (!key.level_cells.empty() && !std::isnan(cell)) cell = key.level_cells[static_cast<size_t>(cell)];
+    return block.spellings.is_coded(row, c) ? key.texts_by_code[cell_code(cell)]
+                                            : block.spellings.text(row, c, cell, decimal_mark);
+  }
+};
+
+// Replaces the cells of a text column by positions in its list of levels, and returns that list. If there are
+// too many, it returns none and leaves the cells as they were.
+std::vector<std::string> number_levels(const Blocks& blocks, size_t c, ColumnKey& key) {
+  std::vector<double>& originals = key.level_cells;
   std::unordered_map<uint64_t, double> positions;  // by the cell's bits
-  bool too_many = codes.overflowed();
-  for (size_t b = 0; b < blocks.size() && !too_many; ++b) {
-    for (double& cell : blocks[b].column(c)) {
+  size_t done = 0;
+  for (; done < blocks.size() && originals.size() <= kMostLevels; ++done) {
+    for (double& cell : blocks[done].column(c)) {
       if (std::isnan(cell) && cell_code(cell) == 0) continue;
-      const auto [found, is_new] = positions.try_emplace(std::bit_cast<uint64_t>(cell), levels.size());
-      if (is_new) levels.push_back(std::isnan(cell) ? texts[cell_code(cell)] : fmt::format("{}", cell));
+      const auto [found, is_new] = positions.try_emplace(std::bit_cast<uint64_t>(cell), originals.size());
+      if (is_new) originals.push_back(cell);
       cell = found->second;
     }
-    too_many = levels.size() > kMostLevels;
   }
-  if (!too_many) return levels;
-  for (const Block& block : blocks) std::fill_n(block.column(c).begin(), block.rows, kMissing);
-  return {};
+  if (originals.size() > kMostLevels) {
+    for (const Block& block : std::span(blocks).first(done)) {
+      for (double& cell : block.column(c))
+        cell = std::isnan(cell) ? cell : originals[static_cast<size_t>(cell)];
+    }
+    originals = std::vector<double>();
+  }
+  std::vector<std::string> levels;
+  levels.reserve(originals.size());
+  for (const double cell : originals)
+    levels.push_back(std::isnan(cell) ? key.texts_by_code[cell_code(cell)] : fmt::format("{}", cell));
+  return levels;
 }
 
 std::string text_fault(const Column& column, const Occurrences& texts, Decimal decimal) {
@@ -94,15 +157,6 @@ std::vector<std::string> notes_on(const Tallies& tallies) {
   return notes;
 }
 
-void keep_first_cells(std::vector<Column>& columns, const TextChunk& chunk,
-                      const std::vector<size_t>& row_begins, Syntax syntax) {
-  for (const size_t begin : row_begins) {
-    if (columns[0].first_cells.size() == kShownRows) return;
-    RecordCursor cursor(std::string_view(chunk.text).substr(begin), syntax);
-    for (Column& column : columns) column.first_cells.push_back(cursor.done() ? "" : as_utf8(cursor.next()));
-  }
-}
-
 // Removes the rows of empty cells at the end of the file. This is done last, because a spreadsheet may leave
 // megabytes of them, and the parser of one chunk cannot know that no data follows.
 void drop_blank_tail(const Occurrences& tail, Table& table, Blocks& blocks, Tallies& tallies) {
@@ -111,26 +165,9 @@ void drop_blank_tail(const Occurrences& tail, Table& table, Blocks& blocks, Tall
   std::erase_if(blocks, [&](const Block& block) { return block.first_row >= table.rows; });
   if (!blocks.empty()) blocks.back().rows = table.rows - blocks.back().first_row;
   for (ColumnTally& tally : tallies.columns) tally.missing -= tail.count;
-  for (Column& column : table.columns) column.first_cells.resize(std::min(table.rows, kShownRows));
   Occurrences& skipped = tallies.blank_rows;
   skipped.line = skipped.count > 0 ? std::min(skipped.line, tail.line) : tail.line;
   skipped.count += tail.count;
-}
-
-Table::Reader block_reader(std::shared_ptr<const Blocks> blocks) {
-  return [blocks = std::move(blocks)](std::span<const size_t> columns, uint64_t first, size_t count,
-                                      double* out) {
-    auto block = std::partition_point(blocks->begin(), blocks->end(),
-                                      [&](const Block& b) { return b.first_row + b.rows <= first; });
-    for (size_t done = 0; done < count; ++block) {
-      const size_t offset = first + done - block->first_row;
-      const size_t length = std::min(count - done, block->rows - offset);
-      for (size_t c = 0; c < columns.size(); ++c) {
-        std::copy_n(block->column(columns[c]).data() + offset, length, out + c * count + done);
-      }
-      done += length;
-    }
-  };
 }
 
 }  // namespace
@@ -140,7 +177,9 @@ Table read_rows(TextStream& text, const RowPlan& plan, const ReadRequest& reques
   check_shape(0, width);
   Table table;
   for (const std::string& name : plan.names) table.columns.push_back({.name = name});
-  const auto blocks = std::make_shared<Blocks>();
+  const auto cells =
+      std::make_shared<Cells>(Cells{{}, std::vector<ColumnKey>(width), plan.reader.decimal_mark()});
+  Blocks& blocks = cells->blocks;
   std::vector<TextCodes> codes(width);
   Tallies tallies{.columns = std::vector<ColumnTally>(width)};
   Occurrences blank_tail;
@@ -152,19 +191,18 @@ Table read_rows(TextStream& text, const RowPlan& plan, const ReadRequest& reques
       tallies.add(parsed->tallies);
       if (parsed->blank_tail.count < parsed->block.rows) blank_tail = {};
       blank_tail.add(parsed->blank_tail);
-      keep_first_cells(table.columns, chunk, parsed->row_begins, plan.syntax);
       parsed->block.first_row = table.rows;
       table.rows += parsed->block.rows;
       check_shape(table.rows, width);
-      bytes_held += parsed->block.rows * width * sizeof(double);
-      if (parsed->block.rows > 0) blocks->push_back(std::move(parsed->block));
+      bytes_held += parsed->block.rows * width * sizeof(double) + parsed->block.spellings.bytes();
+      if (parsed->block.rows > 0) blocks.push_back(std::move(parsed->block));
       if (request.is_preview()) return table.rows < request.most_rows;
       text.check_growth(bytes_held);
       return true;
     };
   });
   if (!request.is_preview() || table.rows < request.most_rows)
-    drop_blank_tail(blank_tail, table, *blocks, tallies);
+    drop_blank_tail(blank_tail, table, blocks, tallies);
 
   normalize_names(table.columns);
   parallel_for(width, [&](size_t c) {
@@ -173,13 +211,22 @@ Table read_rows(TextStream& text, const RowPlan& plan, const ReadRequest& reques
     const ColumnTally& tally = tallies.columns[c];
     column.kind = kind_of(tally, table.rows, plan.declared[c]);
     column.missing = tally.missing;
-    if (column.kind == ColumnKind::text) column.levels = number_levels(*blocks, c, codes[c]);
+    ColumnKey& key = cells->keys[c];
+    key.texts_by_code = codes[c].texts_by_code();
+    if (column.kind == ColumnKind::text) {
+      if (!codes[c].overflowed()) column.levels = number_levels(blocks, c, key);
+      key.has_values = !column.levels.empty();
+    }
+    column.first_cells.resize(std::min(table.rows, kShownRows));
+    cells->read_text({&c, 1}, 0, column.first_cells.size(), column.first_cells.data());
     if (tally.texts.count > 0 && plan.declared[c] != DeclaredType::text) {
       column.fault = text_fault(column, tally.texts, plan.reader.decimal());
     }
   });
   table.notes = notes_on(tallies);
-  table.read = block_reader(blocks);
+  table.read = std::bind_front(&Cells::read, cells);
+  table.read_text = std::bind_front(&Cells::read_text, cells);
+  table.decimal_mark = cells->decimal_mark;
   return table;
 }
 
