@@ -18,7 +18,8 @@ endfunction()
 # What every back end must do. test-engine holds the reference and the CPU to it, and test-gpu holds CUDA to it.
 add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
                                    engine/picture_test.cpp engine/properties_test.cpp engine/scale_test.cpp
-                                   findings/findings_test.cpp findings/precision_test.cpp findings/repair_test.cpp)
+                                   findings/findings_test.cpp findings/precision_test.cpp findings/repair_test.cpp
+                                   preparation/wide_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 kstep_use_profile(kstep_contract test)
 
@@ -28,7 +29,7 @@ add_subdirectory(fuzz)
 add_subdirectory(releases)
 add_subdirectory(structure)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp
-                          engine/point_set_test.cpp engine/row_set_test.cpp
+                          engine/point_set_test.cpp engine/row_set_test.cpp preparation/dataset_test.cpp
            USES kstep_contract)
 if(KSTEP_HAS_CUDA)
   kstep_test(gpu SOURCES gpu/cuda_test.cpp gpu/takeover_test.cpp USES kstep_contract)
@@ -37,6 +38,7 @@ kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp
                        app/forks_test.cpp app/bad_conditions_test.cpp app/lost_work_test.cpp
                        app/workspace_file_test.cpp app/workspace_test.cpp findings/commands_test.cpp
                        app/kept_text_test.cpp
+                       preparation/commands_test.cpp
            USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
 
@@ -55,7 +57,7 @@ kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
-                           windows/presenter_test.cpp
+                           windows/presenter_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)

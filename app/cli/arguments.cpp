@@ -139,6 +139,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
 
   CLI::App& fit = add_reporting_command(app, "fit", "Fit and report", arguments);
   add_text(fit, "--labels", arguments.labels, "FILE", "Write each row's cluster, as CSV or .npy");
+  add_text(fit, "--table-out", arguments.table_out, "FILE.csv",
+           "Write every row and column of the data, and then its cluster");
   add_text(fit, "--model-out", arguments.model_out, "FILE",
            "Write the result (.json) or the model as text (.txt)");
   add_text(fit, "--scaled-out", arguments.scaled_out, "FILE",
@@ -150,7 +152,6 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
                  "may be repeated")
       ->type_name("RULE")
       ->allow_extra_args(false);
-  add_text(fit, "--truth", arguments.truth, "COLUMN", "Report the adjusted Rand index against a text column");
   fit.add_flag("--compact-covariances", arguments.compact_covariances,
                "In JSON, write diag, spherical and tied covariances without their zeros and repeats");
   add_diagnose_flag(fit, arguments);

@@ -11,6 +11,7 @@
 #include "engine/job/data_notes.h"
 #include "engine/job/job.h"
 #include "engine/job/overwrite_guard.h"
+#include "engine/job/view_options.h"
 
 namespace kstep::cli {
 
@@ -56,10 +57,7 @@ int run_check(const Arguments& arguments) {
 
   const std::shared_ptr<const Table> table = read_table(options.source, progress);
   std::vector<std::string> notes = table->notes;
-  const Dataset data(point_set_of(table),
-                     {choose_columns(*table, options.columns, notes, options.excluded),
-                      Scale{options.scale.value_or(ScaleKind::none)}},
-                     progress);
+  const Dataset data(point_set_of(table), fit_view_for(options, *table, notes, progress), progress);
   add_data_notes(data, notes);
   terminal.print_notes(notes);
 

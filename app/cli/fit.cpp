@@ -24,7 +24,8 @@ namespace {
 std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& arguments) {
   std::vector<std::pair<ExportKind, std::string>> exports = {{ExportKind::labels, arguments.labels},
                                                              {ExportKind::model, arguments.model_out},
-                                                             {ExportKind::scaled, arguments.scaled_out}};
+                                                             {ExportKind::scaled, arguments.scaled_out},
+                                                             {ExportKind::table, arguments.table_out}};
   std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
   const InputFiles inputs = input_files_of(arguments.launch.options);
   if (!arguments.save.empty()) check_workspace_path(arguments.save, inputs);
@@ -39,8 +40,8 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
         "--save.");
   }
   for (const auto& [kind, path] : exports) check_export(kind, path, inputs);
-  require_distinct_outputs(
-      {arguments.labels, arguments.model_out, arguments.scaled_out, arguments.trace, arguments.save});
+  require_distinct_outputs({arguments.labels, arguments.model_out, arguments.scaled_out, arguments.table_out,
+                            arguments.trace, arguments.save});
   return exports;
 }
 
@@ -116,6 +117,7 @@ void save_workspace(const std::string& path, const Job& job, const StepObserver&
   snapshot.selection.cursor = static_cast<size_t>(
       std::ranges::find(steps, observer.halt ? observer.halt->step : steps.back()) - steps.begin());
   if (observer.halt) snapshot.view.selected = observer.halt->hit.incident.cluster;
+  snapshot.view.truth = job.truth();
   Checksums checksums;
   write_workspace(path, snapshot, checksums, progress);
 }
@@ -129,11 +131,17 @@ int run_fit(const Arguments& arguments) {
   const std::vector<std::pair<ExportKind, std::string>> exports = exports_of(arguments);
   breakpoints_of(arguments);  // so that a mistyped rule is reported before the data is read
   const Job job = prepare_job(options, {}, terminal.progress());
-  terminal.print_notes(job.notes());
-  std::vector<uint16_t> classes;
-  if (!arguments.truth.empty()) {
-    classes = read_classes(job.data(), find_column(job.data().table(), arguments.truth), terminal.progress());
+  if (!arguments.trace.empty() && job.plan.settings->model == ModelKind::gmm &&
+      job.data().d() > kMaxFullColumns) {
+    throw InputError(
+        fmt::format("a trace holds whole covariance matrices, which are for up to {} columns. Write the "
+                    "steps with --save.",
+                    grouped(kMaxFullColumns)));
   }
+  terminal.print_notes(job.notes());
+  std::optional<KnownClasses> classes;
+  if (const std::optional<size_t> truth = job.truth())
+    classes = read_classes(job.data(), *truth, terminal.progress());
 
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   FitContext fit_context{job.data(), *backend, terminal.progress()};
@@ -146,7 +154,8 @@ int run_fit(const Arguments& arguments) {
                    .in_double = job.device().in_double,
                    .refined = job.plan.refines,
                    .halt = observer.halt,
-                   .compact_covariances = arguments.compact_covariances};
+                   .compact_covariances = arguments.compact_covariances,
+                   .cluster_names = job.cluster_names};
   const PhaseTimes times = fit_context.times;
   const Stopwatch diagnosing;
   report.findings =
@@ -154,9 +163,11 @@ int run_fit(const Arguments& arguments) {
           ? findings_of(result.best, {*job.plan.settings, report.in_double, arguments.diagnose}, fit_context)
           : findings_of(job.data(), fit_context.progress);
   const double diagnose_ms = diagnosing.elapsed_ms();
-  if (!classes.empty()) {
-    report.adjusted_rand_index =
-        adjusted_rand_index(classes, backend->label(*result.best.last->model).clusters);
+  if (classes) {
+    const Model& model = *result.best.last->model;
+    const std::vector<uint16_t> clusters = backend->label(model).clusters;
+    report.adjusted_rand_index = adjusted_rand_index(classes->of_points, clusters);
+    report.contingency = contingency_of(classes->names, classes->of_points, clusters, model.k());
   }
   if (arguments.timing) {
     report.timing_ms = {{"load", job.dataset->load_ms},

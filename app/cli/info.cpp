@@ -4,6 +4,7 @@
 #include "engine/base/errors.h"
 #include "engine/job/data_notes.h"
 #include "engine/job/job.h"
+#include "engine/job/view_options.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
@@ -19,9 +20,7 @@ int run_info(const Arguments& arguments) {
                      .notes = table->notes};
   std::optional<Dataset> data;
   try {
-    data.emplace(point_set_of(table),
-                 FitView{choose_columns(*table, options.columns, report.notes, options.excluded),
-                         Scale{options.scale.value_or(ScaleKind::none)}},
+    data.emplace(point_set_of(table), fit_view_for(options, *table, report.notes, terminal.progress()),
                  terminal.progress());
     report.data = &*data;
     add_data_notes(*data, report.notes);
@@ -30,6 +29,11 @@ int run_info(const Arguments& arguments) {
     // name that does not exist is a mistake in the command, and still throws.
     for (const auto& names : {options.columns, options.excluded}) {
       for (const std::string& name : names) find_column(*table, name);
+    }
+    if (!options.truth.empty()) find_column(*table, options.truth);
+    for (const Condition& condition : options.where) find_column(*table, condition.column);
+    for (const Transform& transform : options.transforms) {
+      if (transform.column != Transform::kEveryColumn) find_column(*table, transform.column);
     }
     report.notes.push_back("a fit would stop here: " + error.message());
   }

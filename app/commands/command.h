@@ -62,6 +62,7 @@ struct Export {
   static constexpr Needs kNeeds = Needs::data;
   ExportKind kind = ExportKind::labels;
   std::string path;
+  bool selected_only = false;  // for a table
 };
 struct ExportWorkspace {
   static constexpr Needs kNeeds = Needs::data;

@@ -38,8 +38,10 @@ Command parse_recover(Arguments& arguments) {
 Command parse_export(Arguments& arguments) {
   if (arguments.accept("workspace")) return cmd::ExportWorkspace{arguments.word()};
   if (arguments.accept("fixture")) return cmd::ExportFixture{arguments.word()};
-  return cmd::Export{arguments.choice<ExportKind>("an export (or workspace, fixture)", kExportNames),
-                     arguments.word()};
+  cmd::Export command{arguments.choice<ExportKind>("an export (or workspace, fixture)", kExportNames),
+                      arguments.word()};
+  command.selected_only = command.kind == ExportKind::table && arguments.accept("--selected");
+  return command;
 }
 
 enum class RenderOption { size, steps, title, legend };
@@ -82,7 +84,8 @@ std::vector<Syntax> file_syntax() {
       {"save", "[FILE.kstep] [--overwrite]", parse_save},
       {"trace", "FILE", [](A a) -> Command { return cmd::OpenTrace{a.word()}; }},
       {"recover", "[discard|later]", parse_recover},
-      {"export", "labels|model|scaled|workspace|fixture FILE", parse_export},
+      {"export", "labels|model|scaled|workspace|fixture FILE, or export table FILE [--selected]",
+       parse_export},
       {"say", "TEXT", [](A a) -> Command { return cmd::Say{a.word()}; }},
       {"answer", "yes|no",
        [](A a) -> Command {

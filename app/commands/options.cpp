@@ -81,6 +81,24 @@ Option on_or_off(Group group, Setting setting, std::string help, Field<bool> fie
   return option;
 }
 
+// An option that may be repeated. An empty value adds nothing, so it alone clears the list.
+template <typename T>
+Option repeatable(Setting setting, std::string value_name, std::string help,
+                  std::vector<T> FitOptions::*field, T (*parse)(std::string_view)) {
+  const auto set = [=](FitOptions& options, const Values& values) {
+    (options.*field).clear();
+    for (const std::string& value : values) {
+      if (!value.empty()) (options.*field).push_back(parse(value));
+    }
+  };
+  const auto get = [=](const FitOptions& options) {
+    Values values;
+    for (const T& item : options.*field) values.push_back(text_of(item));
+    return values;
+  };
+  return {Group::data, setting, std::move(value_name), std::move(help), set, get};
+}
+
 Values parse_column_list(const std::string& list) {
   Values names(list.empty() ? 0 : 1);
   for (size_t i = 0; i < list.size(); ++i) {
@@ -133,7 +151,19 @@ std::vector<Option> make_options() {
          options.excluded = parse_column_list(join(values, ","));
        },
        [](const FitOptions& options) { return get_columns(options.excluded); }},
+      text(Group::data, Setting::truth, "COLUMN",
+           "Known classes, as text or whole numbers, to compare the clusters with; not fitted by default",
+           KSTEP_FIELD(truth)),
+      repeatable(
+          Setting::where, "CONDITION",
+          "Fit only the rows that meet it, such as 'Year>=2010', by =, !=, <, <=, > or >=; may be repeated",
+          &FitOptions::where, parse_condition),
+      repeatable(Setting::transform, "COLUMN=log|log1p|sqrt",
+                 "Transform a column before it is scaled, or with * every fitted column; may be repeated",
+                 &FitOptions::transforms, parse_transform),
       choice(Group::data, Setting::scale, "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
+      on_or_off(Group::data, Setting::unit_rows, "After scaling, give each row length 1, to cluster by angle",
+                KSTEP_FIELD(unit_rows)),
       {Group::data, Setting::missing, "VALUE", "A further spelling of a missing value; may be repeated",
        [](FitOptions& options, const Values& values) { options.source.missing = values; },
        [](const FitOptions& options) { return options.source.missing; }},

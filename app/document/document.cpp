@@ -74,7 +74,8 @@ void Document::mark_saved(const Version& version, std::string path) {
 // Whether the runs are just what opening the data with the present options gives.
 bool Document::follows_from_options() const {
   const auto is_plain_start = [&](const RunPtr& run) {
-    return run->origin == RunOrigin::start && run->job == runs_.front()->job && run->cluster_names.empty();
+    return run->origin == RunOrigin::start && run->job == runs_.front()->job &&
+           run->cluster_names == run->job->cluster_names && run->job->options.left_out.empty();
   };
   return std::ranges::all_of(runs_, is_plain_start) && std::ranges::any_of(runs_, &Run::repeatable);
 }

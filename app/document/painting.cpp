@@ -13,21 +13,45 @@
 namespace kstep {
 namespace {
 
-// The table's columns along the plane's axes. A strip has no second one.
-std::vector<size_t> columns_of(const Plane& plane, const Dataset& data) {
-  std::vector<size_t> columns = {data.columns()[static_cast<size_t>(plane.x.column)]};
-  if (data.d() == 2) columns.push_back(data.columns()[static_cast<size_t>(plane.y.column)]);
-  return columns;
+// The fitted columns along the plane's axes. A strip has no second one.
+std::vector<size_t> features_of(const Plane& plane, const Dataset& data) {
+  std::vector<size_t> features = {static_cast<size_t>(plane.x.column)};
+  if (data.d() == 2) features.push_back(static_cast<size_t>(plane.y.column));
+  return features;
 }
 
 // The points that the stroke erases, as rows.
-RowIds erased_rows(const Dataset& data, const std::vector<size_t>& columns, const BrushStroke& stroke) {
-  const std::vector<double> x = column_values(*data.point_set(), columns.front());
-  const std::vector<double> y = column_values(*data.point_set(), columns.back());
+RowIds erased_rows(const Dataset& data, const Plane& plane, const BrushStroke& stroke) {
+  const std::vector<size_t> axes = features_of(plane, data);
   RowIds rows;
-  for (uint32_t row = 0; row < x.size() && stroke.erases; ++row) {
-    if (data.point_of(row) && stroke.erases({x[row], y[row]})) rows.push_back(row);
+  for (uint64_t point = 0; point < data.n() && stroke.erases; ++point) {
+    const std::vector<double> values = data.file_point(point);
+    if (stroke.erases({values[axes.front()], values[axes.back()]}))
+      rows.push_back(static_cast<uint32_t>(data.row_of(point)));
   }
+  return rows;
+}
+
+// The cells of the rows that the stroke adds, in the order of the fitted columns. A spray loses the places
+// that no value is transformed into, such as those below zero on an axis of square roots.
+std::vector<std::vector<double>> added_cells(const Dataset& data, const Plane& plane,
+                                             const BrushStroke& stroke) {
+  const std::vector<size_t> axes = features_of(plane, data);
+  std::vector<std::vector<double>> rows;
+  std::string refusal;
+  for (const BrushStroke::Place& place : stroke.added) {
+    std::vector<double> cells(data.d());
+    for (size_t axis = 0; axis < axes.size(); ++axis) {
+      const Feature& feature = data.features()[axes[axis]];
+      cells[axes[axis]] = feature.to_cell(place[axis]);
+      if (std::isnan(cells[axes[axis]])) {
+        refusal = fmt::format("no value of {} puts a point at {} on the axis {}. Paint nearer to the data.",
+                              quote(feature.column_name), rounded(place[axis], 4), quote(feature.name));
+      }
+    }
+    if (std::ranges::none_of(cells, [](double cell) { return std::isnan(cell); })) rows.push_back(cells);
+  }
+  if (rows.empty() && !refusal.empty()) throw InputError(refusal);
   return rows;
 }
 
@@ -47,6 +71,12 @@ void require_paintable(const Job& job, size_t added_rows) {
         "a painted point has two coordinates, and {} columns are fitted. Choose two of them first.",
         job.data().d()));
   }
+  if (job.data().view().unit_rows && added_rows > 0) {
+    throw InputError(
+        fmt::format("a place gives only the direction of a row that has been scaled to length 1. To add "
+                    "points, turn {} off.",
+                    mention(Setting::unit_rows)));
+  }
   if ((table.rows + added_rows) * table.columns.size() > kMostEmbeddedValues) {
     throw InputError(
         fmt::format("painting is for up to {} of these columns, erased ones included. Open smaller data.",
@@ -58,23 +88,22 @@ std::optional<Run> painted_run(const Job& job, const Model& model, const Plane& 
                                const BrushStroke& stroke, const std::function<void(Device&)>& adapt,
                                Progress& progress) {
   const Dataset& old = job.data();
-  const std::vector<size_t> columns = columns_of(plane, old);
-  const RowIds erased = erased_rows(old, columns, stroke);
-  if (erased.empty() && stroke.added.empty()) return std::nullopt;
-  const uint64_t count = (stroke.on_blank_sheet ? 0 : old.n() - erased.size()) + stroke.added.size();
+  const RowIds erased = erased_rows(old, plane, stroke);
+  const std::vector<std::vector<double>> added = added_cells(old, plane, stroke);
+  if (erased.empty() && added.empty()) return std::nullopt;
+  const uint64_t count = (stroke.on_blank_sheet ? 0 : old.n() - erased.size()) + added.size();
   if (count == 0)
     throw InputError("that would erase every point. For a blank sheet, choose it in the Paint menu.");
 
-  std::vector<std::vector<double>> added;
-  added.reserve(stroke.added.size());
-  for (const BrushStroke::Place& place : stroke.added)
-    added.emplace_back(place.begin(), place.begin() + std::ssize(columns));
   PointSet points = with_rows_added(stroke.on_blank_sheet ? without_rows(*old.point_set()) : *old.point_set(),
-                                    columns, added);
+                                    old.columns(), added);
   points.erased = union_of(points.erased, erased);
 
   FitOptions options = job.spelled_out();
-  options.columns = old.names();
+  options.columns = old.column_names();
+  // A painted row has no value in other columns, and would fail a condition on them.
+  options.where.clear();
+  options.left_out = stroke.on_blank_sheet ? RowSet() : old.view().left_out;
   if (options.start_lists_centres()) options.init.clear();
   options.restarts.reset();
   options.k = std::min<uint64_t>(count, model.k());

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/document/naming.h"
 #include "app/tasks/compute_context.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
@@ -20,6 +21,7 @@ std::string describe_start(const Job& job, size_t restart) {
   std::string words = methods[static_cast<size_t>(method)];
   if (method <= Start::Method::farthest) words += fmt::format(", seed {}", job.options.seed);
   if (job.plan.refines) words += ", refined";
+  if (!job.data().view().left_out.empty()) words += ", " + counted(job.data().n(), "row");
   return job.plan.starts.size() > 1 ? fmt::format("{}, restart {}", words, restart + 1) : words;
 }
 
@@ -72,13 +74,16 @@ RunSelection with_starts(RunSelection selection, const StartedRuns& started) {
   if (selection.compared && selection.compared->job->dataset != started.job->dataset)
     selection.compared = nullptr;
   const size_t first_number = next_run_number(selection);
+  ClusterNames names = started.job->cluster_names;  // from a file, which may have been edited
+  std::erase_if(names, [](const auto& named) { return !is_cluster_name(named.second); });
   for (size_t i = 0; i < started.steps.size(); ++i) {
     selection.runs.push_back(std::make_shared<Run>(Run{.number = first_number + i,
                                                        .job = started.job,
                                                        .plane = started.plane,
                                                        .timeline = Timeline(started.steps[i]),
                                                        .description = describe_start(*started.job, i),
-                                                       .repeatable = i == started.best}));
+                                                       .repeatable = i == started.best,
+                                                       .cluster_names = names}));
     if (i == started.best) selection.run = selection.runs.back();
   }
   selection.cursor = 0;

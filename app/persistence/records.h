@@ -71,6 +71,15 @@ inline std::string path_from(const Json& record) {
   return {bytes.begin(), bytes.end()};
 }
 
+// A set of rows is written as its words, which the file's compression shrinks wherever they repeat.
+inline Json rows_record(const RowSet& rows) { return std::vector(rows.words().begin(), rows.words().end()); }
+
+inline RowSet rows_from(const Json& record, const Table& table) {
+  RowSet rows(record.get<std::vector<uint64_t>>());
+  require(rows.end() <= table.rows, "it names rows that its data does not have");
+  return rows;
+}
+
 template <typename Enum>
 Enum named(const Json& name, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, name.get<std::string>());

@@ -11,6 +11,7 @@
 #include "engine/base/json_guard.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
+#include "engine/job/view_options.h"
 
 namespace kstep {
 namespace {
@@ -23,7 +24,7 @@ using records::take;
 
 constexpr const char* kFormat = "kstep-workspace";
 constexpr int kVersion = 2;                       // the newest that is read; see `version_for`
-constexpr size_t kLongestLine = size_t{1} << 28;  // twice the largest model
+constexpr size_t kLongestLine = size_t{1} << 30;  // the largest model, with room to spare
 constexpr size_t kBytesBetweenChecks = size_t{1} << 21;
 
 // What gives a model's stored units their meaning.
@@ -36,9 +37,25 @@ Json frame_of(const Dataset& data) {
   return frame;
 }
 
+// Another machine's logarithms may differ in their last bit, and with them the frame of transformed columns.
+bool has_frame(const Dataset& data, const Json& frame) {
+  if (data.view().transforms.empty()) return frame_of(data) == frame;
+  const auto is_near = [](const Json& saved, double value, double size) {
+    return std::abs(saved.get<double>() - value) <= 1e-9 * size;
+  };
+  for (size_t j = 0; j < data.d(); ++j) {
+    const Feature& feature = data.features()[j];
+    if (!is_near(frame.at("steps").at(j), feature.step, feature.step) ||
+        !is_near(frame.at("centres").at(j), feature.centre, std::abs(feature.centre) + feature.step))
+      return false;
+  }
+  return true;
+}
+
 // kstep 0.1.0 scaled up a column whose values differ only by rounding errors, which now counts as constant.
 // Models that were made in those units need them back. Empty if there is no such column.
 std::optional<Scale> scale_as_saved(const Dataset& data, const Json& frame) {
+  if (data.view().changes_values() || data.scale().kind == ScaleKind::robust) return std::nullopt;
   Scale scale = data.scale();
   for (size_t j = 0; j < data.d(); ++j) {
     if (data.features()[j].constant)
@@ -48,6 +65,10 @@ std::optional<Scale> scale_as_saved(const Dataset& data, const Json& frame) {
   return scale == data.scale() ? std::nullopt : std::optional(scale);
 }
 
+bool is_column_of_numbers(const Table& table, std::optional<size_t> column) {
+  return column && table.columns[*column].kind == ColumnKind::number;
+}
+
 Json job_record(const Job& job, size_t table) {
   // The file that a run started from may be gone, and the machine may be another one.
   FitOptions options = job.options.starts_from_file() ? job.spelled_out() : job.options;
@@ -55,16 +76,21 @@ Json job_record(const Job& job, size_t table) {
   options.k = job.k();
   options.device = {};
   options.threads = 0;
+  // A truth of text has no effect on the fit, and the view records it.
+  if (!is_column_of_numbers(job.data().table(), job.truth())) options.truth.clear();
   std::vector<std::string> words = words_of(options);
   words.erase(words.begin());
   const Scale& scale = job.data().view().scale;
-  return {{"table", table},
-          {"options", words},
-          {"frame", frame_of(job.data())},
-          {"scale",
-           {{"kind", name_of(scale.kind, kScaleNames)},
-            {"offsets", scale.offsets},
-            {"divisors", scale.divisors}}}};
+  Json record = {{"table", table},
+                 {"options", words},
+                 {"frame", frame_of(job.data())},
+                 {"scale",
+                  {{"kind", name_of(scale.kind, kScaleNames)},
+                   {"offsets", scale.offsets},
+                   {"divisors", scale.divisors}}}};
+  if (!options.left_out.empty())
+    record["left_out"] = records::rows_record(options.left_out & job.data().view().left_out);
+  return record;
 }
 
 Json diagnosis_record(const TraceDiagnosis& diagnosis) {
@@ -166,13 +192,20 @@ Json view_record(const Snapshot& snapshot) {
 }
 
 // The oldest version that can hold the work, so that an older kstep opens all that it is able to. Version 2
-// adds erased rows, the names of clusters, and the options for refining and for the precision.
+// adds rows that are erased or left out, transforms, the robust scale, a truth of numbers, more than 1,024
+// columns, the names of clusters, and the options for refining and for the precision.
 int version_for(const Snapshot& snapshot) {
+  constexpr size_t kMostColumnsInVersion1 = 1024;
+  if (is_column_of_numbers(snapshot.selection.run->job->data().table(), snapshot.view.truth)) return 2;
   const auto needs_version_2 = [](const RunPtr& run) {
     if (!run->cluster_names.empty()) return true;
     const Job& job = *run->job;
-    return !job.data().point_set()->erased.empty() || job.options.refine ||
-           job.options.precision != Precision::automatic;
+    const Dataset& data = job.data();
+    const FitOptions& options = job.options;
+    return !data.point_set()->erased.empty() || !options.left_out.empty() || !options.where.empty() ||
+           !options.transforms.empty() || data.view().changes_values() ||
+           data.scale().kind == ScaleKind::robust || is_column_of_numbers(data.table(), job.truth()) ||
+           data.d() > kMostColumnsInVersion1 || options.refine || options.precision != Precision::automatic;
   };
   return std::ranges::any_of(snapshot.selection.runs, needs_version_2) ? 2 : 1;
 }
@@ -255,6 +288,8 @@ class Reader {
                                           progress_);
     }
     options.source = source;
+    if (record.contains("left_out"))
+      options.left_out = records::rows_from(record["left_out"], *point_set->table);
 
     const Json& scale = record.at("scale");
     PrepareHints hints{.point_set = point_set,
@@ -263,15 +298,15 @@ class Reader {
                        .adapt = open_options_.adapt};
     const size_t d = record.at("frame").at("centres").size();
     std::vector<std::string> notes;
-    const std::vector<size_t> columns =
-        choose_columns(*point_set->table, options.columns, notes, options.excluded);
-    require(columns.size() == d && hints.scale->offsets.size() == hints.scale->divisors.size() &&
+    FitView view = fit_view_for(options, *point_set->table, notes, progress_);
+    view.scale = *hints.scale;
+    require(view.columns.size() == d && hints.scale->offsets.size() == hints.scale->divisors.size() &&
                 (hints.scale->divisors.empty() || hints.scale->divisors.size() == d),
             "a scale has the wrong size");
     std::shared_ptr<const Plane> plane;
     for (const auto& [job, its_plane] : jobs_) {
-      if (job->data().point_set() == point_set && job->data().columns() == columns &&
-          job->data().view().scale == hints.scale && job->options.precision == options.precision) {
+      if (job->data().point_set() == point_set && job->data().view() == view &&
+          job->options.precision == options.precision) {
         hints.job = job;
         plane = its_plane;
       }
@@ -285,7 +320,7 @@ class Reader {
       }
       job = std::make_shared<const Job>(prepare_job(options, hints, progress_));
     }
-    require(frame_of(job->data()) == record["frame"], "its models were not made from this data");
+    require(has_frame(job->data(), record["frame"]), "its models were not made from this data");
     jobs_.emplace_back(job, plane ? plane : usual_plane(*job, progress_));
   }
 
@@ -379,8 +414,8 @@ class Reader {
     take(record, "selected", view.selected);
     take(record, "solo", view.solo);
     take(record, "probe", view.probe);
-    const std::vector<Column>& columns = run.job->data().table().columns;
-    require(!view.truth || (*view.truth < columns.size() && holds_classes(columns[*view.truth])),
+    const Table& table = run.job->data().table();
+    require(!view.truth || (*view.truth < table.columns.size() && holds_classes(table, *view.truth)),
             "its known classes are not a column");
     if (!view.truth && view.colouring == Colouring::truth) view.colouring = Colouring::cluster;
     return view;

@@ -77,6 +77,7 @@ struct View {
   // The column of the table that has the known classes. `classes` is null until they have been read.
   std::optional<size_t> truth;
   Classes classes;
+  std::vector<std::string> class_names;  // sorted; a point's entry in `classes` counts them from 1
 
   // Clusters, by id.
   std::optional<size_t> selected;

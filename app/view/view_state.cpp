@@ -13,7 +13,8 @@ std::optional<size_t> same_classes(const Table& old, std::optional<size_t> colum
   if (!column || *column >= table.columns.size()) return std::nullopt;
   const Column& was = old.columns[*column];
   const Column& now = table.columns[*column];
-  return was.name == now.name && was.levels == now.levels ? column : std::nullopt;
+  return was.name == now.name && was.levels == now.levels && holds_classes(table, *column) ? column
+                                                                                           : std::nullopt;
 }
 
 }  // namespace
@@ -93,9 +94,11 @@ void ViewState::set_truth(std::optional<size_t> column, const std::shared_ptr<co
   view_.truth = column;
   view_.classes.reset();
   const auto read = [this, dataset, column](const Worker::Context& context) {
-    const Classes classes =
-        std::make_shared<std::vector<uint16_t>>(read_classes(dataset->data, *column, context.progress));
-    context.reply([this, classes] { view_.classes = classes; });
+    const auto known = std::make_shared<KnownClasses>(read_classes(dataset->data, *column, context.progress));
+    context.reply([this, known] {
+      view_.classes = Classes(known, &known->of_points);
+      view_.class_names = known->names;
+    });
   };
   tasks_.replace(TaskKind::classes, read, [this] { drop_truth(); });
 }
@@ -104,6 +107,7 @@ void ViewState::drop_truth() {
   tasks_.cancel(TaskKind::classes);
   view_.truth.reset();
   view_.classes.reset();
+  view_.class_names.clear();
   if (view_.colouring == Colouring::truth) view_.colouring = Colouring::cluster;
 }
 

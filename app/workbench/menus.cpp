@@ -14,13 +14,13 @@ namespace kstep {
 namespace {
 
 void add_export(QMenu* menu, MainWindow& window, const QString& label, ExportKind kind, const QString& name,
-                const QString& filters) {
+                const QString& filters, bool selected_only = false) {
   menu->addAction(label + "…", [=, &window] {
     if (window.workspace().job() == nullptr) return;
     ask_where_to_write(&window, QString(label).remove('&'),
                        qt(window.workspace().job()->data().table().name) + "-" + name, filters,
-                       [kind, &window](const std::string& path) {
-                         window.execute(cmd::Export{kind, path});
+                       [kind, selected_only, &window](const std::string& path) {
+                         window.execute(cmd::Export{kind, path, selected_only});
                        });
   });
 }
@@ -29,6 +29,14 @@ void copy_command(const Job& job, const FitOptions& options) {
   Words words = words_of(options);
   words.insert(words.end(), {"--labels", job.data().table().name + "-labels.csv"});
   QApplication::clipboard()->setText(qt("kstep fit " + join_words(words)));
+}
+
+const char* copied_notice(const Run& run) {
+  if (!run.repeatable)
+    return "Copied the command, which lacks this run's edits: save the workspace to keep them";
+  if (!run.job->options.left_out.empty())
+    return "Copied the command, which lacks this run's selection of rows: save the workspace to keep it";
+  return "Copied the command that repeats this run";
 }
 
 // A new fit would number its clusters anew. The saved model keeps their numbers, and the scaling too.
@@ -58,6 +66,8 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addAction("&Restore unsaved work", [&window] { window.execute(cmd::Recover{}); });
   menu->addSeparator();
   const QString rows = "CSV (*.csv);;NumPy (*.npy)";
+  add_export(menu, window, "Export ta&ble with clusters", ExportKind::table, "clusters.csv", "CSV (*.csv)");
+  add_export(menu, window, "Export s&elected rows", ExportKind::table, "selected.csv", "CSV (*.csv)", true);
   add_export(menu, window, "Export &labels", ExportKind::labels, "labels.csv", rows);
   add_export(menu, window, "Export &model", ExportKind::model, "model.json",
              "Result JSON (*.json);;Model text (*.txt)");
@@ -68,10 +78,7 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addAction("Copy as comma&nd", QKeySequence("Ctrl+Shift+C"), [&window] {
     if (window.workspace().job() == nullptr) return;
     copy_command(*window.workspace().job(), window.workspace().job()->spelled_out());
-    window.execute(
-        cmd::Say{window.workspace().player().run().repeatable
-                     ? "Copied the command that repeats this run"
-                     : "Copied the command, which lacks this run's edits: save the workspace to keep them"});
+    window.execute(cmd::Say{copied_notice(window.workspace().player().run())});
   });
   menu->addAction("Keep the model for ne&w data…", [&window] { keep_model(window); });
   menu->addSeparator();

@@ -20,7 +20,10 @@ constexpr std::pair<const char*, std::string Launch::*> kFields[] = {
 }  // namespace
 
 std::vector<std::string> Launch::to_arguments() const {
-  std::vector<std::string> words = words_of(options);
+  // Every flag is followed by a value, a switch too.
+  std::vector<std::string> words = {options.source.location};
+  for (const OptionValue& value : values_of(options))
+    words.insert(words.end(), {flag_of(value.setting), value.text});
   for (const auto& [flag, field] : kFields) words.insert(words.end(), {flag, this->*field});
   return words;
 }
@@ -36,7 +39,7 @@ Launch Launch::from_arguments(const std::vector<std::string>& arguments) {
     if (own != std::end(kFields)) {
       launch.*own->second = arguments[i + 1];
     } else {
-      words.insert(words.end(), {arguments[i], arguments[i + 1]});
+      words.push_back(arguments[i] + '=' + arguments[i + 1]);
     }
   }
   apply_options(launch.options, parse_options(words));

@@ -37,16 +37,22 @@ std::shared_ptr<const Plane> plane_for(const Job& job, const Job* earlier, std::
 
 bool same_start(const Job& a, const Job& b) {
   return a.dataset == b.dataset && a.options.init == b.options.init && a.options.seed == b.options.seed &&
-         a.k() == b.k() && a.plan.starts.size() == b.plan.starts.size() && a.plan.refines == b.plan.refines;
+         a.k() == b.k() && a.plan.starts.size() == b.plan.starts.size() && a.plan.refines == b.plan.refines &&
+         a.options.truth == b.options.truth && a.options.where == b.options.where &&
+         a.options.left_out == b.options.left_out;
+}
+
+// Whether two sources differ at most in their codes for missing values, and so number their rows alike.
+bool has_same_rows(const Source& a, Source b) {
+  b.missing = a.missing;
+  return a == b;
 }
 
 // Whether the runs of `open` can stay in the list beside those of `next`.
 bool keeps_runs(const Job& open, const Job& next) {
   const Dataset& data = open.data();
-  Source with_same_codes = next.options.source;
-  with_same_codes.missing = open.options.source.missing;
-  const bool has_other_codes = with_same_codes == open.options.source &&
-                               with_same_codes != next.options.source &&
+  const bool has_other_codes = has_same_rows(open.options.source, next.options.source) &&
+                               open.options.source != next.options.source &&
                                data.table().rows == next.data().table().rows &&
                                data.table().columns.size() == next.data().table().columns.size();
   return (data.point_set() == next.data().point_set() || has_other_codes) &&
@@ -113,20 +119,23 @@ std::vector<Loader::Deferred> Loader::take_ready() {
 }
 
 void Loader::open_data(FitOptions options, std::shared_ptr<const Table> table) {
-  request(std::move(options));
   PrepareHints hints;
   const Job* open = workspace_.job();
   if (open != nullptr && table == open->data().point_set()->table) {
     // Other columns of the open table are a change of options, and keep the runs.
     hints.job = workspace_.player().run().job;
     hints.point_set = open->data().point_set();
+    options.left_out = open->options.left_out;
   } else if (table) {
     hints.point_set = point_set_of(std::move(table));
   }
+  request(std::move(options));
   prepare(std::move(hints), true);
 }
 
 void Loader::change_options(FitOptions options, bool new_start) {
+  const Job* open = workspace_.job();
+  if (open != nullptr && !has_same_rows(open->options.source, options.source)) options.left_out = {};
   request(std::move(options));
   prepare({.job = workspace_.job() != nullptr ? workspace_.player().run().job : nullptr}, !new_start);
 }
@@ -172,14 +181,19 @@ void Loader::take_settings(const std::shared_ptr<const Job>& job, CommandSource 
 
 void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandSource source) {
   const Job* open = workspace_.job();
+  const bool has_other_truth = open == nullptr || open->options.truth != started.job->options.truth;
+  const auto show_truth = [this, job = started.job] {
+    workspace_.view_state().set_truth(job->truth(), job->dataset);
+  };
   if (open != nullptr && keeps_runs(*open, *started.job)) {
     workspace_.view_state().forget_clusters();
     workspace_.commit(with_starts(workspace_.player().selection(), started));
     workspace_.document().add_compute_time(compute_ms);
+    if (has_other_truth) show_truth();
     return;
   }
   const bool same_rows = open != nullptr && open->data().point_set() == started.job->data().point_set();
-  workspace_.replace_work(source, [this, started, compute_ms, same_rows] {
+  workspace_.replace_work(source, [this, started, compute_ms, same_rows, has_other_truth, show_truth] {
     Document& document = workspace_.document();
     const bool had_steps = document.version().steps > 1;
     workspace_.view_state().forget_clusters();
@@ -192,6 +206,7 @@ void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandS
     }
     workspace_.reset(with_starts({}, started));
     document.add_compute_time(compute_ms);
+    if (has_other_truth || !same_rows) show_truth();
     if (same_rows && had_steps)
       workspace_.notifications().warn(
           "The earlier runs were dropped: their points are too many to keep as well");

@@ -100,7 +100,7 @@ Matrix covariance_of(size_t c, const Step& step, FitContext& fit_context) {
   const Model& model = *step.model;
   if (model.is_mixture()) return {model.covariance(c).begin(), model.covariance(c).end()};
   if (!step.labelling) return {};
-  const bool diagonal = model.k() * model.d * model.d > kMaxCovarianceValues;
+  const bool diagonal = model.d > kMaxFullColumns || model.k() * model.d * model.d > kMaxCovarianceValues;
   const Sums sums = fit_context.backend.moments(*step.labelling, diagonal, fit_context.progress);
   const auto size = static_cast<ptrdiff_t>(sums.scatters.size() / model.k());
   const auto first = sums.scatters.begin() + static_cast<ptrdiff_t>(c) * size;

@@ -14,7 +14,11 @@ namespace kstep {
 enum class Setting {
   columns,
   exclude,
+  truth,
+  where,
+  transform,
   scale,
+  unit_rows,
   missing,
   variable,
   delimiter,

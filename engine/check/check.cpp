@@ -32,7 +32,7 @@ Units units_of(const Dataset& data, const Float64Points& points, const TraceReco
     return total;
   };
   Units file = Units::of(data, false);
-  if (data.scale().kind == ScaleKind::none) return file;
+  if (data.file_to_scaled().kind == ScaleKind::none) return file;
   Units scaled = Units::of(data, true);
   return misfit(scaled) < misfit(file) ? scaled : file;
 }

@@ -51,11 +51,10 @@ std::string csv_of(const Dataset& data, const std::vector<uint64_t>& points) {
   names.reserve(data.d());
   for (size_t j = 0; j < data.d(); ++j) names.push_back(fmt::format("x{}", j));
   std::string text = join(names, ",") + "\n";
-  std::vector<double> row(data.d());
+  const Scale& scale = data.file_to_scaled();
   for (const uint64_t point : points) {
-    data.table().read(data.columns(), data.row_of(point), 1, row.data());
-    for (size_t j = 0; j < data.d(); ++j)
-      row[j] = (row[j] - data.scale().offsets[j]) / data.scale().divisors[j];
+    std::vector<double> row = data.file_point(point);
+    for (size_t j = 0; j < data.d(); ++j) row[j] = (row[j] - scale.offsets[j]) / scale.divisors[j];
     text += fmt::format("{}\n", fmt::join(row, ","));
   }
   return text;

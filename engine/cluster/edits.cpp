@@ -146,14 +146,16 @@ Model with_split(Model model, size_t c, MatrixView covariance) {
 
 Model with_stretch(Model model, size_t c, MatrixView stretch, bool tied) {
   const size_t d = model.d;
-  Matrix full(d * d);
-  for (size_t e = 0; e < d * d; ++e) full[e] = model.covariance(c, e / d, e % d);
-  full = congruence(stretch, full, d);
-  for (size_t other = tied ? 0 : c; other < (tied ? model.k() : c + 1); ++other) {
-    for (size_t e = 0; e < model.covariance_size(); ++e) {
-      model.covariances[other * model.covariance_size() + e] = full[model.diagonal ? e * d + e : e];
-    }
+  if (model.diagonal) {  // only the diagonal of the product is kept, and that takes d² operations and not d³
+    Matrix variances(d);
+    for (size_t e = 0; e < d * d; ++e)
+      variances[e / d] += stretch[e] * model.covariance(c)[e % d] * stretch[e];
+    std::ranges::copy(variances, &model.covariances[c * d]);
+    return model;
   }
+  const Matrix stretched = congruence(stretch, model.covariance(c), d);
+  for (size_t other = tied ? 0 : c; other < (tied ? model.k() : c + 1); ++other)
+    std::ranges::copy(stretched, &model.covariances[other * d * d]);
   return model;
 }
 

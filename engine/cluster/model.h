@@ -13,6 +13,7 @@ namespace kstep {
 
 constexpr size_t kMaxClusters = 4096;
 constexpr size_t kMaxCovarianceValues = size_t{1} << 22;  // k·d², for full and tied covariances
+constexpr size_t kMaxFullColumns = 1024;                  // d, for the same
 constexpr double kLogTwoPi = 1.8378770664093453;
 
 // What stays with a cluster when others are added or deleted, and its index shifts. Users know a cluster by

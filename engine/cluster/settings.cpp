@@ -69,8 +69,13 @@ StopRule parse_stop_rule(std::string_view text) {
 void require_size(size_t k, size_t d, const Settings& settings) {
   if (k > kMaxClusters)
     throw InputError(fmt::format("the start has more than {} clusters, the limit. Use fewer.", kMaxClusters));
-  if (settings.model == ModelKind::gmm && !is_diagonal(settings.covariance) &&
-      k * d * d > kMaxCovarianceValues) {
+  if (settings.model != ModelKind::gmm || is_diagonal(settings.covariance)) return;
+  if (d > kMaxFullColumns) {
+    throw InputError(fmt::format(
+        "full and tied covariances are for up to {} columns, and {} are chosen. Choose fewer, or use {}.",
+        grouped(kMaxFullColumns), grouped(d), mention(Setting::covariance, "diag")));
+  }
+  if (k * d * d > kMaxCovarianceValues) {
     throw InputError(fmt::format(
         "{} covariances of {} columns make k·d² = {}, and the limit is {}. Lower k, choose fewer "
         "columns, or use {}.",

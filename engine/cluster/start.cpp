@@ -69,8 +69,8 @@ uint32_t point_in_row(const Dataset& data, uint64_t row) {
   }
   const std::optional<uint64_t> point = data.point_of(row);
   if (!point) {
-    throw InputError(
-        fmt::format("the start names row {}, which misses a value and is skipped. Choose another.", row));
+    throw InputError(fmt::format("the start names row {}, which {} and is skipped. Choose another.", row,
+                                 data.why_skipped(row)));
   }
   return static_cast<uint32_t>(*point);
 }

@@ -19,7 +19,7 @@ struct ColumnShape {
   bool needs_double = false;
 
   // The least or the greatest value, if it is round and lies far from the rest, as a code for "missing" does.
-  // The sample cannot tell whether it repeats.
+  // The sample cannot tell whether it repeats. In a dataset, it is the value before any transform.
   std::optional<double> suspected_code;
 
   // If a long tail holds most of the variance: the value beyond which 5% of the rows lie.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -40,34 +41,50 @@ ColumnSpread spread_of(const double* values, size_t count) {
   return spread;
 }
 
+constexpr auto is_missing = [](double value) { return std::isnan(value); };
+
+// Closes up each column of `count` rows over those that are masked or incomplete, and returns their ids.
+RowIds drop_rows(std::span<double> values, uint64_t first, size_t count, const RowSet& masked) {
+  std::vector<uint8_t> incomplete(count);
+  for (size_t start = 0; start < values.size(); start += count) {
+    for (size_t i = 0; i < count; ++i) incomplete[i] |= is_missing(values[start + i]) ? 1 : 0;
+  }
+  std::vector<uint32_t> kept;
+  RowIds dropped;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (incomplete[i] != 0 || masked.contains(first + i)) {
+      dropped.push_back(static_cast<uint32_t>(first + i));
+    } else {
+      kept.push_back(i);
+    }
+  }
+  for (size_t start = 0; start < values.size(); start += count) {
+    for (size_t i = 0; i < kept.size(); ++i) values[start + i] = values[start + kept[i]];
+  }
+  return dropped;
+}
+
 }  // namespace
 
 Slices slices_of(const Table& table) { return {table.rows, 16384, 1024}; }
 
-void walk_rows(const Table& table, std::span<const size_t> columns, const RowIds& masked, uint64_t begin,
+void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet& masked, uint64_t begin,
                uint64_t end, Progress& progress, const RowVisitor& visit) {
   const size_t d = columns.size();
   const size_t length = std::min<size_t>(end - begin, std::max<size_t>(256, 16384 / d));
   std::vector<double> values(length * d);
   std::vector<uint32_t> skipped;
-  const auto is_missing = [](double value) { return std::isnan(value); };
   for (uint64_t first = begin; first < end; first += length) {
     const size_t count = std::min<size_t>(length, end - first);
-    table.read(columns, first, count, values.data());
-    // A masked row is given a missing value, so that it is dropped along with the incomplete ones.
-    for (auto row = std::ranges::lower_bound(masked, first); row != masked.end() && *row < first + count;
-         ++row)
-      values[*row - first] = NAN;
+    const uint64_t masked_count = masked.count_before(first + count) - masked.count_before(first);
     skipped.clear();
-    if (std::any_of(values.data(), values.data() + count * d, is_missing)) {
-      for (size_t i = 0; i < count; ++i) {
-        bool complete = true;
-        for (size_t j = 0; j < d; ++j) {
-          complete = complete && !is_missing(values[j * count + i]);
-          values[j * count + i - skipped.size()] = values[j * count + i];
-        }
-        if (!complete) skipped.push_back(static_cast<uint32_t>(first + i));
-      }
+    if (masked_count == count) {
+      skipped.resize(count);
+      std::iota(skipped.begin(), skipped.end(), first);
+    } else {
+      table.read(columns, first, count, values.data());
+      if (masked_count > 0 || std::any_of(values.data(), values.data() + count * d, is_missing))
+        skipped = drop_rows({values.data(), count * d}, first, count, masked);
     }
     visit({count - skipped.size(), count, values.data(), skipped});
     progress.advance(count);
@@ -87,24 +104,27 @@ void ColumnSpread::merge(const ColumnSpread& other) {
   most = std::max(most, other.most);
 }
 
-Survey survey_columns(const Table& table, std::span<const size_t> columns, const RowIds& masked,
+Survey survey_columns(const Table& table, std::span<const size_t> columns, const RowSet& masked,
                       Progress& progress) {
   progress.begin("Measuring the columns", table.rows);
   const Slices slices = slices_of(table);
   Survey whole{std::vector<ColumnSpread>(columns.size())};
-  std::vector<Survey> parts(slices.size(), whole);
+  std::vector<std::vector<ColumnSpread>> parts(slices.size(), whole.columns);
+  std::vector<uint64_t> incomplete(RowSet::words_for(table.rows));
   slices.run([&](size_t slice, size_t begin, size_t end) {
-    Survey& part = parts[slice];
     walk_rows(table, columns, masked, begin, end, progress, [&](const RowPiece& piece) {
       for (size_t j = 0; j < columns.size(); ++j)
-        part.columns[j].merge(spread_of(piece.column(j), piece.count));
-      part.skipped.insert(part.skipped.end(), piece.skipped.begin(), piece.skipped.end());
+        parts[slice][j].merge(spread_of(piece.column(j), piece.count));
+      for (const uint32_t row : piece.skipped) {
+        // Two slices may share a word.
+        if (!masked.contains(row)) std::atomic_ref(incomplete[row / 64]) |= uint64_t{1} << (row % 64);
+      }
     });
   });
-  for (const Survey& part : parts) {
-    for (size_t j = 0; j < columns.size(); ++j) whole.columns[j].merge(part.columns[j]);
-    whole.skipped.insert(whole.skipped.end(), part.skipped.begin(), part.skipped.end());
+  for (const std::vector<ColumnSpread>& part : parts) {
+    for (size_t j = 0; j < columns.size(); ++j) whole.columns[j].merge(part[j]);
   }
+  whole.skipped = masked | RowSet(std::move(incomplete));
   return whole;
 }
 

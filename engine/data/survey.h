@@ -27,7 +27,7 @@ Slices slices_of(const Table& table);
 using RowVisitor = std::function<void(const RowPiece&)>;
 
 // Visits rows [begin, end) in order.
-void walk_rows(const Table& table, std::span<const size_t> columns, const RowIds& masked, uint64_t begin,
+void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet& masked, uint64_t begin,
                uint64_t end, Progress& progress, const RowVisitor& visit);
 
 struct ColumnSpread {
@@ -43,10 +43,10 @@ struct ColumnSpread {
 
 struct Survey {
   std::vector<ColumnSpread> columns;
-  RowIds skipped;  // masked or incomplete
+  RowSet skipped;  // masked or incomplete
 };
 
-Survey survey_columns(const Table& table, std::span<const size_t> columns, const RowIds& masked,
+Survey survey_columns(const Table& table, std::span<const size_t> columns, const RowSet& masked,
                       Progress& progress);
 
 // Each column of numbers by itself, over the rows that have it. Other columns get a count of zero.

@@ -12,7 +12,7 @@
 namespace kstep::findings {
 namespace {
 
-// Where one value occurs among a dataset's points.
+// Where one value occurs among the cells of a dataset's points, before any transform.
 struct Occurrences {
   explicit Occurrences(size_t d) : cells(d), alone(d) {}
 
@@ -36,22 +36,23 @@ Occurrences occurrences_of(double value, const Dataset& data, Progress& progress
   std::vector<Occurrences> parts(slices.size(), Occurrences(data.d()));
   slices.run([&](size_t slice, size_t point, size_t end) {
     Occurrences& part = parts[slice];
-    data.walk(data.row_of(point), data.row_of(end - 1) + 1, progress, [&](const RowPiece& piece) {
-      for (size_t i = 0; i < piece.count; ++i, ++point) {
-        size_t count = 0;
-        size_t column = 0;
-        for (size_t j = 0; j < data.d(); ++j) {
-          if (piece.column(j)[i] != value) continue;
-          ++part.cells[j];
-          ++count;
-          column = j;
-        }
-        if (count == 0) continue;
-        ++part.rows;
-        if (count == 1) ++part.alone[column];
-        if (part.points.size() < kMostPoints) part.points.push_back(static_cast<uint32_t>(point));
-      }
-    });
+    walk_rows(data.table(), data.columns(), data.skipped_rows(), data.row_of(point), data.row_of(end - 1) + 1,
+              progress, [&](const RowPiece& piece) {
+                for (size_t i = 0; i < piece.count; ++i, ++point) {
+                  size_t count = 0;
+                  size_t column = 0;
+                  for (size_t j = 0; j < data.d(); ++j) {
+                    if (piece.column(j)[i] != value) continue;
+                    ++part.cells[j];
+                    ++count;
+                    column = j;
+                  }
+                  if (count == 0) continue;
+                  ++part.rows;
+                  if (count == 1) ++part.alone[column];
+                  if (part.points.size() < kMostPoints) part.points.push_back(static_cast<uint32_t>(point));
+                }
+              });
   });
   for (size_t i = 1; i < parts.size(); ++i) parts[0].merge(parts[i]);
   return parts[0];
@@ -66,7 +67,7 @@ void add_remedies(Finding& finding, const std::string& code, const Occurrences& 
   if (found.rows < data.n()) finding.actions = {declaring};
   const auto worst = std::ranges::max_element(found.alone);
   if (data.d() > 1 && 4 * *worst > data.n() && *worst < found.rows) {
-    const std::string& name = data.features()[static_cast<size_t>(worst - found.alone.begin())].name;
+    const std::string& name = data.features()[static_cast<size_t>(worst - found.alone.begin())].column_name;
     finding.remedy +=
         fmt::format(", or only {} if {} is left out too", grouped(found.rows - *worst), quote(name));
     finding.actions.push_back({"Do both", {declaring.options[0], {Setting::exclude, column_list({name})}}});
@@ -83,7 +84,7 @@ std::optional<Finding> missing_code(double code, const Dataset& data, Progress& 
     const Feature& feature = data.features()[j];
     if (found.cells[j] > 0) finding.columns.push_back(feature.name);
     if (found.cells[j] >= kFewestRepeats && feature.shape.suspected_code == code)
-      far_from.push_back(feature.name);
+      far_from.push_back(feature.column_name);
   }
   if (far_from.empty()) return std::nullopt;
   const std::string text = shortest(code);
@@ -98,6 +99,34 @@ std::optional<Finding> missing_code(double code, const Dataset& data, Progress& 
 bool is_in_tail(double stored, const Feature& feature) {
   const double start = feature.to_stored(*feature.shape.tail_start);  // the median is at zero
   return start > 0 ? stored > start : stored < start;
+}
+
+// The logarithm that suits a column. There is none for one that has a transform already, that has negative
+// values, or whose tail is the lower one.
+TransformKind logarithm_for(const Feature& feature) {
+  if (feature.transform != TransformKind::none || feature.shape.least < 0 ||
+      *feature.shape.tail_start < feature.centre)
+    return TransformKind::none;
+  return feature.shape.least > 0 ? TransformKind::log : TransformKind::log1p;
+}
+
+// It takes the logarithm of every column that has a long tail, since once the widest are drawn in, the others
+// would decide the fit.
+void offer_logarithms(Finding& finding, const Dataset& data) {
+  RemedyAction action{"Take logs"};
+  bool mends_one = false;
+  for (const Feature& feature : data.features()) {
+    if (!feature.shape.tail_start || logarithm_for(feature) == TransformKind::none) continue;
+    mends_one = mends_one || std::ranges::count(finding.columns, feature.name) > 0;
+    action.options.push_back(
+        {Setting::transform, text_of(Transform{feature.column_name, logarithm_for(feature)})});
+  }
+  if (!mends_one) return;
+  const std::string first = mention(Setting::transform, printable(action.options[0].text));
+  finding.remedy = action.options.size() == 1 ? "Fit its logarithm instead, with " + first
+                                              : fmt::format("Fit the logarithms of {} instead, as with {}",
+                                                            counted(action.options.size(), "column"), first);
+  finding.actions.push_back(std::move(action));
 }
 
 }  // namespace
@@ -123,19 +152,18 @@ std::vector<Finding> missing_codes(const Dataset& data, Progress& progress) {
 }
 
 std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
+  if (data.view().unit_rows) return std::nullopt;  // no row can lie far out
   double total = 0;
   for (const Feature& feature : data.features()) total += feature.variance;
   Finding finding{FindingKind::skewed};
   std::set<size_t> clusters;
   double least_share = 1;
-  double least = INFINITY;
   for (size_t j = 0; j < data.d(); ++j) {
     const Feature& feature = data.features()[j];
     const bool has_weight = 2 * static_cast<double>(data.d()) * feature.variance >= total;
     if (!feature.shape.tail_start || !has_weight) continue;
     finding.columns.push_back(feature.name);
     least_share = std::min(least_share, feature.shape.tail_share);
-    least = std::min(least, feature.shape.least);
     for (size_t c = 0; model != nullptr && c < model->k(); ++c) {
       if (is_in_tail(model->mean(c)[j], feature)) clusters.insert(model->id(c));
     }
@@ -151,13 +179,13 @@ std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
                                    clusters.size() == 1 ? "lies" : "lie");
   }
   finding.message += '.';
-  finding.actions = leaving_out(finding.columns, data);
-  finding.remedy = least > 0    ? "Fit the logarithm instead"
-                   : least == 0 ? "Fit log(1 + x) instead"
-                                : "Fit a transform that draws the tail in";
-  if (!finding.actions.empty())
+  finding.remedy = "Fit a transform that draws the tail in";
+  offer_logarithms(finding, data);
+  for (RemedyAction& action : leaving_out(finding.columns, data)) {
+    finding.actions.push_back(std::move(action));
     finding.remedy +=
         fmt::format(", or leave {} out with {}", is_one ? "it" : "them", mention(Setting::exclude));
+  }
   finding.remedy += '.';
   return finding;
 }

@@ -19,7 +19,10 @@ std::string quoted(std::vector<std::string> names) {
 std::vector<RemedyAction> leaving_out(const std::vector<std::string>& columns, const Dataset& data) {
   if (2 * columns.size() > data.d()) return {};
   RemedyAction action{columns.size() == 1 ? "Leave it out" : "Leave them out"};
-  for (const std::string& name : columns) action.options.push_back({Setting::exclude, column_list({name})});
+  for (const Feature& feature : data.features()) {
+    if (std::ranges::count(columns, feature.name) > 0)
+      action.options.push_back({Setting::exclude, column_list({feature.column_name})});
+  }
   return {action};
 }
 

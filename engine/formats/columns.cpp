@@ -115,11 +115,12 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
 
 size_t find_column(const Table& table, const std::string& name) {
   const std::string_view wanted = trim(name);
+  const auto exact = std::ranges::find(table.columns, wanted, &Column::name);
+  if (exact != table.columns.end()) return static_cast<size_t>(exact - table.columns.begin());
   std::vector<std::string> names;
   std::vector<size_t> alike;
   for (size_t c = 0; c < table.columns.size(); ++c) {
     names.push_back(table.columns[c].name);
-    if (names[c] == wanted) return c;
     if (lower_case(names[c]) == lower_case(wanted) ||
         (!wanted.empty() && table.columns[c].header_cell == wanted)) {
       alike.push_back(c);

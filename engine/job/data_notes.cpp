@@ -10,6 +10,34 @@
 #include "engine/base/text.h"
 
 namespace kstep {
+namespace {
+
+// If the rows look like embeddings of unequal lengths: how many times longer the long ones are than the short
+// ones. Embeddings have many columns of like spread, each with values on both sides of zero.
+std::optional<double> embedding_length_ratio(const Dataset& data) {
+  constexpr size_t kFewestColumns = 48;
+  constexpr size_t kRowsSeen = 200;
+  const std::vector<Feature>& features = data.features();
+  const auto straddles_zero = [](const Feature& f) {
+    return f.to_file(f.least) < 0 && f.to_file(f.most) > 0;
+  };
+  const auto [narrowest, widest] = std::ranges::minmax_element(features, {}, &Feature::variance);
+  if (data.d() < kFewestColumns || data.n() < 20 || data.view().changes_values() || data.table().generated ||
+      data.scale().kind != ScaleKind::none || widest->variance > 100 * narrowest->variance ||
+      10 * std::ranges::count_if(features, straddles_zero) < 9 * std::ssize(features))
+    return std::nullopt;
+  std::vector<double> lengths;
+  for (const std::vector<double>& point : data.some_points(kRowsSeen)) {
+    double squares = 0;
+    for (size_t j = 0; j < data.d(); ++j) squares += std::pow(features[j].to_file(point[j]), 2);
+    lengths.push_back(std::sqrt(squares));
+  }
+  std::ranges::sort(lengths);
+  const double ratio = lengths[lengths.size() * 9 / 10] / lengths[lengths.size() / 10];
+  return ratio >= 2 && std::isfinite(ratio) ? std::optional(ratio) : std::nullopt;
+}
+
+}  // namespace
 
 bool counts_rows(double rows, double range, double variance, double skipped) {
   const double slack = 1e-6 + skipped / rows;
@@ -36,10 +64,17 @@ void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
                        static_cast<double>(data.skipped_rows().size()));
   });
   if (data.d() > 1 && counter != data.features().end())
-    notes.push_back(counter_warning(counter->name) + " Leave it out with " + mention(Setting::exclude) + ".");
+    notes.push_back(counter_warning(counter->column_name) + " Leave it out with " +
+                    mention(Setting::exclude) + ".");
   if (dominant && data.scale().kind == ScaleKind::none) {
     notes.push_back(dominance_warning(data.features()[*dominant].name) +
                     " Standardising gives the columns equal weight.");
+  }
+  if (const std::optional<double> ratio = embedding_length_ratio(data)) {
+    notes.push_back(
+        fmt::format("the long rows are {} times as long as the short ones. If they are embeddings, {} "
+                    "clusters them by angle.",
+                    rounded(*ratio, 2), mention(Setting::unit_rows)));
   }
   if (data.incomplete_count() == 0) return;
   std::vector<size_t> columns = data.columns();
@@ -52,9 +87,9 @@ void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
         fmt::format("{} in {}", grouped(missing(columns[i])), quote(data.table().columns[columns[i]].name)));
   }
   notes.push_back(fmt::format("skipped {} of {} for missing values ({}{}), starting with row {}.",
-                              grouped(data.incomplete_count()), counted(data.point_set()->size(), "row"),
-                              join(counts, ", "), columns.size() > 3 ? ", …" : "",
-                              data.first_incomplete_row()));
+                              grouped(data.incomplete_count()),
+                              counted(data.n() + data.incomplete_count(), "row"), join(counts, ", "),
+                              columns.size() > 3 ? ", …" : "", data.first_incomplete_row()));
 }
 
 }  // namespace kstep

@@ -8,8 +8,21 @@
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
 #include "engine/results/row_files.h"
+#include "engine/results/table_file.h"
 
 namespace kstep {
+namespace {
+
+Labels labels_by_id(const Model& model, FitContext& fit_context) {
+  fit_context.progress.begin("Labelling the points");
+  Labels labels = fit_context.backend.label(model);
+  if (!model.identities.empty()) {
+    for (uint16_t& cluster : labels.clusters) cluster = model.identities[cluster].id;
+  }
+  return labels;
+}
+
+}  // namespace
 
 void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
   const std::string lower = lower_case(path);
@@ -17,6 +30,10 @@ void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
     throw InputError(fmt::format(
         "{} cannot be written: files are plain CSV or .npy. Name one, or /dev/stdout.", quote(path)));
   }
+  const auto has_ending = [&](const char* ending) { return lower.ends_with(ending); };
+  if (kind == ExportKind::table && std::ranges::any_of(std::array{".npy", ".xlsx", ".parquet"}, has_ending))
+    throw InputError(
+        fmt::format("{} cannot be written: a table is text. End the name in .csv.", quote(path)));
   if (kind == ExportKind::model && !lower.ends_with(".json") && !lower.ends_with(".txt")) {
     throw InputError(fmt::format(
         "{} has no ending that names a format for a model. End the name in .json or .txt.", quote(path)));
@@ -32,22 +49,29 @@ std::string export_caveat(ExportKind kind, const std::string& path, const FitRep
   const Step& last = *report.outcome.last;
   if (!last.is_last())
     return fmt::format("the run is only at iteration {}, and not finished.", last.iteration());
-  const bool is_lossy = !last.model->is_mixture() || report.data.scale().kind != ScaleKind::none;
+  const std::string cluster =
+      kind == ExportKind::table ? added_column_name(report.data.table(), "cluster") : "cluster";
+  if (cluster != "cluster")
+    return fmt::format("the data has a column 'cluster' already, so the new one is called {}.",
+                       quote(cluster));
+  const bool is_lossy = !last.model->is_mixture() || report.data.scale().kind != ScaleKind::none ||
+                        report.data.view().changes_values();
   if (kind != ExportKind::model || !is_lossy || !lower_case(path).ends_with(".txt")) return "";
   return "model text is read back as a mixture with no scaling. To label new data, save .json.";
 }
 
-void export_file(ExportKind kind, const std::string& path, const FitReport& report, FitContext& fit_context) {
+void export_file(ExportKind kind, const std::string& path, const FitReport& report, FitContext& fit_context,
+                 const std::optional<RowSet>& only_rows) {
   if (kind == ExportKind::scaled) {
     write_scaled(path, report.data, fit_context.progress);
   } else if (kind == ExportKind::labels) {
-    fit_context.progress.begin("Labelling the points");
+    write_labels(path, labels_by_id(*report.outcome.last->model, fit_context), report.data,
+                 fit_context.progress);
+  } else if (kind == ExportKind::table) {
     const Model& model = *report.outcome.last->model;
-    Labels labels = fit_context.backend.label(model);
-    if (!model.identities.empty()) {
-      for (uint16_t& cluster : labels.clusters) cluster = model.identities[cluster].id;
-    }
-    write_labels(path, labels, report.data, fit_context.progress);
+    ClusterNames names = report.cluster_names;
+    std::erase_if(names, [&](const auto& named) { return !model.index_of(named.first); });
+    write_table(path, labels_by_id(model, fit_context), names, report.data, only_rows, fit_context.progress);
   } else {
     OutputFile file(path, &fit_context.progress);
     const TextSink sink = [&](std::string_view piece) { file.write(piece); };

@@ -5,6 +5,7 @@
 
 #include "engine/backends/devices.h"
 #include "engine/cluster/start.h"
+#include "engine/data/condition.h"
 #include "engine/formats/source.h"
 
 namespace kstep {
@@ -14,7 +15,12 @@ struct FitOptions {
   Source source;
   std::vector<std::string> columns;
   std::vector<std::string> excluded;
+  std::string truth;  // the column of known classes, if any
+  std::vector<Condition> where;
+  RowSet left_out;  // by selection. It has no flag, so no command line can repeat it
+  std::vector<Transform> transforms;
   std::optional<ScaleKind> scale;
+  bool unit_rows = false;
 
   std::optional<size_t> k;
   std::optional<ModelKind> model;

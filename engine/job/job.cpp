@@ -10,10 +10,12 @@
 #include "engine/base/errors.h"
 
 #include "engine/algorithms/stop_rules.h"
+#include "engine/analysis/classes.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 #include "engine/formats/builtin/generators.h"
 #include "engine/job/data_notes.h"
+#include "engine/job/view_options.h"
 #include "engine/results/model_file.h"
 
 namespace kstep {
@@ -33,10 +35,9 @@ std::optional<SavedModel> read_saved_model(const FitOptions& options, Progress& 
 // A saved model brings its own columns, in its own order.
 std::vector<size_t> columns_for(const FitOptions& options, const std::optional<SavedModel>& saved,
                                 const Table& table, std::vector<std::string>& notes) {
-  if (!saved || saved->columns.empty())
-    return choose_columns(table, options.columns, notes, options.excluded);
+  if (!saved || saved->columns.empty()) return chosen_columns(options, table, notes);
   if (!options.columns.empty()) {
-    const std::vector<size_t> chosen = choose_columns(table, options.columns, notes, options.excluded);
+    const std::vector<size_t> chosen = chosen_columns(options, table, notes);
     return chosen.size() == saved->columns.size() ? line_up(table, chosen, saved->columns, options.init)
                                                   : chosen;
   }
@@ -53,6 +54,21 @@ std::vector<size_t> columns_for(const FitOptions& options, const std::optional<S
         fmt::format("the model in {} needs its own columns, but {} Name the matching ones with {}.",
                     quote(options.init), error.message(), mention(Setting::columns)));
   }
+}
+
+// A saved model's means are in the units that its own transforms give, so it can take no others.
+void take_transforms(FitView& view, const FitOptions& options, const SavedModel& saved) {
+  if (saved.model.d != view.columns.size()) return;  // reported when the model is converted
+  const bool transforms_differ = !options.transforms.empty() && view.transforms != saved.transforms;
+  if (transforms_differ || (options.unit_rows && !saved.unit_rows)) {
+    throw InputError(fmt::format(
+        "the model in {} was fitted with another setting of {}, so its means are in other units. Leave that "
+        "setting to the model, or choose another start with {}.",
+        quote(options.init), mention(transforms_differ ? Setting::transform : Setting::unit_rows),
+        mention(Setting::init)));
+  }
+  view.transforms = saved.transforms;
+  view.unit_rows = saved.unit_rows;
 }
 
 Scale scale_for(const FitOptions& options, const std::optional<SavedModel>& saved, size_t d) {
@@ -115,15 +131,19 @@ std::vector<Start> starts_for(const FitOptions& options, const std::optional<Sav
       throw InputError(fmt::format("k is {}, but the start has {}. Leave {} out, or make the two agree.",
                                    *options.k, counted(starts[0].k, "cluster"), mention(Setting::k)));
     }
+    // A model that only labels the rows needs no row for each cluster.
+    if (options.max_iter != 0) require_rows_left(starts[0].k, data.n(), options);
     return starts;
   }
-  if (usual_k) usual_k = std::min<uint64_t>(*usual_k, data.n());
+  const bool has_all_rows = data.view().left_out.empty();
+  if (usual_k && has_all_rows) usual_k = std::min<uint64_t>(*usual_k, data.n());
   const std::optional<size_t> k = options.k ? options.k : table.k ? table.k : usual_k;
   if (!k)
     throw InputError(fmt::format(
         "the number of clusters is not given. Pass {}, or find one with kstep sweep.", mention(Setting::k)));
+  require_rows_left(*k, data.n(), options);
   require_rows(*k, data);
-  if (options.init.empty() && !table.start_rows.empty() && table.start_rows[0].size() == *k) {
+  if (options.init.empty() && has_all_rows && !table.start_rows.empty() && table.start_rows[0].size() == *k) {
     const size_t count = std::min(table.start_rows.size(), options.restarts.value_or(SIZE_MAX));
     for (size_t i = 0; i < count; ++i) starts.push_back({Method::rows, *k, Random(0), table.start_rows[i]});
     return starts;
@@ -138,6 +158,7 @@ std::vector<Start> starts_for(const FitOptions& options, const std::optional<Sav
 }
 
 ModelPtr generator_of(const std::string& location, const Dataset& data) {
+  if (data.view().changes_values()) return nullptr;
   if (data.table().k.value_or(1) * data.d() * data.d() > kMaxCovarianceValues) return nullptr;
   const std::vector<Feature>& features = data.features();
   const std::vector<size_t>& axes = data.columns();
@@ -168,18 +189,26 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   const Table& table = *point_set->table;
   const double read_ms = watch.elapsed_ms();
   std::vector<std::string> notes = table.notes;
+  if (!options.truth.empty()) require_classes(table, find_column(table, options.truth));
   FitView view{columns_for(options, saved, table, notes)};
+  const bool same_rows =
+      same_source && options.where == earlier->options.where && options.left_out == earlier->options.left_out;
+  view.left_out = same_rows ? earlier->data().view().left_out : rows_left_out(options, table, progress);
+  view.transforms = chosen_transforms(options, table, view.columns, notes);
+  view.unit_rows = options.unit_rows;
+  if (saved && !saved->columns.empty()) take_transforms(view, options, *saved);  // model text does not say
   view.scale = hints.scale.value_or(scale_for(options, saved, view.columns.size()));
   // The earlier job may have fixed its scale, as painting does. That lasts until the options ask for another.
   if (same_source && !hints.scale && !saved && view.columns == earlier->data().columns() &&
-      options.init == earlier->options.init && options.scale == earlier->options.scale) {
+      view.transforms == earlier->data().view().transforms && options.init == earlier->options.init &&
+      options.scale == earlier->options.scale) {
     view.scale = earlier->data().view().scale;
   }
 
   std::shared_ptr<DeviceDataset> fresh;
   if (!same_source || view != earlier->data().view() || options.device != earlier->options.device ||
       options.threads != earlier->options.threads || options.precision != earlier->options.precision) {
-    require_device(table.rows, view.columns.size(), options.device);
+    require_device(table.rows - view.left_out.size(), view.columns.size(), options.device);
     fresh = std::make_shared<DeviceDataset>(point_set, view, progress,
                                             table.generated || !tries_gpu(options.device));
     fresh->read_ms = read_ms;
@@ -189,6 +218,7 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   const auto settings = std::make_shared<const Settings>(settings_for(options, saved, job.data()));
   job.plan = {settings, starts_for(options, saved, settings->model, job.data(), hints.usual_k, progress),
               options.refine};
+  if (saved) job.cluster_names = saved->cluster_names;
   require_size(job.k(), job.data().d(), *settings);
 
   // Last, so that a mistake in the options is reported before the slow part.
@@ -202,12 +232,23 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   return job;
 }
 
+std::optional<size_t> Job::truth() const {
+  if (options.truth.empty()) return std::nullopt;
+  return find_column(data().table(), options.truth);
+}
+
 FitOptions Job::spelled_out() const {
   FitOptions whole = options;
   whole.k = k();
   if (!options.starts_from_file()) return whole;
-  whole.columns = data().names();
+  whole.columns = data().column_names();
   whole.excluded.clear();
+  whole.transforms.clear();
+  for (const Feature& feature : data().features()) {
+    if (feature.transform != TransformKind::none)
+      whole.transforms.push_back({feature.column_name, feature.transform});
+  }
+  whole.unit_rows = data().view().unit_rows;
   whole.scale = data().scale().kind;
   whole.model = plan.settings->model;
   whole.covariance = plan.settings->covariance;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/algorithms/fit.h"
+#include "engine/cluster/cluster_names.h"
 #include "engine/job/fit_options.h"
 
 namespace kstep {
@@ -24,6 +25,7 @@ struct Job {
   FitOptions options;
   std::shared_ptr<const DeviceDataset> dataset;
   Plan plan;
+  ClusterNames cluster_names;  // those that a saved model has brought
 
   const Dataset& data() const { return dataset->data; }
   const Device& device() const { return dataset->device; }
@@ -33,9 +35,10 @@ struct Job {
     return device().takeover().empty() ? device().kind : BackendKind::cpu;
   }
   size_t k() const { return plan.starts.front().k; }
+  std::optional<size_t> truth() const;  // the position of that column in the table
 
-  // The options, with all that a saved model supplied (columns, scale, kind) written in, so that they
-  // stay the same when `init` changes.
+  // The options, with all that a saved model supplied (columns, transforms, scale, kind) written in, so that
+  // they stay the same when `init` changes.
   FitOptions spelled_out() const;
 };
 

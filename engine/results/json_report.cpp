@@ -72,11 +72,32 @@ Json or_null(const std::optional<double>& value) { return value ? Json(*value) :
 void add_data(Document& document, const Dataset& data) {
   document.add("rows", data.n());
   document.add("skipped_rows", data.incomplete_count());
+  if (!data.view().left_out.empty()) document.add("left_out_rows", data.view().left_out.size());
   document.add("columns", data.names());
+  if (!data.view().transforms.empty()) {
+    Json kinds;
+    for (const TransformKind kind : data.view().transforms) kinds.push_back(name_of(kind, kTransformNames));
+    document.add("source_columns", data.column_names());
+    document.add("transforms", kinds);
+  }
+  if (data.view().unit_rows) document.add("unit_rows", true);
   const Scale& scale = data.scale();
   document.add(
       "scale",
       {{"kind", name_of(scale.kind, kScaleNames)}, {"offsets", scale.offsets}, {"divisors", scale.divisors}});
+}
+
+// The oldest version that can hold the model, so that an older kstep reads all that it is able to.
+int model_version_for(const Dataset& data) {
+  return data.view().changes_values() || data.scale().kind == ScaleKind::robust ? 2 : 1;
+}
+
+void add_cluster_names(Document& document, const ClusterNames& names, const Model& model) {
+  std::vector<std::string> listed(model.k());
+  for (const auto& [id, name] : names) {
+    if (const std::optional<size_t> c = model.index_of(id)) listed[*c] = name;
+  }
+  if (listed != std::vector<std::string>(model.k())) document.add("cluster_names", listed);
 }
 
 void add_means(Document& document, const char* key, const Model& model) {
@@ -217,7 +238,7 @@ Json json_of(const BreakpointStop& halt) {
 void write_json(const FitReport& report, const TextSink& sink, Progress& progress) {
   const Step& last = *report.outcome.last;
   const Model model = to_file_units(*last.model, report.data);
-  Document document(kModelFormat, kModelVersion, [&](std::string_view piece) {
+  Document document(kModelFormat, model_version_for(report.data), [&](std::string_view piece) {
     progress.check();
     sink(piece);
   });
@@ -238,14 +259,18 @@ void write_json(const FitReport& report, const TextSink& sink, Progress& progres
     document.add("weights", model.weights);
   }
   if (report.adjusted_rand_index) document.add("adjusted_rand_index", *report.adjusted_rand_index);
+  if (report.contingency)
+    document.add("contingency",
+                 {{"classes", report.contingency->classes}, {"counts", report.contingency->counts}});
   add_means(document, "initial_means", to_file_units(*report.outcome.first->model, report.data));
   if (model.id(model.k() - 1) != model.k() - 1) {
     document.add_list("ids", model.k(), [&](size_t c) { return model.id(c); });
   }
+  add_cluster_names(document, report.cluster_names, model);
   add_means(document, "means", model);
   if (model.is_mixture()) {
     CovarianceKind shape = CovarianceKind::full;
-    if (report.compact_covariances) {
+    if (report.compact_covariances || model.d > kMaxFullColumns) {
       shape = smallest_shape(model, last.settings->covariance);
       document.add("covariance_shape", name_of(shape, kCovarianceNames));
     }

@@ -110,9 +110,25 @@ Model read_means(const std::string& path, const std::string& decimal, const Data
       if (mark == decimal) throw InputError(fmt::format("in the start {}: {}", quote(path), error.message()));
     }
   }
-  columns = line_up(*table, columns, data.names(), path);
+  std::vector<std::string> names = data.names();
+  for (size_t j = 0; j < data.d(); ++j) {
+    if (std::ranges::count(table->columns, names[j], &Column::name) == 0)
+      names[j] = data.features()[j].column_name;
+  }
+  columns = line_up(*table, columns, names, path);
   Model model{columns.size(), std::vector<double>(table->rows * columns.size())};
   for (uint64_t row = 0; row < table->rows; ++row) table->read(columns, row, 1, &model.means[row * model.d]);
+  for (size_t at = 0; at < model.means.size() && model.d == data.d() && !data.view().unit_rows; ++at) {
+    const Feature& feature = data.features()[at % model.d];
+    const double cell = model.means[at];
+    if (table->columns[columns[at % model.d]].name != feature.column_name || std::isnan(cell)) continue;
+    model.means[at] = feature.from_cell(cell);
+    if (std::isnan(model.means[at])) {
+      throw InputError(fmt::format("the start in {} has {} in column {}, which has no {}. Correct that mean.",
+                                   quote(path), shortest(cell), quote(feature.column_name),
+                                   name_of(feature.transform, kTransformNames)));
+    }
+  }
   return model;
 }
 

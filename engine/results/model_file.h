@@ -5,21 +5,26 @@
 #include <string>
 
 #include "engine/base/text.h"
+#include "engine/cluster/cluster_names.h"
 #include "engine/cluster/step.h"
 
 namespace kstep {
 
-// The "format" and "version" of a fit's result JSON.
+// The "format" and "version" of a fit's result JSON. Version 2 adds transforms, unit rows and the robust
+// scale, and is written only for a fit that has one of them.
 constexpr const char* kModelFormat = "kstep-model";
-constexpr int kModelVersion = 1;
+constexpr int kModelVersion = 2;
 
 struct SavedModel {
   Model model;
   // These are known from result JSON only.
-  std::vector<std::string> columns;
+  std::vector<std::string> columns;       // the table's names, without their transforms
+  std::vector<TransformKind> transforms;  // as in a FitView
+  bool unit_rows = false;
   std::optional<Scale> scale;
   std::optional<CovarianceKind> covariance;
   std::optional<double> reg;
+  ClusterNames cluster_names;
 };
 
 // Reads result JSON or model text. Empty if the file is neither, and so may be a table of means.
@@ -28,7 +33,7 @@ std::optional<SavedModel> read_model(const std::string& path, const Progress& pr
 SavedModel parse_model_json(const std::string& text, const std::string& path);
 
 // Reads a table with a row for each mean. If its decimal mark is ambiguous, the data's option `decimal`
-// decides.
+// decides. A column that has the name of a transformed one's source, such as x for log(x), is transformed.
 Model read_means(const std::string& path, const std::string& decimal, const Dataset& data,
                  Progress& progress);
 

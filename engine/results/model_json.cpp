@@ -67,6 +67,28 @@ void read_covariances(const Json& json, Model& model) {
   }
 }
 
+void read_transforms(const Json& json, SavedModel& saved) {
+  saved.unit_rows = json.value("unit_rows", false);
+  if (!json.contains("transforms")) return;
+  saved.columns = json.at("source_columns").get<std::vector<std::string>>();
+  for (const std::string& name : json["transforms"].get<std::vector<std::string>>())
+    saved.transforms.push_back(
+        static_cast<TransformKind>(parse_choice("a transform", name, kTransformNames)));
+  if (saved.transforms.size() != saved.model.d || saved.columns.size() != saved.model.d)
+    throw InputError("it does not have a source column and a transform for each column");
+}
+
+ClusterNames names_in(const Json& json, const Model& model) {
+  const auto listed = json["cluster_names"].get<std::vector<std::string>>();
+  if (listed.size() != model.k())
+    throw InputError("it does not have an entry in 'cluster_names' for each mean");
+  ClusterNames names;
+  for (size_t c = 0; c < model.k(); ++c) {
+    if (!listed[c].empty()) names[model.id(c)] = listed[c];
+  }
+  return names;
+}
+
 SavedModel saved_model(const Json& json) {
   if (json.value("format", kModelFormat) != kModelFormat || !json.contains("means")) {
     throw InputError("it is not the result of a fit");
@@ -82,6 +104,8 @@ SavedModel saved_model(const Json& json) {
   }
   if (json.contains("ids")) saved.model.identities = identities_in(json, k);
   if (json.contains("columns")) saved.columns = json["columns"].get<std::vector<std::string>>();
+  read_transforms(json, saved);
+  if (json.contains("cluster_names")) saved.cluster_names = names_in(json, saved.model);
   if (json.contains("reg")) saved.reg = std::max(0.0, json["reg"].get<double>());
   if (json.contains("covariance")) {
     const size_t kind =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/analysis/breakpoints.h"
+#include "engine/analysis/classes.h"
 #include "engine/analysis/fit_timing.h"
 #include "engine/analysis/sweep.h"
 #include "engine/base/text.h"
@@ -29,6 +30,7 @@ struct FitReport {
   std::optional<std::vector<Finding>> findings;  // empty if the run was not examined
   bool refined = false;                          // it was asked for, whether or not any move helped
   std::optional<double> adjusted_rand_index;
+  std::optional<Contingency> contingency;
   std::vector<std::pair<std::string, double>> timing_ms;
   std::optional<BreakpointStop> halt;
   bool compact_covariances = false;  // JSON gives them in their smallest shape, and not as k × d × d

@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <charconv>
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/data/survey.h"
+#include "engine/results/csv.h"
 
 namespace kstep {
 namespace {
@@ -26,21 +26,6 @@ std::string npy_header(std::string_view type, const std::string& shape) {
 template <typename T>
 void append_bytes(std::string& out, T value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-template <typename T>
-void append_text(std::string& out, T value) {
-  char digits[32];
-  out.append(digits, std::to_chars(digits, digits + sizeof digits, value).ptr);
-}
-
-// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-std::string csv_name(const std::string& name) {
-  const bool formula = name.find_first_of("=+-@\t\r") == name.find_first_not_of(' ');
-  if (!formula && name.find_first_of(",;|#%\"\t\r\n") == std::string::npos) return name;
-  std::string cell = formula ? "\"'" : "\"";
-  for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
-  return cell + "\"";
 }
 
 }  // namespace
@@ -63,11 +48,11 @@ void write_labels(const std::string& path, const Labels& labels, const Dataset& 
         append_bytes<int32_t>(out, point ? labels.clusters[*point] : -1);
         continue;
       }
-      append_text(out, row);
+      append_number(out, row);
       out += ',';
-      if (point) append_text(out, labels.clusters[*point]);
+      if (point) append_number(out, labels.clusters[*point]);
       if (soft) out += ',';
-      if (soft && point) append_text(out, labels.probabilities[*point]);
+      if (soft && point) append_number(out, labels.probabilities[*point]);
       out += '\n';
     }
     file.write(out);
@@ -78,11 +63,11 @@ void write_labels(const std::string& path, const Labels& labels, const Dataset& 
 
 void write_scaled(const std::string& path, const Dataset& data, Progress& progress) {
   const bool npy = is_npy(path);
-  const Scale& scale = data.scale();
+  const Scale& scale = data.file_to_scaled();
   progress.begin("Writing the scaled data", data.table().rows);
   OutputFile file(path, &progress);
-  std::vector<std::string> names = data.names();
-  for (std::string& name : names) name = csv_name(name);
+  std::vector<std::string> names(data.d());
+  for (size_t j = 0; j < data.d(); ++j) append_name(names[j], data.features()[j].name);
   file.write(npy ? npy_header("f8", fmt::format("{}, {}", data.n(), data.d())) : join(names, ",") + "\n");
   data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
     std::string out;
@@ -92,7 +77,7 @@ void write_scaled(const std::string& path, const Dataset& data, Progress& progre
         if (npy) {
           append_bytes(out, value);
         } else {
-          append_text(out, value);
+          append_number(out, value);
           out += j + 1 < data.d() ? ',' : '\n';
         }
       }

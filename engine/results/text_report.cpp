@@ -37,22 +37,41 @@ std::string aligned(const std::vector<Row>& rows, size_t text_columns) {
 
 std::string data_line(const Dataset& data, BackendKind backend, bool in_double) {
   std::string line = fmt::format("{} × {}", counted(data.n(), "row"), counted(data.d(), "column"));
+  if (!data.view().left_out.empty()) line += ", " + counted(data.view().left_out.size(), "row") + " left out";
   if (data.scale().kind != ScaleKind::none) line += ", scale " + name_of(data.scale().kind, kScaleNames);
+  if (data.view().unit_rows) line += ", unit rows";
   return fmt::format("{}, back end {}{}\n", line, name_of(backend, kBackendNames),
                      in_double && backend != BackendKind::reference ? " in double precision" : "");
 }
 
-std::string cluster_table(const Step& step, const Dataset& data) {
+std::string cluster_table(const Step& step, const Dataset& data, const ClusterNames& names) {
   const Model model = to_file_units(*step.model, data);
   std::vector<Row> rows{{"cluster", "size"}};
   if (model.is_mixture()) rows[0].emplace_back("weight");
   for (const Feature& feature : data.features()) rows[0].push_back(printable(feature.name));
   for (size_t c = 0; c < model.k(); ++c) {
-    Row& row = rows.emplace_back(Row{std::to_string(model.id(c)), grouped(step.sums->sizes[c])});
+    Row& row =
+        rows.emplace_back(Row{printable(cluster_title(names, model.id(c))), grouped(step.sums->sizes[c])});
     if (model.is_mixture()) row.push_back(fmt::format("{:.4f}", model.weights[c]));
     for (size_t j = 0; j < model.d; ++j) row.push_back(data.features()[j].text_of(model.mean(c)[j], 5));
   }
   return aligned(rows, 0);
+}
+
+std::string contingency_table(const Contingency& contingency, const Model& model) {
+  constexpr size_t kMostClasses = 40;
+  if (contingency.classes.empty()) return "";
+  if (contingency.classes.size() > kMostClasses) {
+    return fmt::format("\nThere are {} classes. With --json, the report counts them in each cluster.\n",
+                       grouped(contingency.classes.size()));
+  }
+  std::vector<Row> rows{{"cluster"}};
+  for (const std::string& name : contingency.classes) rows[0].push_back(printable(name));
+  for (size_t c = 0; c < model.k(); ++c) {
+    Row& row = rows.emplace_back(Row{std::to_string(model.id(c))});
+    for (const uint64_t count : contingency.counts[c]) row.push_back(grouped(count));
+  }
+  return "\nThe rows of each class, by cluster\n" + aligned(rows, 0);
 }
 
 // What went wrong along the way, and the repairs.
@@ -111,7 +130,8 @@ std::string as_text(const FitReport& report) {
   }
   if (report.adjusted_rand_index)
     text += fmt::format("\nAdjusted Rand index {:.4f}", *report.adjusted_rand_index);
-  text += "\n\n" + cluster_table(last, report.data);
+  text += "\n\n" + cluster_table(last, report.data, report.cluster_names);
+  if (report.contingency) text += contingency_table(*report.contingency, *last.model);
 
   if (report.restarts.size() > 1 && !report.halt) {
     const Algorithm& algorithm = algorithm_of(last.stage);

@@ -81,7 +81,7 @@ class Lectern {
   double agreement() const {
     Progress progress;
     const Job& job = *workspace().job();
-    return adjusted_rand_index(read_classes(job.data(), 2, progress),
+    return adjusted_rand_index(read_classes(job.data(), 2, progress).of_points,
                                job.device().make_backend()->label(*step().model).clusters);
   }
 

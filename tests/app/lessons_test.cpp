@@ -36,7 +36,7 @@ class Reader {
   Labels labels() const { return app.workspace.job()->device().make_backend()->label(*step().model); }
   std::vector<uint16_t> classes(const char* column = "truth") const {
     Progress progress;
-    return read_classes(data(), find_column(data().table(), column), progress);
+    return read_classes(data(), find_column(data().table(), column), progress).of_points;
   }
   double agreement(const char* column = "truth") const {
     return adjusted_rand_index(classes(column), labels().clusters);

@@ -287,7 +287,7 @@ TEST_CASE_METHOD(Forked, "erasing and painting leave every row its number, also 
   app.run({"probe 1"});
   CHECK_THAT(app.problem(), Contains("row 1"));
   app.play("set --columns x; goto end");
-  CHECK(app.workspace.job()->data().skipped_rows() == RowIds{1});
+  CHECK(app.workspace.job()->data().skipped_rows().ids() == RowIds{1});
 }
 
 }  // namespace

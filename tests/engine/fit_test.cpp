@@ -246,7 +246,7 @@ TEST_CASE("sizes past the limits are refused, with the limit") {
   CHECK_THROWS_WITH(Rig("-k 4", line_of({1, 2, 3})), Contains("k is 4") && Contains("3 usable rows"));
   CHECK_THROWS_WITH(Rig("blobs -k 4097"), Contains("4096"));
   CHECK_THROWS_WITH(Rig("blobs:d=1024,n=20 -k 5 --model gmm"), Contains("4,194,304") && Contains("diag"));
-  CHECK_THROWS_WITH(Rig("-k 1", table_of({std::vector<double>(1025)})), Contains("1024"));
+  CHECK_THROWS_WITH(Rig("-k 1", table_of({std::vector<double>(4097)})), Contains("4096"));
   CHECK_THROWS_WITH(Rig("blobs --stop likelihood:1"), Contains("--model gmm"));
 }
 

@@ -89,8 +89,8 @@ TEST_CASE("the picture is that of the CPU, in every kind of view") {
       screen.pane.plane =
           std::make_shared<Plane>(principal_plane(rig.data(), {0, 0, 0, 0, 0}, step->model->covariance(0)));
     if (by_truth)
-      screen.view.classes =
-          std::make_shared<std::vector<uint16_t>>(read_classes(rig.data(), rig.data().d(), rig.progress));
+      screen.view.classes = std::make_shared<std::vector<uint16_t>>(
+          read_classes(rig.data(), rig.data().d(), rig.progress).of_points);
     screen.pane.camera.zoom = zoom;
     return screen.draw(step);
   };

@@ -11,9 +11,10 @@ TEST_CASE("a dataset skips rows that are erased, left out or incomplete, and mea
   const auto points = std::make_shared<PointSet>(
       PointSet{table_of({{100, 0}, {1, 0}, {NAN, 0}, {200, 0}, {3, 0}, {NAN, 0}}), {0, 5}});
   Progress progress;
-  const Dataset data(points, {.columns = {0}, .scale = {ScaleKind::minmax}, .left_out = {3}}, progress);
+  const Dataset data(points, {.columns = {0}, .scale = {ScaleKind::minmax}, .left_out = RowSet::range(3, 4)},
+                     progress);
   CHECK(data.n() == 2);
-  CHECK(data.skipped_rows() == RowIds{0, 2, 3, 5});
+  CHECK(data.skipped_rows().ids() == RowIds{0, 2, 3, 5});
   CHECK(data.incomplete_count() == 1);
   CHECK(data.first_incomplete_row() == 2);
   CHECK(data.row_of(1) == 4);
@@ -33,7 +34,8 @@ TEST_CASE("a fit view with a mask holds the same points as a table without those
     row % 11 == 0 || (row > 9000 && row < 30000) ? left_out.push_back(row) : kept.push_back(all.back());
   }
   Progress progress;
-  const Dataset masked(point_set_of(table_of(all)), {.columns = {0, 1}, .left_out = left_out}, progress);
+  const Dataset masked(point_set_of(table_of(all)), {.columns = {0, 1}, .left_out = RowSet::of(left_out)},
+                       progress);
   const Dataset plain(point_set_of(table_of(kept)), {.columns = {0, 1}}, progress);
   REQUIRE(masked.n() == plain.n());
   for (uint64_t point = 0; point < plain.n(); ++point)

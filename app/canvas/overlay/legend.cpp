@@ -15,7 +15,7 @@ float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace)
   const Column& column = workspace.job()->data().table().columns[*view.truth];
   const std::optional<double> index = workspace.inspector().agreement();
   const size_t fitting = static_cast<size_t>(std::max(2.0F, room.height() / pen.px(19) - 3));
-  const size_t listed = view.colouring == Colouring::truth ? std::min(column.levels.size(), fitting) : 0;
+  const size_t listed = view.colouring == Colouring::truth ? std::min(view.class_names.size(), fitting) : 0;
   const Rect bounds{room.left, room.top, room.right, room.top + pen.px(52 + 19 * static_cast<float>(listed))};
   pen.panel(bounds, 0.92F);
   const float left = bounds.left + pen.px(12);
@@ -24,9 +24,10 @@ float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace)
            pen.shortened(Font::small, column.name, width));
   for (size_t i = 0; i < listed; ++i) {
     const double y = bounds.top + pen.px(36 + 19 * static_cast<float>(i));
-    const bool rest = i + 1 == listed && listed < column.levels.size();
+    const bool rest = i + 1 == listed && listed < view.class_names.size();
     if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.cluster(i));
-    const std::string text = rest ? fmt::format("and {} more", column.levels.size() - i) : column.levels[i];
+    const std::string text =
+        rest ? fmt::format("and {} more", view.class_names.size() - i) : view.class_names[i];
     pen.text(Font::small, {left + pen.px(16), y}, {}, pen.theme.secondary_text,
              pen.shortened(Font::small, text, width - pen.px(16)));
   }

@@ -7,29 +7,42 @@
 
 #include "app/workbench/widgets/widgets.h"
 #include "engine/base/errors.h"
+#include "engine/job/view_options.h"
 
 namespace kstep {
 
-DataFindingsBox::DataFindingsBox(Mailbox& mailbox, std::function<void(const RemedyAction&)> apply)
-    : apply_(std::move(apply)), grid_(new QGridLayout(this)), worker_(mailbox) {
+DataFindingsBox::DataFindingsBox(Mailbox& mailbox, std::function<void(const RemedyAction&)> apply,
+                                 std::function<void()> refused)
+    : apply_(std::move(apply)), refused_(std::move(refused)), grid_(new QGridLayout(this)), worker_(mailbox) {
   grid_->setContentsMargins(0, 0, 0, 0);
   grid_->setColumnStretch(0, 1);
   hide();
 }
 
-void DataFindingsBox::examine(std::shared_ptr<const Table> table, FitView view) {
+void DataFindingsBox::examine(std::shared_ptr<const Table> table, FitOptions options) {
   worker_.cancel();
   show_findings({});
   if (!table) return;
-  worker_.submit([this, table = std::move(table), view = std::move(view)](const Worker::Context& context) {
+  worker_.submit([this, table = std::move(table),
+                  options = std::move(options)](const Worker::Context& context) {
     std::vector<Finding> findings;
     try {
+      std::vector<std::string> notes;
+      const FitView view = fit_view_for(options, *table, notes, context.progress);
       findings = findings_of(Dataset(point_set_of(table), view, context.progress, false), context.progress);
-    } catch (const InputError&) {
-      return;  // these columns cannot be fitted at all, which opening them will explain
+    } catch (const InputError& error) {
+      return context.reply([this, message = error.message()] { show_refusal(message); });
     }
     context.reply([this, findings] { show_findings(findings); });
   });
+}
+
+void DataFindingsBox::show_refusal(const std::string& message) {
+  QLabel* label = make_label(sentence(message), "warning");
+  label->setObjectName("import-refusal");
+  grid_->addWidget(label, 0, 0);
+  show();
+  refused_();
 }
 
 void DataFindingsBox::show_findings(const std::vector<Finding>& findings) {

@@ -51,12 +51,14 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
           },
           [this](const std::exception_ptr& failure) { fail(failure); }),
       worker_(mailbox_),
-      findings_(mailbox_, [this](const RemedyAction& action) { apply_remedy(action); }) {
+      findings_(
+          mailbox_, [this](const RemedyAction& action) { apply_remedy(action); },
+          [this] { open_->setEnabled(false); }) {
   setObjectName("import");
   setAttribute(Qt::WA_DeleteOnClose);
   setWindowTitle("Import " + QFileInfo(qt(options_.source.location)).fileName());
   if (open != nullptr) {
-    const std::vector<std::string> names = open->data().names();
+    const std::vector<std::string> names = open->data().column_names();
     chosen_.emplace(names.begin(), names.end());
   }
   columns_model_->on_check = [this](size_t column, bool chosen) { choose(column, chosen); };
@@ -140,18 +142,13 @@ QWidget* ImportDialog::make_options() {
   variable->setPlaceholderText("in .npz or NetCDF");
   add_field(form, Setting::variable, variable);
 
-  scale_ = make_combo("import-scale", qt(kScaleTitles), [this](int item) {
-    options_.scale = static_cast<ScaleKind>(item);
-    show_warnings();
-  });
-  scale_->setCurrentIndex(static_cast<int>(options_.scale.value_or(ScaleKind::none)));
-  add_field(form, Setting::scale, scale_);
   auto* both = new QWidget;
   both->setLayout(row_of({make_button("import-all", "All", [this] { choose_all(true); }),
                           make_button("import-none", "None", [this] { choose_all(false); })},
                          nullptr));
   both->layout()->setContentsMargins(0, 0, 0, 0);
   add_field(form, Setting::columns, both);
+  add_preparation(form);
   return options;
 }
 
@@ -187,6 +184,7 @@ void ImportDialog::take(Reading reading) {
     // If the columns now have other names, as after a change of header, the choice among them starts afresh.
     const auto is_named = [&](const Column& column) { return chosen_->contains(column.name); };
     if (chosen_ && !chosen_->empty() && std::ranges::none_of(table->columns, is_named)) chosen_.reset();
+    follow_names(*table);
   }
   summary_->setText(qt(summary));
   show_rows();
@@ -203,7 +201,8 @@ void ImportDialog::fail(const std::exception_ptr& failure) {
 
 bool ImportDialog::is_chosen(size_t column) const {
   const Column& it = reading_.table->columns[column];
-  return it.kind == ColumnKind::number && (!chosen_ || chosen_->contains(it.name));
+  return it.kind == ColumnKind::number &&
+         (chosen_ ? chosen_->contains(it.name) : it.fitted_by_default && it.name != options_.truth);
 }
 
 void ImportDialog::choose(size_t column, bool chosen) {
@@ -222,7 +221,8 @@ void ImportDialog::choose_all(bool chosen) {
 
 void ImportDialog::show_columns() {
   const std::vector<Cell> headings{{"column"},    {"kind"},      {"missing", true},
-                                   {"min", true}, {"max", true}, {"standard deviation", true}};
+                                   {"min", true}, {"max", true}, {"standard deviation", true},
+                                   {"transform"}};
   columns_model_->show(
       reading_.table ? reading_.table->columns.size() : 0, headings, [this](size_t i, size_t field) {
         if (!reading_.table || i >= reading_.table->columns.size()) return Cell{};
@@ -239,6 +239,12 @@ void ImportDialog::show_columns() {
         if (field == 2)
           return Cell{qt(grouped(column.missing)), true,
                       column.missing > 0 && is_chosen(i) ? qt(theme_.warning) : colour};
+        if (field == kTransformField) {
+          if (!is_chosen(i)) return Cell{};
+          const TransformKind kind = transform_of(i);
+          return Cell{qt(name_of(kind, kTransformNames)), false,
+                      kind == TransformKind::none ? qt(theme_.secondary_text) : colour};
+        }
         if (reading_.spreads.empty() || reading_.spreads[i].count == 0) return Cell{};
         const ColumnSpread& spread = reading_.spreads[i];
         const double value = field == 3 ? spread.least : field == 4 ? spread.most : spread.deviation();
@@ -281,54 +287,64 @@ void ImportDialog::show_rows() {
 // Warns of what is wrong with the chosen columns, and enables Open if they can be fitted.
 void ImportDialog::show_warnings() {
   std::vector<const Column*> chosen;
-  FitView view{.scale = {options_.scale.value_or(ScaleKind::none)}};
+  std::vector<TransformKind> transforms;
   std::vector<double> variances;
   counter_.reset();
   for (size_t i = 0; reading_.table && i < reading_.table->columns.size(); ++i) {
     if (!is_chosen(i)) continue;
     chosen.push_back(&reading_.table->columns[i]);
-    view.columns.push_back(i);
+    transforms.push_back(transform_of(i));
     const ColumnSpread spread = reading_.spreads.empty() ? ColumnSpread() : reading_.spreads[i];
     variances.push_back(spread.count > 0 ? spread.squares / spread.count : 0);
     if (!counter_ && counts_rows(spread.count, spread.most - spread.least, variances.back())) counter_ = i;
   }
   const auto faulty =
       std::ranges::find_if(chosen, [](const Column* column) { return !column->fault.empty(); });
-  const bool usable = !chosen.empty() && faulty == chosen.end();
+  const bool usable = !chosen.empty() && faulty == chosen.end() && unread_condition_.empty();
+  const bool has_transform = std::ranges::count(transforms, TransformKind::none) < std::ssize(transforms);
   const std::optional<size_t> dominant = dominant_column(variances);
-  const bool lopsided = usable && dominant && options_.scale.value_or(ScaleKind::none) == ScaleKind::none;
+  const bool lopsided =
+      usable && dominant && !has_transform && options_.scale.value_or(ScaleKind::none) == ScaleKind::none;
   std::string warning = reading_.table && chosen.empty() ? "Choose at least one column of numbers." : "";
   if (counter_) warning = counter_warning(reading_.table->columns[*counter_].name);
   if (faulty != chosen.end()) warning = (*faulty)->fault;
+  if (!unread_condition_.empty()) warning = unread_condition_;
   if (lopsided) warning += (counter_ ? " " : "") + capitalised(dominance_warning(chosen[*dominant]->name));
   warning_->setText(sentence(warning));
   standardise_->setVisible(lopsided);
   untick_->setVisible(usable && counter_);
   open_->setEnabled(usable);
-  findings_.examine(usable && reading_.whole ? reading_.table : nullptr, std::move(view));
+  findings_.examine(usable && reading_.whole ? reading_.table : nullptr, chosen_options());
+  if (unread_condition_.empty()) preparation_->show(options_.where, transforms, options_.unit_rows);
 }
 
 void ImportDialog::apply_remedy(const RemedyAction& action) {
   FitOptions remedy;
   apply_options(remedy, action.options);
   for (const std::string& name : remedy.excluded) choose(find_column(*reading_.table, name), false);
-  if (remedy.source.missing.empty()) return;
+  for (const Transform& transform : remedy.transforms) set_transform(transform);
+  if (remedy.source.missing.empty()) return show_columns();
   options_.source.missing.push_back(remedy.source.missing[0]);
   missing_->setText(qt(join(options_.source.missing, " ")));
   read(nullptr);
 }
 
+FitOptions ImportDialog::chosen_options() const {
+  FitOptions options = options_;
+  options.columns.clear();
+  options.excluded.clear();
+  for (size_t i = 0; chosen_ && reading_.table && i < reading_.table->columns.size(); ++i) {
+    if (is_chosen(i)) options.columns.push_back(reading_.table->columns[i].name);
+  }
+  return options;
+}
+
 void ImportDialog::finish() {
   // A field that was typed in but not left has yet to take effect, and then the file is read again first.
   if (QWidget* focus = focusWidget()) focus->clearFocus();
-  if (!reading_.table) return;
-  options_.columns.clear();
-  options_.excluded.clear();
-  for (size_t i = 0; chosen_ && i < reading_.table->columns.size(); ++i) {
-    if (is_chosen(i)) options_.columns.push_back(reading_.table->columns[i].name);
-  }
+  if (!reading_.table || !unread_condition_.empty()) return;
   worker_.cancel();
-  accept_(options_, reading_.whole ? reading_.table : nullptr);
+  accept_(chosen_options(), reading_.whole ? reading_.table : nullptr);
   accept();
 }
 

@@ -8,6 +8,7 @@
 #include "app/tasks/worker.h"
 #include "app/workbench/dialogs/data_findings_box.h"
 #include "app/workbench/widgets/grid_model.h"
+#include "app/workbench/widgets/preparation_fields.h"
 #include "app/workbench/widgets/widgets.h"
 #include "engine/data/survey.h"
 #include "engine/job/job.h"
@@ -32,6 +33,8 @@ class ImportDialog final : public QDialog {
     bool whole = false;
   };
 
+  static constexpr int kTransformField = 6;  // in the table of columns
+
   QWidget* make_options();
   void read(std::shared_ptr<const Table> known);
   void take(Reading reading);
@@ -43,7 +46,15 @@ class ImportDialog final : public QDialog {
   void show_rows();
   void show_warnings();
   void apply_remedy(const RemedyAction& action);
+  FitOptions chosen_options() const;
   void finish();
+
+  // import_preparation.cpp
+  void add_preparation(QFormLayout* form);
+  void follow_names(const Table& table);
+  TransformKind transform_of(size_t column) const;
+  void set_transform(const Transform& transform);
+  void offer_transforms(size_t column);
 
   FitOptions options_;
   const Theme& theme_;
@@ -52,13 +63,16 @@ class ImportDialog final : public QDialog {
   std::optional<std::set<std::string>> chosen_;  // empty until the user departs from the default
 
   std::optional<size_t> counter_;  // a chosen column that looks like an ID
+  std::string unread_condition_;   // what is wrong with the text in Where, if anything
   GridModel* columns_model_ = new GridModel;
   GridModel* rows_model_ = new GridModel;
   QTableView* columns_ = make_table("import-columns", columns_model_);
   QTableView* rows_ = make_table("import-rows", rows_model_);
   QLabel* summary_ = make_label("", "quiet");
   QLabel* warning_ = make_label("", "warning");
+  QComboBox* truth_ = nullptr;
   QComboBox* scale_ = nullptr;
+  std::optional<PreparationFields> preparation_;
   QLineEdit* missing_ = nullptr;
   QPushButton* standardise_ = nullptr;
   QPushButton* untick_ = nullptr;

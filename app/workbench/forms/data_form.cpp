@@ -6,6 +6,7 @@
 #include <QPushButton>
 
 #include "app/workbench/widgets/panel.h"
+#include "app/workbench/widgets/preparation_fields.h"
 #include "app/workspace/workspace.h"
 #include "engine/analysis/classes.h"
 #include "engine/base/text.h"
@@ -47,6 +48,8 @@ class DataForm final : public Panel {
     add_field(form_, "Truth", truth_);
     add_field(form_, "Colour by", colour_);
     for (int row = 2; row < form_->rowCount(); ++row) form_->setRowVisible(row, false);  // until data is open
+    const auto set = [this](const OptionValues& values) { issue_(cmd::Set{values}); };
+    preparation_.emplace(add_advanced(form_, "data-advanced"), "", set, choose_columns);
   }
 
   void refresh(const Workspace& workspace) override {
@@ -61,8 +64,9 @@ class DataForm final : public Panel {
     show_field(form_, scale_, true);
     columns_->setText(QString("%1 of %2…").arg(dataset.d()).arg(table.columns.size()));
     scale_->setCurrentIndex(static_cast<int>(dataset.scale().kind));
+    preparation_->show(workspace.job()->options.where, dataset.view().transforms, dataset.view().unit_rows);
 
-    names_ = dataset.names();
+    names_ = dataset.column_names();
     const QStringList axes = qt(names_);
     const auto show_axis = [&](QComboBox* combo, const Axis& axis, const char* component) {
       show_items(combo, dataset.d() > 2 ? axes + QStringList{component} : axes,
@@ -77,7 +81,7 @@ class DataForm final : public Panel {
     QStringList truths{"None"};
     int chosen = 0;
     for (size_t i = 0; i < table.columns.size(); ++i) {
-      if (!holds_classes(table.columns[i])) continue;
+      if (!holds_classes(table, i)) continue;
       if (view.truth == i) chosen = static_cast<int>(truths.size());
       classes_.push_back(table.columns[i].name);
       truths.append(qt(table.columns[i].name));
@@ -119,6 +123,7 @@ class DataForm final : public Panel {
 
   QFormLayout* form_ = make_form(this);
   QPushButton* columns_ = nullptr;
+  std::optional<PreparationFields> preparation_;
   QComboBox* scale_ = make_combo("scale", qt(kScaleTitles), [this](int item) {
     issue_(cmd::Set{{{Setting::scale, name_of(item, kScaleNames)}}});
   });

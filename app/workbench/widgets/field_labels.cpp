@@ -31,7 +31,11 @@ const char* field_label(Setting setting) {
   switch (setting) {
     case Setting::columns:
     case Setting::exclude: return "Columns";
+    case Setting::truth: return "Truth";
+    case Setting::where: return "Where";
+    case Setting::transform: return "Transform";
     case Setting::scale: return "Scale";
+    case Setting::unit_rows: return "Unit rows";
     case Setting::missing: return "Missing";
     case Setting::variable: return "Variable";
     case Setting::delimiter: return "Delimiter";

@@ -9,7 +9,7 @@
 namespace kstep {
 
 // The items of the fields that offer a choice, in the order of ScaleKind and ModelKind.
-inline const std::vector<std::string> kScaleTitles = {"None", "Standardise", "Min to max"};
+inline const std::vector<std::string> kScaleTitles = {"None", "Standardise", "Min to max", "Robust"};
 inline const std::vector<std::string> kPrecisionTitles = {"Automatic", "Single", "Double"};
 inline const std::vector<std::string> kModelTitles = {"k-means", "k-means, then EM"};
 

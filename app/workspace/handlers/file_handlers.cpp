@@ -131,14 +131,21 @@ void apply(Workspace& workspace, const cmd::Export& command) {
   while (!steps.empty() && !steps.back()->is_assignment()) steps.pop_back();
   if (steps.empty() && command.kind != ExportKind::scaled)
     throw InputError("no point has a cluster yet, so there is nothing to export. Take a step first.");
-  start_export(workspace, [job = player.run().job, outcome = outcome_of(steps), command](Progress& progress) {
+  std::optional<RowSet> only_rows;
+  if (command.selected_only) only_rows = workspace.view().selected_rows;
+  if (only_rows && only_rows->empty())
+    throw InputError(
+        "no row is selected, so there is nothing to export. Select some, or export the whole table.");
+  start_export(workspace, [job = player.run().job, outcome = outcome_of(steps),
+                           names = player.run().cluster_names, only_rows, command](Progress& progress) {
     ComputeContext compute(job->dataset);
     FitContext fit_context = compute.fit_context(progress);
     const FitReport report{.data = job->data(),
                            .backend = job->working_backend(),
                            .outcome = outcome,
-                           .in_double = job->device().in_double};
-    export_file(command.kind, command.path, report, fit_context);
+                           .in_double = job->device().in_double,
+                           .cluster_names = names};
+    export_file(command.kind, command.path, report, fit_context, only_rows);
     const std::string caveat = export_caveat(command.kind, command.path, report);
     return "Saved " + std::filesystem::path(command.path).filename().string() +
            (caveat.empty() ? "" : ", but " + caveat);

@@ -101,7 +101,8 @@ void apply(Workspace& workspace, const cmd::Refine& /*command*/) {
 cmd::Set set_for(const RemedyAction& action, const FitOptions& options) {
   cmd::Set set;
   for (const OptionValue& value : values_of(options)) {
-    const bool repeats = value.setting == Setting::missing || value.setting == Setting::exclude;
+    const bool repeats = value.setting == Setting::missing || value.setting == Setting::exclude ||
+                         value.setting == Setting::transform;
     if (repeats && std::ranges::count(action.options, value.setting, &OptionValue::setting) > 0)
       set.options.push_back(value);
   }

@@ -109,7 +109,7 @@ void apply(Workspace& workspace, const cmd::ColourBy& colour) {
   const Colouring colouring =
       cmd::is_on(colour.change, view.colouring == colour.colouring) ? colour.colouring : Colouring::cluster;
   if (colouring == Colouring::truth && !view.truth)
-    throw InputError("no classes are chosen. Choose a text column as the truth first.");
+    throw InputError("no classes are chosen. Choose a column as the truth first.");
   if (colouring == Colouring::responsibility && !view.selected)
     view.selected = workspace.player().step()->model->id(0);
   view.colouring = colouring;

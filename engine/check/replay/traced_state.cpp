@@ -34,8 +34,8 @@ bool has_proper_weights(const Model& model) {
 // Bounds the error of scaling column `j` in float32. It allows a few roundings, which is what blockwise sums
 // make, plus twice the error that a plain float32 loop really makes in standardising the column.
 ScalingError scaling_error(const Float64Points& points, size_t j, const Dataset& data) {
-  const double offset = data.scale().offsets[j];
-  const double divisor = data.scale().divisors[j];
+  const double offset = data.file_to_scaled().offsets[j];
+  const double divisor = data.file_to_scaled().divisors[j];
   const double size = std::abs(offset / divisor);
   // Float32 cannot hold this column, so the program did not use it.
   if (!(kFloat32Roundoff * size < 1e-3)) return {};
@@ -65,7 +65,7 @@ ScalingError scaling_error(const Float64Points& points, size_t j, const Dataset&
 Float64Points::Float64Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& job)
     : n(chosen.size()), d(data.d()), unit(data.unit()), progress(job) {
   for (size_t j = 0; j < d; ++j) {
-    origin.push_back(data.features()[j].to_stored(data.scale().offsets[j]));
+    origin.push_back(data.features()[j].to_stored(data.file_to_scaled().offsets[j]));
     deviation.push_back(data.features()[j].deviation);
   }
   for (const uint64_t point : chosen) {
@@ -92,8 +92,8 @@ Float64Points::Float64Points(const Dataset& data, Progress& job) : Float64Points
     repeats =
         10 * static_cast<size_t>(sample.end() - std::unique(sample.begin(), sample.end())) > sample.size();
   }
-  is_standardised = data.scale().kind == ScaleKind::standard;
-  for (size_t j = 0; j < d && data.scale().kind != ScaleKind::none; ++j) {
+  is_standardised = data.file_to_scaled().kind == ScaleKind::standard;
+  for (size_t j = 0; j < d && data.file_to_scaled().kind != ScaleKind::none; ++j) {
     scaling_errors.push_back(scaling_error(*this, j, data));
   }
 }

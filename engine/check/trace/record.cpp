@@ -285,7 +285,7 @@ Units Units::of(const Dataset& data, bool scaled) {
   Units units{scaled};
   for (size_t j = 0; j < data.d(); ++j) {
     const Feature& feature = data.features()[j];
-    const Scale& scale = data.scale();
+    const Scale& scale = data.file_to_scaled();
     units.origin.push_back(scaled ? (feature.centre - scale.offsets[j]) / scale.divisors[j] : feature.centre);
     units.step.push_back(scaled ? data.unit() : feature.step);
   }

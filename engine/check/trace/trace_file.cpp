@@ -54,6 +54,11 @@ Model means_of(NumberArray means, size_t k, size_t d) {
 // Expands covariances in any of scikit-learn's four shapes to k × d × d.
 std::vector<double> covariances_of(NumberArray given, size_t k, size_t d,
                                    std::optional<CovarianceKind> kind) {
+  if (d > kMaxFullColumns) {
+    throw InputError(
+        fmt::format("a mixture can be checked in up to {} columns, and {} are chosen. Use fewer.",
+                    grouped(kMaxFullColumns), grouped(d)));
+  }
   if (given.shape == Shape{k, d, d}) return std::move(given.values);
   const bool diagonals = given.shape == Shape{k, d};
   const bool square = given.shape == Shape{d, d};
@@ -94,8 +99,7 @@ std::vector<int32_t> labels_of(NumberArray labels, const Dataset& data) {
                     "the program read.",
                     counted(data.n(), "row")));
   }
-  for (size_t i = 0; for_file && i < data.skipped_rows().size(); ++i)
-    labels.values[data.skipped_rows()[i]] = -1;
+  if (for_file) data.skipped_rows().for_each([&](uint64_t row) { labels.values[row] = -1; });
   require_whole_numbers("labels", labels);
   std::vector<int32_t> of_points(data.n());
   for (uint64_t i = 0; i < data.n(); ++i) {

@@ -64,7 +64,7 @@ Settings parse_settings(const Kind& kind, std::string_view text) {
     const bool is_curve = kind.shape == Shape::rings || kind.shape == Shape::moons;
     if (key == "n") settings.n = parse_count(what, parts[1], 1, kMaxRows);
     if (key == "k") settings.k = parse_count(what, parts[1], 1, formats::kMostLevels);
-    if (key == "d") settings.d = parse_count(what, parts[1], is_curve ? 2 : 1, 1024);
+    if (key == "d") settings.d = parse_count(what, parts[1], is_curve ? 2 : 1, 4096);
     if (key == "seed") settings.seed = parse_count(what, parts[1], 0, UINT64_MAX);
     if (key == "spread") settings.spread = parse_number(what, parts[1], 0, 1e6);
   }
