@@ -129,13 +129,23 @@ std::shared_ptr<const Table> embedded(const Json& record) {
 // Empty if the table is the one that the record describes.
 std::string difference(const Table& table, const Json& record, Progress& progress) {
   const std::vector<uint32_t> expected = record.at("checksums");
-  if (table.rows != record.at("rows") || table.columns.size() != expected.size()) {
+  // The first readers gave no NetCDF variables of text, which come last, and took all ARFF classes for text.
+  const bool by_first_readers = !record.contains("readers");
+  size_t width = table.columns.size();
+  while (by_first_readers && width > expected.size() && table.format.starts_with("NetCDF") &&
+         table.columns[width - 1].kind != ColumnKind::number) {
+    --width;
+  }
+  if (table.rows != record.at("rows") || width != expected.size()) {
     return fmt::format("it has {} and {}, and had {} and {}", counted(table.rows, "row"),
                        counted(table.columns.size(), "column"), grouped(record["rows"]), expected.size());
   }
   const std::vector<uint32_t> found = checksums_of(table, progress);
-  const auto column = static_cast<size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
-  return column == found.size() ? "" : fmt::format("column {} differs", quote(table.columns[column].name));
+  for (size_t c = 0; c < width; ++c) {
+    if (found[c] != expected[c] && (table.columns[c].fitted_by_default || !by_first_readers))
+      return fmt::format("column {} differs", quote(table.columns[c].name));
+  }
+  return "";
 }
 
 std::shared_ptr<const Table> table_from(const Json& record, Source& source, const std::string& workspace_path,
@@ -195,6 +205,7 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
   } else if (!is_generated(location)) {
     if (checksums.table.lock() != points.table) checksums = {points.table, checksums_of(table, progress)};
     record["checksums"] = checksums.columns;
+    record["readers"] = 2;  // see `difference`
   }
   return record;
 }

@@ -5,9 +5,10 @@ pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 kstep_library(formats
-  SOURCES binary/array.cpp binary/netcdf.cpp binary/npy.cpp binary/npz.cpp builtin/generators.cpp builtin/samples.cpp
-          cell_text.cpp columns.cpp encoding.cpp gzip_stream.cpp input.cpp source.cpp text/arff.cpp text/block.cpp
-          text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp text/layout.cpp text/records.cpp
-          text/rows.cpp text/spellings.cpp text/text_stream.cpp
+  SOURCES binary/array.cpp binary/netcdf.cpp binary/netcdf_attributes.cpp binary/npy.cpp binary/npz.cpp
+          builtin/generators.cpp builtin/samples.cpp cell_text.cpp columns.cpp encoding.cpp gzip_stream.cpp input.cpp
+          source.cpp text/arff.cpp text/block.cpp text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp
+          text/layout.cpp text/libsvm.cpp text/orange.cpp text/records.cpp text/rows.cpp text/spellings.cpp
+          text/text_stream.cpp
   USES kstep_base
   PRIVATELY kstep_assets FastFloat::fast_float Iconv::Iconv PkgConfig::libzip PkgConfig::netcdf ZLIB::ZLIB)

@@ -33,6 +33,7 @@ Table read_sample(std::string_view name, const ReadRequest& request);
 // These return nothing, and consume nothing, when the data is not of their kind.
 std::optional<Table> read_arff(TextStream& text, const ReadRequest& request);
 std::optional<Table> read_counted(TextStream& text, const ReadRequest& request);
+std::optional<Table> read_libsvm(TextStream& text, const ReadRequest& request);
 std::optional<Table> generate(const ReadRequest& request);
 
 }  // namespace kstep::formats

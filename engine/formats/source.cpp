@@ -28,9 +28,30 @@ std::string short_name(std::string_view path) {
 }
 
 void refuse_other_formats(std::string_view start) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view kFeather =
+      "in Feather (Arrow). Save it as CSV, for example with pandas.read_feather(path).to_csv('data.csv')";
+  constexpr std::string_view kMatlab =
+      "a MATLAB file. Save the matrix as CSV with writematrix, or as .npy after scipy.io.loadmat";
+  // A header may start with PAR1 too, but not go on with a control character.
+  if (start.size() > 4 && start.starts_with("PAR1") && static_cast<unsigned char>(start[4]) < ' ' &&
+      !trim(start.substr(4, 1)).empty()) {
+    throw InputError(
+        "the file is in Parquet. Save it as CSV, for example with "
+        "pandas.read_parquet(path).to_csv('data.csv').");
+  }
   constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
       {"\xD0\xCF\x11\xE0", "an Excel workbook. Save it as CSV"},
-      {"PAR1\x15", "in Parquet. Export it as CSV or .npy"},
+      {"ARROW1\0"sv, kFeather},
+      {"FEA1\0"sv, kFeather},
+      {"MATLAB 5.0 MAT", kMatlab},
+      {"MATLAB 7.3 MAT", kMatlab},
+      {"\x89PNG",
+       "a PNG image. Save its pixels as .npy, with a row for each: numpy.save(path, image.reshape(-1, "
+       "image.shape[2]))"},
+      {"\xFF\xD8\xFF",
+       "a JPEG image. Save its pixels as .npy, with a row for each: numpy.save(path, image.reshape(-1, "
+       "image.shape[2]))"},
       {"SQLite format 3", "an SQLite database. Export the table as CSV"},
       {"%PDF-", "a PDF. Export the table as CSV"},
       {"\3757zXZ", "packed with xz. Unpack it first"},
@@ -63,6 +84,8 @@ Table with_one_array(Table table, const Source& source) {
 Table read_text(formats::Input& input, const ReadRequest& request) {
   formats::TextStream text(input, request.progress);
   if (std::optional<Table> table = read_arff(text, request))
+    return with_fixed_syntax(std::move(*table), request.source);
+  if (std::optional<Table> table = read_libsvm(text, request))
     return with_fixed_syntax(std::move(*table), request.source);
   if (std::optional<Table> table = read_counted(text, request)) return std::move(*table);
   return read_delimited(text, request);

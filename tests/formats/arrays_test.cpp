@@ -114,6 +114,14 @@ TEST_CASE("an archive of several arrays needs a name") {
   CHECK(chosen(open({scratch.path("a.npz"), "b"})) == "column 0: 1 2");
 }
 
+TEST_CASE("an Excel workbook is told from an archive of arrays") {
+  const Scratch scratch;
+  zip_t* archive = zip_open(scratch.path("a.xlsx").c_str(), ZIP_CREATE, nullptr);
+  zip_file_add(archive, "xl/workbook.xml", zip_source_buffer(archive, "<a/>", 4, 0), 0);
+  REQUIRE(zip_close(archive) == 0);
+  CHECK_THROWS_WITH(open({scratch.path("a.xlsx")}), Contains("Excel workbook"));
+}
+
 TEST_CASE("a NetCDF task is unpacked and gives its starts, whatever the length of its header") {
   const int format = GENERATE(NC_CLOBBER, NC_64BIT_DATA, NC_NETCDF4);
   const size_t history_length = GENERATE(1, 100, 5000);

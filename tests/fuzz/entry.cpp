@@ -10,6 +10,7 @@
 #include "app/persistence/workspace_file.h"
 #include "engine/base/parallel.h"
 #include "engine/check/check.h"
+#include "engine/formats/cell_text.h"
 #include "engine/results/model_file.h"
 #include "engine/results/report.h"
 #include "tests/support/scratch.h"
@@ -48,6 +49,8 @@ void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> tabl
 
 void try_table(const std::string& path, Progress& progress) {
   const std::shared_ptr<const Table> table = read_table({path}, progress);
+  for (size_t column = 0; column < table->columns.size(); ++column)
+    cell_texts(*table, {&column, 1}, 0, std::min(table->rows, kShownRows));
   as_json(TableReport{*table, survey_each_column(*table, progress), nullptr, table->notes});
   fit_and_report(options_for(path, {"-k", "1"}), table, progress);
 }

@@ -80,15 +80,19 @@ double as_stored(double value, const Field& field) {
   return std::ldexp(std::nearbyint(std::ldexp(mantissa, digits)), exponent - digits);
 }
 
+// The decimal that a float32 stands for: 0.1, and not 0.10000000149.
+double float32_as_typed(double value) {
+  return to_number(fmt::format("{}", static_cast<float>(value))).value_or(value);
+}
+
 // The shortest text that reads back as the same value of a field that holds floats of 16 or 32 bits.
 std::string short_float_text(double value, const Field& field) {
   if (!std::isfinite(value)) return shortest(value);
-  for (int digits = 1; field.type.size == 2 && field.type.kind == ValueType::floating && digits <= 5;
-       ++digits) {
+  for (int digits = 1; field.type.size == 2 && digits <= 5; ++digits) {
     const double near = to_number(fmt::format("{:.{}g}", value, digits)).value_or(value);
     if (as_stored(near, field) == value) return shortest(near);
   }
-  return shortest(to_number(fmt::format("{}", static_cast<float>(value))).value_or(value));
+  return shortest(float32_as_typed(value));
 }
 
 // Empty for NaN and for what the file itself marks as missing.
@@ -101,7 +105,7 @@ std::string number_text(const char* cell, const Field& field) {
   if (packing.scale != 1 || packing.offset != 0) {
     const double value = stored * packing.scale + packing.offset;
     if (std::isnan(value)) return "";
-    return packing.is_float32 ? short_float_text(value, field) : fmt::format("{:.15g}", value);
+    return fmt::format("{:.12g}", value);  // further digits would only show the rounding of the product
   }
   if (field.type.kind == ValueType::floating)
     return field.type.size == 8 ? shortest(stored) : short_float_text(stored, field);
@@ -137,6 +141,10 @@ class FieldSpeller {
   explicit FieldSpeller(const Field& field) : field_(field) {
     const bool little = (std::endian::native == std::endian::little) != field.type.swapped;
     if (field.type.kind == ValueType::utf32) decoder_.emplace(little ? "UTF-32LE" : "UTF-32BE");
+    if (field.packing.is_float32) {
+      field_.packing.scale = float32_as_typed(field.packing.scale);
+      field_.packing.offset = float32_as_typed(field.packing.offset);
+    }
   }
 
   std::string text(const char* cell) {
@@ -152,7 +160,7 @@ class FieldSpeller {
   }
 
  private:
-  const Field& field_;
+  Field field_;
   std::optional<Decoder> decoder_;
 };
 

@@ -27,7 +27,7 @@ struct Packing {
   double most = std::numeric_limits<double>::max();
   double scale = 1;
   double offset = 0;
-  bool is_float32 = false;  // the scale and the offset are, so an unpacked value has no more digits than that
+  bool is_float32 = false;  // the type of the scale and the offset
 };
 
 // Row i of the column is at byte `first + i * stride`.

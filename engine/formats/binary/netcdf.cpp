@@ -12,6 +12,7 @@
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/formats/binary/array.h"
+#include "engine/formats/binary/netcdf_attributes.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/encoding.h"
 #include "engine/formats/input.h"
@@ -22,6 +23,11 @@ namespace {
 
 void check(int status) {
   if (status == NC_NOERR) return;
+  if (status == NC_ENOFILTER || status == NC_EFILTER) {
+    throw InputError(
+        "the NetCDF file is compressed with a filter that is not installed here. Point HDF5_PLUGIN_PATH to "
+        "the filter's plugin, or save the data again with zlib compression or none.");
+  }
   // A read past the end of a file in memory is reported as a forbidden attempt to extend it.
   throw InputError(fmt::format("the NetCDF file cannot be read: {}. Copy or save it again.",
                                status == EPERM ? "it is cut short" : nc_strerror(status)));
@@ -74,13 +80,7 @@ class File {
   int id_ = -1;
 };
 
-struct NumberType {
-  nc_type code;
-  ValueType type;
-  std::optional<double> default_fill;  // the conventions define none for bytes
-};
-
-constexpr NumberType kNumberTypes[] = {
+constexpr NetcdfNumberType kNumberTypes[] = {
     {NC_BYTE, {ValueType::signed_integer, 1}, std::nullopt},
     {NC_UBYTE, {ValueType::unsigned_integer, 1}, std::nullopt},
     {NC_SHORT, {ValueType::signed_integer, 2}, NC_FILL_SHORT},
@@ -96,13 +96,15 @@ struct Variable {
   std::string name;  // with its groups: "run/X"
   int group = 0;
   int id = 0;
-  NumberType number;
+  NetcdfNumberType number;  // of a variable of text, only the code is set
   std::vector<int> dimensions;
   std::vector<uint64_t> shape;
   bool is_coordinate = false;  // it labels the dimension of the same name
+
+  bool is_text() const { return number.code == NC_CHAR || number.code == NC_STRING; }
 };
 
-// Appends the arrays of numbers in a group and in those below it.
+// Appends the arrays of numbers and of text in a group and in those below it.
 void list_variables(int group, const std::string& prefix, std::vector<Variable>& variables) {
   char name[NC_MAX_NAME + 1];
   int count = 0;
@@ -112,12 +114,13 @@ void list_variables(int group, const std::string& prefix, std::vector<Variable>&
     int rank = 0;
     check(nc_inq_var(group, id, name, &code, &rank, nullptr, nullptr));
     const auto* number = std::find_if(std::begin(kNumberTypes), std::end(kNumberTypes),
-                                      [&](const NumberType& type) { return type.code == code; });
-    if (number == std::end(kNumberTypes) || rank == 0) continue;
+                                      [&](const NetcdfNumberType& type) { return type.code == code; });
+    const bool is_text = code == NC_CHAR || code == NC_STRING;
+    if ((number == std::end(kNumberTypes) && !is_text) || rank == 0) continue;
     Variable variable{.name = prefix + as_utf8(name),
                       .group = group,
                       .id = id,
-                      .number = *number,
+                      .number = is_text ? NetcdfNumberType{code} : *number,
                       .dimensions = std::vector<int>(rank)};
     check(nc_inq_vardimid(group, id, variable.dimensions.data()));
     for (const int dimension : variable.dimensions) {
@@ -166,66 +169,72 @@ std::vector<Variable> choose_variables(const std::vector<Variable>& variables, c
       mention(Setting::variable), quoted_list(names)));
 }
 
-// Empty if the attribute is absent or text.
-std::vector<double> attribute(const Variable& variable, const char* name) {
-  size_t length = 0;
-  if (nc_inq_attlen(variable.group, variable.id, name, &length) != NC_NOERR) return {};
-  std::vector<double> values(length);
-  return nc_get_att_double(variable.group, variable.id, name, values.data()) == NC_NOERR
-             ? values
-             : std::vector<double>();
+// Of the variables of text, those with a string for each row of `data`. The second dimension of an array of
+// characters is the strings' length.
+std::vector<Variable> texts_beside(const Variable& data, std::vector<Variable> texts) {
+  std::erase_if(texts, [&](const Variable& text) {
+    return text.dimensions[0] != data.dimensions[0] || text.shape[0] != data.shape[0] ||
+           text.shape.back() == 0 || text.shape.size() > (text.number.code == NC_CHAR ? 2 : 1);
+  });
+  return texts;
 }
 
-// Classic files have no unsigned types, and say so in an attribute.
-bool is_marked_unsigned(const Variable& variable) {
-  size_t length = 0;
-  if (nc_inq_attlen(variable.group, variable.id, "_Unsigned", &length) != NC_NOERR) return false;
-  std::string text(length, '\0');
-  return nc_get_att_text(variable.group, variable.id, "_Unsigned", text.data()) == NC_NOERR &&
-         lower_case(text).starts_with("true");
-}
+// Strings of one length, padded with zeros.
+struct PaddedTexts {
+  size_t length = 1;
+  std::string bytes;
+};
 
-Field describe_values(const Variable& variable) {
-  Field field{.type = variable.number.type};
-  const bool made_unsigned = field.type.kind == ValueType::signed_integer && is_marked_unsigned(variable);
-  if (made_unsigned) field.type.kind = ValueType::unsigned_integer;
-  const auto stored = [&](double value) -> double {
-    if (made_unsigned && value < 0) return value + std::ldexp(1.0, 8 * static_cast<int>(field.type.size));
-    return variable.number.code == NC_FLOAT ? static_cast<float>(value) : value;
+PaddedTexts read_texts(const Variable& variable, uint64_t rows) {
+  PaddedTexts texts{variable.shape.size() == 2 ? variable.shape[1] : 1};
+  const auto make_room = [&] {
+    require_memory(2 * rows * std::min<uint64_t>(texts.length, uint64_t{1} << 30), "the text of the rows");
+    texts.bytes.resize(rows * texts.length);
   };
-  Packing& packing = field.packing;
-  for (const double value : attribute(variable, "_FillValue")) packing.fills.push_back(stored(value));
-  if (packing.fills.empty() && variable.number.default_fill)
-    packing.fills.push_back(stored(*variable.number.default_fill));
-  for (const double value : attribute(variable, "missing_value")) packing.fills.push_back(stored(value));
-  for (const double value : attribute(variable, "valid_min")) packing.least = stored(value);
-  for (const double value : attribute(variable, "valid_max")) packing.most = stored(value);
-  if (const std::vector<double> range = attribute(variable, "valid_range"); range.size() == 2) {
-    packing.least = stored(range[0]);
-    packing.most = stored(range[1]);
+  const size_t start[] = {0, 0};
+  const size_t count[] = {rows, texts.length};
+  if (variable.number.code == NC_CHAR) {
+    make_room();
+    check(nc_get_vara_text(variable.group, variable.id, start, count, texts.bytes.data()));
+    return texts;
   }
-  for (const double value : attribute(variable, "scale_factor")) packing.scale = value;
-  for (const double value : attribute(variable, "add_offset")) packing.offset = value;
-  return field;
+  require_memory(rows * 64, "the text of the rows");  // a pointer and a small allocation for each
+  std::vector<char*> strings(rows);
+  const auto free_strings = [&](char** all) { nc_free_string(rows, all); };
+  const std::unique_ptr<char*, decltype(free_strings)> owner(strings.data(), free_strings);
+  check(nc_get_vara_string(variable.group, variable.id, start, count, strings.data()));
+  const auto string = [&](size_t row) {
+    return std::string_view(strings[row] == nullptr ? "" : strings[row]);
+  };
+  for (size_t row = 0; row < rows; ++row) texts.length = std::max(texts.length, string(row).size());
+  make_room();
+  for (size_t row = 0; row < rows; ++row) string(row).copy(&texts.bytes[row * texts.length], texts.length);
+  return texts;
 }
 
-Table read_variables(const std::vector<Variable>& variables, const ReadRequest& request) {
+// The columns of text come after those of numbers.
+Table read_variables(const std::vector<Variable>& variables, const std::vector<Variable>& text_variables,
+                     const ReadRequest& request) {
   const std::vector<uint64_t>& shape = variables[0].shape;
   const size_t width = flattened_width(shape);
-  check_shape(shape[0], width * variables.size());
+  check_shape(shape[0], width * variables.size() + text_variables.size());
   const uint64_t rows = std::min(shape[0], request.most_rows);
   const auto room = [&](const Variable& variable) {
     return (rows * width * variable.number.type.size + 7) / 8 * 8;
   };
   uint64_t bytes = 0;
   for (const Variable& variable : variables) bytes += room(variable);
+  std::vector<PaddedTexts> texts;
+  for (const Variable& variable : text_variables)
+    bytes += texts.emplace_back(read_texts(variable, rows)).bytes.size();
   std::unique_ptr<char[]> data = allocate_array(bytes);
 
   request.progress.begin("Reading", rows * variables.size());
   std::vector<Field> fields;
+  std::vector<std::string> notes;
   size_t offset = 0;
   for (const Variable& variable : variables) {
-    Field field = describe_values(variable);
+    Field field = describe_values(variable.group, variable.id, variable.number, notes);
     field.stride = width * field.type.size;
     if (shape.size() == 1) field.name = variable.name;
     for (size_t c = 0; c < width; ++c) {
@@ -242,7 +251,15 @@ Table read_variables(const std::vector<Variable>& variables, const ReadRequest& 
     }
     offset += room(variable);
   }
+  for (size_t i = 0; i < texts.size(); ++i) {
+    fields.push_back({.name = text_variables[i].name,
+                      .type = {ValueType::bytes, texts[i].length},
+                      .first = offset,
+                      .stride = texts[i].length});
+    offset += texts[i].bytes.copy(&data[offset], texts[i].bytes.size());
+  }
   Table table = array_table(std::move(data), rows, std::move(fields), request);
+  table.notes = notes;
   table.format = variables.size() == 1
                      ? fmt::format("NetCDF variable {}, {}", quote(variables[0].name), describe(shape))
                      : fmt::format("NetCDF, {} as columns", counted(variables.size(), "variable"));
@@ -280,9 +297,14 @@ Table read_netcdf(Input& input, const ReadRequest& request) {
   File file(contents.bytes);
   std::vector<Variable> variables;
   list_variables(file.id(), "", variables);
-  for (const Variable& variable : variables) file.check_whole(variable.group, variable.id, variable.shape);
+  for (const Variable& variable : variables) {
+    if (variable.number.code != NC_STRING) file.check_whole(variable.group, variable.id, variable.shape);
+  }
+  std::vector<Variable> texts;
+  std::ranges::copy_if(variables, std::back_inserter(texts), &Variable::is_text);
+  std::erase_if(variables, std::mem_fn(&Variable::is_text));
   const std::vector<Variable> chosen = choose_variables(variables, request.source.variable);
-  Table table = read_variables(chosen, request);
+  Table table = read_variables(chosen, texts_beside(chosen[0], texts), request);
   const Variable* guess = find_variable(variables, "GUESS");
   if (guess != nullptr && chosen.size() == 1 && chosen[0].name == "X")
     read_starts(*guess, chosen[0].shape[0], table);

@@ -71,9 +71,12 @@ std::string choose_array(zip_t* archive, const std::string& wanted) {
     if (name.ends_with(".npy")) names.emplace_back(name.substr(0, name.size() - 4));
   }
   if (names.empty()) {
-    throw InputError(
-        "the file is a zip archive with no NumPy array. Unpack it or, if it is a spreadsheet, save it as "
-        "CSV.");
+    const auto holds = [&](const char* name) { return zip_name_locate(archive, name, 0) >= 0; };
+    if (holds("xl/workbook.xml") || holds("xl/workbook.bin"))
+      throw InputError("the file is an Excel workbook (xlsx). Save the sheet as CSV.");
+    if (holds("content.xml") && holds("mimetype"))
+      throw InputError("the file is an OpenDocument file (ods). Save the sheet as CSV.");
+    throw InputError("the file is a zip archive with no NumPy array. Unpack it, and open the table inside.");
   }
   if (wanted.empty() && names.size() == 1) return names[0];
   if (std::find(names.begin(), names.end(), wanted) != names.end()) return wanted;

@@ -55,6 +55,7 @@ void Tallies::add(const Tallies& later) {
   blank_rows.add(later.blank_rows);
   short_rows.add(later.short_rows);
   footers.add(later.footers);
+  weights.add(later.weights);
 }
 
 namespace {
@@ -62,6 +63,10 @@ namespace {
 // Whether a blank line still counts as a row. "," is a row of two empty cells, but a line of spaces is not.
 bool has_cells(std::string_view line, Syntax syntax) {
   return !trim(line).empty() || (syntax.delimiter == '\t' && line.find('\t') != std::string_view::npos);
+}
+
+bool is_weight(std::string_view cell) {
+  return cell.starts_with('{') && cell.ends_with('}') && to_number(trim(cell.substr(1, cell.size() - 2)));
 }
 
 class ChunkParser {
@@ -195,13 +200,21 @@ class ChunkParser {
       }
     }
     size_t found = c;
-    for (size_t extra = c + 1; !cursor.done(); ++extra) found = is_empty_cell(cursor.next()) ? found : extra;
+    for (size_t extra = c + 1; !cursor.done(); ++extra) {
+      const std::string_view cell = cursor.next();
+      if (plan_.syntax.arff && extra == width_ + 1 && is_weight(cell)) {
+        tallies_.weights.add(line_);
+      } else if (!is_empty_cell(cell)) {
+        found = extra;
+      }
+    }
     if (cursor.broken()) {
       throw InputError(fmt::format(
           "a quote that opens on line {} is not closed where its cell ends. Close it, or remove it.", line_));
     }
     // A short row is an error between spaces, because nothing shows which of its cells are missing.
-    if (found > width_ || (found < width_ && (plan_.syntax.delimiter == kSpaces || plan_.syntax.arff))) {
+    if (found > width_ || (found < width_ && (plan_.syntax.delimiter == kSpaces || plan_.syntax.merges_tabs ||
+                                              plan_.syntax.arff))) {
       throw InputError(
           fmt::format("line {} has {} where {} expected, read as {}. Mend the line, or set {} or {}.", line_,
                       counted(found, "cell"), width_ == 1 ? "1 is" : grouped(width_) + " are",

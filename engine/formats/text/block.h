@@ -57,6 +57,7 @@ struct Tallies {
   Occurrences blank_rows;
   Occurrences short_rows;
   Occurrences footers;
+  Occurrences weights;  // ARFF's, in braces after a row's cells
 
   void add(const Tallies& later);
 };

@@ -22,6 +22,9 @@ enum class Decimal {
 
 enum class CellKind { number, missing, text };
 
+// What the file's header says of a column.
+enum class DeclaredType { nothing, number, text };
+
 struct Cell {
   CellKind kind;
   double value;  // NaN unless it is a number

@@ -106,9 +106,21 @@ Table read_delimited(TextStream& text, const ReadRequest& request) {
   const CellReader reader(dialect.decimal, source.missing);
   const Layout layout = find_layout(head, dialect, reader, choice, notes);
   text.drop(layout.data_begin);
-  const std::vector<DeclaredType> declared(layout.names.size(), DeclaredType::nothing);
+  std::vector<DeclaredType> declared = layout.declared;
+  declared.resize(layout.names.size(), DeclaredType::nothing);
   Table table = read_rows(text, {dialect.syntax, reader, layout.names, declared}, request);
   table.notes.insert(table.notes.begin(), notes.begin(), notes.end());
+  if (dialect.syntax.merges_tabs) {
+    table.notes.push_back(
+        fmt::format("Read each run of tabs as one; if they stand around empty cells, use {}.",
+                    mention(Setting::delimiter, "tab")));
+  }
+  for (const size_t c : layout.not_features) table.columns[c].fitted_by_default = false;
+  if (layout.announced_rows && table.rows < request.most_rows && table.rows != *layout.announced_rows) {
+    throw InputError(fmt::format(
+        "the first line announces {}, but the file has {}. Mend the count, or use {} if the line is data.",
+        counted(*layout.announced_rows, "row"), grouped(table.rows), mention(Setting::header, "no")));
+  }
 
   // A delimiter at the end of each line does not make a column.
   while (table.columns.size() > 1 && table.columns.back().kind == ColumnKind::empty &&

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
@@ -68,18 +69,44 @@ double delimiter_score(const std::vector<Record>& records) {
   return score / std::max(cells, 1.0);
 }
 
+// Whether some cells are set apart by several tabs, to line them up. The rows then have uneven lengths, and
+// would all have the same without their empty cells. A title does not count.
+bool has_doubled_tabs(const std::vector<Record>& records) {
+  std::set<size_t> lengths;
+  std::set<size_t> filled;
+  bool has_gap = false;
+  for (const Record& record : records) {
+    const std::vector<std::string>& cells = record.cells;
+    const size_t count = cells.size() - std::ranges::count(cells, "");
+    if (count == 1 && filled.empty()) continue;
+    lengths.insert(cells.size());
+    filled.insert(count);
+    has_gap = has_gap || std::ranges::adjacent_find(cells, [](const std::string& a, const std::string& b) {
+                           return a.empty() && !b.empty();
+                         }) != cells.end();
+  }
+  // R and pandas leave the first name out, so a header that is indented shows an index and not alignment.
+  return has_gap && lengths.size() > 1 && filled.size() == 1 && !records[0].cells[0].empty();
+}
+
 char guess_delimiter(std::string_view head, uint64_t from_line, bool decimal_comma) {
   char best = kNoDelimiter;
   double best_score = -1;
+  bool tabs_are_merged = false;
   for (const auto& [delimiter, name] : kDelimiters) {
     if (delimiter == ',' && decimal_comma && head.find("\",") == std::string_view::npos &&
         head.find(",\"") == std::string_view::npos) {
       continue;
     }
-    const std::vector<Record> records = first_records(head, {delimiter}, from_line, kRecordsForDelimiter);
+    std::vector<Record> records = first_records(head, {delimiter}, from_line, kRecordsForDelimiter);
+    if (delimiter == '\t' && has_doubled_tabs(records)) {
+      records =
+          first_records(head, {.delimiter = '\t', .merges_tabs = true}, from_line, kRecordsForDelimiter);
+      tabs_are_merged = true;
+    }
     const auto [width, share] = usual_width(records);
     // Splitting at spaces would also split at tabs, and lose the empty cells between them.
-    if (width < 2 || (delimiter == kSpaces && best == '\t' && best_score > 1)) continue;
+    if (width < 2 || (delimiter == kSpaces && best == '\t' && best_score > 1 && !tabs_are_merged)) continue;
     const double score = share + delimiter_score(records) / 2;
     if (score > best_score) {
       best = delimiter;
@@ -166,11 +193,16 @@ Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& so
     dialect.syntax.delimiter = guess_delimiter(head, from_line, dialect.decimal == Decimal::comma);
   }
   dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
+  if (dialect.syntax.delimiter == '\t' && source.delimiter.empty() && has_doubled_tabs(dialect.records)) {
+    dialect.syntax.merges_tabs = true;
+    dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
+  }
   dialect.width = usual_width(dialect.records).first;
   if (starts_with_labels(dialect)) {
     dialect.syntax.labelled_width = dialect.width;
     dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
   }
+  dialect.has_all_records = dialect.records.size() < kRecordsForRest;
   if (source.decimal.empty()) dialect.decimal = guess_decimal(dialect);
   return dialect;
 }
@@ -190,6 +222,7 @@ std::string ambiguous_cell(const Dialect& dialect, size_t column, size_t data_be
 
 std::string describe(Syntax syntax) {
   if (syntax.delimiter == kNoDelimiter) return "one column";
+  if (syntax.merges_tabs) return "separated by runs of tabs";
   for (const auto& [delimiter, name] : kDelimiters) {
     if (syntax.delimiter == delimiter) return fmt::format("{}-separated", name);
   }

@@ -22,8 +22,9 @@ struct Record {
 struct Dialect {
   Syntax syntax;
   Decimal decimal = Decimal::unknown;
-  std::vector<Record> records;  // the first ones, without comments and blank rows
-  size_t width = 0;             // their usual number of cells
+  std::vector<Record> records;   // the first ones, without comments and blank rows
+  size_t width = 0;              // their usual number of cells
+  bool has_all_records = false;  // of the head; false if it has more than were looked at
 };
 
 // The first `most` records that hold anything, from line `from_line` on.

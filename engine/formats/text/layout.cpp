@@ -11,6 +11,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/formats/encoding.h"
+#include "engine/formats/text/orange.h"
 
 namespace kstep::formats {
 
@@ -235,14 +236,25 @@ std::string_view without_blank_tail(std::string_view lines, Syntax syntax) {
   return lines;
 }
 
+// The names in a header that starts like a comment. Its # is a part of the first name where it means
+// "number", as in "# of rooms", or where other names start with one too.
+std::vector<std::string> uncommented_names(std::string_view line, Syntax syntax) {
+  const std::vector<std::string> names = split_line(line, syntax);
+  const auto has_hash = [](const std::string& name) { return name.starts_with('#'); };
+  const bool is_name = (names[0] == "#" && syntax.delimiter != kSpaces) ||
+                       lower_case(names[0]).starts_with("# of ") ||
+                       (has_hash(names[0]) && std::any_of(names.begin() + 1, names.end(), has_hash));
+  return is_name ? names
+                 : split_line(line.substr(std::min(line.find_first_not_of("#%"), line.size())), syntax);
+}
+
 // NumPy and gnuplot write the names as a comment. Between spaces they cannot be told from a remark.
 std::vector<std::string> commented_names(std::string_view above, const Dialect& dialect) {
   above = trim(above);
   const std::string_view line = above.substr(above.rfind('\n') + 1);
   if (dialect.syntax.delimiter == kSpaces || dialect.width < 2 || !is_comment(line, dialect.syntax))
     return {};
-  std::vector<std::string> names = split_line(line, dialect.syntax);
-  if (names[0].starts_with('#') && names[0].size() > 1) names[0] = names[0].substr(1);
+  const std::vector<std::string> names = uncommented_names(line, dialect.syntax);
   const bool has_number =
       std::any_of(names.begin(), names.end(), [](const std::string& name) { return to_number(name); });
   return names.size() == dialect.width && !has_number ? names : std::vector<std::string>();
@@ -269,10 +281,47 @@ std::string shown(std::string_view head, const Record& record) {
       as_utf8(first_line(head.substr(record.begin, std::min<size_t>(record.end - record.begin, 60)))));
 }
 
-std::optional<size_t> guess_header(const TopRecords& top, const Dialect& dialect, size_t first,
-                                   std::vector<std::string>& notes) {
+// The n of a first line `n d` or `n` above rows of d numbers between blanks. In word2vec's text, each row has
+// a word before its numbers. Where d is 2 the line has a row's width, and only fractions below set it apart.
+std::optional<uint64_t> announced_rows(const TopRecords& top, const Dialect& dialect) {
+  const std::vector<std::string>& cells = dialect.records[0].cells;
+  const auto is_count = [](const std::string& cell) {
+    return is_digits(cell) && cell[0] > '0' && cell.size() < 11;
+  };
+  if (dialect.syntax.delimiter != kSpaces || dialect.records.size() < 2 || dialect.width < 2 ||
+      cells.size() > 2 || !std::ranges::all_of(cells, is_count)) {
+    return std::nullopt;
+  }
+  const uint64_t n = std::stoull(cells[0]);
+  const size_t d = dialect.width - (dialect.syntax.labelled_width > 0 ? 1 : 0);
+  if (cells.size() == 2 && std::stoull(cells[1]) != d && std::stoull(cells[1]) != dialect.width)
+    return std::nullopt;
+  const size_t seen = dialect.records.size() - 1;
+  if (cells.size() == dialect.width &&
+      !(top.fractions_follow(0) && (dialect.has_all_records ? n == seen : n >= seen)))
+    return std::nullopt;
+  return n;
+}
+
+// Whether all the cells of the record are in quotes, and those of no later one. R writes a header so, and the
+// quotes then show that numbers such as "400" are names.
+bool alone_is_quoted(std::string_view head, const std::vector<Record>& records, size_t r) {
+  const auto is_quoted = [&](const Record& record) {
+    const std::string_view text = head.substr(record.begin, record.end - record.begin);
+    return static_cast<size_t>(std::ranges::count(text, '"')) >= 2 * record.cells.size();
+  };
+  // A comma needs its quotes, so they show nothing.
+  const bool all_need_quotes = std::ranges::all_of(
+      records[r].cells, [](const std::string& cell) { return cell.find(',') != std::string::npos; });
+  return r + 1 < records.size() && is_quoted(records[r]) && !all_need_quotes &&
+         std::none_of(records.begin() + r + 1, records.end(), is_quoted);
+}
+
+std::optional<size_t> guess_header(std::string_view head, const TopRecords& top, const Dialect& dialect,
+                                   size_t first, std::vector<std::string>& notes) {
   const std::vector<Record>& records = dialect.records;
   std::optional<size_t> header = top.best_heading();
+  if (header.value_or(first) == first && alone_is_quoted(head, records, first)) return first;
   if (!header) {
     const bool counts_up = top.counts_up(first);
     if (top.has_corner(first) ||
@@ -335,14 +384,28 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
     Record header = records[0];
     if (header.line != choice.line) {  // a comment, or blank
       const std::string_view line = first_line(head.substr(begin));
-      header = {.cells = split_line(line.substr(std::min(line.find_first_not_of("#%"), line.size())),
-                                    dialect.syntax),
+      header = {.cells = uncommented_names(line, dialect.syntax),
                 .line = choice.line,
                 .begin = begin,
                 .end = begin + line.size() + 1};
     }
     layout = {header.cells, true, header.end};
     fit_names(head, dialect, header, records[0].line == choice.line ? 1 : 0, layout.names, notes);
+    return layout;
+  }
+
+  if (choice.kind != HeaderChoice::no) {
+    if (std::optional<Layout> orange = find_orange_layout(head, dialect)) {
+      notes.emplace_back("Read lines 2 and 3 as Orange's types and roles of the columns.");
+      return *orange;
+    }
+  }
+  if (choice.kind == HeaderChoice::guess) layout.announced_rows = announced_rows(top, dialect);
+  if (layout.announced_rows) {
+    notes.push_back(
+        fmt::format("Skipped line {}, {}, which counts the rows.", records[0].line, shown(head, records[0])));
+    layout.names.resize(dialect.width);
+    layout.data_begin = records[0].end;
     return layout;
   }
 
@@ -354,7 +417,7 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
   while (first + 1 < records.size() && is_title(first)) ++first;
   std::optional<size_t> header;
   if (choice.kind == HeaderChoice::yes) header = top.best_heading().value_or(first);
-  if (choice.kind == HeaderChoice::guess) header = guess_header(top, dialect, first, notes);
+  if (choice.kind == HeaderChoice::guess) header = guess_header(head, top, dialect, first, notes);
   if (choice.kind == HeaderChoice::guess && !header) refuse_lone_decimal_commas(dialect, first);
   first = header.value_or(first);
   if (first > 0) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,10 @@ struct HeaderChoice {
 struct Layout {
   std::vector<std::string> names;  // one for each column; empty where the file gives none
   bool has_header = false;
-  size_t data_begin = 0;  // an offset in the head
+  size_t data_begin = 0;                   // an offset in the head
+  std::optional<uint64_t> announced_rows;  // by a line of counts above the table
+  std::vector<DeclaredType> declared;      // empty if the header gives no types
+  std::vector<size_t> not_features;        // the columns that the header marks as classes or remarks
 };
 
 // The dialect must have records. Throws an InputError if the first lines can be read in two ways.

@@ -9,13 +9,14 @@
 namespace kstep::formats {
 
 // Reads a quoted cell into `unquoted_`. Returns false, with the cursor unmoved, if the quotes are only a part
-// of the cell's text, as in `"Bob" Smith`.
+// of the cell's text, as in `"Bob" Smith`. Between blanks, a quote that its line does not close is text too.
 bool RecordCursor::read_quoted() {
   const char mark = *at_;
   unquoted_.clear();
   const char* p = at_ + 1;
   for (; p < end_; ++p) {
     if (*p == mark && p[1] != mark) break;
+    if (*p == '\n' && syntax_.delimiter == kSpaces) return false;
     if (*p == mark || (*p == '\\' && syntax_.arff && p[1] != '\n')) ++p;
     unquoted_ += *p;
   }
@@ -26,7 +27,7 @@ bool RecordCursor::read_quoted() {
   }
   ++p;
   while (!ends_cell(*p) && is_padding(*p)) ++p;
-  if (ends_cell(*p)) {
+  if (ends_cell(*p) || (syntax_.arff && *p == '%')) {
     at_ = p;
     return true;
   }
@@ -40,7 +41,7 @@ std::string_view RecordCursor::next_as_written() {
     cell = unquoted_;
   } else {
     const char* begin = at_;
-    while (!ends_cell(*at_)) ++at_;
+    while (!ends_cell(*at_) && !starts_comment(at_)) ++at_;
     cell = trim({begin, at_});
   }
   leave_cell();
@@ -51,17 +52,19 @@ bool is_comment(std::string_view line, Syntax syntax) {
   if (line.empty() || line[0] > '`' || (line[0] >= '0' && line[0] <= '9')) return false;
   line = trim(line);
   if (syntax.arff) return line.starts_with('%');
-  if (line.starts_with("```") || line.starts_with("//")) return true;
-  if (!line.starts_with('#') && !line.starts_with('%')) return false;
+  const bool is_sign = line.starts_with('#') || line.starts_with('%');
+  if (!is_sign && !line.starts_with("```") && !line.starts_with("//")) return false;
   const std::vector<std::string> cells = split_line(line, syntax);
+  const size_t numbers = std::count_if(cells.begin() + 1, cells.end(), is_number_by_either_mark);
+  const bool fits = cells.size() == syntax.labelled_width;
+  // Among word vectors, any sign may be a word.
+  if (syntax.delimiter == kSpaces && fits && numbers + 1 == cells.size()) return false;
+  if (!is_sign) return true;
   if (cells[0] == "#N/A" ||
       (cells[0].ends_with('!') && cells[0].size() > 4 && line[1] >= 'A' && line[1] <= 'Z')) {
     return false;  // a spreadsheet's error
   }
-  if (line.size() < 2 || line[1] == ' ') return true;
-  const size_t numbers = std::count_if(cells.begin() + 1, cells.end(), is_number_by_either_mark);
-  const bool fits = cells.size() == syntax.labelled_width;
-  if (syntax.delimiter == kSpaces) return !fits || numbers + 1 < cells.size();
+  if (line.size() < 2 || line[1] == ' ' || syntax.delimiter == kSpaces) return true;
   if (is_number_by_either_mark(cells[0].substr(1))) return !fits;
   return numbers == 0 || (cells[0].size() < 2 && !fits);
 }

@@ -1,6 +1,7 @@
 // Cutting text into records, which are lines unless a quoted cell holds a line end, and records into cells.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,10 @@ constexpr char kNoDelimiter = '\n';  // one column
 
 struct Syntax {
   char delimiter = ',';
-  bool arff = false;          // single quotes count too, and a backslash escapes
+  bool arff =
+      false;  // single quotes count too, and a backslash escapes, and % may start a comment after the cells
   size_t labelled_width = 0;  // a row's width if the first column is text, which may start with '#'; else 0
+  bool merges_tabs = false;   // a run of tabs is one delimiter
 };
 
 // Reads the cells of the record at the front of a text whose lines all end in '\n'.
@@ -48,17 +51,25 @@ class RecordCursor {
   }
 
  private:
-  bool is_padding(char c) const { return c == ' ' || (c == '\t' && syntax_.delimiter != '\t'); }
+  bool is_padding(char c) const {
+    return c == ' ' || (c == '\t' && (syntax_.delimiter != '\t' || syntax_.merges_tabs));
+  }
   bool ends_cell(char c) const {
     return c == syntax_.delimiter || c == '\n' || (c == '\t' && syntax_.delimiter == kSpaces);
+  }
+  // In ARFF. A % with no blank beside it, as in 50%, is taken as a part of its cell.
+  bool starts_comment(const char* p) const {
+    return syntax_.arff && *p == '%' && (is_padding(p[1]) || (p > at_ && is_padding(p[-1])));
   }
   void skip_blanks() {
     while (is_padding(*at_)) ++at_;
   }
   void leave_cell() {
-    if (syntax_.delimiter == kSpaces) skip_blanks();
+    const bool merges = syntax_.delimiter == kSpaces || syntax_.merges_tabs;
+    if (merges) skip_blanks();
+    if (syntax_.arff && *at_ == '%') at_ = std::find(at_, end_, '\n');
     done_ = *at_ == '\n';
-    if (done_ || syntax_.delimiter != kSpaces) ++at_;
+    if (done_ || !merges) ++at_;
     if (!done_) skip_blanks();
   }
   bool read_quoted();

@@ -154,6 +154,11 @@ std::vector<std::string> notes_on(const Tallies& tallies) {
                                 counted(seen.count, "row"), seen.count > 1 ? "the first is " : "",
                                 seen.line));
   }
+  if (const Occurrences& seen = tallies.weights; seen.count > 0) {
+    notes.push_back(fmt::format("Ignored {} ({}line {}): every row counts once.",
+                                counted(seen.count, "instance weight"),
+                                seen.count > 1 ? "the first is on " : "", seen.line));
+  }
   return notes;
 }
 

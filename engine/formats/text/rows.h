@@ -11,9 +11,6 @@
 
 namespace kstep::formats {
 
-// What the file's header says of a column.
-enum class DeclaredType { nothing, number, text };
-
 struct RowPlan {
   Syntax syntax;
   CellReader reader;

@@ -1,0 +1,14 @@
+// Orange's header for delimited text: a line of names, a line of types and a line of roles.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "engine/formats/text/layout.h"
+
+namespace kstep::formats {
+
+// Empty unless the first three lines are such a header.
+std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& dialect);
+
+}  // namespace kstep::formats

@@ -1,0 +1,73 @@
+// NetCDF's attributes and its variables of text.
+#include <netcdf.h>
+
+#include "tests/formats/reading.h"
+#include "tests/support/catch.h"
+
+namespace kstep::test {
+
+namespace {
+
+// A NetCDF-4 file with a variable x along the dimension 0, and whatever `add` defines, given the ids of both.
+Table file_with(nc_type type, const std::vector<double>& stored, const std::function<void(int, int)>& add) {
+  const Scratch scratch;
+  int file = 0;
+  int rows = 0;
+  int x = 0;
+  REQUIRE(nc_create(scratch.path("a.nc").c_str(), NC_NETCDF4, &file) == NC_NOERR);
+  nc_def_dim(file, "rows", stored.size(), &rows);
+  nc_def_var(file, "x", type, 1, &rows, &x);
+  add(file, x);
+  nc_put_var_double(file, x, stored.data());
+  REQUIRE(nc_close(file) == NC_NOERR);
+  return open({scratch.path("a.nc")});
+}
+
+}  // namespace
+
+TEST_CASE("a valid range is in unpacked units if it is of floating point") {
+  const nc_type range_type = GENERATE(NC_FLOAT, NC_SHORT);
+  const Table table = file_with(NC_SHORT, {20, 999, 1000, 3150, 4001}, [&](int file, int x) {
+    const float scale = 0.01F;
+    const float range[] = {10, 40};
+    nc_put_att_float(file, x, "scale_factor", NC_FLOAT, 1, &scale);
+    nc_put_att_float(file, x, "valid_range", range_type, 2, range);
+  });
+  CHECK(texts(table, 0) ==
+        (range_type == NC_FLOAT ? Texts{"", "", "10", "31.5", ""} : Texts{"0.2", "", "", "", ""}));
+  CHECK(table.columns[0].missing == (range_type == NC_FLOAT ? 3 : 4));
+}
+
+TEST_CASE("attributes that are written as text are honoured, or else noted") {
+  const auto with_missing = [](const std::string& missing) {
+    return file_with(NC_BYTE, {-56, 7, 9}, [&](int file, int x) {
+      const char* yes = "true";
+      nc_put_att_string(file, x, "_Unsigned", 1, &yes);
+      nc_put_att_text(file, x, "missing_value", missing.size(), missing.c_str());
+    });
+  };
+  CHECK(chosen(with_missing("7")) == "x: 200 _ 9");
+  CHECK(chosen(with_missing("7.f, 9")) == "x: 200 _ _");
+  CHECK_THAT(notes(with_missing("none")), Contains("missing_value"));
+}
+
+TEST_CASE("strings along the rows are columns of text") {
+  const Table table = file_with(NC_INT, {1, 2, 3}, [](int file, int) {
+    int dimensions[] = {0, 0};
+    int id = 0;
+    const char* kinds[] = {"oak", "", "oak"};
+    nc_def_dim(file, "length", 2, &dimensions[1]);
+    nc_def_var(file, "kind", NC_STRING, 1, dimensions, &id);
+    nc_put_var_string(file, id, kinds);
+    nc_def_var(file, "site", NC_CHAR, 2, dimensions, &id);
+    nc_put_var_text(file, id, "a\0bbc\0");
+    nc_def_var(file, "title", NC_CHAR, 1, &dimensions[1], &id);
+  });
+  REQUIRE(table.columns.size() == 3);
+  CHECK(chosen(table) == "x: 1 2 3");
+  CHECK(table.columns[1].levels == Texts{"oak"});
+  CHECK(table.columns[1].missing == 1);
+  CHECK(texts(table, 2) == Texts{"a", "bb", "c"});
+}
+
+}  // namespace kstep::test
