@@ -72,6 +72,8 @@ TEST_CASE("Orange's header gives the types and roles of the columns") {
   CHECK(chosen(table) == "x: 1 3; y: _ 4");
   CHECK(table.columns[2].levels == Texts{"2", "1"});
   CHECK(chosen(from("x,y\nc,c\n,\n1,2\n3,4\n")) == "x: 1 3; y: 2 4");
+  CHECK(chosen(from("Survey\n\nx,y\nc,c\n,meta\n1,2\n3,4\n")) == "x: 1 3");
+  CHECK(chosen(from("t,force\ns,n\n\n1,2\n3,4\n")) == "t: 1 3; force: 2 4");
   CHECK(from("a,b\nc,d\nm,c\ne,f\n").rows == 3);
 }
 
@@ -79,6 +81,12 @@ TEST_CASE("any sign may be a word in a file of word vectors") {
   const Table table = from("oak 1 2\n\" 3 4\n# 5 6\n\"a 7 8\n// 9 1\nelm\" 2 3\n");
   CHECK(texts(table, 0) == Texts{"oak", "\"", "#", "\"a", "//", "elm\""});
   CHECK(values(table, 1) == std::vector<double>{1, 3, 5, 7, 9, 2});
+}
+
+TEST_CASE("full-width digits are digits") {
+  const Table table = from("１．５,－２０\n3,4\n");
+  CHECK(chosen(table) == "column 0: 1.5 3; column 1: -20 4");
+  CHECK(texts(table, 0) == Texts{"１．５", "3"});
 }
 
 TEST_CASE("a hash that means number stays in its name") {

@@ -31,17 +31,22 @@ std::optional<double> parse_whole(std::string_view text, Decimal decimal) {
   return value;
 }
 
-// Replaces typographic dashes, spaces and quotes with their ASCII forms.
+// Replaces typographic dashes, spaces, quotes and digits with their ASCII forms.
 std::string with_ascii_signs(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
     return std::string(text);
   constexpr std::pair<std::string_view, std::string_view> kSigns[] = {
-      {"\u2212", "-"}, {"\u2013", "-"}, {"\u2014", "-"}, {"\u00A0", " "}, {"\u202F", " "},
-      {"\u2009", " "}, {"\u2019", "'"}, {"\u200B", ""},  {"\uFEFF", ""},  {"\u2026", "..."}};
+      {"\u2212", "-"}, {"\u2013", "-"}, {"\u2014", "-"}, {"\u00A0", " "},   {"\u202F", " "}, {"\u2009", " "},
+      {"\u2019", "'"}, {"\u200B", ""},  {"\uFEFF", ""},  {"\u2026", "..."}, {"\uFF0E", "."}, {"\uFF0D", "-"}};
   std::string plain = as_utf8(text);
   for (const auto& [sign, key] : kSigns) {
     for (size_t at = 0; (at = plain.find(sign, at)) != std::string::npos;)
       plain.replace(at, sign.size(), key);
+  }
+  // The full-width digits of East Asian keyboards, U+FF10 to U+FF19, differ only in their last byte.
+  for (size_t at = 0; (at = plain.find("\xEF\xBC", at)) != std::string::npos; ++at) {
+    const int digit = static_cast<unsigned char>(plain[at + 2]) - 0x90;
+    if (digit >= 0 && digit <= 9) plain.replace(at, 3, 1, static_cast<char>('0' + digit));
   }
   return std::string(trim(plain));
 }
@@ -81,7 +86,8 @@ bool is_usual_missing(std::string_view text) {
 
 std::optional<double> read_number(std::string_view text, Decimal decimal) {
   if (const std::optional<double> value = parse_whole(text, decimal)) return value;
-  if (std::none_of(text.begin(), text.end(), is_digit)) return std::nullopt;
+  if (std::none_of(text.begin(), text.end(), is_digit) && text.find("\xEF\xBC") == std::string_view::npos)
+    return std::nullopt;
   std::string plain = with_ascii_signs(text);
   ungroup(plain, decimal);
   // Fortran's 1.5D+03. Without the sign it would be a name, such as 3D2.
@@ -101,7 +107,7 @@ bool resembles_number(std::string_view text) {
 }
 
 CellReader::CellReader(Decimal decimal, std::vector<std::string> missing)
-    : decimal_(decimal), missing_(std::move(missing)) {
+    : decimal_(decimal), decimal_mark_(decimal == Decimal::comma ? ',' : '.'), missing_(std::move(missing)) {
   for (std::string& text : missing_) {
     text = std::string(trim(text));
     std::optional<double> value = to_number(text);

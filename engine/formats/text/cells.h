@@ -71,7 +71,7 @@ class CellReader {
     return std::find(missing_.begin(), missing_.end(), text) != missing_.end();
   }
   Decimal decimal() const { return decimal_; }
-  char decimal_mark() const { return decimal_ == Decimal::comma ? ',' : '.'; }
+  char decimal_mark() const { return decimal_mark_; }
 
  private:
   Mantissa read_mantissa(const char* begin) const {
@@ -103,6 +103,7 @@ class CellReader {
   }
 
   Decimal decimal_;
+  char decimal_mark_;
   std::vector<std::string> missing_;
   std::vector<double> sentinels_;  // those of `missing_` that are numbers, such as -999
 };

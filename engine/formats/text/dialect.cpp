@@ -194,8 +194,11 @@ Dialect find_dialect(std::string_view head, uint64_t from_line, const Source& so
   }
   dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
   if (dialect.syntax.delimiter == '\t' && source.delimiter.empty() && has_doubled_tabs(dialect.records)) {
-    dialect.syntax.merges_tabs = true;
-    dialect.records = first_records(head, dialect.syntax, from_line, kRecordsForRest);
+    std::vector<Record> merged =
+        first_records(head, {.delimiter = '\t', .merges_tabs = true}, from_line, kRecordsForRest);
+    // An empty cell in quotes is meant, and stays.
+    dialect.syntax.merges_tabs = !has_doubled_tabs(merged);
+    if (dialect.syntax.merges_tabs) dialect.records = std::move(merged);
   }
   dialect.width = usual_width(dialect.records).first;
   if (starts_with_labels(dialect)) {

@@ -394,11 +394,14 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const CellRead
     return layout;
   }
 
-  if (choice.kind != HeaderChoice::no) {
-    if (std::optional<Layout> orange = find_orange_layout(head, dialect)) {
-      notes.emplace_back("Read lines 2 and 3 as Orange's types and roles of the columns.");
-      return *orange;
-    }
+  constexpr size_t kMostTitles = 8;
+  for (size_t r = 0; choice.kind != HeaderChoice::no && r < std::min(records.size(), kMostTitles); ++r) {
+    const std::optional<Layout> orange = find_orange_layout(head, dialect, records[r].begin);
+    if (!orange) continue;
+    notes.push_back(fmt::format("Read lines {} to {} as Orange's names, types and roles of the columns{}.",
+                                records[r].line, records[r].line + 2,
+                                r > 0 ? ", and skipped those above" : ""));
+    return *orange;
   }
   if (choice.kind == HeaderChoice::guess) layout.announced_rows = announced_rows(top, dialect);
   if (layout.announced_rows) {

@@ -41,12 +41,13 @@ std::optional<bool> is_feature(const std::string& cell) {
 
 }  // namespace
 
-std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& dialect) {
-  Layout layout{.has_header = true};
+std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& dialect, size_t begin) {
+  Layout layout{.has_header = true, .data_begin = begin};
   std::array<std::vector<std::string>, 3> lines;
   for (std::vector<std::string>& cells : lines) {
     if (layout.data_begin == head.size()) return std::nullopt;
     const std::string_view line = first_line(head.substr(layout.data_begin));
+    if (line.empty()) return std::nullopt;  // it would more likely follow a row of units, such as "s,n"
     cells = split_line(line, dialect.syntax);
     layout.data_begin += line.size() + 1;
   }

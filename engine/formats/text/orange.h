@@ -8,7 +8,7 @@
 
 namespace kstep::formats {
 
-// Empty unless the first three lines are such a header.
-std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& dialect);
+// Empty unless such a header starts at the offset `begin`.
+std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& dialect, size_t begin);
 
 }  // namespace kstep::formats

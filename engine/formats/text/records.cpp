@@ -44,6 +44,10 @@ std::string_view RecordCursor::next_as_written() {
     while (!ends_cell(*at_) && !starts_comment(at_)) ++at_;
     cell = trim({begin, at_});
   }
+  if (syntax_.arff) {
+    const char* after = std::find_if_not(at_, end_, [&](char c) { return is_padding(c); });
+    if (*after == '%') at_ = std::find(after, end_, '\n');
+  }
   leave_cell();
   return cell;
 }

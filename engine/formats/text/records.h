@@ -1,7 +1,6 @@
 // Cutting text into records, which are lines unless a quoted cell holds a line end, and records into cells.
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +44,7 @@ class RecordCursor {
   bool pass(const char* cell_end) {
     const char c = *cell_end;
     if (c != syntax_.delimiter && c != '\n') return false;
+    if (c == kSpaces && syntax_.arff) return false;  // a comment may follow
     at_ = cell_end;
     leave_cell();
     return true;
@@ -67,7 +67,6 @@ class RecordCursor {
   void leave_cell() {
     const bool merges = syntax_.delimiter == kSpaces || syntax_.merges_tabs;
     if (merges) skip_blanks();
-    if (syntax_.arff && *at_ == '%') at_ = std::find(at_, end_, '\n');
     done_ = *at_ == '\n';
     if (done_ || !merges) ++at_;
     if (!done_) skip_blanks();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "engine/formats/encoding.h"
 
@@ -88,7 +89,8 @@ void Spellings::keep(size_t cell, std::string_view text) {
 
 void Spellings::finish(size_t rows) {
   forms_.resize(rows * width_);
-  if (rows > 1 && std::equal(forms_.begin() + width_, forms_.end(), forms_.begin())) forms_.resize(width_);
+  if (rows > 1 && std::memcmp(&forms_[width_], forms_.data(), forms_.size() - width_) == 0)
+    forms_.resize(width_);
   if (!tails_.empty()) tails_.resize(rows * width_);
   forms_.shrink_to_fit();
   tails_.shrink_to_fit();
@@ -99,7 +101,7 @@ void Spellings::finish(size_t rows) {
 
 Spelling Spellings::at(size_t row, size_t column) const {
   const size_t cell = row * width_ + column;
-  const uint8_t form = forms_[forms_.size() == width_ ? column : cell];
+  const auto form = static_cast<uint8_t>(forms_[forms_.size() == width_ ? column : cell]);
   return {static_cast<Spelling::Style>(form >> kStyleShift),
           static_cast<uint8_t>(form & Spelling::kMostDecimals), tails_.empty() ? uint16_t{0} : tails_[cell]};
 }

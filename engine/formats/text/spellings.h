@@ -53,7 +53,7 @@ class Spellings {
 
   // Cells count row by row, and must be set in that order.
   void set(size_t cell, Spelling spelling, std::string_view text) {
-    forms_[cell] = static_cast<uint8_t>(spelling.style << kStyleShift | spelling.decimals);
+    forms_[cell] = static_cast<Form>(spelling.style << kStyleShift | spelling.decimals);
     if (spelling.style == Spelling::verbatim) keep(cell, text);
     if (spelling.tail == 0) return;
     if (tails_.empty()) tails_.resize(forms_.size());
@@ -68,13 +68,16 @@ class Spellings {
   size_t bytes() const;
 
  private:
+  // A style and a number of decimals. It is no plain byte, because the compiler must assume that storing one
+  // of those changes any variable of the parser.
+  enum class Form : uint8_t {};
   static constexpr int kStyleShift = 5;
 
   Spelling at(size_t row, size_t column) const;
   void keep(size_t cell, std::string_view text);
 
   size_t width_ = 0;
-  std::vector<uint8_t> forms_;   // each cell's style and decimals; of one row only if all rows are alike
+  std::vector<Form> forms_;      // of each cell, or of one row only if all rows are alike
   std::vector<uint16_t> tails_;  // empty if no cell has one
   std::vector<uint64_t> verbatim_cells_;
   std::vector<uint32_t> verbatim_ends_;  // offsets in `verbatim_`
