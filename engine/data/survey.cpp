@@ -64,6 +64,19 @@ RowIds drop_rows(std::span<double> values, uint64_t first, size_t count, const R
   return dropped;
 }
 
+// Measures the column again in larger units, where its sums cannot overflow. A power of two changes no digit.
+void measure_huge_values(const Table& table, size_t column, ColumnSpread& spread, Progress& progress) {
+  constexpr double kUnit = 0x1p600;
+  Table scaled{.rows = table.rows};
+  scaled.read = [&](std::span<const size_t> columns, uint64_t first, size_t count, double* out) {
+    table.read(columns, first, count, out);
+    for (double& value : std::span(out, columns.size() * count)) value /= kUnit;
+  };
+  const ColumnSpread small = survey_columns(scaled, {&column, 1}, {}, progress).columns[0];
+  spread.mean = small.mean * kUnit;
+  spread.huge_deviation = small.deviation() * kUnit;
+}
+
 }  // namespace
 
 Slices slices_of(const Table& table) { return {table.rows, 16384, 1024}; }
@@ -91,7 +104,9 @@ void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet
   }
 }
 
-double ColumnSpread::deviation() const { return count > 0 ? std::sqrt(squares / count) : 0; }
+double ColumnSpread::deviation() const {
+  return huge_deviation.value_or(count > 0 ? std::sqrt(squares / count) : 0);
+}
 
 void ColumnSpread::merge(const ColumnSpread& other) {
   if (other.count == 0) return;
@@ -133,6 +148,8 @@ std::vector<ColumnSpread> survey_each_column(const Table& table, Progress& progr
   for (size_t i = 0; i < spreads.size(); ++i) {
     if (table.columns[i].kind == ColumnKind::number)
       spreads[i] = survey_columns(table, {&i, 1}, {}, progress).columns[0];
+    if (std::max(-spreads[i].least, spreads[i].most) > 1e140)
+      measure_huge_values(table, i, spreads[i], progress);
   }
   return spreads;
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "engine/base/parallel.h"
@@ -36,6 +37,8 @@ struct ColumnSpread {
   double squares = 0;  // about the mean
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
+  // The deviation of values so large that `squares` may overflow. Only `survey_each_column` sets it.
+  std::optional<double> huge_deviation;
 
   double deviation() const;  // of the population
   void merge(const ColumnSpread& other);

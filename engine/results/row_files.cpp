@@ -3,11 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/data/survey.h"
+#include "engine/formats/text/cells.h"
 #include "engine/results/csv.h"
 
 namespace kstep {
@@ -68,6 +70,10 @@ void write_scaled(const std::string& path, const Dataset& data, Progress& progre
   OutputFile file(path, &progress);
   std::vector<std::string> names(data.d());
   for (size_t j = 0; j < data.d(); ++j) append_name(names[j], data.features()[j].name);
+  // A header of numbers, such as wavelengths, is told from the rows by its quotes.
+  if (std::ranges::any_of(names, [](const std::string& name) { return formats::resembles_number(name); })) {
+    for (std::string& name : names) name = name.starts_with('"') ? name : '"' + name + '"';
+  }
   file.write(npy ? npy_header("f8", fmt::format("{}, {}", data.n(), data.d())) : join(names, ",") + "\n");
   data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
     std::string out;

@@ -74,6 +74,21 @@ TEST_CASE("scaled data is written with names that a spreadsheet will not run") {
   CHECK(values_in(scratch.path("s.npy")) == std::vector<double>{0, 0.5, 1, 0, 0.5, 1});
 }
 
+TEST_CASE("scaled data whose names are numbers reads back") {
+  const Scratch scratch;
+  scratch.write("in.csv", "400,-1.5\n1,10\n3,30\n5,50\n");
+  run_shell(scratch, "kstep fit in.csv --header yes -k 1 --scale minmax --scaled-out s.csv");
+  CHECK(values_in(scratch.path("s.csv")) == std::vector<double>{0, 0.5, 1, 0, 0.5, 1});
+}
+
+TEST_CASE("info gives the standard deviation of values near the largest double") {
+  const Scratch scratch;
+  scratch.write("in.csv", "x\n1e308\n-1e308\n");
+  const std::string json = run_shell(scratch, "kstep info in.csv --json").out;
+  CHECK_THAT(json, Contains(R"("deviation": 1e+308)"));
+  CHECK_THAT(json, Contains(R"("mean": 0.0)"));
+}
+
 TEST_CASE("a saved model labels new data with its own columns and scaling") {
   const Scratch scratch;
   scratch.write("old.csv", "a,b\n0,0\n0,10\n1,90\n1,100\n");
