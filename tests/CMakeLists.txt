@@ -28,19 +28,23 @@ add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(releases)
 add_subdirectory(structure)
-kstep_test(engine SOURCES engine/analysis_test.cpp engine/failover_test.cpp engine/host_backends.cpp
+kstep_test(engine SOURCES engine/analysis_test.cpp engine/explore_test.cpp engine/failover_test.cpp engine/host_backends.cpp
                           engine/point_set_test.cpp engine/row_set_test.cpp preparation/dataset_test.cpp
            USES kstep_contract)
 if(KSTEP_HAS_CUDA)
   kstep_test(gpu SOURCES gpu/cuda_test.cpp gpu/takeover_test.cpp USES kstep_contract)
 endif()
 kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp app/fork_decision_test.cpp
-                       app/forks_test.cpp app/bad_conditions_test.cpp app/lost_work_test.cpp
+                       app/forks_test.cpp app/bad_conditions_test.cpp app/linked_tables_test.cpp app/lost_work_test.cpp
                        app/workspace_file_test.cpp app/workspace_test.cpp findings/commands_test.cpp
                        app/kept_text_test.cpp
                        preparation/commands_test.cpp
            USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
+
+add_executable(bench-rows bench/rows.cpp)
+target_link_libraries(bench-rows PRIVATE kstep_commands)
+kstep_use_profile(bench-rows plain)
 
 set(fixtures KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_compile_definitions(test-app PRIVATE ${fixtures})
@@ -57,7 +61,7 @@ kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
-                           windows/presenter_test.cpp preparation/windows_test.cpp
+                           windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)

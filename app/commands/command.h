@@ -12,6 +12,7 @@
 #include "engine/analysis/breakpoints.h"
 #include "engine/analysis/sweep.h"
 #include "engine/data/condition.h"
+#include "engine/explore/row_page.h"
 #include "engine/job/exports.h"
 
 namespace kstep {
@@ -343,6 +344,45 @@ struct SelectMatching {  // the rows that are in the cluster at the shown step, 
   Combine combine = Combine::replace;
 };
 
+// The linked tables.
+struct SortRows {
+  static constexpr Needs kNeeds = Needs::data;
+  SortKey key = SortKey::none;
+  std::string column;  // if that is the key
+  bool descending = false;
+};
+struct SearchRows {
+  static constexpr Needs kNeeds = Needs::data;
+  std::string text;
+};
+struct ListOnlySelected {
+  static constexpr Needs kNeeds = Needs::data;
+  Switch change = Switch::on;
+};
+struct SelectListed {  // as SelectRows, for the rows at some positions of the table of rows
+  static constexpr uint64_t kAll = UINT64_MAX;
+  uint64_t first = 0;
+  uint64_t count = kAll;
+  Combine combine = Combine::replace;
+  std::shared_ptr<const RowList> list;  // the one on screen; or else the one that the view asks for
+};
+struct CopyRows {
+  static constexpr Needs kNeeds = Needs::data;
+};
+struct ShowDistribution {
+  static constexpr Needs kNeeds = Needs::data;
+  std::optional<std::string> column;  // or else the one that sets the clusters apart most
+};
+struct FollowTable {
+  static constexpr Needs kNeeds = Needs::nothing;
+  LinkedTable table = LinkedTable::rows;
+  Switch change = Switch::on;
+};
+struct FetchRows {
+  static constexpr Needs kNeeds = Needs::nothing;
+  RowWindow window;
+};
+
 // Lessons.
 struct TurnPage {
   static constexpr Needs kNeeds = Needs::nothing;
@@ -379,12 +419,14 @@ using ViewCommand =
 using SelectionCommand = std::variant<cmd::Select, cmd::SelectNeighbour, cmd::Deselect, cmd::Solo, cmd::Hide,
                                       cmd::ShowAllClusters, cmd::RingRows, cmd::Probe, cmd::Pick, cmd::Hover>;
 using RowCommand = std::variant<cmd::SelectRows, cmd::SelectMatching>;
+using TableCommand = std::variant<cmd::SortRows, cmd::SearchRows, cmd::ListOnlySelected, cmd::SelectListed,
+                                  cmd::CopyRows, cmd::ShowDistribution, cmd::FollowTable, cmd::FetchRows>;
 using LessonCommand = std::variant<cmd::TurnPage, cmd::GoToPage, cmd::LeaveLesson>;
 
 // Any of the structs above converts to this.
 using Command = std::variant<FileCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand,
                              RunCommand, EditCommand, FindingCommand, PaintCommand, ViewCommand,
-                             SelectionCommand, RowCommand, LessonCommand>;
+                             SelectionCommand, RowCommand, TableCommand, LessonCommand>;
 
 Needs needs_of(const Command& command);
 

@@ -16,9 +16,10 @@ struct Syntax {
   Command (*parse)(Arguments& arguments);
 };
 
-std::vector<Syntax> file_syntax();  // files, tasks, the host and lessons
-std::vector<Syntax> run_syntax();   // playback, runs, edits and findings
-std::vector<Syntax> view_syntax();  // painting, the view and the selection
+std::vector<Syntax> file_syntax();   // files, tasks, the host and lessons
+std::vector<Syntax> run_syntax();    // playback, runs, edits and findings
+std::vector<Syntax> view_syntax();   // painting, the view and the selection
+std::vector<Syntax> table_syntax();  // the linked tables
 
 // Hands out a command's arguments from left to right. Each member that takes one throws an InputError if it
 // is missing or unfit; `what` names it in the message.

@@ -80,6 +80,11 @@ inline RowSet rows_from(const Json& record, const Table& table) {
   return rows;
 }
 
+// table_records.cpp: how the linked tables are sorted and searched. The record is empty if they are not.
+Json tables_record(const View& view);
+// The view must have its selected rows already.
+void read_tables(const Json& record, const Table& table, View& view);
+
 template <typename Enum>
 Enum named(const Json& name, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, name.get<std::string>());

@@ -188,6 +188,7 @@ Json view_record(const Snapshot& snapshot) {
   put(record, "selected", view.selected);
   put(record, "solo", view.solo);
   put(record, "probe", view.probe);
+  if (const Json tables = records::tables_record(view); !tables.empty()) record["tables"] = tables;
   return record;
 }
 
@@ -197,6 +198,7 @@ Json view_record(const Snapshot& snapshot) {
 int version_for(const Snapshot& snapshot) {
   constexpr size_t kMostColumnsInVersion1 = 1024;
   if (is_column_of_numbers(snapshot.selection.run->job->data().table(), snapshot.view.truth)) return 2;
+  if (!records::tables_record(snapshot.view).empty()) return 2;
   const auto needs_version_2 = [](const RunPtr& run) {
     if (!run->cluster_names.empty()) return true;
     const Job& job = *run->job;
@@ -418,6 +420,7 @@ class Reader {
     require(!view.truth || (*view.truth < table.columns.size() && holds_classes(table, *view.truth)),
             "its known classes are not a column");
     if (!view.truth && view.colouring == Colouring::truth) view.colouring = Colouring::cluster;
+    records::read_tables(record.value("tables", Json::object()), table, view);
     return view;
   }
 

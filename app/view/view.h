@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/view/pane.h"
+#include "app/view/row_table.h"
 #include "engine/findings/findings.h"
 #include "engine/raster/point_rasterizer.h"
 
@@ -87,6 +88,9 @@ struct View {
 
   RowSet selected_rows;           // by id. It may hold rows that are not fitted
   std::optional<uint64_t> probe;  // the file's row that is being explained
+
+  RowTable row_table;
+  std::optional<size_t> distribution_column;  // of the table; it is shown beside the profile
 
   // These are not saved.
   Tool tool = Tool::pointer;

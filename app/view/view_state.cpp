@@ -17,6 +17,10 @@ std::optional<size_t> same_classes(const Table& old, std::optional<size_t> colum
                                                                                            : std::nullopt;
 }
 
+bool has_same_columns(const Table& a, const Table& b) {
+  return a.name == b.name && std::ranges::equal(a.columns, b.columns, {}, &Column::name, &Column::name);
+}
+
 }  // namespace
 
 void ViewState::follow_selection(const Run* left, const RunSelection& selection) {
@@ -31,6 +35,10 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
   view_.show_compared(selection.compared != nullptr);
   if (left != nullptr && left->job->dataset == run.job->dataset) return;
 
+  if (left == nullptr || !has_same_columns(left->job->data().table(), run.job->data().table())) {
+    view_.row_table = {};
+    view_.distribution_column.reset();
+  }
   const Pane before = view_.main_pane();
   show_plane(run.plane);
   // Painting makes other data with every stroke, and the picture must not jump.
@@ -130,6 +138,7 @@ void ViewState::deselect() {
 }
 
 void ViewState::follow_cursor(const Run& run, size_t cursor) {
+  view_.row_table.follow_selection(view_.selected_rows);
   if (cursor > 0) {
     view_.picks = 0;
     if (view_.tool == Tool::place) set_tool(Tool::pointer);

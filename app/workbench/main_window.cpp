@@ -5,6 +5,7 @@
 
 #include <QAbstractSpinBox>
 #include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QDragEnterEvent>
 #include <QLabel>
@@ -52,6 +53,7 @@ MainWindow::MainWindow(Script script)
             this, [this] { canvas_->wake(); }, Qt::QueuedConnection);
       }) {
   workspace_.host().asks_questions = true;
+  workspace_.host().copy_text = [](const std::string& text) { QApplication::clipboard()->setText(qt(text)); };
   // The first command sets the theme, which the first frame should have already.
   if (!script.empty() && command_as<cmd::SetTheme, ViewCommand>(script.front().command) != nullptr)
     workspace_.execute(script.front().command);
@@ -115,7 +117,9 @@ QWidget* MainWindow::make_forms() {
 QWidget* MainWindow::make_middle() {
   dock_ = new Dock(issue().refresh);
   dock_->add("Convergence", make_convergence_panel(issue()));
-  dock_->add("Profile", make_profile_table());
+  dock_->add("Rows", make_rows_panel(issue()));
+  dock_->add("Profile", make_profile_panel(issue()));
+  dock_->add("Classes", make_classes_panel(issue()));
   dock_->add("Choose k", make_sweep_panel(issue()));
   panels_.push_back(dock_);
   QSplitter* middle = make_splitter(Qt::Vertical, {canvas_, dock_});

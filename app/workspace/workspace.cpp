@@ -97,6 +97,7 @@ void Workspace::resize_rasterizers() {
 void Workspace::follow_cursor() {
   view_state_.follow_cursor(player_.run(), player_.cursor());
   inspector_.follow(player_, shown_step(), view(), view_state_.pick());
+  linked_tables_.follow(job()->dataset, shown_step(), view());
   findings_.follow(player_.run());
   const std::optional<PickRequest>& pick = view_state_.pick();
   if (!pick || !pick->from_click || inspector_.picked() == nullptr) return;
@@ -107,13 +108,15 @@ void Workspace::follow_cursor() {
   view_state_.set_pick(std::nullopt);
   ++revision_;
   inspector_.follow(player_, shown_step(), view(), std::nullopt);
+  linked_tables_.follow(job()->dataset, shown_step(), view());
 }
 
 bool Workspace::is_computing() const {
   const auto busy = [&](TaskKind kind) { return tasks_.busy(kind); };
   return std::ranges::any_of(
              std::array{TaskKind::load, TaskKind::projection, TaskKind::classes, TaskKind::sweep}, busy) ||
-         loader_.has_ready() || (!player_.playing() && (!player_.arrived() || inspector_.pending()));
+         loader_.has_ready() ||
+         (!player_.playing() && (!player_.arrived() || inspector_.pending() || linked_tables_.pending()));
 }
 
 void Workspace::stop_computing() {
@@ -122,6 +125,7 @@ void Workspace::stop_computing() {
   tasks_.cancel(TaskKind::sweep);
   player_.pause();
   inspector_.cancel();
+  linked_tables_.cancel();
   if (lesson_) lesson_->interrupt();
 }
 
@@ -136,6 +140,7 @@ std::optional<Progress::State> Workspace::progress() const {
   for (const AsyncRasterizer& each : rasterizers_) {
     if (!state) state = each.worker().progress();
   }
+  if (!state && !player_.playing()) state = linked_tables_.progress();
   return state ? state : inspector_.progress();
 }
 

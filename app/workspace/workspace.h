@@ -8,6 +8,7 @@
 #include "app/commands/command.h"
 #include "app/commands/words.h"
 #include "app/inspect/inspector.h"
+#include "app/inspect/linked_tables.h"
 #include "app/inspect/run_findings.h"
 #include "app/inspect/sweep_results.h"
 #include "app/lessons/lesson_player.h"
@@ -25,7 +26,8 @@ struct HostHooks {
   std::function<void(const HostCommand&)> execute;
   // Whether it shows Notifications::question, and answers it. If not, work that is replaced is set aside.
   bool asks_questions = false;
-  std::function<void(Device&)> adapt_device;  // see PrepareHints::adapt; it is called on a worker
+  std::function<void(const std::string&)> copy_text;  // to the clipboard
+  std::function<void(Device&)> adapt_device;          // see PrepareHints::adapt; it is called on a worker
 };
 
 class Workspace {
@@ -62,6 +64,7 @@ class Workspace {
   const Tasks& tasks() const { return tasks_; }
   const Notifications& notifications() const { return notifications_; }
   const Inspector& inspector() const { return inspector_; }
+  const LinkedTables& linked_tables() const { return linked_tables_; }
   const SweepResults& sweep() const { return sweep_; }
   const RunFindings& findings() const { return findings_; }
   const Autosaver& autosaver() const { return autosaver_; }
@@ -73,6 +76,7 @@ class Workspace {
   Player& player() { return player_; }
   Tasks& tasks() { return tasks_; }
   Notifications& notifications() { return notifications_; }
+  LinkedTables& linked_tables() { return linked_tables_; }
   SweepResults& sweep() { return sweep_; }
   RunFindings& findings() { return findings_; }
   Autosaver& autosaver() { return autosaver_; }
@@ -114,7 +118,7 @@ class Workspace {
   // Whether it is loading, stepping, sweeping or measuring. Saves and exports do not count.
   bool is_computing() const;
   void stop_computing();
-  // Keeps the view, the inspector and the findings level with the cursor. `update` calls it.
+  // Keeps the view, the inspector, the tables and the findings level with the cursor. `update` calls it.
   void follow_cursor();
 
  private:
@@ -138,6 +142,7 @@ class Workspace {
   ViewState view_state_{tasks_};
   Player player_{tasks_.mailbox(), document_};
   Inspector inspector_{tasks_.mailbox()};
+  LinkedTables linked_tables_{tasks_.mailbox()};
   SweepResults sweep_{tasks_};
   RunFindings findings_{tasks_.mailbox()};
   std::deque<AsyncRasterizer> rasterizers_;  // at least one for each pane

@@ -7,11 +7,11 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
-#include "engine/base/random.h"
 #include "engine/base/text.h"
 #include "engine/data/condition.h"
 #include "engine/data/dataset.h"
 #include "engine/data/derived_tables.h"
+#include "engine/data/even_sample.h"
 #include "engine/data/quartiles.h"
 
 namespace kstep {
@@ -21,16 +21,8 @@ constexpr double kLargestValue = 1e145;  // 2^32 squares of it still fit a doubl
 constexpr double kSmallestDeviation = 1e-145;
 constexpr size_t kMostShapeValues = 2048;  // in the sample that a column's shape is judged from
 
-// One point from each of `count` equal stretches, at a random place in it so that no period in the data is
-// hit.
-std::vector<uint32_t> even_sample(uint64_t n, size_t d) {
-  const auto count = std::min<uint64_t>({n, 65536, (uint64_t{1} << 22) / d});
-  std::vector<uint32_t> points(count);
-  for (uint64_t i = 0; i < count; ++i) {
-    const uint64_t first = i * n / count;
-    points[i] = static_cast<uint32_t>(first + Random(0).below(i, (i + 1) * n / count - first));
-  }
-  return points;
+std::vector<uint32_t> sample_of(uint64_t n, size_t d) {
+  return even_sample(n, std::min<uint64_t>(65536, (uint64_t{1} << 22) / d));
 }
 
 double median(std::vector<double>& values) {
@@ -103,7 +95,7 @@ Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool k
         fmt::format("no row {}has a value in every chosen column. Leave out the sparse ones with {}.",
                     view_.left_out.empty() ? "" : "that is left ", mention(Setting::columns)));
   }
-  sample_ = even_sample(n(), d());
+  sample_ = sample_of(n(), d());
   features_.resize(d());
   for (size_t j = 0; j < d(); ++j) {
     features_[j].column_name = table().columns[columns()[j]].name;
@@ -158,7 +150,7 @@ std::optional<Dataset> Dataset::of_rows_left_out(const Dataset& fitted, Progress
   const Survey survey = survey_columns(*data.values_, data.columns(), data.masked_, progress);
   data.skipped_ = survey.skipped;
   if (data.n() == 0) return std::nullopt;
-  data.sample_ = even_sample(data.n(), data.d());
+  data.sample_ = sample_of(data.n(), data.d());
   for (size_t j = 0; j < data.d(); ++j) {
     data.features_[j].shape = {.least = survey.columns[j].least};
     describe_points(data.features_[j], survey.columns[j]);

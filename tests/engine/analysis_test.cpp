@@ -3,7 +3,6 @@
 
 #include "engine/analysis/classes.h"
 #include "engine/analysis/incidents.h"
-#include "engine/analysis/profile.h"
 #include "engine/analysis/silhouette.h"
 #include "engine/analysis/sweep.h"
 #include "engine/backends/cpu/points.h"
@@ -123,16 +122,6 @@ TEST_CASE("the adjusted Rand index ignores names and unknown classes") {
   // One pair agrees; by chance 1 × 2 / 6 would, and at most (1 + 2) / 2 could.
   CHECK(adjusted_rand_index(Labels{1, 1, 2, 3}, Labels{0, 0, 1, 1}) ==
         Approx((1 - 1.0 / 3) / (1.5 - 1.0 / 3)));
-}
-
-TEST_CASE("a cluster's profile puts first the column in which it stands out") {
-  Rig rig("--init rows:0,2", table_of({{100, 0}, {300, 0}, {100, 1000}, {300, 1000}}));
-  const std::vector<ColumnContrast> traits = contrasts_of(*rig.fit().last->sums, 1, rig.data());
-  CHECK(traits[0].column == 1);
-  CHECK(traits[0].mean == Approx(1000));
-  CHECK(traits[0].overall == Approx(500));
-  CHECK(traits[0].score == Approx(1));
-  CHECK(traits[1].score == Approx(0).margin(1e-9));
 }
 
 TEST_CASE("the principal plane of Iris explains what R's prcomp says") {

@@ -6,6 +6,7 @@
 #include <QClipboard>
 #include <QPushButton>
 
+#include "app/workbench/explore/heat_map_widget.h"
 #include "engine/base/random.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
@@ -65,8 +66,14 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   driver.choose("truth", "group");
   CHECK(driver.workspace().inspector().agreement() == 1.0);
   driver.show_tab("Profile");
-  CHECK(std::stod(driver.cell("profile", 1, 2)) == Approx(40.5).margin(0.2));
-  CHECK(std::stod(driver.cell("profile", 1, 3)) == Approx(13.8).margin(0.2));
+  const HeatMap& profile = driver.find<HeatMapWidget>("profile").map();
+  const auto basket = static_cast<size_t>(std::ranges::find(profile.columns, "basket", &HeatHeading::text) -
+                                          profile.columns.begin());
+  REQUIRE(basket < 6);  // ahead of the noise
+  std::multiset<int> means;
+  for (size_t line = 0; line < 3; ++line) means.insert(std::stoi(profile.cell(line, basket).number) / 10);
+  CHECK(means == std::multiset{0, 0, 4});
+  CHECK(profile.cell(4, basket).number == "14");
 
   driver.window().execute_text({"export", "labels", scratch.path("window.csv")});
   driver.settle();

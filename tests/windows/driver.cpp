@@ -13,6 +13,7 @@
 #include <QScreen>
 #include <QTabBar>
 
+#include "app/workbench/explore/heat_map_widget.h"
 #include "app/workbench/widgets/style.h"
 #include "app/workspace/launch.h"
 
@@ -121,6 +122,17 @@ void Driver::click_cell(const char* view, int row, int column) {
   if (!cells.isVisible() || rect.isEmpty())
     throw std::runtime_error(std::string("no such cell is shown in ") + view);
   click(view, {rect.left() + 9, rect.center().y()});  // where a tick box would be
+}
+
+void Driver::click_heat_map(const char* name, std::optional<size_t> line, std::optional<size_t> column,
+                            Qt::KeyboardModifiers modifiers) {
+  const auto& map = find<HeatMapWidget>(name);
+  const Rect cell = map.map_layout().rect_of(line.value_or(0), column.value_or(0));
+  if (!map.isVisible() || cell.width() <= 0)
+    throw std::runtime_error(std::string("no such cell is shown in ") + name);
+  const QPointF at(column ? cell.middle().x : 5, line ? cell.middle().y : 5);
+  QTest::mouseClick(map.viewport(), Qt::LeftButton, modifiers, at.toPoint());
+  settle();
 }
 
 void Driver::show_tab(const QString& title) {

@@ -36,6 +36,9 @@ class Driver {
   void let_go(Vec2 canvas_px);
   void click_overlay(const std::string& button);
   void click_cell(const char* view, int row, int column = 0);
+  // With no line or no column, it clicks the heading of the other.
+  void click_heat_map(const char* name, std::optional<size_t> line, std::optional<size_t> column,
+                      Qt::KeyboardModifiers modifiers = {});
   void show_tab(const QString& title);
   void drag(Vec2 from_px, Vec2 to_px);
   void turn_wheel(Vec2 canvas_px, int notches);

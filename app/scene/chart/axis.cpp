@@ -178,4 +178,10 @@ std::string chart_number(double value) {
   return value == std::round(value) ? chart_number(value, 6) : with_minus_signs(shortest(value));
 }
 
+std::string percent(double share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  if (share < 1 && share >= 0.995) return ">99%";
+  return fmt::format("{:.0f}%", 100 * share);
+}
+
 }  // namespace kstep

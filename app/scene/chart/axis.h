@@ -7,11 +7,6 @@
 
 namespace kstep {
 
-struct AxisTick {
-  double value = 0;
-  std::string label;
-};
-
 struct FittedAxis {
   bool logarithmic = false;
   bool whole_numbers = false;
@@ -40,5 +35,7 @@ FittedAxis fit_axis(const ChartAxis& axis, std::span<const double> values, doubl
 std::string chart_number(double value, int digits);
 // A value that a user chose, with all of its digits: "0.002", "1e−6".
 std::string chart_number(double value);
+// A share from 0 to 1, as in "37%". It says "0%" or "100%" only where that is exact.
+std::string percent(double share);
 
 }  // namespace kstep

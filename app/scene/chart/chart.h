@@ -12,6 +12,11 @@
 
 namespace kstep {
 
+struct AxisTick {
+  double value = 0;
+  std::string label;
+};
+
 struct ChartAxis {
   std::string label;  // the layout adds "(log scale)" to it where that applies
   // A logarithmic axis puts zero, and anything less, at a tick of its own below the other values.
@@ -21,6 +26,7 @@ struct ChartAxis {
   // Values that differ by less than this fraction of their size are drawn as constant, so that rounding
   // errors do not fill the chart.
   double relative_noise = 1e-12;
+  std::vector<AxisTick> ticks;  // for x: if there are any, they take the place of the usual ones
 };
 
 struct ChartPoint {
@@ -64,6 +70,9 @@ struct Chart {
   ChartAxis x;
   ChartAxis y;
   std::vector<Series> series;  // from back to front
+  // If there are any, each gets a row with a horizontal bar for each series, whose points are in the same
+  // order and are percentages. The chart then has no axes.
+  std::vector<std::string> categories;
   std::vector<Threshold> thresholds;
   std::vector<MarkedPoint> marked;
   std::optional<double> cursor_x;       // a vertical line

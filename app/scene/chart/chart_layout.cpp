@@ -41,7 +41,7 @@ class Arranger {
     const bool has_title_row = area_.height() >= title_height + px(kLeastPlotHeight);
     Rect body{area_.left, area_.top + (has_title_row ? title_height : 0), area_.right, area_.bottom};
     if (has_points_) body.top = add_legend(body);
-    if (has_points_) place_plot(body);
+    if (has_points_) chart_.categories.empty() ? place_plot(body) : add_categories(body);
     if (has_title_row) add_title_row();
     if (!has_points_) add_remark(body);
     if (layout_.plot.width() <= 0) return std::move(layout_);
@@ -157,7 +157,32 @@ class Arranger {
       layout_.x = fit_axis(chart_.x, xs_, x_gap / plot.width(), AxisEnds::exact);
       x_gap = std::max(x_gap, widest_tick(layout_.x) + px(14));
     }
+    if (!chart_.x.ticks.empty()) layout_.x.ticks = chart_.x.ticks;
     layout_.plot = plot;
+  }
+
+  // The last series has its values written at the right.
+  void add_categories(const Rect& body) {
+    float name_width = 0;
+    for (const std::string& name : chart_.categories) name_width = std::max(name_width, width_of(name));
+    name_width = std::min(name_width, std::round(0.4F * body.width()));
+    const float left = body.left + name_width + px(8);
+    const float length = body.right - width_of("100%") - px(6) - left;
+    const float height =
+        std::min(px(26), std::floor((body.height() - px(4)) / static_cast<float>(chart_.categories.size())));
+    const double most = std::ranges::max(ys_);
+    for (size_t i = 0; i < chart_.categories.size() && length > 0 && most > 0; ++i) {
+      const float middle = body.top + px(4) + (static_cast<float>(i) + 0.5F) * height;
+      add_label(shortened_to(name_width, chart_.categories[i], ChartFont::label, style_),
+                {left - px(8), middle}, {1, 0.5});
+      for (const Series& series : chart_.series) {
+        const float half = (height - px(3)) * static_cast<float>(series.bar_width) / 2;
+        const float right = left + std::ceil(length * static_cast<float>(series.points[i].y / most));
+        layout_.boxes.push_back(
+            {{left, std::round(middle - half), right, std::round(middle + half)}, series.colour});
+      }
+      add_label(percent(chart_.series.back().points[i].y / 100), {body.right, middle}, {1, 0.5});
+    }
   }
 
   // Level with the middle of the plot, or as near to it as `body` allows.
@@ -380,6 +405,15 @@ class Arranger {
 };
 
 }  // namespace
+
+std::string shortened_to(float room_px, std::string text, ChartFont font, const ChartStyle& style) {
+  if (style.measure(font, text).x <= room_px) return text;
+  while (!text.empty() && style.measure(font, text + "…").x > room_px) {
+    while (text.size() > 1 && (text.back() & 0xC0) == 0x80) text.pop_back();  // a whole character at a time
+    text.pop_back();
+  }
+  return text.empty() ? text : text + "…";
+}
 
 ChartLayout lay_out_chart(const Chart& chart, const Rect& area, const ChartStyle& style) {
   return Arranger(chart, area, style).arrange();

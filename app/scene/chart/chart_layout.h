@@ -61,6 +61,9 @@ struct ChartLayout {
   }
 };
 
+// The text or, if it is wider than `room_px`, as much of it as fits before an ellipsis. That may be nothing.
+std::string shortened_to(float room_px, std::string text, ChartFont font, const ChartStyle& style);
+
 // Every text lies whole within `area`, and none overlaps another. Where room is short, the axes' labels move
 // in with the title and the ticks, and then texts are left out.
 ChartLayout lay_out_chart(const Chart& chart, const Rect& area, const ChartStyle& style);

@@ -11,7 +11,20 @@ namespace {
 
 QPointF point_of(Vec2 px) { return {px.x, px.y}; }
 
+QFont font_of(ChartFont role, const QWidget& widget) {
+  QFont chosen = role == ChartFont::readout ? number_font() : widget.font();
+  if (role == ChartFont::label) chosen.setPixelSize(11);
+  return chosen;
+}
+
 }  // namespace
+
+ChartStyle chart_style(const QWidget& widget, const Theme& theme) {
+  return {&theme, 1, [&widget](ChartFont role, std::string_view text) {
+            const QFontMetricsF metrics(font_of(role, widget));
+            return Vec2{metrics.horizontalAdvance(qt(std::string(text))), metrics.height()};
+          }};
+}
 
 ChartWidget::ChartWidget(const char* name) {
   setObjectName(name);
@@ -29,21 +42,11 @@ void ChartWidget::show_chart(Chart chart, const Theme& theme) {
   update();
 }
 
-QFont ChartWidget::font_of(ChartFont role) const {
-  QFont chosen = role == ChartFont::readout ? number_font() : font();
-  if (role == ChartFont::label) chosen.setPixelSize(11);
-  return chosen;
-}
-
 ChartLayout ChartWidget::lay_out() const {
   constexpr float kGapAbove = 6;  // sets it off from the chart above
   if (theme_ == nullptr) return {};
-  const auto measure = [this](ChartFont role, std::string_view text) {
-    const QFontMetricsF metrics(font_of(role));
-    return Vec2{metrics.horizontalAdvance(qt(std::string(text))), metrics.height()};
-  };
   return lay_out_chart(chart_, {0, kGapAbove, static_cast<float>(width()), static_cast<float>(height())},
-                       {theme_, 1, measure});
+                       chart_style(*this, *theme_));
 }
 
 void ChartWidget::mousePressEvent(QMouseEvent* event) {
@@ -64,8 +67,11 @@ void ChartWidget::leaveEvent(QEvent* /*event*/) {
 }
 
 void ChartWidget::paintEvent(QPaintEvent* /*event*/) {
-  const ChartLayout layout = lay_out();
   QPainter painter(this);
+  paint_chart(painter, lay_out(), *this);
+}
+
+void paint_chart(QPainter& painter, const ChartLayout& layout, const QWidget& widget) {
   painter.setRenderHint(QPainter::Antialiasing);
   for (const auto& [box, colour] : layout.boxes)
     painter.fillRect(QRectF(box.left, box.top, box.width(), box.height()), qt(colour));
@@ -84,7 +90,7 @@ void ChartWidget::paintEvent(QPaintEvent* /*event*/) {
     painter.resetTransform();
     painter.translate(text.box.left, text.upright ? text.box.bottom : text.box.top);
     if (text.upright) painter.rotate(-90);
-    painter.setFont(font_of(text.font));
+    painter.setFont(font_of(text.font, widget));
     painter.setPen(qt(text.colour));
     painter.drawText(QPoint(0, painter.fontMetrics().ascent()), qt(text.text));
   }

@@ -21,7 +21,6 @@ class ChartWidget final : public QWidget {
   std::function<void(std::optional<double> x)> on_hover;
 
  private:
-  QFont font_of(ChartFont role) const;
   ChartLayout lay_out() const;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
@@ -31,6 +30,10 @@ class ChartWidget final : public QWidget {
   Chart chart_;
   const Theme* theme_ = nullptr;  // null until there is a chart
 };
+
+// These lay a chart out in a widget's fonts, and draw it in them. The widget must outlive the style.
+ChartStyle chart_style(const QWidget& widget, const Theme& theme);
+void paint_chart(QPainter& painter, const ChartLayout& layout, const QWidget& widget);
 
 // For a chart over half-steps: a click or a drag in it goes to that half-step.
 ChartWidget* make_seeking_chart(const char* name, const Issue& issue);

@@ -51,7 +51,9 @@ Panel* make_optima_panel(const Issue& issue);
 Panel* make_convergence_panel(const Issue& issue);
 Panel* make_check_panel(const Issue& issue);
 Panel* make_runs_panel(const Issue& issue);
-Panel* make_profile_table();
+Panel* make_rows_panel(const Issue& issue);
+Panel* make_profile_panel(const Issue& issue);
+Panel* make_classes_panel(const Issue& issue);
 Panel* make_sweep_panel(const Issue& issue);
 
 }  // namespace kstep

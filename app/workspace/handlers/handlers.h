@@ -20,6 +20,7 @@ void handle(Workspace& workspace, const PaintCommand& command);       // paint_h
 void handle(Workspace& workspace, const ViewCommand& command);        // view_handlers.cpp
 void handle(Workspace& workspace, const SelectionCommand& command);   // selection_handlers.cpp
 void handle(Workspace& workspace, const RowCommand& command);         // row_handlers.cpp
+void handle(Workspace& workspace, const TableCommand& command);       // table_handlers.cpp
 void handle(Workspace& workspace, const LessonCommand& command);      // lesson_handlers.cpp
 
 // lesson_handlers.cpp
@@ -29,6 +30,9 @@ void advance_lesson(Workspace& workspace);
 
 // selection_handlers.cpp: a cluster's index in the step at the cursor. Throws if it is not there.
 size_t cluster_index(const Workspace& workspace, cmd::ClusterId cluster);
+
+// row_handlers.cpp
+void combine_with_selection(Workspace& workspace, const RowSet& rows, cmd::Combine combine);
 
 inline InputError no_data_error() { return InputError("no data is open. Open a file or a sample first."); }
 

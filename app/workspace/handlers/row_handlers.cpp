@@ -4,15 +4,6 @@
 namespace kstep {
 namespace {
 
-void combine_with_selection(Workspace& workspace, const RowSet& rows, cmd::Combine combine) {
-  RowSet& selected = workspace.view_state().view().selected_rows;
-  switch (combine) {
-    case cmd::Combine::replace: selected = rows; break;
-    case cmd::Combine::add: selected = selected | rows; break;
-    case cmd::Combine::subtract: selected = selected - rows; break;
-  }
-}
-
 RowSet rows_of_cluster(const Job& job, const Model& model, size_t cluster) {
   const Labels labels = job.device().make_backend()->label(model);
   RowIds rows;
@@ -40,6 +31,15 @@ void apply(Workspace& workspace, const cmd::SelectMatching& command) {
 }
 
 }  // namespace
+
+void combine_with_selection(Workspace& workspace, const RowSet& rows, cmd::Combine combine) {
+  RowSet& selected = workspace.view_state().view().selected_rows;
+  switch (combine) {
+    case cmd::Combine::replace: selected = rows; break;
+    case cmd::Combine::add: selected = selected | rows; break;
+    case cmd::Combine::subtract: selected = selected - rows; break;
+  }
+}
 
 void handle(Workspace& workspace, const RowCommand& command) {
   std::visit([&](const auto& each) { apply(workspace, each); }, command);
