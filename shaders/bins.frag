@@ -28,5 +28,5 @@ void main() {
     opacity = 0.14;
   }
   if (is_hidden(marks)) discard;
-  result = premultiplied(crowded_colour(marks), opacity);
+  result = premultiplied(mix(crowded_colour(marks), canvas_colour, dimming), opacity);
 }

@@ -1,11 +1,13 @@
 // Put before the shaders that draw points. engine/raster/marks.h lays out a mark's bits, and
 // app/scene/svg_scene.cpp colours sprites in the same way.
-uniform sampler2D palette;
+uniform sampler2D palette;  // a row for clusters, and a row for classes
 uniform vec3 unassigned_colour;
 uniform float fade;  // from the mark before to the mark now
 uniform bool ring_changed;  // whether points that changed cluster are highlighted
 uniform bool dims_unchanged;
-uniform int look;  // 0: by cluster; 1: only what changed has its colour; 2: the shade, as a ramp
+uniform float dimming;  // how far all colours move towards that of the canvas
+uniform int look;  // PointLook, in app/scene/scene.h
+const int kClusters = 0, kChanged = 1, kShadeRamp = 2, kCodeRamp = 3, kClasses = 4;
 uniform vec3 ramp_low;
 uniform vec3 ramp_middle;
 uniform vec3 ramp_high;
@@ -21,15 +23,16 @@ bool differs(uvec2 marks) { return cluster_of(marks.y) != 0u && cluster_of(marks
 // colours would look like a third cluster.
 vec3 colour_of(uint mark) {
   int entry = int(cluster_of(mark) + 0xFFFFu) % textureSize(palette, 0).x;
-  float confidence = cluster_of(mark) == 0u ? 0.0 : look == 1 ? 1.0 : shade_of(mark);
-  return mix(unassigned_colour, texelFetch(palette, ivec2(entry, 0), 0).rgb, confidence);
+  float confidence = cluster_of(mark) == 0u ? 0.0 : look == kChanged ? 1.0 : shade_of(mark);
+  return mix(unassigned_colour, texelFetch(palette, ivec2(entry, look == kClasses ? 1 : 0), 0).rgb, confidence);
 }
 
 // `marks` is (now, before), here and in all functions that take a pair.
 vec3 faded_colour(uvec2 marks) {
-  float twice = 2.0 * shade_of(marks.x);
-  if (look == 0 || cluster_of(marks.x) == 0u) return mix(colour_of(marks.y), colour_of(marks.x), fade);
-  if (look == 1) return differs(marks) ? colour_of(marks.x) : mix(canvas_colour, unassigned_colour, 0.4);
+  if (look == kClusters || look == kClasses || cluster_of(marks.x) == 0u)
+    return mix(colour_of(marks.y), colour_of(marks.x), fade);
+  if (look == kChanged) return differs(marks) ? colour_of(marks.x) : mix(canvas_colour, unassigned_colour, 0.4);
+  float twice = 2.0 * (look == kCodeRamp ? float(cluster_of(marks.x) - 1u) / 255.0 : shade_of(marks.x));
   return twice < 1.0 ? mix(ramp_low, ramp_middle, twice) : mix(ramp_middle, ramp_high, twice - 1.0);
 }
 

@@ -12,7 +12,7 @@ flat out float ring_px;
 
 void main() {
   bool roomy = radius_px > 2.8 * scale;
-  colour = roomy ? faded_colour(marks) : crowded_colour(marks);
+  colour = mix(roomy ? faded_colour(marks) : crowded_colour(marks), canvas_colour, dimming);
   shape = shapes && cluster_of(marks.x) > 0u ? int((cluster_of(marks.x) - 1u) % 6u) : 0;
   centre_px = origin_px + position_bins * vec2(px_per_bin.x, -px_per_bin.y);
   ring_px = changed_pass && roomy ? 1.2 * fade * scale : 0.0;

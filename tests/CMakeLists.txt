@@ -19,7 +19,7 @@ endfunction()
 add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
                                    engine/picture_test.cpp engine/properties_test.cpp engine/scale_test.cpp
                                    findings/findings_test.cpp findings/precision_test.cpp findings/repair_test.cpp
-                                   preparation/wide_test.cpp)
+                                   engine/selection_test.cpp preparation/wide_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 kstep_use_profile(kstep_contract test)
 
@@ -37,7 +37,7 @@ endif()
 kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp app/fork_decision_test.cpp
                        app/forks_test.cpp app/bad_conditions_test.cpp app/linked_tables_test.cpp app/lost_work_test.cpp
                        app/workspace_file_test.cpp app/workspace_test.cpp findings/commands_test.cpp
-                       app/kept_text_test.cpp
+                       app/kept_text_test.cpp app/rows_test.cpp
                        preparation/commands_test.cpp
            USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
@@ -61,7 +61,7 @@ kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
-                           windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
+                           windows/exploring_test.cpp windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)

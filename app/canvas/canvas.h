@@ -25,7 +25,7 @@ class Canvas {
 
   // Positions are in physical pixels from the top left.
   void move_pointer(Vec2 px) { compositor_.gui().move_pointer(px); }
-  void set_button(bool down) { compositor_.gui().set_button(down); }
+  void set_button(bool down, Modifiers modifiers = {}) { compositor_.gui().set_button(down, modifiers); }
   void turn_wheel(float notches) { compositor_.gui().turn_wheel(notches); }
 
   // Moves the workspace and an export on. It needs no window.

@@ -9,6 +9,7 @@
 #include "engine/backends/cuda/cuda.h"
 #include "engine/base/errors.h"
 #include "engine/job/job.h"
+#include "engine/job/planes.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {

@@ -16,6 +16,7 @@
 #include "engine/check/trace/trace_file.h"
 #include "engine/job/exports.h"
 #include "engine/job/job.h"
+#include "engine/job/planes.h"
 
 namespace kstep::cli {
 namespace {

@@ -256,12 +256,26 @@ struct Erase {
   std::vector<Place> places;
 };
 
-// The projection, the camera and the look.
+// The plane.
 struct ShowColumns {
   std::string x;
   std::string y;
 };
-struct ShowPrincipalPlane {};
+struct ShowPrincipalPlane {  // the components count from 0
+  size_t x = 0;
+  size_t y = 1;
+};
+struct ShowSeparatingPlane {};
+struct ShowMatrix {
+  Switch change = Switch::on;
+  std::vector<std::string> columns;  // or else the first that are fitted
+};
+struct ChoosePane {  // of a matrix, for the commands that take places
+  static constexpr Needs kNeeds = Needs::data;
+  size_t pane = 0;
+};
+
+// The camera and the look.
 struct Zoom {
   static constexpr Needs kNeeds = Needs::data;
   double factor = 1;
@@ -297,6 +311,9 @@ struct SetTruth {
 struct ColourBy {
   Colouring colouring = Colouring::cluster;
   Switch change = Switch::on;
+};
+struct ColourByColumn {
+  std::string column;
 };
 
 // Choosing clusters and points.
@@ -343,6 +360,28 @@ struct SelectMatching {  // the rows that are in the cluster at the shown step, 
   std::vector<Condition> conditions;
   Combine combine = Combine::replace;
 };
+struct SelectCluster {  // the rows of the selected one
+  Combine combine = Combine::replace;
+};
+struct Lasso {
+  std::vector<Place> corners;  // three or more
+  Combine combine = Combine::replace;
+};
+struct SelectBox {
+  Place corner{};
+  Place opposite{};
+  Combine combine = Combine::replace;
+};
+struct SelectAll {};
+struct InvertSelection {};
+
+// Fitting some of the rows.
+struct FitSelected {};
+struct ExcludeSelected {};
+struct FitCluster {
+  ClusterId cluster;
+};
+struct FitAllRows {};
 
 // The linked tables.
 struct SortRows {
@@ -413,19 +452,23 @@ using EditCommand =
                  cmd::AddCluster, cmd::PlaceCentroid, cmd::Split, cmd::Delete, cmd::Freeze, cmd::Merge>;
 using FindingCommand = std::variant<cmd::MarkFinding, cmd::MarkNextFinding, cmd::ApplyRemedy, cmd::Refine>;
 using PaintCommand = std::variant<cmd::ChooseTool, cmd::BlankSheet, cmd::AddPoints, cmd::Spray, cmd::Erase>;
+using PlaneCommand = std::variant<cmd::ShowColumns, cmd::ShowPrincipalPlane, cmd::ShowSeparatingPlane,
+                                  cmd::ShowMatrix, cmd::ChoosePane>;
 using ViewCommand =
-    std::variant<cmd::ShowColumns, cmd::ShowPrincipalPlane, cmd::Zoom, cmd::Pan, cmd::LookAt, cmd::ZoomToData,
-                 cmd::SetAspect, cmd::SetTheme, cmd::ShowLayer, cmd::SetTruth, cmd::ColourBy>;
+    std::variant<cmd::Zoom, cmd::Pan, cmd::LookAt, cmd::ZoomToData, cmd::SetAspect, cmd::SetTheme,
+                 cmd::ShowLayer, cmd::SetTruth, cmd::ColourBy, cmd::ColourByColumn>;
 using SelectionCommand = std::variant<cmd::Select, cmd::SelectNeighbour, cmd::Deselect, cmd::Solo, cmd::Hide,
                                       cmd::ShowAllClusters, cmd::RingRows, cmd::Probe, cmd::Pick, cmd::Hover>;
-using RowCommand = std::variant<cmd::SelectRows, cmd::SelectMatching>;
 using TableCommand = std::variant<cmd::SortRows, cmd::SearchRows, cmd::ListOnlySelected, cmd::SelectListed,
                                   cmd::CopyRows, cmd::ShowDistribution, cmd::FollowTable, cmd::FetchRows>;
+using RowCommand = std::variant<cmd::SelectRows, cmd::SelectMatching, cmd::SelectCluster, cmd::Lasso,
+                                cmd::SelectBox, cmd::SelectAll, cmd::InvertSelection, cmd::FitSelected,
+                                cmd::ExcludeSelected, cmd::FitCluster, cmd::FitAllRows>;
 using LessonCommand = std::variant<cmd::TurnPage, cmd::GoToPage, cmd::LeaveLesson>;
 
 // Any of the structs above converts to this.
 using Command = std::variant<FileCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand,
-                             RunCommand, EditCommand, FindingCommand, PaintCommand, ViewCommand,
+                             RunCommand, EditCommand, FindingCommand, PaintCommand, PlaneCommand, ViewCommand,
                              SelectionCommand, RowCommand, TableCommand, LessonCommand>;
 
 Needs needs_of(const Command& command);

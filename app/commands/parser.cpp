@@ -11,7 +11,8 @@ namespace {
 const std::vector<Syntax>& syntax_table() {
   static const std::vector<Syntax> table = [] {
     std::vector<Syntax> all;
-    for (const std::vector<Syntax>& part : {file_syntax(), run_syntax(), view_syntax(), table_syntax()})
+    for (const std::vector<Syntax>& part :
+         {file_syntax(), run_syntax(), view_syntax(), row_syntax(), table_syntax()})
       all.insert(all.end(), part.begin(), part.end());
     return all;
   }();

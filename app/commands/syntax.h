@@ -19,6 +19,7 @@ struct Syntax {
 std::vector<Syntax> file_syntax();   // files, tasks, the host and lessons
 std::vector<Syntax> run_syntax();    // playback, runs, edits and findings
 std::vector<Syntax> view_syntax();   // painting, the view and the selection
+std::vector<Syntax> row_syntax();    // selecting rows, and fitting them
 std::vector<Syntax> table_syntax();  // the linked tables
 
 // Hands out a command's arguments from left to right. Each member that takes one throws an InputError if it

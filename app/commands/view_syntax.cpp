@@ -13,9 +13,27 @@ Command parse_spray(Arguments& arguments) {
 }
 
 Command parse_axes(Arguments& arguments) {
+  if (arguments.size() == 3 && arguments.accept("pca")) {
+    return cmd::ShowPrincipalPlane{arguments.count("a component", 1, kMaxColumns) - 1,
+                                   arguments.count("a component", 1, kMaxColumns) - 1};
+  }
   if (arguments.size() != 1) return cmd::ShowColumns{arguments.word(), arguments.word()};
-  arguments.choice<size_t>("axes with one argument", {"pca"});
-  return cmd::ShowPrincipalPlane{};
+  if (arguments.choice<size_t>("axes with one argument", {"pca", "separating"}) == 0)
+    return cmd::ShowPrincipalPlane{};
+  return cmd::ShowSeparatingPlane{};
+}
+
+Command parse_matrix(Arguments& arguments) {
+  if (arguments.size() <= 1) return cmd::ShowMatrix{arguments.change()};
+  cmd::ShowMatrix show;
+  while (!arguments.empty()) show.columns.push_back(arguments.word());
+  return show;
+}
+
+Command parse_colour(Arguments& arguments) {
+  const auto colouring = arguments.choice<Colouring>("the colouring", kColouringNames);
+  if (colouring == Colouring::column) return cmd::ColourByColumn{arguments.word()};
+  return cmd::ColourBy{colouring, arguments.change()};
 }
 
 Command parse_zoom(Arguments& arguments) {
@@ -72,7 +90,9 @@ std::vector<Syntax> view_syntax() {
        [](A a) -> Command {
          return cmd::Erase{a.pair("a radius", kLeastRadius), a.places()};
        }},
-      {"axes", "X Y|pca", parse_axes},
+      {"axes", "X Y|pca [I J]|separating", parse_axes},
+      {"matrix", "[COLUMN COLUMN COLUMN …|on|off|toggle]", parse_matrix},
+      {"pane", "NUMBER", [](A a) -> Command { return cmd::ChoosePane{a.count("the pane", 1, 100) - 1}; }},
       {"zoom", "FACTOR [X Y]", parse_zoom},
       {"pan", "DX DY", [](A a) -> Command { return cmd::Pan{a.pair("a distance")}; }},
       {"look", "X Y", [](A a) -> Command { return cmd::LookAt{a.place()}; }},
@@ -86,10 +106,7 @@ std::vector<Syntax> view_syntax() {
        }},
       {"truth", "[COLUMN]",
        [](A a) -> Command { return a.empty() ? cmd::SetTruth{} : cmd::SetTruth{a.word()}; }},
-      {"colour", switchable(kColouringNames),
-       [](A a) -> Command {
-         return cmd::ColourBy{a.choice<Colouring>("the colouring", kColouringNames), a.change()};
-       }},
+      {"colour", join(kColouringNames, "|") + " [on|off|toggle|COLUMN]", parse_colour},
       {"select", "CLUSTER|next|previous|none", parse_select},
       {"solo", "[CLUSTER]", [](A a) -> Command { return cmd::Solo{a.cluster()}; }},
       {"hide", "[CLUSTER|none]", parse_hide},

@@ -7,8 +7,6 @@
 
 namespace kstep {
 
-using PlanePoint = std::array<double, 2>;  // in the plane's coordinates
-
 struct Edit {
   Model model;
   std::string words;              // "moved cluster 2"

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <future>
 
+#include "app/inspect/pane_rasterizer.h"
+
 namespace kstep {
 namespace {
 
@@ -47,8 +49,15 @@ ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const
 
 RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr> steps,
                           const RenderedStep* other, const View& view, Viewport viewport) {
-  if (rendered.colouring == Colouring::truth) return {std::move(viewport), view.classes};
   const Step& step = *rendered.step;
+  if (is_from_table(rendered.colouring)) {
+    const Classes of_column = view.column_colours ? view.column_colours->codes : nullptr;
+    RasterRequest request{std::move(viewport),
+                          rendered.colouring == Colouring::truth ? view.classes : of_column};
+    const ClusterColours colours = cluster_colours_of(step.labelling, view, rendered.colour_map);
+    if (request.classes && colours.hides_any()) request.now = colours;
+    return request;
+  }
   if (rendered.colouring == Colouring::pick_probability) {
     return {std::move(viewport),
             nullptr,
@@ -79,41 +88,50 @@ RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr>
 void AsyncRasterizer::clear() {
   worker_.cancel();
   rendered_ = {};
-  compute_.reset();
+  drawn_.reset();
+  failed_.reset();
+  rasterizer_.reset();
   up_to_date_ = true;
 }
 
-void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, bool may_wait) {
-  const bool painted = rendered_.picture && rendered_.picture->request == request;
-  up_to_date_ = painted || failed_ == request;
-  if (painted) {
+void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, Pace pace) {
+  Key key{wanted.dataset, request, wanted.view ? wanted.view->selected_rows : RowSet()};
+  if (!request.viewport.plane->is_fitted()) key.placed_models = {wanted.step->model, wanted.step->labelling};
+  up_to_date_ = drawn_ == key || failed_ == key;
+  if (drawn_ == key) {
     worker_.cancel();  // any picture that is under way is for an older request
     wanted.picture = rendered_.picture;
+    wanted.selected = rendered_.selected;
+    wanted.left_out = rendered_.left_out;
+    wanted.selected_left_out = rendered_.selected_left_out;
+    wanted.places = rendered_.places;
     rendered_ = std::move(wanted);
     return;
   }
-  if (up_to_date_ || worker_.busy()) return;
-  const auto handed = std::make_shared<std::promise<PicturePtr>>();
-  std::future<PicturePtr> picture = handed->get_future();
+  if (up_to_date_ || worker_.busy() || pace == Pace::hold) return;
+  if (!rasterizer_ || rasterizer_->dataset() != wanted.dataset)
+    rasterizer_ = std::make_shared<PaneRasterizer>(wanted.dataset);
+  const auto handed = std::make_shared<std::promise<RenderedStep>>();
+  std::future<RenderedStep> result = handed->get_future();
   worker_.submit(
-      [this, compute = ComputeContext::ensure(compute_, wanted.dataset), wanted, request,
-       handed](const Worker::Context& context) mutable {
+      [this, rasterizer = rasterizer_, wanted, key, handed](const Worker::Context& context) mutable {
         context.progress.begin("Drawing the points");
         const Stopwatch watch;
-        wanted.picture = compute->rasterizer().rasterize(request);
-        context.reply([this, wanted, quick = watch.elapsed_ms() < kLongestWaitMs] {
+        rasterizer->draw(wanted, key.request, key.selected_rows, context.progress);
+        context.reply([this, wanted, key, quick = watch.elapsed_ms() < kLongestWaitMs] {
           rendered_ = wanted;
+          drawn_ = key;
           quick_ = quick;
         });
-        handed->set_value(wanted.picture);
+        handed->set_value(wanted);
       },
-      [this, request] { failed_ = request; });
-  if (!may_wait || !quick_ ||
-      picture.wait_for(std::chrono::milliseconds(kLongestWaitMs)) != std::future_status::ready)
+      [this, key] { failed_ = key; });
+  if (pace != Pace::wait || !quick_ ||
+      result.wait_for(std::chrono::milliseconds(kLongestWaitMs)) != std::future_status::ready)
     return;
-  worker_.cancel();  // the picture is taken here, so its reply is not needed
-  wanted.picture = picture.get();
-  rendered_ = std::move(wanted);
+  worker_.cancel();  // the pictures are taken here, so the reply is not needed
+  rendered_ = result.get();
+  drawn_ = std::move(key);
   up_to_date_ = true;
 }
 

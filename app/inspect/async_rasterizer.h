@@ -26,6 +26,14 @@ struct RenderedStep {
   Pane pane;
   ModelPtr expected;               // where another program's update should have led
   bool shows_differences = false;  // the picture marks where the two compared runs differ
+
+  // Further pictures of the same viewport, each null if it has no rows. Rows that are left out have no
+  // colours.
+  PicturePtr selected;
+  PicturePtr left_out;
+  PicturePtr selected_left_out;
+  // In a plane that is not fitted: for each cluster of the step's model, the mean place of its rows, or NaN.
+  std::shared_ptr<const std::vector<PlanePoint>> places;
 };
 
 ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const ColourMap& colour_map);
@@ -35,13 +43,18 @@ ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const
 RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr> steps,
                           const RenderedStep* other, const View& view, Viewport viewport);
 
+class PaneRasterizer;
+
 class AsyncRasterizer {
  public:
   explicit AsyncRasterizer(Mailbox& mailbox) : worker_(mailbox) {}
 
-  // Call for every frame. `wanted.picture` is ignored. With `may_wait`, it waits a few milliseconds if the
-  // last picture was quick, so that this frame and not the next can show the new one.
-  void ask(RenderedStep wanted, const RasterRequest& request, bool may_wait = false);
+  // `wait` waits a few milliseconds if the last picture was quick, so that this frame and not the next can
+  // show the new one. `hold` starts no new picture, so that the panes of a matrix keep to one step.
+  enum class Pace { wait, go, hold };
+
+  // Call for every frame. The pictures of `wanted` are ignored.
+  void ask(RenderedStep wanted, const RasterRequest& request, Pace pace = Pace::go);
   void clear();
 
   const RenderedStep& rendered() const { return rendered_; }
@@ -49,11 +62,22 @@ class AsyncRasterizer {
   const Worker& worker() const { return worker_; }
 
  private:
+  // All that the pictures and the places depend on.
+  struct Key {
+    std::shared_ptr<const DeviceDataset> dataset;
+    RasterRequest request;
+    RowSet selected_rows;
+    std::array<ModelPtr, 2> placed_models;  // the step's model and its labelling, if the plane is not fitted
+
+    bool operator==(const Key&) const = default;
+  };
+
   RenderedStep rendered_;
   bool up_to_date_ = true;
   bool quick_ = false;
-  std::optional<RasterRequest> failed_;  // a request that threw, which is not tried again
-  std::shared_ptr<ComputeContext> compute_;
+  std::optional<Key> drawn_;
+  std::optional<Key> failed_;  // one that threw, which is not tried again
+  std::shared_ptr<PaneRasterizer> rasterizer_;
   Worker worker_;
 };
 

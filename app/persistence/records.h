@@ -136,4 +136,10 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
 PointSetPtr point_set_from(const Json& record, Source& source, const std::string& workspace_path,
                            const std::string& data_path, Progress& progress);
 
+// pane_records.cpp: the planes and the cameras, within the record of the view. The pane of a compared run is
+// not among them.
+void put_panes(Json& record, const std::vector<Pane>& panes);
+std::vector<Pane> panes_from(const Json& record, const Run& run, Progress& progress);
+bool needs_version_2(const std::vector<Pane>& panes);
+
 }  // namespace kstep::records

@@ -11,6 +11,7 @@
 #include "engine/base/json_guard.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
+#include "engine/job/planes.h"
 #include "engine/job/view_options.h"
 
 namespace kstep {
@@ -162,15 +163,8 @@ RunOrigin origin_of(const Json& record) {
 
 Json view_record(const Snapshot& snapshot) {
   const View& view = snapshot.view;
-  const Plane& plane = *view.main_pane().plane;
-  const PaneCamera& camera = view.main_pane().camera;
   Json record = {{"run", snapshot.selection.run->number},
                  {"cursor", snapshot.selection.cursor},
-                 {"axes", {plane.x.column, plane.y.column}},
-                 {"frame", {plane.x.low, plane.x.high, plane.y.low, plane.y.high}},
-                 {"offset", camera.offset},
-                 {"zoom", camera.zoom},
-                 {"aspect", name_of(camera.aspect, kAspectNames)},
                  {"theme", name_of(view.theme, kThemeNames)},
                  {"colouring", name_of(view.colouring, kColouringNames)},
                  {"rings_rows", view.rings_members},
@@ -184,6 +178,9 @@ Json view_record(const Snapshot& snapshot) {
     record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
   if (!snapshot.original_path.empty())
     record["home"] = records::path_record(std::filesystem::absolute(snapshot.original_path));
+  records::put_panes(record, view.panes);
+  if (!view.selected_rows.empty()) record["selected_rows"] = records::rows_record(view.selected_rows);
+  if (view.colouring == Colouring::column) put(record, "colour_column", view.colour_column);
   put(record, "truth", view.truth);
   put(record, "selected", view.selected);
   put(record, "solo", view.solo);
@@ -199,6 +196,9 @@ int version_for(const Snapshot& snapshot) {
   constexpr size_t kMostColumnsInVersion1 = 1024;
   if (is_column_of_numbers(snapshot.selection.run->job->data().table(), snapshot.view.truth)) return 2;
   if (!records::tables_record(snapshot.view).empty()) return 2;
+  if (const View& view = snapshot.view; records::needs_version_2(view.panes) || !view.selected_rows.empty() ||
+                                        view.colouring == Colouring::column)
+    return 2;
   const auto needs_version_2 = [](const RunPtr& run) {
     if (!run->cluster_names.empty()) return true;
     const Job& job = *run->job;
@@ -237,6 +237,7 @@ class Reader {
     for (const Json& record : records_["run"]) snapshot.selection.runs.push_back(run_of(record));
     read_place(records_["view"][0], snapshot);
     snapshot.view = view_of(records_["view"][0], *snapshot.selection.run);
+    require(!snapshot.selection.compared || !snapshot.view.shows_matrix(), "it compares runs in a matrix");
     snapshot.view.show_compared(snapshot.selection.compared != nullptr);
     return snapshot;
   }
@@ -378,33 +379,8 @@ class Reader {
     snapshot.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
   }
 
-  Plane plane_of(const Json& record, const Run& run) const {
-    const Dataset& data = run.job->data();
-    const std::array<int, 2> axes = record.at("axes");
-    Plane plane = *run.plane;
-    if (axes[0] == kMixedAxis && plane.x.column != kMixedAxis && data.d() > 2) {
-      plane = *principal_plane_of(*run.job, progress_);
-    } else if (axes[0] >= 0 && axes[1] >= 0) {
-      require(axes[0] != axes[1] && static_cast<size_t>(std::max(axes[0], axes[1])) < data.d(),
-              "an axis is not a column");
-      plane = column_plane(data, axes[0], axes[1]);
-    }
-    if (!record.contains("frame")) return plane;
-    const std::array<double, 4> frame = record["frame"];
-    require(frame[1] > frame[0] && frame[3] > frame[2], "its view has no extent");
-    plane.x.low = frame[0];
-    plane.x.high = frame[1];
-    plane.y.low = frame[2];
-    plane.y.high = frame[3];
-    return plane;
-  }
-
   View view_of(const Json& record, const Run& run) const {
-    const PaneCamera camera{record.at("offset"),
-                            std::clamp(record.at("zoom").get<double>(), kLeastZoom, kMostZoom),
-                            named<Aspect>(record.at("aspect"), kAspectNames)};
-    View view{{Pane{std::make_shared<Plane>(plane_of(record, run)), camera}},
-              named<ThemeKind>(record.at("theme"), kThemeNames)};
+    View view{records::panes_from(record, run, progress_), named<ThemeKind>(record.at("theme"), kThemeNames)};
     for (size_t i = 0; i < kLayerNames.size(); ++i) {
       view.show(static_cast<Layer>(i),
                 record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
@@ -419,6 +395,13 @@ class Reader {
     const Table& table = run.job->data().table();
     require(!view.truth || (*view.truth < table.columns.size() && holds_classes(table, *view.truth)),
             "its known classes are not a column");
+    if (record.contains("selected_rows"))
+      view.selected_rows = records::rows_from(record["selected_rows"], table);
+    take(record, "colour_column", view.colour_column);
+    require(view.colour_column ? *view.colour_column < table.columns.size() &&
+                                     is_drawable(table.columns[*view.colour_column])
+                               : view.colouring != Colouring::column,
+            "its colours are not those of a column");
     if (!view.truth && view.colouring == Colouring::truth) view.colouring = Colouring::cluster;
     records::read_tables(record.value("tables", Json::object()), table, view);
     return view;

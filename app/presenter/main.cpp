@@ -136,8 +136,10 @@ void listen(GLFWwindow* window) {
     glfwGetFramebufferSize(w, &width_px, nullptr);
     Host::of(w).canvas->move_pointer(Vec2{x, y} * (static_cast<double>(width_px) / std::max(width, 1)));
   });
-  glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int) {
-    if (button == GLFW_MOUSE_BUTTON_LEFT) Host::of(w).canvas->set_button(action == GLFW_PRESS);
+  glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int held) {
+    if (button != GLFW_MOUSE_BUTTON_LEFT) return;
+    Host::of(w).canvas->set_button(action == GLFW_PRESS, {.shift = (held & GLFW_MOD_SHIFT) != 0,
+                                                          .control = (held & GLFW_MOD_CONTROL) != 0});
   });
   glfwSetScrollCallback(window, [](GLFWwindow* w, double, double notches) {
     Host::of(w).canvas->turn_wheel(static_cast<float>(notches));

@@ -14,15 +14,61 @@ namespace kstep {
 
 class Renderer::Passes {
  public:
-  // Each pane has a buffer of its own, so that a picture is brought in only once.
-  struct PaneBuffers {
-    PaneBuffers() { gl::describe_records(sprites, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
+  // Each layer of points in each pane has a buffer of its own, so that a picture is brought in only once.
+  struct LayerBuffers {
+    LayerBuffers() { gl::describe_records(sprites, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
 
     PictureBuffer picture;
     gl::Object sprites{glGenVertexArrays, glDeleteVertexArrays};
   };
+  using PaneBuffers = std::array<LayerBuffers, Scene::kPointLayers>;
 
   void draw(const Surface& surface, const Scene& scene, PaneBuffers& pane) {
+    open(surface, scene);
+    begin(fill_);
+    glDrawArrays(GL_TRIANGLES, 0, fills_.load(scene.fills));
+    draw_strokes(scene.grid, false);
+    for (size_t layer = 0; layer < pane.size(); ++layer)
+      draw_points(*scene.point_layers()[layer], pane[layer]);
+    draw_strokes(scene.borders, false);
+    if (scene.ellipses) draw_ellipses();
+    draw_strokes(scene.trails, true);
+    begin(disc_);
+    disc_.set("radius_px", scene.disc_radius_px);
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, glyphs_.load(scene.glyphs));
+    close();
+  }
+
+  PointsDrawn draw_alone(const Surface& surface, const Scene& scene, const PointLayer& layer,
+                         LayerBuffers& held) {
+    if (!layer.picture) return {};
+    if (const PointCounts& counts = layer.picture->counts; counts.as_sprites()) {
+      std::vector<Sprite> sprites(counts.visible);
+      held.picture.load(layer.picture);
+      glBindBuffer(GL_ARRAY_BUFFER, held.picture.name());
+      glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sprites.size() * sizeof(Sprite)),
+                         sprites.data());
+      return {std::move(sprites)};
+    }
+    clear(surface, *scene.theme);
+    glClearColor(0, 0, 0, 0);
+    glClear(GL_COLOR_BUFFER_BIT);
+    open(surface, scene);
+    draw_points(layer, held);
+    close();
+    return {{}, png_of(read_layer(surface, scene.camera.plot_px))};
+  }
+
+  PaneBuffers& buffers_of(size_t pane) {
+    while (panes_.size() <= pane) panes_.emplace_back();
+    return panes_[pane];
+  }
+
+  // That of the fitted points in the first pane, which are always drawn.
+  const Route& route() const { return panes_[0][1].picture.route(); }
+
+ private:
+  void open(const Surface& surface, const Scene& scene) {
     surface_ = surface;
     scene_ = &scene;
     const Rect& plot = scene.camera.plot_px;
@@ -31,31 +77,14 @@ class Renderer::Passes {
               static_cast<int>(plot.width()), static_cast<int>(plot.height()));
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  }
 
-    begin(fill_);
-    glDrawArrays(GL_TRIANGLES, 0, fills_.load(scene.fills));
-    draw_strokes(scene.grid, false);
-    if (scene.points.picture) draw_points(scene.points, pane);
-    draw_strokes(scene.borders, false);
-    if (scene.ellipses) draw_ellipses();
-    draw_strokes(scene.trails, true);
-    begin(disc_);
-    disc_.set("radius_px", scene.disc_radius_px);
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, glyphs_.load(scene.glyphs));
-
+  static void close() {
     glBindVertexArray(0);
     glUseProgram(0);
     glDisable(GL_SCISSOR_TEST);
   }
 
-  PaneBuffers& buffers_of(size_t pane) {
-    while (panes.size() <= pane) panes.emplace_back();
-    return panes[pane];
-  }
-
-  std::deque<PaneBuffers> panes = std::deque<PaneBuffers>(1);
-
- private:
   void begin(const gl::Program& program) const {
     program.use();
     program.set("canvas_px",
@@ -91,15 +120,17 @@ class Renderer::Passes {
     }
   }
 
-  void draw_points(const PointLayer& layer, PaneBuffers& pane) {
-    pane.picture.load(layer.picture);
+  void draw_points(const PointLayer& layer, LayerBuffers& held) {
+    if (!layer.picture) return;
+    held.picture.load(layer.picture);
     const PointCounts& counts = layer.picture->counts;
     const gl::Program& program = counts.as_sprites() ? sprite_ : bins_;
     begin(program);
     bind_palette();
     program.set("palette", 0);
     program.set("unassigned_colour", scene_->theme->unassigned);
-    program.set("look", is_ramp(layer.colouring) ? 2 : layer.colouring == Colouring::changed ? 1 : 0);
+    program.set("look", static_cast<int>(layer.look));
+    program.set("dimming", layer.dimming);
     program.set("ramp_low", scene_->theme->ramp[0]);
     program.set("ramp_middle", scene_->theme->ramp[1]);
     program.set("ramp_high", scene_->theme->ramp[2]);
@@ -109,7 +140,7 @@ class Renderer::Passes {
     program.set("shapes", layer.shapes ? 1 : 0);
     program.set("origin_px", layer.origin_px);
     program.set("px_per_bin", layer.px_per_bin);
-    glBindVertexArray(pane.sprites.name());
+    glBindVertexArray(held.sprites.name());
     if (counts.as_sprites()) {
       glEnable(GL_PROGRAM_POINT_SIZE);
       program.set("radius_px", layer.radius_px);
@@ -123,7 +154,7 @@ class Renderer::Passes {
     const Viewport& viewport = layer.picture->request.viewport;
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_BUFFER, bin_texture_.name());
-    glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, pane.picture.name());
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, held.picture.name());
     glActiveTexture(GL_TEXTURE0);
     program.set("bins", 1);
     program.set("size_bins", static_cast<int>(viewport.width), static_cast<int>(viewport.height));
@@ -136,8 +167,9 @@ class Renderer::Passes {
     glBindTexture(GL_TEXTURE_2D, palette_.name());
     if (std::exchange(palette_theme_, scene_->theme) == scene_->theme) return;
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kPaletteSize, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 scene_->theme->palette.data());
+    std::vector<Colour> rows = scene_->theme->palette;
+    rows.insert(rows.end(), scene_->theme->class_palette.begin(), scene_->theme->class_palette.end());
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kPaletteSize, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, rows.data());
   }
 
   static constexpr gl::Attribute kColour{4, GL_UNSIGNED_BYTE};
@@ -154,6 +186,7 @@ class Renderer::Passes {
   gl::Object bin_texture_{glGenTextures, glDeleteTextures};
   gl::Object palette_{glGenTextures, glDeleteTextures};
   const Theme* palette_theme_ = nullptr;
+  std::deque<PaneBuffers> panes_ = std::deque<PaneBuffers>(1);
 
   // The arguments of the `draw` that is under way.
   Surface surface_;
@@ -190,30 +223,16 @@ void Renderer::draw(const Surface& surface, const Scene& scene, size_t pane) {
   passes_->draw(surface, scene, passes_->buffers_of(pane));
 }
 
-PointsDrawn Renderer::draw_points_alone(const Surface& surface, const Scene& scene, size_t pane) {
-  if (!scene.points.picture) return {};
-  Passes::PaneBuffers& held = passes_->buffers_of(pane);
-  if (const PointCounts& counts = scene.points.picture->counts; counts.as_sprites()) {
-    std::vector<Sprite> sprites(counts.visible);
-    held.picture.load(scene.points.picture);
-    glBindBuffer(GL_ARRAY_BUFFER, held.picture.name());
-    glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sprites.size() * sizeof(Sprite)),
-                       sprites.data());
-    return {std::move(sprites)};
-  }
-  clear(surface, *scene.theme);
-  glClearColor(0, 0, 0, 0);
-  glClear(GL_COLOR_BUFFER_BIT);
-  const Scene alone{.theme = scene.theme,
-                    .camera = scene.camera,
-                    .plane = scene.plane,
-                    .scale = scene.scale,
-                    .points = scene.points};
-  passes_->draw(surface, alone, held);
-  return {{}, png_of(read_layer(surface, scene.camera.plot_px))};
+std::array<PointsDrawn, Scene::kPointLayers> Renderer::draw_points_alone(const Surface& surface,
+                                                                         const Scene& scene, size_t pane) {
+  std::array<PointsDrawn, Scene::kPointLayers> drawn;
+  for (size_t layer = 0; layer < drawn.size(); ++layer)
+    drawn[layer] =
+        passes_->draw_alone(surface, scene, *scene.point_layers()[layer], passes_->buffers_of(pane)[layer]);
+  return drawn;
 }
 
-const Route& Renderer::route() const { return passes_->panes[0].picture.route(); }
+const Route& Renderer::route() const { return passes_->route(); }
 
 std::string describe_opengl() {
   return fmt::format("{}, OpenGL {}", reinterpret_cast<const char*>(glGetString(GL_RENDERER)),

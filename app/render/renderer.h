@@ -27,7 +27,8 @@ class Renderer {
   void draw(const Surface& surface, const Scene& scene, size_t pane = 0);
 
   // Gives the scene's points in a form that SVG can hold. It may overwrite the surface.
-  PointsDrawn draw_points_alone(const Surface& surface, const Scene& scene, size_t pane);
+  std::array<PointsDrawn, Scene::kPointLayers> draw_points_alone(const Surface& surface, const Scene& scene,
+                                                                 size_t pane);
 
   const Route& route() const;
 

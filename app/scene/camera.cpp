@@ -16,8 +16,9 @@ Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
   Vec2 scale{fitted(plane.x, plot_px.width()), fitted(plane.y, plot_px.height())};
   const double lesser = std::min(scale.x, scale.y);
   const bool strip = plane.y.column == kStripAxis;
+  const bool may_be_equal = plane.has_one_unit() && !pane.cell;
   const bool stretch =
-      pane.camera.aspect == Aspect::stretch ||
+      !may_be_equal || pane.camera.aspect == Aspect::stretch ||
       (pane.camera.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
   if (!stretch && !strip) scale = {lesser, lesser};
   if (strip) scale.y /= pane.camera.zoom;
@@ -26,7 +27,7 @@ Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
                      plane.y.middle() + (strip ? 0 : pane.camera.offset[1])},
           .px_per_unit = scale,
           .bin_px = std::max(1, static_cast<int>(pixel_ratio)),
-          .stretched = stretch && !strip};
+          .stretched = stretch && !strip && may_be_equal};
 }
 
 Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) {
@@ -43,11 +44,14 @@ Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane) 
           .height = bins(covered.height())};
 }
 
+std::array<double, 2> place_at(const Camera& camera, const Plane& plane, Vec2 px) {
+  const Vec2 at = camera.plane_from_px(px);
+  return {plane.x.value_at(at.x), plane.y.value_at(at.y)};
+}
+
 Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point) {
-  Vec2 at = project(plane, data.stored_point(point));
-  if (plane.y.column == kStripAxis)
-    at.y = BinTransform{{plane.x.column, plane.y.column}}.coordinate(1, nullptr, point);
-  return at;
+  const PlanePoint place = place_of(plane, data, point);
+  return {place[0], place[1]};
 }
 
 Vec2 project(const Plane& plane, std::span<const double> point) {

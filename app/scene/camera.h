@@ -57,8 +57,11 @@ Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio);
 // The grid of bins over the plot, with a margin so that sprites at its edge are not lost.
 Viewport viewport_for(const Camera& camera, std::shared_ptr<const Plane> plane);
 
+// What the axes read at a pixel.
+std::array<double, 2> place_at(const Camera& camera, const Plane& plane, Vec2 px);
+
 Vec2 project(const Plane& plane, std::span<const double> point);
-// Where a point is drawn in the plane. With one column, that includes its random height in the strip.
+// Where a point is drawn in the plane. See place_of.
 Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point);
 
 }  // namespace kstep

@@ -86,7 +86,9 @@ Caption phase_caption(const Step& step, const Dataset& data) {
 
 const char* prompt_for(Tool tool) {
   switch (tool) {
-    case Tool::pointer: break;
+    case Tool::pointer:
+    case Tool::lasso:
+    case Tool::box: break;
     case Tool::place: return "Click for another centroid, or press → to begin.";
     case Tool::spray: return "Drag to spray; Esc stops.";
     case Tool::dot: return "Click to place a point; Esc stops.";

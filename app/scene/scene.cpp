@@ -19,7 +19,7 @@ void add_ticks_and_grid(Scene& scene) {
   const Vec2 low = camera.plane_from_px({plot.left, plot.bottom});
   const Vec2 high = camera.plane_from_px({plot.right, plot.top});
   // Ticks that turn out to have long labels are chosen again, farther apart.
-  double spacing_px = 72 * scene.scale;
+  double spacing_px = (camera.plot_px.width() < 260 * scene.scale ? 44 : 72) * scene.scale;
   for (const Tick& tick : ticks_for(plane.x, low.x, high.x, spacing_px / camera.px_per_unit.x))
     spacing_px = std::max(spacing_px, (20 + 7.0 * static_cast<double>(tick.label.size())) * scene.scale);
   scene.x_ticks = ticks_for(plane.x, low.x, high.x, spacing_px / camera.px_per_unit.x);
@@ -53,8 +53,9 @@ std::vector<const Model*> recent_models(std::span<const StepPtr> steps, size_t p
 }  // namespace
 
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale) {
+  const float spacing_px = (camera.plot_px.height() < 200 * scale ? 26 : 56) * scale;
   return ticks_for(plane.y, camera.plane_from_px({0, camera.plot_px.bottom}).y,
-                   camera.plane_from_px({0, camera.plot_px.top}).y, 56 * scale / camera.px_per_unit.y);
+                   camera.plane_from_px({0, camera.plot_px.top}).y, spacing_px / camera.px_per_unit.y);
 }
 
 Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, const Camera& camera,
@@ -64,7 +65,8 @@ Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, c
               .camera = camera,
               .plane = plane,
               .scale = scale,
-              .tween = animation.geometry()};
+              .tween = animation.geometry(),
+              .in_matrix = view.shows_matrix()};
   if (view.shows(Layer::labels)) add_ticks_and_grid(scene);
   if (!rendered.step || view.blank == Blank::all) return scene;
 
@@ -78,6 +80,14 @@ Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, c
                              .from = is_moving ? *animation.origin() : model,
                              .to = model};
   add_points(context, animation.colours());
+  if (!plane->is_fitted()) {
+    // The model has no place in this plane, so there are only discs at the means of the clusters' rows.
+    if (!scene.points.picture) return scene;
+    if (view.shows(Layer::spokes) && step.labelling && rendered.dataset->data.n() <= kMostSpokes)
+      add_spokes(context);
+    add_centroids(context);
+    return scene;
+  }
   if (view.shows(Layer::generator) && rendered.dataset->generator && model.d > 1)
     add_generating_model(context, *rendered.dataset->generator);
   if (view.blank == Blank::centres) return scene;

@@ -42,6 +42,15 @@ struct FillVertex {
   Colour colour;
 };
 
+// How a mark becomes a colour. shaders/marks.glsl has the same numbers.
+enum class PointLook {
+  clusters,
+  changed,     // only the points that changed cluster have their colour
+  shade_ramp,  // the shade is a place on the ramp
+  code_ramp,   // the colour code is
+  classes,     // as clusters, but in the palette of classes
+};
+
 struct PointLayer {
   PicturePtr picture;  // null if there is none for this plane yet
   Vec2 origin_px;      // its bottom left corner, which moves with the camera until there is a new picture
@@ -50,7 +59,8 @@ struct PointLayer {
   float opacity = 1;
   float fade = 1;             // from the earlier colours (0) to the present ones (1)
   bool ring_changed = false;  // rings the points whose cluster has changed
-  Colouring colouring = Colouring::cluster;
+  PointLook look = PointLook::clusters;
+  float dimming = 0;            // how far all its colours move towards that of the canvas
   bool dims_unchanged = false;  // dims the other points, if points are too small for rings
   bool shapes = false;
   bool current = false;  // the picture was made for this very camera
@@ -82,12 +92,16 @@ struct Scene {
   std::shared_ptr<const Plane> plane;
   float scale = 1;  // physical pixels to one of the design's
   float tween = 1;  // how far glyphs and strokes have moved from `from` to `to`
+  bool in_matrix = false;
 
   std::vector<Tick> x_ticks;
   std::vector<Tick> y_ticks;
   std::vector<FillVertex> fills;
   std::vector<Stroke> grid;  // grid lines, and spokes from points to their centroids
+  PointLayer left_out_points;
   PointLayer points;
+  PointLayer selected_left_out_points;
+  PointLayer selected_points;
   std::vector<Stroke> borders;  // borders of cells, contours, and dashed ellipses
   std::vector<Stroke> trails;   // trails, and the density curves of one column
   std::vector<Glyph> glyphs;
@@ -98,6 +112,11 @@ struct Scene {
   std::vector<DragHandle> centroids;
   std::optional<Vec2> selected_px;
   std::vector<DragHandle> handles;  // of the selected component
+
+  static constexpr size_t kPointLayers = 4;
+  std::array<const PointLayer*, kPointLayers> point_layers() const {
+    return {&left_out_points, &points, &selected_left_out_points, &selected_points};
+  }
 };
 
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale);

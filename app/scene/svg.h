@@ -47,13 +47,13 @@ class Svg {
   int clips_ = 0;
 };
 
-// A scene's points: each by itself or, where they are binned, as a PNG of the plot.
+// One layer of a scene's points: each by itself or, where they are binned, as a PNG of the plot.
 struct PointsDrawn {
   std::vector<Sprite> sprites;
   std::string png;
 };
 
 // Adds what the renderer would draw of a scene, with any animation finished.
-void add_scene(Svg& svg, const Scene& scene, const PointsDrawn& points);
+void add_scene(Svg& svg, const Scene& scene, const std::array<PointsDrawn, Scene::kPointLayers>& points);
 
 }  // namespace kstep

@@ -12,15 +12,24 @@ bool differs(const Sprite& sprite) {
   return code_of(sprite.before) != 0 && code_of(sprite.before) != code_of(sprite.now);
 }
 
-Colour colour_of(const Sprite& sprite, const PointLayer& layer, const Theme& theme, bool roomy) {
+Colour look_colour(const Sprite& sprite, PointLook look, const Theme& theme) {
   const uint32_t code = code_of(sprite.now);
+  if (code == 0) return theme.unassigned;
   const float shade = static_cast<float>(sprite.now >> kShadeShift & 0xFF) / 255;
-  Colour colour = code == 0 ? theme.unassigned : theme.unassigned.towards(theme.cluster(code - 1), shade);
-  if (code != 0 && layer.colouring == Colouring::changed)
-    colour = differs(sprite) ? theme.cluster(code - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
-  if (code != 0 && is_ramp(layer.colouring))
-    colour = shade < 0.5F ? theme.ramp[0].towards(theme.ramp[1], 2 * shade)
-                          : theme.ramp[1].towards(theme.ramp[2], 2 * shade - 1);
+  switch (look) {
+    case PointLook::changed:
+      return differs(sprite) ? theme.cluster(code - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
+    case PointLook::shade_ramp: return theme.on_ramp(shade);
+    case PointLook::code_ramp:
+      return theme.on_ramp(static_cast<float>(code - 1) / (ColumnColours::kRampCodes - 1));
+    case PointLook::classes: return theme.class_colour(code - 1);
+    case PointLook::clusters: break;
+  }
+  return theme.unassigned.towards(theme.cluster(code - 1), shade);
+}
+
+Colour colour_of(const Sprite& sprite, const PointLayer& layer, const Theme& theme, bool roomy) {
+  const Colour colour = look_colour(sprite, layer.look, theme);
   if (roomy) return colour;
   if (layer.dims_unchanged)
     return differs(sprite) ? colour.towards(theme.text, 0.15F) : colour.towards(theme.canvas, 0.55F);
@@ -52,8 +61,7 @@ void add_marker(Svg& svg, Vec2 centre, uint32_t shape, double radius, double rim
   svg.path(corners, true, {colour});
 }
 
-void add_sprites(Svg& svg, const Scene& scene, const std::vector<Sprite>& sprites) {
-  const PointLayer& layer = scene.points;
+void add_sprites(Svg& svg, const Scene& scene, const PointLayer& layer, const std::vector<Sprite>& sprites) {
   const bool roomy = layer.radius_px > 2.8F * scene.scale;
   for (const bool changed : {false, true}) {
     for (const Sprite& sprite : sprites) {
@@ -66,7 +74,9 @@ void add_sprites(Svg& svg, const Scene& scene, const std::vector<Sprite>& sprite
         add_marker(svg, centre, shape, layer.radius_px, 0.96 * scene.scale, scene.theme->canvas);
       }
       add_marker(svg, centre, shape, layer.radius_px, 0,
-                 colour_of(sprite, layer, *scene.theme, roomy).faded(layer.opacity));
+                 colour_of(sprite, layer, *scene.theme, roomy)
+                     .towards(scene.theme->canvas, layer.dimming)
+                     .faded(layer.opacity));
     }
   }
 }
@@ -108,13 +118,15 @@ void add_cells(Svg& svg, const std::vector<FillVertex>& fills) {
 
 }  // namespace
 
-void add_scene(Svg& svg, const Scene& scene, const PointsDrawn& points) {
+void add_scene(Svg& svg, const Scene& scene, const std::array<PointsDrawn, Scene::kPointLayers>& points) {
   const Theme& theme = *scene.theme;
   svg.begin_clip(scene.camera.plot_px);
   add_cells(svg, scene.fills);
   add_strokes(svg, scene.grid, {}, scene.scale);
-  if (!points.png.empty()) svg.image(scene.camera.plot_px, points.png);
-  add_sprites(svg, scene, points.sprites);
+  for (size_t layer = 0; layer < points.size(); ++layer) {
+    if (!points[layer].png.empty()) svg.image(scene.camera.plot_px, points[layer].png);
+    add_sprites(svg, scene, *scene.point_layers()[layer], points[layer].sprites);
+  }
   add_strokes(svg, scene.borders, {}, scene.scale);
   for (const bool casing : {true, false}) add_ellipses(svg, scene, casing);
   add_strokes(svg, scene.trails, theme.canvas.faded(0.8F), scene.scale);

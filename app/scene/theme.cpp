@@ -77,7 +77,10 @@ const Theme& theme_of(ThemeKind kind) {
                           .ramp = {hex(0x3C4874), hex(0x28A8A0), hex(0xFCE868)},
                           .palette = extended({0x006CD8, 0xFCCC9C, 0x00B484, 0xF090CC, 0xB49000, 0x9C84FC,
                                                0xC03C3C, 0x84F0FC, 0xA8CC30, 0x846090},
-                                              0.55, 0.9)};
+                                              0.55, 0.9),
+                          .class_palette = extended({0xF4884C, 0x58C0EC, 0xECDC50, 0xC474DC, 0x5CCC8C,
+                                                     0xF06488, 0x7484F8, 0xC8AC94, 0x249494, 0xDCF4C0},
+                                                    0.55, 0.9)};
   static const Theme light{.canvas = hex(0xFFFFFF),
                            .panel = hex(0xF3F4F6),
                            .border = hex(0xB8BEC8),
@@ -89,7 +92,10 @@ const Theme& theme_of(ThemeKind kind) {
                            .ramp = {hex(0xD8D090), hex(0x249C94), hex(0x30145C)},
                            .palette = extended({0x00309C, 0xA86C00, 0x006C54, 0xC03078, 0x6C5400, 0x8454CC,
                                                 0x78000C, 0x189CC0, 0x849C60, 0x543060},
-                                               0.38, 0.72)};
+                                               0.38, 0.72),
+                           .class_palette = extended({0xE05818, 0x2088CC, 0xB09C00, 0x9C38B4, 0x28A05C,
+                                                      0xE04C80, 0x4448C0, 0x805838, 0x006068, 0x4C6800},
+                                                     0.38, 0.72)};
   return kind == ThemeKind::dark ? dark : light;
 }
 

@@ -31,8 +31,14 @@ struct Theme {
   Colour unassigned;
   std::array<Colour, 3> ramp;  // for a quantity: low, middle and high, ever farther from the canvas
   std::vector<Colour> palette;
+  std::vector<Colour> class_palette;  // for the levels of a column, so that they are not taken for clusters
 
   Colour cluster(size_t c) const { return palette[c % kPaletteSize]; }
+  Colour class_colour(size_t level) const { return class_palette[level % kPaletteSize]; }
+  Colour on_ramp(float fraction) const {
+    return fraction < 0.5F ? ramp[0].towards(ramp[1], 2 * fraction)
+                           : ramp[1].towards(ramp[2], 2 * fraction - 1);
+  }
 };
 
 const Theme& theme_of(ThemeKind kind);

@@ -13,7 +13,8 @@ enum class TaskKind {
   load,  // whatever makes the next run: reading, preparing, checking a trace, a slow edit, painting
   save,  // of the workspace
   export_file,
-  projection,  // the principal plane
+  projection,  // a plane, or a matrix of them
+  colours,     // the column that colours the points
   classes,     // the column of known classes
   rows,        // finding the rows to select
   sweep,

@@ -25,12 +25,19 @@ struct PaneCamera {
   Aspect aspect = Aspect::automatic;
 };
 
-// Panes that point to the same Plane are linked: a change of the camera or the projection applies to them
-// all.
+// A pane's place in a scatter-plot matrix, from the top left.
+struct MatrixCell {
+  size_t row = 0;
+  size_t column = 0;
+  size_t side = 0;  // the number of rows, and of columns
+};
+
+// The panes of a view are linked: those that share an axis show the same part of it.
 struct Pane {
   std::shared_ptr<const Plane> plane;  // null until data is open
   PaneCamera camera;
   RunRole run = RunRole::open;
+  std::optional<MatrixCell> cell;
 };
 
 }  // namespace kstep

@@ -7,7 +7,7 @@
 #include "app/view/pane.h"
 #include "app/view/row_table.h"
 #include "engine/findings/findings.h"
-#include "engine/raster/point_rasterizer.h"
+#include "engine/raster/column_colours.h"
 
 namespace kstep {
 
@@ -21,6 +21,7 @@ enum class Layer {
   spokes,
   shapes,
   generator,
+  loadings,
   formula,
   plot,
   labels,
@@ -31,24 +32,42 @@ enum class Layer {
 };
 // `pick_probability` shows each point's chance to be the next pick of k-means++. No command asks for it by
 // name.
-enum class Colouring { cluster, changed, uncertainty, distance, responsibility, truth, pick_probability };
-enum class Tool { pointer, place, spray, dot, erase, merge };
+enum class Colouring {
+  cluster,
+  changed,
+  uncertainty,
+  distance,
+  responsibility,
+  truth,
+  column,
+  pick_probability
+};
+enum class Tool { pointer, place, spray, dot, erase, merge, lasso, box };
 // What the next click or stroke will replace, and so is not drawn.
 enum class Blank { nothing, centres, all };
-inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray", "dot", "erase", "merge"};
+inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray", "dot",
+                                                    "erase",   "merge", "lasso", "box"};
 inline const std::vector<std::string> kThemeNames = {"dark", "light"};
 
-inline const std::vector<std::string> kLayerNames = {
-    "cells",   "trails", "ellipses", "contours", "spokes", "shapes",  "generator",
-    "formula", "plot",   "labels",   "controls", "keys",   "lessons", "menu"};
-inline const std::vector<std::string> kColouringNames = {"cluster",  "changed",        "uncertainty",
-                                                         "distance", "responsibility", "truth"};
+inline const std::vector<std::string> kLayerNames = {"cells",  "trails",    "ellipses", "contours", "spokes",
+                                                     "shapes", "generator", "loadings", "formula",  "plot",
+                                                     "labels", "controls",  "keys",     "lessons",  "menu"};
+inline const std::vector<std::string> kColouringNames = {
+    "cluster", "changed", "uncertainty", "distance", "responsibility", "truth", "column"};
 
+// Whether a point has the colour of a value in the table, and not one that the model gives it.
+inline bool is_from_table(Colouring colouring) {
+  return colouring == Colouring::truth || colouring == Colouring::column;
+}
+
+// Whether the model gives each point a quantity, which is shown on a ramp.
 inline bool is_ramp(Colouring colouring) {
-  return colouring > Colouring::changed && colouring != Colouring::truth;
+  return colouring > Colouring::changed && !is_from_table(colouring);
 }
 
 inline bool is_brush(Tool tool) { return tool == Tool::spray || tool == Tool::dot || tool == Tool::erase; }
+
+inline bool selects_rows(Tool tool) { return tool == Tool::lasso || tool == Tool::box; }
 
 // A small viewport, in which to find the point that is nearest to the middle.
 struct PickRequest {
@@ -69,7 +88,7 @@ struct Slide {
 };
 
 struct View {
-  std::vector<Pane> panes = {Pane()};  // from left to right; the first shows the open run
+  std::vector<Pane> panes = {Pane()};  // one; or that and the compared run; or a matrix
   ThemeKind theme = ThemeKind::dark;
   std::set<Layer> layers{Layer::cells, Layer::trails, Layer::ellipses,
                          Layer::plot,  Layer::labels, Layer::controls};
@@ -79,6 +98,10 @@ struct View {
   std::optional<size_t> truth;
   Classes classes;
   std::vector<std::string> class_names;  // sorted; a point's entry in `classes` counts them from 1
+
+  // The same for Colouring::column.
+  std::optional<size_t> colour_column;
+  std::shared_ptr<const ColumnColours> column_colours;
 
   // Clusters, by id.
   std::optional<size_t> selected;
@@ -99,9 +122,11 @@ struct View {
   size_t picks = 0;  // if not 0, only the first centroids of the start are shown, this many
   std::shared_ptr<const Slide> slide;
   size_t offered_lesson = 0;  // in the gallery
+  size_t main = 0;            // in a matrix, the pane that the pointer was last used in
 
   // The pane that commands act on.
-  const Pane& main_pane() const { return panes.front(); }
+  const Pane& main_pane() const { return panes[main]; }
+  bool shows_matrix() const { return panes[0].cell.has_value(); }
   const Plane& main_plane() const { return *main_pane().plane; }  // data must be open
   // Adds or removes the pane of the compared run, which is linked to the main pane.
   void show_compared(bool shown) {

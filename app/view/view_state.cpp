@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "app/view/matrix.h"
 #include "engine/analysis/classes.h"
+#include "engine/job/planes.h"
 
 namespace kstep {
 namespace {
@@ -32,6 +34,7 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
   if (view_.tool == Tool::merge) view_.tool = Tool::pointer;
   view_.blank = Blank::nothing;
   if (view_.solo && !selection.step()->model->index_of(*view_.solo)) view_.solo.reset();
+  if (selection.compared) leave_matrix();
   view_.show_compared(selection.compared != nullptr);
   if (left != nullptr && left->job->dataset == run.job->dataset) return;
 
@@ -39,6 +42,7 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
     view_.row_table = {};
     view_.distribution_column.reset();
   }
+  const std::vector<Pane> shown = view_.panes;
   const Pane before = view_.main_pane();
   show_plane(run.plane);
   // Painting makes other data with every stroke, and the picture must not jump.
@@ -51,16 +55,47 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
     set_camera(camera);
   } else {
     set_tool(Tool::pointer);
+    if (left != nullptr && !painted) carry_panes(shown, *left, run);
+  }
+
+  const Dataset& data = run.job->data();
+  const bool same_columns = left != nullptr && has_same_columns(left->job->data().table(), data.table());
+  tasks_.cancel(TaskKind::rows);
+  // A refit has used up the selection that it was made from.
+  const bool keeps_selection = same_columns && left->job->options.left_out == run.job->options.left_out;
+  view_.selected_rows = keeps_selection ? existing_rows(*data.point_set(), view_.selected_rows) : RowSet();
+  if (same_columns && view_.colour_column && is_drawable(data.table().columns[*view_.colour_column])) {
+    set_colour_column(*view_.colour_column, run.job->dataset);
+  } else {
+    drop_colour_column();
   }
   set_truth(left != nullptr ? same_classes(left->job->data().table(), view_.truth, run.job->data().table())
                             : std::nullopt,
             run.job->dataset);
 }
 
+// Another choice of rows or units keeps the axes that the user has chosen since its run was made.
+void ViewState::carry_panes(const std::vector<Pane>& shown, const Run& left, const Run& run) {
+  const Dataset& earlier = left.job->data();
+  if (earlier.point_set() != run.job->data().point_set() || earlier.columns() != run.job->data().columns())
+    return;
+  if (shown[0].cell) return show_matrix(run.job->dataset, matrix_columns(shown));
+  const std::shared_ptr<const Plane> plane = shown[0].plane;
+  const bool is_same = plane->x.choice == run.plane->x.choice && plane->y.choice == run.plane->y.choice;
+  if (is_same || plane->x.choice.kind == AxisChoice::Kind::separating) return;
+  show_panes_later([plane, earlier_job = left.job, job = run.job, usual = run.plane](Progress& progress) {
+    const std::shared_ptr<const Plane> carried = carried_plane(*plane, earlier_job->data(), *job, progress);
+    return std::vector{Pane{carried ? carried : usual}};
+  });
+}
+
 void ViewState::restore(View view, const std::shared_ptr<const DeviceDataset>& dataset) {
   tasks_.cancel(TaskKind::projection);
   tasks_.cancel(TaskKind::classes);
+  tasks_.cancel(TaskKind::colours);
+  tasks_.cancel(TaskKind::rows);
   view_ = std::move(view);
+  if (view_.colour_column && !view_.column_colours) set_colour_column(*view_.colour_column, dataset);
   for (const Layer layer : {Layer::keys, Layer::menu}) view_.show(layer, false);
   if (!view_.classes) set_truth(view_.truth, dataset);
 }
@@ -71,29 +106,61 @@ void ViewState::forget_clusters() {
   view_.hidden.clear();
 }
 
-void ViewState::show_plane(const std::shared_ptr<const Plane>& plane) {
-  tasks_.cancel(TaskKind::projection);
+void ViewState::forget_rows() {
+  view_.probe.reset();
+  view_.selected_rows = {};
+  drop_colour_column();
+}
+
+void ViewState::show_panes(std::vector<Pane> panes) {
   pick_.reset();
-  set_camera({.aspect = view_.main_pane().camera.aspect});
-  const std::shared_ptr<const Plane> old = view_.main_pane().plane;
-  for (Pane& pane : view_.panes) {
-    if (pane.plane == old) pane.plane = plane;
+  const bool compares = view_.panes.back().run == RunRole::compared;
+  for (Pane& pane : panes) pane.camera.aspect = view_.main_pane().camera.aspect;
+  view_.panes = std::move(panes);
+  view_.main = 0;
+  view_.show_compared(compares);
+  if (view_.shows_matrix() || !view_.main_plane().is_fitted()) {
+    if (is_brush(view_.tool) || view_.tool == Tool::place) set_tool(Tool::pointer);
   }
 }
 
-void ViewState::show_principal_plane(std::shared_ptr<const Job> job) {
-  tasks_.replace(TaskKind::projection, [this, job = std::move(job)](const Worker::Context& context) {
-    context.reply([this, plane = principal_plane_of(*job, context.progress)] { show_plane(plane); });
+void ViewState::show_plane(const std::shared_ptr<const Plane>& plane) {
+  tasks_.cancel(TaskKind::projection);
+  show_panes({Pane{plane}});
+}
+
+void ViewState::show_panes_later(std::function<std::vector<Pane>(Progress&)> make) {
+  tasks_.replace(TaskKind::projection, [this, make = std::move(make)](const Worker::Context& context) {
+    context.reply([this, panes = make(context.progress)] {
+      const bool compares = view_.panes.back().run == RunRole::compared;
+      if (!compares || !panes[0].cell)
+        show_panes(panes);  // a comparison that began meanwhile wins over a matrix
+    });
   });
+}
+
+void ViewState::show_matrix(const std::shared_ptr<const DeviceDataset>& dataset,
+                            std::vector<size_t> columns) {
+  show_panes_later([dataset, columns = std::move(columns)](Progress& progress) {
+    progress.begin("Reading the columns");
+    return matrix_panes(dataset->data, columns);
+  });
+}
+
+void ViewState::leave_matrix() {
+  if (view_.shows_matrix()) show_plane(std::shared_ptr(view_.main_pane().plane));
+}
+
+void ViewState::reset_cameras() {
+  for (Pane& pane : view_.panes) pane.camera = {.aspect = pane.camera.aspect};
 }
 
 void ViewState::set_camera(PaneCamera camera) {
   // The camera stays where float32 can still say what is in view.
   camera.zoom = std::clamp(camera.zoom, kLeastZoom, kMostZoom);
   for (double& offset : camera.offset) offset = std::clamp(offset, -2 * kMaxStored, 2 * kMaxStored);
-  for (Pane& pane : view_.panes) {
-    if (pane.plane == view_.main_pane().plane) pane.camera = camera;
-  }
+  view_.panes[view_.main].camera = camera;
+  if (view_.main_pane().plane) link_cameras(view_.panes, Pane(view_.main_pane()));
 }
 
 void ViewState::set_truth(std::optional<size_t> column, const std::shared_ptr<const DeviceDataset>& dataset) {
@@ -119,7 +186,27 @@ void ViewState::drop_truth() {
   if (view_.colouring == Colouring::truth) view_.colouring = Colouring::cluster;
 }
 
+void ViewState::set_colour_column(size_t column, const std::shared_ptr<const DeviceDataset>& dataset) {
+  require_drawable(dataset->data.table().columns[column]);
+  view_.colour_column = column;
+  view_.column_colours.reset();
+  const auto read = [this, dataset, column](const Worker::Context& context) {
+    context.progress.begin("Reading the column");
+    context.reply([this, colours = std::make_shared<const ColumnColours>(read_column_colours(
+                             dataset->data, column))] { view_.column_colours = colours; });
+  };
+  tasks_.replace(TaskKind::colours, read, [this] { drop_colour_column(); });
+}
+
+void ViewState::drop_colour_column() {
+  tasks_.cancel(TaskKind::colours);
+  view_.colour_column.reset();
+  view_.column_colours.reset();
+  if (view_.colouring == Colouring::column) view_.colouring = Colouring::cluster;
+}
+
 void ViewState::cancel_tasks() {
+  if (!view_.column_colours) drop_colour_column();
   tasks_.cancel(TaskKind::projection);
   if (!view_.classes) drop_truth();
   pick_.reset();

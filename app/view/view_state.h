@@ -21,16 +21,23 @@ class ViewState {
   void restore(View view, const std::shared_ptr<const DeviceDataset>& dataset);
   // For a new start, whose clusters have nothing to do with those before.
   void forget_clusters();
+  // For other data, whose rows and columns have nothing to do with those before.
+  void forget_rows();
 
-  // These act on the main pane and the panes that are linked to it. The latest choice of a plane wins, even
-  // if an earlier one is still being computed.
+  // The latest choice of a plane or a matrix wins, even if an earlier one is still being computed.
   void show_plane(const std::shared_ptr<const Plane>& plane);
-  void show_principal_plane(std::shared_ptr<const Job> job);
+  void show_panes_later(std::function<std::vector<Pane>(Progress&)> make);  // on a worker
+  void show_matrix(const std::shared_ptr<const DeviceDataset>& dataset, std::vector<size_t> columns);
+  void leave_matrix();  // and shows its main pane alone
+
+  // Of the main pane. The other panes follow it.
   void set_camera(PaneCamera camera);
+  void reset_cameras();
 
   // The choice takes effect at once, and the classes follow when they have been read.
   void set_truth(std::optional<size_t> column, const std::shared_ptr<const DeviceDataset>& dataset);
-  // Stops computing a plane and reading classes. A truth whose classes were not read yet is dropped.
+  void set_colour_column(size_t column, const std::shared_ptr<const DeviceDataset>& dataset);
+  // Stops computing a plane and reading columns. The choice of a column that was not read yet is dropped.
   void cancel_tasks();
 
   void set_tool(Tool tool);
@@ -52,7 +59,10 @@ class ViewState {
   const StepPtr& preview_step() const { return draft_ ? draft_ : partial_start_; }
 
  private:
+  void show_panes(std::vector<Pane> panes);
+  void carry_panes(const std::vector<Pane>& shown, const Run& left, const Run& run);
   void drop_truth();
+  void drop_colour_column();
 
   Tasks& tasks_;
   View view_;

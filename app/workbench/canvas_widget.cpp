@@ -110,7 +110,9 @@ bool CanvasWidget::event(QEvent* event) {
   if (event->type() == QEvent::Wheel) {
     canvas_->turn_wheel(static_cast<float>(static_cast<QWheelEvent*>(event)->angleDelta().y()) / 120);
   } else if (pointer != nullptr && pointer->button() == Qt::LeftButton) {
-    canvas_->set_button(event->type() != QEvent::MouseButtonRelease);
+    canvas_->set_button(event->type() != QEvent::MouseButtonRelease,
+                        {.shift = pointer->modifiers().testFlag(Qt::ShiftModifier),
+                         .control = pointer->modifiers().testFlag(Qt::ControlModifier)});
   }
   update();
   return true;

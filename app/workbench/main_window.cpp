@@ -103,7 +103,8 @@ QWidget* MainWindow::make_forms() {
   auto* forms = new QWidget;
   auto* column = new QVBoxLayout(forms);
   column->setContentsMargins(12, 0, 12, 10);
-  for (Panel* panel : {make_data_form(issue(), sources, [this] { import({}); }), make_model_form(issue())}) {
+  for (Panel* panel : {make_data_form(issue(), sources, [this] { import({}); }), make_model_form(issue()),
+                       make_view_form(issue())}) {
     column->addWidget(panel);
     panels_.push_back(panel);
   }

@@ -149,11 +149,36 @@ std::vector<Action> model_and_data_actions() {
   };
 }
 
+std::vector<Action> row_actions() {
+  return {
+      tool_choice("Rows", "Select with a lasso", "Shift+L", Tool::lasso),
+      tool_choice("Rows", "Select with a box", "Shift+W", Tool::box),
+      {"Rows", "Select this cluster's rows", {"Shift+A"}, cmd::SelectCluster{}},
+      {"Rows", "Select all rows", {}, cmd::SelectAll{}},
+      {"Rows", "Invert the selection", {"Shift+I"}, cmd::InvertSelection{}},
+      {"Rows", "Clear the selection", {}, cmd::SelectRows{}},
+      {"Rows"},
+      {"Rows", "Fit only the selected rows", {"K"}, cmd::FitSelected{}},
+      {"Rows", "Exclude the selected rows", {"Shift+Del"}, cmd::ExcludeSelected{}},
+      {"Rows", "Cluster within this cluster", {}, cmd::FitCluster{}},
+      {"Rows", "Fit all rows", {}, cmd::FitAllRows{}},
+  };
+}
+
 std::vector<Action> view_actions() {
   return {
       {"View", "Fit the data", {"F"}, cmd::ZoomToData{}},
       {"View", "Zoom in", {"+", "="}, cmd::Zoom{1.5}},
       {"View", "Zoom out", {"-"}, cmd::Zoom{1 / 1.5}},
+      {"View"},
+      {"View", "Principal plane", {}, cmd::ShowPrincipalPlane{}},
+      {"View", "Plane that separates the clusters", {"Shift+P"}, cmd::ShowSeparatingPlane{}},
+      {"View",
+       "Scatter-plot matrix",
+       {"Shift+G"},
+       cmd::ShowMatrix{Switch::toggle},
+       [](const Workspace& w) { return w.view().shows_matrix(); }},
+      layer_switch("View", "Loadings", {}, Layer::loadings),
       {"View"},
       aspect_choice("Automatic scales", Aspect::automatic),
       aspect_choice("Equal scales", Aspect::equal),
@@ -222,7 +247,7 @@ const std::vector<Action>& actions() {
   static const std::vector<Action> table = [] {
     std::vector<Action> all;
     for (const std::vector<Action>& part :
-         {edit_actions(), run_actions(), model_and_data_actions(), view_actions()})
+         {edit_actions(), run_actions(), model_and_data_actions(), row_actions(), view_actions()})
       all.insert(all.end(), part.begin(), part.end());
     return all;
   }();

@@ -19,7 +19,7 @@ struct Action {
 
 const std::vector<Action>& actions();
 // In the order of a menu bar.
-inline const std::vector<std::string> kMenus = {"Edit",   "Run",  "Model",   "Paint",
+inline const std::vector<std::string> kMenus = {"Edit",   "Run",  "Model",   "Paint", "Rows",
                                                 "Points", "View", "Lessons", "Help"};
 
 // For a host that has no dialogs: opening the samples, and saving or exporting under an automatic name.

@@ -28,6 +28,8 @@ std::vector<ClusterTool> cluster_tools(const View& view, bool is_frozen) {
        .command = cmd::RingRows{cmd::Switch::toggle},
        .tip = "Ring and list its rows (M)",
        .lit = view.rings_members},
+      {.word = "Select", .command = cmd::SelectCluster{}, .tip = "Select its rows (Shift+A)"},
+      {.word = "Within", .command = cmd::FitCluster{}, .tip = "Start a run on its rows alone"},
       {.word = "Responsibility",
        .command = cmd::ColourBy{Colouring::responsibility, cmd::Switch::toggle},
        .tip = "Colour each point by this cluster's responsibility for it (5)",

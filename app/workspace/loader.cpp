@@ -7,6 +7,7 @@
 #include "app/document/forks.h"
 #include "app/workspace/workspace.h"
 #include "engine/base/parallel.h"
+#include "engine/job/planes.h"
 
 namespace kstep {
 namespace {
@@ -19,20 +20,11 @@ constexpr uint64_t kMostValuesKept = 2000000;
 // The same kind of plane as `shown`, where the new data has it.
 std::shared_ptr<const Plane> plane_for(const Job& job, const Job* earlier, std::shared_ptr<const Plane> shown,
                                        Progress& progress) {
-  const Dataset& data = job.data();
-  if (earlier == nullptr || earlier->data().point_set() != data.point_set())
+  if (earlier == nullptr || earlier->data().point_set() != job.data().point_set())
     return usual_plane(job, progress);
   if (earlier->dataset == job.dataset) return shown;
-  if (shown->x.column >= 0 && shown->y.column >= 0) {
-    const auto position = [&](const Axis& axis) {
-      const size_t column = earlier->data().columns()[static_cast<size_t>(axis.column)];
-      return static_cast<size_t>(std::ranges::find(data.columns(), column) - data.columns().begin());
-    };
-    if (position(shown->x) < data.d() && position(shown->y) < data.d())
-      return std::make_shared<Plane>(column_plane(data, position(shown->x), position(shown->y)));
-  }
-  return shown->x.column == kMixedAxis && data.d() > 2 ? principal_plane_of(job, progress)
-                                                       : usual_plane(job, progress);
+  std::shared_ptr<const Plane> carried = carried_plane(*shown, earlier->data(), job, progress);
+  return carried ? carried : usual_plane(job, progress);
 }
 
 bool same_start(const Job& a, const Job& b) {
@@ -55,8 +47,10 @@ bool keeps_runs(const Job& open, const Job& next) {
                                open.options.source != next.options.source &&
                                data.table().rows == next.data().table().rows &&
                                data.table().columns.size() == next.data().table().columns.size();
+  // A choice of rows can be undone at any size, since it is one step among many of an exploration.
+  const bool has_other_rows = data.view().left_out != next.data().view().left_out;
   return (data.point_set() == next.data().point_set() || has_other_codes) &&
-         (open.dataset == next.dataset || data.n() * data.d() <= kMostValuesKept);
+         (open.dataset == next.dataset || has_other_rows || data.n() * data.d() <= kMostValuesKept);
 }
 
 // Recovered work came from a workspace file. This is the version of that file that a save may replace. If the
@@ -198,7 +192,7 @@ void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandS
     const bool had_steps = document.version().steps > 1;
     workspace_.view_state().forget_clusters();
     if (!same_rows) {
-      workspace_.view_state().view().probe.reset();
+      workspace_.view_state().forget_rows();
       workspace_.view_state().set_truth(std::nullopt, nullptr);
       std::vector<Breakpoint> breakpoints = document.breakpoints();
       std::erase_if(breakpoints, [](const Breakpoint& each) { return each.kind == Breakpoint::Kind::row; });

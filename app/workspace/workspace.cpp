@@ -113,8 +113,9 @@ void Workspace::follow_cursor() {
 
 bool Workspace::is_computing() const {
   const auto busy = [&](TaskKind kind) { return tasks_.busy(kind); };
-  return std::ranges::any_of(
-             std::array{TaskKind::load, TaskKind::projection, TaskKind::classes, TaskKind::sweep}, busy) ||
+  return std::ranges::any_of(std::array{TaskKind::load, TaskKind::projection, TaskKind::colours,
+                                        TaskKind::classes, TaskKind::rows, TaskKind::sweep},
+                             busy) ||
          loader_.has_ready() ||
          (!player_.playing() && (!player_.arrived() || inspector_.pending() || linked_tables_.pending()));
 }
@@ -122,6 +123,7 @@ bool Workspace::is_computing() const {
 void Workspace::stop_computing() {
   loader_.cancel();
   view_state_.cancel_tasks();
+  tasks_.cancel(TaskKind::rows);
   tasks_.cancel(TaskKind::sweep);
   player_.pause();
   inspector_.cancel();
@@ -179,6 +181,7 @@ void Workspace::restore(const Snapshot& snapshot, std::string path) {
 }
 
 void Workspace::compare_with(RunPtr run) {
+  if (run) view_state_.leave_matrix();
   view_state_.view().show_compared(run != nullptr);
   player_.set_compared(std::move(run));
   refresh_forms();

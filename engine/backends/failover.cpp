@@ -165,6 +165,10 @@ class FailoverRasterizer final : public PointRasterizer {
   std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) override {
     return workers_.attempt([&](PointRasterizer& rasterizer) { return rasterizer.pick(window, colours); });
   }
+  RowSet rows_within(const Outline& outline, const ClusterColours& colours) override {
+    return workers_.attempt(
+        [&](PointRasterizer& rasterizer) { return rasterizer.rows_within(outline, colours); });
+  }
 
  private:
   WithFallback<PointRasterizer> workers_;

@@ -39,6 +39,13 @@ size_t characters(std::string_view utf8) {
       std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
+std::string abridged(std::string_view utf8, size_t most) {
+  if (characters(utf8) <= most) return std::string(utf8);
+  size_t end = 0;
+  while (characters(utf8.substr(0, end + 1)) < most) ++end;
+  return std::string(utf8.substr(0, end)) + "…";
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

@@ -21,6 +21,8 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 std::string listed(const std::vector<std::string>& items);
 std::string listed(const std::vector<size_t>& numbers);
 size_t characters(std::string_view utf8);  // the number of code points
+// The first characters of a longer text, and an ellipsis: `most` in all.
+std::string abridged(std::string_view utf8, size_t most);
 std::string lower_case(std::string_view text);
 // Gives a message a capital, so that it can stand as a sentence. One that starts with "k" or "kstep" is kept.
 std::string capitalised(std::string message);

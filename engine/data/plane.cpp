@@ -1,4 +1,4 @@
-// The plane that a dataset is seen in: two of its columns, or its first two principal components.
+// The plane that a dataset is seen in.
 #include "engine/data/plane.h"
 
 #include <fmt/format.h>
@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -40,24 +43,48 @@ Axis column_axis(const Dataset& data, size_t column) {
   Axis axis{static_cast<int>(column), feature.name, std::vector<double>(data.d()), feature.centre,
             feature.step};
   axis.weights[column] = 1;
+  if (feature.transform != TransformKind::none && !data.view().unit_rows) {
+    axis.transform = feature.transform;
+    axis.title = fmt::format("{} ({} scale)", feature.column_name,
+                             kTransformNames[static_cast<size_t>(feature.transform)]);
+  }
+  axis.choice = {AxisChoice::Kind::column, data.columns()[column]};
   frame(axis, sorted_sample(data, axis.weights), feature.least, feature.most);
   return axis;
 }
 
-Axis principal_axis(const Dataset& data, const std::vector<double>& mean, const Spectrum& spectrum,
-                    size_t rank) {
-  const double* vector = &spectrum.vectors[rank * data.d()];
-  const double total = std::accumulate(spectrum.values.begin(), spectrum.values.end(), 0.0);
-  const double share = total > 0 ? std::max(0.0, spectrum.values[rank]) / total : 0;
-  Axis axis{kMixedAxis,
-            fmt::format("PC {} ({:.1f}% of the variance)", rank + 1, 100 * share),
-            {vector, vector + data.d()}};
-  // An eigenvector's sign is arbitrary: let the column that weighs most point the usual way.
-  const auto [least, most] = std::minmax_element(axis.weights.begin(), axis.weights.end());
-  if (-*least > *most) {
-    for (double& weight : axis.weights) weight = -weight;
+Axis unfitted_axis(const Dataset& data, size_t column) {
+  const auto unfitted = std::make_shared<const UnfittedColumn>(data, column, true);
+  Axis axis{.column = kUnfittedAxis,
+            .title = data.table().columns[column].name,
+            .weights = std::vector<double>(data.d()),
+            .origin = unfitted->origin(),
+            .step = unfitted->step(),
+            .choice = {AxisChoice::Kind::column, column},
+            .unfitted = unfitted};
+  const PointValues coordinates = unfitted->coordinates(data);
+  double least = INFINITY;
+  double most = -least;
+  for (const double coordinate : *coordinates) {  // a comparison with NaN is false, which passes it over
+    least = coordinate < least ? coordinate : least;
+    most = coordinate > most ? coordinate : most;
   }
-  axis.step = data.unit();
+  if (least > most) {
+    throw InputError(
+        fmt::format("no fitted row has a value in column {}. Choose another axis.", quote(axis.title)));
+  }
+  std::vector<double> sample{least, most};
+  for (const uint32_t point : data.sample()) {
+    if (!std::isnan((*coordinates)[point])) sample.push_back((*coordinates)[point]);
+  }
+  std::ranges::sort(sample);
+  frame(axis, sample, least, most);
+  return axis;
+}
+
+// Its ticks are in scaled units, and count from `mean`.
+Axis mixed_axis(const Dataset& data, Weights direction, const std::vector<double>& mean) {
+  Axis axis{.column = kMixedAxis, .weights = std::move(direction), .step = data.unit()};
   axis.origin = -axis.step * std::inner_product(mean.begin(), mean.end(), axis.weights.begin(), 0.0);
   const std::vector<double> sample = sorted_sample(data, axis.weights);
   const double unseen = sample.size() < data.n() ? 0.08 * (sample.back() - sample.front()) : 0;
@@ -67,15 +94,47 @@ Axis principal_axis(const Dataset& data, const std::vector<double>& mean, const 
 
 }  // namespace
 
-Plane column_plane(const Dataset& data, size_t x, size_t y) {
-  if (data.d() == 1)
-    return {column_axis(data, 0), Axis{kStripAxis, "points spread at random", {0.0}, 0, 1, -1.5, 3}};
-  return {column_axis(data, x), column_axis(data, y)};
+PlanePoint place_of(const Plane& plane, const Dataset& data, uint32_t point) {
+  const std::vector<double> stored = data.stored_point(point);
+  const auto along = [&](const Axis& axis) -> double {
+    if (axis.unfitted) return axis.unfitted->coordinate_of_row(data.row_of(point));
+    if (axis.column == kStripAxis) return strip_coordinate(point);
+    return std::inner_product(stored.begin(), stored.end(), axis.weights.begin(), 0.0);
+  };
+  return {along(plane.x), along(plane.y)};
 }
 
-Plane principal_plane(const Dataset& data, const std::vector<double>& mean, MatrixView covariance) {
-  const Spectrum spectrum = spectrum_of(covariance, data.d());
-  return {principal_axis(data, mean, spectrum, 0), principal_axis(data, mean, spectrum, 1)};
+Plane column_plane(const Dataset& data, size_t x, size_t y) {
+  if (data.d() > 1) return {column_axis(data, x), column_axis(data, y)};
+  return {column_axis(data, 0), Axis{.column = kStripAxis,
+                                     .title = "points spread at random",
+                                     .weights = {0.0},
+                                     .low = -1.5,
+                                     .high = 3,
+                                     .choice = {AxisChoice::Kind::strip}}};
+}
+
+Axis table_column_axis(const Dataset& data, size_t column) {
+  const auto fitted = static_cast<size_t>(std::ranges::find(data.columns(), column) - data.columns().begin());
+  return fitted < data.d() ? column_axis(data, fitted) : unfitted_axis(data, column);
+}
+
+Axis principal_axis(const Dataset& data, const PrincipalComponents& components, size_t rank) {
+  const double total = components.total_variance;
+  const double share = total > 0 ? std::max(0.0, components.spectrum.values[rank]) / total : 0;
+  Axis axis = mixed_axis(data, components.direction(rank), components.mean);
+  axis.title = fmt::format("PC {} ({:.1f}% of the variance)", rank + 1, 100 * share);
+  axis.choice = {AxisChoice::Kind::principal, rank};
+  return axis;
+}
+
+Axis separating_axis(const Dataset& data, Weights direction, size_t rank) {
+  std::vector<double> mean;
+  for (const Feature& feature : data.features()) mean.push_back(feature.mean);
+  Axis axis = mixed_axis(data, std::move(direction), mean);
+  axis.title = fmt::format("Discriminant {}", rank + 1);
+  axis.choice = {AxisChoice::Kind::separating, rank};
+  return axis;
 }
 
 bool shows_same_region(const Plane& a, const Plane& b) {

@@ -33,6 +33,11 @@ RowIds union_of(const RowIds& a, const RowIds& b) {
   return both;
 }
 
+RowSet existing_rows(const PointSet& points, const RowSet& rows) {
+  const uint64_t end = points.table->rows;
+  return (rows.end() > end ? rows & RowSet::range(0, end) : rows) - RowSet::of(points.erased);
+}
+
 std::vector<double> column_values(const PointSet& points, size_t column) {
   std::vector<double> values(points.table->rows);
   if (!values.empty()) points.table->read({&column, 1}, 0, values.size(), values.data());

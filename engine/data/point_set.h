@@ -25,6 +25,9 @@ inline PointSetPtr point_set_of(std::shared_ptr<const Table> table) {
   return std::make_shared<PointSet>(PointSet{std::move(table), {}});
 }
 
+// Those of `rows` that the point set has, and that are not erased.
+RowSet existing_rows(const PointSet& points, const RowSet& rows);
+
 // The values of one column in every row, erased ones included. A missing value is NaN.
 std::vector<double> column_values(const PointSet& points, size_t column);
 

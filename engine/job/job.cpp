@@ -256,19 +256,18 @@ FitOptions Job::spelled_out() const {
   return whole;
 }
 
-std::shared_ptr<const Plane> usual_plane(const Job& job, Progress& progress) {
-  constexpr size_t kMostColumnsAsPair = 4;
-  if (job.data().d() > kMostColumnsAsPair) return principal_plane_of(job, progress);
-  return std::make_shared<Plane>(column_plane(job.data(), 0, 1));
-}
-
-std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progress) {
-  const Dataset& data = job.data();
-  progress.begin("Finding the principal components", blocks_for(data.n()));
-  Model middle{data.d()};
-  for (const Feature& feature : data.features()) middle.means.push_back(feature.mean);
-  const Sums sums = job.device().make_backend()->moments(middle, false, progress);
-  return std::make_shared<Plane>(principal_plane(data, sums.means, sums.scatters));
+std::shared_ptr<const DeviceDataset> left_out_points(const DeviceDataset& fitted, Progress& progress) {
+  if (fitted.data.view().left_out.empty()) return nullptr;
+  return fitted.left_out.get([&]() -> std::shared_ptr<DeviceDataset> {
+    // They are only drawn, so the CPU may take them if the GPU has no room.
+    const bool on_gpu = fitted.device.kind == BackendKind::cuda && fitted.device.takeover().empty();
+    std::optional<Dataset> data = Dataset::of_rows_left_out(fitted.data, progress, !on_gpu);
+    if (!data) return nullptr;
+    auto left_out = std::make_shared<DeviceDataset>(std::move(*data));
+    left_out->device = open_device(left_out->data, {on_gpu ? BackendKind::automatic : BackendKind::cpu},
+                                   Precision::float32, progress, left_out->notes);
+    return left_out;
+  });
 }
 
 }  // namespace kstep

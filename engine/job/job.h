@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/algorithms/fit.h"
+#include "engine/base/memo.h"
 #include "engine/cluster/cluster_names.h"
 #include "engine/job/fit_options.h"
 
@@ -12,6 +13,7 @@ namespace kstep {
 struct DeviceDataset {
   DeviceDataset(PointSetPtr point_set, FitView view, Progress& progress, bool keep_host_copy)
       : data(std::move(point_set), std::move(view), progress, keep_host_copy) {}
+  explicit DeviceDataset(Dataset dataset) : data(std::move(dataset)) {}
 
   Dataset data;
   Device device;
@@ -19,6 +21,9 @@ struct DeviceDataset {
   std::vector<std::string> notes;  // what was skipped or assumed
   double read_ms = 0;              // the time to read the table
   double load_ms = 0;              // the time to read it and prepare the points
+
+  Memo<PrincipalComponents> components;
+  Memo<DeviceDataset> left_out;
 };
 
 struct Job {
@@ -54,8 +59,8 @@ struct PrepareHints {
 // It changes nothing outside the job. In particular, the caller applies `options.threads`.
 Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& progress);
 
-// The first two columns or, where they would say little, the principal plane.
-std::shared_ptr<const Plane> usual_plane(const Job& job, Progress& progress);
-std::shared_ptr<const Plane> principal_plane_of(const Job& job, Progress& progress);
+// The rows that `fitted` leaves out, in its units and on a device of its kind, so that they can be drawn and
+// selected. They are prepared at the first call. Null if there are none.
+std::shared_ptr<const DeviceDataset> left_out_points(const DeviceDataset& fitted, Progress& progress);
 
 }  // namespace kstep

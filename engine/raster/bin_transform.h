@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/backends/float32/formulas.h"
-#include "engine/base/random.h"
 #include "engine/cluster/weighted_sampler.h"
 #include "engine/data/plane.h"
 #include "engine/data/tiles.h"
@@ -14,21 +13,40 @@ struct GridPoint {
   float x, y;
 };
 
+// A set of points as kernels read it, with a bit for each id. By default it holds every point.
+struct PointMask {
+  bool holds_all = true;
+  const uint64_t* words = nullptr;
+  size_t word_count = 0;
+
+  KSTEP_HD bool holds(uint32_t id) const {
+    return holds_all || (id / 64 < word_count && (words[id / 64] >> (id % 64) & 1) != 0);
+  }
+};
+
 // A Viewport as kernels read it. Axis 0 is x and axis 1 is y.
 struct BinTransform {
   static constexpr uint32_t kOutside = ~uint32_t{0};  // the bin of a point that is out of view
 
-  int columns[2];        // what each axis shows, as in Axis::column
-  const float* weights;  // 2 × d, for axes that are weighted sums of columns
+  int columns[2];            // what each axis shows, as in Axis::column
+  const float* weights;      // 2 × d, for axes that are weighted sums of columns
+  const float* unfitted[2];  // for an unfitted column, the coordinate of each point by its id
   uint32_t d;
   float origin[2];
   float bins_per_unit[2];
   uint32_t width, height;
 
-  // A point's coordinate in the plane. `point` is the address of a first coordinate within a block.
-  KSTEP_HD float coordinate(int axis, const float* point, uint32_t id) const {
+  // Whether both axes are fitted columns, and so the boxes of tiles can be projected.
+  KSTEP_HD bool shows_columns() const { return columns[0] >= 0 && columns[1] >= 0; }
+
+  // A point's coordinate in the plane. The position may be one of a block's padding.
+  KSTEP_HD float coordinate(int axis, const PointsView& points, uint64_t position) const {
+    const float* point = points.point(position);
     if (columns[axis] >= 0) return point[columns[axis] * kBlockPoints];
-    if (columns[axis] == kStripAxis) return static_cast<float>(2 * Random(0).uniform(id) - 1);
+    if (columns[axis] != kMixedAxis) {
+      const uint32_t id = points.id(position < points.n ? position : points.n - 1);
+      return columns[axis] == kStripAxis ? strip_coordinate(id) : unfitted[axis][id];
+    }
     float sum = 0;
     for (uint32_t j = 0; j < d; ++j) sum = fmaf(weights[axis * d + j], point[j * kBlockPoints], sum);
     return sum;
@@ -39,10 +57,7 @@ struct BinTransform {
   }
 
   KSTEP_HD GridPoint project(const PointsView& points, uint64_t position) const {
-    const float* point = points.point(position);
-    // Only a strip axis uses the id, and one-dimensional points are never sorted, so it is the position.
-    const auto id = static_cast<uint32_t>(position);
-    return {to_bins(0, coordinate(0, point, id)), to_bins(1, coordinate(1, point, id))};
+    return {to_bins(0, coordinate(0, points, position)), to_bins(1, coordinate(1, points, position))};
   }
 
   // The index of the bin, or kOutside.

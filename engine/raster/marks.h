@@ -102,9 +102,9 @@ KSTEP_HD uint32_t density_level_of(uint32_t count) {
   return 16 * doublings + count;
 }
 
-// A fixed permutation of point ids. Sprites are drawn in this order, and the point with the lowest shuffled
-// id is the *representative* that gives a bin its colour. So no cluster covers another by its place in the
-// file.
+// A fixed permutation. Sprites are drawn in the order of their shuffled ids, and the point with the lowest
+// shuffled position is the *representative* that gives a bin its colour. So no cluster covers another by its
+// place in the file.
 constexpr uint32_t kShuffleFactor = 0x9E3779B1;
 KSTEP_HD uint32_t shuffle(uint32_t id) { return id * kShuffleFactor; }
 KSTEP_HD uint32_t unshuffle(uint32_t shuffled) {

@@ -9,6 +9,7 @@
 #include "engine/cluster/model.h"
 #include "engine/raster/bin_transform.h"
 #include "engine/raster/marks.h"
+#include "engine/raster/outline.h"
 
 namespace kstep {
 
@@ -23,12 +24,23 @@ struct Viewport {
   size_t bins() const { return size_t{width} * height; }
   // The weights of the x axis, then those of the y axis.
   std::vector<float> weights() const;
-  // `weights_copy` is a copy of `weights()` in memory that the kernel can read. It must outlive the result.
-  BinTransform bin_transform(const float* weights_copy) const;
+  // The arguments are copies of those weights and of the plane's unfitted coordinates, in memory that the
+  // kernel can read. They must outlive the result.
+  BinTransform bin_transform(const float* weights_copy, std::array<const float*, 2> unfitted_copies) const;
   bool operator==(const Viewport&) const = default;
 };
 
-// For each point, in the dataset's order: its known class plus one, or 0 for none.
+// A lasso, prepared for OutlineView. Its window covers it, and has a row of bins for each band.
+struct Outline {
+  // The last corner is joined to the first.
+  Outline(std::shared_ptr<const Plane> plane, const std::vector<PlanePoint>& corners);
+
+  Viewport window;
+  std::vector<OutlineEdge> edges;  // in the window's bins
+  std::vector<uint32_t> band_starts;
+};
+
+// A colour code for each point, in the dataset's order: such as its known class plus one, or 0 for none.
 using Classes = std::shared_ptr<const std::vector<uint16_t>>;
 
 // A model, and the colour code (see Mark) of each of its clusters.
@@ -53,10 +65,11 @@ struct Shading {
 
 struct RasterRequest {
   Viewport viewport;
-  Classes classes;  // if set, these colour the points in place of the models
+  Classes classes;  // if set, these colour the points, and `now` only hides some
   ClusterColours now;
-  ClusterColours before;  // what their colours fade from, or are compared with
-  Shading shading;        // applies to `now`
+  ClusterColours before;            // what their colours fade from, or are compared with
+  Shading shading;                  // applies to `now`
+  std::optional<RowSet> only_rows;  // if set, the picture leaves out all other rows
 
   bool operator==(const RasterRequest&) const = default;
 };
@@ -119,6 +132,8 @@ class PointRasterizer {
 
   // Of the points in `window` that `colours` does not hide, the one nearest to its middle.
   virtual std::optional<uint32_t> pick(const Viewport& window, const ClusterColours& colours) = 0;
+  // The rows of the points inside a lasso, apart from those that `colours` hides.
+  virtual RowSet rows_within(const Outline& outline, const ClusterColours& colours) = 0;
 };
 
 }  // namespace kstep

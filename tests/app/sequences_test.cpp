@@ -35,6 +35,11 @@ const std::vector<std::string> kLines = split(
     "follow rows;follow profile;follow classes toggle;fetch # 9 0 9;sort # descending;sort cluster;sort "
     "distance;"
     "search #;search 0>#;search;only-selected toggle;select-listed # 9;copy-rows;distribution #;"
+    "axes pca 2 3;axes separating;axes 0 truth;matrix toggle;matrix 0 1 truth;pane 2;colour column 0;tool "
+    "lasso;"
+    "selection rows # 1#..5#;selection add where 0>#;selection cluster;selection add lasso -9 -9 9 -9 # 9;"
+    "selection subtract box # # 9 9;selection all;selection invert;"
+    "refit selected;refit unselected;refit cluster #;refit all;"
     "tool spray;sheet;dot # #;spray 9 # # 1 1;erase 1 1 # #;"
     "save @/w.kstep;save @/w.kstep;save;open @/w.kstep;open @/w.kstep --copy;open "
     "@/own.lesson;next;previous;page 2;"
@@ -111,7 +116,10 @@ void give_random_commands(HeadlessWorkspace& app, const Scratch& scratch, uint64
     INFO(log << app.problem());
     REQUIRE(app.workspace.notifications().problem().value_or(Problem{"", 2}).exit_status == 2);
     REQUIRE_THAT(app.problem(), !Contains("damaged"));
-    REQUIRE(app.workspace.view().panes.size() == (app.player().compared() != nullptr ? 2U : 1U));
+    const size_t panes = app.workspace.view().panes.size();
+    REQUIRE(panes == (app.player().compared() != nullptr    ? 2U
+                      : app.workspace.view().shows_matrix() ? 3U
+                                                            : 1U));
     for (const RunPtr& run : app.document().runs()) {
       std::vector<StepPtr>& path = paths[run];
       REQUIRE(path.size() <= run->steps().size());

@@ -50,10 +50,11 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
     workspace_.notifications().report(std::current_exception());
   }
   draw_bottom_row(pen, layout);
-  if (!scenes_.empty() && view.shows(Layer::labels) && scenes_[0].plane == view.main_pane().plane)
+  if (!scenes_.empty() && view.shows(Layer::labels) && view.main < scenes_.size() &&
+      scenes_[view.main].plane == view.main_pane().plane)
     float_tooltip(pen, scenes_, {layout.plot.left, 0, layout.plot.right, layout.transport.top}, workspace_);
   // This comes last, so that whatever lies over the plot gets the pointer first.
-  if (!scenes_.empty()) pointer_.update(pen, scenes_, workspace_, now_s);
+  if (!scenes_.empty()) pointer_.update(pen, gui_, scenes_, workspace_, now_s);
   pen.set_inert(false);
   draw_covers(pen, layout);
   gui_.end_frame();
@@ -84,10 +85,13 @@ Margins Compositor::draw_header(const Pen& pen) {
 void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
   const std::vector<RenderedStep> wanted = wanted_steps();
-  const std::vector<Rect> plots = pane_rects(layout, wanted.size());
+  const std::vector<Rect> plots = pane_rects(layout, view);
   animations_.resize(wanted.size());
-  for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted);
+  const AsyncRasterizer::Pace pace = pace_of_pictures();
+  for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted, pace);
   if (!view.shows(Layer::labels)) return;
+  if (workspace_.rasterizer(0).rendered().dataset == workspace_.job()->dataset)
+    draw_remarks(pen, scenes_[0], layout.plot, workspace_);
 
   std::vector<ChartedRun> charted;
   for (size_t pane = 0; pane < wanted.size(); ++pane) {
@@ -99,10 +103,12 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
     draw_caption(pen, layout.caption, shows_controls_ && !style_.has_panels && !has_tools);
 }
 
-// The second line is a message, or else the selected cluster's tools, a finding, or the step's detail.
+// The second line is a message, or else the selected rows, the selected cluster's tools, a finding, or the
+// step's detail.
 void Compositor::draw_caption(const Pen& pen, const Rect& area, bool with_tools) {
   const View& view = workspace_.view();
-  const bool is_taken = has_messages_ || (with_tools && draw_cluster_tools(pen, area, workspace_));
+  const bool is_taken = has_messages_ || draw_row_selection_line(pen, area, view, shows_controls_) ||
+                        (with_tools && draw_cluster_tools(pen, area, workspace_));
   if (workspace_.player().compared() != nullptr)
     return draw_comparison_caption(pen, area, workspace_, !is_taken, shows_controls_);
   const RenderedStep& rendered = workspace_.rasterizer(0).rendered();
@@ -139,16 +145,26 @@ std::vector<RenderedStep> Compositor::wanted_steps() const {
   return wanted;
 }
 
+AsyncRasterizer::Pace Compositor::pace_of_pictures() const {
+  using Pace = AsyncRasterizer::Pace;
+  const View& view = workspace_.view();
+  if (!view.shows_matrix()) return workspace_.player().playing() ? Pace::go : Pace::wait;
+  for (size_t pane = 0; pane < view.panes.size(); ++pane) {
+    if (workspace_.rasterizer(pane).worker().busy()) return Pace::hold;
+  }
+  return Pace::go;
+}
+
 const Run& Compositor::run_in(size_t pane) const {
   return *workspace_.player().cursor_of(workspace_.view().panes[pane].run).run();
 }
 
 void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
-                           std::span<const RenderedStep> wanted) {
+                           std::span<const RenderedStep> wanted, AsyncRasterizer::Pace pace) {
   const Player& player = workspace_.player();
   const Run& run = run_in(pane);
   const Pane& asked = wanted[pane].pane;
-  const bool is_main = pane == 0;
+  const bool is_open = asked.run == RunRole::open;
   const auto other =
       std::ranges::find_if(wanted, [&](const RenderedStep& each) { return each.pane.run != asked.run; });
   AsyncRasterizer& rasterizer = workspace_.rasterizer(pane);
@@ -156,7 +172,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   rasterizer.ask(wanted[pane],
                  request_for(wanted[pane], run.steps(), other == wanted.end() ? nullptr : &*other,
                              workspace_.view(), viewport),
-                 !player.playing());
+                 pace);
 
   // Until other data has its first picture, the last one stays as it was.
   const RenderedStep& rendered = rasterizer.rendered();
@@ -171,15 +187,14 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
       build_scene(view, shown.plane, camera_for(shown, plot, surface_.pixel_ratio), pen.scale, rendered,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
-  if (!is_behind) draw_rings(pen, scene, workspace_, asked.run == RunRole::open);
-  if (is_main && rendered.step == workspace_.shown_step()) draw_finding_marks(pen, scene, workspace_);
-  draw_tags(pen, scene, is_main && shows_controls_);
+  if (!is_behind) draw_rings(pen, scene, workspace_, is_open);
+  if (is_open && rendered.step == workspace_.shown_step()) draw_finding_marks(pen, scene, workspace_);
+  if (view.shows(Layer::loadings) && rendered.dataset) draw_loadings(pen, scene, rendered.dataset->data);
+  draw_tags(pen, scene, is_open && shows_controls_);
   if (!view.shows(Layer::labels)) return;
-  if (!is_behind && !style_.figure.legend) draw_cluster_names(pen, scene, run.cluster_names);
-  draw_axes(pen, scene, *shown.plane, is_main);
-  if (is_main && !is_behind) draw_remarks(pen, scene, workspace_);
-  if (other != wanted.end() && rendered.step)
-    draw_pane_title(pen, plot, run, *rendered.step, asked.run == RunRole::open);
+  if (!is_behind && !style_.figure.legend && !asked.cell) draw_cluster_names(pen, scene, run.cluster_names);
+  draw_axes(pen, scene, asked);
+  if (other != wanted.end() && rendered.step) draw_pane_title(pen, plot, run, *rendered.step, is_open);
 }
 
 // The picture may still be of other data, or of a run that has been left.

@@ -40,7 +40,9 @@ class Compositor {
   void draw_workspace(const Pen& pen, const Layout& layout);
   void draw_caption(const Pen& pen, const Rect& area, bool with_tools);
   std::vector<RenderedStep> wanted_steps() const;
-  void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const RenderedStep> wanted);
+  AsyncRasterizer::Pace pace_of_pictures() const;
+  void draw_pane(const Pen& pen, size_t pane, const Rect& plot, std::span<const RenderedStep> wanted,
+                 AsyncRasterizer::Pace pace);
   const Run& run_in(size_t pane) const;
   bool is_in_run(size_t pane) const;
   bool plots_objective(size_t pane) const;

@@ -25,6 +25,7 @@ void FrameLog::record(double now_s, double work_ms, const AsyncRasterizer& raste
   last_s_ = now_s;
   picture_ = rendered.picture;
   position_ = rendered.position;
+  selected_rows_ = rendered.view ? rendered.view->selected_rows.size() : 0;
 }
 
 std::string FrameLog::take_summary(const Route& route, const Surface& surface) {
@@ -37,12 +38,12 @@ std::string FrameLog::take_summary(const Route& route, const Surface& surface) {
   };
   return fmt::format(
       R"({{"frames": {}, "seconds": {:.3f}, "new_pictures": {}, "late": {}, )"
-      R"("half_steps": {}, "position": {}, "median_ms": {:.2f}, )"
+      R"("half_steps": {}, "position": {}, "selected_rows": {}, "median_ms": {:.2f}, )"
       R"("p95_ms": {:.2f}, "worst_ms": {:.2f}, "canvas_p95_ms": {:.2f}, "route": "{}", "canvas": [{}, {}]}})",
       intervals.size(), std::accumulate(intervals.begin(), intervals.end(), 0.0) / 1000,
       std::exchange(new_pictures_, 0), std::exchange(late_, 0), std::exchange(half_steps_, 0), position_,
-      percentile(intervals, 50), percentile(intervals, 95), percentile(intervals, 100), percentile(works, 95),
-      route.name(), surface.width_px, surface.height_px);
+      selected_rows_, percentile(intervals, 50), percentile(intervals, 95), percentile(intervals, 100),
+      percentile(works, 95), route.name(), surface.width_px, surface.height_px);
 }
 
 }  // namespace kstep

@@ -26,6 +26,7 @@ class FrameLog {
   std::vector<float> works_ms_;
   std::weak_ptr<const Picture> picture_;
   size_t position_ = 0;
+  uint64_t selected_rows_ = 0;
   size_t new_pictures_ = 0;
   size_t late_ = 0;  // frames drawn before the picture that they asked for was ready
   size_t half_steps_ = 0;

@@ -9,9 +9,31 @@ namespace kstep {
 
 int height_of_controls(float scale) { return static_cast<int>(std::lround(54 * scale)); }
 
-std::vector<Rect> pane_rects(const Layout& layout, size_t panes) {
+namespace {
+
+std::vector<Rect> matrix_rects(const Layout& layout, const std::vector<Pane>& panes) {
   const Rect& plot = layout.plot;
+  const float gap = std::round(8 * layout.scale);
+  std::vector<Rect> rects;
+  for (const Pane& pane : panes) {
+    const MatrixCell cell = pane.cell.value();
+    const auto pitch = [&](float length) {
+      return std::max(8 + gap, std::floor((length + gap) / static_cast<float>(cell.side)));
+    };
+    const float left = plot.left + static_cast<float>(cell.column) * pitch(plot.width());
+    const float top = plot.top + static_cast<float>(cell.row) * pitch(plot.height());
+    rects.push_back({left, top, left + pitch(plot.width()) - gap, top + pitch(plot.height()) - gap});
+  }
+  return rects;
+}
+
+}  // namespace
+
+std::vector<Rect> pane_rects(const Layout& layout, const View& view) {
+  const Rect& plot = layout.plot;
+  const size_t panes = view.panes.size();
   if (panes == 1) return {plot};
+  if (view.shows_matrix()) return matrix_rects(layout, view.panes);
   const float gap = std::round(14 * layout.scale);
   const float width = std::max(8.0F, std::floor((plot.width() + gap) / static_cast<float>(panes) - gap));
   std::vector<Rect> rects;
@@ -49,9 +71,11 @@ Layout lay_out(const Surface& surface, float scale, const Margins& margins, cons
   plot.bottom = std::max(plot.bottom, plot.top + 8);
 
   // Long numbers on the vertical axis push the plot to the right.
-  if (const Pane& pane = view.main_pane(); pane.plane) {
+  for (const Pane& pane : view.panes) {
+    if (!pane.plane || pane.run != RunRole::open || (pane.cell && pane.cell->column > 0)) continue;
+    const float height = std::max(8.0F, plot.height() / static_cast<float>(pane.cell ? pane.cell->side : 1));
     const Camera trial =
-        camera_for(pane, {plot.left, plot.top, std::max(plot.right, plot.left + 8), plot.bottom}, 1);
+        camera_for(pane, {plot.left, plot.top, std::max(plot.right, plot.left + 8), plot.top + height}, 1);
     size_t longest = 0;
     for (const Tick& tick : vertical_ticks(trial, *pane.plane, scale))
       longest = std::max(longest, characters(tick.label));

@@ -46,8 +46,8 @@ float scale_of(const Surface& surface, const CanvasStyle& style);
 
 Layout lay_out(const Surface& surface, float scale, const Margins& margins, const Workspace& workspace);
 
-// Divides the plot among panes that stand side by side.
-std::vector<Rect> pane_rects(const Layout& layout, size_t panes);
+// Divides the plot among the view's panes, which stand side by side or in a matrix.
+std::vector<Rect> pane_rects(const Layout& layout, const View& view);
 
 // The height of the row of controls, in pixels. An export leaves that row out.
 int height_of_controls(float scale);

@@ -47,7 +47,8 @@ void Gui::move_pointer(Vec2 px) {
   events_.push_back(pointer_);
 }
 
-void Gui::set_button(bool down) {
+void Gui::set_button(bool down, Modifiers modifiers) {
+  pointer_.modifiers = modifiers;
   pointer_.down = down;
   events_.push_back(pointer_);
 }
@@ -60,10 +61,15 @@ void Gui::begin_frame(const Surface& surface, float scale, double now_s) {
   io.DeltaTime = static_cast<float>(std::clamp(now_s - std::exchange(last_frame_s_, now_s), 1e-4, 1.0));
   stirred_ = !events_.empty() || wheel_ != 0;
   frames_owed_ = stirred_ ? 1 : 0;
+  path_px_.clear();
   // Consecutive moves of the pointer are merged into the last. A press or a release has a frame of its own.
-  while (events_.size() > 1 && events_[0].down == io.MouseDown[0] && events_[1].down == io.MouseDown[0])
+  while (events_.size() > 1 && events_[0].down == io.MouseDown[0] && events_[1].down == io.MouseDown[0]) {
+    path_px_.push_back(events_.front().px);
     events_.pop_front();
+  }
   if (!events_.empty()) {
+    path_px_.push_back(events_.front().px);
+    modifiers_ = events_.front().modifiers;
     io.MousePos = {static_cast<float>(events_.front().px.x), static_cast<float>(events_.front().px.y)};
     io.MouseDown[0] = events_.front().down;
     events_.pop_front();

@@ -194,6 +194,7 @@ void Pen::dot(Vec2 centre, float radius, Colour colour) const {
 }
 
 void Pen::ring(Vec2 centre, float radius, Colour colour) const {
+  if (std::isnan(centre.x + centre.y)) return;  // a row that has no value along an axis
   for (const auto& [stroke, width] : {std::pair{theme.canvas.faded(0.8F), 3.6F}, std::pair{colour, 1.6F}}) {
     list_.AddCircle(im(centre), radius * scale, im(stroke), 0, width * scale);
     if (svg_ != nullptr)

@@ -16,11 +16,6 @@ constexpr double kRestSeconds = 0.3;
 constexpr float kBrushRadius = 24;
 constexpr float kSlack = 4;  // a pointer that moves less has not moved
 
-cmd::Place place_at(const Camera& camera, const Plane& plane, Vec2 px) {
-  const Vec2 at = camera.plane_from_px(px);
-  return {plane.x.value_at(at.x), plane.y.value_at(at.y)};
-}
-
 // What a length on the screen measures along each axis, in the units of its ticks.
 cmd::Place lengths_of(const Camera& camera, const Plane& plane, double length_px) {
   return {length_px / camera.px_per_unit.x * plane.x.step, length_px / camera.px_per_unit.y * plane.y.step};
@@ -60,31 +55,51 @@ cmd::SetCovariance reshaping(const DragHandle& handle, Vec2 px, const Camera& ca
           .yy = (along.y * along.y + across.y * across.y) * unit.y * unit.y};
 }
 
+// In a matrix, commands that take places are meant for the pane that they were made in.
+void choose_pane(const Pen& pen, const View& view, size_t pane) {
+  if (view.shows_matrix() && view.main != pane) pen.issue(cmd::ChoosePane{pane});
+}
+
 }  // namespace
 
-void PointerController::update(const Pen& pen, std::span<const Scene> scenes, const Workspace& workspace,
-                               double now_s) {
+void PointerController::update(const Pen& pen, const Gui& gui, std::span<const Scene> scenes,
+                               const Workspace& workspace, double now_s) {
   const ImGuiIO& io = ImGui::GetIO();
   const Vec2 px{io.MousePos.x, io.MousePos.y};
+  const View& view = workspace.view();
   const Scene* under = nullptr;
-  for (const Scene& scene : scenes) {
-    const bool is_open = &scene == scenes.data();
-    pen.area(is_open ? "plot" : fmt::format("pane {}", &scene - scenes.data()).c_str(), scene.camera.plot_px);
-    if (ImGui::IsItemHovered()) under = &scene;
-    if (ImGui::IsItemActivated()) press(pen, scene, is_open, workspace, px);
+  size_t pane_under = 0;
+  for (size_t pane = 0; pane < scenes.size(); ++pane) {
+    pen.area(pane == 0 ? "plot" : fmt::format("pane {}", pane).c_str(), scenes[pane].camera.plot_px);
+    if (ImGui::IsItemHovered()) {
+      under = &scenes[pane];
+      pane_under = pane;
+    }
+    if (!ImGui::IsItemActivated()) continue;
+    choose_pane(pen, view, pane);
+    press(pen, scenes[pane], view.panes[pane].run == RunRole::open, workspace, px, gui.modifiers());
   }
   if (is_brush(workspace.view().tool)) {
     brush(pen, scenes[0], workspace, px, under == scenes.data());
   } else {
     stroke_px_.clear();
   }
+  if (gesture_ && gesture_->region) {
+    // A frame may be slow, and a lasso must not cut the corners that the pointer went round meanwhile.
+    for (const Vec2 passed : gui.pointer_path()) {
+      if (passed.x > -1e8) gesture_->region->extend(passed);  // or else it has left the window
+    }
+    gesture_->region->draw(pen, gesture_->camera.plot_px);
+  }
   if (gesture_ && ImGui::IsMousePosValid()) drag(pen, workspace, px);
   if (gesture_ && !io.MouseDown[0]) release(pen, workspace);
   if (under != nullptr && io.MouseWheel != 0 && !gesture_) {
     const double factor = std::pow(1.25, std::clamp(io.MouseWheel, -20.0F, 20.0F));
+    choose_pane(pen, view, pane_under);
     pen.issue(cmd::Zoom{factor, place_at(under->camera, *under->plane, px)});
   }
-  if (under == scenes.data() && !gesture_ && !is_brush(workspace.view().tool)) {
+  if (under != nullptr && view.panes[pane_under].run == RunRole::open && !gesture_ && !is_brush(view.tool) &&
+      !selects_rows(view.tool)) {
     if (const std::optional<DragHandle> handle =
             handle_at(*under, px)) {  // it lights up, to say that it can be dragged
       const bool is_handle = handle->along_px.length() > 0;
@@ -95,31 +110,38 @@ void PointerController::update(const Pen& pen, std::span<const Scene> scenes, co
   }
   hover_at_rest(pen,
                 gesture_ || io.MouseWheel != 0 || workspace.view().tool != Tool::pointer ? nullptr : under,
-                workspace, px, now_s);
+                pane_under, workspace, px, now_s);
 }
 
-void PointerController::press(const Pen& pen, const Scene& scene, bool editable, const Workspace& workspace,
-                              Vec2 px) {
-  gesture_ = Gesture{scene.camera, px, editable ? handle_at(scene, px) : std::nullopt};
-  const Tool tool = editable ? workspace.view().tool : Tool::pointer;
-  if (is_brush(tool)) {
+void PointerController::press(const Pen& pen, const Scene& scene, bool is_open, const Workspace& workspace,
+                              Vec2 px, Modifiers modifiers) {
+  gesture_ = Gesture{scene.camera, scene.plane, px, is_open ? handle_at(scene, px) : std::nullopt};
+  const Tool tool = is_open || selects_rows(workspace.view().tool) ? workspace.view().tool : Tool::pointer;
+  if (selects_rows(tool) || (tool == Tool::pointer && (modifiers.shift || modifiers.control))) {
+    const cmd::Combine combine = modifiers.control ? cmd::Combine::subtract
+                                 : modifiers.shift ? cmd::Combine::add
+                                                   : cmd::Combine::replace;
+    gesture_->region.emplace(tool == Tool::box, combine, px);
+  } else if (is_brush(tool)) {
     gesture_->finished = true;
     gesture_->brushes = true;
     stroke_px_.clear();
-  } else if (tool == Tool::pointer && editable && !gesture_->handle && ImGui::IsMouseDoubleClicked(0)) {
+  } else if (tool == Tool::pointer && is_open && scene.plane->is_fitted() && !gesture_->handle &&
+             ImGui::IsMouseDoubleClicked(0)) {
     pen.issue(cmd::Probe{});  // the first click of the two has pinned a point
-    pen.issue(cmd::AddCluster{place_at(scene.camera, workspace.view().main_plane(), px)});
+    pen.issue(cmd::AddCluster{place_at(scene.camera, *scene.plane, px)});
     gesture_->finished = true;
   }
 }
 
 void PointerController::drag(const Pen& pen, const Workspace& workspace, Vec2 px) {
   Gesture& gesture = *gesture_;
-  const Plane& plane = workspace.view().main_plane();
+  const Plane& plane = *gesture.plane;
   gesture.finished = gesture.finished || (gesture.draft && !workspace.view_state().draft());
   const Vec2 offset = px - gesture.pressed_px;
   gesture.moved = gesture.moved || offset.length() > pen.px(kSlack);
-  if (gesture.finished || !gesture.moved) return;
+  if (gesture.finished || !gesture.moved || gesture.region) return;
+  if (!plane.is_fitted()) gesture.handle.reset();  // a centroid can be clicked there, but not moved
   if (!gesture.handle) {
     const Vec2 scale = gesture.camera.px_per_unit;
     if (offset.length() > 0)
@@ -137,18 +159,21 @@ void PointerController::drag(const Pen& pen, const Workspace& workspace, Vec2 px
 
 void PointerController::release(const Pen& pen, const Workspace& workspace) {
   const Gesture gesture = *std::exchange(gesture_, std::nullopt);
-  if (gesture.finished) return;
-  if (gesture.draft) {
+  // The plane may have changed under the gesture, and its places would then mean others.
+  if (gesture.finished || gesture.plane != workspace.view().main_pane().plane) return;
+  if (gesture.region) {
+    if (const std::optional<Command> command = gesture.region->command(gesture.camera, *gesture.plane))
+      pen.issue(*command);
+  } else if (gesture.draft) {
     std::visit([&](const auto& edit) { pen.issue(edit); }, *gesture.draft);
   } else if (gesture.handle && workspace.view().tool == Tool::merge) {
     pen.issue(cmd::Merge{.other = gesture.handle->cluster});
   } else if (gesture.handle) {
     pen.issue(cmd::Select{gesture.handle->cluster});
   } else if (!gesture.moved && workspace.view().tool == Tool::place) {
-    pen.issue(
-        cmd::PlaceCentroid{place_at(gesture.camera, workspace.view().main_plane(), gesture.pressed_px)});
+    pen.issue(cmd::PlaceCentroid{place_at(gesture.camera, *gesture.plane, gesture.pressed_px)});
   } else if (!gesture.moved) {
-    pen.issue(cmd::Pick{area_around(pen, gesture.camera, workspace.view().main_plane(), gesture.pressed_px)});
+    pen.issue(cmd::Pick{area_around(pen, gesture.camera, *gesture.plane, gesture.pressed_px)});
   }
 }
 
@@ -194,8 +219,8 @@ void PointerController::brush(const Pen& pen, const Scene& scene, const Workspac
 
 // A tooltip appears only once the pointer has come to rest, so that tooltips do not flicker as it crosses the
 // plot.
-void PointerController::hover_at_rest(const Pen& pen, const Scene* scene, const Workspace& workspace, Vec2 px,
-                                      double now_s) {
+void PointerController::hover_at_rest(const Pen& pen, const Scene* scene, size_t pane,
+                                      const Workspace& workspace, Vec2 px, double now_s) {
   if (scene == nullptr || (px - resting_px_).length() > pen.px(kSlack)) {
     if (const std::optional<PickRequest>& pick = workspace.view_state().pick(); pick && !pick->from_click)
       pen.issue(cmd::Hover{});
@@ -203,7 +228,8 @@ void PointerController::hover_at_rest(const Pen& pen, const Scene* scene, const 
     due_s_ = scene != nullptr ? std::optional(now_s + kRestSeconds) : std::nullopt;
   } else if (due_s_ && now_s >= *due_s_) {
     due_s_.reset();
-    pen.issue(cmd::Hover{area_around(pen, scene->camera, workspace.view().main_plane(), px)});
+    choose_pane(pen, workspace.view(), pane);
+    pen.issue(cmd::Hover{area_around(pen, scene->camera, *scene->plane, px)});
   }
 }
 

@@ -54,6 +54,8 @@ void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& r
   const bool explains_colours = !rendered.step->ends_stage() && rendered.step->is_assignment();
   if (rendered.colouring == Colouring::truth) {
     add("The colours are the known classes, not the clusters.", pen.theme.secondary_text);
+  } else if (rendered.colouring == Colouring::column) {
+    add("The colours are those of a column, not the clusters.", pen.theme.secondary_text);
   } else if (rendered.colouring == Colouring::changed && explains_colours) {
     add("Only the points that changed cluster have their colour.", pen.theme.secondary_text);
   } else if (rendered.colouring == Colouring::cluster || !explains_colours) {
@@ -111,24 +113,32 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Ste
   pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, pen.shortened(Font::small, state, room));
 }
 
-void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical) {
+void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
+  const Plane& plane = *scene.plane;
   const Rect& plot = scene.camera.plot_px;
   const Colour colour = pen.theme.secondary_text;
+  const Font title_font = pane.cell ? Font::small : Font::body;
   pen.frame(plot.grown(1), pen.theme.border);
-  for (const Tick& tick : scene.x_ticks) {
-    const double x = scene.camera.px_from_plane({tick.coordinate, 0}).x;
-    if (x + pen.measure(Font::small, tick.label).x / 2 > plot.right + pen.px(6)) continue;
-    pen.text(Font::small, {x, plot.bottom + pen.px(14)}, {0.5F, 0.5F}, colour, tick.label);
+  if (!pane.cell || pane.cell->row + 1 == pane.cell->side) {
+    double free_from = pane.cell ? plot.left - pen.px(2) : 0;
+    for (const Tick& tick : scene.x_ticks) {
+      const double x = scene.camera.px_from_plane({tick.coordinate, 0}).x;
+      const double half = pen.measure(Font::small, tick.label).x / 2;
+      if (x - half < free_from || x + half > plot.right + pen.px(pane.cell ? 2 : 6)) continue;
+      pen.text(Font::small, {x, plot.bottom + pen.px(14)}, {0.5F, 0.5F}, colour, tick.label);
+      free_from = x + half + pen.px(5);
+    }
+    pen.text(title_font, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
+             pen.shortened(title_font, plane.x.title, plot.width()));
   }
-  pen.text(Font::body, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
-           pen.shortened(Font::body, plane.x.title, plot.width()));
-  if (!with_vertical) return;
+  if (pane.run != RunRole::open || (pane.cell && pane.cell->column > 0)) return;
   for (const Tick& tick : scene.y_ticks) {
     const double y = scene.camera.px_from_plane({0, tick.coordinate}).y;
+    if (pane.cell && (y < plot.top + pen.px(3) || y > plot.bottom - pen.px(3))) continue;
     pen.text(Font::small, {plot.left - pen.px(8), y}, {1, 0.5F}, colour, tick.label);
   }
-  pen.upright_text(Font::body, {pen.px(20), plot.middle().y}, pen.theme.text,
-                   pen.shortened(Font::body, plane.y.title, plot.height()));
+  pen.upright_text(title_font, {pen.px(20), plot.middle().y}, pen.theme.text,
+                   pen.shortened(title_font, plane.y.title, plot.height()));
 }
 
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
@@ -189,11 +199,11 @@ void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& 
   }
 }
 
-void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace) {
+void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, const Workspace& workspace) {
   const View& view = workspace.view();
   const Dataset& data = workspace.job()->data();
-  const Rect& plot = scene.camera.plot_px;
-  const double y = plot.bottom + pen.px(35);
+  const Rect& plot = scene.in_matrix ? all_panes : scene.camera.plot_px;
+  const double y = scene.in_matrix ? plot.top + pen.px(10) : plot.bottom + pen.px(35);
   const double room = (plot.width() - pen.measure(Font::body, scene.plane->x.title).x) / 2 - pen.px(16);
   const Colour colour = pen.theme.secondary_text;
 
@@ -211,13 +221,19 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
             : fmt::format("{} hidden: show all", view.hidden.size());
     pen.link(Font::small, {plot.right - pen.link_width(Font::small, text) + pen.px(7), y}, pen.theme.accent,
              text, cmd::ShowAllClusters{});
-  } else if (fitted && scene.points.current && visible < data.n()) {
-    const std::string text = fmt::format("{} out of view", counted(data.n() - visible, "far point"));
+  } else if (fitted && scene.points.current && visible < data.n() && !scene.in_matrix) {
+    const std::string text = scene.plane->is_fitted()
+                                 ? fmt::format("{} out of view", counted(data.n() - visible, "far point"))
+                                 : fmt::format("{} missing or out of view", grouped(data.n() - visible));
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
              pen.shortened(Font::small, text, room));
   } else if (scene.points.current && visible == 0) {
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, pen.theme.warning,
              pen.shortened(Font::small, "No points in view: press F", room));
+  } else if (!scene.plane->is_fitted() && !scene.in_matrix) {
+    const char* text = "Centroids are at their rows' mean";
+    if (pen.measure(Font::small, text).x <= room)
+      pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour, text);
   } else if (workspace.rasterizer().rendered().expected) {
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
              pen.shortened(Font::small, "Dashed: the right step", room));
@@ -236,7 +252,7 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace
   if (!scene.camera.stretched) return;
   const float width = pen.text(Font::small, {plot.left, y}, {}, colour,
                                pen.shortened(Font::small, "Stretched to fit.", room));
-  if (data.scale().kind != ScaleKind::none || !view.shows(Layer::controls) ||
+  if (data.scale().kind != ScaleKind::none || !scene.plane->is_fitted() || !view.shows(Layer::controls) ||
       width + pen.link_width(Font::small, "Standardise") > room)
     return;
   pen.link(Font::small, {plot.left + width, y}, pen.theme.accent, "Standardise",

@@ -72,11 +72,11 @@ void draw_finding_marks(const Pen& pen, const Scene& scene, const Workspace& wor
     pen.ring(scene.camera.px_from_plane(place_of_point(*scene.plane, workspace.job()->data(), point)),
              scene.points.radius_px / pen.scale + 3, pen.theme.warning);
   }
-  for (const size_t id : finding->clusters) {
-    for (const float further : {0.0F, 1.5F})
-      pen.ring(mean_px(model, id), radius + further, pen.theme.warning);
+  for (const DragHandle& disc : scene.centroids) {
+    if (std::ranges::count(finding->clusters, disc.cluster) == 0) continue;
+    for (const float further : {0.0F, 1.5F}) pen.ring(disc.at_px, radius + further, pen.theme.warning);
   }
-  if (const StepPtr& move = finding->move)
+  if (const StepPtr& move = finding->move; move && scene.plane->is_fitted())
     draw_arrow(pen, mean_px(model, move->repair->moved), mean_px(model, move->repair->donors[0]),
                pen.px(radius + 4));
   pen.end_clip();

@@ -9,37 +9,50 @@
 namespace kstep {
 namespace {
 
-// Both kinds of legend return the bottom of their panel.
-float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace) {
-  const View& view = workspace.view();
-  const Column& column = workspace.job()->data().table().columns[*view.truth];
-  const std::optional<double> index = workspace.inspector().agreement();
-  const size_t fitting = static_cast<size_t>(std::max(2.0F, room.height() / pen.px(19) - 3));
-  const size_t listed = view.colouring == Colouring::truth ? std::min(view.class_names.size(), fitting) : 0;
-  const Rect bounds{room.left, room.top, room.right, room.top + pen.px(52 + 19 * static_cast<float>(listed))};
+// Each kind of legend returns the bottom of its panel. This one leaves `footer` free at its bottom, in the
+// design's pixels.
+float draw_levels(const Pen& pen, const Rect& room, const std::string& title,
+                  std::span<const std::string> levels, float footer) {
+  const auto fitting =
+      static_cast<size_t>(std::max(2.0F, (room.height() - pen.px(33 + footer)) / pen.px(19)));
+  const size_t listed = std::min(levels.size(), fitting);
+  const Rect bounds{room.left, room.top, room.right,
+                    room.top + pen.px(33 + footer + 19 * static_cast<float>(listed))};
   pen.panel(bounds, 0.92F);
   const float left = bounds.left + pen.px(12);
   const float width = bounds.width() - pen.px(24);
   pen.text(Font::small, {left, bounds.top + pen.px(17)}, {}, pen.theme.text,
-           pen.shortened(Font::small, column.name, width));
+           pen.shortened(Font::small, title, width));
   for (size_t i = 0; i < listed; ++i) {
     const double y = bounds.top + pen.px(36 + 19 * static_cast<float>(i));
-    const bool rest = i + 1 == listed && listed < view.class_names.size();
-    if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.cluster(i));
-    const std::string text =
-        rest ? fmt::format("and {} more", view.class_names.size() - i) : view.class_names[i];
+    const bool rest = i + 1 == listed && listed < levels.size();
+    if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.class_colour(i));
+    const std::string text = rest ? fmt::format("and {} more", levels.size() - i) : levels[i];
     pen.text(Font::small, {left + pen.px(16), y}, {}, pen.theme.secondary_text,
              pen.shortened(Font::small, text, width - pen.px(16)));
   }
-  const double y = bounds.bottom - pen.px(16);
-  pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, "Adjusted Rand index");
-  pen.text(Font::number, {left + width, y}, {1, 0.5F}, pen.theme.text,
-           index ? fmt::format("{:.3f}", *index) : "-");
   return bounds.bottom;
 }
 
-float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, const std::string& selected) {
-  std::array<std::string, 3> words{"Uncertainty", "clear", "a tie"};
+float draw_classes(const Pen& pen, const Rect& room, const Workspace& workspace) {
+  const View& view = workspace.view();
+  const std::optional<double> index = workspace.inspector().agreement();
+  const float bottom = draw_levels(
+      pen, room, workspace.job()->data().table().columns[view.truth.value()].name,
+      std::span(view.class_names).first(view.colouring == Colouring::truth ? view.class_names.size() : 0),
+      19);
+  const double y = bottom - pen.px(16);
+  pen.text(Font::small, {room.left + pen.px(12), y}, {}, pen.theme.secondary_text, "Adjusted Rand index");
+  pen.text(Font::number, {room.right - pen.px(12), y}, {1, 0.5F}, pen.theme.text,
+           index ? fmt::format("{:.3f}", *index) : "-");
+  return bottom;
+}
+
+// The title of a ramp, and what its two ends mean.
+using RampWords = std::array<std::string, 3>;
+
+RampWords words_for(const RenderedStep& rendered, const std::string& selected) {
+  RampWords words{"Uncertainty", "clear", "a tie"};
   if (rendered.colouring == Colouring::distance) {
     const bool mixture = rendered.step->labelling->is_mixture();
     const double reach =
@@ -51,6 +64,10 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
   } else if (rendered.colouring == Colouring::responsibility) {
     words = {"Responsibility of " + selected, "0", "1"};
   }
+  return words;
+}
+
+float draw_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
   const Rect bounds{room.left, room.top, room.right, room.top + pen.px(64)};
   pen.panel(bounds, 0.92F);
   const Rect bar{bounds.left + pen.px(12), bounds.top + pen.px(30), bounds.right - pen.px(12),
@@ -59,15 +76,36 @@ float draw_ramp(const Pen& pen, const Rect& room, const RenderedStep& rendered, 
            pen.shortened(Font::small, words[0], bar.width()));
   constexpr int kSlices = 49;
   for (int i = 0; i < kSlices; ++i) {
-    const float twice = 2.0F * static_cast<float>(i) / (kSlices - 1);
-    const std::array<Colour, 3>& ramp = pen.theme.ramp;
     pen.box({std::round(bar.left + bar.width() * static_cast<float>(i) / kSlices), bar.top, bar.right,
              bar.bottom},
-            twice < 1 ? ramp[0].towards(ramp[1], twice) : ramp[1].towards(ramp[2], twice - 1));
+            pen.theme.on_ramp(static_cast<float>(i) / (kSlices - 1)));
   }
   pen.text(Font::small, {bar.left, bar.bottom + pen.px(13)}, {}, pen.theme.secondary_text, words[1]);
   pen.text(Font::small, {bar.right, bar.bottom + pen.px(13)}, {1, 0.5F}, pen.theme.secondary_text, words[2]);
   return bounds.bottom;
+}
+
+float draw_column_legend(const Pen& pen, const Rect& room, const ColumnColours& colours, const Table& table) {
+  const std::string& name = table.columns[colours.column].name;
+  const auto end = [&](const char* sign, double value) {
+    std::string text = colours.high > colours.low ? to_resolution(value, (colours.high - colours.low) / 20)
+                                                  : rounded(value, 4);
+    if (std::abs(value) < 1e4) std::erase(text, ',');  // it may be a year
+    return sign + text;
+  };
+  float bottom = colours.is_ramp()
+                     ? draw_ramp(pen, room,
+                                 {name, end(colours.has_lower ? "≤ " : "", colours.low),
+                                  end(colours.has_higher ? "≥ " : "", colours.high)})
+                     : draw_levels(pen, {room.left, room.top, room.right, room.bottom - pen.px(22)}, name,
+                                   colours.levels, 0);
+  if (colours.has_missing) {
+    pen.dot({room.left + pen.px(17), bottom + pen.px(13)}, 4.5F, pen.theme.unassigned);
+    pen.text(Font::small, {room.left + pen.px(28), bottom + pen.px(13)}, {}, pen.theme.secondary_text,
+             "No value");
+    bottom += pen.px(22);
+  }
+  return bottom;
 }
 
 }  // namespace
@@ -78,13 +116,17 @@ bool has_legend(const View& view) {
 
 float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace) {
   Rect rest = room;
-  if (workspace.view().truth) rest.top = draw_classes(pen, room, workspace) + pen.px(8);
+  const View& view = workspace.view();
+  if (view.truth) rest.top = draw_classes(pen, room, workspace) + pen.px(8);
   const RenderedStep& rendered = workspace.rasterizer().rendered();
-  if (rendered.step && rendered.picture->request.now.model && is_ramp(rendered.colouring))
-    rest.top = draw_ramp(pen, rest, rendered,
-                         cluster_title(workspace.player().run().cluster_names,
-                                       workspace.view().selected.value_or(0))) +
-               pen.px(8);
+  if (rendered.step && rendered.picture->request.now.model && is_ramp(rendered.colouring)) {
+    const std::string selected =
+        cluster_title(workspace.player().run().cluster_names, view.selected.value_or(0));
+    rest.top = draw_ramp(pen, rest, words_for(rendered, selected)) + pen.px(8);
+  }
+  if (view.colouring == Colouring::column && view.column_colours)
+    rest.top =
+        draw_column_legend(pen, rest, *view.column_colours, workspace.job()->data().table()) + pen.px(8);
   return rest.top;
 }
 

@@ -21,11 +21,20 @@ float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const s
 void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_detail,
                              bool with_controls);
 void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open);
-void draw_axes(const Pen& pen, const Scene& scene, const Plane& plane, bool with_vertical);
+// Only the panes at the left and at the bottom have ticks and titles there.
+void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane);
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);
 // Each name goes beside its centroid, unless it would hide another centroid or name there.
 void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& names);
-void draw_remarks(const Pen& pen, const Scene& scene, const Workspace& workspace);
+// Below the first pane or, in a matrix, in the free corner of `all_panes`.
+void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, const Workspace& workspace);
+
+// loadings.cpp. It draws nothing unless the axes are weighted sums.
+void draw_loadings(const Pen& pen, const Scene& scene, const Dataset& data);
+
+// row_selection.cpp. The line takes the place of the caption's detail, and returns whether there was one to
+// draw.
+bool draw_row_selection_line(const Pen& pen, const Rect& area, const View& view, bool with_controls);
 
 // finding.cpp. The line takes the place of the caption's detail, and returns whether there was one to draw.
 bool draw_finding_line(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_controls,

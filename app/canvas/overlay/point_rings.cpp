@@ -65,7 +65,7 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
     ring_wrong_rows(pen, scene, workspace, run.diagnosis->rows.points);
   if (const ExplainedPoint* explained = workspace.inspector().explained_point()) {
     const Vec2 px = px_of_point(scene, workspace, explained->point);
-    if (is_open) draw_lines_to_means(pen, scene, *scene.plane, *explained, px);
+    if (is_open && scene.plane->is_fitted()) draw_lines_to_means(pen, scene, *scene.plane, *explained, px);
     pen.ring(px, ring_radius(pen, scene) + 2, pen.theme.text);
   }
   pen.end_clip();

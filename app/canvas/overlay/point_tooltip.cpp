@@ -246,23 +246,27 @@ void float_tooltip(const Pen& pen, std::span<const Scene> scenes, const Rect& ar
                    const Workspace& workspace) {
   const ExplainedPoint* explained_point = workspace.inspector().explained_point();
   if (explained_point == nullptr || explained_point->explanation.row == workspace.view().probe) return;
-  const Plane& plane = *workspace.view().main_pane().plane;
+  const Scene& main = scenes[workspace.view().main];
+  const Plane& plane = *main.plane;
   const Dataset& data = workspace.job()->data();
   // The means that the tooltip lists are added again below, so that hiding one of them costs double.
   std::vector<Vec2> means;
   means.reserve(explained_point->explanation.scores.size());
-  for (const ClusterScore& score : explained_point->explanation.scores)
-    means.push_back(scenes[0].camera.px_from_plane(project(plane, explained_point->model->mean(score.c))));
+  for (const ClusterScore& score : explained_point->explanation.scores) {
+    if (plane.is_fitted())
+      means.push_back(main.camera.px_from_plane(project(plane, explained_point->model->mean(score.c))));
+  }
   std::vector<Vec2> data_px;
-  const std::vector<std::vector<double>> sample = data.some_points(300);
+  const std::vector<uint32_t>& sample = data.sample();
   for (const Scene& scene : scenes) {
     for (const DragHandle& disc :
          std::span(scene.centroids).first(std::min<size_t>(scene.centroids.size(), 10)))
       means.push_back(disc.at_px);
-    for (const std::vector<double>& point : sample)
-      data_px.push_back(scene.camera.px_from_plane(project(plane, point)));
+    for (size_t i = 0; i < sample.size(); i += 1 + sample.size() / 300)
+      data_px.push_back(scene.camera.px_from_plane(place_of_point(*scene.plane, data, sample[i])));
   }
-  const Vec2 point_px = scenes[0].camera.px_from_plane(place_of_point(plane, data, explained_point->point));
+  const Vec2 point_px = main.camera.px_from_plane(place_of_point(plane, data, explained_point->point));
+  if (std::isnan(point_px.x + point_px.y)) return;
   PointTooltip tooltip(pen, workspace, *explained_point);
   tooltip.shrink_to(area.height() - pen.px(20));
   tooltip.draw(tooltip.place(point_px, means, data_px, area));

@@ -22,8 +22,8 @@ HeatBands bands_in(HeatBands bands, float room, float least, float most) {
   if (fitting <= bands.fixed) bands.fixed = 0;
   bands.shown = std::min(bands.count, fitting) - bands.fixed;
   bands.first = std::min(bands.first, bands.most_first());
-  bands.size_px =
-      std::clamp(room / static_cast<float>(std::max<size_t>(bands.slots(), 1)), least, std::max(least, most));
+  bands.size_px = std::clamp(room / static_cast<float>(std::max<size_t>(bands.slot_count(), 1)), least,
+                             std::max(least, most));
   return bands;
 }
 
@@ -44,11 +44,11 @@ class Arranger {
                  least_width, std::min(2 * least_width, px(kMostColumnWidth)));
     add_text(shortened(map_.corner, left - area_.left - px(kPadding)), theme_.secondary_text,
              {area_.left, area_.top, left, top}, 0);
-    for (size_t slot = 0; slot < layout_.columns.slots(); ++slot) add_column_heading(slot);
-    for (size_t slot = 0; slot < layout_.lines.slots(); ++slot) add_line(slot);
+    for (size_t slot = 0; slot < layout_.columns.slot_count(); ++slot) add_column_heading(slot);
+    for (size_t slot = 0; slot < layout_.lines.slot_count(); ++slot) add_line(slot);
     if (map_.marked.line && map_.marked.column)
       add_frame(layout_.rect_of(*map_.marked.line, *map_.marked.column));
-    add_footer(layout_.lines.edge_px(layout_.lines.slots()) + px(3));
+    add_footer(layout_.lines.edge_px(layout_.lines.slot_count()) + px(3));
     return std::move(layout_);
   }
 
@@ -120,10 +120,10 @@ class Arranger {
     add_text(shortened(heading.text, room.width() - width_of(heading.note) - px(6)),
              colour_of(heading, line == map_.marked.line), room, 0);
     add_text(heading.note, theme_.secondary_text, room, 1);
-    for (size_t column = 0; column < layout_.columns.slots(); ++column)
+    for (size_t column = 0; column < layout_.columns.slot_count(); ++column)
       add_cell(line, layout_.columns.index_in(column));
     if (slot == layout_.lines.shown && slot > 0) {  // sets the fixed lines off
-      const float right = layout_.columns.edge_px(layout_.columns.slots()) - hairline_;
+      const float right = layout_.columns.edge_px(layout_.columns.slot_count()) - hairline_;
       layout_.shapes.boxes.push_back({{area_.left, room.top - hairline_, right, room.top},
                                       theme_.panel.towards(theme_.secondary_text, 0.6F)});
     }
@@ -199,7 +199,7 @@ class Arranger {
 
 std::optional<size_t> HeatBands::slot_of(size_t index) const {
   if (index >= count) return std::nullopt;
-  if (index + fixed >= count) return slots() - (count - index);
+  if (index + fixed >= count) return slot_count() - (count - index);
   return index >= first && index < first + shown ? std::optional(index - first) : std::nullopt;
 }
 
@@ -208,8 +208,8 @@ float HeatBands::edge_px(size_t slot) const {
 }
 
 std::optional<size_t> HeatBands::index_at(double px) const {
-  if (px < start_px || px >= edge_px(slots()) || slots() == 0) return std::nullopt;
-  return index_in(std::min(slots() - 1, static_cast<size_t>((px - start_px) / size_px)));
+  if (px < start_px || px >= edge_px(slot_count()) || slot_count() == 0) return std::nullopt;
+  return index_in(std::min(slot_count() - 1, static_cast<size_t>((px - start_px) / size_px)));
 }
 
 std::optional<HeatTarget> HeatMapLayout::target_at(Vec2 px) const {

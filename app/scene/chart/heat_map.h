@@ -62,9 +62,9 @@ struct HeatBands {
   float start_px = 0;
   float size_px = 0;
 
-  size_t slots() const { return shown + fixed; }
-  size_t most_first() const { return count - slots(); }
-  size_t index_in(size_t slot) const { return slot < shown ? first + slot : count - (slots() - slot); }
+  size_t slot_count() const { return shown + fixed; }
+  size_t most_first() const { return count - slot_count(); }
+  size_t index_in(size_t slot) const { return slot < shown ? first + slot : count - (slot_count() - slot); }
   std::optional<size_t> slot_of(size_t index) const;
   float edge_px(size_t slot) const;  // where it starts
   std::optional<size_t> index_at(double px) const;

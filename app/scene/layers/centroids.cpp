@@ -9,9 +9,19 @@ namespace kstep {
 namespace {
 
 constexpr size_t kMostBoldClusters = 32;  // more than this get smaller discs and thinner trails
+constexpr float kLeastNumberedRadius = 7.5F;
+
+// In the design's pixels. Discs give way as they grow in number, and in the small panes of a matrix.
+float disc_radius(const Scene& scene, size_t k) {
+  if (k > kMostNumberedClusters) return 3.5F;
+  if (!scene.in_matrix) return k <= kMostBoldClusters ? 11.0F : 9.5F;
+  const float area =
+      scene.camera.plot_px.width() * scene.camera.plot_px.height() / (scene.scale * scene.scale);
+  return area > 4000 * static_cast<float>(k) ? 8.0F : 4.0F;
+}
 
 Glyph::Pose pose_of(const LayerContext& context, const Model& model, size_t c) {
-  const Vec2 centre = context.mean_px(model, c);
+  const Vec2 centre = context.scene.plane->is_fitted() ? context.mean_px(model, c) : context.centroid_px(c);
   Glyph::Pose pose{{to_float(centre.x), to_float(centre.y)}, {}};
   if (!model.is_mixture() || !context.scene.ellipses || context.is_hidden(c)) return pose;
   const auto [xx, xy, yy] = context.covariance_px(model, c);
@@ -26,7 +36,7 @@ void add_ellipse_handles(const LayerContext& context, size_t c, Vec2 centre) {
   Scene& scene = context.scene;
   const Model& model = context.to;
   if (!model.is_mixture() || !context.view.shows(Layer::ellipses) || !context.view.shows(Layer::controls) ||
-      context.is_hidden(c))
+      context.is_hidden(c) || !scene.plane->is_fitted())
     return;
   const auto [xx, xy, yy] = context.covariance_px(model, c);
   const double spread = std::hypot((xx - yy) / 2, xy);
@@ -64,13 +74,12 @@ void add_centroids(const LayerContext& context) {
   Scene& scene = context.scene;
   const Step& step = context.step;
   const size_t k = context.to.k();
-  scene.ellipses = context.view.shows(Layer::ellipses) && context.to.d > 1 &&
+  scene.ellipses = context.view.shows(Layer::ellipses) && context.to.d > 1 && scene.plane->is_fitted() &&
                    (context.from.is_mixture() || context.to.is_mixture());
-  scene.disc_radius_px = (k <= kMostBoldClusters       ? 11.0F
-                          : k <= kMostNumberedClusters ? 9.5F
-                                                       : 3.5F) *
-                         scene.scale;
+  const float radius = disc_radius(scene, k);
+  scene.disc_radius_px = radius * scene.scale;
   for (const size_t c : drawing_order(context)) {
+    if (std::isnan(context.centroid_in_plane(c).x)) continue;
     const bool empty = step.has(EventKind::empty, c);
     scene.glyphs.push_back({.from = pose_of(context, context.from, c),
                             .to = pose_of(context, context.to, c),
@@ -83,7 +92,7 @@ void add_centroids(const LayerContext& context) {
     }
     if (!scene.camera.plot_px.grown(scene.disc_radius_px).contains(centre)) continue;
     scene.centroids.push_back({context.to.id(c), centre, centre});
-    if (k > kMostNumberedClusters) continue;
+    if (radius < kLeastNumberedRadius) continue;
     // This disc is drawn over the earlier ones, and so it hides their numbers too.
     std::erase_if(scene.tags, [&](const Tag& tag) {
       return (tag.centre_px - centre).length() < 1.4 * scene.disc_radius_px;

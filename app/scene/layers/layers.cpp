@@ -44,6 +44,7 @@ Colour LayerContext::colour_of(size_t c) const {
 }
 
 Vec2 LayerContext::centroid_in_plane(size_t c) const {
+  if (!scene.plane->is_fitted()) return {(*rendered.places)[c][0], (*rendered.places)[c][1]};
   return project(*scene.plane, from.mean(c)) * (1 - scene.tween) +
          project(*scene.plane, to.mean(c)) * scene.tween;
 }

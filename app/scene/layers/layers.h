@@ -36,7 +36,8 @@ struct LayerContext {
   bool is_hidden(size_t c) const { return view.hides(shown_id(c)); }
   Colour colour_of(size_t c) const;
 
-  // Where the centroid is at this moment of the animation.
+  // Where the centroid is at this moment of the animation. In a plane that is not fitted it is at the mean of
+  // its rows, or at NaN if it has none.
   Vec2 centroid_in_plane(size_t c) const;
   Vec2 centroid_px(size_t c) const { return camera().px_from_plane(centroid_in_plane(c)); }
   Vec2 mean_px(const Model& model, size_t c) const;
@@ -49,8 +50,10 @@ struct LayerContext {
   }
 };
 
-// assignments.cpp: which point belongs to which cluster.
+// points.cpp
 void add_points(const LayerContext& context, float fade);
+
+// assignments.cpp: which point belongs to which cluster.
 void add_spokes(const LayerContext& context);  // a line from each point to its centroid
 void add_voronoi_cells(const LayerContext& context);
 

@@ -30,10 +30,10 @@ QVariant aspect_of(const Cell& cell, int role) {
   }
 }
 
-struct SortKey {
+struct CellKey {
   enum Kind { number, words, empty };
 
-  explicit SortKey(const Cell& cell) : text(cell.text) {
+  explicit CellKey(const Cell& cell) : text(cell.text) {
     bool is_number = cell.value.has_value();
     value = is_number ? *cell.value
                       : QString(text).remove(',').remove('%').replace(u'−', '-').toDouble(&is_number);
@@ -70,7 +70,7 @@ void GridModel::sort_rows() {
   last_index_ = {};
   order_.clear();
   if (!sorted_by_) return;
-  std::vector<SortKey> keys;
+  std::vector<CellKey> keys;
   keys.reserve(rows_);
   for (size_t row = 0; row < rows_; ++row) keys.emplace_back(source_(row, *sorted_by_));
   QCollator collator(QLocale::English);
@@ -80,7 +80,7 @@ void GridModel::sort_rows() {
   std::ranges::stable_sort(order_, [&](size_t a, size_t b) {
     if (keys[a].kind != keys[b].kind) return keys[a].kind < keys[b].kind;
     if (descending_) std::swap(a, b);
-    return keys[a].kind == SortKey::number ? keys[a].value < keys[b].value
+    return keys[a].kind == CellKey::number ? keys[a].value < keys[b].value
                                            : collator.compare(keys[a].text, keys[b].text) < 0;
   });
 }

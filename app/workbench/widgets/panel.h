@@ -39,6 +39,7 @@ class Changes {
 };
 
 Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns);
+Panel* make_view_form(const Issue& issue);
 Panel* make_model_form(const Issue& issue);
 ClusterList* make_cluster_list(const Issue& issue);
 // It shows the selected cluster's details or the pinned point's, or else the notes about the data.

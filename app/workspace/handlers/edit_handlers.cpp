@@ -4,6 +4,7 @@
 #include "app/document/forks.h"
 #include "app/document/plane_edits.h"
 #include "app/workspace/handlers/handlers.h"
+#include "engine/base/text.h"
 #include "engine/cluster/edits.h"
 #include "engine/cluster/posterior.h"
 
@@ -32,13 +33,13 @@ void commit_edit_later(Workspace& workspace, std::function<Edit(const Step&, Fit
 }
 
 Edit edit_of(const Workspace& workspace, const cmd::MoveMean& move) {
-  const Plane& plane = workspace.view().main_plane();
+  const Plane& plane = editable_plane(workspace);
   return move_mean(step_of(workspace), cluster_index(workspace, move.cluster), plane,
                    plane.coordinates_of(move.place));
 }
 
 Edit edit_of(const Workspace& workspace, const cmd::SetCovariance& set) {
-  const Plane& plane = workspace.view().main_plane();
+  const Plane& plane = editable_plane(workspace);
   const double xy = set.xy / plane.x.step / plane.y.step;
   return set_covariance(step_of(workspace), cluster_index(workspace, set.cluster), plane,
                         {set.xx / plane.x.step / plane.x.step, xy, xy, set.yy / plane.y.step / plane.y.step});
@@ -64,7 +65,7 @@ void apply(Workspace& workspace, const cmd::Draft& draft) {
 }
 
 void apply(Workspace& workspace, const cmd::NudgeMean& nudge) {
-  const Plane& plane = workspace.view().main_plane();
+  const Plane& plane = editable_plane(workspace);
   const size_t c = cluster_index(workspace, std::nullopt);
   const double zoom = workspace.view().main_pane().camera.zoom;
   PlanePoint place = seen_in(plane, step_of(workspace).model->mean(c));
@@ -75,18 +76,19 @@ void apply(Workspace& workspace, const cmd::NudgeMean& nudge) {
 
 void apply(Workspace& workspace, const cmd::ScaleEllipse& widen) {
   const size_t c = cluster_index(workspace, std::nullopt);
-  const Matrix now = covariance_in(workspace.view().main_plane(), *step_of(workspace).model, c);
+  const Matrix now = covariance_in(editable_plane(workspace), *step_of(workspace).model, c);
   const auto [x, y] = widen.factors;
   const double xy = x * y * now[1];
-  commit_edit(workspace, set_covariance(step_of(workspace), c, workspace.view().main_plane(),
+  commit_edit(workspace, set_covariance(step_of(workspace), c, editable_plane(workspace),
                                         {x * x * now[0], xy, xy, y * y * now[3]}));
 }
 
 void apply(Workspace& workspace, const cmd::AddCluster& add) {
-  const Plane& plane = workspace.view().main_plane();
-  if (add.place)
+  if (add.place) {
+    const Plane& plane = editable_plane(workspace);
     return commit_edit(workspace,
                        add_cluster_at(step_of(workspace), plane, plane.coordinates_of(*add.place)));
+  }
   commit_edit_later(workspace, [](const Step& step, FitContext& fit_context) {
     const std::unique_ptr<MinDistances> distances = fit_context.backend.min_distances();
     distances->measure(step.model->centres(), step.model->centres());
@@ -104,8 +106,8 @@ void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
   const Dataset& data = workspace.job()->data();
   Model lone{data.d()};
   for (const Feature& feature : data.features()) lone.means.push_back(feature.mean);
-  lone.means = moved_to(lone.means, workspace.view().main_plane(),
-                        workspace.view().main_plane().coordinates_of(place.place));
+  lone.means =
+      moved_to(lone.means, editable_plane(workspace), editable_plane(workspace).coordinates_of(place.place));
   workspace.player().seek({0});
   commit_edit(workspace,
               {begins ? lone : with_cluster(*step_of(workspace).model, lone.means), "placed by hand"});
@@ -159,6 +161,17 @@ void apply(Workspace& workspace, const cmd::Freeze& freeze) {
 }
 
 }  // namespace
+
+const Plane& editable_plane(const Workspace& workspace) {
+  const Plane& plane = workspace.view().main_plane();
+  if (!plane.is_fitted()) {
+    throw InputError(
+        fmt::format("column {} is not fitted, so a centroid has no place along it. Choose fitted columns as "
+                    "the axes first.",
+                    quote((plane.x.unfitted ? plane.x : plane.y).title)));
+  }
+  return plane;
+}
 
 void handle(Workspace& workspace, const EditCommand& command) {
   std::visit([&](const auto& each) { apply(workspace, each); }, command);

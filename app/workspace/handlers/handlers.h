@@ -17,6 +17,7 @@ void handle(Workspace& workspace, const RunCommand& command);         // run_han
 void handle(Workspace& workspace, const EditCommand& command);        // edit_handlers.cpp
 void handle(Workspace& workspace, const FindingCommand& command);     // finding_handlers.cpp
 void handle(Workspace& workspace, const PaintCommand& command);       // paint_handlers.cpp
+void handle(Workspace& workspace, const PlaneCommand& command);       // plane_handlers.cpp
 void handle(Workspace& workspace, const ViewCommand& command);        // view_handlers.cpp
 void handle(Workspace& workspace, const SelectionCommand& command);   // selection_handlers.cpp
 void handle(Workspace& workspace, const RowCommand& command);         // row_handlers.cpp
@@ -32,7 +33,10 @@ void advance_lesson(Workspace& workspace);
 size_t cluster_index(const Workspace& workspace, cmd::ClusterId cluster);
 
 // row_handlers.cpp
-void combine_with_selection(Workspace& workspace, const RowSet& rows, cmd::Combine combine);
+void combine_with_selection(Workspace& workspace, const RowSet& found, cmd::Combine combine);
+
+// edit_handlers.cpp: the main pane's plane. Throws if a model has no place in it.
+const Plane& editable_plane(const Workspace& workspace);
 
 inline InputError no_data_error() { return InputError("no data is open. Open a file or a sample first."); }
 

@@ -19,8 +19,15 @@ void take_painted_run(Workspace& workspace, const Run& run, bool had_labels, boo
   if (was_playing) workspace.player().play();
 }
 
+void require_paintable_view(const Workspace& workspace, size_t added_rows) {
+  require_paintable(*workspace.job(), added_rows);
+  if (!workspace.view().main_plane().is_fitted() || workspace.view().shows_matrix())
+    throw InputError(
+        "points are painted in the plane of the fitted columns. Choose those as the axes first.");
+}
+
 void paint(Workspace& workspace, BrushStroke stroke) {
-  require_paintable(*workspace.job(), stroke.added.size());
+  require_paintable_view(workspace, stroke.added.size());
   stroke.on_blank_sheet = workspace.view().blank == Blank::all && !stroke.erases;
   const Player& player = workspace.player();
   workspace.loader().start([&workspace, job = job_at_cursor(player.selection()), step = player.step(),
@@ -63,7 +70,8 @@ void apply(Workspace& workspace, const cmd::ChooseTool& choose) {
   ViewState& state = workspace.view_state();
   View& view = state.view();
   const Tool tool = cmd::is_on(choose.change, view.tool == choose.tool) ? choose.tool : Tool::pointer;
-  if (is_brush(tool)) require_paintable(*workspace.job(), 0);
+  if (is_brush(tool)) require_paintable_view(workspace, 0);
+  if (tool == Tool::place) editable_plane(workspace);
   if (tool == Tool::merge) cluster_index(workspace, std::nullopt);  // it needs a selected cluster
   const bool stays_blank = view.blank == Blank::all && is_brush(tool);
   state.set_tool(tool);
@@ -81,6 +89,7 @@ void apply(Workspace& workspace, const cmd::BlankSheet& /*command*/) {
   workspace.view_state().deselect();
   View& view = workspace.view_state().view();
   view.probe.reset();
+  view.selected_rows = {};
   view.blank = Blank::all;
 }
 

@@ -60,6 +60,8 @@ void apply(Workspace& workspace, const cmd::Dismiss& /*command*/) {
     view.marked_finding.reset();
   } else if (view.probe) {
     view.probe.reset();
+  } else if (!view.selected_rows.empty()) {
+    view.selected_rows = {};
   } else {
     state.deselect();
   }

@@ -1,4 +1,4 @@
-// The commands that change the projection, the camera and the look. None of them touches a run.
+// The commands that change the camera and the look. None of them touches a run.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,26 +8,6 @@
 
 namespace kstep {
 namespace {
-
-void apply(Workspace& workspace, const cmd::ShowPrincipalPlane& /*command*/) {
-  if (workspace.job()->data().d() < 3)
-    throw InputError("principal components need three or more columns. This view shows all there is.");
-  workspace.view_state().show_principal_plane(workspace.player().run().job);
-}
-
-void apply(Workspace& workspace, const cmd::ShowColumns& show) {
-  const Dataset& data = workspace.job()->data();
-  const auto position = [&](const std::string& name) {
-    const auto found = std::ranges::find(data.columns(), find_column(data.table(), name));
-    if (found != data.columns().end()) return static_cast<size_t>(found - data.columns().begin());
-    throw InputError(fmt::format("column {} is not fitted, so it cannot be an axis. Choose from: {}.",
-                                 quote(name), printable(join(data.names(), ", "))));
-  };
-  const size_t x = position(show.x);
-  const size_t y = position(show.y);
-  if (x == y) throw InputError("both axes name the same column. Choose two different ones.");
-  workspace.view_state().show_plane(std::make_shared<Plane>(column_plane(data, x, y)));
-}
 
 // The camera's offset that puts `place` in the middle of the view.
 std::array<double, 2> offset_of(const Plane& plane, const cmd::Place& place) {
@@ -63,10 +43,10 @@ void apply(Workspace& workspace, const cmd::LookAt& look) {
 
 void apply(Workspace& workspace, const cmd::ZoomToData& /*command*/) {
   const Pane& pane = workspace.view().main_pane();
-  workspace.view_state().set_camera({.aspect = pane.camera.aspect});
+  workspace.view_state().reset_cameras();
   const Plane& shown = *pane.plane;
   const Dataset& data = workspace.job()->data();
-  if (shown.x.column < 0 || data.d() > 2) return;
+  if (!shown.keeps_distances() || pane.cell) return;
   // Painting keeps the plane's region as it was, so painted points may lie beyond it.
   const Plane fitted = column_plane(data, static_cast<size_t>(shown.x.column),
                                     static_cast<size_t>(std::max(0, shown.y.column)));
@@ -113,6 +93,12 @@ void apply(Workspace& workspace, const cmd::ColourBy& colour) {
   if (colouring == Colouring::responsibility && !view.selected)
     view.selected = workspace.player().step()->model->id(0);
   view.colouring = colouring;
+}
+
+void apply(Workspace& workspace, const cmd::ColourByColumn& colour) {
+  const Job& job = *workspace.job();
+  workspace.view_state().set_colour_column(find_column(job.data().table(), colour.column), job.dataset);
+  workspace.view_state().view().colouring = Colouring::column;
 }
 
 }  // namespace

@@ -27,6 +27,26 @@ void atomic_min(T& shared, T value) {
   }
 }
 
+// A viewport's transform, with the memory that it points to.
+class HostTransform {
+ public:
+  HostTransform() = default;
+  HostTransform(const Viewport& viewport, const Dataset& data)
+      : viewport_(viewport),
+        weights_(viewport.weights()),
+        unfitted_(viewport.plane->unfitted_coordinates(data)) {}
+
+  BinTransform view() const {
+    const auto first_of = [](const PointValues& values) { return values ? values->data() : nullptr; };
+    return viewport_.bin_transform(weights_.data(), {first_of(unfitted_[0]), first_of(unfitted_[1])});
+  }
+
+ private:
+  Viewport viewport_;
+  std::vector<float> weights_;
+  std::array<PointValues, 2> unfitted_;
+};
+
 class CpuRasterizer final : public CountingRasterizer {
  public:
   explicit CpuRasterizer(std::shared_ptr<const Points> points)
@@ -35,21 +55,19 @@ class CpuRasterizer final : public CountingRasterizer {
         view_(points_->view()) {}
 
  private:
-  // Whether a point's position in the view decides its colour, so that bins need no representatives.
-  bool by_position() const { return points_->tiled() && !classes_; }
-
-  Histogram count(const Viewport& viewport, const Classes& classes,
-                  const PackedShadeParams& hidden_filter) override {
-    classes_ = classes;
-    weights_ = viewport.weights();
-    transform_ = viewport.bin_transform(weights_.data());
+  Histogram count(const Viewport& viewport, bool by_position, const Filter& filter) override {
+    held_transform_ = {viewport, points_->data()};
+    transform_ = held_transform_.view();
     counts_.assign(viewport.bins(), 0);
-    representatives_.assign(by_position() ? 0 : viewport.bins(), ~uint32_t{0});
-    if (by_position()) {
+    representatives_.assign(by_position ? 0 : viewport.bins(), ~uint32_t{0});
+    if (by_position && filter.passes_all()) {
       count_tiles(*points_, transform_, counts_);
     } else {
-      for_visible_blocks(transform_, hidden_filter,
-                         [&](size_t b, const BlockMarks& filter_marks) { count_block(b, filter_marks); });
+      for_visible_points(transform_, filter, [&](uint32_t position, GridPoint at) {
+        const uint32_t bin = transform_.bin(at);
+        std::atomic_ref(counts_[bin]).fetch_add(1, std::memory_order_relaxed);
+        if (!by_position) atomic_min(representatives_[bin], shuffle(position));
+      });
     }
 
     Histogram histogram;
@@ -63,97 +81,106 @@ class CpuRasterizer final : public CountingRasterizer {
     return histogram;
   }
 
-  void count_block(size_t b, const BlockMarks& filter_marks) {
-    for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
-      const uint32_t bin = bin_of(transform_, i, filter_marks);
-      if (bin == BinTransform::kOutside) continue;
-      std::atomic_ref(counts_[bin]).fetch_add(1, std::memory_order_relaxed);
-      atomic_min(representatives_[bin], shuffle(view_.id(i)));
-    }
-  }
-
-  void collect_sprites(uint32_t visible, const PackedShadeParams& hidden_filter) override {
+  void collect_sprites(uint32_t visible, const Filter& filter) override {
     sprites_.resize(visible);
     std::atomic<size_t> next = 0;
-    for_visible_blocks(transform_, hidden_filter, [&](size_t b, const BlockMarks& filter_marks) {
-      for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
-        if (bin_of(transform_, i, filter_marks) != BinTransform::kOutside)
-          sprites_[next++] = static_cast<uint32_t>(i);
-      }
-    });
+    for_visible_points(transform_, filter,
+                       [&](uint32_t position, GridPoint) { sprites_[next++] = position; });
     std::sort(sprites_.begin(), sprites_.end(),
               [&](uint32_t a, uint32_t b) { return shuffle(view_.id(a)) < shuffle(view_.id(b)); });
   }
 
-  std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now,
-                                           const PackedShadeParams& before) override {
+  std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now, const PackedShadeParams& before,
+                                           const Classes& classes) override {
     std::vector<Sprite> sprites(sprites_.size());
     mark_items(
         sprites.size(), now, before, [&](size_t i, float* point) { copy_point(sprites_[i], point); },
         [&](size_t i, Bin marks) {
           const GridPoint at = transform_.project(view_, sprites_[i]);
-          if (classes_) marks = class_marks(view_.id(sprites_[i]));
+          if (classes) marks = class_marks(classes, sprites_[i]);
           sprites[i] = {.x = at.x, .y = at.y, .now = marks.now, .before = marks.before};
         });
     return as_picture_data(std::move(sprites));
   }
 
-  std::shared_ptr<const void> mark_bins(const PackedShadeParams& now,
-                                        const PackedShadeParams& before) override {
+  std::shared_ptr<const void> mark_bins(const PackedShadeParams& now, const PackedShadeParams& before,
+                                        const Classes& classes) override {
     std::vector<Bin> bins(counts_.size());
     mark_items(
         occupied_.size(), now, before,
         [&](size_t i, float* point) {
-          if (points_->tiled()) {
+          if (representatives_.empty()) {
             transform_.unproject_middle(occupied_[i], point, kBlockPoints);
           } else {
             copy_point(representative_of(occupied_[i]), point);
           }
         },
         [&](size_t i, Bin marks) {
-          if (classes_) marks = class_marks(representative_of(occupied_[i]));
+          if (classes) marks = class_marks(classes, representative_of(occupied_[i]));
           bins[occupied_[i]] = {marks.now | density_level_of(counts_[occupied_[i]]) << kLevelShift,
                                 marks.before};
         });
     return as_picture_data(std::move(bins));
   }
 
-  uint64_t lowest_pick_key(const Viewport& window, const PackedShadeParams& hidden_filter) override {
-    const std::vector<float> weights = window.weights();
-    const BinTransform transform = window.bin_transform(weights.data());
+  uint64_t lowest_pick_key(const Viewport& window, const Filter& filter) override {
+    const HostTransform held(window, points_->data());
+    const BinTransform transform = held.view();
     uint64_t best = kNoKey;
-    for_visible_blocks(transform, hidden_filter, [&](size_t b, const BlockMarks& filter_marks) {
-      for (size_t i = b * kBlockPoints; i < b * kBlockPoints + view_.count_in(b); ++i) {
-        if (bin_of(transform, i, filter_marks) != BinTransform::kOutside)
-          atomic_min(best, transform.pick_key(view_, i));
-      }
+    for_visible_points(transform, filter, [&](uint32_t position, GridPoint) {
+      atomic_min(best, transform.pick_key(view_, position));
     });
     return best;
   }
 
+  std::vector<uint64_t> points_within(const Outline& outline, const Filter& filter) override {
+    const HostTransform held(outline.window, points_->data());
+    const OutlineView lasso{outline.edges.data(), outline.band_starts.data()};
+    std::vector<uint64_t> words(RowSet::words_for(view_.n));
+    for_visible_points(held.view(), filter, [&](uint32_t position, GridPoint at) {
+      if (!lasso.contains(at)) return;
+      const uint32_t id = view_.id(position);
+      std::atomic_ref(words[id / 64]).fetch_or(uint64_t{1} << (id % 64), std::memory_order_relaxed);
+    });
+    return words;
+  }
+
   uint32_t representative_of(uint32_t bin) const { return unshuffle(representatives_[bin]); }
 
-  Bin class_marks(uint32_t id) const {
-    const Mark mark = solid_mark((*classes_)[id]);
+  Bin class_marks(const Classes& classes, uint32_t position) const {
+    const Mark mark = solid_mark((*classes)[view_.id(position)]);
     return {mark, mark};
   }
 
-  // kOutside for a point that is hidden or out of view.
-  uint32_t bin_of(const BinTransform& transform, size_t position, const BlockMarks& filter_marks) const {
-    return is_hidden(filter_marks[position % kBlockPoints])
-               ? BinTransform::kOutside
-               : transform.bin(transform.project(view_, position));
+  void project(const BinTransform& transform, size_t block, BlockPlaces& places) const {
+    if (transform.columns[0] == kMixedAxis) return project_block(view_.block(block), transform, places);
+    for (uint32_t i = 0; i < kBlockPoints; ++i)
+      places[i] = transform.project(view_, block * kBlockPoints + i);
   }
 
-  // Calls visit(block, its marks under `hidden_filter`) in parallel, for each block that may be in view.
+  // Calls visit(position, place) in parallel, for each point that is in view and passes the filter.
   template <typename Visit>
-  void for_visible_blocks(const BinTransform& transform, const PackedShadeParams& hidden_filter,
-                          const Visit& visit) const {
+  void for_visible_points(const BinTransform& transform, const Filter& filter, const Visit& visit) const {
+    const bool culls = points_->tiled() && transform.shows_columns();
     Slices(view_.blocks(), 64, 256).run([&](size_t, size_t begin, size_t end) {
-      BlockMarker marker(hidden_filter);
+      BlockMarker marker(filter.hiding);
+      BlockPlaces places;
+      std::array<uint32_t, kBlockPoints> wanted{};  // positions
       for (size_t b = begin; b < end; ++b) {
-        if (!points_->tiled() || !transform.culls(points_->leaves()[b].box))
-          visit(b, marker.mark(view_.block(b)));
+        if (culls && transform.culls(points_->leaves()[b].box)) continue;
+        size_t count = 0;
+        for (uint32_t i = 0; i < view_.count_in(b); ++i) {
+          wanted[count] = static_cast<uint32_t>(b * kBlockPoints + i);
+          count += !filter.only_points || filter.only_points->contains(view_.id(wanted[count])) ? 1 : 0;
+        }
+        if (count == 0) continue;
+        project(transform, b, places);
+        const BlockMarks marks = marker.mark(view_.block(b));
+        for (const uint32_t position : std::span(wanted).first(count)) {
+          const GridPoint at = places[position % kBlockPoints];
+          if (transform.bin(at) != BinTransform::kOutside && !is_hidden(marks[position % kBlockPoints]))
+            visit(position, at);
+        }
       }
     });
   }
@@ -185,11 +212,10 @@ class CpuRasterizer final : public CountingRasterizer {
   PointsView view_;
 
   // Of the latest viewport.
-  Classes classes_;
-  std::vector<float> weights_;
+  HostTransform held_transform_;
   BinTransform transform_{};
   std::vector<uint32_t> counts_;
-  std::vector<uint32_t> representatives_;  // each bin's lowest shuffled id; empty if `by_position`
+  std::vector<uint32_t> representatives_;  // each bin's lowest shuffled position, if it needs one
   std::vector<uint32_t> occupied_;         // the bins that are not empty
   std::vector<uint32_t> sprites_;          // positions, in drawing order
 };

@@ -11,6 +11,7 @@
 #include "engine/cluster/weighted_sampler.h"
 #include "engine/raster/bin_transform.h"
 #include "engine/raster/marks.h"
+#include "engine/raster/outline.h"
 
 namespace kstep::cuda {
 
@@ -162,19 +163,28 @@ void sum_distance_roots(const Stream& stream, PointsView points, const float* mi
 void sample_points(const Stream& stream, PointsView points, const float* min_distances,
                    WeightedSampler sampler, const DeviceTopK& top_k);
 
-// ---- raster_counts.cu. The points that `hidden_filter` hides are skipped.
+// ---- raster_counts.cu
 
-// `representatives` gets each bin's lowest shuffled id. It is null where a bin's position decides its colour.
+// Which points a pass visits.
+struct PointFilter {
+  ShadeParams hiding;  // it skips those that this hides
+  PointMask only;
+};
+// `representatives` gets each bin's lowest shuffled position. It is null where a bin's middle decides its
+// colour.
 void count_bins(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
-                const ShadeParams& hidden_filter, uint32_t* counts, uint32_t* representatives);
+                const PointFilter& filter, uint32_t* counts, uint32_t* representatives);
 // Counts the bins at each density level. In place of level 0, histogram[0] gets the number of points.
 void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram);
 // Appends the shuffled id and the position of each point in view, in no fixed order. `next` must start at 0.
 void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
-                  const ShadeParams& hidden_filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions);
+                  const PointFilter& filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions);
 // Offers the BinTransform::pick_key of each point in view.
 void pick_point(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
-                const ShadeParams& hidden_filter, const DeviceTopK& best);
+                const PointFilter& filter, const DeviceTopK& best);
+// Sets the bit of each point in view that is inside the outline, by its id. `bits` must start as zeros.
+void flag_within(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                 const PointFilter& filter, OutlineView outline, uint32_t* bits);
 
 // ---- raster_marks.cu
 

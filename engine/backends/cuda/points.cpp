@@ -92,7 +92,7 @@ void require_room(uint64_t n, size_t d, PointStorage storage) {
 Device open(const Dataset& data, PointStorage storage, int block_size, Progress& progress) {
   require_room(data.n(), data.d(), storage);
   const Stream stream(block_size);
-  const auto points = std::make_shared<Points>(Points{data});
+  const auto points = std::make_shared<Points>(data);
   Stopwatch watch;
   upload(*points, stream, progress);
   if (storage.in_double) upload_doubles(*points, stream, progress);

@@ -1,13 +1,48 @@
 // The points on the GPU, as the back end and the rasterizer share them.
 #pragma once
 
+#include <mutex>
+
 #include "engine/backends/cuda/cuda.h"
 #include "engine/backends/cuda/kernels.h"
 
 namespace kstep::cuda {
 
+// GPU copies of immutable arrays that have a value for each point, such as an unfitted column. All the
+// rasterizers of a dataset share them, and a copy is freed when the last of them drops it.
+template <typename T>
+class SharedCopies {
+ public:
+  struct Copy {
+    std::shared_ptr<const std::vector<T>> original;
+    DeviceArray<T> values;
+  };
+
+  // Null for null. Any thread may call it.
+  std::shared_ptr<const Copy> copy_of(const std::shared_ptr<const std::vector<T>>& original,
+                                      const Stream& stream) const {
+    if (!original) return nullptr;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(copies_, [](const std::weak_ptr<const Copy>& copy) { return copy.expired(); });
+    for (const std::weak_ptr<const Copy>& each : copies_) {
+      if (std::shared_ptr<const Copy> copy = each.lock(); copy && copy->original == original) return copy;
+    }
+    const auto copy = std::make_shared<Copy>(Copy{original});
+    copy->values.upload(*original, stream);
+    stream.wait();  // before another stream reads it
+    copies_.push_back(copy);
+    return copy;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::vector<std::weak_ptr<const Copy>> copies_;
+};
+
 // Immutable once `open` has built it.
 struct Points {
+  explicit Points(const Dataset& dataset) : data(dataset) {}
+
   const Dataset& data;
   DeviceArray<float> values;  // in the layout of blocks.h
   DeviceArray<float> quanta_per_unit;
@@ -15,6 +50,8 @@ struct Points {
   DeviceArray<uint32_t> ids;    // this and the tiles are empty unless the points are tiled
   DeviceArray<Tile> leaves;
   DeviceArray<Tile> groups;
+  SharedCopies<float> unfitted_columns;
+  SharedCopies<uint16_t> classes;
 
   bool tiled() const { return leaves.get() != nullptr; }
   PointsView view() const {

@@ -29,6 +29,33 @@ class PicturePool {
   std::vector<std::shared_ptr<Slot>> slots_;
 };
 
+// A viewport's transform, with the GPU memory that it points to.
+class DeviceTransform {
+ public:
+  const BinTransform& load(const Viewport& viewport, const Points& points, const Stream& stream) {
+    const std::array<PointValues, 2> coordinates = viewport.plane->unfitted_coordinates(points.data);
+    unfitted_ = {points.unfitted_columns.copy_of(coordinates[0], stream),
+                 points.unfitted_columns.copy_of(coordinates[1], stream)};
+    const auto first_of = [](const Column& column) { return column ? column->values.get() : nullptr; };
+    view_ = viewport.bin_transform(weights_.upload(viewport.weights(), stream),
+                                   {first_of(unfitted_[0]), first_of(unfitted_[1])});
+    return view_;
+  }
+
+  const BinTransform& view() const { return view_; }
+  // Tiles can be culled only in the plane of their own two columns.
+  TilesView tiles_of(const Points& points) const {
+    return view_.shows_columns() ? points.tiles() : TilesView();
+  }
+
+ private:
+  using Column = std::shared_ptr<const SharedCopies<float>::Copy>;
+
+  DeviceArray<float> weights_;
+  std::array<Column, 2> unfitted_;
+  BinTransform view_{};
+};
+
 class CudaRasterizer final : public CountingRasterizer {
  public:
   CudaRasterizer(std::shared_ptr<const Points> points, int block_size)
@@ -37,15 +64,11 @@ class CudaRasterizer final : public CountingRasterizer {
         stream_(block_size) {}
 
  private:
-  Histogram count(const Viewport& viewport, const Classes& classes,
-                  const PackedShadeParams& hidden_filter) override {
-    if (classes && classes != classes_) device_classes_.upload(*classes, stream_);
-    classes_ = classes;
-    transform_ = viewport.bin_transform(weights_.upload(viewport.weights(), stream_));
-    representatives_ = points_->tiled() && !classes
-                           ? nullptr
-                           : representative_memory_.fill_bytes(viewport.bins(), 0xFF, stream_);
-    count_bins(stream_, points_->view(), points_->tiles(), transform_, upload(0, hidden_filter),
+  Histogram count(const Viewport& viewport, bool by_position, const Filter& filter) override {
+    transform_.load(viewport, *points_, stream_);
+    representatives_ =
+        by_position ? nullptr : representative_memory_.fill_bytes(viewport.bins(), 0xFF, stream_);
+    count_bins(stream_, points_->view(), transform_.tiles_of(*points_), transform_.view(), upload(filter),
                counts_.fill_bytes(viewport.bins(), 0, stream_), representatives_);
     count_levels(stream_, counts_.get(), viewport.bins(), levels_.fill_bytes(kDensityLevels, 0, stream_));
     const std::vector<unsigned long long> levels = levels_.download(kDensityLevels, stream_);
@@ -54,45 +77,67 @@ class CudaRasterizer final : public CountingRasterizer {
     return histogram;
   }
 
-  void collect_sprites(uint32_t visible, const PackedShadeParams& hidden_filter) override {
+  void collect_sprites(uint32_t visible, const Filter& filter) override {
     for (DeviceArray<uint32_t>* array :
          {&order_.keys, &order_.values, &order_.alternate_keys, &order_.alternate_values}) {
       array->reserve(kMaxSprites);
     }
-    list_visible(stream_, points_->view(), points_->tiles(), transform_, upload(0, hidden_filter),
+    list_visible(stream_, points_->view(), transform_.tiles_of(*points_), transform_.view(), upload(filter),
                  next_.fill_bytes(1, 0, stream_), order_.keys.get(), order_.values.get());
     sort_by_key(stream_, order_, visible);
     sprite_count_ = visible;
   }
 
-  std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now,
-                                           const PackedShadeParams& before) override {
+  std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now, const PackedShadeParams& before,
+                                           const Classes& classes) override {
     const std::shared_ptr<void> memory = pool_.borrow(sprite_count_ * sizeof(Sprite));
-    cuda::mark_sprites(stream_, points_->view(), transform_, order_.values.get(), sprite_count_,
-                       marking(now, before), static_cast<Sprite*>(memory.get()));
+    cuda::mark_sprites(stream_, points_->view(), transform_.view(), order_.values.get(), sprite_count_,
+                       marking(now, before, classes), static_cast<Sprite*>(memory.get()));
     stream_.wait();
     return memory;
   }
 
-  std::shared_ptr<const void> mark_bins(const PackedShadeParams& now,
-                                        const PackedShadeParams& before) override {
+  std::shared_ptr<const void> mark_bins(const PackedShadeParams& now, const PackedShadeParams& before,
+                                        const Classes& classes) override {
     const std::shared_ptr<void> memory =
-        pool_.borrow(size_t{transform_.width} * transform_.height * sizeof(Bin));
-    cuda::mark_bins(stream_, points_->view(), transform_, counts_.get(), representatives_,
-                    marking(now, before), static_cast<Bin*>(memory.get()));
+        pool_.borrow(size_t{transform_.view().width} * transform_.view().height * sizeof(Bin));
+    cuda::mark_bins(stream_, points_->view(), transform_.view(), counts_.get(), representatives_,
+                    marking(now, before, classes), static_cast<Bin*>(memory.get()));
     stream_.wait();
     return memory;
   }
 
-  uint64_t lowest_pick_key(const Viewport& window, const PackedShadeParams& hidden_filter) override {
-    const BinTransform transform = window.bin_transform(pick_weights_.upload(window.weights(), stream_));
-    pick_point(stream_, points_->view(), points_->tiles(), transform, upload(0, hidden_filter),
+  uint64_t lowest_pick_key(const Viewport& window, const Filter& filter) override {
+    window_.load(window, *points_, stream_);
+    pick_point(stream_, points_->view(), window_.tiles_of(*points_), window_.view(), upload(filter),
                {picked_.fill_bytes(1, 0xFF, stream_), 1});
     return picked_.download(1, stream_)[0];
   }
 
-  MarkParams marking(const PackedShadeParams& now, const PackedShadeParams& before) {
-    return {classes_ ? device_classes_.get() : nullptr, upload(0, now), upload(1, before)};
+  std::vector<uint64_t> points_within(const Outline& outline, const Filter& filter) override {
+    const size_t words = RowSet::words_for(points_->data.n());
+    window_.load(outline.window, *points_, stream_);
+    // The GPU is little-endian, so two of its 32-bit words read as one of 64.
+    flag_within(stream_, points_->view(), window_.tiles_of(*points_), window_.view(), upload(filter),
+                {edges_.upload(outline.edges, stream_), band_starts_.upload(outline.band_starts, stream_)},
+                reinterpret_cast<uint32_t*>(within_.fill_bytes(words, 0, stream_)));
+    return within_.download(words, stream_);
+  }
+
+  MarkParams marking(const PackedShadeParams& now, const PackedShadeParams& before, const Classes& classes) {
+    classes_ = points_->classes.copy_of(classes, stream_);
+    return {classes_ ? classes_->values.get() : nullptr, upload(0, now), upload(1, before)};
+  }
+
+  PointFilter upload(const Filter& filter) {
+    if (!filter.only_points) return {upload(0, filter.hiding), {}};
+    const std::span<const uint64_t> words = filter.only_points->words();
+    if (*filter.only_points != masked_points_) {
+      masked_points_ = {};  // in case the copy fails
+      mask_.upload(words, stream_);
+      masked_points_ = *filter.only_points;
+    }
+    return {upload(0, filter.hiding), {.holds_all = false, .words = mask_.get(), .word_count = words.size()}};
   }
 
   ShadeParams upload(int slot, const PackedShadeParams& params) {
@@ -104,21 +149,24 @@ class CudaRasterizer final : public CountingRasterizer {
   Stream stream_;
   ModelSlots models_;
   DeviceArray<uint16_t> codes_[2];
-  DeviceArray<float> pick_weights_;
+  std::shared_ptr<const SharedCopies<uint16_t>::Copy> classes_;
+  RowSet masked_points_;  // those that `mask_` holds
+  DeviceArray<uint64_t> mask_;
+  DeviceTransform window_;  // of a pick or a lasso
+  DeviceArray<OutlineEdge> edges_;
+  DeviceArray<uint32_t> band_starts_;
+  DeviceArray<uint64_t> within_;
   DeviceArray<unsigned long long> picked_;
   PicturePool pool_;
   DeviceArray<unsigned long long> levels_;
   DeviceArray<uint32_t> next_;  // the counter that list_visible appends by
 
   // Of the latest viewport.
-  DeviceArray<float> weights_;
-  BinTransform transform_{};
+  DeviceTransform transform_;
   DeviceArray<uint32_t> counts_;
   DeviceArray<uint32_t> representative_memory_;
   uint32_t* representatives_ = nullptr;  // null where a bin's position decides its colour
-  Classes classes_;
-  DeviceArray<uint16_t> device_classes_;
-  SortBuffers order_;  // its values are the sprites' positions, in drawing order
+  SortBuffers order_;                    // its values are the sprites' positions, in drawing order
   uint32_t sprite_count_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace kstep::cuda {
@@ -90,7 +91,7 @@ class DeviceArray {
   }
 
   // The host's values may change once this returns: a copy from pageable memory is staged first.
-  T* upload(const std::vector<T>& values, const Stream& stream) {
+  T* upload(std::span<const T> values, const Stream& stream) {
     if (values.empty()) return get();
     check(cudaMemcpyAsync(reserve(values.size()), values.data(), values.size() * sizeof(T),
                           cudaMemcpyHostToDevice, stream.get()),

@@ -49,6 +49,10 @@ struct BinWindow {
 void bins_in_window(const float* block, const BinTransform& transform, const BinWindow& window,
                     BlockLabels& bins);
 
+// BinTransform::project for each point of a block, where the axes are weighted sums of columns.
+using BlockPlaces = std::array<GridPoint, kBlockPoints>;
+void project_block(const float* block, const BinTransform& transform, BlockPlaces& places);
+
 // Each point's nearest centroid, and its squared distance.
 void find_nearest(const float* block, const ModelView& centroids, Candidates candidates, BlockLabels& labels,
                   BlockFloats& distances);

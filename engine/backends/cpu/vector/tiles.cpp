@@ -87,6 +87,21 @@ void bins_in_window(const float* block, const BinTransform& transform, const Bin
   }
 }
 
+void project_block(const float* block, const BinTransform& transform, BlockPlaces& places) {
+  float sums[2][kBlockPoints] = {};
+  for (size_t j = 0; j < transform.d; ++j) {
+    const Vector x_weight = splat(transform.weights[j]);
+    const Vector y_weight = splat(transform.weights[transform.d + j]);
+    for (size_t i = 0; i < kBlockPoints; i += kLanes) {
+      const Vector values = load(block + j * kBlockPoints + i);
+      store(fused(x_weight, values, load(sums[0] + i)), sums[0] + i);
+      store(fused(y_weight, values, load(sums[1] + i)), sums[1] + i);
+    }
+  }
+  for (size_t i = 0; i < kBlockPoints; ++i)
+    places[i] = {transform.to_bins(0, sums[0][i]), transform.to_bins(1, sums[1][i])};
+}
+
 }  // namespace kstep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -96,6 +111,11 @@ namespace kstep::cpu {
 HWY_EXPORT(narrow_candidates);
 HWY_EXPORT(curve_keys);
 HWY_EXPORT(bins_in_window);
+HWY_EXPORT(project_block);
+
+void project_block(const float* block, const BinTransform& transform, BlockPlaces& places) {
+  HWY_DYNAMIC_DISPATCH(project_block)(block, transform, places);
+}
 
 BlockKeys curve_keys(const float* block, const float* knots) {
   return HWY_DYNAMIC_DISPATCH(curve_keys)(block, knots);

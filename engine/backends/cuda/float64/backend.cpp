@@ -76,8 +76,7 @@ class DoubleMinDistances final : public MinDistances {
   }
 
   void lower(std::span<const double> centroid) override {
-    update_distances(stream_, scorer_.points, nullptr,
-                     means_.upload({centroid.begin(), centroid.end()}, stream_), distances_.get());
+    update_distances(stream_, scorer_.points, nullptr, means_.upload(centroid, stream_), distances_.get());
   }
 
   void measure(const Model& labelling, const Model& targets) override {

@@ -1,4 +1,5 @@
-// The rasterizer's passes over the points in view: counting them into bins, listing them, and picking one.
+// The rasterizer's passes over the points in view: counting them into bins, listing them, picking one, and
+// lassoing.
 #include "engine/backends/cuda/kernels/common/top_k.cuh"
 #include "engine/backends/cuda/kernels/common/warp.cuh"
 
@@ -7,15 +8,16 @@ namespace {
 
 constexpr uint32_t kLevelWarps = 2048;
 
-// Has the warp call visit(position, bin) for each position of a block, 8 for each lane. The bin is kOutside
-// for padding, and for a point that is hidden or out of view. All lanes make each call together.
+// Has the warp call visit(position, bin, place) for each position of a block, 8 for each lane. The bin is
+// kOutside for padding, and for a point that is filtered out or out of view. All lanes make each call
+// together.
 template <typename Visit>
 __device__ void visit_block(const PointsView& points, size_t block, const BinTransform& transform,
-                            const ShadeParams& hidden_filter, const Visit& visit) {
+                            const PointFilter& filter, const Visit& visit) {
   const size_t first = block * kBlockPoints + lane();
   const float* point = points.block(block) + lane();
   // Where both axes are plain columns, a loop without branches lets all 16 loads be in flight at once.
-  const bool plain = transform.columns[0] >= 0 && transform.columns[1] >= 0;
+  const bool plain = transform.shows_columns();
   GridPoint projected[kLanePoints];
 #pragma unroll
   for (uint32_t p = 0; plain && p < kLanePoints; ++p) {
@@ -29,11 +31,12 @@ __device__ void visit_block(const PointsView& points, size_t block, const BinTra
 #pragma unroll
   for (uint32_t p = 0; p < kLanePoints; ++p) {
     bins[p] = first + p * kLanes < points.n ? transform.bin(projected[p]) : BinTransform::kOutside;
-    if (bins[p] != BinTransform::kOutside && hidden_filter.hides(point + p * kLanes, kBlockPoints))
-      bins[p] = BinTransform::kOutside;
+    if (bins[p] == BinTransform::kOutside) continue;
+    const bool masked = !filter.only.holds_all && !filter.only.holds(points.id(first + p * kLanes));
+    if (masked || filter.hiding.hides(point + p * kLanes, kBlockPoints)) bins[p] = BinTransform::kOutside;
   }
 #pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p) visit(first + p * kLanes, bins[p]);
+  for (uint32_t p = 0; p < kLanePoints; ++p) visit(first + p * kLanes, bins[p], projected[p]);
 }
 
 // The threads that visit_view needs: a warp for each group of tiles or, without tiles, for each block.
@@ -46,8 +49,7 @@ size_t threads_for_view(const PointsView& points, const TilesView& tiles) {
 // returns true if it has dealt with that leaf without its points.
 template <typename HandleWhole, typename Visit>
 __device__ void visit_view(const PointsView& points, const TilesView& tiles, const BinTransform& transform,
-                           const ShadeParams& hidden_filter, const HandleWhole& handle_whole,
-                           const Visit& visit) {
+                           const PointFilter& filter, const HandleWhole& handle_whole, const Visit& visit) {
   const size_t first = warp_index() * (tiles.leaves != nullptr ? kGroupLeaves : 1);
   if (first >= points.blocks()) return;
   uint32_t to_visit = 1;  // a bit for each block from `first` on
@@ -59,7 +61,7 @@ __device__ void visit_view(const PointsView& points, const TilesView& tiles, con
     to_visit = __ballot_sync(kAllLanes, !handle_whole(in_view, leaf, box) && in_view);
   }
   for (; to_visit != 0; to_visit &= to_visit - 1)
-    visit_block(points, first + __ffs(to_visit) - 1, transform, hidden_filter, visit);
+    visit_block(points, first + __ffs(to_visit) - 1, transform, filter, visit);
 }
 
 struct NeverWhole {
@@ -69,19 +71,20 @@ struct NeverWhole {
 // Counts the points into bins. A full leaf that falls into a single bin is counted without reading its
 // points, which makes a zoomed-out view of tiles cheap. Sorted neighbours often share a bin, so the atomics
 // are aggregated.
-__global__ void count_kernel(PointsView points, TilesView tiles, BinTransform transform,
-                             ShadeParams hidden_filter, uint32_t* counts, uint32_t* representatives) {
+__global__ void count_kernel(PointsView points, TilesView tiles, BinTransform transform, PointFilter filter,
+                             uint32_t* counts, uint32_t* representatives) {
   const auto handle_whole = [&](bool in_view, size_t leaf, const Box& box) {
-    const uint32_t bin =
-        in_view && representatives == nullptr ? transform.bin_containing(box) : BinTransform::kOutside;
+    const uint32_t bin = in_view && representatives == nullptr && filter.only.holds_all
+                             ? transform.bin_containing(box)
+                             : BinTransform::kOutside;
     const bool whole = bin != BinTransform::kOutside && points.count_in(leaf) == kBlockPoints;
     add_aggregated(counts, whole ? bin : BinTransform::kOutside, whole, kBlockPoints);
     return whole;
   };
-  visit_view(points, tiles, transform, hidden_filter, handle_whole, [&](size_t i, uint32_t bin) {
+  visit_view(points, tiles, transform, filter, handle_whole, [&](size_t i, uint32_t bin, GridPoint) {
     add_aggregated(counts, bin, bin != BinTransform::kOutside);
     if (representatives == nullptr || bin == BinTransform::kOutside) return;
-    const uint32_t shuffled = shuffle(points.id(i));
+    const uint32_t shuffled = shuffle(static_cast<uint32_t>(i));
     if (shuffled < representatives[bin]) atomicMin(representatives + bin, shuffled);
   });
 }
@@ -100,10 +103,9 @@ __global__ void levels_kernel(const uint32_t* counts, size_t bins, unsigned long
 }
 
 // Appends each point in view to a list. There are at most kMaxSprites, so one atomic counter is fast enough.
-__global__ void list_kernel(PointsView points, TilesView tiles, BinTransform transform,
-                            ShadeParams hidden_filter, uint32_t* next, uint32_t* shuffled,
-                            uint32_t* positions) {
-  visit_view(points, tiles, transform, hidden_filter, NeverWhole(), [&](size_t i, uint32_t bin) {
+__global__ void list_kernel(PointsView points, TilesView tiles, BinTransform transform, PointFilter filter,
+                            uint32_t* next, uint32_t* shuffled, uint32_t* positions) {
+  visit_view(points, tiles, transform, filter, NeverWhole(), [&](size_t i, uint32_t bin, GridPoint) {
     if (bin == BinTransform::kOutside) return;
     const uint32_t slot = atomicAdd(next, 1);
     shuffled[slot] = shuffle(points.id(i));
@@ -112,19 +114,33 @@ __global__ void list_kernel(PointsView points, TilesView tiles, BinTransform tra
 }
 
 // Finds the point in view that is nearest to the middle.
-__global__ void pick_kernel(PointsView points, TilesView tiles, BinTransform transform,
-                            ShadeParams hidden_filter, DeviceTopK best) {
-  visit_view(points, tiles, transform, hidden_filter, NeverWhole(), [&](size_t i, uint32_t bin) {
+__global__ void pick_kernel(PointsView points, TilesView tiles, BinTransform transform, PointFilter filter,
+                            DeviceTopK best) {
+  visit_view(points, tiles, transform, filter, NeverWhole(), [&](size_t i, uint32_t bin, GridPoint) {
     if (bin != BinTransform::kOutside) offer(best, transform.pick_key(points, i));
+  });
+}
+
+// Where the points are in the dataset's order, a warp's 32 points share a word, which one lane writes.
+__global__ void within_kernel(PointsView points, TilesView tiles, BinTransform transform, PointFilter filter,
+                              OutlineView outline, uint32_t* bits) {
+  visit_view(points, tiles, transform, filter, NeverWhole(), [&](size_t i, uint32_t bin, GridPoint at) {
+    const bool inside = bin != BinTransform::kOutside && outline.contains(at);
+    if (points.ids == nullptr) {
+      const uint32_t word = __ballot_sync(kAllLanes, inside);
+      if (lane() == 0 && word != 0) bits[i / kLanes] = word;
+    } else if (inside) {
+      atomicOr(bits + points.ids[i] / 32, 1U << (points.ids[i] % 32));
+    }
   });
 }
 
 }  // namespace
 
 void count_bins(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
-                const ShadeParams& hidden_filter, uint32_t* counts, uint32_t* representatives) {
+                const PointFilter& filter, uint32_t* counts, uint32_t* representatives) {
   launch<count_kernel>(stream, "binning points", threads_for_view(points, tiles), points, tiles, transform,
-                       hidden_filter, counts, representatives);
+                       filter, counts, representatives);
 }
 
 void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram) {
@@ -132,15 +148,21 @@ void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, uns
 }
 
 void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
-                  const ShadeParams& hidden_filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions) {
+                  const PointFilter& filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions) {
   launch<list_kernel>(stream, "listing points in view", threads_for_view(points, tiles), points, tiles,
-                      transform, hidden_filter, next, shuffled, positions);
+                      transform, filter, next, shuffled, positions);
 }
 
 void pick_point(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
-                const ShadeParams& hidden_filter, const DeviceTopK& best) {
+                const PointFilter& filter, const DeviceTopK& best) {
   launch<pick_kernel>(stream, "picking a point", threads_for_view(points, tiles), points, tiles, transform,
-                      hidden_filter, best);
+                      filter, best);
+}
+
+void flag_within(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
+                 const PointFilter& filter, OutlineView outline, uint32_t* bits) {
+  launch<within_kernel>(stream, "selecting points", threads_for_view(points, tiles), points, tiles, transform,
+                        filter, outline, bits);
 }
 
 }  // namespace kstep::cuda

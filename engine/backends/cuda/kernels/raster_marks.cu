@@ -37,15 +37,14 @@ __global__ void __launch_bounds__(kBinThreads)
   if (i >= size_t{transform.width} * transform.height) return;
   Bin bin{};
   if (counts[i] > 0 && representatives != nullptr) {
-    // The id is also the position, unless the points are tiled. Then only the classes are read, by id.
-    const uint32_t id = unshuffle(representatives[i]);
+    const uint32_t position = unshuffle(representatives[i]);
     extern __shared__ float staged[];
     if (marking.classes != nullptr || staged_bytes(points.d) == 0) {
-      bin = mark_point(points.point(id), kBlockPoints, id, marking);
+      bin = mark_point(points.point(position), kBlockPoints, points.id(position), marking);
     } else {
       for (uint32_t j = 0; j < points.d; ++j)
-        staged[j * kBinThreads + threadIdx.x] = points.point(id)[j * kBlockPoints];
-      bin = mark_point(staged + threadIdx.x, kBinThreads, id, marking);
+        staged[j * kBinThreads + threadIdx.x] = points.point(position)[j * kBlockPoints];
+      bin = mark_point(staged + threadIdx.x, kBinThreads, 0, marking);
     }
   } else if (counts[i] > 0) {
     float point[2];
