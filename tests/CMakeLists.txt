@@ -35,7 +35,7 @@ if(KSTEP_HAS_CUDA)
   kstep_test(gpu SOURCES gpu/cuda_test.cpp gpu/takeover_test.cpp USES kstep_contract)
 endif()
 kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp app/fork_decision_test.cpp
-                       app/forks_test.cpp app/bad_conditions_test.cpp app/lost_work_test.cpp
+                       app/forks_test.cpp app/bad_conditions_test.cpp app/lost_work_test.cpp app/names_test.cpp
                        app/workspace_file_test.cpp app/workspace_test.cpp findings/commands_test.cpp
                        app/kept_text_test.cpp
                        preparation/commands_test.cpp
@@ -53,11 +53,11 @@ endif()
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 set(display ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
-kstep_test(teaching SOURCES app/export_test.cpp app/lecture_test.cpp app/lessons_test.cpp
+kstep_test(teaching SOURCES app/export_test.cpp app/figure_test.cpp app/lecture_test.cpp app/lessons_test.cpp
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
-                           windows/presenter_test.cpp preparation/windows_test.cpp
+                           windows/layout_test.cpp windows/presenter_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)

@@ -25,7 +25,7 @@
 namespace kstep {
 namespace {
 
-constexpr int kFormsWidth = 256;
+constexpr int kFormsWidth = 264;
 constexpr int kLeastHeightWithDock = 800;  // in a lower window the dock starts folded away
 constexpr int kConvergenceTab = 0;
 enum RightTab { kClustersTab, kFindingsTab, kEventsTab, kRunsTab, kCheckTab };
@@ -137,7 +137,12 @@ QWidget* MainWindow::make_right_side() {
   Panel* details = make_details(issue(), [this] { rename_cluster(); });
   panels_.insert(panels_.end(), {details, tabs_});
   QSplitter* side = make_splitter(Qt::Vertical, {tabs_, details});
-  side->setSizes({4000, 6000});  // shares of the height
+  // The other tabs need more of the height than the list of clusters does.
+  const auto share_height = [side](int tab) {
+    side->setSizes(tab == kClustersTab ? QList{4000, 6000} : QList{6400, 3600});
+  };
+  connect(&tabs_->bar(), &QTabBar::currentChanged, side, share_height);
+  share_height(kClustersTab);
   return side;
 }
 

@@ -44,6 +44,11 @@ Exporter::Exporter(RenderRequest request, const Workspace& source, CanvasStyle s
   Snapshot snapshot = source.snapshot();
   snapshot.view.tool = Tool::pointer;
   for (const Layer layer : {Layer::controls, Layer::lessons}) snapshot.view.show(layer, false);
+  if (request_.figure.any()) {  // rings would mark what the figure does not explain
+    snapshot.view.probe.reset();
+    snapshot.view.rings_members = false;
+    if (snapshot.view.colouring != Colouring::responsibility) snapshot.view.selected.reset();
+  }
   copy_.findings().turn_off();
   copy_.restore(snapshot);
 }

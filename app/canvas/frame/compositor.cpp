@@ -74,7 +74,7 @@ Margins Compositor::draw_header(const Pen& pen) {
   // Only a lesson's page and the formulas reach up beside the header.
   const bool is_beside = workspace_.view().slide || workspace_.view().shows(Layer::formula);
   Rect area{pen.px(has_labels ? 72 : 20), 0, whole.right - (is_beside ? side : 0) - pen.px(20), whole.bottom};
-  area.top = has_title ? draw_title(pen, area, *style_.figure.title) : has_caption ? pen.px(38) : 0;
+  area.top = has_title ? draw_title(pen, area, *style_.figure.title) : has_caption ? pen.px(37) : 0;
   const float bottom = draw_messages(pen, area, workspace_, style_.figure.any(), style_.word_settings);
   has_messages_ = bottom > area.top;
   return {side,

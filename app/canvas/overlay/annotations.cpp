@@ -9,11 +9,19 @@
 #include "engine/base/text.h"
 
 namespace kstep {
+namespace {
+
+// It takes smaller type before it loses its end, which has the numbers.
+void write_headline(const Pen& pen, const Rect& area, const std::string& text) {
+  const Font font = pen.measure(Font::headline, text).x <= area.width() ? Font::headline : Font::tag;
+  pen.text(font, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
+           pen.shortened(font, text, area.width()));
+}
+
+}  // namespace
 
 void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view) {
-  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
-  pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
-           pen.shortened(Font::headline, caption.headline, area.width()));
+  write_headline(pen, area, caption_of(*rendered.step, view, rendered.dataset->data).headline);
 }
 
 float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text) {
@@ -43,13 +51,12 @@ void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& r
   const bool offers_more = with_prompt && rendered.step->is_last() && !at_fixed_point(*rendered.step);
   const float right = area.right - (offers_more ? pen.link_width(Font::body, kMore) : 0);
   const auto add = [&](const std::string& text, Colour colour) {
-    // Beside a lesson's page or after a warning, a later sentence is left out if it does not fit whole.
-    if (text.empty() || right - at.x < ((view.slide || !caption.warning.empty()) && at.x > area.left
-                                            ? pen.measure(Font::body, text).x
-                                            : pen.px(60)))
-      return;
-    at.x += pen.text(Font::body, at, {}, colour, pen.shortened(Font::body, text, right - at.x)) + pen.px(6);
+    // The first sentence may take two lines. A later one is left out if it does not fit whole.
+    const auto room = static_cast<float>(right - at.x);
+    if (text.empty() || (at.x > area.left && pen.measure(Font::body, text).x > room)) return;
+    at.x += draw_detail(pen, at, room, colour, text) + pen.px(6);
   };
+  if (view.tool != Tool::pointer) add(caption.prompt, pen.theme.accent);  // it must not be left out
   add(caption.warning, pen.theme.warning);
   const bool explains_colours = !rendered.step->ends_stage() && rendered.step->is_assignment();
   if (rendered.colouring == Colouring::truth) {
@@ -59,7 +66,7 @@ void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& r
   } else if (rendered.colouring == Colouring::cluster || !explains_colours) {
     add(caption.detail, pen.theme.secondary_text);
   }
-  if (with_prompt || view.tool != Tool::pointer) add(caption.prompt, pen.theme.accent);
+  if (with_prompt && view.tool == Tool::pointer) add(caption.prompt, pen.theme.accent);
   if (offers_more)
     pen.link(Font::body, at - Vec2{pen.px(6), 0}, pen.theme.accent, kMore, cmd::KeepGoing{},
              "Take more iterations (G)");
@@ -77,8 +84,7 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
                     ? " agree on all " + points
                     : fmt::format(" disagree on {} of {}", grouped(comparison->disagreeing), points);
   }
-  pen.text(Font::headline, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
-           pen.shortened(Font::headline, headline, area.width()));
+  write_headline(pen, area, headline);
   if (!with_detail) return;
   const std::string detail = labelled ? "Matching clusters share a colour. The points in dispute stand out."
                                       : "Both runs step together.";
@@ -181,7 +187,7 @@ void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& 
       if (!plot.contains({box.left, box.top}) || !plot.contains({box.right, box.bottom}) ||
           std::ranges::any_of(taken, [&](const Rect& other) { return box.meets(other); }))
         continue;
-      pen.box(box, pen.theme.canvas.faded(0.8F), 4);
+      pen.box(box, pen.theme.canvas.faded(0.72F), 4);
       pen.text(Font::small, box.middle(), {0.5F, 0.5F}, pen.theme.text, named->second);
       taken.push_back(box);
       break;

@@ -105,7 +105,7 @@ class ClusterLegend {
     // A digit's width is taken to be that of 0, which is among the widest.
     const auto digits = [&](const std::string& text) { return width_of(std::string(text.size(), '0')); };
     number_px_ = pen_.px(18) + digits(std::to_string(entries_.empty() ? 0 : entries_.back().id));
-    share_px_ = pen_.px(8) + width_of("00.0%");
+    share_px_ = pen_.px(12) + width_of("00.0%");
     fixed_px_ = number_px_ + pen_.px(16) + std::max(digits(rows_text_), width_of("Rows")) + share_px_;
     float longest = 0;
     for (const Entry& entry : entries_) longest = std::max(longest, width_of(entry.name) + 1);

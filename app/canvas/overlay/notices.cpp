@@ -27,7 +27,7 @@ float draw_message(const Pen& pen, const Rect& area, float top, Colour stripe, c
   const float wrap = std::max(pen.px(40), area.width() - pen.px(22) - width_of(pen, choices));
   const Font font = pen.measure(Font::body, message).x <= wrap ? Font::body : Font::small;
   const float height =
-      std::max(pen.px(28), static_cast<float>(pen.measure(font, message, wrap).y) + pen.px(4));
+      std::max(pen.px(28), static_cast<float>(pen.measure(font, message, wrap).y) + pen.px(2));
   const Rect bounds{area.left, top, area.right, top + height};
   pen.box(bounds, pen.theme.canvas.towards(stripe, 0.14F), 4);
   pen.box({bounds.left, bounds.top, bounds.left + pen.px(3), bounds.bottom}, stripe, 1.5F);

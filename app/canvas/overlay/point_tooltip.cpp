@@ -157,7 +157,8 @@ class PointTooltip {
     const float whole = inner_.width() / pen_.scale;
     left(0, quiet,
          shows_all ? "column"
-                   : fmt::format("{} of {} columns{}", shown_fields_, count, pinned_ ? ": scroll" : ""),
+                   : fmt::format("{} of {} columns{}", shown_fields_, count,
+                                 pinned_ && workspace_.view().shows(Layer::controls) ? ": scroll" : ""),
          whole - 80);
     if (shows_all) right(Font::small, 84, quiet, "value");
     right(Font::small, 0, quiet, "of distance");

@@ -25,12 +25,12 @@ class ClusterDetails final : public Panel {
     rename_button->setToolTip("Give it a name (F2)");
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(12, 6, 8, 8);
-    column->setSpacing(4);
+    column->setSpacing(6);
     column->addLayout(make_title_row(
         {dot_, name_, rename_button, make_close_button("deselect", [issue] { issue(cmd::Deselect{}); })},
         name_));
-    column->addWidget(summary_);
     column->addLayout(make_tools(issue));
+    column->addWidget(summary_);
     column->addWidget(members_);
     column->addWidget(table_, 1);
     column->addWidget(eigenvalues_);
@@ -114,7 +114,7 @@ class ClusterDetails final : public Panel {
     if (step.model->is_mixture()) parts.push_back("weight " + rounded(step.model->weights[c], 3));
     if (const std::optional<double> move = step.move_of(c))
       parts.push_back("moved " + rounded(*move * dataset.unit(), 3));
-    std::string summary = parts.empty() ? "No rows yet" : join(parts, "  ·  ");
+    std::string summary = parts.empty() ? "No rows yet" : join(parts, " · ");
     for (const Event& condition : step.conditions) {
       if (condition.cluster == step.model->id(c))
         summary += "\n" + capitalised(as_fields(incident_of(condition, step, dataset).text())) + ".";

@@ -41,7 +41,7 @@ class ChartRow : public Panel {
 class StopCharts final : public ChartRow {
  public:
   explicit StopCharts(const Issue& issue)
-      : ChartRow(issue, "ending", {"objective-chart", "changed-chart", "change-chart", "shift-chart"}),
+      : ChartRow(issue, "ending", {"objective-chart", "change-chart", "changed-chart", "shift-chart"}),
         more_(make_flat_button("more", "Keep going", [this, issue] {
           issue(cmd::Seek{ended_at_});
           issue(cmd::KeepGoing{});
@@ -72,8 +72,8 @@ class StopCharts final : public ChartRow {
     const std::vector<StopRule>& given_rules = job.plan.settings->limits(last.stage).rules;
     const RunChartSource run{player.run().timeline, player.cursor(), theme};
     charts_[0]->show_chart(objective_chart(run), theme);
-    charts_[2]->show_chart(objective_change_chart(run, given_rules, job.data().n()), theme);
-    charts_[1]->show_chart(changed_rows_chart(run, given_rules, job.data().n()), theme);
+    charts_[1]->show_chart(objective_change_chart(run, given_rules, job.data().n()), theme);
+    charts_[2]->show_chart(changed_rows_chart(run, given_rules, job.data().n()), theme);
     charts_[3]->show_chart(shift_chart(run, given_rules), theme);
   }
 

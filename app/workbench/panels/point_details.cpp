@@ -6,6 +6,7 @@
 #include <QPainter>
 #include <QPushButton>
 #include <QTableView>
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include "app/scene/point_text.h"
@@ -79,12 +80,13 @@ class PointDetails final : public Panel {
       table->verticalHeader()->setMinimumSectionSize(20);
       table->verticalHeader()->setDefaultSectionSize(20);
       table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+      table->setWordWrap(true);
+      // A long text wraps, so its row's height follows the width of its column.
+      connect(table->horizontalHeader(), &QHeaderView::sectionResized, &fit_timer_,
+              [this] { fit_timer_.start(0); });
     }
-    fields_->setWordWrap(true);
-    // A long text wraps, so its row's height follows the width of its column.
-    connect(
-        fields_->horizontalHeader(), &QHeaderView::sectionResized, this, [this] { fit_rows(); },
-        Qt::QueuedConnection);
+    fit_timer_.setSingleShot(true);
+    connect(&fit_timer_, &QTimer::timeout, this, [this] { fit_heights(); });
   }
 
   void refresh(const Workspace& workspace) override {
@@ -108,6 +110,7 @@ class PointDetails final : public Panel {
       return;
     fill_scores(*explained, workspace.player().run().cluster_names, theme);
     fill_fields(explained->explanation, workspace.job()->data(), view.truth, theme);
+    fit_heights();
   }
 
  private:
@@ -147,8 +150,6 @@ class PointDetails final : public Panel {
               rows);
     scores_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     scores_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-    scores_->setFixedHeight(scores_->horizontalHeader()->sizeHint().height() +
-                            scores_->verticalHeader()->length() + 4);
   }
 
   void fill_fields(const PointExplanation& explanation, const Dataset& dataset, std::optional<size_t> truth,
@@ -165,16 +166,20 @@ class PointDetails final : public Panel {
     fields_->resizeColumnsToContents();
     fields_->setColumnWidth(0, std::min(fields_->columnWidth(0) + 6, 130));
     fields_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Stretch);
-    fields_->setMinimumHeight(fields_->horizontalHeader()->sizeHint().height() + 3 * 20);
-    fit_rows();
   }
 
-  void fit_rows() {
+  void fit_heights() {
     constexpr int kMostMeasured = 64;
-    for (int row = 0; row < std::min(kMostMeasured, fields_model_->rowCount({})); ++row)
-      fields_->resizeRowToContents(row);
+    for (QTableView* table : {scores_, fields_}) {
+      for (int row = 0; row < std::min(kMostMeasured, table->model()->rowCount()); ++row)
+        table->setRowHeight(row, static_cast<const QAbstractItemView*>(table)->sizeHintForRow(row) + 3);
+    }
+    const int heading = scores_->horizontalHeader()->sizeHint().height();
+    scores_->setFixedHeight(heading + scores_->verticalHeader()->length() + 4);
+    fields_->setMinimumHeight(heading + std::min(fields_->verticalHeader()->length(), 100));
   }
 
+  QTimer fit_timer_;
   Changes<std::tuple<uint64_t, ModelPtr, uint64_t, std::optional<size_t>, const Theme*>> changes_;
   QLabel* title_ = make_label("", "title");
   QLabel* remark_ = make_label("", "quiet");

@@ -43,10 +43,7 @@ class RunsPanel final : public Panel {
     column->addWidget(optima_);
     column->addWidget(table_, 1);
     column->addLayout(make_title_row({origin_, drop_}, origin_));
-    column->addWidget(
-        make_label("Click a run to open it, or tick it to see it beside this one. An edit or a new start "
-                   "makes another run.",
-                   "quiet"));
+    column->addWidget(make_label("Click a run to open it, or tick it to compare.", "quiet"));
   }
 
   void refresh(const Workspace& workspace) override {
