@@ -15,6 +15,7 @@ using Format = RenderRequest::Format;
 constexpr size_t kMostCells = 36;
 constexpr double kLongestClipSeconds = 40;  // a longer run is played faster
 constexpr size_t kMostFramesQueued = 4;
+constexpr int kMostShrinks = 3;  // to three fifths of the size
 
 // The scale of text and strokes in a grid's cell of this size.
 float scale_for(double width, double height) {
@@ -187,11 +188,22 @@ bool Exporter::draw_next_frame() {
     Surface surface = target_->surface();
     surface.pixel_ratio = pixel_ratio_;
     compositor_->draw(surface, frame.time_s);
-    if (!compositor_->is_current()) return true;
+    if (!compositor_->is_current() || shrink_for_legend()) return true;
     image_ = std::make_shared<Image>(request_.format == Format::svg ? Image() : read_pixels(surface));
   }
   keep_frame();
   if (++drawn_ == frames_.size()) finish();
+  return true;
+}
+
+// A long legend gets its room from smaller type, up to a point. Returns whether to draw the first frame
+// again.
+bool Exporter::shrink_for_legend() {
+  if (!style_.figure.legend || drawn_ > 0 || !compositor_->output().cramped || shrinks_ == kMostShrinks)
+    return false;
+  ++shrinks_;
+  style_.fixed_scale = std::max(0.25F, 0.85F * style_.fixed_scale);
+  compositor_.emplace(copy_, style_);
   return true;
 }
 

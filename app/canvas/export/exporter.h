@@ -38,6 +38,7 @@ class Exporter {
   void plan_clip(size_t first, size_t last);
   void plan_grid();
   bool draw_next_frame();
+  bool shrink_for_legend();
   void keep_frame();
   void finish();
 
@@ -54,6 +55,7 @@ class Exporter {
   std::vector<Frame> frames_;
   size_t drawn_ = 0;
   size_t columns_ = 1;
+  int shrinks_ = 0;
   std::optional<RenderTarget> target_;
   std::optional<Compositor> compositor_;
   std::shared_ptr<const Image> image_;  // the latest

@@ -40,7 +40,7 @@ class Pen {
   // In `markup`, _{…} is a subscript and ^{…} a superscript. With no colour it only measures. Returns the
   // width.
   float formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const;
-  // Records that some text found no room, for the tests of the layout.
+  // Records that some text found no room, for exports and for the tests of the layout.
   void note_cramped() const { output_.cramped = true; }
 
   void box(const Rect& rect, Colour colour, float rounding = 0) const;

@@ -65,6 +65,7 @@ class ClusterLegend {
   float width() const { return static_cast<float>(columns_) * pitch_px() - pen_.px(kGutter); }
 
   void draw() const {
+    if (places_.size() < entries_.size()) pen_.note_cramped();
     const Colour quiet = pen_.theme.secondary_text;
     for (size_t column = 0; column < columns_; ++column) {
       const float left = room_.left + static_cast<float>(column) * pitch_px();
