@@ -180,7 +180,7 @@ void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& 
     const auto named = names.find(disc.cluster);
     if (named == names.end()) continue;
     const Vec2 half = pen.measure(Font::small, named->second) * 0.5 + Vec2{pen.px(5), pen.px(2)};
-    if (2 * half.x > plot.width() / 3) continue;
+    if (2 * half.x > plot.width() / 4) continue;
     const Vec2 away = half + Vec2{1, 1} * (reach + pen.px(2));
     for (const Vec2 offset : {Vec2{away.x, 0}, Vec2{-away.x, 0}, Vec2{0, -away.y}, Vec2{0, away.y}}) {
       const Rect box = box_about(disc.at_px + offset, half);

@@ -91,15 +91,17 @@ class ClusterTable final : public ClusterList {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 2, 4, 6);
     column->addWidget(table_, 1);
-    column->addStretch(0);
     column->addWidget(agreement_);
     column->addWidget(hint_);
+    column->addStretch(0);
     for (QLabel* label : {agreement_, hint_}) label->setContentsMargins(4, 0, 4, 0);
 
     on_choice(table_, [this, issue](size_t c, size_t) { issue(cmd::Select{shown_.step->model->id(c)}); });
     model_->on_edit = [this, issue](size_t /*row*/, const QString& name) {
       issue(cmd::NameCluster{renamed_, name.toStdString()});
     };
+    table_->setWordWrap(true);
+    connect(model_, &GridModel::headerDataChanged, this, [this] { fit_rows(); });  // it has been sorted
     auto* delegate = new NameDelegate(table_);
     table_->setItemDelegateForColumn(0, delegate);
     table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
@@ -177,7 +179,25 @@ class ClusterTable final : public ClusterList {
         reshaped || has_other_names) {
       fit_columns(table_);
       const int widest_size = QFontMetrics(number_font()).horizontalAdvance(qt(grouped(dataset.n()))) + 10;
+      table_->setColumnWidth(0, table_->columnWidth(0) + 4);  // so that a name which just fits does not wrap
       table_->setColumnWidth(1, std::max(table_->columnWidth(1), widest_size));
+    }
+    fit_rows();
+  }
+
+  // A long name wraps, and makes its row higher.
+  void fit_rows() {
+    QHeaderView& rows = *table_->verticalHeader();
+    for (int row = 0; row < rows.count(); ++row) {
+      const size_t id = shown_.step->model->id(model_->source_row(row));
+      int height = rows.defaultSectionSize();
+      if (shown_.names.contains(id)) {
+        constexpr int kSwatchAndMargins = 24;
+        const QRect room(0, 0, table_->columnWidth(0) - kSwatchAndMargins, 0);
+        const QString text = qt(cluster_title(shown_.names, id));
+        height = std::max(height, 8 + fontMetrics().boundingRect(room, Qt::TextWordWrap, text).height());
+      }
+      rows.resizeSection(row, height);
     }
     fit_height(table_, 2);
   }

@@ -57,8 +57,10 @@ class Details final : public Panel {
     if (!isVisible()) return;
     stack_->setCurrentIndex(part);
     parts_.at(part)->refresh(workspace);
-    // The notes take no more height than they need.
-    setMaximumHeight(part == kNotes ? parts_[kNotes]->heightForWidth(width()) : QWIDGETSIZE_MAX);
+    // The notes take no more height than they need, even while they still have a scroll bar.
+    constexpr int kScrollBarWidth = 12;
+    setMaximumHeight(part == kNotes ? parts_[kNotes]->heightForWidth(width() - kScrollBarWidth)
+                                    : QWIDGETSIZE_MAX);
   }
 
  private:

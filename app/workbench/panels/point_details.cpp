@@ -63,6 +63,7 @@ class PointDetails final : public Panel {
     title_->setObjectName("point-heading");
     title_->setWordWrap(false);
     moves_->setWordWrap(false);
+    name_->setMinimumWidth(40);  // or else one long word would widen the panel
     watch_->setCheckable(true);
     watch_->setToolTip("Pause when it changes cluster (W)");
     auto* column = new QVBoxLayout(this);
@@ -70,6 +71,7 @@ class PointDetails final : public Panel {
     column->setSpacing(3);
     column->addLayout(make_title_row(
         {title_, remark_, watch_, make_close_button("unpin", [issue] { issue(cmd::Probe{}); })}, remark_));
+    column->addWidget(name_);
     column->addWidget(scores_);
     QLabel* caption = make_label("Its cluster, step by step", "quiet");
     column->addLayout(make_title_row({caption, moves_}, caption));
@@ -123,12 +125,16 @@ class PointDetails final : public Panel {
 
   void fill_scores(const ExplainedPoint& explained, const ClusterNames& names, const Theme& theme) {
     const Model& model = *explained.model;
+    // A mixture's numbers leave no room for names, so the winner's has a line of its own.
+    const size_t winner = model.id(explained.explanation.scores.at(0).c);
+    name_->setVisible(model.is_mixture() && names.contains(winner));
+    name_->setText(qt("Likeliest: " + cluster_title(names, winner)));
     Rows rows;
     for (const ClusterScore& score : explained.explanation.scores) {
       const size_t id = model.id(score.c);
       const QColor colour = qt(rows.empty() ? theme.text : theme.secondary_text);
       std::vector<Cell>& row = rows.emplace_back();
-      row.push_back({.text = qt(cluster_title(names, id)),
+      row.push_back({.text = qt(model.is_mixture() ? std::to_string(id) : cluster_title(names, id)),
                      .colour = colour,
                      .icon = swatch(theme.cluster(id), false),
                      .value = static_cast<double>(id)});
@@ -184,6 +190,7 @@ class PointDetails final : public Panel {
   QLabel* title_ = make_label("", "title");
   QLabel* remark_ = make_label("", "quiet");
   QPushButton* watch_;
+  QLabel* name_ = make_label("");
   GridModel* scores_model_ = new GridModel;
   QTableView* scores_ = make_table("point-scores", scores_model_);
   QLabel* moves_ = make_label("", "quiet");

@@ -15,6 +15,7 @@
 #include <QStyledItemDelegate>
 #include <QTableView>
 #include <QTreeView>
+#include <QVBoxLayout>
 
 #include "app/workbench/widgets/grid_model.h"
 #include "engine/base/text.h"
@@ -38,6 +39,22 @@ QFileDialog* make_chooser(QWidget* owner, const QString& title, const QString& p
   }
   return dialog;
 }
+
+// Where text wraps, a QScrollArea scrolls as soon as its content would prefer more height. In this wrapper it
+// scrolls only when the content needs more.
+class LeastHeight final : public QWidget {
+ public:
+  explicit LeastHeight(QWidget* content) : content_(content) {
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->addWidget(content);
+  }
+
+  int heightForWidth(int width) const override { return content_->layout()->minimumHeightForWidth(width); }
+
+ private:
+  QWidget* content_;
+};
 
 }  // namespace
 
@@ -108,7 +125,7 @@ void set_role(QWidget* widget, const char* role) {
 
 QWidget* make_scrolling(QWidget* content) {
   auto* area = new QScrollArea;
-  area->setWidget(content);
+  area->setWidget(new LeastHeight(content));
   area->setWidgetResizable(true);
   area->setFrameShape(QFrame::NoFrame);
   area->setFocusPolicy(Qt::NoFocus);
@@ -261,7 +278,7 @@ void fit_height(QTableView* table, int least_rows) {
   const bool scrolls = table->horizontalHeader()->length() > table->width();
   const int rest = table->horizontalHeader()->sizeHint().height() + (scrolls ? 12 : 2);
   table->setMinimumHeight(rest + table->verticalHeader()->defaultSectionSize() * std::min(rows, least_rows));
-  table->setMaximumHeight(rest + table->verticalHeader()->defaultSectionSize() * rows);
+  table->setMaximumHeight(rest + table->verticalHeader()->length());
 }
 
 void fit_columns(QTableView* table) {
