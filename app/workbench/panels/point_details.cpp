@@ -6,6 +6,7 @@
 #include <QPainter>
 #include <QPushButton>
 #include <QTableView>
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include "app/scene/point_text.h"
@@ -62,6 +63,7 @@ class PointDetails final : public Panel {
     title_->setObjectName("point-heading");
     title_->setWordWrap(false);
     moves_->setWordWrap(false);
+    name_->setMinimumWidth(40);  // or else one long word would widen the panel
     watch_->setCheckable(true);
     watch_->setToolTip("Pause when it changes cluster (W)");
     auto* column = new QVBoxLayout(this);
@@ -69,6 +71,7 @@ class PointDetails final : public Panel {
     column->setSpacing(3);
     column->addLayout(make_title_row(
         {title_, remark_, watch_, make_close_button("unpin", [issue] { issue(cmd::Probe{}); })}, remark_));
+    column->addWidget(name_);
     column->addWidget(scores_);
     QLabel* caption = make_label("Its cluster, step by step", "quiet");
     column->addLayout(make_title_row({caption, moves_}, caption));
@@ -79,12 +82,13 @@ class PointDetails final : public Panel {
       table->verticalHeader()->setMinimumSectionSize(20);
       table->verticalHeader()->setDefaultSectionSize(20);
       table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+      table->setWordWrap(true);
+      // A long text wraps, so its row's height follows the width of its column.
+      connect(table->horizontalHeader(), &QHeaderView::sectionResized, &fit_timer_,
+              [this] { fit_timer_.start(0); });
     }
-    fields_->setWordWrap(true);
-    // A long text wraps, so its row's height follows the width of its column.
-    connect(
-        fields_->horizontalHeader(), &QHeaderView::sectionResized, this, [this] { fit_rows(); },
-        Qt::QueuedConnection);
+    fit_timer_.setSingleShot(true);
+    connect(&fit_timer_, &QTimer::timeout, this, [this] { fit_heights(); });
   }
 
   void refresh(const Workspace& workspace) override {
@@ -108,6 +112,7 @@ class PointDetails final : public Panel {
       return;
     fill_scores(*explained, workspace.player().run().cluster_names, theme);
     fill_fields(explained->explanation, workspace.job()->data(), view.truth, theme);
+    fit_heights();
   }
 
  private:
@@ -120,12 +125,16 @@ class PointDetails final : public Panel {
 
   void fill_scores(const ExplainedPoint& explained, const ClusterNames& names, const Theme& theme) {
     const Model& model = *explained.model;
+    // A mixture's numbers leave no room for names, so the winner's has a line of its own.
+    const size_t winner = model.id(explained.explanation.scores.at(0).c);
+    name_->setVisible(model.is_mixture() && names.contains(winner));
+    name_->setText(qt("Likeliest: " + cluster_title(names, winner)));
     Rows rows;
     for (const ClusterScore& score : explained.explanation.scores) {
       const size_t id = model.id(score.c);
       const QColor colour = qt(rows.empty() ? theme.text : theme.secondary_text);
       std::vector<Cell>& row = rows.emplace_back();
-      row.push_back({.text = qt(cluster_title(names, id)),
+      row.push_back({.text = qt(model.is_mixture() ? std::to_string(id) : cluster_title(names, id)),
                      .colour = colour,
                      .icon = swatch(theme.cluster(id), false),
                      .value = static_cast<double>(id)});
@@ -147,8 +156,6 @@ class PointDetails final : public Panel {
               rows);
     scores_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     scores_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-    scores_->setFixedHeight(scores_->horizontalHeader()->sizeHint().height() +
-                            scores_->verticalHeader()->length() + 4);
   }
 
   void fill_fields(const PointExplanation& explanation, const Dataset& dataset, std::optional<size_t> truth,
@@ -165,20 +172,25 @@ class PointDetails final : public Panel {
     fields_->resizeColumnsToContents();
     fields_->setColumnWidth(0, std::min(fields_->columnWidth(0) + 6, 130));
     fields_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Stretch);
-    fields_->setMinimumHeight(fields_->horizontalHeader()->sizeHint().height() + 3 * 20);
-    fit_rows();
   }
 
-  void fit_rows() {
+  void fit_heights() {
     constexpr int kMostMeasured = 64;
-    for (int row = 0; row < std::min(kMostMeasured, fields_model_->rowCount({})); ++row)
-      fields_->resizeRowToContents(row);
+    for (QTableView* table : {scores_, fields_}) {
+      for (int row = 0; row < std::min(kMostMeasured, table->model()->rowCount()); ++row)
+        table->setRowHeight(row, static_cast<const QAbstractItemView*>(table)->sizeHintForRow(row) + 3);
+    }
+    const int heading = scores_->horizontalHeader()->sizeHint().height();
+    scores_->setFixedHeight(heading + scores_->verticalHeader()->length() + 4);
+    fields_->setMinimumHeight(heading + std::min(fields_->verticalHeader()->length(), 100));
   }
 
+  QTimer fit_timer_;
   Changes<std::tuple<uint64_t, ModelPtr, uint64_t, std::optional<size_t>, const Theme*>> changes_;
   QLabel* title_ = make_label("", "title");
   QLabel* remark_ = make_label("", "quiet");
   QPushButton* watch_;
+  QLabel* name_ = make_label("");
   GridModel* scores_model_ = new GridModel;
   QTableView* scores_ = make_table("point-scores", scores_model_);
   QLabel* moves_ = make_label("", "quiet");
