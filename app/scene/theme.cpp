@@ -74,7 +74,7 @@ const Theme& theme_of(ThemeKind kind) {
                           .accent = hex(0x6CA8F4),
                           .warning = hex(0xF4B860),
                           .unassigned = hex(0x788190),
-                          .ramp = {hex(0x3C4874), hex(0x28A8A0), hex(0xFCE868)},
+                          .ramp = {hex(0x5058A8), hex(0x28A8A0), hex(0xFCE868)},
                           .palette = extended({0x006CD8, 0xFCCC9C, 0x00B484, 0xF090CC, 0xB49000, 0x9C84FC,
                                                0xC03C3C, 0x84F0FC, 0xA8CC30, 0x846090},
                                               0.55, 0.9),

@@ -287,8 +287,12 @@ void MainWindow::refresh_status() {
   const Canvas& canvas = *canvas_->canvas();
   const char* const kinds[] = {"", "CUDA", "CPU", "Reference"};
   const BackendKind kind = job->working_backend();
+  const Dataset& fitted = job->data();
+  const std::string rows = fitted.view().left_out.empty()
+                               ? counted(fitted.n(), "row")
+                               : grouped(fitted.n()) + " of " + counted(fitted.point_set()->size(), "row");
   std::string text =
-      fmt::format("{}  ·  {} ({}), {}", counted(job->data().n(), "row"), kinds[static_cast<size_t>(kind)],
+      fmt::format("{}  ·  {} ({}), {}", rows, kinds[static_cast<size_t>(kind)],
                   kind == job->device().kind ? job->device().name : "the GPU failed", canvas.route().name());
   if (job->device().in_double && kind != BackendKind::reference) text += ", double precision";
   if (kind == BackendKind::cuda && !canvas.route().why_not.empty())

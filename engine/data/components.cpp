@@ -126,10 +126,11 @@ std::array<Weights, 2> separating_directions(const PrincipalComponents& componen
   // hardly vary from being magnified without bound.
   const size_t d = components.mean.size();
   const size_t m = components.count();
-  const double ridge = 1e-4 * components.total_variance / static_cast<double>(d) + 1e-300;
+  const std::vector<double>& variances = components.spectrum.values;
+  const double ridge = 0.1 * std::max(variances[m / 2], 1e-6 * variances[0]) + 1e-300;
   std::vector<Weights> whitening;
   for (size_t rank = 0; rank < m; ++rank) {
-    const double deviation = std::sqrt(std::max(0.0, components.spectrum.values[rank]) + ridge);
+    const double deviation = std::sqrt(std::max(0.0, variances[rank]) + ridge);
     add_multiple(whitening.emplace_back(d), 1 / deviation, components.direction(rank));
   }
   std::vector<Weights> offsets(shares.size(), Weights(m));
@@ -158,8 +159,7 @@ std::array<Weights, 2> separating_directions(const PrincipalComponents& componen
     for (size_t rank = 0; rank < m; ++rank) {
       Weights flattened = components.direction(rank);
       add_multiple(flattened, -dot(flattened, basis[0]), basis[0]);
-      add_multiple(across.emplace_back(d), std::sqrt(std::max(0.0, components.spectrum.values[rank]) + ridge),
-                   flattened);
+      add_multiple(across.emplace_back(d), std::sqrt(std::max(0.0, variances[rank]) + ridge), flattened);
     }
     const Spectrum spread = leading_spectrum(across, unwatched);
     if (!spread.values.empty()) extend_basis(basis, {spread.vectors.data(), spread.vectors.data() + d});

@@ -6,6 +6,7 @@
 #include "engine/analysis/silhouette.h"
 #include "engine/analysis/sweep.h"
 #include "engine/backends/cpu/points.h"
+#include "engine/job/planes.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
 
@@ -126,8 +127,7 @@ TEST_CASE("the adjusted Rand index ignores names and unknown classes") {
 
 TEST_CASE("the principal plane of Iris explains what R's prcomp says") {
   Rig rig("sample:iris");
-  const Sums sums = rig.backend->moments(Model{4, {0, 0, 0, 0}}, false, rig.progress);
-  const Plane plane = principal_plane(rig.data(), sums.means, sums.scatters);
+  const Plane plane = *principal_plane_of(rig.job, 0, 1, rig.progress);
   CHECK_THAT(plane.x.title, Contains("92.5%"));
   CHECK_THAT(plane.y.title, Contains("5.3%"));
   CHECK_THAT(plane.x.weights,

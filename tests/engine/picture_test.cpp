@@ -85,9 +85,12 @@ TEST_CASE("the picture is that of the CPU, in every kind of view") {
   const auto picture_of = [&](Rig& rig) {
     OffscreenView screen(rig);
     if (rig.data().d() == 2) screen.pane.plane = std::make_shared<Plane>(column_plane(rig.data(), 1, 0));
-    if (rig.data().d() == 5)
-      screen.pane.plane =
-          std::make_shared<Plane>(principal_plane(rig.data(), {0, 0, 0, 0, 0}, step->model->covariance(0)));
+    if (rig.data().d() == 5) {
+      const PrincipalComponents components =
+          components_of_covariance({0, 0, 0, 0, 0}, step->model->covariance(0));
+      screen.pane.plane = std::make_shared<Plane>(
+          Plane{principal_axis(rig.data(), components, 0), principal_axis(rig.data(), components, 1)});
+    }
     if (by_truth)
       screen.view.classes = std::make_shared<std::vector<uint16_t>>(
           read_classes(rig.data(), rig.data().d(), rig.progress).of_points);

@@ -1,6 +1,7 @@
 // Sets of rows, held against plain lists; and conditions on a column.
 #include <cmath>
 
+#include "engine/base/errors.h"
 #include "engine/base/random.h"
 #include "engine/data/condition.h"
 #include "tests/support/catch.h"

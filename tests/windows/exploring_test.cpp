@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <QAction>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QTableView>
 #include <numeric>

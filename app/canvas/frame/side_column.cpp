@@ -15,12 +15,18 @@ namespace {
 // In the design's pixels.
 constexpr float kUsualWidth = 330;
 constexpr float kLegendWidth = 200;
+constexpr float kColourBarWidth = 78;
 constexpr float kLeastWidthForObjective = 760;  // of the whole frame
 constexpr float kGap = 8;
 
 // Points that have other colours than their clusters' have a legend of those instead.
 bool lists_clusters(const CanvasStyle& style, const View& view) {
   return style.figure.legend && !has_legend(view);
+}
+
+bool has_only_ramp(const View& view) {
+  if (view.colouring == Colouring::column) return !view.column_colours || view.column_colours->is_ramp();
+  return view.picks > 0 || is_ramp(view.colouring);
 }
 
 bool charts_objective(const Pen& pen, const Rect& whole, const CanvasStyle& style, const View& view) {
@@ -65,6 +71,8 @@ float side_column_width(const Pen& pen, const Rect& whole, const CanvasStyle& st
     const float height = whole.height() - pen.px(kTallestTitle + 52);  // that of the plot, or less
     return pen.px(16) + cluster_legend_width(pen, {0, 0, whole.width() / 2, height}, workspace);
   }
+  if (has_only_ramp(view) && (style.has_panels || style.figure.any() || !view.truth))
+    return at_most(kColourBarWidth);
   return has_legend(view) || (view.truth && !style.has_panels && !style.figure.any()) ? at_most(kLegendWidth)
                                                                                       : 0;
 }

@@ -255,6 +255,15 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, con
     }
   }
 
+  if (const uint64_t left_out = data.view().left_out.size();
+      left_out > 0 && !scene.in_matrix && !scene.camera.stretched) {
+    const std::string text = counted(left_out, "row") + " left out";
+    if (pen.measure(Font::small, text).x > room) return;
+    const float width = pen.text(Font::small, {plot.left, y}, {}, colour, text);
+    if (view.shows(Layer::controls) && width + pen.link_width(Font::small, "Fit all") <= room)
+      pen.link(Font::small, {plot.left + width, y}, pen.theme.accent, "Fit all", cmd::FitAllRows{},
+               "Start a run on all the rows");
+  }
   if (!scene.camera.stretched) return;
   const float width = pen.text(Font::small, {plot.left, y}, {}, colour,
                                pen.shortened(Font::small, "Stretched to fit.", room));

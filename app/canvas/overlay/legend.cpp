@@ -57,8 +57,7 @@ RampWords words_for(const RenderedStep& rendered, const std::string& selected) {
     const bool mixture = rendered.step->labelling->is_mixture();
     const double reach =
         rendered.picture->request.shading.reach * (mixture ? 1 : rendered.dataset->data.unit());
-    words = {mixture ? "Mahalanobis distance" : "Distance from its centroid", "0",
-             rounded(reach, 2) + " or more"};
+    words = {mixture ? "Mahalanobis distance" : "Distance from its centroid", "0", "≥ " + rounded(reach, 2)};
   } else if (rendered.colouring == Colouring::pick_probability) {
     words = {"Chance to be picked next", "none", "the highest"};
   } else if (rendered.colouring == Colouring::responsibility) {
@@ -67,18 +66,43 @@ RampWords words_for(const RenderedStep& rendered, const std::string& selected) {
   return words;
 }
 
+constexpr int kSlices = 49;
+
+Colour slice_colour(const Pen& pen, int slice) {
+  return pen.theme.on_ramp(static_cast<float>(slice) / (kSlices - 1));
+}
+
+float draw_upright_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
+  const Rect bar{room.left, room.top + pen.px(20), room.left + pen.px(12),
+                 std::min(room.top + pen.px(260), room.bottom - pen.px(44))};
+  for (int i = 0; i < kSlices; ++i) {
+    pen.box({bar.left, bar.top, bar.right,
+             std::round(bar.bottom - bar.height() * static_cast<float>(i) / kSlices)},
+            slice_colour(pen, i));
+  }
+  const auto label = [&](float y, const std::string& text) {
+    pen.text(Font::small, {bar.left, y}, {}, pen.theme.secondary_text,
+             pen.shortened(Font::small, text, room.width() + pen.px(14)));
+  };
+  label(bar.top - pen.px(12), words[2]);
+  label(bar.bottom + pen.px(12), words[1]);
+  pen.upright_text(Font::small, {bar.right + pen.px(13), bar.middle().y}, pen.theme.text,
+                   pen.shortened(Font::small, words[0], bar.height()));
+  return bar.bottom + pen.px(22);
+}
+
 float draw_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
+  if (room.width() < pen.px(100)) return draw_upright_ramp(pen, room, words);
   const Rect bounds{room.left, room.top, room.right, room.top + pen.px(64)};
   pen.panel(bounds, 0.92F);
   const Rect bar{bounds.left + pen.px(12), bounds.top + pen.px(30), bounds.right - pen.px(12),
                  bounds.top + pen.px(38)};
   pen.text(Font::small, {bar.left, bounds.top + pen.px(16)}, {}, pen.theme.text,
            pen.shortened(Font::small, words[0], bar.width()));
-  constexpr int kSlices = 49;
   for (int i = 0; i < kSlices; ++i) {
     pen.box({std::round(bar.left + bar.width() * static_cast<float>(i) / kSlices), bar.top, bar.right,
              bar.bottom},
-            pen.theme.on_ramp(static_cast<float>(i) / (kSlices - 1)));
+            slice_colour(pen, i));
   }
   pen.text(Font::small, {bar.left, bar.bottom + pen.px(13)}, {}, pen.theme.secondary_text, words[1]);
   pen.text(Font::small, {bar.right, bar.bottom + pen.px(13)}, {1, 0.5F}, pen.theme.secondary_text, words[2]);
@@ -100,9 +124,9 @@ float draw_column_legend(const Pen& pen, const Rect& room, const ColumnColours& 
                      : draw_levels(pen, {room.left, room.top, room.right, room.bottom - pen.px(22)}, name,
                                    colours.levels, 0);
   if (colours.has_missing) {
-    pen.dot({room.left + pen.px(17), bottom + pen.px(13)}, 4.5F, pen.theme.unassigned);
-    pen.text(Font::small, {room.left + pen.px(28), bottom + pen.px(13)}, {}, pen.theme.secondary_text,
-             "No value");
+    const float left = room.left + pen.px(room.width() < pen.px(100) ? 5 : 17);
+    pen.dot({left, bottom + pen.px(13)}, 4.5F, pen.theme.unassigned);
+    pen.text(Font::small, {left + pen.px(11), bottom + pen.px(13)}, {}, pen.theme.secondary_text, "No value");
     bottom += pen.px(22);
   }
   return bottom;
@@ -117,7 +141,7 @@ bool has_legend(const View& view) {
 float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace) {
   Rect rest = room;
   const View& view = workspace.view();
-  if (view.truth) rest.top = draw_classes(pen, room, workspace) + pen.px(8);
+  if (view.truth && room.width() >= pen.px(100)) rest.top = draw_classes(pen, room, workspace) + pen.px(8);
   const RenderedStep& rendered = workspace.rasterizer().rendered();
   if (rendered.step && rendered.picture->request.now.model && is_ramp(rendered.colouring)) {
     const std::string selected =

@@ -8,9 +8,9 @@ namespace kstep {
 namespace {
 
 // How far the colours move towards that of the canvas.
-constexpr float kUnselectedDimming = 0.68F;
-constexpr float kLeftOutDimming = 0.6F;
-constexpr float kUnselectedLeftOutDimming = 0.78F;
+constexpr float kUnselectedDimming = 0.6F;
+constexpr float kLeftOutDimming = 0.5F;
+constexpr float kUnselectedLeftOutDimming = 0.72F;
 
 // The more points are in view, the smaller each is. The radius is in the design's pixels.
 float radius_for(const LayerContext& context, uint64_t visible) {
