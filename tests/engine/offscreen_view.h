@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/render/offscreen.h"
+#include "engine/job/planes.h"
 #include "tests/support/pixels.h"
 #include "tests/support/rig.h"
 
@@ -22,6 +23,10 @@ class OffscreenView {
     picture = rasterizer_->rasterize(
         request_for(rendered, {&step, 1}, nullptr, view, viewport_for(camera(), pane.plane)));
     rendered.picture = picture;
+    if (!pane.plane->is_fitted()) {
+      rendered.places = std::make_shared<std::vector<PlanePoint>>(
+          mean_places(*pane.plane, rig_.data(), rig_.backend->label(*step->model).clusters, step->model->k()));
+    }
     Scene scene = build_scene(view, pane.plane, camera(), 1, rendered, {}, {});
     scene.grid.clear();
     Renderer::clear(offscreen_.surface(), *scene.theme);
