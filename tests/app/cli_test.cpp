@@ -85,8 +85,8 @@ TEST_CASE("info gives the standard deviation of values near the largest double")
   const Scratch scratch;
   scratch.write("in.csv", "x\n1e308\n-1e308\n");
   const std::string json = run_shell(scratch, "kstep info in.csv --json").out;
-  CHECK_THAT(json, Contains(R"("deviation": 1e+308)"));
-  CHECK_THAT(json, Contains(R"("mean": 0.0)"));
+  CHECK_THAT(json, Contains(R"("deviation":1e+308)"));
+  CHECK_THAT(json, Contains(R"("mean":0.0)"));
 }
 
 TEST_CASE("a saved model labels new data with its own columns and scaling") {
