@@ -13,6 +13,7 @@
 #include "engine/base/text.h"
 #include "engine/cluster/model.h"
 #include "engine/data/survey.h"
+#include "engine/data/unfitted_column.h"
 
 namespace kstep {
 namespace {
@@ -62,16 +63,6 @@ std::vector<double> distinct_numbers(const Table& table, size_t column, Progress
                     shortest(*fraction)));
   }
   return {all.begin(), all.end()};
-}
-
-// The positions of the levels, in the order of their classes.
-std::vector<size_t> sorted_levels(const std::vector<std::string>& levels) {
-  std::vector<size_t> order(levels.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t level) {
-    return std::pair(to_number(levels[level]).value_or(INFINITY), std::string_view(levels[level]));
-  });
-  return order;
 }
 
 }  // namespace

@@ -26,16 +26,25 @@ void require_drawable(const Column& column) {
   }
 }
 
+std::vector<size_t> sorted_levels(const std::vector<std::string>& levels) {
+  std::vector<size_t> order(levels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t level) {
+    return std::pair(to_number(levels[level]).value_or(INFINITY), std::string_view(levels[level]));
+  });
+  return order;
+}
+
 UnfittedColumn::UnfittedColumn(const Dataset& data, size_t column, bool jitter)
     : table_(data.point_set()->table), column_(column), jitter_(jitter) {
   const Column& source = table_->columns[column];
   require_drawable(source);
   if (!source.levels.empty()) {
-    levels_ = source.levels;
-    std::ranges::sort(levels_);
-    for (const std::string& level : source.levels)
-      level_coordinates_.push_back(
-          static_cast<float>(std::ranges::lower_bound(levels_, level) - levels_.begin()));
+    level_coordinates_.resize(source.levels.size());
+    for (const size_t level : sorted_levels(source.levels)) {
+      level_coordinates_[level] = static_cast<float>(levels_.size());
+      levels_.push_back(source.levels[level]);
+    }
     return;
   }
   std::vector<double> sample(data.sample().size());

@@ -14,8 +14,11 @@ using PointValues = std::shared_ptr<const std::vector<float>>;
 bool is_drawable(const Column& column);
 void require_drawable(const Column& column);
 
+// The positions of the levels, in the order in which they are shown: numbers by value, and then other text.
+std::vector<size_t> sorted_levels(const std::vector<std::string>& levels);
+
 // Gives each row a float32 coordinate, or NaN where the value is missing. A number is at (value - origin) /
-// step. The levels of a text column are at 0, 1, 2 and so on, in alphabetical order. Any thread may use it.
+// step. The levels of a text column are at 0, 1, 2 and so on, in sorted order. Any thread may use it.
 class UnfittedColumn {
  public:
   // The origin and the step suit the points of `data`. With `jitter`, the rows of a level are spread a little

@@ -33,6 +33,11 @@ void drop_and_wait(Driver& driver, QSize screen, const std::string& path) {
   wait_until([&] { return driver.find<QWidget>("import-open").isEnabled(); });
 }
 
+void finish_import(Driver& driver) {
+  driver.click("import-open");
+  driver.press(Qt::Key_F);  // with no window manager, this is what gives the window the keyboard again
+}
+
 void answer_file_dialog(Driver& driver, const std::string& path) {
   wait_until([&] { return driver.window().findChild<QFileDialog*>() != nullptr; });
   auto* dialog = driver.window().findChild<QFileDialog*>();
@@ -67,6 +72,7 @@ void drag_through(Driver& driver, const std::vector<Vec2>& places, Qt::KeyboardM
 
 size_t position_of(const std::vector<HeatHeading>& headings, const std::string& text) {
   const auto found = std::ranges::find(headings, text, &HeatHeading::text);
+  CAPTURE(text, headings.size());
   REQUIRE(found != headings.end());
   return static_cast<size_t>(found - headings.begin());
 }
@@ -95,7 +101,7 @@ TEST_CASE("segments: skewed sales are logged, clustered, profiled, named, sorted
   drop_and_wait(driver, screen, scratch.write("games.csv", games()));
   wait_until([&] { return driver.window().findChild<QWidget*>("import-remedy-skewed") != nullptr; });
   driver.click("import-remedy-skewed");
-  driver.click("import-open");
+  finish_import(driver);
   CHECK(driver.workspace().view().main_plane().x.title == "america (log scale)");
 
   driver.show_tab("Choose k");
@@ -126,8 +132,9 @@ TEST_CASE("segments: skewed sales are logged, clustered, profiled, named, sorted
                       {header.sectionViewportPosition(kJapan) + 15, 8});
     driver.settle();
   }
-  CHECK(std::stod(driver.cell("rows", 2, kJapan)) > 10000);  // the three hits come first
-  CHECK(std::stod(driver.cell("rows", 3, kJapan)) < 10000);
+  const QAbstractItemModel& rows = *driver.window().findChild<QTableView*>("rows")->model();
+  CHECK(rows.index(2, kJapan).data().toDouble() > 10000);  // the three hits come first
+  CHECK(rows.index(3, kJapan).data().toDouble() < 10000);
 
   export_by_menu(driver, "Export table with clusters…", scratch.path("out.csv"));
   const std::vector<std::string> source = lines_of(games());
@@ -172,7 +179,7 @@ TEST_CASE("digits: the confused ones are found in the table of classes, and show
   drop_and_wait(driver, screen, scratch.write("digits.csv", digits()));
   const auto& truths = driver.find<QComboBox>("import-truth");
   driver.choose("import-truth", truths.itemText(truths.count() - 1));
-  driver.click("import-open");
+  finish_import(driver);
   REQUIRE(driver.workspace().job()->data().d() == 24);
   driver.type("k", "6");
   driver.type("restarts", "10");
@@ -217,7 +224,7 @@ TEST_CASE("a region: it is lassoed and fitted without its outliers, and the labe
   Driver driver("");
   drop_and_wait(driver, screen, scratch.write("quakes.csv", earthquakes()));
   driver.click_cell("import-columns", 3);
-  driver.click("import-open");
+  finish_import(driver);
   driver.choose("x", "longitude");
   driver.choose("colour", "Column: magnitude");
   const Theme& theme = theme_of(ThemeKind::dark);
@@ -225,7 +232,9 @@ TEST_CASE("a region: it is lassoed and fitted without its outliers, and the labe
     const Vec2 px = driver.px_of(x, y);
     return driver.canvas_image().at(static_cast<int>(px.x), static_cast<int>(px.y));
   };
-  driver.type("k", "1");  // whose centroid covers none of the groups
+  driver.type("k", "1");
+  driver.press(Qt::Key_End);
+  driver.press(Qt::Key_T);  // so that neither a centroid nor its trail covers a group
   CHECK(distance(colour_at(-50, -20), theme.ramp[2]) < 12);
   CHECK(distance(colour_at(20, -20), theme.ramp[0]) < 12);
 
