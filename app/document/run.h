@@ -60,6 +60,7 @@ struct RunSelection {
   RunPtr run;  // the open run
   size_t cursor = 0;
   RunPtr compared;  // shown beside `run`, if any
+  RowSet selected_rows;  // in the history only: undoing a refit brings back the rows that it was made from
 
   const StepPtr& step() const { return run->steps()[cursor]; }
 };

@@ -61,9 +61,9 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
   const Dataset& data = run.job->data();
   const bool same_columns = left != nullptr && has_same_columns(left->job->data().table(), data.table());
   tasks_.cancel(TaskKind::rows);
-  // A refit has used up the selection that it was made from.
+  // A refit has used up the selection that it was made from, and only undoing it brings that back.
   const bool keeps_selection = same_columns && left->job->options.left_out == run.job->options.left_out;
-  view_.selected_rows = keeps_selection ? existing_rows(*data.point_set(), view_.selected_rows) : RowSet();
+  view_.selected_rows = keeps_selection ? existing_rows(*data.point_set(), view_.selected_rows) : selection.selected_rows;
   if (same_columns && view_.colour_column && is_drawable(data.table().columns[*view_.colour_column])) {
     set_colour_column(*view_.colour_column, run.job->dataset);
   } else {

@@ -146,6 +146,12 @@ std::optional<Progress::State> Workspace::progress() const {
   return state ? state : inspector_.progress();
 }
 
+RunSelection Workspace::history_entry() const {
+  RunSelection entry = player_.selection();
+  entry.selected_rows = view().selected_rows;
+  return entry;
+}
+
 void Workspace::select_run(const RunSelection& selection) {
   const RunPtr left = player_.cursor_of(RunRole::open).run();
   const Job& next = *selection.run->job;
@@ -160,7 +166,7 @@ void Workspace::select_run(const RunSelection& selection) {
 }
 
 void Workspace::commit(const RunSelection& selection) {
-  document_.commit(player_.selection(), selection.runs);
+  document_.commit(history_entry(), selection.runs);
   select_run(selection);
   player_.step_past_edit();
 }

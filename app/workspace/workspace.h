@@ -86,6 +86,9 @@ class Workspace {
   AsyncRasterizer& rasterizer(size_t pane) { return rasterizers_.at(pane); }
   HostHooks& host() { return host_; }
 
+  // Where the user is now, as an entry of the undo history.
+  RunSelection history_entry() const;
+
   // Each of these opens another run, and brings all the parts into line with it.
   // Switches to a run that is already in the list.
   void select_run(const RunSelection& selection);

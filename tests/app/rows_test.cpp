@@ -64,7 +64,9 @@ TEST_CASE("a refit keeps every row's number, can be undone, and can take back ro
   CHECK(app.selected() == RowIds{2, 3, 5});
   app.play("refit selected");
   CHECK(app.data().skipped_rows().ids() == RowIds{0, 1, 4, 6, 7, 8});
-  app.play("undo; undo");
+  app.play("undo");
+  CHECK(app.selected() == RowIds{2, 3, 5});
+  app.play("undo");
   CHECK(app.data().n() == 4);
   app.play("refit all");
   CHECK(app.data().n() == 8);

@@ -128,11 +128,11 @@ void go_back_to(Workspace& workspace, const std::optional<RunSelection>& selecti
 }
 
 void apply(Workspace& workspace, const cmd::Undo& /*command*/) {
-  go_back_to(workspace, workspace.document().undo(workspace.player().selection()), "undo");
+  go_back_to(workspace, workspace.document().undo(workspace.history_entry()), "undo");
 }
 
 void apply(Workspace& workspace, const cmd::Redo& /*command*/) {
-  go_back_to(workspace, workspace.document().redo(workspace.player().selection()), "redo");
+  go_back_to(workspace, workspace.document().redo(workspace.history_entry()), "redo");
 }
 
 // Whether the run's first step is an unedited k-means++ start with k centroids.
