@@ -33,11 +33,11 @@ std::string shops(const Scratch& scratch) {
 }
 
 std::string row_number(const Driver& driver, int row) {
-  return driver.find<QTableView>("rows").model()->headerData(row, Qt::Vertical).toString().toStdString();
+  return driver.find<QTableView>("rows-grid").model()->headerData(row, Qt::Vertical).toString().toStdString();
 }
 
 void click_row(Driver& driver, int row, Qt::KeyboardModifiers modifiers = {}) {
-  const auto& grid = driver.find<QTableView>("rows");
+  const auto& grid = driver.find<QTableView>("rows-grid");
   QTest::mouseClick(grid.viewport(), Qt::LeftButton, modifiers, {10, grid.rowViewportPosition(row) + 5});
   driver.settle();
 }
@@ -54,13 +54,13 @@ TEST_CASE("the table of rows follows the step, and sorts, searches, selects, pin
   const View& view = driver.workspace().view();
   driver.show_tab("Rows");
   CHECK(driver.text("rows-count") == "300 rows");
-  CHECK(driver.cell("rows", 1, 0) == "none yet");
-  CHECK(driver.cell("rows", 1, 3) == "<b>shop 1</b>");
-  CHECK(driver.cell("rows", 1, 5) == "1.50");
+  CHECK(driver.cell("rows-grid", 1, 0) == "none yet");
+  CHECK(driver.cell("rows-grid", 1, 3) == "<b>shop 1</b>");
+  CHECK(driver.cell("rows-grid", 1, 5) == "1.50");
   driver.press(Qt::Key_Right);
-  CHECK(driver.cell("rows", 1, 0) == "1");
-  CHECK(std::stod(driver.cell("rows", 2, 1)) == 2);
-  CHECK(driver.cell("rows", 3, 0) == "misses x");
+  CHECK(driver.cell("rows-grid", 1, 0) == "1");
+  CHECK(std::stod(driver.cell("rows-grid", 2, 1)) == 2);
+  CHECK(driver.cell("rows-grid", 3, 0) == "misses x");
 
   click_heading(driver, 5);
   click_heading(driver, 5);
@@ -74,7 +74,7 @@ TEST_CASE("the table of rows follows the step, and sorts, searches, selects, pin
   CHECK_THAT(
       QApplication::clipboard()->text().toStdString(),
       Contains("row\tcluster\tdistance\tname\tx\ty\tkind\n6\t0\t6\t<b>shop 6</b>\t0\t6.50\tsmall\n20\t"));
-  QTest::mouseDClick(driver.find<QTableView>("rows").viewport(), Qt::LeftButton, {}, {10, 25});
+  QTest::mouseDClick(driver.find<QTableView>("rows-grid").viewport(), Qt::LeftButton, {}, {10, 25});
   driver.settle();
   CHECK(view.probe == 13);
   driver.window().execute(cmd::Probe{294});  // which is the last in this order
@@ -92,7 +92,7 @@ TEST_CASE("the table of rows follows the step, and sorts, searches, selects, pin
 TEST_CASE("the table of rows reaches the last row and the last column of a large table") {
   Driver driver("blobs:n=2000,d=4096 -k 2");
   driver.show_tab("Rows");
-  auto& grid = driver.find<QTableView>("rows");
+  auto& grid = driver.find<QTableView>("rows-grid");
   click_row(driver, 0);
   driver.press(Qt::Key_End);
   CHECK(driver.workspace().view().selected_rows.ids() == Ids{1999});
@@ -101,7 +101,7 @@ TEST_CASE("the table of rows reaches the last row and the last column of a large
   double last = 0;
   const size_t column = 4095;
   driver.workspace().job()->data().table().read({&column, 1}, 1999, 1, &last);
-  CHECK(std::stod(driver.cell("rows", grid.model()->rowCount() - 1, 4098)) == Approx(last));
+  CHECK(std::stod(driver.cell("rows-grid", grid.model()->rowCount() - 1, 4098)) == Approx(last));
   CHECK(grid.model()->rowCount() < 50);
   CHECK(driver.workspace().linked_tables().rows().page()->page.cells.size() < 40000);
   driver.press("Ctrl+A");
@@ -120,7 +120,8 @@ TEST_CASE("a cell of the profile selects its cluster and shows its distribution"
   driver.press(Qt::Key_End);
   const HeatMap& map = driver.find<HeatMapWidget>("profile").map();
   REQUIRE(map.columns.size() == 3);
-  CHECK(map.columns[1].text == "(kind)");
+  CHECK(map.columns[1].text == "kind");
+  CHECK(map.columns[1].quiet);
   CHECK(map.cell(1, 0).number == "100");
   CHECK(map.cell(0, 1).number == "80%");
 

@@ -62,7 +62,9 @@ struct ScoreScale {
 
 std::string mean_text(const ProfileColumn& column, double mean) {
   const double deviation = column.standard_deviation;
-  return deviation > 0 ? to_resolution(mean, deviation / 10) : rounded(mean, 4);
+  std::string text = deviation > 0 ? to_resolution(mean, deviation / 10) : rounded(mean, 4);
+  if (std::abs(mean) < 10000) std::erase(text, ',');  // it may be a year
+  return text;
 }
 
 // Null for the line of the selected rows if there are none.
@@ -194,8 +196,7 @@ HeatMap profile_heat_map(const ProfileSource& source) {
     const ProfileColumn& column = profile.baseline->columns[position];
     if (source.distribution && source.distribution->column == column.column)
       map.marked.column = map.columns.size();
-    map.columns.push_back(
-        {.text = column.fitted ? column.name : "(" + column.name + ")", .quiet = !column.fitted});
+    map.columns.push_back({.text = column.name, .quiet = !column.fitted});
     has_levels = has_levels || !column.levels.empty();
   }
   if (source.distribution && !source.distribution->distribution.part.empty()) {

@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/text.h"
+
 namespace kstep {
 namespace {
 
 // Lengths are in the design's pixels.
 constexpr float kPadding = 5;
 constexpr float kMostLineHeight = 30;
-constexpr float kLeastColumnWidth = 34;
+constexpr float kLeastColumnWidth = 36;
 constexpr float kRoomyColumnWidth = 104;  // a heading may ask for this much; a longer one is shortened
 constexpr float kMostColumnWidth = 150;
 constexpr float kMostLineHeadingWidth = 210;
@@ -33,17 +35,21 @@ class Arranger {
       : map_(map), area_(area), style_(style), theme_(*style.theme) {}
 
   HeatMapLayout arrange(size_t first_line, size_t first_column) {
-    const float top = area_.top + text_height_ + px(4);
     const float left = area_.left + line_heading_width();
+    // Headings take two rows where that brings more columns into view.
+    const float one_row_width = column_width();
+    wraps_headings_ = one_row_width * static_cast<float>(map_.columns.size()) > area_.right - left;
+    const float least_width = column_width();
+    wraps_headings_ = least_width < one_row_width;
+    const float top = area_.top + text_height_ + px(4) + (wraps_headings_ ? heading_row_height() : 0);
     const float footer = text_height_ + px(4);
     layout_.lines = bands_in({map_.lines.size(), map_.fixed_lines, first_line, 0, top},
                              area_.bottom - footer - top, text_height_ - px(1), px(kMostLineHeight));
-    const float least_width = column_width();
     layout_.columns =
         bands_in({map_.columns.size(), map_.fixed_columns, first_column, 0, left}, area_.right - left,
                  least_width, std::min(2 * least_width, px(kMostColumnWidth)));
     add_text(shortened(map_.corner, left - area_.left - px(kPadding)), theme_.secondary_text,
-             {area_.left, area_.top, left, top}, 0);
+             {area_.left, top - text_height_ - px(4), left, top}, 0);
     for (size_t slot = 0; slot < layout_.columns.slot_count(); ++slot) add_column_heading(slot);
     for (size_t slot = 0; slot < layout_.lines.slot_count(); ++slot) add_line(slot);
     if (map_.marked.line && map_.marked.column)
@@ -61,7 +67,7 @@ class Arranger {
     return shortened_to(room, text, ChartFont::label, style_);
   }
   static std::string joined(const std::string& a, const std::string& b) {
-    return a + (a.empty() || b.empty() ? "" : "  ") + b;
+    return a + (a.empty() || b.empty() ? "" : " ") + b;
   }
 
   // `anchor` runs from 0, at the left of `room`, to 1.
@@ -81,12 +87,27 @@ class Arranger {
     return std::min({widest + px(8), px(kMostLineHeadingWidth), std::round(0.4F * area_.width())});
   }
 
+  float heading_row_height() const { return text_height_ - px(2); }
+
+  // A column's heading, broken after a separator where that makes it narrowest. The first row may be empty.
+  std::array<std::string, 2> rows_of(const std::string& heading) const {
+    std::array<std::string, 2> best = {"", heading};
+    const auto width = [&](const auto& rows) { return std::max(width_of(rows[0]), width_of(rows[1])); };
+    for (size_t at = 1; wraps_headings_ && at < heading.size(); ++at) {
+      if (std::string_view(" _-./").find(heading[at - 1]) == std::string_view::npos) continue;
+      const std::array rows = {std::string(trim(heading.substr(0, at))), heading.substr(at)};
+      if (width(rows) < width(best)) best = rows;
+    }
+    return best;
+  }
+
   float column_width() const {
     const auto measured = [](size_t count, size_t i) { return i < kMostMeasured || i + 1 == count; };
     float widest = 0;
     for (size_t column = 0; column < map_.columns.size(); ++column) {
       if (!measured(map_.columns.size(), column)) continue;
-      widest = std::max(widest, std::min(width_of(map_.columns[column].text), px(kRoomyColumnWidth)));
+      for (const std::string& row : rows_of(map_.columns[column].text))
+        widest = std::max(widest, std::min(width_of(row), px(kRoomyColumnWidth)));
       for (size_t line = 0; line < map_.lines.size(); ++line) {
         if (!measured(map_.lines.size(), line)) continue;
         const HeatCell cell = map_.cell(line, column);
@@ -94,7 +115,7 @@ class Arranger {
                            std::min(width_of(joined(cell.text, cell.number)), px(kRoomyColumnWidth))});
       }
     }
-    return std::clamp(widest + 2 * px(kPadding), px(kLeastColumnWidth), px(kMostColumnWidth));
+    return std::clamp(widest + px(kPadding), px(kLeastColumnWidth), px(kMostColumnWidth));
   }
 
   Colour colour_of(const HeatHeading& heading, bool is_marked) const {
@@ -104,9 +125,14 @@ class Arranger {
   void add_column_heading(size_t slot) {
     const HeatBands& columns = layout_.columns;
     const size_t column = columns.index_in(slot);
-    const Rect room{columns.edge_px(slot), area_.top, columns.edge_px(slot + 1), layout_.lines.start_px};
-    add_text(shortened(map_.columns[column].text, room.width() - px(kPadding)),
-             colour_of(map_.columns[column], column == map_.marked.column), room, 0.5F);
+    const Colour colour = colour_of(map_.columns[column], column == map_.marked.column);
+    float bottom = layout_.lines.start_px - heading_row_height();
+    for (const std::string& row : rows_of(map_.columns[column].text)) {
+      const Rect room{columns.edge_px(slot), bottom - text_height_ - px(4), columns.edge_px(slot + 1),
+                      bottom};
+      add_text(shortened(row, room.width() - px(kPadding - 1)), colour, room, 0.5F);
+      bottom += heading_row_height();
+    }
   }
 
   void add_line(size_t slot) {
@@ -133,7 +159,7 @@ class Arranger {
     const HeatCell cell = map_.cell(line, column);
     const Rect rect = layout_.rect_of(line, column);
     if (cell.colour) layout_.shapes.boxes.push_back({rect, *cell.colour});
-    const float room = rect.width() - px(kPadding) - width_of("  " + cell.number);
+    const float room = rect.width() - px(2) - width_of(" " + cell.number);
     add_text(joined(shortened(cell.text, room), cell.number),
              cell.colour ? text_colour_on(*cell.colour) : theme_.secondary_text, rect, 0.5F);
   }
@@ -178,7 +204,7 @@ class Arranger {
     if (!map_.caption.empty()) rest.right -= width_of(map_.caption) + px(12);
     for (const ColourBar& bar : map_.bars) {
       const float label = width_of(bar.label) + px(6);
-      const float width = std::min(px(30) * static_cast<float>(bar.ticks.size()), rest.width() - label);
+      const float width = std::min(px(25) * static_cast<float>(bar.ticks.size()), rest.width() - label);
       if (width < px(60)) return;
       add_text(bar.label, theme_.secondary_text, rest, 0);
       add_bar(bar, {rest.left + label, rest.top, rest.left + label + width, rest.bottom});
@@ -192,6 +218,7 @@ class Arranger {
   const Theme& theme_;
   const float text_height_ = static_cast<float>(std::ceil(style_.measure(ChartFont::label, "0").y));
   const float hairline_ = std::max(1.0F, std::floor(style_.scale));
+  bool wraps_headings_ = false;
   HeatMapLayout layout_;
 };
 

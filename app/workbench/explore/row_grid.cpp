@@ -98,7 +98,7 @@ std::pair<uint64_t, uint64_t> with_margins(uint64_t first, uint64_t count, uint6
 }  // namespace
 
 RowGrid::RowGrid(Issue issue, QScrollBar* bar) : issue_(std::move(issue)), bar_(bar) {
-  setObjectName("rows");
+  setObjectName("rows-grid");
   setAccessibleName("Rows");
   rows_->setParent(this);
   setVerticalHeader(new RowHeader(*rows_));
@@ -116,7 +116,7 @@ RowGrid::RowGrid(Issue issue, QScrollBar* bar) : issue_(std::move(issue)), bar_(
 
   QHeaderView* header = horizontalHeader();
   header->setObjectName("rows-header");
-  header->setStyleSheet(QString("QHeaderView::section { padding: 3px %1px; }").arg(kPadding - 3));
+  header->setStyleSheet(QString("QHeaderView::section { padding: 3px %1px; }").arg(kPadding));
   header->setMinimumSectionSize(kLeastColumnWidth);
   header->setDefaultSectionSize(kLeastColumnWidth);
   header->setHighlightSections(false);
@@ -194,6 +194,8 @@ void RowGrid::fetch_window() {
 void RowGrid::widen_columns() {
   is_widening_ = true;
   const QFontMetrics numbers(number_font());
+  const int scrolled = horizontalScrollBar()->value();
+  const bool was_at_end = scrolled > 0 && scrolled == horizontalScrollBar()->maximum();
   for (int column = std::max(0, columnAt(0));
        column < rows_->columnCount() && columnViewportPosition(column) < viewport()->width(); ++column) {
     if (sized_by_user_.contains(column) || isColumnHidden(column)) continue;
@@ -208,6 +210,10 @@ void RowGrid::widen_columns() {
     const QString heading = rows_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
     const int width = std::max(widest, fontMetrics().horizontalAdvance(heading) + 4) + 2 * kPadding + 2;
     if (width > columnWidth(column)) setColumnWidth(column, std::min(width, kMostColumnWidth));
+  }
+  if (was_at_end) {  // the last column stays in view
+    updateGeometries();
+    horizontalScrollBar()->setValue(horizontalScrollBar()->maximum());
   }
   is_widening_ = false;
 }

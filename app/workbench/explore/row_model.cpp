@@ -81,8 +81,10 @@ const Column& RowModel::table_column(int column) const {
 }
 
 bool RowModel::holds_numbers(int column) const {
-  return column < kFirstTableColumn ? column == kScoreColumn
-                                    : table_column(column).kind == ColumnKind::number;
+  if (column < kFirstTableColumn) return column == kScoreColumn;
+  const Column& own = table_column(column);
+  if (own.kind == ColumnKind::row_label) return !own.first_cells.empty() && to_number(own.first_cells[0]);
+  return own.kind == ColumnKind::number;
 }
 
 std::string RowModel::text_at(int row, int column) const {

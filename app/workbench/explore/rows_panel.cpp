@@ -72,7 +72,7 @@ class RowsPanel final : public TablePanel {
     search_->setObjectName("rows-search");
     search_->setAccessibleName("Search the rows");
     search_->setProperty(kTakesWords, true);
-    search_->setPlaceholderText("Search, or column>=value");
+    search_->setPlaceholderText("Search or filter");
     search_->setToolTip(
         plain_tooltip("Finds text in any column, or the rows that meet a condition such as Year>=2010. Enter "
                       "selects them."));
