@@ -101,6 +101,7 @@ std::optional<Run> painted_run(const Job& job, const Model& model, const Plane& 
 
   FitOptions options = job.spelled_out();
   options.columns = old.column_names();
+  options.truth.clear();  // the columns are named, and the view keeps its own truth
   // A painted row has no value in other columns, and would fail a condition on them.
   options.where.clear();
   options.left_out = stroke.on_blank_sheet ? RowSet() : old.view().left_out;

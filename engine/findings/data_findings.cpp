@@ -101,6 +101,13 @@ bool is_in_tail(double stored, const Feature& feature) {
   return start > 0 ? stored > start : stored < start;
 }
 
+// A column that has been transformed has had the remedy, and is told of only if that did little.
+bool has_long_tail(const Feature& feature) {
+  constexpr double kShareDespiteTransform = 0.75;
+  return feature.shape.tail_start &&
+         (feature.transform == TransformKind::none || feature.shape.tail_share >= kShareDespiteTransform);
+}
+
 // The logarithm that suits a column. There is none for one that has a transform already, that has negative
 // values, or whose tail is the lower one.
 TransformKind logarithm_for(const Feature& feature) {
@@ -122,8 +129,8 @@ void offer_logarithms(Finding& finding, const Dataset& data) {
         {Setting::transform, text_of(Transform{feature.column_name, logarithm_for(feature)})});
   }
   if (!mends_one) return;
-  const std::string first = mention(Setting::transform, printable(action.options[0].text));
-  finding.remedy = action.options.size() == 1 ? "Fit its logarithm instead, with " + first
+  const std::string first = mention(Setting::transform, quote(action.options[0].text));
+  finding.remedy = action.options.size() == 1 ? "Fit the logarithm instead, with " + first
                                               : fmt::format("Fit the logarithms of {} instead, as with {}",
                                                             counted(action.options.size(), "column"), first);
   finding.actions.push_back(std::move(action));
@@ -161,7 +168,7 @@ std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
   for (size_t j = 0; j < data.d(); ++j) {
     const Feature& feature = data.features()[j];
     const bool has_weight = 2 * static_cast<double>(data.d()) * feature.variance >= total;
-    if (!feature.shape.tail_start || !has_weight) continue;
+    if (!has_long_tail(feature) || !has_weight) continue;
     finding.columns.push_back(feature.name);
     least_share = std::min(least_share, feature.shape.tail_share);
     for (size_t c = 0; model != nullptr && c < model->k(); ++c) {
@@ -179,12 +186,12 @@ std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
                                    clusters.size() == 1 ? "lies" : "lie");
   }
   finding.message += '.';
-  finding.remedy = "Fit a transform that draws the tail in";
+  finding.remedy = "Leave out the farthest rows with " + mention(Setting::where);
   offer_logarithms(finding, data);
   for (RemedyAction& action : leaving_out(finding.columns, data)) {
     finding.actions.push_back(std::move(action));
-    finding.remedy +=
-        fmt::format(", or leave {} out with {}", is_one ? "it" : "them", mention(Setting::exclude));
+    finding.remedy += fmt::format(", or leave out the {} with {}", is_one ? "column" : "columns",
+                                  mention(Setting::exclude));
   }
   finding.remedy += '.';
   return finding;

@@ -83,8 +83,10 @@ void add_data_notes(const Dataset& data, std::vector<std::string>& notes) {
   std::ranges::stable_sort(columns, std::greater(), missing);
   std::vector<std::string> counts;
   for (size_t i = 0; i < std::min<size_t>(columns.size(), 3); ++i) {
-    counts.push_back(
-        fmt::format("{} in {}", grouped(missing(columns[i])), quote(data.table().columns[columns[i]].name)));
+    const std::string name = quote(data.table().columns[columns[i]].name);
+    // A column's count is that of the whole table, so it is not given for a part.
+    counts.push_back(data.view().left_out.empty() ? grouped(missing(columns[i])) + " in " + name
+                                                  : "in " + name);
   }
   notes.push_back(fmt::format("skipped {} of {} for missing values ({}{}), starting with row {}.",
                               grouped(data.incomplete_count()),

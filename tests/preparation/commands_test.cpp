@@ -200,6 +200,7 @@ TEST_CASE("one remedy takes the logarithm of each column with a long tail, and l
   HeadlessWorkspace app;
   app.play("open " + scratch.write("tails.csv", text) + " -k 4; goto end; remedy skewed");
   CHECK(app.workspace.job()->data().names() == Names{"log(a)", "log1p(b)", "c"});
+  CHECK(std::ranges::count(*app.workspace.findings().list(), FindingKind::skewed, &Finding::kind) == 0);
 }
 
 TEST_CASE("unit rows are suggested for embeddings of unequal lengths, and for no others") {
