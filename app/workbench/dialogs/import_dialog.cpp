@@ -220,9 +220,9 @@ void ImportDialog::choose_all(bool chosen) {
 }
 
 void ImportDialog::show_columns() {
-  const std::vector<Cell> headings{{"column"},    {"kind"},      {"missing", true},
-                                   {"min", true}, {"max", true}, {"standard deviation", true},
-                                   {"transform"}};
+  const std::vector<Cell> headings{{"column"},         {"kind"},      {"missing", true},
+                                   {"min", true},      {"max", true}, {"standard deviation", true},
+                                   {"transform", true}};
   columns_model_->show(
       reading_.table ? reading_.table->columns.size() : 0, headings, [this](size_t i, size_t field) {
         if (!reading_.table || i >= reading_.table->columns.size()) return Cell{};
@@ -242,7 +242,7 @@ void ImportDialog::show_columns() {
         if (field == kTransformField) {
           if (!is_chosen(i)) return Cell{};
           const TransformKind kind = transform_of(i);
-          return Cell{qt(name_of(kind, kTransformNames)), false,
+          return Cell{qt(name_of(kind, kTransformNames)), true,
                       kind == TransformKind::none ? qt(theme_.secondary_text) : colour};
         }
         if (reading_.spreads.empty() || reading_.spreads[i].count == 0) return Cell{};

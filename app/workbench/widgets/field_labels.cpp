@@ -67,7 +67,8 @@ std::string as_fields(std::string_view message) {
     const char* label = field_label(setting);
     if (label == nullptr) return as_flags(mention(setting, value));
     // The field lists the columns to fit, so the name of one to leave out would read as its opposite.
-    const bool shows_value = !value.empty() && setting != Setting::exclude;
+    // That for transforms offers a choice, and takes no text.
+    const bool shows_value = !value.empty() && setting != Setting::exclude && setting != Setting::transform;
     return "“" + std::string(label) + (shows_value ? ": " + item_title(setting, value) : "") + "”";
   });
 }

@@ -49,6 +49,7 @@ PreparationFields::PreparationFields(QFormLayout* form, const std::string& prefi
   where_->setPlaceholderText("such as Year>=2010");
   where_->setProperty(kTakesWords, true);
   unit_rows_->setFocusPolicy(Qt::TabFocus);
+  unit_rows_->setMinimumHeight(26);  // that of its label
   unit_rows_->setObjectName(qt(prefix + "unit-rows"));
   QObject::connect(unit_rows_, &QCheckBox::clicked, [set](bool on) {
     set({{Setting::unit_rows, on ? "on" : "off"}});
