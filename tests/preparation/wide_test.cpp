@@ -32,8 +32,8 @@ TEST_CASE("in thousands of columns, each cluster gets the mean and the variances
   constexpr size_t kRows = 330;  // more than a block
   const auto [d, k] = GENERATE(table<size_t, size_t>({{4096, 3}, {4096, 10}, {1031, 1}, {1031, 33}}));
   const std::string model = GENERATE("kmeans", "gmm --covariance diag", "gmm --covariance spherical");
-  const std::string machine =
-      GENERATE(" --backend reference", tuned() + " --precision single", tuned() + " --precision double");
+  const std::string machine = GENERATE(as<std::string>{}, " --backend reference",
+                                       tuned() + " --precision single", tuned() + " --precision double");
   CAPTURE(d, k, model, machine);
   const Rows rows = corners(kRows, d, k);
   const auto size = static_cast<double>(kRows / k);
