@@ -26,7 +26,7 @@
 namespace kstep {
 namespace {
 
-constexpr int kFormsWidth = 264;
+constexpr int kFormsWidth = 274;
 constexpr int kLeastHeightWithDock = 800;  // in a lower window the dock starts folded away
 constexpr int kConvergenceTab = 0;
 enum RightTab { kClustersTab, kFindingsTab, kEventsTab, kRunsTab, kCheckTab };

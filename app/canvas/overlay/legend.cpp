@@ -16,20 +16,30 @@ float draw_levels(const Pen& pen, const Rect& room, const std::string& title,
   const auto fitting =
       static_cast<size_t>(std::max(2.0F, (room.height() - pen.px(33 + footer)) / pen.px(19)));
   const size_t listed = std::min(levels.size(), fitting);
-  const Rect bounds{room.left, room.top, room.right,
-                    room.top + pen.px(33 + footer + 19 * static_cast<float>(listed))};
+  // Long names wrap, if there is the height for that.
+  const float wrap = room.width() - pen.px(40);
+  const auto further_lines_px = [&](const std::string& name) {
+    return static_cast<float>(pen.measure(Font::small, name, wrap).y - pen.measure(Font::small, "").y);
+  };
+  const float plain_height = pen.px(33 + footer + 19 * static_cast<float>(listed));
+  float wrapped_height = plain_height;
+  for (const std::string& name : levels.first(listed)) wrapped_height += further_lines_px(name);
+  const bool wraps = listed == levels.size() && wrapped_height <= room.height();
+  const Rect bounds{room.left, room.top, room.right, room.top + (wraps ? wrapped_height : plain_height)};
   pen.panel(bounds, 0.92F);
   const float left = bounds.left + pen.px(12);
   const float width = bounds.width() - pen.px(24);
   pen.text(Font::small, {left, bounds.top + pen.px(17)}, {}, pen.theme.text,
            pen.shortened(Font::small, title, width));
+  float top = bounds.top;  // moved down by the wrapped lines so far
   for (size_t i = 0; i < listed; ++i) {
-    const double y = bounds.top + pen.px(36 + 19 * static_cast<float>(i));
+    const double y = top + pen.px(36 + 19 * static_cast<float>(i));
     const bool rest = i + 1 == listed && listed < levels.size();
     if (!rest) pen.dot({left + pen.px(5), y}, 4.5F, pen.theme.class_colour(i));
     const std::string text = rest ? fmt::format("and {} more", levels.size() - i) : levels[i];
-    pen.text(Font::small, {left + pen.px(16), y}, {}, pen.theme.secondary_text,
-             pen.shortened(Font::small, text, width - pen.px(16)));
+    pen.text(Font::small, {left + pen.px(16), y - pen.px(7)}, {0, 0}, pen.theme.secondary_text,
+             wraps ? text : pen.shortened(Font::small, text, wrap), wraps ? wrap : 0);
+    if (wraps) top += further_lines_px(text);
   }
   return bounds.bottom;
 }

@@ -30,8 +30,8 @@ constexpr Kind kKinds[] = {
     {.title = "This step, as PNG",
      .ending = "png",
      .steps = "",
-     .remark = "The plot as it is on the screen. With no title of your own and no legend, the objective is "
-               "charted beside it."},
+     .remark = "The plot as it is on the screen. A wide one with no legend or title of your own has the "
+               "objective beside it."},
     {.title = "This step, as SVG",
      .ending = "svg",
      .steps = "",

@@ -77,7 +77,8 @@ class ClusterDetails final : public Panel {
     constexpr int kColumns = 4;
     auto* grid = new QGridLayout;
     grid->setSpacing(3);
-    for (const ClusterTool& tool : cluster_tools(View(), false)) {
+    const std::vector<ClusterTool> tools = cluster_tools(View(), false);
+    for (const ClusterTool& tool : tools) {
       const auto place = static_cast<int>(tools_.size());
       QPushButton* button =
           tools_.emplace_back(make_button(("cluster-" + lower_case(tool.word)).c_str(), qt(tool.word),
@@ -85,7 +86,8 @@ class ClusterDetails final : public Panel {
       button->setProperty("role", "small");
       button->setCheckable(true);
       button->setToolTip(tool.tip);
-      grid->addWidget(button, place / kColumns, place % kColumns);
+      // The last has the longest word, and takes the rest of its row.
+      grid->addWidget(button, place / kColumns, place % kColumns, 1, &tool == &tools.back() ? -1 : 1);
     }
     return grid;
   }
