@@ -53,12 +53,14 @@ TEST_CASE("on a dense screen the workbench draws twice the pixels") {
   const Image dense = png(scratch, "shot.png");
   REQUIRE(dense.width == 2 * plain.width);
   REQUIRE(dense.height == 2 * plain.height);
-  const auto coloured = [](const Image& image) {
-    return std::ranges::count_if(
-        image.pixels, [](Colour c) { return distance(c, theme_of(ThemeKind::dark).cluster(0)) < 90; });
+  // A sum over all pixels, unlike a count of bright ones, does not depend on how much of a shape is blended
+  // rim.
+  const auto ink = [](const Image& image) {
+    double sum = 0;
+    for (const Colour colour : image.pixels) sum += distance(colour, theme_of(ThemeKind::dark).canvas);
+    return sum;
   };
-  // The rim of a point is blended with the canvas, and at the lower density more of the point is rim.
-  CHECK(static_cast<double>(coloured(dense)) == Approx(4 * coloured(plain)).epsilon(0.25));
+  CHECK(ink(dense) == Approx(4 * ink(plain)).epsilon(0.15));
 }
 
 TEST_CASE("a window that cannot be opened says why") {

@@ -11,13 +11,18 @@ namespace {
 constexpr size_t kMostBoldClusters = 32;  // more than this get smaller discs and thinner trails
 constexpr float kLeastNumberedRadius = 7.5F;
 
-// In the design's pixels. Discs give way as they grow in number, and in the small panes of a matrix.
+// In the design's pixels. Discs give way where each cluster has little room, and grow again under a zoom.
 float disc_radius(const Scene& scene, size_t k) {
   if (k > kMostNumberedClusters) return 3.5F;
-  if (!scene.in_matrix) return k <= kMostBoldClusters ? 11.0F : 9.5F;
-  const float area =
-      scene.camera.plot_px.width() * scene.camera.plot_px.height() / (scene.scale * scene.scale);
-  return area > 4000 * static_cast<float>(k) ? 8.0F : 4.0F;
+  const Plane& plane = *scene.plane;
+  const Vec2 extent_px{(plane.x.high - plane.x.low) * scene.camera.px_per_unit.x,
+                       (plane.y.high - plane.y.low) * scene.camera.px_per_unit.y};
+  const double room = extent_px.x * extent_px.y / (scene.scale * scene.scale) / static_cast<double>(k);
+  const bool is_few =
+      k <= 10 && !scene.in_matrix;  // they keep their numbers however far the view is zoomed out
+  if (room < 1800 && !is_few) return 4;
+  if (scene.in_matrix || (room < 3000 && !is_few)) return kLeastNumberedRadius;
+  return k <= kMostBoldClusters ? 11.0F : 9.5F;
 }
 
 Glyph::Pose pose_of(const LayerContext& context, const Model& model, size_t c) {
