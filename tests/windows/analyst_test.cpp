@@ -73,7 +73,7 @@ TEST_CASE("an analyst imports a file, chooses k, reads the profile and repeats i
   std::multiset<int> means;
   for (size_t line = 0; line < 3; ++line) means.insert(std::stoi(profile.cell(line, basket).number) / 10);
   CHECK(means == std::multiset{0, 0, 4});
-  CHECK(profile.cell(4, basket).number == "14");
+  CHECK(std::stod(profile.cell(4, basket).number) == Approx(13.8).margin(0.1));
 
   driver.window().execute_text({"export", "labels", scratch.path("window.csv")});
   driver.settle();

@@ -62,7 +62,7 @@ struct ScoreScale {
 
 std::string mean_text(const ProfileColumn& column, double mean) {
   const double deviation = column.standard_deviation;
-  std::string text = deviation > 0 ? to_resolution(mean, deviation / 10) : rounded(mean, 4);
+  std::string text = deviation > 0 ? to_resolution(mean, deviation / 30) : rounded(mean, 4);
   if (std::abs(mean) < 10000) std::erase(text, ',');  // it may be a year
   return text;
 }
