@@ -113,7 +113,7 @@ TEST_CASE("segments: skewed sales are logged, clustered, profiled, named, sorted
 
   driver.show_tab("Profile");
   const HeatMap& profile = driver.find<HeatMapWidget>("profile").map();
-  const size_t genre = position_of(profile.columns, "(genre)");
+  const size_t genre = position_of(profile.columns, "genre");
   size_t line = 0;
   while (line < 2 && profile.cell(line, genre).text != "role-playing") ++line;
   CHECK(profile.cell(line, genre).number == "100%");
@@ -132,7 +132,7 @@ TEST_CASE("segments: skewed sales are logged, clustered, profiled, named, sorted
                       {header.sectionViewportPosition(kJapan) + 15, 8});
     driver.settle();
   }
-  const QAbstractItemModel& rows = *driver.window().findChild<QTableView*>("rows")->model();
+  const QAbstractItemModel& rows = *driver.find<QTableView>("rows-grid").model();
   CHECK(rows.index(2, kJapan).data().toDouble() > 10000);  // the three hits come first
   CHECK(rows.index(3, kJapan).data().toDouble() < 10000);
 
