@@ -11,6 +11,28 @@
 #include <utility>
 
 namespace kstep {
+namespace {
+
+// The part of a picture of bins that holds points, with their rims: left, bottom, right and top, in bins.
+// Software OpenGL spends most of a frame on empty bins otherwise. A picture on the GPU is not searched.
+std::array<uint32_t, 4> occupied_bounds(const Picture& picture) {
+  const Viewport& viewport = picture.request.viewport;
+  if (picture.on_device) return {0, 0, viewport.width, viewport.height};
+  std::array<uint32_t, 4> bounds{viewport.width, viewport.height, 0, 0};
+  const auto is_occupied = [](const Bin& bin) { return bin.now >> kLevelShift != 0; };
+  for (uint32_t y = 0; y < viewport.height; ++y) {
+    const std::span row(static_cast<const Bin*>(picture.data.get()) + size_t{y} * viewport.width,
+                        viewport.width);
+    const auto first = static_cast<uint32_t>(std::find_if(row.begin(), row.end(), is_occupied) - row.begin());
+    if (first == viewport.width) continue;
+    const auto end = static_cast<uint32_t>(row.rend() - std::find_if(row.rbegin(), row.rend(), is_occupied));
+    bounds = {std::min(bounds[0], std::max(first, 1U) - 1), std::min(bounds[1], std::max(y, 1U) - 1),
+              std::max(bounds[2], end + 1), y + 2};
+  }
+  return bounds;
+}
+
+}  // namespace
 
 class Renderer::Passes {
  public:
@@ -19,6 +41,8 @@ class Renderer::Passes {
     LayerBuffers() { gl::describe_records(sprites, picture.name(), {{2}, {2, GL_UNSIGNED_INT}}, false); }
 
     PictureBuffer picture;
+    std::weak_ptr<const Picture> measured;  // the one that `bounds` is of
+    std::array<uint32_t, 4> bounds{};
     gl::Object sprites{glGenVertexArrays, glDeleteVertexArrays};
   };
   using PaneBuffers = std::array<LayerBuffers, Scene::kPointLayers>;
@@ -156,6 +180,13 @@ class Renderer::Passes {
     glBindTexture(GL_TEXTURE_BUFFER, bin_texture_.name());
     glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, held.picture.name());
     glActiveTexture(GL_TEXTURE0);
+    if (std::exchange(held.measured, layer.picture).lock() != layer.picture)
+      held.bounds = occupied_bounds(*layer.picture);
+    const auto corner_px = [&](uint32_t x, uint32_t y) {
+      return layer.origin_px + Vec2{x * layer.px_per_bin.x, -(y * layer.px_per_bin.y)};
+    };
+    program.set("from_px", corner_px(held.bounds[0], held.bounds[1]));
+    program.set("to_px", corner_px(held.bounds[2], held.bounds[3]));
     program.set("bins", 1);
     program.set("size_bins", static_cast<int>(viewport.width), static_cast<int>(viewport.height));
     program.set("dense_level", counts.dense_level);

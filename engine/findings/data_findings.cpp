@@ -167,7 +167,8 @@ std::optional<Finding> long_tails(const Dataset& data, const Model* model) {
   double least_share = 1;
   for (size_t j = 0; j < data.d(); ++j) {
     const Feature& feature = data.features()[j];
-    const bool has_weight = 2 * static_cast<double>(data.d()) * feature.variance >= total;
+    // Before a fit, a column of little weight is named too: the columns and the scale are still being chosen.
+    const bool has_weight = model == nullptr || 2 * static_cast<double>(data.d()) * feature.variance >= total;
     if (!has_long_tail(feature) || !has_weight) continue;
     finding.columns.push_back(feature.name);
     least_share = std::min(least_share, feature.shape.tail_share);

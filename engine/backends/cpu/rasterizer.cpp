@@ -138,9 +138,13 @@ class CpuRasterizer final : public CountingRasterizer {
     const OutlineView lasso{outline.edges.data(), outline.band_starts.data()};
     std::vector<uint64_t> words(RowSet::words_for(view_.n));
     for_visible_points(held.view(), filter, [&](uint32_t position, GridPoint at) {
-      if (!lasso.contains(at)) return;
       const uint32_t id = view_.id(position);
-      std::atomic_ref(words[id / 64]).fetch_or(uint64_t{1} << (id % 64), std::memory_order_relaxed);
+      const uint64_t bit = uint64_t{lasso.contains(at)} << (id % 64);
+      if (view_.ids == nullptr) {
+        words[id / 64] |= bit;  // in the dataset's order, no two blocks share a word
+      } else if (bit != 0) {
+        std::atomic_ref(words[id / 64]).fetch_or(bit, std::memory_order_relaxed);
+      }
     });
     return words;
   }
@@ -176,11 +180,20 @@ class CpuRasterizer final : public CountingRasterizer {
         if (count == 0) continue;
         project(transform, b, places);
         const BlockMarks marks = marker.mark(view_.block(b));
+        // The list is shortened by arithmetic, since a branch on points in no order is mispredicted half of
+        // the time.
+        const auto within = [](float at, uint32_t bins) {
+          return static_cast<size_t>(at >= 0) & static_cast<size_t>(at < static_cast<float>(bins));
+        };
+        size_t visible = 0;
         for (const uint32_t position : std::span(wanted).first(count)) {
           const GridPoint at = places[position % kBlockPoints];
-          if (transform.bin(at) != BinTransform::kOutside && !is_hidden(marks[position % kBlockPoints]))
-            visit(position, at);
+          wanted[visible] = position;
+          visible += within(at.x, transform.width) & within(at.y, transform.height) &
+                     static_cast<size_t>(!is_hidden(marks[position % kBlockPoints]));
         }
+        for (const uint32_t position : std::span(wanted).first(visible))
+          visit(position, places[position % kBlockPoints]);
       }
     });
   }
