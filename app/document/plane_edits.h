@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/cluster/step.h"
-#include "engine/data/plane.h"
+#include "engine/data/planes/plane.h"
 
 namespace kstep {
 

@@ -59,8 +59,8 @@ struct RunSelection {
   std::vector<RunPtr> runs;
   RunPtr run;  // the open run
   size_t cursor = 0;
-  RunPtr compared;  // shown beside `run`, if any
-  RowSet selected_rows;  // in the history only: undoing a refit brings back the rows that it was made from
+  RunPtr compared;       // shown beside `run`, if any
+  RowSet selected_rows;  // to select if the dataset changes; so undoing a refit brings back its selection
 
   const StepPtr& step() const { return run->steps()[cursor]; }
 };

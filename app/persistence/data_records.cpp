@@ -140,7 +140,13 @@ std::string difference(const Table& table, const Json& record, Progress& progres
     return fmt::format("it has {} and {}, and had {} and {}", counted(table.rows, "row"),
                        counted(table.columns.size(), "column"), grouped(record["rows"]), expected.size());
   }
-  const std::vector<uint32_t> found = checksums_of(table, progress);
+  std::vector<uint32_t> found = checksums_of(table, progress);
+  if (by_first_readers && found[0] != expected[0] && table.columns[0].name.starts_with('#')) {
+    Table as_first_read = table;
+    as_first_read.columns.resize(1);
+    as_first_read.columns[0].name = without_hash(table.columns[0].name);
+    found[0] = checksums_of(as_first_read, progress)[0];
+  }
   for (size_t c = 0; c < width; ++c) {
     if (found[c] != expected[c] && (table.columns[c].fitted_by_default || !by_first_readers))
       return fmt::format("column {} differs", quote(table.columns[c].name));

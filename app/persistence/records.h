@@ -80,11 +80,6 @@ inline RowSet rows_from(const Json& record, const Table& table) {
   return rows;
 }
 
-// table_records.cpp: how the linked tables are sorted and searched. The record is empty if they are not.
-Json tables_record(const View& view);
-// The view must have its selected rows already.
-void read_tables(const Json& record, const Table& table, View& view);
-
 template <typename Enum>
 Enum named(const Json& name, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, name.get<std::string>());
@@ -136,10 +131,9 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
 PointSetPtr point_set_from(const Json& record, Source& source, const std::string& workspace_path,
                            const std::string& data_path, Progress& progress);
 
-// pane_records.cpp: the planes and the cameras, within the record of the view. The pane of a compared run is
-// not among them.
-void put_panes(Json& record, const std::vector<Pane>& panes);
-std::vector<Pane> panes_from(const Json& record, const Run& run, Progress& progress);
-bool needs_version_2(const std::vector<Pane>& panes);
+// view_records.cpp. The record also holds the cursor and the breakpoints, which `view_from` does not read.
+Json view_record(const Snapshot& snapshot);
+View view_from(const Json& record, const Run& run, Progress& progress);  // without the pane of a compared run
+bool needs_version_2(const View& view);
 
 }  // namespace kstep::records

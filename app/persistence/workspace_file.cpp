@@ -7,7 +7,6 @@
 #include "app/document/naming.h"
 #include "app/persistence/gzip_lines.h"
 #include "app/persistence/records.h"
-#include "engine/analysis/classes.h"
 #include "engine/base/json_guard.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
@@ -161,43 +160,13 @@ RunOrigin origin_of(const Json& record) {
   return record.contains("audit") ? RunOrigin::trace : RunOrigin::start;
 }
 
-Json view_record(const Snapshot& snapshot) {
-  const View& view = snapshot.view;
-  Json record = {{"run", snapshot.selection.run->number},
-                 {"cursor", snapshot.selection.cursor},
-                 {"theme", name_of(view.theme, kThemeNames)},
-                 {"colouring", name_of(view.colouring, kColouringNames)},
-                 {"rings_rows", view.rings_members},
-                 {"hidden", view.hidden},
-                 {"speed", std::isinf(snapshot.speed) ? 0 : snapshot.speed},
-                 {"breakpoints", Json::array()}};
-  if (snapshot.selection.compared) record["rival"] = snapshot.selection.compared->number;
-  for (const Breakpoint& breakpoint : snapshot.breakpoints)
-    record["breakpoints"].push_back(breakpoint.text());
-  for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
-    record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
-  if (!snapshot.original_path.empty())
-    record["home"] = records::path_record(std::filesystem::absolute(snapshot.original_path));
-  records::put_panes(record, view.panes);
-  if (!view.selected_rows.empty()) record["selected_rows"] = records::rows_record(view.selected_rows);
-  if (view.colouring == Colouring::column) put(record, "colour_column", view.colour_column);
-  put(record, "truth", view.truth);
-  put(record, "selected", view.selected);
-  put(record, "solo", view.solo);
-  put(record, "probe", view.probe);
-  if (const Json tables = records::tables_record(view); !tables.empty()) record["tables"] = tables;
-  return record;
-}
-
 // The oldest version that can hold the work, so that an older kstep opens all that it is able to. Version 2
 // adds rows that are erased or left out, transforms, the robust scale, a truth of numbers, more than 1,024
 // columns, the names of clusters, and the options for refining and for the precision.
 int version_for(const Snapshot& snapshot) {
   constexpr size_t kMostColumnsInVersion1 = 1024;
-  if (is_column_of_numbers(snapshot.selection.run->job->data().table(), snapshot.view.truth)) return 2;
-  if (!records::tables_record(snapshot.view).empty()) return 2;
-  if (const View& view = snapshot.view; records::needs_version_2(view.panes) || !view.selected_rows.empty() ||
-                                        view.colouring == Colouring::column)
+  if (is_column_of_numbers(snapshot.selection.run->job->data().table(), snapshot.view.truth) ||
+      records::needs_version_2(snapshot.view))
     return 2;
   const auto needs_version_2 = [](const RunPtr& run) {
     if (!run->cluster_names.empty()) return true;
@@ -236,7 +205,7 @@ class Reader {
     Snapshot snapshot;
     for (const Json& record : records_["run"]) snapshot.selection.runs.push_back(run_of(record));
     read_place(records_["view"][0], snapshot);
-    snapshot.view = view_of(records_["view"][0], *snapshot.selection.run);
+    snapshot.view = records::view_from(records_["view"][0], *snapshot.selection.run, progress_);
     require(!snapshot.selection.compared || !snapshot.view.shows_matrix(), "it compares runs in a matrix");
     snapshot.view.show_compared(snapshot.selection.compared != nullptr);
     return snapshot;
@@ -379,34 +348,6 @@ class Reader {
     snapshot.speed = record.at("speed") > 0 ? record["speed"].get<double>() : INFINITY;
   }
 
-  View view_of(const Json& record, const Run& run) const {
-    View view{records::panes_from(record, run, progress_), named<ThemeKind>(record.at("theme"), kThemeNames)};
-    for (size_t i = 0; i < kLayerNames.size(); ++i) {
-      view.show(static_cast<Layer>(i),
-                record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
-    }
-    view.colouring = named<Colouring>(record.at("colouring"), kColouringNames);
-    view.rings_members = record.at("rings_rows");
-    view.hidden = record.at("hidden").get<std::set<size_t>>();
-    take(record, "truth", view.truth);
-    take(record, "selected", view.selected);
-    take(record, "solo", view.solo);
-    take(record, "probe", view.probe);
-    const Table& table = run.job->data().table();
-    require(!view.truth || (*view.truth < table.columns.size() && holds_classes(table, *view.truth)),
-            "its known classes are not a column");
-    if (record.contains("selected_rows"))
-      view.selected_rows = records::rows_from(record["selected_rows"], table);
-    take(record, "colour_column", view.colour_column);
-    require(view.colour_column ? *view.colour_column < table.columns.size() &&
-                                     is_drawable(table.columns[*view.colour_column])
-                               : view.colouring != Colouring::column,
-            "its colours are not those of a column");
-    if (!view.truth && view.colouring == Colouring::truth) view.colouring = Colouring::cluster;
-    records::read_tables(record.value("tables", Json::object()), table, view);
-    return view;
-  }
-
   const std::string& path_;
   const OpenOptions& open_options_;
   Progress& progress_;
@@ -457,7 +398,7 @@ void write_workspace(const std::string& path, const Snapshot& snapshot, Checksum
     emit("run", run_record(*run, number_among(jobs, &job, [&] { emit("job", job_record(job, table)); }),
                            steps, progress));
   }
-  emit("view", view_record(snapshot));
+  emit("view", records::view_record(snapshot));
   progress.check();
   if (before_commit) before_commit();
   file.commit();

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/data/plane.h"
+#include "engine/data/planes/plane.h"
 
 namespace kstep {
 

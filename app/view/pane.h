@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "engine/data/plane.h"
+#include "engine/data/planes/plane.h"
 
 namespace kstep {
 

@@ -23,6 +23,8 @@ bool has_same_columns(const Table& a, const Table& b) {
   return a.name == b.name && std::ranges::equal(a.columns, b.columns, {}, &Column::name, &Column::name);
 }
 
+bool is_painted(const Run& run) { return run.job->data().table().format == kPaintedFormat; }
+
 }  // namespace
 
 void ViewState::follow_selection(const Run* left, const RunSelection& selection) {
@@ -61,9 +63,12 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
   const Dataset& data = run.job->data();
   const bool same_columns = left != nullptr && has_same_columns(left->job->data().table(), data.table());
   tasks_.cancel(TaskKind::rows);
-  // A refit has used up the selection that it was made from, and only undoing it brings that back.
-  const bool keeps_selection = same_columns && left->job->options.left_out == run.job->options.left_out;
-  view_.selected_rows = keeps_selection ? existing_rows(*data.point_set(), view_.selected_rows) : selection.selected_rows;
+  // A painted table may number its rows anew, so the selection passes to one only if `selection` brings it.
+  const bool keeps_selection =
+      same_columns && selection.selected_rows.empty() &&
+      ((!is_painted(*left) && !is_painted(run)) || left->job->data().point_set() == data.point_set());
+  view_.selected_rows =
+      existing_rows(*data.point_set(), keeps_selection ? view_.selected_rows : selection.selected_rows);
   if (same_columns && view_.colour_column && is_drawable(data.table().columns[*view_.colour_column])) {
     set_colour_column(*view_.colour_column, run.job->dataset);
   } else {

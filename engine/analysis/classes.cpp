@@ -12,8 +12,8 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/cluster/model.h"
+#include "engine/data/planes/unfitted_column.h"
 #include "engine/data/survey.h"
-#include "engine/data/unfitted_column.h"
 
 namespace kstep {
 namespace {

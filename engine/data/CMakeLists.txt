@@ -1,6 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 kstep_library(data
-  SOURCES column_shape.cpp components.cpp condition.cpp dataset.cpp dataset_units.cpp derived_tables.cpp linalg.cpp plane.cpp
-          point_set.cpp quartiles.cpp row_set.cpp survey.cpp tiles.cpp transform.cpp unfitted_column.cpp wide_integer.cpp
+  SOURCES column_shape.cpp planes/components.cpp condition.cpp dataset.cpp dataset_units.cpp derived_tables.cpp linalg.cpp planes/plane.cpp
+          point_set.cpp quartiles.cpp row_set.cpp survey.cpp tiles.cpp transform.cpp planes/unfitted_column.cpp wide_integer.cpp
   USES kstep_formats kstep_base PRIVATELY Eigen3::Eigen)
-kstep_source_options(-O3 components.cpp dataset.cpp derived_tables.cpp linalg.cpp survey.cpp)  # for vector code
+kstep_source_options(-O3 planes/components.cpp dataset.cpp derived_tables.cpp linalg.cpp survey.cpp)  # for vector code

@@ -54,7 +54,7 @@ PointSet with_rows_added(const PointSet& points, const std::vector<size_t>& colu
                          const std::vector<std::vector<double>>& values) {
   const Table& old = *points.table;
   Table table{
-      .name = old.name, .format = "painted", .rows = old.rows + values.size(), .columns = old.columns};
+      .name = old.name, .format = kPaintedFormat, .rows = old.rows + values.size(), .columns = old.columns};
   std::vector<std::vector<double>> cells;
   for (size_t column = 0; column < old.columns.size(); ++column) {
     std::vector<double>& own = cells.emplace_back(column_values(points, column));

@@ -34,6 +34,8 @@ std::vector<double> column_values(const PointSet& points, size_t column);
 // A point set with the same columns and no rows.
 PointSet without_rows(const PointSet& points);
 
+constexpr const char* kPaintedFormat = "painted";  // the `format` of a table that rows were added to
+
 // Appends a row for each of `values`, which holds a value for each of `columns`. The new rows have no value
 // in any other column. It copies the whole table, and so suits small data only.
 PointSet with_rows_added(const PointSet& points, const std::vector<size_t>& columns,

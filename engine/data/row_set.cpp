@@ -106,12 +106,10 @@ uint64_t RowSet::find(uint64_t index, bool member) const {
   }
 }
 
-RowIds RowSet::ids(uint64_t most) const {
+RowIds RowSet::ids() const {
   RowIds rows;
-  rows.reserve(std::min(most, size()));
-  for_each([&](uint64_t row) {
-    if (rows.size() < most) rows.push_back(static_cast<uint32_t>(row));
-  });
+  rows.reserve(size());
+  for_each([&](uint64_t row) { rows.push_back(static_cast<uint32_t>(row)); });
   return rows;
 }
 

@@ -40,8 +40,7 @@ class RowSet {
   // The last word is never zero.
   std::span<const uint64_t> words() const { return bits_ ? bits_->words : std::span<const uint64_t>(); }
   uint64_t word(size_t index) const { return index < words().size() ? words()[index] : 0; }
-  // The lowest members, at most `most` of them.
-  RowIds ids(uint64_t most = UINT64_MAX) const;
+  RowIds ids() const;
 
   template <typename Visit>
   void for_each(Visit visit) const {

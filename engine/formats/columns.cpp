@@ -113,6 +113,11 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
 
 }  // namespace
 
+std::string_view without_hash(std::string_view name) {
+  const size_t first = name.find_first_not_of("# ");
+  return name.starts_with('#') && first != std::string_view::npos ? name.substr(first) : name;
+}
+
 size_t find_column(const Table& table, const std::string& name) {
   const std::string_view wanted = trim(name);
   const auto exact = std::ranges::find(table.columns, wanted, &Column::name);
@@ -121,7 +126,7 @@ size_t find_column(const Table& table, const std::string& name) {
   std::vector<size_t> alike;
   for (size_t c = 0; c < table.columns.size(); ++c) {
     names.push_back(table.columns[c].name);
-    if (lower_case(names[c]) == lower_case(wanted) ||
+    if (lower_case(names[c]) == lower_case(wanted) || (c == 0 && without_hash(names[c]) == wanted) ||
         (!wanted.empty() && table.columns[c].header_cell == wanted)) {
       alike.push_back(c);
     }

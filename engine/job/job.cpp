@@ -198,8 +198,9 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   view.unit_rows = options.unit_rows;
   if (saved && !saved->columns.empty()) take_transforms(view, options, *saved);  // model text does not say
   view.scale = hints.scale.value_or(scale_for(options, saved, view.columns.size()));
-  // The earlier job may have fixed its scale, as painting does. That lasts until the options ask for another.
-  if (same_source && !hints.scale && !saved && view.columns == earlier->data().columns() &&
+  // The earlier job may have fixed its scale, as painting does. That lasts until the options ask for another,
+  // or for other rows.
+  if (same_rows && !hints.scale && !saved && view.columns == earlier->data().columns() &&
       view.transforms == earlier->data().view().transforms && options.init == earlier->options.init &&
       options.scale == earlier->options.scale) {
     view.scale = earlier->data().view().scale;

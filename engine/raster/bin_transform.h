@@ -3,7 +3,7 @@
 
 #include "engine/backends/float32/formulas.h"
 #include "engine/cluster/weighted_sampler.h"
-#include "engine/data/plane.h"
+#include "engine/data/planes/plane.h"
 #include "engine/data/tiles.h"
 
 namespace kstep {

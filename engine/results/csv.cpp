@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "engine/formats/text/cells.h"
+
 namespace kstep {
 namespace {
 
@@ -31,7 +33,12 @@ void append_quoted(std::string& out, std::string_view text) {
 bool starts_like_formula(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   if (text.empty()) return false;
-  if (text[0] == '+' || text[0] == '-') return !is_unsigned_number(text.substr(1));
+  if (text[0] == '+' || text[0] == '-') {
+    // A dash for a missing value, and numbers such as -Inf or -1.5D+01, must read back as they were.
+    const bool is_dashes = text.find_first_not_of('-') == std::string_view::npos;
+    return !is_dashes && !is_unsigned_number(text.substr(1)) &&
+           !formats::read_number(text, formats::Decimal::point);
+  }
   return text[0] == '=' || text[0] == '@' || text[0] == '\t' || text[0] == '\r';
 }
 

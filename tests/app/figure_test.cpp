@@ -28,7 +28,7 @@ TEST_CASE("whatever stays on screen lies beside the plot or above it") {
       {"open sample:iris --model gmm; goto end; probe 70", "Row 70"},
       {"open sample:iris; show plot off; step; probe 70", "Row 70"},
       {"open sample:iris; step; truth Species", "Adjusted Rand index"},
-      {"open blobs; show plot off; step; colour distance", "Distance from its centroid"},
+      {"open blobs; show plot off; step; colour distance", "≥"},
       {"open blobs:n=30; step; select 1; rows", "It holds"},
       {"open blobs; break iteration:1; run", "Paused"},
       {"open blobs; step; set -k 4000", "Dismiss"},

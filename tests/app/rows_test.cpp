@@ -72,6 +72,48 @@ TEST_CASE("a refit keeps every row's number, can be undone, and can take back ro
   CHECK(app.data().n() == 8);
 }
 
+TEST_CASE("a box that reaches far beyond the data keeps its near edge") {
+  Fitted app;
+  app.play("selection box 11 -1e9 1e9 1e9");
+  CHECK(app.selected() == RowIds{6, 8});
+}
+
+TEST_CASE("the selection lasts from run to run, and never passes to other rows") {
+  Fitted app;
+  app.play("selection rows 8; refit unselected; selection rows 1 2; switch 1");
+  CHECK(app.selected() == RowIds{1, 2});
+  app.play("dot 3 3");
+  CHECK(app.selected() == RowIds{1, 2});
+  app.play("sheet; dot 1 1 2 2 3 3 4 4; selection rows 0; undo");
+  CHECK(app.selected().empty());
+}
+
+TEST_CASE("fitting the selected rows fits them all, and measures the scale over them") {
+  Fitted app;
+  app.play("set --init first --where kind=a; selection rows 0..3; refit selected");
+  CHECK(app.data().n() == 4);
+  app.play("refit all; set --scale minmax; dot 5 5; selection rows 0..3; refit selected");
+  CHECK(app.data().scale().divisors == std::vector<double>{1, 1});
+}
+
+TEST_CASE("a start that is placed by hand has no names") {
+  Fitted app;
+  app.play("name 0 Near; tool place; place 10 10; place 0 0");
+  CHECK(app.player().run().cluster_names.empty());
+  CHECK(app.document().runs().front()->cluster_names.size() == 1);
+}
+
+TEST_CASE(
+    "an exported table reads back with its missing values, and a first column has the name that 0.1.0 gave "
+    "it too") {
+  const Scratch scratch;
+  const std::string rows = "1,2\n-,3\n-1.5D+01,4\n-nan,5\n";
+  HeadlessWorkspace app;
+  app.play(fmt::format("open {} -k 1 --columns 'of rooms,y'; step; export table {}",
+                       scratch.write("t.csv", "# of rooms,y\n" + rows), scratch.path("o.csv")));
+  CHECK(scratch.read("o.csv").ends_with("\n1,2,0\n-,3,\n-1.5D+01,4,0\n-nan,5,\n"));
+}
+
 TEST_CASE("a refit of a large table can be undone too") {
   HeadlessWorkspace app;
   app.play("open blobs:n=1.1e6,k=2 --backend cpu; selection rows 0..99; refit unselected; undo");

@@ -73,7 +73,7 @@ TEST_CASE("bad input gets a message and leaves the open run as it was") {
       {"set -k 151", "150"},
       {"set --reg much", "much"},
       {"set --columns Petal", "Petal.Width"},
-      {"axes Species Petal.Width", "not fitted"},
+      {"axes Species Species", "same column"},
       {"truth Petal.Width", "Species"},
       {"export labels /nowhere/labels.csv", "folder"},
       {"stpe", "step"},

@@ -90,6 +90,7 @@ TEST_CASE("after a finished run, another k or more restarts show the new end, an
 
   const auto& runs = driver.find<QTableView>("runs");
   const auto winner = static_cast<int>(driver.player().run().number) - 1;
+  QCoreApplication::processEvents();  // the panel scrolls once it has been laid out
   CHECK(runs.viewport()->rect().contains(runs.visualRect(runs.model()->index(winner, 0))));
   driver.window().execute_text({"set", "-k", "4"});  // as a script would
   driver.settle();

@@ -17,8 +17,9 @@
 namespace kstep {
 namespace {
 
-// Latin-1, and the overlay's own punctuation and arrows.
-constexpr ImWchar kUsualRanges[] = {0x20, 0xFF, 0x2026, 0x2026, 0x2190, 0x2192, 0x2212, 0x2212, 0};
+// Latin-1, and the overlay's own punctuation, arrows and signs.
+constexpr ImWchar kUsualRanges[] = {0x20,   0xFF,   0x2026, 0x2026, 0x2190, 0x2192,
+                                    0x2212, 0x2212, 0x2264, 0x2265, 0};
 
 struct Face {
   const char* name;

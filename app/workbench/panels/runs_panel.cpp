@@ -66,6 +66,7 @@ class RunsPanel final : public Panel {
     // Later, when the table has its rows and its height.
     QTimer::singleShot(0, this, [this] {
       const auto open = std::ranges::find(selection_.runs, selection_.run) - selection_.runs.begin();
+      layout()->activate();
       table_->doItemsLayout();
       scroll_to_row(table_, model_->shown_row(static_cast<size_t>(open)));
     });

@@ -111,6 +111,7 @@ void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
   workspace.player().seek({0});
   commit_edit(workspace,
               {begins ? lone : with_cluster(*step_of(workspace).model, lone.means), "placed by hand"});
+  if (begins) workspace.player().selection().run->cluster_names.clear();  // of the run that was just made
   workspace.view_state().set_tool(Tool::place);
 }
 

@@ -124,7 +124,7 @@ void apply(Workspace& workspace, const cmd::ExportFixture& command) {
   });
 }
 
-void apply(Workspace& workspace, const cmd::Export& command) {
+void export_run(Workspace& workspace, const cmd::Export& command) {
   check_export(command.kind, command.path, workspace.input_files());
   const Player& player = workspace.player();
   std::vector<StepPtr> steps = player.run().timeline.prefix(player.cursor() + 1).steps();
@@ -150,6 +150,11 @@ void apply(Workspace& workspace, const cmd::Export& command) {
     return "Saved " + std::filesystem::path(command.path).filename().string() +
            (caveat.empty() ? "" : ", but " + caveat);
   });
+}
+
+void apply(Workspace& workspace, const cmd::Export& command) {
+  if (!command.selected_only) return export_run(workspace, command);
+  when_selected(workspace, [&workspace, command] { export_run(workspace, command); });
 }
 
 }  // namespace

@@ -34,6 +34,8 @@ size_t cluster_index(const Workspace& workspace, cmd::ClusterId cluster);
 
 // row_handlers.cpp
 void combine_with_selection(Workspace& workspace, const RowSet& found, cmd::Combine combine);
+// Acts at once or, if rows are still being selected, when they have been.
+void when_selected(Workspace& workspace, std::function<void()> act);
 
 // edit_handlers.cpp: the main pane's plane. Throws if a model has no place in it.
 const Plane& editable_plane(const Workspace& workspace);

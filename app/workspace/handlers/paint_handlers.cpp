@@ -13,7 +13,13 @@ void take_painted_run(Workspace& workspace, const Run& run, bool had_labels, boo
   ViewState& state = workspace.view_state();
   const Tool tool = state.view().tool;
   state.view().probe.reset();
-  workspace.commit(with_painting(workspace.player().selection(), run));
+  const bool had_conditions = !workspace.job()->options.where.empty();
+  RunSelection painted = with_painting(workspace.player().selection(), run);
+  painted.selected_rows = state.view().selected_rows;
+  workspace.commit(painted);
+  if (had_conditions && !run.job->options.left_out.empty())
+    workspace.notifications().say(
+        "The condition does not apply to painted points. Its rows stay left out until Fit all");
   state.set_tool(tool);
   if (had_labels) workspace.player().move(1);
   if (was_playing) workspace.player().play();

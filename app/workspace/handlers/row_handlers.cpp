@@ -19,13 +19,6 @@ void find_rows(Workspace& workspace, FindRows find, TakeRows take) {
                             });
 }
 
-// Acts at once, unless an earlier selection is still being found.
-void in_order(Workspace& workspace, std::function<void()> act) {
-  if (!workspace.tasks().busy(TaskKind::rows)) return act();
-  workspace.tasks().enqueue(TaskKind::rows,
-                            [act = std::move(act)](const Worker::Context& context) { context.reply(act); });
-}
-
 void select_found(Workspace& workspace, cmd::Combine combine, FindRows find) {
   find_rows(workspace, std::move(find), [&workspace, combine](const RowSet& rows) {
     combine_with_selection(workspace, rows, combine);
@@ -67,8 +60,8 @@ void apply(Workspace& workspace, const cmd::SelectRows& command) {
     throw InputError(
         fmt::format("there is no row {}. Choose from 0 to {}.", command.rows.end() - 1, rows - 1));
   }
-  in_order(workspace,
-           [&workspace, command] { combine_with_selection(workspace, command.rows, command.combine); });
+  when_selected(workspace,
+                [&workspace, command] { combine_with_selection(workspace, command.rows, command.combine); });
 }
 
 void apply(Workspace& workspace, const cmd::SelectMatching& command) {
@@ -100,9 +93,10 @@ void apply(Workspace& workspace, const cmd::SelectBox& box) {
   PlanePoint low{};
   PlanePoint high{};
   for (size_t i = 0; i < 2; ++i) {
-    const double slack = 2e-7 * (std::abs(a[i]) + std::abs(b[i])) + 1e-30;
-    low[i] = std::min(a[i], b[i]) - slack;
-    high[i] = std::max(a[i], b[i]) + slack;
+    const auto slack = [](double edge) { return 2e-7 * std::abs(edge) + 1e-30; };
+    const auto [least, most] = std::minmax(a[i], b[i]);
+    low[i] = least - slack(least);
+    high[i] = most + slack(most);
   }
   select_within(workspace, {low, {high[0], low[1]}, high, {low[0], high[1]}}, box.combine);
 }
@@ -114,7 +108,7 @@ void apply(Workspace& workspace, const cmd::SelectAll& /*command*/) {
 }
 
 void apply(Workspace& workspace, const cmd::InvertSelection& /*command*/) {
-  in_order(workspace, [&workspace] {
+  when_selected(workspace, [&workspace] {
     combine_with_selection(workspace, all_rows(workspace) - workspace.view().selected_rows,
                            cmd::Combine::replace);
   });
@@ -128,6 +122,9 @@ const RowSet& selected_rows(const Workspace& workspace) {
 
 // The new run starts afresh, with as many clusters as the open one began with.
 void refit(Workspace& workspace, const RowSet& left_out, bool keeps_conditions = true) {
+  // The rows took a while to find, and the user has asked for something else meanwhile.
+  if (workspace.tasks().busy(TaskKind::load))
+    return workspace.notifications().warn("The rows were not fitted, since a later change is being made");
   FitOptions options = workspace.job()->spelled_out();
   options.left_out = left_out;
   if (!keeps_conditions) options.where.clear();
@@ -139,12 +136,14 @@ void refit(Workspace& workspace, const RowSet& left_out, bool keeps_conditions =
 }
 
 void apply(Workspace& workspace, const cmd::FitSelected& /*command*/) {
-  in_order(workspace, [&workspace] { refit(workspace, all_rows(workspace) - selected_rows(workspace)); });
+  when_selected(workspace,
+                [&workspace] { refit(workspace, all_rows(workspace) - selected_rows(workspace), false); });
 }
 
 void apply(Workspace& workspace, const cmd::ExcludeSelected& /*command*/) {
-  in_order(workspace,
-           [&workspace] { refit(workspace, workspace.job()->options.left_out | selected_rows(workspace)); });
+  when_selected(workspace, [&workspace] {
+    refit(workspace, workspace.job()->options.left_out | selected_rows(workspace));
+  });
 }
 
 void apply(Workspace& workspace, const cmd::FitCluster& command) {
@@ -153,7 +152,7 @@ void apply(Workspace& workspace, const cmd::FitCluster& command) {
 }
 
 void apply(Workspace& workspace, const cmd::FitAllRows& /*command*/) {
-  in_order(workspace, [&workspace] { refit(workspace, {}, false); });
+  when_selected(workspace, [&workspace] { refit(workspace, {}, false); });
 }
 
 }  // namespace
@@ -166,6 +165,12 @@ void combine_with_selection(Workspace& workspace, const RowSet& found, cmd::Comb
     case cmd::Combine::add: selected = selected | rows; break;
     case cmd::Combine::subtract: selected = selected - rows; break;
   }
+}
+
+void when_selected(Workspace& workspace, std::function<void()> act) {
+  if (!workspace.tasks().busy(TaskKind::rows)) return act();
+  workspace.tasks().enqueue(TaskKind::rows,
+                            [act = std::move(act)](const Worker::Context& context) { context.reply(act); });
 }
 
 void handle(Workspace& workspace, const RowCommand& command) {

@@ -75,7 +75,7 @@ void apply(Workspace& workspace, const cmd::SelectListed& command) {
   with_list(workspace, table, command.list ? command.list : finished_list(workspace), select);
 }
 
-void apply(Workspace& workspace, const cmd::CopyRows& /*command*/) {
+void copy_selected_rows(Workspace& workspace) {
   if (!workspace.host().copy_text)
     throw InputError("only the workbench can copy rows. Export them to a file instead.");
   const auto copy = [&workspace, chosen = workspace.view().selected_rows,
@@ -89,6 +89,10 @@ void apply(Workspace& workspace, const cmd::CopyRows& /*command*/) {
     });
   };
   with_list(workspace, row_table(workspace), finished_list(workspace), copy);
+}
+
+void apply(Workspace& workspace, const cmd::CopyRows& /*command*/) {
+  when_selected(workspace, [&workspace] { copy_selected_rows(workspace); });
 }
 
 void apply(Workspace& workspace, const cmd::ShowDistribution& command) {

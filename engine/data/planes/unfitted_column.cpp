@@ -1,5 +1,5 @@
 // A column of the table that is drawn and not fitted.
-#include "engine/data/unfitted_column.h"
+#include "engine/data/planes/unfitted_column.h"
 
 #include <fmt/format.h>
 

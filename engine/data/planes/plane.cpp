@@ -1,5 +1,5 @@
 // The plane that a dataset is seen in.
-#include "engine/data/plane.h"
+#include "engine/data/planes/plane.h"
 
 #include <fmt/format.h>
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/base/random.h"
-#include "engine/data/components.h"
-#include "engine/data/unfitted_column.h"
+#include "engine/data/planes/components.h"
+#include "engine/data/planes/unfitted_column.h"
 
 namespace kstep {
 

@@ -1,5 +1,5 @@
 // Directions to look along.
-#include "engine/data/components.h"
+#include "engine/data/planes/components.h"
 
 #include <cmath>
 #include <numeric>
