@@ -68,7 +68,8 @@ void require_paintable(const Job& job, size_t added_rows) {
   const Table& table = job.data().table();
   if (job.data().d() > 2) {
     throw InputError(fmt::format(
-        "a painted point has two coordinates, and {} columns are fitted. Choose two of them first.",
+        "painting and erasing need points of two coordinates, and {} columns are fitted. Choose two of them "
+        "first, or select rows and exclude them.",
         job.data().d()));
   }
   if (job.data().view().unit_rows && added_rows > 0) {

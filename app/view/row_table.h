@@ -26,10 +26,12 @@ class RowTable {
   }
   // Call it when the table itself has changed the selection.
   void note_own_selection(const RowSet& selected) { known_selection_ = selected; }
-  // Call it at every update. A selection that has come from elsewhere limits the table.
+  // Call it at every update. A selection that has come from elsewhere limits the table, and ends a search.
   void follow_selection(const RowSet& selected) {
     // The same rows may have been selected again from elsewhere, so it compares storage and not members.
-    if (selected.words().data() != known_selection_.words().data()) show_only(true, selected);
+    if (selected.words().data() == known_selection_.words().data()) return;
+    show_only(true, selected);
+    if (!selected.empty()) search.clear();  // it would hide some of them
   }
 
  private:

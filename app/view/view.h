@@ -122,6 +122,7 @@ struct View {
   size_t picks = 0;  // if not 0, only the first centroids of the start are shown, this many
   std::shared_ptr<const Slide> slide;
   size_t offered_lesson = 0;  // in the gallery
+  ModelPtr separated;         // the model whose clusters a separating plane was found for
   size_t main = 0;            // in a matrix, the pane that the pointer was last used in
 
   // The pane that commands act on.

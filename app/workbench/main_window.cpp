@@ -341,6 +341,9 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
     canvas_->setFocus();
     return true;  // unaccepted, so the shortcut fires
   }
+  // In the table of rows, Delete would seem to mean the rows, and must not delete the selected cluster.
+  if (static_cast<QKeyEvent*>(event)->matches(QKeySequence::Delete) && focus->objectName() == "rows-grid")
+    event->accept();
   if (key == Qt::Key_Space || (key >= Qt::Key_Home && key <= Qt::Key_Down)) event->accept();
   return event->isAccepted();
 }

@@ -181,9 +181,12 @@ void Loader::take_starts(const StartedRuns& started, double compute_ms, CommandS
   };
   if (open != nullptr && keeps_runs(*open, *started.job)) {
     workspace_.view_state().forget_clusters();
+    const bool had_names = !workspace_.player().run().cluster_names.empty();
     const bool is_refit = open->options.left_out != started.job->options.left_out;
     workspace_.commit(with_starts(workspace_.player().selection(), started));
     if (is_refit) workspace_.view_state().view().selected_rows = {};  // it has been used
+    if (had_names && workspace_.player().run().cluster_names.empty())
+      workspace_.notifications().say("A new start has new clusters. The names stay with the earlier run");
     workspace_.document().add_compute_time(compute_ms);
     if (has_other_truth) show_truth();
     return;

@@ -99,6 +99,7 @@ void Workspace::follow_cursor() {
   inspector_.follow(player_, shown_step(), view(), view_state_.pick());
   linked_tables_.follow(job()->dataset, shown_step(), view());
   findings_.follow(player_.run());
+  renew_separating_plane(*this);
   const std::optional<PickRequest>& pick = view_state_.pick();
   if (!pick || !pick->from_click || inspector_.picked() == nullptr) return;
   // A click has been answered: it pins the point that it hit, or else clears the selection.
@@ -183,6 +184,7 @@ void Workspace::restore(const Snapshot& snapshot, std::string path) {
   player_.set_speed(snapshot.speed);
   player_.set_hit(snapshot.hit);
   view_state_.restore(snapshot.view, job()->dataset);
+  view_state_.view().separated = player_.step()->labelling;  // so that the plane stays as it was saved
   resize_rasterizers();
 }
 

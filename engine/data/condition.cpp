@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <regex>
 
 #include "engine/base/errors.h"
 #include "engine/base/parallel.h"
@@ -60,9 +61,28 @@ RowSet rows_by_value(const Table& table, size_t column, Progress& progress, Pass
   });
 }
 
+// Such as 31/12/2010 or 12-31-10. Unlike dates that begin with the year, these do not sort as text.
+bool is_year_last_date(std::string_view text) {
+  static const std::regex pattern(R"(\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([ T].*)?)");
+  return text.size() < 40 && std::regex_match(text.begin(), text.end(), pattern);
+}
+
+void require_ordered_text(const Table& table, size_t column) {
+  for (const std::string& cell : cell_texts(table, {&column, 1}, 0, std::min(table.rows, kShownRows))) {
+    if (!is_year_last_date(trim(cell))) continue;
+    throw InputError(
+        fmt::format("column {} holds dates such as {}, which < and > would compare wrongly, as text. Save "
+                    "them with the year "
+                    "first, as in 2010-12-31.",
+                    quote(table.columns[column].name), quote(cell)));
+  }
+}
+
 RowSet rows_meeting(const Table& table, const Condition& condition, Progress& progress) {
   const size_t index = find_column(table, condition.column);
   const Column& column = table.columns[index];
+  if (column.kind != ColumnKind::number && condition.relation > Relation::unequal)
+    require_ordered_text(table, index);
   if (!column.levels.empty()) {
     std::vector<bool> passes;
     passes.reserve(column.levels.size());

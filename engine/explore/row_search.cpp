@@ -96,7 +96,11 @@ RowList rows_found(const RowList& list, const std::string& text, const Table& ta
   if (const std::optional<Condition> condition = as_condition(text, table))
     return list.within(rows_where(table, {*condition}, progress));
   progress.begin("Searching the rows", list.size());
-  return list.within(rows_with_text(list, lower_case(text), table, progress));
+  const RowSet found = rows_with_text(list, lower_case(text), table, progress);
+  // A text such as "mass>4" that no cell holds was meant as a condition, and this says what is wrong with it.
+  if (found.empty() && text.find_first_of("=<>") != std::string::npos)
+    find_column(table, parse_condition(text).column);
+  return list.within(found);
 }
 
 }  // namespace kstep

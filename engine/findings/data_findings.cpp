@@ -121,12 +121,20 @@ TransformKind logarithm_for(const Feature& feature) {
 // would decide the fit.
 void offer_logarithms(Finding& finding, const Dataset& data) {
   RemedyAction action{"Take logs"};
+  const auto takes = [](const Feature& feature, TransformKind kind) {
+    return feature.shape.tail_start && logarithm_for(feature) == kind;
+  };
+  // Small values spread far wider under log than under log1p, so a mix of the two would let some columns
+  // decide.
+  const bool has_zeros =
+      std::ranges::any_of(data.features(), [&](const Feature& f) { return takes(f, TransformKind::log1p); });
   bool mends_one = false;
   for (const Feature& feature : data.features()) {
-    if (!feature.shape.tail_start || logarithm_for(feature) == TransformKind::none) continue;
+    if (!takes(feature, TransformKind::log) && !takes(feature, TransformKind::log1p)) continue;
     mends_one = mends_one || std::ranges::count(finding.columns, feature.name) > 0;
     action.options.push_back(
-        {Setting::transform, text_of(Transform{feature.column_name, logarithm_for(feature)})});
+        {Setting::transform,
+         text_of(Transform{feature.column_name, has_zeros ? TransformKind::log1p : TransformKind::log})});
   }
   if (!mends_one) return;
   const std::string first = mention(Setting::transform, quote(action.options[0].text));

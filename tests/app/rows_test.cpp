@@ -114,6 +114,40 @@ TEST_CASE(
   CHECK(scratch.read("o.csv").ends_with("\n1,2,0\n-,3,\n-1.5D+01,4,0\n-nan,5,\n"));
 }
 
+TEST_CASE("dates are compared only if they begin with the year") {
+  const Scratch scratch;
+  HeadlessWorkspace app;
+  app.play("open " + scratch.write("d.csv", "iso,us,x\n2009-12-31,12/31/2009,1\n2010-01-02,01/02/2010,2\n") +
+           " -k 1; selection where iso>=2010");
+  CHECK(app.workspace.view().selected_rows.ids() == RowIds{1});
+  app.run({"selection where us>=01/01/2010"});
+  CHECK_THAT(app.problem(), Contains("year first"));
+}
+
+TEST_CASE("a separating plane stays while a run is stepped, and is found again at its end") {
+  HeadlessWorkspace app;
+  app.play("open sample:iris -k 2; goto end; axes separating");
+  const auto weights = [&] { return app.workspace.view().main_plane().x.weights; };
+  const std::vector<double> of_two = weights();
+  app.play("set -k 3; step");
+  CHECK(weights() == of_two);
+  app.play("goto end");
+  const std::vector<double> of_three = weights();
+  CHECK(of_three != of_two);
+  app.play("axes separating");
+  CHECK(weights() == of_three);
+}
+
+TEST_CASE("a search that finds nothing leaves the selection, and a new selection ends a search") {
+  Fitted app;
+  app.play("selection rows 1 2; search nothing; select-listed");
+  CHECK(app.selected() == RowIds{1, 2});
+  app.run({"search mass>4", "select-listed"});
+  CHECK_THAT(app.problem(), Contains("no column 'mass'"));
+  app.play("selection rows 3");
+  CHECK(app.workspace.view().row_table.search.empty());
+}
+
 TEST_CASE("a refit of a large table can be undone too") {
   HeadlessWorkspace app;
   app.play("open blobs:n=1.1e6,k=2 --backend cpu; selection rows 0..99; refit unselected; undo");

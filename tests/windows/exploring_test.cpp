@@ -290,6 +290,20 @@ TEST_CASE("in a matrix, a lasso and a drag work in any pane, and show in all") {
   driver.find<QListWidget>("matrix-list").item(4)->setCheckState(Qt::Checked);
   driver.click("matrix-ok");
   CHECK(driver.workspace().view().panes.size() == 10);
+
+  driver.choose("plane", "Two columns");
+  CHECK(driver.find<QWidget>("x").geometry().bottom() < driver.find<QWidget>("y").geometry().top());
+}
+
+TEST_CASE("a truth that is fitted is pointed out, and one click leaves it out") {
+  const Scratch scratch;
+  Driver driver(scratch.write("digits.csv", digits()));
+  CHECK_FALSE(driver.find<QWidget>("leave-out-truth").isVisible());
+  driver.choose("truth", "column 24");
+  driver.click("leave-out-truth");
+  CHECK(driver.workspace().job()->data().d() == 24);
+  CHECK(driver.workspace().view().truth == 24U);
+  CHECK_FALSE(driver.find<QWidget>("leave-out-truth").isVisible());
 }
 
 }  // namespace

@@ -192,7 +192,8 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   if (view.shows(Layer::loadings) && rendered.dataset) draw_loadings(pen, scene, rendered.dataset->data);
   draw_tags(pen, scene, is_open && shows_controls_);
   if (!view.shows(Layer::labels)) return;
-  if (!is_behind && !style_.figure.legend && !asked.cell) draw_cluster_names(pen, scene, run.cluster_names);
+  if (!is_behind && !asked.cell && (!style_.figure.legend || has_legend(view)))
+    draw_cluster_names(pen, scene, run.cluster_names);
   draw_axes(pen, scene, asked);
   if (other != wanted.end() && rendered.step) draw_pane_title(pen, plot, run, *rendered.step, is_open);
 }

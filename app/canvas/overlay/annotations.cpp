@@ -124,6 +124,14 @@ void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
   const Rect& plot = scene.camera.plot_px;
   const Colour colour = pen.theme.secondary_text;
   const Font title_font = pane.cell ? Font::small : Font::body;
+  // A title that does not fit first loses its remark in brackets, such as "(log scale)".
+  const auto title_in = [&](const Axis& axis, float room_px) {
+    const bool has_remark =
+        axis.transform != TransformKind::none || axis.choice.kind == AxisChoice::Kind::principal;
+    return has_remark && pen.measure(title_font, axis.title).x > room_px
+               ? axis.title.substr(0, axis.title.rfind(" ("))
+               : axis.title;
+  };
   pen.frame(plot.grown(1), pen.theme.border);
   if (!pane.cell || pane.cell->row + 1 == pane.cell->side) {
     double free_from = pane.cell ? plot.left - pen.px(2) : 0;
@@ -135,7 +143,7 @@ void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
       free_from = x + half + pen.px(5);
     }
     pen.text(title_font, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
-             pen.shortened(title_font, plane.x.title, plot.width()));
+             pen.shortened(title_font, title_in(plane.x, plot.width()), plot.width()));
   }
   if (pane.run != RunRole::open || (pane.cell && pane.cell->column > 0)) return;
   for (const Tick& tick : scene.y_ticks) {
@@ -144,7 +152,7 @@ void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
     pen.text(Font::small, {plot.left - pen.px(8), y}, {1, 0.5F}, colour, tick.label);
   }
   pen.upright_text(title_font, {pen.px(20), plot.middle().y}, pen.theme.text,
-                   pen.shortened(title_font, plane.y.title, plot.height()));
+                   pen.shortened(title_font, title_in(plane.y, plot.height()), plot.height()));
 }
 
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
@@ -255,14 +263,21 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, con
     }
   }
 
-  if (const uint64_t left_out = data.view().left_out.size();
-      left_out > 0 && !scene.in_matrix && !scene.camera.stretched) {
+  if (const uint64_t left_out = data.view().left_out.size(); left_out > 0) {
     const std::string text = counted(left_out, "row") + " left out";
-    if (pen.measure(Font::small, text).x > room) return;
-    const float width = pen.text(Font::small, {plot.left, y}, {}, colour, text);
-    if (view.shows(Layer::controls) && width + pen.link_width(Font::small, "Fit all") <= room)
-      pen.link(Font::small, {plot.left + width, y}, pen.theme.accent, "Fit all", cmd::FitAllRows{},
+    const double text_px = pen.measure(Font::small, text).x;
+    const double link_px = view.shows(Layer::controls) ? pen.link_width(Font::small, "Fit all") : 0;
+    if (text_px + link_px > room) return;
+    const Vec2 at =
+        scene.in_matrix ? Vec2{plot.right - text_px - link_px, y + pen.px(22)} : Vec2{plot.left, y};
+    pen.text(Font::small, at, {}, colour, text);
+    if (link_px > 0)
+      pen.link(Font::small, at + Vec2{text_px, 0}, pen.theme.accent, "Fit all", cmd::FitAllRows{},
                "Start a run on all the rows");
+    if (!scene.camera.stretched || room - text_px - link_px < pen.measure(Font::small, "Stretched to fit.").x)
+      return;
+    pen.text(Font::small, at + Vec2{text_px + link_px + pen.px(4), 0}, {}, colour, "Stretched to fit.");
+    return;
   }
   if (!scene.camera.stretched) return;
   const float width = pen.text(Font::small, {plot.left, y}, {}, colour,

@@ -64,6 +64,12 @@ class ExportDialog final : public QDialog {
     legend_->setObjectName("export-legend");
     legend_->setChecked(!window.workspace().player().run().cluster_names.empty());
     form_->addRow(remark_);
+    if (!window.workspace().view().selected_rows.empty()) {
+      form_->addRow(
+          make_label("Some rows are selected, so the others will be dimmed. Clear the selection first to "
+                     "show all alike.",
+                     "warning"));
+    }
     QPushButton* go = make_button("export", "Export…", [this] { choose_file(); });
     go->setDefault(true);
     auto* buttons = new QHBoxLayout;

@@ -76,7 +76,7 @@ class RowsPanel final : public TablePanel {
     search_->setToolTip(
         plain_tooltip("Finds text in any column, or the rows that meet a condition such as Year>=2010. Enter "
                       "selects them."));
-    search_->setMinimumWidth(120);
+    search_->setMinimumWidth(170);
     search_->setMaximumWidth(260);
     search_->setClearButtonEnabled(true);
     only_->setObjectName("rows-only-selected");

@@ -77,7 +77,7 @@ std::array<size_t, 2> axes_with(const Plane& plane, size_t axis, AxisChoice chos
 
 // As in "x: 0.86 length, −0.36 width, 0.12 depth".
 std::string heaviest_loadings(const char* name, const Axis& axis, const Dataset& dataset) {
-  constexpr size_t kMostListed = 4;
+  constexpr size_t kMostListed = 5;
   std::vector<size_t> order(dataset.d());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t j) { return std::abs(axis.weights[j]); });
@@ -112,13 +112,18 @@ class ViewForm final : public Panel {
     row->addWidget(lasso_ = make_tool("lasso", "Lasso", Tool::lasso));
     row->addWidget(box_ = make_tool("box", "Box", Tool::box));
 
-    form_->addRow(make_label("View", "heading"));
+    // Text that wraps stays outside the form. With any in it, Qt 6.4 lets a hidden row take another's height.
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    for (QWidget* part : std::initializer_list<QWidget*>{make_label("View", "heading"), fields_,
+                                                         truth_warning_, leave_out_, weights_})
+      column->addWidget(part);
     add_field(form_, "Plane", plane_.box);
     add_field(form_, "x axis", x_.box);
     add_field(form_, "y axis", y_.box);
     add_field(form_, "Of columns", matrix_);
     add_field(form_, "", loadings_);
-    form_->addRow(weights_);
     add_field(form_, "Colour by", colour_.box);
     add_field(form_, "Truth", truth_.box);
     add_field(form_, "Select", tools);
@@ -140,6 +145,7 @@ class ViewForm final : public Panel {
     show_loadings(view, dataset);
     show_colourings(view, dataset, columns);
     show_truths(view, dataset.table());
+    warn_of_fitted_truth(view, dataset);
   }
 
  private:
@@ -210,7 +216,7 @@ class ViewForm final : public Panel {
     const bool is_mixed = plane.x.column == kMixedAxis;
     loadings_->setChecked(view.shows(Layer::loadings));
     show_field(form_, loadings_, is_mixed);
-    show_field(form_, weights_, is_mixed && view.shows(Layer::loadings));
+    weights_->setVisible(is_mixed && view.shows(Layer::loadings));
     if (is_mixed)
       weights_->setText(
           qt(heaviest_loadings("x", plane.x, dataset) + "\n" + heaviest_loadings("y", plane.y, dataset)));
@@ -241,6 +247,15 @@ class ViewForm final : public Panel {
     show_field(form_, truth_.box, truth_.box->count() > 1);
   }
 
+  void warn_of_fitted_truth(const View& view, const Dataset& dataset) {
+    std::vector<std::string> others = dataset.column_names();
+    const std::string truth = view.truth ? dataset.table().columns[*view.truth].name : "";
+    const bool is_fitted = std::erase(others, truth) > 0 && !others.empty();
+    without_truth_ = {{Setting::columns, column_list(others)}};
+    truth_warning_->setVisible(is_fitted);
+    leave_out_->setVisible(is_fitted);
+  }
+
   Issue issue_;
   Changes<std::tuple<uint64_t, std::shared_ptr<const Plane>, bool, std::optional<size_t>, Colouring,
                      std::optional<size_t>, bool>>
@@ -248,7 +263,8 @@ class ViewForm final : public Panel {
   std::vector<std::string> drawable_names_;
   std::vector<std::string> matrix_names_;
 
-  QFormLayout* form_ = make_form(this);
+  QWidget* fields_ = new QWidget;
+  QFormLayout* form_ = make_form(fields_);
   CommandCombo plane_{"plane", issue_};
   CommandCombo x_{"x", issue_};
   CommandCombo y_{"y", issue_};
@@ -257,6 +273,11 @@ class ViewForm final : public Panel {
   QPushButton* matrix_ = nullptr;
   QCheckBox* loadings_ = new QCheckBox("Loadings");
   QLabel* weights_ = make_label("", "quiet");
+  QLabel* truth_warning_ =
+      make_label("The truth is one of the fitted columns, so the fit sees the answer.", "warning");
+  OptionValues without_truth_;
+  QPushButton* leave_out_ =
+      make_button("leave-out-truth", "Fit without it", [this] { issue_(cmd::Set{without_truth_}); });
   QPushButton* lasso_ = nullptr;
   QPushButton* box_ = nullptr;
 };

@@ -209,8 +209,8 @@ class ClusterTable final : public ClusterList {
   QTableView* table_ = make_table("clusters", model_);
   QLabel* agreement_ = make_label("");
   QLabel* hint_ = make_label(
-      "Click a cluster for its details, or double-click to name it. Means are in the file's units, and moves "
-      "in "
+      "Click a cluster for its details, or double-click to name it. Means are in the units of their "
+      "headings, and moves in "
       "those that are fitted.",
       "quiet");
 };

@@ -37,6 +37,9 @@ void combine_with_selection(Workspace& workspace, const RowSet& found, cmd::Comb
 // Acts at once or, if rows are still being selected, when they have been.
 void when_selected(Workspace& workspace, std::function<void()> act);
 
+// plane_handlers.cpp: a separating plane is found again when the cursor reaches the end of a run.
+void renew_separating_plane(Workspace& workspace);
+
 // edit_handlers.cpp: the main pane's plane. Throws if a model has no place in it.
 const Plane& editable_plane(const Workspace& workspace);
 

@@ -24,12 +24,18 @@ void apply(Workspace& workspace, const cmd::ShowPrincipalPlane& show) {
   });
 }
 
+void show_separating_plane(Workspace& workspace) {
+  const Step& step = *workspace.player().step();
+  const ModelPtr model = step.labelling ? step.labelling : step.model;
+  workspace.view_state().view().separated = model;
+  workspace.view_state().show_panes_later([job = workspace.player().run().job, model](Progress& progress) {
+    return std::vector{Pane{separating_plane_of(*job, *model, progress)}};
+  });
+}
+
 void apply(Workspace& workspace, const cmd::ShowSeparatingPlane& /*command*/) {
   require_three_columns(workspace, "a choice of plane needs");
-  const Step& step = *workspace.player().step();
-  workspace.view_state().show_panes_later(
-      [job = workspace.player().run().job, model = step.labelling ? step.labelling : step.model](
-          Progress& progress) { return std::vector{Pane{separating_plane_of(*job, *model, progress)}}; });
+  show_separating_plane(workspace);
 }
 
 // A column that is not fitted has to be read first.
@@ -86,6 +92,15 @@ void apply(Workspace& workspace, const cmd::ChoosePane& choose) {
 }
 
 }  // namespace
+
+void renew_separating_plane(Workspace& workspace) {
+  const Step& step = *workspace.player().step();
+  const View& view = workspace.view();
+  if (view.main_plane().x.choice.kind == AxisChoice::Kind::separating && step.is_last() && step.labelling &&
+      step.labelling != view.separated && step.model->k() > 1 &&
+      !workspace.tasks().busy(TaskKind::projection))
+    show_separating_plane(workspace);
+}
 
 void handle(Workspace& workspace, const PlaneCommand& command) {
   std::visit([&](const auto& each) { apply(workspace, each); }, command);

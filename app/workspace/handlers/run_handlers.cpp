@@ -123,8 +123,12 @@ void apply(Workspace& workspace, const cmd::NameCluster& command) {
 
 void go_back_to(Workspace& workspace, const std::optional<RunSelection>& selection, const char* verb) {
   if (!selection) return workspace.notifications().say(fmt::format("There is nothing to {}", verb));
+  const Run& left = workspace.player().run();
+  const bool renames =
+      left.number == selection->run->number && left.cluster_names != selection->run->cluster_names;
   workspace.select_run(*selection);
   workspace.player().step_past_edit();
+  if (renames) workspace.notifications().say("A cluster has its other name again");
 }
 
 void apply(Workspace& workspace, const cmd::Undo& /*command*/) {

@@ -67,6 +67,7 @@ void apply(Workspace& workspace, const cmd::SelectListed& command) {
     context.reply(
         [&workspace, source, rows = list.row_set(command.first, command.count), combine = command.combine] {
           if (workspace.job()->data().point_set() != source) return;  // other data has been opened since
+          if (rows.empty()) return workspace.notifications().say("No row is listed, so the selection stays");
           row_table(workspace).follow_selection(workspace.view().selected_rows);
           combine_with_selection(workspace, rows, combine);
           row_table(workspace).note_own_selection(workspace.view().selected_rows);
