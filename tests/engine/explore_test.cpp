@@ -120,7 +120,7 @@ TEST_CASE("a search finds text in any column, and takes a condition on a real co
   CHECK(games.found("na") == Ids{3});
   CHECK(games.found("year>=2010") == Ids{1, 4, 5});
   CHECK(games.found("=cmd") == Ids{1});
-  CHECK(games.found("price>=2010").empty());
+  CHECK_THROWS_WITH(games.found("price>=2010"), Contains("no column 'price'"));
   CHECK_THROWS_AS(games.found("year>=new"), InputError);
 }
 

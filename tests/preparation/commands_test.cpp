@@ -192,14 +192,14 @@ TEST_CASE("a long table is written in order") {
   CHECK((scratch.read("t.csv") == expected));
 }
 
-TEST_CASE("one remedy takes the logarithm of each column with a long tail, and log1p where it has zeros") {
+TEST_CASE("one remedy takes the logarithm of each column with a long tail, by log1p if any has zeros") {
   const Scratch scratch;
   std::string text = "a,b,c\n";
   for (int i = 0; i < 2000; ++i)
     text += fmt::format("{},{},{}\n", 2000.0 / (i + 1), 2000 / (i * 7 % 2000 + 1) - 1, i % 10);
   HeadlessWorkspace app;
   app.play("open " + scratch.write("tails.csv", text) + " -k 4; goto end; remedy skewed");
-  CHECK(app.workspace.job()->data().names() == Names{"log(a)", "log1p(b)", "c"});
+  CHECK(app.workspace.job()->data().names() == Names{"log1p(a)", "log1p(b)", "c"});
   CHECK(std::ranges::count(*app.workspace.findings().list(), FindingKind::skewed, &Finding::kind) == 0);
 }
 

@@ -66,7 +66,7 @@ void add_points(const LayerContext& context, float fade) {
     layer.picture = picture;
     if (picture)
       layer.radius_px =
-          std::max(radius, std::min(2.6F, radius_for(context, 4 * picture->counts.visible))) * scene.scale;
+          std::max(radius, std::min(4.0F, radius_for(context, 4 * picture->counts.visible))) * scene.scale;
     layer.opacity = std::max(layer.opacity, 0.85F);
     return layer;
   };

@@ -93,8 +93,11 @@ void apply(Workspace& workspace, const cmd::SelectBox& box) {
   PlanePoint low{};
   PlanePoint high{};
   for (size_t i = 0; i < 2; ++i) {
-    const auto slack = [](double edge) { return 2e-7 * std::abs(edge) + 1e-30; };
+    const Axis& axis = i == 0 ? workspace.view().main_plane().x : workspace.view().main_plane().y;
     const auto [least, most] = std::minmax(a[i], b[i]);
+    // The size counts only up to that of the data, or a far corner would move the near edges too.
+    const double size = std::min(most - least, 10 * (axis.high - axis.low));
+    const auto slack = [size](double edge) { return 2e-7 * (std::abs(edge) + size) + 1e-30; };
     low[i] = least - slack(least);
     high[i] = most + slack(most);
   }
