@@ -72,7 +72,7 @@ void write_scaled(const std::string& path, const Dataset& data, Progress& progre
   for (size_t j = 0; j < data.d(); ++j) append_name(names[j], data.features()[j].name);
   // A header of numbers, such as wavelengths, is told from the rows by its quotes.
   if (std::ranges::any_of(names, [](const std::string& name) { return formats::resembles_number(name); })) {
-    for (std::string& name : names) name = name.starts_with('"') ? name : '"' + name + '"';
+    for (std::string& name : names) name = name.starts_with('"') ? name : fmt::format("\"{}\"", name);
   }
   file.write(npy ? npy_header("f8", fmt::format("{}, {}", data.n(), data.d())) : join(names, ",") + "\n");
   data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {

@@ -48,7 +48,9 @@ def time_lassos(words: list[str]) -> None:
     times_ms = [1000 * each["seconds"] for each in lassos]
     rows = [each["selected_rows"] for each in lassos]
     print(f"{LASSOS} lassos of {min(rows):,} to {max(rows):,} rows, {lassos[0]['route']}")
-    print(f"First {times_ms[0]:.0f} ms, median {statistics.median(times_ms):.0f} ms, most {max(times_ms):.0f} ms")
+    print(
+        f"First {times_ms[0]:.0f} ms, median {statistics.median(times_ms):.0f} ms, most {max(times_ms):.0f} ms"
+    )
 
 
 def time_matrix(words: list[str]) -> None:
@@ -56,7 +58,9 @@ def time_matrix(words: list[str]) -> None:
     played = summaries([*words, "--stop", "never", "--max-iter", "100000"], commands)[1]
     for key in ("frames", "new_pictures", "half_steps"):
         print(f"{played[key] / played['seconds']:.1f} {key.replace('_', ' ')} a second")
-    print(f"Frames: median {played['median_ms']} ms, 95th percentile {played['p95_ms']} ms, {played['route']}")
+    print(
+        f"Frames: median {played['median_ms']} ms, 95th percentile {played['p95_ms']} ms, {played['route']}"
+    )
 
 
 def main() -> None:

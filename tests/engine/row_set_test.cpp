@@ -48,7 +48,7 @@ TEST_CASE("sets of rows combine as their members do") {
   CHECK((a | b).ids() == rows_that([&](uint32_t row) { return a.contains(row) || b.contains(row); }));
   CHECK((a & b).ids() == rows_that([&](uint32_t row) { return a.contains(row) && b.contains(row); }));
   CHECK((b - a).ids() == rows_that([&](uint32_t row) { return b.contains(row) && !a.contains(row); }));
-  CHECK((a & b) - b == RowSet());
+  CHECK(((a & b) - b).empty());
 }
 
 TEST_CASE("rows become points and rows again, whichever rows are skipped") {

@@ -38,7 +38,7 @@ TEST_CASE("numbers keep their spelling") {
 
 TEST_CASE("numbers of any length keep their spelling, with either decimal mark") {
   const char mark = GENERATE('.', ',');
-  std::mt19937 random(1);
+  std::mt19937 random(static_cast<uint32_t>(mark));
   Texts cells(200000);
   std::string text = "x;y\n";
   for (std::string& cell : cells) {

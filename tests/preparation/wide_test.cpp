@@ -36,7 +36,7 @@ TEST_CASE("in thousands of columns, each cluster gets the mean and the variances
                                        tuned() + " --precision single", tuned() + " --precision double");
   CAPTURE(d, k, model, machine);
   const Rows rows = corners(kRows, d, k);
-  const auto size = static_cast<double>(kRows / k);
+  const auto size = static_cast<double>(kRows) / static_cast<double>(k);
   std::vector<double> means(k * d);
   std::vector<double> variances(k * d);
   for (size_t e = 0; e < kRows * d; ++e) means[e % (k * d)] += rows[e / d][e % d] / size;

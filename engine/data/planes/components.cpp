@@ -106,6 +106,7 @@ PrincipalComponents components_of_sample(const Dataset& data, Progress& progress
 
   // A plane needs two directions, even if the points spread in fewer.
   std::vector<Weights> basis;
+  basis.reserve(components.count());
   for (size_t rank = 0; rank < components.count(); ++rank) basis.push_back(components.direction(rank));
   for (size_t j = 0; basis.size() < 2; ++j) {
     Weights along_column(data.d());

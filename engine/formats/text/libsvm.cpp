@@ -48,7 +48,7 @@ struct SparseRows {
 
   // Sets out[c * count + i] to cell(block, entry), or to `absent` where the row has no such entry.
   template <typename T, typename CellOf>
-  void fill(std::span<const size_t> columns, uint64_t first, size_t count, T* out, T absent,
+  void fill(std::span<const size_t> columns, uint64_t first, size_t count, T* out, const T& absent,
             CellOf cell) const {
     auto block = std::ranges::partition_point(
         blocks, [&](const SparseBlock& b) { return b.first_row + b.rows() <= first; });
