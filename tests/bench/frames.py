@@ -59,7 +59,7 @@ def main() -> None:
         sys.exit(__doc__)
     presents = words[0] == "present"
     lines = phases(*first_row(words[1 if presents else 0]))
-    size = "1920x1080" if presents else "2558x1129"  # which leaves the workbench such a canvas
+    size = "1920x1080" if presents else "2560x1440"  # which leaves the workbench a canvas of about that size
     endless = ["--stop", "never", "--max-iter", "100000", "--size", size]
     with tempfile.NamedTemporaryFile("w") as script:
         commands = [command for phase in lines.values() for command in [*phase, "stats"]]
