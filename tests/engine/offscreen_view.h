@@ -24,8 +24,8 @@ class OffscreenView {
         request_for(rendered, {&step, 1}, nullptr, view, viewport_for(camera(), pane.plane)));
     rendered.picture = picture;
     if (!pane.plane->is_fitted()) {
-      rendered.places = std::make_shared<std::vector<PlanePoint>>(
-          mean_places(*pane.plane, rig_.data(), rig_.backend->label(*step->model).clusters, step->model->k()));
+      rendered.places = std::make_shared<std::vector<PlanePoint>>(mean_places(
+          *pane.plane, rig_.data(), rig_.backend->label(*step->model).clusters, step->model->k()));
     }
     Scene scene = build_scene(view, pane.plane, camera(), 1, rendered, {}, {});
     scene.grid.clear();
