@@ -51,8 +51,8 @@ void LinkedTables::follow_profile(const std::shared_ptr<const DeviceDataset>& da
       dataset, question_if(baseline && !selected.empty(), std::pair(baseline, selected)), [&] {
         return [baseline, selected](ComputeContext& compute, Progress& progress) {
           progress.begin("Profiling the selected rows");
-          const RowList present = RowList(*compute.data().point_set()).within(selected);
-          return profile_line(*baseline, present.row_set(0, present.size()), compute.data().table());
+          const Dataset& data = compute.data();
+          return profile_line(*baseline, existing_rows(*data.point_set(), selected), data.table());
         };
       });
 }

@@ -40,7 +40,9 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
   view_.show_compared(selection.compared != nullptr);
   if (left != nullptr && left->job->dataset == run.job->dataset) return;
 
-  if (left == nullptr || !has_same_columns(left->job->data().table(), run.job->data().table())) {
+  const Dataset& data = run.job->data();
+  const bool same_columns = left != nullptr && has_same_columns(left->job->data().table(), data.table());
+  if (!same_columns) {
     view_.row_table = {};
     view_.distribution_column.reset();
   }
@@ -60,8 +62,6 @@ void ViewState::follow_selection(const Run* left, const RunSelection& selection)
     if (left != nullptr && !painted) carry_panes(shown, *left, run);
   }
 
-  const Dataset& data = run.job->data();
-  const bool same_columns = left != nullptr && has_same_columns(left->job->data().table(), data.table());
   tasks_.cancel(TaskKind::rows);
   // A painted table may number its rows anew, so the selection passes to one only if `selection` brings it.
   const bool keeps_selection =

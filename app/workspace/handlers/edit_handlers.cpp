@@ -106,8 +106,8 @@ void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
   const Dataset& data = workspace.job()->data();
   Model lone{data.d()};
   for (const Feature& feature : data.features()) lone.means.push_back(feature.mean);
-  lone.means =
-      moved_to(lone.means, editable_plane(workspace), editable_plane(workspace).coordinates_of(place.place));
+  const Plane& plane = editable_plane(workspace);
+  lone.means = moved_to(lone.means, plane, plane.coordinates_of(place.place));
   workspace.player().seek({0});
   commit_edit(workspace,
               {begins ? lone : with_cluster(*step_of(workspace).model, lone.means), "placed by hand"});
