@@ -26,6 +26,10 @@ struct Declared {
 enum class Grade { agrees, rounding, convention, wrong };
 inline const std::vector<std::string> kGradeNames = {"agrees", "rounding", "convention", "wrong"};
 
+// The half of an iteration that is wrong: the assignment or E-step, or the update or M-step.
+enum class Half { assignment, update };
+inline const std::vector<std::string> kHalfNames = {"assignment", "update"};
+
 // One number of a record beside the right one, in the trace's units.
 struct Difference {
   enum class Field { means, weights, covariances, sizes, objective };
@@ -85,6 +89,8 @@ struct Fault {
   std::vector<size_t> clusters;         // every cluster with a wrong number or label
   std::vector<size_t> columns;
   WrongRows rows;
+  std::optional<Half> half;               // empty where the trace cannot tell
+  std::vector<std::string> other_causes;  // those that fit the record as well as the one that is named
 };
 
 // How good the last record is, when every step is right. Scores are in scaled units.

@@ -1,0 +1,121 @@
+// Starts another program, waits for it and ends it.
+#include "engine/base/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+#include <thread>
+
+#include "engine/base/errors.h"
+#include "engine/base/progress.h"
+#include "engine/base/stopwatch.h"
+
+namespace kstep {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval(5);
+constexpr double kTerminationMs = 2000;
+
+// The list that posix_spawn takes, which ends with a null pointer.
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& added) {
+  std::vector<std::string> all = added;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string_view prefix = text.substr(0, text.find('=') + 1);
+    if (std::ranges::none_of(added, [&](const std::string& each) { return each.starts_with(prefix); }))
+      all.emplace_back(text);
+  }
+  return all;
+}
+
+}  // namespace
+
+Pipe Pipe::open() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw MachineError(fmt::format("no pipe could be made: {}. Close some programs.", std::strerror(errno)));
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::string ExitStatus::words() const {
+  if (signal == 0) return fmt::format("exited with status {}", code);
+  const char* name = sigabbrev_np(signal);
+  if (name == nullptr) return fmt::format("was ended by signal {}", signal);
+  return fmt::format("was ended by SIG{} ({})", name, sigdescr_np(signal));
+}
+
+Process::Process(const ProcessOptions& options) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  // Each descriptor is first copied above all the final numbers, so that giving one its number closes no
+  // other.
+  int above = STDERR_FILENO + 1;
+  for (const auto& [ours, theirs] : options.descriptors) above = std::max(above, theirs + 1);
+  std::vector<Descriptor> copies;
+  for (const auto& [ours, theirs] : options.descriptors) {
+    copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, above));
+    posix_spawn_file_actions_adddup2(&actions, copies.back().number(), theirs);
+  }
+
+  // kstep ignores these two signals, which the program would otherwise inherit.
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGPIPE);
+  sigaddset(&restored, SIGXFSZ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  std::vector<std::string> arguments = options.arguments;
+  std::vector<std::string> environment = environment_with(options.environment);
+  const int failure = posix_spawnp(&id_, arguments[0].c_str(), &actions, &attributes,
+                                   pointers_to(arguments).data(), pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw std::system_error(failure, std::generic_category());
+}
+
+// WNOWAIT leaves the process to `end`, so that its id is not given to another before then.
+std::optional<ExitStatus> Process::status() const {
+  siginfo_t info{};
+  if (waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) return ExitStatus();
+  if (info.si_pid == 0) return std::nullopt;
+  return info.si_code == CLD_EXITED ? ExitStatus{.code = info.si_status}
+                                    : ExitStatus{.signal = info.si_status};
+}
+
+ExitStatus Process::wait(const Progress& progress) const {
+  for (;; std::this_thread::sleep_for(kPollInterval)) {
+    if (const std::optional<ExitStatus> ended = status()) return *ended;
+    progress.check();
+  }
+}
+
+void Process::end() const {
+  kill(-id_, SIGTERM);
+  kill(-id_, SIGCONT);  // a stopped process does not act on SIGTERM
+  const Stopwatch watch;
+  while (!status() && watch.elapsed_ms() < kTerminationMs) std::this_thread::sleep_for(kPollInterval);
+  kill(-id_, SIGKILL);
+  // A debugger that is attached delays the end for as long as it likes, so this wait is bounded too.
+  while (waitpid(id_, nullptr, WNOHANG) == 0 && watch.elapsed_ms() < 2 * kTerminationMs)
+    std::this_thread::sleep_for(kPollInterval);
+}
+
+}  // namespace kstep
