@@ -115,15 +115,23 @@ class Rounding(CheckCase):
 class Conventions(CheckCase):
     def test_one_that_is_not_declared_is_named_and_one_that_contradicts_is_a_fault(self) -> None:
         points = blobs(50, 2003, 2, 3)
-        for reg in (0, 0.01):
+        for reg in (1e-4, 0.01):
             records = em(points, mixture_start(points, 3), reg=reg)
             report = self.check(points, records)
             self.assert_right(report, "convention")
-            self.assertIn(f"(--reg {reg})", report["conventions"][0])
+            self.assertEqual(float(report["conventions"][0].split()[0]), reg)
             self.assert_right(self.check(points, records, "--reg", str(reg)), "agrees")
             self.assert_fault(self.check(points, records, "--reg", "0.5"), 1, "convention", "declared")
         report = self.check(points, em(points, mixture_start(points, 3), "unbiased"))
         self.assertEqual(report["conventions"], ["covariances divide by the mass less one"])
+
+    def test_textbook_em_adds_nothing_to_the_diagonal_and_simply_agrees(self) -> None:
+        points = blobs(53, 333, 2, 3)
+        records = em(points, mixture_start(points, 3), reg=0)
+        report = self.check(points, records)
+        self.assert_right(report, "agrees")
+        self.assertEqual(report["conventions"], [])
+        self.assert_fault(self.check(points, records, "--reg", "0.5"), 1, "convention", "nothing is added")
 
     def test_one_cannot_change_in_mid_run(self) -> None:
         points = blobs(52, 2003, 2, 3)

@@ -9,6 +9,7 @@
 
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
+#include "engine/check/diagnosis/empty_clusters.h"
 
 namespace kstep::check {
 namespace {
@@ -77,87 +78,6 @@ void choose_regulariser(StepComparison& comparison, const Declared& declared) {
   }
 }
 
-enum class Reseeding { far_from_new_mean, far_from_old_mean, any_row };
-
-// Moves each empty cluster to the row that the trace chose, if the rule allows that row, and otherwise to the
-// rule's first choice. scikit-learn also takes the row out of the cluster that it had.
-std::vector<ClusterSums> reseeded(const Transition& step, const ReplayedPass& pass, Reseeding rule,
-                                  bool takes_row) {
-  const Float64Points& points = step.points;
-  const auto row = [&](uint64_t i) { return std::span(points.row(i), points.d); };
-  std::vector<double> gaps(points.n, 1);
-  for (uint64_t i = 0; i < points.n && rule != Reseeding::any_row; ++i) {
-    const size_t own = pass.labels[i];
-    gaps[i] = squared_distance(row(i), rule == Reseeding::far_from_old_mean ? step.before.model.mean(own)
-                                                                            : pass.clusters[own].rows.mean);
-  }
-  std::vector<double> ranked = gaps;
-  const auto empties =
-      std::min<ptrdiff_t>(std::ranges::count(pass.clusters, 0, &ClusterSums::size), points.n);
-  std::ranges::nth_element(ranked, ranked.begin() + empties - 1, std::greater());
-  // Where too few rows lie off their means, rounding decides whether a cluster moves, and where to.
-  const bool runs_out = ranked[empties - 1] < 1e-12;
-  const double least_gap = runs_out ? 0 : ranked[empties - 1] * (1 - 1e-4);
-
-  std::vector<ClusterSums> clusters = pass.clusters;
-  for (size_t c = 0; c < clusters.size(); ++c) {
-    if (pass.clusters[c].size > 0) continue;
-    std::pair<double, uint64_t> best{HUGE_VAL, points.n};
-    for (uint64_t i = 0; i < points.n; ++i) {
-      if (gaps[i] >= least_gap)
-        best = std::min(best, {squared_distance(row(i), step.after.model.mean(c)), i});
-    }
-    const double stayed = squared_distance(step.before.model.mean(c), step.after.model.mean(c));
-    if (best.second == points.n || (runs_out && stayed <= best.first)) continue;
-    if (rule != Reseeding::any_row) gaps[best.second] = -1;
-    clusters[c].rows.mean.assign(row(best.second).begin(), row(best.second).end());
-    Moments& donor = clusters[pass.labels[best.second]].rows;
-    if (!takes_row || donor.mass < 2) continue;
-    donor.mass -= 1;
-    for (size_t j = 0; j < points.d; ++j) {
-      clusters[pass.labels[best.second]].float32_sums[j] -= row(best.second)[j] - points.origin[j];
-      donor.mean[j] += (donor.mean[j] - row(best.second)[j]) / donor.mass;
-    }
-  }
-  return clusters;
-}
-
-// Finds out what the program did with its empty clusters, if it has any.
-void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
-  const Transition& step = comparison.step;
-  const ReplayedPass& pass = comparison.pass;
-  if (empty_clusters(pass).empty()) return;
-  const auto moved = [&](Reseeding rule, bool takes_row) {
-    return predict(step, reseeded(step, pass, rule, takes_row), comparison.update);
-  };
-  const Prediction kept = comparison.prediction;
-  if (declared.empty == EmptyPolicy::farthest)
-    comparison.set_prediction(moved(Reseeding::far_from_new_mean, false));
-  if (comparison.parameters.match != Match::off) return;
-  const Prediction expected = comparison.prediction;
-  if (comparison.try_prediction(kept))
-    return comparison.note_convention("an empty cluster stays put", mention(Setting::empty, "keep"), true);
-  for (const Reseeding rule : {Reseeding::far_from_new_mean, Reseeding::far_from_old_mean}) {
-    if (!comparison.try_prediction(moved(rule, false)) && !comparison.try_prediction(moved(rule, true)))
-      continue;
-    if (declared.empty == EmptyPolicy::farthest) return;
-    return comparison.note_convention("an empty cluster moves to the farthest row",
-                                      mention(Setting::empty, "farthest"), declared.empty.has_value());
-  }
-  Prediction at_origin = kept;
-  for (size_t at = 0; at < kept.model.means.size(); ++at) {
-    if (pass.clusters[at / comparison.step.points.d].size == 0)
-      at_origin.model.means[at] = comparison.step.points.origin[at % comparison.step.points.d];
-  }
-  if (comparison.try_prediction(at_origin)) {
-    comparison.set_prediction(expected);
-    comparison.fault = Diagnosis{{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",
-                                  "Where a count is zero, keep the old mean or move it to a row."}};
-  } else if (comparison.try_prediction(moved(Reseeding::any_row, false))) {
-    comparison.note_convention("an empty cluster moves to some row", "", declared.empty.has_value());
-  }
-}
-
 void choose_covariance_convention(StepComparison& comparison, const Declared& declared) {
   const Transition& step = comparison.step;
   const auto under = [&](const UpdateRule& update) {
@@ -180,7 +100,8 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
     comparison.note_convention(fmt::format("the covariances are {}", name == "diag" ? "diagonal" : name),
                                mention(Setting::covariance, name), declared.covariance.has_value());
   }
-  if (update.reg != declared.reg.value_or(Settings().reg)) {
+  // Textbook EM adds nothing, so that is worth a word only if something else was declared.
+  if (declared.reg ? update.reg != *declared.reg : update.reg != 0 && update.reg != Settings().reg) {
     comparison.note_convention(
         fmt::format("{} is added to each variance", update.reg == 0 ? "nothing" : shortest(update.reg)),
         mention(Setting::reg, shortest(update.reg)), declared.reg.has_value());
@@ -294,24 +215,15 @@ void StepComparison::note_convention(const std::string& words, const std::string
 StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update) {
   StepComparison low = compare_with_tie_rule(step, declared, update, false);
   const TraceRecord& record = step.after.record;
-  if (low.numbers_agree() || low.pass.near_ties == 0 || !record.labels.empty() || record.model.is_mixture())
+  const bool plainly_agrees = low.numbers_agree() && low.conventions.empty();
+  if (plainly_agrees || low.pass.near_ties == 0 || !record.labels.empty() || record.model.is_mixture())
     return low;
   // The tolerance allows for near-ties, but not for the choice between two equal means, which moves a whole
   // cluster. So try ties going to the highest cluster too.
   StepComparison high = compare_with_tie_rule(step, declared, update, true);
-  if (high.numbers_agree()) return high;
+  if (high.numbers_agree() && (!low.numbers_agree() || high.conventions.size() < low.conventions.size()))
+    return high;
   return low;
-}
-
-std::string empty_clusters(const ReplayedPass& pass) {
-  std::vector<size_t> empty;
-  for (size_t c = 0; c < pass.clusters.size(); ++c) {
-    if (pass.clusters[c].rows.mass < kEmptyMass) empty.push_back(c);
-  }
-  if (empty.size() == 1) return fmt::format("cluster {} is empty", empty[0]);
-  return empty.empty()
-             ? ""
-             : fmt::format("cluster {} and {} are empty", empty[0], counted(empty.size() - 1, "other"));
 }
 
 }  // namespace kstep::check

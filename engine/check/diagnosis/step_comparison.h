@@ -36,7 +36,4 @@ struct StepComparison {
 // `update` holds the conventions that the earlier steps have shown.
 StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update);
 
-// A clause such as "cluster 5 is empty", or "" if no cluster is.
-std::string empty_clusters(const ReplayedPass& pass);
-
 }  // namespace kstep::check

@@ -9,6 +9,7 @@
 #include "engine/algorithms/algorithm.h"
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
+#include "engine/check/diagnosis/empty_clusters.h"
 
 namespace kstep::check {
 namespace {

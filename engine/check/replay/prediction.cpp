@@ -40,7 +40,7 @@ class Estimator {
       const double origin = step_.points.origin[j];
       prediction.model.means[at] = rows_.mean[j];
       double& exact = prediction.exact.means[at];
-      exact += float64_roundoff_ * (std::abs(origin) + magnitude(j));
+      exact += float64_roundoff_ * (std::abs(origin) + std::abs(step_.points.centre[j]) + magnitude(j));
       if (rows_.mass == 0) exact += step_.before.uncertainty.means[at];
 
       double drift = drift_ * magnitude(j);

@@ -63,7 +63,7 @@ ScalingError scaling_error(const Float64Points& points, size_t j, const Dataset&
 }  // namespace
 
 Float64Points::Float64Points(const Dataset& data, std::span<const uint64_t> chosen, Progress& job)
-    : n(chosen.size()), d(data.d()), unit(data.unit()), progress(job) {
+    : n(chosen.size()), d(data.d()), unit(data.unit()), centre(d), names(data.names()), progress(job) {
   for (size_t j = 0; j < d; ++j) {
     origin.push_back(data.features()[j].to_stored(data.file_to_scaled().offsets[j]));
     deviation.push_back(data.features()[j].deviation);
@@ -85,6 +85,7 @@ Float64Points::Float64Points(const Dataset& data, Progress& job) : Float64Points
       for (size_t j = 0; j < d; ++j) values.push_back(features[j].to_stored(piece.column(j)[i]));
     }
   });
+  for (size_t at = 0; at < values.size(); ++at) centre[at % d] += values[at] / static_cast<double>(n);
   std::vector<double> sample(std::min<uint64_t>(n, 4096));
   for (size_t j = 0; j < d && !repeats; ++j) {
     for (size_t i = 0; i < sample.size(); ++i) sample[i] = row(i * n / sample.size())[j];
@@ -98,13 +99,18 @@ Float64Points::Float64Points(const Dataset& data, Progress& job) : Float64Points
   }
 }
 
-TracedState::TracedState(const TraceRecord& from, const RecordDigits& digits, const Units& units,
+TracedState::TracedState(const TraceRecord& from, const RecordDigits& shown, const Units& units,
                          const Float64Points& points)
     : record(from),
+      digits{.means = shown.means,
+             .weights = shown.weights.or_those_of(shown.means),
+             .covariances = shown.covariances.or_those_of(shown.means),
+             .objective = shown.objective.or_those_of(shown.means)},
       model(units.to_stored(from.model)),
       uncertainty(from.model),
       objective_uncertainty(digits.objective.uncertainty(from.objective.value_or(0))),
-      float32_origin(points.origin) {
+      float32_origin(points.origin),
+      float32_centre(digits.means.is_float32() ? points.centre : std::vector<double>(points.d)) {
   for (double& value : uncertainty.means) value = digits.means.uncertainty(value);
   for (double& value : uncertainty.weights) value = digits.weights.uncertainty(value);
   for (double& value : uncertainty.covariances) value = digits.covariances.uncertainty(value);
@@ -117,6 +123,7 @@ TracedState::TracedState(const TraceRecord& from, const RecordDigits& digits, co
 
 void TracedState::make_lenient(const Float64Points& points) {
   is_lenient = true;
+  float32_centre = points.centre;
   const std::vector<ScalingError>& errors = points.scaling_errors;
   if (errors.empty()) return;
   const size_t d = points.d;
@@ -160,6 +167,20 @@ std::vector<std::string> broken_invariants(const TracedState& state, const Float
 bool is_usable(const Model& model) {
   return is_near_data(model) && has_proper_weights(model) && !first_indefinite(model) &&
          std::ranges::all_of(model.covariances, [](double value) { return std::isfinite(value); });
+}
+
+bool is_singular_as_printed(const TracedState& state) {
+  constexpr int kDecimalsOfPrintf = 6;
+  if (!state.model.is_mixture() || state.digits.covariances.decimals > kDecimalsOfPrintf ||
+      is_usable(state.model))
+    return false;
+  Model widened = state.model;
+  const size_t d = widened.d;
+  // Each number's uncertainty is added to the variance of its row, which outweighs any rounding.
+  for (size_t at = 0; at < widened.covariances.size(); ++at) {
+    widened.covariances[at - at % d + at / d % d] += state.uncertainty.covariances[at];
+  }
+  return is_usable(widened);
 }
 
 std::string first_not_finite(const TraceRecord& record) {

@@ -1,6 +1,7 @@
 // The inputs of a replay: the data in float64, and a trace's record. Both are in the dataset's stored units.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/check/trace/record.h"
@@ -27,11 +28,13 @@ struct Float64Points {
 
   uint64_t n;
   size_t d;
-  double unit;                    // scaled units to one stored unit
-  std::vector<double> values;     // n × d
-  std::vector<double> origin;     // where the other program's zero lies, for each column
-  std::vector<double> deviation;  // each column's typical standard deviation
-  bool repeats = false;           // some column has few distinct values, so its sums may round with a bias
+  double unit;                     // scaled units to one stored unit
+  std::vector<double> values;      // n × d
+  std::vector<double> origin;      // where the other program's zero lies, for each column
+  std::vector<double> deviation;   // each column's typical standard deviation
+  std::vector<double> centre;      // each column's mean, which a program that centres its data subtracts
+  std::vector<std::string> names;  // of the columns
+  bool repeats = false;            // some column has few distinct values, so its sums may round with a bias
   bool is_standardised = false;
   std::vector<ScalingError> scaling_errors;  // for each column; empty if the data is not scaled
   Progress& progress;
@@ -39,19 +42,21 @@ struct Float64Points {
 
 // The model that a record of the trace holds, and how precisely each of its numbers is known.
 struct TracedState {
-  TracedState(const TraceRecord& from, const RecordDigits& digits, const Units& units,
+  TracedState(const TraceRecord& from, const RecordDigits& shown, const Units& units,
               const Float64Points& points);
 
-  // The magnitude that decides the float32 rounding of a coordinate. It is the larger of the two that the
-  // value has if the program centres its data and if it does not.
+  // The magnitude that decides the float32 rounding of a coordinate. It is the largest that the value has,
+  // whether the program leaves its data as it is, or subtracts the median or the mean.
   double magnitude(size_t j, double value) const {
-    return std::max(std::abs(value - float32_origin[j]), std::abs(value));
+    return std::max(
+        {std::abs(value - float32_origin[j]), std::abs(value), std::abs(value - float32_centre[j])});
   }
 
   // Sets `is_lenient`, and adds the rounding of the program's own scaling to `uncertainty`.
   void make_lenient(const Float64Points& points);
 
   const TraceRecord& record;
+  RecordDigits digits;  // the format that its numbers are taken to have
   Model model;
   Model uncertainty;                 // how far each number may lie from the program's own
   double objective_uncertainty = 0;  // in scaled units
@@ -59,6 +64,9 @@ struct TracedState {
   // float32 could not hold, such as timestamps, if the trace's digits show that the program used float64.
   // There it is the column's median.
   std::vector<double> float32_origin;
+  // The columns' means, if the program may have subtracted them in float32. Otherwise the medians, since an
+  // outlier can move a mean far enough to loosen every tolerance.
+  std::vector<double> float32_centre;
   // Whether tolerances allow for float32's worst case: formulas that cancel far from the origin, and
   // roundings that all fall the same way.
   bool is_lenient = false;
@@ -70,6 +78,10 @@ std::vector<std::string> broken_invariants(const TracedState& state, const Float
 
 // Whether a step can be taken from the model: it is finite, near enough to the data, and positive definite.
 bool is_usable(const Model& model);
+
+// Whether the state is unusable only because its covariances are printed with so few decimals, as when a
+// variance of 1e-6 reads 0.00.
+bool is_singular_as_printed(const TracedState& state);
 
 // Names the first number that is not finite, as in "mean 5 is NaN". Empty if there is none.
 std::string first_not_finite(const TraceRecord& record);

@@ -17,20 +17,34 @@ namespace {
 
 constexpr size_t kMostDepth = 64;
 
-// If no number has this many digits, they are taken to be short because they are round, like 6.5, and the
-// program is assumed to print the usual six.
-constexpr int kLeastPrintedDigits = 4;
+// A field in which no number has this many digits may be short because its numbers are round, like 6.5.
+constexpr int kLeastTellingDigits = 4;
 constexpr int kUsualPrintedDigits = 6;
+constexpr int kFloat32Digits = 9;
 
 struct EndOfLine {};
 
 PrintedDigits digits_of(std::string_view number, double value) {
-  if (!std::isfinite(value) || value == 0) return {};
+  if (!std::isfinite(value)) return {};
   const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
+  if (value == 0) {
+    const size_t point = mantissa == number ? number.find('.') : std::string_view::npos;
+    if (point == std::string_view::npos) return {};
+    return {.decimals = static_cast<int>(number.size() - point - 1)};
+  }
   const std::string_view figures = mantissa.substr(mantissa.find_first_of("123456789"));
   const auto significant = static_cast<int>(figures.size() - std::ranges::count(figures, '.'));
+  const bool fits_float32 = static_cast<float>(value) == value;
+  if (fits_float32 && significant > kFloat32Digits) {
+    // A float32 that was rounded to 1.17 is printed by Python as 1.1699999570846558.
+    const std::string shortest_text = fmt::format("{}", static_cast<float>(value));
+    if (shortest_text.size() <= kUsualPrintedDigits + 1) return digits_of(shortest_text, value);
+  }
   const auto leading_power = static_cast<int>(std::floor(std::log10(std::abs(value))));
-  return {significant, significant - 1 - leading_power, static_cast<float>(value) == value};
+  return {.significant = significant,
+          .decimals = significant - 1 - leading_power,
+          .fit_float32 = fits_float32,
+          .whole = value == std::floor(value)};
 }
 
 class Parser {
@@ -221,16 +235,27 @@ void PrintedDigits::merge(const PrintedDigits& other) {
   significant = std::max(significant, other.significant);
   decimals = std::max(decimals, other.decimals);
   fit_float32 = fit_float32 && other.fit_float32;
+  whole = whole && other.whole;
+}
+
+PrintedDigits PrintedDigits::or_those_of(const PrintedDigits& means) const {
+  if (is_rounded || significant >= kLeastTellingDigits) return *this;
+  PrintedDigits both = *this;
+  both.merge(means);
+  both.significant = std::min(both.significant, kUsualPrintedDigits);
+  return both;
 }
 
 // The program may print with %g, which keeps a number of significant digits, or with %f, which keeps a number
 // of decimals. This allows for the coarser of the two.
 double PrintedDigits::uncertainty(double value) const {
   if (!std::isfinite(value)) return 0;
-  const bool is_round = significant < kLeastPrintedDigits;
-  const double last_significant =
-      std::floor(std::log10(std::abs(value))) + 1 - (is_round ? kUsualPrintedDigits : significant);
-  const double last = is_round ? last_significant : std::max<double>(last_significant, -decimals);
+  const bool is_round = !is_rounded && whole && (significant < kLeastTellingDigits || decimals > 0);
+  const int least = is_round ? kUsualPrintedDigits : is_rounded ? 1 : kLeastTellingDigits - 1;
+  const double last_significant = std::floor(std::log10(std::abs(value))) + 1 - std::max(significant, least);
+  // Zeros alone, with no point, say nothing of the decimals.
+  const bool shows_decimals = !is_round && (significant > 0 || decimals > 0);
+  const double last = shows_decimals ? std::max<double>(last_significant, -decimals) : last_significant;
   return 0.5 * std::pow(10, last) + std::abs(value) * (is_float32() ? 0x1p-24 : 0x1p-52);
 }
 

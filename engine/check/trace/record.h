@@ -16,9 +16,16 @@ struct PrintedDigits {
   int significant = 0;      // the most significant digits in any number
   int decimals = -400;      // the most digits after the point; negative for numbers such as 1e20
   bool fit_float32 = true;  // every number is exactly a float32
+  bool whole = true;        // every number is a whole one
+  // Set where the numbers are known to be rounded to the digits that they show. Otherwise, whole numbers and
+  // those of one or two digits are taken to be short because they are round.
+  bool is_rounded = false;
 
   void merge(const PrintedDigits& other);
   bool is_float32() const { return fit_float32 || significant <= 9; }
+  // A field whose numbers are all short, such as weights of 0.5, shows little of its format. It is taken to
+  // be printed as the means are.
+  PrintedDigits or_those_of(const PrintedDigits& means) const;
   // How far the program's own value may lie from this printed one.
   double uncertainty(double value) const;
 };
