@@ -6,3 +6,7 @@ if(KSTEP_WINDOWS)
   add_subdirectory(presenter)
   add_subdirectory(workbench)
 endif()
+
+# The programs run the Python package's file readers from share/kstep/python beside their own folder.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kstep/python)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python/kstep ${PROJECT_BINARY_DIR}/share/kstep/python/kstep SYMBOLIC)

@@ -6,14 +6,22 @@ install(TARGETS kstep)
 configure_file(${assets}/desktop/kstep.1.in kstep.1 @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kstep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${assets}/trace/kstep_trace.h TYPE INCLUDE)
-install(DIRECTORY ${assets}/trace DESTINATION ${CMAKE_INSTALL_DATADIR}/kstep PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${assets}/trace DESTINATION ${CMAKE_INSTALL_DATADIR}/kstep
+        PATTERN __pycache__ EXCLUDE PATTERN kstep_trace.py EXCLUDE)
+# In the tree that file is a link into the Python package.
+foreach(folder ${CMAKE_INSTALL_DATADIR}/kstep ${CMAKE_INSTALL_DOCDIR}/assets)
+  install(FILES app/python/kstep/trace.py DESTINATION ${folder}/trace RENAME kstep_trace.py)
+endforeach()
+# The programs run its file readers from this place beside their own folder, and pip can install it from there.
+install(DIRECTORY app/python DESTINATION share/kstep PATTERN __pycache__ EXCLUDE PATTERN LICENSE EXCLUDE)
+install(FILES LICENSE DESTINATION share/kstep/python)
 
 # In the tree's own layout, so that the manual's links hold.
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES ${assets}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
 install(DIRECTORY ${assets}/trace ${assets}/lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets
-        PATTERN __pycache__ EXCLUDE PATTERN *.png EXCLUDE)
+        PATTERN __pycache__ EXCLUDE PATTERN *.png EXCLUDE PATTERN kstep_trace.py EXCLUDE)
 foreach(font inter jetbrains-mono)  # which are embedded
   install(FILES /usr/share/doc/fonts-${font}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets
           RENAME ${font}.copyright OPTIONAL)
@@ -37,5 +45,5 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, python3-venv")
 include(CPack)

@@ -45,6 +45,7 @@ class Canvas {
   bool at_rest() const;
 
   const ScriptRunner& script_runner() const { return script_runner_; }
+  ScriptRunner& script_runner() { return script_runner_; }
   const Route& route() const { return compositor_.route(); }
   double frame_ms() const { return log_.work_ms(); }
   Size picture_size() const;  // of the latest frame, less its controls

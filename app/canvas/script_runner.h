@@ -15,11 +15,16 @@ class ScriptRunner {
   // a load, a save or an export. A script that would have quit still does, with the failure's status.
   void advance(double now_s, bool shown);
 
+  // Adds a command of another program, to be given after the script. `done` is called once it has had its
+  // effect or has failed, and until then there may be no other request. A failure ends nothing.
+  using Done = std::function<void(const std::optional<Problem>&)>;
+  void add_request(Command command, Done done);
+
   void wait(std::optional<double> seconds);  // with no time, until playing ends
   // `source` is who asked to quit. It decides whether unsaved work is set aside.
   void quit(int status, CommandSource source);
 
-  bool finished() const { return script_.empty() && !current_; }
+  bool finished() const { return script_.empty() && !current_ && !request_; }
   const std::optional<Problem>& failure() const { return failure_; }
   // Set once the host should end, which is not before the saves under way are complete.
   std::optional<int> exit_status() const {
@@ -27,12 +32,16 @@ class ScriptRunner {
   }
 
  private:
+  void give(ScriptLine line);
+  void give_request();
   void fail(const Problem& problem);
 
   Workspace& workspace_;
   Script script_;
   std::optional<ScriptLine> current_;
-  uint64_t interruptions_ = 0;  // the workspace's count, when the current command had been given
+  std::optional<Command> request_;  // until it is given
+  Done request_done_;               // until it is done
+  uint64_t interruptions_ = 0;      // the workspace's count, when the current command had been given
   double now_s_ = 0;
   double wait_until_s_ = 0;
   bool wait_for_pause_ = false;

@@ -21,13 +21,15 @@ CLI::Option* add_fit_option(CLI::App& app, FitOptions& options, const Option& op
     option.set(options, values);
     return true;
   };
+  const std::string names =
+      option.setting == Setting::variable ? option.flag + "," + kSheetFlag : option.flag;
   // CLI11 gives a flag the value in braces, unless another follows an equals sign.
   CLI::Option* added =
       option.is_switch
           ? app.add_flag(option.flag + "{on}")
                 ->description(option.help)
                 ->each([&options, &option](const std::string& value) { option.set(options, {value}); })
-          : app.add_option(option.flag, set, option.help)->type_name(option.value_name);
+          : app.add_option(names, set, option.help)->type_name(option.value_name);
   return added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->group(titles[static_cast<size_t>(option.group)]);
 }
@@ -131,6 +133,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   app.set_version_flag("--version", "kstep " KSTEP_VERSION);
   app.require_subcommand(0, 1);
   add_picture_options(app, arguments.launch);
+  add_text(app, "--commands", arguments.launch.command_pipes, "READ,WRITE",
+           "Take script commands from another program, and answer them, on these inherited descriptors");
 
   CLI::App& present = *app.add_subcommand(
       "present", "Show the canvas alone, in large type; full screen unless --size is given");
@@ -146,6 +150,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_text(fit, "--scaled-out", arguments.scaled_out, "FILE",
            "Write the chosen columns as scaled, as CSV or .npy");
   add_text(fit, "--trace", arguments.trace, "FILE", "Write every iteration, as kstep check reads it");
+  add_text(fit, "--run-out", arguments.run_out, "FOLDER",
+           "Write the result, the labels and every half-step, for other programs");
   add_text(fit, "--save", arguments.save, "FILE.kstep", "Write every step of every restart as a workspace");
   fit.add_option("--break", arguments.breakpoints,
                  "Stop at the first of: empty, collapse, wrong-way, changed:N, close:D, row:R, iteration:N; "

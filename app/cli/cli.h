@@ -18,6 +18,7 @@ struct Arguments {
   std::string model_out;
   std::string scaled_out;
   std::string table_out;
+  std::string run_out;
   std::string save;
   std::vector<std::string> breakpoints;
   std::string trace;  // fit writes it, and check reads it

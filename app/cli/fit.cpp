@@ -17,6 +17,7 @@
 #include "engine/job/exports.h"
 #include "engine/job/job.h"
 #include "engine/job/planes.h"
+#include "engine/job/run_folder.h"
 
 namespace kstep::cli {
 namespace {
@@ -40,9 +41,10 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
         "a trace holds plain iterations, and cannot hold the moves of --refine. Write the steps with "
         "--save.");
   }
+  if (!arguments.run_out.empty()) require_run_folder(arguments.run_out);
   for (const auto& [kind, path] : exports) check_export(kind, path, inputs);
   require_distinct_outputs({arguments.labels, arguments.model_out, arguments.scaled_out, arguments.table_out,
-                            arguments.trace, arguments.save});
+                            arguments.trace, arguments.save, arguments.run_out});
   return exports;
 }
 
@@ -82,7 +84,7 @@ class StepObserver {
       runs.emplace_back();
       previous_.reset();
     }
-    if (!arguments_.save.empty() || !arguments_.trace.empty()) {
+    if (!arguments_.save.empty() || !arguments_.trace.empty() || !arguments_.run_out.empty()) {
       require_room_to_keep(kept_++, *step);
       runs.back().push_back(step);
     }
@@ -105,6 +107,20 @@ class StepObserver {
   StepPtr previous_;
   size_t kept_ = 0;
 };
+
+// The observer may have kept only the latest restart's steps. An earlier restart is then run again, which
+// gives the same bits.
+std::vector<StepPtr> steps_of_restart(size_t restart, const Plan& plan, const StepObserver& observer,
+                                      FitContext& fit_context) {
+  std::vector<StepPtr> steps = observer.runs[restart];
+  if (!steps.empty()) return steps;
+  fit({plan.settings, {plan.starts[restart]}, plan.refines}, fit_context, [&](size_t, const StepPtr& step) {
+    require_room_to_keep(steps.size(), *step);
+    steps.push_back(step);
+    return false;
+  });
+  return steps;
+}
 
 // The workspace opens at the end of the best run, or where a breakpoint was hit.
 void save_workspace(const std::string& path, const Job& job, const StepObserver& observer, size_t best,
@@ -164,12 +180,7 @@ int run_fit(const Arguments& arguments) {
           ? findings_of(result.best, {*job.plan.settings, report.in_double, arguments.diagnose}, fit_context)
           : findings_of(job.data(), fit_context.progress);
   const double diagnose_ms = diagnosing.elapsed_ms();
-  if (classes) {
-    const Model& model = *result.best.last->model;
-    const std::vector<uint16_t> clusters = backend->label(model).clusters;
-    report.adjusted_rand_index = adjusted_rand_index(classes->of_points, clusters);
-    report.contingency = contingency_of(classes->names, classes->of_points, clusters, model.k());
-  }
+  if (classes) compare_with_classes(report, *classes, fit_context);
   if (arguments.timing) {
     report.timing_ms = {{"load", job.dataset->load_ms},
                         {"read", job.dataset->read_ms},
@@ -190,14 +201,11 @@ int run_fit(const Arguments& arguments) {
   }
   if (!arguments.save.empty())
     save_workspace(arguments.save, job, observer, result.best_index, fit_context.progress);
-  if (!arguments.trace.empty()) {
-    // The observer keeps only the latest restart's steps. If an earlier restart was the best, it is run
-    // again, which gives the same bits.
-    const bool held = !observer.runs[result.best_index].empty();
-    StepObserver again(arguments, fit_context);
-    if (!held) fit({job.plan.settings, {job.plan.starts[result.best_index]}}, fit_context, std::ref(again));
-    check::write_trace(arguments.trace, held ? observer.runs[result.best_index] : again.runs[0], job.data(),
-                       fit_context.progress);
+  if (!arguments.trace.empty() || !arguments.run_out.empty()) {
+    const std::vector<StepPtr> steps = steps_of_restart(result.best_index, job.plan, observer, fit_context);
+    if (!arguments.trace.empty())
+      check::write_trace(arguments.trace, steps, job.data(), fit_context.progress);
+    if (!arguments.run_out.empty()) write_run_folder(arguments.run_out, report, steps, {}, fit_context);
   }
   if (!arguments.breakpoints.empty() && !observer.halt) notes.emplace_back("no breakpoint was hit.");
   notes.push_back(job.device().takeover());

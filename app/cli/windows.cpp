@@ -25,6 +25,8 @@ std::string sibling_program(const std::string& name) {
 }
 
 int run_window(const Arguments& arguments) {
+  if (!has_display() && !arguments.launch.command_pipes.empty())
+    throw MachineError("there is no display to open the workbench on. Set DISPLAY, or fit without a window.");
   if (!has_display()) {
     Arguments instead = arguments;
     instead.output = std::filesystem::absolute("kstep.png").string();

@@ -69,6 +69,10 @@ struct ExportWorkspace {
   static constexpr Needs kNeeds = Needs::data;
   std::string path;
 };
+struct ExportRun {
+  static constexpr Needs kNeeds = Needs::data;
+  std::string folder;
+};
 struct ExportFixture {
   static constexpr Needs kNeeds = Needs::data;
   std::string folder;
@@ -438,7 +442,7 @@ struct LeaveLesson {
 }  // namespace cmd
 
 using FileCommand = std::variant<cmd::Open, cmd::Save, cmd::Recover, cmd::OpenTrace, cmd::Export,
-                                 cmd::ExportWorkspace, cmd::ExportFixture>;
+                                 cmd::ExportWorkspace, cmd::ExportRun, cmd::ExportFixture>;
 using TaskCommand = std::variant<cmd::Say, cmd::Answer, cmd::Cancel, cmd::Dismiss>;
 using HostCommand = std::variant<cmd::Screenshot, cmd::Render, cmd::Wait, cmd::PrintStats, cmd::Quit>;
 using PlaybackCommand = std::variant<cmd::StepBy, cmd::Seek, cmd::GoToIteration, cmd::Play, cmd::SetSpeed,

@@ -37,8 +37,9 @@ Command parse_recover(Arguments& arguments) {
 
 Command parse_export(Arguments& arguments) {
   if (arguments.accept("workspace")) return cmd::ExportWorkspace{arguments.word()};
+  if (arguments.accept("run")) return cmd::ExportRun{arguments.word()};
   if (arguments.accept("fixture")) return cmd::ExportFixture{arguments.word()};
-  cmd::Export command{arguments.choice<ExportKind>("an export (or workspace, fixture)", kExportNames),
+  cmd::Export command{arguments.choice<ExportKind>("an export (or workspace, run, fixture)", kExportNames),
                       arguments.word()};
   command.selected_only = command.kind == ExportKind::table && arguments.accept("--selected");
   return command;
@@ -84,7 +85,7 @@ std::vector<Syntax> file_syntax() {
       {"save", "[FILE.kstep] [--overwrite]", parse_save},
       {"trace", "FILE", [](A a) -> Command { return cmd::OpenTrace{a.word()}; }},
       {"recover", "[discard|later]", parse_recover},
-      {"export", "labels|model|scaled|workspace|fixture FILE, or export table FILE [--selected]",
+      {"export", "labels|model|scaled|workspace|run|fixture FILE, or export table FILE [--selected]",
        parse_export},
       {"say", "TEXT", [](A a) -> Command { return cmd::Say{a.word()}; }},
       {"answer", "yes|no",

@@ -167,7 +167,8 @@ std::vector<Option> make_options() {
       {Group::data, Setting::missing, "VALUE", "A further spelling of a missing value; may be repeated",
        [](FitOptions& options, const Values& values) { options.source.missing = values; },
        [](const FitOptions& options) { return options.source.missing; }},
-      text(Group::data, Setting::variable, "NAME", "The array inside a NetCDF or .npz file",
+      text(Group::data, Setting::variable, "NAME",
+           "The sheet of a workbook, or the array inside a NetCDF or .npz file",
            KSTEP_FIELD(source.variable)),
       text(Group::data, Setting::delimiter, "comma|semicolon|tab|space|bar|CHAR",
            "What separates the columns (detected)", KSTEP_FIELD(source.delimiter)),
@@ -235,7 +236,9 @@ OptionValues parse_options(std::span<const std::string> words) {
   OptionValues values;
   for (size_t i = 0; i < words.size(); ++i) {
     const size_t equals = words[i].find('=');
-    const Option& option = option_table()[parse_choice("an option", words[i].substr(0, equals), flags)];
+    const std::string flag = words[i].substr(0, equals);
+    const Option& option = option_table()[parse_choice(
+        "an option", flag == kSheetFlag ? flag_of(Setting::variable) : flag, flags)];
     if (equals != std::string::npos) {
       values.push_back({option.setting, words[i].substr(equals + 1)});
     } else if (option.is_switch) {

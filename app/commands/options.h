@@ -9,6 +9,8 @@
 
 namespace kstep {
 
+constexpr const char* kSheetFlag = "--sheet";  // another name for --variable
+
 struct Option {
   enum class Group { data, model, machine };
   using Values = std::vector<std::string>;

@@ -24,6 +24,8 @@ bool is_generated(const std::string& location) {
   return std::ranges::count(generators(), location.substr(0, location.find(':')), &Generator::name) > 0;
 }
 
+bool is_inherited_descriptor(const std::string& location) { return location.starts_with("/dev/fd/"); }
+
 // Whether it is read from anything but a file.
 bool is_built_in(const std::string& location) {
   return is_generated(location) || location.starts_with("sample:") || location == "-";
@@ -195,6 +197,8 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
   if (!points.erased.empty()) record["erased"] = points.erased;
   if (is_built_in(location)) {
     record["source"] = location;
+  } else if (is_inherited_descriptor(location)) {
+    record["source"] = "-";  // the number would mean something else to the process that opens the workspace
   } else {
     record["path"] = path_record(
         fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(workspace_path)));
@@ -206,7 +210,8 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
     embed(table, record);
   } else if (was_streamed) {
     throw InputError(
-        "the data came through a pipe, and is too large to put into a workspace. Write it to a file and open "
+        "the data came through a pipe or from Python, and is too large to put into a workspace. Write it to "
+        "a file and open "
         "that.");
   } else if (!is_generated(location)) {
     if (checksums.table.lock() != points.table) checksums = {points.table, checksums_of(table, progress)};

@@ -1,5 +1,5 @@
 kstep_library(workbench PROFILE qt
-  SOURCES canvas_widget.cpp dialogs/data_findings_box.cpp
+  SOURCES canvas_widget.cpp command_channel.cpp dialogs/data_findings_box.cpp
           dialogs/export_dialog.cpp dialogs/import_dialog.cpp
           dialogs/import_preparation.cpp widgets/preparation_fields.cpp documents.cpp forms/data_form.cpp
           dialogs/matrix_dialog.cpp forms/view_form.cpp

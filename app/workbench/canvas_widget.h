@@ -19,6 +19,7 @@ class CanvasWidget : public QOpenGLWidget {
   void wake();
 
   const Canvas* canvas() const { return canvas_.get(); }  // null until the widget is first shown
+  Canvas* canvas() { return canvas_.get(); }
 
  protected:
   void initializeGL() override;

@@ -2,6 +2,7 @@
 #include <QApplication>
 #include <QOpenGLContext>
 
+#include "app/workbench/command_channel.h"
 #include "app/workbench/main_window.h"
 #include "app/workbench/widgets/style.h"
 #include "app/workspace/launch.h"
@@ -48,8 +49,12 @@ int main(int argc, char** argv) {
     MainWindow window(std::move(script));
     launch.configure(window.workspace());
     if (size) window.resize(size->width, size->height);
+    std::optional<CommandChannel> channel;
+    if (!launch.command_pipes.empty()) channel.emplace(window, launch.command_pipes);
     window.show();
-    return QApplication::exec();
+    const int status = QApplication::exec();
+    if (channel) channel->finish();
+    return status;
   } catch (const std::exception& error) {
     return report_failure(error);
   }

@@ -72,6 +72,12 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   add_export(menu, window, "Export &model", ExportKind::model, "model.json",
              "Result JSON (*.json);;Model text (*.txt)");
   add_export(menu, window, "Export scaled &data", ExportKind::scaled, "scaled.csv", rows);
+  menu->addAction("Export the run as a &folder…", [&window] {
+    if (window.workspace().job() == nullptr) return;
+    ask_where_to_write(&window, "Export the run as a new folder",
+                       qt(window.workspace().job()->data().table().name) + "-run", "Folders (*)",
+                       [&window](const std::string& path) { window.execute(cmd::ExportRun{path}); });
+  });
   menu->addAction("Export &picture or clip…", QKeySequence("Ctrl+E"), [&window] { ask_for_export(window); });
   menu->addSeparator();
   menu->addAction("Cop&y the picture", QKeySequence::Copy, [&window] { window.execute(cmd::Render{}); });

@@ -12,10 +12,15 @@
 namespace kstep {
 namespace {
 
-constexpr std::pair<const char*, std::string Launch::*> kFields[] = {
-    {"--script", &Launch::script_path}, {"--theme", &Launch::theme},   {"--size", &Launch::size},
-    {"--monitor", &Launch::monitor},    {"--page", &Launch::page},     {"--open-trace", &Launch::trace_path},
-    {"--copy", &Launch::copy},          {"--data", &Launch::data_path}};
+constexpr std::pair<const char*, std::string Launch::*> kFields[] = {{"--script", &Launch::script_path},
+                                                                     {"--theme", &Launch::theme},
+                                                                     {"--size", &Launch::size},
+                                                                     {"--monitor", &Launch::monitor},
+                                                                     {"--page", &Launch::page},
+                                                                     {"--open-trace", &Launch::trace_path},
+                                                                     {"--copy", &Launch::copy},
+                                                                     {"--data", &Launch::data_path},
+                                                                     {"--commands", &Launch::command_pipes}};
 
 }  // namespace
 

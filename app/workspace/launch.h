@@ -17,9 +17,10 @@ struct Launch {
   std::string size;
   std::string monitor;  // for the presenter
   std::string trace_path;
-  std::string page;       // of a lesson
-  std::string copy;       // the value of --copy; any text opens a workspace as a copy that has no file
-  std::string data_path;  // for a workspace whose data has moved
+  std::string page;           // of a lesson
+  std::string copy;           // the value of --copy; any text opens a workspace as a copy that has no file
+  std::string data_path;      // for a workspace whose data has moved
+  std::string command_pipes;  // the value of --commands
 
   // kstep checks the command line and hands it to a window's program in this form.
   std::vector<std::string> to_arguments() const;

@@ -104,7 +104,8 @@ RowSet rows_meeting(const Table& table, const Condition& condition, Progress& pr
       return std::isnan(cell) == (condition.relation == Relation::equal);
     });
   }
-  const std::optional<double> value = to_number(condition.value);
+  const std::string word = lower_case(condition.value);  // booleans are read as 1 and 0
+  const std::optional<double> value = to_number(word == "true" ? "1" : word == "false" ? "0" : word);
   if (!value) {
     throw InputError(fmt::format("column {} holds numbers, and {} is not one. Write a number, as in {}.",
                                  quote(column.name), quote(condition.value),

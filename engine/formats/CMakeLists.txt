@@ -1,5 +1,6 @@
 find_package(FastFloat REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
@@ -9,6 +10,7 @@ kstep_library(formats
           builtin/generators.cpp builtin/samples.cpp cell_text.cpp columns.cpp encoding.cpp gzip_stream.cpp input.cpp
           source.cpp text/arff.cpp text/block.cpp text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp
           text/layout.cpp text/libsvm.cpp text/orange.cpp text/records.cpp text/rows.cpp text/spellings.cpp
-          text/text_stream.cpp
+          text/text_stream.cpp binary/column_file.cpp python/arrow.cpp python/python_reader.cpp python/workbook.cpp
   USES kstep_base
-  PRIVATELY kstep_assets FastFloat::fast_float Iconv::Iconv PkgConfig::libzip PkgConfig::netcdf ZLIB::ZLIB)
+  PRIVATELY kstep_assets FastFloat::fast_float Iconv::Iconv PkgConfig::libzip PkgConfig::netcdf ZLIB::ZLIB
+            nlohmann_json::nlohmann_json)

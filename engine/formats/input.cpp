@@ -87,6 +87,7 @@ double Input::share_read() const {
 }
 
 FileContents Input::contents() {
+  if (contents_.owner) return contents_;
   if (plain_file_) {
     const uint64_t size = stream_.file_size();
     void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, stream_.file().number(), 0);
@@ -99,7 +100,8 @@ FileContents Input::contents() {
     if (bytes->size() + piece.size() > bytes->capacity())
       require_memory(2 * bytes->size(), "unpacking the data");
   }
-  return {bytes, *bytes};
+  contents_ = {bytes, *bytes};
+  return contents_;
 }
 
 }  // namespace kstep::formats

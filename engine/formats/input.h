@@ -48,7 +48,7 @@ class Input final : public ByteReader {
   // The first few bytes, which `read` still delivers.
   std::string_view start() const { return start_; }
   // For formats that need random access, in place of `read`. An uncompressed regular file is mapped, and
-  // anything else is read into memory.
+  // anything else is read into memory. It may be called again.
   FileContents contents();
 
  private:
@@ -61,6 +61,7 @@ class Input final : public ByteReader {
   uint64_t file_position_ = 0;  // as last reported to progress_
   uint64_t delivered_ = 0;      // bytes that `read` has returned or `skip` has passed
   std::string start_;
+  FileContents contents_;
 };
 
 }  // namespace kstep::formats

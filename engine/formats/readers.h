@@ -14,6 +14,9 @@ namespace kstep::formats {
 class ByteReader;
 class Input;
 class TextStream;
+struct FileContents;
+
+constexpr std::string_view kColumnFileMark = "\x93KSTEP\r\n";
 
 struct ReadRequest {
   const Source& source;
@@ -23,15 +26,24 @@ struct ReadRequest {
   bool is_preview() const { return most_rows < kMaxRows; }
 };
 
+inline bool is_zip(std::string_view start) {
+  return start.starts_with("PK\3\4") || start.starts_with("PK\5\6");
+}
+bool holds_workbook(Input& zip_archive);
+bool is_workbook(Input& input);
+
 // A reader may leave names empty or repeated. `read_table` fills them in and makes them unique.
 Table read_delimited(TextStream& text, const ReadRequest& request);
 Table read_npy(ByteReader& bytes, const ReadRequest& request);
 Table read_npz(Input& input, const ReadRequest& request);
 Table read_netcdf(Input& input, const ReadRequest& request);
+Table read_column_file(const FileContents& contents, const ReadRequest& request);
+Table read_workbook(Input& input, const ReadRequest& request);
 Table read_sample(std::string_view name, const ReadRequest& request);
 
 // These return nothing, and consume nothing, when the data is not of their kind.
 std::optional<Table> read_arff(TextStream& text, const ReadRequest& request);
+std::optional<Table> read_arrow(Input& input, const ReadRequest& request);
 std::optional<Table> read_counted(TextStream& text, const ReadRequest& request);
 std::optional<Table> read_libsvm(TextStream& text, const ReadRequest& request);
 std::optional<Table> generate(const ReadRequest& request);

@@ -28,22 +28,9 @@ std::string short_name(std::string_view path) {
 }
 
 void refuse_other_formats(std::string_view start) {
-  using namespace std::string_view_literals;
-  constexpr std::string_view kFeather =
-      "in Feather (Arrow). Save it as CSV, for example with pandas.read_feather(path).to_csv('data.csv')";
   constexpr std::string_view kMatlab =
       "a MATLAB file. Save the matrix as CSV with writematrix, or as .npy after scipy.io.loadmat";
-  // A header may start with PAR1 too, but not go on with a control character.
-  if (start.size() > 4 && start.starts_with("PAR1") && static_cast<unsigned char>(start[4]) < ' ' &&
-      !trim(start.substr(4, 1)).empty()) {
-    throw InputError(
-        "the file is in Parquet. Save it as CSV, for example with "
-        "pandas.read_parquet(path).to_csv('data.csv').");
-  }
   constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
-      {"\xD0\xCF\x11\xE0", "an Excel workbook. Save it as CSV"},
-      {"ARROW1\0"sv, kFeather},
-      {"FEA1\0"sv, kFeather},
       {"MATLAB 5.0 MAT", kMatlab},
       {"MATLAB 7.3 MAT", kMatlab},
       {"\x89PNG",
@@ -101,8 +88,16 @@ Table read_stored(const ReadRequest& request) {
   }
   if (start.starts_with(formats::kNpyMark))
     return with_one_array(with_fixed_syntax(read_npy(input, request), source), source);
-  if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6"))
-    return with_fixed_syntax(read_npz(input, request), source);
+  if (start.starts_with(formats::kColumnFileMark))
+    return with_one_array(with_fixed_syntax(read_column_file(input.contents(), request), source), source);
+  if (std::optional<Table> table = read_arrow(input, request))
+    return with_one_array(with_fixed_syntax(std::move(*table), source), source);
+  if (is_workbook(input)) {
+    Table table = read_workbook(input, request);
+    note_unused(table, Setting::delimiter, source.delimiter);
+    return table;
+  }
+  if (formats::is_zip(start)) return with_fixed_syntax(read_npz(input, request), source);
   for (const std::string_view mark : {"CDF\1", "CDF\2", "CDF\5", "\x89HDF"}) {
     if (start.starts_with(mark)) return with_fixed_syntax(read_netcdf(input, request), source);
   }
@@ -116,7 +111,7 @@ Table read_any(const ReadRequest& request) {
   if (location.starts_with(kSample)) return read_sample(location.substr(kSample.size()), request);
   if (std::optional<Table> table = generate(request)) return std::move(*table);
   Table table = read_stored(request);
-  table.name = short_name(location);
+  if (table.name.empty()) table.name = short_name(location);
   return table;
 }
 

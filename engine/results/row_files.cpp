@@ -17,6 +17,13 @@ namespace {
 
 bool is_npy(const std::string& path) { return lower_case(path).ends_with(".npy"); }
 
+template <typename T>
+void append_bytes(std::string& out, T value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+}  // namespace
+
 std::string npy_header(std::string_view type, const std::string& shape) {
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
                                    std::endian::native == std::endian::little ? '<' : '>', type, shape);
@@ -24,13 +31,6 @@ std::string npy_header(std::string_view type, const std::string& shape) {
   header.append(63 - (10 + header.size()) % 64, ' ').append("\n");
   return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header;
 }
-
-template <typename T>
-void append_bytes(std::string& out, T value) {
-  out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-}  // namespace
 
 void write_labels(const std::string& path, const Labels& labels, const Dataset& data, Progress& progress) {
   constexpr uint64_t kPiece = 65536;
@@ -61,6 +61,12 @@ void write_labels(const std::string& path, const Labels& labels, const Dataset& 
     progress.advance(kPiece);
   }
   file.commit();
+}
+
+void write_row_numbers(const std::string& path, const RowSet& rows, Progress& progress) {
+  std::string out = npy_header("i8", fmt::format("{},", rows.size()));
+  rows.for_each([&](uint64_t row) { append_bytes(out, row); });
+  write_file(path, out, &progress);
 }
 
 void write_scaled(const std::string& path, const Dataset& data, Progress& progress) {

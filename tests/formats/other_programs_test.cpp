@@ -122,9 +122,7 @@ TEST_CASE("an ARFF row may end in a weight and a comment") {
 }
 
 TEST_CASE("a format that is not read is named, with a way in") {
-  for (const auto& [start, name] : {std::pair{"PAR1\x19\0"s, "Parquet"},
-                                    {"ARROW1\0\0"s, "Feather"},
-                                    {"MATLAB 5.0 MAT-file, Platform"s, "MATLAB"},
+  for (const auto& [start, name] : {std::pair{"MATLAB 5.0 MAT-file, Platform"s, "MATLAB"},
                                     {"\x89PNG\r\n"s, "PNG"},
                                     {"\xFF\xD8\xFF\xE0"s, "JPEG"}}) {
     CHECK_THROWS_WITH(from(start), Contains(name) && Contains("Save"));

@@ -20,7 +20,8 @@ from user import HAS_WINDOWS, KSTEP, User
 
 # Commands that build, install, test or benchmark.
 NOT_RUN = re.compile(
-    r"(cmake|ctest|nvcc|micromamba|sudo apt|\./run test|kstep bench)\b|build/|python3 tests/bench/"
+    r"(cmake|ctest|nvcc|micromamba|sudo apt|\./run test|kstep bench|pip install)\b|build/"
+    r"|python3 (tests/bench/|-m venv)|\S*/pip install"
 )
 WINDOWLESS = {"fit", "render", "sweep", "check", "info", "bench", "doctor"}
 WRITING_OPTIONS = {"-o", "--labels", "--model-out", "--scaled-out", "--trace", "--save", "--fixture"}
@@ -79,6 +80,8 @@ class Examples(unittest.TestCase):
             self.user = User(scratch / "home", scratch / "inputs")
             self.write_inputs()
             for number, example in enumerate(examples()):
+                if example.kind == "python" and example.place.startswith("docs/python.md"):
+                    continue  # tests/python runs these, in an environment that has the wheel
                 with self.subTest(example.place):
                     self.assertIn(example.kind, list(runners), "a block of an unknown kind")
                     folder = shutil.copytree(scratch / "inputs", scratch / str(number))

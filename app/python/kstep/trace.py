@@ -24,6 +24,12 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+def record_line(fields: dict[str, Any]) -> str:
+    """A record as a line of a trace. Fields that are None are left out."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    return json.dumps(given, default=_plain, separators=(",", ":")) + "\n"
+
+
 class Watcher:
     """The two pipes to a kstep that watches this program. docs/watching.md describes what they carry."""
 
@@ -88,8 +94,7 @@ class Trace:
             "objective": objective,
             "labels": labels,
         }
-        given = {name: value for name, value in fields.items() if value is not None}
-        line = json.dumps(given, default=_plain, separators=(",", ":")) + "\n"
+        line = record_line(fields)
         self._file.write(line)
         self._file.flush()  # so that a crash loses no finished record
         if self._watcher:

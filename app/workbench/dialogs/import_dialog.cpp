@@ -17,12 +17,15 @@
 #include "app/commands/options.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/formats/cell_text.h"
+#include "engine/formats/python/workbook.h"
 #include "engine/job/data_notes.h"
 
 namespace kstep {
 namespace {
 
 constexpr uint64_t kPreviewRows = 1000;
+constexpr size_t kLongestPreviewCell = 200;  // characters
 
 QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, QWidget* stretched) {
   auto* row = new QHBoxLayout;
@@ -51,6 +54,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
           },
           [this](const std::exception_ptr& failure) { fail(failure); }),
       worker_(mailbox_),
+      sheet_lister_(mailbox_),
       findings_(
           mailbox_, [this](const RemedyAction& action) { apply_remedy(action); },
           [this] { open_->setEnabled(false); }) {
@@ -134,13 +138,7 @@ QWidget* ImportDialog::make_options() {
   missing_->setPlaceholderText("such as -999");
   add_field(form, Setting::missing, missing_)
       ->setToolTip("Further spellings of a missing value, with spaces between");
-  QLineEdit* variable = make_edit("import-variable", [this](const std::string& text) {
-    options_.source.variable = text;
-    read(nullptr);
-  });
-  variable->setText(qt(source.variable));
-  variable->setPlaceholderText("in .npz or NetCDF");
-  add_field(form, Setting::variable, variable);
+  add_field(form, Setting::variable, make_variable_field());
 
   auto* both = new QWidget;
   both->setLayout(row_of({make_button("import-all", "All", [this] { choose_all(true); }),
@@ -150,6 +148,40 @@ QWidget* ImportDialog::make_options() {
   add_field(form, Setting::columns, both);
   add_preparation(form);
   return options;
+}
+
+// A name can be typed. For a workbook, a list of its sheets takes the place of that.
+QWidget* ImportDialog::make_variable_field() {
+  const auto choose_variable = [this](const std::string& name) {
+    options_.source.variable = name;
+    read(nullptr);
+  };
+  QLineEdit* typed = make_edit("import-variable", choose_variable);
+  typed->setText(qt(options_.source.variable));
+  typed->setPlaceholderText("in .npz or NetCDF");
+  QComboBox* sheets = make_combo("import-sheet", {"Detect"}, [this, choose_variable](int item) {
+    choose_variable(item == 0 ? "" : sheet_names_[item - 1]);
+  });
+  auto* field = new QWidget;
+  field->setLayout(row_of({typed, sheets}, nullptr));
+  field->layout()->setContentsMargins(0, 0, 0, 0);
+  sheets->hide();
+  const auto offer = [this, typed, sheets](const std::vector<std::string>& names) {
+    sheet_names_ = names;
+    for (const std::string& name : names) sheets->addItem(qt(name));
+    sheets->setCurrentIndex(std::max(0, sheets->findText(qt(options_.source.variable))));
+    typed->hide();
+    sheets->show();
+  };
+  sheet_lister_.submit([offer, path = options_.source.location](const Worker::Context& context) {
+    try {
+      const std::vector<std::string> names = formats::sheet_names(path, context.progress);
+      if (!names.empty()) context.reply([offer, names] { offer(names); });
+    } catch (const Error&) {
+      return;  // reading the table meets the same fault, and reports it
+    }
+  });
+  return field;
 }
 
 void ImportDialog::read(std::shared_ptr<const Table> known) {
@@ -268,18 +300,13 @@ void ImportDialog::show_rows() {
         const Column& column = table->columns[field];
         double value = 0;
         table->read({&field, 1}, row, 1, &value);
+        const bool is_number = column.kind == ColumnKind::number;
         if (row < column.first_cells.size()) {
-          const bool is_number = column.kind == ColumnKind::number;
           return Cell{qt(column.first_cells[row]), true, is_number && !std::isnan(value) ? QColor() : quiet};
         }
-        if (column.kind == ColumnKind::number) {
-          return std::isnan(value) ? Cell{"missing", true, quiet}
-                                   : Cell{qt(fmt::format("{:.12g}", value)), true};
-        }
-        return Cell{column.levels.empty() ? "…"
-                    : std::isnan(value)   ? ""
-                                          : qt(column.levels.at(static_cast<size_t>(value))),
-                    true, quiet};
+        if (is_number && std::isnan(value)) return Cell{"missing", true, quiet};
+        return Cell{qt(abridged(cell_texts(*table, {&field, 1}, row, 1)[0], kLongestPreviewCell)), true,
+                    is_number ? QColor() : quiet};
       });
   fit_columns(rows_);
 }

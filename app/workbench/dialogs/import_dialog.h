@@ -36,6 +36,7 @@ class ImportDialog final : public QDialog {
   static constexpr int kTransformField = 6;  // in the table of columns
 
   QWidget* make_options();
+  QWidget* make_variable_field();
   void read(std::shared_ptr<const Table> known);
   void take(Reading reading);
   void fail(const std::exception_ptr& failure);
@@ -60,6 +61,7 @@ class ImportDialog final : public QDialog {
   const Theme& theme_;
   Accept accept_;
   Reading reading_;
+  std::vector<std::string> sheet_names_;
   std::optional<std::set<std::string>> chosen_;  // empty until the user departs from the default
 
   std::optional<size_t> counter_;  // a chosen column that looks like an ID
@@ -82,6 +84,7 @@ class ImportDialog final : public QDialog {
 
   Mailbox mailbox_;
   Worker worker_;
+  Worker sheet_lister_;
   DataFindingsBox findings_;  // a member, so that its worker ends before the mailbox does
 };
 

@@ -37,7 +37,7 @@ const char* field_label(Setting setting) {
     case Setting::scale: return "Scale";
     case Setting::unit_rows: return "Unit rows";
     case Setting::missing: return "Missing";
-    case Setting::variable: return "Variable";
+    case Setting::variable: return "Sheet or array";
     case Setting::delimiter: return "Delimiter";
     case Setting::decimal: return "Decimal";
     case Setting::header: return "Header";

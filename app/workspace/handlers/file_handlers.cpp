@@ -3,6 +3,7 @@
 
 #include "app/document/traces.h"
 #include "app/workspace/handlers/handlers.h"
+#include "app/workspace/run_export.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -121,6 +122,15 @@ void apply(Workspace& workspace, const cmd::ExportFixture& command) {
   start_export(workspace, [dataset = workspace.job()->dataset, result = diagnosis->result,
                            folder = command.folder](Progress& progress) {
     return capitalised(check::write_fixture(folder, *result, dataset->data, progress));
+  });
+}
+
+void apply(Workspace& workspace, const cmd::ExportRun& command) {
+  when_selected(workspace, [&workspace, folder = command.folder] {
+    start_export(workspace, [write = prepare_run_export(workspace, folder)](Progress& progress) {
+      write(progress);
+      return "Exported the run";
+    });
   });
 }
 

@@ -54,6 +54,20 @@ void load(const char* from, const Field& field, size_t count, double* out) {
     out[i] = static_cast<double>(value_at<T>(from, field.type.swapped));
 }
 
+// The usual floats, which are neither swapped nor packed, in one pass with no branch. Infinity less itself is
+// NaN, and so is missing.
+template <class T>
+void load_finite(const char* from, size_t stride, size_t count, double* out) {
+  for (size_t i = 0; i < count; ++i, from += stride) {
+    const T value = value_at<T>(from, false);
+    out[i] = value + (value - value);  // NOLINT(misc-redundant-expression)
+  }
+}
+
+bool is_plain_float(const Field& field) {
+  return field.type.kind == ValueType::floating && !field.type.swapped && field.packing == Packing();
+}
+
 using Loader = void (*)(const char*, const Field&, size_t, double*);
 
 // Null for a type that is not a number.
@@ -102,6 +116,7 @@ std::string number_text(const char* cell, const Field& field) {
   loader(field.type)(cell, field, 1, &stored);
   const bool is_valid = std::isinf(stored) || (stored >= packing.least && stored <= packing.most);
   if (!is_valid || std::ranges::count(packing.fills, stored) > 0) return "";
+  if (packing.is_boolean) return stored == 0 ? "False" : "True";
   if (packing.scale != 1 || packing.offset != 0) {
     const double value = stored * packing.scale + packing.offset;
     if (std::isnan(value)) return "";
@@ -151,6 +166,10 @@ class FieldSpeller {
     const ValueType type = field_.type;
     if (loader(type) != nullptr) return number_text(cell, field_);
     if (type.ticks_per_day > 0) return date_text(value_at<int64_t>(cell, type.swapped), type.ticks_per_day);
+    if (type.kind == ValueType::coded) {
+      const auto position = value_at<uint32_t>(cell, false);
+      return position < field_.dictionary->size() ? as_utf8((*field_.dictionary)[position]) : "";
+    }
     std::string_view bytes(cell, type.size);
     std::string text;
     if (decoder_) decoder_->decode(bytes, text);
@@ -165,7 +184,7 @@ class FieldSpeller {
 };
 
 struct Array {
-  std::unique_ptr<char[]> data;
+  std::shared_ptr<const char[]> data;
   std::vector<Field> fields;
   std::vector<std::vector<float>> positions;  // for each text column, the index of each cell among its levels
   std::vector<std::vector<double>>
@@ -177,6 +196,10 @@ struct Array {
 
   void read(size_t c, uint64_t first, size_t count, double* out) const {
     const Field& field = fields[c];
+    if (is_plain_float(field) && sentinels[c].empty()) {
+      if (field.type.size == 4) return load_finite<float>(cell(c, first), field.stride, count, out);
+      if (field.type.size == 8) return load_finite<double>(cell(c, first), field.stride, count, out);
+    }
     const Loader load_values = loader(field.type);
     if (load_values == nullptr) {
       for (size_t i = 0; i < count; ++i) out[i] = positions[c].empty() ? kMissing : positions[c][first + i];
@@ -195,7 +218,8 @@ struct Array {
 
 void read_levels(Array& array, size_t c, uint64_t rows, const ReadRequest& request, Column& column) {
   const Field& field = array.fields[c];
-  if (field.type.kind != ValueType::bytes && field.type.kind != ValueType::utf32) return;
+  const bool is_listed_date = field.type.ticks_per_day > 0 && field.dates_are_classes;
+  if (loader(field.type) != nullptr || (field.type.kind == ValueType::other && !is_listed_date)) return;
   FieldSpeller speller(field);
   const std::vector<std::string>& missing = request.source.missing;
   std::unordered_map<std::string_view, float> known;
@@ -278,7 +302,7 @@ void note_flattening(std::span<const uint64_t> shape, Table& table) {
                                     counted(table.columns.size(), "column")));
 }
 
-Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field> fields,
+Table array_table(std::shared_ptr<const char[]> data, uint64_t rows, std::vector<Field> fields,
                   const ReadRequest& request) {
   const auto array = std::make_shared<Array>(Array{std::move(data), std::move(fields)});
   array->positions.resize(array->fields.size());

@@ -13,7 +13,8 @@
 namespace kstep::formats {
 
 struct ValueType {
-  enum Kind { floating, signed_integer, unsigned_integer, bytes, utf32, other };
+  // A `coded` value is an int32: the position of a text in its field's dictionary, or negative if missing.
+  enum Kind { floating, signed_integer, unsigned_integer, bytes, utf32, coded, other };
   Kind kind = other;
   size_t size = 0;
   bool swapped = false;       // the byte order is not this machine's
@@ -28,7 +29,13 @@ struct Packing {
   double scale = 1;
   double offset = 0;
   bool is_float32 = false;  // the type of the scale and the offset
+  bool is_boolean = false;  // 0 and 1 are spelled False and True
+
+  bool operator==(const Packing&) const = default;
 };
+
+// The texts lie in the array's own data.
+using Dictionary = std::vector<std::string_view>;
 
 // Row i of the column is at byte `first + i * stride`.
 struct Field {
@@ -37,6 +44,8 @@ struct Field {
   size_t first = 0;
   size_t stride = 0;
   Packing packing;
+  std::shared_ptr<const Dictionary> dictionary;
+  bool dates_are_classes = false;  // as texts are. Not in .npy files, whose checksums workspaces hold
 };
 
 // Throws a MachineError if there is not enough free memory.
@@ -52,7 +61,7 @@ std::string describe(std::span<const uint64_t> shape);
 // Adds the note that an array of three or more axes needs.
 void note_flattening(std::span<const uint64_t> shape, Table& table);
 
-Table array_table(std::unique_ptr<char[]> data, uint64_t rows, std::vector<Field> fields,
+Table array_table(std::shared_ptr<const char[]> data, uint64_t rows, std::vector<Field> fields,
                   const ReadRequest& request);
 
 }  // namespace kstep::formats

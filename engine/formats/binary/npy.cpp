@@ -113,38 +113,11 @@ int64_t ticks_per_day(std::string_view code) {
   return 0;
 }
 
-// From a code such as "<f4".
-ValueType parse_type(const std::string& code) {
-  if (code.size() >= 2 && code[1] == 'O') {
-    throw InputError(
-        "the array holds pickled Python objects, which are not safe to load. Save it as numbers, with "
-        "array.astype(float).");
-  }
-  if (code.size() < 3) refuse_header();
-  ValueType type{.size = leading_count(std::string_view(code).substr(2)),
-                 .swapped = code[0] == (std::endian::native == std::endian::little ? '>' : '<')};
-  if (type.size > kMostRowBytes) refuse_header();
-  switch (code[1]) {
-    case 'f': type.kind = type.size <= 8 ? ValueType::floating : ValueType::other; break;
-    case 'i': type.kind = ValueType::signed_integer; break;
-    case 'b':
-    case 'u': type.kind = ValueType::unsigned_integer; break;
-    case 'S': type.kind = ValueType::bytes; break;
-    case 'M': type.ticks_per_day = ticks_per_day(code); break;
-    case 'U':
-      type.kind = ValueType::utf32;
-      type.size *= 4;
-      break;
-    default: break;
-  }
-  return type;
-}
-
 // Appends the fields of `type`, which is a plain type or a record. `size` is its offset within an element on
 // entry, and the offset of its end on return.
 void add_fields(const Literal& type, const std::string& name, std::vector<Field>& fields, size_t& size) {
   if (type.items.empty()) {
-    const ValueType value = parse_type(type.text);
+    const ValueType value = parse_npy_type(type.text);
     const bool is_padding = type.text[1] == 'V';
     if (!is_padding) fields.push_back({.name = name, .type = value, .first = size});
     size += value.size;
@@ -240,6 +213,32 @@ Table read_values(const Literal& header, ByteReader& bytes, const ReadRequest& r
 }
 
 }  // namespace
+
+ValueType parse_npy_type(const std::string& code) {
+  if (code.size() >= 2 && code[1] == 'O') {
+    throw InputError(
+        "the array holds pickled Python objects, which are not safe to load. Save it as numbers, with "
+        "array.astype(float).");
+  }
+  if (code.size() < 3) refuse_header();
+  ValueType type{.size = leading_count(std::string_view(code).substr(2)),
+                 .swapped = code[0] == (std::endian::native == std::endian::little ? '>' : '<')};
+  if (type.size > kMostRowBytes) refuse_header();
+  switch (code[1]) {
+    case 'f': type.kind = type.size <= 8 ? ValueType::floating : ValueType::other; break;
+    case 'i': type.kind = ValueType::signed_integer; break;
+    case 'b':
+    case 'u': type.kind = ValueType::unsigned_integer; break;
+    case 'S': type.kind = ValueType::bytes; break;
+    case 'M': type.ticks_per_day = ticks_per_day(code); break;
+    case 'U':
+      type.kind = ValueType::utf32;
+      type.size *= 4;
+      break;
+    default: break;
+  }
+  return type;
+}
 
 Table read_npy(ByteReader& bytes, const ReadRequest& request) {
   return read_values(read_header(bytes), bytes, request);

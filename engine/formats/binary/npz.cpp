@@ -71,11 +71,6 @@ std::string choose_array(zip_t* archive, const std::string& wanted) {
     if (name.ends_with(".npy")) names.emplace_back(name.substr(0, name.size() - 4));
   }
   if (names.empty()) {
-    const auto holds = [&](const char* name) { return zip_name_locate(archive, name, 0) >= 0; };
-    if (holds("xl/workbook.xml") || holds("xl/workbook.bin"))
-      throw InputError("the file is an Excel workbook (xlsx). Save the sheet as CSV.");
-    if (holds("content.xml") && holds("mimetype"))
-      throw InputError("the file is an OpenDocument file (ods). Save the sheet as CSV.");
     throw InputError("the file is a zip archive with no NumPy array. Unpack it, and open the table inside.");
   }
   if (wanted.empty() && names.size() == 1) return names[0];
@@ -86,6 +81,15 @@ std::string choose_array(zip_t* archive, const std::string& wanted) {
 }
 
 }  // namespace
+
+bool holds_workbook(Input& zip_archive) {
+  const FileContents contents = zip_archive.contents();
+  const auto archive = open_archive(contents.bytes);
+  const auto holds = [&](const char* name) {
+    return zip_name_locate(archive.get(), name, ZIP_FL_NOCASE) >= 0;
+  };
+  return holds("xl/workbook.xml") || holds("xl/workbook.bin") || (holds("content.xml") && holds("mimetype"));
+}
 
 Table read_npz(Input& input, const ReadRequest& request) {
   const FileContents contents = input.contents();

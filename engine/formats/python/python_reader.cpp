@@ -1,0 +1,141 @@
+// Finds a Python interpreter, and runs one of the package's file readers in it.
+#include "engine/formats/python/python_reader.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+#include "engine/base/errors.h"
+#include "engine/base/files.h"
+#include "engine/base/process.h"
+#include "engine/base/text.h"
+
+namespace kstep::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The reader's exit statuses. With each, the last line of its output gives the cause.
+constexpr int kBadFile = 12;
+constexpr int kNoLibrary = 13;
+
+constexpr int kResultDescriptor = 3;
+constexpr const char* kLibraries = "numpy pyarrow python-calamine";
+
+// Puts kstep's own copy of the package first, and drops the working folder, whose files must not be imported.
+constexpr const char* kBootstrap = R"(import sys
+sys.path[:] = [sys.argv.pop(1)] + [folder for folder in sys.path if folder]
+try:
+    from kstep._readers import main
+except ImportError as error:
+    print(error)
+    sys.exit(13)
+main(*sys.argv[1:])
+)";
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// The build folder, or the prefix under which kstep is installed.
+fs::path prefix() {
+  std::error_code ignored;
+  return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+}
+
+std::vector<std::string> interpreters() {
+  if (const std::string named = variable("KSTEP_PYTHON"); !named.empty()) return {named};
+  return {prefix() / "python-readers/bin/python", variable("HOME") + "/.local/share/kstep/python/bin/python",
+          "python3"};
+}
+
+[[noreturn]] void refuse_without_library(const PythonRequest& request, const std::string& cause) {
+  const std::string named = variable("KSTEP_PYTHON");
+  if (!named.empty()) {
+    throw MachineError(
+        fmt::format("{} is read through Python, and KSTEP_PYTHON names {}, which cannot do it: {}. Name "
+                    "another interpreter, or run: \"$KSTEP_PYTHON\" -m pip install {}",
+                    request.what, quote(named), cause, kLibraries));
+  }
+  throw MachineError(fmt::format(
+      "{0} is read through Python, whose readers are not installed. Run: python3 -m venv {1} && {1}/bin/pip "
+      "install {2}",
+      request.what, "~/.local/share/kstep/python", kLibraries));
+}
+
+[[noreturn]] void refuse_without_memory() {
+  throw MachineError(
+      fmt::format("no file could be made in memory: {}. Close some programs.", std::strerror(errno)));
+}
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("kstep", MFD_CLOEXEC));
+  if (!file.is_open()) refuse_without_memory();
+  return file;
+}
+
+std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.number()); }
+
+// The readers need to seek, so a pipe or a gzip file is copied into memory first.
+Descriptor seekable_file(Input& input, const std::string& location, const Progress& progress) {
+  const bool is_plain_file = location != "-" && input.most_left().has_value();
+  Descriptor file = is_plain_file ? Descriptor::open_to_read(location) : memory_file();
+  if (!file.is_open()) throw_read_error(location);
+  if (!is_plain_file && !file.write_all(input.contents().bytes, &progress)) refuse_without_memory();
+  return file;
+}
+
+std::string last_line(const Descriptor& log) {
+  const std::string text = read_file(path_of(log), uint64_t{1} << 30);
+  const std::string_view lines = trim(text);
+  std::string_view line = lines.substr(lines.rfind('\n') + 1);
+  if (line.ends_with('.')) line.remove_suffix(1);
+  return printable(line);
+}
+
+}  // namespace
+
+FileContents run_python_reader(const PythonRequest& request, Input& input, const std::string& location,
+                               Progress& progress) {
+  const Descriptor file = seekable_file(input, location, progress);
+  progress.begin("Reading");
+  std::string cause;
+  for (const std::string& interpreter : interpreters()) {
+    const Descriptor result = memory_file();
+    const Descriptor log = memory_file();
+    ProcessOptions options{
+        .arguments = {interpreter, "-B", "-c", kBootstrap, prefix() / "share/kstep/python"},
+        .descriptors = {{file.number(), STDIN_FILENO},
+                        {log.number(), STDOUT_FILENO},
+                        {log.number(), STDERR_FILENO},
+                        {result.number(), kResultDescriptor}},
+        .environment = {"PYTHONUTF8=1"}};
+    options.arguments.insert(options.arguments.end(), request.arguments.begin(), request.arguments.end());
+    ExitStatus status;
+    try {
+      status = Process(options).wait(progress);
+    } catch (const std::system_error& error) {
+      cause = error.code().message();
+      continue;
+    }
+    if (status.succeeded() && fs::file_size(path_of(result)) > 0)
+      return Input(path_of(result), progress).contents();
+    cause = last_line(log);
+    if (status.code == kBadFile) {
+      throw InputError(
+          fmt::format("the file cannot be read as {}: {}. Save it again, or as CSV.", request.what, cause));
+    }
+    if (status.code == kNoLibrary) continue;
+    throw MachineError(fmt::format(
+        "{} {} while it read {}{}. Check that there is enough memory, and that the file opens in Python.",
+        quote(interpreter), status.words(), request.what, cause.empty() ? "" : ": " + cause));
+  }
+  refuse_without_library(request, cause);
+}
+
+}  // namespace kstep::formats
