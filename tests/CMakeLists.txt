@@ -37,7 +37,7 @@ endif()
 kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp app/fork_decision_test.cpp
                        app/forks_test.cpp app/bad_conditions_test.cpp app/linked_tables_test.cpp app/lost_work_test.cpp
                        app/workspace_file_test.cpp app/workspace_test.cpp findings/commands_test.cpp
-                       app/kept_text_test.cpp app/names_test.cpp app/rows_test.cpp
+                       app/kept_text_test.cpp app/names_test.cpp app/rows_test.cpp app/watch_test.cpp
                        preparation/commands_test.cpp
            USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
@@ -48,6 +48,8 @@ kstep_use_profile(bench-rows plain)
 
 set(fixtures KSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_compile_definitions(test-app PRIVATE ${fixtures})
+set_source_files_properties(app/watch_test.cpp windows/own_program_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KSTEP_TEST_PYTHON=\"${PYTHON_WITH_SKLEARN}\";KSTEP_TRACE_FOLDER=\"${PROJECT_SOURCE_DIR}/assets/trace\"")
 add_dependencies(test-app kstep)
 if(NOT KSTEP_WINDOWS)
   add_subdirectory(manual)
@@ -62,7 +64,7 @@ kstep_test(teaching SOURCES app/export_test.cpp app/figure_test.cpp app/lecture_
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
-                           windows/exploring_test.cpp windows/layout_test.cpp
+                           windows/exploring_test.cpp windows/layout_test.cpp windows/own_program_test.cpp
                            windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})

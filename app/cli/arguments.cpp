@@ -1,7 +1,10 @@
 // Parses the command line. No other file includes CLI11, which is slow to compile.
+#include <unistd.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <filesystem>
 
 #include "app/cli/cli.h"
 #include "app/persistence/workspace_file.h"
@@ -47,6 +50,12 @@ void add_text(CLI::App& app, const std::string& name, std::string& value, const 
   app.add_option(name, value, help)->type_name(type)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
+void add_window_options(CLI::App& app, Launch& launch) {
+  add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
+  add_text(app, "--theme", launch.theme, "dark|light", "The colours");
+  add_text(app, "--size", launch.size, "WxH", "The size in pixels");
+}
+
 void add_picture_options(CLI::App& app, Launch& launch) {
   app.add_option("DATA", launch.options.source.location,
                  std::string(kDataHelp) + "; a .kstep workspace; or a lesson, such as lesson:kmeans")
@@ -55,9 +64,7 @@ void add_picture_options(CLI::App& app, Launch& launch) {
   add_text(app, "--open-trace", launch.trace_path, "FILE",
            "Check another program's trace on the data, and show it as a run");
   add_text(app, "--page", launch.page, "N|end", "The page of a lesson");
-  add_text(app, "--script", launch.script_path, "FILE", "Commands to carry out once the data is open");
-  add_text(app, "--theme", launch.theme, "dark|light", "The colours");
-  add_text(app, "--size", launch.size, "WxH", "The size in pixels");
+  add_window_options(app, launch);
   add_fit_options(app, launch.options, {Group::data, Group::model, Group::machine});
 }
 
@@ -99,26 +106,70 @@ void add_sweep_command(CLI::App& app, Arguments& arguments) {
       ->group("Model");
 }
 
-void add_check_command(CLI::App& app, Arguments& arguments) {
-  FitOptions& options = arguments.launch.options;
-  CLI::App& check = add_reporting_command(
-      app, "check", "Verify another program's k-means or EM, and name the bug", arguments);
-  check.add_option("TRACE", arguments.trace, "Its iterations, as JSON Lines or a .npy of means")
-      ->type_name("")
-      ->required();
-  add_text(check, "--fixture", arguments.fixture, "FOLDER", "Write the first failing step as a small test");
-  add_text(check, "--restarts", arguments.check_restarts, "N",
-           "Rank a right run among this many of kstep's own (10; 0 for none)");
+// The options of both check and watch.
+void add_convention_options(CLI::App& command, FitOptions& options) {
   const std::pair<const char*, const char*> model_options[] = {
       {"--covariance", "The other program's covariances (found from the trace)"},
       {"--reg", "What it adds to the diagonal of each covariance (found from the trace)"},
       {"--empty", "What its empty clusters do (found from the trace)"},
       {"--seed", "Decides the starts of the restarts (0)"}};
   for (const auto& [flag, help] : model_options) {
-    add_fit_option(check, options, *std::ranges::find(option_table(), flag, &Option::flag))
+    add_fit_option(command, options, *std::ranges::find(option_table(), flag, &Option::flag))
         ->description(help);
   }
-  add_fit_options(check, options, {Group::data, Group::machine});
+  add_fit_options(command, options, {Group::data, Group::machine});
+}
+
+void add_check_command(CLI::App& app, Arguments& arguments) {
+  CLI::App& check = add_reporting_command(
+      app, "check", "Verify another program's k-means or EM, and name the bug", arguments);
+  check.footer("To run a program and check its records as they come: kstep check DATA -- PROGRAM ARGUMENTS");
+  check
+      .add_option("TRACE", arguments.traces,
+                  "Its iterations, as JSON Lines or a .npy of means; or several traces, or a folder of them")
+      ->type_name("");
+  add_text(check, "--report", arguments.report, "FOLDER",
+           "Write a CSV of the verdicts, and an HTML page for each trace");
+  add_text(check, "--fixture", arguments.fixture, "FOLDER", "Write the first failing step as a small test");
+  add_text(check, "--restarts", arguments.check_restarts, "N",
+           "Rank a right run among this many of kstep's own (10; 0 for none)");
+  add_text(check, "--timeout", arguments.timeout, "SECONDS",
+           "End a program that sends no record for this long (60; 0 for never)");
+  add_convention_options(check, arguments.launch.options);
+}
+
+void add_watch_command(CLI::App& app, Arguments& arguments) {
+  Launch& launch = arguments.launch;
+  CLI::App& watch = *app.add_subcommand("watch", "Step through another program's k-means or EM as it runs");
+  watch.footer("To start a program and hold it at each record: kstep watch DATA -- PROGRAM ARGUMENTS");
+  watch.add_option("DATA", launch.options.source.location, kDataHelp)->type_name("")->required();
+  watch.add_option("TRACE", arguments.traces, "A file to follow while it is written")
+      ->type_name("")
+      ->expected(0, 1);
+  add_text(watch, "--pipes", arguments.pipes, "READ,WRITE",
+           "Watch the program that started kstep, through two inherited descriptors");
+  add_window_options(watch, launch);
+  add_convention_options(watch, launch.options);
+}
+
+// Takes the program that follows "--" off a command line of check or watch. The dashes also mark the end of
+// the options, as they did before there were programs: in "check -- DATA TRACE" and "check DATA -- TRACE".
+std::vector<std::string> take_program(int& argc, char** argv) {
+  const std::vector<std::string> words(argv, argv + argc);
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes == words.end() || dashes + 1 == words.end() || (words[1] != "check" && words[1] != "watch"))
+    return {};
+  const auto is_plain_file = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(path, ignored) && access(path.c_str(), X_OK) != 0;
+  };
+  const bool is_trace =
+      words.end() - dashes == 2 && is_plain_file(words.back()) && !words.back().ends_with(".py");
+  const bool is_data_and_trace = words.end() - dashes == 3 && is_plain_file(words.back()) &&
+                                 (dashes == words.begin() + 2 || is_plain_file(dashes[1]));
+  if (words[1] == "check" && (is_trace || is_data_and_trace)) return {};
+  argc = static_cast<int>(dashes - words.begin());
+  return {dashes + 1, words.end()};
 }
 
 }  // namespace
@@ -184,6 +235,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
 
   add_sweep_command(app, arguments);
   add_check_command(app, arguments);
+  add_watch_command(app, arguments);
 
   add_fit_options(add_reporting_command(app, "info", "Say what a file holds and how it is read", arguments),
                   options, {Group::data, Group::machine});
@@ -200,6 +252,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   app.add_subcommand("doctor", "Check the GPU, the driver, OpenGL, interop and the windows")
       ->add_flag("--json", arguments.json, "Print JSON, for programs");
 
+  arguments.program = take_program(argc, argv);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -5,6 +5,8 @@
 
 namespace kstep::cli {
 
+class Terminal;
+
 struct Arguments {
   std::string subcommand;  // empty for the workbench
   Launch launch;
@@ -21,9 +23,14 @@ struct Arguments {
   std::string run_out;
   std::string save;
   std::vector<std::string> breakpoints;
-  std::string trace;  // fit writes it, and check reads it
+  std::string trace;
 
-  // check
+  // check and watch
+  std::vector<std::string> traces;
+  std::vector<std::string> program;  // what follows --
+  std::string pipes;
+  std::string report;
+  std::string timeout = "60";
   std::string fixture;
   std::string check_restarts = "10";
 
@@ -49,6 +56,12 @@ int run_render(const Arguments& arguments);
 int run_bench(const Arguments& arguments);
 int run_doctor(const Arguments& arguments);
 
+// What the canvas shows once a script has run, as a PNG. Empty if the script fails, which it reports itself.
+std::string png_after(Script script, Size size, Terminal& terminal);
+
+// What names the trace and the program, as the arguments of the command `watch`.
+Words watch_words(const Arguments& arguments);
+int run_watch(Arguments arguments);
 // Replaces this process with the workbench or the presenter. With no display, it renders the run to a file.
 int run_window(const Arguments& arguments);
 

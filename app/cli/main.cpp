@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
     if (arguments->subcommand == "fit") return run_fit(*arguments);
     if (arguments->subcommand == "sweep") return run_sweep(*arguments);
     if (arguments->subcommand == "check") return run_check(*arguments);
+    if (arguments->subcommand == "watch") return run_watch(*arguments);
     if (arguments->subcommand == "info") return run_info(*arguments);
     if (arguments->subcommand == "render") return run_render(*arguments);
     if (arguments->subcommand == "bench") return run_bench(*arguments);

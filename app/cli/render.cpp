@@ -8,6 +8,38 @@
 
 namespace kstep::cli {
 
+namespace {
+
+// `woken` is released by the workspace's workers.
+void run_script(Canvas& canvas, const Workspace& workspace, const Offscreen& offscreen,
+                std::counting_semaphore<>& woken, Terminal& terminal) {
+  while (!canvas.script_runner().finished()) {
+    canvas.update();
+    canvas.draw(offscreen.surface());
+    const std::optional<Progress::State> state = workspace.progress();
+    terminal.progress().begin(state ? state->task : "Drawing", state && state->fraction >= 0 ? 1000 : 0);
+    if (state && state->fraction >= 0)
+      terminal.progress().advance(static_cast<uint64_t>(1000 * state->fraction));
+    // Steps on the way to a target need no frames of their own.
+    const bool travelling = !workspace.player().arrived() && !workspace.player().playing();
+    if (travelling) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    const std::chrono::duration<double> delay(canvas.next_frame_in().value_or(0));
+    if (delay.count() > 0) static_cast<void>(woken.try_acquire_for(delay));
+  }
+}
+
+}  // namespace
+
+std::string png_after(Script script, Size size, Terminal& terminal) {
+  const Offscreen offscreen(size.width, size.height);
+  std::counting_semaphore<> woken(0);
+  Workspace workspace([&] { woken.release(); });
+  script.push_back({cmd::Wait{0}});  // which is given once the last command's effect is shown
+  Canvas canvas(workspace, std::move(script), {620, 0});
+  run_script(canvas, workspace, offscreen, woken, terminal);
+  return canvas.script_runner().failure() ? "" : png_of(read_pixels(offscreen.surface()));
+}
+
 int run_render(const Arguments& arguments) {
   const Launch& launch = arguments.launch;
   const bool is_clip = is_clip_path(arguments.output);
@@ -35,19 +67,7 @@ int run_render(const Arguments& arguments) {
   // Moving pictures and lessons are seen from afar, and so have larger type.
   Canvas canvas(workspace, std::move(script), {is_clip || is_lesson(location) ? 620.0F : 720.0F, 0});
   Terminal terminal;
-  while (!canvas.script_runner().finished()) {
-    canvas.update();
-    canvas.draw(offscreen.surface());
-    const std::optional<Progress::State> state = workspace.progress();
-    terminal.progress().begin(state ? state->task : "Drawing", state && state->fraction >= 0 ? 1000 : 0);
-    if (state && state->fraction >= 0)
-      terminal.progress().advance(static_cast<uint64_t>(1000 * state->fraction));
-    // Steps on the way to a target need no frames of their own.
-    const bool travelling = !workspace.player().arrived() && !workspace.player().playing();
-    if (travelling) std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    const std::chrono::duration<double> delay(canvas.next_frame_in().value_or(0));
-    if (delay.count() > 0) static_cast<void>(woken.try_acquire_for(delay));
-  }
+  run_script(canvas, workspace, offscreen, woken, terminal);
   terminal.print_notes(workspace.notifications().warnings());
   if (const std::optional<Problem>& failure = canvas.script_runner().failure()) return failure->exit_status;
   terminal.print_notes(workspace.job()->notes());

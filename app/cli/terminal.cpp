@@ -69,6 +69,16 @@ void Terminal::print_notes(const std::vector<std::string>& notes) {
 
 void Terminal::print_result(std::string_view text) {
   display_ = {};
+  write_out(text);
+}
+
+void Terminal::print_line(const std::string& line) {
+  const std::lock_guard lock(mutex_);
+  erase_line();
+  write_out(line + '\n');
+}
+
+void Terminal::write_out(std::string_view text) {
   const Descriptor output = Descriptor::duplicate(STDOUT_FILENO);
   if (!output.is_open() || !output.write_all(text, &progress_)) {
     throw MachineError(

@@ -23,8 +23,11 @@ class Terminal {
   // Writes to standard output, and stops showing progress. A long result may come in several calls. Throws a
   // MachineError if the write fails, and Cancelled if a signal comes while it waits for a full pipe.
   void print_result(std::string_view text);
+  // The same for one line of a result that comes slowly. Progress goes on being shown.
+  void print_line(const std::string& line);
 
  private:
+  void write_out(std::string_view text);
   void erase_line();
 
   Progress progress_;

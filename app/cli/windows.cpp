@@ -24,6 +24,27 @@ std::string sibling_program(const std::string& name) {
   return (std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name).string();
 }
 
+Words watch_words(const Arguments& arguments) {
+  if (!arguments.pipes.empty()) return {"--pipes", arguments.pipes};
+  Words words = arguments.traces;
+  if (!arguments.program.empty()) words.emplace_back("--");
+  words.insert(words.end(), arguments.program.begin(), arguments.program.end());
+  return words;
+}
+
+int run_watch(Arguments arguments) {
+  const Words words = watch_words(arguments);
+  if (words.empty())
+    throw InputError(
+        "there is nothing to watch. Write: kstep watch DATA -- PROGRAM, or kstep watch DATA TRACE");
+  if (!has_display()) {
+    throw MachineError(
+        "there is no display for the workbench. To check a program without one: kstep check DATA -- PROGRAM");
+  }
+  arguments.launch.watch = join_words(words);
+  return run_window(arguments);
+}
+
 int run_window(const Arguments& arguments) {
   if (!has_display() && !arguments.launch.command_pipes.empty())
     throw MachineError("there is no display to open the workbench on. Set DISPLAY, or fit without a window.");

@@ -11,6 +11,7 @@
 #include "app/view/view.h"
 #include "engine/analysis/breakpoints.h"
 #include "engine/analysis/sweep.h"
+#include "engine/check/live/watch_target.h"
 #include "engine/data/condition.h"
 #include "engine/explore/row_page.h"
 #include "engine/job/exports.h"
@@ -56,9 +57,6 @@ struct Recover {
   enum class Choice { restore, discard, later };
   Choice choice = Choice::restore;
 };
-struct OpenTrace {
-  std::string path;
-};
 struct Export {
   static constexpr Needs kNeeds = Needs::data;
   ExportKind kind = ExportKind::labels;
@@ -76,6 +74,18 @@ struct ExportRun {
 struct ExportFixture {
   static constexpr Needs kNeeds = Needs::data;
   std::string folder;
+};
+
+// Other programs.
+struct OpenTrace {
+  std::string path;
+};
+struct Watch {
+  check::WatchTarget target;
+};
+struct RestartProgram {};
+struct EndProgram {
+  static constexpr Needs kNeeds = Needs::nothing;
 };
 
 // Messages and tasks.
@@ -441,8 +451,9 @@ struct LeaveLesson {
 
 }  // namespace cmd
 
-using FileCommand = std::variant<cmd::Open, cmd::Save, cmd::Recover, cmd::OpenTrace, cmd::Export,
-                                 cmd::ExportWorkspace, cmd::ExportRun, cmd::ExportFixture>;
+using FileCommand = std::variant<cmd::Open, cmd::Save, cmd::Recover, cmd::Export, cmd::ExportWorkspace,
+                                 cmd::ExportRun, cmd::ExportFixture>;
+using TraceCommand = std::variant<cmd::OpenTrace, cmd::Watch, cmd::RestartProgram, cmd::EndProgram>;
 using TaskCommand = std::variant<cmd::Say, cmd::Answer, cmd::Cancel, cmd::Dismiss>;
 using HostCommand = std::variant<cmd::Screenshot, cmd::Render, cmd::Wait, cmd::PrintStats, cmd::Quit>;
 using PlaybackCommand = std::variant<cmd::StepBy, cmd::Seek, cmd::GoToIteration, cmd::Play, cmd::SetSpeed,
@@ -471,9 +482,10 @@ using RowCommand = std::variant<cmd::SelectRows, cmd::SelectMatching, cmd::Selec
 using LessonCommand = std::variant<cmd::TurnPage, cmd::GoToPage, cmd::LeaveLesson>;
 
 // Any of the structs above converts to this.
-using Command = std::variant<FileCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand,
-                             RunCommand, EditCommand, FindingCommand, PaintCommand, PlaneCommand, ViewCommand,
-                             SelectionCommand, RowCommand, TableCommand, LessonCommand>;
+using Command =
+    std::variant<FileCommand, TraceCommand, TaskCommand, HostCommand, PlaybackCommand, BreakpointCommand,
+                 RunCommand, EditCommand, FindingCommand, PaintCommand, PlaneCommand, ViewCommand,
+                 SelectionCommand, RowCommand, TableCommand, LessonCommand>;
 
 Needs needs_of(const Command& command);
 

@@ -1,5 +1,7 @@
-// The text form of the commands for files, tasks, the host and lessons.
+// The text form of the commands for files, other programs, tasks, the host and lessons.
 #include "app/commands/syntax.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -33,6 +35,30 @@ Command parse_recover(Arguments& arguments) {
   return cmd::Recover{arguments.choice<size_t>("what to do with it", {"discard", "later"}) == 0
                           ? Choice::discard
                           : Choice::later};
+}
+
+// With no arguments it is the older command, which sets a breakpoint on the pinned point.
+Command parse_watch(Arguments& arguments) {
+  if (arguments.empty()) return cmd::WatchProbe{};
+  check::WatchTarget target;
+  if (arguments.accept("--pipes")) {
+    const Words numbers = split(arguments.word(), ',');
+    if (numbers.size() != 2) throw InputError("--pipes takes two descriptors. Write them as in: 3,4");
+    const auto number = [&](size_t at) {
+      return static_cast<int>(parse_count("a descriptor", numbers[at], 3, 1 << 20));
+    };
+    return cmd::Watch{{.pipes = std::array{number(0), number(1)}}};
+  }
+  if (arguments.peek() != "--") target.file = arguments.word();
+  if (arguments.accept("--")) target.program = {arguments.word()};
+  while (!target.program.empty() && !arguments.empty()) target.program.push_back(arguments.word());
+  if (target.file.empty() && target.program.empty()) arguments.refuse_count();
+  return cmd::Watch{std::move(target)};
+}
+
+Command parse_program(Arguments& arguments) {
+  if (arguments.choice<bool>("what to do with the program", {"restart", "end"})) return cmd::EndProgram{};
+  return cmd::RestartProgram{};
 }
 
 Command parse_export(Arguments& arguments) {
@@ -84,6 +110,8 @@ std::vector<Syntax> file_syntax() {
       {"open", "DATA|FILE.kstep|LESSON [OPTIONS]", parse_open},
       {"save", "[FILE.kstep] [--overwrite]", parse_save},
       {"trace", "FILE", [](A a) -> Command { return cmd::OpenTrace{a.word()}; }},
+      {"watch", "[TRACE] [-- PROGRAM ARGUMENTS]", parse_watch},
+      {"program", "restart|end", parse_program},
       {"recover", "[discard|later]", parse_recover},
       {"export", "labels|model|scaled|workspace|run|fixture FILE, or export table FILE [--selected]",
        parse_export},

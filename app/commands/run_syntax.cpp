@@ -134,7 +134,6 @@ std::vector<Syntax> run_syntax() {
       {"run", "[back]", parse_run},
       {"event", "HALF-STEP [CLUSTER]", parse_event},
       {"break", "RULE [on|off|toggle]|none", parse_break},
-      {"watch", "", [](A) -> Command { return cmd::WatchProbe{}; }},
       {"set", "OPTIONS", parse_set},
       {"reseed", "", [](A) -> Command { return cmd::Reseed{}; }},
       {"more", "[ITERATIONS]", parse_more},

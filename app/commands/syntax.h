@@ -16,7 +16,7 @@ struct Syntax {
   Command (*parse)(Arguments& arguments);
 };
 
-std::vector<Syntax> file_syntax();   // files, tasks, the host and lessons
+std::vector<Syntax> file_syntax();   // files, other programs, tasks, the host and lessons
 std::vector<Syntax> run_syntax();    // playback, runs, edits and findings
 std::vector<Syntax> view_syntax();   // painting, the view and the selection
 std::vector<Syntax> row_syntax();    // selecting rows, and fitting them

@@ -38,7 +38,7 @@ Fork fork_for(Change change, const RunSelection& selection) {
   const ForkDecision decision =
       decide_fork(change, {.cursor_on = cursor_on(selection),
                            .run_is_fresh = selection.cursor >= run.fork_position && is_fresh(run),
-                           .at_tip = selection.cursor + 1 == run.steps().size(),
+                           .at_tip = selection.cursor + 1 == run.steps().size() && !run.is_live(),
                            .at_end = selection.step()->is_last()});
   return {static_cast<size_t>(static_cast<ptrdiff_t>(selection.cursor) + decision.position_from_cursor),
           decision};

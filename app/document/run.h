@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "engine/check/check.h"
 #include "engine/cluster/cluster_names.h"
@@ -18,6 +19,8 @@ struct TraceDiagnosis {
   check::WrongRows rows;
   std::shared_ptr<const check::Result> result;  // needed to write a fixture; it is not saved
   std::string trace_path;                       // absolute; it is empty in files of kstep 0.1.0
+  check::Declared declared;                     // it is not saved
+  size_t iterations = 0;                        // that have been checked; it is not saved
 };
 
 enum class RunOrigin { start, fork, painting, trace };
@@ -43,6 +46,15 @@ struct Run {
   // For a trace.
   std::map<size_t, ModelPtr> expected_models;  // by position: where each update should have led
   std::shared_ptr<const TraceDiagnosis> diagnosis;
+  // Set while the steps come from a program that is watched, and not from kstep. It is the assignment that
+  // will end the run if the program sends no more.
+  StepPtr closing_step;
+  bool was_watched = false;  // cursors then stop at its first fault; it is not saved
+
+  bool is_live() const { return closing_step != nullptr; }
+  void close() {
+    if (is_live()) timeline.extend(std::exchange(closing_step, nullptr));
+  }
 
   // Whether a position shows the first fault: its update, or the assignment before that.
   bool is_at_fault(size_t position) const {

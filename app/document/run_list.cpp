@@ -99,13 +99,11 @@ std::vector<RunPtr> restarts_beside(const RunSelection& selection) {
   return restarts;
 }
 
-RunSelection with_trace(RunSelection selection, Run run) {
+RunSelection with_trace(RunSelection selection, const RunPtr& run) {
   drop_if_untouched(selection);
-  run.number = next_run_number(selection);
-  run.plane = selection.run->plane;
-  const size_t cursor = run.diagnosis->position.value_or(0);
-  selection.runs.push_back(std::make_shared<Run>(std::move(run)));
-  return {selection.runs, selection.runs.back(), cursor};
+  run->number = next_run_number(selection);
+  selection.runs.push_back(run);
+  return {selection.runs, run, run->diagnosis->position.value_or(0)};
 }
 
 RunSelection with_painting(RunSelection selection, Run run) {

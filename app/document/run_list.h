@@ -29,8 +29,8 @@ RunSelection with_starts(RunSelection selection, const StartedRuns& started);
 // The finished runs from the starts of the open run's job, which may be that of a fork.
 std::vector<RunPtr> restarts_beside(const RunSelection& selection);
 
-// Adds a run, and selects its first fault or else its start.
-RunSelection with_trace(RunSelection selection, Run run);
+// Numbers a run and adds it, and selects its first fault or else its start.
+RunSelection with_trace(RunSelection selection, const RunPtr& run);
 
 // Adds a run on data that has been painted. Strokes that follow one another make one run.
 RunSelection with_painting(RunSelection selection, Run run);

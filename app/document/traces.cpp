@@ -6,7 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "app/tasks/compute_context.h"
+#include "app/document/run_list.h"
 #include "engine/algorithms/mixture.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
@@ -52,9 +52,12 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
   options.stops.clear();
   options.k = result.records[0].traced->k();
   options.model = kind_of(*result.records[0].traced);
+  options.covariance.reset();
+  options.reg.reset();
   if (options.model == ModelKind::gmm) {
-    // A wrong program's covariances may be of any shape, and only full ones show them unchanged.
-    options.covariance = result.fault ? CovarianceKind::full : result.settings.covariance;
+    // Unless every step is known to be right, the covariances may be of any shape, and only full ones show
+    // them unchanged.
+    options.covariance = result.ending ? result.settings.covariance : CovarianceKind::full;
     options.reg = result.settings.reg;
   }
   if (result.settings.empty != EmptyPolicy::keep) options.empty = result.settings.empty;
@@ -62,68 +65,152 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
       prepare_job(options, {.job = open, .scale = open->data().view().scale}, progress));
 }
 
-}  // namespace
+std::string headline_of(const check::Result& result, bool is_complete) {
+  if (result.fault || (is_complete && result.records.size() > 1)) return check::headline(result);
+  return result.records.size() > 1 ? "every step so far is right" : "there is no step to check";
+}
 
-Run traced_run(const std::string& path, const std::shared_ptr<const Job>& job, Progress& progress) {
-  ComputeContext compute(job->dataset);
-  FitContext fit_context = compute.fit_context(progress);
-  const check::Declared declared{job->options.covariance, job->options.reg, job->options.empty};
-  const auto result =
-      std::make_shared<check::Result>(check::check_trace(job->data(), path, declared, progress));
-  check::rank_among_restarts(*result, kRestarts, job->options.seed, fit_context);
-  const std::vector<check::CheckedRecord>& records = result->records;
-  if (!can_be_drawn(records[0]))
-    throw InputError(check::headline(*result) + ". A trace with such a start has nothing to show.");
-
-  Run run{.job = job_for(*result, job, progress),
-          .timeline = Timeline(),
-          .origin = RunOrigin::trace,
-          .description = "the trace " + std::filesystem::path(path).filename().string(),
-          .repeatable = false};
-  const auto updates =
-      static_cast<size_t>(std::ranges::find_if_not(records, can_be_drawn) - records.begin()) - 1;
-  auto settings = std::make_shared<Settings>(*run.job->plan.settings);
-  for (const Stage stage : stages_of(settings->model))
-    settings->limits(stage) = {static_cast<int>(updates), {StopRule()}};
-  run.timeline.extend(first_step(job->data(), settings, *records[0].traced));
-  for (size_t t = 1;; ++t) {
-    Step assignment = *next_step(*run.steps().back(), fit_context);
-    assignment.measures.wrong_way_count = 0;  // the diagnosis describes any such fault more exactly
-    run.timeline.extend(std::make_shared<Step>(assignment));
-    if (t > updates) break;
-    run.timeline.extend(imposed_step(assignment, *records[t].traced, job->data()));
-    if (records[t].right) run.expected_models[2 * t] = expected_model_of(*records[t].right, job->data());
-    if (records[t].grade >= check::Grade::convention) run.hits[2 * t] = records[t].message;
-  }
-
-  if (updates + 1 < records.size() && records[updates + 1].right) {
-    run.expected_models[2 * updates + 2] = expected_model_of(*records[updates + 1].right, job->data());
-  }
-
-  TraceDiagnosis diagnosis{check::headline(*result),       "", std::nullopt, {}, result,
-                           std::filesystem::absolute(path)};
+// What the Check panel says below the headline.
+std::vector<std::string> details_of(const check::Result& result, size_t drawn_updates, const Dataset& data) {
   std::vector<std::string> lines;
-  if (const std::optional<check::Fault>& fault = result->fault) {
-    lines = {capitalised(fault->remedy)};
-    diagnosis.position = std::min(2 * fault->iteration, run.steps().size() - 1);
-    diagnosis.rows = fault->rows;
-    run.hits[*diagnosis.position] = records[fault->iteration].message;
+  if (const std::optional<check::Fault>& fault = result.fault) {
+    if (fault->half) lines.push_back("The mistake is in " + check::half_words(result, *fault->half) + ".");
+    lines.push_back(capitalised(fault->remedy));
     for (const check::Difference& difference :
          std::span(fault->differences).first(std::min<size_t>(fault->differences.size(), 3))) {
-      lines.push_back(words_for(difference, job->data()));
+      lines.push_back(words_for(difference, data));
     }
-  } else if (const std::optional<check::Ending>& ending = result->ending) {
+  } else if (!result.ending && result.records.size() > 1) {
+    lines = {fmt::format("Iteration {}: {}.", result.records.size() - 1, result.records.back().message)};
+  } else if (result.ending && !result.ending->restarts.empty()) {
+    const check::Ending& ending = *result.ending;
     lines = {fmt::format("It had {}converged. Of {} restarts by kstep, {} did better by more than rounding.",
-                         ending->converged ? "" : "not ", ending->restarts.size(), ending->better_restarts)};
+                         ending.converged ? "" : "not ", ending.restarts.size(), ending.better_restarts)};
   }
-  if (updates + 1 < records.size())
+  if (drawn_updates + 1 < result.records.size())
     lines.push_back(
-        fmt::format("The run ends before update {}, whose numbers cannot be drawn.", updates + 1));
-  for (const std::string& convention : result->conventions)
+        fmt::format("The run ends before update {}, whose numbers cannot be drawn.", drawn_updates + 1));
+  if (result.fault && result.program_end && result.program_end->failed)
+    lines.push_back("The program " + result.program_end->words + ".");
+  for (const std::string& convention : result.conventions)
     lines.push_back("Its convention: " + convention + ".");
-  for (const std::string& note : result->notes) lines.push_back(capitalised(note));
-  diagnosis.remedy = join(lines, "\n");
-  run.diagnosis = std::make_shared<TraceDiagnosis>(std::move(diagnosis));
+  for (const std::string& note : result.notes) lines.push_back(capitalised(note));
+  return lines;
+}
+
+const check::Result& with_drawable_start(const check::Result& result) {
+  if (can_be_drawn(result.records[0])) return result;
+  throw InputError(check::headline(result) + ". A trace with such a start has nothing to show.");
+}
+
+}  // namespace
+
+check::Declared declared_for(const Run& run) {
+  // The options of a trace's run hold the conventions that were found in it, which bind no other trace.
+  if (run.diagnosis) return run.diagnosis->declared;
+  return {run.job->options.covariance, run.job->options.reg, run.job->options.empty};
+}
+
+void TraceExtension::apply_to(Run& run) const {
+  run.diagnosis = diagnosis;
+  if (!run.is_live()) return;
+  for (const StepPtr& step : steps) run.timeline.extend(step);
+  for (const auto& [position, message] : hits) run.hits[position] = message;
+  run.expected_models.insert(expected_models.begin(), expected_models.end());
+  run.closing_step = closing_step;
+  if (closes) run.close();
+}
+
+TraceStepper::TraceStepper(const check::Result& result, const check::Declared& declared,
+                           const std::shared_ptr<const Job>& job, const std::string& trace_path,
+                           Progress& progress)
+    : result_(with_drawable_start(result)),
+      declared_(declared),
+      trace_path_(trace_path.empty() ? "" : std::filesystem::absolute(trace_path)),
+      job_(job_for(result, job, progress)),
+      compute_(job_->dataset),
+      fit_context_(compute_.fit_context(progress)) {
+  auto settings = std::make_shared<Settings>(*job_->plan.settings);
+  for (const Stage stage : stages_of(settings->model)) settings->limits(stage) = {kMostUpdates, {StopRule()}};
+  first_step_ = first_step(job_->data(), settings, *result.records[0].traced);
+  next_assignment_ = assignment_after(*first_step_);
+}
+
+Run TraceStepper::start() const {
+  return {.job = job_,
+          .timeline = Timeline({first_step_}),
+          .origin = RunOrigin::trace,
+          .repeatable = false,
+          .diagnosis = std::make_shared<TraceDiagnosis>(TraceDiagnosis{
+              .headline = "there is no step to check yet", .trace_path = trace_path_, .declared = declared_}),
+          .closing_step = closing_step()};
+}
+
+TraceExtension TraceStepper::catch_up(bool is_complete) {
+  const std::vector<check::CheckedRecord>& records = result_.records;
+  TraceExtension extension{.closes = is_complete};
+  while (updates_ + 1 < records.size()) {
+    const check::CheckedRecord& record = records[updates_ + 1];
+    const size_t position = 2 * (updates_ + 1);
+    if (record.right) extension.expected_models[position] = expected_model_of(*record.right, job_->data());
+    if (!can_be_drawn(record)) {
+      extension.closes = true;
+      break;
+    }
+    const StepPtr update = imposed_step(*next_assignment_, *record.traced, job_->data());
+    require_room_to_keep(updates_++, *update);
+    extension.steps.push_back(std::exchange(next_assignment_, assignment_after(*update)));
+    extension.steps.push_back(update);
+    if (record.grade >= check::Grade::convention) extension.hits[position] = record.message;
+  }
+  extension.closing_step = closing_step();
+  extension.diagnosis = diagnosis(is_complete);
+  if (result_.fault && extension.diagnosis->position)
+    extension.hits[*extension.diagnosis->position] = records[result_.fault->iteration].message;
+  return extension;
+}
+
+void TraceStepper::rank(check::Result& result) {
+  check::rank_among_restarts(result, kRestarts, job_->options.seed, fit_context_);
+}
+
+StepPtr TraceStepper::assignment_after(const Step& step) {
+  auto assignment = std::make_shared<Step>(*next_step(step, fit_context_));
+  assignment->measures.wrong_way_count = 0;  // the diagnosis describes any such fault more exactly
+  return assignment;
+}
+
+StepPtr TraceStepper::closing_step() const {
+  auto settings = std::make_shared<Settings>(*next_assignment_->settings);
+  for (const Stage stage : stages_of(settings->model))
+    settings->limits(stage).max_updates = static_cast<int>(updates_);
+  return step_with_settings(*next_assignment_, std::move(settings), "", job_->data());
+}
+
+std::shared_ptr<const TraceDiagnosis> TraceStepper::diagnosis(bool is_complete) {
+  TraceDiagnosis diagnosis{.headline = headline_of(result_, is_complete),
+                           .remedy = join(details_of(result_, updates_, job_->data()), "\n"),
+                           .trace_path = trace_path_,
+                           .declared = declared_,
+                           .iterations = result_.records.size() - 1};
+  if (const std::optional<check::Fault>& fault = result_.fault) {
+    if (!result_at_fault_) result_at_fault_ = std::make_shared<check::Result>(result_);
+    // A fault that cannot be drawn is shown at the closing assignment.
+    diagnosis.position = std::min(2 * fault->iteration, 2 * updates_ + 1);
+    diagnosis.rows = fault->rows;
+    diagnosis.result = result_at_fault_;
+  }
+  return std::make_shared<TraceDiagnosis>(std::move(diagnosis));
+}
+
+Run traced_run(const std::string& path, const check::Declared& declared,
+               const std::shared_ptr<const Job>& job, Progress& progress) {
+  check::Result result = check::check_trace(job->data(), path, declared, progress);
+  TraceStepper stepper(result, declared, job, path, progress);
+  stepper.rank(result);
+  Run run = stepper.start();
+  run.description = "the trace " + std::filesystem::path(path).filename().string();
+  stepper.catch_up(true).apply_to(run);
   return run;
 }
 

@@ -25,10 +25,11 @@ const std::vector<std::string> kBuiltIn = {
     "kmeans", "bad-start",   "repair", "kmeans-plus-plus", "choosing-k", "where-kmeans-fails", "scale",
     "em",     "covariances", "limit",  "collapse"};
 
-// A lesson may come from anyone, so it writes nothing. Nor does it turn its own pages.
+// A lesson may come from anyone, so it writes nothing and starts no program. Nor does it turn its own pages.
 bool is_allowed(const Command& command) {
-  if (const auto* file = std::get_if<FileCommand>(&command))
-    return std::holds_alternative<cmd::Open>(*file) || std::holds_alternative<cmd::OpenTrace>(*file);
+  if (const auto* file = std::get_if<FileCommand>(&command)) return std::holds_alternative<cmd::Open>(*file);
+  if (const auto* trace = std::get_if<TraceCommand>(&command))
+    return std::holds_alternative<cmd::OpenTrace>(*trace);
   return !std::holds_alternative<HostCommand>(command) && !std::holds_alternative<LessonCommand>(command) &&
          command_as<cmd::Answer, TaskCommand>(command) == nullptr;
 }

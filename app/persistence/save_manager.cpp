@@ -2,7 +2,6 @@
 #include "app/persistence/save_manager.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include "engine/base/text.h"
 
@@ -17,13 +16,6 @@ fs::path canonical_name(const std::string& path) {
 }
 
 }  // namespace
-
-std::optional<FileVersion> FileVersion::of(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return FileVersion{status.st_ino, status.st_size,
-                     status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
-}
 
 void SaveManager::Files::expect(const std::string& path, FileVersion version) {
   const fs::path name = canonical_name(path);

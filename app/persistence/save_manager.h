@@ -8,18 +8,9 @@
 #include "app/persistence/workspace_file.h"
 #include "app/tasks/notifications.h"
 #include "app/tasks/tasks.h"
+#include "engine/base/file_version.h"
 
 namespace kstep {
-
-// Tells one content of a file from another without reading it.
-struct FileVersion {
-  uint64_t inode = 0;
-  int64_t size = 0;
-  int64_t modified_ns = 0;
-
-  static std::optional<FileVersion> of(const std::string& path);  // empty if there is no such file
-  bool operator==(const FileVersion&) const = default;
-};
 
 // The file has changed since this workspace read or wrote it. Saving with `overwrite` replaces it all the
 // same.

@@ -363,6 +363,8 @@ Snapshot copy_of(Snapshot snapshot) {
   RunSelection& selection = snapshot.selection;
   for (RunPtr& run : selection.runs) {
     const RunPtr copy = std::make_shared<Run>(*run);
+    copy->close();  // no program adds to the copy
+    copy->was_watched = false;
     if (selection.run == run) selection.run = copy;
     if (selection.compared == run) selection.compared = copy;
     run = copy;

@@ -28,7 +28,9 @@ void Player::move(int64_t half_steps) {
   const bool queued = half_steps > 0 && target && !playing_ && !target->test &&
                       target->position != SIZE_MAX && target->position > cursor();
   const auto from = static_cast<int64_t>(queued ? target->position : linked_position());
-  const auto position = static_cast<size_t>(std::max<int64_t>(0, from + half_steps));
+  auto position = static_cast<size_t>(std::max<int64_t>(0, from + half_steps));
+  // A watched program takes whole iterations, whose updates lie at the even positions.
+  if (run().is_live() && position >= steps().size()) position += position % 2;
   if (queued) {
     wanted_ = position;
     open_.extend_target({position});
@@ -83,8 +85,9 @@ bool Player::update(double now_s) {
   open_.advance();
   sync_compared();
   if (std::isnan(last_step_s_)) last_step_s_ = now_s;
+  const bool is_stopped = hit() || (run().was_watched && run().diagnosis->position == cursor());
   if (playing_ && arrived() &&
-      (at_end() || linked_position() >= play_until_ || (hit() && cursor() != resumed_at_)))
+      (at_end() || linked_position() >= play_until_ || (is_stopped && cursor() != resumed_at_)))
     playing_ = false;
   // A repair move stays long enough for its caption to be read, unless playing is fast.
   const double interval_s = step()->repair && speed_ <= 4 ? kRepairSeconds : 1 / speed_;

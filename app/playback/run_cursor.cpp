@@ -31,9 +31,12 @@ void RunCursor::open(RunPtr run, size_t cursor) {
 void RunCursor::seek(SeekTarget target) {
   stop();
   if (!target.breakpoints.empty() && step()->is_last()) return;
-  next_ = !target.breakpoints.empty() ? cursor_ + 1
-          : target.test               ? 0
-                                      : std::min(target.position, run_->steps().size() - 1);
+  // The way to the end of a watched run visits each step, and so meets its first fault.
+  const bool seeks_fault =
+      run_->was_watched && target.position == SIZE_MAX && !target.test && !step()->is_last();
+  next_ = !target.breakpoints.empty() || seeks_fault ? cursor_ + 1
+          : target.test                              ? 0
+                                                     : std::min(target.position, run_->steps().size() - 1);
   target_ = std::move(target);
   advance();
 }
@@ -76,12 +79,13 @@ void RunCursor::advance() {
     visit(next_, first_hit(target_->breakpoints, *steps[next_], next_ > 0 ? steps[next_ - 1].get() : nullptr,
                            run_->job->data(), nullptr));
   }
-  if (target_) compute_on_worker();
+  if (target_ && !awaits_steps()) compute_on_worker();
 }
 
 void RunCursor::visit(size_t position, std::optional<Hit> hit) {
   // An earlier message for this position stays, since it may be a trace's diagnosis.
   if (hit && hit->breakpoint.has_value()) run_->hits.try_emplace(position, hit->incident.what);
+  if (run_->was_watched && run_->diagnosis->position == position && position > cursor_) stop();
   if (position != cursor_ || hit) hit_ = std::move(hit);
   cursor_ = position;
   next_ = position + 1;
@@ -93,8 +97,9 @@ void RunCursor::compute_on_worker() {
   const std::vector<StepPtr>& steps = run_->steps();
   const size_t last_known = std::min(steps.size() - 1, target_->position);
   auto task = [this, target = *target_, compute = ComputeContext::ensure(compute_, run_->job->dataset),
-               first = next_ - 1, known = std::vector(&steps[next_ - 1], &steps[last_known] + 1)](
-                  const Worker::Context& context) {
+               is_live = run_->is_live(), first = next_ - 1,
+               known =
+                   std::vector(&steps[next_ - 1], &steps[last_known] + 1)](const Worker::Context& context) {
     context.progress.begin("Looking for a breakpoint");
     FitContext fit_context = compute->fit_context(context.progress);
     StepPtr previous = known.front();
@@ -103,6 +108,7 @@ void RunCursor::compute_on_worker() {
       fit_context.times = {};
       fit_context.counts_em_changes = worth_counting(target, *previous, fit_context.data);
       const bool is_new = at - first >= known.size();
+      if (is_new && is_live) return;
       const StepPtr step = is_new ? next_step(*previous, fit_context) : known[at - first];
       if (is_new) require_room_to_keep(at, *step);
       const std::optional<Hit> hit =

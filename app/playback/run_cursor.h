@@ -1,5 +1,6 @@
 // A cursor in one run. It has steps computed when it reaches the end of what is known, and tests breakpoints
-// on the worker that computes them, so that it never overshoots.
+// on the worker that computes them, so that it never overshoots. In a live run it waits for the steps
+// instead, and stops at the first fault.
 #pragma once
 
 #include <utility>
@@ -41,6 +42,8 @@ class RunCursor {
   size_t cursor() const { return cursor_; }
   const StepPtr& step() const { return run_->steps()[cursor_]; }
   const std::optional<SeekTarget>& target() const { return target_; }
+  // Whether its target lies beyond the steps that a watched program has sent.
+  bool awaits_steps() const { return target_ && run_->is_live() && next_ >= run_->steps().size(); }
   const std::optional<Hit>& hit() const { return hit_; }  // that brought the cursor to where it is
   double pass_ms() const { return pass_ms_; }             // the latest assignment's
   double take_compute_ms() { return std::exchange(compute_ms_, 0); }  // spent on steps since the last call

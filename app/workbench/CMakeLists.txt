@@ -6,7 +6,7 @@ kstep_library(workbench PROFILE qt
           forms/model_form.cpp main_window.cpp menus.cpp panels/check_panel.cpp panels/cluster_details.cpp
           panels/cluster_list.cpp panels/convergence_panel.cpp panels/details.cpp
           panels/events_panel.cpp panels/findings_panel.cpp panels/optima_panel.cpp
-          panels/point_details.cpp panels/runs_panel.cpp
+          panels/point_details.cpp panels/program_panel.cpp panels/runs_panel.cpp
           panels/sweep_panel.cpp widgets/chart_widget.cpp widgets/field_labels.cpp widgets/grid_model.cpp
           explore/classes_panel.cpp explore/heat_map_widget.cpp explore/profile_panel.cpp explore/row_grid.cpp
           explore/row_model.cpp explore/rows_panel.cpp explore/table_panel.cpp

@@ -29,6 +29,7 @@ namespace {
 constexpr int kFormsWidth = 274;
 constexpr int kLeastHeightWithDock = 800;  // in a lower window the dock starts folded away
 constexpr int kConvergenceTab = 0;
+constexpr int kProgramTab = 5;
 enum RightTab { kClustersTab, kFindingsTab, kEventsTab, kRunsTab, kCheckTab };
 
 int right_width(int window_width) { return std::clamp(window_width * 22 / 100, 326, 420); }
@@ -122,6 +123,8 @@ QWidget* MainWindow::make_middle() {
   dock_->add("Profile", make_profile_panel(issue()));
   dock_->add("Classes", make_classes_panel(issue()));
   dock_->add("Choose k", make_sweep_panel(issue()));
+  dock_->add("Program", make_program_panel(issue()));
+  dock_->set_offered(kProgramTab, false);  // until one is started
   panels_.push_back(dock_);
   QSplitter* middle = make_splitter(Qt::Vertical, {canvas_, dock_});
   middle->setStretchFactor(0, 1);
@@ -138,7 +141,7 @@ QWidget* MainWindow::make_right_side() {
   finding_count_ = make_label("", "warning");
   finding_count_->setFixedSize(9, 18);  // so that the tabs keep their width when it changes
   tabs_->bar().setTabButton(kFindingsTab, QTabBar::RightSide, finding_count_);
-  tabs_->bar().setTabVisible(kCheckTab, false);  // until there is a trace
+  tabs_->set_offered(kCheckTab, false);  // until there is a trace
   Panel* details = make_details(issue(), [this] { rename_cluster(); });
   panels_.insert(panels_.end(), {details, tabs_});
   QSplitter* side = make_splitter(Qt::Vertical, {tabs_, details});
@@ -270,8 +273,12 @@ void MainWindow::follow_workspace_in_tabs() {
   }
   if (const bool traced = workspace_.player().run().diagnosis != nullptr;
       traced != tabs_->bar().isTabVisible(kCheckTab)) {
-    tabs_->bar().setTabVisible(kCheckTab, traced);
+    tabs_->set_offered(kCheckTab, traced);
     if (traced) tabs_->open(kCheckTab);
+  }
+  if (const Watch& watch = workspace_.watch(); watches_.since_last(watch.count())) {
+    dock_->set_offered(kProgramTab, watch.can_restart());
+    if (watch.can_restart()) dock_->open(kProgramTab);
   }
   const Findings findings = workspace_.findings().list();
   finding_count_->setText(findings && !findings->empty() ? QString::number(findings->size()) : "");

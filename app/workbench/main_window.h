@@ -71,6 +71,7 @@ class MainWindow : public QMainWindow {
   QLabel* notice_ = nullptr;
   QLabel* finding_count_ = nullptr;
   Changes<std::shared_ptr<const Finding>> marked_finding_;
+  Changes<uint64_t> watches_;
   QTimer refresh_timer_;
   Stopwatch since_refresh_;
   std::optional<ThemeKind> theme_;

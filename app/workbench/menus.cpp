@@ -1,10 +1,14 @@
 // The menus: those from the table of actions, and those that need a dialog.
 #include <QApplication>
 #include <QClipboard>
+#include <QDir>
+#include <QInputDialog>
+#include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QScreen>
 
+#include "app/workbench/canvas_widget.h"
 #include "app/workbench/main_window.h"
 #include "app/workspace/actions.h"
 #include "engine/formats/builtin/generators.h"
@@ -52,6 +56,28 @@ void keep_model(MainWindow& window) {
                      });
 }
 
+void ask_for_program(MainWindow& window) {
+  auto* dialog = new QInputDialog(&window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setObjectName("program-dialog");
+  dialog->setWindowTitle("Watch a program");
+  dialog->setLabelText("The command that starts it, such as: python3 kmeans.py\nIt runs in " +
+                       QDir::currentPath());
+  dialog->findChild<QLabel*>()->setTextFormat(Qt::PlainText);
+  dialog->setOkButtonText("Start");
+  if (const std::optional<check::WatchTarget>& earlier = window.workspace().watch().target())
+    dialog->setTextValue(qt(join_words(earlier->program)));
+  QObject::connect(dialog, &QInputDialog::textValueSelected, &window, [&window](const QString& line) {
+    try {
+      window.execute_text(split_words("watch -- " + line.toStdString()));
+    } catch (const InputError&) {
+      window.workspace().notifications().report(std::current_exception());
+      window.canvas_widget().wake();
+    }
+  });
+  dialog->open();
+}
+
 void build_file_menu(QMenu* menu, MainWindow& window) {
   add_source_actions(menu, window);
   menu->actions().front()->setShortcut(QKeySequence::Open);
@@ -59,6 +85,11 @@ void build_file_menu(QMenu* menu, MainWindow& window) {
   menu->addAction("Check a &trace on this data…", [&window] {
     ask_what_to_read(&window, "Check a trace", {}, "Traces (*.jsonl *.json *.npy *.gz);;All files (*)",
                      [&window](const std::string& path) { window.execute(cmd::OpenTrace{path}); });
+  });
+  menu->addAction("&Watch a program on this data…", [&window] { ask_for_program(window); });
+  menu->addAction("&Follow a trace as it is written…", [&window] {
+    ask_what_to_read(&window, "Follow a trace", {}, "Traces (*.jsonl *.json);;All files (*)",
+                     [&window](const std::string& path) { window.execute(cmd::Watch{{.file = path}}); });
   });
   menu->addSeparator();
   menu->addAction("Sa&ve", QKeySequence::Save, [&window] { window.documents().save(false); });

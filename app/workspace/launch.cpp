@@ -12,15 +12,12 @@
 namespace kstep {
 namespace {
 
-constexpr std::pair<const char*, std::string Launch::*> kFields[] = {{"--script", &Launch::script_path},
-                                                                     {"--theme", &Launch::theme},
-                                                                     {"--size", &Launch::size},
-                                                                     {"--monitor", &Launch::monitor},
-                                                                     {"--page", &Launch::page},
-                                                                     {"--open-trace", &Launch::trace_path},
-                                                                     {"--copy", &Launch::copy},
-                                                                     {"--data", &Launch::data_path},
-                                                                     {"--commands", &Launch::command_pipes}};
+constexpr std::pair<const char*, std::string Launch::*> kFields[] = {
+    {"--script", &Launch::script_path}, {"--theme", &Launch::theme},
+    {"--size", &Launch::size},          {"--monitor", &Launch::monitor},
+    {"--page", &Launch::page},          {"--open-trace", &Launch::trace_path},
+    {"--copy", &Launch::copy},          {"--data", &Launch::data_path},
+    {"--watch", &Launch::watch},        {"--commands", &Launch::command_pipes}};
 
 }  // namespace
 
@@ -73,6 +70,7 @@ Script Launch::script(ThemeKind usual_theme, const Script& setup) const {
   if (!page.empty()) lines.push_back(flag_as_command("--page", {"page", page}));
   if (to_gallery) lines.push_back({cmd::ShowLayer{Layer::lessons}});
   if (!trace_path.empty()) lines.push_back({cmd::OpenTrace{trace_path}});
+  if (!watch.empty()) lines.push_back({parse_command(split_words("watch " + watch))});
   if (script_path.empty()) return lines;
   for (ScriptLine& line : read_script(script_path)) lines.push_back(std::move(line));
   return lines;

@@ -17,6 +17,7 @@ struct Launch {
   std::string size;
   std::string monitor;  // for the presenter
   std::string trace_path;
+  std::string watch;          // the arguments of the command `watch`, joined
   std::string page;           // of a lesson
   std::string copy;           // the value of --copy; any text opens a workspace as a copy that has no file
   std::string data_path;      // for a workspace whose data has moved

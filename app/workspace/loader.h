@@ -38,6 +38,9 @@ class Loader {
   // Any other work that makes the next run from the open one, such as painting. Its reply commits the run.
   void start(Worker::Task task);
 
+  // Opens runs that a worker has started: beside the present ones if it can, and otherwise in their place.
+  void take_starts(const StartedRuns& started, double compute_ms, CommandSource source);
+
   void cancel();
   // Call it when the open job has changed, or a load has come to nothing.
   void follow_job();
@@ -53,7 +56,6 @@ class Loader {
   void request(FitOptions options);
   void prepare(PrepareHints hints, bool may_fork);
   void take_settings(const std::shared_ptr<const Job>& job, CommandSource source);
-  void take_starts(const StartedRuns& started, double compute_ms, CommandSource source);
 
   Workspace& workspace_;
   FitOptions options_;

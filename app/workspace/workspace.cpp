@@ -74,6 +74,7 @@ void Workspace::update(double now_s) {
   announce_takeover();
   const bool was_playing = player_.playing();
   if (player_.update(now_s) || was_playing != player_.playing()) ++revision_;
+  if (watch_.follow(document_, player_)) ++revision_;
   document_.add_compute_time(player_.take_compute_ms());
   follow_cursor();
   advance_lesson(*this);
@@ -133,13 +134,14 @@ void Workspace::stop_computing() {
 }
 
 bool Workspace::settled() const {
-  return !is_computing() && !findings_.pending() && !tasks_.any_busy() && !tasks_.host_busy() &&
-         !(lesson_ && lesson_->busy());
+  return !is_computing() && !watch_.is_busy() && !findings_.pending() && !tasks_.any_busy() &&
+         !tasks_.host_busy() && !(lesson_ && lesson_->busy());
 }
 
 std::optional<Progress::State> Workspace::progress() const {
   std::optional<Progress::State> state = tasks_.progress();
   if (!state) state = player_.progress();
+  if (!state) state = watch_.progress();
   for (const AsyncRasterizer& each : rasterizers_) {
     if (!state) state = each.worker().progress();
   }

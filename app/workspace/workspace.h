@@ -14,6 +14,7 @@
 #include "app/lessons/lesson_player.h"
 #include "app/persistence/autosaver.h"
 #include "app/persistence/save_manager.h"
+#include "app/playback/watch.h"
 #include "app/view/view_state.h"
 #include "app/workspace/loader.h"
 
@@ -61,6 +62,7 @@ class Workspace {
   const Document& document() const { return document_; }
   const ViewState& view_state() const { return view_state_; }
   const Player& player() const { return player_; }
+  const Watch& watch() const { return watch_; }
   const Tasks& tasks() const { return tasks_; }
   const Notifications& notifications() const { return notifications_; }
   const Inspector& inspector() const { return inspector_; }
@@ -74,6 +76,7 @@ class Workspace {
   Document& document() { return document_; }
   ViewState& view_state() { return view_state_; }
   Player& player() { return player_; }
+  Watch& watch() { return watch_; }
   Tasks& tasks() { return tasks_; }
   Notifications& notifications() { return notifications_; }
   LinkedTables& linked_tables() { return linked_tables_; }
@@ -144,6 +147,7 @@ class Workspace {
   Document document_;
   ViewState view_state_{tasks_};
   Player player_{tasks_.mailbox(), document_};
+  Watch watch_{tasks_.mailbox()};
   Inspector inspector_{tasks_.mailbox()};
   LinkedTables linked_tables_{tasks_.mailbox()};
   SweepResults sweep_{tasks_};

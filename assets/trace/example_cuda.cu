@@ -2,11 +2,13 @@
 //
 //   nvcc -arch=native -o kmeans example_cuda.cu
 //   ./kmeans [--drop-tail] && kstep check points.csv trace.jsonl
+//   kstep watch points.csv -- ./kmeans [--drop-tail]
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <random>
+#include <vector>
 
 #include "kstep_trace.h"
 
@@ -25,7 +27,7 @@ void check(cudaError_t status) {
 template <typename T>
 T* allocate(int count) {
   T* memory = nullptr;
-  check(cudaMallocManaged(&memory, count * sizeof(T)));
+  check(cudaMalloc(&memory, count * sizeof(T)));
   return memory;
 }
 
@@ -56,12 +58,13 @@ __global__ void update(float* means, const float* sums, const int* sizes) {
 }
 
 // Blobs on a grid of 4 by 2, also written to points.csv.
-void make_points(float* points) {
+std::vector<float> make_points() {
   std::FILE* file = std::fopen("points.csv", "w");
   if (file == nullptr) {
     std::perror("points.csv");
     std::exit(3);
   }
+  std::vector<float> points(kRows * kColumns);
   std::mt19937 random(1);
   std::normal_distribution<float> noise;
   std::fprintf(file, "x,y\n");
@@ -73,6 +76,7 @@ void make_points(float* points) {
     std::fprintf(file, "%.9g,%.9g\n", point[0], point[1]);
   }
   std::fclose(file);
+  return points;
 }
 
 int main(int argc, char** argv) {
@@ -85,10 +89,11 @@ int main(int argc, char** argv) {
   float* means = allocate<float>(kClusters * kColumns);
   float* sums = allocate<float>(kClusters * kColumns);
   int* sizes = allocate<int>(kClusters);
-  make_points(points);
-  std::memcpy(means, points, kClusters * kColumns * sizeof(float));
+  check(cudaMemcpy(points, make_points().data(), kRows * kColumns * sizeof(float), cudaMemcpyHostToDevice));
+  check(cudaMemcpy(means, points, kClusters * kColumns * sizeof(float), cudaMemcpyDeviceToDevice));
 
   const int blocks = drop_tail ? kRows / kBlock : (kRows + kBlock - 1) / kBlock;
+  std::printf("%d blocks of %d threads for %d rows\n", blocks, kBlock, kRows);
   kstep_trace trace = kstep_trace_open("trace.jsonl", kRows, kClusters, kColumns);
   kstep_trace_f32(&trace, means);
   for (int iteration = 0; iteration < kIterations; ++iteration) {
@@ -97,8 +102,7 @@ int main(int argc, char** argv) {
     assign<<<blocks, kBlock>>>(points, means, sums, sizes);
     update<<<1, kClusters * kColumns>>>(means, sums, sizes);
     check(cudaGetLastError());
-    check(cudaDeviceSynchronize());
-    kstep_trace_f32(&trace, means);
+    kstep_trace_f32(&trace, means);  // it waits for the kernels, and copies the means
   }
   return kstep_trace_close(&trace) == 0 ? 0 : 3;
 }

@@ -1,4 +1,7 @@
-"""k-means in NumPy, traced. Run it, and then: kstep check points.npy trace.jsonl"""
+"""k-means in NumPy, traced. Run it, and then: kstep check points.npy trace.jsonl
+
+To step through it: kstep watch points.npy -- python3 example_numpy.py
+"""
 
 import numpy as np
 from kstep_trace import Trace

@@ -66,8 +66,11 @@ Process::Process(const ProcessOptions& options) {
   // other.
   int above = STDERR_FILENO + 1;
   for (const auto& [ours, theirs] : options.descriptors) above = std::max(above, theirs + 1);
+  Pipe death = Pipe::open();
+  std::vector<ProcessOptions::Inherited> descriptors = options.descriptors;
+  descriptors.push_back({death.reading.number(), above++});
   std::vector<Descriptor> copies;
-  for (const auto& [ours, theirs] : options.descriptors) {
+  for (const auto& [ours, theirs] : descriptors) {
     copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, above));
     posix_spawn_file_actions_adddup2(&actions, copies.back().number(), theirs);
   }
@@ -89,6 +92,13 @@ Process::Process(const ProcessOptions& options) {
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::system_error(failure, std::generic_category());
+
+  // Nothing is written to this pipe. The kernel signals the owner of its reading end, which the program has
+  // inherited, when its writing end closes with our process.
+  fcntl(death.reading.number(), F_SETOWN, -id_);
+  fcntl(death.reading.number(), F_SETSIG, SIGTERM);
+  fcntl(death.reading.number(), F_SETFL, O_ASYNC);
+  open_while_we_live_ = std::move(death.writing);
 }
 
 // WNOWAIT leaves the process to `end`, so that its id is not given to another before then.

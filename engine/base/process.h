@@ -39,8 +39,8 @@ struct ExitStatus {
   std::string words() const;
 };
 
-// The program leads a process group of its own, so that ending it also ends the programs that it started. It
-// is for one thread at a time.
+// The program leads a process group of its own, so that ending it also ends the programs that it started. The
+// group also gets SIGTERM if we are killed. It is for one thread at a time.
 class Process {
  public:
   // Throws std::system_error if the program cannot be started. The caller knows the remedy.
@@ -59,6 +59,7 @@ class Process {
   void end() const;
 
   int id_ = -1;
+  Descriptor open_while_we_live_;
 };
 
 }  // namespace kstep

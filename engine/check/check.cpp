@@ -9,8 +9,7 @@
 #include "engine/algorithms/fit.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
-#include "engine/check/diagnosis/trace_grader.h"
-#include "engine/check/trace/trace_file.h"
+#include "engine/check/checker.h"
 
 namespace kstep::check {
 namespace {
@@ -32,46 +31,63 @@ Units units_of(const Dataset& data, const Float64Points& points, const TraceReco
     return total;
   };
   Units file = Units::of(data, false);
-  if (data.file_to_scaled().kind == ScaleKind::none) return file;
   Units scaled = Units::of(data, true);
   return misfit(scaled) < misfit(file) ? scaled : file;
 }
 
 }  // namespace
 
+Checker::Checker(const Dataset& data, const Declared& declared, TraceRecord start,
+                 const TraceRecord* first_update, Progress& progress)
+    : declared_(declared),
+      points_(data, progress),
+      result_{.units = needs_first_update(data) && first_update != nullptr
+                           ? units_of(data, points_, start, *first_update)
+                           : Units::of(data, false)},
+      latest_(std::move(start)),
+      digits_(latest_.digits) {
+  grader_.start(state_of(latest_));
+}
+
+void Checker::add(TraceRecord record, const TraceRecord* next) {
+  digits_.merge(record.digits);
+  grader_.step(
+      {.points = points_, .units = result_.units, .before = state_of(latest_), .after = state_of(record)},
+      next);
+  latest_ = std::move(record);
+}
+
+void Checker::finish(const std::vector<std::string>& notes) {
+  grader_.finish(state_of(latest_));
+  result_.notes.insert(result_.notes.begin(), notes.begin(), notes.end());
+  if (result_.units.scaled)
+    result_.notes.emplace_back("the trace is in scaled units, and so is this report.");
+}
+
+Result check_trace(const Dataset& data, TraceReader& reader, const Declared& declared, Progress& progress,
+                   const std::function<void(const Result&)>& on_fault) {
+  std::optional<TraceRecord> start = reader.next();
+  std::optional<TraceRecord> record = start ? reader.next() : std::nullopt;
+  if (!start || !record) {
+    throw InputError(fmt::format(
+        "{} has {}, and so no step to check{} Record the start, and then every update.", reader.title(),
+        start ? "only its start" : "no record", reader.notes().empty() ? "." : ": " + reader.notes()[0]));
+  }
+  Checker checker(data, declared, std::move(*start), &*record, progress);
+  for (bool is_told = false; record;) {
+    std::optional<TraceRecord> next = reader.next();
+    checker.add(std::move(*record), next ? &*next : nullptr);
+    record = std::move(next);
+    if (on_fault && checker.result().fault && !std::exchange(is_told, true)) on_fault(checker.result());
+  }
+  checker.finish(reader.notes());
+  return std::move(checker.result());
+}
+
 Result check_trace(const Dataset& data, const std::string& path, const Declared& declared,
                    Progress& progress) {
-  const Float64Points points(data, progress);
   TraceReader reader(path, data, declared.covariance, progress);
-  std::optional<TraceRecord> before = reader.next();
-  std::optional<TraceRecord> after = before ? reader.next() : std::nullopt;
-  if (!before || !after) {
-    throw InputError(
-        fmt::format("the trace {} has {}, and so no step to check{} Record the start, and then every update.",
-                    quote(path), before ? "only its start" : "no record",
-                    reader.notes().empty() ? "." : ": " + reader.notes()[0]));
-  }
-  Result result{.units = units_of(data, points, *before, *after)};
-  TraceGrader grader(points, declared, result);
-  // A program prints all its records in one format, so the longest numbers so far show how precise the short
-  // ones are.
-  RecordDigits digits = before->digits;
-  const auto state_of = [&](const TraceRecord& record) {
-    return TracedState(record, digits, result.units, points);
-  };
-  grader.start(state_of(*before));
-  while (after) {
-    std::optional<TraceRecord> next = reader.next();
-    digits.merge(after->digits);
-    grader.step(
-        {.points = points, .units = result.units, .before = state_of(*before), .after = state_of(*after)},
-        next ? &*next : nullptr);
-    before = std::exchange(after, std::move(next));
-  }
-  grader.finish(state_of(*before));
-  result.notes.insert(result.notes.begin(), reader.notes().begin(), reader.notes().end());
-  if (result.units.scaled) result.notes.emplace_back("the trace is in scaled units, and so is this report.");
-  return result;
+  return check_trace(data, reader, declared, progress);
 }
 
 void rank_among_restarts(Result& result, size_t count, uint64_t seed, FitContext& fit_context) {

@@ -2,6 +2,7 @@
 //
 // Each record of the trace is recomputed in float64 from the record before it. The folders follow that work:
 //   trace/      reads and writes the records.
+//   live/       starts a program, and takes its records as they come.
 //   replay/     repeats one step in float64, and works out how far rounding could move its result.
 //   diagnosis/  grades each step, and searches the known mistakes for one that reproduces a wrong step.
 //
@@ -101,6 +102,12 @@ struct Ending {
   size_t better_restarts = 0;    // how many of them beat `score` by more than rounding
 };
 
+// How the program ended, if kstep started it.
+struct ProgramEnd {
+  std::string words;    // "exited with status 1"
+  bool failed = false;  // it crashed, hung, or exited with a status other than 0
+};
+
 struct Result {
   std::vector<CheckedRecord> records;  // the start, and then one for each iteration
   std::optional<Fault> fault;
@@ -109,6 +116,7 @@ struct Result {
   std::vector<std::string> conventions;  // those that were found, in words
   Units units;                           // of the trace
   std::vector<std::string> notes;
+  std::optional<ProgramEnd> program_end;
 };
 
 // Throws an InputError if the trace is malformed or does not fit the data. Holds the points in double.
@@ -129,8 +137,11 @@ void require_fixture_folder(const std::string& folder);
 
 // "iteration 1: the means match leaving out the last 211 rows (n mod 256)", or "every step is right; …"
 std::string headline(const Result& result);
+// "the assignment", "the M-step"
+std::string half_words(const Result& result, Half half);
 // These two are for the command line, and word the settings that they mention as flags.
 std::string as_text(const Result& result, const Dataset& data);
 std::string as_json(const Result& result, const Dataset& data);
+std::string json_string(const std::string& text);  // with its quotes
 
 }  // namespace kstep::check

@@ -226,6 +226,10 @@ std::string headline(const Result& result) {
     return fmt::format("iteration {}: {}", result.fault->iteration,
                        result.records[result.fault->iteration].message);
   }
+  if (result.program_end && result.program_end->failed) {
+    return fmt::format("every step is right, but after iteration {} the program {}",
+                       result.records.size() - 1, result.program_end->words);
+  }
   const Ending ending = result.ending.value_or(Ending());
   if (ending.restarts.empty()) return "every step is right";
   if (ending.better_restarts == 0) return "every step is right, and no restart does better";
@@ -238,12 +242,20 @@ std::string as_text(const Result& result, const Dataset& data) {
   text += fmt::format("Checked {} of {} with k = {}, on {} of {}.\n",
                       counted(result.records.size() - 1, "iteration"), algorithm_of(result).titles().name,
                       result.records[0].traced->k(), counted(data.n(), "row"), counted(data.d(), "column"));
+  if (result.program_end) text += fmt::format("The program {}.\n", result.program_end->words);
   for (const std::string& words : result.conventions)
     text += fmt::format("A different convention: {}.\n", words);
   if (result.fault) text += fault_text(result, *result.fault, data);
   if (result.ending) text += ending_text(result, *result.ending);
   return as_flags(text + steps_text(result));
 }
+
+std::string half_words(const Result& result, Half half) {
+  if (half == Half::assignment) return is_mixture(result) ? "the E-step" : "the assignment";
+  return is_mixture(result) ? "the M-step" : "the update";
+}
+
+std::string json_string(const std::string& text) { return compact(text); }
 
 std::string as_json(const Result& result, const Dataset& data) {
   Json fields = {{"format", "kstep-check"},
@@ -266,6 +278,8 @@ std::string as_json(const Result& result, const Dataset& data) {
     fields["restarts"] = result.ending->restarts;
     fields["better_restarts"] = result.ending->better_restarts;
   }
+  if (result.program_end)
+    fields["program"] = {{"end", result.program_end->words}, {"failed", result.program_end->failed}};
   std::string text = "{\n";
   for (const auto& field : fields.items())
     text += fmt::format(" \"{}\": {},\n", field.key(), compact(field.value()));

@@ -44,6 +44,7 @@ const std::vector<std::string> kLines = split(
     "save @/w.kstep;save @/w.kstep;save;open @/w.kstep;open @/w.kstep --copy;open "
     "@/own.lesson;next;previous;page 2;"
     "leave;recover;recover later;trace @/trace.jsonl;export labels @/labels.csv;export model @/model.json;"
+    "watch @/trace.jsonl;watch @/trace.jsonl -- true;watch -- echo #;program restart;program end;"
     "set --where 0>#;set --where=;set --transform *=sqrt;set --transform=;set --scale robust;set --unit-rows;"
     "set --unit-rows=off;export table @/table.csv;export table @/table.csv --selected;"
     "export scaled @/scaled.npy;export workspace @/copy.kstep;export fixture @/fixture#;"

@@ -48,6 +48,18 @@ float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& wor
                       "Paused: " + incident.text() + ".", choices);
 }
 
+// For the watched program's own run, and while the program has sent nothing.
+float draw_watch(const Pen& pen, const Rect& area, float top, const Workspace& workspace) {
+  const Watch& watch = workspace.watch();
+  if (watch.run() ? watch.run().get() != &workspace.player().run() : !watch.is_active()) return top;
+  Choices choices;
+  if (watch.can_restart() && watch.run()) choices.push_back({"Restart", cmd::RestartProgram{}});
+  if (watch.is_active())
+    choices.push_back({watch.can_restart() ? "End" : "Stop watching", cmd::EndProgram{}});
+  return draw_message(pen, area, top, watch.needs_attention() ? pen.theme.warning : pen.theme.accent,
+                      watch.status(), workspace.view().shows(Layer::controls) ? choices : Choices());
+}
+
 }  // namespace
 
 float draw_messages(const Pen& pen, const Rect& area, const Workspace& workspace, bool is_figure,
@@ -62,11 +74,13 @@ float draw_messages(const Pen& pen, const Rect& area, const Workspace& workspace
     top = draw_hit(pen, area, top, workspace);
   if (const Player& player = workspace.player(); workspace.job() != nullptr && player.run().diagnosis) {
     const TraceDiagnosis& diagnosis = *player.run().diagnosis;
-    if (diagnosis.position ? player.run().is_at_fault(player.cursor()) : player.cursor() == 0) {
+    if (diagnosis.position ? player.run().is_at_fault(player.cursor())
+                           : player.cursor() == 0 && !player.run().was_watched) {
       top = draw_message(pen, area, top, diagnosis.position ? pen.theme.warning : pen.theme.accent,
                          capitalised(word_settings(diagnosis.headline)) + ".", {});
     }
   }
+  top = draw_watch(pen, area, top, workspace);
   if (const std::optional<AbandonedAutosave>& offer = workspace.autosaver().offer()) {
     top = draw_message(pen, area, top, pen.theme.accent,
                        "kstep was closed with unsaved work, from " + offer->time + ".",

@@ -51,6 +51,7 @@ Panel* make_findings_panel(const Issue& issue);
 Panel* make_optima_panel(const Issue& issue);
 Panel* make_convergence_panel(const Issue& issue);
 Panel* make_check_panel(const Issue& issue);
+Panel* make_program_panel(const Issue& issue);
 Panel* make_runs_panel(const Issue& issue);
 Panel* make_rows_panel(const Issue& issue);
 Panel* make_profile_panel(const Issue& issue);

@@ -67,6 +67,7 @@ QTabBar::tab:hover { color: @text; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTabBar[role="folded"]::tab:selected { color: @quiet; border-bottom-color: transparent; }
 QTableView { background: @panel; border: none; outline: none; }
+QPlainTextEdit { background: @panel; }
 QListWidget { background: @panel; border: none; outline: none; }
 QListWidget::item { padding: 5px 0; border-radius: 5px; }
 QListWidget::item:hover, QListWidget::item:selected { background: @hover; color: @text; }

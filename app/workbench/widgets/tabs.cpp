@@ -51,6 +51,11 @@ int Tabs::add(const QString& title, Panel* panel) {
 
 void Tabs::open(int tab) { bar_->setCurrentIndex(tab); }
 
+void Tabs::set_offered(int tab, bool offered) {
+  bar_->setTabVisible(tab, offered);
+  bar_->updateGeometry();  // which Qt leaves out, so that a new tab would have no room
+}
+
 bool Tabs::shows(int tab) const { return !pages_->isHidden() && bar_->currentIndex() == tab; }
 
 void Tabs::show_tools() {

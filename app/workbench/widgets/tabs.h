@@ -19,6 +19,7 @@ class Tabs : public Panel {
   // A panel that needs more height than there is gets a scroll bar. Returns the tab's number.
   int add(const QString& title, Panel* panel);
   virtual void open(int tab);
+  void set_offered(int tab, bool offered);  // whether it is in the row at all
   bool shows(int tab) const;
   QTabBar& bar() const { return *bar_; }
 

@@ -1,7 +1,7 @@
 // The commands that open, save and export.
 #include <fmt/format.h>
 
-#include "app/document/traces.h"
+#include "app/tasks/compute_context.h"
 #include "app/workspace/handlers/handlers.h"
 #include "app/workspace/run_export.h"
 #include "engine/base/text.h"
@@ -55,20 +55,6 @@ void apply(Workspace& workspace, const cmd::Recover& recover) {
     case cmd::Recover::Choice::restore: break;
   }
   workspace.loader().open_workspace(path, "", Loader::OpenAs::recovered);
-}
-
-void apply(Workspace& workspace, const cmd::OpenTrace& trace) {
-  const auto take = [&workspace, path = trace.path](const Run& run) {
-    Document& document = workspace.document();
-    const bool was_untouched = !document.unsaved() && document.path().empty();
-    workspace.commit(with_trace(workspace.player().selection(), run));
-    document.add_input_file({path, "trace"});
-    if (was_untouched) document.mark_saved(document.version(), "");  // the data and the trace hold it all
-  };
-  workspace.loader().start(
-      [take, job = workspace.player().run().job, path = trace.path](const Worker::Context& context) {
-        context.reply([take, run = traced_run(path, job, context.progress)] { take(run); });
-      });
 }
 
 // A workspace may be saved over the one that was opened, and over no other input.

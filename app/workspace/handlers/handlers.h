@@ -9,6 +9,7 @@
 namespace kstep {
 
 void handle(Workspace& workspace, const FileCommand& command);        // file_handlers.cpp
+void handle(Workspace& workspace, const TraceCommand& command);       // trace_handlers.cpp
 void handle(Workspace& workspace, const TaskCommand& command);        // task_handlers.cpp
 void handle(Workspace& workspace, const HostCommand& command);        // task_handlers.cpp
 void handle(Workspace& workspace, const PlaybackCommand& command);    // playback_handlers.cpp

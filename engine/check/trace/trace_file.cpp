@@ -125,26 +125,33 @@ std::vector<double> rows_of(const Table& table, uint64_t first, uint64_t count) 
 
 }  // namespace
 
-TraceReader::TraceReader(std::string path, const Dataset& data, std::optional<CovarianceKind> covariance,
-                         Progress& progress)
-    : path_(std::move(path)),
+TraceReader::TraceReader(LineSource lines, std::string title, const Dataset& data,
+                         std::optional<CovarianceKind> covariance, Progress& progress)
+    : title_(std::move(title)),
+      folder_(std::filesystem::current_path()),
       data_(data),
       covariance_(covariance),
       progress_(progress),
-      input_(path_, progress) {
-  if (input_.start().starts_with("\xFF\xFE") || input_.start().starts_with("\xFE\xFF")) {
-    throw InputError(fmt::format("the trace {} is in UTF-16. Save it as UTF-8.", quote(path_)));
+      lines_(std::move(lines)) {}
+
+TraceReader::TraceReader(const std::string& path, const Dataset& data,
+                         std::optional<CovarianceKind> covariance, Progress& progress)
+    : title_("the trace " + quote(path)), data_(data), covariance_(covariance), progress_(progress) {
+  formats::Input& input = input_.emplace(path, progress);
+  folder_ = std::filesystem::absolute(path).lexically_normal().parent_path();
+  if (input.start().starts_with("\xFF\xFE") || input.start().starts_with("\xFE\xFF")) {
+    throw InputError(fmt::format("{} is in UTF-16. Save it as UTF-8.", title_));
   }
-  if (input_.start().starts_with(kByteOrderMark)) input_.take(kByteOrderMark.size());
-  if (!input_.start().starts_with(formats::kNpyMark)) return;
+  if (input.start().starts_with(kByteOrderMark)) input.take(kByteOrderMark.size());
+  if (!input.start().starts_with(formats::kNpyMark)) return;
   try {
-    array_ = formats::read_npy_array(input_, progress);
+    array_ = formats::read_npy_array(input, progress);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("in the trace {}: {}", quote(path_), error.message()));
+    throw InputError(fmt::format("in {}: {}", title_, error.message()));
   }
   if (array_->shape.size() != 3) {
-    throw InputError(fmt::format("the trace {} is {}. Save the means as an array of shape (records, k, d).",
-                                 quote(path_), describe(array_->shape)));
+    throw InputError(fmt::format("{} is {}. Save the means as an array of shape (records, k, d).", title_,
+                                 describe(array_->shape)));
   }
   progress.begin("Checking", array_->shape[0]);
 }
@@ -157,13 +164,23 @@ std::optional<TraceRecord> TraceReader::next() {
     ++records_;
     return record;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{} {} of the trace {}: {}", array_ ? "record" : "line",
-                                 array_ ? records_ : line_, quote(path_), error.message()));
+    throw InputError(fmt::format("{} {} of {}: {}", array_ ? "record" : "line", array_ ? records_ : line_,
+                                 title_, error.message()));
   }
 }
 
 // The next line that is not blank. The view is valid until the next call.
 std::optional<std::string_view> TraceReader::next_line() {
+  if (input_) return next_line_of_file(*input_);
+  while (std::optional<std::string> line = lines_()) {
+    ++line_;
+    buffer_ = std::move(*line);
+    if (!trim(buffer_).empty()) return trim(buffer_);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> TraceReader::next_line_of_file(formats::Input& input) {
   for (size_t end = consumed_;;) {
     end = std::find_if(buffer_.begin() + static_cast<ptrdiff_t>(end), buffer_.end(),
                        [](char c) { return c == '\n' || c == '\r'; }) -
@@ -173,7 +190,7 @@ std::optional<std::string_view> TraceReader::next_line() {
       end -= std::exchange(consumed_, 0);
       if (buffer_.size() + kReadBytes > buffer_.capacity())
         require_memory(8 * buffer_.size(), "a trace's line");
-      const std::string more = input_.take(kReadBytes);
+      const std::string more = input.take(kReadBytes);
       buffer_ += more;
       if (!more.empty()) continue;
       if (buffer_.empty()) return std::nullopt;
@@ -252,7 +269,7 @@ TraceRecord TraceReader::record_of(RecordFields fields) {
 
 // A trace may come from anyone, so it can name no file outside its own folder.
 NumberArray TraceReader::read_labels_file(const std::string& name) const {
-  const std::filesystem::path folder = std::filesystem::absolute(path_).lexically_normal().parent_path();
+  const std::filesystem::path folder = folder_;
   const std::filesystem::path file = (folder / name).lexically_normal();
   const std::filesystem::path within = file.lexically_relative(folder);
   if (within.empty() || *within.begin() == ".." || !lower_case(name).ends_with(".npy")) {

@@ -11,27 +11,36 @@ namespace kstep::check {
 class TraceReader {
  public:
   // `covariance` settles whether k × d numbers are diagonals or one tied matrix, where k equals d.
-  TraceReader(std::string path, const Dataset& data, std::optional<CovarianceKind> covariance,
+  TraceReader(const std::string& path, const Dataset& data, std::optional<CovarianceKind> covariance,
               Progress& progress);
+  // Reads the lines that `lines` gives until it gives none. Files of labels are looked for in the working
+  // folder.
+  using LineSource = std::function<std::optional<std::string>()>;
+  TraceReader(LineSource lines, std::string title, const Dataset& data,
+              std::optional<CovarianceKind> covariance, Progress& progress);
 
   // Empty at the end. Throws an InputError that names the line and the field, if a record is malformed or
   // does not fit the data or the start.
   std::optional<TraceRecord> next();
 
+  const std::string& title() const { return title_; }  // for messages: "the trace 'em.jsonl'"
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
   std::optional<std::string_view> next_line();
+  std::optional<std::string_view> next_line_of_file(formats::Input& input);
   std::optional<RecordFields> next_in_text();
   std::optional<RecordFields> next_in_array();
   TraceRecord record_of(RecordFields fields);
   NumberArray read_labels_file(const std::string& name) const;
 
-  std::string path_;
+  std::string title_;
+  std::string folder_;  // of the files of labels
   const Dataset& data_;
   std::optional<CovarianceKind> covariance_;
   Progress& progress_;
-  formats::Input input_;
+  LineSource lines_;
+  std::optional<formats::Input> input_;  // in place of `lines_`
   std::optional<formats::NpyArray> array_;
   std::string buffer_;
   size_t consumed_ = 0;  // bytes of `buffer_` that have been returned as lines

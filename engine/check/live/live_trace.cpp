@@ -1,0 +1,249 @@
+// Starts a program, takes its records from a pipe or a file, and holds it at each.
+#include "engine/check/live/live_trace.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "engine/base/errors.h"
+#include "engine/base/memory.h"
+#include "engine/base/progress.h"
+#include "engine/base/text.h"
+
+namespace kstep::check {
+namespace {
+
+// The pipes' numbers in the program. They are high, so that a process that inherits the variables without the
+// pipes is unlikely to have files of its own there.
+constexpr int kRecordsNumber = 240;
+constexpr int kResumeNumber = 241;
+
+constexpr char kGoOn = '+';
+constexpr char kDecline = '-';
+constexpr std::string_view kOpen = "open ";
+constexpr std::string_view kClose = "close";
+
+constexpr int kPollMs = 10;
+constexpr size_t kReadBytes = size_t{1} << 16;
+
+// Appends what the pipe has now, and returns whether it had anything. Closes it at its end.
+bool read_available(Descriptor& pipe, std::string& buffer) {
+  pollfd request{.fd = pipe.number(), .events = POLLIN};
+  if (!pipe.is_open() || poll(&request, 1, 0) <= 0) return false;
+  std::string piece(kReadBytes, '\0');
+  const ptrdiff_t length = pipe.read_some(piece.data(), piece.size(), nullptr);
+  if (length <= 0) {
+    pipe.close();
+    return false;
+  }
+  buffer.append(piece, 0, length);
+  return true;
+}
+
+Descriptor take_inherited(int number) {
+  struct stat status {};
+  if (fstat(number, &status) != 0 || !S_ISFIFO(status.st_mode))
+    throw InputError(
+        fmt::format("the descriptor {} is not a pipe. Name two that kstep has inherited.", number));
+  fcntl(number, F_SETFD, FD_CLOEXEC);
+  return Descriptor(number);
+}
+
+std::string name_of(const WatchTarget& target) {
+  if (!target.file.empty()) return target.file;
+  if (target.program.empty()) return "your program";
+  std::vector<std::string> words = target.program;
+  for (std::string& word : words) {
+    if (word.starts_with('/')) word = std::filesystem::path(word).filename();
+  }
+  return abridged(join(words, " "), 60);
+}
+
+}  // namespace
+
+LiveTrace::LiveTrace(const WatchTarget& target, LiveHooks hooks, const Progress& progress)
+    : hooks_(std::move(hooks)), progress_(progress), name_(name_of(target)) {
+  if (!target.file.empty()) file_.emplace(target.file, !target.program.empty());
+  if (!target.program.empty()) start_program(target);
+  if (!target.pipes) return;
+  records_ = take_inherited((*target.pipes)[0]);
+  resume_ = take_inherited((*target.pipes)[1]);
+}
+
+void LiveTrace::start_program(const WatchTarget& target) {
+  // Python would otherwise keep its output back, since that goes to a pipe.
+  ProcessOptions options{.arguments = target.program, .environment = {"PYTHONUNBUFFERED=1"}};
+  // The program is not in the terminal's foreground, so reading from the terminal would stop it.
+  if (isatty(STDIN_FILENO) == 0 && !hooks_.on_output)
+    options.descriptors.push_back({STDIN_FILENO, STDIN_FILENO});
+  Pipe output = hooks_.on_output ? Pipe::open() : Pipe{.writing = Descriptor::duplicate(STDERR_FILENO)};
+  output_ = std::move(output.reading);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+    options.descriptors.push_back({output.writing.number(), stream});
+  Pipe records = Pipe::open();
+  Pipe resume = Pipe::open();
+  if (target.is_held()) {
+    records_ = std::move(records.reading);
+    resume_ = std::move(resume.writing);
+    options.descriptors.push_back({records.writing.number(), kRecordsNumber});
+    options.descriptors.push_back({resume.reading.number(), kResumeNumber});
+    options.environment.push_back(fmt::format("KSTEP_WATCH_RECORDS=/dev/fd/{}", kRecordsNumber));
+    options.environment.push_back(fmt::format("KSTEP_WATCH_RESUME=/dev/fd/{}", kResumeNumber));
+  }
+  try {
+    process_id_ = process_.emplace(options).id();
+  } catch (const std::system_error& error) {
+    throw InputError(
+        fmt::format("{} cannot be started: {}. Write ./NAME for a program in this folder, and name the "
+                    "interpreter before a script, as in: python3 kmeans.py",
+                    quote(target.program[0]), error.code().message()));
+  }
+}
+
+void LiveTrace::wait_for_start() {
+  start_ = next_line();
+  if (start_ || (!process_ && was_rewritten())) return;
+  const std::string record = file_ ? "wrote a record to " + quote(name_) : "sent a record";
+  const bool has_opened = opened_ > 0;
+  const ProgramEnd end = wait_for_end();
+  const char* remedy =
+      timed_out_   ? "Raise --timeout if it needs longer."
+      : end.failed ? "Its output may say why."
+      : file_      ? "Check that this is the file that it writes."
+      : has_opened
+          ? "Record the start, and then every update."
+          : "Record with the kstep_trace.h or kstep_trace.py of this version. To follow the file that "
+            "an older copy writes, name it too: DATA TRACE -- PROGRAM";
+  throw InputError(fmt::format("the program {} before it {}. {}", end.words, record, remedy));
+}
+
+std::optional<std::string> LiveTrace::next_line() {
+  if (start_) return std::exchange(start_, std::nullopt);
+  hold();
+  std::optional<std::string> line;
+  while (!is_closed_ && (line = wait_for_line()) && take_message(*line)) line.reset();
+  is_held_ = line && resume_.is_open();
+  set_activity(Activity::checking);
+  return line;
+}
+
+ProgramEnd LiveTrace::wait_for_end() {
+  is_closed_ = true;
+  const bool had_timed_out = timed_out_;
+  if (process_ && was_rewritten()) {
+    notes_.emplace_back("the program began its trace anew, and only the first was checked.");
+    file_.reset();
+  }
+  // A later trace of the program waits for an answer too.
+  while (process_) {
+    const std::optional<std::string> line = wait_for_line();
+    if (!line) break;
+    take_message(*line);
+  }
+  set_activity(Activity::checking);
+  if (timed_out_) {
+    return {fmt::format("was ended after {} s {}", shortest(hooks_.timeout_s.value_or(0)),
+                        had_timed_out ? "without a record" : "in which it ran on past its trace"),
+            had_timed_out};
+  }
+  if (!process_) return {file_ ? "" : records_.is_open() ? "closed its trace" : "exited"};
+  const ExitStatus status = process_->wait(progress_);
+  return {status.words(), !status.succeeded()};
+}
+
+void LiveTrace::hold() {
+  if (!std::exchange(is_held_, false)) return;
+  while (hooks_.may_go_on && !hooks_.may_go_on() && !has_ended()) {
+    set_activity(Activity::held);
+    receive();
+  }
+  answer(kGoOn);
+}
+
+// Empty when no more will come. A last line may lack its end.
+std::optional<std::string> LiveTrace::wait_for_line() {
+  const Stopwatch waited;
+  size_t end = 0;
+  while ((end = buffer_.find('\n', scanned_)) == std::string::npos) {
+    scanned_ = buffer_.size();
+    const bool had_ended = has_ended();  // asked first, so that what it wrote before its end is still read
+    if (receive() || (!had_ended && keep_waiting(waited))) continue;
+    if (buffer_.empty() || timed_out_) return std::nullopt;
+    buffer_ += '\n';
+  }
+  longest_wait_s_ = std::max(longest_wait_s_, waited.elapsed_ms() / 1000);
+  std::string line = buffer_.substr(0, end);
+  buffer_.erase(0, end + 1);
+  scanned_ = 0;
+  return line;
+}
+
+// Returns whether the line was a message of the writer's, and not a record.
+bool LiveTrace::take_message(std::string_view line) {
+  if (file_) return false;
+  if (line == kClose) {
+    is_closed_ = true;
+    answer(kDecline);
+    return true;
+  }
+  if (!line.starts_with(kOpen)) return false;
+  const bool is_first = ++opened_ == 1;
+  const double id = to_number(line.substr(kOpen.size())).value_or(0);
+  if (is_first && id > 0 && id < INT32_MAX) process_id_ = static_cast<int>(id);
+  if (opened_ == 2) {
+    notes_.emplace_back(
+        "the program opened a second trace, and only the first was checked. For another, name its file too: "
+        "DATA TRACE -- PROGRAM");
+  }
+  answer(is_first ? kGoOn : kDecline);
+  return true;
+}
+
+// Waits a moment at most. Returns whether more of the trace has come.
+bool LiveTrace::receive() {
+  progress_.check();
+  if (buffer_.size() + kReadBytes > buffer_.capacity()) require_memory(8 * buffer_.size(), "a trace's line");
+  forward_output();
+  if (file_ ? file_->read_more(buffer_) : read_available(records_, buffer_)) return true;
+  std::array<pollfd, 2> pipes{{{.fd = records_.number(), .events = POLLIN},  //
+                               {.fd = output_.number(), .events = POLLIN}}};
+  poll(pipes.data(), pipes.size(), kPollMs);
+  return false;
+}
+
+// One read takes all that a pipe can hold, so the output that came before a record is forwarded before it.
+void LiveTrace::forward_output() {
+  std::string output;
+  if (read_available(output_, output)) hooks_.on_output(output);
+}
+
+bool LiveTrace::has_ended() const {
+  if (timed_out_ || was_rewritten()) return true;
+  return process_ ? process_->status().has_value() : !file_ && !records_.is_open();
+}
+
+// Reports the wait, and returns false if it has run out.
+bool LiveTrace::keep_waiting(const Stopwatch& waited) {
+  const double waited_s = waited.elapsed_ms() / 1000;
+  const bool is_overdue =
+      process_id_ != 0 && !is_closed_ && waited_s > std::max(kLeastPatienceSeconds, 3 * longest_wait_s_);
+  set_activity(is_overdue ? Activity::overdue : Activity::running);
+  if (!hooks_.timeout_s || waited_s < *hooks_.timeout_s) return true;
+  timed_out_ = true;
+  process_.reset();
+  return false;
+}
+
+// A failure means that the program has gone, which is noticed and reported elsewhere.
+void LiveTrace::answer(char byte) const { static_cast<void>(resume_.write_all({&byte, 1}, &progress_)); }
+
+void LiveTrace::set_activity(Activity activity) {
+  if (std::exchange(activity_, activity) != activity && hooks_.on_activity)
+    hooks_.on_activity(activity, process_id_);
+}
+
+}  // namespace kstep::check

@@ -1,0 +1,24 @@
+// Where the records of a live trace come from.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kstep::check {
+
+// A program alone sends its records through pipes, and is held at each. With a file as well, the program is
+// started and the file is followed. A file alone is followed whoever writes it.
+struct WatchTarget {
+  std::vector<std::string> program;  // and its arguments
+  std::string file;
+  // In place of both, for a program that has started kstep: the inherited descriptors from which the records
+  // are read, and to which the go-aheads are written.
+  std::optional<std::array<int, 2>> pipes;
+
+  bool is_held() const { return file.empty(); }
+  bool has_program() const { return !program.empty() || pipes; }
+};
+
+}  // namespace kstep::check

@@ -1,0 +1,102 @@
+"""kstep check on a folder of traces, and its report."""
+
+import base64
+import csv
+import json
+import os
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+from programs import CheckCase
+
+# k-means on the rows 0, 2, 3, 10 and 11, worked by hand.
+START = '{"means": [[0], [2]]}\n'
+RIGHT = START + '{"means": [[0], [6.5]]}\n'
+WRONG = RIGHT + '{"means": [[1], [9]]}\n'
+MARKUP = '=<b>&"x'
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.text, self.tags = "", []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+class Homework(CheckCase):
+    def setUp(self):
+        super().setUp()
+        self.write("class/rows.csv", "<i>x\n0\n2\n3\n10\n11\n")
+        self.write("class/a/trace.jsonl", RIGHT)
+        self.write("class/b/trace.jsonl", WRONG)
+        self.write("class/b-trace.jsonl", START + '{"means": "<script>"}\n')
+        self.write(f"class/{MARKUP}.jsonl", WRONG)
+        self.write("class/a/kmeans.py", "")
+        self.write("class/__MACOSX/a/._trace.jsonl", "\0")
+        np.save(self.folder / "class/a/labels.npy", np.zeros(5, int))
+        np.save(self.folder / "class/index.npy", np.array([[[0], [2]], [[0], [6.5]]]))
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def kstep(self, *words):
+        command = [os.environ["KSTEP"], "check", "class/rows.csv", *words]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def test_each_trace_gets_a_line_and_a_malformed_one_fails_alone(self):
+        ran = self.kstep("class")
+        self.assertEqual(ran.returncode, 1)
+        self.assertEqual(
+            [line.split()[:2] for line in ran.stdout.splitlines()],
+            [
+                [f"{MARKUP}.jsonl", "differs"],
+                ["a/trace.jsonl", "agrees"],
+                ["b/trace.jsonl", "differs"],
+                ["b-trace.jsonl", "malformed"],
+                ["index.npy", "agrees"],
+            ],
+        )
+        self.assertIn("left out: 'a/kmeans.py' and 'a/labels.npy'", ran.stderr)
+
+    def test_right_traces_pass_and_json_holds_each_report(self):
+        ran = self.kstep("class/a/trace.jsonl", "class/index.npy", "--json", "--restarts", "0")
+        self.assertEqual(ran.returncode, 0)
+        first = json.loads(ran.stdout)["traces"][0]
+        self.assertEqual(first["report"], self.check_files("class/rows.csv", first["trace"]))
+        missing = json.loads(self.kstep("class/index.npy", "none.jsonl", "--json").stdout)["traces"][1]
+        self.assertEqual((missing["verdict"], missing["report"]), ("malformed", None))
+
+    def test_the_report_has_a_page_for_each_trace_in_which_text_stays_text(self):
+        for _ in range(2):  # the first report is not taken for homework
+            self.assertNotIn("marks", self.kstep("class", "--report", "class/marks").stdout)
+        marks = self.folder / "class/marks"
+        with open(marks / "verdicts.csv", encoding="utf-8", newline="") as file:
+            rows = {row["trace"]: row for row in csv.DictReader(file)}
+        self.assertEqual(rows["b/trace.jsonl"]["first_fault"], "2")
+        self.assertIn(f"'{MARKUP}.jsonl", rows)
+        links = [attributes["href"] for tag, attributes in Page(marks / "index.html").tags if tag == "a"]
+        self.assertEqual(links, [row["page"] for row in rows.values()])
+        self.assertEqual(len({*links, "index.html"}), 6)
+        for name, row in rows.items():
+            page = Page(marks / row["page"])
+            self.assertIn(name.lstrip("'"), page.text)
+            self.assertIn(row["summary"][1:], page.text)
+            self.assertFalse({"i", "script"} & {tag for tag, _ in page.tags})
+            images = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
+            self.assertEqual(len(images), row["verdict"] != "malformed")
+            for image in images:
+                self.assertEqual(base64.b64decode(image.split(",")[1])[:4], b"\x89PNG")
+
+    def test_the_report_replaces_no_input(self):
+        self.write("marks/verdicts.csv", RIGHT)
+        ran = self.kstep("marks/verdicts.csv", "--report", "marks")
+        self.assertEqual(ran.returncode, 2)
+        self.assertEqual((self.folder / "marks/verdicts.csv").read_text(), RIGHT)
