@@ -193,7 +193,8 @@ class Recorder(PackageCase):
         code = """
 import os, signal, sys, numpy, subprocess
 sys.modules.update(fcntl=None, resource=None, termios=None, pty=None)
-del os.memfd_create, os.fork, os.killpg, os.mkfifo, signal.SIGKILL, signal.SIGPIPE
+vars(os).pop("memfd_create", None)
+del os.fork, os.killpg, os.mkfifo, signal.SIGKILL, signal.SIGPIPE
 import kstep
 with kstep.Trace("trace.jsonl") as trace:
     trace.record(numpy.array([[1.5]]), sizes=[2])

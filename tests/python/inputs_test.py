@@ -49,6 +49,7 @@ def frames() -> dict[str, Any]:
         "Polars, lazy": pl.LazyFrame(CELLS).with_columns(pl.col("kind").cast(pl.Categorical)),
         "Arrow, in chunks": pa.concat_tables([arrow.slice(0, 1), arrow.slice(1)]),
         "Arrow, a dictionary": arrow.set_column(3, "kind", arrow["kind"].dictionary_encode()),
+        "Arrow, from Polars": pa.table(pl.DataFrame(CELLS).with_columns(pl.col("kind").cast(pl.Categorical))),
         "Arrow, a stream": lambda: arrow.to_reader(),
     }
 
@@ -190,6 +191,12 @@ class Frames(PackageCase):
             self.assertEqual(
                 read_csv("table.csv")[1:], [["0.3", "2024-05-01T14:00:00", "120", "0"], [""] * 4]
             )
+
+    def test_periods_and_intervals_are_not_fitted(self) -> None:
+        months = pd.period_range("2020", periods=2, freq="M")
+        frame = pd.DataFrame({"x": [1, 2], "month": months, "bin": pd.cut([1, 2], 2)})
+        for data in (frame, pa.table(frame)):
+            self.assertEqual(kstep.fit(data, 1).columns, ["x"])
 
     def test_odd_names_can_be_chosen(self) -> None:
         names = [2020, ("a", "b"), "-x\\,", "two\nlines", "=1+1"]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ._errors import InputError
 
 Array = NDArray[Any]
+Role = Literal["", "remark", "index"]
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Block:
     missing: int | None = None  # the whole number that stands for a missing value
     texts: list[str] | None = None  # with these, a value is a position among them, or -1 if it is missing
     is_boolean: bool = False
-    role: Literal["", "remark", "index"] = ""  # numbers with a role are fitted only if they are named
+    role: Role = ""  # numbers with a role are fitted only if they are named
 
 
 @dataclass
@@ -68,7 +69,8 @@ def blocks_of(name: str, values: Array, missing: Array | None = None) -> Iterato
     names = [name] if values.ndim == 1 else [f"{name}[{c}]" if name else "" for c in range(shape[1])]
     values = values.reshape(shape)
     missing = missing.reshape(shape) if missing is not None and missing.any() else None
-    if values.dtype.kind not in "OSUT":
+    is_text = values.dtype.kind in "OSUT" or (values.dtype.kind == "c" and name != "")
+    if not is_text:
         yield _typed_block(names, values, missing)
         return
     for c, column_name in enumerate(names):
@@ -92,14 +94,11 @@ def _typed_block(names: list[str], values: Array, missing: Array | None) -> Bloc
     if kind == "M":
         dates = values if missing is None else np.where(missing, np.array("NaT", values.dtype), values)
         return Block(names, _in_coarsest_unit(dates))
-    role: Literal["", "remark"] = ""
+    role: Role = ""
     if kind == "m":
         values, role = values / np.timedelta64(1, "s"), "remark"
     elif kind == "c" or not np.can_cast(values.dtype, np.longdouble):
-        where = f"column {names[0]!r}" if names[0] else "the array"
-        raise InputError(
-            f"{where} has the type {values.dtype}, which is not read. Convert it to real numbers."
-        )
+        raise InputError(f"values of the type {values.dtype} are not read. Convert them to real numbers.")
     elif values.dtype.type not in (np.float16, np.float32, np.float64):  # such as bfloat16
         values = values.astype(np.float32 if values.itemsize < 4 else np.float64)
     return Block(names, values if missing is None else np.where(missing, np.nan, values), role=role)
@@ -117,6 +116,8 @@ def _in_coarsest_unit(dates: Array) -> Array:
 def _is_missing(cell: object) -> bool:
     if isinstance(cell, (float, np.floating)):
         return bool(np.isnan(cell))
+    if isinstance(cell, (list, np.ndarray)):
+        return getattr(cell, "ndim", 1) > 0 and len(cell) == 0
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")  # those of pandas
 
 

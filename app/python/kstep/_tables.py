@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._columns import Array, Block, Table, blocks_of, blocks_of_objects, name_of, text_block
+from ._columns import Array, Block, Role, Table, blocks_of, blocks_of_objects, name_of, text_block
 from ._errors import InputError
 
 
@@ -19,6 +19,8 @@ def _is_a(value: object, library: str, *types: str) -> bool:
 
 def array_of(data: Any) -> Array:
     """Brings a tensor or a sparse matrix to the host as a NumPy array, with no copy where it can."""
+    if isinstance(data, (list, tuple)) and data and hasattr(data[0], "detach"):
+        data = [array_of(row) for row in data]
     if hasattr(data, "detach"):  # PyTorch
         data = data.detach().cpu()
         if "sparse" in str(getattr(data, "layout", "")):
@@ -65,13 +67,13 @@ def _pandas_table(frame: Any) -> Table:
     if frame.index.names != [None] or frame.index.dtype.kind not in "iu":
         for level, label in enumerate(frame.index.names):
             labels = frame.index.get_level_values(level).to_series()
-            blocks += _as_index(_pandas_blocks(name_of(label) or "index", labels))
+            blocks += _with_role("index", _pandas_blocks(name_of(label) or "index", labels))
     return Table("data frame", "a pandas data frame", blocks)
 
 
-def _as_index(blocks: Iterable[Block]) -> Iterator[Block]:
+def _with_role(role: Role, blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
-        block.role = "index"
+        block.role = role
         yield block
 
 
@@ -95,6 +97,16 @@ def _polars_blocks(name: str, series: Any) -> Iterable[Block]:
     return blocks_of(name, series.to_numpy())
 
 
+def _dictionary_block(name: str, chunks: Iterable[Any]) -> Block:
+    positions = [np.empty(0, np.int64)]
+    distinct: list[object] = []
+    for chunk in chunks:  # each has a dictionary of its own
+        own = chunk.indices.cast("int64").fill_null(-1).to_numpy()
+        positions.append(np.where(own < 0, -1, own + len(distinct)))
+        distinct += ["" if value is None else value for value in chunk.dictionary.to_pylist()]
+    return text_block(name, np.concatenate(positions), distinct)
+
+
 def _arrow_blocks(name: str, column: Any) -> Iterable[Block]:
     """`column` is a ChunkedArray."""
     import pyarrow
@@ -108,11 +120,14 @@ def _arrow_blocks(name: str, column: Any) -> Iterable[Block]:
     if types.is_struct(kind):
         parts = zip(kind, column.flatten())
         return [block for field, part in parts for block in _arrow_blocks(f"{name}.{field.name}", part)]
-    if types.is_dictionary(kind) or "string" in str(kind).partition("<")[0]:
-        plain = column.cast(kind.value_type if types.is_dictionary(kind) else pyarrow.large_string())
-        distinct = plain.unique().drop_null()
-        positions = compute.index_in(plain, distinct).fill_null(-1).to_numpy()
-        return [text_block(name, positions, distinct.to_pylist())]
+    if types.is_dictionary(kind):
+        return [_dictionary_block(name, column.chunks)]
+    if "string" in str(kind).partition("<")[0]:  # of any of Arrow's three layouts
+        return [
+            _dictionary_block(
+                name, [column.cast(pyarrow.large_string()).combine_chunks().dictionary_encode()]
+            )
+        ]
     if types.is_integer(kind) or types.is_boolean(kind):
         zero = pyarrow.scalar(0).cast(kind)
         return blocks_of(name, column.fill_null(zero).to_numpy(), column.is_null().to_numpy())
@@ -128,11 +143,21 @@ def _arrow_blocks(name: str, column: Any) -> Iterable[Block]:
 
 
 def arrow_table(table: Any, format_words: str = "an Arrow table") -> Table:
-    index_names = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    from_pandas = table.schema.pandas_metadata or {}
+    index_names = from_pandas.get("index_columns", [])
+    coded_names = {  # pandas stores these types as numbers, which are not measurements
+        column.get("field_name")
+        for column in from_pandas.get("columns", [])
+        if str(column.get("numpy_type")).startswith(("period", "interval"))
+    }
     blocks: list[Block] = []
     for name, column in zip(table.column_names, table.columns):
         if name in index_names:
-            blocks += _as_index(_arrow_blocks("index" if name == "__index_level_0__" else name, column))
+            blocks += _with_role(
+                "index", _arrow_blocks("index" if name == "__index_level_0__" else name, column)
+            )
+        elif name in coded_names:
+            blocks += _with_role("remark", _arrow_blocks(name, column))
         else:
             blocks += _arrow_blocks(name, column)
     return Table("table", format_words, blocks)
