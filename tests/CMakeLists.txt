@@ -64,7 +64,7 @@ kstep_test(teaching SOURCES app/export_test.cpp app/figure_test.cpp app/lecture_
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
-                           windows/exploring_test.cpp windows/layout_test.cpp windows/own_program_test.cpp
+                           windows/exploring_test.cpp windows/layout_test.cpp windows/sheets_test.cpp windows/own_program_test.cpp
                            windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
+import os
 import re
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import kstep
 import numpy as np
-from package_case import PackageCase, needs_windows
+from package_case import PackageCase, children_of, needs_windows, wait_until
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/python.md"
 EXAMPLES = re.findall(r"^```python\n(.*?)^```$", PAGE.read_text("utf-8"), re.MULTILINE | re.DOTALL)
@@ -44,6 +47,10 @@ class Manual(PackageCase):
 
     @needs_windows
     def test_all_the_examples(self) -> None:
-        names = run_examples(EXAMPLES)
+        Path("user.txt").write_text("run\ngoto end\nexport run watched\nquit\n")  # in place of the keys
+        with mock.patch.object(kstep, "watch", functools.partial(kstep.watch, script="user.txt")):
+            names = run_examples(EXAMPLES)
+        wait_until(lambda: not children_of(os.getpid()))
+        np.testing.assert_allclose(kstep.Run(Path("watched")).means, names["means"], 1e-6)
         self.assertEqual(names["seen"].sizes.tolist(), [300] * 3)
         self.assertEqual(list(names["selected_rows"].index), list(range(300, 600)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -144,6 +145,38 @@ class Workbooks(PackageCase):
         self.assertIn("--decimal comma", self.refusal("fit", "a.xlsx", "-k1"))
         self.assertEqual(kstep.fit("a.xlsx", 1, columns="x").means.tolist(), [[1.25]])
         self.assertEqual(kstep.fit("a.xlsx", 1, decimal="comma").means.tolist(), [[1.25, 1]])
+
+
+class ColumnFile(PackageCase):
+    def test_a_description_that_does_not_fit_its_values_is_refused(self) -> None:
+        def write(rows: int = 2, version: int = 1, **changes: Any) -> None:
+            column = {"name": "x", "type": "|u1", "first": 8, "stride": 1, **changes}
+            about = {
+                "version": version,
+                "name": "",
+                "format": "",
+                "notes": [],
+                "rows": rows,
+                "columns": [column],
+            }
+            Path("a").write_bytes(
+                b"\x93KSTEP\r\n\2\4" + json.dumps(about).encode() + (10).to_bytes(8, "little")
+            )
+
+        write()
+        self.assertEqual(self.report("fit", "a", "-k1")["means"], [[3]])
+        faults: list[dict[str, Any]] = [
+            {"rows": 3},
+            {"version": 2},
+            {"first": -1},
+            {"stride": 2**63},
+            {"type": "<f4"},
+            {"name": None},
+            {"texts": {"first": 0, "length": 5}},
+        ]
+        for fault in faults:
+            write(**fault)
+            self.assertIn("cannot be read", self.refusal("info", "a"), fault)
 
 
 class Interpreter(PackageCase):

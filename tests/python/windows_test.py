@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -11,7 +13,7 @@ from unittest import mock
 import kstep
 import numpy as np
 import pandas as pd
-from package_case import MEANS, POINTS, PackageCase, children_of, needs_windows, read_csv
+from package_case import MEANS, POINTS, PackageCase, children_of, needs_windows, read_csv, wait_until
 
 FRAME = pd.DataFrame([*POINTS, [np.nan, 0]], columns=["x", "y"]).assign(kind=list("ababb"))
 SMALL: dict[str, Any] = {"size": "640x480"}  # which is drawn sooner in software
@@ -70,3 +72,42 @@ class Show(PackageCase):
             (window,) = children_of(os.getpid())
             os.kill(window, signal.SIGKILL)
             self.assertRaisesRegex(kstep.MachineError, "Killed", view.result)
+
+
+@needs_windows
+class Watch(PackageCase):
+    def tearDown(self) -> None:
+        wait_until(lambda: not children_of(os.getpid()))
+        super().tearDown()
+
+    def test_a_record_waits_for_the_window_and_none_waits_once_that_is_closed(self) -> None:
+        Path("user.txt").write_text("export run before\nstep 2\nexport run after\nquit\n")
+        with kstep.watch(FRAME, trace="trace.jsonl", script="user.txt", **SMALL) as trace:
+            trace.record(POINTS[:2])
+            self.assertTrue(Path("before/result.json").exists())
+            self.assertFalse(Path("after").exists())
+            for _ in range(5):
+                trace.record(MEANS)
+        self.assertEqual(kstep.Run(Path("after")).means.tolist(), MEANS)
+        self.assertEqual(kstep.check(FRAME, "trace.jsonl").iterations, 5)
+
+    def test_what_keeps_the_window_from_watching_is_an_error(self) -> None:
+        self.assertRaisesRegex(kstep.InputError, "no column 'z'", kstep.watch, FRAME, columns="z", **SMALL)
+        self.assertRaisesRegex(kstep.InputError, "--scale", kstep.watch, FRAME, scale="large")
+        with mock.patch.dict(os.environ, DISPLAY="", WAYLAND_DISPLAY="", QT_QPA_PLATFORM=""):
+            self.assertRaisesRegex(kstep.MachineError, "no display", kstep.watch, FRAME)
+
+    def test_one_interrupt_ends_a_program_that_is_held_and_leaves_the_window(self) -> None:
+        Path("user.txt").write_text("export run held\n")
+        code = "import kstep\nwith kstep.watch([[0], [1]], script='user.txt') as trace: trace.record([[0]])"
+        with subprocess.Popen(
+            [sys.executable, "-c", code], stderr=subprocess.PIPE, start_new_session=True
+        ) as python:
+            wait_until(Path("held/result.json").exists)
+            (window,) = children_of(python.pid)
+            try:
+                os.killpg(python.pid, signal.SIGINT)
+                self.assertIn(b"KeyboardInterrupt", python.communicate(timeout=120)[1])
+                self.assertNotIn("zombie", Path(f"/proc/{window}/status").read_text())
+            finally:
+                os.kill(window, signal.SIGKILL)

@@ -8,7 +8,7 @@ from ._commands import check, fit
 from ._errors import InputError, KstepError, KstepWarning, MachineError
 from ._results import CheckResult, Fields, Run, Step
 from ._sklearn import sklearn_steps
-from ._windows import View, show
+from ._windows import View, show, watch
 from .trace import Trace
 
 __version__ = "0.1.0"
@@ -28,4 +28,5 @@ __all__ = [
     "fit",
     "show",
     "sklearn_steps",
+    "watch",
 ]

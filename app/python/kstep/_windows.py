@@ -9,13 +9,16 @@ import subprocess
 import tempfile
 import threading
 from collections import deque
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import IO, Any
 
 from ._errors import InputError, KstepError, error_for
 from ._program import Invocation, end, memory_file
 from ._results import Run
+from .trace import Trace, Watcher
+
+_POLL_SECONDS = 0.05
 
 
 class _Window:
@@ -43,12 +46,21 @@ class _Window:
         self.writing.close()
         self.reading.close()
 
+    def _read_log(self) -> bytes:
+        """Leaves the file's position alone, since the process shares it."""
+        number = self._log.fileno()
+        return os.pread(number, os.fstat(number).st_size, 0)
+
+    def reported_failure(self) -> KstepError | None:
+        """A window that cannot open its data says so, and stays open."""
+        log = self._read_log()
+        return self.invocation.failure(2, log) if b"\nkstep: " in b"\n" + log else None
+
     def wait(self) -> KstepError:
         """Waits until the process has ended. Returns why it did, for a caller that did not expect it."""
         status = self.process.wait()
         with self._log:
-            self._log.seek(0)
-            return self.invocation.failure(status, self._log.read())
+            return self.invocation.failure(status, self._read_log())
 
     def abandon(self) -> None:
         self.close_pipes()
@@ -175,3 +187,47 @@ def show(data: Any, k: int | None = None, **options: Any) -> View:
         window.abandon()
         raise
     return View(window)
+
+
+def _connect(window: _Window) -> Watcher:
+    """Waits until the window has its data and takes records."""
+    connected: Future[Watcher] = Future()
+
+    def connect() -> None:
+        try:
+            connected.set_result(
+                Watcher(f"/dev/fd/{window.writing.fileno()}", f"/dev/fd/{window.reading.fileno()}")
+            )
+        except (OSError, ValueError) as error:
+            connected.set_exception(error)
+
+    threading.Thread(target=connect, name="kstep watcher", daemon=True).start()
+    while not wait([connected], _POLL_SECONDS).done:
+        if failure := window.reported_failure():
+            raise failure
+    watcher = connected.result()
+    if not watcher.is_connected and window.process.wait() != 0:
+        raise window.wait()
+    return watcher
+
+
+def watch(data: Any, *, trace: str | os.PathLike[str] = os.devnull, **options: Any) -> Trace:
+    """Opens the workbench on `data`, and returns a `Trace` whose records it draws and checks as they come.
+
+    Each `record` waits until the user lets the program go on. Once the window is closed, none waits. The records
+    are also written to the file `trace`. The other keywords are the options of `kstep watch`.
+    """
+    with Invocation("watch") as invocation:
+        invocation.add_data(data)
+        invocation.add_options(options)
+        window = _Window(invocation, "pipes")
+    try:
+        recorder = Trace(trace, watcher=_connect(window))
+    except BaseException:
+        window.abandon()
+        raise
+    window.close_pipes()  # the watcher has opened its own
+    threading.Thread(
+        target=window.wait, name="kstep workbench", daemon=True
+    ).start()  # so that no zombie is left
+    return recorder

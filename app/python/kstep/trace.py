@@ -46,18 +46,25 @@ class Watcher:
         except (KeyError, OSError):
             return None
 
+    @property
+    def is_connected(self) -> bool:
+        return not self._resume.closed
+
     def send(self, line: str) -> None:
         """Waits until kstep lets the program go on. Once kstep has declined or gone, it does nothing."""
-        if self._resume.closed:
+        if not self.is_connected:
             return
-        with contextlib.suppress(BrokenPipeError):
-            self._records.write(line.encode())
-            self._records.flush()
-            if self._resume.read(1) == b"+":
-                return
-        self._resume.close()
-        with contextlib.suppress(BrokenPipeError):
-            self._records.close()
+        answer: bytes | None = None
+        try:
+            with contextlib.suppress(BrokenPipeError):
+                self._records.write(line.encode())
+                self._records.flush()
+                answer = self._resume.read(1)
+        finally:
+            if answer != b"+":  # also after Ctrl-C, so that `close` does not wait again
+                self._resume.close()
+                with contextlib.suppress(BrokenPipeError):
+                    self._records.close()
 
     def close(self) -> None:
         self.send("close\n")

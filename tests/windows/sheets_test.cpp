@@ -1,0 +1,39 @@
+// The choice of a workbook's sheet in the import dialog. tests/python has the tests of the real reader.
+#include <QComboBox>
+#include <filesystem>
+
+#include "tests/support/catch.h"
+#include "tests/support/scratch.h"
+#include "tests/windows/driver.h"
+
+namespace kstep::test {
+namespace {
+
+// Answers as the Python package would for a workbook of two sheets. Its sixth argument is the sheet.
+constexpr const char* kInterpreter = R"(#!/bin/sh
+exec >&3
+printf '{"sheets": ["Sales", "<b>Costs"], "sheet": "%s"}\n' "${6:-Sales}"
+[ "$6" = '<b>Costs' ] && printf 'rent\n1\n2\n4\n' || printf 'x,y\n1,2\n3,5\n4,1\n6,6\n'
+)";
+
+TEST_CASE("a workbook that is dropped offers its sheets, and the chosen one opens") {
+  const Scratch scratch;
+  const std::string interpreter = scratch.write("python", kInterpreter);
+  std::filesystem::permissions(interpreter, std::filesystem::perms::owner_all);
+  qputenv("KSTEP_PYTHON", interpreter.c_str());
+  Driver driver("");
+  driver.drop(scratch.write("books.xls", "\xD0\xCF\x11\xE0"));
+  wait_until([&] { return driver.text("import-summary").starts_with("4 rows"); });
+  wait_until([&] { return driver.find<QComboBox>("import-sheet").isVisible(); });
+  CHECK_FALSE(driver.find<QWidget>("import-variable").isVisible());
+  driver.choose("import-sheet", "<b>Costs");
+  wait_until([&] { return driver.text("import-summary").starts_with("3 rows"); });
+  wait_until([&] { return driver.find<QWidget>("import-open").isEnabled(); });
+  driver.click("import-open");
+  qunsetenv("KSTEP_PYTHON");
+  CHECK(driver.workspace().job()->data().names() == std::vector<std::string>{"rent"});
+  CHECK(driver.workspace().job()->options.source.variable == "<b>Costs");
+}
+
+}  // namespace
+}  // namespace kstep::test
