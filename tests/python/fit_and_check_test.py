@@ -100,7 +100,7 @@ class Fit(PackageCase):
                 kstep.fit(POINTS, **options)  # type: ignore[arg-type, unused-ignore]
 
     def test_notes_and_findings_are_warnings(self) -> None:
-        with self.assertWarnsRegex(kstep.KstepWarning, "Skipped 1 of the rows") as caught:
+        with self.assertWarnsRegex(kstep.KstepWarning, "Skipped 1 of 5 rows") as caught:
             run = kstep.fit([*POINTS, [np.nan, 0]], 2)
         self.assertEqual(caught.filename, __file__)
         self.assertIn(str(caught.warning), run.notes)

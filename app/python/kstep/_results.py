@@ -89,10 +89,6 @@ class Run(_Report):
         """Reads the folder that `kstep fit --run-out` writes."""
         self.json = parse_json((folder / "result.json").read_bytes())
         self.notes = list(notes)
-        if self.json.skipped_rows:
-            self.notes.append(
-                f"Skipped {self.json.skipped_rows:,} of the rows, for a missing value. Their label is -1."
-            )
         self.labels: Array = np.load(folder / "labels.npy")  # one for each row, and -1 where it was skipped
         self.selection: Array = np.load(
             folder / "selected.npy"

@@ -85,7 +85,11 @@ def write_sheet(file: IO[bytes], result: IO[bytes], wanted: str, decimal: str) -
     text = io.TextIOWrapper(result, "utf-8", errors="replace", newline="")
     writer = csv.writer(text, lineterminator="\n")
     decimal_mark = "," if decimal == "comma" else "."
+    is_above_table = True
     for row in rows:
         cells = [_cell_text(cell, decimal_mark) for cell in row]
+        is_above_table = is_above_table and isinstance(row[0], str) and not any(cells[1:])
+        if is_above_table and cells[0]:
+            cells = cells[:1]  # a title, which a note will quote
         writer.writerow(cells if any(cells) or len(cells) == 1 else [])  # a blank row is skipped
     text.detach()

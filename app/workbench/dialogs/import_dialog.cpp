@@ -67,6 +67,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
   }
   columns_model_->on_check = [this](size_t column, bool chosen) { choose(column, chosen); };
   warning_->setObjectName("import-warning");
+  warning_->setTextInteractionFlags(Qt::TextSelectableByMouse);  // it may give a command to run
   summary_->setObjectName("import-summary");
   standardise_ = make_button("import-standardise", "Standardise", [this] {
     options_.scale = ScaleKind::standard;
