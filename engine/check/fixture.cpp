@@ -64,12 +64,10 @@ std::string csv_of(const Dataset& data, const std::vector<uint64_t>& points) {
 // the second.
 std::string expected_trace(const Float64Points& points, const Units& units, const Model& start,
                            const Settings& settings) {
-  const PrintedDigits exact{17, 400, false};
-  const RecordDigits digits{.means = exact, .weights = exact, .covariances = exact, .objective = exact};
   TraceRecord record{units.to_trace(start)};
   std::string text = line_of(record);
   for (int i = 0; i < 2; ++i) {
-    const TracedState state(record, digits, units, points);
+    const TracedState state(record, kExactDigits, units, points);
     if (!is_usable(state.model)) break;
     ReplayedPass pass = replay(points, state, {});
     const Prediction prediction = predict({.points = points, .units = units, .before = state, .after = state},

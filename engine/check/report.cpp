@@ -90,7 +90,7 @@ std::string rows_text(const WrongRows& rows, const Dataset& data) {
 std::string fault_text(const Result& result, const Fault& fault, const Dataset& data) {
   const CheckedRecord& record = result.records[fault.iteration];
   std::string text = fmt::format(
-      "Cause: {}{}. {}\n", record.cause,
+      "Cause: {}{}{}. {}\n", record.cause, fault.half ? ", in " + half_words(result, *fault.half) : "",
       record.line == 0 ? "" : fmt::format(", at line {} of the trace", record.line), fault.remedy);
   for (const std::string& clause : fault.broken) {
     if (record.message.find(clause) == std::string::npos) text += fmt::format("Also, {}.\n", clause);
@@ -195,6 +195,8 @@ Json json_of(const Result& result, const Fault& fault, const Dataset& data) {
       {"iteration", fault.iteration},     {"cause", record.cause},     {"message", as_flags(record.message)},
       {"remedy", as_flags(fault.remedy)}, {"broken", fault.broken},    {"clusters", fault.clusters},
       {"columns", fault.columns},         {"differences", differences}};
+  json["half"] = fault.half ? Json(name_of(*fault.half, kHalfNames)) : Json();
+  json["other_causes"] = fault.other_causes;
   if (record.line != 0) json["line"] = record.line;
   json["rows"] = {{"count", rows.count},
                   {"inferred", rows.inferred},
@@ -230,6 +232,8 @@ std::string headline(const Result& result) {
     return fmt::format("every step is right, but after iteration {} the program {}",
                        result.records.size() - 1, result.program_end->words);
   }
+  const auto unchecked = std::ranges::count(result.records, nullptr, &CheckedRecord::right) - 1;
+  if (unchecked > 0) return fmt::format("no step is wrong, but {} could not be checked", grouped(unchecked));
   const Ending ending = result.ending.value_or(Ending());
   if (ending.restarts.empty()) return "every step is right";
   if (ending.better_restarts == 0) return "every step is right, and no restart does better";

@@ -134,7 +134,7 @@ class KMeansMistakes(CheckCase):
             report = self.check(points, only(kmeans(points, points[:k], "last-lane", since=2), "labels"))
             self.assert_fault(report, 2, "unknown")
             self.assertEqual(report["first_fault"]["rows"]["modulo_32"], [0] * 31 + [len(points) // 32])
-            self.assertIn("look at the assignment", report["first_fault"]["remedy"])
+            self.assertIn("Look at the assignment", report["first_fault"]["remedy"])
 
     def test_an_unknown_mistake_shows_its_cluster_and_column(self) -> None:
         for points, k in datasets(23):
@@ -226,13 +226,14 @@ class MixtureMistakes(CheckCase):
 
     def test_what_must_always_hold(self) -> None:
         points = blobs(8, 333, 2, 3)
-        for field, factor, words in [
-            ("weights", 1.01, "the weights add up to 1.01"),
-            ("covariances", -1, "covariance 0 is not positive definite"),
+        for field, factor, cause, words in [
+            ("weights", 1.01, "weights-not-normalised", "add up to 1.01"),
+            ("weights", np.array([1.01, 1, 1]), "unknown", "the weights add up to 1.00"),
+            ("covariances", -1, "unknown", "covariance 0 is not positive definite"),
         ]:
             records = em(points, mixture_start(points, 3))
             records[2][field] = records[2][field] * factor
-            self.assert_fault(self.check(points, records), 2, "unknown", words)
+            self.assert_fault(self.check(points, records), 2, cause, words)
 
     def test_a_covariance_that_collapses_with_nothing_added(self) -> None:
         points = np.vstack([[[500.0, 500.0]], blobs(9, 333, 2, 2)])

@@ -145,9 +145,12 @@ class CheckCase(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def check_files(self, data: str, trace: str, *options: str) -> Any:
+    def run_check(self, data: str, trace: str, *options: str) -> subprocess.CompletedProcess[str]:
         command = [os.environ["KSTEP"], "check", data, trace, "--json", "--restarts", "0", *options]
-        ran = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def check_files(self, data: str, trace: str, *options: str) -> Any:
+        ran = self.run_check(data, trace, *options)
         self.assertIn(ran.returncode, (0, 1), ran.stderr)
         report = json.loads(ran.stdout)
         self.assertEqual(report["verdict"], ["agrees", "differs"][ran.returncode])

@@ -61,29 +61,48 @@ std::vector<ClusterSums> reseeded(const Transition& step, const ReplayedPass& pa
   return clusters;
 }
 
-// For each cluster, the empty ones that the trace has moved nearer to it than to any other.
-std::vector<std::vector<size_t>> offshoots_of(const Transition& step, const ReplayedPass& pass) {
-  const size_t k = pass.clusters.size();
+// How far faiss may have moved a coordinate in so many splits.
+double nudges(const Float64Points& points, size_t j, double value, size_t splits) {
+  return 1.1 * kSplitNudge * static_cast<double>(splits) * std::abs(value - points.origin[j]);
+}
+
+// For each cluster, the empty ones that the trace has moved nearer to it than to any other. A cluster that
+// near-ties may have emptied counts if its mean is off.
+std::vector<std::vector<size_t>> offshoots_of(const StepComparison& comparison) {
+  const Transition& step = comparison.step;
+  const std::vector<ClusterSums>& clusters = comparison.pass.clusters;
+  const size_t k = clusters.size();
+  const auto is_empty = [&](size_t c) {
+    return clusters[c].size == 0 ||
+           (clusters[c].least_size == 0 &&
+            std::ranges::count(comparison.parameters.off, c, &Difference::cluster) > 0);
+  };
   std::vector<std::vector<size_t>> offshoots(k);
   for (size_t c = 0; c < k; ++c) {
+    if (!is_empty(c)) continue;
     const std::span<const double> traced = step.after.model.mean(c);
-    if (pass.clusters[c].size > 0 || std::ranges::equal(traced, step.before.model.mean(c))) continue;
     std::pair<double, size_t> nearest{HUGE_VAL, k};
     for (size_t other = 0; other < k; ++other) {
-      if (pass.clusters[other].size > 0)
-        nearest = std::min(nearest, {squared_distance(traced, pass.clusters[other].rows.mean), other});
+      if (other != c && clusters[other].size > 0)
+        nearest = std::min(nearest, {squared_distance(traced, clusters[other].rows.mean), other});
     }
-    if (nearest.second < k) offshoots[nearest.second].push_back(c);
+    // One that has not moved may have been split off the same mean again.
+    double reach = 0;
+    for (size_t j = 0; j < traced.size(); ++j) reach += std::pow(nudges(step.points, j, traced[j], k), 2);
+    const bool stays = std::ranges::equal(traced, step.before.model.mean(c)) && nearest.first > reach;
+    if (nearest.second < k && !stays) offshoots[nearest.second].push_back(c);
   }
   return offshoots;
 }
 
 // Changes the prediction so that each empty cluster is split off the cluster beside which the trace puts it.
 // That one may stay, or move the opposite way. If it is split several times, it may move by a nudge for each.
-Prediction split(const Transition& step, const ReplayedPass& pass, Prediction prediction) {
+Prediction split(const StepComparison& comparison, Prediction prediction) {
+  const Transition& step = comparison.step;
+  const ReplayedPass& pass = comparison.pass;
   const size_t d = step.points.d;
   const Model& traced = step.after.model;
-  const std::vector<std::vector<size_t>> offshoots = offshoots_of(step, pass);
+  const std::vector<std::vector<size_t>> offshoots = offshoots_of(comparison);
   for (size_t c = 0; c < offshoots.size(); ++c) {
     if (offshoots[c].empty()) continue;
     const Moments& rows = pass.clusters[c].rows;
@@ -93,18 +112,17 @@ Prediction split(const Transition& step, const ReplayedPass& pass, Prediction pr
     for (size_t j = 0; j < d; ++j) opposite -= offset(c, j) * offset(first, j);
     opposite = std::max(0.0, opposite / squared_distance(traced.mean(first), rows.mean));
     for (size_t j = 0; j < d; ++j) {
-      const double nudges = 1.1 * kSplitNudge * static_cast<double>(offshoots[c].size()) *
-                            std::abs(rows.mean[j] - step.points.origin[j]);
+      const double nudged = nudges(step.points, j, rows.mean[j], offshoots[c].size());
       double& tolerance = prediction.rounding.means[c * d + j];
-      const double reach = tolerance + nudges + kSplitReach * std::sqrt(rows.squares(j) / rows.mass);
+      const double reach = tolerance + nudged + kSplitReach * std::sqrt(rows.squares(j) / rows.mass);
       for (const size_t empty : offshoots[c]) {
         prediction.model.means[empty * d + j] = rows.mean[j] + std::clamp(offset(empty, j), -reach, reach);
       }
       if (offshoots[c].size() > 1) {
-        tolerance += nudges;
+        tolerance += nudged;
       } else {
         prediction.model.means[c * d + j] -= std::clamp(opposite * offset(first, j), -reach, reach);
-        tolerance = 2 * tolerance + nudges / 100;
+        tolerance = 2 * tolerance + (pass.near_ties > 0 ? nudged : nudged / 100);
       }
     }
   }
@@ -116,7 +134,15 @@ Prediction split(const Transition& step, const ReplayedPass& pass, Prediction pr
 void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
   const Transition& step = comparison.step;
   const ReplayedPass& pass = comparison.pass;
-  if (empty_clusters(pass).empty()) return;
+  const auto try_split = [&](const Prediction& unsplit) {
+    if (!comparison.try_prediction(split(comparison, unsplit))) return;
+    comparison.note_convention("an empty cluster is filled by splitting another", "",
+                               declared.empty.has_value());
+  };
+  if (empty_clusters(pass).empty()) {
+    if (comparison.parameters.match == Match::off && pass.near_ties > 0) try_split(comparison.prediction);
+    return;
+  }
   const auto moved = [&](Reseeding rule, bool takes_row) {
     return predict(step, reseeded(step, pass, rule, takes_row), comparison.update);
   };
@@ -141,13 +167,13 @@ void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
   }
   if (comparison.try_prediction(at_origin)) {
     comparison.set_prediction(expected);
-    comparison.fault = Diagnosis{{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",
-                                  "Where a count is zero, keep the old mean or move it to a row."}};
+    comparison.fault =
+        Diagnosis{{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",
+                   "Where a count is zero, keep the old mean or move it to a row.", Half::update}};
   } else if (comparison.try_prediction(moved(Reseeding::any_row, false))) {
     comparison.note_convention("an empty cluster moves to some row", "", declared.empty.has_value());
-  } else if (comparison.try_prediction(split(step, pass, kept))) {
-    comparison.note_convention("an empty cluster is filled by splitting another", "",
-                               declared.empty.has_value());
+  } else {
+    try_split(kept);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/check/diagnosis/empty_clusters.h"
+#include "engine/check/diagnosis/objective_forms.h"
 
 namespace kstep::check {
 namespace {
@@ -34,17 +35,6 @@ CovarianceKind kind_of(const Model& model) {
   return !diagonal ? CovarianceKind::full : spherical ? CovarianceKind::spherical : CovarianceKind::diag;
 }
 
-// The index, among all covariance entries, of the variance with the smallest tolerance.
-size_t surest_variance(const Prediction& prediction) {
-  const size_t d = prediction.model.d;
-  const std::vector<double>& tolerances = prediction.rounding.covariances;
-  size_t best = 0;
-  for (size_t at = 0; at < tolerances.size(); ++at) {
-    if (at / d % d == at % d && tolerances[at] < tolerances[best]) best = at;
-  }
-  return best;
-}
-
 // Looks for another regularisation, or for the unbiased divisor, that fits this step and that the earlier
 // steps would also have passed.
 void choose_regulariser(StepComparison& comparison, const Declared& declared) {
@@ -61,20 +51,12 @@ void choose_regulariser(StepComparison& comparison, const Declared& declared) {
     return;
   }
   const size_t at = surest_variance(comparison.prediction);
-  const double to_scaled = step.points.unit * step.points.unit;
   const double surplus = step.after.model.covariances[at] - comparison.prediction.model.covariances[at];
   if (!(std::abs(surplus) > 100 * comparison.prediction.exact.covariances[at]) &&
       comparison.parameters.match != Match::off)
     return;
-  const double round = to_number(fmt::format("{:.1e}", usual.reg + surplus * to_scaled)).value_or(0);
-  for (const auto& [reg, unbiased] :
-       {std::pair(0.0, usual.unbiased), {usual.reg, true}, {0.0, true}, {round, usual.unbiased}}) {
-    UpdateRule other = usual;
-    other.reg = reg;
-    other.unbiased = unbiased;
-    const bool is_possible = unbiased != usual.unbiased ? usual.reg_leeway == HUGE_VAL
-                                                        : std::abs(reg - usual.reg) <= usual.reg_leeway;
-    if (reg >= 0 && is_possible && comparison.try_prediction(under(other))) comparison.update = other;
+  for (const UpdateRule& other : other_regularisers(step, comparison.prediction, usual)) {
+    if (comparison.try_prediction(under(other))) comparison.update = other;
   }
 }
 
@@ -85,7 +67,8 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
   };
   UpdateRule& update = comparison.update;
   const CovarianceKind kind = kind_of(step.after.model);
-  if (comparison.parameters.match == Match::off && kind != update.covariance) {
+  const bool may_change = update.reg_leeway == HUGE_VAL || kind == kind_of(step.before.model);
+  if (comparison.parameters.match == Match::off && kind != update.covariance && may_change) {
     UpdateRule other = update;
     other.covariance = kind;
     // An undeclared kind is taken even if it does not fit, so that a mistake can be found under it.
@@ -94,7 +77,8 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
   }
   if (comparison.parameters.match != Match::exact) choose_regulariser(comparison, declared);
   const double tolerance = comparison.prediction.rounding.covariances[surest_variance(comparison.prediction)];
-  update.reg_leeway = std::min(update.reg_leeway, tolerance * step.points.unit * step.points.unit);
+  if (comparison.parameters.match != Match::off)
+    update.reg_leeway = std::min(update.reg_leeway, tolerance * step.points.unit * step.points.unit);
   if (update.covariance != declared.covariance.value_or(CovarianceKind::full)) {
     const std::string& name = name_of(update.covariance, kCovarianceNames);
     comparison.note_convention(fmt::format("the covariances are {}", name == "diag" ? "diagonal" : name),
@@ -118,48 +102,28 @@ void compare_objective(StepComparison& comparison) {
   const double traced = *after.record.objective;
   const double error = std::abs(traced - pass.objective);
   comparison.objective_is_exact = error <= after.objective_uncertainty + 1e-5 * pass.objective_tolerance;
-  if (error <= after.objective_uncertainty + pass.objective_tolerance) return;
+  comparison.objective_fits_assignment = error <= after.objective_uncertainty + pass.objective_tolerance;
+  if (comparison.objective_fits_assignment) return;
   comparison.objective_off = {.field = Field::objective,
                               .traced = traced,
                               .right = pass.objective,
                               .tolerance = after.objective_uncertainty + pass.objective_tolerance};
-  if (!comparison.numbers_agree() || !is_usable(after.model)) return;
-
-  const auto n = static_cast<double>(comparison.step.points.n);
-  const bool mixture = after.model.is_mixture();
-  const auto matches = [&](double total, double tolerance, std::string words) {
-    const std::pair<double, const char*> forms[] = {
-        {1, ""}, {1 / n, " per row"}, {-1, " negated"}, {-1 / n, " negated and per row"}, {0.5, " halved"}};
-    for (const auto& [factor, form] : forms) {
-      if (!(std::abs(traced - factor * total) <= after.objective_uncertainty + std::abs(factor) * tolerance))
-        continue;
-      comparison.note_convention(
-          "the objective is" + words.append(words.empty() || *form == '\0' ? "" : ",") + form, "", false);
-      comparison.objective_off.reset();
-      return true;
-    }
-    return false;
-  };
-  double at_new_means = 0;
-  for (const ClusterSums& cluster : pass.clusters) {
-    for (size_t j = 0; j < comparison.step.points.d; ++j)
-      at_new_means += cluster.rows.squares(j) * comparison.step.points.unit * comparison.step.points.unit;
+  const Float64Points& points = comparison.step.points;
+  std::optional<std::string> form = objective_form(after, pass, points);
+  comparison.objective_fits_assignment = form.has_value();
+  if (!form && is_usable(after.model)) {
+    form = objective_form(after, replay(points, after, {}), points);
+    if (form) form = " that of the next assignment" + (form->empty() ? "" : "," + *form);
   }
-  const double tolerance = pass.objective_tolerance;
-  if (matches(pass.objective, tolerance, "")) return;
-  if (mixture ? matches(pass.objective + n * static_cast<double>(comparison.step.points.d) * kLogTwoPi / 2,
-                        tolerance, " without the 2π")
-              : matches(at_new_means, tolerance, " measured from the new means") ||
-                    matches(pass.distances, tolerance * pass.distances / pass.objective,
-                            " a sum of plain distances")) {
-    return;
-  }
-  const ReplayedPass own = replay(comparison.step.points, after, {});
-  if (matches(own.objective, own.objective_tolerance, " that of the next assignment")) return;
-  if (std::abs(traced - pass.float32_objective) <= error / 4) {
-    comparison.fault = Diagnosis{
-        {"sum-saturated", "the objective matches a float32 sum that grew too large to take in its terms",
-         "Add in double, or in blocks."}};
+  if (form) {
+    comparison.note_convention("the objective is" + *form, "", false);
+    comparison.objective_off.reset();
+  } else if (comparison.numbers_agree() && std::abs(traced - pass.float32_objective) <= error / 4) {
+    comparison.fault =
+        Diagnosis{{.cause = "sum-saturated",
+                   .message = "the objective matches a float32 sum that grew too large to take in its terms",
+                   .remedy = "Add in double, or in blocks.",
+                   .half = Half::assignment}};
   }
 }
 
@@ -183,6 +147,10 @@ StepComparison compare_with_tie_rule(const Transition& step, const Declared& dec
   comparison.set_prediction(predict(step, comparison.pass.clusters, update));
   if (step.after.model.is_mixture()) {
     choose_covariance_convention(comparison, declared);
+    if (is_singular_as_printed(step.after) && is_usable(comparison.prediction.model)) {
+      std::erase_if(comparison.broken,
+                    [](const std::string& clause) { return clause.ends_with("positive definite"); });
+    }
     check_weights(comparison);
   } else {
     choose_empty_policy(comparison, declared);
@@ -209,7 +177,8 @@ void StepComparison::note_convention(const std::string& words, const std::string
   if (!contradicts) return;
   fault = Diagnosis{{"convention", words + ", which is not what was declared",
                      option.empty() ? "Correct the program, or leave the option out."
-                                    : fmt::format("If that is meant, use {}.", option)}};
+                                    : fmt::format("If that is meant, use {}.", option),
+                     Half::update}};
 }
 
 StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update) {

@@ -2,7 +2,7 @@
 // differ.
 #pragma once
 
-#include "engine/check/diagnosis/mistakes.h"
+#include "engine/check/diagnosis/mistakes/mistake.h"
 
 namespace kstep::check {
 
@@ -28,7 +28,8 @@ struct StepComparison {
   ModelComparison parameters;               // the record's model against `prediction`
   std::optional<Difference> objective_off;  // set if the objective is beyond its tolerance
   bool objective_is_exact = true;
-  std::vector<std::string> broken;  // the invariants that the record breaks
+  bool objective_fits_assignment = false;  // there is one, and it is that of `pass` in some form
+  std::vector<std::string> broken;         // the invariants that the record breaks
   std::vector<std::string> conventions;
   std::optional<Diagnosis> fault;
 };

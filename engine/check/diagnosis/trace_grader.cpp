@@ -1,184 +1,64 @@
-// Grades each step, and says what is wrong with the first that fails.
+// Grades each step, and decides how much to search for the cause of one that is wrong.
 #include "engine/check/diagnosis/trace_grader.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <tuple>
 
 #include "engine/algorithms/algorithm.h"
-#include "engine/base/setting.h"
+#include "engine/base/errors.h"
 #include "engine/base/text.h"
-#include "engine/check/diagnosis/empty_clusters.h"
+#include "engine/check/diagnosis/description/description.h"
+#include "engine/check/diagnosis/description/means_of_em.h"
+#include "engine/check/diagnosis/fault_details.h"
+#include "engine/check/diagnosis/mistakes/families.h"
+#include "engine/check/diagnosis/mistakes/search.h"
+#include "engine/check/diagnosis/objective_forms.h"
 
 namespace kstep::check {
 namespace {
 
-using Field = Difference::Field;
+constexpr const char* kMeansOfEm =
+    "the trace holds only means, and they move as those of EM do, not as those of k-means. EM cannot be "
+    "checked from its means alone, so record its weights and covariances too, in a JSON Lines trace.";
 
-// Whether, in some column, most means lie far beyond every row both before the step and after it.
-bool lies_outside_data(const Transition& step) {
-  const Float64Points& points = step.points;
-  for (size_t j = 0; j < points.d; ++j) {
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    for (uint64_t i = 0; i < points.n; ++i) {
-      low = std::min(low, points.row(i)[j]);
-      high = std::max(high, points.row(i)[j]);
-    }
-    const auto is_outside = [&](const TracedState& state) {
-      size_t count = 0;
-      for (size_t c = 0; c < state.model.k(); ++c) {
-        const double mean = state.model.mean(c)[j];
-        const double margin =
-            (high - low) / 2 + state.uncertainty.mean(c)[j] + kMostDrift * state.magnitude(j, mean);
-        count += mean < low - margin || mean > high + margin ? 1 : 0;
-      }
-      return 2 * count > state.model.k();
-    };
-    if (is_outside(step.before) && is_outside(step.after)) return true;
+std::pair<Grade, std::string> grade_of_right_step(const StepComparison& comparison) {
+  if (!comparison.conventions.empty()) return {Grade::convention, join(comparison.conventions, "; ")};
+  if (comparison.step.after.is_lenient) {
+    return {Grade::rounding,
+            comparison.step.points.scaling_errors.empty()
+                ? "within float32's worst case; centred data and sums in double would lose less"
+                : "within float32's worst case; scaling and sums in double would lose less"};
   }
-  return false;
+  if (comparison.ties_go_high) return {Grade::rounding, "ties go to the highest cluster"};
+  if (comparison.parameters.match == Match::exact && comparison.objective_is_exact) {
+    return {Grade::agrees, "the same as float64, to the digits recorded"};
+  }
+  if (is_coarse(comparison)) return {Grade::rounding, "within the rounding of the few digits recorded"};
+  const uint64_t ties = comparison.pass.near_ties;
+  return {Grade::rounding, "within float32 rounding" + (ties > 0 ? " and " + counted(ties, "near-tie") : "")};
 }
 
-// Whether the parameters are right for data that was standardised with n - 1 in its variances.
-bool fits_sample_deviation(const StepComparison& comparison) {
-  const Transition& step = comparison.step;
-  const Float64Points& points = step.points;
-  if (!points.is_standardised || !step.units.scaled || points.n < 2) return false;
-  const double factor = std::sqrt(1 - 1 / static_cast<double>(points.n));
-  Units units = step.units;
-  for (double& origin : units.origin) origin *= factor;
-  for (double& length : units.step) length *= factor;
-  RecordDigits digits = step.before.record.digits;
-  digits.merge(step.after.record.digits);
-  TracedState before(step.before.record, digits, units, points);
-  TracedState after(step.after.record, digits, units, points);
-  if (!is_usable(before.model)) return false;
-  before.make_lenient(points);
-  after.make_lenient(points);
-  const Transition other{.points = points, .units = units, .before = before, .after = after};
-  const ReplayedPass pass = replay(points, before, after.record.labels);
-  return update_fits(other, pass.clusters, comparison.update);
+std::vector<std::string> other_causes_of(const Diagnosis& diagnosis) {
+  std::vector<std::string> causes;
+  for (const Mistake& other : diagnosis.others) {
+    if (other.cause != kUnknownCause && other.cause != diagnosis.mistake.cause &&
+        std::ranges::count(causes, other.cause) == 0)
+      causes.push_back(other.cause);
+  }
+  return causes;
 }
 
-// Whether the labels are right but for counting from 1.
-bool counts_from_one(const StepComparison& comparison) {
-  std::vector<int32_t> labels = comparison.step.after.record.labels;
-  if (comparison.pass.wrong.empty() || std::ranges::min(labels) < 1) return false;
-  for (int32_t& label : labels) --label;
-  return replay(comparison.step.points, comparison.step.before, labels).wrong.empty();
-}
-
-// Whether near-ties widen a mean's tolerance a hundredfold, and to over 1% of its column's standard
-// deviation.
-bool is_loosened_by_ties(const StepComparison& comparison) {
-  const Transition& step = comparison.step;
-  if (comparison.pass.near_ties == 0 || step.after.model.is_mixture()) return false;
-  std::vector<ClusterSums> sure = comparison.pass.clusters;
-  for (ClusterSums& cluster : sure) {
-    cluster.ambiguous.mass = 0;
-    std::ranges::fill(cluster.ambiguous.scatter, 0);
-  }
-  const std::vector<double> tight = predict(step, sure, comparison.update).rounding.means;
-  for (size_t at = 0; at < tight.size(); ++at) {
-    const double least = std::max(100 * tight[at], step.points.deviation[at % step.points.d] / 100);
-    if (comparison.prediction.rounding.means[at] > least) return true;
-  }
-  return false;
-}
-
-// Describes what is off in a step that no known mistake explains. `was_searched` says whether every known
-// mistake has been tried on it.
-Diagnosis describe_unknown(const StepComparison& comparison, bool was_searched = false) {
-  const Transition& step = comparison.step;
-  const ReplayedPass& pass = comparison.pass;
-  const TraceRecord& record = step.after.record;
-  std::vector<std::string> clauses;
-  std::string remedy = record.labels.empty()
-                           ? "Record each row's label in the trace too, and the sizes: then kstep can tell a "
-                             "wrong assignment from wrong sums, and name the rows."
-                           : "Look at what the clusters, columns and rows that are off have in common.";
-  const bool from_one = counts_from_one(comparison);
-  if (from_one) {
-    clauses.emplace_back("the labels count from 1 and not from 0");
-  } else if (!pass.wrong.empty()) {
-    clauses.push_back(fmt::format("{} of {} {} wrong", grouped(pass.wrong.size()),
-                                  counted(step.points.n, "label"), pass.wrong.size() == 1 ? "is" : "are"));
-  }
-  std::set<Field> fields;
-  for (const Difference& difference : comparison.parameters.off) fields.insert(difference.field);
-  if (!sizes_off(record, pass.clusters).empty()) fields.insert(Field::sizes);
-  if (from_one) {
-    remedy = "Subtract 1 from each label before it is recorded.";
-  } else if (!pass.wrong.empty() && !record.model.is_mixture()) {
-    const ReplayedPass trusting = replay(step.points, step.before, record.labels, {.trusts_labels = true});
-    if (update_fits(step, trusting.clusters, comparison.update)) {
-      remedy = "The update is right for those labels, so look at the assignment.";
-    }
-  } else if (!record.labels.empty() && !fields.empty() && !record.model.is_mixture()) {
-    remedy = "The labels are right, so look at the sums and the division.";
-  }
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const Field field : fields) names.push_back(name_of(field, kFieldNames));
-  if (names.size() > 2) names = {join({names.begin(), names.end() - 1}, ", "), names.back()};
-  if (!names.empty()) clauses.push_back(fmt::format("the {} are off", join(names, " and ")));
-  bool is_explained = from_one;
-  if (fields.contains(Field::means) && lies_outside_data(step)) {
-    clauses.emplace_back("they lie far outside the data");
-    remedy = fmt::format("Check that the data file, {} and {} are what the program computed with.",
-                         mention(Setting::columns), mention(Setting::scale));
-  } else if (was_searched && fields.contains(Field::means) && fits_sample_deviation(comparison)) {
-    clauses.emplace_back("they match data that was standardised with n - 1");
-    remedy = fmt::format(
-        "With {}, each variance is divided by n, not n - 1. Do the same, or give the program the scaled data "
-        "that kstep exports.",
-        mention(Setting::scale, "standard"));
-    is_explained = true;
-  }
-  if (fields.contains(Field::means) && step.after.model.means == step.before.model.means) {
-    clauses.emplace_back("no mean has moved");
-    remedy = "Check that the update runs, and that its means reach the host before they are recorded.";
-  }
-  if (comparison.objective_off) clauses.emplace_back("the objective is off");
-  clauses.insert(clauses.end(), comparison.broken.begin(), comparison.broken.end());
-  if (was_searched && !is_explained) clauses.emplace_back("no known mistake gives these numbers");
-  return {{"unknown", join(clauses, "; "), remedy}};
-}
-
-Diagnosis diagnose_not_finite(const StepComparison& comparison, const StepContext& context,
-                              std::optional<Diagnosis> mistake) {
-  const Transition& step = comparison.step;
-  const ReplayedPass& pass = comparison.pass;
-  UpdateRule lenient = comparison.update;
-  lenient.ignores_empty = true;
-  const bool rest_is_right = update_fits(step, pass.clusters, lenient);
-  if (!mistake) mistake = diagnose_underflow_to_nan(context);
-  if (!mistake && rest_is_right && !is_usable(step.after.model) && !empty_clusters(pass).empty()) {
-    mistake = Diagnosis{
-        {"", empty_clusters(pass) + ", and the rest is right", "Keep the old mean where a count is zero."}};
-  }
-  Diagnosis found = mistake.value_or(
-      Diagnosis{{.remedy = "Look for 0/0, the logarithm of 0, and memory that was never set."}});
-  found.mistake.cause = "not-finite";
-  found.mistake.message = comparison.broken[0] + (mistake ? ": " + found.mistake.message : "");
-  return found;
-}
-
-WrongRows wrong_rows(const std::vector<uint32_t>& points, uint64_t n, bool inferred) {
-  WrongRows rows{.count = points.size(), .inferred = inferred};
-  rows.bucket_length = (n + WrongRows::kMostBuckets - 1) / WrongRows::kMostBuckets;
-  rows.by_bucket.resize((n + rows.bucket_length - 1) / rows.bucket_length);
-  for (const uint32_t point : points) {
-    ++rows.by_bucket[point / rows.bucket_length];
-    ++rows.modulo_32[point % 32];
-    ++rows.modulo_256[point % 256];
-  }
-  const size_t listed = std::min(points.size(), WrongRows::kMostListed);
-  for (size_t i = 0; i < listed; ++i)
-    rows.points.push_back(points[i * (points.size() - 1) / std::max<size_t>(listed - 1, 1)]);
-  return rows;
+std::string message_of(const Diagnosis& diagnosis) {
+  std::string message = diagnosis.mistake.message;
+  if (!diagnosis.unexplained.empty()) message += "; " + diagnosis.unexplained;
+  const std::vector<std::string> others = other_causes_of(diagnosis);
+  if (!others.empty()) message += fmt::format("; {} would fit as well", listed(others));
+  const auto unnamed = std::ranges::find(diagnosis.others, kUnknownCause, &Mistake::cause);
+  if (unnamed != diagnosis.others.end() && diagnosis.mistake.cause != kUnknownCause)
+    message += "; equally, " + unnamed->message;
+  return message;
 }
 
 }  // namespace
@@ -198,7 +78,8 @@ void TraceGrader::start(const TracedState& state) {
   CheckedRecord& record = result_.records.emplace_back(
       CheckedRecord{state.record.line, std::make_shared<Model>(state.model), is_usable(state.model)});
   record.message = "the start";
-  if (record.usable) return;
+  is_last_singular_as_printed_ = is_singular_as_printed(state);
+  if (record.usable || is_last_singular_as_printed_) return;
   const std::vector<std::string> broken = broken_invariants(state, points_, true);
   record.grade = Grade::wrong;
   record.cause = first_not_finite(state.record).empty() ? "bad-start" : "not-finite";
@@ -208,29 +89,148 @@ void TraceGrader::start(const TracedState& state) {
 }
 
 void TraceGrader::step(const Transition& step, const TraceRecord* next) {
+  is_live_ = is_live_ && next == nullptr;
   const bool can_replay = result_.records.back().usable;
-  CheckedRecord& record = result_.records.emplace_back(CheckedRecord{
-      step.after.record.line, std::make_shared<Model>(step.after.model), is_usable(step.after.model)});
-  if (!can_replay) {
-    record.grade = Grade::wrong;
-    record.cause = first_not_finite(step.after.record).empty() ? "unknown" : "not-finite";
-    record.message = "no step can be taken from the record before";
-    return;
-  }
+  result_.records.push_back(
+      {step.after.record.line, std::make_shared<Model>(step.after.model), is_usable(step.after.model)});
+  if (!can_replay) return skip_step(step.after);
+  is_last_singular_as_printed_ = is_singular_as_printed(step.after);
+  const std::optional<RecordDigits> face_value = digits_at_face_value(step);
+  if (prints_whole_means_ && face_value && passes_again(step, *face_value, false)) return;
+
   StepComparison comparison = compare_step(step, declared_, update_);
   find_fault(comparison, next);
   const std::string cause = comparison.fault ? comparison.fault->mistake.cause : "";
-  if (cause != "unknown" && cause != "convention") return record_step(comparison);
+  if (cause != kUnknownCause && cause != "convention") return record_step(comparison);
 
-  // Try once more with float32's worst-case tolerances. They come last, so that they hide no known mistake.
-  TracedState before = step.before;
-  TracedState after = step.after;
-  before.make_lenient(points_);
-  after.make_lenient(points_);
-  const Transition lenient{.points = points_, .units = step.units, .before = before, .after = after};
-  const StepComparison again = compare_step(lenient, declared_, update_);
-  const bool passes = again.numbers_agree() && !again.objective_off && again.broken.empty() && !again.fault;
-  record_step(passes ? again : comparison);
+  // Try again with short numbers taken to be rounded, and with float32's worst case. These wide tolerances
+  // come last, so that they hide no known mistake.
+  if (face_value && passes_again(step, *face_value, false)) {
+    prints_whole_means_ = face_value->means.is_rounded && face_value->means.whole;
+    return;
+  }
+  if (!passes_again(step, step.after.digits, true)) record_step(comparison);
+}
+
+// Grades a step whose previous record cannot be stepped from.
+void TraceGrader::skip_step(const TracedState& after) {
+  CheckedRecord& record = result_.records.back();
+  const std::string not_finite = first_not_finite(after.record);
+  const bool was_singular_as_printed =
+      std::exchange(is_last_singular_as_printed_, is_singular_as_printed(after));
+  const bool is_sound = not_finite.empty() && (record.usable || is_last_singular_as_printed_);
+  if (was_singular_as_printed && is_sound && !result_.fault) {
+    record.grade = Grade::rounding;
+    record.message = "not checked, because the record before has too few digits";
+    return weak_steps_.add_unchecked(result_.records.size() - 1);
+  }
+  record.grade = Grade::wrong;
+  record.cause = not_finite.empty() ? kUnknownCause : "not-finite";
+  record.message = "no step can be taken from the record before";
+  if (result_.fault) return;
+  const std::vector<std::string> broken = broken_invariants(after, points_, true);
+  record.message = join(broken, "; ");
+  result_.fault = {result_.records.size() - 1,
+                   "Add a small number to the diagonal of each covariance, and print more digits.", broken};
+}
+
+bool TraceGrader::passes_again(const Transition& step, const RecordDigits& digits, bool is_lenient) {
+  TracedState before(step.before.record, digits, step.units, points_);
+  TracedState after(step.after.record, digits, step.units, points_);
+  if (is_lenient) {
+    before.make_lenient(points_);
+    after.make_lenient(points_);
+  }
+  const Transition wider{.points = points_, .units = step.units, .before = before, .after = after};
+  const StepComparison again = compare_step(wider, declared_, update_);
+  if (!again.numbers_agree() || again.objective_off || !again.broken.empty() || again.fault) return false;
+  record_step(again);
+  return true;
+}
+
+// Each field's digits as this record alone shows them, where they look rounded. The fields may differ in
+// format, and so may the start. Empty if none does.
+std::optional<RecordDigits> TraceGrader::digits_at_face_value(const Transition& step) const {
+  RecordDigits digits = step.after.digits;
+  bool is_any_rounded = false;
+  const RecordDigits& own = step.after.record.digits;
+  // Whole numbers are taken to be printed so only where that leaves something to check.
+  const bool is_wide = std::ranges::max(points_.deviation) * std::ranges::min(step.units.step) >= 10;
+  const bool has_whole_means = digits.means.whole && digits.means.decimals <= 0 && is_wide && !result_.fault;
+  for (const auto field :
+       {&RecordDigits::means, &RecordDigits::weights, &RecordDigits::covariances, &RecordDigits::objective}) {
+    const PrintedDigits& shown = own.*field;
+    const bool may_be_rounded = shown.decimals >= 2 || field == &RecordDigits::objective ||
+                                (field == &RecordDigits::means && has_whole_means);
+    if (!may_be_rounded || shown.significant == 0 || shown.significant > 7) continue;
+    digits.*field = shown;
+    (digits.*field).is_rounded = true;
+    is_any_rounded = true;
+  }
+  return is_any_rounded ? std::optional(digits) : std::nullopt;
+}
+
+void TraceGrader::find_fault(StepComparison& comparison, const TraceRecord* next) {
+  const Transition& step = comparison.step;
+  const StepContext context{
+      .step = step, .update = comparison.update, .right = comparison.pass, .carried = carried_, .next = next};
+  if (!first_not_finite(step.after.record).empty()) {
+    comparison.fault = describe_not_finite(comparison, context, search(context));
+  } else if (!comparison.numbers_agree()) {
+    if (comparison.fault && comparison.fault->mistake.cause == "empty-to-origin") return;
+    const bool was_searched = searches_left_ > 0;
+    comparison.fault = search(context);
+    if (!comparison.fault) comparison.fault = describe_step(comparison, was_searched);
+  } else if (comparison.fault) {
+    return;
+  } else if (!is_usable(step.after.model) && !comparison.broken.empty()) {
+    comparison.fault =
+        Diagnosis{{.cause = "not-positive-definite",
+                   .message = join(comparison.broken, "; "),
+                   .remedy = "Add a small number to the diagonal of each covariance, or print more digits.",
+                   .half = Half::update}};
+  } else if (comparison.objective_off || !comparison.broken.empty()) {
+    if (comparison.objective_off) comparison.fault = search_objective(context);
+    if (!comparison.fault) comparison.fault = describe_step(comparison, false);
+  } else if (comparison.parameters.match == Match::rounding) {
+    comparison.fault = diagnose_within_tolerance(context, tail_searches_left_-- > 0);
+  }
+}
+
+std::optional<Diagnosis> TraceGrader::search(const StepContext& context) {
+  std::optional<Diagnosis> found = diagnose_among(context, suspects_);
+  if (found || searches_left_ == 0) return found;
+  --searches_left_;
+  return diagnose(context);
+}
+
+std::optional<Diagnosis> TraceGrader::search_objective(const StepContext& context) {
+  if (std::optional<Diagnosis> found = diagnose_among(context, suspects_)) return found;
+  if (objective_searches_left_-- > 0) return diagnose_objective(context);
+  if (!is_only_in_objective_ || !context.is_mixture()) return std::nullopt;
+
+  // Any objective is off by some constant. It takes a second step, with another objective, to show that it
+  // stays.
+  const Difference& first = result_.fault.value().differences.back();
+  if (std::abs(first.right - context.right.objective) < 100 * first.tolerance) return std::nullopt;
+  std::vector<Mistake> constants;
+  for (const auto& [factor, form] : objective_factors(points_.n)) {
+    constants.push_back(
+        constant_off_by((first.traced / factor - first.right) / static_cast<double>(points_.n)));
+  }
+  return diagnose_among(context, constants);
+}
+
+Diagnosis TraceGrader::describe_step(const StepComparison& comparison, bool was_searched) {
+  Description description = describe(comparison, *result_.records[0].traced, was_searched);
+  const TraceRecord& record = comparison.step.after.record;
+  const bool has_means_alone =
+      !record.model.is_mixture() && record.labels.empty() && record.sizes.empty() && !record.objective;
+  if (!result_.fault && has_means_alone && !description.is_explained) {
+    description.diagnosis.may_be_em = true;
+    description.diagnosis.mistake.remedy += " If the program is EM, record its weights and covariances.";
+  }
+  return std::move(description.diagnosis);
 }
 
 void TraceGrader::record_step(const StepComparison& comparison) {
@@ -249,31 +249,10 @@ void TraceGrader::record_step(const StepComparison& comparison) {
   record.near_ties = pass.near_ties;
   record.worst = comparison.parameters.worst;
   if (comparison.fault) {
-    record.grade = Grade::wrong;
-    record.cause = comparison.fault->mistake.cause;
-    record.message = comparison.fault->mistake.message;
-    if (!result_.fault) record_fault(comparison, *comparison.fault);
-  } else if (!comparison.conventions.empty()) {
-    record.grade = Grade::convention;
-    record.message = join(comparison.conventions, "; ");
-  } else if (comparison.step.after.is_lenient) {
-    record.grade = Grade::rounding;
-    record.message = points_.scaling_errors.empty()
-                         ? "within float32's worst case; centred data and sums in double would lose less"
-                         : "within float32's worst case; scaling and sums in double would lose less";
-  } else if (comparison.parameters.match == Match::exact && comparison.objective_is_exact &&
-             !comparison.ties_go_high) {
-    record.message = "the same as float64, to the digits recorded";
+    record_fault(comparison);
   } else {
-    record.grade = Grade::rounding;
-    record.message = comparison.ties_go_high ? "ties go to the highest cluster"
-                     : pass.near_ties > 0
-                         ? "within float32 rounding and " + counted(pass.near_ties, "near-tie")
-                         : "within float32 rounding";
-  }
-  if (record.grade != Grade::wrong && comparison.parameters.match != Match::exact &&
-      is_loosened_by_ties(comparison)) {
-    loose_steps_.push_back(result_.records.size() - 1);
+    std::tie(record.grade, record.message) = grade_of_right_step(comparison);
+    weak_steps_.add_passed(result_.records.size() - 1, comparison);
   }
   for (const std::string& words : comparison.conventions) {
     if (!result_.fault && std::ranges::count(result_.conventions, words) == 0)
@@ -286,74 +265,72 @@ void TraceGrader::record_step(const StepComparison& comparison) {
   if (carried_.empty()) carried_ = pass.clusters;
 }
 
-void TraceGrader::find_fault(StepComparison& comparison, const TraceRecord* next) {
-  const Transition& step = comparison.step;
-  const TraceRecord& record = step.after.record;
-  const StepContext context{
-      .step = step, .update = comparison.update, .right = comparison.pass, .carried = carried_, .next = next};
-  if (!first_not_finite(record).empty()) {
-    comparison.fault = diagnose_not_finite(comparison, context, search(context));
-  } else if (!comparison.numbers_agree()) {
-    if (comparison.fault && comparison.fault->mistake.cause == "empty-to-origin") return;
-    const bool was_searched = searches_left_ > 0;
-    comparison.fault = search(context);
-    if (!comparison.fault) comparison.fault = describe_unknown(comparison, was_searched);
-  } else if (!comparison.fault && !is_usable(step.after.model)) {
-    comparison.fault =
-        Diagnosis{{"not-positive-definite", join(comparison.broken, "; "),
-                   "Add a small number to the diagonal of each covariance, or print more digits."}};
-  } else if (!comparison.fault && (comparison.objective_off || !comparison.broken.empty())) {
-    comparison.fault = describe_unknown(comparison);
-  } else if (!comparison.fault && comparison.parameters.match == Match::rounding) {
-    comparison.fault = diagnose_within_tolerance(context, tail_searches_left_-- > 0);
+void TraceGrader::record_fault(const StepComparison& comparison) {
+  const Diagnosis& diagnosis = comparison.fault.value();
+  const Mistake& mistake = diagnosis.mistake;
+  const size_t iteration = result_.records.size() - 1;
+  CheckedRecord& record = result_.records.back();
+  record.grade = Grade::wrong;
+  record.cause = mistake.cause;
+  record.message = message_of(diagnosis);
+  const bool was_suspected = std::ranges::count(suspects_, mistake.message, &Mistake::message) > 0;
+  const bool has_fewer_suspects = was_suspected && diagnosis.others.size() + 1 < suspects_.size();
+  if (diagnosis.is_replayed) {
+    suspects_ = diagnosis.others;
+    suspects_.insert(suspects_.begin(), mistake);
+  }
+  if (!result_.fault) {
+    result_.fault = fault_details(comparison);
+    result_.fault->iteration = iteration;
+    is_only_in_objective_ = comparison.numbers_agree() && comparison.objective_off;
+    may_be_em_ = diagnosis.may_be_em;
+    are_suspects_of_first_ = diagnosis.is_replayed;
+    name_first_fault(diagnosis);
+    if (holds_means_of_em()) throw InputError(kMeansOfEm);
+    return;
+  }
+
+  if (!diagnosis.is_replayed) return;
+  const CheckedRecord& first = result_.records[result_.fault->iteration];
+  are_suspects_of_first_ = are_suspects_of_first_ && was_suspected;
+  if (are_suspects_of_first_) {
+    // This step may rule out some of the mistakes that fitted the first.
+    if (has_fewer_suspects) name_first_fault(diagnosis);
+  } else if (is_only_in_objective_ && first.cause == kUnknownCause && mistake.cause != kUnknownCause) {
+    Diagnosis both = diagnosis;
+    if (!comparison.numbers_agree())
+      both.mistake.message =
+          fmt::format("{}; at iteration {}, {}", first.message, iteration, mistake.message);
+    name_first_fault(both);
+  } else if (mistake.cause != first.cause && mistake.cause != kUnknownCause &&
+             !std::exchange(has_noted_later_cause_, true)) {
+    result_.notes.push_back(
+        fmt::format("later, at iteration {}, {} ({}).", iteration, mistake.message, mistake.cause));
   }
 }
 
-std::optional<Diagnosis> TraceGrader::search(const StepContext& context) {
-  std::optional<Diagnosis> found = last_mistake_ ? diagnose_as(context, *last_mistake_) : std::nullopt;
-  if (!found && searches_left_ > 0) {
-    --searches_left_;
-    found = diagnose(context);
-  }
-  if (found) last_mistake_ = found->mistake;
-  return found;
+void TraceGrader::name_first_fault(const Diagnosis& diagnosis) {
+  Fault& fault = result_.fault.value();
+  CheckedRecord& record = result_.records[fault.iteration];
+  if (record.cause != diagnosis.mistake.cause && fault.rows.inferred) fault.rows = {.inferred = true};
+  record.cause = diagnosis.mistake.cause;
+  record.message = message_of(diagnosis);
+  fault.remedy = diagnosis.mistake.remedy;
+  fault.half = diagnosis.mistake.half;
+  fault.other_causes = other_causes_of(diagnosis);
 }
 
-void TraceGrader::record_fault(const StepComparison& comparison, const Diagnosis& diagnosis) {
-  const TraceRecord& record = comparison.step.after.record;
-  Fault fault{.iteration = result_.records.size() - 1,
-              .remedy = diagnosis.mistake.remedy,
-              .broken = comparison.broken,
-              .differences = comparison.parameters.off};
-  std::ranges::stable_sort(fault.differences, std::greater(), tolerances_used);
-  const std::vector<Difference> sizes = sizes_off(record, comparison.pass.clusters);
-  fault.differences.insert(fault.differences.end(), sizes.begin(), sizes.end());
-  std::set<size_t> clusters;
-  std::set<size_t> columns;
-  for (const Difference& difference : fault.differences) {
-    clusters.insert(difference.cluster);
-    if (difference.field == Field::means || difference.field == Field::covariances)
-      columns.insert(difference.column);
-  }
-  for (const uint32_t point : comparison.pass.wrong) clusters.insert(comparison.pass.labels[point]);
-  fault.clusters.assign(clusters.begin(), clusters.end());
-  fault.columns.assign(columns.begin(), columns.end());
-  if (comparison.objective_off) fault.differences.push_back(*comparison.objective_off);
-  fault.differences.resize(std::min(fault.differences.size(), Fault::kMostDifferences));
-  const bool inferred = comparison.pass.wrong.empty();
-  fault.rows = wrong_rows(inferred ? diagnosis.rows : comparison.pass.wrong, points_.n, inferred);
-  result_.fault = std::move(fault);
+bool TraceGrader::holds_means_of_em() const {
+  return may_be_em_ && are_means_of_em(result_.records, points_, result_.units);
 }
 
 void TraceGrader::finish(const TracedState& last) {
-  if (!loose_steps_.empty()) {
-    const size_t others = loose_steps_.size() - 1;
-    result_.notes.push_back(
-        fmt::format("iteration {}{} could hardly be checked, because near-ties widen the tolerance over a "
-                    "hundredfold. Record labels, which settle them.",
-                    loose_steps_[0], others == 0 ? "" : " and " + counted(others, "other")));
+  if (result_.fault && result_.fault->iteration + 1 < result_.records.size() && holds_means_of_em()) {
+    if (!is_live_) throw InputError(kMeansOfEm);
+    result_.notes.emplace_back(kMeansOfEm);
   }
-  if (result_.fault) return;
+  std::ranges::move(weak_steps_.notes(), std::back_inserter(result_.notes));
+  if (result_.fault || !result_.records.back().usable) return;
   const ReplayedPass pass = replay(points_, last, {});
   Ending& ending = result_.ending.emplace(Ending{pass.objective});
   const Transition rest{.points = points_, .units = result_.units, .before = last, .after = last};

@@ -1,8 +1,12 @@
 // Predicts an update and its tolerances. docs/checking.md derives the tolerances.
 #include "engine/check/replay/prediction.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
+
+#include "engine/base/text.h"
 
 namespace kstep::check {
 namespace {
@@ -197,6 +201,43 @@ Prediction predict(const Transition& step, const std::vector<ClusterSums>& clust
   return prediction;
 }
 
+Model right_iteration(const Float64Points& points, const Units& units, const Model& from,
+                      const UpdateRule& update) {
+  const TraceRecord record{units.to_trace(from)};
+  const TracedState state(record, kExactDigits, units, points);
+  const Transition step{.points = points, .units = units, .before = state, .after = state};
+  return predict(step, replay(points, state, {}).clusters, update).model;
+}
+
+size_t surest_variance(const Prediction& prediction) {
+  const size_t d = prediction.model.d;
+  const std::vector<double>& tolerances = prediction.rounding.covariances;
+  size_t best = 0;
+  for (size_t at = 0; at < tolerances.size(); ++at) {
+    if (at / d % d == at % d && tolerances[at] < tolerances[best]) best = at;
+  }
+  return best;
+}
+
+std::vector<UpdateRule> other_regularisers(const Transition& step, const Prediction& prediction,
+                                           const UpdateRule& usual) {
+  const size_t at = surest_variance(prediction);
+  const double surplus = (step.after.model.covariances[at] - prediction.model.covariances[at]) *
+                         step.points.unit * step.points.unit;
+  const double round = to_number(fmt::format("{:.1e}", usual.reg + surplus)).value_or(0);
+  std::vector<UpdateRule> others;
+  for (const auto& [reg, unbiased] :
+       {std::pair(0.0, usual.unbiased), {usual.reg, true}, {0.0, true}, {round, usual.unbiased}}) {
+    const bool is_possible = unbiased != usual.unbiased ? usual.reg_leeway == HUGE_VAL
+                                                        : std::abs(reg - usual.reg) <= usual.reg_leeway;
+    if (reg < 0 || !is_possible) continue;
+    UpdateRule& other = others.emplace_back(usual);
+    other.reg = reg;
+    other.unbiased = unbiased;
+  }
+  return others;
+}
+
 ModelComparison compare_models(const Transition& step, const Prediction& prediction, const Model& traced,
                                const Model* gap_units) {
   const size_t d = traced.d;
@@ -214,7 +255,9 @@ ModelComparison compare_models(const Transition& step, const Prediction& predict
                                                                : Match::off;
     comparison.match = std::max(comparison.match, match);
     const double gap_unit = gap_units != nullptr ? (gap_units->*field)[at] : tolerance;
-    comparison.gap = std::max(comparison.gap, tolerances_used({.traced = error, .tolerance = gap_unit}));
+    double& field_gap = comparison.field_gaps[static_cast<size_t>(place.field)];
+    field_gap = std::max(field_gap, tolerances_used({.traced = error, .tolerance = gap_unit}));
+    comparison.gap = std::max(comparison.gap, field_gap);
     place.traced = origin + length * (traced.*field)[at];
     place.right = origin + length * right;
     place.tolerance = length * tolerance;

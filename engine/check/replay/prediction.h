@@ -12,7 +12,7 @@ struct UpdateRule {
   CovarianceKind covariance = CovarianceKind::full;
   double reg = 0;         // in scaled units
   bool unbiased = false;  // covariances divide by the mass less one
-  // How far `reg` could be off without any earlier step showing it. Infinite in the first.
+  // How far `reg` could be off without any earlier step showing it. Infinite until a step is right.
   double reg_leeway = HUGE_VAL;
   bool about_old_mean = false;
   bool weights_over_n = false;  // weights divide by n, and not by the total mass, which a mistake may change
@@ -38,12 +38,30 @@ struct Prediction {
 Prediction predict(const Transition& step, const std::vector<ClusterSums>& clusters,
                    const UpdateRule& update);
 
+// The model after one right iteration from `from`, which must be usable. Both are in stored units.
+Model right_iteration(const Float64Points& points, const Units& units, const Model& from,
+                      const UpdateRule& update);
+
+// The conventions that might bring `prediction`, which follows `usual`, to the record's covariances: another
+// regularisation, or the unbiased divisor. Only those are listed that the earlier steps would also have
+// passed.
+std::vector<UpdateRule> other_regularisers(const Transition& step, const Prediction& prediction,
+                                           const UpdateRule& usual);
+
+// The index, among all covariance entries, of the variance with the smallest tolerance.
+size_t surest_variance(const Prediction& prediction);
+
 enum class Match { exact, rounding, off };
 
 struct ModelComparison {
+  bool is_off(Difference::Field field) const {
+    return std::ranges::count(off, field, &Difference::field) > 0;
+  }
+
   Match match = Match::exact;
-  double gap = 0;               // the largest difference, in tolerances
-  std::vector<Difference> off;  // the numbers that are beyond their tolerance
+  double gap = 0;                      // the largest difference, in tolerances
+  std::array<double, 3> field_gaps{};  // the same for the means, the weights and the covariances
+  std::vector<Difference> off;         // the numbers that are beyond their tolerance
   std::optional<Difference> worst;
 };
 

@@ -7,13 +7,15 @@
 #include <utility>
 
 #include "engine/base/parallel.h"
-#include "engine/check/replay/cluster_cost.h"
+#include "engine/check/replay/wrong_distances.h"
 
 namespace kstep::check {
 namespace {
 
 constexpr size_t kBlockContributions = 50000;  // not a power of two, which would crowd a few cache sets
 constexpr double kNegligibleExponent = -60;
+constexpr double kOutOfReach = 1e200;            // a squared distance that no row has
+constexpr double kLinearError = 0.5;             // up to this, the error of a log density has a linear effect
 constexpr double kPrunedResponsibility = 1e-12;  // a program may skip a responsibility below this
 
 // What one row adds to one cluster.
@@ -33,45 +35,6 @@ struct RowResult {
   bool wrong = false;
 };
 
-// Sums about the old mean, which `finish` turns into moments.
-struct OffsetSums {
-  OffsetSums(size_t d, bool full) : sums(d), squares(full ? d * d : d) {}
-
-  void add(const double* offset, double weight) {
-    const size_t d = sums.size();
-    mass += weight;
-    for (size_t i = 0; i < d; ++i) {
-      const double weighted = weight * offset[i];
-      sums[i] += weighted;
-      if (squares.size() == d) {
-        squares[i] += weighted * offset[i];
-      } else {
-        for (size_t j = 0; j <= i; ++j) squares[i * d + j] += weighted * offset[j];
-      }
-    }
-  }
-
-  Moments finish(std::span<const double> old_mean) const {
-    const size_t d = sums.size();
-    Moments moments{mass, {old_mean.begin(), old_mean.end()}, squares};
-    for (size_t i = 0; i < d && mass > 0; ++i) {
-      const double shift = sums[i] / mass;
-      moments.mean[i] += shift;
-      double& own = moments.scatter[squares.size() == d ? i : i * d + i];
-      own = std::max(0.0, own - shift * sums[i]);
-      for (size_t j = 0; j < i && squares.size() != d; ++j) {
-        moments.scatter[i * d + j] -= shift * sums[j];
-        moments.scatter[j * d + i] = moments.scatter[i * d + j];
-      }
-    }
-    return moments;
-  }
-
-  double mass = 0;
-  std::vector<double> sums;
-  std::vector<double> squares;
-};
-
 struct ClusterAccumulator {
   OffsetSums rows;
   OffsetSums ambiguous;
@@ -80,6 +43,16 @@ struct ClusterAccumulator {
   float float32_mass = 0;
   ClusterSums counts;
 };
+
+// Shifts a component's cost so that its densities add up to 1 over the rows.
+void normalise_over_rows(ClusterCost& cost, const Float64Points& points) {
+  std::vector<double> costs(points.n);
+  for (uint64_t i = 0; i < points.n; ++i) costs[i] = cost.scale * cost.squared_whitened(points.row(i));
+  const double least = std::ranges::min(costs);
+  double total = 0;
+  for (const double each : costs) total += std::exp(least - each);
+  cost.base = std::log(total) - least;
+}
 
 // Works through the rows a block at a time. Threads first score the block's rows, and then each adds the
 // block to one cluster's sums.
@@ -101,6 +74,9 @@ class Replayer {
       largest_errors_.per_root = std::max(largest_errors_.per_root, cost.per_root);
       largest_errors_.per_square = std::max(largest_errors_.per_square, cost.per_square);
       largest_errors_.least = std::max(largest_errors_.least, cost.least);
+    }
+    if (rule_.responsibilities == Responsibilities::over_rows) {
+      parallel_for(k_, [&](size_t c) { normalise_over_rows(cluster_costs_[c], points); });
     }
     accumulators_.assign(k_, {.rows = {d, model_.is_mixture()},
                               .ambiguous = {d, false},
@@ -138,8 +114,7 @@ class Replayer {
     const size_t d = points_.d;
     const double* mean = model_.means.data();
     if (rule_.distance != Distance::euclidean) {
-      for (size_t c = 0; c < k_; ++c)
-        squares[c] = other_squared_distance(points_, x, mean + c * d, rule_.distance);
+      for (size_t c = 0; c < k_; ++c) squares[c] = wrong_squared_distance(points_, x, mean + c * d, rule_);
     } else if (model_.is_mixture()) {
       for (size_t c = 0; c < k_; ++c) squares[c] = cluster_costs_[c].squared_whitened(x);
     } else {
@@ -148,6 +123,7 @@ class Replayer {
         for (size_t c = 0; c < k_; ++c) squares[c] += square(x[j] - mean[c * d + j]);
       }
     }
+    if (rule_.skipped_cluster) squares[*rule_.skipped_cluster] = kOutOfReach;
   }
 
   // Turns squared distances into costs, and returns the cheapest cluster.
@@ -214,7 +190,46 @@ class Replayer {
     contribution(i, label).possible = row.near_tie && !settled;
     contribution(i, label).responsibility = 1;
     contribution(i, label).is_used = true;
-    if (model_.is_mixture()) set_responsibilities(i, costs, error_bounds, least);
+    if (!model_.is_mixture()) return;
+    row.objective = -least;
+    if (rule_.responsibilities == Responsibilities::over_rows) set_densities(i, costs, error_bounds);
+    if (rule_.responsibilities != Responsibilities::soft) return;
+    set_responsibilities(i, costs, error_bounds, least);
+    allow_for_large_errors(i, error_bounds, best);
+    if (rule_.responsibility_power != 1) raise_responsibilities(i);
+  }
+
+  // Takes a row's densities for its responsibilities, without making them add up to 1.
+  void set_densities(size_t i, std::span<const double> costs, std::span<const double> error_bounds) {
+    for (size_t c = 0; c < k_; ++c) {
+      const double density = std::exp(-costs[c]);
+      contribution(i, c).responsibility = density;
+      contribution(i, c).ambiguous = static_cast<float>(density * std::min(1.0, 2 * error_bounds[c]));
+      contribution(i, c).is_used = true;
+    }
+  }
+
+  // A record with few digits can leave a density uncertain by a large factor, so that a small responsibility
+  // may take much from that of the `best` component.
+  void allow_for_large_errors(size_t i, std::span<const double> error_bounds, size_t best) {
+    for (size_t c = 0; c < k_; ++c) {
+      const double error = error_bounds[c] + error_bounds[best];
+      Contribution& own = contribution(i, c);
+      if (c == best || error < kLinearError || own.responsibility == 0) continue;
+      const double most =
+          own.responsibility / (own.responsibility + (1 - own.responsibility) * std::exp(-error));
+      own.ambiguous = std::max(own.ambiguous, static_cast<float>(most - own.responsibility));
+      contribution(i, best).ambiguous = std::max(contribution(i, best).ambiguous, own.ambiguous);
+    }
+  }
+
+  void raise_responsibilities(size_t i) {
+    const double power = rule_.responsibility_power;
+    for (size_t c = 0; c < k_; ++c) {
+      Contribution& own = contribution(i, c);
+      if (own.responsibility > 0) own.responsibility = std::pow(own.responsibility, power);
+      own.ambiguous *= static_cast<float>(std::max(1.0, power));
+    }
   }
 
   // Turns a row's costs into responsibilities.
@@ -339,19 +354,6 @@ class Replayer {
 };
 
 }  // namespace
-
-void Moments::merge(const Moments& other) {
-  if (other.mass == 0) return;
-  const size_t d = mean.size();
-  const double fraction = other.mass / (mass + other.mass);
-  for (size_t at = 0; at < scatter.size(); ++at) {
-    const size_t i = scatter.size() == d ? at : at / d;
-    scatter[at] +=
-        other.scatter[at] + mass * fraction * (other.mean[i] - mean[i]) * (other.mean[at % d] - mean[at % d]);
-  }
-  for (size_t j = 0; j < d; ++j) mean[j] += fraction * (other.mean[j] - mean[j]);
-  mass += other.mass;
-}
 
 void ClusterSums::add_sums(const ClusterSums& other) {
   rows.merge(other.rows);

@@ -4,39 +4,11 @@
 
 #include <functional>
 
+#include "engine/check/replay/assign_rule.h"
+#include "engine/check/replay/moments.h"
 #include "engine/check/replay/traced_state.h"
 
 namespace kstep::check {
-
-enum class Distance { euclidean, manhattan, cosine, chebyshev };
-
-// How rows are assigned to clusters. The defaults are correct, and each other value imitates a mistake or a
-// convention.
-struct AssignRule {
-  bool ties_go_high = false;
-  bool trusts_labels = false;  // takes any label of the trace that names a cluster
-  Distance distance = Distance::euclidean;
-  size_t wrap = 0;                  // if not 0, labels are taken modulo this
-  uint64_t tail = 0;                // how many rows at the end are never assigned
-  std::optional<int> tail_cluster;  // where those rows go; if empty, they are left out
-  // Whether a component's log density includes each of these terms.
-  bool log_determinant = true;
-  bool weights = true;
-  double least_exponent = -HUGE_VAL;  // a density below exp of this is zero
-  bool spreads_lost_rows = false;     // a row whose densities are all zero goes equally to all components
-
-  bool operator==(const AssignRule&) const = default;
-};
-
-// The mass, mean and scatter of a weighted set of rows.
-struct Moments {
-  double mass = 0;
-  std::vector<double> mean;     // the old mean, if there is no mass
-  std::vector<double> scatter;  // summed about the mean: d × d, or the diagonal alone
-
-  double squares(size_t j) const { return scatter[scatter.size() == mean.size() ? j : j * mean.size() + j]; }
-  void merge(const Moments& other);
-};
 
 // What an assignment gathers for one cluster.
 struct ClusterSums {

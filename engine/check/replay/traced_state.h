@@ -12,6 +12,11 @@ namespace kstep::check {
 constexpr double kFloat32Roundoff = 0x1p-24;
 constexpr double kFloat64Roundoff = 0x1p-53;
 
+// The digits of a record that holds its doubles whole.
+inline constexpr PrintedDigits kAllDigits{.significant = 17, .decimals = 400, .fit_float32 = false};
+inline constexpr RecordDigits kExactDigits{
+    .means = kAllDigits, .weights = kAllDigits, .covariances = kAllDigits, .objective = kAllDigits};
+
 // How far a value may be off if the other program scaled its column in float32.
 struct ScalingError {
   double shift = 0;    // from its offset, in stored units
