@@ -120,7 +120,7 @@ Candidates combined_mistakes() {
 // fitted power to the test, and four for both.
 std::optional<Diagnosis> fit_density(const StepContext& context, const MistakeMatcher& matcher) {
   const size_t k = context.right.clusters.size();
-  Candidates candidates = combined_mistakes();
+  Candidates candidates;
   const auto add = [&](size_t size, size_t least_k, const std::function<Mistake(const Numbers&)>& member) {
     add_fitted(candidates, {.size = size, .member = member, .must_be_round = k < least_k}, matcher);
   };
@@ -128,11 +128,11 @@ std::optional<Diagnosis> fit_density(const StepContext& context, const MistakeMa
     std::optional<Diagnosis> found = matcher.best_of(std::exchange(candidates, {}));
     return found && found->unexplained.empty() ? found : std::nullopt;
   };
-  if (std::optional<Diagnosis> found = best()) return found;
   add(1, 2, [](const Numbers& at) { return density_with(1, 1, at[0]); });
   add(1, 3, [](const Numbers& at) { return density_with(at[0], 1, 1); });
   add(1, 3, [](const Numbers& at) { return density_with(1, at[0], 1); });
   add(1, 2, [](const Numbers& at) { return density_with(at[0], at[0], at[0]); });
+  std::ranges::move(combined_mistakes(), std::back_inserter(candidates));
   if (std::optional<Diagnosis> found = best()) return found;
   add(3, 4, [](const Numbers& at) { return density_with(at[0], at[1], at[2]); });
   return best();
