@@ -152,6 +152,7 @@ std::string HomeworkReport::picture_of(const GradedTrace& trace, CheckSession& s
                               .options = values_of(options),
                               .table = session.data().point_set()->table}},
                    {cmd::ShowLayer{Layer::controls, cmd::Switch::off}},
+                   {cmd::ShowLayer{Layer::plot, cmd::Switch::off}},
                    {cmd::OpenTrace{trace.path}}};
   if (!trace.result->fault) script.push_back({cmd::Seek{cmd::Seek::kEnd}});
   try {

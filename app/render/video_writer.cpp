@@ -1,16 +1,13 @@
 // Turns frames into a GIF or an MP4, through the ffmpeg program.
 #include "app/render/video_writer.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
+#include <system_error>
 
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
@@ -55,49 +52,31 @@ VideoWriter::VideoWriter(std::string path, int width, int height)
               ' '));
 }
 
+// Asked to end, ffmpeg would first finish a file that nobody wants.
 VideoWriter::~VideoWriter() {
-  if (frames_ >= 0) close(frames_);
-  if (child_ < 0) return;
-  kill(child_, SIGKILL);
-  waitpid(child_, nullptr, 0);
+  if (ffmpeg_) kill(ffmpeg_->id(), SIGKILL);
 }
 
 void VideoWriter::start(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"ffmpeg", "-nostdin", "-y", "-xerror", "-loglevel", "error"});
-  std::vector<char*> argv(arguments.size() + 1);
-  for (size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
-
   // A socket and not a pipe, since only that can be written to without a signal when its reader has gone.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw MachineError(fmt::format("ffmpeg cannot be fed: {}.", std::strerror(errno)));
-  frames_ = ends[0];
-  // Each file descriptor is first moved to a high number, so that giving one its final number closes no
-  // other.
-  std::array sources{ends[1],
-                     fileno(error_log_.get()),
-                     fileno(error_log_.get()),
-                     fileno(files_[0].get()),
-                     fileno(files_[1].get()),
-                     fileno(files_[2].get())};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    sources[i] = fcntl(sources[i], F_DUPFD_CLOEXEC, 16);
-    posix_spawn_file_actions_adddup2(&actions, sources[i], static_cast<int>(i));
+  frames_ = Descriptor(ends[0]);
+  const Descriptor input(ends[1]);
+  ProcessOptions options{.arguments = std::move(arguments)};
+  for (const int ours : {input.number(), fileno(error_log_.get()), fileno(error_log_.get()),
+                         fileno(files_[0].get()), fileno(files_[1].get()), fileno(files_[2].get())})
+    options.descriptors.push_back({ours, static_cast<int>(options.descriptors.size())});
+  try {
+    ffmpeg_.emplace(options);
+  } catch (const std::system_error& error) {
+    throw MachineError(fmt::format(
+        "GIF and MP4 need the ffmpeg program, which cannot be started: {}. Install it (on Debian: "
+        "apt install ffmpeg), or export a grid of steps as PNG or SVG.",
+        error.code().message()));
   }
-  const int failure = posix_spawnp(&child_, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  for (const int source : sources) close(source);
-  close(ends[1]);
-  if (failure == 0) return;
-  child_ = -1;
-  close(std::exchange(frames_, -1));
-  throw MachineError(
-      fmt::format("GIF and MP4 need the ffmpeg program, which cannot be started: {}. Install it (on Debian: "
-                  "apt install ffmpeg), "
-                  "or export a grid of steps as PNG or SVG.",
-                  std::strerror(failure)));
 }
 
 void VideoWriter::add(const Image& frame, Progress& progress) {
@@ -105,9 +84,9 @@ void VideoWriter::add(const Image& frame, Progress& progress) {
                          frame.pixels.size() * sizeof(Colour));
   while (!bytes.empty()) {
     progress.check();
-    pollfd room{frames_, POLLOUT, 0};
+    pollfd room{frames_.number(), POLLOUT, 0};
     poll(&room, 1, kPollMs);
-    const ssize_t sent = send(frames_, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    const ssize_t sent = send(frames_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && errno != EAGAIN && errno != EINTR) {
       wait(progress);
       throw MachineError("ffmpeg ended before it had all the frames. Check that it works.");
@@ -117,13 +96,11 @@ void VideoWriter::add(const Image& frame, Progress& progress) {
 }
 
 void VideoWriter::wait(Progress& progress) {
-  close(std::exchange(frames_, -1));
-  int status = 0;
-  for (; waitpid(child_, &status, WNOHANG) == 0; poll(nullptr, 0, kPollMs)) progress.check();
-  child_ = -1;
+  frames_.close();
+  const ExitStatus status = ffmpeg_.value().wait(progress);
   // ffmpeg can fail to write the end of a file and still exit with 0.
   const std::string complaints = contents_of(error_log_.get());
-  if (status == 0 && complaints.empty()) return;
+  if (status.succeeded() && complaints.empty()) return;
   throw MachineError(
       fmt::format("ffmpeg failed: {}. Check that there is space in /tmp, and that it has the encoder.",
                   complaints.empty() ? "it gave no reason" : printable(split(complaints, '\n')[0])));

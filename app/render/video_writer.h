@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "app/render/image.h"
+#include "engine/base/process.h"
 #include "engine/base/progress.h"
 
 namespace kstep {
@@ -35,8 +36,8 @@ class VideoWriter {
   File error_log_ = nameless_file();
   // The result and, for a GIF, its frames and its palette.
   std::array<File, 3> files_{nameless_file(), nameless_file(), nameless_file()};
-  int frames_ = -1;  // our end of ffmpeg's input
-  int child_ = -1;
+  std::optional<Process> ffmpeg_;
+  Descriptor frames_;  // our end of its input
 };
 
 }  // namespace kstep

@@ -94,6 +94,13 @@ void prepare(HeadlessWorkspace& app, const Scratch& scratch, uint64_t seed) {
   app.play(open + "; speed max; save " + scratch.path("w.kstep"));
 }
 
+// Nothing adds to the trace that is followed, so a step past its end would be waited for without end.
+bool waits_for_file(const HeadlessWorkspace& app) {
+  const Player& player = app.player();
+  return !app.workspace.watch().can_restart() && (player.cursor_of(RunRole::open).awaits_steps() ||
+                                                  player.cursor_of(RunRole::compared).awaits_steps());
+}
+
 // Gives each line once in a random order, and then random ones. It checks that no step changes once it is
 // made, and that every failure is the input's fault.
 void give_random_commands(HeadlessWorkspace& app, const Scratch& scratch, uint64_t seed, uint64_t turns,
@@ -111,7 +118,7 @@ void give_random_commands(HeadlessWorkspace& app, const Scratch& scratch, uint64
     app.workspace.execute_text(split_words(line));
     frame();
     const bool waits = random.below(100, 3) > 0;
-    while (waits && !app.is_done()) {
+    while (waits && !app.is_done() && !waits_for_file(app)) {
       app.wait();
       frame();
     }
@@ -142,7 +149,7 @@ TEST_CASE("no sequence of commands changes an old step, and whatever it leaves c
   prepare(app, scratch, seed);
   give_random_commands(app, scratch, seed, 400, [&] { app.workspace.update(app.now_s += 0.3); });
 
-  app.run({"cancel"});
+  app.run({"cancel", "program end"});
   app.play("compare off; save " + scratch.path("last.kstep"));
   const std::string saved = contents_of(app.document());
   app.play("open " + scratch.path("last.kstep"));

@@ -148,7 +148,7 @@ TEST_CASE_METHOD(Watching, "a saved run ends where the program was, and an edit 
   start(join({kStart, kFirst, kSecond}, ""));
   app.play("step; save " + scratch.path("w.kstep") + "; move 0 1 0; goto end");
   CHECK(app.means()[0] == Approx(5.0 / 3));
-  app.play("switch previous; set --empty farthest; switch previous");
+  app.play("switch 1; set --empty farthest; switch 1");
   CHECK(app.player().run().is_live());
   CHECK(records_sent() == 2);
 

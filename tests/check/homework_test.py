@@ -6,6 +6,8 @@ import json
 import os
 import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from programs import CheckCase
@@ -18,20 +20,21 @@ MARKUP = '=<b>&"x'
 
 
 class Page(HTMLParser):
-    def __init__(self, path):
+    def __init__(self, path: Path) -> None:
         super().__init__()
-        self.text, self.tags = "", []
+        self.text = ""
+        self.tags: list[tuple[str, dict[str, Any]]] = []
         self.feed(path.read_text("utf-8"))
 
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.tags.append((tag, dict(attrs)))
 
-    def handle_data(self, data):
+    def handle_data(self, data: str) -> None:
         self.text += data
 
 
 class Homework(CheckCase):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.write("class/rows.csv", "<i>x\n0\n2\n3\n10\n11\n")
         self.write("class/a/trace.jsonl", RIGHT)
@@ -43,15 +46,15 @@ class Homework(CheckCase):
         np.save(self.folder / "class/a/labels.npy", np.zeros(5, int))
         np.save(self.folder / "class/index.npy", np.array([[[0], [2]], [[0], [6.5]]]))
 
-    def write(self, name, text):
+    def write(self, name: str, text: str) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)
 
-    def kstep(self, *words):
+    def kstep(self, *words: str) -> Any:
         command = [os.environ["KSTEP"], "check", "class/rows.csv", *words]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
 
-    def test_each_trace_gets_a_line_and_a_malformed_one_fails_alone(self):
+    def test_each_trace_gets_a_line_and_a_malformed_one_fails_alone(self) -> None:
         ran = self.kstep("class")
         self.assertEqual(ran.returncode, 1)
         self.assertEqual(
@@ -66,7 +69,7 @@ class Homework(CheckCase):
         )
         self.assertIn("left out: 'a/kmeans.py' and 'a/labels.npy'", ran.stderr)
 
-    def test_right_traces_pass_and_json_holds_each_report(self):
+    def test_right_traces_pass_and_json_holds_each_report(self) -> None:
         ran = self.kstep("class/a/trace.jsonl", "class/index.npy", "--json", "--restarts", "0")
         self.assertEqual(ran.returncode, 0)
         first = json.loads(ran.stdout)["traces"][0]
@@ -74,7 +77,7 @@ class Homework(CheckCase):
         missing = json.loads(self.kstep("class/index.npy", "none.jsonl", "--json").stdout)["traces"][1]
         self.assertEqual((missing["verdict"], missing["report"]), ("malformed", None))
 
-    def test_the_report_has_a_page_for_each_trace_in_which_text_stays_text(self):
+    def test_the_report_has_a_page_for_each_trace_in_which_text_stays_text(self) -> None:
         for _ in range(2):  # the first report is not taken for homework
             self.assertNotIn("marks", self.kstep("class", "--report", "class/marks").stdout)
         marks = self.folder / "class/marks"
@@ -95,7 +98,7 @@ class Homework(CheckCase):
             for image in images:
                 self.assertEqual(base64.b64decode(image.split(",")[1])[:4], b"\x89PNG")
 
-    def test_the_report_replaces_no_input(self):
+    def test_the_report_replaces_no_input(self) -> None:
         self.write("marks/verdicts.csv", RIGHT)
         ran = self.kstep("marks/verdicts.csv", "--report", "marks")
         self.assertEqual(ran.returncode, 2)

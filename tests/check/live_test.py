@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from programs import CheckCase
 
@@ -30,20 +31,20 @@ with open("trace.jsonl", "w") as file:
 
 
 class Live(CheckCase):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         (self.folder / "rows.csv").write_text("x\n0\n2\n3\n10\n11\n")
 
-    def kstep(self, *words, **options):
+    def kstep(self, *words: str | Path, **options: Any) -> Any:
         command = [KSTEP, "check", *words]
         return subprocess.run(
             command, cwd=self.folder, capture_output=True, text=True, check=False, **options
         )
 
-    def python(self, source, *words, **options):
+    def python(self, source: str, *words: str, **options: Any) -> Any:
         return self.kstep("rows.csv", "--json", *words, "--", sys.executable, "-c", source, **options)
 
-    def test_the_report_is_that_of_the_file_and_the_output_stays_out_of_it(self):
+    def test_the_report_is_that_of_the_file_and_the_output_stays_out_of_it(self) -> None:
         # The example writes its data itself.
         live = self.kstep(
             "points.npy", "--json", "--", sys.executable, EXAMPLES / "example_em.py", "--no-half"
@@ -55,18 +56,18 @@ class Live(CheckCase):
         self.assertEqual(report, self.check_files("points.npy", "em.jsonl"))
         self.assertEqual(report["first_fault"]["iteration"], 1)
 
-    def test_the_em_example_is_right(self):
+    def test_the_em_example_is_right(self) -> None:
         ran = self.kstep("points.npy", "--", sys.executable, EXAMPLES / "example_em.py")
         self.assertEqual(ran.returncode, 0, ran.stdout)
 
-    def test_the_c_header_sends_its_first_trace_and_still_writes_all_its_files(self):
+    def test_the_c_header_sends_its_first_trace_and_still_writes_all_its_files(self) -> None:
         for name in "trace-writer-c", "trace-writer-cxx":
             report = json.loads(self.kstep("rows.csv", "--json", "--", KSTEP.with_name(name)).stdout)
             self.assertEqual((report["verdict"], report["program"]["failed"]), ("agrees", False))
             self.assertIn("second trace", report["notes"][0])
             self.assertEqual(len((self.folder / "mixture.jsonl").read_text().splitlines()), 2)
 
-    def test_a_program_that_fails_keeps_its_steps(self):
+    def test_a_program_that_fails_keeps_its_steps(self) -> None:
         for ending, words in [
             ("os.kill(os.getpid(), 11)", "SIGSEGV"),
             ("raise SystemExit(7)", "exited with status 7"),
@@ -77,23 +78,24 @@ class Live(CheckCase):
             self.assertEqual((ran.returncode, report["verdict"], report["iterations"]), (1, "agrees", 1))
             self.assertIn(words, report["summary"])
 
-    def test_a_program_that_hangs_is_ended_with_the_programs_that_it_started(self):
+    def test_a_program_that_hangs_is_ended_with_the_programs_that_it_started(self) -> None:
         # The child keeps standard error open, so this returns only once it has been ended too.
         ran = self.python(RIGHT + "os.system('sleep 9999')", "--timeout", "5", timeout=300)
         self.assertEqual(ran.returncode, 1)
         self.assertIn("ended after 5 s without a record", json.loads(ran.stdout)["summary"])
 
-    def test_the_program_does_not_outlive_a_kstep_that_is_interrupted_or_killed(self):
+    def test_the_program_does_not_outlive_a_kstep_that_is_interrupted_or_killed(self) -> None:
         for sent in signal.SIGINT, signal.SIGKILL:
             source = RIGHT + "print(os.getpid()); time.sleep(9999)"
-            command = [KSTEP, "check", "rows.csv", "--", sys.executable, "-c", source]
+            command = [str(KSTEP), "check", "rows.csv", "--", sys.executable, "-c", source]
             with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as kstep:
+                assert kstep.stderr
                 program = os.pidfd_open(int(kstep.stderr.readline()))
                 self.addCleanup(os.close, program)
                 kstep.send_signal(sent)
                 self.assertEqual(select.select([program], [], [], 120)[0], [program])
 
-    def test_no_step_is_an_error_that_says_why(self):
+    def test_no_step_is_an_error_that_says_why(self) -> None:
         for source, words in [
             ("raise SystemExit(3)", "exited with status 3 before it sent a record"),
             (FILE_ONLY, "DATA TRACE -- PROGRAM"),
@@ -104,20 +106,20 @@ class Live(CheckCase):
             self.assertIn(words, ran.stderr)
         self.assertIn("cannot be started", self.kstep("rows.csv", "--", "./nothing").stderr)
 
-    def test_the_file_of_an_older_writer_is_followed_and_a_stale_one_is_not(self):
+    def test_the_file_of_an_older_writer_is_followed_and_a_stale_one_is_not(self) -> None:
         (self.folder / "trace.jsonl").write_text('{"means": [[0], [2]]}\n{"means": [[0], [6.5]]}\n')
         self.assertIn("before it wrote a record", self.python("pass", "trace.jsonl").stderr)
         report = json.loads(self.python(FILE_ONLY, "trace.jsonl").stdout)
         self.assertEqual(report["first_fault"]["iteration"], 2)
 
-    def test_arguments_and_standard_input_reach_the_program_unchanged(self):
+    def test_arguments_and_standard_input_reach_the_program_unchanged(self) -> None:
         source = RIGHT + "import sys; print(sys.argv[1:], input())"
         ran = self.kstep(
             "rows.csv", "--", sys.executable, "-c", source, "--json", "$HOME; *", "--", input="typed"
         )
         self.assertIn("['--json', '$HOME; *', '--'] typed", ran.stderr)
 
-    def test_dashes_before_files_still_end_the_options(self):
+    def test_dashes_before_files_still_end_the_options(self) -> None:
         self.python(RIGHT)
         for words in ("--", "rows.csv", "trace.jsonl"), ("rows.csv", "--", "trace.jsonl"):
             self.assertEqual(self.kstep(*words).returncode, 0)

@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 import unittest
 from itertools import pairwise
@@ -24,7 +25,16 @@ NOT_RUN = re.compile(
     r"|python3 (tests/bench/|-m venv)|\S*/pip install"
 )
 WINDOWLESS = {"fit", "render", "sweep", "check", "info", "bench", "doctor"}
-WRITING_OPTIONS = {"-o", "--labels", "--model-out", "--scaled-out", "--trace", "--save", "--fixture"}
+WRITING_OPTIONS = {
+    "-o",
+    "--labels",
+    "--model-out",
+    "--scaled-out",
+    "--trace",
+    "--save",
+    "--fixture",
+    "--report",
+}
 # A whole run takes half a minute to draw in software, so a clip without --steps is cut to its beginning.
 SHORT_CLIP = ["--steps", "0..1", "--size", "320x180"]
 
@@ -92,6 +102,15 @@ class Examples(unittest.TestCase):
         folder = self.user.folder
         run_kmeans_example(folder, drop_tail=False)
         shutil.copy(folder / "points.csv", folder / "data.csv")
+        (folder / "handed-in").mkdir()
+        shutil.copy(folder / "trace.jsonl", folder / "handed-in")
+        shutil.copytree(ROOT / "assets/trace", folder / "assets/trace")
+        # When kstep starts the manual's ./kmeans, any program that records a start will do.
+        (folder / "kmeans").write_text(f'#!/bin/sh\nexec "{sys.executable}" assets/trace/traced.py\n')
+        (folder / "kmeans").chmod(0o755)
+        (folder / "assets/trace/traced.py").write_text(
+            "from kstep_trace import Trace\nTrace('trace.jsonl').record([[0, 0], [9, 9]])\n"
+        )
         write_blobs(folder / "old.csv", seed=1)
         write_blobs(folder / "new.csv", seed=2)
         shutil.copy(ROOT / "assets/lessons/kmeans.lesson", folder / "my.lesson")
@@ -158,7 +177,11 @@ class Examples(unittest.TestCase):
         for command in line.split(" && "):
             if NOT_RUN.match(command):
                 continue
-            program, *arguments = shlex.split(command, comments=True)
+            words = shlex.split(command, comments=True)
+            program, *arguments = [sys.executable if word == "python3" else word for word in words]
+            if program == sys.executable:
+                self.succeed(program, *arguments)
+                continue
             if program == "./kmeans":
                 self.assertIn(arguments, ([], ["--drop-tail"]))
                 run_kmeans_example(self.user.folder, drop_tail=bool(arguments))
@@ -186,7 +209,8 @@ class Examples(unittest.TestCase):
 
     def open_window(self, arguments: list[str]) -> None:
         (self.user.folder / "glance.txt").write_text("stats\nquit\n")
-        done = self.user.run(KSTEP, *arguments, "--script", "glance.txt", window=True)
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        done = self.user.run(KSTEP, *arguments[:end], "--script", "glance.txt", *arguments[end:], window=True)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("frames", json.loads(done.stdout))
         self.assertFalse((self.user.folder / "kstep.png").exists(), "it drew to a file instead")
@@ -210,7 +234,7 @@ class References(unittest.TestCase):
             overview = user.run(KSTEP, "--help").stdout
             subcommands = re.findall(r"^  (\w+)", overview.lower().partition("subcommands:")[2], re.MULTILINE)
             helps = [overview] + [user.run(KSTEP, subcommand, "--help").stdout for subcommand in subcommands]
-        self.assertEqual(set(subcommands), WINDOWLESS | {"present"})
+        self.assertEqual(set(subcommands), WINDOWLESS | {"present", "watch"})
         for subcommand in subcommands:
             self.assertIn(f"`kstep {subcommand}", prose(ROOT / "docs/command-line.md"))
             self.assertIn(f".B {subcommand}\n", MAN_PAGE.read_text("utf-8"))

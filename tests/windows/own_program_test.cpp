@@ -62,7 +62,7 @@ example_em.main()
   driver->press(Qt::Key_Right);
   CHECK(driver->player().step()->updates == 2);
   CHECK(split(output_of(*driver), '\n').size() == 2);
-  CHECK(driver->text("verdict") == "Every step so far is right.");
+  CHECK(driver->text("verdict") == "Every step so far is right");
 
   driver->press(Qt::Key_B);
   CHECK(driver->player().step()->updates == 5);

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <system_error>
 
@@ -67,6 +68,7 @@ std::string name_of(const WatchTarget& target) {
 
 LiveTrace::LiveTrace(const WatchTarget& target, LiveHooks hooks, const Progress& progress)
     : hooks_(std::move(hooks)), progress_(progress), name_(name_of(target)) {
+  std::signal(SIGPIPE, SIG_IGN);  // or answering a program that has gone would end kstep
   if (!target.file.empty()) file_.emplace(target.file, !target.program.empty());
   if (!target.program.empty()) start_program(target);
   if (!target.pipes) return;
@@ -175,6 +177,7 @@ std::optional<std::string> LiveTrace::wait_for_line() {
     if (buffer_.empty() || timed_out_) return std::nullopt;
     buffer_ += '\n';
   }
+  forward_output();  // what was printed before the line
   longest_wait_s_ = std::max(longest_wait_s_, waited.elapsed_ms() / 1000);
   std::string line = buffer_.substr(0, end);
   buffer_.erase(0, end + 1);
@@ -215,7 +218,7 @@ bool LiveTrace::receive() {
   return false;
 }
 
-// One read takes all that a pipe can hold, so the output that came before a record is forwarded before it.
+// One read takes all that a pipe can hold.
 void LiveTrace::forward_output() {
   std::string output;
   if (read_available(output_, output)) hooks_.on_output(output);
