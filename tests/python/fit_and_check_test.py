@@ -170,6 +170,7 @@ class Check(PackageCase):
         self.assertEqual((result.verdict, result.first_fault.iteration), ("differs", 2))
         self.assertRaisesRegex(kstep.InputError, "'means'", kstep.check, LINE, [{"centres": [[0]]}])
         self.assertRaises(kstep.InputError, kstep.check, LINE, [])
+        self.assertRaisesRegex(kstep.InputError, "one trace", kstep.check, LINE, ".")
         self.assertRaises(kstep.InputError, kstep.check, POINTS, LINE_MEANS)
 
     def test_scikit_learn_is_stepped_to_where_it_would_end(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
@@ -13,7 +14,7 @@ import numpy as np
 
 from ._errors import InputError, KstepWarning
 from ._program import Invocation, is_path
-from ._results import CheckResult, Run, Step, parse_json
+from ._results import CheckResult, Run, parse_json
 from ._tables import array_of
 from .trace import Trace, record_line
 
@@ -48,8 +49,6 @@ def _fields_of(record: Any) -> dict[str, Any]:
         if "means" not in record:
             raise InputError(f"a record has no 'means'. Its keys may be: {', '.join(_RECORD_FIELDS)}.")
         return {name: record[name] for name in _RECORD_FIELDS if name in record}
-    if isinstance(record, Step):
-        return {"means": record.means, "weights": record.weights, "covariances": record.covariances}
     # Means that are themselves a tuple of rows have one axis fewer in their first entry.
     if not isinstance(record, tuple) or not record or array_of(record[0]).ndim < 2:
         return {"means": array_of(record)}
@@ -78,6 +77,10 @@ def check(data: Any, records: Any, **options: Any) -> CheckResult:
     covariances) or of (means, labels), or a dict of the arguments of `Trace.record`. The keywords are the
     options of `kstep check`.
     """
+    if options.get("report") or (is_path(records) and os.path.isdir(records)):
+        raise InputError(
+            "check takes one trace. To grade a folder, run: kstep check DATA FOLDER --report OUT"
+        )
     with Invocation("check") as invocation:
         invocation.add_data(data)
         if is_path(records):
