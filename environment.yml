@@ -29,6 +29,10 @@ dependencies:
   - tbb-devel
   - zlib
   - ffmpeg
+  # Parquet, Feather and workbooks.
+  - numpy
+  - pyarrow
+  - python-calamine
   # The windows.
   - glfw
   - qt6-main

@@ -165,7 +165,7 @@ class Check(PackageCase):
                 self.assertTrue(result)
 
     def test_a_wrong_step_is_a_result_and_bad_records_are_an_error(self) -> None:
-        result: Any = kstep.check(LINE, [*LINE_MEANS[:2], [[5 / 3], [7]]])
+        result: Any = kstep.check(LINE, [*LINE_MEANS[:2], [[5 / 3], [21]]])
         self.assertFalse(result)
         self.assertEqual((result.verdict, result.first_fault.iteration), ("differs", 2))
         self.assertRaisesRegex(kstep.InputError, "'means'", kstep.check, LINE, [{"centres": [[0]]}])
