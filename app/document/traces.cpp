@@ -130,9 +130,7 @@ TraceStepper::TraceStepper(const check::Result& result, const check::Declared& d
       job_(job_for(result, job, progress)),
       compute_(job_->dataset),
       fit_context_(compute_.fit_context(progress)) {
-  auto settings = std::make_shared<Settings>(*job_->plan.settings);
-  for (const Stage stage : stages_of(settings->model)) settings->limits(stage) = {kMostUpdates, {StopRule()}};
-  first_step_ = first_step(job_->data(), settings, *result.records[0].traced);
+  first_step_ = first_step(job_->data(), job_->plan.settings, *result.records[0].traced);
   next_assignment_ = assignment_after(*first_step_);
 }
 
@@ -176,14 +174,15 @@ void TraceStepper::rank(check::Result& result) {
 
 StepPtr TraceStepper::assignment_after(const Step& step) {
   auto assignment = std::make_shared<Step>(*next_step(step, fit_context_));
-  assignment->measures.wrong_way_count = 0;  // the diagnosis describes any such fault more exactly
+  assignment->measures.wrong_way_count = 0;    // the diagnosis describes any such fault more exactly
+  assignment->stop_reason = StopReason::none;  // the program decides when to stop
   return assignment;
 }
 
 StepPtr TraceStepper::closing_step() const {
   auto settings = std::make_shared<Settings>(*next_assignment_->settings);
   for (const Stage stage : stages_of(settings->model))
-    settings->limits(stage).max_updates = static_cast<int>(updates_);
+    settings->limits(stage) = {static_cast<int>(updates_), {StopRule()}};
   return step_with_settings(*next_assignment_, std::move(settings), "", job_->data());
 }
 

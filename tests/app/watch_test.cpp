@@ -157,6 +157,17 @@ TEST_CASE_METHOD(Watching, "a saved run ends where the program was, and an edit 
   CHECK(app.player().run().origin == RunOrigin::trace);
 }
 
+TEST_CASE_METHOD(Watching, "a program goes on past convergence, while kstep's own steps from it stop there") {
+  start(join({kStart, kFirst, kSecond, kSecond, kSecond, kSecond}, ""));
+  app.play("step 8");
+  CHECK(app.step().updates == 4);
+  app.run({"refine"});
+  CHECK_THAT(app.problem(), Contains("only a run that has ended"));
+  app.play("set --empty farthest; goto end");
+  CHECK(app.step().converged());
+  CHECK(records_sent() == 5);
+}
+
 TEST_CASE_METHOD(Watching, "data that the program writes before its start is read again") {
   start("record(0, 20)\nrecord(2, 30)\n", "open('rows.csv', 'w').write('x\\n1\\n3\\n30\\n')\n");
   app.play("step");

@@ -77,6 +77,8 @@ void take_refinement(Workspace& workspace, const std::vector<StepPtr>& steps, si
 // The whole refinement is computed first, so that the user learns at once whether anything helps.
 void apply(Workspace& workspace, const cmd::Refine& /*command*/) {
   const Run& run = workspace.player().run();
+  if (run.is_live())
+    throw InputError("only a run that has ended can be refined. Run the program to its end, or end it.");
   workspace.loader().start([&workspace, job = run.job, steps = run.steps(),
                             source = workspace.command_source()](const Worker::Context& context) mutable {
     const Stopwatch watch;
