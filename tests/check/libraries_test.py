@@ -83,6 +83,19 @@ class Libraries(CheckCase):
             with self.subTest(shape=start.shape, type=real, algorithm=algorithm):
                 self.assert_agrees(points.astype(real), sklearn_run(points.astype(real), start, algorithm))
 
+    def test_scikit_learn_takes_a_cluster_s_only_row_to_fill_an_empty_one(self) -> None:
+        points = np.array([[0.0], [0.5], [1], [20]])
+        self.assert_agrees(points, sklearn_run(points, np.array([[0.0], [12], [100]]), "lloyd"))
+
+    def test_scipy_adds_up_a_constant_column_with_a_bias(self) -> None:
+        points = np.column_stack([blobs(73, 6000, 2, 3) / 100, np.full(6000, 7.3)]).astype(np.float32)
+        self.assert_agrees(points, scipy_run(points, points[:3]))
+
+    def test_faiss_splits_clusters_among_few_distinct_values(self) -> None:
+        for seed in range(6):
+            points = np.round(blobs(seed, 400, 1, 3)).astype(np.float32)
+            self.assert_agrees(points, faiss_run(points, points[:8]))
+
     def test_scikit_learn_mixtures(self) -> None:
         kinds = ("full", "diag", "spherical", "tied")
         for points, real, kind in itertools.product(

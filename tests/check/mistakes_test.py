@@ -114,6 +114,13 @@ class KMeansMistakes(CheckCase):
                 report = self.check(points, only(kmeans(points, start, "nan")))
                 self.assert_fault(report, 1, "not-finite", f"cluster {k - 1} is empty")
 
+    def test_a_second_fault_is_not_taken_for_the_first(self) -> None:
+        points = blobs(26, 333, 2, 3)
+        records = only(kmeans(points, np.vstack([points[:3], points[0] + 500]), "onto-means", steps=1))
+        records += only(kmeans(points, records[1]["means"], "nan", steps=1))[1:]
+        causes = [step["cause"] for step in self.check(points, records)["steps"]]
+        self.assertEqual(causes, ["sums-not-reset", "not-finite"])
+
     def test_a_float32_sum_that_stopped_growing(self) -> None:
         for n, d, k, offset in [(150_000, 1, 1, 3000), (200_000, 2, 2, 5000)]:
             points = blobs(4, n, d, k, offset).astype(np.float32)

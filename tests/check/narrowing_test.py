@@ -127,6 +127,24 @@ class Objectives(NarrowingCase):
         self.assert_finds(self.check(points, only(records)), 2, planted)
         self.assert_finds(self.check(points, only(records[:2], "objective")), 1, planted)
 
+    def test_an_objective_that_is_taken_after_the_update_shows_the_same_mistakes(self) -> None:
+        points = blobs(87, 400, 2, 3)
+        for planted in (
+            NAMED_EM_BUGS["det"],
+            bug("normalising-constant", "assignment", constant=lambda s: s.constant / 2),
+        ):
+            records = only(run_em(points, plain_start(points, 3), planted, steps=2), "objective")
+            records[1]["objective"] = records[2]["objective"]
+            self.assert_finds(self.check(points, records[:2]), 1, planted)
+
+    def test_a_wrong_objective_does_not_hide_the_cause_of_a_later_step(self) -> None:
+        points = blobs(87, 400, 2, 3)
+        records = only(run_em(points, plain_start(points, 3), NAMED_EM_BUGS["hard"], since=2), "objective")
+        records[1]["objective"] *= 3
+        self.assert_fault(
+            self.check(points, records), 1, "hard-assignments", "3.0 times too large; at iteration 2"
+        )
+
     def test_a_usual_wrong_constant_is_named_at_once_and_any_other_after_two_steps(self) -> None:
         points = blobs(88, 400, 3, 3)
         planted = bug(
@@ -302,3 +320,14 @@ class Recording(CheckCase):
                     ran = self.run_check("points.npy", "means.npy")
                     self.assertEqual(ran.returncode, 2, ran.stdout[:300])
                     self.assertIn("record its weights and covariances too", ran.stderr)
+
+    def test_wrong_kmeans_whose_means_draw_together_is_not_taken_for_em(self) -> None:
+        bugs = [
+            bug("", "", labels=lambda s: np.roll(s.labels, 1)),
+            bug("", "", labels=lambda s: np.where(np.arange(s.n) % 5 == 0, s.costs.argmax(1), s.labels)),
+            bug("", "", means=lambda s: 0.9 * s.means + 0.1 * s.x.mean(0)),
+        ]
+        for planted, shape, steps in itertools.product(bugs, [(500, 2, 3), (1500, 5, 4)], (1, 12)):
+            points = blobs(99, *shape)
+            report = self.check(points, only(run_kmeans(points, points[: shape[2]], planted, steps=steps)))
+            self.assert_fault(report, 1, "unknown")

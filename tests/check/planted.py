@@ -180,6 +180,7 @@ UNNAMED_EM_BUGS = {
     "unweighted-means": bug(
         "unknown", U, "M-step", means=lambda s: (s.shares**3).T @ s.x / (s.shares**3).sum(0)[:, None]
     ),
+    "unnormalised": bug("unknown", A, "never normalised", shares=lambda s: np.exp(s.logs)),
     "root-weights": bug("unknown", A, "weight to the power 0.5", priors=lambda s: s.priors / 2),
     "reversed-weights": bug("unknown", A, "E-step", priors=lambda s: 3 * s.old.weights[::-1] ** 2),
     "root-distance": bug("unknown", A, "E-step", exponents=lambda s: -np.sqrt(-2 * s.exponents)),

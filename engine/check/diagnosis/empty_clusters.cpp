@@ -39,6 +39,7 @@ std::vector<ClusterSums> reseeded(const Transition& step, const ReplayedPass& pa
   const double least_gap = runs_out ? 0 : ranked[empties - 1] * (1 - 1e-4);
 
   std::vector<ClusterSums> clusters = pass.clusters;
+  std::vector<size_t> robbed;  // of their only row
   for (size_t c = 0; c < clusters.size(); ++c) {
     if (pass.clusters[c].size > 0) continue;
     std::pair<double, uint64_t> best{HUGE_VAL, points.n};
@@ -51,12 +52,22 @@ std::vector<ClusterSums> reseeded(const Transition& step, const ReplayedPass& pa
     if (rule != Reseeding::any_row) gaps[best.second] = -1;
     clusters[c].rows.mean.assign(row(best.second).begin(), row(best.second).end());
     Moments& donor = clusters[pass.labels[best.second]].rows;
+    if (takes_row && donor.mass < 2) robbed.push_back(pass.labels[best.second]);
     if (!takes_row || donor.mass < 2) continue;
     donor.mass -= 1;
     for (size_t j = 0; j < points.d; ++j) {
       clusters[pass.labels[best.second]].float32_sums[j] -= row(best.second)[j] - points.origin[j];
       donor.mean[j] += (donor.mean[j] - row(best.second)[j]) / donor.mass;
     }
+  }
+  // scikit-learn puts those at the data's mean or, in later versions, on the largest cluster.
+  const std::vector<double> largest =
+      std::ranges::max(clusters, {}, [](const ClusterSums& cluster) { return cluster.rows.mass; }).rows.mean;
+  for (const size_t c : robbed) {
+    std::vector<double>& mean = clusters[c].rows.mean;
+    mean = std::ranges::min({mean, points.centre, largest}, {}, [&](const std::vector<double>& place) {
+      return squared_distance(place, step.after.model.mean(c));
+    });
   }
   return clusters;
 }
@@ -67,14 +78,14 @@ double nudges(const Float64Points& points, size_t j, double value, size_t splits
 }
 
 // For each cluster, the empty ones that the trace has moved nearer to it than to any other. A cluster that
-// near-ties may have emptied counts if its mean is off.
-std::vector<std::vector<size_t>> offshoots_of(const StepComparison& comparison) {
+// near-ties may have emptied counts `with_tied`, if its mean is off.
+std::vector<std::vector<size_t>> offshoots_of(const StepComparison& comparison, bool with_tied) {
   const Transition& step = comparison.step;
   const std::vector<ClusterSums>& clusters = comparison.pass.clusters;
   const size_t k = clusters.size();
   const auto is_empty = [&](size_t c) {
     return clusters[c].size == 0 ||
-           (clusters[c].least_size == 0 &&
+           (with_tied && clusters[c].least_size == 0 &&
             std::ranges::count(comparison.parameters.off, c, &Difference::cluster) > 0);
   };
   std::vector<std::vector<size_t>> offshoots(k);
@@ -97,12 +108,12 @@ std::vector<std::vector<size_t>> offshoots_of(const StepComparison& comparison) 
 
 // Changes the prediction so that each empty cluster is split off the cluster beside which the trace puts it.
 // That one may stay, or move the opposite way. If it is split several times, it may move by a nudge for each.
-Prediction split(const StepComparison& comparison, Prediction prediction) {
+Prediction split(const StepComparison& comparison, Prediction prediction, bool with_tied) {
   const Transition& step = comparison.step;
   const ReplayedPass& pass = comparison.pass;
   const size_t d = step.points.d;
   const Model& traced = step.after.model;
-  const std::vector<std::vector<size_t>> offshoots = offshoots_of(comparison);
+  const std::vector<std::vector<size_t>> offshoots = offshoots_of(comparison, with_tied);
   for (size_t c = 0; c < offshoots.size(); ++c) {
     if (offshoots[c].empty()) continue;
     const Moments& rows = pass.clusters[c].rows;
@@ -135,7 +146,9 @@ void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
   const Transition& step = comparison.step;
   const ReplayedPass& pass = comparison.pass;
   const auto try_split = [&](const Prediction& unsplit) {
-    if (!comparison.try_prediction(split(comparison, unsplit))) return;
+    if (!comparison.try_prediction(split(comparison, unsplit, false)) &&
+        !comparison.try_prediction(split(comparison, unsplit, true)))
+      return;
     comparison.note_convention("an empty cluster is filled by splitting another", "",
                                declared.empty.has_value());
   };
@@ -165,7 +178,10 @@ void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
     if (pass.clusters[at / comparison.step.points.d].size == 0)
       at_origin.model.means[at] = comparison.step.points.origin[at % comparison.step.points.d];
   }
-  if (comparison.try_prediction(at_origin)) {
+  const bool has_mean_at_origin = std::ranges::any_of(pass.clusters, [&](const ClusterSums& cluster) {
+    return cluster.size > 0 && squared_distance(cluster.rows.mean, step.points.origin) < 1e-20;
+  });
+  if (!has_mean_at_origin && comparison.try_prediction(at_origin)) {
     comparison.set_prediction(expected);
     comparison.fault =
         Diagnosis{{"empty-to-origin", empty_clusters(pass) + ", and went to the origin",

@@ -201,7 +201,7 @@ std::optional<Diagnosis> TraceGrader::search(const StepContext& context) {
   std::optional<Diagnosis> found = diagnose_among(context, suspects_);
   if (found || searches_left_ == 0) return found;
   --searches_left_;
-  return diagnose(context);
+  return diagnose(context, !result_.fault || is_only_in_objective_);
 }
 
 std::optional<Diagnosis> TraceGrader::search_objective(const StepContext& context) {
@@ -286,7 +286,7 @@ void TraceGrader::record_fault(const StepComparison& comparison) {
     may_be_em_ = diagnosis.may_be_em;
     are_suspects_of_first_ = diagnosis.is_replayed;
     name_first_fault(diagnosis);
-    if (holds_means_of_em()) throw InputError(kMeansOfEm);
+    if (holds_means_of_em(comparison.step.after)) throw InputError(kMeansOfEm);
     return;
   }
 
@@ -320,12 +320,13 @@ void TraceGrader::name_first_fault(const Diagnosis& diagnosis) {
   fault.other_causes = other_causes_of(diagnosis);
 }
 
-bool TraceGrader::holds_means_of_em() const {
-  return may_be_em_ && are_means_of_em(result_.records, points_, result_.units);
+bool TraceGrader::holds_means_of_em(const TracedState& last) const {
+  return may_be_em_ &&
+         are_means_of_em(result_.records, points_, result_.units, std::ranges::max(last.uncertainty.means));
 }
 
 void TraceGrader::finish(const TracedState& last) {
-  if (result_.fault && result_.fault->iteration + 1 < result_.records.size() && holds_means_of_em()) {
+  if (result_.fault && result_.fault->iteration + 1 < result_.records.size() && holds_means_of_em(last)) {
     if (!is_live_) throw InputError(kMeansOfEm);
     result_.notes.emplace_back(kMeansOfEm);
   }

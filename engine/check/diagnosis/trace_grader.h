@@ -34,7 +34,7 @@ class TraceGrader {
   void record_step(const StepComparison& comparison);
   void record_fault(const StepComparison& comparison);
   void name_first_fault(const Diagnosis& diagnosis);
-  bool holds_means_of_em() const;
+  bool holds_means_of_em(const TracedState& last) const;
 
   const Float64Points& points_;
   const Declared& declared_;

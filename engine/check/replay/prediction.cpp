@@ -51,9 +51,10 @@ class Estimator {
       if (rows_.mass > 0 && step_.after.float32_origin[j] == origin) {
         drift += 2 * std::abs(origin + cluster_.float32_sums[j] / rows_.mass - rows_.mean[j]);
       }
-      prediction.rounding.means[at] = exact + roundoff_ * magnitude(j) +
-                                      std::min(drift, kMostDrift * step_.points.deviation[j]) +
-                                      ambiguity_shift(j);
+      // A constant column has no spread to measure its drift by.
+      const double scale = step_.points.is_constant[j] ? magnitude(j) : step_.points.deviation[j];
+      prediction.rounding.means[at] =
+          exact + roundoff_ * magnitude(j) + std::min(drift, kMostDrift * scale) + ambiguity_shift(j);
       if (mixture_) exact += kFloat64Fraction * ambiguity_shift(j);
     }
   }
@@ -224,7 +225,10 @@ std::vector<UpdateRule> other_regularisers(const Transition& step, const Predict
   const size_t at = surest_variance(prediction);
   const double surplus = (step.after.model.covariances[at] - prediction.model.covariances[at]) *
                          step.points.unit * step.points.unit;
-  const double round = to_number(fmt::format("{:.1e}", usual.reg + surplus)).value_or(0);
+  // A single variance is fitted by any number, so that number has to be rounder.
+  const bool is_single =
+      step.points.d == 1 && (usual.covariance == CovarianceKind::tied || prediction.model.k() == 1);
+  const double round = to_number(fmt::format("{:.{}e}", usual.reg + surplus, is_single ? 0 : 1)).value_or(0);
   std::vector<UpdateRule> others;
   for (const auto& [reg, unbiased] :
        {std::pair(0.0, usual.unbiased), {usual.reg, true}, {0.0, true}, {round, usual.unbiased}}) {

@@ -67,6 +67,7 @@ Float64Points::Float64Points(const Dataset& data, std::span<const uint64_t> chos
   for (size_t j = 0; j < d; ++j) {
     origin.push_back(data.features()[j].to_stored(data.file_to_scaled().offsets[j]));
     deviation.push_back(data.features()[j].deviation);
+    is_constant.push_back(data.features()[j].constant);
   }
   for (const uint64_t point : chosen) {
     const std::vector<double> coordinates = data.exact_point(point);

@@ -39,6 +39,7 @@ struct Float64Points {
   std::vector<double> deviation;   // each column's typical standard deviation
   std::vector<double> centre;      // each column's mean, which a program that centres its data subtracts
   std::vector<std::string> names;  // of the columns
+  std::vector<bool> is_constant;   // for each column
   bool repeats = false;            // some column has few distinct values, so its sums may round with a bias
   bool is_standardised = false;
   std::vector<ScalingError> scaling_errors;  // for each column; empty if the data is not scaled

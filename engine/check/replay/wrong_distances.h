@@ -16,8 +16,9 @@ inline double overflowing_distance(const Float64Points& points, const double* x,
   for (size_t j = 0; j < points.d; ++j) {
     const double row = std::round((x[j] - points.origin[j]) * points.unit);
     const double centre = std::trunc((mean[j] - points.origin[j]) * points.unit * (1 + 1e-12));
-    const double squared = square(wrapped(row - centre));
-    sum += type.reach == Overflow::Reach::differences ? squared : wrapped(squared);
+    // A square wraps to the same value whether or not its difference has wrapped.
+    sum += type.reach == Overflow::Reach::differences ? square(wrapped(row - centre))
+                                                      : wrapped(square(row - centre));
   }
   return (type.reach == Overflow::Reach::sum ? wrapped(sum) : sum) / square(points.unit);
 }

@@ -8,7 +8,8 @@ namespace kstep::check {
 
 // Whether EM, with weights and covariances that are guessed and then carried along, follows the records'
 // means far more closely than k-means does. It is false where that would take too long to find out.
+// `resolution` is the uncertainty of a recorded mean.
 bool are_means_of_em(const std::vector<CheckedRecord>& records, const Float64Points& points,
-                     const Units& units);
+                     const Units& units, double resolution);
 
 }  // namespace kstep::check

@@ -15,6 +15,8 @@ using Field = Difference::Field;
 
 // A rule must bring the numbers this many times nearer to the trace's than the right ones are.
 constexpr double kRuleCloser = 10;
+// A rule with a fitted number must also be so close that the odds against chance are this high.
+constexpr double kRuleOdds = 1000;
 
 // One number of the field, in the trace's units.
 struct Entry {
@@ -132,7 +134,7 @@ std::vector<Region> regions_of(Field field, const Entries& all, const Entries& o
 }
 
 // Whether `formula` gives the traced numbers. `stretch` is the factor by which it magnifies their tolerances.
-bool gives(const Entries& entries, const Formula& formula, double stretch = 1) {
+bool gives(const Entries& entries, const Formula& formula, double stretch, double closer = kRuleCloser) {
   double gap = 0;
   double right_gap = 0;
   for (const Entry& entry : entries) {
@@ -142,13 +144,15 @@ bool gives(const Entries& entries, const Formula& formula, double stretch = 1) {
         right_gap,
         tolerances_used({.traced = entry.traced, .right = entry.right, .tolerance = entry.tolerance}));
   }
-  return gap <= 2 * std::max(1.0, std::abs(stretch)) && gap * kRuleCloser <= right_gap;
+  return gap <= 2 * std::max(1.0, std::abs(stretch)) && gap * closer <= right_gap;
 }
 
 // The number p for which base + p × direction gives the traced numbers, by least squares. One wrong number
 // would fit any rule, so it takes two.
 std::optional<double> fitted(const Entries& entries, const Formula& base, const Formula& direction) {
-  if (std::ranges::count_if(entries, &Entry::is_off) < 2) return std::nullopt;
+  const auto confirmations = static_cast<double>(std::ranges::count_if(entries, &Entry::is_off) - 1);
+  if (confirmations < 1) return std::nullopt;
+  const double closer = std::max(kRuleCloser, std::pow(kRuleOdds, 1 / confirmations));
   double along = 0;
   double length = 0;
   double stretch = 1;
@@ -165,7 +169,7 @@ std::optional<double> fitted(const Entries& entries, const Formula& base, const 
   for (const int digits : {1, 2, 3, 17}) {
     const double round = to_number(fmt::format("{:.{}g}", p, digits)).value_or(p);
     const auto formula = [&](const Entry& entry) { return base(entry) + round * direction(entry); };
-    if (gives(entries, formula, stretch)) return round;
+    if (gives(entries, formula, stretch, closer)) return round;
   }
   return std::nullopt;
 }
@@ -223,7 +227,7 @@ std::optional<std::string> formula_rule(Field field, const Region& region) {
   if (const std::optional<double> p = fitted(entries, &Entry::right, [](const Entry&) { return 1; }))
     return region.is(by(*p));
   const auto move = [](const Entry& entry) { return entry.right - entry.before; };
-  if (const std::optional<double> p = fitted(entries, &Entry::before, move)) {
+  if (const std::optional<double> p = fitted(entries, &Entry::before, move); p && std::abs(*p) > 0.1) {
     return region.says("moves", "move", fmt::format(" {:.3g} times as far as the update should", *p));
   }
   if (field == Field::means) return count_rule(region);

@@ -116,6 +116,7 @@ Balance balance_of_split(const StepComparison& comparison) {
   std::vector<double> residuals(d);
   for (size_t j = 0; j < d; ++j) residuals[j] = offset(rows.mean, j);
   double farthest_from_whole = 0;
+  bool has_other_sizes = false;
   for (size_t i = 0; i < unknowns; ++i) {
     double share = 0;
     double share_error = 0;
@@ -130,6 +131,8 @@ Balance balance_of_split(const StepComparison& comparison) {
     const double fraction = std::abs(share * rows.mass - std::round(share * rows.mass));
     if (fraction > share_error * rows.mass || share < -share_error) return Balance::broken;
     farthest_from_whole = std::max(farthest_from_whole, fraction);
+    has_other_sizes = has_other_sizes ||
+                      std::abs(share * rows.mass - comparison.pass.clusters[clusters[i + 1]].rows.mass) > 0.5;
   }
   const double misfit = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
   if (!(misfit <= 4 * static_cast<double>(d))) return Balance::broken;
@@ -137,22 +140,38 @@ Balance balance_of_split(const StepComparison& comparison) {
   for (const Difference& difference : comparison.parameters.off) columns.insert(difference.column);
   const bool has_spare_equation = columns.size() > unknowns && comparison.parameters.gap > 100;
   const bool sizes_are_whole = std::pow(2 * farthest_from_whole, static_cast<double>(unknowns)) < 1e-3;
-  return unknowns > 0 && (has_spare_equation || sizes_are_whole) ? Balance::kept : Balance::unclear;
+  // With the right sizes, the update may have drawn all the means towards one point.
+  return has_other_sizes && (has_spare_equation || sizes_are_whole) ? Balance::kept : Balance::unclear;
+}
+
+// Whether the weights are right, and so precise that responsibilities which moved the means would have shown
+// in them.
+bool weights_vouch_for_responsibilities(const StepComparison& comparison) {
+  if (comparison.parameters.is_off(Field::weights)) return false;
+  const Prediction& right = comparison.prediction;
+  const Float64Points& points = comparison.step.points;
+  double shift = 0;  // of a mean, in standard deviations and times its weight
+  for (size_t at = 0; at < right.model.means.size(); ++at) {
+    const double error = std::abs(comparison.step.after.model.means[at] - right.model.means[at]);
+    shift = std::max(shift, right.model.weights[at / points.d] * error / points.deviation[at % points.d]);
+  }
+  return shift > 30 * std::ranges::max(right.rounding.weights);
 }
 
 WrongHalf half_of_mixture(const StepComparison& comparison) {
   const ModelComparison& parameters = comparison.parameters;
   if (!parameters.is_off(Field::means)) {
     // A slight error in the responsibilities can show in the covariances before it does in the means.
-    if (parameters.field_gaps[0] > 0.2 && balance_of_variance(comparison) == Balance::kept) return {};
+    const bool is_slight = parameters.gap < 20 * parameters.field_gaps[0] && parameters.gap < 5;
+    if (is_slight || (parameters.field_gaps[0] > 0.2 && balance_of_variance(comparison) == Balance::kept))
+      return {};
     return {Half::update, "the means are right"};
   }
   const Balance balance = balance_of_means(comparison);
   if (balance == Balance::kept)
     return {Half::assignment, "they keep the data's mean, as a right update does"};
   if (comparison.step.after.model.k() == 1) return {Half::update, "one component takes every row"};
-  if (!parameters.is_off(Field::weights) && parameters.gap > 30)
-    return {Half::update, "the weights are right"};
+  if (weights_vouch_for_responsibilities(comparison)) return {Half::update, "the weights are right"};
   if (comparison.objective_off) return {Half::assignment, ""};
   // Responsibilities that do not add up to 1 would break the balance too, but also the sum of the weights.
   if (balance == Balance::broken && comparison.broken.empty())

@@ -99,7 +99,7 @@ Candidates wrong_densities(const StepContext& context) {
   return candidates;
 }
 
-Candidates wrong_responsibilities(const StepContext& /*context*/) {
+Candidates wrong_responsibilities(const StepContext& context) {
   const char* keep_soft = "Weight each row by its responsibility, in every component.";
   const char* normalise = "Divide each row's weighted densities by their sum over the components.";
   const AssignRule over_rows{.responsibilities = Responsibilities::over_rows};
@@ -113,11 +113,16 @@ Candidates wrong_responsibilities(const StepContext& /*context*/) {
                       .responsibilities = Responsibilities::hard}),
       e_step_mistake("responsibilities-wrong-axis",
                      "responsibilities that add up to 1 over the rows, and not over the components",
-                     normalise, over_rows),
-      // A factor on one component's responsibilities changes its weight alone.
-      e_step_mistake(kUnknownCause, "responsibilities that are never normalised over the components",
                      normalise, over_rows)};
-  candidates.back().change_update = allow_any_weights;
+  // A factor on one component's responsibilities changes its weight alone. Those of the wrong axis are all
+  // equal.
+  const auto [lightest, heaviest] = std::ranges::minmax(context.step.after.model.weights);
+  if (heaviest > 1.01 * lightest) {
+    candidates.push_back(e_step_mistake(kUnknownCause,
+                                        "responsibilities that are never normalised over the components",
+                                        normalise, over_rows));
+    candidates.back().change_update = allow_any_weights;
+  }
   return candidates;
 }
 

@@ -55,15 +55,17 @@ Candidates wrong_distances(const StepContext& context) {
          .half = Half::assignment,
          .assign_rule = rule});
   };
-  add("wrong-distance", "assigning rows by Manhattan distance", {.distance = Distance::manhattan});
-  add("wrong-distance", "assigning rows by cosine distance", {.distance = Distance::cosine});
-  add("wrong-distance", "assigning rows by Chebyshev distance", {.distance = Distance::chebyshev});
+  const Model& model = context.step.before.model;
+  if (model.d > 1) {
+    add("wrong-distance", "assigning rows by Manhattan distance", {.distance = Distance::manhattan});
+    add("wrong-distance", "assigning rows by cosine distance", {.distance = Distance::cosine});
+    add("wrong-distance", "assigning rows by Chebyshev distance", {.distance = Distance::chebyshev});
+  }
   add(kUnknownCause, "assigning each row to its farthest mean", {.distance = Distance::negated});
   add(kUnknownCause, "assigning rows by the largest dot product, without the mean's squared length",
       {.distance = Distance::dot_product});
   add(kUnknownCause, "distances that lack the 2 of |x|² - 2 x·c + |c|²",
       {.distance = Distance::single_cross_term});
-  const Model& model = context.step.before.model;
   if (model.d > 1) {
     add(kUnknownCause, "distances that leave out the last column",
         {.distance = Distance::without_last_column});

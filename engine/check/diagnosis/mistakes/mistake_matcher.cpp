@@ -14,9 +14,10 @@ namespace {
 using Field = Difference::Field;
 using Layout = Mistake::Layout;
 
-// How many times nearer to the record than the right step a mistake must come: usually, if it has a fitted
-// number, and if it leaves part of the record unexplained.
+// How many times nearer to the record than the right step a mistake must come: usually, if the trace has few
+// digits, if it has a fitted number, and if it leaves part of the record unexplained.
 constexpr double kUsualCloser = 3;
+constexpr double kFewDigitsCloser = 6;
 constexpr double kFittedCloser = 30;
 constexpr double kPartialCloser = 100;
 
@@ -86,7 +87,11 @@ std::optional<Diagnosis> MistakeMatcher::best_of(const std::vector<Mistake>& can
 }
 
 std::optional<Diagnosis> MistakeMatcher::best_of(const std::vector<Mistake>& candidates) const {
-  return best_of(candidates, right_.match == Match::off ? kUsualCloser : 0);
+  if (right_.match != Match::off) return best_of(candidates, 0);
+  const PrintedDigits& digits = step_.after.digits.means;
+  return best_of(candidates, !digits.whole && digits.decimals <= 3 && digits.significant <= 6
+                                 ? kFewDigitsCloser
+                                 : kUsualCloser);
 }
 
 std::vector<double> MistakeMatcher::residuals(const Mistake& mistake,
@@ -105,6 +110,9 @@ bool MistakeMatcher::counts_are_ahead() const {
   if (!is_usable(step_.after.model) || counts_agree(step_.after.record, context_.right)) return false;
   const TraceRecord& record = step_.after.record;
   const ReplayedPass unlabelled = replay(step_.points, step_.before, {});
+  // A mixture's near-ties are many only where its tolerances are wide, and would then excuse almost any
+  // counts.
+  if (context_.is_mixture() && 100 * unlabelled.near_ties > step_.points.n) return false;
   return update_fits(step_, unlabelled.clusters, update_) &&
          counts_agree(record, replay(step_.points, step_.after, record.labels));
 }
@@ -126,11 +134,8 @@ std::optional<MistakeMatcher::Fit> MistakeMatcher::fit_of(const Mistake& mistake
   // A program may compute its labels or its sizes correctly and still make the mistake in its sums.
   const bool counts_fit = (pass.wrong.empty() || right.wrong.empty()) &&
                           (sizes_off(record, clusters).empty() || sizes_off(record, right.clusters).empty());
-  if (closer == 0 && !(counts_agree(record, right)
-                           ? counts_fit && objective_form(after, pass, step_.points, mistake.objective_offset)
-                           : counts_fit)) {
-    return std::nullopt;
-  }
+  if (closer == 0 && !counts_fit) return std::nullopt;
+  if (closer == 0 && counts_agree(record, right) && !explains_objective(mistake, pass)) return std::nullopt;
   const ModelComparison comparison = compare_update(mistake, step, clusters);
   Fit fit{.gap = comparison.gap, .diagnosis = {.mistake = mistake, .is_replayed = true}};
   double right_gap = right_.gap;
@@ -145,7 +150,6 @@ std::optional<MistakeMatcher::Fit> MistakeMatcher::fit_of(const Mistake& mistake
     right_gap = right_.field_gaps[static_cast<size_t>(mistake.shows_in)];
     fit.diagnosis.unexplained = still_off(comparison);
   } else if (!counts_fit) {
-    if (right_.match != Match::off) return std::nullopt;
     fit.extent = Extent::parameters;
     fit.diagnosis.unexplained = "the labels or sizes are off for another reason";
   }
@@ -158,6 +162,16 @@ std::optional<MistakeMatcher::Fit> MistakeMatcher::fit_of(const Mistake& mistake
     if (pass.labels[i] != right.labels[i]) fit.diagnosis.rows.push_back(i);
   }
   return fit;
+}
+
+bool MistakeMatcher::explains_objective(const Mistake& mistake, const ReplayedPass& pass) const {
+  const TracedState& after = step_.after;
+  if (!after.record.objective || objective_form(after, context_.right, step_.points)) return false;
+  const auto fits = [&](const ReplayedPass& of) {
+    return objective_form(after, of, step_.points, mistake.objective_offset).has_value();
+  };
+  // Many programs compute their objective after the update.
+  return fits(pass) || (is_usable(after.model) && fits(replay(step_.points, after, {}, mistake.assign_rule)));
 }
 
 Prediction MistakeMatcher::imitate(const Mistake& mistake, const Transition& step,

@@ -37,6 +37,8 @@ class MistakeMatcher {
   };
 
   std::optional<Fit> fit_of(const Mistake& mistake, double closer) const;
+  // Whether the objective is off, and is that of the mistake. `pass` is the mistake's.
+  bool explains_objective(const Mistake& mistake, const ReplayedPass& pass) const;
   Prediction imitate(const Mistake& mistake, const Transition& step, const std::vector<ClusterSums>& clusters,
                      UpdateRule update) const;
   // Compares the record with the mistake's update, under the conventions that suit it best. A wrong first

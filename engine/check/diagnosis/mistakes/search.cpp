@@ -47,7 +47,7 @@ bool has_something_to_explain(const StepContext& context, const MistakeMatcher& 
 
 }  // namespace
 
-std::optional<Diagnosis> diagnose(const StepContext& context) {
+std::optional<Diagnosis> diagnose(const StepContext& context, bool with_fitting) {
   const MistakeMatcher matcher(context);
   if (!has_something_to_explain(context, matcher)) return std::nullopt;
   if (std::optional<Diagnosis> found = diagnose_directly(context, matcher)) return found;
@@ -59,7 +59,7 @@ std::optional<Diagnosis> diagnose(const StepContext& context) {
       matcher.best_of(all_of(context, {stale_sums, wrong_centres, wrong_weights, wrong_divisors,
                                        wrong_densities, wrong_responsibilities, squared_responsibilities,
                                        underflows, dropped_rows, transposed_means}));
-  if (found && found->unexplained.empty()) return found;
+  if (!with_fitting || (found && found->unexplained.empty())) return found;
   std::optional<Diagnosis> fitted = diagnose_by_fitting(context, matcher);
   return fitted ? fitted : found;
 }

@@ -6,8 +6,9 @@
 namespace kstep::check {
 
 // For a record whose parameters, labels or sizes are off. Finds the mistake whose replay gives its numbers,
-// and comes far closer to them than the right step does.
-std::optional<Diagnosis> diagnose(const StepContext& context);
+// and comes far closer to them than the right step does. Fitting a family's numbers costs most of the passes,
+// so it is done only `with_fitting`.
+std::optional<Diagnosis> diagnose(const StepContext& context, bool with_fitting);
 // For a record in which only the objective is off. A mistake may show there first, as when the start has
 // equal weights and the program ignores them.
 std::optional<Diagnosis> diagnose_objective(const StepContext& context);
