@@ -93,7 +93,7 @@ class Libraries(CheckCase):
 
     def test_faiss_splits_clusters_among_few_distinct_values(self) -> None:
         for seed in range(6):
-            points = np.round(blobs(seed, 400, 1, 3)).astype(np.float32)
+            points = blobs(seed, 400, 1, 3).round().astype(np.float32)
             self.assert_agrees(points, faiss_run(points, points[:8]))
 
     def test_scikit_learn_mixtures(self) -> None:

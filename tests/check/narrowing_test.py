@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from libraries_test import faiss_run
-from planted import KMEANS_BUGS, NAMED_EM_BUGS, UNNAMED_EM_BUGS, Bug, bug, run_em, run_kmeans
+from planted import KMEANS_BUGS, NAMED_EM_BUGS, UNNAMED_EM_BUGS, Bug, Hook, bug, run_em, run_kmeans
 from programs import Array, CheckCase, Record, blobs, mixture_start, only
 
 ALL = ("labels", "sizes", "objective")
@@ -18,6 +18,10 @@ def plain_start(points: Array, k: int, variance: float = 1) -> Record:
         "weights": np.full(k, 1 / k),
         "covariances": np.stack([variance * np.eye(points.shape[1])] * k),
     }
+
+
+def costs_in(narrow: Any) -> Hook:
+    return lambda s: ((s.x.astype(narrow)[:, None] - s.old.means.astype(narrow)) ** 2).sum(2)
 
 
 class NarrowingCase(CheckCase):
@@ -238,14 +242,7 @@ class KMeans(NarrowingCase):
                 )
                 + centre
             )
-            planted = bug(
-                "integer-overflow",
-                "assignment",
-                words,
-                costs=lambda s, narrow=narrow: (
-                    (s.x.astype(narrow)[:, None] - s.old.means.astype(narrow)) ** 2
-                ).sum(2),
-            )
+            planted = bug("integer-overflow", "assignment", words, costs=costs_in(narrow))
             if keeps_type:
                 planted.hooks["means"] = lambda s: np.trunc(s.means)
             with self.subTest(type=narrow, keeps_type=keeps_type, fields=fields):
@@ -320,6 +317,10 @@ class Recording(CheckCase):
                     ran = self.run_check("points.npy", "means.npy")
                     self.assertEqual(ran.returncode, 2, ran.stdout[:300])
                     self.assertIn("record its weights and covariances too", ran.stderr)
+
+    def test_one_wrong_step_after_a_right_one_is_not_taken_for_em(self) -> None:
+        records: list[Record] = [{"means": [[0], [2]]}, {"means": [[0], [6.5]]}, {"means": [[1.6667], [7]]}]
+        self.assert_fault(self.check(np.array([[0.0], [2], [3], [10], [11]]), records), 2, "unknown")
 
     def test_wrong_kmeans_whose_means_draw_together_is_not_taken_for_em(self) -> None:
         bugs = [

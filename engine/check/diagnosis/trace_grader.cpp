@@ -226,7 +226,9 @@ Diagnosis TraceGrader::describe_step(const StepComparison& comparison, bool was_
   const TraceRecord& record = comparison.step.after.record;
   const bool has_means_alone =
       !record.model.is_mixture() && record.labels.empty() && record.sizes.empty() && !record.objective;
-  if (!result_.fault && has_means_alone && !description.is_explained) {
+  // The means alone blame the assignment only where hard labels would give them.
+  const bool fits_labels = description.diagnosis.mistake.half == Half::assignment;
+  if (!result_.fault && has_means_alone && !description.is_explained && !fits_labels) {
     description.diagnosis.may_be_em = true;
     description.diagnosis.mistake.remedy += " If the program is EM, record its weights and covariances.";
   }

@@ -15,7 +15,7 @@ constexpr double kMostWorkOfPass = 5e8;  // in multiplications
 // EM explains a step if it misses the means by a small part of what k-means does. The part may be larger
 // where the means move smoothly, as they do under EM. Under hard assignments they jump, and then stop dead.
 constexpr double kPreciseMiss = 1.0 / 50;
-constexpr double kSmoothMiss = 1.0 / 2;
+constexpr double kSmoothMiss = 1.0 / 3;
 constexpr double kSmoothCosine = 0.9;
 
 double distance_between(const Model& a, const Model& b) {
@@ -65,9 +65,10 @@ double relative_miss(const Model& model, const CheckedRecord& record) {
          std::min(distance_between(*record.right, traced), std::sqrt(spread) / 4);
 }
 
-// Whether the means move on in step `t` in nearly the direction of the step before.
+// Whether the means move on in step `t` in nearly the direction of the step before, which was not k-means
+// either.
 bool moves_smoothly(std::span<const CheckedRecord> records, size_t t) {
-  if (t < 2) return false;
+  if (t < 2 || records[t - 1].grade != Grade::wrong) return false;
   const double before = distance_between(*records[t - 2].traced, *records[t - 1].traced);
   const double now = distance_between(*records[t - 1].traced, *records[t].traced);
   const double both = distance_between(*records[t - 2].traced, *records[t].traced);
