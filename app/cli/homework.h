@@ -5,16 +5,33 @@
 
 namespace kstep::cli {
 
-// One trace of many, after its check.
+// The files of a report, beside the page of each trace.
+constexpr const char* kVerdictsFile = "verdicts.csv";
+constexpr const char* kIndexFile = "index.html";
+
+// One trace of many, after its check; or a submission in which no trace was found.
 struct GradedTrace {
   std::string path;
-  std::string name;                     // its path within the folder that was named
-  std::optional<check::Result> result;  // empty if it is malformed
+  std::string name;                     // its path within the folder that was named, in UTF-8
+  std::optional<check::Result> result;  // empty if it is malformed or missing
   std::string error;                    // why it is, with settings worded as flags
+  bool is_missing = false;
 
-  std::string verdict() const { return !result ? "malformed" : result->fault ? "differs" : "agrees"; }
+  std::string verdict() const {
+    if (!result) return is_missing ? "missing" : "malformed";
+    return result->fault ? "differs" : "agrees";
+  }
   std::string summary() const { return result ? as_flags(check::headline(*result)) : error; }
+  // These are empty without a result.
+  std::string model() const;
+  std::string k() const;
+  std::string notes() const;
 };
+
+// homework_search.cpp. The traces that the arguments name or hold, and the submissions that have none.
+std::vector<GradedTrace> find_traces(const Arguments& arguments, Terminal& terminal);
+// Converts each name in the path by itself, since an archive may bring another encoding into a folder.
+std::string path_as_utf8(const std::string& path);
 
 // homework.cpp. It returns the exit status.
 int check_many(const Arguments& arguments);

@@ -16,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kVerdictsFile = "verdicts.csv";
-constexpr const char* kIndexFile = "index.html";
 constexpr size_t kLongestStem = 100;  // in bytes
 constexpr Size kPictureSize{1280, 720};
 
@@ -28,9 +26,9 @@ h1 { font-size: 1.5rem; margin: 0 0 1rem; }
 h2 { font-size: 1.1rem; margin: 2rem 0 .5rem; }
 .verdict { font-size: 1.15rem; padding: .6rem 1rem; border-left: 4px solid; border-radius: 4px; }
 .verdict.agrees { border-color: #006c54; background: #e8f4f0; }
-.verdict.differs, .verdict.malformed { border-color: #a86c00; background: #fbf3e4; }
+.verdict.differs, .verdict.malformed, .verdict.missing { border-color: #a86c00; background: #fbf3e4; }
 td.agrees { color: #006c54; }
-td.differs, td.malformed { color: #8a5800; font-weight: 600; }
+td.differs, td.malformed, td.missing { color: #8a5800; font-weight: 600; }
 figure { margin: 1.5rem 0; }
 figcaption { color: #4a5260; font-size: .9rem; }
 img { width: 100%; border: 1px solid #b8bec8; border-radius: 4px; }
@@ -38,7 +36,9 @@ pre { font: 13px/1.45 "JetBrains Mono", monospace; background: #f3f4f6; padding:
       white-space: pre-wrap; }
 table { border-collapse: collapse; }
 th, td { text-align: left; vertical-align: top; padding: .3rem 1rem .3rem 0; border-bottom: 1px solid #dfe2e7; }
-th:not(:last-child), td:not(:last-child) { white-space: nowrap; }
+th, td:nth-child(n+2):nth-child(-n+4) { white-space: nowrap; }
+td:first-child { min-width: 12rem; }
+td small { display: block; color: #4a5260; }
 )";
 
 std::string page(const std::string& title, const std::string& body) {
@@ -63,12 +63,13 @@ std::string stem_of(const std::string& name) {
   }
   stem.erase(0, stem.size() - std::min(stem.size(), kLongestStem));
   while (!stem.empty() && (stem[0] & 0xC0) == 0x80) stem.erase(0, 1);  // the rest of a character that was cut
+  if (stem.ends_with('-')) stem.pop_back();
   return stem.empty() ? "trace" : stem;
 }
 
 std::string body_of(const GradedTrace& trace, const std::string& picture, const Dataset& data) {
   std::string body = fmt::format("<p class=\"verdict {}\">{}{}</p>\n", trace.verdict(),
-                                 trace.result ? "" : "It could not be read. ",
+                                 trace.result || trace.is_missing ? "" : "It could not be read. ",
                                  escaped(capitalised(trace.summary())) + (trace.result ? "." : ""));
   if (!trace.result) return body;
   const check::Result& result = *trace.result;
@@ -94,10 +95,12 @@ std::string csv_line(const GradedTrace& trace, const std::string& page_name) {
   const check::Fault* fault = trace.result && trace.result->fault ? &*trace.result->fault : nullptr;
   std::string line;
   for (const std::string& cell :
-       {trace.name, trace.verdict(), trace.result ? std::to_string(trace.result->records.size() - 1) : "",
+       {trace.name, trace.verdict(), trace.model(), trace.k(),
+        trace.result ? std::to_string(trace.result->records.size() - 1) : "",
         fault != nullptr ? std::to_string(fault->iteration) : "",
         fault != nullptr && fault->half ? name_of(*fault->half, check::kHalfNames) : "",
-        fault != nullptr ? trace.result->records[fault->iteration].cause : "", trace.summary(), page_name}) {
+        fault != nullptr ? trace.result->records[fault->iteration].cause : "", trace.summary(), trace.notes(),
+        page_name}) {
     if (!cell.empty()) append_cell(line, cell);
     line += ',';
   }
@@ -109,7 +112,8 @@ std::string csv_line(const GradedTrace& trace, const std::string& page_name) {
 
 HomeworkReport::HomeworkReport(std::string folder, const std::vector<GradedTrace>& traces,
                                const InputFiles& inputs)
-    : folder_(std::move(folder)), csv_("trace,verdict,iterations,first_fault,half,cause,summary,page\n") {
+    : folder_(std::move(folder)),
+      csv_("trace,verdict,model,k,iterations,first_fault,half,cause,summary,notes,page\n") {
   if (std::error_code error; !fs::create_directories(folder_, error) && error) {
     throw InputError(fmt::format("the folder {} cannot be made: {}. Give --report another.", quote(folder_),
                                  error.message()));
@@ -130,15 +134,17 @@ void HomeworkReport::add(const GradedTrace& trace, CheckSession& session) {
   write_file(fs::path(folder_) / name,
              page(trace.name, body_of(trace, picture_of(trace, session), session.data())));
   csv_ += csv_line(trace, name);
-  index_rows_ += fmt::format("<tr><td><a href=\"{0}\">{1}</a><td class=\"{2}\">{2}<td>{3}\n", name,
-                             escaped(trace.name), trace.verdict(), escaped(trace.summary()));
+  index_rows_ += fmt::format(
+      "<tr><td><a href=\"{0}\">{1}</a><td class=\"{2}\">{2}<td>{3}<td>{4}<td>{5}<small>{6}</small>\n", name,
+      escaped(trace.name), trace.verdict(), trace.model(), trace.k(), escaped(trace.summary()),
+      escaped(trace.notes()));
 }
 
 void HomeworkReport::finish() const {
   write_file(fs::path(folder_) / kVerdictsFile, csv_);
   write_file(fs::path(folder_) / kIndexFile,
-             page(counted(added_, "trace"),
-                  "<table>\n<tr><th>Trace<th>Verdict<th>Summary\n" + index_rows_ + "</table>\n"));
+             page(counted(added_, "trace"), "<table>\n<tr><th>Trace<th>Verdict<th>Model<th>k<th>Summary\n" +
+                                                index_rows_ + "</table>\n"));
 }
 
 // A PNG of the first wrong step, or of the end of a right run. Empty if it cannot be drawn.

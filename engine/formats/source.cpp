@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
@@ -64,7 +65,10 @@ Table with_fixed_syntax(Table table, const Source& source) {
 
 // For a format that holds a single array: notes that a variable was named in vain.
 Table with_one_array(Table table, const Source& source) {
-  note_unused(table, Setting::variable, source.variable);
+  if (!source.variable.empty()) {
+    table.notes.push_back(fmt::format(
+        "Ignored the sheet or variable {}, since this format holds only one table.", quote(source.variable)));
+  }
   return table;
 }
 
@@ -80,6 +84,13 @@ Table read_text(formats::Input& input, const ReadRequest& request) {
 
 Table read_stored(const ReadRequest& request) {
   const Source& source = request.source;
+  if (std::error_code ignored;
+      source.location != "-" && std::filesystem::is_directory(source.location, ignored)) {
+    throw InputError(
+        fmt::format("cannot read {}: it is a folder. Name one file. If it holds a partitioned Parquet table, "
+                    "join the parts in Python first: pandas.read_parquet(folder).to_parquet(file).",
+                    quote(source.location)));
+  }
   formats::Input input(source.location, request.progress);
   const std::string_view start = input.start();
   if (start.empty()) {

@@ -256,7 +256,7 @@ TEST_CASE("the settings that a message mentions leave the command line as flags"
       {"info typo.csv", "--missing"},
       {"info typo.csv --json",
        R"(declare it with --missing, or leave the column out with --columns.","min")"},
-      {"info typo.csv --variable v --json", "Ignored --variable"},
+      {"info typo.csv --variable v --json", "Ignored the sheet or variable 'v'"},
       {"fit blobs --init typo.csv", "--missing"},
       {"check in.csv moved", "(--empty farthest)"},
       {"check in.csv moved --json", "(--empty farthest)"},

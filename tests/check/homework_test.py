@@ -98,6 +98,58 @@ class Homework(CheckCase):
             for image in images:
                 self.assertEqual(base64.b64decode(image.split(",")[1])[:4], b"\x89PNG")
 
+    def graded(self, *folders: str) -> dict[str, dict[str, str]]:
+        self.assertEqual(self.kstep(*folders, "--report", "marks").returncode, 1)
+        with open(self.folder / "marks/verdicts.csv", encoding="utf-8", newline="") as file:
+            return {row["trace"]: row for row in csv.DictReader(file)}
+
+    def test_a_submission_without_a_trace_gets_a_row_that_says_why(self) -> None:
+        self.write("in/notepad/em.jsonl.txt", RIGHT)
+        self.write("in/notepad/settings.json", '{"model": "kmeans"}')
+        self.write("in/notepad/env/pyvenv.cfg", "")
+        self.write("in/notepad/env/share/example.jsonl", WRONG)
+        self.write("in/environment/pyvenv.cfg", "")
+        self.write("in/own-environment/pyvenv.cfg", "")
+        self.write("in/own-environment/em.json", RIGHT)
+        self.write("in/own-environment/lib/site-packages/example.jsonl", WRONG)
+        self.write("in/code/em.py", "")
+        self.write("in/empty/.DS_Store", "")
+        self.write("in/packed.zip", "")
+        self.write("in/array/notes.txt", "")
+        for name in ("in/array/trace.npy", "in/loose.npy"):
+            np.save(self.folder / name, np.zeros((2, 1)))
+        reasons = {
+            "array/": "three dimensions",
+            "code/": "'em.py'",
+            "empty/": "no other work",
+            "loose.npy": "three dimensions",
+            "packed.zip": "Unpack it",
+        }
+        rows = self.graded("in")
+        self.assertEqual(
+            {name: row["verdict"] for name, row in rows.items()},
+            {
+                **dict.fromkeys(reasons, "missing"),
+                "notepad/em.jsonl.txt": "agrees",
+                "own-environment/em.json": "agrees",
+            },
+        )
+        for name, reason in reasons.items():
+            for page in (rows[name]["page"], "index.html"):
+                self.assertIn(reason, Page(self.folder / "marks" / page).text)
+        rows = self.graded("in/code", "in/packed.zip")
+        self.assertEqual([row["verdict"] for row in rows.values()], ["missing"] * 2)
+
+    def test_the_model_and_the_notes_are_shown_and_names_are_utf8(self) -> None:
+        self.write(os.fsdecode("in/é/".encode() + b"\xe9.jsonl"), START)
+        self.write("in/cut.jsonl", WRONG[:-8])
+        rows = self.graded("in")
+        self.assertIn("'in/é/é.jsonl'", rows["é/é.jsonl"]["summary"])
+        self.assertEqual((rows["cut.jsonl"]["model"], rows["cut.jsonl"]["k"]), ("kmeans", "2"))
+        self.assertIn("cut short", rows["cut.jsonl"]["notes"])
+        self.assertRegex(Page(self.folder / "marks/index.html").text, "kmeans2.*cut short")
+        self.assertRegex(self.kstep("in").stdout, "cut.jsonl +agrees +kmeans k=2 ")
+
     def test_the_report_replaces_no_input(self) -> None:
         self.write("marks/verdicts.csv", RIGHT)
         ran = self.kstep("marks/verdicts.csv", "--report", "marks")

@@ -22,7 +22,7 @@ from user import HAS_WINDOWS, KSTEP, User
 # Commands that build, install, test or benchmark.
 NOT_RUN = re.compile(
     r"(cmake|ctest|nvcc|micromamba|sudo apt|\./run test|kstep bench|pip install)\b|build/"
-    r"|python3 (tests/bench/|-m venv)|\S*/pip install"
+    r"|python3 (tests/bench/|(-I )?-m venv)|\S*/pip install"
 )
 WINDOWLESS = {"fit", "render", "sweep", "check", "info", "bench", "doctor"}
 WRITING_OPTIONS = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -94,10 +95,19 @@ class Fit(PackageCase):
         for options, words in [
             ({"n_clusters": 3}, "--n-clusters"),
             ({"k": [2, 3]}, "one value"),
+            ({"k": 2, "scale": True}, 'scale cannot be True.*scale="standard"'),
+            ({"k": 2, "labels": True}, "labels cannot be True"),
             ({"init": [[1, 2, 3]]}, "the start in 'init' has 3 columns"),
         ]:
             with self.assertRaisesRegex(kstep.InputError, words):
                 kstep.fit(POINTS, **options)  # type: ignore[arg-type, unused-ignore]
+
+    def test_every_switch_of_the_program_takes_true(self) -> None:
+        text = self.program("fit", "--help").stdout.decode()
+        switches = re.findall(r"^ +--([a-z-]+)(?:\{on\})?(?:  |$)", text, re.MULTILINE)
+        self.assertIn("unit-rows", switches)
+        options: dict[str, Any] = {name.replace("-", "_"): True for name in switches}
+        self.assertEqual(kstep.fit(POINTS, 2, **options).rows, 4)
 
     def test_notes_and_findings_are_warnings(self) -> None:
         with self.assertWarnsRegex(kstep.KstepWarning, "Skipped 1 of 5 rows") as caught:
@@ -172,6 +182,49 @@ class Check(PackageCase):
         self.assertRaises(kstep.InputError, kstep.check, LINE, [])
         self.assertRaisesRegex(kstep.InputError, "one trace", kstep.check, LINE, ".")
         self.assertRaises(kstep.InputError, kstep.check, POINTS, LINE_MEANS)
+
+    def test_arrays_that_were_appended_without_a_copy_are_refused(self) -> None:
+        last = np.array(LINE_MEANS[-1])
+        for records in (
+            [last, last],
+            [last[:] for _ in range(3)],
+            [LINE_MEANS[0], last, last, last],
+            [(last, None) for _ in range(3)],
+            [{"means": list(LINE_MEANS[-1])} for _ in range(3)],
+        ):
+            self.assertRaisesRegex(kstep.InputError, "Append a copy", kstep.check, LINE, records)
+        self.assertTrue(kstep.check(LINE, [*LINE_MEANS[:2], last, last]))
+        self.assertTrue(
+            kstep.check(LINE, list(np.array(LINE_MEANS)))
+        )  # views of one array that do not overlap
+        labels = np.array([0, 0, 0, 1, 1])
+        with self.assertWarnsRegex(kstep.KstepWarning, "one array of labels") as caught:
+            kstep.check(LINE, [(means, labels) for means in LINE_MEANS])
+        self.assertEqual(caught.filename, __file__)
+
+    def test_records_of_another_form_are_told_the_forms(self) -> None:
+        swapped = (np.ones(2) / 2, np.array([[0], [2]]), np.ones((2, 1, 1)))
+        for records in ([swapped], print, None, [object()], {"means": LINE_MEANS}):
+            self.assertRaisesRegex(
+                kstep.InputError, "means, weights, covariances", kstep.check, LINE, records
+            )
+
+    def test_a_run_and_an_estimator_are_checked_as_they_are(self) -> None:
+        for model in ("kmeans", "gmm"):
+            run = kstep.fit(BLOBS, 3, model=model, trace="trace.jsonl")
+            iterations = len(Path("trace.jsonl").read_text().splitlines()) - 1
+            for records in (run, run.steps):
+                result = kstep.check(BLOBS, records, restarts=0)
+                self.assertEqual(
+                    (result.verdict, result.model, result.iterations), ("agrees", model, iterations)
+                )
+        self.assertTrue(kstep.check(BLOBS, KMeans(3, random_state=0)))
+        self.assertRaisesRegex(kstep.InputError, "as an array", kstep.check, "sample:iris", KMeans(3))
+
+    def test_a_mixture_with_as_many_components_as_columns_is_not_ambiguous(self) -> None:
+        for kind in ("diag", "tied", "spherical", "full"):
+            mixture = GaussianMixture(2, covariance_type=kind, random_state=0)
+            self.assertTrue(kstep.check(BLOBS, kstep.sklearn_steps(mixture, BLOBS), restarts=0), kind)
 
     def test_scikit_learn_is_stepped_to_where_it_would_end(self) -> None:
         kmeans = KMeans(4, init=BLOBS[:4], n_init=1, tol=0)

@@ -9,6 +9,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,10 @@ class ArrowFiles(PackageCase):
         run = kstep.fit(dict(zip("xy", np.array(POINTS).T)), init="start.parquet")
         self.assertEqual(run.initial_means.tolist(), POINTS[:2])
 
+    def test_a_partitioned_folder_is_refused_with_a_remedy(self) -> None:
+        pyarrow.parquet.write_to_dataset(pa.table({"x": [1, 2], "year": [3, 4]}), "parts", ["year"])
+        self.assertIn("pandas.read_parquet", self.refusal("info", "parts"))
+
     def test_damaged_and_empty_files_are_refused(self) -> None:
         pyarrow.parquet.write_table(pa.table(CELLS), "Parquet")
         pyarrow.feather.write_feather(pa.table(CELLS), "Feather")
@@ -126,7 +131,7 @@ class Workbooks(PackageCase):
         self.assertEqual(kstep.fit("a.xlsx", 1, sheet="-z").means.tolist(), [[3]])
         self.assertEqual(self.report("info", "a.xlsx", "--variable=.old")["columns"], ["z"])
         self.assertRegex(
-            self.refusal("info", "a.xlsx", "--sheet=Q"), "no sheet 'Q'.*'Empty', 'Cover', 'Data'"
+            self.refusal("info", "a.xlsx", "--sheet=Q"), "no sheet 'Q'[^-]*'Empty', 'Cover', 'Data'"
         )
         self.assertIn("'Empty' is empty", self.refusal("info", "a.xlsx", "--sheet=Empty"))
         Path("open.txt").write_text("open a.xlsx --sheet -Z -k 1\ngoto end\nexport table z.csv\n")
@@ -202,7 +207,21 @@ class Interpreter(PackageCase):
         self.assertIn("SIGKILL", self.refusal("info", "a.parquet", status=3))
 
     def test_no_file_of_the_working_folder_is_imported(self) -> None:
-        Path("numpy.py").write_text("raise SystemExit(5)")
+        for name in ("numpy", "linecache", "sitecustomize"):
+            Path(f"{name}.py").write_text("import os; os._exit(5)")
+        for folders in ("", ":/absent", "."):
+            os.environ["PYTHONPATH"] = folders
+            self.assertEqual(self.report("info", "a.parquet")["file_rows"], 4)
+
+    def test_libraries_are_found_through_pythonpath_and_among_those_of_the_user(self) -> None:
+        os.environ["KSTEP_PYTHON"] = os.path.realpath(sys.executable)  # outside the virtual environment
+        os.environ["PYTHONPATH"] = f":{Path(pa.__file__).parents[1]}"
+        self.assertEqual(self.report("info", "a.parquet")["file_rows"], 4)
+        base = os.path.abspath("user")
+        packages = Path(sysconfig.get_path("purelib", "posix_user", {"userbase": base}))
+        packages.parent.mkdir(parents=True)
+        packages.symlink_to(Path(pa.__file__).parents[1])
+        os.environ.update(PYTHONPATH="", PYTHONUSERBASE=base)
         self.assertEqual(self.report("info", "a.parquet")["file_rows"], 4)
 
     def test_cancelling_ends_the_interpreter(self) -> None:

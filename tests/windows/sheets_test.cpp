@@ -9,11 +9,11 @@
 namespace kstep::test {
 namespace {
 
-// Answers as the Python package would for a workbook of two sheets. Its sixth argument is the sheet.
+// Answers as the Python package would for a workbook of two sheets. Its eighth argument is the sheet.
 constexpr const char* kInterpreter = R"(#!/bin/sh
 exec >&3
-printf '{"sheets": ["Sales", "<b>Costs"], "sheet": "%s"}\n' "${6:-Sales}"
-[ "$6" = '<b>Costs' ] && printf 'rent\n1\n2\n4\n' || printf 'x,y\n1,2\n3,5\n4,1\n6,6\n'
+printf '{"sheets": ["Sales", "<b>Costs"], "sheet": "%s"}\n' "${8:-Sales}"
+[ "$8" = '<b>Costs' ] && printf 'rent\n1\n2\n4\n' || printf 'x,y\n1,2\n3,5\n4,1\n6,6\n'
 )";
 
 TEST_CASE("a workbook that is dropped offers its sheets, and the chosen one opens") {

@@ -25,6 +25,7 @@ from ._tables import table_of
 
 _COLUMN_LISTS = ("columns", "exclude")
 _REPEATABLE = ("where", "transform", "missing", "stop", "break")
+_SWITCHES = ("refine", "unit_rows", "diagnose", "timing", "compact_covariances", "json")
 _LIBRARY_FOR_ENDING = {
     **dict.fromkeys((".parquet", ".pq", ".feather", ".arrow"), "pyarrow"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "python_calamine"),
@@ -69,6 +70,12 @@ def option_words(name: str, value: Any) -> Iterator[str]:
     name = name.rstrip("_")
     flag = f"-{name}" if len(name) == 1 else "--" + name.replace("_", "-")
     if isinstance(value, (bool, np.bool_)):
+        if value and name.replace("-", "_") not in (*_SWITCHES, "header"):
+            example = ', such as scale="standard"' if name == "scale" else ""
+            raise InputError(
+                f"{name} cannot be True, as it is not a switch. Give it a value{example}. kstep's --help lists the "
+                "options and their values."
+            )
         if name != "header":
             yield from [flag] if value else []
             return

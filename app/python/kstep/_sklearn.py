@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._errors import InputError
+from ._program import is_path
 
 
 def sklearn_steps(estimator: Any, data: Any) -> Iterator[dict[str, Any]]:
@@ -25,6 +26,8 @@ def sklearn_steps(estimator: Any, data: Any) -> Iterator[dict[str, Any]]:
         raise InputError(
             f"a {type(estimator).__name__} cannot be stepped. Give a KMeans or a GaussianMixture."
         )
+    if is_path(data):
+        raise InputError("scikit-learn cannot fit a path or a sample's name. Give the data as an array.")
     steps = _kmeans_steps if isinstance(estimator, KMeans) else _mixture_steps
     return steps(clone(estimator).set_params(n_init=1), data, estimator.max_iter)
 
@@ -66,10 +69,21 @@ def _kmeans_steps(kmeans: Any, data: Any, most_iterations: int) -> Iterator[dict
         labels = kmeans.labels_
 
 
+def _covariances(mixture: Any) -> Any:
+    """With as many components as columns, diagonals and a tied matrix have one shape, so they are given whole."""
+    k, d = mixture.means_.shape
+    given = mixture.covariances_
+    if k != d or given.ndim != 2:
+        return given
+    if mixture.covariance_type == "tied":
+        return np.stack([given] * k)
+    return np.stack([np.diag(variances) for variances in given])
+
+
 def _mixture_steps(mixture: Any, data: Any, most_iterations: int) -> Iterator[dict[str, Any]]:
     for iteration in range(most_iterations + 1):
         # A fit of no iterations gives the start.
         _fit_once(mixture.set_params(max_iter=min(iteration, 1), warm_start=True), data)
-        yield {"means": mixture.means_, "weights": mixture.weights_, "covariances": mixture.covariances_}
+        yield {"means": mixture.means_, "weights": mixture.weights_, "covariances": _covariances(mixture)}
         if mixture.converged_:
             return

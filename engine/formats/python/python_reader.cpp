@@ -26,9 +26,16 @@ constexpr int kNoLibrary = 13;
 constexpr int kResultDescriptor = 3;
 constexpr const char* kLibraries = "numpy pyarrow python-calamine";
 
-// Puts kstep's own copy of the package first, and drops the working folder, whose files must not be imported.
-constexpr const char* kBootstrap = R"(import sys
-sys.path[:] = [sys.argv.pop(1)] + [folder for folder in sys.path if folder]
+// Python starts isolated, since it would otherwise import files of the working folder, even before this runs.
+// This puts kstep's own copy of the package first. It also brings back what is safe of that which isolation
+// leaves out: the absolute folders in PYTHONPATH, and the user's packages, which precede those of the system.
+constexpr const char* kBootstrap = R"(import os, site, sys
+system = [folder for folder in sys.path if folder in site.getsitepackages([sys.base_prefix])]
+user = site.getusersitepackages()
+if system and user and os.path.isabs(user) and not os.environ.get("PYTHONNOUSERSITE"):
+    sys.path.insert(sys.path.index(system[0]), user)
+    site.addsitedir(user)
+sys.path[:0] = [sys.argv.pop(1), *filter(os.path.isabs, os.environ.get("PYTHONPATH", "").split(":"))]
 try:
     from kstep._readers import main
 except ImportError as error:
@@ -59,13 +66,14 @@ std::vector<std::string> interpreters() {
   if (!named.empty()) {
     throw MachineError(
         fmt::format("{} is read through Python, and KSTEP_PYTHON names {}, which cannot do it: {}. Name "
-                    "another interpreter, or run: \"$KSTEP_PYTHON\" -m pip install {}",
+                    "another interpreter, or run: \"$KSTEP_PYTHON\" -I -m pip install {}",
                     request.what, quote(named), cause, kLibraries));
   }
-  throw MachineError(fmt::format(
-      "{0} is read through Python, whose readers are not installed. Run: python3 -m venv {1} && {1}/bin/pip "
-      "install {2}",
-      request.what, "~/.local/share/kstep/python", kLibraries));
+  throw MachineError(
+      fmt::format("{0} is read through Python, whose readers are not installed. Run: python3 -I -m venv {1} "
+                  "&& {1}/bin/pip "
+                  "install {2}",
+                  request.what, "~/.local/share/kstep/python", kLibraries));
 }
 
 [[noreturn]] void refuse_without_memory() {
@@ -109,12 +117,11 @@ FileContents run_python_reader(const PythonRequest& request, Input& input, const
     const Descriptor result = memory_file();
     const Descriptor log = memory_file();
     ProcessOptions options{
-        .arguments = {interpreter, "-B", "-c", kBootstrap, prefix() / "share/kstep/python"},
+        .arguments = {interpreter, "-I", "-B", "-Xutf8", "-c", kBootstrap, prefix() / "share/kstep/python"},
         .descriptors = {{file.number(), STDIN_FILENO},
                         {log.number(), STDOUT_FILENO},
                         {log.number(), STDERR_FILENO},
-                        {result.number(), kResultDescriptor}},
-        .environment = {"PYTHONUTF8=1"}};
+                        {result.number(), kResultDescriptor}}};
     options.arguments.insert(options.arguments.end(), request.arguments.begin(), request.arguments.end());
     ExitStatus status;
     try {

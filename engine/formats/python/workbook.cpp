@@ -56,10 +56,10 @@ void require_cells(const Sheet& sheet, const std::string& wanted) {
   if (!sheet.text.empty()) return;
   if (wanted.empty())
     throw InputError("every sheet of the workbook is empty. Check that the data was saved.");
-  throw InputError(fmt::format("{}. Choose one with {} from: {}.",
-                               sheet.name ? "the sheet " + quote(*sheet.name) + " is empty"
+  throw InputError(fmt::format("{}. Name one of its sheets: {}.",
+                               sheet.name ? "the workbook's sheet " + quote(*sheet.name) + " is empty"
                                           : "the workbook has no sheet " + quote(wanted),
-                               mention(Setting::variable), quoted_list(sheet.names)));
+                               quoted_list(sheet.names)));
 }
 
 Table read_cells(const Sheet& sheet, const ReadRequest& request) {
