@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from libraries_test import faiss_run
 from planted import KMEANS_BUGS, NAMED_EM_BUGS, run_em, run_kmeans
 from programs import SHAPES, Array, CheckCase, Record, blobs, mixture_start, only
 
@@ -33,6 +34,18 @@ class FewDecimals(CheckCase):
         points = blobs(101, 333, 2, 3)
         records = only(run_kmeans(points, points[:3]))
         self.assert_right(self.check(points, records[:1] + printed(records[1:], 2)))
+
+    def test_the_halves_of_a_split_cluster_may_print_alike(self) -> None:
+        points = blobs(105, 400, 2, 3, offset=0).astype(np.float32)
+        report = self.check(points, printed(faiss_run(points, np.vstack([points[:2], points[2] + 500])), 2))
+        self.assert_right(report, "agrees", "rounding", "convention")
+
+    def test_spherical_covariances_stay_so_when_one_prints_as_zero(self) -> None:
+        points = np.vstack([blobs(106, 300, 3, 2), 30 + blobs(107, 30, 3, 1) / 1000])
+        start = mixture_start(points, 3) | {"means": points[[0, 1, -1]]}
+        report = self.check(points, printed(run_em(points, start, steps=1, kind="spherical"), 2))
+        self.assertEqual(report["conventions"], ["the covariances are spherical (--covariance spherical)"])
+        self.assert_right(report, "convention")
 
     def test_round_numbers_get_no_note(self) -> None:
         points = np.array([[0.0], [2], [3], [10], [11]])

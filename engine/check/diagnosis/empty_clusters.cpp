@@ -178,9 +178,12 @@ void choose_empty_policy(StepComparison& comparison, const Declared& declared) {
     if (pass.clusters[at / comparison.step.points.d].size == 0)
       at_origin.model.means[at] = comparison.step.points.origin[at % comparison.step.points.d];
   }
-  const bool has_mean_at_origin = std::ranges::any_of(pass.clusters, [&](const ClusterSums& cluster) {
-    return cluster.size > 0 && squared_distance(cluster.rows.mean, step.points.origin) < 1e-20;
-  });
+  // A cluster that is split off a mean at the origin lands there too.
+  bool has_mean_at_origin = false;
+  for (size_t c = 0; c < pass.clusters.size(); ++c) {
+    const bool is_at_origin = squared_distance(step.after.model.mean(c), step.points.origin) < 1e-20;
+    has_mean_at_origin = has_mean_at_origin || (pass.clusters[c].size > 0 && is_at_origin);
+  }
   if (!has_mean_at_origin && comparison.try_prediction(at_origin)) {
     comparison.set_prediction(expected);
     comparison.fault =

@@ -27,8 +27,8 @@ CovarianceKind kind_of(const Model& model) {
   for (size_t at = 0; at < model.covariances.size(); ++at) {
     const double value = model.covariances[at];
     if (at / d % d != at % d) diagonal = diagonal && value == 0;
-    if (at / d % d == at % d)
-      spherical = spherical && std::abs(value / model.covariances[at - at % (d * d)] - 1) < 1e-6;
+    const double first = model.covariances[at - at % (d * d)];
+    if (at / d % d == at % d) spherical = spherical && std::abs(value - first) <= 1e-6 * std::abs(first);
     tied = tied && value == model.covariances[at % (d * d)];
   }
   if (tied) return CovarianceKind::tied;
@@ -67,7 +67,11 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
   };
   UpdateRule& update = comparison.update;
   const CovarianceKind kind = kind_of(step.after.model);
-  const bool may_change = update.reg_leeway == HUGE_VAL || kind == kind_of(step.before.model);
+  // Once a step has been right, the kind may only turn out to be freer than it seemed, or be that of the
+  // record before.
+  const bool is_freer = kind == CovarianceKind::full ||
+                        (kind == CovarianceKind::diag && update.covariance == CovarianceKind::spherical);
+  const bool may_change = update.reg_leeway == HUGE_VAL || is_freer || kind == kind_of(step.before.model);
   if (comparison.parameters.match == Match::off && kind != update.covariance && may_change) {
     UpdateRule other = update;
     other.covariance = kind;

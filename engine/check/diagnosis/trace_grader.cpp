@@ -237,6 +237,7 @@ Diagnosis TraceGrader::describe_step(const StepComparison& comparison, bool was_
 
 void TraceGrader::record_step(const StepComparison& comparison) {
   CheckedRecord& record = result_.records.back();
+  if (!comparison.fault) update_.covariance = comparison.update.covariance;
   update_.reg = comparison.update.reg;
   update_.unbiased = comparison.update.unbiased;
   update_.reg_leeway = comparison.update.reg_leeway;

@@ -64,6 +64,7 @@ class Replayer {
         model_(from.model),
         traced_labels_(labels),
         rule_(assign_rule),
+        has_few_decimals_(has_few_decimals(from.digits.means)),
         k_(model_.k()),
         block_(std::min<size_t>(points.n, std::max<size_t>(256, kBlockContributions / k_))),
         contributions_(block_ * k_),
@@ -179,8 +180,10 @@ class Replayer {
       }
       contribution(i, wrapped(c)).possible = true;
       contribution(i, wrapped(c)).is_used = true;
-      // Equal means tie in any arithmetic, so one of them takes all the rows.
-      if (std::ranges::equal(cluster_costs_[c].mean, cluster_costs_[best].mean)) continue;
+      // Equal means tie in any arithmetic, so one of them takes all the rows. With few decimals they may only
+      // look equal.
+      if (!has_few_decimals_ && std::ranges::equal(cluster_costs_[c].mean, cluster_costs_[best].mean))
+        continue;
       contribution(i, wrapped(c)).ambiguous = 1;
       contribution(i, wrapped(best)).ambiguous = 1;
     }
@@ -340,6 +343,7 @@ class Replayer {
   const Model& model_;
   std::span<const int32_t> traced_labels_;
   const AssignRule& rule_;
+  bool has_few_decimals_;
   size_t k_;
   size_t block_;
   double roundoff_ = sum_roundoff(static_cast<double>(points_.n));

@@ -17,6 +17,10 @@ inline constexpr PrintedDigits kAllDigits{.significant = 17, .decimals = 400, .f
 inline constexpr RecordDigits kExactDigits{
     .means = kAllDigits, .weights = kAllDigits, .covariances = kAllDigits, .objective = kAllDigits};
 
+inline bool has_few_decimals(const PrintedDigits& digits) {
+  return (!digits.whole || digits.decimals >= 2) && digits.decimals <= 3 && digits.significant <= 6;
+}
+
 // How far a value may be off if the other program scaled its column in float32.
 struct ScalingError {
   double shift = 0;    // from its offset, in stored units

@@ -120,6 +120,7 @@ std::vector<Region> regions_of(Field field, const Entries& all, const Entries& o
         [](const Entry& entry) { return entry.row > entry.column; });
   }
   std::vector<std::string> names;
+  names.reserve(columns.size());
   for (const size_t j : columns) names.push_back(quote(points.names[j]));
   const std::string in_columns =
       field == Field::means && columns.size() < points.d ? " in " + listed(names) : "";

@@ -147,7 +147,7 @@ std::optional<Diagnosis> diagnose_integer_means(const StepContext& context) {
 
   // Printing rounds to the nearest too. Only decimals, or the next record, can show that the program uses
   // these means.
-  const Diagnosis rounded = integer_means("the means are rounded to whole numbers", remedy);
+  Diagnosis rounded = integer_means("the means are rounded to whole numbers", remedy);
   if (decimals > 0) return rounded;
   if (!is_off) return std::nullopt;
   if (context.next != nullptr) {

@@ -88,10 +88,7 @@ std::optional<Diagnosis> MistakeMatcher::best_of(const std::vector<Mistake>& can
 
 std::optional<Diagnosis> MistakeMatcher::best_of(const std::vector<Mistake>& candidates) const {
   if (right_.match != Match::off) return best_of(candidates, 0);
-  const PrintedDigits& digits = step_.after.digits.means;
-  return best_of(candidates, !digits.whole && digits.decimals <= 3 && digits.significant <= 6
-                                 ? kFewDigitsCloser
-                                 : kUsualCloser);
+  return best_of(candidates, has_few_decimals(step_.after.digits.means) ? kFewDigitsCloser : kUsualCloser);
 }
 
 std::vector<double> MistakeMatcher::residuals(const Mistake& mistake,
