@@ -152,22 +152,25 @@ void add_watch_command(CLI::App& app, Arguments& arguments) {
   add_convention_options(watch, launch.options);
 }
 
-// Takes the program that follows "--" off a command line of check or watch. The dashes also mark the end of
-// the options, as they did before there were programs: in "check -- DATA TRACE" and "check DATA -- TRACE".
+// Whether a word that follows "--" names data or a trace, and not a program.
+bool is_input(const std::string& word) {
+  for (const char* ending : {".jsonl", ".json", ".npy", ".gz", ".csv"}) {
+    if (word.ends_with(ending)) return true;
+  }
+  std::error_code ignored;
+  const bool is_plain_file = std::filesystem::exists(word, ignored) && access(word.c_str(), X_OK) != 0;
+  const bool is_folder = word.find('/') != std::string::npos && std::filesystem::is_directory(word, ignored);
+  return word == "-" || is_folder || (is_plain_file && !word.ends_with(".py"));
+}
+
+// Takes the program that follows "--" off a command line of check or watch. The dashes can also just end the
+// options, as in "check -- DATA TRACE" and "check DATA -- TRACE".
 std::vector<std::string> take_program(int& argc, char** argv) {
   const std::vector<std::string> words(argv, argv + argc);
   const auto dashes = std::ranges::find(words, "--");
-  if (dashes == words.end() || dashes + 1 == words.end() || (words[1] != "check" && words[1] != "watch"))
-    return {};
-  const auto is_plain_file = [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(path, ignored) && access(path.c_str(), X_OK) != 0;
-  };
-  const bool is_trace =
-      words.end() - dashes == 2 && is_plain_file(words.back()) && !words.back().ends_with(".py");
-  const bool is_data_and_trace = words.end() - dashes == 3 && is_plain_file(words.back()) &&
-                                 (dashes == words.begin() + 2 || is_plain_file(dashes[1]));
-  if (words[1] == "check" && (is_trace || is_data_and_trace)) return {};
+  if (words.end() - dashes < 2 || (words[1] != "check" && words[1] != "watch")) return {};
+  const auto is_option = [](const std::string& word) { return word.starts_with("--"); };
+  if (std::all_of(words.begin() + 2, dashes, is_option) || is_input(dashes[1])) return {};
   argc = static_cast<int>(dashes - words.begin());
   return {dashes + 1, words.end()};
 }

@@ -47,6 +47,10 @@ void require_sensible_sources(const Arguments& arguments) {
     throw InputError("the data and the trace cannot both be standard input. Name a file for one of them.");
   if (data.ends_with(".jsonl") && !traces.empty() && !traces[0].ends_with(".jsonl"))
     throw InputError("the data comes first and the trace second. Write: kstep check DATA TRACE");
+  if (std::error_code ignored;
+      traces.size() > 1 && traces[1].ends_with(".py") && !std::filesystem::exists(traces[0], ignored))
+    throw InputError("a program comes after two dashes. Write: kstep check DATA -- " +
+                     printable(join_words(traces)));
   if (!arguments.program.empty() && (traces.size() > 1 || !arguments.report.empty()))
     throw InputError(
         "a program has one trace. Run it first, and then check its files or write their report.");
@@ -113,7 +117,7 @@ int check_program(const Arguments& arguments, Terminal& terminal) {
     }
     return line;
   };
-  check::TraceReader reader(next_line, "the trace of " + quote(live.name()), session.data(),
+  check::TraceReader reader(next_line, "the trace of " + quote(live.name()), live.folder(), session.data(),
                             session.declared().covariance, terminal.progress());
   // A program may run long after its first fault, so that is told at once.
   const auto tell = [&](const check::Result& so_far) {

@@ -1,7 +1,5 @@
 // The text form of the commands for files, other programs, tasks, the host and lessons.
 #include "app/commands/syntax.h"
-#include "engine/base/errors.h"
-#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -41,14 +39,7 @@ Command parse_recover(Arguments& arguments) {
 Command parse_watch(Arguments& arguments) {
   if (arguments.empty()) return cmd::WatchProbe{};
   check::WatchTarget target;
-  if (arguments.accept("--pipes")) {
-    const Words numbers = split(arguments.word(), ',');
-    if (numbers.size() != 2) throw InputError("--pipes takes two descriptors. Write them as in: 3,4");
-    const auto number = [&](size_t at) {
-      return static_cast<int>(parse_count("a descriptor", numbers[at], 3, 1 << 20));
-    };
-    return cmd::Watch{{.pipes = std::array{number(0), number(1)}}};
-  }
+  if (arguments.accept("--pipes")) return cmd::Watch{{.pipes = arguments.word()}};
   if (arguments.peek() != "--") target.file = arguments.word();
   if (arguments.accept("--")) target.program = {arguments.word()};
   while (!target.program.empty() && !arguments.empty()) target.program.push_back(arguments.word());

@@ -87,6 +87,9 @@ std::vector<std::string> details_of(const check::Result& result, size_t drawn_up
     lines = {fmt::format("It had {}converged. Of {} restarts by kstep, {} did better by more than rounding.",
                          ending.converged ? "" : "not ", ending.restarts.size(), ending.better_restarts)};
   }
+  if (const size_t latest = result.records.size() - 1;
+      result.fault && latest > result.fault->iteration && result.records[latest].grade == check::Grade::wrong)
+    lines.push_back(fmt::format("The latest iteration, {}, is wrong too.", latest));
   if (drawn_updates + 1 < result.records.size())
     lines.push_back(
         fmt::format("The run ends before update {}, whose numbers cannot be drawn.", drawn_updates + 1));

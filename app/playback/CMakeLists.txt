@@ -1,3 +1,3 @@
 kstep_library(playback PROFILE plain
-  SOURCES player.cpp run_cursor.cpp watch.cpp
+  SOURCES player.cpp run_cursor.cpp watch.cpp watch_task.cpp
   USES kstep_view)

@@ -18,6 +18,12 @@ void Player::set_compared(RunPtr compared) {
   sync_compared();
 }
 
+bool Player::at_end() const {
+  if (!step()->is_last() || compared() == nullptr) return step()->is_last();
+  const Run& other = *compared_.run();
+  return compared_.step()->is_last() || (other.is_live() && compared_.cursor() + 1 == other.steps().size());
+}
+
 size_t Player::linked_position() const {
   if (compared() == nullptr || !step()->is_last()) return cursor();
   return std::max(cursor(), compared_.target() && wanted_ != SIZE_MAX ? wanted_ : compared_.cursor());
@@ -105,7 +111,10 @@ bool Player::update(double now_s) {
 
 void Player::sync_compared() {
   if (compared() == nullptr) return;
-  const size_t position = step()->is_last() ? std::max(cursor(), wanted_) : cursor();
+  size_t position = step()->is_last() ? std::max(cursor(), wanted_) : cursor();
+  // A watched program goes on only while its run is the open one.
+  if (const Run& other = *compared_.run(); other.was_watched)
+    position = std::min(position, other.steps().size() - 1);
   const std::optional<SeekTarget>& target = compared_.target();
   if (target && position >= target->position) {
     compared_.extend_target({position});

@@ -55,7 +55,7 @@ class Player {
   size_t linked_position() const;
   bool playing() const { return playing_; }
   bool arrived() const { return !open_.target() && !compared_.target(); }
-  bool at_end() const { return step()->is_last() && (compared() == nullptr || compared_.step()->is_last()); }
+  bool at_end() const;
   double speed() const { return speed_; }
   double pass_ms() const { return open_.pass_ms(); }
   // The time spent on new steps of both runs since the last call.

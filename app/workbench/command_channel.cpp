@@ -1,7 +1,6 @@
 // Takes script commands from another program over inherited pipes.
 #include "app/workbench/command_channel.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <climits>
@@ -9,22 +8,13 @@
 #include "app/commands/parser.h"
 #include "app/workbench/canvas_widget.h"
 #include "app/workspace/run_export.h"
+#include "engine/base/process.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 namespace {
 
 constexpr int kCanvasPollMs = 20;
-
-// Programs that the workbench starts, such as the presenter, do not inherit it in turn.
-Descriptor inherited(const std::string& text) {
-  const auto number = static_cast<int>(parse_count("a descriptor of --commands", text, 0, INT_MAX));
-  if (fcntl(number, F_SETFD, FD_CLOEXEC) != 0) {
-    throw InputError(
-        fmt::format("--commands names descriptor {}, which is not open. Let kstep inherit it.", number));
-  }
-  return Descriptor(number);
-}
 
 Command command_in(const std::string& line) {
   const Words words = split_words(line);
@@ -35,11 +25,9 @@ Command command_in(const std::string& line) {
 }  // namespace
 
 CommandChannel::CommandChannel(MainWindow& window, const std::string& pipes) : window_(window) {
-  const std::vector<std::string> numbers = split(pipes, ',');
-  if (numbers.size() != 2 || numbers[0] == numbers[1])
-    throw InputError("--commands takes two descriptors, to read from and to write to. Write them as in 3,4.");
-  commands_ = inherited(numbers[0]);
-  answers_ = inherited(numbers[1]);
+  Pipe ends = Pipe::inherited(pipes, "--commands");
+  commands_ = std::move(ends.reading);
+  answers_ = std::move(ends.writing);
   next_.setSingleShot(true);
   QObject::connect(&next_, &QTimer::timeout, &next_, [this] { give_next(); });
   QObject::connect(&readable_, &QSocketNotifier::activated, &readable_, [this] {

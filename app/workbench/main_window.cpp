@@ -278,8 +278,12 @@ void MainWindow::follow_workspace_in_tabs() {
   }
   if (const Watch& watch = workspace_.watch(); watches_.since_last(watch.count())) {
     dock_->set_offered(kProgramTab, watch.can_restart());
-    if (watch.can_restart()) dock_->open(kProgramTab);
+    if (watch.can_restart()) dock_->bar().setCurrentIndex(kProgramTab);
   }
+  // A dock that is folded away opens only when the output may explain a failure.
+  if (const Watch& watch = workspace_.watch();
+      watch_troubles_.since_last(watch.needs_attention()) && watch.needs_attention() && watch.can_restart())
+    dock_->open(kProgramTab);
   const Findings findings = workspace_.findings().list();
   finding_count_->setText(findings && !findings->empty() ? QString::number(findings->size()) : "");
   if (marked_finding_.since_last(workspace_.view().marked_finding) && workspace_.view().marked_finding)

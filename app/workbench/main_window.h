@@ -72,6 +72,7 @@ class MainWindow : public QMainWindow {
   QLabel* finding_count_ = nullptr;
   Changes<std::shared_ptr<const Finding>> marked_finding_;
   Changes<uint64_t> watches_;
+  Changes<bool> watch_troubles_;
   QTimer refresh_timer_;
   Stopwatch since_refresh_;
   std::optional<ThemeKind> theme_;

@@ -105,7 +105,7 @@ bool Loader::can_be_superseded() const {
 
 bool Loader::has_ready() const {
   return !deferred_.empty() && !workspace_.tasks().busy(TaskKind::load) &&
-         !workspace_.notifications().question();
+         !workspace_.watch().is_starting() && !workspace_.notifications().question();
 }
 
 std::vector<Loader::Deferred> Loader::take_ready() {

@@ -50,7 +50,10 @@ bool Workspace::must_wait(Needs needs) const {
 void Workspace::dispatch(const Command& command, CommandSource source) {
   ++revision_;
   const Needs needs = needs_of(command);
-  if (must_wait(needs)) return loader_.defer({command, source});
+  // Until a watched program has sent its start, a step would be one of kstep's own run.
+  const bool steps_too_soon =
+      watch_.is_starting() && needs == Needs::run && std::holds_alternative<PlaybackCommand>(command);
+  if (must_wait(needs) || steps_too_soon) return loader_.defer({command, source});
   const CommandSource outer = std::exchange(source_, source);
   try {
     if (job() == nullptr && (needs == Needs::data || needs == Needs::run)) throw no_data_error();

@@ -66,10 +66,24 @@ static inline long kstep_trace_process_id(void) {
   return id;
 }
 
-static inline void kstep_trace_attach(kstep_trace* trace) {
+// kstep watches one trace: that which reads the only byte of this pipe.
+static inline int kstep_trace_claim(const char* pipe_path, const char* path) {
+  FILE* claim = fopen(pipe_path, "r");
+  if (!claim) return 0;
+  const int is_first = fgetc(claim) == '+';
+  fclose(claim);
+  if (!is_first) fprintf(stderr, "kstep_trace: kstep watches an earlier trace, and not %s\n", path);
+  return is_first;
+}
+
+static inline void kstep_trace_attach(kstep_trace* trace, const char* path) {
+  const char* claim = getenv("KSTEP_WATCH_CLAIM");
   const char* records = getenv("KSTEP_WATCH_RECORDS");
   const char* resume = getenv("KSTEP_WATCH_RESUME");
-  if (!records || !resume) return;
+  if (!claim || !records || !resume || !kstep_trace_claim(claim, path)) return;
+  // The output goes to a pipe, where a crash would otherwise lose its last lines.
+  fflush(stdout);
+  setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
   trace->resume = fopen(resume, "r");
   trace->records = trace->resume ? fopen(records, "a") : NULL;
   if (trace->records) {
@@ -173,7 +187,7 @@ static inline void kstep_trace_record(kstep_trace* trace, kstep_trace_type type,
 static inline kstep_trace kstep_trace_open(const char* path, size_t n, size_t k, size_t d) {
   kstep_trace trace = {fopen(path, "w"), n, k, d, 0, 0, NULL, NULL};
   if (!trace.file) perror(path);
-  kstep_trace_attach(&trace);
+  kstep_trace_attach(&trace, path);
   return trace;
 }
 
@@ -181,6 +195,7 @@ static inline kstep_trace kstep_trace_open(const char* path, size_t n, size_t k,
 static inline int kstep_trace_close(kstep_trace* trace) {
   if (trace->records) fputs(trace->fields == 0 ? "close\n" : "\nclose\n", trace->records);
   kstep_trace_wait(trace);
+  kstep_trace_detach(trace);
   if (!trace->file) return -1;
   const int failed = ferror(trace->file);
   const int closed = fclose(trace->file);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -17,6 +18,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/progress.h"
 #include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -49,6 +51,23 @@ Pipe Pipe::open() {
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw MachineError(fmt::format("no pipe could be made: {}. Close some programs.", std::strerror(errno)));
   return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Pipe Pipe::inherited(const std::string& numbers, const std::string& option) {
+  const std::vector<std::string> texts = split(numbers, ',');
+  if (texts.size() != 2 || texts[0] == texts[1])
+    throw InputError(option + " takes two descriptors, to read from and to write to. Write them as in 3,4.");
+  const auto end_named = [&](const std::string& text) {
+    const auto number = static_cast<int>(parse_count("a descriptor of " + option, text, 0, INT_MAX));
+    // One that is closed on exec was opened by kstep, or has been taken before.
+    if (fcntl(number, F_GETFD) != 0) {
+      throw InputError(
+          fmt::format("{} names descriptor {}, which is not open. Let kstep inherit it.", option, number));
+    }
+    fcntl(number, F_SETFD, FD_CLOEXEC);
+    return Descriptor(number);
+  };
+  return {end_named(texts[0]), end_named(texts[1])};
 }
 
 std::string ExitStatus::words() const {
@@ -121,11 +140,17 @@ void Process::end() const {
   kill(-id_, SIGTERM);
   kill(-id_, SIGCONT);  // a stopped process does not act on SIGTERM
   const Stopwatch watch;
-  while (!status() && watch.elapsed_ms() < kTerminationMs) std::this_thread::sleep_for(kPollInterval);
+  bool is_reaped = false;
+  const auto wait_until = [&](double limit_ms, bool for_group) {
+    for (; watch.elapsed_ms() < limit_ms; std::this_thread::sleep_for(kPollInterval)) {
+      is_reaped = is_reaped || waitpid(id_, nullptr, WNOHANG) != 0;
+      if (is_reaped && (!for_group || kill(-id_, 0) != 0)) return true;
+    }
+    return false;
+  };
+  if (wait_until(kTerminationMs, true)) return;
   kill(-id_, SIGKILL);
-  // A debugger that is attached delays the end for as long as it likes, so this wait is bounded too.
-  while (waitpid(id_, nullptr, WNOHANG) == 0 && watch.elapsed_ms() < 2 * kTerminationMs)
-    std::this_thread::sleep_for(kPollInterval);
+  wait_until(2 * kTerminationMs, false);  // a debugger that is attached can delay the end without limit
 }
 
 }  // namespace kstep

@@ -12,6 +12,9 @@ namespace kstep {
 // No other program inherits either end, unless it is named in `ProcessOptions`.
 struct Pipe {
   static Pipe open();  // throws a MachineError
+  // The ends of two pipes that we have inherited, from a text such as "3,4". Throws an InputError that names
+  // `option`.
+  static Pipe inherited(const std::string& numbers, const std::string& option);
 
   Descriptor reading;
   Descriptor writing;
@@ -55,7 +58,7 @@ class Process {
   ExitStatus wait(const Progress& progress) const;
 
  private:
-  // Sends the group SIGTERM, and SIGKILL once the program has gone or two seconds have passed.
+  // Sends the group SIGTERM, and SIGKILL if any of it is left after two seconds.
   void end() const;
 
   int id_ = -1;

@@ -22,7 +22,7 @@ class Watching {
   Watching() { app.play("open " + scratch.write("rows.csv", "x\n0\n2\n3\n10\n11\n") + " -k 2"); }
 
   // The program prints a line before each record, so its output shows how far it has been let go.
-  void start(const std::string& body, const std::string& before = "") {
+  std::string command_for(const std::string& body, const std::string& before = "") const {
     const std::string program = scratch.write(
         "program.py",
         fmt::format(
@@ -30,7 +30,10 @@ class Watching {
             "from kstep_trace import Trace\n{2}trace = Trace('trace.jsonl')\n"
             "def record(a, b):\n    print('record')\n    trace.record([[a], [b]])\n{3}trace.close()\n",
             KSTEP_TRACE_FOLDER, scratch.folder(), before, body));
-    app.run({join_words({"watch", "--", KSTEP_TEST_PYTHON, program})});
+    return join_words({"watch", "--", KSTEP_TEST_PYTHON, program});
+  }
+  void start(const std::string& body, const std::string& before = "") {
+    app.run({command_for(body, before)});
   }
 
   void wait_until(const std::function<bool()>& condition) {
@@ -73,7 +76,7 @@ TEST_CASE_METHOD(Watching, "each step past the latest lets the program take one 
 }
 
 TEST_CASE_METHOD(Watching, "every way forward stops at the first wrong step, and the program waits there") {
-  start(join({kStart, kFirst, kWrong, kSecond, kSecond}, ""));
+  start(join({kStart, kFirst, kWrong, kWrong, kSecond}, ""));
   const std::string way = GENERATE("run", "break none; run", "goto end", "step 9", "speed max; play");
   INFO(way);
   for (const std::string& line : split(way, ';')) app.workspace.execute_text(split_words(line));
@@ -84,6 +87,27 @@ TEST_CASE_METHOD(Watching, "every way forward stops at the first wrong step, and
   CHECK_THAT(watch().status(), Contains("first wrong step. To debug it: gdb -p"));
   app.play("step");
   CHECK(records_sent() == 4);
+  CHECK_THAT(watch().status(), Contains("after iteration 3, which is wrong too"));
+}
+
+TEST_CASE_METHOD(Watching, "a step that is asked for before the first record is the program's") {
+  app.run({command_for(join({kStart, kFirst, kSecond}, "")), "step"});
+  CHECK(app.document().runs().size() == 1);
+  CHECK(app.means() == std::vector<double>{0, 6.5});
+}
+
+TEST_CASE_METHOD(Watching, "a comparison with the program's run leaves the program held") {
+  start(join({kStart, kFirst, kSecond, kSecond}, ""));
+  app.play("step; move 0 1 0; goto end; compare");
+  CHECK(app.player().at_end());
+  CHECK(records_sent() == 2);
+}
+
+TEST_CASE_METHOD(Watching, "a restart is checked on the program's rows, whatever has been fitted since") {
+  start(join({kStart, kFirst}, ""));
+  app.play("step; refit cluster 1; program restart; step");
+  CHECK(diagnosis().headline == "every step so far is right");
+  CHECK(app.document().runs()[0]->origin == RunOrigin::trace);
 }
 
 TEST_CASE_METHOD(Watching, "a breakpoint holds the program before its next iteration") {
@@ -113,7 +137,9 @@ TEST_CASE_METHOD(Watching, "a program that is killed while it is held is noticed
 }
 
 TEST_CASE_METHOD(Watching, "a program that fails before its start is an error, and its output is kept") {
-  start("1 / 0\n");
+  app.run({command_for("1 / 0\n"), "goto end"});
+  CHECK(app.player().steps().size() == 1);
+  CHECK(watch().gave_no_run());
   CHECK_THAT(app.problem(), Contains("exited with status 1 before it sent a record"));
   CHECK_THAT(watch().output(), Contains("ZeroDivisionError"));
   CHECK(app.player().run().origin == RunOrigin::start);
@@ -168,8 +194,11 @@ TEST_CASE_METHOD(Watching, "a program goes on past convergence, while kstep's ow
   CHECK(records_sent() == 5);
 }
 
-TEST_CASE_METHOD(Watching, "data that the program writes before its start is read again") {
-  start("record(0, 20)\nrecord(2, 30)\n", "open('rows.csv', 'w').write('x\\n1\\n3\\n30\\n')\n");
+TEST_CASE_METHOD(Watching, "data that has changed by the first record is read again") {
+  const bool by_program = GENERATE(false, true);
+  if (!by_program) scratch.write("rows.csv", "x\n1\n3\n30\n");
+  start("record(0, 20)\nrecord(2, 30)\n",
+        by_program ? "open('rows.csv', 'w').write('x\\n1\\n3\\n30\\n')\n" : "");
   app.play("step");
   CHECK(app.workspace.job()->data().n() == 3);
   CHECK(diagnosis().headline == "every step so far is right");
@@ -204,8 +233,9 @@ TEST_CASE_METHOD(Watching,
 TEST_CASE_METHOD(Watching, "the conventions of one trace do not bind the next") {
   const auto trace_with = [&](double reg) {
     const char* line = "{{\"means\": [[5.2]], \"weights\": [1], \"covariances\": [[[{}]]]}}\n";
-    const std::string record = fmt::format(fmt::runtime(line), 19.76 + reg);  // the rows' variance
-    return "trace " + scratch.write(fmt::format("{}.jsonl", reg), record + record);
+    const auto record = [&](double variance) { return fmt::format(fmt::runtime(line), variance); };
+    constexpr double kVarianceOfRows = 19.76;
+    return "trace " + scratch.write(fmt::format("{}.jsonl", reg), record(1) + record(kVarianceOfRows + reg));
   };
   app.play(trace_with(0.5) + ";" + trace_with(0.25));
   CHECK_THAT(diagnosis().headline, Contains("every step is right"));

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from programs import CheckCase
 
 KSTEP = Path(os.environ["KSTEP"])
@@ -62,10 +63,44 @@ class Live(CheckCase):
 
     def test_the_c_header_sends_its_first_trace_and_still_writes_all_its_files(self) -> None:
         for name in "trace-writer-c", "trace-writer-cxx":
-            report = json.loads(self.kstep("rows.csv", "--json", "--", KSTEP.with_name(name)).stdout)
+            ran = self.kstep("rows.csv", "--json", "--", KSTEP.with_name(name))
+            report = json.loads(ran.stdout)
             self.assertEqual((report["verdict"], report["program"]["failed"]), ("agrees", False))
-            self.assertIn("second trace", report["notes"][0])
+            self.assertIn("watches an earlier trace, and not mixture.jsonl", ran.stderr)
             self.assertEqual(len((self.folder / "mixture.jsonl").read_text().splitlines()), 2)
+
+    def test_of_traces_that_are_written_at_once_only_one_is_watched(self) -> None:
+        source = """
+import os
+from kstep_trace import Trace
+for start in range(8):
+    if os.fork() == 0:
+        with Trace(f"{start}.jsonl") as trace:
+            for _ in range(50):
+                trace.record([[5 / 3], [10.5]][:: 1 if start % 2 else -1])
+        os._exit(0)
+for _ in range(8):
+    os.wait()
+"""
+        report = json.loads(self.python(source).stdout)
+        self.assertEqual((report["verdict"], report["iterations"]), ("agrees", 49))
+
+    def test_a_file_of_labels_is_found_beside_the_trace(self) -> None:
+        (self.folder / "out").mkdir()
+        np.save(self.folder / "out/labels.npy", [0, 1, 1, 1, 1])
+        source = RIGHT.replace('"trace', '"out/trace').replace("[6.5]]", "[6.5]], labels='labels.npy'")
+        self.assertEqual(self.python(source).returncode, 0)
+        self.assertEqual(self.python(source, "out/trace.jsonl").returncode, 0)
+
+    def test_a_program_may_work_on_after_its_trace(self) -> None:
+        ran = self.python(RIGHT + "trace.close(); time.sleep(4); print('saved')", "--timeout", "3")
+        self.assertIn("saved", ran.stderr)
+
+    def test_a_trace_that_is_left_open_is_told_of(self) -> None:
+        script = '"$0" -c "$1"; true'
+        ran = self.kstep("rows.csv", "--", "sh", "-c", script, sys.executable, RIGHT + "os.abort()")
+        self.assertIn("exited with status 0 without closing its trace", ran.stdout)
+        self.assertIn("may have crashed", ran.stderr)
 
     def test_a_program_that_fails_keeps_its_steps(self) -> None:
         for ending, words in [
@@ -121,5 +156,8 @@ class Live(CheckCase):
 
     def test_dashes_before_files_still_end_the_options(self) -> None:
         self.python(RIGHT)
+        (self.folder / "trace.jsonl").chmod(0o755)  # as on a memory stick
         for words in ("--", "rows.csv", "trace.jsonl"), ("rows.csv", "--", "trace.jsonl"):
             self.assertEqual(self.kstep(*words).returncode, 0)
+        piped = self.kstep("rows.csv", "--", "-", input=(self.folder / "trace.jsonl").read_text())
+        self.assertEqual(piped.returncode, 0)

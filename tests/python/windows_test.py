@@ -91,6 +91,12 @@ class Watch(PackageCase):
         self.assertEqual(kstep.Run(Path("after")).means.tolist(), MEANS)
         self.assertEqual(kstep.check(FRAME, "trace.jsonl").iterations, 5)
 
+    def test_a_record_that_the_window_refuses_is_an_error(self) -> None:
+        Path("user.txt").write_text("step\nquit\n")
+        with kstep.watch(FRAME, script="user.txt", **SMALL) as trace:
+            trace.record(POINTS[:2])
+            self.assertRaisesRegex(kstep.InputError, "the start has 2 clusters", trace.record, POINTS[:3])
+
     def test_what_keeps_the_window_from_watching_is_an_error(self) -> None:
         self.assertRaisesRegex(kstep.InputError, "no column 'z'", kstep.watch, FRAME, columns="z", **SMALL)
         self.assertRaisesRegex(kstep.InputError, "--scale", kstep.watch, FRAME, scale="large")

@@ -51,11 +51,14 @@ float draw_hit(const Pen& pen, const Rect& area, float top, const Workspace& wor
 // For the watched program's own run, and while the program has sent nothing.
 float draw_watch(const Pen& pen, const Rect& area, float top, const Workspace& workspace) {
   const Watch& watch = workspace.watch();
-  if (watch.run() ? watch.run().get() != &workspace.player().run() : !watch.is_active()) return top;
+  if (watch.run() ? watch.run().get() != &workspace.player().run()
+                  : !watch.is_active() && !watch.gave_no_run())
+    return top;
   Choices choices;
-  if (watch.can_restart() && watch.run()) choices.push_back({"Restart", cmd::RestartProgram{}});
+  if (watch.can_restart() && !watch.is_starting()) choices.push_back({"Restart", cmd::RestartProgram{}});
   if (watch.is_active())
     choices.push_back({watch.can_restart() ? "End" : "Stop watching", cmd::EndProgram{}});
+  if (watch.gave_no_run()) choices.push_back({"Close", cmd::EndProgram{}});
   return draw_message(pen, area, top, watch.needs_attention() ? pen.theme.warning : pen.theme.accent,
                       watch.status(), workspace.view().shows(Layer::controls) ? choices : Choices());
 }

@@ -33,6 +33,8 @@ class _Window:
         invocation.add_options({pipes_option: f"{their_reading},{their_writing}"})
         invocation.descriptors += [their_reading, their_writing]
         self._log = memory_file()
+        self._log_lock = threading.Lock()  # another thread may close it
+        self._logged = b""
         try:
             # In a session of its own, it is spared the Ctrl-C that is meant for Python.
             self.process = invocation.start(
@@ -48,24 +50,32 @@ class _Window:
 
     def _read_log(self) -> bytes:
         """Leaves the file's position alone, since the process shares it."""
-        number = self._log.fileno()
-        return os.pread(number, os.fstat(number).st_size, 0)
+        with self._log_lock:
+            if not self._log.closed:
+                number = self._log.fileno()
+                self._logged = os.pread(number, os.fstat(number).st_size, 0)
+            return self._logged
+
+    def _close_log(self) -> None:
+        with self._log_lock:
+            self._log.close()
 
     def reported_failure(self) -> KstepError | None:
-        """A window that cannot open its data says so, and stays open."""
+        """A window that cannot open its data or read a record says so, and stays open."""
         log = self._read_log()
         return self.invocation.failure(2, log) if b"\nkstep: " in b"\n" + log else None
 
     def wait(self) -> KstepError:
         """Waits until the process has ended. Returns why it did, for a caller that did not expect it."""
         status = self.process.wait()
-        with self._log:
-            return self.invocation.failure(status, self._read_log())
+        log = self._read_log()
+        self._close_log()
+        return self.invocation.failure(status, log)
 
     def abandon(self) -> None:
         self.close_pipes()
         end(self.process)
-        self._log.close()
+        self._close_log()
 
 
 class View:
@@ -189,16 +199,30 @@ def show(data: Any, k: int | None = None, **options: Any) -> View:
     return View(window)
 
 
-def _connect(window: _Window) -> Watcher:
+class _WindowWatcher(Watcher):
+    """Raises the error for which the window has stopped watching, such as a record of the wrong shape."""
+
+    def __init__(self, window: _Window, trace_path: str | os.PathLike[str]) -> None:
+        self._window = window
+        super().__init__(
+            f"/dev/fd/{window.writing.fileno()}", f"/dev/fd/{window.reading.fileno()}", trace_path
+        )
+
+    def send(self, line: str) -> None:
+        was_connected = self.is_connected
+        super().send(line)
+        if was_connected and not self.is_connected and (failure := self._window.reported_failure()):
+            raise failure
+
+
+def _connect(window: _Window, trace_path: str | os.PathLike[str]) -> Watcher:
     """Waits until the window has its data and takes records."""
     connected: Future[Watcher] = Future()
 
     def connect() -> None:
         try:
-            connected.set_result(
-                Watcher(f"/dev/fd/{window.writing.fileno()}", f"/dev/fd/{window.reading.fileno()}")
-            )
-        except (OSError, ValueError) as error:
+            connected.set_result(_WindowWatcher(window, trace_path))
+        except (OSError, ValueError, KstepError) as error:
             connected.set_exception(error)
 
     threading.Thread(target=connect, name="kstep watcher", daemon=True).start()
@@ -222,7 +246,7 @@ def watch(data: Any, *, trace: str | os.PathLike[str] = os.devnull, **options: A
         invocation.add_options(options)
         window = _Window(invocation, "pipes")
     try:
-        recorder = Trace(trace, watcher=_connect(window))
+        recorder = Trace(trace, watcher=_connect(window, trace))
     except BaseException:
         window.abandon()
         raise

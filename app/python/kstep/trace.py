@@ -14,6 +14,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import sys
 from typing import Any
 
 
@@ -31,43 +32,54 @@ def record_line(fields: dict[str, Any]) -> str:
 
 
 class Watcher:
-    """The two pipes to a kstep that watches this program. docs/watching.md describes what they carry."""
+    """The pipes to a kstep that watches this program. docs/watching.md describes what they carry."""
 
-    def __init__(self, records_path: str, resume_path: str) -> None:
+    def __init__(self, records_path: str, resume_path: str, trace_path: str | os.PathLike[str]) -> None:
         self._records = open(records_path, "ab")  # noqa: SIM115 (close() closes it)
         self._resume = open(resume_path, "rb", buffering=0)  # noqa: SIM115
-        self.send(f"open {os.getpid()}\n")
+        folder = os.path.dirname(os.path.abspath(trace_path)).replace("\n", " ")
+        self.send(f"open {os.getpid()} {folder}\n")
 
     @staticmethod
-    def inherited() -> Watcher | None:
-        """The kstep that started this program, if one did."""
+    def inherited(trace_path: str | os.PathLike[str]) -> Watcher | None:
+        """The kstep that started this program, if one did. It watches the trace that first asks."""
         try:
-            return Watcher(os.environ["KSTEP_WATCH_RECORDS"], os.environ["KSTEP_WATCH_RESUME"])
+            with open(os.environ["KSTEP_WATCH_CLAIM"], "rb") as claim:
+                if claim.read(1) == b"+":
+                    return Watcher(
+                        os.environ["KSTEP_WATCH_RECORDS"], os.environ["KSTEP_WATCH_RESUME"], trace_path
+                    )
         except (KeyError, OSError):
             return None
+        print(f"kstep_trace: kstep watches an earlier trace, and not {trace_path}", file=sys.stderr)
+        return None
 
     @property
     def is_connected(self) -> bool:
         return not self._resume.closed
 
     def send(self, line: str) -> None:
-        """Waits until kstep lets the program go on. Once kstep has declined or gone, it does nothing."""
+        """Waits until kstep lets the program go on. Once kstep has gone, it does nothing."""
         if not self.is_connected:
             return
         answer: bytes | None = None
         try:
             with contextlib.suppress(BrokenPipeError):
-                self._records.write(line.encode())
+                self._records.write(os.fsencode(line))
                 self._records.flush()
                 answer = self._resume.read(1)
         finally:
             if answer != b"+":  # also after Ctrl-C, so that `close` does not wait again
-                self._resume.close()
-                with contextlib.suppress(BrokenPipeError):
-                    self._records.close()
+                self._disconnect()
 
-    def close(self) -> None:
-        self.send("close\n")
+    def close(self, failure: str = "") -> None:
+        self.send(f"close {failure}\n")
+        self._disconnect()
+
+    def _disconnect(self) -> None:
+        self._resume.close()
+        with contextlib.suppress(BrokenPipeError):
+            self._records.close()
 
 
 class Trace:
@@ -75,7 +87,7 @@ class Trace:
 
     def __init__(self, path: str | os.PathLike[str], *, watcher: Watcher | None = None) -> None:
         self._file = open(path, "w", encoding="utf-8")  # noqa: SIM115 (close() closes it)
-        self._watcher = watcher or Watcher.inherited()
+        self._watcher = watcher or Watcher.inherited(path)
 
     def record(
         self,
@@ -115,5 +127,7 @@ class Trace:
     def __enter__(self) -> Trace:  # noqa: PYI034 (typing.Self needs Python 3.11)
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *rest: object) -> None:
+        if kind and self._watcher:
+            self._watcher.close(kind.__name__)
         self.close()

@@ -4,6 +4,7 @@
 #include <QHBoxLayout>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QScrollBar>
 
 #include "app/workbench/widgets/panel.h"
@@ -59,6 +60,7 @@ class ProgramPanel final : public Panel {
     const int position = bar.value();
     const bool was_at_end = position == bar.maximum();
     QString text = qt(watch.output());
+    text.remove(QRegularExpression("\x1B\\[[0-9;]*[A-Za-z]"));  // a terminal's codes, such as for colours
     if (text.endsWith('\n')) text.chop(1);
     if (watch.output_bytes() > watch.output().size()) text.prepend("(The earlier output is not kept.)\n");
     output_->setPlainText(text);

@@ -1,7 +1,6 @@
 // Starts a program, takes its records from a pipe or a file, and holds it at each.
 #include "engine/check/live/live_trace.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
@@ -22,12 +21,13 @@ namespace {
 // pipes is unlikely to have files of its own there.
 constexpr int kRecordsNumber = 240;
 constexpr int kResumeNumber = 241;
+constexpr int kClaimNumber = 242;
 
-constexpr char kGoOn = '+';
-constexpr char kDecline = '-';
+constexpr std::string_view kGoAhead = "+";
 constexpr std::string_view kOpen = "open ";
 constexpr std::string_view kClose = "close";
 
+constexpr double kLeastPatienceSeconds = 10;  // before a program is overdue
 constexpr int kPollMs = 10;
 constexpr size_t kReadBytes = size_t{1} << 16;
 
@@ -45,15 +45,6 @@ bool read_available(Descriptor& pipe, std::string& buffer) {
   return true;
 }
 
-Descriptor take_inherited(int number) {
-  struct stat status {};
-  if (fstat(number, &status) != 0 || !S_ISFIFO(status.st_mode))
-    throw InputError(
-        fmt::format("the descriptor {} is not a pipe. Name two that kstep has inherited.", number));
-  fcntl(number, F_SETFD, FD_CLOEXEC);
-  return Descriptor(number);
-}
-
 std::string name_of(const WatchTarget& target) {
   if (!target.file.empty()) return target.file;
   if (target.program.empty()) return "your program";
@@ -69,11 +60,15 @@ std::string name_of(const WatchTarget& target) {
 LiveTrace::LiveTrace(const WatchTarget& target, LiveHooks hooks, const Progress& progress)
     : hooks_(std::move(hooks)), progress_(progress), name_(name_of(target)) {
   std::signal(SIGPIPE, SIG_IGN);  // or answering a program that has gone would end kstep
-  if (!target.file.empty()) file_.emplace(target.file, !target.program.empty());
+  if (!target.file.empty()) {
+    file_.emplace(target.file, !target.program.empty());
+    folder_ = std::filesystem::absolute(target.file).parent_path();
+  }
   if (!target.program.empty()) start_program(target);
-  if (!target.pipes) return;
-  records_ = take_inherited((*target.pipes)[0]);
-  resume_ = take_inherited((*target.pipes)[1]);
+  if (target.pipes.empty()) return;
+  Pipe ends = Pipe::inherited(target.pipes, "--pipes");
+  records_ = std::move(ends.reading);
+  resume_ = std::move(ends.writing);
 }
 
 void LiveTrace::start_program(const WatchTarget& target) {
@@ -88,13 +83,19 @@ void LiveTrace::start_program(const WatchTarget& target) {
     options.descriptors.push_back({output.writing.number(), stream});
   Pipe records = Pipe::open();
   Pipe resume = Pipe::open();
+  Pipe claim = Pipe::open();
+  const auto pass = [&](const char* variable, const Descriptor& end, int number) {
+    options.descriptors.push_back({end.number(), number});
+    options.environment.push_back(fmt::format("{}=/dev/fd/{}", variable, number));
+  };
   if (target.is_held()) {
     records_ = std::move(records.reading);
     resume_ = std::move(resume.writing);
-    options.descriptors.push_back({records.writing.number(), kRecordsNumber});
-    options.descriptors.push_back({resume.reading.number(), kResumeNumber});
-    options.environment.push_back(fmt::format("KSTEP_WATCH_RECORDS=/dev/fd/{}", kRecordsNumber));
-    options.environment.push_back(fmt::format("KSTEP_WATCH_RESUME=/dev/fd/{}", kResumeNumber));
+    // Of all the traces that the program's threads and processes open, only one can read this byte.
+    claim.writing.write_all(kGoAhead, &progress_);
+    pass("KSTEP_WATCH_CLAIM", claim.reading, kClaimNumber);
+    pass("KSTEP_WATCH_RECORDS", records.writing, kRecordsNumber);
+    pass("KSTEP_WATCH_RESUME", resume.reading, kResumeNumber);
   }
   try {
     process_id_ = process_.emplace(options).id();
@@ -110,16 +111,15 @@ void LiveTrace::wait_for_start() {
   start_ = next_line();
   if (start_ || (!process_ && was_rewritten())) return;
   const std::string record = file_ ? "wrote a record to " + quote(name_) : "sent a record";
-  const bool has_opened = opened_ > 0;
   const ProgramEnd end = wait_for_end();
   const char* remedy =
       timed_out_   ? "Raise --timeout if it needs longer."
       : end.failed ? "Its output may say why."
       : file_      ? "Check that this is the file that it writes."
-      : has_opened
+      : is_opened_
           ? "Record the start, and then every update."
-          : "Record with the kstep_trace.h or kstep_trace.py of this version. To follow the file that "
-            "an older copy writes, name it too: DATA TRACE -- PROGRAM";
+          : "It may have the writer of kstep 0.1.0, or a launcher that closes inherited descriptors, as "
+            "Python's subprocess does. To follow its file, name that too: DATA TRACE -- PROGRAM";
   throw InputError(fmt::format("the program {} before it {}. {}", end.words, record, remedy));
 }
 
@@ -134,27 +134,29 @@ std::optional<std::string> LiveTrace::next_line() {
 }
 
 ProgramEnd LiveTrace::wait_for_end() {
+  const bool was_left_open = is_opened_ && !is_closed_;
   is_closed_ = true;
-  const bool had_timed_out = timed_out_;
   if (process_ && was_rewritten()) {
     notes_.emplace_back("the program began its trace anew, and only the first was checked.");
     file_.reset();
   }
-  // A later trace of the program waits for an answer too.
-  while (process_) {
-    const std::optional<std::string> line = wait_for_line();
-    if (!line) break;
-    take_message(*line);
-  }
+  while (process_ && wait_for_line()) continue;  // which forwards its output until it exits
   set_activity(Activity::checking);
-  if (timed_out_) {
-    return {fmt::format("was ended after {} s {}", shortest(hooks_.timeout_s.value_or(0)),
-                        had_timed_out ? "without a record" : "in which it ran on past its trace"),
-            had_timed_out};
+  if (timed_out_)
+    return {fmt::format("was ended after {} s without a record", shortest(hooks_.timeout_s.value_or(0))),
+            true};
+  if (!process_) {
+    if (!failure_.empty()) return {"raised " + printable(failure_), true};
+    return {file_ ? "" : was_left_open ? "ended without closing its trace" : "closed its trace"};
   }
-  if (!process_) return {file_ ? "" : records_.is_open() ? "closed its trace" : "exited"};
   const ExitStatus status = process_->wait(progress_);
-  return {status.words(), !status.succeeded()};
+  if (status.succeeded() && was_left_open && process_id_ != process_->id()) {
+    notes_.emplace_back(
+        "the process that wrote the trace did not close it, and may have crashed. The exit status is that of "
+        "its launcher.");
+  }
+  return {status.words() + (status.succeeded() && was_left_open ? " without closing its trace" : ""),
+          !status.succeeded()};
 }
 
 void LiveTrace::hold() {
@@ -163,7 +165,7 @@ void LiveTrace::hold() {
     set_activity(Activity::held);
     receive();
   }
-  answer(kGoOn);
+  go_ahead();
 }
 
 // Empty when no more will come. A last line may lack its end.
@@ -188,21 +190,20 @@ std::optional<std::string> LiveTrace::wait_for_line() {
 // Returns whether the line was a message of the writer's, and not a record.
 bool LiveTrace::take_message(std::string_view line) {
   if (file_) return false;
-  if (line == kClose) {
+  if (line.starts_with(kClose)) {
     is_closed_ = true;
-    answer(kDecline);
-    return true;
+    failure_ = trim(line.substr(kClose.size()));
+  } else if (line.starts_with(kOpen)) {
+    is_opened_ = true;
+    line.remove_prefix(kOpen.size());
+    const size_t blank = line.find(' ');
+    const double id = to_number(line.substr(0, blank)).value_or(0);
+    if (id > 0 && id < INT32_MAX) process_id_ = static_cast<int>(id);
+    if (blank < line.size() - 1) folder_ = line.substr(blank + 1);
+  } else {
+    return false;
   }
-  if (!line.starts_with(kOpen)) return false;
-  const bool is_first = ++opened_ == 1;
-  const double id = to_number(line.substr(kOpen.size())).value_or(0);
-  if (is_first && id > 0 && id < INT32_MAX) process_id_ = static_cast<int>(id);
-  if (opened_ == 2) {
-    notes_.emplace_back(
-        "the program opened a second trace, and only the first was checked. For another, name its file too: "
-        "DATA TRACE -- PROGRAM");
-  }
-  answer(is_first ? kGoOn : kDecline);
+  go_ahead();
   return true;
 }
 
@@ -235,14 +236,14 @@ bool LiveTrace::keep_waiting(const Stopwatch& waited) {
   const bool is_overdue =
       process_id_ != 0 && !is_closed_ && waited_s > std::max(kLeastPatienceSeconds, 3 * longest_wait_s_);
   set_activity(is_overdue ? Activity::overdue : Activity::running);
-  if (!hooks_.timeout_s || waited_s < *hooks_.timeout_s) return true;
+  if (!hooks_.timeout_s || is_closed_ || waited_s < *hooks_.timeout_s) return true;
   timed_out_ = true;
   process_.reset();
   return false;
 }
 
 // A failure means that the program has gone, which is noticed and reported elsewhere.
-void LiveTrace::answer(char byte) const { static_cast<void>(resume_.write_all({&byte, 1}, &progress_)); }
+void LiveTrace::go_ahead() const { static_cast<void>(resume_.write_all(kGoAhead, &progress_)); }
 
 void LiveTrace::set_activity(Activity activity) {
   if (std::exchange(activity_, activity) != activity && hooks_.on_activity)

@@ -11,28 +11,20 @@
 
 namespace kstep::check {
 
-enum class Activity {
-  checking,  // kstep is at work on what has come
-  held,      // the program waits for kstep's go-ahead
-  running,   // kstep waits for the program
-  overdue,   // as `running`, for so long that the program may hang
-};
-
 // Each is optional, and is called on the thread that reads the trace.
 struct LiveHooks {
   std::function<bool()> may_go_on;  // asked again and again while the program is held
   std::function<void(Activity, int process_id)> on_activity;
   // Takes the program's standard output and error. Without it, they go to our standard error.
   std::function<void(std::string_view)> on_output;
-  std::optional<double> timeout_s;  // a program that sends nothing for this long is ended
+  std::optional<double>
+      timeout_s;  // a program that sends nothing for this long, with its trace open, is ended
 };
 
 // For one thread, which it blocks. Every wait ends in Cancelled when `progress` is cancelled. Destroying it
 // ends the program that it started.
 class LiveTrace {
  public:
-  static constexpr double kLeastPatienceSeconds = 10;  // before a program is overdue
-
   // Starts the program. Throws an InputError if that fails.
   LiveTrace(const WatchTarget& target, LiveHooks hooks, const Progress& progress);
 
@@ -45,6 +37,8 @@ class LiveTrace {
 
   // The program's name, or the file's.
   const std::string& name() const { return name_; }
+  // Where the trace's file lies, and so its files of labels. It is known once the first record has come.
+  const std::string& folder() const { return folder_; }
   bool was_rewritten() const { return file_ && file_->was_rewritten(); }
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -57,12 +51,13 @@ class LiveTrace {
   void forward_output();
   bool has_ended() const;
   bool keep_waiting(const Stopwatch& waited);
-  void answer(char byte) const;
+  void go_ahead() const;
   void set_activity(Activity activity);
 
   LiveHooks hooks_;
   const Progress& progress_;
   std::string name_;
+  std::string folder_ = ".";
   std::optional<GrowingFile> file_;
   Descriptor records_;  // it is closed when all its writers have gone
   Descriptor resume_;
@@ -74,8 +69,9 @@ class LiveTrace {
   std::optional<std::string> start_;
   std::optional<Activity> activity_;
   int process_id_ = 0;  // of the process that writes the trace, which a script may have started
-  size_t opened_ = 0;   // how many traces the program has opened
+  bool is_opened_ = false;
   bool is_closed_ = false;
+  std::string failure_;  // that the writer gave as its reason for closing
   bool is_held_ = false;
   bool timed_out_ = false;
   double longest_wait_s_ = 0;

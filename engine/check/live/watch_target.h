@@ -1,8 +1,6 @@
-// Where the records of a live trace come from.
+// Where the records of a live trace come from, and what their writer is doing.
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,11 +12,18 @@ struct WatchTarget {
   std::vector<std::string> program;  // and its arguments
   std::string file;
   // In place of both, for a program that has started kstep: the inherited descriptors from which the records
-  // are read, and to which the go-aheads are written.
-  std::optional<std::array<int, 2>> pipes;
+  // are read, and to which the go-aheads are written, as in "3,4".
+  std::string pipes;
 
   bool is_held() const { return file.empty(); }
-  bool has_program() const { return !program.empty() || pipes; }
+  bool has_program() const { return !program.empty() || !pipes.empty(); }
+};
+
+enum class Activity {
+  checking,  // kstep is at work on what has come
+  held,      // the program waits for kstep's go-ahead
+  running,   // kstep waits for the program
+  overdue,   // as `running`, for so long that the program may hang
 };
 
 }  // namespace kstep::check

@@ -125,10 +125,10 @@ std::vector<double> rows_of(const Table& table, uint64_t first, uint64_t count) 
 
 }  // namespace
 
-TraceReader::TraceReader(LineSource lines, std::string title, const Dataset& data,
+TraceReader::TraceReader(LineSource lines, std::string title, const std::string& folder, const Dataset& data,
                          std::optional<CovarianceKind> covariance, Progress& progress)
     : title_(std::move(title)),
-      folder_(std::filesystem::current_path()),
+      folder_(std::filesystem::absolute(folder).lexically_normal()),
       data_(data),
       covariance_(covariance),
       progress_(progress),

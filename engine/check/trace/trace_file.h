@@ -13,10 +13,9 @@ class TraceReader {
   // `covariance` settles whether k × d numbers are diagonals or one tied matrix, where k equals d.
   TraceReader(const std::string& path, const Dataset& data, std::optional<CovarianceKind> covariance,
               Progress& progress);
-  // Reads the lines that `lines` gives until it gives none. Files of labels are looked for in the working
-  // folder.
+  // Reads the lines that `lines` gives until it gives none. Files of labels are looked for in `folder`.
   using LineSource = std::function<std::optional<std::string>()>;
-  TraceReader(LineSource lines, std::string title, const Dataset& data,
+  TraceReader(LineSource lines, std::string title, const std::string& folder, const Dataset& data,
               std::optional<CovarianceKind> covariance, Progress& progress);
 
   // Empty at the end. Throws an InputError that names the line and the field, if a record is malformed or
