@@ -7,7 +7,7 @@ if(NOT imgui_FOUND)
   find_library(imgui_LINK_LIBRARIES imgui REQUIRED NO_CACHE)
 endif()
 kstep_library(canvas PROFILE plain
-  SOURCES canvas.cpp export/exporter.cpp frame/compositor.cpp frame/frame_log.cpp
+  SOURCES canvas.cpp export/exporter.cpp frame/charts.cpp frame/compositor.cpp frame/frame_log.cpp
           frame/layout.cpp frame/side_column.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
           input/region_gesture.cpp overlay/loadings.cpp overlay/row_selection.cpp
           overlay/annotations.cpp overlay/finding.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp

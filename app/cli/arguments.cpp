@@ -234,6 +234,15 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       ->type_name("TEXT")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   render.add_flag("--legend", arguments.figure.legend, "List the clusters' colours, names and sizes");
+  render
+      .add_option_function<std::string>(
+          "--chart",
+          [&arguments](const std::string& name) {
+            arguments.figure.chart = static_cast<ChartKind>(parse_choice("--chart", name, kChartNames));
+          },
+          "Draw this chart alone: the objective by half-step, or scores against k")
+      ->type_name(join(kChartNames, "|"))
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   add_picture_options(render, arguments.launch);
 
   add_sweep_command(app, arguments);

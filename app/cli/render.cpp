@@ -4,6 +4,7 @@
 #include "app/canvas/canvas.h"
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
+#include "engine/base/memory.h"
 #include "engine/base/text.h"
 
 namespace kstep::cli {
@@ -15,7 +16,8 @@ void run_script(Canvas& canvas, const Workspace& workspace, const Offscreen& off
                 std::counting_semaphore<>& woken, Terminal& terminal) {
   while (!canvas.script_runner().finished()) {
     canvas.update();
-    canvas.draw(offscreen.surface());
+    // An export draws its own frames, and nobody sees those of the canvas meanwhile.
+    if (!workspace.tasks().host_busy()) canvas.draw(offscreen.surface());
     const std::optional<Progress::State> state = workspace.progress();
     terminal.progress().begin(state ? state->task : "Drawing", state && state->fraction >= 0 ? 1000 : 0);
     if (state && state->fraction >= 0)
@@ -50,6 +52,9 @@ int run_render(const Arguments& arguments) {
   require_safe_output(arguments.output, input_files_of(launch.options));  // before the data is read
   const Size size = launch.parsed_size().value_or(
       lower_case(arguments.output).ends_with(".gif") ? Size{960, 540} : Size{1600, 900});
+  // A picture is held five times: by the canvas and the export in OpenGL, as read back, whole, and as a file.
+  require_memory(5 * sizeof(Colour) * static_cast<uint64_t>(size.width) * static_cast<uint64_t>(size.height),
+                 "a picture of that size", "Choose a smaller size.");
   Script script = launch.script(ThemeKind::dark, {{cmd::ShowLayer{Layer::controls, cmd::Switch::off}}});
   // The picture is taken where a script quits.
   script.erase(std::ranges::find_if(script, is_quit, &ScriptLine::command), script.end());

@@ -319,6 +319,11 @@ struct ShowLayer {
   Layer layer = Layer::cells;
   Switch change = Switch::on;
 };
+// A chart against k starts a sweep if there is none. Switching a chart off brings back the objective's.
+struct ShowChart {
+  ChartKind kind = ChartKind::objective;
+  Switch change = Switch::on;
+};
 struct SetTruth {
   std::optional<std::string> column;
 };
@@ -471,7 +476,7 @@ using PlaneCommand = std::variant<cmd::ShowColumns, cmd::ShowPrincipalPlane, cmd
                                   cmd::ShowMatrix, cmd::ChoosePane>;
 using ViewCommand =
     std::variant<cmd::Zoom, cmd::Pan, cmd::LookAt, cmd::ZoomToData, cmd::SetAspect, cmd::SetTheme,
-                 cmd::ShowLayer, cmd::SetTruth, cmd::ColourBy, cmd::ColourByColumn>;
+                 cmd::ShowLayer, cmd::ShowChart, cmd::SetTruth, cmd::ColourBy, cmd::ColourByColumn>;
 using SelectionCommand = std::variant<cmd::Select, cmd::SelectNeighbour, cmd::Deselect, cmd::Solo, cmd::Hide,
                                       cmd::ShowAllClusters, cmd::RingRows, cmd::Probe, cmd::Pick, cmd::Hover>;
 using TableCommand = std::variant<cmd::SortRows, cmd::SearchRows, cmd::ListOnlySelected, cmd::SelectListed,

@@ -62,7 +62,7 @@ Command parse_export(Arguments& arguments) {
   return command;
 }
 
-enum class RenderOption { size, steps, title, legend };
+enum class RenderOption { size, steps, title, legend, chart };
 
 Command parse_render(Arguments& arguments) {
   const std::string& path = arguments.word();
@@ -70,12 +70,13 @@ Command parse_render(Arguments& arguments) {
   std::string steps;
   FigureOptions figure;
   while (!arguments.empty()) {
-    switch (
-        arguments.choice<RenderOption>("an option of render", {"--size", "--steps", "--title", "--legend"})) {
+    switch (arguments.choice<RenderOption>("an option of render",
+                                           {"--size", "--steps", "--title", "--legend", "--chart"})) {
       case RenderOption::size: size = parse_size(arguments.word()); break;
       case RenderOption::steps: steps = arguments.word(); break;
       case RenderOption::title: figure.title = parse_title(arguments.word()); break;
       case RenderOption::legend: figure.legend = true; break;
+      case RenderOption::chart: figure.chart = arguments.choice<ChartKind>("--chart", kChartNames); break;
     }
   }
   cmd::Render render{render_request_for(path, steps)};
@@ -114,7 +115,7 @@ std::vector<Syntax> file_syntax() {
       {"cancel", "", [](A) -> Command { return cmd::Cancel{}; }},
       {"dismiss", "", [](A) -> Command { return cmd::Dismiss{}; }},
       {"screenshot", "FILE.png", [](A a) -> Command { return cmd::Screenshot{a.word()}; }},
-      {"render", "FILE [--size WxH] [--steps LIST] [--title TEXT] [--legend]", parse_render},
+      {"render", "FILE [--size WxH] [--steps LIST] [--title TEXT] [--legend] [--chart NAME]", parse_render},
       {"copy", "", [](A) -> Command { return cmd::Render{}; }},
       {"wait", "[SECONDS]", parse_wait},
       {"stats", "", [](A) -> Command { return cmd::PrintStats{}; }},

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "app/view/chart_kind.h"
+
 namespace kstep {
 
 struct Size {
@@ -21,8 +23,9 @@ Size parse_size(const std::string& text);
 struct FigureOptions {
   std::optional<std::string> title;  // in place of the step's caption. An empty one leaves no caption at all
   bool legend = false;               // of the clusters' colours, names and sizes
+  std::optional<ChartKind> chart;    // it is drawn alone, in place of the plot
 
-  bool any() const { return title || legend; }
+  bool any() const { return title || legend || chart; }
 };
 
 constexpr size_t kLongestTitle = 200;  // in characters

@@ -104,6 +104,10 @@ std::vector<Syntax> view_syntax() {
        [](A a) -> Command {
          return cmd::ShowLayer{a.choice<Layer>("a layer", kLayerNames), a.change()};
        }},
+      {"chart", switchable(kChartNames),
+       [](A a) -> Command {
+         return cmd::ShowChart{a.choice<ChartKind>("a chart", kChartNames), a.change()};
+       }},
       {"truth", "[COLUMN]",
        [](A a) -> Command { return a.empty() ? cmd::SetTruth{} : cmd::SetTruth{a.word()}; }},
       {"colour", join(kColouringNames, "|") + " [on|off|toggle|COLUMN]", parse_colour},

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "engine/algorithms/algorithm.h"
 #include "engine/analysis/classes.h"
 #include "engine/analysis/matching.h"
 
@@ -99,13 +100,15 @@ Inspector::Inspector(Mailbox& mailbox)
       shapes_(mailbox),
       member_rows_(mailbox),
       comparison_(mailbox),
-      agreement_(mailbox) {}
+      agreement_(mailbox),
+      likelihood_(mailbox) {}
 
 void Inspector::follow(const Player& player, const StepPtr& step, const View& view,
                        const std::optional<PickRequest>& pick) {
   follow_point(player, step, view, pick);
   follow_cluster(player, step, view);
   follow_comparisons(player, step, view);
+  follow_likelihood(player);
 }
 
 void Inspector::follow_point(const Player& player, const StepPtr& step, const View& view,
@@ -210,14 +213,38 @@ std::optional<double> Inspector::agreement() const {
   return agreement_.current() != nullptr ? *agreement_.current() : std::nullopt;
 }
 
-std::array<const AsyncQueryBase*, 8> Inspector::all() const {
-  return {&picked_, &explained_point_, &label_history_, &shape_,
-          &shapes_, &member_rows_,     &comparison_,    &agreement_};
+// It repeats the pass of the coming E-step, and so large data waits for that step.
+void Inspector::follow_likelihood(const Player& player) {
+  constexpr uint64_t kMostOperations = 200000000;
+  const std::shared_ptr<const DeviceDataset>& dataset = player.run().job->dataset;
+  const StepPtr& step = player.step();
+  const bool is_small =
+      dataset->data.n() * step->model->k() * step->model->covariance_size() <= kMostOperations;
+  const bool is_wanted = step->stage == Stage::em && step->phase == Phase::update &&
+                         step == player.steps().back() && player.arrived() && is_small;
+  likelihood_.ask(dataset, is_wanted ? std::optional(step) : std::nullopt, [&] {
+    return [step](ComputeContext& compute, Progress& progress) {
+      progress.begin("Measuring the likelihood");
+      FitContext fit_context = compute.fit_context(progress);
+      return std::pair(step, gmm_em().assign(*step, fit_context).objective);
+    };
+  });
+}
+
+std::optional<double> Inspector::likelihood_after(const StepPtr& m_step) const {
+  const auto& known = likelihood_.latest();
+  return known && known->first == m_step ? std::optional(known->second) : std::nullopt;
+}
+
+std::array<const AsyncQueryBase*, 9> Inspector::all() const {
+  return {&picked_,      &explained_point_, &label_history_, &shape_,     &shapes_,
+          &member_rows_, &comparison_,      &agreement_,     &likelihood_};
 }
 
 void Inspector::cancel() {
   [](auto&... queries) { (queries.give_up(), ...); }(picked_, explained_point_, label_history_, shape_,
-                                                     shapes_, member_rows_, comparison_, agreement_);
+                                                     shapes_, member_rows_, comparison_, agreement_,
+                                                     likelihood_);
 }
 
 bool Inspector::pending() const { return std::ranges::any_of(all(), &AsyncQueryBase::pending); }

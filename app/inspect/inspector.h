@@ -72,13 +72,17 @@ class Inspector {
   const Comparison* comparison() const { return comparison_.latest().get(); }
   const std::optional<uint32_t>* picked() const { return picked_.current(); }
   std::optional<double> agreement() const;  // the adjusted Rand index against the known classes
+  // The log-likelihood of the parameters that this M-step found, which the run learns only at the next
+  // E-step.
+  std::optional<double> likelihood_after(const StepPtr& m_step) const;
 
  private:
   void follow_point(const Player& player, const StepPtr& step, const View& view,
                     const std::optional<PickRequest>& pick);
   void follow_cluster(const Player& player, const StepPtr& step, const View& view);
   void follow_comparisons(const Player& player, const StepPtr& step, const View& view);
-  std::array<const AsyncQueryBase*, 8> all() const;
+  void follow_likelihood(const Player& player);
+  std::array<const AsyncQueryBase*, 9> all() const;
 
   AsyncQuery<std::pair<PickRequest, ClusterColours>, std::optional<uint32_t>> picked_;
   AsyncQuery<std::pair<uint32_t, std::array<ModelPtr, 2>>, ExplainedPoint> explained_point_;
@@ -88,6 +92,7 @@ class Inspector {
   AsyncQuery<std::pair<size_t, ModelPtr>, MemberRows> member_rows_;
   AsyncQuery<std::pair<ModelPtr, ModelPtr>, Comparison> comparison_;
   AsyncQuery<std::pair<ModelPtr, Classes>, std::optional<double>> agreement_;
+  AsyncQuery<StepPtr, std::pair<StepPtr, double>> likelihood_;
 };
 
 }  // namespace kstep

@@ -16,6 +16,12 @@ void SweepResults::start(const std::shared_ptr<const Job>& job, SweepScope scope
   });
 }
 
+void SweepResults::restore(SweepScope scope, std::vector<SweepRun> runs) {
+  tasks_.cancel(TaskKind::sweep);
+  if (!runs.empty()) scope_ = scope;
+  runs_ = std::move(runs);
+}
+
 void SweepResults::follow_job(const Job* left, const Job& job) {
   if (left != nullptr && left->dataset == job.dataset) {
     FitOptions as_before = job.options;

@@ -7,6 +7,9 @@
 
 namespace kstep {
 
+// It begins at one cluster, because an elbow at k = 2 cannot be seen otherwise.
+constexpr SweepScope kUsualSweep{.range = {1, 12}};
+
 class SweepResults {
  public:
   explicit SweepResults(Tasks& tasks) : tasks_(tasks) {}
@@ -17,13 +20,17 @@ class SweepResults {
   // else differs.
   void follow_job(const Job* left, const Job& job);
 
+  // Replaces the results with those of a snapshot.
+  void restore(SweepScope scope, std::vector<SweepRun> runs);
+
   const std::vector<SweepRun>& runs() const { return runs_; }
   const SweepScope& scope() const { return scope_; }
   bool busy() const { return tasks_.busy(TaskKind::sweep); }
+  bool exists() const { return busy() || !runs_.empty(); }
 
  private:
   Tasks& tasks_;
-  SweepScope scope_;
+  SweepScope scope_ = kUsualSweep;
   std::vector<SweepRun> runs_;
 };
 

@@ -4,6 +4,7 @@
 #include "app/playback/player.h"
 #include "app/view/view.h"
 #include "engine/analysis/breakpoints.h"
+#include "engine/analysis/sweep.h"
 #include "engine/base/errors.h"
 #include "engine/job/overwrite_guard.h"
 
@@ -17,6 +18,10 @@ struct Snapshot {
   double speed = kUsualSpeed;
   std::optional<Hit> hit;     // not written to a file
   std::string original_path;  // for an autosave: the file that the work belongs to, if any
+
+  // The latest sweep, for a lesson's pages and for exports. It is not written to a file.
+  SweepScope sweep_scope;
+  std::vector<SweepRun> sweep_runs;
 };
 
 // A copy with runs of its own, which share their immutable steps with the original.

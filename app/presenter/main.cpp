@@ -49,6 +49,9 @@ struct Host {
       return workspace.execute(cmd::Say{"Staying open"});
     std::string name = (modifiers & GLFW_MOD_CONTROL) != 0 ? "Ctrl+" : "";
     if (shift_counts && (modifiers & GLFW_MOD_SHIFT) != 0) name += "Shift+";
+    if (const std::optional<Command> command =
+            clicker_command(key.empty() ? key : name + key, workspace.view()))
+      return workspace.execute(*command);
     if (const Action* action = action_for_key(name + key)) workspace.execute(action->command);
     for (const Action& action : file_actions(workspace)) {
       if (std::ranges::count(action.keys, name + key) > 0) workspace.execute(action.command);

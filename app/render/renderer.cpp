@@ -13,6 +13,18 @@
 namespace kstep {
 namespace {
 
+// OpenGL 3.3 promises only 65,536 texels in a buffer, and would silently draw nothing for those beyond its
+// limit.
+void require_room_for_bins(const Viewport& viewport) {
+  GLint most = 0;
+  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
+  if (uint64_t{viewport.width} * viewport.height <= static_cast<uint64_t>(most)) return;
+  throw MachineError(
+      fmt::format("this OpenGL can shade up to {} pixels by the density of points, and the plot has {} × {}. "
+                  "Choose a smaller size.",
+                  most, viewport.width, viewport.height));
+}
+
 // The part of a picture of bins that holds points, with their rims: left, bottom, right and top, in bins.
 // Software OpenGL spends most of a frame on empty bins otherwise. A picture on the GPU is not searched.
 std::array<uint32_t, 4> occupied_bounds(const Picture& picture) {
@@ -176,6 +188,7 @@ class Renderer::Passes {
       return;
     }
     const Viewport& viewport = layer.picture->request.viewport;
+    require_room_for_bins(viewport);
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_BUFFER, bin_texture_.name());
     glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, held.picture.name());

@@ -13,34 +13,61 @@
 namespace kstep {
 namespace {
 
-std::string movement(const Step& step, std::string_view noun, const Dataset& data) {
+// What a half-step did, which ends its headline, and the sentence below that.
+struct Outcome {
+  std::string result;
+  std::string detail;
+};
+
+Outcome kmeans_assignment(const Step& step, const Dataset& data) {
+  const std::string& summary = titles_of(step).assign_summary;
+  const std::optional<uint64_t>& changed = step.measures.changed;
+  if (!changed)
+    return {counted(data.n(), "point") + (data.n() == 1 ? " was assigned" : " were assigned"), summary};
+  if (*changed == 0) return {"no point changed cluster", summary};
+  return {counted(*changed, "point") + " changed cluster", summary + " Those that changed stand out."};
+}
+
+Outcome kmeans_update(const Step& step, const Dataset& data) {
+  const std::string& summary = titles_of(step).update_summary;
   const double shift = step.measures.shift.value();
-  if (shift > 0 && shift < 2e-7 * data.unit()) return fmt::format("no {} moved beyond rounding", noun);
-  return shift == 0 ? fmt::format("no {} moved", noun)
-                    : fmt::format("{}s moved by up to {}", noun, rounded(shift, 3));
+  if (shift == 0) return {"no centroid moved", summary};
+  if (shift < 2e-7 * data.unit()) return {"no centroid moved beyond rounding", summary};
+  return {"centroids moved by up to " + rounded(shift, 3), summary};
 }
 
-std::string assignment(const Step& step, const Dataset& data) {
-  if (!step.measures.changed)
-    return counted(data.n(), "point") + (data.n() == 1 ? " was assigned" : " were assigned");
-  return (*step.measures.changed == 0 ? "no point" : counted(*step.measures.changed, "point")) +
-         " changed cluster";
+// Whether a change in EM's objective is more than rounding.
+bool is_real(double change, const Step& step, const Dataset& data) {
+  return std::abs(change) > 2e-8 * std::max(static_cast<double>(data.n()), std::abs(step.objective.value()));
 }
 
-std::string expectation(const Step& step, const Dataset& data) {
-  if (!step.measures.score_change) return "the log-likelihood is " + rounded(step.objective.value(), 6);
-  const double change = *step.measures.score_change;
-  const double rounding = 2e-8 * std::max(static_cast<double>(data.n()), std::abs(step.objective.value()));
-  if (std::abs(change) <= rounding) return "the log-likelihood did not change";
-  return fmt::format("the log-likelihood {} by {}", change > 0 ? "rose" : "fell",
-                     rounded(std::abs(change), 3));
+// An E-step leaves the parameters, and so the likelihood, as they are. It raises the lower bound to meet it.
+Outcome e_step(const Step& step, const Dataset& data) {
+  const std::string value = rounded(step.objective.value(), 6);
+  const std::optional<double>& change = step.measures.score_change;
+  if (!change || step.ends_stage()) return {"the log-likelihood is " + value, titles_of(step).assign_summary};
+  const std::string cause = is_real(*change, step, data) ? fmt::format("The last M-step {} it by {}.",
+                                                                       *change > 0 ? "raised" : "lowered",
+                                                                       rounded(std::abs(*change), 3))
+                                                         : "So did the last M-step.";
+  return {"bound = log-likelihood = " + value, "An E-step leaves the likelihood as it is. " + cause};
+}
+
+// Regularisation can make an M-step lower the bound.
+Outcome m_step(const Step& step, const Dataset& data) {
+  const std::string& summary = titles_of(step).update_summary;
+  const double change = step.objective.value() - step.measures.score.value_or(step.objective.value());
+  if (!is_real(change, step, data)) return {"the lower bound did not change", summary};
+  return {fmt::format("the lower bound {} by {}", change > 0 ? "rose" : "fell", rounded(std::abs(change), 3)),
+          summary};
 }
 
 // What a caption says about an algorithm, beyond its AlgorithmTitles.
 struct StageWording {
   const char* iteration;
   const char* parameter_set;  // what the model has k of
-  std::string (*assignment_outcome)(const Step&, const Dataset&);
+  Outcome (*assignment)(const Step&, const Dataset&);
+  Outcome (*update)(const Step&, const Dataset&);
   Caption handover;  // at a start that takes over the clusters of an earlier stage
 };
 
@@ -49,14 +76,17 @@ StageWording wording_of(Stage stage) {
     case Stage::kmeans:
       return {.iteration = "Iteration",
               .parameter_set = "centroid",
-              .assignment_outcome = assignment,
+              .assignment = kmeans_assignment,
+              .update = kmeans_update,
               .handover = {"k-means start · Each cluster becomes a centroid"}};
     case Stage::em:
       return {.iteration = "EM iteration",
               .parameter_set = "component",
-              .assignment_outcome = expectation,
+              .assignment = e_step,
+              .update = m_step,
               .handover = {"EM start · Each cluster becomes a Gaussian",
-                           "Its points give it a weight and a covariance.", "Press → for the first E-step."}};
+                           "Its points give it a weight, a mean and a covariance.",
+                           "Press → for the first E-step."}};
   }
   std::abort();
 }
@@ -64,7 +94,7 @@ StageWording wording_of(Stage stage) {
 Caption phase_caption(const Step& step, const Dataset& data) {
   if (step.repair) return {"Repair · " + capitalised(step.edit), repair_reason(step)};
   if (step.phase == Phase::edit)
-    return {"Edit · " + capitalised(step.edit), "The points show the clusters that they would be assigned."};
+    return {"Edit · " + capitalised(step.edit), "The colours show how the points would now be assigned."};
   const AlgorithmTitles& titles = titles_of(step);
   const StageWording wording = wording_of(step.stage);
   if (step.phase == Phase::start) {
@@ -73,15 +103,12 @@ Caption phase_caption(const Step& step, const Dataset& data) {
                         counted(step.model->k(), wording.parameter_set)),
             "No point has a cluster yet.", "Press → for half an iteration, or Space to play."};
   }
-  const auto lead = [&](const std::string& phase) {
-    return fmt::format("{} {} · {}: ", wording.iteration, step.iteration(), capitalised(phase));
-  };
-  if (!step.is_assignment())
-    return {lead(titles.update_phase) + movement(step, titles.centre, data), titles.update_summary};
-  const bool rings_changes = algorithm_of(step.stage).assigns_to_nearest() && step.measures.changed > 0U;
-  return {(step.ends_stage() ? "Final " + titles.assignment + ": " : lead(titles.assign_phase)) +
-              wording.assignment_outcome(step, data),
-          titles.assign_summary + (rings_changes ? " Those that changed stand out." : "")};
+  const bool assigns = step.is_assignment();
+  const Outcome outcome = (assigns ? wording.assignment : wording.update)(step, data);
+  if (step.ends_stage()) return {"Final " + titles.assignment + ": " + outcome.result, outcome.detail};
+  return {fmt::format("{} {} · {}: {}", wording.iteration, step.iteration(),
+                      capitalised(assigns ? titles.assign_phase : titles.update_phase), outcome.result),
+          outcome.detail};
 }
 
 const char* prompt_for(Tool tool) {
@@ -120,7 +147,7 @@ Caption caption_of(const Step& step, const View& view, const Dataset& data) {
             "Click to place each centroid."};
   if (view.picks > 0) {
     return {fmt::format("k-means++ · {} picked", counted(step.model->k(), "centroid")),
-            "A point's chance to be next grows with its squared distance."};
+            "A point's chance is proportional to its squared distance from the nearest."};
   }
   Caption caption = phase_caption(step, data);
   if (step.ends_stage()) {

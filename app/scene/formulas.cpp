@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "app/scene/chart/axis.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -21,8 +22,8 @@ std::string point_text(std::span<const double> mean, double factor, const Datase
 }
 
 std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& data) {
-  Formula assign{"Assign", {"c_{i} = argmin_{j} ‖x_{i} − μ_{j}‖^{2}"}, step.phase == Phase::assign};
-  Formula update{"Update", {"μ_{j} = ∑_{c_{i} = j} x_{i} / n_{j}"}, step.phase == Phase::update};
+  Formula assign{"Assign", {"z_{i} = argmin_{j} ‖x_{i} − μ_{j}‖^{2}"}, step.phase == Phase::assign};
+  Formula update{"Update", {"μ_{j} = ∑_{z_{i} = j} x_{i} / n_{j}"}, step.phase == Phase::update};
   const size_t id = step.model->id(c);
   if (assign.lit)
     assign.numbers = {
@@ -39,25 +40,42 @@ std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& 
   }
   if (step.objective)
     (assign.lit ? assign : update)
-        .numbers.push_back("∑ ‖x_{i} − μ_{c_{i}}‖^{2} = " + number(*step.objective, 6));
+        .numbers.push_back("inertia = ∑_{i} ‖x_{i} − μ_{z_{i}}‖^{2} = " + number(*step.objective, 6));
   return {assign, update};
 }
 
+// A covariance matrix is C, because a capital sigma cannot be told from the sign of a sum.
+std::string covariance_formula(const Settings& settings) {
+  const char* const formulas[] = {"C_{j} = ∑_{i} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / n_{j}",
+                                  "σ_{jm}^{2} = ∑_{i} r_{ij} (x_{im} − μ_{jm})^{2} / n_{j}",
+                                  "σ_{j}^{2} = ∑_{i} r_{ij} ‖x_{i} − μ_{j}‖^{2} / (d n_{j})",
+                                  "C = ∑_{ij} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / n"};
+  std::string formula = formulas[static_cast<size_t>(settings.covariance)];
+  if (settings.reg > 0)
+    formula += " + " + chart_number(settings.reg) + (is_diagonal(settings.covariance) ? "" : " I");
+  return formula;
+}
+
+// The covariance of component j, in the symbols of `covariance_formula`.
+const char* covariance_symbol(CovarianceKind kind) {
+  const char* const symbols[] = {"C_{j}", "diag σ_{j}^{2}", "σ_{j}^{2} I", "C"};
+  return symbols[static_cast<size_t>(kind)];
+}
+
 std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data) {
-  const char* const covariances[] = {"Σ_{j} = ∑_{i} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / N_{j}",
-                                     "σ_{j}^{2} = ∑_{i} r_{ij} (x_{i} − μ_{j})^{2} / N_{j}, by column",
-                                     "σ_{j}^{2} = ∑_{i} r_{ij} ‖x_{i} − μ_{j}‖^{2} / (d N_{j})",
-                                     "Σ = ∑_{ij} r_{ij} (x_{i} − μ_{j})(x_{i} − μ_{j})^{T} / n"};
-  Formula expect{
-      "E-step", {"r_{ij} = π_{j} N(x_{i} | μ_{j}, Σ_{j}) / p(x_{i})"}, step.phase == Phase::assign};
-  Formula maximize{"M-step",
-                   {"π_{j} = N_{j} / n     μ_{j} = ∑_{i} r_{ij} x_{i} / N_{j}",
-                    covariances[static_cast<size_t>(step.settings->covariance)]},
+  const std::string weighted_density =
+      fmt::format("π_{{j}} N(x_{{i}} | μ_{{j}}, {})", covariance_symbol(step.settings->covariance));
+  Formula expect{"E-step: the responsibilities",
+                 {"r_{ij} = " + weighted_density + " / p(x_{i})", "p(x_{i}) = ∑_{j} " + weighted_density},
+                 step.phase == Phase::assign};
+  Formula maximize{"M-step: the parameters",
+                   {"n_{j} = ∑_{i} r_{ij}      π_{j} = n_{j} / n", "μ_{j} = ∑_{i} r_{ij} x_{i} / n_{j}",
+                    covariance_formula(*step.settings)},
                    step.phase == Phase::update};
   const size_t id = step.model->id(c);
   if (expect.lit) {
     expect.numbers = {
-        fmt::format("N_{{{0}}} = ∑_{{i}} r_{{i{0}}} = {1}", id, number(step.sums->masses[c], 4)),
+        fmt::format("n_{{{0}}} = ∑_{{i}} r_{{i{0}}} = {1}", id, number(step.sums->masses[c], 4)),
         "∑_{i} log p(x_{i}) = " + number(step.objective.value(), 6)};
   }
   if (maximize.lit) {

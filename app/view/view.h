@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "app/view/chart_kind.h"
 #include "app/view/pane.h"
 #include "app/view/row_table.h"
 #include "engine/findings/findings.h"
@@ -28,7 +29,8 @@ enum class Layer {
   controls,
   keys,
   lessons,
-  menu
+  menu,
+  blackout
 };
 // `pick_probability` shows each point's chance to be the next pick of k-means++. No command asks for it by
 // name.
@@ -49,9 +51,9 @@ inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray",
                                                     "erase",   "merge", "lasso", "box"};
 inline const std::vector<std::string> kThemeNames = {"dark", "light"};
 
-inline const std::vector<std::string> kLayerNames = {"cells",  "trails",    "ellipses", "contours", "spokes",
-                                                     "shapes", "generator", "loadings", "formula",  "plot",
-                                                     "labels", "controls",  "keys",     "lessons",  "menu"};
+inline const std::vector<std::string> kLayerNames = {
+    "cells",   "trails", "ellipses", "contours", "spokes", "shapes",  "generator", "loadings",
+    "formula", "plot",   "labels",   "controls", "keys",   "lessons", "menu",      "blackout"};
 inline const std::vector<std::string> kColouringNames = {
     "cluster", "changed", "uncertainty", "distance", "responsibility", "truth", "column"};
 
@@ -116,6 +118,8 @@ struct View {
   std::optional<size_t> distribution_column;  // of the table; it is shown beside the profile
 
   // These are not saved.
+  ChartKind chart = ChartKind::objective;  // what Layer::plot shows
+  bool pins_chart = false;  // it was asked for by name, and so is beside the plot even where a panel has it
   Tool tool = Tool::pointer;
   std::shared_ptr<const Finding> marked_finding;  // about the open run, and shown at its end
   Blank blank = Blank::nothing;
@@ -138,7 +142,7 @@ struct View {
   bool hides(size_t id) const { return solo ? id != *solo : hidden.contains(id); }
   // The topmost of the layers that lie over all else, and take all of the input.
   std::optional<Layer> modal_layer() const {
-    for (const Layer layer : {Layer::keys, Layer::lessons, Layer::menu}) {
+    for (const Layer layer : {Layer::blackout, Layer::keys, Layer::lessons, Layer::menu}) {
       if (shows(layer)) return layer;
     }
     return std::nullopt;

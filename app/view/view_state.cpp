@@ -101,7 +101,7 @@ void ViewState::restore(View view, const std::shared_ptr<const DeviceDataset>& d
   tasks_.cancel(TaskKind::rows);
   view_ = std::move(view);
   if (view_.colour_column && !view_.column_colours) set_colour_column(*view_.colour_column, dataset);
-  for (const Layer layer : {Layer::keys, Layer::menu}) view_.show(layer, false);
+  for (const Layer layer : {Layer::keys, Layer::menu, Layer::blackout}) view_.show(layer, false);
   if (!view_.classes) set_truth(view_.truth, dataset);
 }
 

@@ -189,6 +189,11 @@ std::vector<Action> view_actions() {
       layer_switch("View", "Ellipses", {"E"}, Layer::ellipses),
       layer_switch("View", "Density contours", {"D"}, Layer::contours),
       layer_switch("View", "Objective plot", {"O"}, Layer::plot),
+      {"View",
+       "Scores against k",
+       {"Shift+O"},
+       cmd::ShowChart{ChartKind::sweep, Switch::toggle},
+       [](const Workspace& w) { return w.view().pins_chart && w.shown_chart() == ChartKind::sweep; }},
       layer_switch("View", "Formulas", {"Shift+F"}, Layer::formula),
       layer_switch("View", "The generator's components", {"U"}, Layer::generator),
       layer_switch("View", "Caption and axes", {}, Layer::labels),
@@ -287,6 +292,13 @@ const Action* action_for_key(std::string_view key) {
   const auto found =
       std::ranges::find_if(actions(), [&](const Action& a) { return std::ranges::count(a.keys, key) > 0; });
   return found == actions().end() ? nullptr : &*found;
+}
+
+std::optional<Command> clicker_command(std::string_view key, const View& view) {
+  if (key.empty()) return std::nullopt;
+  if (view.shows(Layer::blackout)) return cmd::ShowLayer{Layer::blackout, Switch::off};
+  if (view.slide && (key == "B" || key == ".")) return cmd::ShowLayer{Layer::blackout, Switch::on};
+  return std::nullopt;
 }
 
 cmd::Open open_sample(const std::string& location) {

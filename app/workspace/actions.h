@@ -29,6 +29,10 @@ std::vector<Action> file_actions(const Workspace& workspace);
 // Null if the key does nothing.
 const Action* action_for_key(std::string_view key);
 
+// What a clicker means by a key, where that differs from the key's action: in a lesson, B and the full stop
+// black the screen out, and then any key brings it back.
+std::optional<Command> clicker_command(std::string_view key, const View& view);
+
 // Opens a sample or a generator with the settings that show it best.
 cmd::Open open_sample(const std::string& location);
 

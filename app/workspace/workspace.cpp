@@ -188,6 +188,7 @@ void Workspace::restore(const Snapshot& snapshot, std::string path) {
   reset(snapshot.selection, std::move(path));
   player_.set_speed(snapshot.speed);
   player_.set_hit(snapshot.hit);
+  sweep_.restore(snapshot.sweep_scope, snapshot.sweep_runs);
   view_state_.restore(snapshot.view, job()->dataset);
   view_state_.view().separated = player_.step()->labelling;  // so that the plane stays as it was saved
   resize_rasterizers();
@@ -206,7 +207,9 @@ Snapshot Workspace::snapshot() const {
                   .view = view(),
                   .speed = player_.speed(),
                   .hit = player_.hit(),
-                  .original_path = document_.path()});
+                  .original_path = document_.path(),
+                  .sweep_scope = sweep_.scope(),
+                  .sweep_runs = sweep_.runs()});
 }
 
 void Workspace::replace_work(CommandSource source, const std::function<void()>& replace) {
@@ -236,7 +239,10 @@ bool Workspace::set_aside(CommandSource source) {
   return path.has_value();
 }
 
+ChartKind Workspace::shown_chart() const { return sweep_.exists() ? view().chart : ChartKind::objective; }
+
 void Workspace::leave_lesson() {
+  if (lesson_) view_state_.view().pins_chart = false;
   lesson_.reset();
   view_state_.view().slide.reset();
 }

@@ -59,6 +59,9 @@ class Workspace {
     return view_state_.preview_step() ? view_state_.preview_step() : player_.step();
   }
 
+  // The view's chart, or the objective's if that would need a sweep and there is none.
+  ChartKind shown_chart() const;
+
   const Document& document() const { return document_; }
   const ViewState& view_state() const { return view_state_; }
   const Player& player() const { return player_; }
@@ -99,7 +102,7 @@ class Workspace {
   void commit(const RunSelection& selection);
   // Replaces all the runs, and forgets the undo history.
   void reset(const RunSelection& selection, std::string path = {});
-  // As `reset`, and also takes the snapshot's view and breakpoints.
+  // As `reset`, and also takes the snapshot's view, breakpoints and sweep.
   void restore(const Snapshot& snapshot, std::string path = {});
   // Sets or clears the run that is shown beside the open one.
   void compare_with(RunPtr run);

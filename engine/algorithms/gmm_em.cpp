@@ -68,9 +68,8 @@ class GmmEm final : public Algorithm {
       .assignment = "E-step",
       .assign_phase = "E-step",
       .update_phase = "M-step",
-      .assign_summary = "The components take responsibility for each point. It is grey where two compete.",
-      .update_summary =
-          "Each component takes the weight, mean and covariance of the points it is responsible for.",
+      .assign_summary = "Each point gets its responsibilities, and is grey if two are close.",
+      .update_summary = "Each component is refitted to the points, weighted by responsibility.",
       .empty_meaning = "takes no responsibility for any row"};
 };
 

@@ -87,7 +87,7 @@ class Lloyd final : public Algorithm {
                           .assignment = "assignment",
                           .assign_phase = "assign",
                           .update_phase = "update",
-                          .assign_summary = "Each point takes the colour of its nearest centroid.",
+                          .assign_summary = "Each point is assigned to its nearest centroid.",
                           .update_summary = "Each centroid moves to the mean of its points.",
                           .empty_meaning = "is empty: no row is nearest to it"};
 };

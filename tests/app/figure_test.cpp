@@ -17,11 +17,6 @@ std::vector<std::string> texts_of(const std::string& svg) {
   return texts;
 }
 
-bool shows(const Screen& screen, const std::string& words) {
-  return std::ranges::any_of(screen.canvas.overlay().lines,
-                             [&](const auto& line) { return line.first.find(words) != std::string::npos; });
-}
-
 TEST_CASE("whatever stays on screen lies beside the plot or above it") {
   const auto [state, words] = GENERATE(table<std::string, std::string>({
       {"open blobs; goto end", "Inertia"},
@@ -33,14 +28,18 @@ TEST_CASE("whatever stays on screen lies beside the plot or above it") {
       {"open blobs; break iteration:1; run", "Paused"},
       {"open blobs; step; set -k 4000", "Dismiss"},
       {"open blobs; step; move 0 1 1; compare", "Run 1 · Inertia"},
+      {"open blobs; sweep 1..3", "Silhouette"},
       {"open lesson:em; page 4", "Row 105"},
-      {"open lesson:collapse; page 5", "It holds 3 rows"},
+      {"open lesson:em; page 6", "lower bound"},
+      {"open lesson:covariances; page 5", "Tied and full agree"},
+      {"open lesson:covariances; page 5", "BIC is 2,650.5 on the left"},
+      {"open lesson:collapse; page 5", "It holds 1 row"},
   }));
   const auto [width, height] = GENERATE(std::pair(1024, 768), std::pair(1366, 768));
   CAPTURE(state, width);
   Screen screen(width, height);
   screen.give(state);
-  CHECK(shows(screen, words));
+  CHECK(screen.shows(words));
   for (size_t pane = 0; pane < screen.app.workspace.view().panes.size(); ++pane) {
     const Rect plot = screen.canvas.camera(pane).plot_px;
     for (const Rect& panel : screen.canvas.overlay().panels) CHECK_FALSE(panel.meets(plot));
@@ -73,10 +72,10 @@ TEST_CASE(
   screen.give("open " + scratch.write("people.csv", text) +
               "; step; truth kind; name 0 N0; name 1 N1; name 2 N2");
   screen.give("colour cluster; probe 2999");
-  CHECK(shows(screen, "person 2999"));
-  CHECK(shows(screen, "class: kind"));
-  CHECK(shows(screen, "kind 2"));
-  CHECK(shows(screen, "1 N1"));
+  CHECK(screen.shows("person 2999"));
+  CHECK(screen.shows("class: kind"));
+  CHECK(screen.shows("kind 2"));
+  CHECK(screen.shows("1 N1"));
 }
 
 TEST_CASE("a figure has its own title, and a legend of names and sizes that stay text") {

@@ -112,10 +112,18 @@ TEST_CASE_METHOD(Scratch, "the presenter fills a monitor, and names those that t
 TEST_CASE("a clicker alone goes from the gallery into a lesson, and through it") {
   Lectern l("lesson:");
   l.press("Prior Next");
-  l.until([&] { return l.workspace().job()->data().n() == 83; });
+  l.until([&] { return l.workspace().job()->data().n() == 81; });
   l.press("Next Next Next Prior");
   while (l.figure().find("Page 3 of 6") == std::string::npos) continue;
   l.until([&] { return l.step().settings->reg == 0.25; });
+
+  // Its button that blanks the screen neither runs nor switches runs, and the next key only brings the page
+  // back.
+  const size_t run = l.player().run().number;
+  l.press("period Next b Prior");
+  CHECK_THAT(l.figure(), Contains("Page 3 of 6"));
+  l.until([] { return true; });
+  CHECK(l.player().run().number == run);
 }
 
 TEST_CASE("the presenter finishes a clip before it quits") {

@@ -1,6 +1,6 @@
 // Every lesson of the gallery does what its captions say and fits the screen; and lessons that lecturers
 // write.
-#include "engine/algorithms/information_criteria.h"
+#include "app/canvas/frame/charts.h"
 #include "engine/analysis/classes.h"
 #include "tests/app/screen.h"
 #include "tests/support/cases.h"
@@ -40,6 +40,31 @@ class Reader {
   }
   double agreement(const char* column = "truth") const {
     return adjusted_rand_index(classes(column), labels().clusters);
+  }
+
+  // The one chart that is beside the plot.
+  Chart chart() const {
+    REQUIRE(view().shows(Layer::plot));
+    const ChartedRun open{&app.player().run(), app.player().cursor()};
+    const std::vector<Chart> charts =
+        charts_of(app.workspace.shown_chart(), app.workspace, {&open, 1}, theme_of(view().theme));
+    REQUIRE(charts.size() == 1);
+    return charts[0];
+  }
+  std::vector<double> curve(const std::string& name) const {
+    std::vector<double> values;
+    for (const Series& series : chart().series) {
+      if (series.name != name) continue;
+      for (const ChartPoint& point : series.points) values.push_back(point.y);
+    }
+    REQUIRE_FALSE(values.empty());
+    return values;
+  }
+  std::vector<double> charted_against_k(const std::string& score, double first_k) const {
+    CHECK(chart().x.label == "k");
+    CHECK(chart().y.label == score);
+    CHECK(chart().series.at(0).points.at(0).x == first_k);
+    return curve("");
   }
 
   // The generator's groups that the centres lie in.
@@ -99,7 +124,7 @@ TEST_CASE("lesson: k-means, step by step") {
   const ModelPtr colours = r.step().labelling;
   r.page("No point changes colour yet");
   CHECK((r.step().phase == Phase::update && r.step().labelling == colours && r.step().measures.shift > 1.0));
-  r.page("they change sides");
+  r.page("they change cluster");
   CHECK(r.step().measures.changed > 10U);
   r.page("Neither can raise the inertia");
   CHECK(r.monotonic(-1));
@@ -169,19 +194,39 @@ TEST_CASE("lesson: k-means++") {
 TEST_CASE("lesson: choosing k") {
   Reader r("choosing-k");
   r.page("about 6,700");
-  CHECK((r.step().model->k() == 2 && r.score() == Approx(6700).margin(50)));
+  CHECK(r.step().model->k() == 2);
+  CHECK(r.score() == Approx(6700).margin(50));
+  CHECK_FALSE(r.view().shows(Layer::plot));  // a chart by half-step has a bend that is no elbow
   r.page("about 3,400");
-  CHECK((r.step().model->k() == 3 && r.score() == Approx(3400).margin(50)));
-  r.page("under 900");
-  const double at_four = r.score();
-  CHECK((r.step().model->k() == 4 && at_four < 900));
+  const std::vector<double> inertias = r.charted_against_k("inertia", 1);
+  REQUIRE(inertias.size() == 8);
+  CHECK(inertias[2] == r.score());
+  CHECK(r.score() == Approx(3400).margin(50));
+  r.page("This is the elbow");
+  CHECK(r.chart().cursor_x == 4);
+  CHECK(r.score() < 900);
+  for (size_t k = 2; k <= 8; ++k) CHECK((inertias[k - 1] < 0.6 * inertias[k - 2]) == (k <= 4));
   r.page("only by a tenth");
-  CHECK((r.step().model->k() == 5 && r.score() / at_four == Approx(0.9).margin(0.02) &&
-         r.groups_held().size() == 4));
+  CHECK(r.score() / inertias[3] == Approx(0.9).margin(0.02));
+  CHECK(r.groups_held().size() == 4);
+  CHECK(std::ranges::is_sorted(inertias, std::greater()));
   r.page("right through a group");
+  const std::vector<double> silhouettes = r.charted_against_k("silhouette", 2);
   CHECK(r.nearly_tied() > 0.03);
-  r.page("hardly a point is in doubt");
-  CHECK((r.step().model->k() == 4 && r.nearly_tied() < 0.01));
+  CHECK(silhouettes[5 - 2] < silhouettes[4 - 2] - 0.1);
+  r.page("at its highest");
+  CHECK(r.nearly_tied() < 0.01);
+  CHECK(r.chart().cursor_x == 4);
+  CHECK(std::ranges::max(silhouettes) == silhouettes[4 - 2]);
+  r.page("lowest at k = 4");
+  const std::vector<double> bics = r.charted_against_k("BIC", 1);
+  CHECK(std::ranges::min(bics) == bics[3]);
+  CHECK(bics[3] == Approx(-2 * r.score() + 23 * std::log(400)));  // 3 weights, and 4 times 2 + 3 others
+  CHECK(std::ranges::is_sorted(r.app.workspace.sweep().runs(), {}, &SweepRun::log_likelihood));
+
+  r.app.play("page 3");
+  CHECK(r.charted_against_k("inertia", 1) == inertias);
+  r.app.play("page end");
 }
 
 TEST_CASE("lesson: where k-means fails") {
@@ -219,13 +264,23 @@ TEST_CASE("lesson: from k-means to EM") {
   const std::vector<double> centres = r.app.means();
   r.page("starts from what k-means found");
   CHECK_THAT(r.app.means(), Catch::Matchers::Approx(centres).margin(1e-5));
-  r.page("In the E-step");
+  r.page("the posterior probability");
   CHECK((r.step().stage == Stage::em && r.step().phase == Phase::assign && r.shared() > 0.1));
+  const double touching = r.score();
   r.page("as much as 70%");
   CHECK(r.explanation().scores[0].responsibility < 0.7);
-  r.page("The M-step");
-  CHECK(r.step().stage == Stage::em);
+  r.page("The M-step holds the responsibilities fixed");
   CHECK(r.step().phase == Phase::update);
+  r.page("rose at least as far as the bound did");
+  CHECK(r.curve("lower bound").front() == touching);
+  CHECK(r.curve("log-likelihood").front() == touching);
+  const double bound = r.curve("lower bound").back();
+  const double likelihood = r.curve("log-likelihood").back();
+  CHECK(bound > touching + 1);
+  CHECK(likelihood > bound + 1);
+  r.page("the bound rises until it touches");
+  CHECK(r.curve("log-likelihood") == std::vector{touching, likelihood, likelihood});
+  CHECK(r.curve("lower bound") == std::vector{touching, bound, likelihood});
   r.page("the likelihood climbs");
   CHECK((r.step().converged() && r.monotonic(1)));
   r.page("over 95% of the points");
@@ -244,19 +299,28 @@ TEST_CASE("lesson: kinds of covariance") {
   CHECK((r.score() > diagonal + 100 && r.agreement() > 0.95));
   r.page("little is lost");
   CHECK((r.step().settings->covariance == CovarianceKind::tied && r.agreement() > 0.95));
-  r.page("prefers tied");
+  r.page("2,651 against 2,677");
   CHECK(r.app.player().compared()->step()->objective == full.objective);
-  CHECK((r.score() < full.objective &&
-         information_criteria(r.step(), r.data()).bic < information_criteria(full, r.data()).bic));
+  CHECK(r.score() < full.objective);
+  // Both have 2 weights and 6 coordinates of means.
+  const double tied_bic = -2 * r.score() + (8 + 3) * std::log(300);
+  CHECK(tied_bic == Approx(2651).margin(0.5));
+  CHECK(-2 * full.objective.value() + (8 + 9) * std::log(300) == Approx(2677).margin(0.5));
+  r.page("lowest for three that are tied");
+  CHECK(r.curve("Tied").at(2) == Approx(tied_bic));
+  for (const char* kind : {"Full", "Diagonal", "Spherical", "Tied"}) {
+    CHECK(r.curve(kind).size() == 5);
+    CHECK(std::ranges::min(r.curve(kind)) >= r.curve("Tied")[2]);
+  }
 }
 
 TEST_CASE("lesson: k-means as the limit of EM") {
   Reader r("limit");
   r.page("wholly to one cluster");
   const std::vector<double> centres = r.app.means();
-  r.page("Many points are in dispute");
+  r.page("For many points the responsibility is divided");
   CHECK(r.shared() > 0.3);
-  r.page("only the points near a border");
+  r.page("only for the points near a boundary");
   CHECK((r.shared() > 0 && r.shared() < 0.05));
   r.page("takes all responsibility for each point");
   CHECK(r.shared() == 0);
@@ -273,18 +337,18 @@ TEST_CASE("lesson: a collapsing component") {
   const auto width = [&] {
     return std::ranges::max(eigenvalues_of(r.step().model->covariance(2), r.data()));
   };
-  r.page("three times over");
-  CHECK((r.data().n() == 83 && r.step().converged() && r.step().conditions.empty()));
+  r.page("one stray point");
+  CHECK((r.data().n() == 81 && r.step().converged() && r.step().conditions.empty()));
   r.page("keeps it wide");
   const double regularised = r.score();
   CHECK((r.step().converged() && r.step().conditions.empty() && width() >= 0.5));
   r.page("halve the regularisation");
   CHECK((r.step().settings->reg == 0.25 && r.step().conditions.empty() && width() < 0.5));
-  r.page("shrinks onto the three identical rows, and the run pauses");
-  CHECK_THAT(r.app.player().hit().value().incident.what, Contains("3 identical rows"));
+  r.page("shrinks onto that one point, and the run pauses");
+  CHECK_THAT(r.app.player().hit().value().incident.what, Contains("a single row"));
   r.page("The likelihood has leapt");
-  CHECK((r.app.workspace.inspector().member_rows()->points == std::vector<uint32_t>{80, 81, 82} &&
-         r.score() > regularised + 50));
+  CHECK((r.app.workspace.inspector().member_rows()->points == std::vector<uint32_t>{80} &&
+         r.score() > regularised + 20));
   r.page("finds the two groups again");
   CHECK((r.step().converged() && r.step().conditions.empty() && r.groups_held().size() == 2));
 }
@@ -304,7 +368,7 @@ void check_layout(const OverlayOutput& overlay, int width, int height) {
 }
 
 TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps or is cut off") {
-  const auto [width, height] = GENERATE(std::pair(1920, 1080), std::pair(1280, 720));
+  const auto [width, height] = GENERATE(std::pair(1920, 1080), std::pair(1024, 768));
   Screen screen(width, height);
   for (const GalleryEntry& entry : gallery()) {
     screen.give("open lesson:" + entry.name);
@@ -312,6 +376,7 @@ TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps o
       INFO(entry.name << ", page " << page);
       screen.give("page " + std::to_string(page));
       check_layout(screen.canvas.overlay(), width, height);
+      if (screen.app.workspace.view().pins_chart) CHECK(screen.shows("k = "));
     }
   }
   screen.give("next");

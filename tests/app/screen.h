@@ -23,6 +23,11 @@ class Screen {
     canvas.update();
     canvas.draw(offscreen_.surface());
   }
+  // Whether a line of the overlay's text has these words.
+  bool shows(const std::string& words) const {
+    return std::ranges::any_of(canvas.overlay().lines,
+                               [&](const auto& line) { return line.first.find(words) != std::string::npos; });
+  }
   Image image() const { return read_pixels(offscreen_.surface()); }
 
   HeadlessWorkspace app;

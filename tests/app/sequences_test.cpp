@@ -27,6 +27,7 @@ const std::vector<std::string> kLines = split(
     "set --covariance full;set --reg #;set --stop shift:0.#;set --empty farthest;set --scale standard;"
     "set --scale none;set -k 1#;set --restarts #;set --missing 9#;reseed;switch "
     "next;compare;compare;drop;sweep 2..3;"
+    "chart sweep toggle;chart bic;chart objective;"
     "break changed:1#;break row:#;break close:0.#;break empty toggle;break none;watch;"
     "name # Hits;name selected '';"
     "select #;select next;select none;rows;solo;hide;hide none;probe #;pick # # 9 9;hover # # 9 9;hover;"

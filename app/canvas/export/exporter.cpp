@@ -17,9 +17,12 @@ constexpr double kLongestClipSeconds = 40;  // a longer run is played faster
 constexpr size_t kMostFramesQueued = 4;
 constexpr int kMostShrinks = 3;  // to three fifths of the size
 
-// The scale of text and strokes in a grid's cell of this size.
+constexpr float kChartGrowth = 1.6F;  // a chart's type is made for a small panel
+
+// The scale of text and strokes in a grid's cell of this size. Three cells across a page of 15 cm have ticks
+// of 5 points.
 float scale_for(double width, double height) {
-  return static_cast<float>(std::min(width / 600, height / 440));
+  return static_cast<float>(std::min(width / 330, height / 260));
 }
 
 }  // namespace
@@ -32,10 +35,12 @@ Exporter::Exporter(RenderRequest request, const Workspace& source, CanvasStyle s
       picks_(source.view().picks) {
   if (request_.format == Format::clipboard && !style_.copy_image)
     throw InputError("only the workbench can copy a picture. Export it to a file.");
+  if (request_.figure.chart && request_.figure.legend)
+    throw InputError("a chart has a legend of its own. Leave out --legend.");
   size_ = request_.size.value_or(shown);
   const auto growth =
       static_cast<float>(std::min(1.0 * size_.width / shown.width, 1.0 * size_.height / shown.height));
-  style_.fixed_scale = std::clamp(scale * growth, 0.25F, 16.0F);
+  style_.fixed_scale = std::clamp(scale * growth * (request_.figure.chart ? kChartGrowth : 1), 0.25F, 16.0F);
   style_.stands_alone = false;
   style_.has_panels = false;
   style_.figure = request_.figure;
@@ -52,6 +57,9 @@ Exporter::Exporter(RenderRequest request, const Workspace& source, CanvasStyle s
   }
   copy_.findings().turn_off();
   copy_.restore(snapshot);
+  if (!request_.figure.chart) return;
+  copy_.execute(cmd::LeaveLesson{});
+  copy_.execute(cmd::ShowChart{*request_.figure.chart});  // which sweeps, if the chart needs that
 }
 
 std::optional<Progress::State> Exporter::advance() {
@@ -161,6 +169,7 @@ void Exporter::plan_grid() {
     if (!request_.figure.title.value_or("").empty())
       throw InputError("each step of a grid has its own caption. Leave the title out, or export one step.");
     style_.fixed_scale = std::clamp(scale_with(columns_), 0.25F, 16.0F);
+    style_.is_grid_cell = true;
     // A cell is small, so it shows the plot alone.
     copy_.execute(cmd::LeaveLesson{});
     copy_.execute(cmd::Probe{});

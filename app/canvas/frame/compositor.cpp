@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kControlsSeconds = 2.5;
 constexpr double kNoticeSeconds = 5;
+constexpr float kMarksInCell = 0.7F;  // a grid has large type, with which its discs and strokes do not grow
 
 // Where a trace's update should have led. It is also shown at the assignment after that update, and at the
 // run's last step if the next update cannot be drawn.
@@ -45,7 +46,11 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   pen.set_inert(view.modal_layer().has_value());
   const Layout layout = lay_out(surface, scale_, draw_header(pen), workspace_);
   try {
-    if (workspace_.job() != nullptr) draw_workspace(pen, layout);
+    if (style_.figure.chart) {
+      draw_chart_alone(pen, layout.whole);
+    } else if (workspace_.job() != nullptr) {
+      draw_workspace(pen, layout);
+    }
   } catch (const std::exception&) {
     workspace_.notifications().report(std::current_exception());
   }
@@ -67,6 +72,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
 
 // Messages take the place of the caption's detail, and push the plot down only if they need more room.
 Margins Compositor::draw_header(const Pen& pen) {
+  if (style_.figure.chart) return {};
   const Rect whole{0, 0, static_cast<float>(surface_.width_px), static_cast<float>(surface_.height_px)};
   const bool has_labels = workspace_.view().shows(Layer::labels);
   const bool has_title = has_labels && style_.figure.title;
@@ -80,6 +86,14 @@ Margins Compositor::draw_header(const Pen& pen) {
   has_messages_ = bottom > area.top;
   return {side,
           std::min(std::max(bottom, has_caption ? pen.px(kCaptionHeight) : 0), std::round(whole.bottom / 2))};
+}
+
+void Compositor::draw_chart_alone(const Pen& pen, const Rect& area) {
+  Rect inner = area.grown(-pen.px(16));
+  if (style_.figure.title)
+    inner.top = draw_title(pen, {inner.left, 0, inner.right, area.bottom}, *style_.figure.title);
+  const ChartedRun open{&workspace_.player().run(), workspace_.player().cursor()};
+  draw_charts_filling(pen, inner, charts_of(style_.figure.chart.value(), workspace_, {&open, 1}, pen.theme));
 }
 
 void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
@@ -113,6 +127,7 @@ void Compositor::draw_caption(const Pen& pen, const Rect& area, bool with_tools)
     return draw_comparison_caption(pen, area, workspace_, !is_taken, shows_controls_);
   const RenderedStep& rendered = workspace_.rasterizer(0).rendered();
   if (!rendered.step) return;
+  if (style_.is_grid_cell && !is_taken) return draw_cell_caption(pen, area, rendered, view);
   draw_headline(pen, area, rendered, view);
   if (is_taken || (rendered.step == workspace_.shown_step() &&
                    draw_finding_line(pen, area, workspace_, shows_controls_, style_.word_settings)))
@@ -184,7 +199,8 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
         rendered, now_s_, std::min(style_.longest_animation_s, player.playing() ? 0.9 / player.speed() : 1));
 
   const Scene& scene = scenes_.emplace_back(
-      build_scene(view, shown.plane, camera_for(shown, plot, surface_.pixel_ratio), pen.scale, rendered,
+      build_scene(view, shown.plane, camera_for(shown, plot, surface_.pixel_ratio),
+                  pen.scale * (style_.is_grid_cell ? kMarksInCell : 1), rendered,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
   if (!is_behind) draw_rings(pen, scene, workspace_, is_open);
@@ -195,7 +211,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   if (!is_behind && !asked.cell && (!style_.figure.legend || has_legend(view)))
     draw_cluster_names(pen, scene, run.cluster_names);
   draw_axes(pen, scene, asked);
-  if (other != wanted.end() && rendered.step) draw_pane_title(pen, plot, run, *rendered.step, is_open);
+  if (other != wanted.end() && rendered.step) draw_pane_title(pen, plot, workspace_, run, *rendered.step);
 }
 
 // The picture may still be of other data, or of a run that has been left.
@@ -240,7 +256,11 @@ void Compositor::draw_bottom_row(const Pen& pen, const Layout& layout) {
 
 void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
-  if (view.modal_layer() == Layer::keys) {
+  if (view.modal_layer() == Layer::blackout) {
+    pen.cover(layout.whole);
+    pen.box(layout.whole, Colour::hex(0x000000));
+    if (pen.area("blackout", layout.whole)) pen.issue(cmd::ShowLayer{Layer::blackout, cmd::Switch::off});
+  } else if (view.modal_layer() == Layer::keys) {
     draw_keys(pen, layout.whole, style_.host_keys);
   } else if (view.modal_layer() == Layer::lessons) {
     draw_gallery(pen, layout.whole, view.offered_lesson, thumbnails_);

@@ -37,6 +37,7 @@ class Compositor {
  private:
   // Draws a figure's title and the messages, and returns the room that the panes must leave.
   Margins draw_header(const Pen& pen);
+  void draw_chart_alone(const Pen& pen, const Rect& area);
   void draw_workspace(const Pen& pen, const Layout& layout);
   void draw_caption(const Pen& pen, const Rect& area, bool with_tools);
   std::vector<RenderedStep> wanted_steps() const;

@@ -22,7 +22,8 @@ struct CanvasStyle {
   std::function<std::string(std::string_view)> word_settings = as_flags;
   // The host shows the objective, the selected cluster and the pinned point in panels of its own.
   bool has_panels = false;
-  FigureOptions figure;  // for an export
+  FigureOptions figure;       // for an export
+  bool is_grid_cell = false;  // its caption is short, so that its type can be large
 };
 
 struct Layout {

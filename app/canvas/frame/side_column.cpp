@@ -1,13 +1,9 @@
 // Decides whether there is a column beside the plot, and shares it out.
 #include "app/canvas/frame/side_column.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/overlay/overlay.h"
-#include "app/scene/chart/run_charts.h"
 
 namespace kstep {
 namespace {
@@ -16,8 +12,7 @@ namespace {
 constexpr float kUsualWidth = 330;
 constexpr float kLegendWidth = 200;
 constexpr float kColourBarWidth = 78;
-constexpr float kLeastWidthForObjective = 760;  // of the whole frame
-constexpr float kGap = 8;
+constexpr float kLeastWidthForCharts = 760;  // of the whole frame
 
 // Points that have other colours than their clusters' have a legend of those instead.
 bool lists_clusters(const CanvasStyle& style, const View& view) {
@@ -29,30 +24,10 @@ bool has_only_ramp(const View& view) {
   return view.picks > 0 || is_ramp(view.colouring);
 }
 
-bool charts_objective(const Pen& pen, const Rect& whole, const CanvasStyle& style, const View& view) {
+bool shows_charts(const Pen& pen, const Rect& whole, const CanvasStyle& style, const View& view) {
   if (!view.shows(Layer::plot) || style.figure.any()) return false;
-  return view.slide || (!style.has_panels && whole.width() >= pen.px(kLeastWidthForObjective));
-}
-
-// The charts stand on the bottom of `room`, level with that of the plot.
-void draw_objectives(const Pen& pen, const Rect& room, std::span<const ChartedRun> charted, bool is_lesson) {
-  if (charted.empty()) return;
-  const auto count = static_cast<float>(charted.size());
-  const float pitch =
-      std::min(pen.px(is_lesson ? 150 : 240), std::floor((room.height() + pen.px(kGap)) / count));
-  if (pitch < pen.px(78)) return;
-  float top = room.bottom + pen.px(kGap) - count * pitch;
-  for (const auto& [run, position] : charted) {
-    const Rect bounds{room.left, top, room.right, top + pitch - pen.px(kGap)};
-    top += pitch;
-    if (is_lesson && !run->steps()[position]->objective) continue;
-    Chart chart = objective_so_far_chart({run->timeline, position, pen.theme});
-    if (charted.size() > 1) chart.title = fmt::format("Run {} · {}", run->number, chart.title);
-    pen.panel(bounds);
-    draw_chart(pen, chart,
-               {bounds.left + pen.px(10), bounds.top + pen.px(8), bounds.right - pen.px(10),
-                bounds.bottom - pen.px(5)});
-  }
+  return view.slide || view.pins_chart ||
+         (!style.has_panels && whole.width() >= pen.px(kLeastWidthForCharts));
 }
 
 }  // namespace
@@ -65,7 +40,7 @@ float side_column_width(const Pen& pen, const Rect& whole, const CanvasStyle& st
     return std::min(pen.px(width), std::round(0.38F * whole.width()));
   };
   const bool explains = !style.has_panels && !style.figure.any() && (view.probe || view.rings_members);
-  if (view.slide || view.shows(Layer::formula) || explains || charts_objective(pen, whole, style, view))
+  if (view.slide || view.shows(Layer::formula) || explains || shows_charts(pen, whole, style, view))
     return at_most(kUsualWidth);
   if (lists_clusters(style, view)) {
     const float height = whole.height() - pen.px(kTallestTitle + 52);  // that of the plot, or less
@@ -95,8 +70,8 @@ bool draw_side_column(const Pen& pen, const Layout& layout, const CanvasStyle& s
   } else if (room.height() >= pen.px(64) && (explains || has_legend(view))) {
     room.top = draw_legend(pen, room, workspace);
   }
-  if (charts_objective(pen, layout.whole, style, view))
-    draw_objectives(pen, room, charted, view.slide != nullptr);
+  if (shows_charts(pen, layout.whole, style, view))
+    draw_docked_charts(pen, room, charts_of(workspace.shown_chart(), workspace, charted, pen.theme));
   return has_tools;
 }
 

@@ -1,9 +1,10 @@
 // The column beside the plot, for all that stays on screen and would otherwise cover the data: a lesson's
-// page, the formulas, the selected cluster, the pinned point, the legends and the objective.
+// page, the formulas, the selected cluster, the pinned point, the legends and the charts.
 #pragma once
 
 #include <span>
 
+#include "app/canvas/frame/charts.h"
 #include "app/canvas/frame/layout.h"
 #include "app/canvas/gui/pen.h"
 
@@ -13,12 +14,6 @@ namespace kstep {
 // so the plot stays where it is during a run and during a drag.
 float side_column_width(const Pen& pen, const Rect& whole, const CanvasStyle& style,
                         const Workspace& workspace);
-
-// A run whose objective is to be charted up to a position.
-struct ChartedRun {
-  const Run* run = nullptr;
-  size_t position = 0;
-};
 
 // Returns whether it had room for the selected cluster's tools.
 bool draw_side_column(const Pen& pen, const Layout& layout, const CanvasStyle& style,

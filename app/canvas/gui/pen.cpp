@@ -28,6 +28,15 @@ Svg::Type type_of(ImFont& face, Font font) {
           imgui::size_of(face) / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
 }
 
+// Dear ImGui would also break a line after the comma or the point in 1,234.5. This moves such a break back to
+// the space before the number.
+size_t outside_number(std::string_view text, size_t at) {
+  const auto is_digit = [&](size_t i) { return i < text.size() && text[i] >= '0' && text[i] <= '9'; };
+  if (at < 2 || !is_digit(at - 2) || !is_digit(at) || (text[at - 1] != ',' && text[at - 1] != '.')) return at;
+  const size_t space = text.rfind(' ', at);
+  return space == std::string_view::npos || space == 0 ? at : space;
+}
+
 }  // namespace
 
 std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, float wrap_px) const {
@@ -37,7 +46,7 @@ std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, fl
     size_t length = std::min(text.find('\n'), text.size());
     if (wrap_px > 0 && length > 0) {
       const char* end = imgui::wrap(face, text.data(), text.data() + length, wrap_px);
-      if (end > text.data()) length = static_cast<size_t>(end - text.data());
+      if (end > text.data()) length = outside_number(text, static_cast<size_t>(end - text.data()));
     }
     lines.push_back(text.substr(0, length));
     text.remove_prefix(length);

@@ -6,27 +6,85 @@
 #include "app/canvas/overlay/overlay.h"
 #include "app/scene/caption.h"
 #include "engine/algorithms/algorithm.h"
+#include "engine/algorithms/information_criteria.h"
 #include "engine/base/text.h"
 
 namespace kstep {
 namespace {
 
-// It takes smaller type before it loses its end, which has the numbers.
-void write_headline(const Pen& pen, const Rect& area, const std::string& text) {
-  const Font font = pen.measure(Font::headline, text).x <= area.width() ? Font::headline : Font::tag;
+constexpr std::string_view kSeparator = " · ";  // after the first part of a headline
+
+// It takes smaller type, and then loses the iteration at its start, before it loses its end, which has the
+// numbers.
+void write_headline(const Pen& pen, const Rect& area, std::string text) {
+  const auto fits = [&](Font font) { return pen.measure(font, text).x <= area.width(); };
+  const Font font = fits(Font::headline) ? Font::headline : Font::tag;
+  if (const size_t at = text.find(kSeparator); at != std::string::npos && !fits(font))
+    text.erase(0, at + kSeparator.size());
   pen.text(font, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
            pen.shortened(font, text, area.width()));
 }
 
+// What sets a step apart from that of the run beside it: its algorithm, or its kind of covariance. Empty if
+// neither does.
+std::string distinction(const Step& step, const Step& other) {
+  if (step.stage != other.stage) return titles_of(step).name;
+  if (!step.model->is_mixture() || step.settings->covariance == other.settings->covariance) return "";
+  return name_of(step.settings->covariance, kCovarianceTitles);
+}
+
+// Two mixtures that have both ended can be compared by BIC, whatever their k and their covariances.
+std::string comparison_detail(const Workspace& workspace, bool labelled) {
+  const Step& open = *workspace.shown_step();
+  const Step& compared = *workspace.player().compared()->step();
+  if (!labelled) return "Both runs step together.";
+  const auto has_bic = [](const Step& step) { return step.is_last() && step.model->is_mixture(); };
+  if (!has_bic(open) || !has_bic(compared))
+    return "Matching clusters share a colour. Points that differ stand out.";
+  const Dataset& data = workspace.job()->data();
+  return fmt::format("BIC is {} on the left and {} on the right. Lower is better.",
+                     rounded(information_criteria(open, data).bic, 5),
+                     rounded(information_criteria(compared, data).bic, 5));
+}
+
 }  // namespace
+
+std::string compared_run_name(const Workspace& workspace, const Run& run) {
+  const Player& player = workspace.player();
+  std::string name;
+  if (workspace.view().slide && player.compared() != nullptr) {
+    const Step& open = *player.step();
+    const Step& compared = *player.compared()->step();
+    name = &run == &player.run() ? distinction(open, compared) : distinction(compared, open);
+  }
+  return name.empty() ? fmt::format("Run {}", run.number) : name;
+}
 
 void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view) {
   write_headline(pen, area, caption_of(*rendered.step, view, rendered.dataset->data).headline);
 }
 
+void draw_cell_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view) {
+  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
+  std::string name = caption.headline;
+  std::string outcome = caption.detail;
+  const auto break_at = [&](std::string_view separator) {
+    const size_t at = name.find(separator);
+    if (at == std::string::npos) return;
+    outcome = capitalised(name.substr(at + separator.size()));
+    name.erase(at);
+  };
+  break_at(": ");
+  if (pen.measure(Font::tag, name).x > area.width()) break_at(kSeparator);
+  pen.text(Font::tag, {area.left, area.top + pen.px(24)}, {}, pen.theme.text, name);
+  draw_detail(pen, {area.left, area.top + pen.px(kCaptionDetailY)}, area.width(),
+              caption.warning.empty() ? pen.theme.secondary_text : pen.theme.warning,
+              caption.warning.empty() ? outcome : caption.warning);
+}
+
 float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text) {
   if (pen.measure(Font::body, text).x <= most_px) return pen.text(Font::body, at, {}, colour, text);
-  // The lines are broken here, because Dear ImGui would also break after the comma in 1,234.
+  // The lines are broken here, so that there are never more than two.
   std::string first;
   std::string second;
   for (const std::string& word : split(text, ' ')) {
@@ -77,7 +135,12 @@ void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& r
 void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_detail,
                              bool with_controls) {
   const Player& player = workspace.player();
-  std::string headline = fmt::format("Runs {} and {}", player.run().number, player.compared()->run()->number);
+  const Run& compared = *player.compared()->run();
+  const std::string name = compared_run_name(workspace, player.run());
+  const std::string other_name = compared_run_name(workspace, compared);
+  std::string headline = name.starts_with("Run ")
+                             ? fmt::format("Runs {} and {}", player.run().number, compared.number)
+                             : name + " and " + (other_name == "EM" ? other_name : lower_case(other_name));
   const Comparison* comparison = workspace.inspector().comparison();
   const bool labelled = workspace.shown_step()->labelling && player.compared()->step()->labelling;
   if (comparison != nullptr && labelled) {
@@ -88,17 +151,17 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
   }
   write_headline(pen, area, headline);
   if (!with_detail) return;
-  const std::string detail = labelled ? "Matching clusters share a colour. The points in dispute stand out."
-                                      : "Both runs step together.";
   const Vec2 at{area.left, area.top + pen.px(kCaptionDetailY)};
-  const float width = pen.text(Font::body, at, {}, pen.theme.secondary_text,
-                               pen.shortened(Font::body, detail, area.width() - pen.px(130)));
+  const float width = draw_detail(pen, at, area.width() - (with_controls ? pen.px(130) : 0),
+                                  pen.theme.secondary_text, comparison_detail(workspace, labelled));
   if (with_controls)
     pen.link(Font::body, at + Vec2{width, 0}, pen.theme.accent, "Stop comparing",
              cmd::Compare{cmd::Switch::off});
 }
 
-void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open) {
+void draw_pane_title(const Pen& pen, const Rect& plot, const Workspace& workspace, const Run& run,
+                     const Step& step) {
+  const bool is_open = &run == &workspace.player().run();
   const double y = plot.top - pen.px(14);
   const std::string score = step.measures.score ? rounded(*step.measures.score, 6) : "";
   float score_px = pen.text(Font::number, {plot.right, y}, {1, 0.5F}, pen.theme.text, score);
@@ -107,7 +170,7 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Ste
     score_px += pen.text(Font::small, {plot.right - score_px, y}, {1, 0.5F}, pen.theme.secondary_text,
                          titles_of(step).short_objective);
   }
-  const std::string name = fmt::format("Run {}", run.number);
+  const std::string name = compared_run_name(workspace, run);
   const float left =
       is_open ? plot.left + pen.text(Font::tag, {plot.left, y}, {}, pen.theme.text, name) + pen.px(7)
               : pen.link(Font::tag, {plot.left - pen.px(7), y}, pen.theme.accent, name,
@@ -115,7 +178,8 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Ste
   std::string state = step.is_last() ? step.converged() ? "converged" : "stopped"
                                      : fmt::format("iteration {}", step.iteration());
   const double room = plot.right - left - score_px - pen.px(10);
-  if (pen.measure(Font::small, state + " · " + run.description).x <= room) state += " · " + run.description;
+  if (!workspace.view().slide && pen.measure(Font::small, state + " · " + run.description).x <= room)
+    state += " · " + run.description;
   pen.text(Font::small, {left, y}, {}, pen.theme.secondary_text, pen.shortened(Font::small, state, room));
 }
 
@@ -165,7 +229,8 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
     pen.dot(handle.at_px, 3, pen.theme.canvas);
   }
   for (const Tag& tag : scene.tags) {
-    pen.text(Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.text_colour, tag.text);
+    pen.text(scene.scale < pen.scale ? Font::script : Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.text_colour,
+             tag.text);
     if (tag.frozen) {  // a snowflake
       const Vec2 flake = tag.centre_px + Vec2{1, 1} * scene.disc_radius_px;
       pen.dot(flake, 8.5F, pen.theme.canvas);

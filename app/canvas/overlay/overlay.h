@@ -16,11 +16,16 @@ constexpr float kCaptionHeight = 70;
 void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view);
 void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
                          bool with_prompt);
+// The headline in two lines, which fit a narrow cell of a grid.
+void draw_cell_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view);
 // A long text takes two lines of smaller type. Returns its width.
 float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text);
 void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_detail,
                              bool with_controls);
-void draw_pane_title(const Pen& pen, const Rect& plot, const Run& run, const Step& step, bool is_open);
+// What one of two compared runs is called: "Run 3" or, in a lesson, what sets it apart, such as "Tied".
+std::string compared_run_name(const Workspace& workspace, const Run& run);
+void draw_pane_title(const Pen& pen, const Rect& plot, const Workspace& workspace, const Run& run,
+                     const Step& step);
 // Only the panes at the left and at the bottom have ticks and titles there.
 void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane);
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);

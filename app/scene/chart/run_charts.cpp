@@ -107,52 +107,91 @@ Rule change_rule(Stage stage, std::span<const StopRule> rules) {
   std::abort();
 }
 
-// The name of `Step::objective`. After an M-step it holds the responsibilities fixed, and so is only a bound.
-std::string objective_title(const Step& step) {
+// At an M-step, `Step::objective` is the lower bound. The likelihood is that which the next E-step measures.
+Value likelihood_at(const RunChartSource& run, size_t position) {
+  const std::vector<StepPtr>& steps = run.timeline.steps();
+  if (steps[position]->phase != Phase::update) return steps[position]->objective;
+  if (position + 1 < steps.size())
+    return steps[position + 1]->is_assignment() ? steps[position + 1]->objective : Value();
+  return position == run.cursor ? run.likelihood_at_cursor : Value();
+}
+
+// Turns the one series of `Step::objective` into the gaps, the lower bound and the log-likelihood.
+void separate_bound_and_likelihood(Chart& chart, const RunChartSource& run) {
+  Series bound = std::move(chart.series.back());
+  bound.colour = run.theme.accent;
+  bound.name = "lower bound";
+  Series likelihood{.colour = run.theme.text, .name = "log-likelihood"};
+  Series gaps{.colour = run.theme.warning, .name = "KL gap"};
+  for (const ChartPoint& point : bound.points) {
+    const Value value = likelihood_at(run, static_cast<size_t>(point.x));
+    if (!value) continue;
+    likelihood.points.push_back({point.x, *value, point.hollow});
+    if (*value != point.y)
+      gaps.points.insert(gaps.points.end(), {{point.x, point.y}, {point.x, *value}, {point.x, NAN}});
+  }
+  chart.series = {std::move(gaps), std::move(bound), std::move(likelihood)};
+}
+
+// A jump at an edit is the user's doing, and not the algorithm's, so no line leads across it.
+void break_at_edits(Chart& chart, const Timeline& timeline, Positions positions) {
+  for (const size_t at : timeline.marks()) {
+    if (at <= positions.first || at >= positions.end || timeline.steps()[at]->phase != Phase::edit) continue;
+    const auto x = static_cast<double>(at);
+    chart.event_xs.push_back(x);
+    for (Series& series : chart.series)
+      series.points.insert(std::ranges::lower_bound(series.points, x, {}, &ChartPoint::x), {x, NAN});
+  }
+}
+
+// The objective at each half-step, with its value at the cursor marked and spelled out.
+Chart objective_over(const RunChartSource& run, Positions positions) {
+  const std::vector<StepPtr>& steps = run.timeline.steps();
+  const Step& step = step_at_cursor(run);
+  const std::string& name = titles_of(step).objective;
+  Series series =
+      series_along(run.timeline, positions, run.theme.text, [](const Step& each) { return each.objective; });
+  // As on the timeline, an assignment has a hollow dot.
+  for (ChartPoint& point : series.points) point.hollow = steps[static_cast<size_t>(point.x)]->is_assignment();
+
+  Chart chart{.title = capitalised(name),
+              .x = half_step_axis(positions.first, positions.end - 1),
+              .y = {.relative_noise = kObjectiveNoise},
+              .series = {std::move(series)},
+              .remark = "It is known from the first " + titles_of(step).assignment + " on"};
+  Value value = step.objective;
   switch (step.stage) {
     case Stage::kmeans: break;
     case Stage::em:
-      if (!step.is_assignment()) return "Lower bound";
+      separate_bound_and_likelihood(chart, run);
+      value = likelihood_at(run, run.cursor);
       break;
   }
-  return capitalised(titles_of(step).objective);
+  if (value) {
+    chart.readout = chart_number(*value, 6);
+    chart.marked = {{{static_cast<double>(run.cursor), *value},
+                     chart.series.size() > 1 ? run.theme.text : run.theme.accent}};
+  }
+  break_at_edits(chart, run.timeline, positions);
+  return chart;
 }
 
 }  // namespace
 
 Chart objective_so_far_chart(const RunChartSource& run) {
   constexpr size_t kLeastSpan = 8;  // so that the first few steps do not rescale the axis
-  const std::vector<StepPtr>& steps = run.timeline.steps();
-  const Step& step = step_at_cursor(run);
   const size_t first = stage_at_cursor(run).first;
-  Series series = series_along(run.timeline, {first, run.cursor + 1}, run.theme.secondary_text,
-                               [](const Step& earlier) { return earlier.objective; });
-  // As on the timeline, an assignment has a hollow dot.
-  for (ChartPoint& point : series.points) point.hollow = steps[static_cast<size_t>(point.x)]->is_assignment();
-
-  Chart chart{.title = objective_title(step),
-              .x = half_step_axis(first, std::max(run.cursor, first + kLeastSpan)),
-              .y = {.relative_noise = 1e-5},  // finer ticks would be too long beside the plot
-              .series = {std::move(series)}};
-  chart.remark = "It is known from the first assignment on";
-  if (step.objective) {
-    chart.readout = chart_number(*step.objective, 6);
-    chart.marked = {{{static_cast<double>(run.cursor), *step.objective}, run.theme.accent}};
-  }
-  // A jump at an edit is the user's doing, and not the algorithm's.
-  for (const size_t at : run.timeline.marks()) {
-    if (at > first && at <= run.cursor && steps[at]->phase == Phase::edit)
-      chart.event_xs.push_back(static_cast<double>(at));
-  }
+  Chart chart = objective_over(run, {first, run.cursor + 1});
+  chart.x = half_step_axis(first, std::max(run.cursor, first + kLeastSpan));
+  chart.y.relative_noise = 1e-5;  // finer ticks would be too long beside the plot
   return chart;
 }
 
 Chart objective_chart(const RunChartSource& run) {
-  const AlgorithmTitles& titles = titles_of(step_at_cursor(run));
-  return over_assignments({.title = capitalised(titles.objective) + " at each " + titles.assignment,
-                           .short_title = capitalised(titles.objective),
-                           .y = {.label = titles.objective, .relative_noise = kObjectiveNoise}},
-                          run, [](const Measures& measures) { return measures.score; });
+  Chart chart = objective_over(run, stage_at_cursor(run));
+  chart.y.label = titles_of(step_at_cursor(run)).objective;
+  chart.cursor_x = static_cast<double>(run.cursor);
+  return chart;
 }
 
 Chart objective_change_chart(const RunChartSource& run, std::span<const StopRule> rules, uint64_t rows) {

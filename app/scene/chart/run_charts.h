@@ -15,15 +15,23 @@ struct RunChartSource {
   const Timeline& timeline;
   size_t cursor;  // the position that is shown
   const Theme& theme;
+  // At an M-step that is the last of the timeline: the log-likelihood of its parameters, if that is known.
+  std::optional<double> likelihood_at_cursor;
 };
+
+// In the charts of the objective, a stage of EM has three series. The log-likelihood depends on the
+// parameters alone, so only an M-step moves it. The lower bound touches it after each E-step, and an M-step
+// opens a gap between them: the KL divergence of the old responsibilities from the new.
 
 // The objective at every half-step of the cursor's stage. It ends at the cursor, so that a step looks the
 // same however far the run has been taken since.
 Chart objective_so_far_chart(const RunChartSource& run);
 
+// The same over all of the stage that has been computed.
+Chart objective_chart(const RunChartSource& run);
+
 // What the stop rules measure over the cursor's stage. Each shows the threshold of its rule, if that is among
 // `rules`.
-Chart objective_chart(const RunChartSource& run);
 Chart objective_change_chart(const RunChartSource& run, std::span<const StopRule> rules, uint64_t rows);
 Chart changed_rows_chart(const RunChartSource& run, std::span<const StopRule> rules, uint64_t rows);
 Chart shift_chart(const RunChartSource& run, std::span<const StopRule> rules);

@@ -76,6 +76,24 @@ std::vector<Chart> sweep_charts(const SweepChartSource& sweep, const Theme& them
   return charts;
 }
 
+std::vector<Chart> sweep_charts(ChartKind kind, const SweepChartSource& sweep, const Theme& theme) {
+  const bool has_bic = !sweep.runs.empty() && sweep.runs[0].criteria;
+  switch (kind) {
+    case ChartKind::objective: return {};
+    case ChartKind::inertia: return {sweep_chart(kInertia, sweep, theme)};
+    case ChartKind::silhouette: return {sweep_chart(kSilhouette, sweep, theme)};
+    case ChartKind::bic: break;
+    case ChartKind::sweep:
+      if (!has_bic) return {sweep_chart(kInertia, sweep, theme), sweep_chart(kSilhouette, sweep, theme)};
+      if (has_several_covariances(sweep.runs)) break;
+      return {sweep_chart(kBic, sweep, theme), sweep_chart(kInertia, sweep, theme),
+              sweep_chart(kSilhouette, sweep, theme)};
+  }
+  Chart bic = sweep_chart(kBic, sweep, theme);
+  if (!sweep.runs.empty()) bic.remark = "BIC needs a likelihood, and k-means has none. Fit a mixture";
+  return {bic};
+}
+
 Chart row_histogram(std::string title, std::string x_label, std::span<const uint64_t> counts,
                     uint64_t bin_width, Colour colour) {
   const auto width = static_cast<double>(bin_width);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "app/scene/chart/chart.h"
+#include "app/view/chart_kind.h"
 #include "engine/analysis/sweep.h"
 
 namespace kstep {
@@ -19,6 +20,10 @@ struct SweepChartSource {
 // collapsed or did not converge has a hollow dot. With several kinds of covariance there are only BIC and
 // AIC, with a curve for each kind.
 std::vector<Chart> sweep_charts(const SweepChartSource& sweep, const Theme& theme);
+
+// The one score that `kind` names or, for ChartKind::sweep, all but AIC with the most telling first. A score
+// that the sweep does not have is a chart that says so.
+std::vector<Chart> sweep_charts(ChartKind kind, const SweepChartSource& sweep, const Theme& theme);
 
 // Bar i counts the rows for which `x_label` lies in [i · bin_width, (i + 1) · bin_width).
 Chart row_histogram(std::string title, std::string x_label, std::span<const uint64_t> counts,

@@ -50,6 +50,9 @@ class ExportDialog final : public QDialog {
     for (const Kind& kind : kKinds) kind_->addItem(kind.title);
     form_->setContentsMargins(16, 16, 16, 16);
     add_field(form_, "What", kind_);
+    chart_->addItems({"The plot", "The objective by half-step", "The scores against k", "Inertia against k",
+                      "Silhouette against k", "BIC against k"});
+    add_field(form_, "Of", chart_);
     add_field(form_, "Width", width_);
     add_field(form_, "Height", height_);
     add_field(form_, "Steps", steps_);
@@ -108,7 +111,12 @@ class ExportDialog final : public QDialog {
     } else if (!is_grid() && !title_->text().trimmed().isEmpty()) {
       options.insert(options.end(), {"--title", title_->text().toStdString()});
     }
-    if (legend_->isChecked()) options.emplace_back("--legend");
+    if (chart_->currentIndex() > 0) {
+      options.insert(options.end(),
+                     {"--chart", kChartNames.at(static_cast<size_t>(chart_->currentIndex() - 1))});
+    } else if (legend_->isChecked()) {
+      options.emplace_back("--legend");
+    }
     accept();
     ask_where_to_write(&window_, "Export",
                        qt(window_.workspace().job()->data().table().name + "." + kind().ending),
@@ -123,6 +131,8 @@ class ExportDialog final : public QDialog {
   int factor_ = 0;
   QFormLayout* form_ = make_form(this);
   QComboBox* kind_ = make_combo("export-kind", {}, [this](int) { show_kind(); });
+  // The plot, and then each of kChartNames.
+  QComboBox* chart_ = make_combo("export-chart", {}, [this](int index) { legend_->setEnabled(index == 0); });
   QSpinBox* width_ = make_spin("export-width", 160, 16384, [](int) {});
   QSpinBox* height_ = make_spin("export-height", 120, 16384, [](int) {});
   QLineEdit* steps_ = make_edit("export-steps", [](const std::string&) {});

@@ -52,7 +52,8 @@ class StopCharts final : public ChartRow {
   void refresh(const Workspace& workspace) override {
     const Player& player = workspace.player();
     const Theme& theme = theme_of(workspace.view().theme);
-    if (!changes_.since_last({player.step(), player.steps().back(), &theme})) return;
+    const std::optional<double> likelihood = workspace.inspector().likelihood_after(player.step());
+    if (!changes_.since_last({player.step(), player.steps().back(), likelihood, &theme})) return;
     ended_at_ = player.run().timeline.stage_around(player.cursor()).second - 1;
     const Step& last = *player.steps()[ended_at_];
     const bool ended = last.ends_stage();
@@ -70,7 +71,10 @@ class StopCharts final : public ChartRow {
     // The thresholds are those that the job was given, so they stay in view after "Keep going".
     const Job& job = *player.run().job;
     const std::vector<StopRule>& given_rules = job.plan.settings->limits(last.stage).rules;
-    const RunChartSource run{player.run().timeline, player.cursor(), theme};
+    const RunChartSource run{.timeline = player.run().timeline,
+                             .cursor = player.cursor(),
+                             .theme = theme,
+                             .likelihood_at_cursor = likelihood};
     charts_[0]->show_chart(objective_chart(run), theme);
     charts_[1]->show_chart(objective_change_chart(run, given_rules, job.data().n()), theme);
     charts_[2]->show_chart(changed_rows_chart(run, given_rules, job.data().n()), theme);
@@ -78,7 +82,7 @@ class StopCharts final : public ChartRow {
   }
 
  private:
-  Changes<std::tuple<StepPtr, StepPtr, const Theme*>> changes_;
+  Changes<std::tuple<StepPtr, StepPtr, std::optional<double>, const Theme*>> changes_;
   size_t ended_at_ = 0;  // the last position of the cursor's stage
   QPushButton* more_;
 };

@@ -19,7 +19,7 @@ namespace {
 class SweepPanel final : public Panel {
  public:
   explicit SweepPanel(Issue issue) : issue_(std::move(issue)) {
-    show_scope({});
+    show_scope(kUsualSweep);
     first_->setAccessibleName("First k");
     last_->setAccessibleName("Last k");
     auto* range = new QHBoxLayout;
@@ -46,10 +46,6 @@ class SweepPanel final : public Panel {
     column->addWidget(remark_);
     column->addStretch(0);
     all_covariances_->setObjectName("all-covariances");
-    // A single Gaussian has a BIC, though it has no silhouette.
-    connect(all_covariances_, &QCheckBox::clicked, this, [this](bool all) {
-      if (first_->value() == (all ? 2 : 1)) show_value(first_, all ? 1 : 2);
-    });
     for (ChartWidget* chart : charts_) {
       chart->on_press = [this](double k) { open(best_run_with(nearest_swept_k(k), runs_)); };
       chart->on_hover = [this](std::optional<double> k) {

@@ -112,6 +112,8 @@ void apply(Workspace& workspace, const cmd::DropRun& drop) {
 
 void apply(Workspace& workspace, const cmd::Sweep& sweep) {
   workspace.sweep().start(workspace.player().run().job, sweep.scope);
+  ChartKind& chart = workspace.view_state().view().chart;
+  if (chart == ChartKind::objective) chart = ChartKind::sweep;
 }
 
 void apply(Workspace& workspace, const cmd::NameCluster& command) {

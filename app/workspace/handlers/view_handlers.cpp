@@ -75,6 +75,23 @@ void apply(Workspace& workspace, const cmd::ShowLayer& show) {
     workspace.notifications().say("Lines to the centroids are for up to " + counted(kMostSpokes, "point"));
 }
 
+// From one cluster to twice the present k, and to at least 8 if there are that many points.
+SweepScope scope_around(const Job& job) {
+  constexpr size_t kLeastLastK = 8;
+  return {.range = {1, std::min<size_t>({std::max(kLeastLastK, 2 * job.k()), job.data().n(), kMaxClusters})}};
+}
+
+void apply(Workspace& workspace, const cmd::ShowChart& show) {
+  View& view = workspace.view_state().view();
+  const bool is_shown = view.shows(Layer::plot) && view.pins_chart && workspace.shown_chart() == show.kind;
+  const bool on = cmd::is_on(show.change, is_shown);
+  if (on && show.kind != ChartKind::objective && !workspace.sweep().exists())
+    workspace.sweep().start(workspace.player().run().job, scope_around(*workspace.job()));
+  view.chart = on ? show.kind : ChartKind::objective;
+  view.pins_chart = on;
+  if (on) view.show(Layer::plot, true);
+}
+
 void apply(Workspace& workspace, const cmd::SetTruth& set) {
   const Job& job = *workspace.job();
   ViewState& state = workspace.view_state();

@@ -1,0 +1,86 @@
+// Chooses the charts that the canvas shows, and shares out their room.
+#include "app/canvas/frame/charts.h"
+
+#include <algorithm>
+
+#include "app/canvas/gui/chart_drawing.h"
+#include "app/canvas/overlay/overlay.h"
+#include "app/scene/chart/run_charts.h"
+#include "app/scene/chart/score_charts.h"
+
+namespace kstep {
+namespace {
+
+// In the design's pixels.
+constexpr float kGap = 8;
+constexpr float kLeastPitch = 86;
+constexpr float kLegendHeight = 24;
+constexpr float kMostPitch = 270;
+
+bool has_legend(const Chart& chart) {
+  return std::ranges::any_of(chart.series, [](const Series& series) { return !series.name.empty(); });
+}
+
+}  // namespace
+
+std::vector<Chart> charts_of(ChartKind kind, const Workspace& workspace, std::span<const ChartedRun> charted,
+                             const Theme& theme) {
+  if (kind != ChartKind::objective) {
+    const SweepResults& sweep = workspace.sweep();
+    return sweep_charts(
+        kind,
+        {.runs = sweep.runs(), .range = sweep.scope().range, .marked_k = workspace.shown_step()->model->k()},
+        theme);
+  }
+  std::vector<Chart> charts;
+  for (const auto& [run, position] : charted) {
+    const StepPtr& step = run->steps()[position];
+    if (workspace.view().slide && !step->objective) continue;  // a lesson's page does without an empty chart
+    Chart& chart = charts.emplace_back(
+        objective_so_far_chart({.timeline = run->timeline,
+                                .cursor = position,
+                                .theme = theme,
+                                .likelihood_at_cursor = workspace.inspector().likelihood_after(step)}));
+    if (charted.size() > 1) chart.title = compared_run_name(workspace, *run) + " · " + chart.title;
+  }
+  return charts;
+}
+
+void draw_docked_charts(const Pen& pen, const Rect& room, std::span<const Chart> charts) {
+  const float height = room.height() + pen.px(kGap);
+  const float least =
+      pen.px(kLeastPitch + (std::ranges::any_of(charts, [](const Chart& chart) { return has_legend(chart); })
+                                ? kLegendHeight
+                                : 0));
+  if (charts.empty() || height < least) return;
+  charts = charts.first(std::min(charts.size(), static_cast<size_t>(height / least)));
+  const auto count = static_cast<float>(charts.size());
+  const float pitch = std::min(pen.px(kMostPitch), std::floor(height / count));
+  float top = room.bottom + pen.px(kGap) - count * pitch;
+  for (const Chart& chart : charts) {
+    const Rect bounds{room.left, top, room.right, top + pitch - pen.px(kGap)};
+    pen.panel(bounds);
+    draw_chart(pen, chart,
+               {bounds.left + pen.px(10), bounds.top + pen.px(8), bounds.right - pen.px(10),
+                bounds.bottom - pen.px(5)});
+    top += pitch;
+  }
+}
+
+void draw_charts_filling(const Pen& pen, const Rect& area, std::span<const Chart> charts) {
+  if (charts.empty()) return;
+  const bool side_by_side = area.width() >= area.height();
+  const float gap = pen.px(3 * kGap);
+  const float pitch =
+      std::floor(((side_by_side ? area.width() : area.height()) + gap) / static_cast<float>(charts.size()));
+  float offset = 0;
+  for (const Chart& chart : charts) {
+    draw_chart(pen, chart,
+               side_by_side
+                   ? Rect{area.left + offset, area.top, area.left + offset + pitch - gap, area.bottom}
+                   : Rect{area.left, area.top + offset, area.right, area.top + offset + pitch - gap});
+    offset += pitch;
+  }
+}
+
+}  // namespace kstep
