@@ -22,7 +22,7 @@ using check::Activity;
 bool has_same_values(const Table& table, const Dataset& data, Progress& progress) {
   constexpr uint64_t kPieceRows = 1024;
   if (table.rows != data.table().rows || table.columns.size() != data.table().columns.size()) return false;
-  const std::vector<size_t> columns = data.columns();
+  const std::vector<size_t>& columns = data.columns();
   const auto bits = [](double value) { return std::bit_cast<uint64_t>(value); };  // so that NaN equals NaN
   for (uint64_t first = 0; first < table.rows; first += kPieceRows) {
     progress.check();

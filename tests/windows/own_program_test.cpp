@@ -20,7 +20,12 @@ namespace {
 
 // The example writes its data and its trace into the working folder.
 Words example_in(const Scratch& scratch, const Words& options = {}) {
-  Words words = {"env", "-C", scratch.folder(), KSTEP_TEST_PYTHON, "-B", KSTEP_TRACE_FOLDER "/example_em.py"};
+  Words words = {"env",
+                 "-C",
+                 scratch.folder(),
+                 KSTEP_TEST_PYTHON,
+                 "-B",
+                 std::string(KSTEP_TRACE_FOLDER) + "/example_em.py"};
   words.insert(words.end(), options.begin(), options.end());
   return words;
 }

@@ -55,7 +55,7 @@ Mistake density_with(double weight_power, double determinant_power, double expon
         exponent_factor == 2
             ? "lack the ½ in the exponent"
             : fmt::format("have {:.3g} in the exponent in place of -½", -exponent_factor / 2),
-        "Multiply the squared Mahalanobis distance by -½.");
+        "Multiply the squared Mahalanobis distance by −½.");
   }
   const char* subtract_half = "Subtract half the log-determinant from each log density.";
   if (determinant_power == 0) {
