@@ -1,6 +1,8 @@
 // The forms in which programs report their objective.
 #include "engine/check/diagnosis/objective_forms.h"
 
+#include <fmt/format.h>
+
 namespace kstep::check {
 
 std::array<std::pair<double, const char*>, 5> objective_factors(uint64_t n) {
@@ -42,6 +44,29 @@ std::optional<std::string> objective_form(const TracedState& after, const Replay
   }
   attempt(pass.distances, tolerance * pass.distances / pass.objective, " a sum of plain distances");
   return found;
+}
+
+std::optional<std::string> guarded_objective_form(const TracedState& after, const ReplayedPass& pass) {
+  if (pass.log_densities.empty()) return std::nullopt;
+  std::vector<double> epsilons(std::begin(kDensityEpsilons), std::end(kDensityEpsilons));
+  epsilons.insert(epsilons.end(), {1e-20, 1e-30, 1e-100, 1e-300});
+  for (const double epsilon : epsilons) {
+    const double least = std::log(epsilon);
+    double clipped = 0;
+    double added = 0;
+    for (const double own : pass.log_densities) {
+      clipped += std::max(own, least);
+      added += std::max(own, least) + std::log1p(std::exp(-std::abs(own - least)));
+    }
+    for (const auto& [total, words] : {std::pair(clipped, "clipped at"), {added, "increased by"}}) {
+      for (const auto& [factor, form] : objective_factors(pass.log_densities.size())) {
+        if (std::abs(after.record.objective.value() - factor * total) <=
+            after.objective_uncertainty + std::abs(factor) * pass.objective_tolerance)
+          return fmt::format(" of densities {} {:.2g}{}{}", words, epsilon, *form == '\0' ? "" : ",", form);
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace kstep::check

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "engine/base/setting.h"
@@ -16,6 +17,9 @@ namespace kstep::check {
 namespace {
 
 using Field = Difference::Field;
+
+// The fraction of the rows that an epsilon in the responsibilities may lose, and still be a convention.
+constexpr double kMostLostMass = 0.01;
 
 // The most constrained kind that the model's covariances have. Every 1 × 1 matrix is diagonal and a single
 // component is always tied, so those cases do not count.
@@ -35,7 +39,7 @@ CovarianceKind kind_of(const Model& model) {
   return !diagonal ? CovarianceKind::full : spherical ? CovarianceKind::spherical : CovarianceKind::diag;
 }
 
-// Looks for another regularisation, or for the unbiased divisor, that fits this step and that the earlier
+// Looks for another regularisation, or for another divisor, that fits this step and that the earlier
 // steps would also have passed.
 void choose_regulariser(StepComparison& comparison, const Declared& declared) {
   const Transition& step = comparison.step;
@@ -81,8 +85,9 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
   }
   if (comparison.parameters.match != Match::exact) choose_regulariser(comparison, declared);
   const double tolerance = comparison.prediction.rounding.covariances[surest_variance(comparison.prediction)];
+  // The assumed number and the program's own may each be a tolerance away from the record, on opposite sides.
   if (comparison.parameters.match != Match::off)
-    update.reg_leeway = std::min(update.reg_leeway, tolerance * step.points.unit * step.points.unit);
+    update.reg_leeway = std::min(update.reg_leeway, 2 * tolerance * step.points.unit * step.points.unit);
   if (update.covariance != declared.covariance.value_or(CovarianceKind::full)) {
     const std::string& name = name_of(update.covariance, kCovarianceNames);
     comparison.note_convention(fmt::format("the covariances are {}", name == "diag" ? "diagonal" : name),
@@ -94,7 +99,14 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
         fmt::format("{} is added to each variance", update.reg == 0 ? "nothing" : shortest(update.reg)),
         mention(Setting::reg, shortest(update.reg)), declared.reg.has_value());
   }
-  if (update.unbiased) comparison.note_convention("covariances divide by the mass less one", "", false);
+  if (update.variance_floor > 0)
+    comparison.note_convention(fmt::format("no variance falls below {}", shortest(update.variance_floor)), "",
+                               false);
+  if (update.divisor == Divisor::mass_less_one)
+    comparison.note_convention("covariances divide by the mass less one", "", false);
+  if (update.divisor == Divisor::unbiased_for_weights)
+    comparison.note_convention("covariances are unbiased for weighted rows, as in numpy.cov with aweights",
+                               "", false);
 }
 
 // Compares the record's objective with the right one, and then with the other forms in which programs report
@@ -115,8 +127,12 @@ void compare_objective(StepComparison& comparison) {
   const Float64Points& points = comparison.step.points;
   std::optional<std::string> form = objective_form(after, pass, points);
   comparison.objective_fits_assignment = form.has_value();
+  const bool may_be_guarded = comparison.numbers_agree();
+  if (!form && may_be_guarded) form = guarded_objective_form(after, pass);
   if (!form && is_usable(after.model)) {
-    form = objective_form(after, replay(points, after, {}), points);
+    const ReplayedPass next = replay(points, after, {}, comparison.assign_rule);
+    form = objective_form(after, next, points);
+    if (!form && may_be_guarded) form = guarded_objective_form(after, next);
     if (form) form = " that of the next assignment" + (form->empty() ? "" : "," + *form);
   }
   if (form) {
@@ -140,22 +156,34 @@ void check_weights(StepComparison& comparison) {
   comparison.broken.push_back(fmt::format("the weights add up to {:.7g} and not to 1", total));
 }
 
-StepComparison compare_with_tie_rule(const Transition& step, const Declared& declared,
-                                     const UpdateRule& update, bool ties_go_high) {
-  StepComparison comparison{
-      .step = step,
-      .update = update,
-      .ties_go_high = ties_go_high,
-      .pass = replay(step.points, step.before, step.after.record.labels, {ties_go_high})};
+// The fraction of the rows that the pass gives to no cluster.
+double lost_mass(const StepComparison& comparison) {
+  double mass = 0;
+  for (const ClusterSums& cluster : comparison.pass.clusters) mass += cluster.rows.mass;
+  return 1 - mass / static_cast<double>(comparison.step.points.n);
+}
+
+StepComparison compare_under(const Transition& step, const Declared& declared, const UpdateRule& update,
+                             const AssignRule& rule) {
+  StepComparison comparison{.step = step,
+                            .update = update,
+                            .assign_rule = rule,
+                            .pass = replay(step.points, step.before, step.after.record.labels, rule)};
   comparison.broken = broken_invariants(step.after, step.points, false);
-  comparison.set_prediction(predict(step, comparison.pass.clusters, update));
+  if (rule.density_epsilon > 0) {
+    // The weights lack the lost mass too, unless the program normalises them.
+    const std::vector<double>& weights = step.after.model.weights;
+    comparison.update.weights_over_n =
+        1 - std::accumulate(weights.begin(), weights.end(), 0.0) > lost_mass(comparison) / 2;
+  }
+  comparison.set_prediction(predict(step, comparison.pass.clusters, comparison.update));
   if (step.after.model.is_mixture()) {
     choose_covariance_convention(comparison, declared);
     if (is_singular_as_printed(step.after) && is_usable(comparison.prediction.model)) {
       std::erase_if(comparison.broken,
                     [](const std::string& clause) { return clause.ends_with("positive definite"); });
     }
-    check_weights(comparison);
+    if (!comparison.update.weights_over_n) check_weights(comparison);
   } else {
     choose_empty_policy(comparison, declared);
   }
@@ -186,17 +214,41 @@ void StepComparison::note_convention(const std::string& words, const std::string
 }
 
 StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update) {
-  StepComparison low = compare_with_tie_rule(step, declared, update, false);
+  StepComparison low = compare_under(step, declared, update, {});
   const TraceRecord& record = step.after.record;
   const bool plainly_agrees = low.numbers_agree() && low.conventions.empty();
   if (plainly_agrees || low.pass.near_ties == 0 || !record.labels.empty() || record.model.is_mixture())
     return low;
   // The tolerance allows for near-ties, but not for the choice between two equal means, which moves a whole
   // cluster. So try ties going to the highest cluster too.
-  StepComparison high = compare_with_tie_rule(step, declared, update, true);
+  StepComparison high = compare_under(step, declared, update, {.ties_go_high = true});
   if (high.numbers_agree() && (!low.numbers_agree() || high.conventions.size() < low.conventions.size()))
     return high;
   return low;
+}
+
+std::vector<AssignRule> e_step_guards(const StepComparison& usual) {
+  std::vector<AssignRule> guards;
+  for (const double added : {1e-6, 1e-5, 1e-4, 1e-3, 1e-7, 1e-8}) guards.push_back({.added_variance = added});
+  // Where a density underflows, an epsilon hides a mistake that loses the whole row.
+  if (usual.pass.least_exponent < std::log(std::numeric_limits<float>::min())) return guards;
+  for (const double epsilon : kDensityEpsilons) {
+    if (usual.pass.least_exponent < std::log(1e6 * epsilon)) guards.push_back({.density_epsilon = epsilon});
+  }
+  return guards;
+}
+
+std::optional<StepComparison> compare_guarded_step(const Transition& step, const Declared& declared,
+                                                   const UpdateRule& update, const AssignRule& guard) {
+  StepComparison comparison = compare_under(step, declared, update, guard);
+  if (!comparison.is_right() || lost_mass(comparison) > kMostLostMass) return std::nullopt;
+  comparison.note_convention(
+      guard.added_variance > 0
+          ? fmt::format("the E-step adds {} to each variance", shortest(guard.added_variance))
+          : fmt::format("the E-step adds {:.2g} to each row's total density, so remote rows count for less",
+                        guard.density_epsilon),
+      "", false);
+  return comparison;
 }
 
 }  // namespace kstep::check

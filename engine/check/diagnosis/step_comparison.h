@@ -12,6 +12,8 @@ struct StepComparison {
     return parameters.match != Match::off && counts_agree(step.after.record, pass);
   }
 
+  bool is_right() const { return numbers_agree() && !objective_off && broken.empty() && !fault; }
+
   // Sets `prediction`, and compares the record's parameters with it.
   void set_prediction(Prediction expected);
   // Switches to another convention's prediction if that matches the record better. Returns whether it did.
@@ -21,8 +23,8 @@ struct StepComparison {
   void note_convention(const std::string& words, const std::string& option, bool contradicts);
 
   const Transition& step;
-  UpdateRule update;  // with the conventions that were found
-  bool ties_go_high = false;
+  UpdateRule update;       // with the conventions that were found
+  AssignRule assign_rule;  // likewise
   ReplayedPass pass;
   Prediction prediction;
   ModelComparison parameters;               // the record's model against `prediction`
@@ -36,5 +38,14 @@ struct StepComparison {
 
 // `update` holds the conventions that the earlier steps have shown.
 StepComparison compare_step(const Transition& step, const Declared& declared, const UpdateRule& update);
+
+// The guards against a zero density or a singular covariance that might explain a mixture's step, for which
+// `usual` is the comparison without any.
+std::vector<AssignRule> e_step_guards(const StepComparison& usual);
+
+// Compares a mixture's step with a replay that has such a guard. Empty unless the step is then right, and the
+// guard costs little of the rows' responsibility.
+std::optional<StepComparison> compare_guarded_step(const Transition& step, const Declared& declared,
+                                                   const UpdateRule& update, const AssignRule& guard);
 
 }  // namespace kstep::check

@@ -31,13 +31,21 @@ std::pair<Grade, std::string> grade_of_right_step(const StepComparison& comparis
                 ? "within float32's worst case; centred data and sums in double would lose less"
                 : "within float32's worst case; scaling and sums in double would lose less"};
   }
-  if (comparison.ties_go_high) return {Grade::rounding, "ties go to the highest cluster"};
+  if (comparison.assign_rule.ties_go_high) return {Grade::rounding, "ties go to the highest cluster"};
   if (comparison.parameters.match == Match::exact && comparison.objective_is_exact) {
     return {Grade::agrees, "the same as float64, to the digits recorded"};
   }
   if (is_coarse(comparison)) return {Grade::rounding, "within the rounding of the few digits recorded"};
   const uint64_t ties = comparison.pass.near_ties;
   return {Grade::rounding, "within float32 rounding" + (ties > 0 ? " and " + counted(ties, "near-tie") : "")};
+}
+
+// Any small change could bring a field that is just outside its tolerance within it, so that is not enough.
+bool is_much_nearer(const ModelComparison& changed, const ModelComparison& usual) {
+  return std::ranges::all_of(usual.off, [&](const Difference& difference) {
+    const auto field = static_cast<size_t>(difference.field);
+    return 3 * changed.field_gaps[field] <= usual.field_gaps[field];
+  });
 }
 
 std::vector<std::string> other_causes_of(const Diagnosis& diagnosis) {
@@ -99,6 +107,7 @@ void TraceGrader::step(const Transition& step, const TraceRecord* next) {
   if (prints_whole_means_ && face_value && passes_again(step, *face_value, false)) return;
 
   StepComparison comparison = compare_step(step, declared_, update_);
+  if (passes_with_guard(comparison)) return;
   find_fault(comparison, next);
   const std::string cause = comparison.fault ? comparison.fault->mistake.cause : "";
   if (cause != kUnknownCause && cause != "convention") return record_step(comparison);
@@ -143,9 +152,25 @@ bool TraceGrader::passes_again(const Transition& step, const RecordDigits& digit
   }
   const Transition wider{.points = points_, .units = step.units, .before = before, .after = after};
   const StepComparison again = compare_step(wider, declared_, update_);
-  if (!again.numbers_agree() || again.objective_off || !again.broken.empty() || again.fault) return false;
+  if (!again.is_right()) return false;
   record_step(again);
   return true;
+}
+
+bool TraceGrader::passes_with_guard(const StepComparison& usual) {
+  if (!usual.step.after.model.is_mixture() || usual.is_right()) return false;
+  const auto passes = [&](const AssignRule& guard, bool is_new) {
+    const std::optional<StepComparison> guarded = compare_guarded_step(usual.step, declared_, update_, guard);
+    if (!guarded || (is_new && !is_much_nearer(guarded->parameters, usual.parameters))) return false;
+    record_step(*guarded);
+    guard_ = guard;
+    return true;
+  };
+  if (guard_ && passes(*guard_, false)) return true;
+  // An earlier step may have been too slightly off to tell one guard from another.
+  if (result_.fault || guard_searches_left_-- <= 0) return false;
+  return std::ranges::any_of(e_step_guards(usual),
+                             [&](const AssignRule& guard) { return passes(guard, true); });
 }
 
 // Each field's digits as this record alone shows them, where they look rounded. The fields may differ in
@@ -239,7 +264,8 @@ void TraceGrader::record_step(const StepComparison& comparison) {
   CheckedRecord& record = result_.records.back();
   if (!comparison.fault) update_.covariance = comparison.update.covariance;
   update_.reg = comparison.update.reg;
-  update_.unbiased = comparison.update.unbiased;
+  update_.variance_floor = comparison.update.variance_floor;
+  update_.divisor = comparison.update.divisor;
   update_.reg_leeway = comparison.update.reg_leeway;
   if (!result_.fault) {
     result_.settings.covariance = comparison.update.covariance;

@@ -26,6 +26,8 @@ class TraceGrader {
   void skip_step(const TracedState& after);
   // Records the step as right, if it is so under wider tolerances.
   bool passes_again(const Transition& step, const RecordDigits& digits, bool is_lenient);
+  // Records a mixture's step as right, if it is so with a guard in the E-step.
+  bool passes_with_guard(const StepComparison& usual);
   std::optional<RecordDigits> digits_at_face_value(const Transition& step) const;
   void find_fault(StepComparison& comparison, const TraceRecord* next);
   std::optional<Diagnosis> search(const StepContext& context);
@@ -41,6 +43,7 @@ class TraceGrader {
   Result& result_;
   UpdateRule update_;                 // with the conventions found so far
   std::vector<ClusterSums> carried_;  // the sums of all earlier steps, as if they were never reset
+  std::optional<AssignRule> guard_;   // the one that the E-step has shown, if any
   WeakSteps weak_steps_;
   bool is_live_ = true;  // no step has had its next record, so each grade has been acted on as it came
   bool is_last_singular_as_printed_ = false;
@@ -51,6 +54,7 @@ class TraceGrader {
   // A search of all known mistakes costs many passes, so only the first few wrong steps get one.
   int searches_left_ = 3;
   int objective_searches_left_ = 1;
+  int guard_searches_left_ = 3;
   int tail_searches_left_ = 2;  // for a dropped tail, in steps that are within tolerance
 
   // What is known of the first fault.

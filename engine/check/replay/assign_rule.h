@@ -43,6 +43,10 @@ enum class Responsibilities {
   over_rows  // each component's add up to 1, and not each row's
 };
 
+// The numbers that programs use to keep a row's total density from zero, before they divide by it or take its
+// logarithm.
+inline constexpr double kDensityEpsilons[] = {1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 0x1p-52, 1e-16};
+
 struct AssignRule {
   bool ties_go_high = false;
   bool trusts_labels = false;  // takes any label of the trace that names a cluster
@@ -60,6 +64,8 @@ struct AssignRule {
   Precision precision = Precision::inverse;
   double least_exponent = -HUGE_VAL;  // a density below exp of this is zero
   bool spreads_lost_rows = false;     // a row whose densities are all zero goes equally to all components
+  double density_epsilon = 0;  // added to a row's total density, by which its responsibilities are divided
+  double added_variance = 0;   // added to each variance for the densities alone, in scaled units
   Responsibilities responsibilities = Responsibilities::soft;
   double responsibility_power = 1;
 

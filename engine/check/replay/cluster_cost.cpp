@@ -43,12 +43,20 @@ Matrix wrong_whitening(const Float64Points& points, const Model& model, size_t c
   return lower ? invert_lower(*lower, d) : right;
 }
 
+// The whitening of component `c`, after `added` is added to each of its variances.
+Whitening regularised_whitening(const Model& model, size_t c, double added) {
+  if (added == 0) return whitening_of(model, c);
+  Model wider = model;
+  for (size_t j = 0; j < model.d; ++j) wider.covariances[(c * model.d + j) * model.d + j] += added;
+  return whitening_of(wider, c);
+}
+
 // Makes `cost` the negated log density of component `c`.
 void set_density(ClusterCost& cost, const Float64Points& points, const TracedState& from, size_t c,
                  const AssignRule& rule) {
   const Model& model = from.model;
   const auto d = static_cast<double>(points.d);
-  Whitening whitening = whitening_of(model, c);
+  Whitening whitening = regularised_whitening(model, c, rule.added_variance / square(points.unit));
   // A weight that is printed as 0.00 may be anything below 0.005.
   const double weight_error = from.uncertainty.weights[c];
   const double weight = std::max(model.weights[c], weight_error > 1e-7 ? weight_error : 1e-300);

@@ -19,6 +19,9 @@ constexpr double kFloat64Fraction = 16 * kFloat64Roundoff / kFloat32Roundoff;
 // scikit-learn adds ten epsilons to each mass.
 constexpr double kMassGuard = 20 * kFloat32Roundoff;
 
+// A larger variance that several entries share is more likely a start that was never updated.
+constexpr double kMostVarianceFloor = 0.05;
+
 // Fills in one cluster of a prediction.
 class Estimator {
  public:
@@ -72,7 +75,7 @@ class Estimator {
   // Fills in the full covariance. `finish_covariances` then constrains and regularises it, and allows for the
   // trace's digits.
   void covariance(Prediction& prediction, const UpdateRule& update) const {
-    const double divisor = update.unbiased && mass_ > 1 ? mass_ - 1 : mass_;
+    const double divisor = scatter_divisor(update.divisor);
     for (size_t i = 0; i < d_; ++i) {
       for (size_t j = 0; j < d_; ++j) {
         const size_t at = (c_ * d_ + i) * d_ + j;
@@ -99,6 +102,11 @@ class Estimator {
   }
 
  private:
+  double scatter_divisor(Divisor divisor) const {
+    if (divisor == Divisor::mass || mass_ <= 1) return mass_;
+    return mass_ - (divisor == Divisor::mass_less_one ? 1 : cluster_.squared_mass / mass_);
+  }
+
   double shift(size_t j) const { return rows_.mean[j] - step_.before.model.mean(c_)[j]; }
   double spread(size_t j) const { return std::sqrt(rows_.squares(j) / mass_); }
 
@@ -162,7 +170,9 @@ void finish_covariances(Prediction& prediction, const Transition& step,
   const size_t d = step.points.d;
   for (size_t at = 0; at < prediction.model.covariances.size(); ++at) {
     double& value = prediction.model.covariances[at];
-    if (at / d % d == at % d) value += update.reg / step.points.unit / step.points.unit;
+    const double unit = step.points.unit;
+    if (at / d % d == at % d)
+      value = std::max(value + update.reg / unit / unit, update.variance_floor / unit / unit);
     prediction.exact.covariances[at] +=
         step.after.uncertainty.covariances[at] + 8 * kFloat64Roundoff * std::abs(value);
     prediction.rounding.covariances[at] +=
@@ -173,6 +183,15 @@ void finish_covariances(Prediction& prediction, const Transition& step,
       prediction.rounding.covariances[at] = HUGE_VAL;
     }
   }
+}
+
+// The model's least variance in scaled units, to one digit.
+double round_least_variance(const Model& model, double unit) {
+  double least = HUGE_VAL;
+  for (size_t c = 0; c < model.k(); ++c) {
+    for (size_t j = 0; j < model.d; ++j) least = std::min(least, model.covariance(c, j, j));
+  }
+  return to_number(fmt::format("{:.0e}", least * unit * unit)).value_or(0);
 }
 
 }  // namespace
@@ -229,15 +248,25 @@ std::vector<UpdateRule> other_regularisers(const Transition& step, const Predict
   const bool is_single =
       step.points.d == 1 && (usual.covariance == CovarianceKind::tied || prediction.model.k() == 1);
   const double round = to_number(fmt::format("{:.{}e}", usual.reg + surplus, is_single ? 0 : 1)).value_or(0);
+  const bool is_first = usual.reg_leeway == HUGE_VAL;
   std::vector<UpdateRule> others;
-  for (const auto& [reg, unbiased] :
-       {std::pair(0.0, usual.unbiased), {usual.reg, true}, {0.0, true}, {round, usual.unbiased}}) {
-    const bool is_possible = unbiased != usual.unbiased ? usual.reg_leeway == HUGE_VAL
-                                                        : std::abs(reg - usual.reg) <= usual.reg_leeway;
-    if (reg < 0 || !is_possible) continue;
+  const auto add = [&](double reg, Divisor divisor, double floor) {
+    if (reg < 0 || std::abs(reg - usual.reg) > usual.reg_leeway) return;
     UpdateRule& other = others.emplace_back(usual);
     other.reg = reg;
-    other.unbiased = unbiased;
+    other.divisor = divisor;
+    other.variance_floor = floor;
+  };
+  add(0, usual.divisor, usual.variance_floor);
+  for (const Divisor divisor : {Divisor::mass_less_one, Divisor::unbiased_for_weights}) {
+    if (!is_first) break;
+    for (const double reg : {usual.reg, 0.0}) add(reg, divisor, usual.variance_floor);
+  }
+  add(round, usual.divisor, usual.variance_floor);
+  const double floor = round_least_variance(step.after.model, step.points.unit);
+  if (usual.variance_floor == 0 && floor > 0 && floor <= kMostVarianceFloor &&
+      (is_first || floor <= round_least_variance(step.before.model, step.points.unit))) {
+    for (const double reg : {usual.reg, 0.0}) add(reg, usual.divisor, floor);
   }
   return others;
 }

@@ -7,11 +7,19 @@
 
 namespace kstep::check {
 
+// What a component's scatter is divided by.
+enum class Divisor {
+  mass,
+  mass_less_one,
+  unbiased_for_weights  // the mass, less the sum of squared responsibilities over the mass
+};
+
 // How the parameters are updated from the sums. It covers both conventions and mistakes.
 struct UpdateRule {
   CovarianceKind covariance = CovarianceKind::full;
-  double reg = 0;         // in scaled units
-  bool unbiased = false;  // covariances divide by the mass less one
+  double reg = 0;             // in scaled units
+  double variance_floor = 0;  // a smaller variance is raised to this; in scaled units
+  Divisor divisor = Divisor::mass;
   // How far `reg` could be off without any earlier step showing it. Infinite until a step is right.
   double reg_leeway = HUGE_VAL;
   bool about_old_mean = false;
@@ -43,8 +51,8 @@ Model right_iteration(const Float64Points& points, const Units& units, const Mod
                       const UpdateRule& update);
 
 // The conventions that might bring `prediction`, which follows `usual`, to the record's covariances: another
-// regularisation, or the unbiased divisor. Only those are listed that the earlier steps would also have
-// passed.
+// regularisation, a floor on the variances, or another divisor. Only those are listed that the earlier steps
+// would also have passed.
 std::vector<UpdateRule> other_regularisers(const Transition& step, const Prediction& prediction,
                                            const UpdateRule& usual);
 

@@ -199,6 +199,10 @@ class Replayer {
     if (rule_.responsibilities != Responsibilities::soft) return;
     set_responsibilities(i, costs, error_bounds, least);
     allow_for_large_errors(i, error_bounds, best);
+    if (rule_.density_epsilon > 0) {
+      const double kept = 1 / (1 + rule_.density_epsilon * std::exp(-row.objective));
+      for (size_t c = 0; c < k_; ++c) contribution(i, c).responsibility *= kept;
+    }
     if (rule_.responsibility_power != 1) raise_responsibilities(i);
   }
 
@@ -292,6 +296,7 @@ class Replayer {
         accumulator.float32_squares[j] += static_cast<float>(part.responsibility * square(offset[j]));
       }
       accumulator.float32_mass += static_cast<float>(part.responsibility);
+      accumulator.counts.squared_mass += square(part.responsibility);
       accumulator.rows.add(offset.data(), part.responsibility);
       if (part.ambiguous > 0) accumulator.ambiguous.add(offset.data(), part.ambiguous);
     }
@@ -302,6 +307,7 @@ class Replayer {
     for (size_t i = 0; i < count; ++i) {
       const RowResult& row = rows_[i];
       pass_.objective += row.objective;
+      if (model_.is_mixture()) pass_.log_densities.push_back(row.objective);
       pass_.distances += std::sqrt(std::abs(row.objective));
       pass_.objective_tolerance += row.error_bound + std::abs(row.objective) * roundoff_;
       float32_objective_ += static_cast<float>(row.objective);
@@ -361,6 +367,7 @@ class Replayer {
 
 void ClusterSums::add_sums(const ClusterSums& other) {
   rows.merge(other.rows);
+  squared_mass += other.squared_mass;
   ambiguous.merge(other.ambiguous);
   for (size_t j = 0; j < float32_sums.size(); ++j) float32_sums[j] += other.float32_sums[j];
 }

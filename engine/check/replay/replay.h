@@ -16,7 +16,8 @@ struct ClusterSums {
   void add_sizes(const ClusterSums& other);
 
   Moments rows;
-  Moments ambiguous;  // the rows, each weighted by how much of it rounding could move in or out
+  double squared_mass = 0;  // the sum of the squared responsibilities
+  Moments ambiguous;        // the rows, each weighted by how much of it rounding could move in or out
 
   // The same sums in float32, one row after another.
   double float32_mass = 0;
@@ -38,6 +39,7 @@ struct ReplayedPass {
   double least_exponent = 0;  // for a mixture, the log density of the row that fits worst
 
   // In scaled units.
+  std::vector<double> log_densities;  // for a mixture, each row's term of the objective
   double objective = 0;
   double float32_objective = 0;  // added up in float32
   double objective_tolerance = 0;

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "engine/base/text.h"
 #include "engine/check/diagnosis/description/hints.h"
 #include "engine/check/diagnosis/description/patterns.h"
@@ -41,6 +43,9 @@ std::string usual_remedy(const StepComparison& comparison, std::optional<Half> h
                     : "Look at the assignment: the distances, and the choice of the least.") +
            labels;
   }
+  const std::vector<double>& weights = record.model.weights;
+  if (mixture && std::abs(std::accumulate(weights.begin(), weights.end(), 0.0) - 1) > 0.05)
+    return "Check that each row's responsibilities add up to 1, and that the M-step uses every row once.";
   std::vector<std::string> missing;
   if (record.labels.empty()) missing.emplace_back("each row's label");
   if (record.sizes.empty()) missing.emplace_back("the sizes");
@@ -48,6 +53,37 @@ std::string usual_remedy(const StepComparison& comparison, std::optional<Half> h
   if (missing.empty()) return "Look at what the clusters, columns and rows that are off have in common.";
   return fmt::format("Record {} too, so that kstep can tell a wrong assignment from a wrong update.",
                      listed(missing));
+}
+
+// Describes a record whose parameters repeat those of an earlier update. An assignment that is not made again
+// gives that, and so does an update that is skipped. Empty for other records, and where the assignment is
+// seen to be right.
+std::optional<Description> describe_repeat(const StepComparison& comparison, const Model& start) {
+  const Transition& step = comparison.step;
+  const TraceRecord& record = step.after.record;
+  if (step.after.model != step.before.model || step.before.model == start ||
+      comparison.parameters.match != Match::off)
+    return std::nullopt;
+  const bool has_counts = !record.labels.empty() || !record.sizes.empty();
+  if (has_counts ? counts_agree(record, comparison.pass) : comparison.objective_fits_assignment)
+    return std::nullopt;
+  const bool has_old_counts =
+      record.labels == step.before.record.labels && record.sizes == step.before.record.sizes;
+  if (has_counts && !has_old_counts) return std::nullopt;
+  const std::string remedy =
+      "Check that each iteration assigns the rows again from the new parameters, and that no record is "
+      "written twice.";
+  if (!has_counts) {
+    return Description{
+        {{kUnknownCause, "no mean has moved since the last update, although the run had not converged",
+          remedy + " Check too that the update runs."}},
+        true};
+  }
+  return Description{{{kUnknownCause,
+                       fmt::format("no mean has moved, and the {} are still those of the iteration before",
+                                   record.labels.empty() ? "sizes" : "labels"),
+                       remedy, Half::assignment}},
+                     true};
 }
 
 }  // namespace
@@ -58,6 +94,7 @@ Description describe(const StepComparison& comparison, const Model& start, bool 
   if (const std::optional<Hint> hint = find_hint(comparison, start, was_searched)) {
     return {{{kUnknownCause, hint->clause, hint->remedy}}, true};
   }
+  if (std::optional<Description> repeat = describe_repeat(comparison, start)) return std::move(*repeat);
   WrongHalf wrong = wrong_half(comparison);
   bool is_explained = false;
   std::string remedy;

@@ -16,16 +16,22 @@ using Field = Difference::Field;
 constexpr size_t kMostSkippedIterations = 25;
 constexpr double kFaissRowsPerCentroid = 256;
 
+// The least and the greatest value in column `j`.
+std::pair<double, double> extent_of(const Float64Points& points, size_t j) {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (uint64_t i = 0; i < points.n; ++i) {
+    low = std::min(low, points.row(i)[j]);
+    high = std::max(high, points.row(i)[j]);
+  }
+  return {low, high};
+}
+
 // Whether, in some column, most means lie far beyond every row both before the step and after it.
 bool lies_outside_data(const Transition& step) {
   const Float64Points& points = step.points;
   for (size_t j = 0; j < points.d; ++j) {
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    for (uint64_t i = 0; i < points.n; ++i) {
-      low = std::min(low, points.row(i)[j]);
-      high = std::max(high, points.row(i)[j]);
-    }
+    const auto [low, high] = extent_of(points, j);
     const auto is_outside = [&](const TracedState& state) {
       size_t count = 0;
       for (size_t c = 0; c < state.model.k(); ++c) {
@@ -60,6 +66,49 @@ bool fits_sample_deviation(const StepComparison& comparison) {
   const Transition other{.points = points, .units = units, .before = before, .after = after};
   const ReplayedPass pass = replay(points, before, after.record.labels);
   return update_fits(other, pass.clusters, comparison.update);
+}
+
+// Whether the means of k-means are right for distances in which each column is divided by its length.
+bool fits_scaled_distances(const StepComparison& comparison, const std::vector<double>& lengths) {
+  const Transition& step = comparison.step;
+  const Model& old = step.before.model;
+  std::vector<int32_t> labels(step.points.n);
+  for (uint64_t i = 0; i < step.points.n; ++i) {
+    double least = HUGE_VAL;
+    for (size_t c = 0; c < old.k(); ++c) {
+      double distance = 0;
+      for (size_t j = 0; j < old.d; ++j) {
+        if (lengths[j] > 0) distance += std::pow((step.points.row(i)[j] - old.mean(c)[j]) / lengths[j], 2);
+      }
+      if (distance < least) labels[i] = static_cast<int32_t>(c);
+      least = std::min(least, distance);
+    }
+  }
+  return update_fits(step, replay(step.points, step.before, labels, {.trusts_labels = true}).clusters,
+                     comparison.update);
+}
+
+// Recognises a k-means that scales its columns itself, and records its means in the file's units.
+std::optional<Hint> scaling_hint(const StepComparison& comparison) {
+  const Float64Points& points = comparison.step.points;
+  if (comparison.step.after.model.is_mixture() || !points.scaling_errors.empty()) return std::nullopt;
+  std::vector<double> deviations;
+  std::vector<double> ranges;
+  for (size_t j = 0; j < points.d; ++j) {
+    double squares = 0;
+    for (uint64_t i = 0; i < points.n; ++i) squares += std::pow(points.row(i)[j] - points.centre[j], 2);
+    const auto [low, high] = extent_of(points, j);
+    deviations.push_back(high > low ? std::sqrt(squares) : 0);
+    ranges.push_back(high - low);
+  }
+  const auto hint = [](const char* words, const char* scale) {
+    return Hint{
+        fmt::format("the means are right for columns that are {}", words),
+        fmt::format("If the program scales its data so, check it with {}.", mention(Setting::scale, scale))};
+  };
+  if (fits_scaled_distances(comparison, deviations)) return hint("standardised", "standard");
+  if (fits_scaled_distances(comparison, ranges)) return hint("scaled to the same range", "minmax");
+  return std::nullopt;
 }
 
 // Whether the labels are right but for counting from 1.
@@ -201,6 +250,7 @@ std::optional<Hint> find_hint(const StepComparison& comparison, const Model& sta
                             "that kstep exports.",
                             mention(Setting::scale, "standard"))};
   }
+  if (std::optional<Hint> hint = scaling_hint(comparison)) return hint;
   if (const std::optional<size_t> count = iterations_spanned(comparison)) {
     return Hint{
         fmt::format("this record is {} right iterations after the one before, so the trace skips some",

@@ -186,7 +186,7 @@ WrongHalf half_of_kmeans(const StepComparison& comparison) {
   if (comparison.objective_off) return {Half::assignment, ""};
   const Balance balance = balance_of_split(comparison);
   if (balance == Balance::kept) return {Half::assignment, "they fit a right update of other labels"};
-  if (balance == Balance::broken) return {Half::update, "no labels would give them"};
+  if (balance == Balance::broken) return {Half::update, "no grouping of the rows has these means"};
   if (comparison.objective_fits_assignment) return {Half::update, "the objective is right"};
   return {};
 }

@@ -140,6 +140,15 @@ Candidates underflows(const StepContext& context) {
            .assign_rule = {.least_exponent = least, .spreads_lost_rows = spreads}});
     }
   }
+  for (const double epsilon : kDensityEpsilons) {
+    if (context.right.least_exponent >= std::log(epsilon)) continue;
+    candidates.push_back(e_step_mistake(
+        "underflow",
+        fmt::format("adding {:.2g} to each row's total density, so that rows with a lower density are lost",
+                    epsilon),
+        std::string(kLogSumExp) + " The total is then at least 1, and needs no epsilon.",
+        {.density_epsilon = epsilon}));
+  }
   return candidates;
 }
 

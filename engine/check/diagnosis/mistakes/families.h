@@ -16,6 +16,7 @@ Candidates transposed_means(const StepContext& context);
 // kmeans_mistakes.cpp
 Candidates wrong_distances(const StepContext& context);
 Candidates wrapped_labels(const StepContext& context);
+Candidates one_cluster(const StepContext& context);
 Candidates saturated_sums(const StepContext& context);
 Candidates medians(const StepContext& context);
 

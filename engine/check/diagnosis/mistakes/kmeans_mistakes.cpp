@@ -86,7 +86,7 @@ Candidates wrong_distances(const StepContext& context) {
 Candidates wrapped_labels(const StepContext& context) {
   const std::vector<ClusterSums>& clusters = context.right.clusters;
   std::pair<double, size_t> best{HUGE_VAL, 0};
-  for (size_t m = 1; m < clusters.size(); ++m) {
+  for (size_t m = 2; m < clusters.size(); ++m) {
     double misfit = 0;
     for (size_t c = 0; c < m; ++c) {
       Moments merged = clusters[c].rows;
@@ -101,6 +101,22 @@ Candidates wrapped_labels(const StepContext& context) {
            .remedy = "Look for a type, a mask or an array that is too narrow for k.",
            .half = Half::assignment,
            .assign_rule = {.wrap = best.second}}};
+}
+
+Candidates one_cluster(const StepContext& context) {
+  const Float64Points& points = context.step.points;
+  const Model& traced = context.step.after.model;
+  std::pair<double, size_t> nearest{HUGE_VAL, 0};
+  for (size_t c = 0; c < traced.k(); ++c) {
+    const double distance = squared_distance(points.centre, traced.mean(c));
+    if (distance < nearest.first) nearest = {distance, c};
+  }
+  return {{.cause = kUnknownCause,
+           .message = fmt::format("the means match giving every row to cluster {}", nearest.second),
+           .remedy = "Check that each distance is summed from zero, that the least so far starts above any "
+                     "distance, and that the labels are stored.",
+           .half = Half::assignment,
+           .assign_rule = {.tail = points.n, .tail_cluster = static_cast<int>(nearest.second)}}};
 }
 
 Candidates saturated_sums(const StepContext& /*context*/) {

@@ -153,8 +153,9 @@ Candidates wrong_centres(const StepContext& /*context*/) {
 Mistake covariances_weighted_by(double power, bool divides_by_powers) {
   Mistake mistake = m_step_mistake(
       power == 2 ? "responsibilities-squared" : kUnknownCause,
-      power == 2
-          ? "the covariances match weighting each row by the square of its responsibility"
+      power == 2 ? "the covariances match weighting each row by the square of its responsibility"
+      : power == 0
+          ? "the covariances match counting every row in full, without its responsibility"
           : fmt::format("the covariances match weighting each row by its responsibility to the power {:.3g}",
                         power),
       kOnceRemedy, Field::covariances);

@@ -46,6 +46,17 @@ double chance_factor(const Mistake& mistake, size_t numbers) {
   return std::pow(1e4 * static_cast<double>(mistake.choices), 1 / static_cast<double>(numbers));
 }
 
+// Whether a mistake agrees with the record's labels only because nearly any would pass as its near-ties, as
+// with cosines far from the origin.
+bool fits_labels_only_by_ties(const Transition& step, const AssignRule& rule, const ReplayedPass& pass,
+                              const ReplayedPass& right) {
+  if (right.wrong.empty() || 2 * pass.near_ties < right.wrong.size()) return false;
+  const std::vector<int32_t> own = replay(step.points, step.before, {}, rule).labels;
+  size_t differing = 0;
+  for (size_t i = 0; i < own.size(); ++i) differing += own[i] != step.after.record.labels[i] ? 1 : 0;
+  return 2 * differing >= right.wrong.size();
+}
+
 std::string still_off(const ModelComparison& comparison) {
   std::vector<std::string> names;
   for (const Field field : {Field::means, Field::weights, Field::covariances}) {
@@ -154,6 +165,8 @@ std::optional<MistakeMatcher::Fit> MistakeMatcher::fit_of(const Mistake& mistake
     closer = std::max({closer, chance_factor(mistake, before.model.means.size()),
                        fit.extent == Extent::all ? 0 : kPartialCloser});
   if (!(fit.gap * closer <= right_gap) || !emptied_clusters_fit(before, after, pass)) return std::nullopt;
+  if (!context_.is_mixture() && fits_labels_only_by_ties(step, mistake.assign_rule, pass, right))
+    return std::nullopt;
   if (comparison.match == Match::exact) fit.gap = 0;
   for (uint32_t i = 0; i < step_.points.n; ++i) {
     if (pass.labels[i] != right.labels[i]) fit.diagnosis.rows.push_back(i);

@@ -52,8 +52,9 @@ std::optional<Diagnosis> diagnose(const StepContext& context, bool with_fitting)
   if (!has_something_to_explain(context, matcher)) return std::nullopt;
   if (std::optional<Diagnosis> found = diagnose_directly(context, matcher)) return found;
   if (!context.is_mixture()) {
-    return matcher.best_of(all_of(context, {stale_sums, saturated_sums, overflowing_distances, wrapped_labels,
-                                            dropped_rows, transposed_means, wrong_distances, medians}));
+    return matcher.best_of(
+        all_of(context, {stale_sums, saturated_sums, one_cluster, overflowing_distances, wrapped_labels,
+                         dropped_rows, transposed_means, wrong_distances, medians}));
   }
   std::optional<Diagnosis> found =
       matcher.best_of(all_of(context, {stale_sums, wrong_centres, wrong_weights, wrong_divisors,
