@@ -237,7 +237,7 @@ TEST_CASE_METHOD(Watching, "the conventions of one trace do not bind the next") 
     constexpr double kVarianceOfRows = 19.76;
     return "trace " + scratch.write(fmt::format("{}.jsonl", reg), record(1) + record(kVarianceOfRows + reg));
   };
-  app.play(trace_with(0.5) + ";" + trace_with(0.25));
+  app.play(trace_with(0.5) + ";" + trace_with(0.2));
   CHECK_THAT(diagnosis().headline, Contains("every step is right"));
 }
 

@@ -209,9 +209,9 @@ class _WindowWatcher(Watcher):
         )
 
     def send(self, line: str) -> None:
-        was_connected = self.is_connected
+        is_record = self.is_connected and line.startswith("{")
         super().send(line)
-        if was_connected and not self.is_connected and (failure := self._window.reported_failure()):
+        if is_record and not self.is_connected and (failure := self._window.reported_failure()):
             raise failure
 
 
@@ -222,7 +222,7 @@ def _connect(window: _Window, trace_path: str | os.PathLike[str]) -> Watcher:
     def connect() -> None:
         try:
             connected.set_result(_WindowWatcher(window, trace_path))
-        except (OSError, ValueError, KstepError) as error:
+        except (OSError, ValueError) as error:
             connected.set_exception(error)
 
     threading.Thread(target=connect, name="kstep watcher", daemon=True).start()
