@@ -19,6 +19,12 @@ struct Size {
 // From "1920x1080".
 Size parse_size(const std::string& text);
 
+// The size of a printed figure, in points of 1/72 inch.
+struct PrintSize {
+  double width_pt = 0;
+  double height_pt = 0;
+};
+
 // What makes a picture a figure for a report.
 struct FigureOptions {
   std::optional<std::string> title;  // in place of the step's caption. An empty one leaves no caption at all
@@ -35,14 +41,17 @@ std::string parse_title(std::string_view text);
 
 // A request made with no arguments copies the shown step to the clipboard.
 struct RenderRequest {
-  enum class Format { png, svg, clip, clipboard };
+  enum class Format { png, svg, pdf, html, clip, clipboard };
   // Positions that are known only when the request is carried out.
   static constexpr size_t kEnd = SIZE_MAX;
   static constexpr size_t kHere = SIZE_MAX - 1;
 
   Format format = Format::clipboard;
   std::string path;
-  std::optional<Size> size;  // or else that of the screen
+  std::optional<Size> size;             // or else that of the screen
+  std::optional<PrintSize> print_size;  // in place of `size`
+  std::optional<double> font_size_pt;   // of the smallest text
+  std::optional<bool> panel_letters;    // in a grid; or else as suits the format
   // Ranges of half-steps, each with its first and its last. Several half-steps make a grid, or the extent of
   // a clip.
   std::vector<std::array<size_t, 2>> steps{{kHere, kHere}};

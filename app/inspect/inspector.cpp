@@ -101,7 +101,8 @@ Inspector::Inspector(Mailbox& mailbox)
       member_rows_(mailbox),
       comparison_(mailbox),
       agreement_(mailbox),
-      likelihood_(mailbox) {}
+      likelihood_(mailbox),
+      bound_(mailbox) {}
 
 void Inspector::follow(const Player& player, const StepPtr& step, const View& view,
                        const std::optional<PickRequest>& pick) {
@@ -236,15 +237,15 @@ std::optional<double> Inspector::likelihood_after(const StepPtr& m_step) const {
   return known && known->first == m_step ? std::optional(known->second) : std::nullopt;
 }
 
-std::array<const AsyncQueryBase*, 9> Inspector::all() const {
-  return {&picked_,      &explained_point_, &label_history_, &shape_,     &shapes_,
-          &member_rows_, &comparison_,      &agreement_,     &likelihood_};
+std::array<const AsyncQueryBase*, 10> Inspector::all() const {
+  return {&picked_,      &explained_point_, &label_history_, &shape_,      &shapes_,
+          &member_rows_, &comparison_,      &agreement_,     &likelihood_, &bound_};
 }
 
 void Inspector::cancel() {
   [](auto&... queries) { (queries.give_up(), ...); }(picked_, explained_point_, label_history_, shape_,
                                                      shapes_, member_rows_, comparison_, agreement_,
-                                                     likelihood_);
+                                                     likelihood_, bound_);
 }
 
 bool Inspector::pending() const { return std::ranges::any_of(all(), &AsyncQueryBase::pending); }

@@ -9,6 +9,8 @@
 
 namespace kstep {
 
+struct BoundAlongLine;
+
 struct ExplainedPoint {
   uint32_t point = 0;
   ModelPtr model;  // the model that the explanation refers to
@@ -75,6 +77,8 @@ class Inspector {
   // The log-likelihood of the parameters that this M-step found, which the run learns only at the next
   // E-step.
   std::optional<double> likelihood_after(const StepPtr& m_step) const;
+  // For the chart of that name: the curves of the EM iteration that the shown step belongs to.
+  const BoundAlongLine* bound_along_line() const { return bound_.latest().get(); }
 
  private:
   void follow_point(const Player& player, const StepPtr& step, const View& view,
@@ -82,7 +86,8 @@ class Inspector {
   void follow_cluster(const Player& player, const StepPtr& step, const View& view);
   void follow_comparisons(const Player& player, const StepPtr& step, const View& view);
   void follow_likelihood(const Player& player);
-  std::array<const AsyncQueryBase*, 9> all() const;
+  void follow_bound(const Player& player, const View& view);
+  std::array<const AsyncQueryBase*, 10> all() const;
 
   AsyncQuery<std::pair<PickRequest, ClusterColours>, std::optional<uint32_t>> picked_;
   AsyncQuery<std::pair<uint32_t, std::array<ModelPtr, 2>>, ExplainedPoint> explained_point_;
@@ -93,6 +98,7 @@ class Inspector {
   AsyncQuery<std::pair<ModelPtr, ModelPtr>, Comparison> comparison_;
   AsyncQuery<std::pair<ModelPtr, Classes>, std::optional<double>> agreement_;
   AsyncQuery<StepPtr, std::pair<StepPtr, double>> likelihood_;
+  AsyncQuery<StepPtr, BoundAlongLine> bound_;
 };
 
 }  // namespace kstep

@@ -6,10 +6,19 @@
 
 namespace kstep {
 
-// `objective` runs over the half-steps. The others run over k: `sweep` is all the scores, and each of the
-// rest is one of them.
-enum class ChartKind { objective, sweep, inertia, silhouette, bic };
+enum class ChartKind {
+  objective,  // over the half-steps
+  sweep,      // all the scores against k, of which the next three are one each
+  inertia,
+  silhouette,
+  bic,
+  bound,    // EM's lower bound and log-likelihood, along the line through the old parameters and the new
+  profile,  // the heat map of clusters by columns
+};
 
-inline const std::vector<std::string> kChartNames = {"objective", "sweep", "inertia", "silhouette", "bic"};
+inline const std::vector<std::string> kChartNames = {"objective", "sweep", "inertia", "silhouette",
+                                                     "bic",       "bound", "profile"};
+
+inline bool runs_over_k(ChartKind kind) { return kind >= ChartKind::sweep && kind <= ChartKind::bic; }
 
 }  // namespace kstep

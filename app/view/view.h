@@ -30,7 +30,11 @@ enum class Layer {
   keys,
   lessons,
   menu,
-  blackout
+  blackout,
+  one_sigma,       // each component has one ellipse, at one standard deviation, and not those of 50% and 95%
+  standard_units,  // the axes count standard deviations from each column's mean
+  large_chart,     // the chart takes the place of the plot
+  original         // an image is shown as it was read, beside the one in the centroids' colours
 };
 // `pick_probability` shows each point's chance to be the next pick of k-means++. No command asks for it by
 // name.
@@ -42,6 +46,7 @@ enum class Colouring {
   responsibility,
   truth,
   column,
+  blend,  // the clusters' colours, mixed by responsibility
   pick_probability
 };
 enum class Tool { pointer, place, spray, dot, erase, merge, lasso, box };
@@ -52,10 +57,11 @@ inline const std::vector<std::string> kToolNames = {"pointer", "place", "spray",
 inline const std::vector<std::string> kThemeNames = {"dark", "light"};
 
 inline const std::vector<std::string> kLayerNames = {
-    "cells",   "trails", "ellipses", "contours", "spokes", "shapes",  "generator", "loadings",
-    "formula", "plot",   "labels",   "controls", "keys",   "lessons", "menu",      "blackout"};
+    "cells",    "trails",   "ellipses",  "contours",       "spokes",      "shapes",  "generator",
+    "loadings", "formula",  "plot",      "labels",         "controls",    "keys",    "lessons",
+    "menu",     "blackout", "one-sigma", "standard-units", "large-chart", "original"};
 inline const std::vector<std::string> kColouringNames = {
-    "cluster", "changed", "uncertainty", "distance", "responsibility", "truth", "column"};
+    "cluster", "changed", "uncertainty", "distance", "responsibility", "truth", "column", "blend"};
 
 // Whether a point has the colour of a value in the table, and not one that the model gives it.
 inline bool is_from_table(Colouring colouring) {
@@ -64,7 +70,7 @@ inline bool is_from_table(Colouring colouring) {
 
 // Whether the model gives each point a quantity, which is shown on a ramp.
 inline bool is_ramp(Colouring colouring) {
-  return colouring > Colouring::changed && !is_from_table(colouring);
+  return colouring > Colouring::changed && colouring != Colouring::blend && !is_from_table(colouring);
 }
 
 inline bool is_brush(Tool tool) { return tool == Tool::spray || tool == Tool::dot || tool == Tool::erase; }
@@ -83,8 +89,10 @@ constexpr uint64_t kMostSpokes = 5000;
 
 // The page of a lesson that is shown.
 struct Slide {
-  std::string title;
+  std::string title;    // of the lesson
+  std::string heading;  // of the page, if it has one
   std::string text;
+  bool has_markup = false;  // the heading and the text may hold emphasis and mathematics
   size_t page = 0;
   size_t pages = 0;
 };

@@ -16,10 +16,10 @@ constexpr char kEnd = '\x03';
 
 // In the order of Setting.
 constexpr std::array<std::string_view, static_cast<size_t>(Setting::data) + 1> kNames = {
-    "columns",   "exclude",   "truth",    "where",       "transform", "scale", "unit-rows",  "missing",
-    "variable",  "delimiter", "decimal",  "header",      "k",         "model", "covariance", "init",
-    "seed",      "restarts",  "max-iter", "kmeans-iter", "stop",      "empty", "reg",        "refine",
-    "precision", "backend",   "threads",  "block-size",  "data"};
+    "columns",  "exclude",   "truth",    "where",       "transform",  "scale", "unit-rows",  "missing",
+    "variable", "delimiter", "decimal",  "header",      "k",          "model", "covariance", "init",
+    "seed",     "restarts",  "max-iter", "kmeans-iter", "circles",    "stop",  "empty",      "reg",
+    "refine",   "precision", "backend",  "threads",     "block-size", "data"};
 
 std::string name_of(Setting setting) { return std::string(kNames.at(static_cast<size_t>(setting))); }
 

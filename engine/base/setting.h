@@ -32,6 +32,7 @@ enum class Setting {
   restarts,
   max_iter,
   kmeans_iter,
+  circles,
   stop,
   empty,
   reg,

@@ -16,6 +16,9 @@ struct Start {
   Random random{0};
   std::vector<uint64_t> rows;  // for Method::rows: row ids in the file, not point numbers
   Model model;                 // for Method::model
+  // If set, EM begins at once, with no k-means, from equal weights and round Gaussians about the means. It is
+  // their standard deviation in scaled units, or 0 to take that from the data.
+  std::optional<double> circles;
 };
 
 // The methods that need no argument, in the order of Start::Method.

@@ -15,6 +15,8 @@ namespace kstep {
 constexpr uint64_t kMaxRows = 0xFFFFFFFF;
 constexpr uint64_t kShownRows = 100;  // how many rows a preview shows
 
+struct SourceImage;
+
 enum class ColumnKind {
   number,
   text,
@@ -61,6 +63,8 @@ struct Table {
 
   std::optional<size_t> k;                        // the number of clusters, where the source gives one
   std::vector<std::vector<uint64_t>> start_rows;  // a NetCDF task's starting rows, a list for each restart
+
+  std::shared_ptr<const SourceImage> image;  // set if the rows are the pixels of an image
 
   char delimiter = ',';     // of delimited text; a space stands for any run of blanks
   char decimal_mark = '.';  // in the text of the cells

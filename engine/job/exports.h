@@ -6,8 +6,8 @@
 
 namespace kstep {
 
-enum class ExportKind { labels, model, scaled, table };
-inline const std::vector<std::string> kExportNames = {"labels", "model", "scaled", "table"};
+enum class ExportKind { labels, model, scaled, table, image };
+inline const std::vector<std::string> kExportNames = {"labels", "model", "scaled", "table", "image"};
 
 // Throws if the path's ending does not suit the kind, if it is one of `inputs`, or if it cannot be written.
 void check_export(ExportKind kind, const std::string& path, InputFiles inputs);

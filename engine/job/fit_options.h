@@ -30,6 +30,7 @@ struct FitOptions {
   std::optional<size_t> restarts;
   std::optional<int> max_iter;
   std::optional<int> kmeans_iter;
+  std::optional<double> circles;  // see Start::circles
   std::vector<StopRule> stops;
   std::optional<EmptyPolicy> empty;
   std::optional<double> reg;
