@@ -9,7 +9,7 @@ endif()
 kstep_library(canvas PROFILE plain
   SOURCES canvas.cpp export/exporter.cpp frame/charts.cpp frame/compositor.cpp frame/frame_log.cpp
           frame/layout.cpp frame/side_column.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
-          input/region_gesture.cpp overlay/loadings.cpp overlay/row_selection.cpp
+          gui/rich_text_drawing.cpp input/region_gesture.cpp overlay/loadings.cpp overlay/row_selection.cpp
           overlay/annotations.cpp overlay/finding.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp
           overlay/notices.cpp overlay/figure.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "engine/algorithms/algorithm.h"
+#include "engine/analysis/bound_along_line.h"
 #include "engine/analysis/classes.h"
 #include "engine/analysis/matching.h"
 
@@ -110,6 +111,7 @@ void Inspector::follow(const Player& player, const StepPtr& step, const View& vi
   follow_cluster(player, step, view);
   follow_comparisons(player, step, view);
   follow_likelihood(player);
+  follow_bound(player, view);
 }
 
 void Inspector::follow_point(const Player& player, const StepPtr& step, const View& view,
@@ -228,6 +230,21 @@ void Inspector::follow_likelihood(const Player& player) {
       progress.begin("Measuring the likelihood");
       FitContext fit_context = compute.fit_context(progress);
       return std::pair(step, gmm_em().assign(*step, fit_context).objective);
+    };
+  });
+}
+
+// An E-step keeps the line of the M-step before it, on which it closes the gap.
+void Inspector::follow_bound(const Player& player, const View& view) {
+  StepPtr step = player.step();
+  const bool is_wanted = view.chart == ChartKind::bound && step->stage == Stage::em &&
+                         (step->phase == Phase::assign || step->phase == Phase::update);
+  if (is_wanted && step->is_assignment() && player.steps()[player.cursor() - 1]->phase == Phase::update)
+    step = player.steps()[player.cursor() - 1];
+  bound_.ask(player.run().job->dataset, is_wanted ? std::optional(step) : std::nullopt, [&] {
+    return [step](ComputeContext& compute, Progress& progress) {
+      FitContext fit_context = compute.fit_context(progress);
+      return kstep::bound_along_line(*step, fit_context);
     };
   });
 }

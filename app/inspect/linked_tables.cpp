@@ -36,7 +36,8 @@ void LinkedTables::follow(const std::shared_ptr<const DeviceDataset>& dataset, c
 
 void LinkedTables::follow_profile(const std::shared_ptr<const DeviceDataset>& dataset, const StepPtr& step,
                                   const View& view) {
-  baseline_.ask(dataset, question_if(follows(LinkedTable::profile), std::monostate()), [] {
+  const bool is_wanted = follows(LinkedTable::profile) || view.chart == ChartKind::profile;
+  baseline_.ask(dataset, question_if(is_wanted, std::monostate()), [] {
     return [](ComputeContext& compute, Progress& progress) { return baseline_of(compute.data(), progress); };
   });
   const BaselinePtr& baseline = baseline_.latest();

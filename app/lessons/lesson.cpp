@@ -8,6 +8,7 @@
 #include "engine/base/errors.h"
 
 #include "app/commands/parser.h"
+#include "app/view/rich_text.h"
 #include "assets/embedded.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPrefix = "lesson:";
 constexpr uint64_t kMostBytes = 1 << 20;
 constexpr size_t kMostCharacters = 420;  // that fit beside the picture
+constexpr size_t kLongestHeading = 60;
 
 const std::vector<std::string> kBuiltIn = {
     "kmeans", "bad-start",   "repair", "kmeans-plus-plus", "choosing-k", "where-kmeans-fails", "scale",
@@ -77,6 +79,11 @@ void add_command(Lesson& lesson, const Words& words, const std::string& place, c
   if (!page.mistake) page.commands.push_back({std::move(command), place});
 }
 
+std::string too_long_for_a_page() {
+  return fmt::format("this page has over {} characters, which do not fit. Begin another with ---",
+                     kMostCharacters);
+}
+
 void add_text(std::string& text, std::string_view line) {
   const bool in_paragraph = !text.empty() && !text.ends_with('\n');
   if (line.empty()) {
@@ -85,10 +92,23 @@ void add_text(std::string& text, std::string_view line) {
   }
   if (in_paragraph) text += line.starts_with("- ") ? '\n' : ' ';
   text += line;
-  if (characters(text) > kMostCharacters) {
-    throw InputError(fmt::format("this page has over {} characters, which do not fit. Begin another with ---",
-                                 kMostCharacters));
-  }
+}
+
+void set_heading(Lesson::Page& page, std::string_view heading) {
+  if (!page.heading.empty() || !page.text.empty())
+    throw InputError("a page has one heading, before its text. Begin another page with ---");
+  if (characters(plain_text(parse_rich_text(heading))) > kLongestHeading)
+    throw InputError(fmt::format("this heading has over {} characters. Shorten it.", kLongestHeading));
+  page.heading = heading;
+}
+
+// The lines between the title and the first page.
+void add_setting(Lesson& lesson, std::string_view line) {
+  constexpr std::string_view kMarkup = "markup:";
+  if (!lower_case(line).starts_with(kMarkup))
+    throw InputError("this line is on no page. Begin one with --- before it.");
+  lesson.has_markup =
+      parse_choice("markup", lower_case(trim(line.substr(kMarkup.size()))), {"off", "on"}) == 1;
 }
 
 void add_line(Lesson& lesson, std::string_view line, const std::string& place, const fs::path& folder) {
@@ -97,13 +117,28 @@ void add_line(Lesson& lesson, std::string_view line, const std::string& place, c
     if (!line.starts_with("# ")) throw InputError("a lesson begins with its title. Write: # My title");
     lesson.title = trim(line.substr(2));
   } else if (line.size() >= 3 && line.find_first_not_of('-') == std::string_view::npos) {
-    lesson.pages.emplace_back();
+    lesson.pages.push_back({.place = place});
   } else if (lesson.pages.empty()) {
-    throw InputError("this line is on no page. Begin one with --- before it.");
+    add_setting(lesson, line);
+  } else if (lesson.has_markup && line.starts_with("## ")) {
+    set_heading(lesson.pages.back(), trim(line.substr(3)));
   } else if (!line.starts_with('>')) {
-    add_text(lesson.pages.back().text, line);
+    std::string& text = lesson.pages.back().text;
+    add_text(text, line);
+    if (!lesson.has_markup && !line.empty() && characters(text) > kMostCharacters)
+      throw InputError(too_long_for_a_page());
   } else if (const Words words = split_words(line.substr(1)); !words.empty()) {
     add_command(lesson, words, place, folder);
+  }
+}
+
+// Emphasis and formulas can span lines, so they are checked once their page is whole.
+void check_markup(const Lesson::Page& page) {
+  try {
+    if (characters(plain_text(parse_rich_text(page.text))) > kMostCharacters)
+      throw InputError(too_long_for_a_page());
+  } catch (const InputError& error) {
+    throw InputError(page.place + ", where this page begins: " + error.message());
   }
 }
 
@@ -137,14 +172,19 @@ Lesson read_lesson(const std::string& location) {
   for_each_line(text, location, [&](std::string_view line, const std::string& place) {
     add_line(lesson, trim(line), place, folder);
   });
-  while (!lesson.pages.empty() && lesson.pages.back().text.empty() && lesson.pages.back().commands.empty())
-    lesson.pages.pop_back();
+  const auto is_blank = [](const Lesson::Page& page) {
+    return page.heading.empty() && page.text.empty() && page.commands.empty();
+  };
+  while (!lesson.pages.empty() && is_blank(lesson.pages.back())) lesson.pages.pop_back();
   if (lesson.pages.empty() || lesson.pages[0].commands.empty()) {
     throw InputError(fmt::format(
         "{} has no page that opens data. After the title, write --- and then, for one: > open blobs",
         quote(location)));
   }
-  for (Lesson::Page& page : lesson.pages) page.text.erase(page.text.find_last_not_of('\n') + 1);
+  for (Lesson::Page& page : lesson.pages) {
+    page.text.erase(page.text.find_last_not_of('\n') + 1);
+    if (lesson.has_markup) check_markup(page);
+  }
   return lesson;
 }
 

@@ -1,4 +1,4 @@
-// A lesson: pages of captions and commands, in a plain text file. docs/teaching.md describes the format.
+// A lesson: pages of captions and commands, in a plain text file. docs/lessons.md describes the format.
 #pragma once
 
 #include "app/commands/script.h"
@@ -13,6 +13,8 @@ struct Lesson {
   };
 
   struct Page {
+    std::string place;    // of the line that begins it
+    std::string heading;  // only with markup
     std::string text;
     Script commands;  // up to its first mistake
     std::optional<Mistake> mistake;
@@ -20,6 +22,7 @@ struct Lesson {
 
   std::string location;  // a path, or "lesson:NAME"
   std::string title;
+  bool has_markup = false;  // see app/view/rich_text.h
   std::vector<Page> pages;
 };
 

@@ -6,7 +6,7 @@
 
 namespace kstep {
 
-// In a line, _{…} is a subscript and ^{…} a superscript.
+// Its lines and numbers are markup, as `parse_rich_text` reads it.
 struct Formula {
   std::string name;
   std::vector<std::string> lines;

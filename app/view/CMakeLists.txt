@@ -1,3 +1,3 @@
 kstep_library(view PROFILE plain
-  SOURCES matrix.cpp view_state.cpp
+  SOURCES matrix.cpp rich_text.cpp view_state.cpp
   USES kstep_document kstep_explore)

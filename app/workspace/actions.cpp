@@ -188,12 +188,6 @@ std::vector<Action> view_actions() {
       layer_switch("View", "Trails", {"T"}, Layer::trails),
       layer_switch("View", "Ellipses", {"E"}, Layer::ellipses),
       layer_switch("View", "Density contours", {"D"}, Layer::contours),
-      layer_switch("View", "Objective plot", {"O"}, Layer::plot),
-      {"View",
-       "Scores against k",
-       {"Shift+O"},
-       cmd::ShowChart{ChartKind::sweep, Switch::toggle},
-       [](const Workspace& w) { return w.view().pins_chart && w.shown_chart() == ChartKind::sweep; }},
       layer_switch("View", "Formulas", {"Shift+F"}, Layer::formula),
       layer_switch("View", "The generator's components", {"U"}, Layer::generator),
       layer_switch("View", "Caption and axes", {}, Layer::labels),
@@ -230,6 +224,27 @@ std::vector<Action> view_actions() {
   };
 }
 
+Action chart_choice(const char* label, std::vector<std::string> keys, ChartKind kind) {
+  return {"Chart", label, std::move(keys), cmd::ShowChart{kind, Switch::toggle},
+          [kind](const Workspace& w) { return w.view().pins_chart && w.shown_chart() == kind; }};
+}
+
+std::vector<Action> chart_actions() {
+  return {
+      layer_switch("Chart", "Chart beside the plot", {"O"}, Layer::plot),
+      layer_switch("Chart", "Chart in place of the plot", {"Shift+V"}, Layer::large_chart),
+      {"Chart"},
+      chart_choice("Objective by half-step", {}, ChartKind::objective),
+      chart_choice("Bound along the M-step", {"Shift+U"}, ChartKind::bound),
+      chart_choice("Profile of the clusters", {}, ChartKind::profile),
+      {"Chart"},
+      chart_choice("Scores against k", {"Shift+O"}, ChartKind::sweep),
+      chart_choice("Inertia against k", {}, ChartKind::inertia),
+      chart_choice("Silhouette against k", {}, ChartKind::silhouette),
+      chart_choice("BIC against k", {}, ChartKind::bic),
+  };
+}
+
 // A name in the working folder that no file has yet.
 std::string unused_name(const char* stem, const char* ending) {
   std::string path;
@@ -251,8 +266,8 @@ cmd::Render render_to(const char* stem, const char* ending, const std::string& s
 const std::vector<Action>& actions() {
   static const std::vector<Action> table = [] {
     std::vector<Action> all;
-    for (const std::vector<Action>& part :
-         {edit_actions(), run_actions(), model_and_data_actions(), row_actions(), view_actions()})
+    for (const std::vector<Action>& part : {edit_actions(), run_actions(), model_and_data_actions(),
+                                            row_actions(), view_actions(), chart_actions()})
       all.insert(all.end(), part.begin(), part.end());
     return all;
   }();

@@ -19,8 +19,8 @@ struct Action {
 
 const std::vector<Action>& actions();
 // In the order of a menu bar.
-inline const std::vector<std::string> kMenus = {"Edit",   "Run",  "Model",   "Paint", "Rows",
-                                                "Points", "View", "Lessons", "Help"};
+inline const std::vector<std::string> kMenus = {"Edit",   "Run",  "Model", "Paint",   "Rows",
+                                                "Points", "View", "Chart", "Lessons", "Help"};
 
 // For a host that has no dialogs: opening the samples, and saving or exporting under an automatic name.
 std::vector<Action> data_actions();

@@ -239,10 +239,15 @@ bool Workspace::set_aside(CommandSource source) {
   return path.has_value();
 }
 
-ChartKind Workspace::shown_chart() const { return sweep_.exists() ? view().chart : ChartKind::objective; }
+ChartKind Workspace::shown_chart() const {
+  return runs_over_k(view().chart) && !sweep_.exists() ? ChartKind::objective : view().chart;
+}
 
 void Workspace::leave_lesson() {
-  if (lesson_) view_state_.view().pins_chart = false;
+  if (lesson_) {
+    view_state_.view().pins_chart = false;
+    view_state_.view().show(Layer::large_chart, false);
+  }
   lesson_.reset();
   view_state_.view().slide.reset();
 }

@@ -5,6 +5,8 @@
 
 #include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/overlay/overlay.h"
+#include "app/scene/chart/bound_chart.h"
+#include "app/scene/chart/cluster_charts.h"
 #include "app/scene/chart/run_charts.h"
 #include "app/scene/chart/score_charts.h"
 
@@ -21,11 +23,30 @@ bool has_legend(const Chart& chart) {
   return std::ranges::any_of(chart.series, [](const Series& series) { return !series.name.empty(); });
 }
 
+// Returns false if `kind` is another, or the profile is not known yet.
+bool draw_profile(const Pen& pen, const Rect& area, ChartKind kind, const Workspace& workspace,
+                  ChartSize size) {
+  const LinkedTables& tables = workspace.linked_tables();
+  if (kind != ChartKind::profile || !tables.profile()) return false;
+  draw_heat_map(pen,
+                profile_heat_map({.profile = tables.profile(),
+                                  .selection = tables.selection_line(),
+                                  .names = workspace.player().run().cluster_names,
+                                  .theme = &pen.theme,
+                                  .is_figure = true}),
+                area, size);
+  return true;
+}
+
 }  // namespace
 
 std::vector<Chart> charts_of(ChartKind kind, const Workspace& workspace, std::span<const ChartedRun> charted,
                              const Theme& theme) {
-  if (kind != ChartKind::objective) {
+  if (kind == ChartKind::profile)
+    return {{.title = "Profile", .remark = "It is known once the points have clusters"}};
+  if (kind == ChartKind::bound)
+    return {bound_chart(workspace.inspector().bound_along_line(), *workspace.shown_step(), theme)};
+  if (runs_over_k(kind)) {
     const SweepResults& sweep = workspace.sweep();
     return sweep_charts(
         kind,
@@ -46,14 +67,17 @@ std::vector<Chart> charts_of(ChartKind kind, const Workspace& workspace, std::sp
   return charts;
 }
 
-void draw_docked_charts(const Pen& pen, const Rect& room, std::span<const Chart> charts) {
+void draw_docked_charts(const Pen& pen, const Rect& room, const Workspace& workspace,
+                        std::span<const ChartedRun> charted) {
+  if (draw_profile(pen, room, workspace.shown_chart(), workspace, ChartSize::usual)) return;
+  std::vector<Chart> charts = charts_of(workspace.shown_chart(), workspace, charted, pen.theme);
   const float height = room.height() + pen.px(kGap);
   const float least =
       pen.px(kLeastPitch + (std::ranges::any_of(charts, [](const Chart& chart) { return has_legend(chart); })
                                 ? kLegendHeight
                                 : 0));
   if (charts.empty() || height < least) return;
-  charts = charts.first(std::min(charts.size(), static_cast<size_t>(height / least)));
+  charts.resize(std::min(charts.size(), static_cast<size_t>(height / least)));
   const auto count = static_cast<float>(charts.size());
   const float pitch = std::min(pen.px(kMostPitch), std::floor(height / count));
   float top = room.bottom + pen.px(kGap) - count * pitch;
@@ -62,12 +86,16 @@ void draw_docked_charts(const Pen& pen, const Rect& room, std::span<const Chart>
     pen.panel(bounds);
     draw_chart(pen, chart,
                {bounds.left + pen.px(10), bounds.top + pen.px(8), bounds.right - pen.px(10),
-                bounds.bottom - pen.px(5)});
+                bounds.bottom - pen.px(5)},
+               ChartSize::usual);
     top += pitch;
   }
 }
 
-void draw_charts_filling(const Pen& pen, const Rect& area, std::span<const Chart> charts) {
+void draw_charts_filling(const Pen& pen, const Rect& area, ChartKind kind, const Workspace& workspace,
+                         std::span<const ChartedRun> charted, ChartSize size) {
+  if (draw_profile(pen, area, kind, workspace, size)) return;
+  const std::vector<Chart> charts = charts_of(kind, workspace, charted, pen.theme);
   if (charts.empty()) return;
   const bool side_by_side = area.width() >= area.height();
   const float gap = pen.px(3 * kGap);
@@ -78,7 +106,8 @@ void draw_charts_filling(const Pen& pen, const Rect& area, std::span<const Chart
     draw_chart(pen, chart,
                side_by_side
                    ? Rect{area.left + offset, area.top, area.left + offset + pitch - gap, area.bottom}
-                   : Rect{area.left, area.top + offset, area.right, area.top + offset + pitch - gap});
+                   : Rect{area.left, area.top + offset, area.right, area.top + offset + pitch - gap},
+               charts.size() == 1 ? size : ChartSize::usual);
     offset += pitch;
   }
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/canvas/frame/side_column.h"
+#include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/overlay/overlay.h"
 
 namespace kstep {
@@ -36,6 +37,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   scale_ = scale_of(surface, style_);
   output_ = {};
   scenes_.clear();
+  asked_panes_ = 0;
   gui_.begin_frame(surface, scale_, now_s);
   if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
@@ -93,7 +95,7 @@ void Compositor::draw_chart_alone(const Pen& pen, const Rect& area) {
   if (style_.figure.title)
     inner.top = draw_title(pen, {inner.left, 0, inner.right, area.bottom}, *style_.figure.title);
   const ChartedRun open{&workspace_.player().run(), workspace_.player().cursor()};
-  draw_charts_filling(pen, inner, charts_of(style_.figure.chart.value(), workspace_, {&open, 1}, pen.theme));
+  draw_charts_filling(pen, inner, style_.figure.chart.value(), workspace_, {&open, 1}, ChartSize::usual);
 }
 
 void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
@@ -103,15 +105,20 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   animations_.resize(wanted.size());
   const AsyncRasterizer::Pace pace = pace_of_pictures();
   for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted, pace);
-  if (!view.shows(Layer::labels)) return;
-  if (workspace_.rasterizer(0).rendered().dataset == workspace_.job()->dataset)
-    draw_remarks(pen, scenes_[0], layout.plot, workspace_);
 
   std::vector<ChartedRun> charted;
   for (size_t pane = 0; pane < wanted.size(); ++pane) {
     if (plots_objective(pane) && std::ranges::count(charted, &run_in(pane), &ChartedRun::run) == 0)
       charted.push_back({&run_in(pane), workspace_.rasterizer(pane).rendered().position});
   }
+  if (view.shows(Layer::large_chart)) {
+    const Rect area{pen.px(24), layout.plot.top + pen.px(8), layout.plot.right,
+                    layout.transport.top - pen.px(4)};
+    draw_charts_filling(pen, area, workspace_.shown_chart(), workspace_, charted, ChartSize::large);
+  }
+  if (!view.shows(Layer::labels)) return;
+  if (!scenes_.empty() && workspace_.rasterizer(0).rendered().dataset == workspace_.job()->dataset)
+    draw_remarks(pen, scenes_[0], layout.plot, workspace_);
   const bool has_tools = draw_side_column(pen, layout, style_, workspace_, charted, shows_controls_);
   if (!style_.figure.title)
     draw_caption(pen, layout.caption, shows_controls_ && !style_.has_panels && !has_tools);
@@ -188,6 +195,9 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                  request_for(wanted[pane], run.steps(), other == wanted.end() ? nullptr : &*other,
                              workspace_.view(), viewport),
                  pace);
+  // The captions follow the pictures, so those are made even while a chart takes their place.
+  asked_panes_ = pane + 1;
+  if (workspace_.view().shows(Layer::large_chart)) return;
 
   // Until other data has its first picture, the last one stays as it was.
   const RenderedStep& rendered = rasterizer.rendered();
@@ -270,7 +280,7 @@ void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
 }
 
 bool Compositor::is_current() const {
-  for (size_t pane = 0; pane < scenes_.size(); ++pane) {
+  for (size_t pane = 0; pane < asked_panes_; ++pane) {
     if (!workspace_.rasterizer(pane).up_to_date()) return false;
   }
   return !is_stale() && workspace_.settled();

@@ -63,7 +63,8 @@ class Compositor {
   Surface surface_;
   double now_s_ = 0;
   float scale_ = 1;
-  std::vector<Scene> scenes_;
+  std::vector<Scene> scenes_;  // none while a chart takes the place of the plot
+  size_t asked_panes_ = 0;     // whose pictures it asked for
   OverlayOutput output_;
   uint64_t drawn_revision_ = 0;
   bool shows_controls_ = true;

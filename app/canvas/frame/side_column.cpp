@@ -25,7 +25,7 @@ bool has_only_ramp(const View& view) {
 }
 
 bool shows_charts(const Pen& pen, const Rect& whole, const CanvasStyle& style, const View& view) {
-  if (!view.shows(Layer::plot) || style.figure.any()) return false;
+  if (!view.shows(Layer::plot) || view.shows(Layer::large_chart) || style.figure.any()) return false;
   return view.slide || view.pins_chart ||
          (!style.has_panels && whole.width() >= pen.px(kLeastWidthForCharts));
 }
@@ -70,8 +70,7 @@ bool draw_side_column(const Pen& pen, const Layout& layout, const CanvasStyle& s
   } else if (room.height() >= pen.px(64) && (explains || has_legend(view))) {
     room.top = draw_legend(pen, room, workspace);
   }
-  if (shows_charts(pen, layout.whole, style, view))
-    draw_docked_charts(pen, room, charts_of(workspace.shown_chart(), workspace, charted, pen.theme));
+  if (shows_charts(pen, layout.whole, style, view)) draw_docked_charts(pen, room, workspace, charted);
   return has_tools;
 }
 

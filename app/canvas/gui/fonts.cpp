@@ -26,7 +26,8 @@ struct Face {
   float size_px;
 };
 constexpr Face kFaces[] = {{"fonts/text", 14},   {"fonts/text", 16},    {"fonts/text", 20},
-                           {"fonts/strong", 21}, {"fonts/numbers", 15}, {"fonts/strong", 15},
+                           {"fonts/strong", 21}, {"fonts/strong", 26},  {"fonts/strong", 20},
+                           {"fonts/strong", 16}, {"fonts/numbers", 15}, {"fonts/strong", 15},
                            {"fonts/text", 13}};
 
 using FontFile = std::pair<std::string, int>;  // a path, and the font's place in a collection
@@ -90,7 +91,7 @@ bool Fonts::update(float scale) {
       config.RasterizerMultiply = 1.1F;
       faces_[i] = atlas.AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()),
                                              size_px, &config, own_ranges.data());
-      if (i > static_cast<size_t>(Font::headline)) continue;  // only the first four show users' text
+      if (static_cast<Font>(i) == Font::number) continue;  // it never shows users' text
       config.FontDataOwnedByAtlas = true;
       config.MergeMode = true;
       for (const auto& [file, ranges] : borrowed) {

@@ -10,9 +10,9 @@ struct ImFont;
 
 namespace kstep {
 
-// `number` is monospaced, `tag` is bold, and `script` is the smallest: for subscripts and the ticks of
-// charts.
-enum class Font { small, body, prose, headline, number, tag, script };
+// `title` is the largest and `script` the smallest, for subscripts and the ticks of charts. `number` is
+// monospaced, and `tag` is bold.
+enum class Font { small, body, prose, headline, title, prose_strong, body_strong, number, tag, script };
 
 // Belongs to the current Dear ImGui context.
 class Fonts {
@@ -24,11 +24,13 @@ class Fonts {
   // `update`.
   ImFont& face(Font font, std::string_view text);
   static bool is_monospaced(Font font) { return font == Font::number; }
-  static bool is_strong(Font font) { return font == Font::headline || font == Font::tag; }
+  static bool is_strong(Font font) {
+    return font >= Font::headline && font != Font::number && font != Font::script;
+  }
   bool incomplete() const { return incomplete_; }
 
  private:
-  std::array<ImFont*, 7> faces_{};
+  std::array<ImFont*, 10> faces_{};
   float scale_ = 0;
   std::set<uint16_t> wanted_;  // beyond those that are always loaded
   bool incomplete_ = false;

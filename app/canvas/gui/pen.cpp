@@ -5,6 +5,7 @@
 #include <cfloat>
 
 #include "app/canvas/gui/imgui_versions.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -102,8 +103,8 @@ float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_vi
     top += line.empty() ? line_height(fonts_.face(font, line), font) / 2 : extent.y;
     if (line.empty()) continue;
     write_line(font, {corner.x, corner.y}, anchor.x, colour, line);
-    output_.lines.emplace_back(
-        line, Rect{corner.x, corner.y, corner.x + static_cast<float>(extent.x), static_cast<float>(top)});
+    note_line(line,
+              Rect{corner.x, corner.y, corner.x + static_cast<float>(extent.x), static_cast<float>(top)});
   }
   return static_cast<float>(size.x);
 }
@@ -127,24 +128,28 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
                colour, words);
 }
 
-float Pen::formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const {
-  std::vector<double> drops{0};  // how far each open subscript or superscript lies below the line
-  double x = at.x;
-  while (!markup.empty()) {
-    const std::string_view run = markup.substr(0, markup.find_first_of("_^}"));
-    const Font used = drops.size() == 1 ? font : Font::script;
-    const Vec2 size = measure(used, run);
-    if (colour && !run.empty()) write_line(used, {x, at.y + drops.back() - size.y / 2}, 0, *colour, run);
-    x += size.x;
-    markup.remove_prefix(run.size());
-    if (markup.empty()) break;
-    const bool closes = markup[0] == '}';
-    closes ? drops.pop_back()
-           : drops.push_back(drops.back() +
-                             (markup[0] == '_' ? 4.5 : -4.5) * scale / static_cast<double>(drops.size()));
-    markup.remove_prefix(closes ? 1 : 2);
+float Pen::ascent(Font font) const { return imgui::ascent_of(fonts_.face(font, "")); }
+
+void Pen::text_on_baseline(Font font, Vec2 start, Colour colour, std::string_view run, bool italic) const {
+  constexpr float kSlant = 0.17F;  // that of Inter's own italic
+  // SVG would drop the blanks at the start.
+  const size_t blanks = std::min(run.find_first_not_of(' '), run.size());
+  start.x += measure(font, run.substr(0, blanks)).x;
+  run = trim(run);
+  if (run.empty()) return;
+  ImFont& face = fonts_.face(font, run);
+  const ImVec2 corner = im(Vec2{std::round(start.x), std::round(start.y - ascent(font))});
+  const float baseline = corner.y + ascent(font);
+  const int first = list_.VtxBuffer.Size;
+  list_.AddText(&face, imgui::size_of(face), corner, im(colour), run.data(), run.data() + run.size());
+  for (int i = first; italic && i < list_.VtxBuffer.Size; ++i) {
+    ImVec2& vertex = list_.VtxBuffer[i].pos;
+    vertex.x += kSlant * (baseline - ascent(font) / 4 - vertex.y);
   }
-  return static_cast<float>(x - at.x);
+  if (svg_ == nullptr) return;
+  Svg::Type type = type_of(face, font);
+  // ITALIC
+  svg_->text({corner.x, baseline}, 0, false, type, colour, run);
 }
 
 void Pen::box(const Rect& rect, Colour colour, float rounding) const {

@@ -37,9 +37,10 @@ class Pen {
   float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
              float wrap_px = 0) const;
   void upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
-  // In `markup`, _{…} is a subscript and ^{…} a superscript. With no colour it only measures. Returns the
-  // width.
-  float formula(Font font, Vec2 at, std::optional<Colour> colour, std::string_view markup) const;
+  // The parts of rich text, for rich_text_drawing.h: one run, and then the whole line that it was part of.
+  float ascent(Font font) const;
+  void text_on_baseline(Font font, Vec2 start, Colour colour, std::string_view run, bool italic) const;
+  void note_line(std::string_view line, const Rect& box) const { output_.lines.emplace_back(line, box); }
   // Records that some text found no room, for exports and for the tests of the layout.
   void note_cramped() const { output_.cramped = true; }
 

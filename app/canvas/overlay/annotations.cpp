@@ -15,10 +15,12 @@ namespace {
 constexpr std::string_view kSeparator = " · ";  // after the first part of a headline
 
 // It takes smaller type, and then loses the iteration at its start, before it loses its end, which has the
-// numbers.
-void write_headline(const Pen& pen, const Rect& area, std::string text) {
+// numbers. It is not bold beside the heading of a lesson's page.
+void write_headline(const Pen& pen, const Rect& area, std::string text, const View& view) {
+  const bool is_quiet = view.slide && !view.slide->heading.empty();
   const auto fits = [&](Font font) { return pen.measure(font, text).x <= area.width(); };
-  const Font font = fits(Font::headline) ? Font::headline : Font::tag;
+  const Font large = is_quiet ? Font::prose : Font::headline;
+  const Font font = fits(large) ? large : is_quiet ? Font::body : Font::tag;
   if (const size_t at = text.find(kSeparator); at != std::string::npos && !fits(font))
     text.erase(0, at + kSeparator.size());
   pen.text(font, {area.left, area.top + pen.px(26)}, {}, pen.theme.text,
@@ -61,7 +63,7 @@ std::string compared_run_name(const Workspace& workspace, const Run& run) {
 }
 
 void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view) {
-  write_headline(pen, area, caption_of(*rendered.step, view, rendered.dataset->data).headline);
+  write_headline(pen, area, caption_of(*rendered.step, view, rendered.dataset->data).headline, view);
 }
 
 void draw_cell_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view) {
@@ -149,7 +151,7 @@ void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& 
                     ? " agree on all " + points
                     : fmt::format(" disagree on {} of {}", grouped(comparison->disagreeing), points);
   }
-  write_headline(pen, area, headline);
+  write_headline(pen, area, headline, workspace.view());
   if (!with_detail) return;
   const Vec2 at{area.left, area.top + pen.px(kCaptionDetailY)};
   const float width = draw_detail(pen, at, area.width() - (with_controls ? pen.px(130) : 0),

@@ -27,8 +27,13 @@ void add_keys_of(const std::string& menu, Rows& rows) {
 
 std::array<Rows, 3> columns_of_keys(const Rows& host_keys) {
   std::array<Rows, 3> columns;
-  for (const auto& [column, menu] :
-       {std::pair{0, "Run"}, {0, "Model"}, {1, "Edit"}, {1, "Paint"}, {2, "View"}, {2, "Points"}}) {
+  for (const auto& [column, menu] : {std::pair{0, "Run"},
+                                     {0, "Model"},
+                                     {1, "Edit"},
+                                     {1, "Paint"},
+                                     {2, "View"},
+                                     {2, "Points"},
+                                     {0, "Chart"}}) {
     columns[column].emplace_back("", menu);
     add_keys_of(menu, columns[column]);
   }

@@ -1,6 +1,7 @@
 // The column beside the picture: a lesson's page, and the formulas.
 #include <fmt/format.h>
 
+#include "app/canvas/gui/rich_text_drawing.h"
 #include "app/canvas/overlay/overlay.h"
 #include "app/scene/formulas.h"
 
@@ -20,11 +21,13 @@ void draw_formula(const Pen& pen, const Rect& bounds, const Formula& formula) {
   pen.text(Font::tag, at, {}, formula.lit ? pen.theme.accent : pen.theme.secondary_text, formula.name);
   const auto add = [&](const std::string& line, Colour colour) {
     at.y += pen.px(kLine);
+    const RichText text = parse_rich_text(line);
     const auto fits = [&](Font font) {
-      return at.x + pen.formula(font, at, {}, line) <= bounds.right - pen.px(6);
+      return at.x + measure_rich_text(pen, font, text).x <= bounds.right - pen.px(6);
     };
     if (!fits(Font::small)) pen.note_cramped();
-    pen.formula(fits(Font::body) ? Font::body : Font::small, at, colour, line);
+    const Font font = fits(Font::body) ? Font::body : Font::small;
+    draw_rich_text(pen, font, {at.x, at.y - measure_rich_text(pen, font, text).y / 2}, colour, text);
   };
   pen.begin_clip(bounds);
   for (const std::string& line : formula.lines)
@@ -33,27 +36,37 @@ void draw_formula(const Pen& pen, const Rect& bounds, const Formula& formula) {
   pen.end_clip();
 }
 
+// The line above a page: its number, and then the links or, if a heading has taken its place, the lesson's
+// title.
+void draw_page_number(const Pen& pen, const Rect& area, const Slide& slide, bool with_controls) {
+  const double y = area.top + pen.px(14);
+  std::string line = fmt::format("Page {} of {}", slide.page + 1, slide.pages);
+  const std::string with_title = line + " · " + slide.title;
+  if (!with_controls && !slide.heading.empty() && pen.measure(Font::small, with_title).x <= area.width())
+    line = with_title;
+  const float width = pen.text(Font::small, {area.left, y}, {}, pen.theme.secondary_text, line);
+  if (!with_controls) return;
+  float left = pen.link(Font::small, {area.left + width + pen.px(6), y}, pen.theme.accent, "Back",
+                        cmd::TurnPage{cmd::Direction::previous});
+  left = pen.link(Font::small, {left, y}, pen.theme.accent, "Next", cmd::TurnPage{cmd::Direction::next});
+  pen.link(Font::small, {left, y}, pen.theme.accent, "Leave", cmd::LeaveLesson{});
+}
+
 // Draws a lesson's page in the largest font in which it fits. Returns the bottom of its text.
 float draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_controls) {
-  const double y = area.top + pen.px(14);
-  const float width = pen.text(Font::small, {area.left, y}, {}, pen.theme.secondary_text,
-                               fmt::format("Page {} of {}", slide.page + 1, slide.pages));
-  if (with_controls) {
-    float left = pen.link(Font::small, {area.left + width + pen.px(6), y}, pen.theme.accent, "Back",
-                          cmd::TurnPage{cmd::Direction::previous});
-    left = pen.link(Font::small, {left, y}, pen.theme.accent, "Next", cmd::TurnPage{cmd::Direction::next});
-    pen.link(Font::small, {left, y}, pen.theme.accent, "Leave", cmd::LeaveLesson{});
-  }
-  const float top = area.top + pen.px(28);
-  pen.text(Font::headline, {area.left, top}, {0, 0}, pen.theme.text, slide.title, area.width());
-  const Vec2 at{area.left, top + pen.measure(Font::headline, slide.title, area.width()).y + pen.px(9)};
-  const auto fits = [&](Font font) {
-    return at.y + pen.measure(font, slide.text, area.width()).y <= area.bottom;
-  };
+  draw_page_number(pen, area, slide, with_controls);
+  const RichText heading = slide.heading.empty() ? RichText{{slide.title}} : parse_rich_text(slide.heading);
+  const Font heading_font = slide.heading.empty() ? Font::headline : Font::title;
+  const RichText text = slide.has_markup ? parse_rich_text(slide.text) : RichText{{slide.text}};
+  Vec2 at{area.left, area.top + pen.px(28)};
+  draw_rich_text(pen, heading_font, at, pen.theme.text, heading, area.width());
+  at.y += measure_rich_text(pen, heading_font, heading, area.width()).y + pen.px(9);
+  const auto bottom_in = [&](Font font) { return at.y + measure_rich_text(pen, font, text, area.width()).y; };
+  const auto fits = [&](Font font) { return bottom_in(font) <= area.bottom; };
   if (!fits(Font::body)) pen.note_cramped();
   const Font font = fits(Font::prose) ? Font::prose : fits(Font::body) ? Font::body : Font::small;
-  pen.text(font, at, {0, 0}, pen.theme.text, slide.text, area.width());
-  return static_cast<float>(at.y + pen.measure(font, slide.text, area.width()).y);
+  draw_rich_text(pen, font, at, pen.theme.text, text, area.width());
+  return static_cast<float>(bottom_in(font));
 }
 
 }  // namespace

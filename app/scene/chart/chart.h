@@ -38,6 +38,7 @@ struct ChartPoint {
 enum class SeriesStyle {
   line,  // with dots too, if they are far enough apart to be told from each other
   line_and_dots,
+  curve,  // a function that has been sampled, so that its points mean nothing
   dots,
   bars,
 };

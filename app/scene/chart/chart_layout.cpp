@@ -368,12 +368,14 @@ class Arranger {
 
   void add_series(const Series& series) {
     const Colour colour = series.colour.faded(series.faint ? 0.6F : 1);
-    const bool has_dots = series.style != SeriesStyle::line || (!series.faint && has_room_for_dots(series));
+    const bool is_curve = series.style == SeriesStyle::curve;
+    const bool has_dots =
+        series.style == SeriesStyle::line ? !series.faint && has_room_for_dots(series) : !is_curve;
     // Each stretch of plottable points is a line of its own.
     for (auto begin = series.points.begin(); begin != series.points.end();) {
       const auto end = std::find_if_not(begin, series.points.end(),
                                         [](const ChartPoint& point) { return is_drawable(point); });
-      ChartLayout::Line line{{}, colour, (series.faint ? 1.2F : 1.7F) * style_.scale};
+      ChartLayout::Line line{{}, colour, (series.faint ? 1.2F : is_curve ? 2.2F : 1.7F) * style_.scale};
       for (const ChartPoint& point : std::span(begin, end)) {
         if (series.style == SeriesStyle::bars) {
           add_bar(point, series);

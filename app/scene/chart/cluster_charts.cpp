@@ -203,8 +203,13 @@ HeatMap profile_heat_map(const ProfileSource& source) {
     const std::optional<size_t>& cluster = source.distribution->cluster;
     map.marked.line = cluster ? profile.labelling->index_of(*cluster) : k;
   }
-  map.cell = [source, scale](size_t line, size_t column) {
-    return profile_cell(source, scale, line, column);
+  const bool skips_selection = source.is_figure && !source.selection;
+  if (skips_selection) {
+    map.lines.erase(map.lines.end() - 2);
+    map.fixed_lines = 1;
+  }
+  map.cell = [source, scale, k, skips_selection](size_t line, size_t column) {
+    return profile_cell(source, scale, line + (skips_selection && line == k ? 1 : 0), column);
   };
   map.describe = [source](const HeatTarget& target) { return describe_profile(source, target); };
   map.bars = {scale.signed_bar()};

@@ -12,6 +12,7 @@ struct ProfileSource {
   std::shared_ptr<const ShownDistribution> distribution;  // may be null; its cell is marked
   ClusterNames names;
   const Theme* theme = nullptr;
+  bool is_figure = false;  // it then has a line for the selected rows only if there are any
 
   bool operator==(const ProfileSource&) const = default;
 };

@@ -79,7 +79,9 @@ std::vector<Chart> sweep_charts(const SweepChartSource& sweep, const Theme& them
 std::vector<Chart> sweep_charts(ChartKind kind, const SweepChartSource& sweep, const Theme& theme) {
   const bool has_bic = !sweep.runs.empty() && sweep.runs[0].criteria;
   switch (kind) {
-    case ChartKind::objective: return {};
+    case ChartKind::objective:
+    case ChartKind::bound:
+    case ChartKind::profile: return {};
     case ChartKind::inertia: return {sweep_chart(kInertia, sweep, theme)};
     case ChartKind::silhouette: return {sweep_chart(kSilhouette, sweep, theme)};
     case ChartKind::bic: break;

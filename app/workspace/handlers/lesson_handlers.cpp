@@ -26,8 +26,12 @@ void turn_to(Workspace& workspace, size_t page) {
   view.theme = before.theme;
   for (const Layer layer : {Layer::controls, Layer::labels}) view.show(layer, before.shows(layer));
   const Lesson& text = lesson.lesson();
-  view.slide = std::make_shared<Slide>(
-      Slide{.title = text.title, .text = text.pages[page].text, .page = page, .pages = text.pages.size()});
+  view.slide = std::make_shared<Slide>(Slide{.title = text.title,
+                                             .heading = text.pages[page].heading,
+                                             .text = text.pages[page].text,
+                                             .has_markup = text.has_markup,
+                                             .page = page,
+                                             .pages = text.pages.size()});
 }
 
 // Once a page is complete, its own commands cannot be undone. Only the user's changes from before the turn

@@ -85,7 +85,7 @@ void apply(Workspace& workspace, const cmd::ShowChart& show) {
   View& view = workspace.view_state().view();
   const bool is_shown = view.shows(Layer::plot) && view.pins_chart && workspace.shown_chart() == show.kind;
   const bool on = cmd::is_on(show.change, is_shown);
-  if (on && show.kind != ChartKind::objective && !workspace.sweep().exists())
+  if (on && runs_over_k(show.kind) && !workspace.sweep().exists())
     workspace.sweep().start(workspace.player().run().job, scope_around(*workspace.job()));
   view.chart = on ? show.kind : ChartKind::objective;
   view.pins_chart = on;
