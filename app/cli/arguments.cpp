@@ -240,7 +240,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
           [&arguments](const std::string& name) {
             arguments.figure.chart = static_cast<ChartKind>(parse_choice("--chart", name, kChartNames));
           },
-          "Draw this chart alone: the objective by half-step, or scores against k")
+          "Draw this chart alone")
       ->type_name(join(kChartNames, "|"))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   add_picture_options(render, arguments.launch);

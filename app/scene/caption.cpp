@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/scene/chart/axis.h"
 #include "engine/algorithms/algorithm.h"
 #include "engine/analysis/incidents.h"
 #include "engine/analysis/repair_words.h"
@@ -43,7 +44,7 @@ bool is_real(double change, const Step& step, const Dataset& data) {
 
 // An E-step leaves the parameters, and so the likelihood, as they are. It raises the lower bound to meet it.
 Outcome e_step(const Step& step, const Dataset& data) {
-  const std::string value = rounded(step.objective.value(), 6);
+  const std::string value = chart_number(step.objective.value(), 6);
   const std::optional<double>& change = step.measures.score_change;
   if (!change || step.ends_stage()) return {"the log-likelihood is " + value, titles_of(step).assign_summary};
   const std::string cause = is_real(*change, step, data) ? fmt::format("The last M-step {} it by {}.",

@@ -232,10 +232,10 @@ Action chart_choice(const char* label, std::vector<std::string> keys, ChartKind 
 std::vector<Action> chart_actions() {
   return {
       layer_switch("Chart", "Chart beside the plot", {"O"}, Layer::plot),
-      layer_switch("Chart", "Chart in place of the plot", {"Shift+V"}, Layer::large_chart),
+      layer_switch("Chart", "Chart in place of the plot", {"Shift+T"}, Layer::large_chart),
       {"Chart"},
       chart_choice("Objective by half-step", {}, ChartKind::objective),
-      chart_choice("Bound along the M-step", {"Shift+U"}, ChartKind::bound),
+      chart_choice("Bound along the M-step", {"Shift+J"}, ChartKind::bound),
       chart_choice("Profile of the clusters", {}, ChartKind::profile),
       {"Chart"},
       chart_choice("Scores against k", {"Shift+O"}, ChartKind::sweep),

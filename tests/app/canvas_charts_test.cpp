@@ -4,6 +4,7 @@
 #include "app/canvas/frame/charts.h"
 #include "app/scene/caption.h"
 #include "app/scene/chart/run_charts.h"
+#include "engine/analysis/bound_along_line.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
@@ -109,6 +110,58 @@ TEST_CASE(
   }
 }
 
+TEST_CASE(
+    "along an M-step, the curves are the likelihood and the two bounds of the parameters on that line") {
+  const Scratch scratch;
+  HeadlessWorkspace app;
+  app.play(open_points(scratch) + " --covariance " + GENERATE("full", "diag", "tied") +
+           "; chart bound; goto em:0; step 2");
+  REQUIRE(app.step().phase == Phase::update);
+  const Dataset& data = app.workspace.job()->data();
+  const Model old = to_file_units(*app.step().labelling, data);
+  const Model updated = to_file_units(*app.step().model, data);
+  const BoundAlongLine line = *app.workspace.inspector().bound_along_line();
+  REQUIRE(line.samples.size() > 33);
+  for (const BoundAlongLine::Sample& sample : line.samples) {
+    CAPTURE(sample.t);
+    Model model = old;
+    for (auto values : {&Model::weights, &Model::means, &Model::covariances}) {
+      for (size_t c = 0; c < 2; ++c)
+        (model.*values)[c] += sample.t * ((updated.*values)[c] - (old.*values)[c]);
+    }
+    CHECK(sample.log_likelihood == Approx(decompose(old, model).likelihood).margin(1e-4));
+    CHECK(sample.bound == Approx(decompose(old, model).bound).margin(1e-4));
+    CHECK(sample.next_bound == Approx(decompose(updated, model).bound).margin(1e-4));
+  }
+}
+
+TEST_CASE("the bound's chart says why it is empty, and ends where a variance would turn negative") {
+  Screen screen(1024, 768);
+  screen.give("open blobs:n=100,k=2 --model gmm; chart bound; show large-chart; step");
+  CHECK(screen.shows("Only EM has a lower bound"));
+  screen.give("goto end");
+  CHECK(screen.shows("The parameters have stopped moving"));
+  screen.give("shape 0 900 0 900");
+  CHECK(screen.shows("The next E-step makes the bound"));
+  screen.give("step 2");
+  CHECK(screen.shows("KL = "));
+  CHECK(screen.app.workspace.inspector().bound_along_line()->samples.back().t == 1);
+}
+
+TEST_CASE("a chart takes the place of the plot, and the captions go on following the steps") {
+  Screen screen(1024, 768);
+  screen.give("open sample:iris -k 3; show large-chart; step 3");
+  CHECK(screen.shows("Iteration 2"));
+  CHECK(screen.shows("half-step"));
+  CHECK_FALSE(screen.shows("PC"));
+  screen.give("chart profile");
+  CHECK(screen.shows("Petal.Length"));
+  CHECK_FALSE(screen.shows("Selected"));
+  screen.give("show large-chart off");
+  CHECK(screen.shows("PC"));
+  CHECK(screen.shows("No room for"));
+}
+
 TEST_CASE("no curve leads across an edit, as if an E-step had changed the likelihood") {
   HeadlessWorkspace app;
   app.play("open stretched:n=300 --model gmm; goto em:2; move 0 5 5; step");
@@ -135,7 +188,7 @@ TEST_CASE("the captions give a rise of the likelihood to the M-step") {
                                           rounded(app.step().objective.value() - before, 3)));
   app.play("step");
   const double after = app.step().objective.value();
-  CHECK_THAT(caption().headline, Contains("E-step: bound = log-likelihood = " + rounded(after, 6)));
+  CHECK_THAT(caption().headline, Contains("E-step: bound = log-likelihood = −" + rounded(-after, 6)));
   CHECK_THAT(caption().detail, Contains("The last M-step raised it by " + rounded(after - before, 3)));
 }
 
@@ -168,6 +221,8 @@ TEST_CASE("render --chart draws that chart alone") {
   CHECK_THAT(svg_of("--model gmm --chart objective"), Contains(">lower bound<") && !Contains("Final E-step"));
   CHECK_THAT(svg_of("--chart sweep --title Streaks"), Contains(">Streaks<") && Contains(">inertia<") &&
                                                           Contains(">silhouette<") && !Contains("half-step"));
+  CHECK_THAT(svg_of("--chart profile"), Contains(">All rows<") && Contains(">truth<"));
+  CHECK_THAT(svg_of("--model gmm --at em:1 --chart bound"), Contains(">old<") && Contains(">new<"));
   CHECK_THAT(run_shell(scratch, "kstep render blobs --chart elbow -o b.svg").err, Contains("silhouette"));
 }
 

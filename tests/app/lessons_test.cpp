@@ -1,116 +1,9 @@
-// Every lesson of the gallery does what its captions say and fits the screen; and lessons that lecturers
-// write.
-#include "app/canvas/frame/charts.h"
-#include "engine/analysis/classes.h"
+// Every lesson of the gallery does what its pages say, and fits the screen.
+#include "tests/app/lesson_reader.h"
 #include "tests/app/screen.h"
-#include "tests/support/cases.h"
-#include "tests/support/catch.h"
-#include "tests/support/pixels.h"
-#include "tests/support/scratch.h"
 
 namespace kstep::test {
 namespace {
-
-// Goes through a lesson as a clicker does.
-class Reader {
- public:
-  explicit Reader(const std::string& name) : name_(name) {}
-  ~Reader() { CHECK(view().slide->page + 1 == view().slide->pages); }
-
-  // Turns to the next page, whose text must hold `score`, so that the checks after it stay tied to the words.
-  void page(const std::string& score) {
-    app.workspace.execute_text(view().slide ? Words{"next"} : Words{"open", "lesson:" + name_});
-    for (app.run({}); !app.workspace.settled(); app.run({})) app.now_s += 1;
-    REQUIRE(app.problem().empty());
-    REQUIRE_THAT(view().slide->text, Contains(score));
-  }
-
-  const View& view() const { return app.workspace.view(); }
-  const Step& step() const { return app.step(); }
-  const Dataset& data() const { return app.workspace.job()->data(); }
-  double score() const { return step().measures.score.value(); }
-  const PointExplanation& explanation() const {
-    return app.workspace.inspector().explained_point()->explanation;
-  }
-  uint64_t disputed() const { return app.workspace.inspector().comparison()->disagreeing; }
-  Labels labels() const { return app.workspace.job()->device().make_backend()->label(*step().model); }
-  std::vector<uint16_t> classes(const char* column = "truth") const {
-    Progress progress;
-    return read_classes(data(), find_column(data().table(), column), progress).of_points;
-  }
-  double agreement(const char* column = "truth") const {
-    return adjusted_rand_index(classes(column), labels().clusters);
-  }
-
-  // The one chart that is beside the plot.
-  Chart chart() const {
-    REQUIRE(view().shows(Layer::plot));
-    const ChartedRun open{&app.player().run(), app.player().cursor()};
-    const std::vector<Chart> charts =
-        charts_of(app.workspace.shown_chart(), app.workspace, {&open, 1}, theme_of(view().theme));
-    REQUIRE(charts.size() == 1);
-    return charts[0];
-  }
-  std::vector<double> curve(const std::string& name) const {
-    std::vector<double> values;
-    for (const Series& series : chart().series) {
-      if (series.name != name) continue;
-      for (const ChartPoint& point : series.points) values.push_back(point.y);
-    }
-    REQUIRE_FALSE(values.empty());
-    return values;
-  }
-  std::vector<double> charted_against_k(const std::string& score, double first_k) const {
-    CHECK(chart().x.label == "k");
-    CHECK(chart().y.label == score);
-    CHECK(chart().series.at(0).points.at(0).x == first_k);
-    return curve("");
-  }
-
-  // The generator's groups that the centres lie in.
-  std::set<size_t> groups_held() const {
-    const Model& truth = *app.workspace.job()->dataset->generator;
-    const Model& model = *app.workspace.shown_step()->model;
-    std::set<size_t> held;
-    for (size_t cell = 0; cell < model.k() * truth.k(); ++cell) {
-      const size_t group = cell % truth.k();
-      if (squared_distance(model.mean(cell / truth.k()), truth.mean(group)) < 9 * truth.covariance(group)[0])
-        held.insert(group);
-    }
-    return held;
-  }
-
-  // The share of the points whose scores pass the test.
-  double share_with(const std::function<bool(const std::vector<ClusterScore>&)>& test) const {
-    double count = 0;
-    for (uint64_t point = 0; point < data().n(); ++point)
-      count += test(explain_point(point, *step().model, data(), 2).scores) ? 1 : 0;
-    return count / static_cast<double>(data().n());
-  }
-  double shared() const {
-    return share_with([](const std::vector<ClusterScore>& scores) { return scores[0].responsibility < 0.9; });
-  }
-  double nearly_tied() const {
-    return share_with([](const std::vector<ClusterScore>& scores) {
-      return scores[0].distance > 0.8 * scores[1].distance;
-    });
-  }
-
-  // Whether the objective has only ever gone one way in the present stage.
-  bool monotonic(double direction) const {
-    std::vector<double> values;
-    for (const StepPtr& past : app.player().steps()) {
-      if (past->stage == step().stage && past->objective) values.push_back(direction * *past->objective);
-    }
-    return std::ranges::adjacent_find(values, [](double a, double b) { return b < a - 1e-4; }) ==
-           values.end();
-  }
-
-  HeadlessWorkspace app;
-
- private:
-  std::string name_;
-};
 
 TEST_CASE("lesson: k-means, step by step") {
   Reader r("kmeans");
@@ -287,6 +180,46 @@ TEST_CASE("lesson: from k-means to EM") {
   CHECK(r.agreement() > 0.95);  // which takes more than that
 }
 
+TEST_CASE("lesson: why EM climbs") {
+  Reader r("why-em-climbs");
+  using Sample = BoundAlongLine::Sample;
+  const auto top_of = [&](double Sample::*curve) { return std::ranges::max(r.line().samples, {}, curve).t; };
+  r.page("no formula for the best");
+  CHECK(r.step().stage == Stage::em);
+  r.page("never negative");
+  r.page("the bound touches the log-likelihood");
+  const double before = r.score();
+  CHECK(r.line().at(0).log_likelihood == Approx(before).epsilon(1e-7));
+  CHECK(r.gap_at(0) == Approx(0).margin(1e-6));
+  for (const Sample& sample : r.line().samples) {
+    if (sample.t != 0) CHECK(sample.bound < sample.log_likelihood);
+    if (sample.t != 1) CHECK(sample.next_bound < sample.log_likelihood);
+  }
+  r.page("The M-step goes straight there");
+  CHECK(top_of(&Sample::bound) == 1);
+  CHECK(r.line().at(1).bound == Approx(r.step().objective.value()).epsilon(1e-7));
+  CHECK(r.line().at(1).bound > before + 1);
+  const double gap = r.gap_at(1);
+  CHECK(gap > 1);
+  r.page("closes the gap");
+  CHECK(r.line().at(1).log_likelihood == Approx(r.score()).epsilon(1e-7));
+  CHECK(r.gap_at(1) == Approx(0).margin(1e-6));
+  CHECK(r.gap_at(1, "old bound") == gap);
+  CHECK(top_of(&Sample::next_bound) > 1.25);
+  r.page("goes to the top of that bound");
+  CHECK(r.step().updates == 2);
+  CHECK(top_of(&Sample::bound) == 1);
+  r.page("Each M-step opens a gap, and each E-step closes it");
+  const std::vector<double> bounds = r.curve("lower bound");
+  const std::vector<double> likelihoods = r.curve("log-likelihood");
+  REQUIRE(bounds.size() == 13);
+  for (size_t i = 0; i < bounds.size(); ++i) CHECK((bounds[i] < likelihoods[i]) == (i % 2 == 1));
+  r.page("EM has converged");
+  CHECK(r.step().converged());
+  CHECK(r.monotonic(1));
+  CHECK(r.step().measures.score_change < 1e-3);
+}
+
 TEST_CASE("lesson: kinds of covariance") {
   Reader r("covariances");
   r.page("cannot follow these streaks");
@@ -386,130 +319,6 @@ TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps o
   for (const bool down : {true, false}) screen.canvas.set_button(down);
   screen.give("");
   CHECK(screen.app.workspace.view().slide->title == "From k-means to EM");
-}
-
-TEST_CASE("going back a page is exact, whatever was tried in between and however fast the pages turn") {
-  Screen screen(800, 500);
-  screen.give("open lesson:" + std::string(GENERATE("collapse", "kmeans-plus-plus")));
-  std::vector<Image> pages{screen.image()};
-  for (int page = 2; page <= 5; ++page) {
-    screen.give("next");
-    pages.push_back(screen.image());
-  }
-  screen.give("move 0 1 1; zoom 3; step 3; colour distance; reseed");
-  for (int page = 4; page >= 1; --page) {
-    screen.give("previous; say ''");  // less the notice about undo
-    CHECK(largest_difference(screen.image(), pages[page - 1]) == 0);
-  }
-  screen.give("open " + screen.app.workspace.lesson()->lesson().location);
-  for (const char* hasty : {"next", "next", "next", "back"}) screen.app.workspace.execute_text({hasty});
-  screen.give("next");
-  CHECK(largest_difference(screen.image(), pages[4]) == 0);
-}
-
-TEST_CASE("text that brings new characters does not make the overlay vanish") {
-  Screen screen(800, 500);
-  screen.give("open blobs; step 9; goto start; show formula");
-  const Vec2 corner{screen.canvas.camera().plot_px.left - 1, screen.canvas.camera().plot_px.top + 20};
-  CHECK(screen.image().at(static_cast<int>(corner.x), static_cast<int>(corner.y)) ==
-        theme_of(ThemeKind::dark).border);
-}
-
-TEST_CASE("a lecturer's lesson finds its data beside it, and a mistake in it names its line") {
-  const Scratch scratch;
-  scratch.write("pairs.csv", kPairs);
-  const auto [lines, words] = GENERATE(
-      table<std::string, std::string>({{"> step\n", ""},
-                                       {"> stpe\n", "line 7: "},
-                                       {"\n> set --reg much\n", "line 8: --reg"},
-                                       {"> save x.kstep\n", "line 7: a lesson cannot use save"},
-                                       {std::string(500, 'x') + "\n", "line 7: this page has over"},
-                                       {"> step\n> move 9 0 0\n", "line 8: there is no cluster 9"}}));
-  HeadlessWorkspace app;
-  app.run({"open " +
-           scratch.write(
-               "mine.txt",
-               "# Mine\r\n---\n// a remark\nOne %s line,\nand {more}.\n> open pairs.csv -k 2\n" + lines)});
-  CHECK_THAT(app.problem(), Contains(words));
-  if (words.empty())
-    CHECK((app.problem().empty() && app.player().cursor() == 1 &&
-           app.workspace.view().slide->text == "One %s line, and {more}."));
-}
-
-TEST_CASE("a mistake on one page leaves the next working, and undo leaves a page as it is") {
-  const Scratch scratch;
-  HeadlessWorkspace app;
-  app.run({"open " + scratch.write("mine.lesson",
-                                   "# Mine\n---\n- a\n- b\n> open blobs\n> move 0 1 1\n"
-                                   "---\nTwo\n> move 9 0 0\n> step\n---\nThree\n> step 2\n")});
-  CHECK((app.workspace.view().slide->text == "- a\n- b" && !app.workspace.document().can_undo()));
-  const size_t before = app.player().cursor();
-  app.run({"next"});
-  CHECK_THAT(app.problem(), Contains("line 9: there is no cluster 9"));
-  app.run({"next"});
-  CHECK((app.problem().empty() && app.player().cursor() == before + 2));
-}
-
-TEST_CASE("a lesson with a wrong word on one page opens, says so at once, and works on its other pages") {
-  HeadlessWorkspace app;
-  app.play("open " KSTEP_FIXTURES "/0.1.0/slip.lesson");
-  CHECK_THAT(app.notice(), Contains("Page 2 has a mistake") && Contains("ellipses"));
-  app.run({"next"});
-  CHECK_THAT(app.problem(), Contains("line 9") && Contains("elipses"));
-  CHECK(app.player().cursor() == 2);
-  app.play("next");
-  CHECK(app.player().cursor() == 3);
-}
-
-TEST_CASE("a page turns while an export goes on, and one turn too many can be taken back") {
-  HeadlessWorkspace app;
-  app.play("open lesson:scale; page end; next");
-  CHECK(app.workspace.view().shows(Layer::lessons));
-  app.run({"previous"});
-  CHECK_FALSE(app.workspace.view().shows(Layer::lessons));
-  app.workspace.tasks().set_host_progress(Progress::State{"Exporting"});
-  app.workspace.execute_text({"previous"});
-  app.workspace.update(0);
-  CHECK(app.workspace.tasks().host_busy());
-  CHECK(app.workspace.view().slide->page == 3);
-}
-
-TEST_CASE("painting makes a new run from the present model, keeps the view, and can be undone and saved") {
-  const Scratch scratch;
-  Screen screen(800, 500);
-  HeadlessWorkspace& app = screen.app;
-  screen.give("open " + scratch.write("pairs.csv", kPairs) + " --scale standard" + kStuckStart +
-              "; goto end; zoom 0.7 3 3");
-  const auto px = [&] {
-    return px_of(screen.canvas.camera(), *app.workspace.view().main_pane().plane, 4, 7);
-  };
-  const Vec2 before = px();
-  const std::vector<double> means = app.means();
-  screen.give("dot 0 -3 0 -6; erase 0.5 0.5 10 10 99 99");
-  CHECK((app.workspace.job()->data().n() == 7 && app.document().runs().size() == 2 &&
-         (px() - before).length() < 1e-6));
-  CHECK_THAT(app.means(), Catch::Matchers::Approx(means).margin(1e-12));
-  screen.give("step; save " + scratch.path("w.kstep"));
-  CHECK(app.means()[1] == Approx(-3));
-  screen.give("undo; undo");
-  CHECK((app.workspace.job()->data().n() == 6 && (px() - before).length() < 1e-6));
-  screen.give("open " + scratch.path("w.kstep"));
-  CHECK((app.workspace.job()->data().n() == 7 && (px() - before).length() < 1e-6));
-  screen.give("sheet; spray 400 50 60 2 1; set -k 1; goto end");
-  CHECK(app.workspace.job()->data().n() == 400);
-  CHECK_THAT(app.means(), Catch::Matchers::Approx(std::vector<double>{50, 60}).margin(0.3));
-  screen.give("open sample:iris; dot 1 1");
-  CHECK_THAT(app.problem(), Contains("4 columns are fitted"));
-}
-
-TEST_CASE("a generator's true components are those that its points are drawn from") {
-  HeadlessWorkspace app;
-  app.play("open " + std::string(GENERATE("stretched", "unequal-spreads")) +
-           ":n=60000,d=3,k=1 --columns x2,x0,x1 --model gmm; goto end");
-  const Model& truth = *app.workspace.job()->dataset->generator;
-  CHECK_THAT(truth.means, Catch::Matchers::Approx(app.step().model->means).margin(0.05));
-  CHECK_THAT(truth.covariances,
-             Catch::Matchers::Approx(app.step().model->covariances).epsilon(0.03).margin(0.05));
 }
 
 }  // namespace

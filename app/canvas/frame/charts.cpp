@@ -9,6 +9,7 @@
 #include "app/scene/chart/cluster_charts.h"
 #include "app/scene/chart/run_charts.h"
 #include "app/scene/chart/score_charts.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -95,8 +96,10 @@ void draw_docked_charts(const Pen& pen, const Rect& room, const Workspace& works
 void draw_charts_filling(const Pen& pen, const Rect& area, ChartKind kind, const Workspace& workspace,
                          std::span<const ChartedRun> charted, ChartSize size) {
   if (draw_profile(pen, area, kind, workspace, size)) return;
-  const std::vector<Chart> charts = charts_of(kind, workspace, charted, pen.theme);
+  std::vector<Chart> charts = charts_of(kind, workspace, charted, pen.theme);
   if (charts.empty()) return;
+  // Beside the plot, the objective's title also serves as the label of its axis.
+  if (kind == ChartKind::objective && charts.size() == 1) charts[0].y.label = lower_case(charts[0].title);
   const bool side_by_side = area.width() >= area.height();
   const float gap = pen.px(3 * kGap);
   const float pitch =

@@ -82,7 +82,8 @@ Margins Compositor::draw_header(const Pen& pen) {
   const float side = side_column_width(pen, whole, style_, workspace_);
   // Only a lesson's page and the formulas reach up beside the header.
   const bool is_beside = workspace_.view().slide || workspace_.view().shows(Layer::formula);
-  Rect area{pen.px(has_labels ? 72 : 20), 0, whole.right - (is_beside ? side : 0) - pen.px(20), whole.bottom};
+  Rect area{pen.px(has_labels ? caption_indent(workspace_.view()) : 20), 0,
+            whole.right - (is_beside ? side : 0) - pen.px(20), whole.bottom};
   area.top = has_title ? draw_title(pen, area, *style_.figure.title) : has_caption ? pen.px(37) : 0;
   const float bottom = draw_messages(pen, area, workspace_, style_.figure.any(), style_.word_settings);
   has_messages_ = bottom > area.top;
@@ -112,7 +113,7 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
       charted.push_back({&run_in(pane), workspace_.rasterizer(pane).rendered().position});
   }
   if (view.shows(Layer::large_chart)) {
-    const Rect area{pen.px(24), layout.plot.top + pen.px(8), layout.plot.right,
+    const Rect area{pen.px(caption_indent(view)), layout.plot.top + pen.px(8), layout.plot.right,
                     layout.transport.top - pen.px(4)};
     draw_charts_filling(pen, area, workspace_.shown_chart(), workspace_, charted, ChartSize::large);
   }

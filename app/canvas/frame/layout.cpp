@@ -42,6 +42,8 @@ std::vector<Rect> pane_rects(const Layout& layout, const View& view) {
   return rects;
 }
 
+float caption_indent(const View& view) { return view.shows(Layer::large_chart) ? 24 : 72; }
+
 float scale_of(const Surface& surface, const CanvasStyle& style) {
   if (style.fixed_scale > 0) return style.fixed_scale;
   if (style.design_height_px == 0) return surface.pixel_ratio;
@@ -84,8 +86,8 @@ Layout lay_out(const Surface& surface, float scale, const Margins& margins, cons
   plot.right = std::max(plot.right, plot.left + 8);
   return {scale,
           whole,
-          {px(72), 0, whole.right - (view.slide || view.shows(Layer::formula) ? side : 0) - px(12),
-           margins.header_px},
+          {px(caption_indent(view)), 0,
+           whole.right - (view.slide || view.shows(Layer::formula) ? side : 0) - px(12), margins.header_px},
           plot,
           transport,
           side > 0 ? Rect{whole.right - side, px(12), whole.right - px(16), floor - px(4)} : Rect()};

@@ -42,6 +42,9 @@ struct Margins {
   float header_px = 0;
 };
 
+// In the design's pixels. The caption begins level with the plot, or with the chart that takes its place.
+float caption_indent(const View& view);
+
 // Physical pixels to one of the design's.
 float scale_of(const Surface& surface, const CanvasStyle& style);
 

@@ -51,7 +51,8 @@ class ExportDialog final : public QDialog {
     form_->setContentsMargins(16, 16, 16, 16);
     add_field(form_, "What", kind_);
     chart_->addItems({"The plot", "The objective by half-step", "The scores against k", "Inertia against k",
-                      "Silhouette against k", "BIC against k"});
+                      "Silhouette against k", "BIC against k", "The bound along the M-step",
+                      "The profile of the clusters"});
     add_field(form_, "Of", chart_);
     add_field(form_, "Width", width_);
     add_field(form_, "Height", height_);
