@@ -141,9 +141,9 @@ TEST_CASE("the bound's chart says why it is empty, and ends where a variance wou
   CHECK(screen.shows("Only EM has a lower bound"));
   screen.give("goto end");
   CHECK(screen.shows("The parameters have stopped moving"));
-  screen.give("shape 0 900 0 900");
+  screen.give("goto em:0");
   CHECK(screen.shows("The next E-step makes the bound"));
-  screen.give("step 2");
+  screen.give("shape 0 900 0 900; step");
   CHECK(screen.shows("KL = "));
   CHECK(screen.app.workspace.inspector().bound_along_line()->samples.back().t == 1);
 }
@@ -153,12 +153,12 @@ TEST_CASE("a chart takes the place of the plot, and the captions go on following
   screen.give("open sample:iris -k 3; show large-chart; step 3");
   CHECK(screen.shows("Iteration 2"));
   CHECK(screen.shows("half-step"));
-  CHECK_FALSE(screen.shows("PC"));
+  CHECK_FALSE(screen.shows("Sepal.Length"));
   screen.give("chart profile");
   CHECK(screen.shows("Petal.Length"));
   CHECK_FALSE(screen.shows("Selected"));
   screen.give("show large-chart off");
-  CHECK(screen.shows("PC"));
+  CHECK(screen.shows("Sepal.Length"));
   CHECK(screen.shows("No room for"));
 }
 

@@ -309,7 +309,10 @@ TEST_CASE("on every page of every lesson, and in the gallery, no text overlaps o
       INFO(entry.name << ", page " << page);
       screen.give("page " + std::to_string(page));
       check_layout(screen.canvas.overlay(), width, height);
-      if (screen.app.workspace.view().pins_chart) CHECK(screen.shows("k = "));
+      const View& view = screen.app.workspace.view();
+      if (runs_over_k(view.chart)) CHECK(screen.shows("k = "));
+      if (view.chart == ChartKind::bound) CHECK(screen.shows("KL = "));
+      CHECK_FALSE(view.slide->heading.empty());
     }
   }
   screen.give("next");

@@ -50,8 +50,9 @@ Chart bound_chart(const BoundAlongLine* line, const Step& shown, const Theme& th
   const Sample& updated = line->at(1);
   chart.x = {.label = "parameters", .ticks = {{0, "old"}, {1, "new"}}};
   // The axes are the same at all three half-steps, so that only the curves change.
+  const double lowest = std::min(line->samples.front().bound, line->samples.front().next_bound);
   const double highest = std::ranges::max(line->samples, {}, &Sample::log_likelihood).log_likelihood;
-  chart.y = {.label = "log-likelihood", .covers = {lowest_shown(*line), highest}};
+  chart.y = {.label = "log-likelihood", .covers = {std::max(lowest, lowest_shown(*line)), highest}};
 
   const auto add = [&](const char* name, Colour colour, std::vector<ChartPoint> points) {
     chart.series.push_back(

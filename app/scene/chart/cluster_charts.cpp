@@ -179,7 +179,10 @@ HeatMap profile_heat_map(const ProfileSource& source) {
   const Profile& profile = *source.profile;
   const size_t k = profile.clusters.size();
   ScoreScale scale{source.theme};
-  HeatMap map{.corner = "Cluster", .fixed_lines = 2, .caption = sample_caption(source)};
+  HeatMap map{.corner = "Cluster",
+              .fixed_lines = 2,
+              .has_tall_lines = source.is_figure,
+              .caption = sample_caption(source)};
   for (size_t c = 0; c < k; ++c) {
     map.lines.push_back(cluster_heading(profile.labelling->id(c), source.names, *source.theme));
     map.lines.back().note = grouped(profile.clusters[c].group.size);

@@ -43,8 +43,9 @@ class Arranger {
     wraps_headings_ = least_width < one_row_width;
     const float top = area_.top + text_height_ + px(4) + (wraps_headings_ ? heading_row_height() : 0);
     const float footer = text_height_ + px(4);
-    layout_.lines = bands_in({map_.lines.size(), map_.fixed_lines, first_line, 0, top},
-                             area_.bottom - footer - top, text_height_ - px(1), px(kMostLineHeight));
+    layout_.lines =
+        bands_in({map_.lines.size(), map_.fixed_lines, first_line, 0, top}, area_.bottom - footer - top,
+                 text_height_ - px(1), px(kMostLineHeight * (map_.has_tall_lines ? 2.5F : 1)));
     layout_.columns =
         bands_in({map_.columns.size(), map_.fixed_columns, first_column, 0, left}, area_.right - left,
                  least_width, std::min(2 * least_width, px(kMostColumnWidth)));

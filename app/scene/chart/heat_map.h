@@ -49,6 +49,7 @@ struct HeatMap {
   std::function<HeatCell(size_t line, size_t column)> cell;
   std::function<std::string(const HeatTarget&)> describe;  // in words, for a tooltip; it may be empty
   HeatTarget marked;
+  bool has_tall_lines = false;  // where there is room
   std::vector<ColourBar> bars;
   std::string caption;
 };
