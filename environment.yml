@@ -19,9 +19,11 @@ dependencies:
   - fontconfig
   - imgui
   - libegl-devel
+  - libexif
   - libgl-devel
   - libhwy
   - libiconv
+  - libjpeg-turbo
   - libnetcdf
   - libpng
   - libzip

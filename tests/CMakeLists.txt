@@ -62,6 +62,7 @@ find_program(XVFB_RUN xvfb-run REQUIRED)
 set(display ${XVFB_RUN} -a -s "-screen 0 2560x1440x24")
 kstep_test(teaching SOURCES app/canvas_charts_test.cpp app/export_test.cpp app/figure_test.cpp app/lecture_test.cpp
                             app/lesson_files_test.cpp app/lessons_test.cpp
+                            images/recolouring_test.cpp
            USES kstep_canvas UNDER ${display})
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp

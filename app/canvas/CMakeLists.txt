@@ -8,6 +8,7 @@ if(NOT imgui_FOUND)
 endif()
 kstep_library(canvas PROFILE plain
   SOURCES canvas.cpp export/exporter.cpp frame/charts.cpp frame/compositor.cpp frame/frame_log.cpp
+          frame/image_panes.cpp
           frame/layout.cpp frame/side_column.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
           gui/rich_text_drawing.cpp input/region_gesture.cpp overlay/loadings.cpp overlay/row_selection.cpp
           overlay/annotations.cpp overlay/finding.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp

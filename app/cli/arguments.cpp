@@ -199,6 +199,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_text(fit, "--labels", arguments.labels, "FILE", "Write each row's cluster, as CSV or .npy");
   add_text(fit, "--table-out", arguments.table_out, "FILE.csv",
            "Write every row and column of the data, and then its cluster");
+  add_text(fit, "--image-out", arguments.image_out, "FILE.png", "Write an image in its centroids' colours");
   add_text(fit, "--model-out", arguments.model_out, "FILE",
            "Write the result (.json) or the model as text (.txt)");
   add_text(fit, "--scaled-out", arguments.scaled_out, "FILE",

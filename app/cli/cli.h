@@ -20,6 +20,7 @@ struct Arguments {
   std::string model_out;
   std::string scaled_out;
   std::string table_out;
+  std::string image_out;
   std::string run_out;
   std::string save;
   std::vector<std::string> breakpoints;

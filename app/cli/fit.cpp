@@ -17,6 +17,7 @@
 #include "engine/job/exports.h"
 #include "engine/job/job.h"
 #include "engine/job/planes.h"
+#include "engine/job/recoloured_image.h"
 #include "engine/job/run_folder.h"
 
 namespace kstep::cli {
@@ -27,7 +28,8 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
   std::vector<std::pair<ExportKind, std::string>> exports = {{ExportKind::labels, arguments.labels},
                                                              {ExportKind::model, arguments.model_out},
                                                              {ExportKind::scaled, arguments.scaled_out},
-                                                             {ExportKind::table, arguments.table_out}};
+                                                             {ExportKind::table, arguments.table_out},
+                                                             {ExportKind::image, arguments.image_out}};
   std::erase_if(exports, [](const auto& entry) { return entry.second.empty(); });
   const InputFiles inputs = input_files_of(arguments.launch.options);
   if (!arguments.save.empty()) check_workspace_path(arguments.save, inputs);
@@ -44,7 +46,7 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
   if (!arguments.run_out.empty()) require_run_folder(arguments.run_out);
   for (const auto& [kind, path] : exports) check_export(kind, path, inputs);
   require_distinct_outputs({arguments.labels, arguments.model_out, arguments.scaled_out, arguments.table_out,
-                            arguments.trace, arguments.save, arguments.run_out});
+                            arguments.image_out, arguments.trace, arguments.save, arguments.run_out});
   return exports;
 }
 
@@ -155,6 +157,7 @@ int run_fit(const Arguments& arguments) {
                     "steps with --save.",
                     grouped(kMaxFullColumns)));
   }
+  if (!arguments.image_out.empty()) require_image(job.data().table());
   terminal.print_notes(job.notes());
   std::optional<KnownClasses> classes;
   if (const std::optional<size_t> truth = job.truth())

@@ -105,7 +105,7 @@ std::vector<Syntax> file_syntax() {
       {"watch", "[TRACE] [-- PROGRAM ARGUMENTS]", parse_watch},
       {"program", "restart|end", parse_program},
       {"recover", "[discard|later]", parse_recover},
-      {"export", "labels|model|scaled|workspace|run|fixture FILE, or export table FILE [--selected]",
+      {"export", "labels|model|scaled|image|workspace|run|fixture FILE, or export table FILE [--selected]",
        parse_export},
       {"say", "TEXT", [](A a) -> Command { return cmd::Say{a.word()}; }},
       {"answer", "yes|no",

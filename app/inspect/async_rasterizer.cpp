@@ -95,8 +95,9 @@ void AsyncRasterizer::clear() {
 }
 
 void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, Pace pace) {
-  Key key{wanted.dataset, request, wanted.view ? wanted.view->selected_rows : RowSet()};
-  if (!request.viewport.plane->is_fitted()) key.placed_models = {wanted.step->model, wanted.step->labelling};
+  Key key{wanted.dataset, request, wanted.view ? wanted.view->selected_rows : RowSet(), wanted.image_size};
+  if (!request.viewport.plane->is_fitted() || wanted.image_size.pixels() > 0)
+    key.models = {wanted.step->model, wanted.step->labelling};
   up_to_date_ = drawn_ == key || failed_ == key;
   if (drawn_ == key) {
     worker_.cancel();  // any picture that is under way is for an older request
@@ -105,6 +106,7 @@ void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, Pac
     wanted.left_out = rendered_.left_out;
     wanted.selected_left_out = rendered_.selected_left_out;
     wanted.places = rendered_.places;
+    wanted.image = rendered_.image;
     rendered_ = std::move(wanted);
     return;
   }

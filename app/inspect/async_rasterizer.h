@@ -4,8 +4,11 @@
 #include "app/tasks/compute_context.h"
 #include "app/tasks/worker.h"
 #include "app/view/view.h"
+#include "engine/formats/image/source_image.h"
 
 namespace kstep {
+
+struct ShownImage;
 
 // For each id of a run's clusters, the number of its colour. An id beyond the end keeps its own.
 using ColourMap = std::vector<uint16_t>;
@@ -34,6 +37,9 @@ struct RenderedStep {
   PicturePtr selected_left_out;
   // In a plane that is not fitted: for each cluster of the step's model, the mean place of its rows, or NaN.
   std::shared_ptr<const std::vector<PlanePoint>> places;
+
+  ImageSize image_size;  // the size at which the data is wanted as an image, or empty
+  std::shared_ptr<const ShownImage> image;
 };
 
 ClusterColours cluster_colours_of(const ModelPtr& model, const View& view, const ColourMap& colour_map);
@@ -62,12 +68,13 @@ class AsyncRasterizer {
   const Worker& worker() const { return worker_; }
 
  private:
-  // All that the pictures and the places depend on.
+  // All that the pictures, the places and the image depend on.
   struct Key {
     std::shared_ptr<const DeviceDataset> dataset;
     RasterRequest request;
     RowSet selected_rows;
-    std::array<ModelPtr, 2> placed_models;  // the step's model and its labelling, if the plane is not fitted
+    ImageSize image_size;
+    std::array<ModelPtr, 2> models;  // the step's model and its labelling, if there are places or an image
 
     bool operator==(const Key&) const = default;
   };

@@ -30,6 +30,18 @@ void PaneRasterizer::draw(RenderedStep& rendered, const RasterRequest& request, 
     rendered.places = std::make_shared<std::vector<PlanePoint>>(
         places_of(*rendered.step, request.viewport.plane, progress));
   }
+  if (rendered.image_size.pixels() > 0)
+    rendered.image = std::make_shared<ShownImage>(image_of(rendered, progress));
+}
+
+ShownImage PaneRasterizer::image_of(const RenderedStep& rendered, Progress& progress) {
+  if (!scaled_image_ || scaled_image_->size() != rendered.image_size)
+    scaled_image_.emplace(dataset_->data, rendered.image_size, progress);
+  const Step& step = *rendered.step;
+  std::vector<bool> hidden;
+  for (const uint16_t code : cluster_colours_of(step.labelling, *rendered.view, rendered.colour_map).codes)
+    hidden.push_back(code == kHiddenCode);
+  return scaled_image_->shown(*step.model, step.labelling, hidden);
 }
 
 // A cluster's rows are those that have its colour. Before any has a colour, they are those nearest to it.

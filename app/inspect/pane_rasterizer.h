@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/inspect/async_rasterizer.h"
+#include "engine/job/recoloured_image.h"
 
 namespace kstep {
 
@@ -14,7 +15,7 @@ class PaneRasterizer {
 
   const std::shared_ptr<const DeviceDataset>& dataset() const { return dataset_; }
 
-  // Fills in the pictures and the places of `rendered`. `request` is for the fitted rows.
+  // Fills in the pictures, the places and the image of `rendered`. `request` is for the fitted rows.
   void draw(RenderedStep& rendered, const RasterRequest& request, const RowSet& selected_rows,
             Progress& progress);
 
@@ -29,12 +30,15 @@ class PaneRasterizer {
   std::vector<PlanePoint> places_of(const Step& step, const std::shared_ptr<const Plane>& plane,
                                     Progress& progress);
 
+  ShownImage image_of(const RenderedStep& rendered, Progress& progress);
+
   std::shared_ptr<const DeviceDataset> dataset_;  // it also keeps the rows that are left out alive
   ComputeContext compute_{dataset_};
   Slot fitted_;
   Slot selected_;
   Slot left_out_;
   Slot selected_left_out_;
+  std::optional<ScaledImage> scaled_image_;
 
   // The mean places of the clusters of one model in one plane, which a move of the camera does not change.
   std::pair<ModelPtr, std::shared_ptr<const Plane>> placed_;

@@ -11,6 +11,7 @@
 #include "engine/formats/builtin/generators.h"
 #include "engine/formats/cell_text.h"
 #include "engine/formats/columns.h"
+#include "engine/formats/image/source_image.h"
 #include "engine/results/report.h"
 
 namespace kstep::records {
@@ -26,9 +27,9 @@ bool is_generated(const std::string& location) {
 
 bool is_inherited_descriptor(const std::string& location) { return location.starts_with("/dev/fd/"); }
 
-// Whether it is read from anything but a file.
+// Whether kstep itself can give the data again.
 bool is_built_in(const std::string& location) {
-  return is_generated(location) || location.starts_with("sample:") || location == "-";
+  return is_generated(location) || location.starts_with("sample:");
 }
 
 fs::path folder_of(const std::string& path) { return fs::weakly_canonical(fs::absolute(path)).parent_path(); }
@@ -70,12 +71,32 @@ std::vector<uint32_t> checksums_of(const Table& table, Progress& progress) {
   return sums;
 }
 
+Json image_record(const SourceImage& image) {
+  return {{"width", image.size.width},
+          {"height", image.size.height},
+          {"colour_channels", image.colour_channels},
+          {"has_alpha", image.has_alpha},
+          {"full_level", image.full_level}};
+}
+
+std::shared_ptr<const SourceImage> image_from(const Json& record, const Table& table) {
+  const SourceImage image{.size = {record.at("width"), record.at("height")},
+                          .colour_channels = record.at("colour_channels"),
+                          .has_alpha = record.at("has_alpha"),
+                          .full_level = record.at("full_level")};
+  require(image.size.pixels() == table.rows && (image.colour_channels == 1 || image.colour_channels == 3) &&
+              image.channels() <= table.columns.size() && image.full_level > 0,
+          "its image does not match its table");
+  return std::make_shared<SourceImage>(image);
+}
+
 void embed(const Table& table, Json& record) {
   record.update({{"name", table.name},
                  {"format", table.format},
                  {"notes", plain_messages(table.notes)},
                  {"start_rows", table.start_rows}});
   put(record, "k", table.k);
+  if (table.image) record["image"] = image_record(*table.image);
   if (table.delimiter != ',') record["delimiter"] = static_cast<unsigned char>(table.delimiter);
   if (table.decimal_mark == ',') record["decimal_comma"] = true;
   std::vector<double> values(table.rows);
@@ -125,6 +146,7 @@ std::shared_ptr<const Table> embedded(const Json& record) {
   table.notes = record.at("notes");
   table.start_rows = record.at("start_rows");
   take(record, "k", table.k);
+  if (record.contains("image")) table.image = image_from(record["image"], table);
   return std::make_shared<Table>(std::move(table));
 }
 
@@ -163,7 +185,7 @@ std::shared_ptr<const Table> table_from(const Json& record, Source& source, cons
                         : record.at("source").get<std::string>();
   if (record.contains("columns")) return embedded(record);
   if (!record.contains("path")) {
-    require(is_generated(source.location), "it does not say where its data is");
+    require(is_built_in(source.location), "it does not say where its data is");
     return read_table(source, progress);
   }
   if (!data_path.empty()) source.location = data_path;
@@ -195,7 +217,7 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
   const std::string& location = job.options.source.location;
   Json record = {{"rows", table.rows}};
   if (!points.erased.empty()) record["erased"] = points.erased;
-  if (is_built_in(location)) {
+  if (is_built_in(location) || location == "-") {
     record["source"] = location;
   } else if (is_inherited_descriptor(location)) {
     record["source"] = "-";  // the number would mean something else to the process that opens the workspace
@@ -213,7 +235,7 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
         "the data came through a pipe or from Python, and is too large to put into a workspace. Write it to "
         "a file and open "
         "that.");
-  } else if (!is_generated(location)) {
+  } else if (!is_built_in(location)) {
     if (checksums.table.lock() != points.table) checksums = {points.table, checksums_of(table, progress)};
     record["checksums"] = checksums.columns;
     record["readers"] = 2;  // see `difference`

@@ -148,6 +148,7 @@ Json view_record(const Snapshot& snapshot) {
     record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
   if (!snapshot.original_path.empty())
     record["home"] = path_record(std::filesystem::absolute(snapshot.original_path));
+  if (view.shows(Layer::original)) record["layers"][name_of(Layer::original, kLayerNames)] = true;
   put_panes(record, view.panes);
   if (!view.selected_rows.empty()) record["selected_rows"] = rows_record(view.selected_rows);
   if (view.colouring == Colouring::column) put(record, "colour_column", view.colour_column);

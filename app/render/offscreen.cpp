@@ -56,6 +56,17 @@ Texture::Texture(const Image& image) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
 }
 
+Texture::Texture(const RgbaImage& image, bool smooth) {
+  glGenTextures(1, &name_);
+  glBindTexture(GL_TEXTURE_2D, name_);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, static_cast<GLsizei>(image.size.width),
+               static_cast<GLsizei>(image.size.height), 0, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTexParameteri(GL_TEXTURE_2D, filter, smooth ? GL_LINEAR : GL_NEAREST);
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+    glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
+}
+
 Texture::~Texture() { glDeleteTextures(1, &name_); }
 
 Offscreen::Offscreen(int width_px, int height_px) {

@@ -25,6 +25,8 @@ class RenderTarget {
 class Texture {
  public:
   explicit Texture(const Image& image);
+  // For an image that is drawn at its own size or larger, with its pixels blended if `smooth`.
+  Texture(const RgbaImage& image, bool smooth);
   ~Texture();
   Texture(const Texture&) = delete;
   Texture& operator=(const Texture&) = delete;

@@ -212,8 +212,10 @@ class Renderer::Passes {
     if (std::exchange(palette_theme_, scene_->theme) == scene_->theme) return;
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     std::vector<Colour> rows = scene_->theme->palette;
-    rows.insert(rows.end(), scene_->theme->class_palette.begin(), scene_->theme->class_palette.end());
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kPaletteSize, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, rows.data());
+    const size_t width = rows.size();
+    for (size_t level = 0; level < width; ++level) rows.push_back(scene_->theme->class_colour(level));
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, static_cast<GLsizei>(width), 2, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 rows.data());
   }
 
   static constexpr gl::Attribute kColour{4, GL_UNSIGNED_BYTE};
@@ -229,7 +231,7 @@ class Renderer::Passes {
   gl::Records glyphs_{{{2}, {3}, {2}, {3}, {1}, kColour}, true};
   gl::Object bin_texture_{glGenTextures, glDeleteTextures};
   gl::Object palette_{glGenTextures, glDeleteTextures};
-  const Theme* palette_theme_ = nullptr;
+  std::shared_ptr<const Theme> palette_theme_;
   std::deque<PaneBuffers> panes_ = std::deque<PaneBuffers>(1);
 
   // The arguments of the `draw` that is under way.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/scene/image_theme.h"
 #include "app/scene/layers/layers.h"
 #include "engine/algorithms/algorithm.h"
 
@@ -61,7 +62,7 @@ std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float
 Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, const Camera& camera,
                   float scale, const RenderedStep& rendered, std::span<const StepPtr> steps,
                   const Animation& animation) {
-  Scene scene{.theme = &theme_of(view.theme),
+  Scene scene{.theme = theme_for(view.theme, rendered),
               .camera = camera,
               .plane = plane,
               .scale = scale,

@@ -87,7 +87,7 @@ struct DragHandle {
 
 // Listed from back to front.
 struct Scene {
-  const Theme* theme = nullptr;
+  std::shared_ptr<const Theme> theme;
   Camera camera;
   std::shared_ptr<const Plane> plane;
   float scale = 1;  // physical pixels to one of the design's

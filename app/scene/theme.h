@@ -22,23 +22,24 @@ struct Colour {
   bool operator==(const Colour&) const = default;
 };
 
-// Colours repeat after this many clusters.
+// The usual colours repeat after this many clusters.
 constexpr size_t kPaletteSize = 64;
 
 struct Theme {
   Colour canvas, panel, border, text, secondary_text;
   Colour accent, warning;
   Colour unassigned;
-  std::array<Colour, 3> ramp;  // for a quantity: low, middle and high, ever farther from the canvas
-  std::vector<Colour> palette;
+  std::array<Colour, 3> ramp;         // for a quantity: low, middle and high, ever farther from the canvas
+  std::vector<Colour> palette;        // its size is a power of two, and at least kPaletteSize
   std::vector<Colour> class_palette;  // for the levels of a column, so that they are not taken for clusters
 
-  Colour cluster(size_t c) const { return palette[c % kPaletteSize]; }
+  Colour cluster(size_t c) const { return palette[c % palette.size()]; }
   Colour class_colour(size_t level) const { return class_palette[level % kPaletteSize]; }
   Colour on_ramp(float fraction) const {
     return fraction < 0.5F ? ramp[0].towards(ramp[1], 2 * fraction)
                            : ramp[1].towards(ramp[2], 2 * fraction - 1);
   }
+  bool operator==(const Theme&) const = default;
 };
 
 const Theme& theme_of(ThemeKind kind);

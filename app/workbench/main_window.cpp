@@ -214,7 +214,7 @@ void MainWindow::rename_cluster() {
 void MainWindow::choose_file() {
   ask_what_to_read(this, "Open", {},
                    "Data, workspaces and lessons (*.kstep *.lesson *.csv *.tsv *.txt *.dat "
-                   "*.data *.gz *.tab *.svm *.libsvm *.arff *.npy *.npz *.nc *.nc4 "
+                   "*.data *.gz *.tab *.svm *.libsvm *.arff *.npy *.npz *.nc *.nc4 *.png *.jpg *.jpeg "
                    "*.parquet *.pq *.feather *.arrow *.xlsx *.xlsm *.xlsb *.xls *.ods);;All files (*)",
                    [this](const std::string& path) { import(qt(path)); });
 }

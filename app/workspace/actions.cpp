@@ -190,6 +190,7 @@ std::vector<Action> view_actions() {
       layer_switch("View", "Density contours", {"D"}, Layer::contours),
       layer_switch("View", "Formulas", {"Shift+F"}, Layer::formula),
       layer_switch("View", "The generator's components", {"U"}, Layer::generator),
+      layer_switch("View", "Original image", {}, Layer::original),
       layer_switch("View", "Caption and axes", {}, Layer::labels),
       layer_switch("View", "Transport and timeline", {}, Layer::controls),
       {"View"},
@@ -317,6 +318,7 @@ std::optional<Command> clicker_command(std::string_view key, const View& view) {
 }
 
 cmd::Open open_sample(const std::string& location) {
+  if (location == "sample:coffee") return {location};  // colour quantisation is k-means alone
   OptionValues options = {{Setting::model, "gmm"}};
   if (location == "sample:faithful") {
     // This seed puts both centroids in one cloud. k-means then needs a few iterations, each worth watching.

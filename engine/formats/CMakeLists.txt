@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(images REQUIRED IMPORTED_TARGET libexif libjpeg libpng)
 
 kstep_library(formats
   SOURCES binary/array.cpp binary/netcdf.cpp binary/netcdf_attributes.cpp binary/npy.cpp binary/npz.cpp
@@ -11,6 +12,7 @@ kstep_library(formats
           source.cpp text/arff.cpp text/block.cpp text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp
           text/layout.cpp text/libsvm.cpp text/orange.cpp text/records.cpp text/rows.cpp text/spellings.cpp
           text/text_stream.cpp binary/column_file.cpp python/arrow.cpp python/python_reader.cpp python/workbook.cpp
+          image/image_table.cpp image/jpeg.cpp image/png.cpp
   USES kstep_base
   PRIVATELY kstep_assets FastFloat::fast_float Iconv::Iconv PkgConfig::libzip PkgConfig::netcdf ZLIB::ZLIB
-            nlohmann_json::nlohmann_json)
+            nlohmann_json::nlohmann_json PkgConfig::images)

@@ -105,7 +105,7 @@ std::vector<size_t> default_columns(const Table& table, std::vector<std::string>
                                 formats::quoted_list(names)));
   };
   if (!table.generated) note(ColumnKind::text, "of text");  // a generator's only text is its truth
-  note(ColumnKind::number, "that the file marks as classes or remarks");
+  if (!table.image) note(ColumnKind::number, "that the file marks as classes or remarks");
   note(ColumnKind::row_label, "of row labels");
   note(ColumnKind::empty, "with no value");
   return chosen;

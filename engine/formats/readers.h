@@ -29,6 +29,7 @@ struct ReadRequest {
 inline bool is_zip(std::string_view start) {
   return start.starts_with("PK\3\4") || start.starts_with("PK\5\6");
 }
+bool is_image(std::string_view start);  // PNG or JPEG
 bool holds_workbook(Input& zip_archive);
 bool is_workbook(Input& input);
 
@@ -39,6 +40,7 @@ Table read_npz(Input& input, const ReadRequest& request);
 Table read_netcdf(Input& input, const ReadRequest& request);
 Table read_column_file(const FileContents& contents, const ReadRequest& request);
 Table read_workbook(Input& input, const ReadRequest& request);
+Table read_image(std::string_view bytes, const ReadRequest& request);
 Table read_sample(std::string_view name, const ReadRequest& request);
 
 // These return nothing, and consume nothing, when the data is not of their kind.

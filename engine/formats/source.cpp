@@ -31,15 +31,14 @@ std::string short_name(std::string_view path) {
 void refuse_other_formats(std::string_view start) {
   constexpr std::string_view kMatlab =
       "a MATLAB file. Save the matrix as CSV with writematrix, or as .npy after scipy.io.loadmat";
+  constexpr std::string_view kOtherImage = "an image, but neither PNG nor JPEG. Save it as one of those";
   constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
       {"MATLAB 5.0 MAT", kMatlab},
       {"MATLAB 7.3 MAT", kMatlab},
-      {"\x89PNG",
-       "a PNG image. Save its pixels as .npy, with a row for each: numpy.save(path, image.reshape(-1, "
-       "image.shape[2]))"},
-      {"\xFF\xD8\xFF",
-       "a JPEG image. Save its pixels as .npy, with a row for each: numpy.save(path, image.reshape(-1, "
-       "image.shape[2]))"},
+      {"GIF87a", kOtherImage},
+      {"GIF89a", kOtherImage},
+      {{"II*\0", 4}, kOtherImage},  // TIFF, in either byte order
+      {{"MM\0*", 4}, kOtherImage},
       {"SQLite format 3", "an SQLite database. Export the table as CSV"},
       {"%PDF-", "a PDF. Export the table as CSV"},
       {"\3757zXZ", "packed with xz. Unpack it first"},
@@ -47,6 +46,10 @@ void refuse_other_formats(std::string_view start) {
       {"\x28\xB5\x2F\xFD", "packed with zstd. Unpack it first"}};
   for (const auto& [mark, words] : kOthers) {
     if (start.starts_with(mark)) throw InputError(fmt::format("the file is {}.", words));
+  }
+  // WebP, HEIC and AVIF begin with a length.
+  for (const auto& [at, mark] : {std::pair{8U, "WEBPVP8"}, {4U, "ftypheic"}, {4U, "ftypavif"}}) {
+    if (start.find(mark) == at) throw InputError(fmt::format("the file is {}.", kOtherImage));
   }
 }
 
@@ -101,6 +104,8 @@ Table read_stored(const ReadRequest& request) {
     return with_one_array(with_fixed_syntax(read_npy(input, request), source), source);
   if (start.starts_with(formats::kColumnFileMark))
     return with_one_array(with_fixed_syntax(read_column_file(input.contents(), request), source), source);
+  if (formats::is_image(start))
+    return with_one_array(with_fixed_syntax(read_image(input.contents().bytes, request), source), source);
   if (std::optional<Table> table = read_arrow(input, request))
     return with_one_array(with_fixed_syntax(std::move(*table), source), source);
   if (is_workbook(input)) {

@@ -6,6 +6,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/job/recoloured_image.h"
 #include "engine/results/model_file.h"
 #include "engine/results/row_files.h"
 #include "engine/results/table_file.h"
@@ -26,6 +27,9 @@ Labels labels_by_id(const Model& model, FitContext& fit_context) {
 
 void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
   const std::string lower = lower_case(path);
+  if (kind == ExportKind::image && !lower.ends_with(".png"))
+    throw InputError(
+        fmt::format("{} cannot be written: an image is a PNG. End the name in .png.", quote(path)));
   if (path == "-" || lower.ends_with(".gz") || lower.ends_with(".npz")) {
     throw InputError(fmt::format(
         "{} cannot be written: files are plain CSV or .npy. Name one, or /dev/stdout.", quote(path)));
@@ -67,6 +71,11 @@ void export_file(ExportKind kind, const std::string& path, const FitReport& repo
   } else if (kind == ExportKind::labels) {
     write_labels(path, labels_by_id(*report.outcome.last->model, fit_context), report.data,
                  fit_context.progress);
+  } else if (kind == ExportKind::image) {
+    const Model& model = *report.outcome.last->model;
+    const RgbaImage image =
+        recoloured_image(report.data, model, fit_context.backend.label(model).clusters, fit_context.progress);
+    write_file(path, encode_png(image), &fit_context.progress);
   } else if (kind == ExportKind::table) {
     const Model& model = *report.outcome.last->model;
     ClusterNames names = report.cluster_names;

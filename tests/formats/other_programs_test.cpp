@@ -123,8 +123,8 @@ TEST_CASE("an ARFF row may end in a weight and a comment") {
 
 TEST_CASE("a format that is not read is named, with a way in") {
   for (const auto& [start, name] : {std::pair{"MATLAB 5.0 MAT-file, Platform"s, "MATLAB"},
-                                    {"\x89PNG\r\n"s, "PNG"},
-                                    {"\xFF\xD8\xFF\xE0"s, "JPEG"}}) {
+                                    {"GIF89a"s, "neither PNG nor JPEG"},
+                                    {"RIFF\0\0\0\0WEBPVP8 "s, "neither PNG nor JPEG"}}) {
     CHECK_THROWS_WITH(from(start), Contains(name) && Contains("Save"));
   }
   CHECK(chosen(from("PAR1\tPAR2\n1\t2\n")) == "PAR1: 1; PAR2: 2");

@@ -28,6 +28,7 @@ WINDOWLESS = {"fit", "render", "sweep", "check", "info", "bench", "doctor"}
 WRITING_OPTIONS = {
     "-o",
     "--labels",
+    "--image-out",
     "--model-out",
     "--scaled-out",
     "--trace",

@@ -33,7 +33,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   drawn_revision_ = workspace_.revision();
 
   const View& view = workspace_.view();
-  const Theme& theme = theme_of(view.theme);
+  theme_ = theme_of(view.theme);
   scale_ = scale_of(surface, style_);
   output_ = {};
   scenes_.clear();
@@ -42,8 +42,8 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
   Svg overlay = svg != nullptr ? svg->part("o") : Svg();
-  const Pen pen(gui_.fonts, theme, scale_, output_, svg != nullptr ? &overlay : nullptr);
-  Renderer::clear(surface, theme);
+  const Pen pen(gui_.fonts, theme_, scale_, output_, svg != nullptr ? &overlay : nullptr);
+  Renderer::clear(surface, theme_);
 
   pen.set_inert(view.modal_layer().has_value());
   const Layout layout = lay_out(surface, scale_, draw_header(pen), workspace_);
@@ -101,11 +101,16 @@ void Compositor::draw_chart_alone(const Pen& pen, const Rect& area) {
 
 void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
+  const Layout of_points = images_.lay_out(layout, workspace_);
   const std::vector<RenderedStep> wanted = wanted_steps();
-  const std::vector<Rect> plots = pane_rects(layout, view);
+  const std::vector<Rect> plots = pane_rects(of_points, view);
   animations_.resize(wanted.size());
   const AsyncRasterizer::Pace pace = pace_of_pictures();
   for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted, pace);
+  if (!scenes_.empty()) {
+    images_.draw(pen, workspace_);
+    theme_ = *scenes_[0].theme;  // legends and tooltips show the open run
+  }
 
   std::vector<ChartedRun> charted;
   for (size_t pane = 0; pane < wanted.size(); ++pane) {
@@ -119,7 +124,7 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   }
   if (!view.shows(Layer::labels)) return;
   if (!scenes_.empty() && workspace_.rasterizer(0).rendered().dataset == workspace_.job()->dataset)
-    draw_remarks(pen, scenes_[0], layout.plot, workspace_);
+    draw_remarks(pen, scenes_[0], of_points.plot, workspace_);
   const bool has_tools = draw_side_column(pen, layout, style_, workspace_, charted, shows_controls_);
   if (!style_.figure.title)
     draw_caption(pen, layout.caption, shows_controls_ && !style_.has_panels && !has_tools);
@@ -163,7 +168,8 @@ std::vector<RenderedStep> Compositor::wanted_steps() const {
          .pane = pane,
          .expected = expected_model_at(*cursor.run(), cursor.cursor()),
          // A user who asks for the points that just changed wants those, and not the runs' differences.
-         .shows_differences = player.compared() != nullptr && colouring != Colouring::changed});
+         .shows_differences = player.compared() != nullptr && colouring != Colouring::changed,
+         .image_size = images_.size_for(wanted.size())});
   }
   return wanted;
 }
@@ -214,6 +220,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                   pen.scale * (style_.is_grid_cell ? kMarksInCell : 1), rendered,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
+  theme_ = *scene.theme;  // in an image, the clusters' colours change with the step
   if (!is_behind) draw_rings(pen, scene, workspace_, is_open);
   if (is_open && rendered.step == workspace_.shown_step()) draw_finding_marks(pen, scene, workspace_);
   if (view.shows(Layer::loadings) && rendered.dataset) draw_loadings(pen, scene, rendered.dataset->data);

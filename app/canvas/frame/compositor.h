@@ -2,6 +2,7 @@
 // it, which is why an export matches the screen.
 #pragma once
 
+#include "app/canvas/frame/image_panes.h"
 #include "app/canvas/frame/layout.h"
 #include "app/canvas/gui/gui.h"
 #include "app/canvas/input/pointer_controller.h"
@@ -55,12 +56,14 @@ class Compositor {
   Renderer renderer_;
   Gui gui_;
   std::vector<Animation> animations_;  // one for each pane
+  ImagePanes images_;
   PointerController pointer_;
   size_t menu_title_ = 0;
   std::deque<Texture> thumbnails_;  // of the gallery, once it has been shown
 
   // Of the latest frame.
   Surface surface_;
+  Theme theme_;  // the pen's
   double now_s_ = 0;
   float scale_ = 1;
   std::vector<Scene> scenes_;  // none while a chart takes the place of the plot

@@ -167,6 +167,11 @@ void Pen::picture(const Rect& rect, uint32_t texture) const {
                         {1, 1}, IM_COL32_WHITE, 6 * scale);
 }
 
+void Pen::image(const Rect& rect, const RgbaImage& pixels, uint32_t their_texture) const {
+  list_.AddImage(imgui::texture_id(their_texture), {rect.left, rect.top}, {rect.right, rect.bottom});
+  if (svg_ != nullptr) svg_->image(rect, encode_png(pixels));
+}
+
 void Pen::panel(const Rect& rect, float opacity) const {
   output_.panels.push_back(rect);
   box(rect, theme.panel.faded(opacity), 8);

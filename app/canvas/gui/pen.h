@@ -47,6 +47,7 @@ class Pen {
   void box(const Rect& rect, Colour colour, float rounding = 0) const;
   void frame(const Rect& rect, Colour colour, float rounding = 0, float width_px = 1) const;
   void picture(const Rect& rect, uint32_t texture) const;  // never part of an export
+  void image(const Rect& rect, const RgbaImage& pixels, uint32_t their_texture) const;
   // A rounded box with a border, which panels that are placed later can avoid.
   void panel(const Rect& rect, float opacity = 1) const;
   void cover(const Rect& whole) const;  // hides all that has been drawn

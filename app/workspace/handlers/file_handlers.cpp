@@ -5,6 +5,7 @@
 #include "app/workspace/handlers/handlers.h"
 #include "app/workspace/run_export.h"
 #include "engine/base/text.h"
+#include "engine/job/recoloured_image.h"
 
 namespace kstep {
 namespace {
@@ -122,6 +123,7 @@ void apply(Workspace& workspace, const cmd::ExportRun& command) {
 
 void export_run(Workspace& workspace, const cmd::Export& command) {
   check_export(command.kind, command.path, workspace.input_files());
+  if (command.kind == ExportKind::image) require_image(workspace.job()->data().table());
   const Player& player = workspace.player();
   std::vector<StepPtr> steps = player.run().timeline.prefix(player.cursor() + 1).steps();
   while (!steps.empty() && !steps.back()->is_assignment()) steps.pop_back();

@@ -14,12 +14,14 @@ struct Entry {
   const char* name;
   const char* title;
   size_t k;
+  const char* ending = ".csv";
 };
 
 constexpr Entry kSamples[] = {{"faithful", "Old Faithful eruptions", 2},
                               {"iris", "Iris flowers", 3},
                               {"quakes", "Earthquakes off Fiji", 4},
-                              {"penguins", "Palmer penguins", 3}};
+                              {"penguins", "Palmer penguins", 3},
+                              {"coffee", "Photograph of a cup of coffee", 4, ".jpg"}};
 
 class EmbeddedBytes final : public formats::ByteReader {
  public:
@@ -34,6 +36,12 @@ class EmbeddedBytes final : public formats::ByteReader {
  private:
   std::string_view rest_;
 };
+
+Table read_csv(std::string_view file, const formats::ReadRequest& request) {
+  EmbeddedBytes bytes(file);
+  formats::TextStream text(bytes, request.progress);
+  return read_delimited(text, request);
+}
 
 }  // namespace
 
@@ -50,9 +58,8 @@ Table formats::read_sample(std::string_view name, const ReadRequest& request) {
   std::vector<std::string> names;
   for (const Entry& entry : kSamples) names.emplace_back(entry.name);
   const Entry& entry = kSamples[parse_choice("the sample", name, names)];
-  EmbeddedBytes bytes(embedded("samples/" + std::string(name) + ".csv"));
-  TextStream text(bytes, request.progress);
-  Table table = read_delimited(text, request);
+  const std::string_view file = embedded("samples/" + std::string(name) + entry.ending);
+  Table table = is_image(file) ? read_image(file, request) : read_csv(file, request);
   table.name = entry.name;
   table.format = "built-in sample";
   table.k = entry.k;
