@@ -19,7 +19,7 @@ endfunction()
 add_library(kstep_contract OBJECT engine/debugging_test.cpp engine/exactness_test.cpp engine/fit_test.cpp
                                    engine/picture_test.cpp engine/properties_test.cpp engine/scale_test.cpp
                                    findings/findings_test.cpp findings/precision_test.cpp findings/repair_test.cpp
-                                   engine/selection_test.cpp preparation/wide_test.cpp)
+                                   engine/selection_test.cpp preparation/wide_test.cpp textbook/blend_test.cpp)
 target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 kstep_use_profile(kstep_contract test)
 
@@ -41,6 +41,7 @@ kstep_test(app SOURCES app/chart_test.cpp app/cli_test.cpp app/commands_test.cpp
                        preparation/commands_test.cpp
            USES kstep_scene)
 kstep_test(sequences SOURCES app/sequences_test.cpp USES kstep_canvas)
+kstep_test(textbook SOURCES textbook/column_test.cpp textbook/options_test.cpp USES kstep_canvas)
 
 add_executable(bench-rows bench/rows.cpp)
 target_link_libraries(bench-rows PRIVATE kstep_commands)

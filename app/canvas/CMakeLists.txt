@@ -11,6 +11,7 @@ kstep_library(canvas PROFILE plain
           frame/image_panes.cpp
           frame/layout.cpp frame/side_column.cpp gui/chart_drawing.cpp gui/fonts.cpp gui/gui.cpp gui/pen.cpp input/pointer_controller.cpp
           gui/rich_text_drawing.cpp input/region_gesture.cpp overlay/loadings.cpp overlay/row_selection.cpp
+          gui/column_drawing.cpp
           overlay/annotations.cpp overlay/finding.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp
           overlay/notices.cpp overlay/figure.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp

@@ -56,6 +56,8 @@ std::vector<std::string> warnings_about(const Job& job, const Step& last) {
   if (!last.model->is_mixture() && job.options.covariance && job.options.model != ModelKind::kmeans) {
     warnings.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
   }
+  if (job.options.circles && job.options.kmeans_iter)
+    warnings.emplace_back("--kmeans-iter has no effect with --circles, which starts EM with no k-means.");
   if (job.plan.refines && last.is_last() && !has_settled(last, job.data()))
     warnings.emplace_back(
         "the run had not settled at its limit, so --refine stopped there. Raise --max-iter.");

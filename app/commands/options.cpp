@@ -126,6 +126,12 @@ int parse_block_size(const std::string& what, const std::string& value) {
   return static_cast<int>(size);
 }
 
+std::optional<double> parse_circles(const std::string& what, const std::string& value) {
+  if (value == "off") return std::nullopt;
+  if (value == "auto") return 0;
+  return parse_number(what + " (or auto, or off)", value, 1e-150, 1e150);
+}
+
 void set_stops(FitOptions& options, const Values& values) {
   options.stops.clear();
   for (const std::string& value : values) {
@@ -193,6 +199,10 @@ std::vector<Option> make_options() {
             0, kMostUpdates),
       count(Group::model, Setting::kmeans_iter, "The most k-means updates before EM (300)",
             KSTEP_FIELD(kmeans_iter), 0, kMostUpdates),
+      single(Group::model, Setting::circles, "SD|auto|off",
+             "Start EM with no k-means, from round Gaussians of this standard deviation (off)",
+             KSTEP_FIELD(circles), parse_circles,
+             [](double deviation) { return deviation == 0 ? "auto" : shortest(deviation); }),
       {Group::model, Setting::stop, "RULE",
        "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may be repeated "
        "(labels:0, likelihood:1e-6)",

@@ -177,6 +177,16 @@ RunSelection with_edit(RunSelection selection, Model model, const std::string& w
   return forked(std::move(selection), fork, std::move(step), std::move(job));
 }
 
+RunSelection with_circles_of(RunSelection selection, const std::shared_ptr<const Job>& job) {
+  selection.cursor = 0;
+  const std::optional<double>& circles = job->options.circles;
+  const Model means = selection.step()->model->centres();
+  const Fork fork = fork_for(Change::edit, selection);
+  StepPtr step = edit_step(selection, fork, circles ? with_circles(means, *circles, job->data()) : means,
+                           *job->plan.settings, circles ? "EM from circles" : "EM after k-means");
+  return forked(std::move(selection), fork, std::move(step), job);
+}
+
 RunSelection with_more_iterations(RunSelection selection, int iterations) {
   const Fork fork = fork_for(Change::keep_going, selection);
   const StepPtr here = selection.step();

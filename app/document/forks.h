@@ -26,4 +26,7 @@ RunSelection with_more_iterations(RunSelection selection, int iterations);
 // cursor is put on the step before the first.
 RunSelection with_repairs(RunSelection selection, const std::vector<StepPtr>& steps, size_t known);
 
+// Starts again from the means of the run's first step, with the job's circles or without any.
+RunSelection with_circles_of(RunSelection selection, const std::shared_ptr<const Job>& job);
+
 }  // namespace kstep

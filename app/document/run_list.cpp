@@ -20,6 +20,7 @@ std::string describe_start(const Job& job, size_t restart) {
   const Start::Method method = job.plan.starts[restart].method;
   std::string words = methods[static_cast<size_t>(method)];
   if (method <= Start::Method::farthest) words += fmt::format(", seed {}", job.options.seed);
+  if (job.options.circles) words += ", circles";
   if (job.plan.refines) words += ", refined";
   if (!job.data().view().left_out.empty()) words += ", " + counted(job.data().n(), "row");
   return job.plan.starts.size() > 1 ? fmt::format("{}, restart {}", words, restart + 1) : words;

@@ -49,6 +49,7 @@ std::shared_ptr<const Job> job_for(const check::Result& result, const std::share
   FitOptions options = open->spelled_out();
   if (options.start_lists_centres()) options.init.clear();
   options.restarts.reset();
+  options.circles.reset();
   options.stops.clear();
   options.k = result.records[0].traced->k();
   options.model = kind_of(*result.records[0].traced);

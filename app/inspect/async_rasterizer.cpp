@@ -72,6 +72,7 @@ RasterRequest request_for(const RenderedStep& rendered, std::span<const StepPtr>
   request.before = rendered.shows_differences
                        ? cluster_colours_of(other->step->labelling, View(), other->colour_map)
                        : cluster_colours_of(step.last_labelling, View(), rendered.colour_map);
+  if (rendered.colouring == Colouring::blend) request.shading = {Shade::blend};
   if (rendered.colouring == Colouring::uncertainty) request.shading = {Shade::uncertainty};
   if (rendered.colouring == Colouring::distance)
     request.shading = {Shade::distance, 0, static_cast<float>(ramp_end(rendered, steps))};
@@ -107,6 +108,7 @@ void AsyncRasterizer::ask(RenderedStep wanted, const RasterRequest& request, Pac
     wanted.selected_left_out = rendered_.selected_left_out;
     wanted.places = rendered_.places;
     wanted.image = rendered_.image;
+    wanted.histogram = rendered_.histogram;
     rendered_ = std::move(wanted);
     return;
   }

@@ -16,6 +16,8 @@ inline size_t colour_number(size_t id, const ColourMap& colour_map) {
   return id < colour_map.size() ? colour_map[id] : id;
 }
 
+struct ColumnHistogram;
+
 // A step together with its picture. A frame draws both from here, so colours and centroids never disagree.
 struct RenderedStep {
   std::shared_ptr<const DeviceDataset> dataset;
@@ -37,6 +39,7 @@ struct RenderedStep {
   PicturePtr selected_left_out;
   // In a plane that is not fitted: for each cluster of the step's model, the mean place of its rows, or NaN.
   std::shared_ptr<const std::vector<PlanePoint>> places;
+  std::shared_ptr<const ColumnHistogram> histogram;  // if one column is fitted, and is shown by itself
 
   ImageSize image_size;  // the size at which the data is wanted as an image, or empty
   std::shared_ptr<const ShownImage> image;

@@ -26,6 +26,12 @@ void PaneRasterizer::draw(RenderedStep& rendered, const RasterRequest& request, 
     if (!selected_rows.empty())
       rendered.selected_left_out = selected_left_out_.draw(*left_out, selected_part_of({request.viewport}));
   }
+  if (const Plane& plane = *request.viewport.plane; plane.y.column == kStripAxis) {
+    if (!histogram_counter_) histogram_counter_.emplace(dataset_->data);
+    const PaneCamera& camera = rendered.pane.camera;
+    rendered.histogram = histogram_counter_->covering(plane.x.middle() + camera.offset[0],
+                                                      (plane.x.high - plane.x.low) / camera.zoom, progress);
+  }
   if (!request.viewport.plane->is_fitted()) {
     rendered.places = std::make_shared<std::vector<PlanePoint>>(
         places_of(*rendered.step, request.viewport.plane, progress));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/inspect/async_rasterizer.h"
+#include "engine/explore/column_histogram.h"
 #include "engine/job/recoloured_image.h"
 
 namespace kstep {
@@ -15,7 +16,8 @@ class PaneRasterizer {
 
   const std::shared_ptr<const DeviceDataset>& dataset() const { return dataset_; }
 
-  // Fills in the pictures, the places and the image of `rendered`. `request` is for the fitted rows.
+  // Fills in the pictures, the places, the histogram and the image of `rendered`. `request` is for the fitted
+  // rows.
   void draw(RenderedStep& rendered, const RasterRequest& request, const RowSet& selected_rows,
             Progress& progress);
 
@@ -38,6 +40,7 @@ class PaneRasterizer {
   Slot selected_;
   Slot left_out_;
   Slot selected_left_out_;
+  std::optional<HistogramCounter> histogram_counter_;
   std::optional<ScaledImage> scaled_image_;
 
   // The mean places of the clusters of one model in one plane, which a move of the camera does not change.

@@ -128,7 +128,8 @@ void read_tables(const Json& record, const Table& table, View& view) {
 
 bool needs_version_2(const View& view) {
   return other_plane_record(view.panes) || !tables_record(view).empty() || !view.selected_rows.empty() ||
-         view.colouring == Colouring::column;
+         view.colouring == Colouring::column || view.colouring == Colouring::blend ||
+         view.shows(Layer::one_sigma) || view.shows(Layer::standard_units);
 }
 
 Json view_record(const Snapshot& snapshot) {
@@ -146,6 +147,9 @@ Json view_record(const Snapshot& snapshot) {
     record["breakpoints"].push_back(breakpoint.text());
   for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
     record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
+  for (const Layer layer : {Layer::one_sigma, Layer::standard_units}) {
+    if (view.shows(layer)) record["layers"][name_of(layer, kLayerNames)] = true;
+  }
   if (!snapshot.original_path.empty())
     record["home"] = path_record(std::filesystem::absolute(snapshot.original_path));
   if (view.shows(Layer::original)) record["layers"][name_of(Layer::original, kLayerNames)] = true;

@@ -176,7 +176,8 @@ int version_for(const Snapshot& snapshot) {
     return !data.point_set()->erased.empty() || !options.left_out.empty() || !options.where.empty() ||
            !options.transforms.empty() || data.view().changes_values() ||
            data.scale().kind == ScaleKind::robust || is_column_of_numbers(data.table(), job.truth()) ||
-           data.d() > kMostColumnsInVersion1 || options.refine || options.precision != Precision::automatic;
+           data.d() > kMostColumnsInVersion1 || options.refine || options.circles ||
+           options.precision != Precision::automatic;
   };
   return std::ranges::any_of(snapshot.selection.runs, needs_version_2) ? 2 : 1;
 }

@@ -147,8 +147,7 @@ class Renderer::Passes {
     ellipse_.set("segments", segments);
     for (const float casing : {1.2F, 0.0F}) {
       ellipse_.set("casing_px", casing * scene_->scale);
-      for (const auto& [radius, width] :
-           {std::pair{kMostMassRadius, 1.3F}, std::pair{kHalfMassRadius, 2.4F}}) {
+      for (const auto& [radius, width] : scene_->ellipse_levels) {
         ellipse_.set("mahalanobis", radius);
         ellipse_.set("width_px", width * scene_->scale);
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * segments + 2, count);

@@ -21,10 +21,14 @@ Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
       !may_be_equal || pane.camera.aspect == Aspect::stretch ||
       (pane.camera.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
   if (!stretch && !strip) scale = {lesser, lesser};
-  if (strip) scale.y /= pane.camera.zoom;
+  double middle_y = plane.y.middle() + pane.camera.offset[1];
+  if (strip) {
+    const double rug_px = std::max(1.0F, rug_height_px(plot_px));
+    scale.y = 0.32 * rug_px;  // the points lie between −1 and 1
+    middle_y = (plot_px.height() - rug_px) / 2 / scale.y;
+  }
   return {.plot_px = plot_px,
-          .middle = {plane.x.middle() + pane.camera.offset[0],
-                     plane.y.middle() + (strip ? 0 : pane.camera.offset[1])},
+          .middle = {plane.x.middle() + pane.camera.offset[0], middle_y},
           .px_per_unit = scale,
           .bin_px = std::max(1, static_cast<int>(pixel_ratio)),
           .stretched = stretch && !strip && may_be_equal};

@@ -52,6 +52,9 @@ struct Camera {
   }
 };
 
+// The points of a single column are spread over a *rug* of this height, along the bottom of the plot.
+inline float rug_height_px(const Rect& plot_px) { return std::round(0.12F * plot_px.height()); }
+
 Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio);
 
 // The grid of bins over the plot, with a margin so that sprites at its edge are not lost.

@@ -15,7 +15,7 @@ constexpr size_t kMostCells = 1024;
 
 void add_ticks_and_grid(Scene& scene) {
   const Camera& camera = scene.camera;
-  const Plane& plane = *scene.plane;
+  const Plane& plane = scene.labelled;
   const Rect& plot = camera.plot_px;
   const Vec2 low = camera.plane_from_px({plot.left, plot.bottom});
   const Vec2 high = camera.plane_from_px({plot.right, plot.top});
@@ -37,6 +37,18 @@ void add_ticks_and_grid(Scene& scene) {
   }
 }
 
+// An axis that counts standard deviations from the mean, if it shows a fitted column that varies.
+Axis standardised(Axis axis, const Dataset& data) {
+  if (axis.column < 0 || axis.weights.size() != data.d()) return axis;
+  const Feature& feature = data.features()[static_cast<size_t>(axis.column)];
+  if (feature.constant || !(feature.variance > 0)) return axis;
+  axis.title = feature.name + " (standardised)";
+  axis.step = 1 / std::sqrt(feature.variance);
+  axis.origin = -feature.mean * axis.step;
+  axis.transform = TransformKind::none;
+  return axis;
+}
+
 // The models up to and including that of steps[position], oldest first. It takes only as many as a frame has
 // time to draw, and none from before the kind of covariance last changed.
 std::vector<const Model*> recent_models(std::span<const StepPtr> steps, size_t position) {
@@ -53,6 +65,16 @@ std::vector<const Model*> recent_models(std::span<const StepPtr> steps, size_t p
 
 }  // namespace
 
+std::vector<EllipseLevel> ellipse_levels_of(const View& view) {
+  if (view.shows(Layer::one_sigma)) return {{1, 2.6F}};
+  return {{kMostMassRadius, 1.3F}, {kHalfMassRadius, 2.4F}};
+}
+
+Plane labelled_plane(const Plane& plane, const View& view, const Dataset& data) {
+  if (!view.shows(Layer::standard_units)) return plane;
+  return {standardised(plane.x, data), standardised(plane.y, data)};
+}
+
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale) {
   const float spacing_px = (camera.plot_px.height() < 200 * scale ? 26 : 56) * scale;
   return ticks_for(plane.y, camera.plane_from_px({0, camera.plot_px.bottom}).y,
@@ -67,7 +89,9 @@ Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, c
               .plane = plane,
               .scale = scale,
               .tween = animation.geometry(),
-              .in_matrix = view.shows_matrix()};
+              .in_matrix = view.shows_matrix(),
+              .labelled = rendered.dataset ? labelled_plane(*plane, view, rendered.dataset->data) : *plane,
+              .ellipse_levels = ellipse_levels_of(view)};
   if (view.shows(Layer::labels)) add_ticks_and_grid(scene);
   if (!rendered.step || view.blank == Blank::all) return scene;
 
@@ -89,6 +113,7 @@ Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, c
     add_centroids(context);
     return scene;
   }
+  if (rendered.histogram && plane->y.column == kStripAxis) add_column_figure(context, animation.colours());
   if (view.shows(Layer::generator) && rendered.dataset->generator && model.d > 1)
     add_generating_model(context, *rendered.dataset->generator);
   if (view.blank == Blank::centres) return scene;
@@ -100,8 +125,6 @@ Scene build_scene(const View& view, const std::shared_ptr<const Plane>& plane, c
   if (view.shows(Layer::cells) && plane->keeps_distances() && algorithm_of(step.stage).assigns_to_nearest() &&
       step.labelling && model.k() <= kMostCells)
     add_voronoi_cells(context);
-  if (view.shows(Layer::ellipses) && model.is_mixture() && model.d == 1 && model.k() <= kMostNumberedClusters)
-    add_density_curves(context);
   if (view.shows(Layer::contours) && model.is_mixture() && model.d > 1 && model.k() <= kMostContouredClusters)
     add_density_contours(context);
   if (view.shows(Layer::trails) && !steps.empty()) {

@@ -12,6 +12,17 @@ namespace kstep {
 constexpr float kHalfMassRadius = 1.17741F;
 constexpr float kMostMassRadius = 2.44775F;
 
+// One of the ellipses that each component is drawn with.
+struct EllipseLevel {
+  float radius;  // a Mahalanobis distance
+  float width;   // in the design's pixels
+};
+
+// The outermost comes first.
+std::vector<EllipseLevel> ellipse_levels_of(const View& view);
+
+struct ColumnFigure;
+
 // Stroke, Glyph and FillVertex are uploaded as they are, so their layout must match the vertex attributes in
 // renderer.cpp.
 
@@ -49,6 +60,7 @@ enum class PointLook {
   shade_ramp,  // the shade is a place on the ramp
   code_ramp,   // the colour code is
   classes,     // as clusters, but in the palette of classes
+  blend,       // the colour code names two clusters, and the shade mixes them
 };
 
 struct PointLayer {
@@ -83,6 +95,7 @@ struct DragHandle {
   // For a handle of an ellipse: one standard deviation along the handle's axis, and along the other.
   Vec2 along_px;
   Vec2 across_px;
+  float radius = 1;  // that ellipse's Mahalanobis radius
 };
 
 // Listed from back to front.
@@ -94,6 +107,7 @@ struct Scene {
   float tween = 1;  // how far glyphs and strokes have moved from `from` to `to`
   bool in_matrix = false;
 
+  Plane labelled;  // the plane, with the titles and the units that its axes are labelled in
   std::vector<Tick> x_ticks;
   std::vector<Tick> y_ticks;
   std::vector<FillVertex> fills;
@@ -103,15 +117,17 @@ struct Scene {
   PointLayer selected_left_out_points;
   PointLayer selected_points;
   std::vector<Stroke> borders;  // borders of cells, contours, and dashed ellipses
-  std::vector<Stroke> trails;   // trails, and the density curves of one column
+  std::vector<Stroke> trails;
   std::vector<Glyph> glyphs;
   bool ellipses = false;
+  std::vector<EllipseLevel> ellipse_levels;
   bool contours = false;
   float disc_radius_px = 0;
   std::vector<Tag> tags;
   std::vector<DragHandle> centroids;
   std::optional<Vec2> selected_px;
-  std::vector<DragHandle> handles;  // of the selected component
+  std::vector<DragHandle> handles;                    // of the selected component
+  std::shared_ptr<const ColumnFigure> column_figure;  // set if one column is fitted, and is shown by itself
 
   static constexpr size_t kPointLayers = 4;
   std::array<const PointLayer*, kPointLayers> point_layers() const {
@@ -119,6 +135,8 @@ struct Scene {
   }
 };
 
+// The plane as its axes are labelled in this view. `data` is what it is a plane of.
+Plane labelled_plane(const Plane& plane, const View& view, const Dataset& data);
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale);
 
 // `steps` is the run that `rendered` belongs to, or empty if it belongs to an earlier one. Without a step,

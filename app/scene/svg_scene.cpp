@@ -8,8 +8,14 @@ namespace {
 
 Vec2 point_of(const float* xy) { return {xy[0], xy[1]}; }
 uint32_t code_of(Mark mark) { return mark & kHiddenCode; }
-bool differs(const Sprite& sprite) {
-  return code_of(sprite.before) != 0 && code_of(sprite.before) != code_of(sprite.now);
+// The colour code or, of a blend, that of its first cluster.
+uint32_t cluster_of(Mark mark, PointLook look) {
+  static_assert(kBlendColours == kPaletteSize);
+  return look == PointLook::blend && code_of(mark) > 0 ? (code_of(mark) - 1) % kBlendColours + 1
+                                                       : code_of(mark);
+}
+bool differs(const Sprite& sprite, PointLook look) {
+  return code_of(sprite.before) != 0 && cluster_of(sprite.before, look) != cluster_of(sprite.now, look);
 }
 
 Colour look_colour(const Sprite& sprite, PointLook look, const Theme& theme) {
@@ -18,11 +24,13 @@ Colour look_colour(const Sprite& sprite, PointLook look, const Theme& theme) {
   const float shade = static_cast<float>(sprite.now >> kShadeShift & 0xFF) / 255;
   switch (look) {
     case PointLook::changed:
-      return differs(sprite) ? theme.cluster(code - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
+      return differs(sprite, look) ? theme.cluster(code - 1) : theme.canvas.towards(theme.unassigned, 0.4F);
     case PointLook::shade_ramp: return theme.on_ramp(shade);
     case PointLook::code_ramp:
       return theme.on_ramp(static_cast<float>(code - 1) / (ColumnColours::kRampCodes - 1));
     case PointLook::classes: return theme.class_colour(code - 1);
+    case PointLook::blend:
+      return theme.cluster(code - 1).towards(theme.cluster((code - 1) / kBlendColours), shade);
     case PointLook::clusters: break;
   }
   return theme.unassigned.towards(theme.cluster(code - 1), shade);
@@ -32,8 +40,9 @@ Colour colour_of(const Sprite& sprite, const PointLayer& layer, const Theme& the
   const Colour colour = look_colour(sprite, layer.look, theme);
   if (roomy) return colour;
   if (layer.dims_unchanged)
-    return differs(sprite) ? colour.towards(theme.text, 0.15F) : colour.towards(theme.canvas, 0.55F);
-  return layer.ring_changed && differs(sprite) ? colour.towards(theme.text, 0.52F) : colour;
+    return differs(sprite, layer.look) ? colour.towards(theme.text, 0.15F)
+                                       : colour.towards(theme.canvas, 0.55F);
+  return layer.ring_changed && differs(sprite, layer.look) ? colour.towards(theme.text, 0.52F) : colour;
 }
 
 // `rim` moves the edge outwards.
@@ -65,10 +74,13 @@ void add_sprites(Svg& svg, const Scene& scene, const PointLayer& layer, const st
   const bool roomy = layer.radius_px > 2.8F * scene.scale;
   for (const bool changed : {false, true}) {
     for (const Sprite& sprite : sprites) {
-      if (code_of(sprite.now) == kHiddenCode || (layer.ring_changed && differs(sprite)) != changed) continue;
+      if (code_of(sprite.now) == kHiddenCode ||
+          (layer.ring_changed && differs(sprite, layer.look)) != changed)
+        continue;
       const Vec2 centre =
           layer.origin_px + Vec2{sprite.x * layer.px_per_bin.x, -sprite.y * layer.px_per_bin.y};
-      const uint32_t shape = layer.shapes && code_of(sprite.now) > 0 ? (code_of(sprite.now) - 1) % 6 : 0;
+      const uint32_t shape =
+          layer.shapes && code_of(sprite.now) > 0 ? (cluster_of(sprite.now, layer.look) - 1) % 6 : 0;
       if (changed && roomy) {
         add_marker(svg, centre, shape, layer.radius_px, 2.16 * scene.scale, scene.theme->text);
         add_marker(svg, centre, shape, layer.radius_px, 0.96 * scene.scale, scene.theme->canvas);
@@ -89,7 +101,7 @@ void add_strokes(Svg& svg, const std::vector<Stroke>& strokes, std::optional<Col
 }
 
 void add_ellipses(Svg& svg, const Scene& scene, bool casing) {
-  for (const auto& [radius, width] : {std::pair{kMostMassRadius, 1.3F}, std::pair{kHalfMassRadius, 2.4F}}) {
+  for (const auto& [radius, width] : scene.ellipse_levels) {
     for (const Glyph& glyph : scene.glyphs) {
       const auto [xx, xy, yy] = glyph.to.covariance;
       if (xx + yy == 0 || glyph.hollow > 0) continue;

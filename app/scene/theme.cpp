@@ -90,7 +90,7 @@ const Theme& theme_of(ThemeKind kind) {
                            .warning = hex(0xA04C00),
                            .unassigned = hex(0x9CA3AF),
                            .ramp = {hex(0xD8D090), hex(0x249C94), hex(0x30145C)},
-                           .palette = extended({0x00309C, 0xA86C00, 0x006C54, 0xC03078, 0x6C5400, 0x8454CC,
+                           .palette = extended({0x00309C, 0xF06C18, 0x006C54, 0xC03078, 0x6C5400, 0x8454CC,
                                                 0x78000C, 0x189CC0, 0x849C60, 0x543060},
                                                0.38, 0.72),
                            .class_palette = extended({0xE05818, 0x2088CC, 0xB09C00, 0x9C38B4, 0x28A05C,

@@ -27,11 +27,17 @@ std::shared_ptr<const Plane> plane_for(const Job& job, const Job* earlier, std::
   return carried ? carried : usual_plane(job, progress);
 }
 
+// Apart from its circles.
 bool same_start(const Job& a, const Job& b) {
   return a.dataset == b.dataset && a.options.init == b.options.init && a.options.seed == b.options.seed &&
          a.k() == b.k() && a.plan.starts.size() == b.plan.starts.size() && a.plan.refines == b.plan.refines &&
          a.options.truth == b.options.truth && a.options.where == b.options.where &&
          a.options.left_out == b.options.left_out;
+}
+
+// k-means has no use for circles, and goes on from the means at the cursor.
+bool has_other_circles(const Job& earlier, const Job& next) {
+  return earlier.options.circles != next.options.circles && next.plan.settings->model == ModelKind::gmm;
 }
 
 // Whether two sources differ at most in their codes for missing values, and so number their rows alike.
@@ -142,12 +148,18 @@ void Loader::prepare(PrepareHints hints, bool may_fork) {
   may_fork =
       may_fork && hints.job &&
       (workspace_.player().cursor() > 0 || (hints.job->plan.starts.size() == 1 && !hints.job->plan.refines));
-  start([this, options = options_, hints = std::move(hints), may_fork,
+  const bool start_is_edited = may_fork && !workspace_.player().steps().front()->edit.empty();
+  start([this, options = options_, hints = std::move(hints), may_fork, start_is_edited,
          shown = workspace_.view().main_pane().plane,
          source = workspace_.command_source()](const Worker::Context& context) {
     const auto job = std::make_shared<const Job>(prepare_job(options, hints, context.progress));
-    if (may_fork && same_start(*hints.job, *job))
-      return context.reply([this, job, source] { take_settings(job, source); });
+    if (may_fork && same_start(*hints.job, *job)) {
+      if (!has_other_circles(*hints.job, *job))
+        return context.reply([this, job, source] { take_settings(job, source); });
+      if (start_is_edited)  // means that were placed by hand stay where they are
+        return context.reply(
+            [this, job] { workspace_.commit(with_circles_of(workspace_.player().selection(), job)); });
+    }
     std::shared_ptr<const Plane> plane = plane_for(*job, hints.job.get(), shown, context.progress);
     const Stopwatch watch;
     StartedRuns started = start_runs(job, std::move(plane), context.progress);

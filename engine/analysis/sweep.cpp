@@ -36,6 +36,11 @@ SweepRun scores_of(const Outcome& best, FitContext& fit_context) {
     if (record.stage == Stage::kmeans && record.phase == Phase::assign)
       run.inertia = record.objective.value();
   }
+  if (best.first->model->is_mixture()) {  // it began with circles, and so had no k-means
+    const double unit = fit_context.data.unit();
+    run.inertia = fit_context.backend.assign(last.model->centres(), nullptr, fit_context.progress).objective *
+                  unit * unit;
+  }
   fit_context.progress.begin(fit_context.label + "Measuring the silhouette");
   run.silhouette =
       silhouette(fit_context.backend.label(*last.model).clusters, fit_context.data, fit_context.progress);

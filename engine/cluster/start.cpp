@@ -75,15 +75,7 @@ uint32_t point_in_row(const Dataset& data, uint64_t row) {
   return static_cast<uint32_t>(*point);
 }
 
-}  // namespace
-
-void require_rows(size_t k, const Dataset& data) {
-  if (k <= data.n()) return;
-  throw InputError(fmt::format("k is {}, but the data has only {} usable row{}. Choose a k of at most {}.", k,
-                               data.n(), data.n() == 1 ? "" : "s", data.n()));
-}
-
-Model choose_start(const Start& start, FitContext& fit_context) {
+Model chosen_means(const Start& start, FitContext& fit_context) {
   const Dataset& data = fit_context.data;
   if (start.method == Start::Method::model) return start.model;
   require_rows(start.k, data);
@@ -102,6 +94,33 @@ Model choose_start(const Start& start, FitContext& fit_context) {
     default: points = spread_out(start, fit_context);
   }
   return means_at(data, points);
+}
+
+}  // namespace
+
+void require_rows(size_t k, const Dataset& data) {
+  if (k <= data.n()) return;
+  throw InputError(fmt::format("k is {}, but the data has only {} usable row{}. Choose a k of at most {}.", k,
+                               data.n(), data.n() == 1 ? "" : "s", data.n()));
+}
+
+Model with_circles(const Model& model, double deviation, const Dataset& data) {
+  double variance = std::pow(deviation / data.unit(), 2);
+  if (deviation == 0) {
+    for (const Feature& feature : data.features())
+      variance += feature.variance / static_cast<double>(data.d());
+    if (variance == 0) variance = 1;  // all rows are the same
+  }
+  Model mixture = model.centres();
+  mixture.weights.assign(model.k(), 1 / static_cast<double>(model.k()));
+  mixture.covariances.assign(model.means.size(), variance);
+  mixture.diagonal = true;
+  return mixture;
+}
+
+Model choose_start(const Start& start, FitContext& fit_context) {
+  const Model model = chosen_means(start, fit_context);
+  return start.circles ? with_circles(model, *start.circles, fit_context.data) : model;
 }
 
 }  // namespace kstep

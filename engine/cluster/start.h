@@ -27,7 +27,11 @@ inline const std::vector<std::string> kStartNames = {"kmeans++", "random", "fart
 // Throws unless the data has a row for each of k clusters to start from.
 void require_rows(size_t k, const Dataset& data);
 
-// Returns a model with only means, unless the start brings a whole model of its own.
+// The model's means, with equal weights and round Gaussians. `deviation` is as Start::circles. Taken from the
+// data, the variance is the mean of the columns' variances.
+Model with_circles(const Model& model, double deviation, const Dataset& data);
+
+// Returns a model with only means, unless the start has circles or brings a whole model of its own.
 Model choose_start(const Start& start, FitContext& fit_context);
 
 }  // namespace kstep

@@ -79,6 +79,21 @@ Scale scale_for(const FitOptions& options, const std::optional<SavedModel>& save
   return {options.scale.value_or(ScaleKind::none)};
 }
 
+void require_usable_circles(const FitOptions& options, const Dataset& data) {
+  constexpr double kWidestRatio = 1e12;  // to the data's own spread, either way
+  if (options.model == ModelKind::kmeans) {
+    throw InputError(fmt::format("{} starts EM, but {} asks for k-means alone. Leave out one of them.",
+                                 mention(Setting::circles), mention(Setting::model, "kmeans")));
+  }
+  const double deviation = options.circles.value();
+  const double ratio = deviation / data.unit();
+  if (deviation == 0 || (ratio <= kWidestRatio && ratio >= 1 / kWidestRatio)) return;
+  throw InputError(
+      fmt::format("{} is out of all proportion to data whose typical deviation is {:.1g}. Choose a value "
+                  "near that, or auto.",
+                  mention(Setting::circles, fmt::format("{:g}", deviation)), data.unit()));
+}
+
 Settings settings_for(const FitOptions& options, const std::optional<SavedModel>& saved,
                       const Dataset& data) {
   Settings settings;
@@ -86,6 +101,10 @@ Settings settings_for(const FitOptions& options, const std::optional<SavedModel>
     settings.model = kind_of(saved->model);
     settings.covariance = saved->covariance.value_or(settings.covariance);
     settings.reg = saved->reg.value_or(settings.reg);
+  }
+  if (options.circles) {
+    require_usable_circles(options, data);
+    settings.model = ModelKind::gmm;
   }
   settings.model = options.model.value_or(settings.model);
   settings.covariance = options.covariance.value_or(settings.covariance);
@@ -219,6 +238,7 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   const auto settings = std::make_shared<const Settings>(settings_for(options, saved, job.data()));
   job.plan = {settings, starts_for(options, saved, settings->model, job.data(), hints.usual_k, progress),
               options.refine};
+  for (Start& start : job.plan.starts) start.circles = options.circles;
   if (saved) job.cluster_names = saved->cluster_names;
   require_size(job.k(), job.data().d(), *settings);
 

@@ -14,7 +14,8 @@ PicturePtr CountingRasterizer::rasterize(const RasterRequest& request) {
   if (key != counted_) recount(std::move(key));
 
   const PackedShadeParams now(request.classes ? ClusterColours() : request.now, request.shading, data_);
-  const PackedShadeParams before(request.classes ? ClusterColours() : request.before, {}, data_);
+  const PackedShadeParams before(request.classes ? ClusterColours() : request.before,
+                                 request.shading.shade == Shade::blend ? request.shading : Shading(), data_);
   return std::make_shared<Picture>(Picture{.request = request,
                                            .counts = point_counts_,
                                            .data = point_counts_.as_sprites()

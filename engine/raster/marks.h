@@ -17,11 +17,17 @@ namespace kstep {
 //   | density level |  shade  | colour code |
 //
 // The colour code is the palette index plus one, 0 for no cluster, or kHiddenCode. The shade runs from 0 to
-// 255. Only a bin's `now` has a density level.
+// 255. Only a bin's `now` has a density level. Under Shade::blend, a colour code names two clusters.
 using Mark = uint32_t;
 constexpr uint16_t kHiddenCode = 0x1FFF;
 constexpr int kShadeShift = 13;
 constexpr int kLevelShift = 21;
+
+// The colour code of a blend of two clusters. Colours repeat after kBlendColours, so both fit into one code.
+constexpr uint32_t kBlendColours = 64;
+KSTEP_HD uint32_t blend_code(uint32_t first, uint32_t second) {
+  return 1 + (first - 1) % kBlendColours + (second - 1) % kBlendColours * kBlendColours;
+}
 
 // `now` is the mark under the model that is shown. `before` is the mark under the model that the colours fade
 // from, or are compared with.
@@ -44,6 +50,7 @@ enum class Shade : uint8_t {
   distance,          // from the point's cluster, over `reach`; in a mixture, the Mahalanobis distance
   pick_probability,  // the square of that ratio, to which the chance of a k-means++ draw is proportional
   responsibility,    // of the component `focus`
+  blend,             // r₂ / (r₁ + r₂), the second colour's share of a blend; always 0 in k-means
 };
 
 // A model, with all that a kernel needs to mark points under it. It owns nothing; see PackedShadeParams.
@@ -65,12 +72,30 @@ struct ShadeParams {
   // The same, for a point whose best cluster is already known.
   KSTEP_HD Mark mark(const float* point, size_t stride, const TopTwo& top_two) const {
     const float fraction = fminf(fmaxf(shade_of(point, stride, top_two), 0), 1);  // turns NaN into 0
-    return codes[top_two.cluster] | static_cast<uint32_t>(255.5F * fraction) << kShadeShift;
+    const auto level = static_cast<uint32_t>(255.5F * fraction);
+    uint32_t code = codes[top_two.cluster];
+    if (shade == Shade::blend && code != kHiddenCode)
+      code = blend_code(code, level == 0 ? code : second_code(point, stride, top_two.cluster));
+    return code | level << kShadeShift;
   }
 
  private:
+  // The colour code of the second likeliest component, or that of the likeliest if the second is hidden.
+  KSTEP_HD uint32_t second_code(const float* point, size_t stride, uint32_t likeliest) const {
+    uint32_t second = likeliest;
+    float highest = -INFINITY;
+    for (uint32_t c = 0; c < model.k; ++c) {
+      const float value = score(point, stride, model, c);
+      if (c == likeliest || !(value > highest)) continue;
+      second = c;
+      highest = value;
+    }
+    return codes[codes[second] == kHiddenCode ? likeliest : second];
+  }
+
   KSTEP_HD float shade_of(const float* point, size_t stride, const TopTwo& top_two) const {
     if (model.hard) {  // and so a score is a negated squared distance
+      if (shade == Shade::blend) return 0;
       if (shade == Shade::uncertainty) return sqrtf(top_two.top / top_two.runner_up);
       if (shade == Shade::distance) return sqrtf(-top_two.top) / reach;
       if (shade == Shade::pick_probability) return -top_two.top / reach / reach;
@@ -87,6 +112,7 @@ struct ShadeParams {
       return softmax_term(score(point, stride, model, focus), top_two.top, model) / total;
     }
     const float ratio = softmax_term(top_two.runner_up, top_two.top, model);
+    if (shade == Shade::blend) return ratio / (1 + ratio);
     return shade == Shade::uncertainty ? ratio : (1 - ratio) / (1 + ratio);
   }
 };

@@ -68,7 +68,7 @@ struct RasterRequest {
   Classes classes;  // if set, these colour the points, and `now` only hides some
   ClusterColours now;
   ClusterColours before;            // what their colours fade from, or are compared with
-  Shading shading;                  // applies to `now`
+  Shading shading;                  // applies to `now`; a blend also applies to `before`
   std::optional<RowSet> only_rows;  // if set, the picture leaves out all other rows
 
   bool operator==(const RasterRequest&) const = default;

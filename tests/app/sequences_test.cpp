@@ -28,6 +28,8 @@ const std::vector<std::string> kLines = split(
     "set --scale none;set -k 1#;set --restarts #;set --missing 9#;reseed;switch "
     "next;compare;compare;drop;sweep 2..3;"
     "chart sweep toggle;chart bic;chart objective;"
+    "set --circles auto;set --circles 1#;set --circles off;colour blend;show one-sigma toggle;"
+    "show standard-units toggle;set --columns 0;set --columns=;"
     "break changed:1#;break row:#;break close:0.#;break empty toggle;break none;watch;"
     "name # Hits;name selected '';"
     "select #;select next;select none;rows;solo;hide;hide none;probe #;pick # # 9 9;hover # # 9 9;hover;"

@@ -5,6 +5,7 @@
 
 #include "app/canvas/frame/side_column.h"
 #include "app/canvas/gui/chart_drawing.h"
+#include "app/canvas/gui/column_drawing.h"
 #include "app/canvas/overlay/overlay.h"
 
 namespace kstep {
@@ -221,6 +222,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
   theme_ = *scene.theme;  // in an image, the clusters' colours change with the step
+  draw_column_curves(pen, scene);
   if (!is_behind) draw_rings(pen, scene, workspace_, is_open);
   if (is_open && rendered.step == workspace_.shown_step()) draw_finding_marks(pen, scene, workspace_);
   if (view.shows(Layer::loadings) && rendered.dataset) draw_loadings(pen, scene, rendered.dataset->data);

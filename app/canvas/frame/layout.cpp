@@ -79,7 +79,8 @@ Layout lay_out(const Surface& surface, float scale, const Margins& margins, cons
     const Camera trial =
         camera_for(pane, {plot.left, plot.top, std::max(plot.right, plot.left + 8), plot.top + height}, 1);
     size_t longest = 0;
-    for (const Tick& tick : vertical_ticks(trial, *pane.plane, scale))
+    for (const Tick& tick :
+         vertical_ticks(trial, labelled_plane(*pane.plane, view, workspace.job()->data()), scale))
       longest = std::max(longest, characters(tick.label));
     plot.left = std::max(plot.left, px(42 + 15 * std::ceil(static_cast<float>(longest) / 2)));
   }

@@ -41,7 +41,7 @@ std::optional<DragHandle> handle_at(const Scene& scene, Vec2 px) {
 // length.
 cmd::SetCovariance reshaping(const DragHandle& handle, Vec2 px, const Camera& camera, const Plane& plane,
                              CovarianceKind kind) {
-  Vec2 along = (px - handle.centre_px) * (1 / kMostMassRadius);
+  Vec2 along = (px - handle.centre_px) * (1 / handle.radius);
   if (is_diagonal(kind) || plane.y.column == kStripAxis)
     along = handle.along_px * (along.dot(handle.along_px) / handle.along_px.dot(handle.along_px));
   if (along.length() < 1) along = handle.along_px * (1 / handle.along_px.length());

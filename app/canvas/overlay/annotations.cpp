@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/gui/column_drawing.h"
 #include "app/canvas/overlay/overlay.h"
 #include "app/scene/caption.h"
 #include "engine/algorithms/algorithm.h"
@@ -125,6 +126,9 @@ void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& r
     add("The colours are those of a column, not the clusters.", pen.theme.secondary_text);
   } else if (rendered.colouring == Colouring::changed && explains_colours) {
     add("Only the points that changed cluster have their colour.", pen.theme.secondary_text);
+  } else if (rendered.colouring == Colouring::blend && explains_colours &&
+             rendered.step->model->is_mixture()) {
+    add("Each point mixes the components' colours by its responsibilities.", pen.theme.secondary_text);
   } else if (rendered.colouring == Colouring::cluster || !explains_colours) {
     add(caption.detail, pen.theme.secondary_text);
   }
@@ -186,7 +190,7 @@ void draw_pane_title(const Pen& pen, const Rect& plot, const Workspace& workspac
 }
 
 void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
-  const Plane& plane = *scene.plane;
+  const Plane& plane = scene.labelled;
   const Rect& plot = scene.camera.plot_px;
   const Colour colour = pen.theme.secondary_text;
   const Font title_font = pane.cell ? Font::small : Font::body;
@@ -198,7 +202,11 @@ void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
                ? axis.title.substr(0, axis.title.rfind(" ("))
                : axis.title;
   };
-  pen.frame(plot.grown(1), pen.theme.border);
+  if (scene.column_figure) {
+    draw_column_axes(pen, scene, pane.run == RunRole::open);
+  } else {
+    pen.frame(plot.grown(1), pen.theme.border);
+  }
   if (!pane.cell || pane.cell->row + 1 == pane.cell->side) {
     double free_from = pane.cell ? plot.left - pen.px(2) : 0;
     for (const Tick& tick : scene.x_ticks) {
@@ -211,7 +219,8 @@ void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
     pen.text(title_font, {plot.middle().x, plot.bottom + pen.px(35)}, {0.5F, 0.5F}, pen.theme.text,
              pen.shortened(title_font, title_in(plane.x, plot.width()), plot.width()));
   }
-  if (pane.run != RunRole::open || (pane.cell && pane.cell->column > 0)) return;
+  if (pane.run != RunRole::open || plane.y.column == kStripAxis || (pane.cell && pane.cell->column > 0))
+    return;
   for (const Tick& tick : scene.y_ticks) {
     const double y = scene.camera.px_from_plane({0, tick.coordinate}).y;
     if (pane.cell && (y < plot.top + pen.px(3) || y > plot.bottom - pen.px(3))) continue;
@@ -285,7 +294,7 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, con
   const Dataset& data = workspace.job()->data();
   const Rect& plot = scene.in_matrix ? all_panes : scene.camera.plot_px;
   const double y = scene.in_matrix ? plot.top + pen.px(10) : plot.bottom + pen.px(35);
-  const double room = (plot.width() - pen.measure(Font::body, scene.plane->x.title).x) / 2 - pen.px(16);
+  const double room = (plot.width() - pen.measure(Font::body, scene.labelled.x.title).x) / 2 - pen.px(16);
   const Colour colour = pen.theme.secondary_text;
 
   const uint64_t visible = scene.points.picture ? scene.points.picture->counts.visible : data.n();
@@ -319,11 +328,12 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, con
     pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour,
              pen.shortened(Font::small, "Dashed: the right step", room));
   } else if (scene.contours || scene.ellipses) {
-    const std::string lines =
-        scene.contours ? "Contours hold 25, 50, 75, 90 and 99%" : "Ellipses hold 50% and 95%";
+    const std::string ellipses =
+        view.shows(Layer::one_sigma) ? "Ellipses at 1σ" : "Ellipses hold 50% and 95%";
+    const std::string lines = scene.contours ? "Contours hold 25, 50, 75, 90 and 99%" : ellipses;
     const std::string kind = kind_of_mixture(*workspace.rasterizer().rendered().step->settings);
     const std::string both = kind + " · " + lines;
-    for (const std::string& text : {both, kind}) {
+    for (const std::string& text : {both, view.shows(Layer::one_sigma) ? lines : kind}) {
       if (pen.measure(Font::small, text).x > room) continue;
       pen.text(Font::small, {plot.right, y}, {1, 0.5F}, colour, text);
       break;
@@ -346,7 +356,17 @@ void draw_remarks(const Pen& pen, const Scene& scene, const Rect& all_panes, con
     pen.text(Font::small, at + Vec2{text_px + link_px + pen.px(4), 0}, {}, colour, "Stretched to fit.");
     return;
   }
-  if (!scene.camera.stretched) return;
+  if (!scene.camera.stretched) {
+    const RenderedStep& rendered = workspace.rasterizer().rendered();
+    if (rendered.colouring != Colouring::blend || !rendered.step->model->is_mixture() || scene.in_matrix)
+      return;
+    for (const char* text : {"Colours blended by responsibility", "Blended colours"}) {
+      if (pen.measure(Font::small, text).x > room) continue;
+      pen.text(Font::small, {plot.left, y}, {}, colour, text);
+      break;
+    }
+    return;
+  }
   const float width = pen.text(Font::small, {plot.left, y}, {}, colour,
                                pen.shortened(Font::small, "Stretched to fit.", room));
   if (data.scale().kind != ScaleKind::none || !scene.plane->is_fitted() || !view.shows(Layer::controls) ||

@@ -145,7 +145,7 @@ float draw_column_legend(const Pen& pen, const Rect& room, const ColumnColours& 
 }  // namespace
 
 bool has_legend(const View& view) {
-  return view.picks > 0 || (view.colouring != Colouring::cluster && view.colouring != Colouring::changed);
+  return view.picks > 0 || is_ramp(view.colouring) || is_from_table(view.colouring);
 }
 
 float draw_legend(const Pen& pen, const Rect& room, const Workspace& workspace) {

@@ -15,8 +15,10 @@ constexpr float kLeastNumberedRadius = 7.5F;
 float disc_radius(const Scene& scene, size_t k) {
   if (k > kMostNumberedClusters) return 3.5F;
   const Plane& plane = *scene.plane;
-  const Vec2 extent_px{(plane.x.high - plane.x.low) * scene.camera.px_per_unit.x,
-                       (plane.y.high - plane.y.low) * scene.camera.px_per_unit.y};
+  const bool is_rug = plane.y.column == kStripAxis;
+  const Vec2 extent_px{
+      (plane.x.high - plane.x.low) * scene.camera.px_per_unit.x,
+      is_rug ? 100 * scene.scale : (plane.y.high - plane.y.low) * scene.camera.px_per_unit.y};
   const double room = extent_px.x * extent_px.y / (scene.scale * scene.scale) / static_cast<double>(k);
   const bool is_few =
       k <= 10 && !scene.in_matrix;  // they keep their numbers however far the view is zoomed out
@@ -35,7 +37,7 @@ Glyph::Pose pose_of(const LayerContext& context, const Model& model, size_t c) {
           {static_cast<float>(xx), static_cast<float>(xy), static_cast<float>(yy)}};
 }
 
-// Puts a handle at each end of the axes of the 95% ellipse, but never so close in that the disc would cover
+// Puts a handle at each end of the axes of the outer ellipse, but never so close in that the disc would cover
 // it.
 void add_ellipse_handles(const LayerContext& context, size_t c, Vec2 centre) {
   Scene& scene = context.scene;
@@ -50,15 +52,17 @@ void add_ellipse_handles(const LayerContext& context, size_t c, Vec2 centre) {
     return Vec2{std::cos(angle + turn), std::sin(angle + turn)} * std::sqrt(std::max(variance, 1e-12));
   };
   const std::array axes{axis(0, (xx + yy) / 2 + spread), axis(std::numbers::pi / 2, (xx + yy) / 2 - spread)};
+  const float radius = scene.ellipse_levels.front().radius;
   for (size_t i = 0; i < (model.d == 1 ? 1 : 2); ++i) {
     const double reach =
-        std::max<double>(kMostMassRadius, (scene.disc_radius_px + 20 * scene.scale) / axes[i].length());
+        std::max<double>(radius, (scene.disc_radius_px + 20 * scene.scale) / axes[i].length());
     for (const double side : {-reach, reach}) {
       scene.handles.push_back({.cluster = model.id(c),
                                .at_px = centre + axes[i] * side,
                                .centre_px = centre,
                                .along_px = axes[i],
-                               .across_px = axes[1 - i]});
+                               .across_px = axes[1 - i],
+                               .radius = radius});
     }
   }
 }

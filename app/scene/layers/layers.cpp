@@ -38,8 +38,8 @@ Colour LayerContext::colour_of(size_t c) const {
   if (is_hidden(c)) return theme().border;
   // While the points are coloured by something other than their cluster, a centroid in its cluster's colour
   // would seem to belong with unrelated points.
-  const bool is_neutral =
-      rendered.colouring > Colouring::changed && rendered.colouring != Colouring::pick_probability;
+  const bool is_neutral = is_from_table(rendered.colouring) ||
+                          (is_ramp(rendered.colouring) && rendered.colouring != Colouring::pick_probability);
   return is_neutral ? theme().text : theme().cluster(shown_id(c));
 }
 

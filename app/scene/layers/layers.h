@@ -31,6 +31,9 @@ struct LayerContext {
   const Camera& camera() const { return scene.camera; }
   const Theme& theme() const { return *scene.theme; }
 
+  // The mixture that the animation starts from. After a model with no covariances, nothing is blended.
+  const Model& earlier_mixture() const { return from.is_mixture() ? from : to; }
+
   // The number that the cluster is shown with. In a compared run, it is that of its match in the open run.
   size_t shown_id(size_t c) const { return colour_number(to.id(c), rendered.colour_map); }
   bool is_hidden(size_t c) const { return view.hides(shown_id(c)); }
@@ -64,7 +67,10 @@ void add_trails(const LayerContext& context, std::span<const Model* const> past)
 
 // densities.cpp: the density of a mixture.
 void add_density_contours(const LayerContext& context);
-void add_density_curves(const LayerContext& context);  // for data of one column
+
+// column_figure.cpp: the histogram of a single column, with the model's curves. It takes `fade` as
+// `add_points` does.
+void add_column_figure(const LayerContext& context, float fade);
 
 // reference_models.cpp: dashed outlines of a model to compare the fit with.
 void add_generating_model(const LayerContext& context, const Model& truth);

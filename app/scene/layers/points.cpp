@@ -15,7 +15,8 @@ constexpr float kUnselectedLeftOutDimming = 0.72F;
 // The more points are in view, the smaller each is. The radius is in the design's pixels.
 float radius_for(const LayerContext& context, uint64_t visible) {
   const Rect& plot = context.camera().plot_px;
-  const double area = plot.width() * plot.height() / (context.scene.scale * context.scene.scale);
+  const double height = context.scene.plane->y.column == kStripAxis ? rug_height_px(plot) : plot.height();
+  const double area = plot.width() * height / (context.scene.scale * context.scene.scale);
   const double spacing = std::sqrt(area / static_cast<double>(std::max<uint64_t>(1, visible)));
   return static_cast<float>(std::clamp(0.6 * std::sqrt(spacing), 1.0, 5.0));
 }
@@ -24,6 +25,7 @@ PointLook look_of(const RenderedStep& rendered) {
   if (rendered.colouring == Colouring::column && rendered.view && rendered.view->column_colours)
     return rendered.view->column_colours->is_ramp() ? PointLook::code_ramp : PointLook::classes;
   if (is_from_table(rendered.colouring)) return PointLook::classes;
+  if (rendered.colouring == Colouring::blend) return PointLook::blend;
   if (is_ramp(rendered.colouring)) return PointLook::shade_ramp;
   return rendered.colouring == Colouring::changed ? PointLook::changed : PointLook::clusters;
 }

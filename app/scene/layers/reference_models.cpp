@@ -18,13 +18,14 @@ void add_dashes(const LayerContext& context, Vec2 centre, Vec2 u, Vec2 v, int co
     context.stroke(context.scene.borders, at(dash), at(dash + 0.5), 1.5F, colour);
 }
 
-// The ellipse that holds 95% of a component. Its u and v are the columns of the covariance's Cholesky factor.
+// A component's outer ellipse. Its u and v are the columns of the covariance's Cholesky factor.
 void add_dashed_ellipse(const LayerContext& context, const Model& model, size_t c, Colour colour) {
   const auto [xx, xy, yy] = context.covariance_px(model, c);
   if (!(xx > 0)) return;
   const Vec2 u{std::sqrt(xx), xy / std::sqrt(xx)};
   const Vec2 v{0, std::sqrt(std::max(0.0, yy - u.y * u.y))};
-  add_dashes(context, context.mean_px(model, c), u * kMostMassRadius, v * kMostMassRadius, 36, colour);
+  const float radius = context.scene.ellipse_levels.front().radius;
+  add_dashes(context, context.mean_px(model, c), u * radius, v * radius, radius > 1 ? 36 : 18, colour);
 }
 
 }  // namespace

@@ -20,6 +20,8 @@ namespace {
 using Rule = StopRule::Kind;
 using Method = Start::Method;
 
+const std::vector<std::string> kCirclesChoices = {"off", "auto", "1"};
+
 struct RuleChoice {
   Rule kind;
   const char* title;
@@ -121,8 +123,13 @@ class ModelForm final : public Panel {
 
     covariance_->setCurrentIndex(static_cast<int>(settings_.covariance));
     show_field(form_, covariance_, std::ranges::count(stages_of(settings_.model), Stage::em) > 0);
+    const std::optional<double>& circles = job.options.circles;
+    em_start_->setCurrentIndex(!circles ? 0 : *circles == 0 ? 1 : 2);
+    circle_size_->setText(qt(shortest(circles.value_or(1))));
+    has_circles_ = circles.has_value();
     reg_->setText(qt(shortest(settings_.reg)));
     for (const auto& [stage, section] : sections_) show_section(stage, section);
+    show_field(advanced_, circle_size_, circles > 0);
   }
 
  private:
@@ -145,6 +152,11 @@ class ModelForm final : public Panel {
         add_field(advanced_, Setting::empty, empty_);
         break;
       case Stage::em:
+        add_field(advanced_, Setting::circles, em_start_)
+            ->setToolTip(
+                "The clusters of k-means; or round Gaussians about the start's means, with no k-means");
+        add_field(advanced_, "Radius", circle_size_)
+            ->setToolTip("The circles' standard deviation, in scaled units");
         add_field(advanced_, Setting::reg, reg_)->setToolTip("Added to the diagonal of each covariance");
         add_stop_fields(stage, section);
         break;
@@ -180,7 +192,8 @@ class ModelForm final : public Panel {
     section.threshold->setText(qt(shortest(rule.threshold)));
     section.threshold->setToolTip(choice->meaning);
     show_value(section.limit, settings_.limits(stage).max_updates);
-    const bool shown = std::ranges::count(stages_of(settings_.model), stage) > 0;
+    const bool shown =
+        std::ranges::count(stages_of(settings_.model), stage) > 0 && (stage == Stage::em || !has_circles_);
     for (int row = section.first_row; row < section.end_row; ++row) advanced_->setRowVisible(row, shown);
     show_field(advanced_, section.threshold, shown && rule.kind != Rule::never);
   }
@@ -244,6 +257,7 @@ class ModelForm final : public Panel {
   Settings settings_;
   size_t clusters_ = 1;
   bool at_end_ = false;  // the cursor is at the end of the run, or on its way there
+  bool has_circles_ = false;
   std::vector<std::string> first_rows_;
 
   QFormLayout* form_ = make_form(this);
@@ -268,6 +282,10 @@ class ModelForm final : public Panel {
 
   QComboBox* covariance_ =
       make_combo("covariance", qt(kCovarianceTitles), choice_for(Setting::covariance, kCovarianceNames));
+  QComboBox* em_start_ = make_combo("em-start", {"k-means", "Circles, automatic", "Circles of a radius"},
+                                    choice_for(Setting::circles, kCirclesChoices));
+  QLineEdit* circle_size_ =
+      make_edit("circles", [this](const std::string& text) { set(Setting::circles, text); });
   QLineEdit* reg_ = make_edit("reg", [this](const std::string& text) { set(Setting::reg, text); });
   std::map<Stage, Section> sections_;
 };

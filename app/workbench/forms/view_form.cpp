@@ -98,11 +98,6 @@ class ViewForm final : public Panel {
       });
     });
     matrix_->setProperty("role", "field");
-    loadings_->setObjectName("loadings");
-    loadings_->setFocusPolicy(Qt::TabFocus);
-    connect(loadings_, &QCheckBox::clicked, this, [this] {
-      issue_(cmd::ShowLayer{Layer::loadings, cmd::Switch::toggle});
-    });
     weights_->setObjectName("loading-weights");
     weights_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
@@ -124,6 +119,8 @@ class ViewForm final : public Panel {
     add_field(form_, "y axis", y_.box);
     add_field(form_, "Of columns", matrix_);
     add_field(form_, "", loadings_);
+    add_field(form_, "", standard_units_);
+    add_field(form_, "", one_sigma_);
     add_field(form_, "Colour by", colour_.box);
     add_field(form_, "Truth", truth_.box);
     add_field(form_, "Select", tools);
@@ -135,6 +132,8 @@ class ViewForm final : public Panel {
     show();
     lasso_->setChecked(view.tool == Tool::lasso);
     box_->setChecked(view.tool == Tool::box);
+    standard_units_->setChecked(view.shows(Layer::standard_units));
+    one_sigma_->setChecked(view.shows(Layer::one_sigma));
     if (!changes_.since_last({workspace.settings_revision(), view.panes[0].plane, view.shows_matrix(),
                               view.truth, view.colouring, view.colour_column, view.shows(Layer::loadings)}))
       return;
@@ -143,12 +142,23 @@ class ViewForm final : public Panel {
     show_planes(view, dataset, columns);
     for (size_t axis = 0; axis < 2; ++axis) show_axis(axis, view, dataset, columns);
     show_loadings(view, dataset);
+    show_field(form_, one_sigma_, workspace.job()->plan.settings->model == ModelKind::gmm && dataset.d() > 1);
     show_colourings(view, dataset, columns);
     show_truths(view, dataset.table());
     warn_of_fitted_truth(view, dataset);
   }
 
  private:
+  QCheckBox* make_switch(const char* title, Layer layer) {
+    auto* box = new QCheckBox(title);
+    box->setObjectName(qt(name_of(layer, kLayerNames)));
+    box->setFocusPolicy(Qt::TabFocus);
+    connect(box, &QCheckBox::clicked, this, [this, layer] {
+      issue_(cmd::ShowLayer{layer, cmd::Switch::toggle});
+    });
+    return box;
+  }
+
   QPushButton* make_tool(const char* name, const char* title, Tool tool) {
     QPushButton* button = make_button(name, title, [this, tool] {
       issue_(cmd::ChooseTool{tool, cmd::Switch::toggle});
@@ -229,6 +239,7 @@ class ViewForm final : public Panel {
       const auto colouring = static_cast<Colouring>(i);
       colour_.add(titles[i], cmd::ColourBy{colouring}, view.colouring == colouring);
     }
+    colour_.add("Blended clusters", cmd::ColourBy{Colouring::blend}, view.colouring == Colouring::blend);
     for (const size_t column : columns) {
       const std::string& name = dataset.table().columns[column].name;
       colour_.add("Column: " + name, cmd::ColourByColumn{name},
@@ -271,7 +282,9 @@ class ViewForm final : public Panel {
   CommandCombo colour_{"colour", issue_};
   CommandCombo truth_{"truth", issue_};
   QPushButton* matrix_ = nullptr;
-  QCheckBox* loadings_ = new QCheckBox("Loadings");
+  QCheckBox* loadings_ = make_switch("Loadings", Layer::loadings);
+  QCheckBox* standard_units_ = make_switch("Standardised axes", Layer::standard_units);
+  QCheckBox* one_sigma_ = make_switch("Ellipses at 1σ", Layer::one_sigma);
   QLabel* weights_ = make_label("", "quiet");
   QLabel* truth_warning_ =
       make_label("The truth is one of the fitted columns, so the fit sees the answer.", "warning");

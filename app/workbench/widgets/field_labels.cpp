@@ -49,7 +49,7 @@ const char* field_label(Setting setting) {
     case Setting::restarts: return "Restarts";
     case Setting::max_iter:
     case Setting::kmeans_iter: return "Iterations";
-    case Setting::circles: return "EM starts from";
+    case Setting::circles: return "Starts from";
     case Setting::stop: return "Stop rule";
     case Setting::empty: return "If empty";
     case Setting::reg: return "Regularise";

@@ -108,6 +108,8 @@ void apply(Workspace& workspace, const cmd::PlaceCentroid& place) {
   for (const Feature& feature : data.features()) lone.means.push_back(feature.mean);
   const Plane& plane = editable_plane(workspace);
   lone.means = moved_to(lone.means, plane, plane.coordinates_of(place.place));
+  if (const std::optional<double>& circles = workspace.job()->options.circles)
+    lone = with_circles(lone, *circles, data);
   workspace.player().seek({0});
   commit_edit(workspace,
               {begins ? lone : with_cluster(*step_of(workspace).model, lone.means), "placed by hand"});

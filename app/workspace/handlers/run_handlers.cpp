@@ -10,6 +10,15 @@
 namespace kstep {
 namespace {
 
+// Circles need a mixture, so the one that was asked for last wins. The mixture stays when the circles go.
+void reconcile_circles(FitOptions& options, const FitOptions& earlier, const cmd::Set& set) {
+  const auto gives = [&](Setting setting) {
+    return std::ranges::count(set.options, setting, &OptionValue::setting) > 0;
+  };
+  if (!gives(Setting::model) && options.circles != earlier.circles) options.model = ModelKind::gmm;
+  if (!gives(Setting::circles) && options.model == ModelKind::kmeans) options.circles.reset();
+}
+
 void apply(Workspace& workspace, const cmd::Set& set) {
   const FitOptions& asked = workspace.loader().options();
   const Job* job = workspace.job();
@@ -23,6 +32,7 @@ void apply(Workspace& workspace, const cmd::Set& set) {
     if (gives_k) options.k.reset();
     apply_options(options, set.options);
   }
+  reconcile_circles(options, asked, set);
   // An edit may have changed the number of clusters, and then asking for the job's own k is a change too.
   const bool other_k = job != nullptr &&
                        std::ranges::count(set.options, Setting::k, &OptionValue::setting) > 0 &&
@@ -145,7 +155,8 @@ void apply(Workspace& workspace, const cmd::Redo& /*command*/) {
 bool has_picks(const Run& run, size_t k) {
   const Step& start = *run.steps()[0];
   return run.job->plan.starts[0].method == Start::Method::kmeans_plus_plus && start.edit.empty() &&
-         !start.model->is_mixture() && start.model->k() == k && (run.steps().size() > 1 || run.repeatable);
+         start.model->is_mixture() == run.job->options.circles.has_value() && start.model->k() == k &&
+         (run.steps().size() > 1 || run.repeatable);
 }
 
 void apply(Workspace& workspace, const cmd::ShowPicks& command) {
