@@ -35,11 +35,11 @@ double resolution_of(const std::vector<double>& sorted) {
   return 0;
 }
 
-// The nearest of 1, 2 or 5 times a power of ten.
-double nearest_round_number(double value) {
+// A close one of 1, 2 or 5 times a power of ten. It leans to the smaller, since wide bins hide narrow peaks.
+double round_number_near(double value) {
   const double power = std::pow(10, std::floor(std::log10(value)));
   const double leading = value / power;
-  return power * (leading < 1.4 ? 1 : leading < 3.2 ? 2 : leading < 7 ? 5 : 10);
+  return power * (leading < 1.4 ? 1 : leading < 4 ? 2 : leading < 8 ? 5 : 10);
 }
 
 void count_points(ColumnHistogram& histogram, const Dataset& data, Progress& progress) {
@@ -84,8 +84,8 @@ double HistogramCounter::bin_width(double view_length) const {
   const double bins =
       std::clamp(1.5 * std::sqrt(static_cast<double>(data_.n())), kFewestBins, kUsualMostBins);
   const double width = std::max(std::min(length / bins, widest_), length / kMostBins);
-  if (resolution_ == 0) return nearest_round_number(width) / step;
-  return resolution_ * nearest_round_number(std::max(1.0, width / resolution_)) / step;
+  if (resolution_ == 0) return round_number_near(width) / step;
+  return resolution_ * round_number_near(std::max(1.0, width / resolution_)) / step;
 }
 
 std::shared_ptr<const ColumnHistogram> HistogramCounter::covering(double middle, double length,

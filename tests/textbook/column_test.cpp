@@ -165,7 +165,8 @@ TEST_CASE("the spike of a collapsed component runs off the top, and flattens not
   CHECK(reading.component(1, 3.6) == Approx(normal(0, 0, 1) / 2).margin(0.001));
 }
 
-TEST_CASE("in the rug, a click picks a point and a drag moves a centroid") {
+TEST_CASE(
+    "in the rug, a click picks a point and a drag moves a centroid; a box over bars selects their rows") {
   Screen screen(1280, 720);
   screen.give(kEruptions + " --init rows:1,0");
   const auto drag = [&](Vec2 from, Vec2 to) {
@@ -184,6 +185,11 @@ TEST_CASE("in the rug, a click picks a point and a drag moves a centroid") {
   const Vec2 disc = screen.canvas.scene().centroids.at(0).at_px;
   drag(disc, {Reading(screen).px_of(2.5), disc.y - 100});
   CHECK(screen.app.means()[0] == Approx(2.5).margin(0.01));
+
+  screen.give("tool box");
+  const double y = Reading(screen).figure.density.area.middle().y;
+  drag({Reading(screen).px_of(2.55), y}, {Reading(screen).px_of(3.2), y + 30});
+  CHECK(screen.app.workspace.view().selected_rows.size() == 6);  // the bars from 2.6 to 3.2 count 2, 3 and 1
 }
 
 TEST_CASE("the lesson on one column shows what its pages say") {
@@ -200,7 +206,7 @@ TEST_CASE("the lesson on one column shows what its pages say") {
   };
   const auto about = [](double value, double last_digit) { return Approx(value).margin(last_digit / 2); };
 
-  page("272 times");
+  page("272 eruptions");
   CHECK(screen.app.workspace.job()->data().n() == 272);
   CHECK(sum_of(Reading(screen).areas()) == about(1, 0.001));
   const std::vector<double> areas = Reading(screen).areas();

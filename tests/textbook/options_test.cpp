@@ -120,7 +120,7 @@ TEST_CASE("a 1σ ellipse, its handles and its remark are at a Mahalanobis distan
   REQUIRE(scene.handles.size() == 4);
   for (const DragHandle& handle : scene.handles) CHECK((handle.at_px - centre).length() == Approx(sigma_px));
 
-  // To the right of the centre and above all points, the ellipse is the only thing in its colour.
+  // The points are still grey, so only the ellipse is blue.
   const Image image = screen.image();
   const auto is_ellipse = [&](double radius) {
     const Vec2 at = centre + Vec2{0.96, -0.28} * (radius * sigma_px);
@@ -134,8 +134,8 @@ TEST_CASE("a 1σ ellipse, its handles and its remark are at a Mahalanobis distan
   add_scene(svg, scene, {});
   const std::string document = svg.document(1280, 720, {});
   std::vector<double> radii;
-  for (size_t at = 0; (at = document.find(" rx=\"", at + 1)) != std::string::npos;) {
-    if (const double radius = std::stod(document.substr(at + 5, 12)); radius > 2 * scene.disc_radius_px)
+  for (size_t at = 0; (at = document.find(" r=\"", at + 1)) != std::string::npos;) {
+    if (const double radius = std::stod(document.substr(at + 4, 12)); radius > 2 * scene.disc_radius_px)
       radii.push_back(radius);
   }
   CHECK(radii.size() == 4);  // of two components, each with its casing

@@ -89,6 +89,8 @@ void draw_column_legend(const Pen& pen, const ColumnFigure& figure) {
     for (const LegendEntry& entry : entries) left -= width_of(entry);
     if (left < row.left + pen.px(4)) continue;
     const auto y = static_cast<float>(std::round(row.middle().y)) + pen.px(1);
+    // Borders between clusters would otherwise run through the words.
+    pen.box({left - pen.px(7), row.top + pen.px(3), row.right - pen.px(6), row.bottom}, pen.theme.canvas, 4);
     for (const LegendEntry& entry : entries) {
       const float part = pen.px(kSwatchWidth) / static_cast<float>(entry.colours.size());
       const float top = y - pen.px(entry.height / 2);

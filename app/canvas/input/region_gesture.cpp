@@ -35,6 +35,9 @@ std::optional<Command> RegionGesture::command(const Camera& camera, const Plane&
   std::vector<cmd::Place> places;
   places.reserve(path_px_.size());
   for (const Vec2 px : path_px_) places.push_back(place_at(camera, plane, px));
+  // A point's height in a rug means nothing, so a box takes all that lie between its sides.
+  if (is_box_ && plane.y.column == kStripAxis)
+    return cmd::SelectBox{{places.front()[0], -2}, {places.back()[0], 2}, combine_};
   if (is_box_) return cmd::SelectBox{places.front(), places.back(), combine_};
   return cmd::Lasso{std::move(places), combine_};
 }

@@ -173,7 +173,7 @@ void fill_bars(const LayerContext& context, const ColumnFigure& figure) {
   const double width_px = context.rendered.histogram->width * context.camera().px_per_unit.x;
   for (const auto& [rect, colour] : figure.bars) {
     const float left = std::round(rect.left);
-    const float right = std::max(left + 1, std::round(rect.right) - (width_px > 6 * least ? least : 0));
+    const float right = std::max(left + 1, std::round(rect.right) - (width_px > 8 * least ? least : 0));
     const float top = std::min(rect.top, rect.bottom - least);
     fill(context.scene,
          std::array<Vec2, 4>{{{left, rect.bottom}, {left, top}, {right, top}, {right, rect.bottom}}},
