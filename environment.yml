@@ -8,6 +8,7 @@ dependencies:
   - ninja
   - pkg-config
   # The command line.
+  - cairo
   - cli11
   - eigen
   - epoxy
@@ -17,6 +18,7 @@ dependencies:
   - font-inter
   - font-ttf-source-code-pro
   - fontconfig
+  - harfbuzz
   - imgui
   - libegl-devel
   - libexif
@@ -26,6 +28,7 @@ dependencies:
   - libjpeg-turbo
   - libnetcdf
   - libpng
+  - libwebp-base
   - libzip
   - nlohmann_json
   - tbb-devel
@@ -41,5 +44,6 @@ dependencies:
   # The tests, which also need the system's xvfb-run.
   - catch2
   - librsvg
+  - poppler
   - scikit-learn
   - xdotool

@@ -4,7 +4,7 @@ find_file(KSTEP_FONT_STRONG NAMES Inter-SemiBold.otf Inter-SemiBold.ttf PATHS ${
 find_file(KSTEP_FONT_NUMBERS NAMES JetBrainsMono-Regular.ttf SourceCodePro-Regular.ttf PATHS ${font_folders} REQUIRED)
 set(entries fonts/text=${KSTEP_FONT_TEXT} fonts/strong=${KSTEP_FONT_STRONG} fonts/numbers=${KSTEP_FONT_NUMBERS})
 
-file(GLOB files CONFIGURE_DEPENDS samples/* lessons/*.lesson lessons/*.png ${PROJECT_SOURCE_DIR}/shaders/*)
+file(GLOB files CONFIGURE_DEPENDS samples/* lessons/*.lesson lessons/*.png player/* ${PROJECT_SOURCE_DIR}/shaders/*)
 foreach(file ${files})
   string(REGEX MATCH "[^/]+/[^/]+$" name ${file})
   list(APPEND entries ${name}=${file})

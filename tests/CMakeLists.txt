@@ -24,6 +24,7 @@ target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 kstep_use_profile(kstep_contract test)
 
 add_subdirectory(check)
+add_subdirectory(exports)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(releases)

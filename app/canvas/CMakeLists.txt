@@ -1,4 +1,6 @@
 pkg_check_modules(overlay REQUIRED IMPORTED_TARGET epoxy fontconfig)
+pkg_check_modules(exports REQUIRED IMPORTED_TARGET cairo-ft cairo-pdf harfbuzz-subset libwebp zlib)
+find_package(nlohmann_json REQUIRED)
 # Dear ImGui has no layout of its own. Debian describes it to pkg-config; the CMake package of conda-forge would
 # want SDL and Vulkan too.
 pkg_check_modules(imgui QUIET imgui)
@@ -15,5 +17,9 @@ kstep_library(canvas PROFILE plain
           overlay/annotations.cpp overlay/finding.cpp overlay/gallery.cpp overlay/keys.cpp overlay/legend.cpp overlay/menu.cpp
           overlay/notices.cpp overlay/figure.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp
-  USES kstep_render kstep_workspace PRIVATELY kstep_assets PkgConfig::overlay ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+          export/export_task.cpp export/pdf.cpp export/print_format.cpp frame/panels.cpp
+          export/page/compression.cpp export/page/page_document.cpp export/page/page_exporter.cpp export/page/passages.cpp
+          export/page/recording.cpp
+  USES kstep_render kstep_workspace PRIVATELY kstep_assets PkgConfig::overlay PkgConfig::exports nlohmann_json::nlohmann_json
+       ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(kstep_canvas SYSTEM PRIVATE ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS})

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "app/canvas/export/exporter.h"
+#include "app/canvas/export/export_task.h"
 #include "engine/base/files.h"
 
 namespace kstep {
@@ -48,8 +48,8 @@ void Canvas::apply(const cmd::Render& render) {
   if (render.request.format != RenderRequest::Format::clipboard)
     require_safe_output(render.request.path, workspace_.input_files());
   workspace_.notifications().clear_problem();
-  next_exporter_ = std::make_unique<Exporter>(render.request, workspace_, style_, picture_size(),
-                                              compositor_.scale(), surface_.pixel_ratio);
+  next_exporter_ = start_export(render.request, workspace_,
+                                {style_, picture_size(), compositor_.scale(), surface_.pixel_ratio});
   workspace_.tasks().set_host_progress(Progress::State{"Exporting"});
 }
 

@@ -11,7 +11,7 @@
 
 namespace kstep {
 
-class Exporter;
+class ExportTask;
 
 // The context must be current for the constructor, the destructor, `update` and both ways of drawing.
 // Updating and drawing never throw: a failure becomes the workspace's problem.
@@ -75,8 +75,8 @@ class Canvas {
   ScriptRunner script_runner_;
   std::optional<std::string> screenshot_path_;  // for the next frame that is complete
   // A command may come while the context is not current, so `update` puts the new export in place of the old.
-  std::unique_ptr<Exporter> next_exporter_;
-  std::unique_ptr<Exporter> exporter_;
+  std::unique_ptr<ExportTask> next_exporter_;
+  std::unique_ptr<ExportTask> exporter_;
   std::optional<RenderTarget> unseen_target_;
 
   double now_s_ = 0;  // of the latest update

@@ -220,8 +220,9 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_fit_options(fit, options, {Group::data, Group::model, Group::machine});
 
   CLI::App& render =
-      *app.add_subcommand("render", "Draw a step, a grid of steps or a clip; needs no display");
-  render.add_option("-o,--output", arguments.output, "The file to write: .png, .svg, .gif or .mp4")
+      *app.add_subcommand("render", "Draw a step, a grid of steps, a clip or a web page; needs no display");
+  render
+      .add_option("-o,--output", arguments.output, "The file to write: .png, .svg, .pdf, .html, .gif or .mp4")
       ->type_name("FILE")
       ->required();
   add_text(render, "--at", arguments.at, "ITERATION|em:ITERATION|end",
@@ -244,7 +245,13 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
           "Draw this chart alone")
       ->type_name(join(kChartNames, "|"))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_text(render, "--font-size", arguments.font_size, "PT",
+           "The size of the numbers on the axes, in print (8)");
+  add_text(render, "--letters", arguments.letters, "on|off",
+           "Mark a grid's panels (a), (b) and so on (on in print)");
   add_picture_options(render, arguments.launch);
+  render.get_option("--size")->description(
+      "The size in pixels, or in print with a unit: 15x10cm, or mm, in or pt");
 
   add_sweep_command(app, arguments);
   add_check_command(app, arguments);

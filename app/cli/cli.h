@@ -43,6 +43,8 @@ struct Arguments {
   std::string output;
   std::string at;
   std::string steps;
+  std::string font_size;
+  std::string letters;
   FigureOptions figure;
 };
 

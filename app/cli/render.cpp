@@ -49,17 +49,22 @@ int run_render(const Arguments& arguments) {
   cmd::Render render{
       render_request_for(arguments.output, arguments.steps.empty() && is_clip ? "0..here" : arguments.steps)};
   render.request.figure = arguments.figure;
+  apply_look(render.request, {launch.size, arguments.font_size, arguments.letters, launch.theme});
+  // Outside print, the theme is that of the canvas, where a script may change it after --theme.
+  if (!render.request.is_print()) render.request.theme.reset();
+  const bool is_page = render.request.format == RenderRequest::Format::html;
   require_safe_output(arguments.output, input_files_of(launch.options));  // before the data is read
-  const Size size = launch.parsed_size().value_or(
+  const Size size = render.request.size.value_or(
       lower_case(arguments.output).ends_with(".gif") ? Size{960, 540} : Size{1600, 900});
   // A picture is held five times: by the canvas and the export in OpenGL, as read back, whole, and as a file.
   require_memory(5 * sizeof(Colour) * static_cast<uint64_t>(size.width) * static_cast<uint64_t>(size.height),
                  "a picture of that size", "Choose a smaller size.");
-  Script script = launch.script(ThemeKind::dark, {{cmd::ShowLayer{Layer::controls, cmd::Switch::off}}});
+  Script script = launch.script(is_page ? ThemeKind::light : ThemeKind::dark,
+                                {{cmd::ShowLayer{Layer::controls, cmd::Switch::off}}});
   // The picture is taken where a script quits.
   script.erase(std::ranges::find_if(script, is_quit, &ScriptLine::command), script.end());
   if (!arguments.at.empty() ||
-      (launch.script_path.empty() && arguments.steps.empty() && launch.trace_path.empty() &&
+      (!is_page && launch.script_path.empty() && arguments.steps.empty() && launch.trace_path.empty() &&
        !is_workspace_path(location) && !is_lesson(location))) {
     script.push_back(flag_as_command("--at", {"goto", arguments.at.empty() ? "end" : arguments.at}));
   }

@@ -62,17 +62,21 @@ Command parse_export(Arguments& arguments) {
   return command;
 }
 
-enum class RenderOption { size, steps, title, legend, chart };
+enum class RenderOption { size, steps, title, legend, chart, font_size, letters, theme };
 
 Command parse_render(Arguments& arguments) {
   const std::string& path = arguments.word();
-  std::optional<Size> size;
+  LookOptions look;
   std::string steps;
   FigureOptions figure;
   while (!arguments.empty()) {
-    switch (arguments.choice<RenderOption>("an option of render",
-                                           {"--size", "--steps", "--title", "--legend", "--chart"})) {
-      case RenderOption::size: size = parse_size(arguments.word()); break;
+    switch (arguments.choice<RenderOption>(
+        "an option of render",
+        {"--size", "--steps", "--title", "--legend", "--chart", "--font-size", "--letters", "--theme"})) {
+      case RenderOption::size: look.size = arguments.word(); break;
+      case RenderOption::font_size: look.font_size = arguments.word(); break;
+      case RenderOption::letters: look.letters = arguments.word(); break;
+      case RenderOption::theme: look.theme = arguments.word(); break;
       case RenderOption::steps: steps = arguments.word(); break;
       case RenderOption::title: figure.title = parse_title(arguments.word()); break;
       case RenderOption::legend: figure.legend = true; break;
@@ -80,7 +84,7 @@ Command parse_render(Arguments& arguments) {
     }
   }
   cmd::Render render{render_request_for(path, steps)};
-  render.request.size = size;
+  apply_look(render.request, look);
   render.request.figure = std::move(figure);
   return render;
 }
@@ -115,7 +119,10 @@ std::vector<Syntax> file_syntax() {
       {"cancel", "", [](A) -> Command { return cmd::Cancel{}; }},
       {"dismiss", "", [](A) -> Command { return cmd::Dismiss{}; }},
       {"screenshot", "FILE.png", [](A a) -> Command { return cmd::Screenshot{a.word()}; }},
-      {"render", "FILE [--size WxH] [--steps LIST] [--title TEXT] [--legend] [--chart NAME]", parse_render},
+      {"render",
+       "FILE [--size WxH] [--steps LIST] [--title TEXT] [--legend] [--chart NAME] [--font-size PT] "
+       "[--letters on|off] [--theme dark|light]",
+       parse_render},
       {"copy", "", [](A) -> Command { return cmd::Render{}; }},
       {"wait", "[SECONDS]", parse_wait},
       {"stats", "", [](A) -> Command { return cmd::PrintStats{}; }},

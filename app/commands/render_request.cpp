@@ -25,8 +25,35 @@ Format format_of(const std::string& path) {
   if (is_clip_path(path)) return Format::clip;
   if (lower_case(path).ends_with(".svg")) return Format::svg;
   if (lower_case(path).ends_with(".png")) return Format::png;
+  if (lower_case(path).ends_with(".pdf")) return Format::pdf;
+  if (lower_case(path).ends_with(".html")) return Format::html;
   throw InputError(
-      fmt::format("{} says no format for a picture. End the name in .png, .svg, .gif or .mp4.", quote(path)));
+      fmt::format("{} says no format for a picture. End the name in .png, .svg, .pdf, .html, .gif or .mp4.",
+                  quote(path)));
+}
+
+// Empty if the text does not end in a unit of length.
+std::optional<PrintSize> parse_print_size(const std::string& text) {
+  constexpr std::pair<std::string_view, double> kPointsPerUnit[] = {
+      {"cm", 72 / 2.54}, {"mm", 72 / 25.4}, {"in", 72}, {"pt", 1}};
+  constexpr double kLeastPt = 2 * 72 / 2.54;
+  constexpr double kMostPt = 120 * 72 / 2.54;
+  const std::vector<std::string> sides = split(lower_case(text), 'x');
+  for (const auto& entry : kPointsPerUnit) {
+    if (sides.size() != 2 || !sides[1].ends_with(entry.first)) continue;
+    const auto length_of = [&](std::string_view side) {
+      if (side.ends_with(entry.first)) side.remove_suffix(entry.first.size());
+      const double points = to_number(trim(side)).value_or(0) * entry.second;
+      if (points < kLeastPt - 1e-6 || points > kMostPt + 1e-6) {
+        throw InputError(fmt::format(
+            "--size must have two lengths from 2 cm to 120 cm in one unit, as in 15x10cm, not {}.",
+            quote(text)));
+      }
+      return points;
+    };
+    return PrintSize{length_of(sides[0]), length_of(sides[1])};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -51,13 +78,34 @@ std::string parse_title(std::string_view text) {
   return title;
 }
 
+void apply_look(RenderRequest& request, const LookOptions& look) {
+  request.print_size = parse_print_size(look.size);
+  if (!look.size.empty() && !request.print_size) request.size = parse_size(look.size);
+  if (request.size && int64_t{request.size->width} * request.size->height > kMostPixels) {
+    throw InputError(fmt::format(
+        "a picture may have up to {} pixels, as 8192x8192 has. Choose a smaller --size, or export a PDF.",
+        grouped(kMostPixels)));
+  }
+  if (!look.font_size.empty()) request.font_size_pt = parse_number("--font-size", look.font_size, 4, 72);
+  if (!look.letters.empty())
+    request.panel_letters = parse_choice("--letters", look.letters, {"off", "on"}) == 1;
+  if (!look.theme.empty())
+    request.theme = static_cast<ThemeKind>(parse_choice("--theme", look.theme, kThemeNames));
+  if (request.is_print() && (request.format == Format::clip || request.format == Format::html))
+    throw InputError(
+        "a clip or a web page has no printed size. Give --size in pixels, and leave out --font-size.");
+  if (request.font_size_pt && request.size)
+    throw InputError("--font-size needs a printed size. Give --size with a unit, as in 15x10cm.");
+}
+
 bool is_clip_path(const std::string& path) {
   return lower_case(path).ends_with(".gif") || lower_case(path).ends_with(".mp4");
 }
 
 RenderRequest render_request_for(const std::string& path, const std::string& steps) {
   RenderRequest request{format_of(path), path};
-  if (request.format == Format::clip) request.steps = {{0, RenderRequest::kEnd}};
+  if (request.format == Format::clip || request.format == Format::html)
+    request.steps = {{0, RenderRequest::kEnd}};
   if (steps.empty()) return request;
   request.steps.clear();
   for (const std::string& item : split(steps, ',')) {

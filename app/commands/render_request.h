@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "app/view/chart_kind.h"
+#include "app/view/view.h"
 
 namespace kstep {
 
@@ -15,6 +15,8 @@ struct Size {
   int width = 0;
   int height = 0;
 };
+
+constexpr int64_t kMostPixels = int64_t{8192} * 8192;  // in an exported picture
 
 // From "1920x1080".
 Size parse_size(const std::string& text);
@@ -50,18 +52,33 @@ struct RenderRequest {
   std::string path;
   std::optional<Size> size;             // or else that of the screen
   std::optional<PrintSize> print_size;  // in place of `size`
-  std::optional<double> font_size_pt;   // of the smallest text
+  std::optional<double> font_size_pt;   // of the numbers on the axes
+  std::optional<ThemeKind> theme;       // or else light in print, and otherwise that of the screen
   std::optional<bool> panel_letters;    // in a grid; or else as suits the format
   // Ranges of half-steps, each with its first and its last. Several half-steps make a grid, or the extent of
   // a clip.
   std::vector<std::array<size_t, 2>> steps{{kHere, kHere}};
   FigureOptions figure;
+
+  // Whether it has a size on paper.
+  bool is_print() const { return format == Format::pdf || print_size || font_size_pt; }
 };
+
+// The options of `render` that say how it looks, as they were typed. An empty one was not given.
+struct LookOptions {
+  std::string size;  // "1920x1080", or with a unit as in "15x10cm"
+  std::string font_size;
+  std::string letters;
+  std::string theme;
+};
+
+// Throws if an option is wrong, or does not suit the request's format.
+void apply_look(RenderRequest& request, const LookOptions& look);
 
 bool is_clip_path(const std::string& path);
 
 // The path's ending gives the format. `steps` is a list such as "0,2..4,end"; an empty one means the shown
-// step, or the whole run for a clip. Throws if either makes no sense.
+// step, or the whole run for a clip or a web page. Throws if either makes no sense.
 RenderRequest render_request_for(const std::string& path, const std::string& steps);
 
 }  // namespace kstep

@@ -76,9 +76,9 @@ class Renderer::Passes {
   }
 
   PointsDrawn draw_alone(const Surface& surface, const Scene& scene, const PointLayer& layer,
-                         LayerBuffers& held) {
+                         LayerBuffers& held, uint64_t most_points) {
     if (!layer.picture) return {};
-    if (const PointCounts& counts = layer.picture->counts; counts.as_sprites()) {
+    if (const PointCounts& counts = layer.picture->counts; counts.visible <= most_points) {
       std::vector<Sprite> sprites(counts.visible);
       held.picture.load(layer.picture);
       glBindBuffer(GL_ARRAY_BUFFER, held.picture.name());
@@ -269,11 +269,12 @@ void Renderer::draw(const Surface& surface, const Scene& scene, size_t pane) {
 }
 
 std::array<PointsDrawn, Scene::kPointLayers> Renderer::draw_points_alone(const Surface& surface,
-                                                                         const Scene& scene, size_t pane) {
+                                                                         const Scene& scene, size_t pane,
+                                                                         uint64_t most_points) {
   std::array<PointsDrawn, Scene::kPointLayers> drawn;
   for (size_t layer = 0; layer < drawn.size(); ++layer)
-    drawn[layer] =
-        passes_->draw_alone(surface, scene, *scene.point_layers()[layer], passes_->buffers_of(pane)[layer]);
+    drawn[layer] = passes_->draw_alone(surface, scene, *scene.point_layers()[layer],
+                                       passes_->buffers_of(pane)[layer], most_points);
   return drawn;
 }
 

@@ -1,4 +1,4 @@
-// SVG's syntax.
+// Records the shapes of a vector picture, and writes them in SVG's syntax.
 #include "app/scene/svg.h"
 
 #include <fmt/format.h>
@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "app/scene/markup.h"
+#include "app/scene/svg_writer.h"
 
 namespace kstep {
 namespace {
@@ -14,7 +15,7 @@ std::string paint(const char* attribute, const std::optional<Colour>& colour) {
   if (!colour) return fmt::format(R"( {}="none")", attribute);
   const std::string opacity =
       colour->a == 255 ? "" : fmt::format(R"( {}-opacity="{:.3f}")", attribute, colour->a / 255.0);
-  return fmt::format(R"( {}="#{:02x}{:02x}{:02x}"{})", attribute, colour->r, colour->g, colour->b, opacity);
+  return fmt::format(R"( {}="{}"{})", attribute, css_colour(*colour), opacity);
 }
 
 std::string ending(const Svg::Style& style) {
@@ -31,67 +32,99 @@ std::string box_of(const Rect& area) {
 
 }  // namespace
 
+std::string css_colour(Colour colour) {
+  return fmt::format("#{:02x}{:02x}{:02x}", colour.r, colour.g, colour.b);
+}
+
+std::string SvgWriter::operator()(const Svg::Box& box) const {
+  return fmt::format(R"(<rect {} rx="{:.2f}")", box_of(box.area), box.rounding) + ending(box.style);
+}
+
+std::string SvgWriter::operator()(const Svg::Ellipse& ellipse) const {
+  const auto& [centre, radii, angle, style] = ellipse;
+  if (radii.x == radii.y)
+    return fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}")", centre.x, centre.y, radii.x) +
+           ending(style);
+  return fmt::format(
+             R"-(<ellipse rx="{:.2f}" ry="{:.2f}" transform="translate({:.2f} {:.2f}) rotate({:.3f})")-",
+             radii.x, radii.y, centre.x, centre.y, angle * 180 / std::numbers::pi) +
+         ending(style);
+}
+
+std::string SvgWriter::operator()(const Svg::Path& path) const {
+  std::string markup = path.closed ? R"(<polygon points=")" : R"(<polyline points=")";
+  for (const Vec2 point : path.points) markup += fmt::format("{:.2f},{:.2f} ", point.x, point.y);
+  return markup + '"' + ending(path.style);
+}
+
+std::string SvgWriter::operator()(const Svg::Text& text) const {
+  return fmt::format(
+      R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}{}>{}</text>)-"
+      "\n",
+      text.baseline.x, text.baseline.y, text.upright ? " rotate(-90)" : "", text.type.size_px,
+      text.anchor_name(), text.type.monospaced ? R"( font-family="JetBrains Mono, monospace")" : "",
+      text.type.strong ? R"( font-weight="600")" : "", text.type.italic ? R"( font-style="italic")" : "",
+      paint("fill", text.colour), escaped(text.words));
+}
+
+std::string SvgWriter::operator()(const Svg::Bitmap& bitmap) const {
+  return fmt::format(R"(<image {} xlink:href="data:image/png;base64,{}"/>)"
+                     "\n",
+                     box_of(bitmap.area), base64(bitmap.png));
+}
+
+std::string SvgWriter::operator()(const Svg::Clip& clip) {
+  return fmt::format(R"-(<clipPath id="clip{0}"><rect {1}/></clipPath><g clip-path="url(#clip{0})">)-"
+                     "\n",
+                     ++clips_, box_of(clip.area));
+}
+
+std::string SvgWriter::operator()(const Svg::Shift& shift) const {
+  return fmt::format("<g transform=\"translate({} {})\">\n", shift.offset.x, shift.offset.y);
+}
+
 void Svg::rect(const Rect& area, float rounding, const Style& style) {
-  body_ += fmt::format(R"(<rect {} rx="{:.2f}")", box_of(area), rounding) + ending(style);
+  shapes_.emplace_back(Box{area, rounding, style});
 }
 
 void Svg::ellipse(Vec2 centre, Vec2 radii, double angle, const Style& style) {
-  if (radii.x == radii.y) {
-    body_ += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}")", centre.x, centre.y, radii.x) +
-             ending(style);
-    return;
-  }
-  body_ +=
-      fmt::format(R"-(<ellipse rx="{:.2f}" ry="{:.2f}" transform="translate({:.2f} {:.2f}) rotate({:.3f})")-",
-                  radii.x, radii.y, centre.x, centre.y, angle * 180 / std::numbers::pi) +
-      ending(style);
+  shapes_.emplace_back(Ellipse{centre, radii, angle, style});
 }
 
 void Svg::path(std::span<const Vec2> points, bool closed, const Style& style) {
-  body_ += closed ? R"(<polygon points=")" : R"(<polyline points=")";
-  for (const Vec2 point : points) body_ += fmt::format("{:.2f},{:.2f} ", point.x, point.y);
-  body_ += '"' + ending(style);
+  shapes_.emplace_back(Path{{points.begin(), points.end()}, closed, style});
 }
 
 void Svg::text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,
                std::string_view words) {
-  body_ += fmt::format(
-      R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}>{}</text>)-"
-      "\n",
-      baseline.x, baseline.y, upright ? " rotate(-90)" : "", type.size_px,
-      anchor < 0.25F   ? "start"
-      : anchor < 0.75F ? "middle"
-                       : "end",
-      type.monospaced ? R"( font-family="JetBrains Mono, monospace")" : "",
-      type.strong ? R"( font-weight="600")" : "", paint("fill", colour), escaped(words));
+  shapes_.emplace_back(Text{baseline, anchor, upright, type, colour, std::string(words)});
 }
 
 void Svg::image(const Rect& area, std::string_view png) {
-  body_ += fmt::format(R"(<image {} xlink:href="data:image/png;base64,{}"/>)"
-                       "\n",
-                       box_of(area), base64(png));
-}
-
-void Svg::begin_clip(const Rect& area) {
-  body_ += fmt::format(R"-(<clipPath id="clip{0}{1}"><rect {2}/></clipPath><g clip-path="url(#clip{0}{1})">)-"
-                       "\n",
-                       prefix_, ++clips_, box_of(area));
+  shapes_.emplace_back(Bitmap{area, std::string(png)});
 }
 
 void Svg::add(const Svg& part, Vec2 offset) {
-  body_ += fmt::format(R"-(<g transform="translate({} {})">)-"
-                       "\n{}</g>\n",
-                       offset.x, offset.y, part.body_);
+  const bool is_shifted = offset.length() > 0;
+  if (is_shifted) shapes_.emplace_back(Shift{offset});
+  shapes_.insert(shapes_.end(), part.shapes_.begin(), part.shapes_.end());
+  if (is_shifted) shapes_.emplace_back(End{});
 }
 
-std::string Svg::document(int width, int height, Colour ground) const {
-  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+std::string svg_document(const Svg& svg, const Sheet& sheet) {
+  const auto length = [&](double px) {
+    return sheet.px_per_pt ? fmt::format("{:.2f}pt", px / *sheet.px_per_pt) : fmt::format("{}", px);
+  };
+  std::string markup = fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" xml:space="preserve" width="{0}" height="{1}"
- viewBox="0 0 {0} {1}" font-family="Inter, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
-<rect width="{0}" height="{1}"{2}/>
-{3}</svg>
+ viewBox="0 0 {2:g} {3:g}" font-family="Inter, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">
+<rect width="{2:g}" height="{3:g}"{4}/>
 )",
-                     width, height, paint("fill", ground), body_);
+                                   length(sheet.width_px), length(sheet.height_px), sheet.width_px,
+                                   sheet.height_px, paint("fill", sheet.ground));
+  SvgWriter writer;
+  for (const Svg::Shape& shape : svg.shapes()) markup += writer.markup_of(shape);
+  return markup + "</svg>\n";
 }
 
 }  // namespace kstep

@@ -1,5 +1,8 @@
-// A vector picture, in the canvas's pixels. All text is escaped, so a user's stays text.
+// A vector picture in the canvas's pixels: a list of shapes, which is written as SVG, as PDF or into a web
+// page. Every writer keeps a user's text as text.
 #pragma once
+
+#include <variant>
 
 #include "app/scene/scene.h"
 
@@ -16,15 +19,53 @@ class Svg {
   struct Type {
     bool monospaced = false;
     bool strong = false;
-    float size_px = 0;  // of an em
+    float size_px = 0;    // of an em
+    bool italic = false;  // the same face, slanted
   };
 
-  // An empty picture, to be drawn in and then passed to `add`. `name` keeps the ids of its clip paths unique.
-  Svg part(const std::string& name) const {
-    Svg empty;
-    empty.prefix_ = prefix_ + name + "-";
-    return empty;
-  }
+  struct Box {
+    Rect area;
+    float rounding;
+    Style style;
+  };
+  struct Ellipse {
+    Vec2 centre;
+    Vec2 radii;
+    double angle;  // clockwise, in radians
+    Style style;
+  };
+  struct Path {
+    std::vector<Vec2> points;
+    bool closed;
+    Style style;
+  };
+  struct Text {
+    Vec2 baseline;
+    float anchor;
+    bool upright;
+    Type type;
+    Colour colour;
+    std::string words;
+
+    // The name that SVG has for the anchor.
+    const char* anchor_name() const { return anchor < 0.25F ? "start" : anchor < 0.75F ? "middle" : "end"; }
+  };
+  struct Bitmap {
+    Rect area;
+    std::string png;
+  };
+  // A clip or a shift applies to the shapes between it and its End.
+  struct Clip {
+    Rect area;
+  };
+  struct Shift {
+    Vec2 offset;
+  };
+  struct End {};
+  using Shape = std::variant<Box, Ellipse, Path, Text, Bitmap, Clip, Shift, End>;
+
+  // A layer with more points than this is to be added as an image.
+  explicit Svg(uint64_t most_points = kMaxSprites) : most_points_(most_points) {}
 
   void rect(const Rect& area, float rounding, const Style& style);
   void ellipse(Vec2 centre, Vec2 radii, double angle, const Style& style);
@@ -35,19 +76,29 @@ class Svg {
             std::string_view words);
   void image(const Rect& area, std::string_view png);
 
-  void begin_clip(const Rect& area);
-  void end_clip() { body_ += "</g>\n"; }
+  void begin_clip(const Rect& area) { shapes_.emplace_back(Clip{area}); }
+  void end_clip() { shapes_.emplace_back(End{}); }
   void add(const Svg& part, Vec2 offset = {});
 
-  std::string document(int width, int height, Colour ground) const;
+  uint64_t most_points() const { return most_points_; }
+  const std::vector<Shape>& shapes() const { return shapes_; }  // from back to front
 
  private:
-  std::string prefix_;
-  std::string body_;
-  int clips_ = 0;
+  uint64_t most_points_;
+  std::vector<Shape> shapes_;
 };
 
-// One layer of a scene's points: each by itself or, where they are binned, as a PNG of the plot.
+// The part of a vector picture that a file shows, and the colour behind it.
+struct Sheet {
+  double width_px = 0;
+  double height_px = 0;
+  Colour ground;
+  std::optional<double> px_per_pt;  // if it has a printed size
+};
+
+std::string svg_document(const Svg& svg, const Sheet& sheet);
+
+// One layer of a scene's points: each by itself or, where they are many, as a PNG of the plot.
 struct PointsDrawn {
   std::vector<Sprite> sprites;
   std::string png;

@@ -15,14 +15,22 @@ size_t index_of_winner(uint64_t point, const Model& model, const Dataset& data) 
   return best_cluster(data.float_point(point).data(), 1, PackedModel(model, data).view()).cluster;
 }
 
+// For each cluster. That of a centroid changes nothing.
+std::vector<Whitening> whitenings_of(const Model& model) {
+  std::vector<Whitening> whitenings;
+  whitenings.reserve(model.k());
+  for (size_t c = 0; c < model.k(); ++c)
+    whitenings.push_back(model.is_mixture() ? whitening_of(model, c) : Whitening{Matrix(model.d, 1.0)});
+  return whitenings;
+}
+
 // Each column's term of the squared distance from cluster c: δⱼ (Σ⁻¹ δ)ⱼ, where δ is the offset from the
 // mean.
 struct Terms {
-  Terms(std::span<const double> x, const Model& model, size_t c) : values(model.d) {
+  Terms(std::span<const double> x, const Model& model, size_t c, const Whitening& whitening)
+      : values(model.d) {
     const size_t d = model.d;
     const auto offset = [&](size_t j) { return x[j] - model.mean(c)[j]; };
-    Whitening whitening{Matrix(d, 1.0)};
-    if (model.is_mixture()) whitening = whitening_of(model, c);
     log_determinant = whitening.log_determinant;
     const bool diagonal = whitening.matrix.size() == d;
     const auto w = [&](size_t i, size_t j) { return whitening.matrix[diagonal ? i : i * d + j]; };
@@ -39,11 +47,12 @@ struct Terms {
   double log_determinant = 0;
 };
 
-std::vector<ClusterScore> cluster_scores(std::span<const double> x, const Model& model, const Dataset& data) {
+std::vector<ClusterScore> cluster_scores(std::span<const double> x, const Model& model,
+                                         std::span<const Whitening> whitenings, const Dataset& data) {
   std::vector<ClusterScore> scores;
   double top = -INFINITY;
   for (size_t c = 0; c < model.k(); ++c) {
-    const Terms terms(x, model, c);
+    const Terms terms(x, model, c, whitenings[c]);
     ClusterScore& score =
         scores.emplace_back(ClusterScore{c, std::sqrt(terms.total) * (model.is_mixture() ? 1 : data.unit())});
     if (!model.is_mixture()) continue;
@@ -61,6 +70,13 @@ std::vector<ClusterScore> cluster_scores(std::span<const double> x, const Model&
   }
   std::ranges::stable_sort(scores, std::greater(), strength);
   return scores;
+}
+
+// In a near tie, the winner is the one that the float32 pass chose, as in the picture.
+std::vector<ClusterScore> best_scores(std::vector<ClusterScore> scores, size_t winner, size_t most) {
+  const auto won = std::ranges::find(scores, winner, &ClusterScore::c);
+  std::rotate(scores.begin(), won, won + 1);
+  return {scores.begin(), scores.begin() + static_cast<ptrdiff_t>(std::min(most, scores.size()))};
 }
 
 std::vector<Field> fields_of(uint64_t row, const Terms& terms, const Dataset& data) {
@@ -86,14 +102,27 @@ size_t cluster_of(uint64_t point, const Model& model, const Dataset& data) {
 
 PointExplanation explain_point(uint64_t point, const Model& model, const Dataset& data, size_t most_scores) {
   PointExplanation explanation{data.row_of(point), data.exact_point(point)};
-  explanation.scores = cluster_scores(explanation.stored, model, data);
-  // In a near tie, the winner is the one that the float32 pass chose, as in the picture.
+  const std::vector<Whitening> whitenings = whitenings_of(model);
   const size_t winner = index_of_winner(point, model, data);
-  const auto won = std::ranges::find(explanation.scores, winner, &ClusterScore::c);
-  std::rotate(explanation.scores.begin(), won, won + 1);
-  explanation.scores.resize(std::min(most_scores, model.k()));
-  explanation.fields = fields_of(explanation.row, Terms(explanation.stored, model, winner), data);
+  explanation.scores =
+      best_scores(cluster_scores(explanation.stored, model, whitenings, data), winner, most_scores);
+  explanation.fields =
+      fields_of(explanation.row, Terms(explanation.stored, model, winner, whitenings[winner]), data);
   return explanation;
+}
+
+std::vector<std::vector<ClusterScore>> scores_of_points(std::span<const uint32_t> points, const Model& model,
+                                                        const Dataset& data, size_t most_scores) {
+  const std::vector<Whitening> whitenings = whitenings_of(model);
+  const PackedModel packed(model, data);
+  std::vector<std::vector<ClusterScore>> scores;
+  scores.reserve(points.size());
+  for (const uint32_t point : points) {
+    const size_t winner = best_cluster(data.float_point(point).data(), 1, packed.view()).cluster;
+    scores.push_back(
+        best_scores(cluster_scores(data.exact_point(point), model, whitenings, data), winner, most_scores));
+  }
+  return scores;
 }
 
 Matrix covariance_of(size_t c, const Step& step, FitContext& fit_context) {

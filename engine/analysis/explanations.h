@@ -33,6 +33,9 @@ struct PointExplanation {
 };
 
 PointExplanation explain_point(uint64_t point, const Model& model, const Dataset& data, size_t most_scores);
+// The `scores` that `explain_point` would give for each of the points.
+std::vector<std::vector<ClusterScore>> scores_of_points(std::span<const uint32_t> points, const Model& model,
+                                                        const Dataset& data, size_t most_scores);
 
 // The covariance of cluster c at a step, in stored units: d × d values, or d where only variances are known.
 // That of a k-means cluster is the covariance of its rows, which takes a pass; before any assignment it is

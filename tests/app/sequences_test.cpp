@@ -52,6 +52,7 @@ const std::vector<std::string> kLines = split(
     "set --unit-rows=off;export table @/table.csv;export table @/table.csv --selected;"
     "export scaled @/scaled.npy;export workspace @/copy.kstep;export fixture @/fixture#;"
     "export run @/run#;open sample:coffee -k 1# --where x<9;show original toggle;export image @/image.png;"
+    "render @/figure.pdf --size 9x6cm;"
     "screenshot @/screen.png;render @/figure.svg --steps 0..#;copy;wait 0;stats;quit",
     ';');
 

@@ -118,10 +118,14 @@ class Fit(PackageCase):
             run = kstep.fit(POINTS, init=[*MEANS, [1e3, 1e3]])
         self.assertEqual([(each.kind, each["clusters"]) for each in run.findings], [("empty", [2])])
 
-    def test_a_notebook_shows_names_as_text(self) -> None:
-        page = kstep.fit({"<script>&": [1, 2, 6]}, 1)._repr_html_()
+    def test_a_notebook_shows_a_table_and_the_reason_once_the_file_has_changed(self) -> None:
+        Path("data.csv").write_text("<script>&\n1\n2\n6\n")
+        run = kstep.fit("data.csv", 1)
+        Path("data.csv").write_text("<script>&\n1\n2\n7\n")
+        page = run._repr_html_()
         self.assertIn("<th>&lt;script&gt;&amp;</th>", page)
         self.assertIn("<td>3</td><td>3</td>", page)
+        self.assertIn("its data has changed since it was fitted", page)
 
     def test_a_folder_with_files_is_not_written_to(self) -> None:
         self.assertIn("not an empty folder", self.refusal("fit", "blobs", "--run-out", "."))

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import base64
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -55,6 +59,10 @@ class Show(PackageCase):
         run = kstep.show(POINTS, init=np.array(POINTS[:2]), script="user.txt", **SMALL).wait()
         self.assertEqual((run.labels.tolist(), run.selection.tolist()), ([1, 1, 1, 1], [2]))
         self.assertEqual((run.steps[0].ids, run.steps[-1].ids), ([0, 1], [1]))
+        packed = re.findall(r'id="recording"[^>]*>([^<]*)', run.to_html())[0]
+        frames = json.loads(zlib.decompress(base64.b64decode(packed)))["frames"]
+        self.assertEqual(len(frames), len(run.steps))
+        self.assertEqual(sum(frame["caption"][0].startswith("Edit") for frame in frames), 1)
 
     def test_data_that_cannot_be_opened_is_an_error_of_the_result(self) -> None:
         with kstep.show(FRAME, columns=["z"], **SMALL) as view:

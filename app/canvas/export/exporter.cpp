@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "app/canvas/export/pdf.h"
 #include "app/render/video_writer.h"
-#include "engine/base/files.h"
 #include "engine/base/memory.h"
 
 namespace kstep {
@@ -17,6 +17,8 @@ constexpr double kLongestClipSeconds = 40;  // a longer run is played faster
 constexpr size_t kMostFramesQueued = 4;
 constexpr int kMostShrinks = 3;  // to three fifths of the size
 
+constexpr uint64_t kMostPointsInPdf = 10000;  // more would be slow to show and to print
+
 constexpr float kChartGrowth = 1.6F;  // a chart's type is made for a small panel
 
 // The scale of text and strokes in a grid's cell of this size. Three cells across a page of 15 cm have ticks
@@ -27,70 +29,26 @@ float scale_for(double width, double height) {
 
 }  // namespace
 
-Exporter::Exporter(RenderRequest request, const Workspace& source, CanvasStyle style, Size shown, float scale,
-                   float pixel_ratio)
-    : request_(std::move(request)),
-      style_(std::move(style)),
-      here_(source.player().linked_position()),
+Exporter::Exporter(RenderRequest request, const Workspace& source, const HostPicture& host)
+    : ExportTask(std::move(request), source, host.style),
+      size_(request_.size.value_or(host.size)),
       picks_(source.view().picks) {
   if (request_.format == Format::clipboard && !style_.copy_image)
     throw InputError("only the workbench can copy a picture. Export it to a file.");
-  if (request_.figure.chart && request_.figure.legend)
-    throw InputError("a chart has a legend of its own. Leave out --legend.");
-  size_ = request_.size.value_or(shown);
-  const auto growth =
-      static_cast<float>(std::min(1.0 * size_.width / shown.width, 1.0 * size_.height / shown.height));
-  style_.fixed_scale = std::clamp(scale * growth * (request_.figure.chart ? kChartGrowth : 1), 0.25F, 16.0F);
-  style_.stands_alone = false;
-  style_.has_panels = false;
-  style_.figure = request_.figure;
-  style_.longest_animation_s = 0;
-  pixel_ratio_ = pixel_ratio * growth;
-
-  Snapshot snapshot = source.snapshot();
-  snapshot.view.tool = Tool::pointer;
-  for (const Layer layer : {Layer::controls, Layer::lessons}) snapshot.view.show(layer, false);
-  if (request_.figure.any()) {  // rings would mark what the figure does not explain
-    snapshot.view.probe.reset();
-    snapshot.view.rings_members = false;
-    if (snapshot.view.colouring != Colouring::responsibility) snapshot.view.selected.reset();
-  }
-  copy_.findings().turn_off();
-  copy_.restore(snapshot);
-  if (!request_.figure.chart) return;
-  copy_.execute(cmd::LeaveLesson{});
-  copy_.execute(cmd::ShowChart{*request_.figure.chart});  // which sweeps, if the chart needs that
+  const auto growth = static_cast<float>(
+      std::min(1.0 * size_.width / host.size.width, 1.0 * size_.height / host.size.height));
+  style_.fixed_scale =
+      std::clamp(host.scale * growth * (request_.figure.chart ? kChartGrowth : 1), 0.25F, 16.0F);
+  pixel_ratio_ = host.pixel_ratio * growth;
+  show(source.snapshot());
 }
 
-std::optional<Progress::State> Exporter::advance() {
-  for (const Stopwatch slice; slice.elapsed_ms() < 40;) {
-    mailbox_.deliver();
-    if (failure_) std::rethrow_exception(failure_);
-    if (const std::optional<Problem>& problem = copy_.notifications().problem())
-      throw MachineError(problem->message);
-    if (finishing_ && !writer_.busy()) return std::nullopt;
-    const bool made_progress = !finishing_ && (frames_.empty() ? plan() : draw_next_frame());
-    if (!made_progress) static_cast<void>(woken_.try_acquire_for(std::chrono::milliseconds(5)));
-  }
-  if (finishing_) return Progress::State{"Writing the file"};
-  if (frames_.size() < 2) return Progress::State{frames_.empty() ? "Taking the steps" : "Drawing"};
-  return Progress::State{"Drawing", static_cast<double>(drawn_) / static_cast<double>(frames_.size())};
+Progress::State Exporter::progress() const {
+  if (frames_.size() < 2) return {frames_.empty() ? "Taking the steps" : "Drawing"};
+  return {"Drawing", static_cast<double>(drawn_) / static_cast<double>(frames_.size())};
 }
 
-std::string Exporter::outcome() const {
-  return request_.format == Format::clipboard ? "Copied the picture"
-                                              : "Saved " + std::filesystem::absolute(request_.path).string();
-}
-
-// Moves the copy of the workspace towards a half-step, and returns whether it has arrived.
-bool Exporter::reach(size_t position) {
-  if (std::exchange(sought_, position) != position && position != copy_.player().linked_position()) {
-    static_assert(RenderRequest::kEnd == cmd::Seek::kEnd);
-    copy_.execute(cmd::Seek{position});
-  }
-  copy_.update(0);
-  return copy_.settled();
-}
+bool Exporter::is_vector() const { return request_.format == Format::svg || request_.format == Format::pdf; }
 
 // With 0 picks it shows the whole start.
 void Exporter::show_picks(size_t picks) {
@@ -101,20 +59,8 @@ void Exporter::show_picks(size_t picks) {
   if (wanted > view.picks) copy_.execute(cmd::StepBy{static_cast<int64_t>(wanted - view.picks)});
 }
 
-// The run is taken as far as is needed first, since it may end sooner.
 bool Exporter::plan() {
-  size_t farthest = 0;
-  for (std::array<size_t, 2>& span : request_.steps) {
-    std::ranges::replace(span, RenderRequest::kHere, here_);
-    farthest = std::max({farthest, span[0], span[1]});
-  }
-  if (!reach(farthest)) return false;
-  const size_t last = copy_.player().linked_position();
-  for (std::array<size_t, 2>& span : request_.steps) {
-    span = {std::min(span[0], last), std::min(span[1], last)};
-    if (span[0] > span[1])
-      throw InputError("a range of half-steps runs backwards. Give the first one first.");
-  }
+  if (!resolve_steps()) return false;
   request_.format == Format::clip ? plan_clip(request_.steps[0][0], request_.steps[0][1]) : plan_grid();
   compositor_.emplace(copy_, style_);
   return true;
@@ -164,22 +110,41 @@ void Exporter::plan_grid() {
   };
   for (size_t trial = 2; trial <= frames_.size(); ++trial)
     columns_ = scale_with(trial) > scale_with(columns_) ? trial : columns_;
-  target_.emplace(cell_for(columns_).width, cell_for(columns_).height);
   if (frames_.size() > 1) {
     if (!request_.figure.title.value_or("").empty())
       throw InputError("each step of a grid has its own caption. Leave the title out, or export one step.");
     style_.fixed_scale = std::clamp(scale_with(columns_), 0.25F, 16.0F);
-    style_.is_grid_cell = true;
+    style_.cell = GridCell{.count = frames_.size(),
+                           .columns = columns_,
+                           .has_letter = request_.panel_letters.value_or(request_.is_print())};
     // A cell is small, so it shows the plot alone.
     copy_.execute(cmd::LeaveLesson{});
     copy_.execute(cmd::Probe{});
     for (const Layer layer : {Layer::formula, Layer::plot})
       copy_.execute(cmd::ShowLayer{layer, cmd::Switch::off});
   }
-  if (request_.format == Format::svg) return;
+  if (request_.is_print()) plan_print();
+  const Size target = style_.is_panel() ? size_ : cell_for(columns_);
+  target_.emplace(target.width, target.height);
+  if (is_vector()) return;
   const size_t pixels = static_cast<size_t>(size_.width) * size_.height;
   require_memory(3 * pixels * sizeof(Colour), "the picture");
   picture_ = {size_.width, size_.height, std::vector(pixels, theme_of(copy_.view().theme).canvas)};
+}
+
+// In print the type has a given size, and the pixels and the columns follow from it.
+void Exporter::plan_print() {
+  print_ = print_format_for(request_, {frames_.size(), copy_.view().slide != nullptr});
+  size_ = print_->pixels;
+  columns_ = print_->columns;
+  style_.fixed_scale = print_->scale;
+  pixel_ratio_ = 2;  // a lone point in a bin of one pixel would be too small to print
+  if (!style_.cell) return;
+  style_.cell->columns = columns_;
+  // Only plain plots can share their axes.
+  const View& view = copy_.view();
+  style_.cell->is_panel = !request_.figure.chart && !view.shows(Layer::large_chart) && !view.shows_matrix() &&
+                          !copy_.job()->data().table().image;
 }
 
 // Returns false if it must wait for a worker.
@@ -191,14 +156,14 @@ bool Exporter::draw_next_frame() {
   if (!unchanged) {
     if (video_) show_picks(frame.picks);
     if (!reach(frame.position)) return false;
-    for (size_t pane = 0; pane < copy_.view().panes.size(); ++pane) {
-      if (copy_.rasterizer(pane).worker().busy()) return false;
+    if (is_rasterizing()) return false;
+    if (style_.cell) {
+      style_.cell->index = drawn_;
+      compositor_->set_cell(*style_.cell);
     }
-    Surface surface = target_->surface();
-    surface.pixel_ratio = pixel_ratio_;
-    compositor_->draw(surface, frame.time_s);
+    compositor_->draw(surface(), frame.time_s);
     if (!compositor_->is_current() || shrink_for_legend()) return true;
-    image_ = std::make_shared<Image>(request_.format == Format::svg ? Image() : read_pixels(surface));
+    image_ = std::make_shared<Image>(is_vector() ? Image() : read_pixels(surface()));
   }
   keep_frame();
   if (++drawn_ == frames_.size()) finish();
@@ -208,7 +173,8 @@ bool Exporter::draw_next_frame() {
 // A long legend gets its room from smaller type, up to a point. Returns whether to draw the first frame
 // again.
 bool Exporter::shrink_for_legend() {
-  if (!style_.figure.legend || drawn_ > 0 || !compositor_->output().cramped || shrinks_ == kMostShrinks)
+  if (print_ || !style_.figure.legend || drawn_ > 0 || !compositor_->output().cramped ||
+      shrinks_ == kMostShrinks)
     return false;
   ++shrinks_;
   style_.fixed_scale = std::max(0.25F, 0.85F * style_.fixed_scale);
@@ -217,24 +183,26 @@ bool Exporter::shrink_for_legend() {
 }
 
 void Exporter::keep_frame() {
-  Surface cell = target_->surface();
-  const size_t row = drawn_ / columns_;
-  const int left = static_cast<int>(drawn_ % columns_) * cell.width_px;
-  const int top = static_cast<int>(row) * cell.height_px;
+  const Surface cell = surface();
+  const size_t place = style_.is_panel() ? 0 : drawn_;
+  const int left = static_cast<int>(place % columns_) * cell.width_px;
+  const int top = static_cast<int>(place / columns_) * cell.height_px;
   if (video_) {
     writer_.submit([this, video = video_, frame = image_](const Worker::Context& context) {
       video->add(*frame, context.progress);
       context.reply([this] { ++encoded_; });
     });
-  } else if (request_.format == Format::svg) {
-    Svg part = svg_.part(std::to_string(drawn_));
-    cell.pixel_ratio = pixel_ratio_;
+  } else if (is_vector()) {
+    Svg part(request_.format == Format::pdf ? kMostPointsInPdf : kMaxSprites);
     compositor_->draw(cell, 0, &part);
     svg_.add(part, Vec2{1.0 * left, 1.0 * top});
   } else {
+    // The bare canvas is not copied, since around a panel it would hide the others.
+    const Colour ground = theme_of(copy_.view().theme).canvas;
     for (ptrdiff_t y = 0; y < cell.height_px; ++y) {
-      std::copy_n(image_->pixels.begin() + y * cell.width_px, cell.width_px,
-                  picture_.pixels.begin() + (top + y) * size_.width + left);
+      const Colour* from = image_->pixels.data() + y * cell.width_px;
+      Colour* to = picture_.pixels.data() + (top + y) * size_.width + left;
+      for (int x = 0; x < cell.width_px; ++x) to[x] = from[x] == ground ? to[x] : from[x];
     }
   }
 }
@@ -242,13 +210,15 @@ void Exporter::keep_frame() {
 void Exporter::finish() {
   finishing_ = true;
   if (request_.format == Format::clipboard) return style_.copy_image(picture_);
-  writer_.submit([this, background = theme_of(copy_.view().theme).canvas](const Worker::Context& context) {
-    if (video_) return video_->finish(context.progress);
-    const std::string bytes = request_.format == Format::svg
-                                  ? svg_.document(size_.width, size_.height, background)
-                                  : png_of(picture_);
-    context.progress.check();
-    write_file(request_.path, bytes, &context.progress);
+  if (video_)
+    return writer_.submit(
+        [video = video_](const Worker::Context& context) { video->finish(context.progress); });
+  const Colour ground = theme_of(copy_.view().theme).canvas;
+  const Sheet sheet = print_ ? print_->sheet(ground) : Sheet{1.0 * size_.width, 1.0 * size_.height, ground};
+  write([format = request_.format, sheet, svg = std::move(svg_), picture = std::move(picture_)] {
+    if (format == Format::pdf) return pdf_document(svg, sheet);
+    if (format == Format::svg) return svg_document(svg, sheet);
+    return sheet.px_per_pt ? with_resolution(png_of(picture), *sheet.px_per_pt) : png_of(picture);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/frame/panels.h"
 #include "app/canvas/frame/side_column.h"
 #include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/gui/column_drawing.h"
@@ -42,12 +43,13 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   gui_.begin_frame(surface, scale_, now_s);
   if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
-  Svg overlay = svg != nullptr ? svg->part("o") : Svg();
+  Svg overlay;
   const Pen pen(gui_.fonts, theme_, scale_, output_, svg != nullptr ? &overlay : nullptr);
   Renderer::clear(surface, theme_);
 
   pen.set_inert(view.modal_layer().has_value());
-  const Layout layout = lay_out(surface, scale_, draw_header(pen), workspace_);
+  layout_ = lay_out(surface, scale_, draw_header(pen), workspace_);
+  const Layout layout = style_.is_panel() ? panel_layout(layout_, style_) : layout_;
   try {
     if (style_.figure.chart) {
       draw_chart_alone(pen, layout.whole);
@@ -57,6 +59,7 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   } catch (const std::exception&) {
     workspace_.notifications().report(std::current_exception());
   }
+  if (style_.cell && !style_.is_panel()) draw_panel_letter(pen, {pen.px(8), pen.px(24)}, *style_.cell);
   draw_bottom_row(pen, layout);
   if (!scenes_.empty() && view.shows(Layer::labels) && view.main < scenes_.size() &&
       scenes_[view.main].plane == view.main_pane().plane)
@@ -69,7 +72,8 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
 
   if (svg == nullptr) return;
   for (size_t pane = 0; pane < scenes_.size(); ++pane)
-    add_scene(*svg, scenes_[pane], renderer_.draw_points_alone(surface, scenes_[pane], pane));
+    add_scene(*svg, scenes_[pane],
+              renderer_.draw_points_alone(surface, scenes_[pane], pane, svg->most_points()));
   svg->add(overlay);
 }
 
@@ -81,6 +85,7 @@ Margins Compositor::draw_header(const Pen& pen) {
   const bool has_title = has_labels && style_.figure.title;
   const bool has_caption = has_labels && !has_title;
   const float side = side_column_width(pen, whole, style_, workspace_);
+  if (style_.is_panel()) return {side, 0};
   // Only a lesson's page and the formulas reach up beside the header.
   const bool is_beside = workspace_.view().slide || workspace_.view().shows(Layer::formula);
   Rect area{pen.px(has_labels ? caption_indent(workspace_.view()) : 20), 0,
@@ -124,11 +129,21 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
     draw_charts_filling(pen, area, workspace_.shown_chart(), workspace_, charted, ChartSize::large);
   }
   if (!view.shows(Layer::labels)) return;
+  if (style_.is_panel()) return draw_around_panel(pen, layout.caption);
   if (!scenes_.empty() && workspace_.rasterizer(0).rendered().dataset == workspace_.job()->dataset)
     draw_remarks(pen, scenes_[0], of_points.plot, workspace_);
   const bool has_tools = draw_side_column(pen, layout, style_, workspace_, charted, shows_controls_);
   if (!style_.figure.title)
     draw_caption(pen, layout.caption, shows_controls_ && !style_.has_panels && !has_tools);
+}
+
+// The panels have one legend between them, which is that of the last.
+void Compositor::draw_around_panel(const Pen& pen, const Rect& caption) {
+  draw_panel_caption(pen, caption, style_, workspace_);
+  if (style_.cell->index + 1 < style_.cell->count) return;
+  Layout figure = layout_;
+  figure.plot.top += caption.height();
+  draw_side_column(pen, figure, style_, workspace_, {}, false);
 }
 
 // The second line is a message, or else the selected rows, the selected cluster's tools, a finding, or the
@@ -141,7 +156,7 @@ void Compositor::draw_caption(const Pen& pen, const Rect& area, bool with_tools)
     return draw_comparison_caption(pen, area, workspace_, !is_taken, shows_controls_);
   const RenderedStep& rendered = workspace_.rasterizer(0).rendered();
   if (!rendered.step) return;
-  if (style_.is_grid_cell && !is_taken) return draw_cell_caption(pen, area, rendered, view);
+  if (style_.cell && !is_taken) return draw_cell_caption(pen, area, rendered, view);
   draw_headline(pen, area, rendered, view);
   if (is_taken || (rendered.step == workspace_.shown_step() &&
                    draw_finding_line(pen, area, workspace_, shows_controls_, style_.word_settings)))
@@ -218,7 +233,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
 
   const Scene& scene = scenes_.emplace_back(
       build_scene(view, shown.plane, camera_for(shown, plot, surface_.pixel_ratio),
-                  pen.scale * (style_.is_grid_cell ? kMarksInCell : 1), rendered,
+                  pen.scale * (style_.cell ? kMarksInCell : 1), rendered,
                   is_in_run(pane) ? run.steps() : std::span<const StepPtr>(), animations_[pane]));
   renderer_.draw(surface_, scene, pane);
   theme_ = *scene.theme;  // in an image, the clusters' colours change with the step
@@ -230,7 +245,7 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   if (!view.shows(Layer::labels)) return;
   if (!is_behind && !asked.cell && (!style_.figure.legend || has_legend(view)))
     draw_cluster_names(pen, scene, run.cluster_names);
-  draw_axes(pen, scene, asked);
+  draw_axes(pen, scene, style_.is_panel() ? with_shared_axes(asked, *style_.cell) : asked);
   if (other != wanted.end() && rendered.step) draw_pane_title(pen, plot, workspace_, run, *rendered.step);
 }
 

@@ -28,10 +28,13 @@ class Compositor {
   // goes.
   std::optional<double> due_s() const;
 
+  void set_cell(const GridCell& cell) { style_.cell = cell; }
+
   Gui& gui() { return gui_; }
   const Route& route() const { return renderer_.route(); }
   float scale() const { return scale_; }
   bool shows_controls() const { return shows_controls_; }
+  const Layout& layout() const { return layout_; }
   const std::vector<Scene>& scenes() const { return scenes_; }
   const OverlayOutput& output() const { return output_; }
 
@@ -40,6 +43,7 @@ class Compositor {
   Margins draw_header(const Pen& pen);
   void draw_chart_alone(const Pen& pen, const Rect& area);
   void draw_workspace(const Pen& pen, const Layout& layout);
+  void draw_around_panel(const Pen& pen, const Rect& caption);
   void draw_caption(const Pen& pen, const Rect& area, bool with_tools);
   std::vector<RenderedStep> wanted_steps() const;
   AsyncRasterizer::Pace pace_of_pictures() const;
@@ -66,6 +70,7 @@ class Compositor {
   Theme theme_;  // the pen's
   double now_s_ = 0;
   float scale_ = 1;
+  Layout layout_;
   std::vector<Scene> scenes_;  // none while a chart takes the place of the plot
   size_t asked_panes_ = 0;     // whose pictures it asked for
   OverlayOutput output_;

@@ -8,6 +8,19 @@
 
 namespace kstep {
 
+// One step of an exported grid.
+struct GridCell {
+  size_t index = 0;
+  size_t count = 0;
+  size_t columns = 1;
+  bool has_letter = false;
+  // The panels of a printed figure share their axes, so each is drawn at its place on a surface that is as
+  // large as the whole figure. Any other cell has a surface to itself.
+  bool is_panel = false;
+
+  size_t rows() const { return (count + columns - 1) / columns; }
+};
+
 struct CanvasStyle {
   // Type and strokes grow with the canvas, from their usual size at this height. 0 keeps them as they are.
   float design_height_px = 0;
@@ -22,8 +35,10 @@ struct CanvasStyle {
   std::function<std::string(std::string_view)> word_settings = as_flags;
   // The host shows the objective, the selected cluster and the pinned point in panels of its own.
   bool has_panels = false;
-  FigureOptions figure;       // for an export
-  bool is_grid_cell = false;  // its caption is short, so that its type can be large
+  FigureOptions figure;          // for an export
+  std::optional<GridCell> cell;  // its caption is short, so that its type can be large
+
+  bool is_panel() const { return cell && cell->is_panel; }
 };
 
 struct Layout {

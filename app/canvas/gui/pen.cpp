@@ -148,7 +148,7 @@ void Pen::text_on_baseline(Font font, Vec2 start, Colour colour, std::string_vie
   }
   if (svg_ == nullptr) return;
   Svg::Type type = type_of(face, font);
-  // ITALIC
+  type.italic = italic;
   svg_->text({corner.x, baseline}, 0, false, type, colour, run);
 }
 

@@ -203,7 +203,7 @@ void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane) {
                : axis.title;
   };
   if (scene.column_figure) {
-    draw_column_axes(pen, scene, pane.run == RunRole::open);
+    draw_column_axes(pen, scene, pane.run == RunRole::open && (!pane.cell || pane.cell->column == 0));
   } else {
     pen.frame(plot.grown(1), pen.theme.border);
   }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import InputError, KstepWarning
+from ._pages import Refit
 from ._program import Invocation, is_path
 from ._records import write_records
 from ._results import CheckResult, Run, parse_json
@@ -33,7 +34,7 @@ def fit(data: Any, k: int | None = None, **options: Any) -> Run:
         invocation.add_data(data)
         invocation.add_options({"k": k, **options, "run_out": folder})
         _, notes = invocation.run()
-        run = Run(folder, notes)
+        run = Run(folder, notes, Refit(data, {"k": k, **options}, invocation))
     _warn([*run.notes, *(f"{finding.message} {finding.remedy}" for finding in run.findings)])
     return run
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import importlib.util
 import json
 import os
@@ -30,6 +31,7 @@ _LIBRARY_FOR_ENDING = {
     **dict.fromkeys((".parquet", ".pq", ".feather", ".arrow"), "pyarrow"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "python_calamine"),
 }
+_MOST_COPIED_BYTES = 4 << 20
 _SECONDS_TO_END = 5  # between SIGTERM and SIGKILL
 
 
@@ -98,15 +100,24 @@ def option_words(name: str, value: Any) -> Iterator[str]:
         yield from [f"{flag}={text}"] if text and len(name) > 1 else [flag, text]
 
 
+@dataclasses.dataclass(frozen=True)
+class HandedOver:
+    """Data in the form in which the program was once given it."""
+
+    content: bytes
+
+
 class Invocation(contextlib.ExitStack):
     """The arguments of one start of the program, and the files in memory that they name.
 
     Leaving the `with` block closes our copies of those files. A program that was started keeps its own.
     """
 
-    def __init__(self, *subcommand: str) -> None:
+    def __init__(self, *subcommand: str, folder: str | None = None) -> None:
+        """The program works in `folder`, or else where we do."""
         super().__init__()
-        self.arguments = [find_program(), *subcommand]
+        self.arguments = [os.path.abspath(find_program()), *subcommand]
+        self._folder = folder
         self.descriptors: list[int] = []
         self._environment = dict(os.environ)
         self._roles: dict[str, str] = {}  # what each file in memory is, by its path
@@ -141,12 +152,20 @@ class Invocation(contextlib.ExitStack):
 
     def _hand_over(self, value: Any, role: str) -> str:
         file, path = self.new_file(role)
-        if isinstance(value, Run):
-            file.write(json.dumps(value.json).encode())
+        if isinstance(value, (Run, HandedOver)):
+            file.write(json.dumps(value.json).encode() if isinstance(value, Run) else value.content)
             file.flush()
         else:
             write_column_file(file, table_of(value))
         return path
+
+    def small_copy(self, role: str) -> HandedOver | None:
+        """What was handed over in this role, unless that is nothing or large."""
+        for path, its_role in self._roles.items():
+            if its_role == role and os.path.getsize(path) <= _MOST_COPIED_BYTES:
+                number = int(Path(path).name)
+                return HandedOver(os.pread(number, _MOST_COPIED_BYTES, 0))
+        return None
 
     def start(self, **settings: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
@@ -154,6 +173,7 @@ class Invocation(contextlib.ExitStack):
             stdin=subprocess.DEVNULL,
             pass_fds=self.descriptors,
             env=self._environment,
+            cwd=self._folder,
             **settings,
         )
 

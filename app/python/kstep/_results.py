@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import html
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ._columns import Array
+from ._errors import InputError, KstepError
 
 _MOST_SHOWN_CLUSTERS = 12
 _MOST_SHOWN_COLUMNS = 8
+_FRAME_STYLE = "width: 100%; max-width: 880px; height: 560px; border: 1px solid #b8bec8; border-radius: 6px"
 
 
 class Fields(dict[str, Any]):
@@ -85,8 +87,12 @@ class Step:
 class Run(_Report):
     """A fit. The other fields of kstep's result JSON, such as `inertia` and `converged`, are attributes too."""
 
-    def __init__(self, folder: Path, notes: Sequence[str] = ()) -> None:
-        """Reads the folder that `kstep fit --run-out` writes."""
+    def __init__(
+        self, folder: Path, notes: Sequence[str] = (), draw: Callable[[Run], str] | None = None
+    ) -> None:
+        """Reads the folder that `kstep fit --run-out` writes. `draw` makes the run's web page."""
+        self._draw = draw
+        self._page: str | None = None
         self.json = parse_json((folder / "result.json").read_bytes())
         self.notes = list(notes)
         self.labels: Array = np.load(folder / "labels.npy")  # one for each row, and -1 where it was skipped
@@ -119,7 +125,29 @@ class Run(_Report):
     def __repr__(self) -> str:
         return f"<Run: {self._headline()}>"
 
+    def to_html(self) -> str:
+        """A web page that steps through the run, as `kstep render -o run.html` writes it."""
+        if self._draw is None:
+            raise InputError("it was read from a folder, which does not hold its data.")
+        if self._page is None:
+            self._page = self._draw(self)
+        return self._page
+
     def _repr_html_(self) -> str:
+        try:
+            # A frame keeps the player's keys, styles and names apart from the notebook's and from other players'.
+            shown = (
+                f'<iframe title="The run, step by step" sandbox="allow-scripts" allow="fullscreen" '
+                f'style="{_FRAME_STYLE}" srcdoc="{html.escape(self.to_html())}"></iframe>'
+            )
+        except (KstepError, OSError) as error:
+            shown = f"{self._table()}<p>The run cannot be drawn: {html.escape(str(error))}</p>"
+        findings = [f"<li>{html.escape(f'{each.message} {each.remedy}')}</li>" for each in self.findings]
+        listed = f"<ul>{''.join(findings)}</ul>" if findings else ""
+        # The classes keep Jupyter from typesetting the text between two dollar signs as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._headline())}</p>{shown}{listed}</div>'
+
+    def _table(self) -> str:
         def row(tag: str, cells: Sequence[object]) -> str:
             return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
@@ -141,11 +169,7 @@ class Run(_Report):
             )
         if k > _MOST_SHOWN_CLUSTERS:
             rows.append(row("td", ["…"]))
-        findings = [f"<li>{html.escape(f'{each.message} {each.remedy}')}</li>" for each in self.findings]
-        listed = f"<ul>{''.join(findings)}</ul>" if findings else ""
-        # The classes keep Jupyter from typesetting the text between two dollar signs as a formula.
-        body = f"<p>{html.escape(self._headline())}</p><table>{''.join(rows)}</table>{listed}"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return f"<table>{''.join(rows)}</table>"
 
 
 class CheckResult(_Report):

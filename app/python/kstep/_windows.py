@@ -6,7 +6,6 @@ import contextlib
 import os
 import shlex
 import subprocess
-import tempfile
 import threading
 from collections import deque
 from concurrent.futures import Future, wait
@@ -14,7 +13,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from ._errors import InputError, KstepError, error_for
-from ._program import Invocation, end, memory_file
+from ._pages import SavedWorkspace, scratch_folder
+from ._program import Invocation, end, is_path, memory_file
 from ._results import Run
 from .trace import Trace, Watcher
 
@@ -81,8 +81,10 @@ class _Window:
 class View:
     """An open workbench, which `show` returns. docs/scripting.md describes the lines that pass between the two."""
 
-    def __init__(self, window: _Window) -> None:
+    def __init__(self, window: _Window, exports_workspace: bool) -> None:
+        """With `exports_workspace`, each result comes with the workspace from which a notebook draws it."""
         self._window = window
+        self._exports_workspace = exports_workspace
         self._lock = threading.Lock()  # keeps the commands and `_unanswered` in one order
         self._unanswered: deque[Future[None]] = deque()
         self._is_closed = False
@@ -99,13 +101,12 @@ class View:
 
         Once the window is closed, it is the run that the window showed last.
         """
-        with tempfile.TemporaryDirectory(prefix="kstep-") as scratch:
-            folder = Path(scratch, "run")
-            answer = self._send(_export_command(folder))
+        with scratch_folder() as scratch:
+            answer = self._export(scratch)
             if answer is None:
                 return self._last_run.result()
             answer.result()
-            return Run(folder)
+            return _exported_run(scratch)
 
     def execute(self, commands: str) -> None:
         """Gives the window script commands, one on each line, and waits until each has had its whole effect."""
@@ -135,6 +136,11 @@ class View:
     def __repr__(self) -> str:
         return f"<View: the workbench is {'closed' if self.closed else 'open'}>"
 
+    def _export(self, scratch: Path, is_last: bool = False) -> Future[None] | None:
+        if self._exports_workspace:
+            self._send(shlex.join(["export", "workspace", str(scratch / "run.kstep")]))
+        return self._send(shlex.join(["export", "run", str(scratch / "run")]), is_last)
+
     def _send(self, line: str, is_last: bool = False) -> Future[None] | None:
         """Returns None if the window is closed."""
         with self._lock:
@@ -154,8 +160,8 @@ class View:
             for line in self._window.reading:
                 word, _, rest = line.decode(errors="replace").rstrip("\n").partition(" ")
                 if word == "closed":
-                    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kstep-")), "run")
-                    exported = self._send(_export_command(folder), is_last=True)
+                    scratch = stack.enter_context(scratch_folder())
+                    exported = self._export(scratch, is_last=True)
                 elif word == "ok":
                     self._unanswered.popleft().set_result(None)
                 else:
@@ -172,13 +178,13 @@ class View:
                 if exported is None:
                     raise failure
                 exported.result()
-                self._last_run.set_result(Run(folder))
+                self._last_run.set_result(_exported_run(scratch))
             except Exception as error:  # noqa: BLE001 (`result` raises it again)
                 self._last_run.set_exception(error)
 
 
-def _export_command(folder: Path) -> str:
-    return shlex.join(["export", "run", str(folder)])
+def _exported_run(scratch: Path) -> Run:
+    return Run(scratch / "run", draw=SavedWorkspace(scratch / "run.kstep"))
 
 
 def show(data: Any, k: int | None = None, **options: Any) -> View:
@@ -189,6 +195,8 @@ def show(data: Any, k: int | None = None, **options: Any) -> View:
     with Invocation() as invocation:
         invocation.add_data(data)
         invocation.add_options({"k": k, **options})
+        # A workspace must hold any data that has no file, and would be slow to write if that were large.
+        exports_workspace = is_path(data) or invocation.small_copy("data") is not None
         window = _Window(invocation, "commands")
     try:
         if window.reading.readline() != b"ready\n":
@@ -196,7 +204,7 @@ def show(data: Any, k: int | None = None, **options: Any) -> View:
     except BaseException:
         window.abandon()
         raise
-    return View(window)
+    return View(window, exports_workspace)
 
 
 class _WindowWatcher(Watcher):

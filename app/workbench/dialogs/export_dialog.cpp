@@ -1,4 +1,4 @@
-// The dialog that exports a picture, a grid of steps or a clip.
+// The dialog that exports a picture, a grid of steps, a clip or a web page.
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
@@ -36,8 +36,18 @@ constexpr Kind kKinds[] = {
      .ending = "svg",
      .steps = "",
      .remark = "Shapes and text stay sharp. Over 50,000 points are an image within it."},
+    {.title = "This step, as PDF",
+     .ending = "pdf",
+     .steps = "",
+     .remark = "A figure for a paper, with its fonts embedded. Over 10,000 points are an image within it."},
     {.title = "A grid of steps, as PNG", .ending = "png", .steps = "0,1,2,3,4,end", .remark = kGridRemark},
     {.title = "A grid of steps, as SVG", .ending = "svg", .steps = "0,1,2,3,4,end", .remark = kGridRemark},
+    {.title = "A grid of steps, as PDF", .ending = "pdf", .steps = "0,1,2,3,4,end", .remark = kGridRemark},
+    {.title = "A web page that steps through it",
+     .ending = "html",
+     .steps = "0..end",
+     .remark =
+         "One file that opens in any browser, with no network. In a lesson, 0..end takes all its pages."},
     {.title = "A clip, as MP4", .ending = "mp4", .steps = "0..end", .remark = kClipRemark},
     {.title = "A clip, as GIF", .ending = "gif", .steps = "0..end", .remark = kClipRemark}};
 
@@ -54,12 +64,21 @@ class ExportDialog final : public QDialog {
                       "Silhouette against k", "BIC against k", "The bound along the M-step",
                       "The profile of the clusters"});
     add_field(form_, "Of", chart_);
+    unit_->addItems({"Pixels, for a screen", "Millimetres, for print"});
+    add_field(form_, "Size in", unit_);
     add_field(form_, "Width", width_);
     add_field(form_, "Height", height_);
+    font_size_->setSpecialValueText("Automatic");
+    font_size_->setSuffix(" pt");
+    add_field(form_, "Font size", font_size_);
     add_field(form_, "Steps", steps_);
     add_field(form_, "Title", title_);
     add_field(form_, "", has_title_);
     add_field(form_, "", legend_);
+    add_field(form_, "", letters_);
+    add_field(form_, "", dark_);
+    letters_->setObjectName("export-letters");
+    dark_->setObjectName("export-dark");
     title_->setPlaceholderText("The step's caption");
     title_->setMaxLength(kLongestTitle);
     has_title_->setObjectName("export-has-title");
@@ -89,24 +108,48 @@ class ExportDialog final : public QDialog {
   const Kind& kind() const { return kKinds[kind_->currentIndex()]; }
   bool is_grid() const { return kind().remark == kGridRemark; }
 
-  void show_kind() {
-    // Enough pixels for a slide, but a GIF must stay small.
+  bool ends_in(std::string_view ending) const { return kind().ending == ending; }
+  bool may_choose_unit() const { return ends_in("png") || ends_in("svg"); }
+  bool is_print() const { return ends_in("pdf") || (may_choose_unit() && unit_->currentIndex() == 1); }
+
+  // The size that is offered for a screen has enough pixels for a slide, but a GIF must stay small.
+  void show_size() {
     const Size shown = window_.canvas_widget().canvas()->picture_size();
-    const int factor = shown.width < 1400 && std::string_view(kind().ending) != "gif" ? 2 : 1;
+    const int factor = is_print() ? kPrinted : shown.width < 1400 && !ends_in("gif") ? 2 : 1;
     if (std::exchange(factor_, factor) != factor) {
-      show_value(width_, factor * shown.width);
-      show_value(height_, factor * shown.height);
+      width_->setRange(is_print() ? 20 : 160, is_print() ? 1200 : 16384);
+      height_->setRange(is_print() ? 20 : 120, is_print() ? 1200 : 16384);
+      show_value(width_, is_print() ? 150 : factor * shown.width);
+      show_value(height_, is_print() ? 100 : factor * shown.height);
+      letters_->setChecked(is_print());
     }
-    steps_->setText(kind().steps);
-    show_field(form_, steps_, !steps_->text().isEmpty());
-    show_field(form_, title_, !is_grid());
-    remark_->setText(kind().remark);
+    for (QSpinBox* side : {width_, height_}) {
+      side->setSuffix(is_print() ? " mm" : "");
+      show_field(form_, side, !ends_in("html"));
+    }
+    show_field(form_, unit_, may_choose_unit());
+    show_field(form_, font_size_, is_print());
+    show_field(form_, dark_, is_print());
     if (isVisible()) resize(width(), heightForWidth(width()));
   }
 
+  void show_kind() {
+    steps_->setText(kind().steps);
+    show_field(form_, steps_, !steps_->text().isEmpty());
+    show_field(form_, title_, !is_grid());
+    show_field(form_, letters_, is_grid());
+    remark_->setText(kind().remark);
+    show_size();
+  }
+
   void choose_file() {
-    const QString size = QString("%1x%2").arg(width_->value()).arg(height_->value());
-    Words options{"--size", size.toStdString(), "--steps", steps_->text().toStdString()};
+    Words options{"--steps", steps_->text().toStdString(), "--letters", letters_->isChecked() ? "on" : "off"};
+    const QString size =
+        QString("%1x%2%3").arg(width_->value()).arg(height_->value()).arg(is_print() ? "mm" : "");
+    if (!ends_in("html")) options.insert(options.end(), {"--size", size.toStdString()});
+    if (is_print() && font_size_->value() > font_size_->minimum())
+      options.insert(options.end(), {"--font-size", std::to_string(font_size_->value())});
+    if (is_print() && dark_->isChecked()) options.insert(options.end(), {"--theme", "dark"});
     if (!has_title_->isChecked()) {
       options.insert(options.end(), {"--title", ""});
     } else if (!is_grid() && !title_->text().trimmed().isEmpty()) {
@@ -129,17 +172,22 @@ class ExportDialog final : public QDialog {
   }
 
   MainWindow& window_;
-  int factor_ = 0;
+  static constexpr int kPrinted = -1;
+  int factor_ = 0;  // of the offered size to the screen's, or kPrinted
   QFormLayout* form_ = make_form(this);
   QComboBox* kind_ = make_combo("export-kind", {}, [this](int) { show_kind(); });
   // The plot, and then each of kChartNames.
   QComboBox* chart_ = make_combo("export-chart", {}, [this](int index) { legend_->setEnabled(index == 0); });
+  QComboBox* unit_ = make_combo("export-unit", {}, [this](int) { show_size(); });
+  QSpinBox* font_size_ = make_spin("export-font-size", 3, 72, [](int) {});  // the least means automatic
   QSpinBox* width_ = make_spin("export-width", 160, 16384, [](int) {});
   QSpinBox* height_ = make_spin("export-height", 120, 16384, [](int) {});
   QLineEdit* steps_ = make_edit("export-steps", [](const std::string&) {});
   QLineEdit* title_ = make_edit("export-title", [](const std::string&) {});
   QCheckBox* has_title_ = new QCheckBox("Show a title");
   QCheckBox* legend_ = new QCheckBox("Show a legend of the clusters' names and sizes");
+  QCheckBox* letters_ = new QCheckBox("Mark the panels (a), (b) and so on");
+  QCheckBox* dark_ = new QCheckBox("Use the dark theme");
   QLabel* remark_ = make_label("", "quiet");
 };
 

@@ -1,0 +1,104 @@
+"""Printed figures, as Poppler and the formats' own headers describe them."""
+
+from __future__ import annotations
+
+import re
+import struct
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from export_case import KSTEP, ExportCase
+
+POINTS_PER_CM = 72 / 2.54
+
+
+class PrintedFigures(ExportCase):
+    def size_of(self, pdf: Path) -> list[float]:
+        return [
+            float(side)
+            for side in re.findall(r"Page size: +(\S+) x (\S+)", self.output_of("pdfinfo", str(pdf)))[0]
+        ]
+
+    def font_sizes(self, pdf: Path) -> dict[str, float]:
+        """Of each text, in points."""
+        page = ElementTree.fromstring(
+            self.output_of("pdftohtml", "-xml", "-stdout", "-i", "-zoom", "3", str(pdf))
+        )
+        sizes = {font.get("id"): float(font.attrib["size"]) / 3 for font in page.iter("fontspec")}
+        return {"".join(text.itertext()).strip(): sizes[text.get("font")] for text in page.iter("text")}
+
+    def images_in(self, pdf: Path) -> list[list[str]]:
+        return [line.split() for line in self.output_of("pdfimages", "-list", str(pdf)).splitlines()[2:]]
+
+    def pixels_of(self, ppm: Path) -> np.ndarray:
+        header = re.match(rb"P6\s(\d+) (\d+)\s255\s", ppm.read_bytes())
+        assert header
+        return (
+            np.frombuffer(ppm.read_bytes()[header.end() :], np.uint8)
+            .reshape(int(header[2]), int(header[1]), 3)
+            .astype(int)
+        )
+
+    def test_six_panels_have_letters_shared_axes_embedded_fonts_and_no_image(self) -> None:
+        pdf = self.render("six.pdf", "sample:faithful", "-k", "2", "--init", "first", "--steps", "0..4,end")
+        np.testing.assert_allclose(self.size_of(pdf), [15 * POINTS_PER_CM, 10 * POINTS_PER_CM], atol=0.01)
+        text = self.output_of("pdftotext", str(pdf), "-")
+        self.assertEqual(sorted(re.findall(r"\((\w)\)", text)), list("abcdef"))
+        self.assertEqual((text.count("eruptions"), text.count("waiting")), (3, 2))
+        self.assertEqual(self.font_sizes(pdf)["80"], 8)
+        for font in self.output_of("pdffonts", str(pdf)).splitlines()[2:]:
+            self.assertRegex(font, r"Inter.* yes +yes +yes")
+        self.assertEqual(self.images_in(pdf), [])
+
+    def test_the_type_has_the_size_that_was_asked_for(self) -> None:
+        pdf = self.render(
+            "chart.pdf", "blobs", "--chart", "objective", "--size", "4x3in", "--font-size", "11"
+        )
+        np.testing.assert_allclose(self.size_of(pdf), [288, 216], atol=0.01)
+        self.assertEqual(min(self.font_sizes(pdf).values()), 11)
+
+    def test_a_pdf_looks_like_the_png_of_its_size_which_states_its_resolution(self) -> None:
+        options = ["stretched", "--model", "gmm", "--steps", "0,end", "--size", "4x2in", "--letters", "off"]
+        pdf, png = self.render("a.pdf", *options), self.render("a.png", *options).read_bytes()
+        self.assertNotIn("(a)", self.output_of("pdftotext", str(pdf), "-"))
+        self.assertEqual(struct.unpack_from(">II", png, 16), (1200, 600))
+        self.assertEqual(
+            struct.unpack_from(">IIB", png, png.index(b"pHYs") + 4), (11811, 11811, 1)
+        )  # 300 / 0.0254
+        self.output_of("pdftoppm", "-scale-to-x", "200", "-scale-to-y", "100", "-singlefile", "a.pdf", "pdf")
+        self.output_of("ffmpeg", "-i", "a.png", "-vf", "scale=200:100:flags=area", "png.ppm")
+        from_pdf, from_png = (self.pixels_of(self.folder / name) for name in ("pdf.ppm", "png.ppm"))
+        self.assertEqual(from_pdf[0, 0].tolist(), [255, 255, 255])
+        self.assertGreater(np.corrcoef(from_pdf.ravel(), from_png.ravel())[0, 1], 0.8)
+
+    def test_large_data_is_an_image_at_print_resolution_and_names_stay_text(self) -> None:
+        title = "(a\\) Tj σ² ∑ ‖x‖ ☃ %s"
+        pdf = self.render("large.pdf", "blobs:n=20000", "--size", "80x60mm", "--title", title)
+        self.assertIn(title, self.output_of("pdftotext", str(pdf), "-"))
+        self.assertAlmostEqual(float(self.images_in(pdf)[0][12]), 300, delta=6)
+
+    def test_an_svg_has_its_printed_size(self) -> None:
+        svg = ElementTree.parse(
+            self.render("a.svg", "blobs", "--size", "200x150pt", "--font-size", "6.5")
+        ).getroot()
+        self.assertEqual((svg.get("width"), svg.get("height")), ("200.00pt", "150.00pt"))
+        points_per_unit = 200 / float(svg.attrib["viewBox"].split()[2])
+        smallest = min(float(text.attrib["font-size"]) for text in svg.iterfind(".//{*}text"))
+        self.assertAlmostEqual(smallest * points_per_unit, 6.5, places=2)
+
+    def test_absurd_requests_are_refused(self) -> None:
+        for options, words in [
+            ("-o x.png --size 16384x16384", "up to 67,108,864 pixels"),
+            ("-o x.pdf --size 1000x10cm", "from 2 cm to 120 cm"),
+            ("-o x.pdf --size nanxnancm", "from 2 cm to 120 cm"),
+            ("-o x.pdf --font-size 0", "--font-size"),
+            ("-o x.pdf --size 4x3cm --font-size 30", "leaves no room"),
+            ("-o x.png --size 800x600 --font-size 9", "needs a printed size"),
+            ("-o x.html --size 15x10cm", "no printed size"),
+        ]:
+            with self.subTest(options):
+                done = self.call(KSTEP, "render", "blobs", *options.split())
+                self.assertEqual(done.returncode, 2)
+                self.assertIn(words, done.stderr)
+        self.assertEqual(list(self.folder.glob("x.*")), [])
