@@ -88,7 +88,7 @@ Layout lay_out(const Surface& surface, float scale, const Margins& margins, cons
   return {scale,
           whole,
           {px(caption_indent(view)), 0,
-           whole.right - (view.slide || view.shows(Layer::formula) ? side : 0) - px(12), margins.header_px},
+           whole.right - (view.slide || view.shows(Layer::formula) ? side : 0) - px(20), margins.header_px},
           plot,
           transport,
           side > 0 ? Rect{whole.right - side, px(12), whole.right - px(16), floor - px(4)} : Rect()};
