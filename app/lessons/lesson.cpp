@@ -23,10 +23,20 @@ constexpr uint64_t kMostBytes = 1 << 20;
 constexpr size_t kMostCharacters = 420;  // that fit beside the picture
 constexpr size_t kLongestHeading = 60;
 
-const std::vector<std::string> kBuiltIn = {
-    "kmeans",  "bad-start",  "repair", "kmeans-plus-plus", "choosing-k",  "where-kmeans-fails",
-    "scale",   "one-column", "em",     "why-em-climbs",    "covariances", "limit",
-    "collapse"};
+const std::vector<std::string> kBuiltIn = {"lecture",
+                                           "kmeans",
+                                           "bad-start",
+                                           "repair",
+                                           "kmeans-plus-plus",
+                                           "choosing-k",
+                                           "where-kmeans-fails",
+                                           "scale",
+                                           "one-column",
+                                           "em",
+                                           "why-em-climbs",
+                                           "covariances",
+                                           "limit",
+                                           "collapse"};
 
 // A lesson may come from anyone, so it writes nothing and starts no program. Nor does it turn its own pages.
 bool is_allowed(const Command& command) {

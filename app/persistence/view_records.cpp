@@ -145,14 +145,15 @@ Json view_record(const Snapshot& snapshot) {
   if (snapshot.selection.compared) record["rival"] = snapshot.selection.compared->number;
   for (const Breakpoint& breakpoint : snapshot.breakpoints)
     record["breakpoints"].push_back(breakpoint.text());
-  for (size_t i = 0; i < static_cast<size_t>(Layer::keys); ++i)
-    record["layers"][kLayerNames[i]] = view.shows(static_cast<Layer>(i));
-  for (const Layer layer : {Layer::one_sigma, Layer::standard_units}) {
-    if (view.shows(layer)) record["layers"][name_of(layer, kLayerNames)] = true;
+  for (size_t i = 0; i < kLayerNames.size(); ++i) {
+    const auto layer = static_cast<Layer>(i);
+    // The layers that 0.1.0 saved are always there. Those that cover all else are never saved.
+    if (layer < Layer::keys || (layer > Layer::blackout && view.shows(layer)))
+      record["layers"][kLayerNames[i]] = view.shows(layer);
   }
+  if (view.pins_chart) record["chart"] = name_of(view.chart, kChartNames);
   if (!snapshot.original_path.empty())
     record["home"] = path_record(std::filesystem::absolute(snapshot.original_path));
-  if (view.shows(Layer::original)) record["layers"][name_of(Layer::original, kLayerNames)] = true;
   put_panes(record, view.panes);
   if (!view.selected_rows.empty()) record["selected_rows"] = rows_record(view.selected_rows);
   if (view.colouring == Colouring::column) put(record, "colour_column", view.colour_column);
@@ -171,6 +172,8 @@ View view_from(const Json& record, const Run& run, Progress& progress) {
               record.at("layers").value(kLayerNames[i], view.shows(static_cast<Layer>(i))));
   }
   view.colouring = named<Colouring>(record.at("colouring"), kColouringNames);
+  view.pins_chart = record.contains("chart");
+  if (view.pins_chart) view.chart = named<ChartKind>(record["chart"], kChartNames);
   view.rings_members = record.at("rings_rows");
   view.hidden = record.at("hidden").get<std::set<size_t>>();
   take(record, "truth", view.truth);

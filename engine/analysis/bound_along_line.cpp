@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kFirstT = -0.75;
 constexpr double kLastT = 2.25;
+constexpr double kLeastGainInRoundings = 50;  // or else rounding errors would show in the curves
 constexpr uint64_t kMostOperationsOfFinePass = 20000000;
 
 std::vector<double> interpolated(std::vector<double> from, const std::vector<double>& to, double t) {
@@ -57,7 +58,7 @@ BoundAlongLine bound_along_line(const Step& step, FitContext& fit_context) {
                           : step.model};
   const Step before = e_step_at(step.labelling, fit_context);
   const double gain = em.objective_after(before, *line.updated, data) - before.objective.value();
-  if (std::abs(gain) < 5 * em.rounding_error(before.objective.value(), data)) return line;
+  if (std::abs(gain) < kLeastGainInRoundings * em.rounding_error(before.objective.value(), data)) return line;
 
   const Step after = e_step_at(line.updated, fit_context);
   const bool is_small =

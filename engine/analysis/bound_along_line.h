@@ -17,7 +17,7 @@ struct BoundAlongLine {
 
   ModelPtr updated;
   // By ascending t, from before 0 to beyond 1, as far as the parameters are those of a mixture. Empty if the
-  // M-step changes the bound by no more than rounding does.
+  // M-step changes the bound by little more than rounding does.
   std::vector<Sample> samples;
 
   const Sample& at(double t) const;  // t must be that of a sample, as 0 and 1 are

@@ -94,7 +94,7 @@ std::string reason_for(const StopRule& rule) {
     case StopRule::Kind::inertia:
       return fmt::format("the inertia changed by at most {:g}%", 100 * rule.threshold);
     case StopRule::Kind::distance: return "the sum of distances changed by under " + threshold;
-    case StopRule::Kind::likelihood: return "the mean log-likelihood changed by under " + threshold;
+    case StopRule::Kind::likelihood: return "the change for each point is under " + threshold;
     default: return "the log-likelihood changed by under " + threshold;
   }
 }

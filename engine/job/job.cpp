@@ -115,9 +115,10 @@ Settings settings_for(const FitOptions& options, const std::optional<SavedModel>
   final_stage.max_updates = options.max_iter.value_or(final_stage.max_updates);
   use_stop_rules(settings, options.stops);
   if (settings.model == ModelKind::gmm && settings.reg / data.unit() / data.unit() > 1e60) {
-    throw InputError(fmt::format("{} swamps data whose typical standard deviation is {:.1g}. Lower {}, or use {}.",
-                                 mention(Setting::reg, fmt::format("{:g}", settings.reg)), data.unit(),
-                                 mention(Setting::reg), mention(Setting::scale, "standard")));
+    throw InputError(
+        fmt::format("{} swamps data whose typical standard deviation is {:.1g}. Lower {}, or use {}.",
+                    mention(Setting::reg, fmt::format("{:g}", settings.reg)), data.unit(),
+                    mention(Setting::reg), mention(Setting::scale, "standard")));
   }
   return settings;
 }

@@ -140,7 +140,7 @@ TEST_CASE("the bound's chart says why it is empty, and ends where a variance wou
   screen.give("open blobs:n=100,k=2 --model gmm; chart bound; show large-chart; step");
   CHECK(screen.shows("Only EM has a lower bound"));
   screen.give("goto end");
-  CHECK(screen.shows("The parameters have stopped moving"));
+  CHECK(screen.shows("The parameters have all but stopped moving"));
   screen.give("goto em:0");
   CHECK(screen.shows("The next E-step makes the bound"));
   screen.give("shape 0 900 0 900; step");
@@ -160,6 +160,17 @@ TEST_CASE("a chart takes the place of the plot, and the captions go on following
   screen.give("show large-chart off");
   CHECK(screen.shows("Sepal.Length"));
   CHECK(screen.shows("No room for"));
+}
+
+TEST_CASE("a workspace keeps the chart that was chosen, and its place") {
+  const Scratch scratch;
+  Screen screen(1024, 768);
+  screen.give("open stretched:n=100 --model gmm; goto em:1; chart bound; show large-chart; save " +
+              scratch.path("a.kstep"));
+  Screen other(1024, 768);
+  other.give("open " + scratch.path("a.kstep"));
+  CHECK(other.app.workspace.view().shows(Layer::large_chart));
+  CHECK(other.shows("KL = "));
 }
 
 TEST_CASE("no curve leads across an edit, as if an E-step had changed the likelihood") {

@@ -286,6 +286,90 @@ TEST_CASE("lesson: a collapsing component") {
   CHECK((r.step().converged() && r.step().conditions.empty() && r.groups_held().size() == 2));
 }
 
+void read_lecture_on_kmeans(Reader& r) {
+  r.page("Each of these 272 points");
+  CHECK(r.data().n() == 272);
+  CHECK(r.data().scale().kind == ScaleKind::standard);
+  CHECK(r.step().labelling == nullptr);
+  r.page("cuts through both groups");
+  const std::vector<uint16_t> first_labels = r.labels().clusters;
+  r.page("No point changes colour yet");
+  CHECK(r.step().phase == Phase::update);
+  r.page("Each group now has a centroid");
+  CHECK(at_fixed_point(r.step()));
+  CHECK_THAT(r.app.means(), Catch::Matchers::Approx(std::vector{2.05, 54.6, 4.3, 80.1}).epsilon(0.01));
+  CHECK(adjusted_rand_index(first_labels, r.labels().clusters) < 0.3);
+  r.page("it never rises");
+  CHECK(r.chart().title == "Inertia");
+  CHECK(std::ranges::is_sorted(r.curve(""), std::greater()));
+
+  r.page("parts the dark pixels from the light");
+  const std::vector<double> colours = r.app.means();
+  for (size_t channel = 0; channel < 3; ++channel) CHECK(colours[channel] < colours[3 + channel] - 30);
+  const double two_colours = r.score();
+  r.page("17% of the bits");
+  CHECK(r.step().model->k() == 10);
+  CHECK(r.score() < two_colours / 10);
+  const auto pixels = static_cast<double>(r.data().n());
+  CHECK((24 * 10 + 4 * pixels) / (24 * pixels) == Approx(0.17).margin(0.005));
+}
+
+void read_lecture_on_mixtures(Reader& r) {
+  r.page("peaks between the two groups");
+  CHECK(r.app.means().at(0) == Approx(3.49).margin(0.01));
+  CHECK(r.score() == Approx(-421).margin(0.5));
+  r.page("from −421 to −276");
+  CHECK(r.score() == Approx(-276).margin(0.5));
+  r.page("neither has 60%");
+  CHECK(r.explanation().scores[0].responsibility < 0.6);
+
+  r.page("one standard deviation from its mean");
+  CHECK(r.view().shows(Layer::one_sigma));
+  CHECK(r.step().model->weights == std::vector{0.5, 0.5});
+  r.page("They mix its colour");
+  CHECK(r.view().colouring == Colouring::blend);
+  CHECK(r.step().phase == Phase::assign);
+  r.page("The responsibilities are held fixed");
+  CHECK(r.step().phase == Phase::update);
+  r.page("divide the responsibility for most points");
+  CHECK(r.step().updates == 2);
+  CHECK(r.shared() > 0.5);
+  r.page("has risen at every M-step");
+  CHECK(r.step().converged());
+  CHECK(r.step().updates > 10);
+  CHECK(r.shared() < 0.02);
+  CHECK(r.monotonic(1));
+}
+
+TEST_CASE("lesson: a lecture on EM") {
+  Reader r("lecture");
+  read_lecture_on_kmeans(r);
+  read_lecture_on_mixtures(r);
+
+  r.page("touches it at the old parameters");
+  CHECK(r.gap_at(0) == Approx(0).margin(1e-6));
+  CHECK(r.line().at(0).log_likelihood == Approx(r.score()).epsilon(1e-7));
+  r.page("goes to the top of the bound");
+  CHECK(std::ranges::max(r.line().samples, {}, &BoundAlongLine::Sample::bound).t == 1);
+  CHECK(r.gap_at(1) > 0.1);
+  r.page("touches at the new parameters");
+  CHECK(r.gap_at(1) == Approx(0).margin(1e-6));
+
+  r.page("a third component has found it");
+  CHECK(r.app.means().at(2) == Approx(6.2).margin(0.1));
+  CHECK(r.step().conditions.empty());
+  r.page("shrinks onto the one point");
+  CHECK(r.step().has(EventKind::collapsed, 2));
+  CHECK_THAT(r.app.player().hit().value().incident.what, Contains("a single row"));
+
+  r.page("lowest at k = 2");
+  const std::vector<double> bics = r.charted_against_k("BIC", 1);
+  CHECK(std::ranges::min(bics) == bics[1]);
+  CHECK(bics[1] == Approx(-2 * r.score() + 11 * std::log(272)));  // 1 weight, and twice 2 + 3 others
+  r.page("weights of 0.36 and 0.64");
+  CHECK(std::ranges::min(r.step().model->weights) == Approx(0.36).margin(0.005));
+}
+
 void check_layout(const OverlayOutput& overlay, int width, int height) {
   CHECK_FALSE(overlay.cramped);
   for (size_t i = 0; i < overlay.lines.size(); ++i) {

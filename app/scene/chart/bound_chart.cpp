@@ -37,7 +37,7 @@ std::vector<ChartPoint> curve_of(const BoundAlongLine& line, double Sample::*val
 std::string why_empty(const BoundAlongLine* line, const Step& shown) {
   if (shown.stage != Stage::em) return "Only EM has a lower bound";
   if (shown.phase == Phase::start || shown.phase == Phase::edit) return "The next E-step makes the bound";
-  return line == nullptr ? "Measuring…" : "The parameters have stopped moving";
+  return line == nullptr ? "Measuring…" : "The parameters have all but stopped moving";
 }
 
 }  // namespace

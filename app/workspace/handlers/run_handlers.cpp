@@ -123,7 +123,7 @@ void apply(Workspace& workspace, const cmd::DropRun& drop) {
 void apply(Workspace& workspace, const cmd::Sweep& sweep) {
   workspace.sweep().start(workspace.player().run().job, sweep.scope);
   ChartKind& chart = workspace.view_state().view().chart;
-  if (chart == ChartKind::objective) chart = ChartKind::sweep;
+  if (!runs_over_k(chart)) chart = ChartKind::sweep;
 }
 
 void apply(Workspace& workspace, const cmd::NameCluster& command) {
