@@ -129,7 +129,7 @@ void read_tables(const Json& record, const Table& table, View& view) {
 bool needs_version_2(const View& view) {
   return other_plane_record(view.panes) || !tables_record(view).empty() || !view.selected_rows.empty() ||
          view.colouring == Colouring::column || view.colouring == Colouring::blend ||
-         view.shows(Layer::one_sigma) || view.shows(Layer::standard_units);
+         view.shows(Layer::one_sigma) || view.shows(Layer::standard_units) || view.shows(Layer::original);
 }
 
 Json view_record(const Snapshot& snapshot) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/scene/image_theme.h"
+#include "app/scene/image_plot.h"
 #include "app/scene/layers/layers.h"
 #include "engine/algorithms/algorithm.h"
 

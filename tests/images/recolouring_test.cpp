@@ -137,5 +137,66 @@ TEST_CASE("an SVG holds each image once, with no more pixels than its source") {
   CHECK_FALSE(std::filesystem::exists(scratch.path("part02")));
 }
 
+TEST_CASE("an image's bins hold equally many of its levels") {
+  Screen screen(1024, 768);
+  for (const std::string commands : {"open sample:coffee --scale standard", "zoom 0.3"}) {
+    screen.give(commands);
+    const Viewport& viewport = screen.canvas.scene().points.picture->request.viewport;
+    const double levels_per_bin = viewport.plane->x.step / viewport.bins_per_unit[0];
+    CHECK(levels_per_bin == Approx(std::round(levels_per_bin)));
+    CHECK(std::abs(std::remainder(viewport.plane->x.value_at(viewport.origin[0]), 1)) ==
+          Approx(0.5).margin(1e-3));
+    CHECK(screen.canvas.scene().points.picture->counts.visible == 480 * 320);
+  }
+}
+
+TEST_CASE("lesson: colour quantisation") {
+  HeadlessWorkspace app;
+  const auto page = [&](const std::string& words) {
+    app.play(app.workspace.view().slide ? "next" : "open lesson:quantisation");
+    REQUIRE_THAT(app.workspace.view().slide->text, Contains(words));
+  };
+  constexpr double kPixels = 153600;
+  const auto converged_error = [&](size_t k) {
+    CHECK(app.step().model->k() == k);
+    CHECK(app.step().converged());
+    return std::lround(std::sqrt(app.step().objective.value() / kPixels));
+  };
+  const auto brightnesses = [&] {
+    const std::vector<double> means = app.means();
+    std::set<double> sorted;
+    for (size_t at = 0; at < means.size(); at += 3)
+      sorted.insert((means[at] + means[at + 1] + means[at + 2]) / 3);
+    return std::vector(sorted.begin(), sorted.end());
+  };
+
+  page("153,600 pixels");
+  CHECK(app.workspace.job()->data().n() == kPixels);
+  CHECK(app.workspace.job()->data().names() == std::vector<std::string>{"red", "green", "blue"});
+  page("random pixels");
+  CHECK(app.step().is_assignment());
+  const Step assigned = app.step();
+  page("No pixel changes cluster");
+  CHECK(app.step().labelling == assigned.labelling);
+  CHECK(app.step().model->means != assigned.model->means);
+  page("a pixel is 68 from");
+  CHECK(converged_error(2) == 68);
+  const std::vector<double> two = brightnesses();
+  CHECK(two[1] > 2 * two[0]);
+  page("from 68 to 47");
+  CHECK(converged_error(3) == 47);
+  CHECK(brightnesses()[1] > two[0]);
+  CHECK(brightnesses()[1] < two[1]);
+  page("the error is 19");
+  CHECK(converged_error(10) == 19);
+  const std::vector<double> means = app.means();
+  for (size_t at = 0; at < means.size(); at += 3) CHECK(means[at] > std::max(means[at + 1], means[at + 2]));
+  const auto percent = [&](double k) {
+    return std::lround(100 * (24 * k + kPixels * std::ceil(std::log2(k))) / (24 * kPixels));
+  };
+  page(fmt::format("**{}%**, **{}%** and **{}%**", percent(2), percent(3), percent(10)));
+  CHECK(app.workspace.view().slide->page + 1 == app.workspace.view().slide->pages);
+}
+
 }  // namespace
 }  // namespace kstep::test

@@ -8,6 +8,7 @@
 #include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/gui/column_drawing.h"
 #include "app/canvas/overlay/overlay.h"
+#include "app/scene/image_plot.h"
 
 namespace kstep {
 namespace {
@@ -213,7 +214,8 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
   const auto other =
       std::ranges::find_if(wanted, [&](const RenderedStep& each) { return each.pane.run != asked.run; });
   AsyncRasterizer& rasterizer = workspace_.rasterizer(pane);
-  const Viewport viewport = viewport_for(camera_for(asked, plot, surface_.pixel_ratio), asked.plane);
+  const Viewport viewport = with_whole_levels(
+      viewport_for(camera_for(asked, plot, surface_.pixel_ratio), asked.plane), run.job->data());
   rasterizer.ask(wanted[pane],
                  request_for(wanted[pane], run.steps(), other == wanted.end() ? nullptr : &*other,
                              workspace_.view(), viewport),

@@ -17,6 +17,9 @@ constexpr float kAxisHeight = 38;  // below the plot, which images beside it may
 
 constexpr float kMostOfRoom = 0.54F;  // the share of the plot's width or height that the images may take
 
+// The further panes of a matrix show no image, but take their clusters' colours from one.
+constexpr uint32_t kSideOfUnseenImage = 128;
+
 struct Arrangement {
   Rect plot;
   std::vector<Rect> images;
@@ -50,6 +53,11 @@ Arrangement in_a_column(const Rect& room, const Images& images, float room_below
       images.within(kMostOfRoom * room.width(), images.share_of(room.height() + room_below) - images.title);
   Arrangement placed{room};
   placed.plot.right = std::max(room.left + 8, room.right - width - images.gap);
+  // All channels have the same range, so a plot that is much higher than wide would be mostly empty.
+  const float spare =
+      std::max(0.0F, room.height() - std::max(placed.plot.width(), height + 2 * images.title));
+  placed.plot.top += std::floor(spare / 2);
+  placed.plot.bottom -= std::floor(spare / 2);
   float top =
       room.top + std::max(0.0F, std::floor((room.height() - images.length_of(height + images.title)) / 2));
   for (; placed.images.size() < images.count; top += images.title + height + images.gap)
@@ -104,7 +112,9 @@ Layout ImagePanes::lay_out(const Layout& layout, const Workspace& workspace) {
 }
 
 ImageSize ImagePanes::size_for(size_t pane) const {
-  return std::ranges::count(panes_, pane, &ImagePane::pane) > 0 ? size_ : ImageSize();
+  if (panes_.empty()) return {};
+  if (std::ranges::count(panes_, pane, &ImagePane::pane) > 0) return size_;
+  return {std::min(size_.width, kSideOfUnseenImage), std::min(size_.height, kSideOfUnseenImage)};
 }
 
 void ImagePanes::draw(const Pen& pen, const Workspace& workspace) {

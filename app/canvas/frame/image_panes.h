@@ -14,7 +14,8 @@ class ImagePanes {
  public:
   // Takes the images' room from the plot, and returns the layout that is left for the panes of points.
   Layout lay_out(const Layout& layout, const Workspace& workspace);
-  // The size of the image that goes with a pane of points, which is at most the source's. Empty if none does.
+  // The size of the image that goes with a pane of points, which is at most the source's. Empty if the data
+  // is no image.
   ImageSize size_for(size_t pane) const;
   // Call after the panes have asked for their pictures, so that both show the same step.
   void draw(const Pen& pen, const Workspace& workspace);

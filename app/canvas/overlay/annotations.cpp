@@ -42,9 +42,11 @@ std::string comparison_detail(const Workspace& workspace, bool labelled) {
   const Step& compared = *workspace.player().compared()->step();
   if (!labelled) return "Both runs step together.";
   const auto has_bic = [](const Step& step) { return step.is_last() && step.model->is_mixture(); };
-  if (!has_bic(open) || !has_bic(compared))
-    return "Matching clusters share a colour. Points that differ stand out.";
   const Dataset& data = workspace.job()->data();
+  if (!has_bic(open) || !has_bic(compared)) {
+    return fmt::format("Matching clusters share a {}. Points that differ stand out.",
+                       data.table().image ? "number" : "colour");
+  }
   return fmt::format("BIC is {} on the left and {} on the right. Lower is better.",
                      rounded(information_criteria(open, data).bic, 5),
                      rounded(information_criteria(compared, data).bic, 5));

@@ -1,6 +1,7 @@
 // The layers of points: those that are fitted, those that are left out, and the selected ones of each.
 #include <cmath>
 
+#include "app/scene/image_plot.h"
 #include "app/scene/layers/layers.h"
 #include "engine/algorithms/algorithm.h"
 
@@ -41,12 +42,13 @@ void add_points(const LayerContext& context, float fade) {
 
   const float radius = radius_for(context, rendered.picture->counts.visible +
                                                (rendered.left_out ? rendered.left_out->counts.visible : 0));
-  const PointLayer plain{.origin_px = camera.px_from_plane({viewport.origin[0], viewport.origin[1]}),
-                         .px_per_bin = {camera.px_per_unit.x / viewport.bins_per_unit[0],
-                                        camera.px_per_unit.y / viewport.bins_per_unit[1]},
-                         .radius_px = radius * scene.scale,
-                         .opacity = std::min(0.92F, 0.55F + 0.12F * radius),
-                         .current = viewport == viewport_for(camera, scene.plane)};
+  const PointLayer plain{
+      .origin_px = camera.px_from_plane({viewport.origin[0], viewport.origin[1]}),
+      .px_per_bin = {camera.px_per_unit.x / viewport.bins_per_unit[0],
+                     camera.px_per_unit.y / viewport.bins_per_unit[1]},
+      .radius_px = radius * scene.scale,
+      .opacity = std::min(0.92F, 0.55F + 0.12F * radius),
+      .current = viewport == with_whole_levels(viewport_for(camera, scene.plane), rendered.dataset->data)};
   const bool shows_moves = rendered.colouring == Colouring::cluster &&
                            algorithm_of(context.step.stage).assigns_to_nearest() &&
                            context.step.phase != Phase::update;

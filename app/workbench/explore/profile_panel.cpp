@@ -3,6 +3,7 @@
 #include <QLabel>
 
 #include "app/scene/chart/cluster_charts.h"
+#include "app/scene/image_plot.h"
 #include "app/workbench/explore/heat_map_widget.h"
 #include "app/workbench/explore/table_panel.h"
 #include "app/workbench/widgets/chart_widget.h"
@@ -34,11 +35,14 @@ class ProfilePanel final : public TablePanel {
   void refresh(const Workspace& workspace) override {
     if (!is_followed()) return;
     const LinkedTables& tables = workspace.linked_tables();
+    if (const Theme theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
+        std::exchange(theme_, theme) != theme)
+      source_ = {};
     const ProfileSource source{.profile = tables.profile(),
                                .selection = tables.selection_line(),
                                .distribution = tables.distribution(),
                                .names = workspace.player().run().cluster_names,
-                               .theme = &theme_of(workspace.view().theme)};
+                               .theme = &theme_};
     prompt_->setText(why_empty(workspace));
     prompt_->setVisible(!source.profile);
     map_->setVisible(source.profile != nullptr);
@@ -75,6 +79,7 @@ class ProfilePanel final : public TablePanel {
   QLabel* prompt_ = make_label("", "quiet");
   HeatMapWidget* map_ = new HeatMapWidget("profile");
   ChartWidget* chart_ = new ChartWidget("distribution");
+  Theme theme_;
   ProfileSource source_;
   std::shared_ptr<const Table> table_;
 };

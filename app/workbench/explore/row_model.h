@@ -19,7 +19,7 @@ struct RowSource {
   RowSet selected;
   std::optional<uint64_t> pinned;
   ClusterNames names;
-  const Theme* theme = nullptr;
+  std::optional<Theme> theme;
 
   bool operator==(const RowSource&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QScrollBar>
 
+#include "app/scene/image_plot.h"
 #include "app/workbench/explore/row_grid.h"
 #include "app/workbench/explore/table_panel.h"
 #include "app/workspace/workspace.h"
@@ -41,7 +42,7 @@ RowSource source_of(const Workspace& workspace) {
           .selected = view.selected_rows,
           .pinned = view.probe,
           .names = workspace.player().run().cluster_names,
-          .theme = &theme_of(view.theme)};
+          .theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered())};
 }
 
 class RowsPanel final : public TablePanel {

@@ -6,6 +6,7 @@
 #include <QTableView>
 
 #include "app/scene/chart/run_charts.h"
+#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/cluster_tools.h"
@@ -48,14 +49,14 @@ class ClusterDetails final : public Panel {
     const std::optional<size_t> id = workspace.view().selected;
     const std::optional<size_t> c = step->model->index_of(id.value_or(SIZE_MAX));
     if (!c || !id) return;
-    const Theme& theme = theme_of(workspace.view().theme);
+    const Theme theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
     const std::vector<ClusterTool> tools = cluster_tools(workspace.view(), step->model->frozen(*c));
     for (size_t i = 0; i < tools.size(); ++i) tools_[i]->setChecked(tools[i].lit);
     name_->setText(qt(cluster_heading(*id, *step, player.run().cluster_names)));
     show_members(workspace, *c, theme);
     const ClusterShape* shape = workspace.inspector().shape();
     if (shape != nullptr && shape->cluster != id) shape = nullptr;
-    if (!changes_.since_last({*id, step, shape != nullptr ? shape->model : nullptr, &theme})) return;
+    if (!changes_.since_last({*id, step, shape != nullptr ? shape->model : nullptr, theme})) return;
 
     const Dataset& dataset = workspace.job()->data();
     dot_->setPixmap(swatch(theme.cluster(*id), step->has(EventKind::empty, *c)));
@@ -145,7 +146,7 @@ class ClusterDetails final : public Panel {
     fit_height(table_, 2);
   }
 
-  Changes<std::tuple<size_t, StepPtr, ModelPtr, const Theme*>> changes_;
+  Changes<std::tuple<size_t, StepPtr, ModelPtr, Theme>> changes_;
   std::vector<QPushButton*> tools_;  // in the order of `cluster_tools`
   QLabel* dot_ = new QLabel;
   QLabel* name_ = make_label("", "title");

@@ -9,6 +9,7 @@
 #include <QVBoxLayout>
 
 #include "app/document/naming.h"
+#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
@@ -49,7 +50,7 @@ class NameDelegate final : public QStyledItemDelegate {
 struct Shown {
   std::shared_ptr<const DeviceDataset> dataset;
   StepPtr step;
-  const Theme* theme = nullptr;
+  std::optional<Theme> theme;
   std::optional<size_t> selected;
   ClusterNames names;
 
@@ -115,7 +116,7 @@ class ClusterTable final : public ClusterList {
     show_agreement(workspace);
     Shown shown{.dataset = workspace.job()->dataset,
                 .step = workspace.player().step(),
-                .theme = &theme_of(workspace.view().theme),
+                .theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered()),
                 .selected = workspace.view().selected,
                 .names = workspace.player().run().cluster_names};
     if (shown == shown_) return;

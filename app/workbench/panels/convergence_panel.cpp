@@ -6,6 +6,7 @@
 #include <QVBoxLayout>
 
 #include "app/scene/chart/run_charts.h"
+#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/cluster_tools.h"
@@ -94,26 +95,27 @@ class ClusterCharts final : public ChartRow {
 
   void refresh(const Workspace& workspace) override {
     const Player& player = workspace.player();
-    const Theme& theme = theme_of(workspace.view().theme);
+    theme_ = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
     const std::optional<size_t> id = workspace.view().selected;
     text_->setText(id ? qt(cluster_heading(*id, *player.step(), player.run().cluster_names))
                       : "Click a centroid, or a row of Clusters, to see that cluster's history.");
     const std::shared_ptr<const std::vector<ClusterShape>>& shapes = workspace.inspector().shapes();
-    if (!changes_.since_last({id, player.step(), player.steps().back(), shapes, &theme})) return;
+    if (!changes_.since_last({id, player.step(), player.steps().back(), shapes, theme_})) return;
     if (!id) {
-      for (ChartWidget* chart : charts_) chart->show_chart({.remark = "No cluster is selected"}, theme);
+      for (ChartWidget* chart : charts_) chart->show_chart({.remark = "No cluster is selected"}, theme_);
       return;
     }
-    const RunChartSource run{player.run().timeline, player.cursor(), theme};
-    charts_[0]->show_chart(cluster_size_chart(run, *id), theme);
-    charts_[1]->show_chart(cluster_move_chart(run, *id, workspace.job()->data()), theme);
+    const RunChartSource run{player.run().timeline, player.cursor(), theme_};
+    charts_[0]->show_chart(cluster_size_chart(run, *id), theme_);
+    charts_[1]->show_chart(cluster_move_chart(run, *id, workspace.job()->data()), theme_);
     charts_[2]->show_chart(
-        eigenvalue_chart(run, *id, shapes ? std::span(*shapes) : std::span<const ClusterShape>()), theme);
+        eigenvalue_chart(run, *id, shapes ? std::span(*shapes) : std::span<const ClusterShape>()), theme_);
   }
 
  private:
+  Theme theme_;
   Changes<std::tuple<std::optional<size_t>, StepPtr, StepPtr,
-                     std::shared_ptr<const std::vector<ClusterShape>>, const Theme*>>
+                     std::shared_ptr<const std::vector<ClusterShape>>, Theme>>
       changes_;
 };
 

@@ -9,6 +9,7 @@
 #include <QTimer>
 #include <QVBoxLayout>
 
+#include "app/scene/image_plot.h"
 #include "app/scene/point_text.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
@@ -27,13 +28,13 @@ class HistoryStrip final : public QWidget {
     history_ = history;
     steps_ = player.steps().size();
     cursor_ = player.cursor();
-    theme_ = &theme;
+    theme_ = theme;
     update();
   }
 
  private:
   void paintEvent(QPaintEvent* /*event*/) override {
-    if (theme_ == nullptr) return;
+    if (!theme_) return;
     const double step_px = width() / static_cast<double>(steps_);
     QPainter painter(this);
     const auto fill = [&](size_t from, size_t to, Colour colour) {
@@ -53,7 +54,7 @@ class HistoryStrip final : public QWidget {
   LabelHistory history_;
   size_t steps_ = 1;
   size_t cursor_ = 0;
-  const Theme* theme_ = nullptr;
+  std::optional<Theme> theme_;
 };
 
 class PointDetails final : public Panel {
@@ -98,7 +99,7 @@ class PointDetails final : public Panel {
     // While the pointer rests on another point, that one is explained, in its tooltip.
     if (explained == nullptr || explained->explanation.row != view.probe) return;
     const uint64_t row = explained->explanation.row;
-    const Theme& theme = theme_of(view.theme);
+    const Theme theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
     title_->setText(QString("Row %1").arg(row));
     remark_->setText(qt(point_remark(*explained, *workspace.shown_step(), inspector.comparison())));
     const Breakpoint watch{Breakpoint::Kind::row, static_cast<double>(row)};
@@ -108,7 +109,7 @@ class PointDetails final : public Panel {
       moves_->setText(qt(moves_text(*history)));
       strip_->show_history(*history, workspace.player(), theme);
     }
-    if (!changes_.since_last({row, explained->model, workspace.settings_revision(), view.truth, &theme}))
+    if (!changes_.since_last({row, explained->model, workspace.settings_revision(), view.truth, theme}))
       return;
     fill_scores(*explained, workspace.player().run().cluster_names, theme);
     fill_fields(explained->explanation, workspace.job()->data(), view.truth, theme);
@@ -186,7 +187,7 @@ class PointDetails final : public Panel {
   }
 
   QTimer fit_timer_;
-  Changes<std::tuple<uint64_t, ModelPtr, uint64_t, std::optional<size_t>, const Theme*>> changes_;
+  Changes<std::tuple<uint64_t, ModelPtr, uint64_t, std::optional<size_t>, Theme>> changes_;
   QLabel* title_ = make_label("", "title");
   QLabel* remark_ = make_label("", "quiet");
   QPushButton* watch_;

@@ -1,5 +1,6 @@
-// For an image, a theme in which the clusters wear their centroids' own colours.
-#include "app/scene/image_theme.h"
+// How the pixels of an image are plotted: in their centroids' own colours, and in bins that suit whole
+// numbers.
+#include "app/scene/image_plot.h"
 
 #include <bit>
 #include <cmath>
@@ -40,6 +41,23 @@ std::shared_ptr<const Theme> theme_for(ThemeKind kind, const RenderedStep& rende
     theme->palette[number] = visible_on(*theme, {colour.r, colour.g, colour.b});
   }
   return theme;
+}
+
+Viewport with_whole_levels(Viewport viewport, const Dataset& data) {
+  if (!data.table().image || data.view().unit_rows) return viewport;
+  for (size_t i = 0; i < 2; ++i) {
+    const Axis& axis = i == 0 ? viewport.plane->x : viewport.plane->y;
+    if (axis.choice.kind != AxisChoice::Kind::column || axis.transform != TransformKind::none) continue;
+    uint32_t& bins = i == 0 ? viewport.width : viewport.height;
+    const double levels_per_bin = axis.step / viewport.bins_per_unit[i];
+    const double whole = std::ceil(levels_per_bin);
+    // The outermost bins are never drawn, so there is a spare one at each end.
+    const double first_level = (std::floor(axis.value_at(viewport.origin[i]) / whole) - 1) * whole;
+    bins = static_cast<uint32_t>(bins * levels_per_bin / whole) + 4;
+    viewport.origin[i] = static_cast<float>(axis.coordinate_of(first_level - 0.5));
+    viewport.bins_per_unit[i] = static_cast<float>(axis.step / whole);
+  }
+  return viewport;
 }
 
 }  // namespace kstep
