@@ -104,8 +104,11 @@ Table read_stored(const ReadRequest& request) {
     return with_one_array(with_fixed_syntax(read_npy(input, request), source), source);
   if (start.starts_with(formats::kColumnFileMark))
     return with_one_array(with_fixed_syntax(read_column_file(input.contents(), request), source), source);
-  if (formats::is_image(start))
-    return with_one_array(with_fixed_syntax(read_image(input.contents().bytes, request), source), source);
+  if (formats::is_image(start)) {
+    Table table = read_image(input.contents().bytes, request);
+    note_unused(table, Setting::missing, join(source.missing, ","));
+    return with_one_array(with_fixed_syntax(std::move(table), source), source);
+  }
   if (std::optional<Table> table = read_arrow(input, request))
     return with_one_array(with_fixed_syntax(std::move(*table), source), source);
   if (is_workbook(input)) {

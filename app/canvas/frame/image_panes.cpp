@@ -20,6 +20,8 @@ constexpr float kMostOfRoom = 0.54F;  // the share of the plot's width or height
 // The further panes of a matrix show no image, but take their clusters' colours from one.
 constexpr uint32_t kSideOfUnseenImage = 128;
 
+// All channels have the same range, so a long plot would be mostly empty. It is therefore shortened to a
+// square, or to the images' extent.
 struct Arrangement {
   Rect plot;
   std::vector<Rect> images;
@@ -53,7 +55,6 @@ Arrangement in_a_column(const Rect& room, const Images& images, float room_below
       images.within(kMostOfRoom * room.width(), images.share_of(room.height() + room_below) - images.title);
   Arrangement placed{room};
   placed.plot.right = std::max(room.left + 8, room.right - width - images.gap);
-  // All channels have the same range, so a plot that is much higher than wide would be mostly empty.
   const float spare =
       std::max(0.0F, room.height() - std::max(placed.plot.width(), height + 2 * images.title));
   placed.plot.top += std::floor(spare / 2);
@@ -72,15 +73,18 @@ Arrangement in_a_row(const Rect& room, const Images& images, float room_for_pane
   const float top = room.top - room_for_pane_titles + images.title;
   Arrangement placed{room};
   placed.plot.top = std::min(room.bottom - 8, top + height + images.gap + room_for_pane_titles);
-  float left = room.left + std::floor((room.width() - images.length_of(width)) / 2);
+  // The left side stays, since the title of the y axis is there.
+  placed.plot.right =
+      std::min(room.right, room.left + std::max(placed.plot.height(), images.length_of(width)));
+  float left = room.left + std::floor((placed.plot.width() - images.length_of(width)) / 2);
   for (; placed.images.size() < images.count; left += width + images.gap)
     placed.images.push_back({left, top, left + width, top + height});
   return placed;
 }
 
 std::string title_of(const RenderedStep& rendered, const Workspace& workspace) {
-  const std::string title = rendered.image->recoloured ? counted(rendered.step->labelling->k(), "colour")
-                                                       : "No pixel is assigned yet";
+  if (!rendered.image->recoloured) return "Original";
+  std::string title = counted(rendered.step->labelling->k(), "colour");
   if (workspace.player().compared() == nullptr) return title;
   return compared_run_name(workspace, *workspace.player().cursor_of(rendered.pane.run).run()) + ": " + title;
 }
