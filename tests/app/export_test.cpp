@@ -1,6 +1,7 @@
 // Pictures, grids and clips: that they match the screen, and that a failure leaves nothing behind.
 #include <filesystem>
 
+#include "app/canvas/export/page/passages.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/pixels.h"
@@ -102,6 +103,24 @@ TEST_CASE("a clip of k-means++ has its picks, and one of a single step is refuse
   CHECK(share_differing(image_of_png(scratch.read("f001.png")), image_of_png(scratch.read("f060.png")), 40) >
         0.002);
   CHECK_THAT(run_shell(scratch, "kstep render lesson:kmeans -o b.gif").err, Contains("one step alone"));
+}
+
+TEST_CASE("a web page keeps all half-steps that it can afford, and otherwise the first few and the last") {
+  const auto kept = [](size_t last, double budget_bytes) {
+    std::vector<size_t> positions;
+    Thinning thinning(0, last, budget_bytes);
+    do {
+      positions.push_back(thinning.position());
+    } while (thinning.advance(1000));
+    return positions;
+  };
+  CHECK(kept(49, 50000).size() == 50);
+  CHECK(kept(1000000, 1e9).size() == 300);
+  const std::vector<size_t> thinned = kept(1000, 50000);
+  CHECK(thinned.size() == 50);
+  CHECK(thinned[5] == 5);
+  CHECK(thinned.back() == 1000);
+  CHECK(kept(1000, 0) == std::vector<size_t>{0, 1, 1000});
 }
 
 TEST_CASE("a missing or failing ffmpeg, or a full disk, gives a clear message and leaves no file") {

@@ -318,5 +318,22 @@ TEST_CASE("the export dialog gives a figure its title, and a legend if clusters 
              Contains(">Three kinds of iris<") && Contains(">Small flowers<") && Contains(">Rows<"));
 }
 
+TEST_CASE("the export dialog makes a lettered PDF of a printed size, and a web page") {
+  const Scratch scratch;
+  Driver driver("sample:iris");
+  for (const auto& [kind, name] :
+       {std::pair{"A grid of steps, as PDF", "grid"}, {"A web page that steps through it", "page"}}) {
+    driver.press("Ctrl+E");
+    driver.choose("export-kind", kind);
+    driver.find<QLineEdit>("export-steps").setText("0..1");
+    driver.click("export");
+    choose_path(driver, scratch.path(name));
+    driver.settle();
+  }
+  CHECK_THAT(run_shell(scratch, "pdfinfo grid.pdf && pdftotext grid.pdf -").out,
+             Contains("425.197 x 283.465") && Contains("(b)"));
+  CHECK_THAT(scratch.read("page.html"), Contains("id=\"recording\""));
+}
+
 }  // namespace
 }  // namespace kstep::test

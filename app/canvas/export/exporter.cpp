@@ -19,6 +19,7 @@ constexpr int kMostShrinks = 3;  // to three fifths of the size
 
 constexpr uint64_t kMostPointsInPdf = 10000;  // more would be slow to show and to print
 
+constexpr float kNarrowFigure = 450;  // in the design's pixels
 constexpr float kChartGrowth = 1.6F;  // a chart's type is made for a small panel
 
 // The scale of text and strokes in a grid's cell of this size. Three cells across a page of 15 cm have ticks
@@ -139,7 +140,10 @@ void Exporter::plan_print() {
   columns_ = print_->columns;
   style_.fixed_scale = print_->scale;
   pixel_ratio_ = 2;  // a lone point in a bin of one pixel would be too small to print
-  if (!style_.cell) return;
+  // A narrow figure has the short caption and the small marks of a grid's cell.
+  if (!style_.cell && static_cast<float>(size_.width) < kNarrowFigure * print_->scale)
+    style_.cell = GridCell{.count = 1};
+  if (frames_.size() == 1) return;
   style_.cell->columns = columns_;
   // Only plain plots can share their axes.
   const View& view = copy_.view();

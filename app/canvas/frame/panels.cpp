@@ -21,7 +21,7 @@ Layout panel_layout(Layout figure, const CanvasStyle& style) {
   const bool has_caption = !style.figure.title || cell.has_letter;
   const float gap = std::round(kGap * figure.scale);
   const float header = gap + (has_caption ? std::round(kLine * figure.scale) : 0);
-  figure.plot.right += std::round(kSpareMargin * figure.scale);
+  if (figure.side.width() <= 0) figure.plot.right += std::round(kSpareMargin * figure.scale);
   const float pane_titles = figure.plot.top;  // the room that compared runs need
   const float pitch_x = std::floor((figure.plot.width() + gap) / static_cast<float>(cell.columns));
   const float pitch_y = std::floor(figure.plot.bottom / static_cast<float>(cell.rows()));

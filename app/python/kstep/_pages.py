@@ -72,7 +72,9 @@ class Refit:
             invocation.add_options(self._options)
             page = _render(invocation, run, scratch, [shlex.join(["export", "run", str(scratch / "run")])])
             if not _has_steps_of(Run(scratch / "run"), run):
-                raise InputError("its data has changed since it was fitted. Fit it again.")
+                raise InputError(
+                    "its steps now differ, as when its data has changed since it was fitted. Fit it again."
+                )
         return page
 
 
