@@ -60,7 +60,9 @@ class Pages(ExportCase):
         ):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"performance": "ALL", "browser": "ALL"})
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        driver = shutil.which("chromedriver")
+        assert driver, "chromedriver is not on PATH"
+        cls.browser = webdriver.Chrome(service=Service(driver), options=options)
         cls.addClassCleanup(cls.browser.quit)
 
     def open(self, page: Path, width: int = 1200, height: int = 800, is_player: bool = True) -> None:
@@ -203,6 +205,15 @@ class Pages(ExportCase):
         self.assertLess(len(self.browser.find_elements("css selector", "#frame circle")), 100)
         self.press(Keys.PAGE_UP, Keys.PAGE_UP)
         self.assertEqual(self.text("position"), "Page 1 of 3")
+
+    def test_the_longest_lesson_has_all_its_pages_in_under_two_megabytes(self) -> None:
+        source = (Path(__file__).parents[2] / "assets/lessons/lecture.lesson").read_text("utf-8")
+        page = self.render("lecture.html", "lesson:lecture")
+        self.assertLess(page.stat().st_size, 2_000_000)
+        self.open(page)
+        self.assertEqual(
+            len(self.element("pages").find_elements("tag name", "option")), source.count("\n---\n")
+        )
 
     def test_two_runs_in_a_notebook_keep_to_themselves_and_outlast_changes_to_their_data(self) -> None:
         points = np.array([[0.0, 0], [10, 8], [2, 0], [10, 2]])

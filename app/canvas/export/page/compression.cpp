@@ -47,6 +47,9 @@ std::string deflated(std::string_view bytes) {
 }
 
 std::string webp_of(const Image& image, double shown_px) {
+  constexpr double kLeastPhotographPx = 480;  // whose edges would look jagged with fewer
+  if (std::ranges::all_of(image.pixels, [](Colour pixel) { return pixel.a == 255; }))
+    shown_px = std::max(shown_px, kLeastPhotographPx);
   const Image small =
       sampled(image, std::max(1, static_cast<int>(std::lround(image.width / std::max(1.0, shown_px)))));
   WebPConfig config;
