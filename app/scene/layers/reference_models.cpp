@@ -31,8 +31,10 @@ void add_dashed_ellipse(const LayerContext& context, const Model& model, size_t 
 }  // namespace
 
 void add_generating_model(const LayerContext& context, const Model& truth) {
+  // At 1σ the dashes lie among the points, and so need more contrast.
+  const Colour colour = context.theme().text.faded(context.view.shows(Layer::one_sigma) ? 0.9F : 0.45F);
   for (size_t c = 0; c < std::min(truth.k(), kMostContouredClusters); ++c)
-    add_dashed_ellipse(context, truth, c, context.theme().text.faded(0.45F));
+    add_dashed_ellipse(context, truth, c, colour);
 }
 
 // Each expected mean gets a dashed ring. A centroid that is right lies inside its ring, and one that is wrong

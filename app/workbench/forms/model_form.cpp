@@ -127,6 +127,8 @@ class ModelForm final : public Panel {
     em_start_->setCurrentIndex(!circles ? 0 : *circles == 0 ? 1 : 2);
     circle_size_->setText(qt(shortest(circles.value_or(1))));
     has_circles_ = circles.has_value();
+    const int mixture = static_cast<int>(ModelKind::gmm);
+    model_->setItemText(mixture, circles ? "EM from circles" : qt(kModelTitles).at(mixture));
     reg_->setText(qt(shortest(settings_.reg)));
     for (const auto& [stage, section] : sections_) show_section(stage, section);
     show_field(advanced_, circle_size_, circles > 0);
