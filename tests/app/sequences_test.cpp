@@ -51,7 +51,7 @@ const std::vector<std::string> kLines = split(
     "set --where 0>#;set --where=;set --transform *=sqrt;set --transform=;set --scale robust;set --unit-rows;"
     "set --unit-rows=off;export table @/table.csv;export table @/table.csv --selected;"
     "export scaled @/scaled.npy;export workspace @/copy.kstep;export fixture @/fixture#;"
-    "export run @/run#;open sample:coffee -k 1# --where x<9;show original toggle;export image @/image.png;"
+    "export run @/run#;open @/small.png -k 1#;show original toggle;export image @/image.png;"
     "render @/figure.pdf --size 9x6cm;"
     "screenshot @/screen.png;render @/figure.svg --steps 0..#;copy;wait 0;stats;quit",
     ';');
@@ -93,6 +93,10 @@ void prepare(HeadlessWorkspace& app, const Scratch& scratch, uint64_t seed) {
     return fmt::format("{{\"means\": [{}, {}]}}\n", std::vector<int>(d, 0), std::vector<int>(d, value));
   };
   scratch.write("trace.jsonl", record(3) + record(4));
+  Image small{12, 10};  // a photograph would make every later fit slow
+  for (uint64_t i = 0; i < 120; ++i)
+    small.pixels.push_back(Colour::hex(static_cast<uint32_t>(Random(seed).below(i, 1 << 24))));
+  scratch.write("small.png", png_of(small));
   app.workspace.autosaver().start({scratch.path("state")});
   app.workspace.host().asks_questions = seed % 2 == 0;
   app.play(open + "; speed max; save " + scratch.path("w.kstep"));

@@ -90,6 +90,15 @@ TEST_CASE("circles imply a mixture, and give way to a later request for k-means"
   CHECK(app.means() == means);
 }
 
+TEST_CASE("the picks of k-means++ lead to circles") {
+  HeadlessWorkspace app;
+  app.play(kFaithful + " --circles 1 --init first; picks");
+  CHECK(app.workspace.shown_step()->model->k() == 1);
+  app.play("step");
+  CHECK(app.workspace.shown_step()->model->k() == 2);
+  check_circles(app, kDeviations);
+}
+
 TEST_CASE("a sweep from circles has the inertia of its means") {
   HeadlessWorkspace app;
   app.play(kFaithful + " --circles auto; sweep 1..2");
@@ -132,11 +141,10 @@ TEST_CASE("a 1σ ellipse, its handles and its remark are at a Mahalanobis distan
 
   Svg svg;
   add_scene(svg, scene, {});
-  const std::string document = svg.document(1280, 720, {});
   std::vector<double> radii;
-  for (size_t at = 0; (at = document.find(" r=\"", at + 1)) != std::string::npos;) {
-    if (const double radius = std::stod(document.substr(at + 4, 12)); radius > 2 * scene.disc_radius_px)
-      radii.push_back(radius);
+  for (const Svg::Shape& shape : svg.shapes()) {
+    const auto* ellipse = std::get_if<Svg::Ellipse>(&shape);
+    if (ellipse != nullptr && ellipse->style.stroke) radii.push_back(ellipse->radii.x);
   }
   CHECK(radii.size() == 4);  // of two components, each with its casing
   for (const double radius : radii) CHECK(radius == Approx(sigma_px).margin(0.1));
