@@ -185,6 +185,8 @@ int show(GLFWwindow* window, Script script, const Launch& launch) {
                                                    1,
                                                    {{"Ctrl+S", "Save the workspace"},
                                                     {"Ctrl+E", "Export a figure"},
+                                                    {"Ctrl+P", "Export six steps as a PDF"},
+                                                    {"Ctrl+H", "Export a web page"},
                                                     {"Ctrl+Shift+E", "Export a clip"},
                                                     {"F5 F11", "Full screen"},
                                                     {"F6", "Next monitor"},

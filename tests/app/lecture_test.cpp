@@ -15,9 +15,10 @@ namespace fs = std::filesystem;
 
 class Lectern {
  public:
-  explicit Lectern(const std::string& arguments) {
+  explicit Lectern(const std::string& arguments, Size size = {1280, 720}) : twin(size.width, size.height) {
     run_shell(scratch,
-              "XDG_STATE_HOME=$PWD kstep present --size 1280x720 " + arguments + " >log 2>&1 & echo $! >pid");
+              fmt::format("XDG_STATE_HOME=$PWD kstep present --size {}x{} {} >log 2>&1 & echo $! >pid",
+                          size.width, size.height, arguments));
     window_ =
         trim(run_shell(scratch, "timeout 100 xdotool search --sync --onlyvisible --name '^kstep$'").out);
     send("windowfocus --sync " + window_);
@@ -65,6 +66,14 @@ class Lectern {
     return scratch.read(fs::path(written_by("ctrl+e", "figure")).filename().string());
   }
 
+  // Exports figures until one has these words, and returns it.
+  std::string figure_with(const std::string& words) const {
+    std::string svg = figure();
+    for (int tries = 0; tries < 200 && svg.find(words) == std::string::npos; ++tries) svg = figure();
+    REQUIRE_THAT(svg, Contains(words));
+    return svg;
+  }
+
   // Saves the workspace and has the twin open it, until the condition holds there.
   void until(const std::function<bool()>& condition, int line = __builtin_LINE()) {
     for (int tries = 0; tries < 100; ++tries) {
@@ -86,7 +95,7 @@ class Lectern {
   }
 
   const Scratch scratch;
-  Screen twin{1280, 720};
+  Screen twin;
 
  private:
   std::vector<std::string> files_named(const std::string& stem) const {
@@ -114,7 +123,7 @@ TEST_CASE("a clicker alone goes from the gallery into a lesson, and through it")
   l.press("Prior Next");
   l.until([&] { return l.workspace().job()->data().n() == 81; });
   l.press("Next Next Next Prior");
-  while (l.figure().find("Page 3 of 6") == std::string::npos) continue;
+  l.figure_with("Page 3 of 6");
   l.until([&] { return l.step().settings->reg == 0.25; });
 
   // Its button that blanks the screen neither runs nor switches runs, and the next key only brings the page
@@ -133,6 +142,38 @@ TEST_CASE("the presenter finishes a clip before it quits") {
                   "while xdotool search --name '^kstep$' >/dev/null; do sleep 0.1; done; "
                   "ffprobe -v error kstep-clip-1.mp4")
             .status == 0);
+}
+
+TEST_CASE("the lecture on EM can be given at 1024 × 768 and handed out, by keys alone") {
+  Lectern l("blobs:n=20,k=1", {1024, 768});
+  int page = 0;
+  const auto turn_to = [&](int wanted, const std::string& last_words) {
+    for (; page < wanted; ++page) l.press("Next");
+    l.figure_with(fmt::format("Page {} of 22", page));
+    return l.figure_with(last_words);
+  };
+  l.press("F2");
+  turn_to(2, "Assign: 272 points");
+  CHECK_THAT(turn_to(5, "k-means converged"), Contains(">inertia<") && Contains(">half-step<"));
+  CHECK_THAT(turn_to(7, ">10 colours<"), Contains(">Original<") && Contains("<image"));
+  CHECK_THAT(turn_to(9, "−276.360"), Contains(">density<") && Contains(">responsibility<"));
+  CHECK_THAT(turn_to(12, "EM iteration 1"), Contains("Ellipses at 1σ") && Contains("(standardised)"));
+  turn_to(15, "EM converged");
+
+  const std::string pdf = l.written_by("ctrl+p", "steps");
+  CHECK_THAT(run_shell(l.scratch, "pdftotext " + pdf + " -").out,
+             Contains("(a)") && Contains("(f)") && !Contains("(g)") && Contains("M-step"));
+
+  turn_to(16, "KL = 0<");
+  CHECK_THAT(turn_to(17, ">KL gap<"), !Contains("KL = 0<"));
+  CHECK_THAT(turn_to(18, ">old bound<"), Contains("KL = 0<"));
+  turn_to(20, "has shrunk onto");
+  turn_to(21, "k = 2: 832");
+  turn_to(22, "0.36");
+
+  const fs::path handout = l.written_by("ctrl+h", "page");
+  CHECK(fs::file_size(handout) < 2000000);
+  CHECK_THAT(l.scratch.read(handout.filename().string()), Contains("<title>A lecture on EM"));
 }
 
 TEST_CASE("a lecture can be given from end to end") {
