@@ -58,20 +58,26 @@ class Lectern {
       if (tries % (stem == "workspace" ? 50 : 6000) == 0) press(key);
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
-    INFO(scratch.read("log"));
+    INFO(key << ": " << scratch.read("log"));
     REQUIRE(files_named(stem).size() == 1);
+    // An export ends a frame after its file appears, and another is refused until then. Saving takes that
+    // long.
+    if (stem != "workspace") written_by("ctrl+s", "workspace");
     return files_named(stem)[0];
   }
   std::string figure() const {
     return scratch.read(fs::path(written_by("ctrl+e", "figure")).filename().string());
   }
 
-  // Exports figures until one has these words, and returns it.
-  std::string figure_with(const std::string& words) const {
-    std::string svg = figure();
-    for (int tries = 0; tries < 200 && svg.find(words) == std::string::npos; ++tries) svg = figure();
-    REQUIRE_THAT(svg, Contains(words));
-    return svg;
+  // Exports figures until one has all these words, and returns it.
+  std::string figure_with(const std::vector<std::string>& words) const {
+    for (int tries = 0; tries < 200; ++tries) {
+      std::string svg = figure();
+      if (std::ranges::all_of(words,
+                              [&](const std::string& each) { return svg.find(each) != std::string::npos; }))
+        return svg;
+    }
+    throw std::runtime_error("no figure had the words " + listed(words));
   }
 
   // Saves the workspace and has the twin open it, until the condition holds there.
@@ -123,7 +129,7 @@ TEST_CASE("a clicker alone goes from the gallery into a lesson, and through it")
   l.press("Prior Next");
   l.until([&] { return l.workspace().job()->data().n() == 81; });
   l.press("Next Next Next Prior");
-  l.figure_with("Page 3 of 6");
+  l.figure_with({"Page 3 of 6"});
   l.until([&] { return l.step().settings->reg == 0.25; });
 
   // Its button that blanks the screen neither runs nor switches runs, and the next key only brings the page
@@ -149,8 +155,7 @@ TEST_CASE("the lecture on EM can be given at 1024 × 768 and handed out, by keys
   int page = 0;
   const auto turn_to = [&](int wanted, const std::string& last_words) {
     for (; page < wanted; ++page) l.press("Next");
-    l.figure_with(fmt::format("Page {} of 22", page));
-    return l.figure_with(last_words);
+    return l.figure_with({fmt::format("Page {} of 22", page), last_words});
   };
   l.press("F2");
   turn_to(2, "Assign: 272 points");

@@ -31,9 +31,10 @@ std::array<Rows, 3> columns_of_keys(const Rows& host_keys) {
                                      {0, "Model"},
                                      {1, "Edit"},
                                      {1, "Paint"},
+                                     {1, "Rows"},
                                      {2, "View"},
                                      {2, "Points"},
-                                     {0, "Chart"}}) {
+                                     {2, "Chart"}}) {
     columns[column].emplace_back("", menu);
     add_keys_of(menu, columns[column]);
   }
@@ -62,7 +63,7 @@ void draw_keys(const Pen& pen, const Rect& area, const Rows& host_keys) {
   pen.text(Font::headline, {bounds.left + pen.px(20), bounds.top + pen.px(26)}, {}, pen.theme.text, "Keys");
   const float width = (bounds.width() - pen.px(28)) / 3;
   for (size_t i = 0; i < columns.size(); ++i) {
-    const float indent = pen.px(i < 2 ? 88 : 56);
+    const float indent = pen.px(i == 1 ? 88 : 56);
     Vec2 at{bounds.left + pen.px(20) + width * static_cast<float>(i), bounds.top + pen.px(56)};
     for (const auto& [keys, label] : columns[i]) {
       if (keys.empty()) {
