@@ -84,8 +84,8 @@ class PrintedFigures(ExportCase):
         ).getroot()
         self.assertEqual((svg.get("width"), svg.get("height")), ("200.00pt", "150.00pt"))
         points_per_unit = 200 / float(svg.attrib["viewBox"].split()[2])
-        smallest = min(float(text.attrib["font-size"]) for text in svg.iterfind(".//{*}text"))
-        self.assertAlmostEqual(smallest * points_per_unit, 6.5, places=2)
+        tick = next(text for text in svg.iterfind(".//{*}text") if text.text == "−10")
+        self.assertAlmostEqual(float(tick.attrib["font-size"]) * points_per_unit, 6.5, places=2)
 
     def test_absurd_requests_are_refused(self) -> None:
         for options, words in [
