@@ -51,7 +51,8 @@ const std::vector<std::string> kLines = split(
     "set --where 0>#;set --where=;set --transform *=sqrt;set --transform=;set --scale robust;set --unit-rows;"
     "set --unit-rows=off;export table @/table.csv;export table @/table.csv --selected;"
     "export scaled @/scaled.npy;export workspace @/copy.kstep;export fixture @/fixture#;"
-    "export run @/run#;open @/small.png -k 1#;show original toggle;export image @/image.png;"
+    "export run @/run#;open @/small.png -k 1# --backend reference --threads 1;"
+    "show original toggle;export image @/image.png;"
     "render @/figure.pdf --size 9x6cm;"
     "screenshot @/screen.png;render @/figure.svg --steps 0..#;copy;wait 0;stats;quit",
     ';');
