@@ -29,6 +29,7 @@ class Reading {
   // The area of each bar.
   std::vector<double> areas() const {
     std::vector<double> all;
+    all.reserve(figure.bars.size());
     for (const auto& [rect, colour] : figure.bars)
       all.push_back((x_at(rect.right) - x_at(rect.left)) * value_at(figure.density, rect.top));
     return all;

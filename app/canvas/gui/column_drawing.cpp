@@ -10,7 +10,6 @@ namespace {
 // In the design's pixels.
 constexpr float kCurveWidth = 2.4F;
 constexpr float kSumWidth = 1.8F;
-constexpr float kSwatchWidth = 22;
 
 constexpr size_t kWordings = 3;
 
@@ -78,27 +77,30 @@ void draw_column_legend(const Pen& pen, const ColumnFigure& figure) {
   if (row.height() == 0) return;
   const std::vector<LegendEntry> entries = legend_entries(pen, figure);
   for (size_t wording = 0; wording < kWordings; ++wording) {
+    const bool is_tight = wording + 1 == kWordings;
+    const float swatch = pen.px(is_tight ? 12 : 22);
+    const float gap = pen.px(is_tight ? 7 : 14);  // after an entry
     const auto text_of = [&](const LegendEntry& entry) { return parse_rich_text(entry.texts.at(wording)); };
     const auto size_of = [&](const LegendEntry& entry) {
       return measure_rich_text(pen, Font::small, text_of(entry));
     };
     const auto width_of = [&](const LegendEntry& entry) {
-      return pen.px(kSwatchWidth + 20) + static_cast<float>(size_of(entry).x);
+      return swatch + pen.px(5) + gap + static_cast<float>(size_of(entry).x);
     };
     float left = row.right;
     for (const LegendEntry& entry : entries) left -= width_of(entry);
     if (left < row.left + pen.px(4)) continue;
     const auto y = static_cast<float>(std::round(row.middle().y)) + pen.px(1);
     // Borders between clusters would otherwise run through the words.
-    pen.box({left - pen.px(7), row.top + pen.px(3), row.right - pen.px(6), row.bottom}, pen.theme.canvas, 4);
+    pen.box({left - gap / 2, row.top + pen.px(3), row.right - gap / 2, row.bottom}, pen.theme.canvas, 4);
     for (const LegendEntry& entry : entries) {
-      const float part = pen.px(kSwatchWidth) / static_cast<float>(entry.colours.size());
+      const float part = swatch / static_cast<float>(entry.colours.size());
       const float top = y - pen.px(entry.height / 2);
       for (size_t i = 0; i < entry.colours.size(); ++i) {
         const float from = left + part * static_cast<float>(i);
         pen.box({from, top, from + part, top + pen.px(entry.height)}, entry.colours[i]);
       }
-      draw_rich_text(pen, Font::small, {left + pen.px(kSwatchWidth + 6), y - size_of(entry).y / 2},
+      draw_rich_text(pen, Font::small, {left + swatch + pen.px(5), y - size_of(entry).y / 2},
                      pen.theme.secondary_text, text_of(entry));
       left += width_of(entry);
     }
