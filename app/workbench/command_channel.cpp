@@ -86,12 +86,22 @@ std::optional<Problem> CommandChannel::carry_out_after_closing(const std::string
     const Command command = command_in(line);
     if (is_quit(command)) return std::nullopt;
     const auto* run_export = command_as<cmd::ExportRun, FileCommand>(command);
-    if (run_export == nullptr) throw InputError("the window has been closed. Open another.");
+    const auto* workspace_export = command_as<cmd::ExportWorkspace, FileCommand>(command);
+    if (run_export == nullptr && workspace_export == nullptr)
+      throw InputError("the window has been closed. Open another.");
     const Workspace& workspace = window_.workspace();
     if (workspace.job() == nullptr && workspace.notifications().problem())
       return workspace.notifications().problem();
     Progress progress;
-    prepare_run_export(workspace, run_export->folder)(progress);
+    if (run_export != nullptr) {
+      prepare_run_export(workspace, run_export->folder)(progress);
+    } else if (workspace.job() != nullptr) {
+      check_workspace_path(workspace_export->path, workspace.input_files());
+      Checksums checksums;
+      write_workspace(workspace_export->path, workspace.snapshot(), checksums, progress);
+    } else {
+      throw InputError("no data was open, so there is no workspace to export.");
+    }
     return std::nullopt;
   } catch (const std::exception& error) {
     return Problem::of(error);

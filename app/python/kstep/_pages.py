@@ -86,7 +86,9 @@ class SavedWorkspace:
 
     def __call__(self, run: Run) -> str:
         if self._workspace is None:
-            raise InputError("its data is too large to be kept with it. Export a web page from the window.")
+            raise InputError(
+                "the window kept no workspace for it, as with large data. Export a web page from there."
+            )
         # A workspace names its data by a relative path, which holds because all scratch folders lie side by side.
         with Invocation("render") as invocation, scratch_folder() as scratch:
             (scratch / "run.kstep").write_bytes(self._workspace)
