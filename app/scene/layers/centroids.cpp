@@ -10,12 +10,17 @@ namespace {
 
 constexpr size_t kMostBoldClusters = 32;  // more than this get smaller discs and thinner trails
 constexpr float kLeastNumberedRadius = 7.5F;
+constexpr float kLeastPaneForNumbers = 300;
 
 // In the design's pixels. Discs give way where each cluster has little room, and grow again under a zoom.
 float disc_radius(const Scene& scene, size_t k) {
   if (k > kMostNumberedClusters) return 3.5F;
   const Plane& plane = *scene.plane;
   const bool is_rug = plane.y.column == kStripAxis;
+  // In a pane as small as a printed panel, a numbered disc would cover most of its cluster.
+  const Rect& plot = scene.camera.plot_px;
+  if (!is_rug && !scene.in_matrix && std::max(plot.width(), plot.height()) < kLeastPaneForNumbers * scene.scale)
+    return 4.5F;
   const Vec2 extent_px{
       (plane.x.high - plane.x.low) * scene.camera.px_per_unit.x,
       is_rug ? 100 * scene.scale : (plane.y.high - plane.y.low) * scene.camera.px_per_unit.y};
