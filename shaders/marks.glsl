@@ -1,5 +1,5 @@
 // Put before the shaders that draw points. engine/raster/marks.h lays out a mark's bits, and
-// app/scene/svg_scene.cpp colours sprites in the same way.
+// app/scene/drawing/scene_drawing.cpp colours sprites in the same way.
 uniform sampler2D palette;  // a row for clusters, and a row for classes
 uniform vec3 unassigned_colour;
 uniform float fade;  // from the mark before to the mark now

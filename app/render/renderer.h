@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/render/route.h"
-#include "app/scene/svg.h"
+#include "app/scene/drawing/drawing.h"
 
 namespace kstep {
 

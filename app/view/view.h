@@ -125,9 +125,10 @@ struct View {
   RowTable row_table;
   std::optional<size_t> distribution_column;  // of the table; it is shown beside the profile
 
-  // These are not saved.
-  ChartKind chart = ChartKind::objective;  // what Layer::plot shows
+  ChartKind chart = ChartKind::objective;  // what Layer::plot and Layer::large_chart show
   bool pins_chart = false;  // it was asked for by name, and so is beside the plot even where a panel has it
+
+  // These are not saved.
   Tool tool = Tool::pointer;
   std::shared_ptr<const Finding> marked_finding;  // about the open run, and shown at its end
   Blank blank = Blank::nothing;

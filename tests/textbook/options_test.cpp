@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "app/commands/options.h"
-#include "app/scene/svg.h"
+#include "app/scene/drawing/drawing.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
@@ -139,11 +139,11 @@ TEST_CASE("a 1σ ellipse, its handles and its remark are at a Mahalanobis distan
   CHECK(is_ellipse(1));
   CHECK_FALSE(is_ellipse(kHalfMassRadius));
 
-  Svg svg;
+  Drawing svg;
   add_scene(svg, scene, {});
   std::vector<double> radii;
-  for (const Svg::Shape& shape : svg.shapes()) {
-    const auto* ellipse = std::get_if<Svg::Ellipse>(&shape);
+  for (const Drawing::Shape& shape : svg.shapes()) {
+    const auto* ellipse = std::get_if<Drawing::Ellipse>(&shape);
     if (ellipse != nullptr && ellipse->style.stroke) radii.push_back(ellipse->radii.x);
   }
   CHECK(radii.size() == 4);  // of two components, each with its casing

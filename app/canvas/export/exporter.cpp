@@ -5,6 +5,7 @@
 
 #include "app/canvas/export/pdf.h"
 #include "app/render/video_writer.h"
+#include "app/scene/drawing/svg_writer.h"
 #include "engine/base/memory.h"
 
 namespace kstep {
@@ -197,9 +198,9 @@ void Exporter::keep_frame() {
       context.reply([this] { ++encoded_; });
     });
   } else if (is_vector()) {
-    Svg part(request_.format == Format::pdf ? kMostPointsInPdf : kMaxSprites);
+    Drawing part(request_.format == Format::pdf ? kMostPointsInPdf : kMaxSprites);
     compositor_->draw(cell, 0, &part);
-    svg_.add(part, Vec2{1.0 * left, 1.0 * top});
+    drawing_.add(part, Vec2{1.0 * left, 1.0 * top});
   } else {
     // The bare canvas is not copied, since around a panel it would hide the others.
     const Colour ground = theme_of(copy_.view().theme).canvas;
@@ -219,9 +220,9 @@ void Exporter::finish() {
         [video = video_](const Worker::Context& context) { video->finish(context.progress); });
   const Colour ground = theme_of(copy_.view().theme).canvas;
   const Sheet sheet = print_ ? print_->sheet(ground) : Sheet{1.0 * size_.width, 1.0 * size_.height, ground};
-  write([format = request_.format, sheet, svg = std::move(svg_), picture = std::move(picture_)] {
-    if (format == Format::pdf) return pdf_document(svg, sheet);
-    if (format == Format::svg) return svg_document(svg, sheet);
+  write([format = request_.format, sheet, drawing = std::move(drawing_), picture = std::move(picture_)] {
+    if (format == Format::pdf) return pdf_document(drawing, sheet);
+    if (format == Format::svg) return svg_document(drawing, sheet);
     return sheet.px_per_pt ? with_resolution(png_of(picture), *sheet.px_per_pt) : png_of(picture);
   });
 }

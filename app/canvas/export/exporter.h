@@ -45,7 +45,7 @@ class Exporter final : public ExportTask {
   int shrinks_ = 0;
   std::shared_ptr<const Image> image_;  // the latest
   Image picture_;
-  Svg svg_;
+  Drawing drawing_;
 
   std::shared_ptr<VideoWriter> video_;
   size_t encoded_ = 0;

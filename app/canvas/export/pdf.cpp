@@ -23,11 +23,12 @@ template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 // Cairo may use a FreeType face until the program ends, so these are opened once and never closed.
-cairo_font_face_t* embedded_face(const Svg::Type& type) {
+cairo_font_face_t* embedded_face(const Drawing::Type& type) {
   static const std::map<std::string, cairo_font_face_t*> faces = [] {
     std::map<std::string, cairo_font_face_t*> opened;
     static FT_Library library = nullptr;
-    for (const Svg::Type& each : {Svg::Type{}, Svg::Type{.monospaced = true}, Svg::Type{.strong = true}}) {
+    for (const Drawing::Type& each :
+         {Drawing::Type{}, Drawing::Type{.monospaced = true}, Drawing::Type{.strong = true}}) {
       const std::string_view bytes = embedded(font_file_of(each));
       FT_Face face = nullptr;
       if ((library == nullptr && FT_Init_FreeType(&library) != 0) ||
@@ -68,7 +69,7 @@ class PdfWriter {
  public:
   explicit PdfWriter(cairo_t* cairo) : cairo_(cairo) {}
 
-  void operator()(const Svg::Box& box) const {
+  void operator()(const Drawing::Box& box) const {
     if (box.area.width() <= 0 || box.area.height() <= 0) return;
     const float radius = std::min({box.rounding, box.area.width() / 2, box.area.height() / 2});
     const Rect inner = box.area.grown(-radius);
@@ -82,7 +83,7 @@ class PdfWriter {
     paint(box.style);
   }
 
-  void operator()(const Svg::Ellipse& ellipse) const {
+  void operator()(const Drawing::Ellipse& ellipse) const {
     const double area = ellipse.radii.x * ellipse.radii.y;
     if (area <= 0 || !std::isfinite(area + ellipse.centre.length() + ellipse.angle)) return;
     cairo_save(cairo_);
@@ -95,13 +96,13 @@ class PdfWriter {
     paint(ellipse.style);
   }
 
-  void operator()(const Svg::Path& path) const {
+  void operator()(const Drawing::Path& path) const {
     for (const Vec2 point : path.points) cairo_line_to(cairo_, point.x, point.y);
     if (path.closed) cairo_close_path(cairo_);
     paint(path.style);
   }
 
-  void operator()(const Svg::Text& text) {
+  void operator()(const Drawing::Text& text) {
     cairo_save(cairo_);
     cairo_translate(cairo_, text.baseline.x, text.baseline.y);
     if (text.upright) cairo_rotate(cairo_, -pi / 2);
@@ -126,7 +127,7 @@ class PdfWriter {
     cairo_restore(cairo_);
   }
 
-  void operator()(const Svg::Bitmap& bitmap) const {
+  void operator()(const Drawing::Bitmap& bitmap) const {
     if (bitmap.area.width() <= 0 || bitmap.area.height() <= 0) return;
     std::string_view unread = bitmap.png;
     const auto read = [](void* source, unsigned char* out, unsigned int count) {
@@ -148,18 +149,18 @@ class PdfWriter {
     cairo_restore(cairo_);
   }
 
-  void operator()(const Svg::Clip& clip) const {
+  void operator()(const Drawing::Clip& clip) const {
     cairo_save(cairo_);
     cairo_rectangle(cairo_, clip.area.left, clip.area.top, clip.area.width(), clip.area.height());
     cairo_clip(cairo_);
   }
 
-  void operator()(const Svg::Shift& shift) const {
+  void operator()(const Drawing::Shift& shift) const {
     cairo_save(cairo_);
     cairo_translate(cairo_, shift.offset.x, shift.offset.y);
   }
 
-  void operator()(const Svg::End& /*end*/) const { cairo_restore(cairo_); }
+  void operator()(const Drawing::End& /*end*/) const { cairo_restore(cairo_); }
 
  private:
   // A part of a text that is set in one face.
@@ -168,7 +169,7 @@ class PdfWriter {
     std::string words;
   };
 
-  std::vector<Run> runs_of(const Svg::Text& text) {
+  std::vector<Run> runs_of(const Drawing::Text& text) {
     cairo_font_face_t* own = embedded_face(text.type);
     cairo_set_font_face(cairo_, own);
     std::vector<Run> runs;
@@ -200,7 +201,7 @@ class PdfWriter {
     cairo_set_source_rgba(cairo_, colour.r / 255.0, colour.g / 255.0, colour.b / 255.0, colour.a / 255.0);
   }
 
-  void paint(const Svg::Style& style) const {
+  void paint(const Drawing::Style& style) const {
     if (style.fill) {
       use(*style.fill);
       cairo_fill_preserve(cairo_);
@@ -219,7 +220,7 @@ class PdfWriter {
 
 }  // namespace
 
-std::string pdf_document(const Svg& svg, const Sheet& sheet) {
+std::string pdf_document(const Drawing& drawing, const Sheet& sheet) {
   std::string bytes;
   const auto append = [](void* sink, const unsigned char* data, unsigned int count) {
     static_cast<std::string*>(sink)->append(data, data + count);
@@ -239,9 +240,9 @@ std::string pdf_document(const Svg& svg, const Sheet& sheet) {
   cairo_set_line_join(cairo.get(), CAIRO_LINE_JOIN_ROUND);
 
   PdfWriter writer(cairo.get());
-  writer(Svg::Box{
+  writer(Drawing::Box{
       {0, 0, static_cast<float>(sheet.width_px), static_cast<float>(sheet.height_px)}, 0, {sheet.ground}});
-  for (const Svg::Shape& shape : svg.shapes()) std::visit(writer, shape);
+  for (const Drawing::Shape& shape : drawing.shapes()) std::visit(writer, shape);
   cairo_surface_finish(page.get());
   for (const cairo_status_t status : {cairo_status(cairo.get()), cairo_surface_status(page.get())}) {
     if (status != CAIRO_STATUS_SUCCESS)

@@ -1,15 +1,15 @@
 // Writes a vector picture as a PDF of one page, through Cairo.
 #pragma once
 
-#include "app/scene/svg.h"
+#include "app/scene/drawing/drawing.h"
 
 namespace kstep {
 
 // The sheet must have a printed size. The text can be selected, and its fonts are embedded.
-std::string pdf_document(const Svg& svg, const Sheet& sheet);
+std::string pdf_document(const Drawing& drawing, const Sheet& sheet);
 
 // The name of the embedded file that has this face.
-inline const char* font_file_of(const Svg::Type& type) {
+inline const char* font_file_of(const Drawing::Type& type) {
   return type.monospaced ? "fonts/numbers" : type.strong ? "fonts/strong" : "fonts/text";
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/commands/render_request.h"
-#include "app/scene/svg.h"
+#include "app/scene/drawing/drawing.h"
 
 namespace kstep {
 

@@ -29,7 +29,7 @@ ModelPtr expected_model_at(const Run& run, size_t position) {
 
 }  // namespace
 
-void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
+void Compositor::draw(const Surface& surface, double now_s, Drawing* drawing) {
   surface_ = surface;
   now_s_ = now_s;
 
@@ -44,8 +44,8 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   gui_.begin_frame(surface, scale_, now_s);
   if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
-  Svg overlay;
-  const Pen pen(gui_.fonts, theme_, scale_, output_, svg != nullptr ? &overlay : nullptr);
+  Drawing overlay;
+  const Pen pen(gui_.fonts, theme_, scale_, output_, drawing != nullptr ? &overlay : nullptr);
   Renderer::clear(surface, theme_);
 
   pen.set_inert(view.modal_layer().has_value());
@@ -71,11 +71,11 @@ void Compositor::draw(const Surface& surface, double now_s, Svg* svg) {
   draw_covers(pen, layout);
   gui_.end_frame();
 
-  if (svg == nullptr) return;
+  if (drawing == nullptr) return;
   for (size_t pane = 0; pane < scenes_.size(); ++pane)
-    add_scene(*svg, scenes_[pane],
-              renderer_.draw_points_alone(surface, scenes_[pane], pane, svg->most_points()));
-  svg->add(overlay);
+    add_scene(*drawing, scenes_[pane],
+              renderer_.draw_points_alone(surface, scenes_[pane], pane, drawing->most_points()));
+  drawing->add(overlay);
 }
 
 // Messages take the place of the caption's detail, and push the plot down only if they need more room.

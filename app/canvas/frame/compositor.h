@@ -15,9 +15,9 @@ class Compositor {
  public:
   Compositor(Workspace& workspace, CanvasStyle style) : workspace_(workspace), style_(std::move(style)) {}
 
-  // It does not update the workspace. With `svg` it also writes the frame as vectors, which overwrites the
-  // surface. What the user did is in the output, and not yet carried out.
-  void draw(const Surface& surface, double now_s, Svg* svg = nullptr);
+  // It does not update the workspace. With `drawing` it also writes the frame as vectors, which overwrites
+  // the surface. What the user did is in the output, and not yet carried out.
+  void draw(const Surface& surface, double now_s, Drawing* drawing = nullptr);
 
   // Whether the latest frame showed the workspace as it is, with all its pictures and all its characters.
   bool is_current() const;

@@ -24,7 +24,7 @@ float line_height(ImFont& face, Font font) {
 }
 
 // Dear ImGui gives a font's size from its ascent to its descent, and SVG that of its em.
-Svg::Type type_of(ImFont& face, Font font) {
+Drawing::Type type_of(ImFont& face, Font font) {
   return {Fonts::is_monospaced(font), Fonts::is_strong(font),
           imgui::size_of(face) / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
 }
@@ -87,9 +87,9 @@ void Pen::write_line(Font font, Vec2 corner, float anchor, Colour colour, std::s
   const ImVec2 at = im(Vec2{std::round(corner.x), std::round(corner.y)});
   list_.AddText(&face, imgui::size_of(face), at, im(colour), line.data(), line.data() + line.size());
   // SVG gets the anchor too, so that the text stays aligned in a viewer that has another font.
-  if (svg_ != nullptr)
-    svg_->text({at.x + anchor * measure(font, line).x, at.y + imgui::ascent_of(face)}, anchor, false,
-               type_of(face, font), colour, line);
+  if (drawing_ != nullptr)
+    drawing_->text({at.x + anchor * measure(font, line).x, at.y + imgui::ascent_of(face)}, anchor, false,
+                   type_of(face, font), colour, line);
 }
 
 float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
@@ -123,9 +123,9 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
     ImVec2& p = list_.VtxBuffer[i].pos;
     p = im(Vec2{std::round(middle.x) + p.y, std::round(middle.y) - p.x});
   }
-  if (svg_ != nullptr)
-    svg_->text({middle.x - size.y / 2 + imgui::ascent_of(face), middle.y}, 0.5F, true, type_of(face, font),
-               colour, words);
+  if (drawing_ != nullptr)
+    drawing_->text({middle.x - size.y / 2 + imgui::ascent_of(face), middle.y}, 0.5F, true,
+                   type_of(face, font), colour, words);
 }
 
 float Pen::ascent(Font font) const { return imgui::ascent_of(fonts_.face(font, "")); }
@@ -146,20 +146,20 @@ void Pen::text_on_baseline(Font font, Vec2 start, Colour colour, std::string_vie
     ImVec2& vertex = list_.VtxBuffer[i].pos;
     vertex.x += kSlant * (baseline - ascent(font) / 4 - vertex.y);
   }
-  if (svg_ == nullptr) return;
-  Svg::Type type = type_of(face, font);
+  if (drawing_ == nullptr) return;
+  Drawing::Type type = type_of(face, font);
   type.italic = italic;
-  svg_->text({corner.x, baseline}, 0, false, type, colour, run);
+  drawing_->text({corner.x, baseline}, 0, false, type, colour, run);
 }
 
 void Pen::box(const Rect& rect, Colour colour, float rounding) const {
   list_.AddRectFilled({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale);
-  if (svg_ != nullptr) svg_->rect(rect, rounding * scale, {colour});
+  if (drawing_ != nullptr) drawing_->rect(rect, rounding * scale, {colour});
 }
 
 void Pen::frame(const Rect& rect, Colour colour, float rounding, float width_px) const {
   list_.AddRect({rect.left, rect.top}, {rect.right, rect.bottom}, im(colour), rounding * scale, 0, width_px);
-  if (svg_ != nullptr) svg_->rect(rect.grown(-0.5F), rounding * scale, {{}, colour, width_px});
+  if (drawing_ != nullptr) drawing_->rect(rect.grown(-0.5F), rounding * scale, {{}, colour, width_px});
 }
 
 void Pen::picture(const Rect& rect, uint32_t texture) const {
@@ -169,7 +169,7 @@ void Pen::picture(const Rect& rect, uint32_t texture) const {
 
 void Pen::image(const Rect& rect, const RgbaImage& pixels, uint32_t their_texture) const {
   list_.AddImage(imgui::texture_id(their_texture), {rect.left, rect.top}, {rect.right, rect.bottom});
-  if (svg_ != nullptr) svg_->image(rect, encode_png(pixels));
+  if (drawing_ != nullptr) drawing_->image(rect, encode_png(pixels));
 }
 
 void Pen::panel(const Rect& rect, float opacity) const {
@@ -199,36 +199,36 @@ void Pen::dashes(Vec2 from, Vec2 to, Colour colour, float width) const {
 
 void Pen::polyline(const std::vector<Vec2>& points, Colour colour, float width) const {
   list_.AddPolyline(im(points).data(), static_cast<int>(points.size()), im(colour), 0, width * scale);
-  if (svg_ != nullptr) svg_->path(points, false, {{}, colour, width * scale});
+  if (drawing_ != nullptr) drawing_->path(points, false, {{}, colour, width * scale});
 }
 
 void Pen::polygon(const std::vector<Vec2>& corners, Colour colour) const {
   list_.AddConvexPolyFilled(im(corners).data(), static_cast<int>(corners.size()), im(colour));
-  if (svg_ != nullptr) svg_->path(corners, true, {colour});
+  if (drawing_ != nullptr) drawing_->path(corners, true, {colour});
 }
 
 void Pen::dot(Vec2 centre, float radius, Colour colour) const {
   list_.AddCircleFilled(im(centre), radius * scale, im(colour));
-  if (svg_ != nullptr) svg_->ellipse(centre, Vec2{radius, radius} * scale, 0, {colour});
+  if (drawing_ != nullptr) drawing_->ellipse(centre, Vec2{radius, radius} * scale, 0, {colour});
 }
 
 void Pen::ring(Vec2 centre, float radius, Colour colour) const {
   if (std::isnan(centre.x + centre.y)) return;  // a row that has no value along an axis
   for (const auto& [stroke, width] : {std::pair{theme.canvas.faded(0.8F), 3.6F}, std::pair{colour, 1.6F}}) {
     list_.AddCircle(im(centre), radius * scale, im(stroke), 0, width * scale);
-    if (svg_ != nullptr)
-      svg_->ellipse(centre, Vec2{1, 1} * (radius * scale - 0.5), 0, {{}, stroke, width * scale});
+    if (drawing_ != nullptr)
+      drawing_->ellipse(centre, Vec2{1, 1} * (radius * scale - 0.5), 0, {{}, stroke, width * scale});
   }
 }
 
 void Pen::begin_clip(const Rect& rect) const {
   list_.PushClipRect({rect.left, rect.top}, {rect.right, rect.bottom});
-  if (svg_ != nullptr) svg_->begin_clip(rect);
+  if (drawing_ != nullptr) drawing_->begin_clip(rect);
 }
 
 void Pen::end_clip() const {
   list_.PopClipRect();
-  if (svg_ != nullptr) svg_->end_clip();
+  if (drawing_ != nullptr) drawing_->end_clip();
 }
 
 bool Pen::area(const char* id, const Rect& rect) const {

@@ -19,14 +19,14 @@ struct Anchor {
 
 class Pen {
  public:
-  // With `svg`, all that it draws is also written there.
-  Pen(Fonts& fonts, const Theme& colours, float ui_scale, OverlayOutput& output, Svg* svg)
+  // With `drawing`, all that it draws is also written there.
+  Pen(Fonts& fonts, const Theme& colours, float ui_scale, OverlayOutput& output, Drawing* drawing)
       : theme(colours),
         scale(ui_scale),
         list_(*ImGui::GetWindowDrawList()),
         fonts_(fonts),
         output_(output),
-        svg_(svg) {}
+        drawing_(drawing) {}
 
   // A length of the design, in physical pixels.
   float px(float length) const { return std::round(length * scale); }
@@ -93,7 +93,7 @@ class Pen {
   ImDrawList& list_;
   Fonts& fonts_;
   OverlayOutput& output_;
-  Svg* svg_;
+  Drawing* drawing_;
 };
 
 }  // namespace kstep

@@ -19,7 +19,8 @@ float disc_radius(const Scene& scene, size_t k) {
   const bool is_rug = plane.y.column == kStripAxis;
   // In a pane as small as a printed panel, a numbered disc would cover most of its cluster.
   const Rect& plot = scene.camera.plot_px;
-  if (!is_rug && !scene.in_matrix && std::max(plot.width(), plot.height()) < kLeastPaneForNumbers * scene.scale)
+  if (!is_rug && !scene.in_matrix &&
+      std::max(plot.width(), plot.height()) < kLeastPaneForNumbers * scene.scale)
     return 4.5F;
   const Vec2 extent_px{
       (plane.x.high - plane.x.low) * scene.camera.px_per_unit.x,

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "app/canvas/export/page/compression.h"
+#include "app/scene/drawing/svg_writer.h"
 #include "app/scene/markup.h"
-#include "app/scene/svg_writer.h"
 #include "assets/embedded.h"
 
 namespace kstep {

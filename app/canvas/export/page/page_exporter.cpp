@@ -82,9 +82,9 @@ void PageExporter::begin_passage() {
 // The first drawing of a frame asks for its pictures, and so is not recorded.
 bool PageExporter::record_frame() {
   if (!reach(thinning_->position()) || is_rasterizing()) return false;
-  Svg svg(kMostPointsAsShapes);
+  Drawing drawing(kMostPointsAsShapes);
   const bool may_be_complete = std::exchange(has_asked_, true);
-  compositor_->draw(surface(), 0, may_be_complete ? &svg : nullptr);
+  compositor_->draw(surface(), 0, may_be_complete ? &drawing : nullptr);
   if (!may_be_complete || !compositor_->is_current()) return true;
 
   has_asked_ = false;
@@ -92,7 +92,7 @@ bool PageExporter::record_frame() {
   const double bytes_before = recording_->bytes();
   if (slide ? slide->page < opening_page_ : thinning_->position() < here_)
     opening_frame_ = recording_->frames() + 1;
-  recording_->add(svg, *compositor_, copy_);
+  recording_->add(drawing, *compositor_, copy_);
   if (thinning_->advance(recording_->bytes() - bytes_before)) return true;
   ++passage_ == passages_.size() ? finish() : begin_passage();
   return true;

@@ -8,9 +8,9 @@
 
 #include "app/canvas/export/page/compression.h"
 #include "app/canvas/export/pdf.h"
+#include "app/scene/drawing/svg_writer.h"
 #include "app/scene/markup.h"
 #include "app/scene/point_text.h"
-#include "app/scene/svg_writer.h"
 #include "app/view/rich_text.h"
 #include "engine/base/text.h"
 #include "engine/formats/cell_text.h"
@@ -144,7 +144,7 @@ Json side_of(const Compositor& compositor) {
 
 class Recording::Content {
  public:
-  void add(const Svg& svg, const Compositor& compositor, const Workspace& workspace) {
+  void add(const Drawing& drawing, const Compositor& compositor, const Workspace& workspace) {
     const Player& player = workspace.player();
     const Layout& layout = compositor.layout();
     const float plot_right =
@@ -159,7 +159,7 @@ class Recording::Content {
                {"panes", panes_of(compositor, workspace)}};
     if (const std::shared_ptr<const Slide>& slide = workspace.view().slide)
       frame["page"] = share(page_of(*slide));
-    add_shapes(svg, frame);
+    add_shapes(drawing, frame);
     fresh_ += text_of(frame);
     bytes += static_cast<double>(deflated(std::exchange(fresh_, {})).size());
     frames.push_back(std::move(frame));
@@ -198,12 +198,12 @@ class Recording::Content {
   size_t share(Json value) { return number_in(shared_, std::move(value)); }
 
   // A point keeps its place while its colour changes, so each element is cut in two before its paint.
-  void add_shapes(const Svg& svg, Json& frame) {
+  void add_shapes(const Drawing& drawing, Json& frame) {
     SvgWriter writer;
     int64_t previous = 0;
-    for (const Svg::Shape& shape : svg.shapes()) {
-      if (const auto* text = std::get_if<Svg::Text>(&shape)) note_characters(*text);
-      const auto* bitmap = std::get_if<Svg::Bitmap>(&shape);
+    for (const Drawing::Shape& shape : drawing.shapes()) {
+      if (const auto* text = std::get_if<Drawing::Text>(&shape)) note_characters(*text);
+      const auto* bitmap = std::get_if<Drawing::Bitmap>(&shape);
       const std::string markup = bitmap != nullptr ? markup_of(*bitmap) : writer.markup_of(shape);
       const size_t cut = std::min(markup.find(" fill="), markup.size());
       const auto start = static_cast<int64_t>(number_in(starts_, markup.substr(0, cut)));
@@ -212,12 +212,12 @@ class Recording::Content {
     }
   }
 
-  void note_characters(const Svg::Text& text) {
+  void note_characters(const Drawing::Text& text) {
     if (texts_.emplace(font_file_of(text.type), text.words).second)
       characters_[font_file_of(text.type)] += text.words;
   }
 
-  std::string markup_of(const Svg::Bitmap& bitmap) {
+  std::string markup_of(const Drawing::Bitmap& bitmap) {
     const auto [entry, is_new] = image_numbers_.emplace(bitmap.png, images_.size());
     if (is_new) {
       const std::string webp = webp_of(image_of_png(bitmap.png), bitmap.area.width() / 2);
@@ -271,8 +271,8 @@ class Recording::Content {
 Recording::Recording() : content_(std::make_unique<Content>()) {}
 Recording::~Recording() = default;
 
-void Recording::add(const Svg& svg, const Compositor& compositor, const Workspace& workspace) {
-  content_->add(svg, compositor, workspace);
+void Recording::add(const Drawing& drawing, const Compositor& compositor, const Workspace& workspace) {
+  content_->add(drawing, compositor, workspace);
 }
 
 size_t Recording::frames() const { return content_->frames.size(); }

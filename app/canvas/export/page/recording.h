@@ -10,8 +10,8 @@ class Recording {
   Recording();
   ~Recording();
 
-  // `svg` is the compositor's latest frame, and the workspace must not have changed since.
-  void add(const Svg& svg, const Compositor& compositor, const Workspace& workspace);
+  // `drawing` is the compositor's latest frame, and the workspace must not have changed since.
+  void add(const Drawing& drawing, const Compositor& compositor, const Workspace& workspace);
 
   size_t frames() const;
   double bytes() const;  // an estimate of its compressed size

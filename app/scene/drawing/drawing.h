@@ -8,7 +8,7 @@
 
 namespace kstep {
 
-class Svg {
+class Drawing {
  public:
   struct Style {
     std::optional<Colour> fill;
@@ -65,7 +65,7 @@ class Svg {
   using Shape = std::variant<Box, Ellipse, Path, Text, Bitmap, Clip, Shift, End>;
 
   // A layer with more points than this is to be added as an image.
-  explicit Svg(uint64_t most_points = kMaxSprites) : most_points_(most_points) {}
+  explicit Drawing(uint64_t most_points = kMaxSprites) : most_points_(most_points) {}
 
   void rect(const Rect& area, float rounding, const Style& style);
   void ellipse(Vec2 centre, Vec2 radii, double angle, const Style& style);
@@ -78,7 +78,7 @@ class Svg {
 
   void begin_clip(const Rect& area) { shapes_.emplace_back(Clip{area}); }
   void end_clip() { shapes_.emplace_back(End{}); }
-  void add(const Svg& part, Vec2 offset = {});
+  void add(const Drawing& part, Vec2 offset = {});
 
   uint64_t most_points() const { return most_points_; }
   const std::vector<Shape>& shapes() const { return shapes_; }  // from back to front
@@ -96,8 +96,6 @@ struct Sheet {
   std::optional<double> px_per_pt;  // if it has a printed size
 };
 
-std::string svg_document(const Svg& svg, const Sheet& sheet);
-
 // One layer of a scene's points: each by itself or, where they are many, as a PNG of the plot.
 struct PointsDrawn {
   std::vector<Sprite> sprites;
@@ -105,6 +103,7 @@ struct PointsDrawn {
 };
 
 // Adds what the renderer would draw of a scene, with any animation finished.
-void add_scene(Svg& svg, const Scene& scene, const std::array<PointsDrawn, Scene::kPointLayers>& points);
+void add_scene(Drawing& drawing, const Scene& scene,
+               const std::array<PointsDrawn, Scene::kPointLayers>& points);
 
 }  // namespace kstep

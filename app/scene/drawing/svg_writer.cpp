@@ -1,12 +1,11 @@
-// Records the shapes of a vector picture, and writes them in SVG's syntax.
-#include "app/scene/svg.h"
+// Writes a vector picture in SVG's syntax.
+#include "app/scene/drawing/svg_writer.h"
 
 #include <fmt/format.h>
 
 #include <numbers>
 
 #include "app/scene/markup.h"
-#include "app/scene/svg_writer.h"
 
 namespace kstep {
 namespace {
@@ -18,7 +17,7 @@ std::string paint(const char* attribute, const std::optional<Colour>& colour) {
   return fmt::format(R"( {}="{}"{})", attribute, css_colour(*colour), opacity);
 }
 
-std::string ending(const Svg::Style& style) {
+std::string ending(const Drawing::Style& style) {
   return paint("fill", style.fill) +
          (style.stroke ? paint("stroke", style.stroke) + fmt::format(R"( stroke-width="{:.2f}")", style.width)
                        : "") +
@@ -36,11 +35,11 @@ std::string css_colour(Colour colour) {
   return fmt::format("#{:02x}{:02x}{:02x}", colour.r, colour.g, colour.b);
 }
 
-std::string SvgWriter::operator()(const Svg::Box& box) const {
+std::string SvgWriter::operator()(const Drawing::Box& box) const {
   return fmt::format(R"(<rect {} rx="{:.2f}")", box_of(box.area), box.rounding) + ending(box.style);
 }
 
-std::string SvgWriter::operator()(const Svg::Ellipse& ellipse) const {
+std::string SvgWriter::operator()(const Drawing::Ellipse& ellipse) const {
   const auto& [centre, radii, angle, style] = ellipse;
   if (radii.x == radii.y)
     return fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}")", centre.x, centre.y, radii.x) +
@@ -51,13 +50,13 @@ std::string SvgWriter::operator()(const Svg::Ellipse& ellipse) const {
          ending(style);
 }
 
-std::string SvgWriter::operator()(const Svg::Path& path) const {
+std::string SvgWriter::operator()(const Drawing::Path& path) const {
   std::string markup = path.closed ? R"(<polygon points=")" : R"(<polyline points=")";
   for (const Vec2 point : path.points) markup += fmt::format("{:.2f},{:.2f} ", point.x, point.y);
   return markup + '"' + ending(path.style);
 }
 
-std::string SvgWriter::operator()(const Svg::Text& text) const {
+std::string SvgWriter::operator()(const Drawing::Text& text) const {
   return fmt::format(
       R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}{}>{}</text>)-"
       "\n",
@@ -67,51 +66,23 @@ std::string SvgWriter::operator()(const Svg::Text& text) const {
       paint("fill", text.colour), escaped(text.words));
 }
 
-std::string SvgWriter::operator()(const Svg::Bitmap& bitmap) const {
+std::string SvgWriter::operator()(const Drawing::Bitmap& bitmap) const {
   return fmt::format(R"(<image {} xlink:href="data:image/png;base64,{}"/>)"
                      "\n",
                      box_of(bitmap.area), base64(bitmap.png));
 }
 
-std::string SvgWriter::operator()(const Svg::Clip& clip) {
+std::string SvgWriter::operator()(const Drawing::Clip& clip) {
   return fmt::format(R"-(<clipPath id="clip{0}"><rect {1}/></clipPath><g clip-path="url(#clip{0})">)-"
                      "\n",
                      ++clips_, box_of(clip.area));
 }
 
-std::string SvgWriter::operator()(const Svg::Shift& shift) const {
+std::string SvgWriter::operator()(const Drawing::Shift& shift) const {
   return fmt::format("<g transform=\"translate({} {})\">\n", shift.offset.x, shift.offset.y);
 }
 
-void Svg::rect(const Rect& area, float rounding, const Style& style) {
-  shapes_.emplace_back(Box{area, rounding, style});
-}
-
-void Svg::ellipse(Vec2 centre, Vec2 radii, double angle, const Style& style) {
-  shapes_.emplace_back(Ellipse{centre, radii, angle, style});
-}
-
-void Svg::path(std::span<const Vec2> points, bool closed, const Style& style) {
-  shapes_.emplace_back(Path{{points.begin(), points.end()}, closed, style});
-}
-
-void Svg::text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,
-               std::string_view words) {
-  shapes_.emplace_back(Text{baseline, anchor, upright, type, colour, std::string(words)});
-}
-
-void Svg::image(const Rect& area, std::string_view png) {
-  shapes_.emplace_back(Bitmap{area, std::string(png)});
-}
-
-void Svg::add(const Svg& part, Vec2 offset) {
-  const bool is_shifted = offset.length() > 0;
-  if (is_shifted) shapes_.emplace_back(Shift{offset});
-  shapes_.insert(shapes_.end(), part.shapes_.begin(), part.shapes_.end());
-  if (is_shifted) shapes_.emplace_back(End{});
-}
-
-std::string svg_document(const Svg& svg, const Sheet& sheet) {
+std::string svg_document(const Drawing& drawing, const Sheet& sheet) {
   const auto length = [&](double px) {
     return sheet.px_per_pt ? fmt::format("{:.2f}pt", px / *sheet.px_per_pt) : fmt::format("{}", px);
   };
@@ -123,7 +94,7 @@ std::string svg_document(const Svg& svg, const Sheet& sheet) {
                                    length(sheet.width_px), length(sheet.height_px), sheet.width_px,
                                    sheet.height_px, paint("fill", sheet.ground));
   SvgWriter writer;
-  for (const Svg::Shape& shape : svg.shapes()) markup += writer.markup_of(shape);
+  for (const Drawing::Shape& shape : drawing.shapes()) markup += writer.markup_of(shape);
   return markup + "</svg>\n";
 }
 

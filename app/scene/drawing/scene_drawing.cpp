@@ -1,7 +1,7 @@
 // Writes a scene as SVG. It repeats what the shaders do, and a test checks that the two pictures agree.
 #include <numbers>
 
-#include "app/scene/svg.h"
+#include "app/scene/drawing/drawing.h"
 
 namespace kstep {
 namespace {
@@ -46,8 +46,8 @@ Colour colour_of(const Sprite& sprite, const PointLayer& layer, const Theme& the
 }
 
 // `rim` moves the edge outwards.
-void add_marker(Svg& svg, Vec2 centre, uint32_t shape, double radius, double rim, Colour colour) {
-  if (shape == 0) return svg.ellipse(centre, {radius + rim, radius + rim}, 0, {colour});
+void add_marker(Drawing& drawing, Vec2 centre, uint32_t shape, double radius, double rim, Colour colour) {
+  if (shape == 0) return drawing.ellipse(centre, {radius + rim, radius + rim}, 0, {colour});
   std::vector<Vec2> corners;
   if (shape == 4) {
     Vec2 arm[] = {{1.2 * radius + rim, -0.4 * radius - rim},
@@ -67,10 +67,11 @@ void add_marker(Svg& svg, Vec2 centre, uint32_t shape, double radius, double rim
       corners.push_back(centre + Vec2{std::cos(angle), std::sin(angle)} * reach);
     }
   }
-  svg.path(corners, true, {colour});
+  drawing.path(corners, true, {colour});
 }
 
-void add_sprites(Svg& svg, const Scene& scene, const PointLayer& layer, const std::vector<Sprite>& sprites) {
+void add_sprites(Drawing& drawing, const Scene& scene, const PointLayer& layer,
+                 const std::vector<Sprite>& sprites) {
   const bool roomy = layer.radius_px > 2.8F * scene.scale;
   for (const bool changed : {false, true}) {
     for (const Sprite& sprite : sprites) {
@@ -82,10 +83,10 @@ void add_sprites(Svg& svg, const Scene& scene, const PointLayer& layer, const st
       const uint32_t shape =
           layer.shapes && code_of(sprite.now) > 0 ? (cluster_of(sprite.now, layer.look) - 1) % 6 : 0;
       if (changed && roomy) {
-        add_marker(svg, centre, shape, layer.radius_px, 2.16 * scene.scale, scene.theme->text);
-        add_marker(svg, centre, shape, layer.radius_px, 0.96 * scene.scale, scene.theme->canvas);
+        add_marker(drawing, centre, shape, layer.radius_px, 2.16 * scene.scale, scene.theme->text);
+        add_marker(drawing, centre, shape, layer.radius_px, 0.96 * scene.scale, scene.theme->canvas);
       }
-      add_marker(svg, centre, shape, layer.radius_px, 0,
+      add_marker(drawing, centre, shape, layer.radius_px, 0,
                  colour_of(sprite, layer, *scene.theme, roomy)
                      .towards(scene.theme->canvas, layer.dimming)
                      .faded(layer.opacity));
@@ -93,14 +94,16 @@ void add_sprites(Svg& svg, const Scene& scene, const PointLayer& layer, const st
   }
 }
 
-void add_strokes(Svg& svg, const std::vector<Stroke>& strokes, std::optional<Colour> casing, float scale) {
+void add_strokes(Drawing& drawing, const std::vector<Stroke>& strokes, std::optional<Colour> casing,
+                 float scale) {
   for (const Stroke& stroke : strokes) {
     const std::array ends{point_of(stroke.start), point_of(stroke.end_to)};
-    svg.path(ends, false, {{}, casing.value_or(stroke.colour), stroke.width + (casing ? 2.4F * scale : 0)});
+    drawing.path(ends, false,
+                 {{}, casing.value_or(stroke.colour), stroke.width + (casing ? 2.4F * scale : 0)});
   }
 }
 
-void add_ellipses(Svg& svg, const Scene& scene, bool casing) {
+void add_ellipses(Drawing& drawing, const Scene& scene, bool casing) {
   for (const auto& [radius, width] : scene.ellipse_levels) {
     for (const Glyph& glyph : scene.glyphs) {
       const auto [xx, xy, yy] = glyph.to.covariance;
@@ -108,50 +111,52 @@ void add_ellipses(Svg& svg, const Scene& scene, bool casing) {
       const double spread = std::hypot((xx - yy) / 2, xy);
       const Vec2 radii{std::sqrt(std::max((xx + yy) / 2 + spread, 1e-4)),
                        std::sqrt(std::max((xx + yy) / 2 - spread, 1e-4))};
-      svg.ellipse(point_of(glyph.to.centre), radii * radius, std::atan2(2 * xy, xx - yy) / 2,
-                  {{},
-                   casing ? scene.theme->canvas.faded(0.8F) : glyph.colour.towards(scene.theme->text, 0.2F),
-                   (width + (casing ? 2.4F : 0)) * scene.scale});
+      drawing.ellipse(
+          point_of(glyph.to.centre), radii * radius, std::atan2(2 * xy, xx - yy) / 2,
+          {{},
+           casing ? scene.theme->canvas.faded(0.8F) : glyph.colour.towards(scene.theme->text, 0.2F),
+           (width + (casing ? 2.4F : 0)) * scene.scale});
     }
   }
 }
 
 // The triangles of a cell fan out from one corner. As one polygon they show no seams.
-void add_cells(Svg& svg, const std::vector<FillVertex>& fills) {
+void add_cells(Drawing& drawing, const std::vector<FillVertex>& fills) {
   std::vector<Vec2> corners;
   for (size_t at = 0; at < fills.size(); at += 3) {
     if (corners.empty()) corners = {point_of(fills[at].position), point_of(fills[at + 1].position)};
     corners.push_back(point_of(fills[at + 2].position));
     const bool goes_on = at + 3 < fills.size() && fills[at + 3].colour == fills[at].colour &&
                          std::ranges::equal(fills[at + 3].position, fills[at].position);
-    if (!goes_on) svg.path(std::exchange(corners, {}), true, {fills[at].colour});
+    if (!goes_on) drawing.path(std::exchange(corners, {}), true, {fills[at].colour});
   }
 }
 
 }  // namespace
 
-void add_scene(Svg& svg, const Scene& scene, const std::array<PointsDrawn, Scene::kPointLayers>& points) {
+void add_scene(Drawing& drawing, const Scene& scene,
+               const std::array<PointsDrawn, Scene::kPointLayers>& points) {
   const Theme& theme = *scene.theme;
-  svg.begin_clip(scene.camera.plot_px);
-  add_cells(svg, scene.fills);
-  add_strokes(svg, scene.grid, {}, scene.scale);
+  drawing.begin_clip(scene.camera.plot_px);
+  add_cells(drawing, scene.fills);
+  add_strokes(drawing, scene.grid, {}, scene.scale);
   for (size_t layer = 0; layer < points.size(); ++layer) {
-    if (!points[layer].png.empty()) svg.image(scene.camera.plot_px, points[layer].png);
-    add_sprites(svg, scene, *scene.point_layers()[layer], points[layer].sprites);
+    if (!points[layer].png.empty()) drawing.image(scene.camera.plot_px, points[layer].png);
+    add_sprites(drawing, scene, *scene.point_layers()[layer], points[layer].sprites);
   }
-  add_strokes(svg, scene.borders, {}, scene.scale);
-  for (const bool casing : {true, false}) add_ellipses(svg, scene, casing);
-  add_strokes(svg, scene.trails, theme.canvas.faded(0.8F), scene.scale);
-  add_strokes(svg, scene.trails, {}, scene.scale);
+  add_strokes(drawing, scene.borders, {}, scene.scale);
+  for (const bool casing : {true, false}) add_ellipses(drawing, scene, casing);
+  add_strokes(drawing, scene.trails, theme.canvas.faded(0.8F), scene.scale);
+  add_strokes(drawing, scene.trails, {}, scene.scale);
   for (const Glyph& glyph : scene.glyphs) {
     const bool hollow = glyph.hollow > 0;
     for (const auto& [size, colour] : {std::pair{1.32F, theme.canvas},
                                        {1.14F, hollow ? glyph.colour : theme.text},
                                        {hollow ? 0.9F : 1.0F, hollow ? theme.canvas : glyph.colour}}) {
-      svg.ellipse(point_of(glyph.to.centre), Vec2{1, 1} * (size * scene.disc_radius_px), 0, {colour});
+      drawing.ellipse(point_of(glyph.to.centre), Vec2{1, 1} * (size * scene.disc_radius_px), 0, {colour});
     }
   }
-  svg.end_clip();
+  drawing.end_clip();
 }
 
 }  // namespace kstep
