@@ -18,8 +18,8 @@ kstep_library(canvas PROFILE plain
           overlay/notices.cpp overlay/figure.cpp overlay/point_rings.cpp overlay/point_tooltip.cpp
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp
           export/export_task.cpp export/pdf.cpp export/print_format.cpp frame/panels.cpp
-          export/page/compression.cpp export/page/page_document.cpp export/page/page_exporter.cpp export/page/passages.cpp
-          export/page/recording.cpp
+          export/html/compression.cpp export/html/html_document.cpp export/html/html_exporter.cpp export/html/step_ranges.cpp
+          export/html/recording.cpp
   USES kstep_render kstep_workspace PRIVATELY kstep_assets PkgConfig::overlay PkgConfig::exports nlohmann_json::nlohmann_json
        ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(kstep_canvas SYSTEM PRIVATE ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS})

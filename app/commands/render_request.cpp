@@ -35,9 +35,9 @@ Format format_of(const std::string& path) {
 // Empty if the text does not end in a unit of length.
 std::optional<PrintSize> parse_print_size(const std::string& text) {
   constexpr std::pair<std::string_view, double> kPointsPerUnit[] = {
-      {"cm", 72 / 2.54}, {"mm", 72 / 25.4}, {"in", 72}, {"pt", 1}};
-  constexpr double kLeastPt = 2 * 72 / 2.54;
-  constexpr double kMostPt = 120 * 72 / 2.54;
+      {"cm", kPointsPerCm}, {"mm", kPointsPerCm / 10}, {"in", 72}, {"pt", 1}};
+  constexpr double kLeastPt = 2 * kPointsPerCm;
+  constexpr double kMostPt = 120 * kPointsPerCm;
   const std::vector<std::string> sides = split(lower_case(text), 'x');
   for (const auto& entry : kPointsPerUnit) {
     if (sides.size() != 2 || !sides[1].ends_with(entry.first)) continue;
@@ -81,11 +81,6 @@ std::string parse_title(std::string_view text) {
 void apply_look(RenderRequest& request, const LookOptions& look) {
   request.print_size = parse_print_size(look.size);
   if (!look.size.empty() && !request.print_size) request.size = parse_size(look.size);
-  if (request.size && int64_t{request.size->width} * request.size->height > kMostPixels) {
-    throw InputError(fmt::format(
-        "a picture may have up to {} pixels, as 8192x8192 has. Choose a smaller --size, or export a PDF.",
-        grouped(kMostPixels)));
-  }
   if (!look.font_size.empty()) request.font_size_pt = parse_number("--font-size", look.font_size, 4, 72);
   if (!look.letters.empty())
     request.panel_letters = parse_choice("--letters", look.letters, {"off", "on"}) == 1;

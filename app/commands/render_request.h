@@ -16,7 +16,7 @@ struct Size {
   int height = 0;
 };
 
-constexpr int64_t kMostPixels = int64_t{8192} * 8192;  // in an exported picture
+constexpr double kPointsPerCm = 72 / 2.54;
 
 // From "1920x1080".
 Size parse_size(const std::string& text);

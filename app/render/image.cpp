@@ -10,6 +10,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/formats/image/source_image.h"
 
 namespace kstep {
 namespace {
@@ -62,17 +63,9 @@ void check_png_path(const std::string& path) {
 
 void write_png(const std::string& path, const Image& image) { write_file(path, png_of(image)); }
 
-std::string png_of(const Image& image) {
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = static_cast<png_uint_32>(image.width),
-                .height = static_cast<png_uint_32>(image.height),
-                .format = PNG_FORMAT_RGBA};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0)
-    throw MachineError(fmt::format("the picture cannot be encoded: {}. Choose a smaller size.", png.message));
-  bytes.resize(size);
-  return bytes;
+std::string png_of(const Image& image, uint32_t px_per_metre) {
+  return encode_png({static_cast<uint32_t>(image.width), static_cast<uint32_t>(image.height)},
+                    image.pixels.data(), {.px_per_metre = px_per_metre});
 }
 
 }  // namespace kstep

@@ -19,8 +19,8 @@ Image read_pixels(const Surface& surface);
 // Reads a part of a surface that was cleared to transparent, and keeps its alpha.
 Image read_layer(const Surface& surface, const Rect& part_px);
 
-std::string png_of(const Image& image);
-Image image_of_png(std::string_view bytes);  // only for embedded files, which are trusted
+std::string png_of(const Image& image, uint32_t px_per_metre = 0);  // with 0, it has no printed size
+Image image_of_png(std::string_view bytes);                         // only for kstep's own, which are trusted
 
 // Throws unless the name ends in .png and can be written.
 void check_png_path(const std::string& path);

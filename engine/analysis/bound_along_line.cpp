@@ -67,7 +67,9 @@ BoundAlongLine bound_along_line(const Step& step, FitContext& fit_context) {
   const double spacing = is_small ? 1.0 / 32 : 1.0 / 8;
   for (double t = kFirstT; t <= kLastT; t += spacing) {
     fit_context.progress.check();
-    const ModelPtr model = mixture_at(t, *before.model, *after.model);
+    const ModelPtr model = t == 0   ? before.model
+                           : t == 1 ? after.model
+                                    : mixture_at(t, *before.model, *after.model);
     if (!model) continue;
     line.samples.push_back({.t = t,
                             .log_likelihood = e_step_at(model, fit_context).objective.value(),

@@ -88,10 +88,10 @@ void require_usable_circles(const FitOptions& options, const Dataset& data) {
   const double deviation = options.circles.value();
   const double ratio = deviation / data.unit();
   if (deviation == 0 || (ratio <= kWidestRatio && ratio >= 1 / kWidestRatio)) return;
-  throw InputError(
-      fmt::format("{} is out of all proportion to data whose typical deviation is {:.1g}. Choose a value "
-                  "near that, or auto.",
-                  mention(Setting::circles, fmt::format("{:g}", deviation)), data.unit()));
+  throw InputError(fmt::format(
+      "{} is out of all proportion to data whose typical standard deviation is {:.1g}. Choose a value "
+      "near that, or auto.",
+      mention(Setting::circles, fmt::format("{:g}", deviation)), data.unit()));
 }
 
 Settings settings_for(const FitOptions& options, const std::optional<SavedModel>& saved,

@@ -119,6 +119,9 @@ void recolour(RgbaImage& image, std::span<const uint16_t> labels, const std::vec
 
 const SourceImage& require_image(const Table& table) {
   if (table.image) return *table.image;
+  if (table.format == kPaintedFormat)
+    throw InputError(
+        "painted points are not the pixels of an image. Undo the painting, or open the image again.");
   throw InputError(fmt::format(
       "{} is not an image, so there is none to write in the centroids' colours. Open a PNG or JPEG file.",
       quote(table.name)));

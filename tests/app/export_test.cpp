@@ -1,7 +1,7 @@
 // Pictures, grids and clips: that they match the screen, and that a failure leaves nothing behind.
 #include <filesystem>
 
-#include "app/canvas/export/page/passages.h"
+#include "app/canvas/export/html/step_ranges.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/pixels.h"

@@ -73,6 +73,15 @@ class Reader {
     return value_of("log-likelihood") - value_of(name);
   }
   const BoundAlongLine& line() const { return *app.workspace.inspector().bound_along_line(); }
+  // Whether a bound lies below the log-likelihood everywhere but at t, and has its slope there.
+  bool touches_at(double t, double BoundAlongLine::Sample::*bound) const {
+    const auto gap = [&](double at) { return line().at(at).log_likelihood - line().at(at).*bound; };
+    const bool is_below = std::ranges::all_of(line().samples, [&](const BoundAlongLine::Sample& sample) {
+      return sample.t == t || gap(sample.t) > 0;
+    });
+    // With equal slopes, the gap grows as the square of the distance.
+    return is_below && gap(t + 0.25) / gap(t + 0.125) == Approx(4).margin(0.5);
+  }
   std::vector<double> charted_against_k(const std::string& score, double first_k) const {
     CHECK(chart().x.label == "k");
     CHECK(chart().y.label == score);

@@ -191,10 +191,7 @@ TEST_CASE("lesson: why EM climbs") {
   const double before = r.score();
   CHECK(r.line().at(0).log_likelihood == Approx(before).epsilon(1e-7));
   CHECK(r.gap_at(0) == Approx(0).margin(1e-6));
-  for (const Sample& sample : r.line().samples) {
-    if (sample.t != 0) CHECK(sample.bound < sample.log_likelihood);
-    if (sample.t != 1) CHECK(sample.next_bound < sample.log_likelihood);
-  }
+  CHECK(r.touches_at(0, &Sample::bound));
   r.page("The M-step goes straight there");
   CHECK(top_of(&Sample::bound) == 1);
   CHECK(r.line().at(1).bound == Approx(r.step().objective.value()).epsilon(1e-7));
@@ -204,6 +201,7 @@ TEST_CASE("lesson: why EM climbs") {
   r.page("closes the gap");
   CHECK(r.line().at(1).log_likelihood == Approx(r.score()).epsilon(1e-7));
   CHECK(r.gap_at(1) == Approx(0).margin(1e-6));
+  CHECK(r.touches_at(1, &Sample::next_bound));
   CHECK(r.gap_at(1, "old bound") == gap);
   CHECK(top_of(&Sample::next_bound) > 1.25);
   r.page("goes to the top of that bound");
@@ -347,12 +345,14 @@ TEST_CASE("lesson: a lecture on EM") {
   read_lecture_on_mixtures(r);
 
   r.page("touches it at the old parameters");
+  CHECK(r.touches_at(0, &BoundAlongLine::Sample::bound));
   CHECK(r.gap_at(0) == Approx(0).margin(1e-6));
   CHECK(r.line().at(0).log_likelihood == Approx(r.score()).epsilon(1e-7));
   r.page("goes to the top of the bound");
   CHECK(std::ranges::max(r.line().samples, {}, &BoundAlongLine::Sample::bound).t == 1);
   CHECK(r.gap_at(1) > 0.1);
   r.page("touches at the new parameters");
+  CHECK(r.touches_at(1, &BoundAlongLine::Sample::next_bound));
   CHECK(r.gap_at(1) == Approx(0).margin(1e-6));
 
   r.page("a third component has found it");

@@ -234,3 +234,19 @@ class Pages(ExportCase):
             self.wait_for("headline", caption)
             self.browser.switch_to.default_content()
         self.assertEqual(self.browser.title, "")
+
+    def test_an_image_that_was_written_out_still_shows_itself(self) -> None:
+        photograph = self.render("photograph.png", "table.csv", "-k", "2", "--size", "160x120")
+        run = kstep.fit(photograph, 2, image_out=self.folder / "two-colours.png")
+        self.assertIn("<iframe", run._repr_html_())
+
+    def test_steps_are_put_in_order_and_a_pause_plays_nothing(self) -> None:
+        (self.folder / "pause.lesson").write_text(
+            "# Pause\n---\nOne\n> open blobs:n=20\n> seek 2\n---\n> pause\n"
+        )
+        for name, arguments, pictures in [
+            ("order.html", ["table.csv", "-k", "2", "--init", "first", "--steps", "3,0..1,1"], 3),
+            ("pause.html", ["pause.lesson"], 2),
+        ]:
+            self.open(self.render(name, *arguments))
+            self.assertEqual(self.element("slider").get_attribute("max"), str(pictures - 1))

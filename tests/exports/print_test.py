@@ -89,7 +89,7 @@ class PrintedFigures(ExportCase):
 
     def test_absurd_requests_are_refused(self) -> None:
         for options, words in [
-            ("-o x.png --size 16384x16384", "up to 67,108,864 pixels"),
+            ("-o x.png --size 16385x100", "16,384"),
             ("-o x.pdf --size 1000x10cm", "from 2 cm to 120 cm"),
             ("-o x.pdf --size nanxnancm", "from 2 cm to 120 cm"),
             ("-o x.pdf --font-size 0", "--font-size"),

@@ -2,7 +2,7 @@
 #include "app/canvas/export/export_task.h"
 
 #include "app/canvas/export/exporter.h"
-#include "app/canvas/export/page/page_exporter.h"
+#include "app/canvas/export/html/html_exporter.h"
 #include "engine/base/files.h"
 
 namespace kstep {
@@ -10,7 +10,7 @@ namespace kstep {
 std::unique_ptr<ExportTask> start_export(const RenderRequest& request, const Workspace& source,
                                          const HostPicture& host) {
   if (request.format == RenderRequest::Format::html)
-    return std::make_unique<PageExporter>(request, source, host);
+    return std::make_unique<HtmlExporter>(request, source, host);
   return std::make_unique<Exporter>(request, source, host);
 }
 

@@ -223,7 +223,8 @@ void Exporter::finish() {
   write([format = request_.format, sheet, drawing = std::move(drawing_), picture = std::move(picture_)] {
     if (format == Format::pdf) return pdf_document(drawing, sheet);
     if (format == Format::svg) return svg_document(drawing, sheet);
-    return sheet.px_per_pt ? with_resolution(png_of(picture), *sheet.px_per_pt) : png_of(picture);
+    return png_of(picture,
+                  static_cast<uint32_t>(std::lround(100 * kPointsPerCm * sheet.px_per_pt.value_or(0))));
   });
 }
 

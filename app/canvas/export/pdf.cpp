@@ -11,16 +11,12 @@
 
 #include "assets/embedded.h"
 #include "engine/base/errors.h"
+#include "engine/base/owned.h"
 
 namespace kstep {
 namespace {
 
 using std::numbers::pi;
-
-constexpr double kSlant = 0.17;  // of italics, as on the canvas
-
-template <typename T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 // Cairo may use a FreeType face until the program ends, so these are opened once and never closed.
 cairo_font_face_t* embedded_face(const Drawing::Type& type) {
@@ -107,7 +103,7 @@ class PdfWriter {
     cairo_translate(cairo_, text.baseline.x, text.baseline.y);
     if (text.upright) cairo_rotate(cairo_, -pi / 2);
     const double size = text.type.size_px;
-    const cairo_matrix_t font_matrix{size, 0, text.type.italic ? -kSlant * size : 0, size, 0, 0};
+    const cairo_matrix_t font_matrix{size, 0, text.type.italic ? -Drawing::kSlant * size : 0, size, 0, 0};
     cairo_set_font_matrix(cairo_, &font_matrix);
     use(text.colour);
     const std::vector<Run> runs = runs_of(text);

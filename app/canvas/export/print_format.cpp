@@ -2,7 +2,6 @@
 #include "app/canvas/export/print_format.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
@@ -10,7 +9,6 @@
 namespace kstep {
 namespace {
 
-constexpr double kPointsPerCm = 72 / 2.54;
 constexpr double kPointsPerScreenPixel = 0.75;  // as in CSS
 constexpr PrintSize kUsualFigure{15 * kPointsPerCm, 10 * kPointsPerCm};
 constexpr PrintSize kUsualSlide{32 * kPointsPerCm, 18 * kPointsPerCm};
@@ -58,10 +56,6 @@ size_t best_columns(size_t panels, const PrintSize& paper) {
   return best;
 }
 
-void append_big_endian(std::string& bytes, uint64_t value) {
-  for (const int shift : {24, 16, 8, 0}) bytes += static_cast<char>(value >> shift);
-}
-
 }  // namespace
 
 PrintFormat print_format_for(const RenderRequest& request, const PrintContent& content) {
@@ -93,21 +87,6 @@ PrintFormat print_format_for(const RenderRequest& request, const PrintContent& c
           .pixels = {pixels(paper.width_pt), pixels(paper.height_pt)},
           .scale = static_cast<float>(font_px / tick_font),
           .columns = columns};
-}
-
-// libpng's simple interface cannot write the chunk pHYs.
-std::string with_resolution(std::string png, double px_per_pt) {
-  constexpr size_t kEndOfHeader = 33;
-  const auto px_per_metre = static_cast<uint64_t>(std::lround(100 * kPointsPerCm * px_per_pt));
-  std::string content = "pHYs";
-  append_big_endian(content, px_per_metre);
-  append_big_endian(content, px_per_metre);
-  content += '\1';  // the unit is the metre
-  std::string chunk;
-  append_big_endian(chunk, content.size() - 4);
-  chunk += content;
-  append_big_endian(chunk, crc32_z(0, reinterpret_cast<const Bytef*>(content.data()), content.size()));
-  return png.insert(kEndOfHeader, chunk);
 }
 
 }  // namespace kstep

@@ -26,7 +26,4 @@ struct PrintContent {
 // Chooses whatever the request leaves open. Throws if the type would leave no room for the panels.
 PrintFormat print_format_for(const RenderRequest& request, const PrintContent& content);
 
-// The same PNG, which now also tells other programs how large to print it.
-std::string with_resolution(std::string png, double px_per_pt);
-
 }  // namespace kstep

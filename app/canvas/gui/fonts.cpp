@@ -7,12 +7,12 @@
 
 #include <cmath>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "app/canvas/gui/imgui_versions.h"
 #include "assets/embedded.h"
+#include "engine/base/owned.h"
 
 namespace kstep {
 namespace {
@@ -37,13 +37,13 @@ using FontFile = std::pair<std::string, int>;  // a path, and the font's place i
 std::map<FontFile, std::vector<ImWchar>> system_fonts_for(const std::set<uint16_t>& characters) {
   std::map<FontFile, std::vector<ImWchar>> found;
   if (characters.empty()) return found;
-  const std::unique_ptr<FcPattern, void (*)(FcPattern*)> pattern(
-      FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
+  const Owned<FcPattern> pattern(FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")),
+                                 FcPatternDestroy);
   FcConfigSubstitute(nullptr, pattern.get(), FcMatchPattern);
   FcDefaultSubstitute(pattern.get());
   FcResult result{};
-  const std::unique_ptr<FcFontSet, void (*)(FcFontSet*)> fonts(
-      FcFontSort(nullptr, pattern.get(), FcTrue, nullptr, &result), FcFontSetDestroy);
+  const Owned<FcFontSet> fonts(FcFontSort(nullptr, pattern.get(), FcTrue, nullptr, &result),
+                               FcFontSetDestroy);
   for (const uint16_t character : characters) {
     for (int i = 0; fonts && i < fonts->nfont; ++i) {
       FcCharSet* covered = nullptr;

@@ -131,7 +131,6 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
 float Pen::ascent(Font font) const { return imgui::ascent_of(fonts_.face(font, "")); }
 
 void Pen::text_on_baseline(Font font, Vec2 start, Colour colour, std::string_view run, bool italic) const {
-  constexpr float kSlant = 0.17F;  // that of Inter's own italic
   // SVG would drop the blanks at the start.
   const size_t blanks = std::min(run.find_first_not_of(' '), run.size());
   start.x += measure(font, run.substr(0, blanks)).x;
@@ -144,7 +143,7 @@ void Pen::text_on_baseline(Font font, Vec2 start, Colour colour, std::string_vie
   list_.AddText(&face, imgui::size_of(face), corner, im(colour), run.data(), run.data() + run.size());
   for (int i = first; italic && i < list_.VtxBuffer.Size; ++i) {
     ImVec2& vertex = list_.VtxBuffer[i].pos;
-    vertex.x += kSlant * (baseline - ascent(font) / 4 - vertex.y);
+    vertex.x += Drawing::kSlant * (baseline - ascent(font) / 4 - vertex.y);
   }
   if (drawing_ == nullptr) return;
   Drawing::Type type = type_of(face, font);

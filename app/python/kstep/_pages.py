@@ -18,7 +18,7 @@ from ._results import Run
 
 # The options of `kstep fit` that change no step, and that `kstep render` does not take.
 _ONLY_FOR_FIT = (
-    *("labels", "table_out", "model_out", "scaled_out", "trace", "run_out", "save"),
+    *("labels", "table_out", "model_out", "scaled_out", "image_out", "trace", "run_out", "save"),
     *("break", "compact_covariances", "diagnose", "timing", "json"),
 )
 
@@ -57,7 +57,9 @@ class Refit:
             for name, value in options.items()
             if name.rstrip("_").replace("-", "_") not in _ONLY_FOR_FIT
         }
-        self._folder = os.getcwd()
+        self._folder: str | None = None
+        with contextlib.suppress(FileNotFoundError):  # the working folder may have been deleted
+            self._folder = os.getcwd()
 
     def __getstate__(self) -> dict[str, Any]:
         """Large data does not go into a pickle."""

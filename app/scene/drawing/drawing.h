@@ -10,6 +10,8 @@ namespace kstep {
 
 class Drawing {
  public:
+  static constexpr float kSlant = 0.17F;  // of italics: that of Inter's own
+
   struct Style {
     std::optional<Colour> fill;
     std::optional<Colour> stroke;

@@ -6,6 +6,7 @@
 #include <jerror.h>
 
 #include "engine/base/errors.h"
+#include "engine/base/memory.h"
 #include "engine/formats/image/decoders.h"
 
 namespace kstep::formats {
@@ -67,6 +68,9 @@ DecodedImage decode_jpeg(std::string_view bytes, Progress& progress) {
   DecodedImage image({{jpeg.image_width, jpeg.image_height}, jpeg.out_color_space == JCS_RGB ? 3U : 1U},
                      progress);
   image.exif = exif_of(jpeg);
+  // libjpeg holds all the coefficients of a progressive file, at two bytes each.
+  if (jpeg_has_multiple_scans(&jpeg) != 0)
+    require_memory(3 * image.layout.size.pixels() * image.pixel_bytes(), "this progressive JPEG");
   jpeg_start_decompress(&jpeg);
   while (jpeg.output_scanline < jpeg.output_height) {
     JSAMPROW row = image.row(jpeg.output_scanline);

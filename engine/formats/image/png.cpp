@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <png.h>
 
-#include <bit>
 #include <unordered_map>
 
 #include "engine/base/errors.h"
@@ -21,6 +20,10 @@ class PngReader {
       rest.remove_prefix(count);
     });
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // DecodedImage states the limits
+    // Text and colour profiles are not needed, and can inflate to gigabytes.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, reinterpret_cast<png_const_bytep>("eXIf"),
+                                1);
   }
   ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
   PngReader(const PngReader&) = delete;
@@ -36,19 +39,45 @@ class PngReader {
   std::string_view rest_;
 };
 
+class PngWriter {
+ public:
+  explicit PngWriter(std::string& file) {
+    if (info == nullptr) throw std::bad_alloc();
+    const auto append = [](png_structp self, png_bytep bytes, size_t count) {
+      static_cast<std::string*>(png_get_io_ptr(self))->append(reinterpret_cast<const char*>(bytes), count);
+    };
+    png_set_write_fn(png, &file, append, [](png_structp /*to flush*/) {});
+  }
+  ~PngWriter() { png_destroy_write_struct(&png, &info); }
+  PngWriter(const PngWriter&) = delete;
+  PngWriter& operator=(const PngWriter&) = delete;
+
+  png_structp png = png_create_write_struct(
+      PNG_LIBPNG_VER_STRING, nullptr,
+      [](png_structp, const char* cause) {
+        throw MachineError(fmt::format("the picture cannot be encoded: {}. Choose a smaller one.", cause));
+      },
+      nullptr);
+  png_infop info = png_create_info_struct(png);
+};
+
 struct IndexedPixels {
-  std::vector<Rgba> palette;
+  std::vector<png_color> colours;
+  std::vector<uint8_t> alphas;
   std::vector<uint8_t> indices;
 };
 
-std::optional<IndexedPixels> with_palette(const std::vector<Rgba>& pixels) {
+std::optional<IndexedPixels> with_palette(const uint8_t* rgba, size_t pixels) {
   IndexedPixels indexed;
-  indexed.indices.reserve(pixels.size());
+  indexed.indices.reserve(pixels);
   std::unordered_map<uint32_t, size_t> index_of;
-  for (const Rgba pixel : pixels) {
-    const auto [entry, is_new] = index_of.try_emplace(std::bit_cast<uint32_t>(pixel), index_of.size());
-    if (is_new) indexed.palette.push_back(pixel);
+  for (const uint8_t* pixel = rgba; pixel < rgba + 4 * pixels; pixel += 4) {
+    const auto [entry, is_new] = index_of.try_emplace(png_get_uint_32(pixel), index_of.size());
     if (index_of.size() > PNG_MAX_PALETTE_LENGTH) return std::nullopt;
+    if (is_new) {
+      indexed.colours.push_back({pixel[0], pixel[1], pixel[2]});
+      indexed.alphas.push_back(pixel[3]);
+    }
     indexed.indices.push_back(static_cast<uint8_t>(entry->second));
   }
   return indexed;
@@ -88,20 +117,28 @@ formats::DecodedImage formats::decode_png(std::string_view bytes, Progress& prog
   return image;
 }
 
-std::string encode_png(const RgbaImage& image) {
-  const std::optional<IndexedPixels> indexed = with_palette(image.pixels);
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = image.size.width,
-                .height = image.size.height,
-                .format = indexed ? PNG_FORMAT_RGBA_COLORMAP : PNG_FORMAT_RGBA,
-                .colormap_entries = indexed ? static_cast<png_uint_32>(indexed->palette.size()) : 0};
-  const void* pixels = indexed ? static_cast<const void*>(indexed->indices.data()) : image.pixels.data();
-  png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string file(length, '\0');
-  if (png_image_write_to_memory(&png, file.data(), &length, 0, pixels, 0,
-                                indexed ? indexed->palette.data() : nullptr) == 0)
-    throw MachineError(fmt::format("the image cannot be encoded: {}. Use a smaller one.", png.message));
-  file.resize(length);
+std::string encode_png(ImageSize size, const void* rgba, const PngOptions& options) {
+  const auto* pixels = static_cast<const uint8_t*>(rgba);
+  const std::optional<IndexedPixels> indexed =
+      options.may_have_palette ? with_palette(pixels, size.pixels()) : std::nullopt;
+  std::string file;
+  const PngWriter writer(file);
+  png_structp png = writer.png;
+  png_infop info = writer.info;
+  png_set_IHDR(png, info, size.width, size.height, 8, indexed ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_RGBA,
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+  if (options.px_per_metre > 0)
+    png_set_pHYs(png, info, options.px_per_metre, options.px_per_metre, PNG_RESOLUTION_METER);
+  if (indexed) {
+    const auto count = static_cast<int>(indexed->colours.size());
+    png_set_PLTE(png, info, indexed->colours.data(), count);
+    png_set_tRNS(png, info, indexed->alphas.data(), count, nullptr);
+  }
+  png_write_info(png, info);
+  for (size_t y = 0; y < size.height; ++y)
+    png_write_row(png, indexed ? &indexed->indices[y * size.width] : pixels + 4 * y * size.width);
+  png_write_end(png, nullptr);
   return file;
 }
 

@@ -41,7 +41,15 @@ struct RgbaImage {
   std::vector<Rgba> pixels;  // by rows, from the top
 };
 
-// The bytes of a PNG file. It has a palette if there are at most 256 colours.
-std::string encode_png(const RgbaImage& image);
+struct PngOptions {
+  bool may_have_palette = false;  // if there are at most 256 colours
+  uint32_t px_per_metre = 0;      // or 0 for a picture that has no printed size
+};
+
+// The bytes of a PNG file. `rgba` has four bytes for each pixel, by rows from the top.
+std::string encode_png(ImageSize size, const void* rgba, const PngOptions& options);
+inline std::string encode_png(const RgbaImage& image) {
+  return encode_png(image.size, image.pixels.data(), {.may_have_palette = true});
+}
 
 }  // namespace kstep

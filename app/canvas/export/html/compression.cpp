@@ -1,5 +1,5 @@
 // Makes the text, the images and the fonts of a web page small.
-#include "app/canvas/export/page/compression.h"
+#include "app/canvas/export/html/compression.h"
 
 #include <hb-subset.h>
 #include <webp/encode.h>
@@ -8,12 +8,10 @@
 #include <bit>
 
 #include "assets/embedded.h"
+#include "engine/base/owned.h"
 
 namespace kstep {
 namespace {
-
-template <typename T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 // Takes one pixel in `stride` each way, which brings in no new colours.
 Image sampled(const Image& image, int stride) {

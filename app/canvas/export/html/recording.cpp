@@ -1,12 +1,12 @@
 // The frames of a web page, as the JSON that assets/player/player.js reads.
-#include "app/canvas/export/page/recording.h"
+#include "app/canvas/export/html/recording.h"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "app/canvas/export/page/compression.h"
+#include "app/canvas/export/html/compression.h"
 #include "app/canvas/export/pdf.h"
 #include "app/scene/drawing/svg_writer.h"
 #include "app/scene/markup.h"

@@ -1,7 +1,7 @@
 // Records the frames of a run, or of a whole lesson, and writes the web page that replays them.
-#include "app/canvas/export/page/page_exporter.h"
+#include "app/canvas/export/html/html_exporter.h"
 
-#include "app/canvas/export/page/page_document.h"
+#include "app/canvas/export/html/html_document.h"
 
 namespace kstep {
 namespace {
@@ -14,11 +14,11 @@ constexpr float kScale = 2;  // text is placed on whole pixels, which would show
 constexpr uint64_t kMostPointsAsShapes = 5000;
 // The recording's compressed size that thinning aims at. Base64 and the fonts bring the file to under 2 MB.
 constexpr double kBudgetBytes = 1.25e6;
-constexpr double kBytesKeptForPassage = 12e3;
+constexpr double kBytesKeptForRange = 12e3;
 
 }  // namespace
 
-PageExporter::PageExporter(RenderRequest request, const Workspace& source, const HostPicture& host)
+HtmlExporter::HtmlExporter(RenderRequest request, const Workspace& source, const HostPicture& host)
     : ExportTask(std::move(request), source, host.style) {
   const std::optional<LessonPlayer>& lesson = source.lesson();
   const bool is_lesson = lesson && !request_.figure.chart && request_.steps.size() == 1 &&
@@ -38,7 +38,7 @@ PageExporter::PageExporter(RenderRequest request, const Workspace& source, const
   if (!request_.figure.title.value_or("").empty()) title_ = *request_.figure.title;
   if (is_lesson) {
     opening_page_ = lesson->page();
-    rehearsal_.emplace(lesson->lesson(), copy_);
+    lesson_recorder_.emplace(lesson->lesson(), copy_);
     return;
   }
   Snapshot snapshot = source.snapshot();
@@ -46,41 +46,45 @@ PageExporter::PageExporter(RenderRequest request, const Workspace& source, const
   show(std::move(snapshot));
 }
 
-bool PageExporter::work() { return passages_.empty() ? find_passages() : record_frame(); }
+bool HtmlExporter::work() { return ranges_.empty() ? find_ranges() : record_frame(); }
 
-Progress::State PageExporter::progress() const {
+Progress::State HtmlExporter::progress() const {
   if (!thinning_) return {"Taking the steps"};
-  return {"Drawing", (static_cast<double>(passage_) + thinning_->fraction_done()) /
-                         static_cast<double>(passages_.size())};
+  return {"Drawing",
+          (static_cast<double>(range_) + thinning_->fraction_done()) / static_cast<double>(ranges_.size())};
 }
 
-bool PageExporter::find_passages() {
-  if (rehearsal_) {
-    if (!rehearsal_->advance()) return false;
-    passages_ = rehearsal_->take_passages();
+bool HtmlExporter::find_ranges() {
+  if (lesson_recorder_) {
+    if (!lesson_recorder_->advance()) return false;
+    ranges_ = lesson_recorder_->take_ranges();
   } else {
     if (!resolve_steps()) return false;
     const Snapshot state = copy_.snapshot();
-    for (const auto& [first, last] : request_.steps) passages_.push_back({state, first, last});
+    std::ranges::sort(request_.steps);  // the player goes forwards, and shows each half-step once
+    for (const auto& [first, last] : request_.steps) {
+      const size_t first_new = std::max(first, ranges_.empty() ? 0 : ranges_.back().last + 1);
+      if (first_new <= last) ranges_.push_back({state, first_new, last});
+    }
   }
   compositor_.emplace(copy_, style_);
-  begin_passage();
+  begin_range();
   return true;
 }
 
-// A passage may spend up to a third of what is left, or all of it if no later one plays.
-void PageExporter::begin_passage() {
-  const std::span<const Passage> rest = std::span(passages_).subspan(passage_);
+// A range may spend up to a third of what is left, or all of it if no later one plays.
+void HtmlExporter::begin_range() {
+  const std::span<const StepRange> rest = std::span(ranges_).subspan(range_);
   const auto playing =
-      std::ranges::count_if(rest, [](const Passage& each) { return each.last > each.first; });
+      std::ranges::count_if(rest, [](const StepRange& each) { return each.last > each.first; });
   const double spare =
-      kBudgetBytes - recording_->bytes() - kBytesKeptForPassage * static_cast<double>(rest.size() - 1);
+      kBudgetBytes - recording_->bytes() - kBytesKeptForRange * static_cast<double>(rest.size() - 1);
   thinning_.emplace(rest[0].first, rest[0].last, spare / std::clamp(static_cast<double>(playing), 1.0, 3.0));
   show(copy_of(rest[0].state));
 }
 
 // The first drawing of a frame asks for its pictures, and so is not recorded.
-bool PageExporter::record_frame() {
+bool HtmlExporter::record_frame() {
   if (!reach(thinning_->position()) || is_rasterizing()) return false;
   Drawing drawing(kMostPointsAsShapes);
   const bool may_be_complete = std::exchange(has_asked_, true);
@@ -94,14 +98,14 @@ bool PageExporter::record_frame() {
     opening_frame_ = recording_->frames() + 1;
   recording_->add(drawing, *compositor_, copy_);
   if (thinning_->advance(recording_->bytes() - bytes_before)) return true;
-  ++passage_ == passages_.size() ? finish() : begin_passage();
+  ++range_ == ranges_.size() ? finish() : begin_range();
   return true;
 }
 
-void PageExporter::finish() {
+void HtmlExporter::finish() {
   write([recording = recording_, title = title_, theme = request_.theme.value(),
          opening = std::min(opening_frame_, recording_->frames() - 1)] {
-    return page_document(title, theme_of(theme), recording->json(opening));
+    return html_document(title, theme_of(theme), recording->json(opening));
   });
 }
 

@@ -1,9 +1,9 @@
 // Puts the player and a recording into one HTML file.
-#include "app/canvas/export/page/page_document.h"
+#include "app/canvas/export/html/html_document.h"
 
 #include <fmt/format.h>
 
-#include "app/canvas/export/page/compression.h"
+#include "app/canvas/export/html/compression.h"
 #include "app/scene/drawing/svg_writer.h"
 #include "app/scene/markup.h"
 #include "assets/embedded.h"
@@ -11,7 +11,7 @@
 namespace kstep {
 
 // The fields of player.html are written as for fmt.
-std::string page_document(const std::string& title, const Theme& theme, const std::string& recording_json) {
+std::string html_document(const std::string& title, const Theme& theme, const std::string& recording_json) {
   const std::string colours = fmt::format(
       "--canvas: {}; --panel: {}; --border: {}; --text: {}; --quiet: {}; --accent: {}; color-scheme: {}",
       css_colour(theme.canvas), css_colour(theme.panel), css_colour(theme.border), css_colour(theme.text),

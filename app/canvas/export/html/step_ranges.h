@@ -6,29 +6,29 @@
 namespace kstep {
 
 // A state of the workspace, and a range of its half-steps.
-struct Passage {
+struct StepRange {
   Snapshot state;
   size_t first = 0;
   size_t last = 0;
 };
 
-// Goes through a lesson without waiting for its playing. A page gives a passage for the state before each
+// Goes through a lesson without waiting for its playing. A page gives a range for the state before each
 // `play`, one for the half-steps that it plays, and one for the page's end.
-class LessonRehearsal {
+class LessonRecorder {
  public:
-  // It takes the workspace's host commands until `take_passages`.
-  LessonRehearsal(Lesson lesson, Workspace& workspace);
+  // It takes the workspace's host commands until `take_ranges`.
+  LessonRecorder(Lesson lesson, Workspace& workspace);
 
   // Returns whether the lesson has ended.
   bool advance();
-  std::vector<Passage> take_passages();
+  std::vector<StepRange> take_ranges();
 
  private:
   void note_state();
 
   Workspace& workspace_;
   std::deque<bool> follows_play_;  // for each state that is still to be noted
-  std::vector<Passage> passages_;
+  std::vector<StepRange> ranges_;
 };
 
 // Walks through a range of half-steps. It takes all of them if the budget allows, and otherwise leaves ever

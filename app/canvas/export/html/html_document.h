@@ -7,6 +7,6 @@
 
 namespace kstep {
 
-std::string page_document(const std::string& title, const Theme& theme, const std::string& recording_json);
+std::string html_document(const std::string& title, const Theme& theme, const std::string& recording_json);
 
 }  // namespace kstep

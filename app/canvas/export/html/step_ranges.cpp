@@ -1,12 +1,12 @@
 // Which states and half-steps a web page holds.
-#include "app/canvas/export/page/passages.h"
+#include "app/canvas/export/html/step_ranges.h"
 
 #include "app/workspace/handlers/handlers.h"
 
 namespace kstep {
 
 // A lesson has no host commands of its own, so `wait` can mark the moments at which to note the state.
-LessonRehearsal::LessonRehearsal(Lesson lesson, Workspace& workspace) : workspace_(workspace) {
+LessonRecorder::LessonRecorder(Lesson lesson, Workspace& workspace) : workspace_(workspace) {
   for (Lesson::Page& page : lesson.pages) {
     Script marked;
     const auto mark = [&](bool follows_play) {
@@ -15,8 +15,8 @@ LessonRehearsal::LessonRehearsal(Lesson lesson, Workspace& workspace) : workspac
     };
     bool plays = false;
     for (const ScriptLine& line : page.commands) {
-      const bool follows_play =
-          std::exchange(plays, command_as<cmd::Play, PlaybackCommand>(line.command) != nullptr);
+      const auto* play = command_as<cmd::Play, PlaybackCommand>(line.command);
+      const bool follows_play = std::exchange(plays, play != nullptr && play->change != cmd::Switch::off);
       if (plays && !follows_play) mark(false);
       marked.push_back(line);
       if (plays) mark(true);
@@ -29,19 +29,18 @@ LessonRehearsal::LessonRehearsal(Lesson lesson, Workspace& workspace) : workspac
   workspace_.lesson()->skip_playing();
 }
 
-void LessonRehearsal::note_state() {
+void LessonRecorder::note_state() {
   const bool follows_play = follows_play_.front();
   follows_play_.pop_front();
   if (workspace_.job() == nullptr) return;
   const size_t position = workspace_.player().linked_position();
   size_t first = position;
   // Playing at the end of a run starts it again.
-  if (follows_play && !passages_.empty())
-    first = passages_.back().last < position ? passages_.back().last + 1 : 0;
-  passages_.push_back({workspace_.snapshot(), first, position});
+  if (follows_play && !ranges_.empty()) first = ranges_.back().last < position ? ranges_.back().last + 1 : 0;
+  ranges_.push_back({workspace_.snapshot(), first, position});
 }
 
-bool LessonRehearsal::advance() {
+bool LessonRecorder::advance() {
   workspace_.update(0);
   if (!workspace_.settled() || workspace_.notifications().problem()) return false;
   const size_t turned = workspace_.lesson()->page() + 1;
@@ -50,10 +49,10 @@ bool LessonRehearsal::advance() {
   return false;
 }
 
-std::vector<Passage> LessonRehearsal::take_passages() {
+std::vector<StepRange> LessonRecorder::take_ranges() {
   workspace_.host().execute = nullptr;
   workspace_.leave_lesson();
-  return std::move(passages_);
+  return std::move(ranges_);
 }
 
 double Thinning::fraction_done() const {
