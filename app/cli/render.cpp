@@ -66,7 +66,9 @@ int run_render(const Arguments& arguments) {
   if (!arguments.at.empty() ||
       (!is_page && launch.script_path.empty() && arguments.steps.empty() && launch.trace_path.empty() &&
        !is_workspace_path(location) && !is_lesson(location))) {
-    script.push_back(flag_as_command("--at", {"goto", arguments.at.empty() ? "end" : arguments.at}));
+    // At the end of a run, an M-step has nothing left to show.
+    const char* usual = arguments.figure.chart == ChartKind::bound ? "em:1" : "end";
+    script.push_back(flag_as_command("--at", {"goto", arguments.at.empty() ? usual : arguments.at}));
   }
   script.insert(script.end(), {{cmd::Play{cmd::Switch::off}}, {render}});
 

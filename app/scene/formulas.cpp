@@ -14,14 +14,20 @@ std::string number(double value, int digits) {
   return text.starts_with('-') ? "−" + text.substr(1) : text;
 }
 
-std::string point_text(std::span<const double> mean, double factor, const Dataset& data) {
+// In the units of the axes.
+std::string point_text(std::span<const double> mean, double factor, const View& view, const Dataset& data) {
   std::vector<std::string> parts;
-  for (size_t j = 0; j < std::min<size_t>(mean.size(), 2); ++j)
-    parts.push_back(number(factor * data.features()[j].to_file(mean[j]), 3));
+  for (size_t j = 0; j < std::min<size_t>(mean.size(), 2); ++j) {
+    const Feature& feature = data.features()[j];
+    const bool is_standardised = view.shows(Layer::standard_units) && !feature.constant;
+    parts.push_back(number(factor * (is_standardised ? (mean[j] - feature.mean) / std::sqrt(feature.variance)
+                                                     : feature.to_file(mean[j])),
+                           3));
+  }
   return mean.size() == 1 ? parts[0] : "(" + join(parts, "; ") + (mean.size() > 2 ? "; …)" : ")");
 }
 
-std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& data) {
+std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const View& view, const Dataset& data) {
   Formula assign{"Assign", {R"($z_i = \argmin_j ‖x_i − μ_j‖^2$)"}, step.phase == Phase::assign};
   Formula update{"Update", {"$μ_j = ∑_{z_i = j} x_i / n_j$"}, step.phase == Phase::update};
   const size_t id = step.model->id(c);
@@ -31,11 +37,12 @@ std::vector<Formula> kmeans_formulas(const Step& step, size_t c, const Dataset& 
   if (update.lit) {
     const uint64_t size = step.sums->sizes[c];
     const bool moves = size > 0 && !step.model->frozen(c);
-    update.numbers = {fmt::format(
-        "$μ_{{{}}}$ = {}", id, point_text(step.model->mean(c), moves ? static_cast<double>(size) : 1, data))};
+    update.numbers = {
+        fmt::format("$μ_{{{}}}$ = {}", id,
+                    point_text(step.model->mean(c), moves ? static_cast<double>(size) : 1, view, data))};
     if (moves) {
       update.numbers[0] += " / " + grouped(size);
-      update.numbers.push_back("     = " + point_text(step.model->mean(c), 1, data));
+      update.numbers.push_back("     = " + point_text(step.model->mean(c), 1, view, data));
     }
   }
   if (step.objective)
@@ -62,7 +69,7 @@ const char* covariance_symbol(CovarianceKind kind) {
   return symbols[static_cast<size_t>(kind)];
 }
 
-std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data) {
+std::vector<Formula> em_formulas(const Step& step, size_t c, const View& view, const Dataset& data) {
   const std::string weighted_density =
       fmt::format("π_j N(x_i | μ_j, {})", covariance_symbol(step.settings->covariance));
   Formula expect{"E-step: the responsibilities",
@@ -80,7 +87,7 @@ std::vector<Formula> em_formulas(const Step& step, size_t c, const Dataset& data
   if (maximize.lit) {
     maximize.numbers = {fmt::format("$π_{{{}}}$ = {} / {} = {}", id, number(step.sums->masses[c], 4),
                                     grouped(data.n()), number(step.model->weights[c], 3)),
-                        fmt::format("$μ_{{{}}}$ = {}", id, point_text(step.model->mean(c), 1, data))};
+                        fmt::format("$μ_{{{}}}$ = {}", id, point_text(step.model->mean(c), 1, view, data))};
   }
   return {expect, maximize};
 }
@@ -99,8 +106,8 @@ std::vector<Formula> formulas_of(const Step& step, const View& view, const Datas
           ->index_of(view.selected.value_or(step.conditions.empty() ? SIZE_MAX : step.conditions[0].cluster))
           .value_or(0);
   switch (step.stage) {
-    case Stage::kmeans: return kmeans_formulas(step, c, data);
-    case Stage::em: return em_formulas(step, c, data);
+    case Stage::kmeans: return kmeans_formulas(step, c, view, data);
+    case Stage::em: return em_formulas(step, c, view, data);
   }
   std::abort();
 }

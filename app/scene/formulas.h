@@ -15,7 +15,7 @@ struct Formula {
 };
 
 // The numbers are those of the selected cluster, or else of one that has gone wrong, or of the first. Means
-// are in the file's units.
+// are in the file's units, or standardised if the axes are.
 std::vector<Formula> formulas_of(const Step& step, const View& view, const Dataset& data);
 
 }  // namespace kstep

@@ -23,17 +23,18 @@ const Symbols kItalicSymbols = {
     {"tau", "τ"},   {"upsilon", "υ"}, {"phi", "φ"},   {"varphi", "φ"}, {"chi", "χ"},     {"psi", "ψ"},
     {"omega", "ω"}, {"ell", "ℓ"}};
 const Symbols kUprightSymbols = {
-    {"Gamma", "Γ"},   {"Delta", "Δ"},       {"Theta", "Θ"},       {"Lambda", "Λ"},    {"Xi", "Ξ"},
-    {"Pi", "Π"},      {"Sigma", "Σ"},       {"Phi", "Φ"},         {"Psi", "Ψ"},       {"Omega", "Ω"},
-    {"sum", "∑"},     {"prod", "∏"},        {"int", "∫"},         {"partial", "∂"},   {"infty", "∞"},
-    {"le", "≤"},      {"leq", "≤"},         {"ge", "≥"},          {"geq", "≥"},       {"ne", "≠"},
-    {"neq", "≠"},     {"approx", "≈"},      {"sim", "~"},         {"pm", "±"},        {"times", "×"},
-    {"cdot", "·"},    {"to", "→"},          {"rightarrow", "→"},  {"leftarrow", "←"}, {"dots", "…"},
-    {"ldots", "…"},   {"mid", "|"},         {"|", "‖"},           {"top", "T"},       {"log", "log"},
-    {"ln", "ln"},     {"exp", "exp"},       {"det", "det"},       {"min", "min"},     {"max", "max"},
-    {"arg", "arg"},   {"argmin", "argmin"}, {"argmax", "argmax"}, {"left", ""},       {"right", ""},
-    {"quad", "    "}, {",", " "},           {";", " "},           {" ", " "},         {"{", "{"},
-    {"}", "}"},       {"_", "_"},           {"%", "%"},           {"$", "$"}};
+    {"Gamma", "Γ"}, {"Delta", "Δ"},   {"Theta", "Θ"},       {"Lambda", "Λ"},      {"Xi", "Ξ"},
+    {"Pi", "Π"},    {"Sigma", "Σ"},   {"Phi", "Φ"},         {"Psi", "Ψ"},         {"Omega", "Ω"},
+    {"sum", "∑"},   {"prod", "∏"},    {"int", "∫"},         {"partial", "∂"},     {"infty", "∞"},
+    {"in", "∈"},    {"propto", "∝"},  {"nabla", "∇"},       {"equiv", "≡"},       {"lceil", "⌈"},
+    {"rceil", "⌉"}, {"le", "≤"},      {"leq", "≤"},         {"ge", "≥"},          {"geq", "≥"},
+    {"ne", "≠"},    {"neq", "≠"},     {"approx", "≈"},      {"sim", "~"},         {"pm", "±"},
+    {"times", "×"}, {"cdot", "·"},    {"to", "→"},          {"rightarrow", "→"},  {"leftarrow", "←"},
+    {"dots", "…"},  {"ldots", "…"},   {"mid", "|"},         {"|", "‖"},           {"top", "T"},
+    {"log", "log"}, {"ln", "ln"},     {"exp", "exp"},       {"det", "det"},       {"min", "min"},
+    {"max", "max"}, {"arg", "arg"},   {"argmin", "argmin"}, {"argmax", "argmax"}, {"left", ""},
+    {"right", ""},  {"quad", "    "}, {",", " "},           {";", " "},           {" ", " "},
+    {"{", "{"},     {"}", "}"},       {"_", "_"},           {"%", "%"},           {"$", "$"}};
 
 constexpr int kDeepestGroup = 16;
 
@@ -47,8 +48,13 @@ class MarkupReader {
   RichText read() {
     TextStyle style;
     while (!rest_.empty()) {
-      if (accept("\\*") || accept("\\$") || accept("\\\\")) {
+      if (accept("\\*") || accept("\\$") || accept("\\%") || accept("\\\\")) {
         add({rest_.data() - 1, 1}, style, false);
+      } else if (rest_.size() > 1 && rest_[0] == '\\' &&
+                 (is_letter(rest_[1]) || rest_[1] == '(' || rest_[1] == '[')) {
+        throw InputError(fmt::format(
+            R"({} is TeX, which is read only between dollars. Write $x$, **bold** or *italic*, or \\ for a backslash.)",
+            quote(rest_.substr(0, rest_.find_first_of(" {\n")))));
       } else if (accept_emphasis("**", style.bold)) {
         style.bold = !style.bold;
       } else if (accept_emphasis("*", style.italic)) {
@@ -129,9 +135,10 @@ class MarkupReader {
     }
     style.italic = kItalicSymbols.contains(name);
     if (!style.italic && !kUprightSymbols.contains(name)) {
-      throw InputError(
-          fmt::format("a formula cannot show \\{}. Type the symbol itself, and write a fraction as a / b.",
-                      printable(name)));
+      throw InputError(fmt::format("a formula cannot show \\{}. {}", printable(name),
+                                   name.ends_with("frac")
+                                       ? "Write a fraction as a / b."
+                                       : "Type the symbol itself, or write it another way."));
     }
     add((style.italic ? kItalicSymbols : kUprightSymbols).at(name), style, true);
   }

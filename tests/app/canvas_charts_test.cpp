@@ -160,6 +160,8 @@ TEST_CASE("a chart takes the place of the plot, and the captions go on following
   screen.give("show large-chart off");
   CHECK(screen.shows("Sepal.Length"));
   CHECK(screen.shows("No room for"));
+  screen.give("show large-chart; open sample:faithful");
+  CHECK_FALSE(screen.app.workspace.view().shows(Layer::large_chart));
 }
 
 TEST_CASE("a workspace keeps the chart that was chosen, and its place") {
@@ -233,7 +235,9 @@ TEST_CASE("render --chart draws that chart alone") {
   CHECK_THAT(svg_of("--chart sweep --title Streaks"), Contains(">Streaks<") && Contains(">inertia<") &&
                                                           Contains(">silhouette<") && !Contains("half-step"));
   CHECK_THAT(svg_of("--chart profile"), Contains(">All rows<") && Contains(">truth<"));
-  CHECK_THAT(svg_of("--model gmm --at em:1 --chart bound"), Contains(">old<") && Contains(">new<"));
+  CHECK_THAT(svg_of("--model gmm --chart bound"), Contains(">old<") && Contains(">KL gap<"));
+  CHECK_THAT(run_shell(scratch, "kstep render blobs --chart bound --at 2 -o b.svg").err,
+             Contains("Only EM has"));
   CHECK_THAT(run_shell(scratch, "kstep render blobs --chart elbow -o b.svg").err, Contains("silhouette"));
 }
 

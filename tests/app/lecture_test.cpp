@@ -169,7 +169,6 @@ TEST_CASE("the lecture on EM can be given at 1024 × 768 and handed out, by keys
   CHECK_THAT(run_shell(l.scratch, "pdftotext " + pdf + " -").out,
              Contains("(a)") && Contains("(f)") && !Contains("(g)") && Contains("M-step"));
 
-  turn_to(16, "KL = 0<");
   CHECK_THAT(turn_to(17, ">KL gap<"), !Contains("KL = 0<"));
   CHECK_THAT(turn_to(18, ">old bound<"), Contains("KL = 0<"));
   turn_to(20, "has shrunk onto");

@@ -21,7 +21,7 @@ TEST_CASE("markup gives emphasis, and mathematics with italic letters and script
                  {"−log ", {}, true},
                  {"x", italic, true}});
   CHECK(parse_rich_text(R"($$\text{a-b}$$)") == RichText{{"a-b", {}, true}});
-  CHECK(parse_rich_text(R"(\$5 \*a\* \\ \n snake_case {x})") == RichText{{R"($5 *a* \ \n snake_case {x})"}});
+  CHECK(parse_rich_text(R"(\$5 \*a\* \\ 5\% snake_case {x})") == RichText{{R"($5 *a* \ 5% snake_case {x})"}});
 }
 
 TEST_CASE("a mistake in markup stops a lesson from opening, and names its place and its remedy") {
@@ -31,6 +31,7 @@ TEST_CASE("a mistake in markup stops a lesson from opening, and names its place 
         R"(line 3, where this page begins: a formula has no end. Add the closing $, or write \$)"},
        {"**Never\nended", "** begins emphasis that never ends"},
        {R"($\frac{a}{b}$)", R"(cannot show \frac)"},
+       {R"(\emph{so})", R"('\emph' is TeX, which is read only between dollars)"},
        {"$x_$", "a formula is incomplete"},
        {"$" + std::string(100000, '{'), "a formula is incomplete"},
        {"Text\n## Late", "line 5: a page has one heading"},

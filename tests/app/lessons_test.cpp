@@ -347,6 +347,7 @@ TEST_CASE("lesson: a lecture on EM") {
   r.page("touches it at the old parameters");
   CHECK(r.touches_at(0, &BoundAlongLine::Sample::bound));
   CHECK(r.gap_at(0) == Approx(0).margin(1e-6));
+  CHECK(r.step().updates == 3);
   CHECK(r.line().at(0).log_likelihood == Approx(r.score()).epsilon(1e-7));
   r.page("goes to the top of the bound");
   CHECK(std::ranges::max(r.line().samples, {}, &BoundAlongLine::Sample::bound).t == 1);

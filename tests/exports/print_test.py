@@ -102,3 +102,11 @@ class PrintedFigures(ExportCase):
                 self.assertEqual(done.returncode, 2)
                 self.assertIn(words, done.stderr)
         self.assertEqual(list(self.folder.glob("x.*")), [])
+
+    def test_a_grid_of_an_image_gives_the_images_all_its_room(self) -> None:
+        figure = self.render("image.pdf", "sample:coffee", "-k", "3", "--steps", "0..5")
+        self.assertNotIn("green", self.output_of("pdftotext", str(figure), "-"))
+        images = [line.split() for line in self.output_of("pdfimages", "-list", str(figure)).splitlines()[2:]]
+        widths_cm = [2.54 * int(image[3]) / int(image[12]) for image in images if image[2] == "image"]
+        self.assertEqual(len(widths_cm), 6)
+        self.assertGreater(min(widths_cm), 4)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/canvas/export/pdf.h"
+#include "app/canvas/frame/charts.h"
 #include "app/render/video_writer.h"
 #include "app/scene/drawing/svg_writer.h"
 #include "engine/base/memory.h"
@@ -27,6 +28,16 @@ constexpr float kChartGrowth = 1.6F;  // a chart's type is made for a small pane
 // of 5 points.
 float scale_for(double width, double height) {
   return static_cast<float>(std::min(width / 330, height / 260));
+}
+
+// Throws if the chart would be an empty box.
+void require_chart(ChartKind kind, const Workspace& workspace) {
+  if (kind == ChartKind::profile && workspace.linked_tables().profile()) return;
+  const ChartedRun open{&workspace.player().run(), workspace.player().cursor()};
+  const Chart chart = charts_of(kind, workspace, {&open, 1}, theme_of(ThemeKind::light)).at(0);
+  if (std::ranges::any_of(chart.series, [](const Series& series) { return !series.points.empty(); })) return;
+  throw InputError(
+      fmt::format("this chart would be empty. {}. Choose another step, model or chart.", chart.remark));
 }
 
 }  // namespace
@@ -168,6 +179,7 @@ bool Exporter::draw_next_frame() {
     }
     compositor_->draw(surface(), frame.time_s);
     if (!compositor_->is_current() || shrink_for_legend()) return true;
+    if (request_.figure.chart && frames_.size() == 1) require_chart(*request_.figure.chart, copy_);
     image_ = std::make_shared<Image>(is_vector() ? Image() : read_pixels(surface()));
   }
   keep_frame();

@@ -27,6 +27,12 @@ ModelPtr expected_model_at(const Run& run, size_t position) {
   return found == run.expected_models.end() ? nullptr : found->second;
 }
 
+// A cell of a grid has no room for both an image and its plot.
+bool shows_image_alone(const CanvasStyle& style, const Workspace& workspace) {
+  return style.cell && style.cell->count > 1 && workspace.job()->data().table().image &&
+         !workspace.view().shows(Layer::large_chart);
+}
+
 }  // namespace
 
 void Compositor::draw(const Surface& surface, double now_s, Drawing* drawing) {
@@ -108,16 +114,16 @@ void Compositor::draw_chart_alone(const Pen& pen, const Rect& area) {
 
 void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
-  const Layout of_points = images_.lay_out(layout, workspace_);
+  const bool is_image_alone = shows_image_alone(style_, workspace_);
+  const Layout of_points = images_.lay_out(layout, workspace_, is_image_alone);
   const std::vector<RenderedStep> wanted = wanted_steps();
   const std::vector<Rect> plots = pane_rects(of_points, view);
   animations_.resize(wanted.size());
   const AsyncRasterizer::Pace pace = pace_of_pictures();
   for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted, pace);
-  if (!scenes_.empty()) {
-    images_.draw(pen, workspace_);
-    theme_ = *scenes_[0].theme;  // legends and tooltips show the open run
-  }
+  if (!view.shows(Layer::large_chart)) images_.draw(pen, workspace_);
+  theme_ =
+      *theme_for(view.theme, workspace_.rasterizer(0).rendered());  // legends and charts show the open run
 
   std::vector<ChartedRun> charted;
   for (size_t pane = 0; pane < wanted.size(); ++pane) {
@@ -220,9 +226,9 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                  request_for(wanted[pane], run.steps(), other == wanted.end() ? nullptr : &*other,
                              workspace_.view(), viewport),
                  pace);
-  // The captions follow the pictures, so those are made even while a chart takes their place.
+  // The captions follow the pictures, so those are made even while a chart or an image takes their place.
   asked_panes_ = pane + 1;
-  if (workspace_.view().shows(Layer::large_chart)) return;
+  if (workspace_.view().shows(Layer::large_chart) || shows_image_alone(style_, workspace_)) return;
 
   // Until other data has its first picture, the last one stays as it was.
   const RenderedStep& rendered = rasterizer.rendered();

@@ -82,6 +82,17 @@ Arrangement in_a_row(const Rect& room, const Images& images, float room_for_pane
   return placed;
 }
 
+// The plot stays as it is, since nothing of it is drawn.
+Arrangement filling(const Layout& layout, const Images& images) {
+  const Rect room{images.gap / 2, layout.plot.top, layout.whole.right - images.gap / 2,
+                  layout.whole.bottom - images.gap / 2};
+  const auto [width, height] = images.within(images.share_of(room.width()), room.height());
+  Arrangement placed{layout.plot};
+  for (float left = room.left; placed.images.size() < images.count; left += width + images.gap)
+    placed.images.push_back({left, room.top, left + width, room.top + height});
+  return placed;
+}
+
 std::string title_of(const RenderedStep& rendered, const Workspace& workspace) {
   if (!rendered.image->recoloured) return "Original";
   std::string title = counted(rendered.step->labelling->k(), "colour");
@@ -91,7 +102,7 @@ std::string title_of(const RenderedStep& rendered, const Workspace& workspace) {
 
 }  // namespace
 
-Layout ImagePanes::lay_out(const Layout& layout, const Workspace& workspace) {
+Layout ImagePanes::lay_out(const Layout& layout, const Workspace& workspace, bool alone) {
   const View& view = workspace.view();
   const Table& table = workspace.job()->data().table();
   panes_.clear();
@@ -103,10 +114,13 @@ Layout ImagePanes::lay_out(const Layout& layout, const Workspace& workspace) {
   const auto px = [&](float length) { return std::round(length * layout.scale); };
   const auto px_if_labelled = [&](float length) { return view.shows(Layer::labels) ? px(length) : 0; };
   const Images images{panes_.size(), table.image->size, px_if_labelled(kTitleHeight), px(kGap)};
-  const Arrangement best = std::ranges::max(
-      {in_a_column(layout.plot, images, px_if_labelled(kAxisHeight)),
-       in_a_row(layout.plot, images, workspace.player().compared() != nullptr ? px_if_labelled(22) : 0)},
-      {}, &Arrangement::merit);
+  has_titles_ = view.shows(Layer::labels) && !alone;
+  const Arrangement best =
+      alone ? filling(layout, images)
+            : std::ranges::max({in_a_column(layout.plot, images, px_if_labelled(kAxisHeight)),
+                                in_a_row(layout.plot, images,
+                                         workspace.player().compared() != nullptr ? px_if_labelled(22) : 0)},
+                               {}, &Arrangement::merit);
   for (size_t i = 0; i < panes_.size(); ++i) panes_[i].area = best.images[i];
   size_ = {std::min(images.size.width, static_cast<uint32_t>(best.images[0].width())),
            std::min(images.size.height, static_cast<uint32_t>(best.images[0].height()))};
@@ -134,7 +148,7 @@ void ImagePanes::draw(const Pen& pen, const Workspace& workspace) {
     if (uploads_[i].image != image) uploads_[i] = {image, std::make_unique<Texture>(*image, smooth)};
     pen.image(area, *image, uploads_[i].texture->name());
     pen.frame(area.grown(1), pen.theme.border);
-    if (!workspace.view().shows(Layer::labels)) continue;
+    if (!has_titles_) continue;
     const std::string title = is_original ? "Original" : title_of(rendered, workspace);
     pen.text(Font::small, {area.middle().x, area.top - pen.px(kTitleHeight / 2)}, {0.5F, 0.5F},
              pen.theme.text, pen.shortened(Font::small, title, area.width() + pen.px(kGap)));

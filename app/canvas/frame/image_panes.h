@@ -13,7 +13,8 @@ class Pen;
 class ImagePanes {
  public:
   // Takes the images' room from the plot, and returns the layout that is left for the panes of points.
-  Layout lay_out(const Layout& layout, const Workspace& workspace);
+  // If they are to be `alone`, they take all the room, and have no titles.
+  Layout lay_out(const Layout& layout, const Workspace& workspace, bool alone);
   // The size of the image that goes with a pane of points, which is at most the source's. Empty if the data
   // is no image.
   ImageSize size_for(size_t pane) const;
@@ -34,6 +35,7 @@ class ImagePanes {
 
   std::vector<ImagePane> panes_;
   ImageSize size_;
+  bool has_titles_ = true;
   std::vector<Upload> uploads_;  // one for each of `panes_`
 };
 

@@ -130,7 +130,7 @@ void draw_column_axes(const Pen& pen, const Scene& scene, bool with_ticks) {
   }
   pen.frame(Rect{plot.left, figure.legend.top, plot.right, plot.bottom}.grown(1), pen.theme.border);
   if (with_ticks) draw_band_axis(pen, figure.density, figure.density.title);
-  draw_column_legend(pen, figure);
+  if (with_ticks) draw_column_legend(pen, figure);
 }
 
 }  // namespace kstep

@@ -169,7 +169,7 @@ Chart objective_over(const RunChartSource& run, Positions positions) {
   }
   if (value) {
     chart.readout = chart_number(*value, 6);
-    chart.marked = {{{static_cast<double>(run.cursor), *value},
+    chart.marked = {{{static_cast<double>(run.cursor), *value, step.is_assignment()},
                      chart.series.size() > 1 ? run.theme.text : run.theme.accent}};
   }
   break_at_edits(chart, run.timeline, positions);

@@ -15,7 +15,8 @@ namespace kstep {
 namespace {
 
 constexpr const char* kStyleSheet = R"(
-QMenuBar { background: @panel; border-bottom: 1px solid @border; padding: 2px 4px; }
+/* Without this navigation, Esc hands the arrow keys back to the run, where it would leave them to the menu bar. */
+QMenuBar { background: @panel; border-bottom: 1px solid @border; padding: 2px 4px; alt-key-navigation: 0; }
 QMenuBar::item { padding: 4px 10px; border-radius: 4px; background: transparent; }
 QMenuBar::item:selected, QMenu::item:selected { background: @hover; color: @text; }
 QMenu { background: @panel; border: 1px solid @border; padding: 4px; }

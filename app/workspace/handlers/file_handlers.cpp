@@ -43,6 +43,7 @@ void apply(Workspace& workspace, const cmd::Open& open) {
     loader.open_workspace(open.location, open.data_path,
                           open.as_copy ? Loader::OpenAs::copy : Loader::OpenAs::file);
   } else {
+    workspace.view_state().view().show(Layer::large_chart, false);  // it would hide the new data
     loader.open_data(std::move(options), open.table);
   }
 }

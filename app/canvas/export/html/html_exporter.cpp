@@ -9,6 +9,7 @@ namespace {
 // In the design's pixels. At this width a phone can still show the plot, with the side column below it.
 constexpr Size kLessonSize{880, 620};
 constexpr Size kRunSize{880, 520};
+constexpr Size kFigureSize{620, 520};  // a figure has no side column
 constexpr float kScale = 2;  // text is placed on whole pixels, which would show when the page is enlarged
 
 constexpr uint64_t kMostPointsAsShapes = 5000;
@@ -24,7 +25,9 @@ HtmlExporter::HtmlExporter(RenderRequest request, const Workspace& source, const
   const bool is_lesson = lesson && !request_.figure.chart && request_.steps.size() == 1 &&
                          request_.steps[0] == std::array<size_t, 2>{0, RenderRequest::kEnd};
   // Only the proportions of a given size matter, since the browser fits the picture to its window.
-  Size size = is_lesson ? kLessonSize : kRunSize;
+  Size size = is_lesson                                          ? kLessonSize
+              : request_.figure.any() && !request_.figure.legend ? kFigureSize
+                                                                 : kRunSize;
   if (request_.size) {
     const double aspect = std::clamp(1.0 * request_.size->width / request_.size->height, 0.5, 3.0);
     size.width = std::max(size.width, static_cast<int>(size.height * aspect));
