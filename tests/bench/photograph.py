@@ -32,7 +32,7 @@ def main() -> None:
         write_photograph(photograph)
         _, played = summaries(
             [str(photograph), *words, "--stop", "never", "--max-iter", "100000"],
-            ["step", "speed max", "play", "stats", f"wait {PLAYING_SECONDS}", "stats"],
+            ["break none", "step", "speed max", "play", "stats", f"wait {PLAYING_SECONDS}", "stats"],
         )
     print("Canvas", *played["canvas"], played["route"])
     for key in ("frames", "new_pictures", "half_steps"):

@@ -1,5 +1,7 @@
 // The workbench's canvas, by keys and mouse, down to its pixels.
-#include <QCoreApplication>
+#include <QApplication>
+#include <QMenuBar>
+#include <QTest>
 #include <QWheelEvent>
 #include <cmath>
 
@@ -115,6 +117,16 @@ TEST_CASE("the transport's buttons step, and the timeline scrubs") {
   driver.press(Qt::Key_BracketRight, 4);
   driver.press(Qt::Key_Space);
   CHECK(driver.player().cursor() == last);
+}
+
+TEST_CASE("after Esc has closed a menu, the arrow keys step again") {
+  Driver driver("sample:iris");
+  QMenuBar* bar = driver.window().menuBar();
+  QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(bar->actions().front()).center());
+  wait_until([] { return QApplication::activePopupWidget() != nullptr; });
+  QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
+  driver.press(Qt::Key_Right);
+  CHECK(driver.player().cursor() == 1);
 }
 
 TEST_CASE("the forms change the run, and a refused value leaves it as it was") {

@@ -6,6 +6,7 @@
 #include <QIcon>
 #include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
 #include <QSurfaceFormat>
 #include <clocale>
 
@@ -15,8 +16,7 @@ namespace kstep {
 namespace {
 
 constexpr const char* kStyleSheet = R"(
-/* Without this navigation, Esc hands the arrow keys back to the run, where it would leave them to the menu bar. */
-QMenuBar { background: @panel; border-bottom: 1px solid @border; padding: 2px 4px; alt-key-navigation: 0; }
+QMenuBar { background: @panel; border-bottom: 1px solid @border; padding: 2px 4px; }
 QMenuBar::item { padding: 4px 10px; border-radius: 4px; background: transparent; }
 QMenuBar::item:selected, QMenu::item:selected { background: @hover; color: @text; }
 QMenu { background: @panel; border: 1px solid @border; padding: 4px; }
@@ -104,10 +104,21 @@ QFont embedded_font(const char* name, int size_px) {
   return font;
 }
 
+// Fusion, except that Esc in a menu hands the arrow keys back to the run, and not to the menu bar.
+class WorkbenchStyle final : public QProxyStyle {
+ public:
+  WorkbenchStyle() : QProxyStyle("Fusion") {}
+
+  int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                QStyleHintReturn* data) const override {
+    return hint == SH_MenuBar_AltKeyNavigation ? 0 : QProxyStyle::styleHint(hint, option, widget, data);
+  }
+};
+
 void set_up_application() {
   std::setlocale(LC_NUMERIC, "C");  // Qt sets the user's locale, in which 1.5 may be misread
   QLocale::setDefault(QLocale::c());
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new WorkbenchStyle);
   embedded_font("fonts/strong", 13);
   QApplication::setFont(embedded_font("fonts/text", 13));
   QApplication::setWindowIcon(QIcon(":/icons/kstep.png"));
