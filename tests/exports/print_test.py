@@ -66,11 +66,12 @@ class PrintedFigures(ExportCase):
         self.assertEqual(
             struct.unpack_from(">IIB", png, png.index(b"pHYs") + 4), (11811, 11811, 1)
         )  # 300 / 0.0254
-        self.output_of("pdftoppm", "-scale-to-x", "200", "-scale-to-y", "100", "-singlefile", "a.pdf", "pdf")
-        self.output_of("ffmpeg", "-i", "a.png", "-vf", "scale=200:100:flags=area", "png.ppm")
+        self.output_of("pdftoppm", "-r", "300", "-png", "-singlefile", "a.pdf", "b")
+        for source, small in [("b.png", "pdf.ppm"), ("a.png", "png.ppm")]:
+            self.output_of("ffmpeg", "-i", source, "-vf", "scale=200:100:flags=area", small)
         from_pdf, from_png = (self.pixels_of(self.folder / name) for name in ("pdf.ppm", "png.ppm"))
         self.assertEqual(from_pdf[0, 0].tolist(), [255, 255, 255])
-        self.assertGreater(np.corrcoef(from_pdf.ravel(), from_png.ravel())[0, 1], 0.8)
+        self.assertGreater(np.corrcoef(from_pdf.ravel(), from_png.ravel())[0, 1], 0.9)
 
     def test_large_data_is_an_image_at_print_resolution_and_names_stay_text(self) -> None:
         title = "(a\\) Tj σ² ∑ ‖x‖ ☃ %s"
@@ -89,7 +90,7 @@ class PrintedFigures(ExportCase):
 
     def test_absurd_requests_are_refused(self) -> None:
         for options, words in [
-            ("-o x.png --size 16385x100", "16,384"),
+            ("-o x.png --size 16385x200", "to 16384"),
             ("-o x.pdf --size 1000x10cm", "from 2 cm to 120 cm"),
             ("-o x.pdf --size nanxnancm", "from 2 cm to 120 cm"),
             ("-o x.pdf --font-size 0", "--font-size"),

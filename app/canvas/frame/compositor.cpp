@@ -137,11 +137,12 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   }
   if (!view.shows(Layer::labels)) return;
   if (style_.is_panel()) return draw_around_panel(pen, layout.caption);
+  Rect caption = layout.caption;
+  if (is_image_alone) caption.left = pen.px(style_.cell->has_letter ? 32 : 9);  // there is no axis to clear
   if (!scenes_.empty() && workspace_.rasterizer(0).rendered().dataset == workspace_.job()->dataset)
     draw_remarks(pen, scenes_[0], of_points.plot, workspace_);
   const bool has_tools = draw_side_column(pen, layout, style_, workspace_, charted, shows_controls_);
-  if (!style_.figure.title)
-    draw_caption(pen, layout.caption, shows_controls_ && !style_.has_panels && !has_tools);
+  if (!style_.figure.title) draw_caption(pen, caption, shows_controls_ && !style_.has_panels && !has_tools);
 }
 
 // The panels have one legend between them, which is that of the last.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMostBoldClusters = 32;  // more than this get smaller discs and thinner trails
 constexpr float kLeastNumberedRadius = 7.5F;
-constexpr float kLeastPaneForNumbers = 300;
+constexpr float kLeastPaneForNumbers = 260;
 
 // In the design's pixels. Discs give way where each cluster has little room, and grow again under a zoom.
 float disc_radius(const Scene& scene, size_t k) {
