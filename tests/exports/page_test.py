@@ -21,6 +21,8 @@ try:
 except ImportError as error:
     raise unittest.SkipTest("these tests need Selenium, Chromium and its driver") from error
 
+ActionChains: Any = webdriver.ActionChains  # older versions of Selenium have no annotations
+
 MARKUP = "</script><img src=x onerror=alert(1)>&amp;{0}"
 # From the first two rows, the centroids move to (1, 0) and (10, 5), and stay there.
 TABLE = f"x,y,{MARKUP}\n0,0,{MARKUP}\n10,8,b\n2,0,c\n10,2,d\n"
@@ -49,7 +51,7 @@ class Pages(ExportCase):
         (cls.folder / "table.csv").write_text(TABLE)
         (cls.folder / "names").write_text(f"name 1 '{MARKUP}'\nspeed 10\n")
         cls.run_page = cls.render("run.html", "table.csv", "-k", "2", "--init", "first", "--script", "names")
-        options = webdriver.ChromeOptions()
+        options: Any = webdriver.ChromeOptions()
         # Chromium's sandbox does not start as root. It is to look up no host, whatever it may try by itself.
         for flag in (
             "--headless=new",
@@ -93,7 +95,7 @@ class Pages(ExportCase):
         WebDriverWait(self.browser, 60, 0.02).until(lambda _: words in self.text(name))
 
     def press(self, *keys: str) -> None:
-        webdriver.ActionChains(self.browser).send_keys(*keys).perform()
+        ActionChains(self.browser).send_keys(*keys).perform()
 
     def cells(self, name: str) -> list[list[str]]:
         script = (
@@ -133,7 +135,7 @@ class Pages(ExportCase):
         self.assertEqual(self.element("play").get_attribute("aria-label"), "Play")
         self.assertIn("Inertia", self.text("frame"))
         slider = self.element("slider")
-        webdriver.ActionChains(self.browser, duration=0).move_to_element_with_offset(
+        ActionChains(self.browser, duration=0).move_to_element_with_offset(
             slider, -slider.rect["width"] // 6, 0
         ).click().perform()
         self.assertEqual(self.text("position"), "Half-step 1 of 3")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import struct
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -31,7 +32,7 @@ class PrintedFigures(ExportCase):
     def images_in(self, pdf: Path) -> list[list[str]]:
         return [line.split() for line in self.output_of("pdfimages", "-list", str(pdf)).splitlines()[2:]]
 
-    def pixels_of(self, ppm: Path) -> np.ndarray:
+    def pixels_of(self, ppm: Path) -> np.ndarray[Any, Any]:
         header = re.match(rb"P6\s(\d+) (\d+)\s255\s", ppm.read_bytes())
         assert header
         return (
