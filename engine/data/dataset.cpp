@@ -3,27 +3,68 @@
 #include "engine/data/dataset.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
+#include "engine/base/vector_clones.h"
 
 namespace kstep {
 namespace {
 
-void add_squares(const std::vector<float>& stored, float quanta_per_unit, WideInteger& total) {
-  Fixed narrow = 0;  // a piece's 2^14 squares of under 2^108 each
-  for (const float value : stored) {
-    const float quanta = value * quanta_per_unit;
-    if (is_narrow(quanta)) {
-      const int64_t whole = llrintf(quanta);
-      narrow += Fixed{whole} * whole;
-    } else {
-      total.add_product(to_fixed(quanta), to_fixed(quanta));
-    }
+KSTEP_VECTOR_CLONES void store(const Feature& feature, const double* values, size_t count, float* out) {
+  const double centre = feature.centre;
+  const double inverse = 1 / feature.step;
+  int exponent = 0;
+  if (std::frexp(feature.step, &exponent) == 0.5 && std::isnormal(inverse)) {
+    // The inverse of a power of two is exact, so the product has the bits of the quotient.
+    for (size_t i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - centre) * inverse);
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = static_cast<float>(feature.to_stored(values[i]));
   }
-  total.add_product(narrow, 1);
+}
+
+// Takes the nearest multiple of `unit`, a power of two, out of `rest`, and returns how many units that is.
+// They must be under 2^51. Adding the shift rounds to a whole number of units, and leaves it in the lowest
+// bits.
+int64_t take_units(double& rest, double unit) {
+  const double shift = 0x1.8p52 * unit;
+  const double shifted = rest + shift;
+  rest -= shifted - shift;
+  return std::bit_cast<int64_t>(shifted) - std::bit_cast<int64_t>(shift);
+}
+
+// The exact sum of the squared quanta of a piece's 2^14 values, or nothing unless all are narrow. A float has
+// 24 bits, so its square is exact in double. The square is under 2^108, and is summed as three digits of 36
+// bits.
+KSTEP_VECTOR_CLONES std::optional<Fixed> narrow_squares(std::span<const float> stored,
+                                                        float quanta_per_unit) {
+  int wide = 0;
+  for (const float value : stored) wide |= is_narrow(value * quanta_per_unit) ? 0 : 1;
+  if (wide != 0) return std::nullopt;
+  int64_t high = 0;
+  int64_t middle = 0;
+  int64_t low = 0;
+  for (const float value : stored) {
+    const double whole =
+        (double{std::abs(value * quanta_per_unit)} + 0x1p52) - 0x1p52;  // rounds as `to_fixed`
+    double square = whole * whole;
+    high += take_units(square, 0x1p72);
+    middle += take_units(square, 0x1p36);
+    low += take_units(square, 1);
+  }
+  return high * (Fixed{1} << 72) + middle * (Fixed{1} << 36) + low;
+}
+
+void add_squares(std::span<const float> stored, float quanta_per_unit, WideInteger& total) {
+  if (const std::optional<Fixed> sum = narrow_squares(stored, quanta_per_unit))
+    return total.add_product(*sum, 1);
+  for (const float value : stored) {
+    const Fixed quanta = to_fixed(value * quanta_per_unit);
+    total.add_product(quanta, quanta);
+  }
 }
 
 }  // namespace
@@ -60,9 +101,7 @@ void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger*
     walk(row_of(base + first), row_of(base + end - 1) + 1, progress, [&](const RowPiece& piece) {
       stored.resize(piece.count);
       for (size_t j = 0; j < d(); ++j) {
-        std::transform(
-            piece.column(j), piece.column(j) + piece.count, stored.begin(),
-            [&feature = features_[j]](double value) { return static_cast<float>(feature.to_stored(value)); });
+        store(features_[j], piece.column(j), piece.count, stored.data());
         for (size_t i = 0, run = 0; out != nullptr && i < piece.count; i += run) {
           run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
           std::copy_n(&stored[i], run, &out[offset_of(first + i, d()) + j * kBlockPoints]);

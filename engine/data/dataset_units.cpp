@@ -160,8 +160,9 @@ std::optional<Dataset> Dataset::of_rows_left_out(const Dataset& fitted, Progress
 }
 
 Dataset::Samples Dataset::sampled_from(const Table& values) const {
-  Samples sampled(d(), std::vector<double>(sample_.size()));
-  Slices(sample_.size(), 1024, 64).run([&](size_t, size_t begin, size_t end) {
+  Samples sampled(d());
+  parallel_for(d(), [&](size_t j) { sampled[j].resize(sample_.size()); });
+  Slices(sample_.size(), 128, 64).run([&](size_t, size_t begin, size_t end) {
     std::vector<double> row(d());
     for (size_t i = begin; i < end; ++i) {
       values.read(columns(), row_of(sample_[i]), 1, row.data());

@@ -7,12 +7,14 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/base/vector_clones.h"
+
 namespace kstep {
 namespace {
 
 // Sums are taken about the first value, to limit cancellation, and in several lanes, so that no addition
 // waits for the one before.
-ColumnSpread spread_of(const double* values, size_t count) {
+KSTEP_VECTOR_CLONES ColumnSpread spread_of(const double* values, size_t count) {
   constexpr size_t kLanes = 8;
   ColumnSpread spread;
   if (count == 0) return spread;
@@ -27,6 +29,7 @@ ColumnSpread spread_of(const double* values, size_t count) {
   };
   size_t i = 0;
   for (; i + kLanes <= count; i += kLanes) {
+#pragma GCC unroll 1  // so that the lanes become those of a vector
     for (size_t lane = 0; lane < kLanes; ++lane) add(lane, values[i + lane]);
   }
   for (; i < count; ++i) add(0, values[i]);
@@ -42,6 +45,13 @@ ColumnSpread spread_of(const double* values, size_t count) {
 }
 
 constexpr auto is_missing = [](double value) { return std::isnan(value); };
+
+// It has no early exit, so that it becomes vector code.
+KSTEP_VECTOR_CLONES bool any_missing(std::span<const double> values) {
+  int64_t missing = 0;
+  for (const double value : values) missing |= is_missing(value) ? 1 : 0;
+  return missing != 0;
+}
 
 // Closes up each column of `count` rows over those that are masked or incomplete, and returns their ids.
 RowIds drop_rows(std::span<double> values, uint64_t first, size_t count, const RowSet& masked) {
@@ -85,7 +95,7 @@ void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet
                uint64_t end, Progress& progress, const RowVisitor& visit) {
   const size_t d = columns.size();
   const size_t length = std::min<size_t>(end - begin, std::max<size_t>(256, 16384 / d));
-  std::vector<double> values(length * d);
+  const auto values = std::make_unique_for_overwrite<double[]>(length * d);
   std::vector<uint32_t> skipped;
   for (uint64_t first = begin; first < end; first += length) {
     const size_t count = std::min<size_t>(length, end - first);
@@ -95,11 +105,11 @@ void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet
       skipped.resize(count);
       std::iota(skipped.begin(), skipped.end(), first);
     } else {
-      table.read(columns, first, count, values.data());
-      if (masked_count > 0 || std::any_of(values.data(), values.data() + count * d, is_missing))
-        skipped = drop_rows({values.data(), count * d}, first, count, masked);
+      table.read(columns, first, count, values.get());
+      if (masked_count > 0 || any_missing({values.get(), count * d}))
+        skipped = drop_rows({values.get(), count * d}, first, count, masked);
     }
-    visit({count - skipped.size(), count, values.data(), skipped});
+    visit({count - skipped.size(), count, values.get(), skipped});
     progress.advance(count);
   }
 }

@@ -3,12 +3,16 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <vector>
 
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
+#include "engine/base/parallel.h"
 #include "engine/base/text.h"
 
 namespace kstep::formats {
@@ -21,6 +25,29 @@ constexpr size_t kStepBytes = size_t{1} << 22;  // read between two reports of p
 const Progress* begin_reading(Progress& progress) {
   progress.begin("Reading");
   return &progress;
+}
+
+// Reads from `position` on, with all threads. Returns how many bytes it read, which is fewer than `count`
+// only if the file ends first.
+size_t read_in_parallel(const Descriptor& file, const std::string& path, uint64_t position, char* out,
+                        size_t count, Progress& progress) {
+  const Slices slices(count, kStepBytes, count);
+  std::vector<size_t> file_ends(slices.size(), count);
+  slices.run([&](size_t slice, size_t begin, size_t end) {
+    while (begin < end) {
+      const ssize_t length =
+          pread(file.number(), out + begin, end - begin, static_cast<off_t>(position + begin));
+      if (length < 0 && errno == EINTR) continue;
+      if (length < 0) throw_read_error(path);
+      if (length == 0) {
+        file_ends[slice] = begin;
+        return;
+      }
+      begin += length;
+      progress.advance(length);
+    }
+  });
+  return std::ranges::min(file_ends);
 }
 
 }  // namespace
@@ -49,6 +76,11 @@ Input::Input(const std::string& path, Progress& progress)
 
 size_t Input::fetch(char* out, size_t count) {
   size_t done = 0;
+  if (plain_file_ && count > 2 * kStepBytes) {
+    done = read_in_parallel(stream_.file(), path_, stream_.file_position(), out, count, progress_);
+    stream_.seek_ahead(done);
+    file_position_ += done;
+  }
   while (done < count) {
     const size_t length = stream_.read_some(out + done, std::min(count - done, kStepBytes));
     if (stream_.is_damaged()) {

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <future>
 
 #include "engine/base/errors.h"
 
@@ -196,6 +198,18 @@ ModelPtr generator_of(const std::string& location, const Dataset& data) {
   return model.is_mixture() ? std::make_shared<Model>(std::move(model)) : nullptr;
 }
 
+// CUDA takes some tenths of a second to start, which can pass on another thread while the data is read.
+std::future<void> start_gpu(const DeviceOptions& options) {
+  if (options.kind != BackendKind::automatic && options.kind != BackendKind::cuda) return {};
+  return std::async([] { tries_gpu({BackendKind::automatic}); });
+}
+
+// Without a driver the start fails at once, so one that is still going on will most likely give a GPU.
+bool is_under_way(const std::future<void>& gpu_start) {
+  return gpu_start.valid() &&
+         gpu_start.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout;
+}
+
 }  // namespace
 
 Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& progress) {
@@ -205,6 +219,7 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   const std::optional<SavedModel> saved = read_saved_model(options, progress);
   const bool same_source = earlier != nullptr && earlier->options.source == options.source;
   PointSetPtr point_set = same_source ? earlier->data().point_set() : hints.point_set;
+  const std::future<void> gpu_start = point_set ? std::future<void>() : start_gpu(options.device);
   if (!point_set) point_set = point_set_of(read_table(options.source, progress));
   const Table& table = *point_set->table;
   const double read_ms = watch.elapsed_ms();
@@ -229,9 +244,17 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   std::shared_ptr<DeviceDataset> fresh;
   if (!same_source || view != earlier->data().view() || options.device != earlier->options.device ||
       options.threads != earlier->options.threads || options.precision != earlier->options.precision) {
-    require_device(table.rows - view.left_out.size(), view.columns.size(), options.device);
-    fresh = std::make_shared<DeviceDataset>(point_set, view, progress,
-                                            table.generated || !tries_gpu(options.device));
+    const uint64_t rows = table.rows - view.left_out.size();
+    if (!table.generated && is_under_way(gpu_start)) {
+      // If the CPU has to take the points after all, it asks for its copy of them then.
+      fresh = std::make_shared<DeviceDataset>(point_set, view, progress, false);
+      gpu_start.wait();
+      require_device(rows, view.columns.size(), options.device);
+    } else {
+      require_device(rows, view.columns.size(), options.device);
+      fresh = std::make_shared<DeviceDataset>(point_set, view, progress,
+                                              table.generated || !tries_gpu(options.device));
+    }
     fresh->read_ms = read_ms;
     fresh->load_ms = watch.elapsed_ms();
   }

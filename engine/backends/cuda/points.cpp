@@ -5,24 +5,65 @@
 
 #include "engine/backends/float64/layouts.h"
 #include "engine/base/errors.h"
+#include "engine/base/parallel.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 
 namespace kstep::cuda {
 namespace {
 
+// Two buffers of pinned memory: the host fills one while the GPU copies from the other.
+class StagingBuffers {
+ public:
+  explicit StagingBuffers(const Stream& stream) : stream_(stream) {}
+  // After a failure or a cancellation, a copy may still be reading a buffer.
+  ~StagingBuffers() { cudaStreamSynchronize(stream_.get()); }
+  StagingBuffers(const StagingBuffers&) = delete;
+  StagingBuffers& operator=(const StagingBuffers&) = delete;
+
+  // Room for `count` values, which no copy is reading.
+  float* next(size_t count) { return static_cast<float*>(buffers_[turn_].reserve(count * sizeof(float))); }
+
+  // Starts to copy the values in `next`, once the copy from the other buffer has ended.
+  void send(float* to, size_t count) {
+    stream_.wait();
+    check(cudaMemcpyAsync(to, next(count), count * sizeof(float), cudaMemcpyHostToDevice, stream_.get()),
+          "copying the points");
+    turn_ = 1 - turn_;
+  }
+
+ private:
+  const Stream& stream_;
+  MappedBuffer buffers_[2];
+  size_t turn_ = 0;
+};
+
+// Each thread converts so few blocks at a time that they are still in its cache when it copies them to `out`.
+void write_blocks(const Dataset& data, size_t first, size_t count, float* out) {
+  const size_t block_values = kBlockPoints * data.d();
+  const size_t step = std::max<size_t>(1, 32768 / block_values);
+  Slices(count, step, 64).run([&](size_t, size_t begin, size_t end) {
+    std::vector<float> spare;
+    for (size_t block = begin; block < end; block += step) {
+      const size_t length = std::min(step, end - block);
+      std::copy_n(data.blocks(first + block, length, spare), length * block_values,
+                  out + block * block_values);
+    }
+  });
+}
+
 void upload(Points& points, const Stream& stream, Progress& progress) {
   const size_t blocks = blocks_for(points.data.n());
   const size_t block_values = kBlockPoints * points.data.d();
-  const size_t piece = (size_t{1} << 23) / block_values;  // the blocks in 32 MB
+  // About 16 MB, in a number of blocks that threads can share evenly.
+  const size_t piece = ((size_t{1} << 22) / block_values + 15) / 16 * 16;
   progress.begin("Copying the points to the GPU", blocks);
   points.values.reserve(blocks * block_values);
-  std::vector<float> spare;
+  StagingBuffers staging(stream);
   for (size_t first = 0; first < blocks; first += piece) {
     const size_t count = std::min(piece, blocks - first);
-    check(cudaMemcpyAsync(points.values.get() + first * block_values, points.data.blocks(first, count, spare),
-                          count * block_values * sizeof(float), cudaMemcpyHostToDevice, stream.get()),
-          "copying the points");
+    write_blocks(points.data, first, count, staging.next(count * block_values));
+    staging.send(points.values.get() + first * block_values, count * block_values);
     progress.advance(count);
   }
   std::vector<float> quanta_per_unit;

@@ -14,6 +14,7 @@
 #include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 #include "engine/base/text.h"
+#include "engine/formats/binary/float_matrix.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/encoding.h"
 
@@ -188,7 +189,8 @@ struct Array {
   std::vector<Field> fields;
   std::vector<std::vector<float>> positions;  // for each text column, the index of each cell among its levels
   std::vector<std::vector<double>>
-      sentinels;  // for each column, the stored values that the user calls missing
+      sentinels;                      // for each column, the stored values that the user calls missing
+  std::optional<FloatMatrix> matrix;  // the same values, if they have that form
 
   const char* cell(size_t c, uint64_t row) const {
     return data.get() + fields[c].first + row * fields[c].stride;
@@ -215,6 +217,20 @@ struct Array {
     }
   }
 };
+
+std::optional<FloatMatrix> as_matrix(const Array& array) {
+  const size_t width = array.fields.size();
+  if (width == 0) return std::nullopt;
+  const size_t size = array.fields[0].type.size;
+  if (size != sizeof(float) && size != sizeof(double)) return std::nullopt;
+  for (size_t c = 0; c < width; ++c) {
+    const Field& field = array.fields[c];
+    const bool is_in_place =
+        field.type.size == size && field.first == c * size && field.stride == width * size;
+    if (!is_in_place || !is_plain_float(field) || !array.sentinels[c].empty()) return std::nullopt;
+  }
+  return FloatMatrix{array.data.get(), width, size};
+}
 
 void read_levels(Array& array, size_t c, uint64_t rows, const ReadRequest& request, Column& column) {
   const Field& field = array.fields[c];
@@ -253,7 +269,8 @@ void count_missing(const Array& array, Table& table, Progress& progress) {
     double values[kRun];
     for (size_t first = begin; first < end; first += kRun) {
       const size_t count = std::min(kRun, end - first);
-      for (size_t c = 0; c < width; ++c) {
+      const bool is_complete = array.matrix && are_finite(*array.matrix, first, count);
+      for (size_t c = 0; c < width && !is_complete; ++c) {
         if (table.columns[c].kind != ColumnKind::number) continue;
         array.read(c, first, count, values);
         counts[slice * width + c] +=
@@ -269,7 +286,9 @@ void count_missing(const Array& array, Table& table, Progress& progress) {
 
 std::unique_ptr<char[]> allocate_array(uint64_t bytes) {
   require_memory(bytes, "the array");
-  return std::make_unique_for_overwrite<char[]>(bytes);
+  auto array = std::make_unique_for_overwrite<char[]>(bytes);
+  prefer_huge_pages(array.get(), bytes);
+  return array;
 }
 
 size_t flattened_width(std::span<const uint64_t> shape) {
@@ -320,9 +339,11 @@ Table array_table(std::shared_ptr<const char[]> data, uint64_t rows, std::vector
         {field.name, loader(field.type) == nullptr ? ColumnKind::text : ColumnKind::number});
     read_levels(*array, c, rows, request, table.columns.back());
   }
+  array->matrix = as_matrix(*array);
   count_missing(*array, table, request.progress);
   for (Column& column : table.columns) column.kind = column.missing == rows ? ColumnKind::empty : column.kind;
   table.read = [array](std::span<const size_t> columns, uint64_t first, size_t count, double* out) {
+    if (array->matrix) return read_columns(*array->matrix, columns, first, count, out);
     for (size_t c = 0; c < columns.size(); ++c) array->read(columns[c], first, count, out + c * count);
   };
   table.read_text = [array](std::span<const size_t> columns, uint64_t first, size_t count, std::string* out) {

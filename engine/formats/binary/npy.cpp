@@ -189,9 +189,11 @@ Table read_values(const Literal& header, ByteReader& bytes, const ReadRequest& r
   const size_t runs = fortran ? width : 1;
   const size_t stride = width / runs * element_size;
   std::unique_ptr<char[]> data = allocate_array(runs * rows * stride);
-  for (size_t run = 0; run < runs; ++run) {
-    if (run > 0) bytes.skip((shape[0] - rows) * stride);
-    if (bytes.read(data.get() + run * rows * stride, rows * stride) != rows * stride) refuse_short();
+  const size_t reads = rows == shape[0] ? 1 : runs;
+  const size_t length = runs / reads * rows * stride;
+  for (size_t i = 0; i < reads; ++i) {
+    if (i > 0) bytes.skip((shape[0] - rows) * stride);
+    if (bytes.read(data.get() + i * length, length) != length) refuse_short();
   }
   // Reading past the values also makes zip and gzip verify their checksums.
   const bool has_more = rows == shape[0] && !bytes.take(1).empty();
