@@ -106,6 +106,21 @@ TEST_CASE("points that the host does not hold are converted again with the same 
   CHECK((from(unheld.points().values, 0) == from(held.points().values, 0)));
 }
 
+TEST_CASE("a column's squares are the exact sum over its points") {
+  const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "line");
+  Progress progress;
+  const Dataset data(point_set_of(awkward(kind)), {{0, 1}}, progress);
+  for (size_t j = 0; j < data.d(); ++j) {
+    WideInteger difference = data.features()[j].squares;
+    for (uint64_t i = 0; i < data.n(); ++i) {
+      const auto stored = static_cast<float>(data.exact_point(i)[j]);
+      const Fixed quanta = to_fixed(stored * data.features()[j].quanta_per_unit);
+      difference.add_product(quanta, -quanta);
+    }
+    CHECK(difference.to_double() == 0);
+  }
+}
+
 TEST_CASE("k-means has the CPU's bits in any dimension") {
   const int d = GENERATE(1, 2, 3, 7, 100);
   const std::string data =

@@ -55,6 +55,28 @@ TEST_CASE("arrays are read in either order and byte order") {
   CHECK(chosen(from(npy("'<f2'", "(3,)", "\0\x3E\0\xC0\0\x7C"s))) == "column 0: 1.5 -2 _");
 }
 
+TEST_CASE("a large array of floats is read whole, with its infinities and NaNs missing") {
+  constexpr size_t kRows = 70001;
+  constexpr size_t kWidth = 37;
+  const bool fortran = GENERATE(false, true);
+  const auto position = [&](size_t row, size_t c) { return fortran ? c * kRows + row : row * kWidth + c; };
+  std::vector<float> cells(kRows * kWidth);
+  for (size_t i = 0; i < cells.size(); ++i) cells[position(i / kWidth, i % kWidth)] = static_cast<float>(i);
+  cells[position(2000, 5)] = NAN;
+  cells[position(kRows - 1, 5)] = -INFINITY;
+  const std::string data(reinterpret_cast<const char*>(cells.data()), cells.size() * sizeof(float));
+  const Table table = from(npy("'<f4'", "(70001, 37)", data, fortran));
+  for (size_t c = 0; c < kWidth; ++c) {
+    const std::vector<double> column = values(table, c);
+    size_t right = 0;
+    for (size_t row = 0; row < kRows; ++row)
+      right += column[row] == static_cast<double>(row * kWidth + c) ? 1 : 0;
+    CHECK(table.columns[c].missing == (c == 5 ? 2 : 0));
+    CHECK(right == kRows - table.columns[c].missing);
+  }
+  CHECK(std::isnan(values(table, 5).back()));
+}
+
 TEST_CASE("a sentinel matches after rounding to the array's type") {
   CHECK(chosen(from(npy("'>f4'", "(2,)", "\x3D\xCC\xCC\xCD\x40\0\0\0"s), {.missing = {"0.1"}})) ==
         "column 0: _ 2");

@@ -174,6 +174,29 @@ class ChunkParser {
     blank_tail_.add(line_);
   }
 
+  // The fast path, for the plain numbers at the front of a row that each end at a delimiter. Returns how many
+  // it read, and moves `position` past them.
+  [[gnu::noinline]] size_t read_leading_numbers(const char*& position, const char* text_end, double* out) {
+    const char delimiter = plan_.syntax.delimiter;
+    if (delimiter == kSpaces || delimiter == kNoDelimiter || plan_.syntax.merges_tabs) return 0;
+    const CellReader& reader = plan_.reader;
+    const DeclaredType* declared = plan_.declared.data();
+    const size_t stride = block_.stride;
+    const char* begin = position;
+    size_t c = 0;
+    for (; c < width_ && declared[c] != DeclaredType::text; ++c) {
+      double value = 0;
+      Spelling spelling;
+      const char* end = reader.read_plain(begin, text_end, value, spelling);
+      if (end == nullptr || *end != delimiter) break;
+      out[c * stride] = value;
+      block_.spellings.set(first_cell_ + c, spelling, {begin, end});
+      begin = end + 1;
+    }
+    position = begin;
+    return c;
+  }
+
   // Returns the record's length.
   size_t parse_row(std::string_view text) {
     if (plan_.syntax.arff && trim(first_line(text)).starts_with('{')) {
@@ -182,9 +205,11 @@ class ChunkParser {
     }
     // Where commas are both the delimiter and the decimal mark, numbers are in quotes and need the slow path.
     const bool in_place = plan_.syntax.delimiter != ',' || plan_.reader.decimal() != Decimal::comma;
-    RecordCursor cursor(text, plan_.syntax);
     double* out = add_row();
-    size_t c = 0;
+    const char* rest = text.data();
+    size_t c = in_place ? read_leading_numbers(rest, text.data() + text.size(), out) : 0;
+    out += c * block_.stride;
+    RecordCursor cursor(text.substr(rest - text.data()), plan_.syntax);
     for (; c < width_ && !cursor.done(); ++c, out += block_.stride) {
       double value = 0;
       Spelling spelling;
