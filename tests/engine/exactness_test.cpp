@@ -42,6 +42,8 @@ std::shared_ptr<const Table> awkward(const std::string& kind, size_t d) {
       // none.
       if (kind == "near island") value = u + (i % 3 == 0 ? 30 : 0);
       if (kind == "far island") value = u + (i % 3 == 0 ? 3000 : 0);
+      // In half precision, the small columns underflow and a few values of the first overflow.
+      if (kind == "unequal scales") value = j == 0 ? std::floor(2 * u) + (i % 500 == 7 ? 1e5 : 0) : 1e-7 * u;
     }
   }
   return table_of(rows);
@@ -68,8 +70,10 @@ TEST_CASE("k-means on tiles has the same bits as the CPU's pass over every point
 }
 
 TEST_CASE("the sums of a dense pass are those of the labels that direct differences give") {
-  const std::string kind = GENERATE("lattice", "heavy tails", "outliers", "near island", "far island");
-  const auto [d, k] = GENERATE(table<size_t, size_t>({{3, 100}, {5, 9}, {7, 100}, {33, 64}, {100, 40}}));
+  const std::string kind =
+      GENERATE("lattice", "heavy tails", "outliers", "near island", "far island", "unequal scales");
+  const auto [d, k] = GENERATE(
+      table<size_t, size_t>({{3, 100}, {5, 9}, {7, 100}, {33, 64}, {100, 40}, {49, 48}, {130, 140}}));
   CAPTURE(kind, d, k);
   Rig rig(fmt::format("-k {} --init first --max-iter 2 --precision single{}", k, tuned()), awkward(kind, d));
   const Outcome outcome = rig.fit();
@@ -134,7 +138,8 @@ TEST_CASE("k-means has the CPU's bits in any dimension") {
 
 TEST_CASE("threads and block size change no bit") {
   const std::string data =
-      GENERATE("blobs:n=150001,k=7", "blobs:n=20001,k=5,d=6", "blobs:n=9001,k=20,d=20,spread=4") +
+      GENERATE("blobs:n=150001,k=7", "blobs:n=20001,k=5,d=6", "blobs:n=9001,k=20,d=20,spread=4",
+               "blobs:n=3001,k=4,d=50,spread=7 -k 50 --covariance diag") +
       std::string(" --max-iter 4 --kmeans-iter 4 --model ") + GENERATE("kmeans", "gmm") + tuned();
   CAPTURE(data);
   Rig narrow(data + " --threads 1 --block-size 32");

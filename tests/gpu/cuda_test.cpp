@@ -47,9 +47,10 @@ TEST_CASE("interop and the host copy give the very same picture") {
 }
 
 TEST_CASE("a pass too long for one launch gives what the CPU gives, and can be cancelled") {
-  const std::string words = GENERATE("blobs:n=600001,d=40 -k 4000", "blobs:n=2500001 -k 4000 --model gmm",
-                                     "blobs:n=400001,d=24 -k 400 --model gmm") +
-                            std::string(" --init first --reg 0.01 --kmeans-iter 0 --max-iter 1 --backend ");
+  const std::string words =
+      GENERATE("blobs:n=600001,d=40 -k 4000", "blobs:n=300001,d=70 -k 4000",
+               "blobs:n=2500001 -k 4000 --model gmm", "blobs:n=400001,d=24 -k 400 --model gmm") +
+      std::string(" --init first --reg 0.01 --kmeans-iter 0 --max-iter 1 --backend ");
   CAPTURE(words);
   Rig gpu(words + "cuda");
   const Outcome got = gpu.fit();

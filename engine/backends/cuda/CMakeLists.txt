@@ -2,7 +2,7 @@ if(KSTEP_HAS_CUDA)
   kstep_library(cuda
     SOURCES backend.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp rasterizer.cpp runtime.cpp
             kernels/kmeans_dense.cu kernels/kmeans_screened.cu kernels/kmeans_tiles.cu kernels/labels.cu
-            kernels/min_distances.cu kernels/mixture_moments.cu kernels/mixture_scores.cu
+            kernels/kmeans_wide.cu kernels/min_distances.cu kernels/mixture_moments.cu kernels/mixture_scores.cu
             kernels/mixture_tiles.cu kernels/raster_counts.cu kernels/raster_marks.cu kernels/reduce.cu
             kernels/sort.cu kernels/tiles.cu
             float64/backend.cpp float64/min_distances.cu float64/passes.cu

@@ -8,7 +8,7 @@
 namespace kstep::cuda {
 namespace {
 
-// The limit for each of the partial sums, the ScoreBuffers and the spilled offsets.
+// The limit for each of the partial sums, the ScoreBuffers, the Candidates and the spilled offsets.
 constexpr size_t kScratchBytes = size_t{128} << 20;
 constexpr size_t kMinBatchBlocks = 1024;  // enough to keep a GPU busy with a thread for each point
 
@@ -72,6 +72,7 @@ class CudaBackend final : public FloatBackend {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(context_.view.blocks() * kBlockPoints, 0xFF, context_.stream);
     const ModelView centroids = packed.view();
+    if (is_wide(centroids)) return wide_pass(packed, progress);
     // One copy uploads the screening table, if there is one, and after it the transposed centroids.
     std::vector<float> values =
         is_worth_screening(centroids) ? screen_table(centroids) : std::vector<float>();
@@ -89,6 +90,37 @@ class CudaBackend final : public FloatBackend {
         table_size > 0 ? kmeans_screened(context_.stream, pass, table) : kmeans_dense(context_.stream, pass);
       };
       context_.for_each_batch(context_.blocks_per_batch(centroids, kMinBatchBlocks), progress, launch);
+    });
+  }
+
+  ExactSums wide_pass(const PackedModel& packed, Progress& progress) {
+    const Stream& stream = context_.stream;
+    if (!has_point_errors_) {
+      measure_point_errors(stream, context_.view,
+                           point_errors_.reserve(context_.view.blocks() * kBlockPoints));
+      has_point_errors_ = true;
+    }
+    WideCentroids centroids{.k = packed.view().k, .d = packed.view().d};
+    const size_t padded_k = centroids.padded_k();
+    centroids.halves = half_centroids_.reserve(padded_k * centroids.padded_d());
+    centroids.rows = centroid_rows_.reserve(padded_k * centroids.padded_d());
+    centroids.constants = centroid_constants_.reserve(padded_k);
+    centroids.errors = centroid_errors_.reserve(padded_k);
+    pack_wide_centroids(stream, packed_model_.upload(packed.values(), stream), centroids);
+
+    const size_t block_bytes = kBlockPoints * (centroids.chunks() * sizeof(ScoreBounds) + padded_k / 8);
+    const size_t blocks =
+        std::min(context_.blocks_per_batch(packed.view(), kMinBatchBlocks), kScratchBytes / block_bytes);
+    const Candidates candidates{.bounds = score_bounds_.reserve(blocks * kBlockPoints * centroids.chunks()),
+                                .masks = masks_.reserve(blocks * kBlockPoints * padded_k / 32)};
+    return context_.sum_exactly(packed.view(), [&](const AtomicSums& sums) {
+      context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t first) {
+        const DensePass pass{.points = batch,
+                             .quanta_per_unit = points_.quanta_per_unit.get(),
+                             .labels = labels_.get() + first * kBlockPoints,
+                             .sums = sums};
+        kmeans_wide(stream, pass, point_errors_.get() + first * kBlockPoints, centroids, candidates);
+      });
     });
   }
 
@@ -148,8 +180,17 @@ class CudaBackend final : public FloatBackend {
   DeviceArray<uint32_t> contingency_;
   DeviceArray<PointSoftmax> softmaxes_;
   DeviceArray<double2> likelihoods_;
-  DeviceArray<uint32_t> masks_;
+  DeviceArray<uint32_t> masks_;  // of the ScoreBuffers, or of the Candidates
   DeviceArray<float> spilled_offsets_;
+
+  // For kmeans_wide.
+  DeviceArray<ScreeningError> point_errors_;
+  bool has_point_errors_ = false;
+  DeviceArray<uint16_t> half_centroids_;
+  DeviceArray<float> centroid_rows_;
+  DeviceArray<float> centroid_constants_;
+  DeviceArray<ScreeningError> centroid_errors_;
+  DeviceArray<ScoreBounds> score_bounds_;
 };
 
 }  // namespace

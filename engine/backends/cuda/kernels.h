@@ -98,6 +98,54 @@ bool is_worth_screening(const ModelView& centroids);
 std::vector<float> screen_table(const ModelView& centroids);
 void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table);
 
+// ---- kmeans_wide.cu, which explains these terms
+
+// What a point, or a centroid, adds to the error of a score.
+struct alignas(8) ScreeningError {
+  float factor;
+  float slack;
+};
+
+// The centroids on the GPU, padded to whole chunks and their columns to whole stages.
+struct WideCentroids {
+  static constexpr uint32_t kChunk = 128;
+  static constexpr uint32_t kStage = 64;
+
+  uint32_t k = 0;
+  uint32_t d = 0;
+  uint16_t* halves = nullptr;  // negated, in half precision, and in the order in which the lanes load them
+  float* rows = nullptr;       // one after another
+  float* constants = nullptr;  // for each, |c|²/2 less its slack
+  ScreeningError* errors = nullptr;
+
+  KSTEP_HD uint32_t chunks() const { return (k + kChunk - 1) / kChunk; }
+  KSTEP_HD uint32_t padded_k() const { return chunks() * kChunk; }
+  KSTEP_HD uint32_t padded_d() const { return (d + kStage - 1) / kStage * kStage; }
+};
+
+// The least lower bound and the least upper bound among the scores of a chunk.
+struct alignas(8) ScoreBounds {
+  float lower = INFINITY;
+  float upper = INFINITY;
+};
+
+// Scratch memory for a batch of points.
+struct Candidates {
+  ScoreBounds* bounds;  // chunks × points
+  uint32_t* masks;      // padded_k / 32 × points, with a bit for each centroid
+  size_t points = 0;    // with their padding; kmeans_wide sets it
+};
+
+// Whether kmeans_wide should take the pass. Always false where is_worth_screening is.
+bool is_wide(const ModelView& centroids);
+// Writes one for each point, and for the padding.
+void measure_point_errors(const Stream& stream, PointsView points, ScreeningError* errors);
+// Fills the arrays of `centroids` from `means`, which is k × d.
+void pack_wide_centroids(const Stream& stream, const float* means, const WideCentroids& centroids);
+// It does not read `pass.centroids`.
+void kmeans_wide(const Stream& stream, const DensePass& pass, const ScreeningError* point_errors,
+                 const WideCentroids& centroids, Candidates candidates);
+
 // ---- mixture_tiles.cu
 
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,

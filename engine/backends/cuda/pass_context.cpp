@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "engine/base/parallel.h"
+
 namespace kstep::cuda {
 namespace {
 
@@ -10,15 +12,19 @@ namespace {
 ExactSums to_exact_sums(const AtomicSums& layout, const unsigned long long* cells) {
   ExactSums exact(layout.k, layout.d);
   exact.changed = cells[AtomicSums::kChangedAt];
-  for (uint32_t c = 0; c < layout.k; ++c) {
-    exact.counts[c] = static_cast<int64_t>(cells[layout.cluster_at(c)]);
-    for (uint32_t j = 0; j < layout.d; ++j) {
-      Fixed& sum = exact.sums[size_t{c} * layout.d + j];
-      for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;) {
-        sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[layout.sum_at(c, j) + digit]);
-      }
-    }
-  }
+  constexpr size_t kLeastSumsInSlice = 16384;
+  Slices(layout.k, std::max<size_t>(1, kLeastSumsInSlice / layout.d), 64)
+      .run([&](size_t, size_t begin, size_t end) {
+        for (auto c = static_cast<uint32_t>(begin); c < end; ++c) {
+          exact.counts[c] = static_cast<int64_t>(cells[layout.cluster_at(c)]);
+          for (uint32_t j = 0; j < layout.d; ++j) {
+            Fixed& sum = exact.sums[size_t{c} * layout.d + j];
+            for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;) {
+              sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[layout.sum_at(c, j) + digit]);
+            }
+          }
+        }
+      });
   return exact;
 }
 
