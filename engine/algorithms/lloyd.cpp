@@ -61,8 +61,7 @@ class Lloyd final : public Algorithm {
   }
 
   Estimate update(const Step& step, const Sums& sums, FitContext& fit_context) const override {
-    Model model = step.model->centres();
-    model.means = sums.means;
+    Model model{.d = step.model->d, .means = sums.means, .identities = step.model->identities};
     if (step.settings->empty == EmptyPolicy::farthest) relocate_empty(model, step, fit_context);
     return {std::move(model)};
   }
@@ -72,8 +71,10 @@ class Lloyd final : public Algorithm {
     const Sums& sums = *assignment.sums;
     double inertia = sums.inertia_at_means;
     for (size_t c = 0; c < updated.k(); ++c) {
-      inertia += static_cast<double>(sums.sizes[c]) *
-                 squared_distance(updated.mean(c), {&sums.means[c * updated.d], updated.d});
+      const std::span<const double> mean(&sums.means[c * updated.d], updated.d);
+      if (!std::ranges::equal(updated.mean(c),
+                              mean))  // comparing is quicker, and they are nearly always equal
+        inertia += static_cast<double>(sums.sizes[c]) * squared_distance(updated.mean(c), mean);
     }
     return inertia * data.unit() * data.unit();
   }

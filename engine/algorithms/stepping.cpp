@@ -88,8 +88,10 @@ void finish_update(Step& step, Model model, const Dataset& data) {
 }
 
 void update(Step& step, FitContext& fit_context) {
-  Estimate estimate =
-      algorithm_of(step.stage).update(step, with_frozen_means(*step.sums, *step.model), fit_context);
+  const Algorithm& algorithm = algorithm_of(step.stage);
+  Estimate estimate = std::ranges::any_of(step.model->identities, &Identity::frozen)
+                          ? algorithm.update(step, with_frozen_means(*step.sums, *step.model), fit_context)
+                          : algorithm.update(step, *step.sums, fit_context);
   revise_conditions(step, {EventKind::collapsed, EventKind::singular}, estimate.conditions);
   finish_update(step, std::move(estimate.model), fit_context.data);
 }

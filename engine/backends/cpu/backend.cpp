@@ -28,9 +28,9 @@ class CpuBackend final : public FloatBackend {
     return kmeans_on_tiles(*points_, centroids.view(), previous.view(), progress);
   }
 
-  ExactSums dense_pass(const PackedModel& centroids, bool fresh, Progress& progress) override {
+  void dense_pass(const PackedModel& centroids, bool fresh, ExactSums& sums, Progress& progress) override {
     if (fresh) labels_.assign(data().n(), kUnlabelled);
-    return kmeans_dense(*points_, centroids.view(), labels_, progress);
+    sums.add(kmeans_dense(*points_, centroids.view(), labels_, progress));
   }
 
   std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) override {

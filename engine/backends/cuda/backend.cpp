@@ -60,19 +60,21 @@ class CudaBackend final : public FloatBackend {
     // Both models go up in one copy, because a call to the driver takes as long as a small pass.
     std::vector<float> both = centroids.values();
     both.insert(both.end(), previous.values().begin(), previous.values().end());
-    return context_.sum_exactly(centroids.view(), [&](const AtomicSums& sums) {
+    ExactSums exact(centroids.view().k, centroids.view().d);
+    context_.sum_exactly(centroids.view(), exact, [&](const AtomicSums& sums) {
       const float* values = packed_model_.upload(both, context_.stream);
       kmeans_on_tiles(context_.stream, context_.view, points_.tiles(), points_.quanta_per_unit.get(),
                       centroids.view_at(values), previous.view_at(values + centroids.values().size()),
                       boundary_leaves_.reserve(context_.view.blocks()), sums);
     });
+    return exact;
   }
 
-  ExactSums dense_pass(const PackedModel& packed, bool fresh, Progress& progress) override {
+  void dense_pass(const PackedModel& packed, bool fresh, ExactSums& exact, Progress& progress) override {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(context_.view.blocks() * kBlockPoints, 0xFF, context_.stream);
     const ModelView centroids = packed.view();
-    if (is_wide(centroids)) return wide_pass(packed, progress);
+    if (is_wide(centroids)) return wide_pass(packed, exact, progress);
     // One copy uploads the screening table, if there is one, and after it the transposed centroids.
     std::vector<float> values =
         is_worth_screening(centroids) ? screen_table(centroids) : std::vector<float>();
@@ -80,7 +82,7 @@ class CudaBackend final : public FloatBackend {
     const std::vector<float> columns = centroids_by_columns(centroids);
     values.insert(values.end(), columns.begin(), columns.end());
     const float* table = packed_model_.upload(values, context_.stream);
-    return context_.sum_exactly(centroids, [&](const AtomicSums& sums) {
+    context_.sum_exactly(centroids, exact, [&](const AtomicSums& sums) {
       const auto launch = [&](const PointsView& batch, size_t first) {
         const DensePass pass{.points = batch,
                              .quanta_per_unit = points_.quanta_per_unit.get(),
@@ -93,7 +95,7 @@ class CudaBackend final : public FloatBackend {
     });
   }
 
-  ExactSums wide_pass(const PackedModel& packed, Progress& progress) {
+  void wide_pass(const PackedModel& packed, ExactSums& exact, Progress& progress) {
     const Stream& stream = context_.stream;
     if (!has_point_errors_) {
       measure_point_errors(stream, context_.view,
@@ -113,7 +115,7 @@ class CudaBackend final : public FloatBackend {
         std::min(context_.blocks_per_batch(packed.view(), kMinBatchBlocks), kScratchBytes / block_bytes);
     const Candidates candidates{.bounds = score_bounds_.reserve(blocks * kBlockPoints * centroids.chunks()),
                                 .masks = masks_.reserve(blocks * kBlockPoints * padded_k / 32)};
-    return context_.sum_exactly(packed.view(), [&](const AtomicSums& sums) {
+    context_.sum_exactly(packed.view(), exact, [&](const AtomicSums& sums) {
       context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t first) {
         const DensePass pass{.points = batch,
                              .quanta_per_unit = points_.quanta_per_unit.get(),

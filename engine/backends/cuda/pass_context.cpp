@@ -8,24 +8,22 @@
 namespace kstep::cuda {
 namespace {
 
-// Puts the digits together. `cells` is one replica of `layout`, on the host.
-ExactSums to_exact_sums(const AtomicSums& layout, const unsigned long long* cells) {
-  ExactSums exact(layout.k, layout.d);
-  exact.changed = cells[AtomicSums::kChangedAt];
-  constexpr size_t kLeastSumsInSlice = 16384;
-  Slices(layout.k, std::max<size_t>(1, kLeastSumsInSlice / layout.d), 64)
-      .run([&](size_t, size_t begin, size_t end) {
-        for (auto c = static_cast<uint32_t>(begin); c < end; ++c) {
-          exact.counts[c] = static_cast<int64_t>(cells[layout.cluster_at(c)]);
-          for (uint32_t j = 0; j < layout.d; ++j) {
-            Fixed& sum = exact.sums[size_t{c} * layout.d + j];
-            for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;) {
-              sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[layout.sum_at(c, j) + digit]);
-            }
-          }
-        }
-      });
-  return exact;
+// Puts the digits together, and adds them to `exact`. `cells` is one replica of `layout`, on the host.
+void add_digits(const AtomicSums& layout, const unsigned long long* cells, ExactSums& exact) {
+  constexpr size_t kLeastSumsInSlice = 32768;
+  exact.changed += cells[AtomicSums::kChangedAt];
+  const Slices slices(layout.k, std::max<size_t>(1, kLeastSumsInSlice / layout.d), 64);
+  slices.run([&](size_t, size_t begin, size_t end) {
+    for (auto c = static_cast<uint32_t>(begin); c < end; ++c) {
+      exact.counts[c] += static_cast<int64_t>(cells[layout.cluster_at(c)]);
+      for (uint32_t j = 0; j < layout.d; ++j) {
+        Fixed sum = 0;
+        for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;)
+          sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[layout.sum_at(c, j, digit)]);
+        exact.sums[size_t{c} * layout.d + j] += sum;
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -51,10 +49,10 @@ std::vector<double> PassContext::sum_doubles(size_t size, size_t batch_blocks, s
   return {totals, totals + size};
 }
 
-ExactSums PassContext::sum_exactly(const ModelView& centroids,
-                                   const std::function<void(const AtomicSums&)>& pass) {
+void PassContext::sum_exactly(const ModelView& centroids, ExactSums& exact,
+                              const std::function<void(const AtomicSums&)>& pass) {
   constexpr size_t kCellBudget = 65536;  // for all replicas together
-  AtomicSums sums{.k = centroids.k, .d = centroids.d};
+  AtomicSums sums{.k = centroids.k, .d = centroids.d, .largest_whole = 0x1p62F / static_cast<float>(view.n)};
   sums.replicas = static_cast<uint32_t>(
       std::clamp<size_t>(kCellBudget / sums.replica_size(), 1, AtomicSums::kMaxReplicas));
   const size_t count = sums.replicas * sums.replica_size();
@@ -67,7 +65,7 @@ ExactSums PassContext::sum_exactly(const ModelView& centroids,
   reduce_replicas(stream, sums, totals);
   stream.wait();
   zeroed_cells_ = count;
-  return to_exact_sums(sums, totals);
+  add_digits(sums, totals, exact);
 }
 
 std::vector<uint32_t> PassContext::select_top_k(size_t count,

@@ -45,7 +45,9 @@ class PassContext {
   // same rows.
   std::vector<double> sum_doubles(size_t size, size_t batch_blocks, size_t max_slices,
                                   const std::function<void(const PartialSums&)>& pass);
-  ExactSums sum_exactly(const ModelView& centroids, const std::function<void(const AtomicSums&)>& pass);
+  // This one adds its result to `exact`.
+  void sum_exactly(const ModelView& centroids, ExactSums& exact,
+                   const std::function<void(const AtomicSums&)>& pass);
   // The points of the `count` lowest keys, lowest first.
   std::vector<uint32_t> select_top_k(size_t count, const std::function<void(const DeviceTopK&)>& pass);
 

@@ -31,9 +31,7 @@ Quotient divided(Fixed sum, int64_t count) {
 
 void ExactSums::add(const ExactSums& other) {
   for (size_t c = 0; c < counts.size(); ++c) counts[c] += other.counts[c];
-  Slices(sums.size(), 8 * kLeastSumsInSlice, 64).run([&](size_t, size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) sums[i] += other.sums[i];
-  });
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] += other.sums[i];
   changed += other.changed;
 }
 

@@ -21,7 +21,7 @@ void FloatBackend::relabel(const Model& centroids, Progress& progress) {
   if (fresh) cached_sums_ = ExactSums(centroids.k(), centroids.d);
   cached_centroids_.clear();  // a pass that is cancelled leaves the cache half written
   cached_sums_.changed = 0;
-  cached_sums_.add(dense_pass(PackedModel(centroids, data_), fresh, progress));
+  dense_pass(PackedModel(centroids, data_), fresh, cached_sums_, progress);
   cached_centroids_ = centroids.means;
 }
 

@@ -21,9 +21,9 @@ class FloatBackend : public Backend {
   virtual ExactSums tile_pass(const PackedModel& centroids, const PackedModel& previous,
                               Progress& progress) = 0;
 
-  // The k-means assignment without tiles. It updates the back end's cache of each point's label, and returns
-  // how the points that changed label change the sums. With `fresh`, every point starts unlabelled.
-  virtual ExactSums dense_pass(const PackedModel& centroids, bool fresh, Progress& progress) = 0;
+  // The k-means assignment without tiles. It updates the back end's cache of each point's label, and moves
+  // the points that changed label within `sums`. With `fresh`, every point starts unlabelled.
+  virtual void dense_pass(const PackedModel& centroids, bool fresh, ExactSums& sums, Progress& progress) = 0;
 
   // The E-step. TotalsLayout, in formulas.h, gives the layout of the result.
   virtual std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) = 0;

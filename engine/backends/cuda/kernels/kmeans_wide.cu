@@ -190,7 +190,7 @@ __device__ float min_of_four_lanes(float value) {
 
 // A thread block takes a point for each thread, and one chunk. Neighbouring thread blocks take the same
 // points, so that all but one of them find those in the L2 cache.
-__global__ void __launch_bounds__(kBlockPoints, 1)
+__global__ void __launch_bounds__(4 * kLanes, 2)
     candidates_kernel(PointsView points, const ScreeningError* point_errors, WideCentroids centroids,
                       Candidates candidates) {
   const uint32_t chunk = blockIdx.x % centroids.chunks();

@@ -28,33 +28,63 @@ __global__ void measure_kernel(PointsView points, ModelView labelling, ModelView
   min_distances[i] = squared_distance(points.point(i), kBlockPoints, mean, points.d);
 }
 
-// Adds term(position, column) over the points of this warp's slice, for each column of its partial sums.
+// Adds term(p) over the points of one block to `total`, where p counts a lane's points.
 template <typename Term>
-__device__ void add_terms(const PointsView& points, const PartialSums& partials, const Term& term) {
-  const WarpSlice slice(partials, points);
-  for (size_t b = slice.begin; b < slice.end; ++b) {
-    for (uint32_t column = 0; column < partials.size; ++column) {
-      double sum = 0;
+__device__ void add_block(double& total, const Term& term) {
+  double sum = 0;
 #pragma unroll
-      for (uint32_t p = 0; p < kLanePoints; ++p) sum += term(b * kBlockPoints + p * kLanes + lane(), column);
-      sum = warp_sum(sum);
-      if (lane() == 0) slice.sums[column] += sum;
+  for (uint32_t p = 0; p < kLanePoints; ++p) sum += term(p);
+  sum = warp_sum(sum);
+  if (lane() == 0) total += sum;
+}
+
+// The squared distances from a lane's points of a block to the candidates from `first` on, in the order of
+// operations of formulas.h. Each value that is loaded serves all the candidates. Any beyond the last repeat
+// it.
+template <uint32_t kCandidates>
+__device__ void measure_block(const float* block, const ModelView& candidates, uint32_t first,
+                              float (&distances)[kCandidates][kLanePoints]) {
+#pragma unroll 2
+  for (uint32_t j = 0; j < candidates.d; ++j) {
+    float x[kLanePoints];
+#pragma unroll
+    for (uint32_t p = 0; p < kLanePoints; ++p) x[p] = block[j * kBlockPoints + lane_point(p)];
+#pragma unroll
+    for (uint32_t c = 0; c < kCandidates; ++c) {
+      const float coordinate = candidates.mean(min(first + c, candidates.k - 1))[j];
+#pragma unroll
+      for (uint32_t p = 0; p < kLanePoints; ++p)
+        distances[c][p] = fmaf(x[p] - coordinate, x[p] - coordinate, distances[c][p]);
     }
   }
 }
 
 // Adds up what the distances would be with each candidate as a further centroid. A warp takes each slice.
-__global__ void totals_kernel(PointsView points, const float* min_distances, ModelView candidates,
-                              PartialSums partials) {
-  add_terms(points, partials, [&](size_t i, uint32_t c) {
-    return fminf(min_distances[i],
-                 squared_distance(points.point(i), kBlockPoints, candidates.mean(c), points.d));
-  });
+__global__ void __launch_bounds__(4 * kLanes)
+    totals_kernel(PointsView points, const float* min_distances, ModelView candidates, PartialSums partials) {
+  constexpr uint32_t kAtOnce = 8;
+  const WarpSlice slice(partials, points);
+  for (size_t b = slice.begin; b < slice.end; ++b) {
+    const float* least = min_distances + b * kBlockPoints;
+    for (uint32_t first = 0; first < candidates.k; first += kAtOnce) {
+      float distances[kAtOnce][kLanePoints] = {};
+      measure_block(points.block(b), candidates, first, distances);
+#pragma unroll
+      for (uint32_t c = 0; c < kAtOnce; ++c) {
+        if (first + c < candidates.k)
+          add_block(slice.sums[first + c],
+                    [&](uint32_t p) { return fminf(least[lane_point(p)], distances[c][p]); });
+      }
+    }
+  }
 }
 
 // Adds up the square roots of the distances. A warp takes each slice.
 __global__ void roots_kernel(PointsView points, const float* min_distances, PartialSums partials) {
-  add_terms(points, partials, [&](size_t i, uint32_t) { return sqrtf(min_distances[i]); });
+  const WarpSlice slice(partials, points);
+  for (size_t b = slice.begin; b < slice.end; ++b)
+    add_block(slice.sums[0],
+              [&](uint32_t p) { return sqrtf(min_distances[b * kBlockPoints + lane_point(p)]); });
 }
 
 // Offers each point's key to `top_k`, with a warp for each block. It reads the cutoff once: a stale one is

@@ -58,8 +58,10 @@ class LabelUpdater {
       pass_.labels[position] = static_cast<uint16_t>(to);
       move_value(from, to, d, 1);  // the count
     }
-    // If many points changed, each lane goes through the d columns of its own.
-    if (__popc(changed_lanes) * ((d + kLanes - 1) / kLanes) >= d / 2) {
+    // If many points changed, each lane goes through the d columns of its own. In global memory that would
+    // scatter the atomic adds, where those of neighbouring columns coalesce.
+    const bool coalesces = cells_ == 0 && d >= kLanes;
+    if (!coalesces && __popc(changed_lanes) * ((d + kLanes - 1) / kLanes) >= d / 2) {
       const float* point = pass_.points.point(position);
 #pragma unroll 1
       for (uint32_t j = 0; j < d && from != to; ++j)
@@ -109,6 +111,10 @@ class LabelUpdater {
       const long long value = llrintf(quanta);
       add_to_shared(cell_of(to, j), value);
       if (from != kUnlabelled) add_to_shared(cell_of(from, j), -value);
+    } else if (j < sums_.d && fabsf(quanta) < sums_.largest_whole) {
+      const long long value = llrintf(quanta);
+      sums_.add(sums_.sum_at(to, j, 0), value);
+      if (from != kUnlabelled) sums_.add(sums_.sum_at(from, j, 0), -value);
     } else {
       move_in_global(sums_, from, to, j, quanta);
     }

@@ -1,7 +1,7 @@
 // Launches kernels, each with a name for errors and profiles.
 //
 // Every kernel divides its work among warps or single threads, and the warps of a thread block share nothing
-// but integer sums. So the size of a thread block changes no result.
+// but integer sums and copies of the model. So the size of a thread block changes no result.
 #pragma once
 
 #include "engine/backends/cuda/kernels.h"
