@@ -6,6 +6,8 @@
 #   plain   -O1, for code with no hot loop, which then compiles sooner
 #   qt      as plain, with Qt's headers too
 #   test    -O0
+#
+# Nothing that goes into the programs may take -O0. The linker keeps one copy of each template, and might keep that one.
 
 set(kstep_common_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <map>

@@ -4,4 +4,3 @@ add_executable(kstep arguments.cpp bench.cpp check.cpp doctor.cpp fit.cpp homewo
 target_link_libraries(kstep PRIVATE kstep_canvas kstep_check CLI11::CLI11)
 kstep_use_profile(kstep plain)
 target_compile_definitions(kstep PRIVATE KSTEP_VERSION="${PROJECT_VERSION}")
-kstep_source_options(-O0 arguments.cpp)  # it runs once, and CLI11 is slow to optimise

@@ -13,5 +13,4 @@ kstep_library(check
           replay/cluster_cost.cpp replay/moments.cpp replay/prediction.cpp replay/replay.cpp replay/traced_state.cpp
           trace/record.cpp trace/trace_file.cpp
   USES kstep_algorithms PRIVATELY nlohmann_json::nlohmann_json)
-kstep_source_options(-O0 report.cpp)  # it runs once, and JSON is slow to optimise
 kstep_source_options(-O3 replay/replay.cpp)  # nearly all the time is here
