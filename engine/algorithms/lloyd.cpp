@@ -72,8 +72,8 @@ class Lloyd final : public Algorithm {
     double inertia = sums.inertia_at_means;
     for (size_t c = 0; c < updated.k(); ++c) {
       const std::span<const double> mean(&sums.means[c * updated.d], updated.d);
-      if (!std::ranges::equal(updated.mean(c),
-                              mean))  // comparing is quicker, and they are nearly always equal
+      // A centroid is nearly always at its cluster's mean, and comparing is quicker than measuring.
+      if (!std::ranges::equal(updated.mean(c), mean))
         inertia += static_cast<double>(sums.sizes[c]) * squared_distance(updated.mean(c), mean);
     }
     return inertia * data.unit() * data.unit();

@@ -122,8 +122,8 @@ void Compositor::draw_workspace(const Pen& pen, const Layout& layout) {
   const AsyncRasterizer::Pace pace = pace_of_pictures();
   for (size_t pane = 0; pane < wanted.size(); ++pane) draw_pane(pen, pane, plots[pane], wanted, pace);
   if (!view.shows(Layer::large_chart)) images_.draw(pen, workspace_);
-  theme_ =
-      *theme_for(view.theme, workspace_.rasterizer(0).rendered());  // legends and charts show the open run
+  // Legends and charts take the clusters' colours of the open run.
+  theme_ = *theme_for(view.theme, workspace_.rasterizer(0).rendered());
 
   std::vector<ChartedRun> charted;
   for (size_t pane = 0; pane < wanted.size(); ++pane) {

@@ -42,8 +42,8 @@ Sums ExactSums::finish(const Model& centroids, const Dataset& data) const {
   result.changed = changed;
   // The threads only fill these in. They are added up afterwards in one order, so threads change no bit.
   std::vector<double> inertias(d);
-  const auto shifts =
-      std::make_unique_for_overwrite<double[]>(d * k);  // count × (mean - centroid)², by columns
+  // For each column and cluster, count × (mean - centroid)².
+  const auto shifts = std::make_unique_for_overwrite<double[]>(d * k);
   Slices(d, std::max<size_t>(8, kLeastSumsInSlice / k), 64).run([&](size_t, size_t begin, size_t end) {
     for (size_t j = begin; j < end; ++j) {
       const double quantum = 1.0 / data.features()[j].quanta_per_unit;
