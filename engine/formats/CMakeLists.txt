@@ -12,8 +12,8 @@ kstep_library(formats
           source.cpp text/arff.cpp text/block.cpp text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp
           text/layout.cpp text/libsvm.cpp text/orange.cpp text/records.cpp text/rows.cpp text/spellings.cpp
           text/text_stream.cpp binary/column_file.cpp python/arrow.cpp python/python_reader.cpp python/workbook.cpp
-          image/image_table.cpp image/jpeg.cpp image/png.cpp binary/float_matrix.cpp
+          image/image_table.cpp image/jpeg.cpp image/png.cpp binary/float_matrix.cpp builtin/noise.cpp
   USES kstep_base
   PRIVATELY kstep_assets FastFloat::fast_float Iconv::Iconv PkgConfig::libzip PkgConfig::netcdf ZLIB::ZLIB
             nlohmann_json::nlohmann_json PkgConfig::images)
-kstep_source_options(-O3 binary/float_matrix.cpp)  # for vector code
+kstep_source_options(-O3 binary/float_matrix.cpp builtin/generators.cpp builtin/noise.cpp)  # for vector code

@@ -276,8 +276,9 @@ void count_missing(const Array& array, Table& table, Progress& progress) {
         counts[slice * width + c] +=
             std::count_if(values, values + count, [](double v) { return std::isnan(v); });
       }
-      progress.advance(count);
+      progress.check();
     }
+    progress.advance(end - begin);
   });
   for (size_t i = 0; i < counts.size(); ++i) table.columns[i % width].missing += counts[i];
 }

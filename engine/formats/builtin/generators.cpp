@@ -9,17 +9,21 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <numeric>
 
 #include "engine/base/errors.h"
 #include "engine/base/random.h"
 #include "engine/base/text.h"
+#include "engine/base/vector_clones.h"
+#include "engine/formats/builtin/noise.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/readers.h"
 
 namespace kstep {
 
 namespace {
+
+using formats::kBatchRows;
+using formats::PlanePoints;
 
 enum class Shape { blobs, stretched, unequal_sizes, unequal_spreads, rings, moons, uniform };
 
@@ -86,40 +90,6 @@ struct Pair {
   double squared_length() const { return x * x + y * y; }
 };
 
-constexpr size_t kBatchRows = 256;
-
-// Draws a uniform point of the unit disc for each of up to kBatchRows rows, by rejection sampling. Such a
-// point gives a direction, or two normal numbers, without trigonometry. Rejected rows are listed and tried
-// again together, because a branch for each row would be unpredictable.
-void draw_in_disc(const Random& random, uint64_t first_row, size_t count, Pair* points) {
-  uint32_t pending[kBatchRows];
-  std::iota(pending, pending + count, 0);
-  for (uint64_t attempt = 0; count > 0; ++attempt) {
-    size_t rejected = 0;
-    for (size_t p = 0; p < count; ++p) {
-      const uint32_t i = pending[p];
-      const uint64_t bits = random.bits(((first_row + i) << 6) + attempt);
-      points[i] = {(static_cast<int32_t>(bits) + 0.5) * 0x1p-31,
-                   (static_cast<int32_t>(bits >> 32) + 0.5) * 0x1p-31};
-      pending[rejected] = i;
-      rejected += points[i].squared_length() < 1 ? 0 : 1;
-    }
-    count = rejected;
-  }
-}
-
-Pair as_direction(Pair in_disc) {
-  const double length = std::sqrt(in_disc.squared_length());
-  return {in_disc.x / length, in_disc.y / length};
-}
-
-// Marsaglia's polar method.
-Pair as_normal(Pair in_disc) {
-  const double s = in_disc.squared_length();
-  const double factor = std::sqrt(-2 * portable_log(s) / s);
-  return {in_disc.x * factor, in_disc.y * factor};
-}
-
 Pair streaked(Pair round) {
   const double along = 7 * round.x;
   return {0.8 * along - 0.6 * round.y, 0.6 * along + 0.8 * round.y};
@@ -158,6 +128,22 @@ std::vector<double> scatter_means(size_t k, size_t d, const Random& random) {
   return means;
 }
 
+// For each row i, out[i] = values[i] + table[clusters[i] * stride].
+KSTEP_VECTOR_CLONES void add_by_cluster(const double* values, const double* table, uint32_t stride,
+                                        std::span<const uint32_t> clusters, double* __restrict out) {
+  for (size_t i = 0; i < clusters.size(); ++i)
+    out[i] = table[static_cast<int32_t>(clusters[i] * stride)] + values[i];
+}
+
+KSTEP_VECTOR_CLONES void scale_by_cluster(PlanePoints& __restrict points, const double* factors,
+                                          std::span<const uint32_t> clusters) {
+  for (size_t i = 0; i < clusters.size(); ++i) {
+    const double factor = factors[static_cast<int32_t>(clusters[i])];
+    points.x[i] *= factor;
+    points.y[i] *= factor;
+  }
+}
+
 class PointGenerator {
  public:
   explicit PointGenerator(const Settings& settings)
@@ -189,10 +175,8 @@ class PointGenerator {
           drawn_plane = axis / 2;
           draw_offsets(drawn_plane, batch);
         }
-        for (size_t i = 0; i < batch.count; ++i) {
-          to[i] = means_[batch.clusters[i] * settings_.d + axis] +
-                  (axis % 2 == 0 ? batch.offsets[i].x : batch.offsets[i].y);
-        }
+        add_by_cluster(axis % 2 == 0 ? batch.offsets.x : batch.offsets.y, &means_[axis], settings_.d,
+                       {batch.clusters, batch.count}, to);
       }
     }
   }
@@ -212,10 +196,10 @@ class PointGenerator {
 
   // Consecutive rows, with their offsets from the means in one plane: axes 0 and 1, or 2 and 3, and so on.
   struct Batch {
+    PlanePoints offsets;
+    uint32_t clusters[kBatchRows];
     uint64_t first;
     size_t count;
-    uint32_t clusters[kBatchRows];
-    Pair offsets[kBatchRows];
   };
 
   // Sets a cluster's standard deviation and mean. Each arrangement but the blobs is one that misleads k-means
@@ -258,48 +242,45 @@ class PointGenerator {
   }
 
   void pick_clusters(Batch& batch) const {
-    const Random random = random_.branch(kClusters);
-    const size_t k = settings_.k;
+    const auto k = static_cast<uint32_t>(settings_.k);
     // Each cluster has weight 1, except that cluster 0 of `unequal-sizes` has 1 + `extra`.
-    const size_t extra = settings_.shape == Shape::unequal_sizes ? 11 : 0;
-    for (size_t i = 0; i < batch.count; ++i) {
-      const uint64_t share = random.below(batch.first + i, k + extra);
-      batch.clusters[i] = share < k ? share : 0;
-    }
+    const uint32_t extra = settings_.shape == Shape::unequal_sizes ? 11 : 0;
+    formats::draw_below(random_.branch(kClusters), batch.first, batch.count, k + extra, batch.clusters);
+    if (extra == 0) return;
+    for (uint32_t& cluster : std::span(batch.clusters, batch.count)) cluster = cluster < k ? cluster : 0;
   }
 
   void draw_offsets(size_t plane, Batch& batch) const {
     const Random random = random_.branch(kFirstPlane + plane);
-    if (settings_.shape == Shape::uniform) {
-      for (size_t i = 0; i < batch.count; ++i) {
-        batch.offsets[i] = {random.uniform(2 * (batch.first + i)), random.uniform(2 * (batch.first + i) + 1)};
-      }
-      return;
-    }
-    draw_in_disc(random, batch.first, batch.count, batch.offsets);
-    for (size_t i = 0; i < batch.count; ++i) {
-      const Pair normal = as_normal(batch.offsets[i]);
-      batch.offsets[i] = {normal.x * spreads_[batch.clusters[i]], normal.y * spreads_[batch.clusters[i]]};
-    }
-    if (plane == 0) bend(batch);
+    if (settings_.shape == Shape::uniform)
+      return draw_in_square(random, batch.first, batch.count, batch.offsets);
+    draw_normals(random, batch.first, batch.count, batch.offsets);
+    scale_by_cluster(batch.offsets, spreads_.data(), {batch.clusters, batch.count});
+    if (plane > 0) return;
+    if (settings_.shape == Shape::stretched) stretch(batch);
+    if (settings_.shape == Shape::rings || settings_.shape == Shape::moons) bend(batch);
   }
 
-  // Turns round noise into a streak or a curve.
+  // Turns round noise into a streak.
+  static void stretch(Batch& batch) {
+    for (size_t i = 0; i < batch.count; ++i) {
+      const Pair offset = streaked({batch.offsets.x[i], batch.offsets.y[i]});
+      batch.offsets.x[i] = offset.x;
+      batch.offsets.y[i] = offset.y;
+    }
+  }
+
+  // Spreads round noise along a curve.
   void bend(Batch& batch) const {
     const Shape shape = settings_.shape;
-    if (shape != Shape::stretched && shape != Shape::rings && shape != Shape::moons) return;
-    Pair angles[kBatchRows];
-    if (shape != Shape::stretched) draw_in_disc(random_.branch(kAngles), batch.first, batch.count, angles);
+    PlanePoints directions;
+    draw_directions(random_.branch(kAngles), batch.first, batch.count, directions);
     for (size_t i = 0; i < batch.count; ++i) {
-      Pair& offset = batch.offsets[i];
-      if (shape == Shape::stretched) {
-        offset = streaked(offset);
-        continue;
-      }
-      Pair on_curve = as_direction(angles[i]);
+      Pair on_curve{directions.x[i], directions.y[i]};
       if (shape == Shape::moons) on_curve.y = std::abs(on_curve.y) * (batch.clusters[i] % 2 == 0 ? 1 : -1);
       const double radius = shape == Shape::rings ? 1 + 1.5 * batch.clusters[i] : 1;
-      offset = {offset.x + radius * on_curve.x, offset.y + radius * on_curve.y};
+      batch.offsets.x[i] += radius * on_curve.x;
+      batch.offsets.y[i] += radius * on_curve.y;
     }
   }
 
@@ -330,10 +311,9 @@ std::vector<TrueComponent> true_components(const std::string& location) {
 }
 
 std::array<double, 2> normal_pair(const Random& random, uint64_t index) {
-  Pair in_disc{};
-  draw_in_disc(random, index, 1, &in_disc);
-  const Pair normal = as_normal(in_disc);
-  return {normal.x, normal.y};
+  PlanePoints normals;
+  draw_normals(random, index, 1, normals);
+  return {normals.x[0], normals.y[0]};
 }
 
 std::optional<Table> formats::generate(const ReadRequest& request) {
