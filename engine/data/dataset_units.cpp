@@ -13,6 +13,7 @@
 #include "engine/data/derived_tables.h"
 #include "engine/data/even_sample.h"
 #include "engine/data/quartiles.h"
+#include "engine/data/sorting.h"
 
 namespace kstep {
 namespace {
@@ -25,24 +26,25 @@ std::vector<uint32_t> sample_of(uint64_t n, size_t d) {
   return even_sample(n, std::min<uint64_t>(65536, (uint64_t{1} << 22) / d));
 }
 
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + static_cast<ptrdiff_t>((values.size() - 1) / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
+double median(std::span<const double> sorted) { return sorted[(sorted.size() - 1) / 2]; }
 
-// The median distance from the centre, among the values that differ from it.
-double typical_deviation(std::vector<double> values, double centre, const ColumnSpread& spread) {
-  for (double& value : values) value = std::abs(value - centre);
-  std::erase(values, 0.0);
-  return values.empty() ? spread.most - spread.least : median(values);
+// The median distance from the centre, among the values that differ from it. The values within any distance
+// are neighbours, so this is the least distance that covers a long enough run of them.
+double typical_deviation(std::span<const double> sorted, double centre, const ColumnSpread& spread) {
+  const size_t at_centre = std::ranges::equal_range(sorted, centre).size();
+  if (at_centre == sorted.size()) return spread.most - spread.least;
+  const size_t rank = at_centre + (sorted.size() - at_centre - 1) / 2;
+  double least = INFINITY;
+  for (size_t i = 0; i + rank < sorted.size(); ++i)
+    least = std::min(least, std::max(centre - sorted[i], sorted[i + rank] - centre));
+  return least;
 }
 
 // At most `most` of the values, evenly spaced, in ascending order.
 std::vector<double> sorted_sample(const std::vector<double>& values, size_t most) {
   std::vector<double> some(std::min(most, values.size()));
   for (size_t i = 0; i < some.size(); ++i) some[i] = values[i * values.size() / some.size()];
-  std::ranges::sort(some);
+  sort_values(some);
   return some;
 }
 
@@ -251,11 +253,12 @@ void Dataset::choose_stored_units(const Survey& survey) {
     Feature& feature = features_[j];
     const ColumnSpread& spread = survey.columns[j];
     const std::vector<double> sorted = sorted_sample(sampled[j], kMostShapeValues);
+    sort_values(sampled[j]);
     feature.centre = median(sampled[j]);
     feature.shape = shape_of(sorted, spread, feature.centre);
     // A scale that was given, and not measured, may magnify the rounding errors all the same.
     feature.constant = is_constant(spread) && divisors[j] == 1;
-    feature.deviation = typical_deviation(std::move(sampled[j]), feature.centre, spread) / divisors[j];
+    feature.deviation = typical_deviation(sampled[j], feature.centre, spread) / divisors[j];
   });
 
   const double widest = std::ranges::max_element(features_, {}, &Feature::deviation)->deviation;
@@ -287,6 +290,7 @@ std::optional<size_t> dominant_column(const std::vector<double>& variances) {
   const auto widest = std::max_element(variances.begin(), variances.end());
   std::vector<double> varying = variances;
   std::erase(varying, 0.0);
+  sort_values(varying);
   const bool alone = *widest > 0.95 * std::accumulate(variances.begin(), variances.end(), 0.0);
   if (varying.size() < 2 || !(alone || *widest > 1000 * median(varying))) return std::nullopt;
   return widest - variances.begin();

@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 
 #include "engine/base/vector_clones.h"
@@ -135,14 +136,16 @@ Survey survey_columns(const Table& table, std::span<const size_t> columns, const
   const Slices slices = slices_of(table);
   Survey whole{std::vector<ColumnSpread>(columns.size())};
   std::vector<std::vector<ColumnSpread>> parts(slices.size(), whole.columns);
-  std::vector<uint64_t> incomplete(RowSet::words_for(table.rows));
+  std::vector<uint64_t> incomplete;  // a bit for each row, once one is found
+  std::once_flag allocated;
   slices.run([&](size_t slice, size_t begin, size_t end) {
     walk_rows(table, columns, masked, begin, end, progress, [&](const RowPiece& piece) {
       for (size_t j = 0; j < columns.size(); ++j)
         parts[slice][j].merge(spread_of(piece.column(j), piece.count));
       for (const uint32_t row : piece.skipped) {
-        // Two slices may share a word.
-        if (!masked.contains(row)) std::atomic_ref(incomplete[row / 64]) |= uint64_t{1} << (row % 64);
+        if (masked.contains(row)) continue;
+        std::call_once(allocated, [&] { incomplete.resize(RowSet::words_for(table.rows)); });
+        std::atomic_ref(incomplete[row / 64]) |= uint64_t{1} << (row % 64);  // two slices may share a word
       }
     });
   });
