@@ -5,6 +5,7 @@
 
 #include "engine/analysis/repair_words.h"
 #include "engine/analysis/silhouette.h"
+#include "engine/base/parallel.h"
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
@@ -16,6 +17,31 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json json_of(std::span<const double> values) { return std::vector(values.begin(), values.end()); }
+
+// The texts of a matrix's rows, which must be asked for in order. All threads format the next rows ahead.
+class RowTexts {
+ public:
+  RowTexts(size_t rows, size_t width, std::function<std::string(size_t)> format)
+      : rows_(rows), batch_rows_(1 + kBatchNumbers / width), format_(std::move(format)) {}
+
+  const std::string& at(size_t row) {
+    if (row % batch_rows_ == 0) {
+      batch_.resize(std::min(batch_rows_, rows_ - row));
+      parallel_for(batch_.size(), [&](size_t i) { batch_[i] = format_(row + i); });
+    }
+    return batch_[row % batch_rows_];
+  }
+
+ private:
+  static constexpr size_t kBatchNumbers = size_t{1} << 17;
+
+  size_t rows_;
+  size_t batch_rows_;
+  std::function<std::string(size_t)> format_;
+  std::vector<std::string> batch_;
+};
 
 // Writes one JSON object with a field to a line, and a line for each item of a list. It holds little more
 // than one piece of text, however long the object is.
@@ -45,6 +71,14 @@ class Document {
     add_list(key, items.size(), [&](size_t i) { return items[i]; });
   }
 
+  // A list of rows of `width` numbers each.
+  void add_matrix(const char* key, std::span<const double> values, size_t width) {
+    const size_t rows = values.size() / width;
+    RowTexts texts(rows, width,
+                   [&](size_t row) { return compact(json_of(values.subspan(row * width, width))); });
+    add_streamed_list(key, rows, [&](size_t row) { write(texts.at(row)); });
+  }
+
   void write(std::string_view text) {
     piece_ += text;
     if (piece_.size() < kPieceBytes) return;
@@ -55,7 +89,7 @@ class Document {
   void finish() { sink_(piece_ + "\n}\n"); }
 
  private:
-  static constexpr size_t kPieceBytes = size_t{1} << 16;
+  static constexpr size_t kPieceBytes = size_t{1} << 19;
 
   TextSink sink_;
   std::string piece_;
@@ -64,8 +98,6 @@ class Document {
 TextSink append_to(std::string& text) {
   return [&text](std::string_view piece) { text += piece; };
 }
-
-Json json_of(std::span<const double> values) { return std::vector(values.begin(), values.end()); }
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
@@ -100,10 +132,6 @@ void add_cluster_names(Document& document, const ClusterNames& names, const Mode
   if (listed != std::vector<std::string>(model.k())) document.add("cluster_names", listed);
 }
 
-void add_means(Document& document, const char* key, const Model& model) {
-  document.add_list(key, model.k(), [&](size_t c) { return json_of(model.mean(c)); });
-}
-
 // The text of one row of a covariance matrix. The zeros of a diagonal model are copied and not formatted,
 // since there can be hundreds of millions of them.
 std::string covariance_row(const Model& model, size_t c, size_t row) {
@@ -115,10 +143,12 @@ std::string covariance_row(const Model& model, size_t c, size_t row) {
 
 void add_full_covariances(Document& document, const Model& model, Progress& progress) {
   progress.begin("Writing the model", model.k() * model.d);
+  RowTexts texts(model.k() * model.d, model.d,
+                 [&](size_t row) { return covariance_row(model, row / model.d, row % model.d); });
   document.add_streamed_list("covariances", model.k(), [&](size_t c) {
     for (size_t row = 0; row < model.d; ++row) {
       document.write(row == 0 ? "[" : ",");
-      document.write(covariance_row(model, c, row));
+      document.write(texts.at(c * model.d + row));
       progress.advance();
     }
     document.write("]");
@@ -144,14 +174,10 @@ void add_covariances(Document& document, const Model& model, CovarianceKind shap
   const size_t d = model.d;
   switch (shape) {
     case CovarianceKind::full: return add_full_covariances(document, model, progress);
-    case CovarianceKind::diag:
-      return document.add_list("covariances", model.k(),
-                               [&](size_t c) { return json_of(model.covariance(c)); });
+    case CovarianceKind::diag: return document.add_matrix("covariances", model.covariances, d);
     case CovarianceKind::spherical:
       return document.add_list("covariances", model.k(), [&](size_t c) { return model.covariance(c)[0]; });
-    case CovarianceKind::tied:
-      return document.add_list("covariances", d,
-                               [&](size_t row) { return json_of(model.covariance(0).subspan(row * d, d)); });
+    case CovarianceKind::tied: return document.add_matrix("covariances", model.covariance(0), d);
   }
 }
 
@@ -262,12 +288,13 @@ void write_json(const FitReport& report, const TextSink& sink, Progress& progres
   if (report.contingency)
     document.add("contingency",
                  {{"classes", report.contingency->classes}, {"counts", report.contingency->counts}});
-  add_means(document, "initial_means", to_file_units(*report.outcome.first->model, report.data));
+  document.add_matrix("initial_means", to_file_units(*report.outcome.first->model, report.data).means,
+                      model.d);
   if (model.id(model.k() - 1) != model.k() - 1) {
     document.add_list("ids", model.k(), [&](size_t c) { return model.id(c); });
   }
   add_cluster_names(document, report.cluster_names, model);
-  add_means(document, "means", model);
+  document.add_matrix("means", model.means, model.d);
   if (model.is_mixture()) {
     CovarianceKind shape = CovarianceKind::full;
     if (report.compact_covariances || model.d > kMaxFullColumns) {
