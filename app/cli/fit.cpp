@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
@@ -222,7 +223,8 @@ int run_fit(const Arguments& arguments) {
   } else {
     terminal.print_result(as_text(report));
   }
-  return 0;
+  // Every output is closed. The kernel takes back the memory and the GPU sooner than the destructors would.
+  std::_Exit(0);
 }
 
 }  // namespace kstep::cli

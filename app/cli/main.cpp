@@ -3,6 +3,7 @@
 
 #include "app/cli/cli.h"
 #include "engine/base/errors.h"
+#include "engine/base/memory.h"
 #include "engine/base/parallel.h"
 
 int main(int argc, char** argv) {
@@ -11,6 +12,7 @@ int main(int argc, char** argv) {
   // windows inherit this.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  kstep::keep_freed_memory();
   try {
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) return 0;

@@ -47,6 +47,14 @@ size_t longest_safe_write(int number) {
   return may_fill && (fcntl(number, F_GETFL) & O_NONBLOCK) == 0 ? PIPE_BUF : SSIZE_MAX;
 }
 
+// Opens the writing end of a pipe again, with a mode of its own that never blocks. Linux refuses that for a
+// socket, and for another user's pipe.
+Descriptor without_blocking(int number) {
+  if ((fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY) return {};
+  const std::string path = "/proc/self/fd/" + std::to_string(number);
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
 }  // namespace
 
 // Until its first writer comes, a named pipe that was opened with O_NONBLOCK reads as empty but does not poll
@@ -79,10 +87,13 @@ ptrdiff_t Descriptor::read_some(char* out, size_t count, const Progress* progres
 
 // It looks at `progress` only while it waits, so a cancelled job can still print what it has finished.
 bool Descriptor::write_all(std::string_view bytes, const Progress* progress) const {
-  const size_t longest = longest_safe_write(number_);
+  const bool is_too_long = bytes.size() > longest_safe_write(number_);
+  const Descriptor reopened = is_too_long ? without_blocking(number_) : Descriptor();
+  const int number = reopened.is_open() ? reopened.number() : number_;
+  const size_t longest = longest_safe_write(number);
   while (!bytes.empty()) {
-    wait_for(number_, POLLOUT, progress);
-    const ssize_t length = write(number_, bytes.data(), std::min(bytes.size(), longest));
+    wait_for(number, POLLOUT, progress);
+    const ssize_t length = write(number, bytes.data(), std::min(bytes.size(), longest));
     if (length < 0 && !should_retry()) return false;
     if (length > 0) bytes.remove_prefix(length);
   }

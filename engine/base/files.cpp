@@ -118,7 +118,13 @@ std::string read_file(const std::string& path, uint64_t most_bytes, const Progre
   const Descriptor file = Descriptor::open_to_read(path);
   if (!file.is_open()) throw_read_error(path);
   std::string bytes;
-  std::string piece(kBufferBytes, '\0');
+  if (struct stat status{}; fstat(file.number(), &status) == 0 && S_ISREG(status.st_mode)) {
+    const uint64_t size = std::min<uint64_t>(status.st_size, most_bytes);
+    require_memory(size, "reading " + quote(path));
+    bytes.reserve(size);
+    prefer_huge_pages(bytes.data(), size);
+  }
+  std::string piece(std::clamp(bytes.capacity(), kBufferBytes, 8 * kBufferBytes), '\0');
   for (;;) {
     const ptrdiff_t length = file.read_some(piece.data(), piece.size(), progress);
     if (length < 0) throw_read_error(path);

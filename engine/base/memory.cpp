@@ -2,6 +2,7 @@
 #include "engine/base/memory.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -62,6 +63,13 @@ void map_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   if (std::align(page, page, begin, bytes) != nullptr)
     madvise(begin, bytes / page * page, MADV_POPULATE_WRITE);
+#endif
+}
+
+void keep_freed_memory() {
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
 #endif
 }
 

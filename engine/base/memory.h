@@ -19,4 +19,8 @@ void prefer_huge_pages(void* memory, uint64_t bytes);
 // kernel cannot, they are mapped on first use as usual.
 void map_pages(void* begin, size_t bytes);
 
+// Has the allocator keep freed buffers of up to 32 MB. It would otherwise return many to the kernel, and each
+// pass would take their page faults again. It is for the start of a program that ends with its job.
+void keep_freed_memory();
+
 }  // namespace kstep

@@ -13,6 +13,7 @@
 
 #include "engine/algorithms/stop_rules.h"
 #include "engine/analysis/classes.h"
+#include "engine/base/memory.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 #include "engine/formats/builtin/generators.h"
@@ -207,7 +208,29 @@ std::future<void> start_gpu(const DeviceOptions& options) {
 // Without a driver the start fails at once, so one that is still going on will most likely give a GPU.
 bool is_under_way(const std::future<void>& gpu_start) {
   return gpu_start.valid() &&
-         gpu_start.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout;
+         gpu_start.wait_for(std::chrono::milliseconds(10)) == std::future_status::timeout;
+}
+
+// The host keeps no copy of the points for a GPU. If the CPU has to take them after all, it makes one then.
+std::shared_ptr<DeviceDataset> make_dataset(const PointSetPtr& point_set, const FitView& view,
+                                            const DeviceOptions& device, const std::future<void>& gpu_start,
+                                            Progress& progress) {
+  const Table& table = *point_set->table;
+  const uint64_t rows = table.rows - view.left_out.size();
+  const size_t d = view.columns.size();
+  if (table.generated) {
+    // Memory has not yet limited these rows, and there may be so many that a walk over them takes hours.
+    require_device(rows, d, device);
+    require_memory(rows * d * sizeof(float), "holding " + counted(rows, "point"));
+  }
+  if (!is_under_way(gpu_start)) {
+    require_device(rows, d, device);
+    return std::make_shared<DeviceDataset>(point_set, view, progress, !tries_gpu(device));
+  }
+  auto dataset = std::make_shared<DeviceDataset>(point_set, view, progress, false);
+  gpu_start.wait();
+  require_device(rows, d, device);
+  return dataset;
 }
 
 }  // namespace
@@ -216,10 +239,10 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   const Stopwatch watch;
   const Job* earlier = hints.job.get();
 
-  const std::optional<SavedModel> saved = read_saved_model(options, progress);
   const bool same_source = earlier != nullptr && earlier->options.source == options.source;
   PointSetPtr point_set = same_source ? earlier->data().point_set() : hints.point_set;
   const std::future<void> gpu_start = point_set ? std::future<void>() : start_gpu(options.device);
+  const std::optional<SavedModel> saved = read_saved_model(options, progress);
   if (!point_set) point_set = point_set_of(read_table(options.source, progress));
   const Table& table = *point_set->table;
   const double read_ms = watch.elapsed_ms();
@@ -244,17 +267,7 @@ Job prepare_job(const FitOptions& options, const PrepareHints& hints, Progress& 
   std::shared_ptr<DeviceDataset> fresh;
   if (!same_source || view != earlier->data().view() || options.device != earlier->options.device ||
       options.threads != earlier->options.threads || options.precision != earlier->options.precision) {
-    const uint64_t rows = table.rows - view.left_out.size();
-    if (!table.generated && is_under_way(gpu_start)) {
-      // If the CPU has to take the points after all, it asks for its copy of them then.
-      fresh = std::make_shared<DeviceDataset>(point_set, view, progress, false);
-      gpu_start.wait();
-      require_device(rows, view.columns.size(), options.device);
-    } else {
-      require_device(rows, view.columns.size(), options.device);
-      fresh = std::make_shared<DeviceDataset>(point_set, view, progress,
-                                              table.generated || !tries_gpu(options.device));
-    }
+    fresh = make_dataset(point_set, view, options.device, gpu_start, progress);
     fresh->read_ms = read_ms;
     fresh->load_ms = watch.elapsed_ms();
   }
