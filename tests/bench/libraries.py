@@ -74,5 +74,41 @@ def scikit_learn(points: Array, start: Model) -> Run:
     return run
 
 
+def scikit_learn_intelex(points: Array, start: Model) -> Run:
+    import numpy as np
+    from sklearnex.cluster import KMeans
+
+    means = start.means.astype(np.float32)
+
+    def run(iterations: int) -> tuple[Array, Array | None, int]:
+        fit = KMeans(len(means), init=means, n_init=1, max_iter=iterations, tol=0).fit(points)
+        return fit.cluster_centers_, None, fit.n_iter_
+
+    return run
+
+
+def faiss_cpu(points: Array, start: Model) -> Run:
+    import faiss
+    import numpy as np
+
+    k, d = start.means.shape
+
+    def run(iterations: int) -> tuple[Array, Array | None, int]:
+        # Left to itself, faiss fits a sample of 256 rows for each centroid, and warns of fewer than 39.
+        fit = faiss.Kmeans(
+            d, k, niter=iterations, max_points_per_centroid=len(points), min_points_per_centroid=1
+        )
+        fit.train(points, init_centroids=start.means.astype(np.float32))
+        return fit.centroids, None, len(fit.obj)
+
+    return run
+
+
 # By their names on PyPI.
-PEERS = {"flashlib": flashlib, "gmmx": gmmx, "scikit-learn": scikit_learn}
+PEERS = {
+    "faiss-cpu": faiss_cpu,
+    "flashlib": flashlib,
+    "gmmx": gmmx,
+    "scikit-learn": scikit_learn,
+    "scikit-learn-intelex": scikit_learn_intelex,
+}
