@@ -30,7 +30,7 @@ add_subdirectory(fuzz)
 add_subdirectory(releases)
 add_subdirectory(structure)
 kstep_test(engine SOURCES engine/analysis_test.cpp engine/explore_test.cpp engine/failover_test.cpp engine/host_backends.cpp
-                          engine/point_set_test.cpp engine/row_set_test.cpp preparation/dataset_test.cpp
+                          engine/cpu_test.cpp engine/point_set_test.cpp engine/row_set_test.cpp preparation/dataset_test.cpp
            USES kstep_contract)
 if(KSTEP_HAS_CUDA)
   kstep_test(gpu SOURCES gpu/cuda_test.cpp gpu/takeover_test.cpp USES kstep_contract)

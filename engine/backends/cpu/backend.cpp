@@ -1,4 +1,6 @@
 // The CPU back end: hands each request to its pass.
+#include <optional>
+
 #include "engine/backends/cpu/cpu.h"
 #include "engine/backends/cpu/passes.h"
 #include "engine/backends/float32/float_backend.h"
@@ -29,8 +31,16 @@ class CpuBackend final : public FloatBackend {
   }
 
   void dense_pass(const PackedModel& centroids, bool fresh, ExactSums& sums, Progress& progress) override {
-    if (fresh) labels_.assign(data().n(), kUnlabelled);
-    sums.add(kmeans_dense(*points_, centroids.view(), labels_, progress));
+    if (fresh) {
+      labels_.assign(data().n(), kUnlabelled);
+      bounds_.reset();
+      if (DistanceBounds::pay_off(centroids.view())) bounds_.emplace(points_->view(), centroids.view().k);
+    }
+    if (bounds_) {
+      kmeans_bounded(*points_, centroids.view(), *bounds_, labels_, sums, progress);
+    } else {
+      kmeans_dense(*points_, centroids.view(), labels_, sums, progress);
+    }
   }
 
   std::vector<double> moments_pass(const PackedModel& model, bool in_double, Progress& progress) override {
@@ -39,6 +49,7 @@ class CpuBackend final : public FloatBackend {
 
   std::shared_ptr<const Points> points_;
   std::vector<uint16_t> labels_;
+  std::optional<DistanceBounds> bounds_;
 };
 
 }  // namespace

@@ -1,18 +1,7 @@
 // Marks a block of points at a time, with the CPU's vector kernels.
 #include "engine/backends/cpu/block_marker.h"
 
-#include <algorithm>
-
 namespace kstep::cpu {
-namespace {
-
-Box box_of(const float* block) {
-  const auto [left, right] = std::ranges::minmax(std::span(block, kBlockPoints));
-  const auto [bottom, top] = std::ranges::minmax(std::span(block + kBlockPoints, kBlockPoints));
-  return {{left, bottom}, {right, top}};
-}
-
-}  // namespace
 
 BlockMarks BlockMarker::mark(const float* block) {
   const ModelView& model = params_.model;
@@ -22,6 +11,10 @@ BlockMarks BlockMarker::mark(const float* block) {
     score_block(block, model, all_, posteriors_);
   } else if (params_.shade != Shade::uncertainty) {
     if (model.d == 2) narrow_candidates(box_of(block), model, all_, near_);
+    if (near_.size() == 1 && params_.shade == Shade::confidence) {
+      marks.fill(solid_mark(params_.codes[near_[0]]));
+      return marks;
+    }
     find_nearest(block, model, model.d == 2 ? near_ : all_, posteriors_.labels, posteriors_.top);
   } else {  // this shade needs the second nearest centroid, which find_nearest does not keep
     for (uint32_t i = 0; i < kBlockPoints; ++i) marks[i] = params_.mark(block + i, kBlockPoints);

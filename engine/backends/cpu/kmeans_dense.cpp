@@ -1,19 +1,18 @@
 // The k-means assignment over every point. Only points whose label changed touch the sums.
 #include <optional>
-#include <utility>
 
+#include "engine/backends/cpu/label_updater.h"
 #include "engine/backends/cpu/passes.h"
 
 namespace kstep::cpu {
 namespace {
 
-// Labels blocks. A point whose label differs from the cached one is subtracted from its old cluster's sums
-// and added to the new one's. Each thread needs its own.
+// Labels blocks. Each thread needs its own.
 class DenseAssigner {
  public:
   DenseAssigner(const Points& points, const ModelView& centroids, std::vector<uint16_t>& cache,
                 ExactSums& sums)
-      : points_(points), view_(points.view()), centroids_(centroids), cache_(cache), sums_(sums) {}
+      : view_(points.view()), centroids_(centroids), updater_(points, cache, sums) {}
 
   // By direct differences.
   void assign_direct(size_t b) {
@@ -48,29 +47,12 @@ class DenseAssigner {
 
  private:
   void relabel(size_t position, size_t to) {
-    if (cache_[position] != to) move(position, to);
+    updater_.relabel(position, to, view_.point(position), kBlockPoints);
   }
 
-  void move(size_t position, size_t to) {
-    const size_t from = std::exchange(cache_[position], static_cast<uint16_t>(to));
-    const size_t d = view_.d;
-    const float* point = view_.point(position);
-    const float* quanta_per_unit = points_.quanta_per_unit();
-    ++sums_.changed;
-    ++sums_.counts[to];
-    if (from != kUnlabelled) --sums_.counts[from];
-    for (size_t j = 0; j < d; ++j) {
-      const Fixed value = to_fixed(point[j * kBlockPoints] * quanta_per_unit[j]);
-      sums_.sums[to * d + j] += value;
-      if (from != kUnlabelled) sums_.sums[from * d + j] -= value;
-    }
-  }
-
-  const Points& points_;
   const PointsView view_;
   const ModelView& centroids_;
-  std::vector<uint16_t>& cache_;
-  ExactSums& sums_;
+  LabelUpdater updater_;
   const std::vector<uint16_t> all_ = all_clusters(centroids_.k);
   BlockLabels labels_;
   BlockFloats distances_;
@@ -81,13 +63,13 @@ class DenseAssigner {
 
 }  // namespace
 
-ExactSums kmeans_dense(const Points& points, const ModelView& centroids, std::vector<uint16_t>& labels,
-                       Progress& progress) {
+void kmeans_dense(const Points& points, const ModelView& centroids, std::vector<uint16_t>& labels,
+                  ExactSums& total, Progress& progress) {
   constexpr uint32_t kMinScreenedValues = 256;  // a smaller k × d does not repay the test for ambiguity
   std::optional<Screen> screen;
   if (centroids.d >= kMinScreenedColumns && centroids.k * centroids.d >= kMinScreenedValues)
     screen.emplace(centroids);
-  return sum_over(points.view().blocks(), 8, centroids, [&](size_t begin, size_t end, ExactSums& sums) {
+  sum_over(points.view().blocks(), 8, centroids, total, [&](size_t begin, size_t end, ExactSums& sums) {
     DenseAssigner assigner(points, centroids, labels, sums);
     for (size_t b = begin; b < end; ++b) {
       screen ? assigner.assign_screened(b, *screen) : assigner.assign_direct(b);

@@ -72,11 +72,13 @@ class TileAssigner {
 
 ExactSums kmeans_on_tiles(const Points& points, const ModelView& centroids, const ModelView& previous,
                           Progress& progress) {
-  return sum_over(points.groups().size(), 4, centroids, [&](size_t begin, size_t end, ExactSums& sums) {
+  ExactSums total(centroids.k, centroids.d);
+  sum_over(points.groups().size(), 4, centroids, total, [&](size_t begin, size_t end, ExactSums& sums) {
     TileAssigner assigner(points, centroids, previous, sums);
     for (size_t group = begin; group < end; ++group) assigner.add_group(group);
     progress.advance((end - begin) * kGroupLeaves);
   });
+  return total;
 }
 
 }  // namespace kstep::cpu

@@ -1,8 +1,10 @@
 // The CPU's passes over all the points. FloatBackend and Backend say what each returns.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
+#include "engine/backends/cpu/centroid_groups.h"
 #include "engine/backends/cpu/points.h"
 #include "engine/backends/cpu/vector/kernels.h"
 #include "engine/backends/float32/exact_sums.h"
@@ -19,20 +21,23 @@ inline std::vector<double> add_in_order(std::vector<std::vector<double>> parts) 
   return std::move(parts[0]);
 }
 
-// Cuts [0, count) into slices, calls body(begin, end, sums) for each in parallel, and returns the total.
-// Integers add up the same in any order, so the slices may depend on the number of threads.
+// Cuts [0, count) into slices, calls body(begin, end, sums) for each in parallel, and adds the sums to
+// `total`. Integers add up the same in any order, so the slices may depend on the number of threads, and each
+// thread can take whichever is next.
 template <typename Body>
-ExactSums sum_over(size_t count, size_t min_length, const ModelView& centroids, const Body& body) {
-  ExactSums total(centroids.k, centroids.d);
+void sum_over(size_t count, size_t min_length, const ModelView& centroids, ExactSums& total,
+              const Body& body) {
+  const auto threads = static_cast<size_t>(thread_count());
+  const Slices slices(count, min_length, 16 * threads);
+  std::atomic<size_t> next = 0;
   std::mutex mutex;
-  Slices(count, min_length, 8 * static_cast<size_t>(thread_count()))
-      .run([&](size_t, size_t begin, size_t end) {
-        ExactSums part(centroids.k, centroids.d);
-        body(begin, end, part);
-        const std::lock_guard lock(mutex);
-        total.add(part);
-      });
-  return total;
+  parallel_for(std::min(threads, slices.size()), [&](size_t) {
+    ExactSums part(centroids.k, centroids.d);
+    for (size_t slice = next++; slice < slices.size(); slice = next++)
+      body(slice * slices.length(), std::min(count, (slice + 1) * slices.length()), part);
+    const std::lock_guard lock(mutex);
+    total.add(part);
+  });
 }
 
 // Scores blocks under one model. On tiles, it skips the clusters that a block's box rules out. Each thread
@@ -59,8 +64,27 @@ class BlockScorer {
 
 ExactSums kmeans_on_tiles(const Points& points, const ModelView& centroids, const ModelView& previous,
                           Progress& progress);
-ExactSums kmeans_dense(const Points& points, const ModelView& centroids, std::vector<uint16_t>& labels,
-                       Progress& progress);
+
+// What kmeans_bounded keeps from one pass to the next, beside the labels. It holds only while they do.
+struct DistanceBounds {
+  DistanceBounds(const PointsView& points, uint32_t k);
+
+  // Whether kmeans_bounded is faster than kmeans_dense for a model of this shape.
+  static bool pay_off(const ModelView& centroids);
+
+  // The upper bounds of a block's points, and then their lower bounds for each group.
+  float* of_block(size_t b) const { return &values[b * (1 + groups.size()) * kBlockPoints]; }
+
+  CentroidGroups groups;
+  AlignedFloats values;
+  size_t passes = 0;
+};
+
+// These two bring `labels` up to date, and move the points that change label within `total`.
+void kmeans_dense(const Points& points, const ModelView& centroids, std::vector<uint16_t>& labels,
+                  ExactSums& total, Progress& progress);
+void kmeans_bounded(const Points& points, const ModelView& centroids, DistanceBounds& bounds,
+                    std::vector<uint16_t>& labels, ExactSums& total, Progress& progress);
 
 std::vector<double> mixture_moments(const Points& points, const ModelView& model, bool in_double,
                                     Progress& progress);

@@ -1,6 +1,7 @@
 // The CPU's rasterizer. CountingRasterizer says what each pass does.
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <utility>
 
 #include "engine/backends/cpu/block_marker.h"
@@ -47,6 +48,68 @@ class HostTransform {
   std::array<PointValues, 2> unfitted_;
 };
 
+// The data coordinates of the middles of a view's bins. One depends on the column alone, and one on the row.
+class BinMiddles {
+ public:
+  explicit BinMiddles(const BinTransform& transform)
+      : x_column_(transform.columns[0]), xs_(transform.width), ys_(transform.height) {
+    float point[2];
+    for (uint32_t column = 0; column < transform.width; ++column) {
+      transform.unproject_middle(column, point, 1);
+      xs_[column] = point[x_column_];
+    }
+    for (uint32_t row = 0; row < transform.height; ++row) {
+      transform.unproject_middle(row * transform.width, point, 1);
+      ys_[row] = point[1 - x_column_];
+    }
+  }
+
+  // Writes the middles of ascending bins into a block, and so needs no division to find their rows.
+  class Cursor {
+   public:
+    explicit Cursor(const BinMiddles& middles) : middles_(middles) {}
+
+    void write(size_t bin, float* point) {
+      const size_t width = middles_.xs_.size();
+      for (; bin >= row_start_ + width; row_start_ += width) ++row_;
+      point[middles_.x_column_ * kBlockPoints] = middles_.xs_[bin - row_start_];
+      point[(1 - middles_.x_column_) * kBlockPoints] = middles_.ys_[row_];
+    }
+
+   private:
+    const BinMiddles& middles_;
+    size_t row_ = 0;
+    size_t row_start_ = 0;
+  };
+
+ private:
+  size_t x_column_;
+  std::vector<float> xs_;
+  std::vector<float> ys_;
+};
+
+// The bins that are not empty, in one slice of a view.
+struct OccupiedBins {
+  size_t begin = 0;
+  size_t end = 0;
+  std::vector<uint32_t> bins;
+  std::vector<uint16_t> levels;  // of density, for each of them
+};
+
+// density_level_of, which for the usual counts is looked up, since its loop is mispredicted.
+class DensityLevels {
+ public:
+  DensityLevels() {
+    for (uint32_t count = 0; count < table_.size(); ++count) table_[count] = density_level_of(count);
+  }
+  uint16_t of(uint32_t count) const {
+    return count < table_.size() ? table_[count] : density_level_of(count);
+  }
+
+ private:
+  std::array<uint16_t, 1024> table_;
+};
+
 class CpuRasterizer final : public CountingRasterizer {
  public:
   explicit CpuRasterizer(std::shared_ptr<const Points> points)
@@ -58,7 +121,9 @@ class CpuRasterizer final : public CountingRasterizer {
   Histogram count(const Viewport& viewport, bool by_position, const Filter& filter) override {
     held_transform_ = {viewport, points_->data()};
     transform_ = held_transform_.view();
-    counts_.assign(viewport.bins(), 0);
+    const Slices slices(viewport.bins(), 16384, 8 * static_cast<size_t>(thread_count()));
+    counts_.resize(viewport.bins());
+    slices.run([&](size_t, size_t begin, size_t end) { std::fill_n(&counts_[begin], end - begin, 0); });
     representatives_.assign(by_position ? 0 : viewport.bins(), ~uint32_t{0});
     if (by_position && filter.passes_all()) {
       count_tiles(*points_, transform_, counts_);
@@ -69,16 +134,32 @@ class CpuRasterizer final : public CountingRasterizer {
         if (!by_position) atomic_min(representatives_[bin], shuffle(position));
       });
     }
+    return list_occupied(slices);
+  }
 
-    Histogram histogram;
-    occupied_.clear();
-    for (uint32_t bin = 0; bin < counts_.size(); ++bin) {
-      if (counts_[bin] == 0) continue;
-      occupied_.push_back(bin);
-      histogram.points += counts_[bin];
-      ++histogram.bins[density_level_of(counts_[bin])];
-    }
-    return histogram;
+  Histogram list_occupied(const Slices& slices) {
+    static const DensityLevels kLevels;
+    Histogram total;
+    std::mutex mutex;
+    occupied_.resize(slices.size());
+    slices.run([&](size_t slice, size_t begin, size_t end) {
+      OccupiedBins& occupied = occupied_[slice];
+      occupied.begin = begin;
+      occupied.end = end;
+      list_nonzero(counts_, begin, end, occupied.bins);
+      occupied.levels.resize(occupied.bins.size());
+      Histogram part;
+      for (size_t i = 0; i < occupied.bins.size(); ++i) {
+        const uint32_t count = counts_[occupied.bins[i]];
+        occupied.levels[i] = kLevels.of(count);
+        part.points += count;
+        ++part.bins[occupied.levels[i]];
+      }
+      const std::lock_guard lock(mutex);
+      total.points += part.points;
+      for (size_t level = 0; level < kDensityLevels; ++level) total.bins[level] += part.bins[level];
+    });
+    return total;
   }
 
   void collect_sprites(uint32_t visible, const Filter& filter) override {
@@ -93,34 +174,42 @@ class CpuRasterizer final : public CountingRasterizer {
   std::shared_ptr<const void> mark_sprites(const PackedShadeParams& now, const PackedShadeParams& before,
                                            const Classes& classes) override {
     std::vector<Sprite> sprites(sprites_.size());
-    mark_items(
-        sprites.size(), now, before, [&](size_t i, float* point) { copy_point(sprites_[i], point); },
-        [&](size_t i, Bin marks) {
-          const GridPoint at = transform_.project(view_, sprites_[i]);
-          if (classes) marks = class_marks(classes, sprites_[i]);
-          sprites[i] = {.x = at.x, .y = at.y, .now = marks.now, .before = marks.before};
-        });
+    Slices(sprites.size(), 16 * kBlockPoints, 64).run([&](size_t, size_t begin, size_t end) {
+      mark_items(
+          begin, end, now, before, [&](size_t i, float* point) { copy_point(sprites_[i], point); },
+          [&](size_t i, Bin marks) {
+            const GridPoint at = transform_.project(view_, sprites_[i]);
+            if (classes) marks = class_marks(classes, sprites_[i]);
+            sprites[i] = {.x = at.x, .y = at.y, .now = marks.now, .before = marks.before};
+          });
+    });
     return as_picture_data(std::move(sprites));
   }
 
   std::shared_ptr<const void> mark_bins(const PackedShadeParams& now, const PackedShadeParams& before,
                                         const Classes& classes) override {
-    std::vector<Bin> bins(counts_.size());
-    mark_items(
-        occupied_.size(), now, before,
-        [&](size_t i, float* point) {
-          if (representatives_.empty()) {
-            transform_.unproject_middle(occupied_[i], point, kBlockPoints);
-          } else {
-            copy_point(representative_of(occupied_[i]), point);
-          }
-        },
-        [&](size_t i, Bin marks) {
-          if (classes) marks = class_marks(classes, representative_of(occupied_[i]));
-          bins[occupied_[i]] = {marks.now | density_level_of(counts_[occupied_[i]]) << kLevelShift,
-                                marks.before};
-        });
-    return as_picture_data(std::move(bins));
+    std::shared_ptr<Bin[]> bins = std::make_unique_for_overwrite<Bin[]>(counts_.size());
+    std::optional<BinMiddles> middles;
+    if (representatives_.empty()) middles.emplace(transform_);
+    parallel_for(occupied_.size(), [&](size_t slice) {
+      const OccupiedBins& occupied = occupied_[slice];
+      std::fill_n(bins.get() + occupied.begin, occupied.end - occupied.begin, Bin{});
+      const auto keep = [&](size_t i, Bin marks) {
+        if (classes) marks = class_marks(classes, representative_of(occupied.bins[i]));
+        bins[occupied.bins[i]] = {marks.now | Mark{occupied.levels[i]} << kLevelShift, marks.before};
+      };
+      if (middles) {
+        BinMiddles::Cursor cursor(*middles);
+        const auto gather = [&](size_t i, float* point) { cursor.write(occupied.bins[i], point); };
+        mark_items(0, occupied.bins.size(), now, before, gather, keep);
+      } else {
+        const auto gather = [&](size_t i, float* point) {
+          copy_point(representative_of(occupied.bins[i]), point);
+        };
+        mark_items(0, occupied.bins.size(), now, before, gather, keep);
+      }
+    });
+    return bins;
   }
 
   uint64_t lowest_pick_key(const Viewport& window, const Filter& filter) override {
@@ -202,23 +291,22 @@ class CpuRasterizer final : public CountingRasterizer {
     for (size_t j = 0; j < view_.d; ++j) point[j * kBlockPoints] = view_.point(position)[j * kBlockPoints];
   }
 
-  // Marks `count` sprites or bins. gather(i, point) writes the coordinates of item i into a temporary block,
-  // so that the vector kernels can mark it, and keep(i, marks) takes the result.
+  // Marks a range of sprites or bins. gather(i, point) writes the coordinates of item i into a temporary
+  // block, so that the vector kernels can mark it, and keep(i, marks) takes the result.
   template <typename Gather, typename Keep>
-  void mark_items(size_t count, const PackedShadeParams& now, const PackedShadeParams& before,
+  void mark_items(size_t begin, size_t end, const PackedShadeParams& now, const PackedShadeParams& before,
                   const Gather& gather, const Keep& keep) const {
-    Slices(blocks_for(count), 16, 64).run([&](size_t, size_t begin, size_t end) {
-      BlockMarker now_marker(now);
-      BlockMarker before_marker(before);
-      std::vector<float> block(size_t{view_.d} * kBlockPoints);
-      for (size_t b = begin; b < end; ++b) {
-        const uint32_t length = piece_length(count, b, kBlockPoints);
-        for (uint32_t i = 0; i < length; ++i) gather(b * kBlockPoints + i, &block[i]);
-        const BlockMarks marks_now = now_marker.mark(block.data());
-        const BlockMarks marks_before = before_marker.mark(block.data());
-        for (uint32_t i = 0; i < length; ++i) keep(b * kBlockPoints + i, Bin{marks_now[i], marks_before[i]});
-      }
-    });
+    if (begin == end) return;
+    BlockMarker now_marker(now);
+    BlockMarker before_marker(before);
+    std::vector<float> block(size_t{view_.d} * kBlockPoints);
+    for (size_t first = begin; first < end; first += kBlockPoints) {
+      const size_t length = std::min<size_t>(kBlockPoints, end - first);
+      for (size_t i = 0; i < length; ++i) gather(first + i, &block[i]);
+      const BlockMarks marks_now = now_marker.mark(block.data());
+      const BlockMarks marks_before = before_marker.mark(block.data());
+      for (size_t i = 0; i < length; ++i) keep(first + i, Bin{marks_now[i], marks_before[i]});
+    }
   }
 
   std::shared_ptr<const Points> points_;
@@ -229,8 +317,8 @@ class CpuRasterizer final : public CountingRasterizer {
   BinTransform transform_{};
   std::vector<uint32_t> counts_;
   std::vector<uint32_t> representatives_;  // each bin's lowest shuffled position, if it needs one
-  std::vector<uint32_t> occupied_;         // the bins that are not empty
-  std::vector<uint32_t> sprites_;          // positions, in drawing order
+  std::vector<OccupiedBins> occupied_;
+  std::vector<uint32_t> sprites_;  // positions, in drawing order
 };
 
 }  // namespace

@@ -1,88 +1,59 @@
-// Counts tiled points into the bins of a view.
+// Counts tiled points into the bins of a view. The view is cut into bands of rows, and one thread counts a
+// whole band, so no addition is atomic.
 #include <algorithm>
-#include <atomic>
-#include <utility>
 
 #include "engine/backends/cpu/passes.h"
 
 namespace kstep::cpu {
 namespace {
 
-// A thread's own counts for the bins that one box touches. The shared counts then take one atomic add for
-// each bin, instead of one for each point.
-class LocalHistogram {
- public:
-  LocalHistogram(const BinTransform& transform, std::span<uint32_t> shared)
-      : transform_(transform), shared_(shared) {}
-
-  // Starts counting for `box`. Returns false, and must not be added to, if the box touches over `max_bins`.
-  bool cover(const Box& box, size_t max_bins) {
-    const auto clamped = [](float at, uint32_t count) {
-      return static_cast<int32_t>(std::clamp(at, 0.0F, static_cast<float>(count - 1)));
-    };
-    window_.left = clamped(transform_.project_corner(box.low).x, transform_.width);
-    window_.bottom = clamped(transform_.project_corner(box.low).y, transform_.height);
-    window_.width = clamped(transform_.project_corner(box.high).x, transform_.width) + 1 - window_.left;
-    window_.size = window_.width *
-                   (clamped(transform_.project_corner(box.high).y, transform_.height) + 1 - window_.bottom);
-    if (std::cmp_greater(window_.size, max_bins)) return false;
-    counts_.assign(window_.size + 1, 0);  // the last is for points out of view
-    return true;
+// The first row of each band, and then the view's height. The bands hold about as many groups each.
+std::vector<uint32_t> band_edges(const Points& points, const BinTransform& transform) {
+  std::vector<uint32_t> rows;  // of the middle of each group that is in view
+  for (const Tile& group : points.groups()) {
+    if (transform.culls(group.box)) continue;
+    const auto height = static_cast<float>(transform.height);
+    const float low = std::max(0.0F, transform.project_corner(group.box.low).y);
+    const float high = std::min(height, transform.project_corner(group.box.high).y);
+    rows.push_back(static_cast<uint32_t>((low + high) / 2));
   }
+  std::ranges::sort(rows);
+  const Slices bands(rows.size(), 8, 4 * static_cast<size_t>(thread_count()));
+  std::vector<uint32_t> edges = {0};
+  for (size_t band = 1; band < bands.size(); ++band) edges.push_back(rows[band * bands.length()]);
+  edges.push_back(transform.height);
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  return edges;
+}
 
-  void add(const float* block, uint32_t count) {
-    BlockLabels bins;
-    bins_in_window(block, transform_, window_, bins);
-    for (uint32_t i = 0; i < count; ++i) ++counts_[bins[i]];
-  }
-
-  // Adds the local counts to the shared ones.
-  void flush() {
-    for (int32_t first = 0, row = window_.bottom; first < window_.size; first += window_.width, ++row) {
-      for (int32_t i = 0; i < window_.width; ++i) {
-        if (counts_[first + i] > 0) add_shared(row * transform_.width + window_.left + i, counts_[first + i]);
+void count_band(const Points& points, const BinTransform& transform, const RowBand& band,
+                std::span<uint32_t> counts) {
+  const PointsView view = points.view();
+  const auto misses = [&](const Box& box) {
+    return transform.culls(box) || transform.project_corner(box.high).y < static_cast<float>(band.begin) ||
+           transform.project_corner(box.low).y >= static_cast<float>(band.end);
+  };
+  for (size_t group = 0; group < points.groups().size(); ++group) {
+    if (misses(points.groups()[group].box)) continue;
+    for (uint32_t i = 0; i < piece_length(view.blocks(), group, kGroupLeaves); ++i) {
+      const size_t leaf = group * kGroupLeaves + i;
+      const Box& box = points.leaves()[leaf].box;
+      if (misses(box)) continue;
+      if (const uint32_t bin = transform.bin_containing(box); bin != BinTransform::kOutside) {
+        counts[bin] += view.count_in(leaf);
+      } else {
+        count_block(view.block(leaf), view.count_in(leaf), transform, band, counts.data());
       }
     }
   }
-
-  void add_shared(uint32_t bin, uint32_t count) {
-    if (bin != BinTransform::kOutside)
-      std::atomic_ref(shared_[bin]).fetch_add(count, std::memory_order_relaxed);
-  }
-
- private:
-  const BinTransform& transform_;
-  std::span<uint32_t> shared_;
-  std::vector<uint32_t> counts_;
-  BinWindow window_;
-};
-
-void count_group(const Points& points, size_t group, const BinTransform& transform, LocalHistogram& local) {
-  const PointsView view = points.view();
-  if (transform.culls(points.groups()[group].box)) return;
-  const bool counts_locally = local.cover(points.groups()[group].box, kGroupPoints);
-  for (uint32_t i = 0; i < piece_length(view.blocks(), group, kGroupLeaves); ++i) {
-    const size_t leaf = group * kGroupLeaves + i;
-    const Box& box = points.leaves()[leaf].box;
-    if (transform.culls(box)) continue;
-    if (const uint32_t bin = transform.bin_containing(box); bin != BinTransform::kOutside) {
-      local.add_shared(bin, view.count_in(leaf));
-    } else if (counts_locally) {
-      local.add(view.block(leaf), view.count_in(leaf));
-    } else {
-      for (uint32_t p = 0; p < view.count_in(leaf); ++p)
-        local.add_shared(transform.bin(transform.project(view, leaf * kBlockPoints + p)), 1);
-    }
-  }
-  if (counts_locally) local.flush();
 }
 
 }  // namespace
 
 void count_tiles(const Points& points, const BinTransform& transform, std::span<uint32_t> counts) {
-  Slices(points.groups().size(), 2, 256).run([&](size_t, size_t begin, size_t end) {
-    LocalHistogram local(transform, counts);
-    for (size_t group = begin; group < end; ++group) count_group(points, group, transform, local);
+  const std::vector<uint32_t> edges = band_edges(points, transform);
+  parallel_for(edges.size() - 1, [&](size_t band) {
+    count_band(points, transform, {edges[band], edges[band + 1]}, counts);
   });
 }
 

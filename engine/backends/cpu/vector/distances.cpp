@@ -16,12 +16,6 @@ HWY_INLINE Vector add_square(const float* values, Vector centroid, Vector sum) {
   return fused(offset, offset, sum);
 }
 
-// A running arg-min. Labels are held as floats, so that they can use the mask of the comparison.
-HWY_INLINE void keep_nearer(Vector distance, Vector cluster, Vector& least, Vector& label) {
-  label = hn::IfThenElse(hn::Lt(distance, least), cluster, label);
-  least = hn::Min(least, distance);
-}
-
 // Takes four vectors of points at a time, so that no fused multiply-add waits for the one before it.
 void find_nearest(const float* block, const ModelView& centroids, Candidates candidates, BlockLabels& labels,
                   BlockFloats& distances) {
@@ -54,16 +48,6 @@ void find_nearest(const float* block, const ModelView& centroids, Candidates can
     }
   }
 }
-
-// For a vector of points: the two lowest screening scores so far, and the centroid that has the lowest.
-struct LowestTwo {
-  HWY_INLINE void offer(Vector score, Vector cluster) {
-    second = hn::Min(second, hn::Max(best, score));
-    keep_nearer(score, cluster, best, label);
-  }
-
-  Vector best, second, label;
-};
 
 // A small matrix product: kScreenWidth centroids by two vectors of points stay in registers while the columns
 // stream past. `strip` holds the negated coordinates, kStrip for each column.

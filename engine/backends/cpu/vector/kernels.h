@@ -39,15 +39,20 @@ void narrow_candidates(const Box& box, const ModelView& model, Candidates from, 
 using BlockKeys = std::array<uint32_t, kBlockPoints>;
 BlockKeys curve_keys(const float* block, const float* knots);
 
-// A rectangle of a view's bins, numbered by rows.
-struct BinWindow {
-  int32_t left = 0, bottom = 0, width = 0, size = 0;
+// The box around a block of two-dimensional points.
+Box box_of(const float* block);
+
+// Consecutive rows of a view's bins.
+struct RowBand {
+  uint32_t begin, end;
 };
 
-// Each point's bin, as BinTransform finds it, but numbered within the window. It is `window.size` for a point
-// that is out of view.
-void bins_in_window(const float* block, const BinTransform& transform, const BinWindow& window,
-                    BlockLabels& bins);
+// Adds each of the block's first `count` points that lies in the band to its bin, as BinTransform finds it.
+void count_block(const float* block, uint32_t count, const BinTransform& transform, const RowBand& band,
+                 uint32_t* counts);
+
+// Sets `listed` to the indices from `begin` to `end` at which `counts` is not zero.
+void list_nonzero(std::span<const uint32_t> counts, size_t begin, size_t end, std::vector<uint32_t>& listed);
 
 // BinTransform::project for each point of a block, where the axes are weighted sums of columns.
 using BlockPlaces = std::array<GridPoint, kBlockPoints>;

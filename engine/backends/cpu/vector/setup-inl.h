@@ -46,6 +46,30 @@ HWY_INLINE void fill(Vector (&strip)[2], Vector value) {
 }
 HWY_INLINE float sum_of(Vector value) { return hn::GetLane(hn::SumOfLanes(Floats(), value)); }
 
+// Lists `first` plus the index of each lane that is wanted, and returns how many there are. It may write a
+// whole vector.
+HWY_INLINE size_t list_lanes(hn::Mask<Ints> wanted, size_t first, int32_t* listed) {
+  const auto indices = hn::Add(hn::Iota(Ints(), 0), hn::Set(Ints(), static_cast<int32_t>(first)));
+  hn::StoreU(hn::Compress(indices, wanted), Ints(), listed);
+  return hn::CountTrue(Ints(), wanted);
+}
+
+// A running arg-min. Labels are held as floats, so that they can use the mask of the comparison.
+HWY_INLINE void keep_nearer(Vector distance, Vector cluster, Vector& least, Vector& label) {
+  label = hn::IfThenElse(hn::Lt(distance, least), cluster, label);
+  least = hn::Min(least, distance);
+}
+
+// In each lane: the two lowest scores or distances so far, and the centroid that has the lowest.
+struct LowestTwo {
+  HWY_INLINE void offer(Vector score, Vector cluster) {
+    second = hn::Min(second, hn::Max(best, score));
+    keep_nearer(score, cluster, best, label);
+  }
+
+  Vector best, second, label;
+};
+
 }  // namespace kstep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -7,4 +7,4 @@
   (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
 // For a short loop over an array that is to live in registers.
-#define KSTEP_UNROLL _Pragma("GCC unroll 8")
+#define KSTEP_UNROLL _Pragma("GCC unroll 16")

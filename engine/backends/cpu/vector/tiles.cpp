@@ -68,22 +68,81 @@ BlockKeys curve_keys(const float* block, const float* knots) {
   return keys;
 }
 
-void bins_in_window(const float* block, const BinTransform& transform, const BinWindow& window,
-                    BlockLabels& bins) {
+Box box_of(const float* block) {
+  Box box{};
+  for (size_t axis = 0; axis < 2; ++axis) {
+    const float* column = block + axis * kBlockPoints;
+    Vector low = load(column);
+    Vector high = low;
+    for (size_t i = kLanes; i < kBlockPoints; i += kLanes) {
+      low = hn::Min(low, load(column + i));
+      high = hn::Max(high, load(column + i));
+    }
+    box.low[axis] = hn::GetLane(hn::MinOfLanes(Floats(), low));
+    box.high[axis] = hn::GetLane(hn::MaxOfLanes(Floats(), high));
+  }
+  return box;
+}
+
+constexpr int32_t kNoBin = -1;
+
+// Each point's bin, or kNoBin if it is outside the band or is padding.
+HWY_INLINE void find_bins(const float* block, uint32_t count, const BinTransform transform,
+                          const RowBand band, int32_t* bins) {
   const auto to_bins = [&](int axis, size_t i) HWY_ATTR {
     const Vector coordinate = load(block + size_t{kBlockPoints} * transform.columns[axis] + i);
     return hn::Mul(hn::Sub(coordinate, splat(transform.origin[axis])), splat(transform.bins_per_unit[axis]));
   };
+  const auto within = [](Vector at, uint32_t begin, uint32_t end) HWY_ATTR {
+    return hn::And(hn::Ge(at, splat(static_cast<float>(begin))), hn::Lt(at, splat(static_cast<float>(end))));
+  };
+  const auto width = hn::Set(Ints(), static_cast<int32_t>(transform.width));
   for (size_t i = 0; i < kBlockPoints; i += kLanes) {
+    // The leaves that follow in memory are likely to be counted next.
+    constexpr size_t kAhead = 2 * 2 * kBlockPoints;
+    __builtin_prefetch(block + kAhead + 2 * i);
+    __builtin_prefetch(block + kAhead + 2 * i + kLanes);
     const Vector x = to_bins(0, i);
     const Vector y = to_bins(1, i);
-    const auto before_end = hn::And(hn::Lt(x, splat(static_cast<float>(transform.width))),
-                                    hn::Lt(y, splat(static_cast<float>(transform.height))));
-    const auto inside = hn::RebindMask(Ints(), hn::And(before_end, hn::Ge(hn::Min(x, y), splat(0))));
-    const auto row = hn::Sub(hn::ConvertTo(Ints(), y), hn::Set(Ints(), window.bottom));
-    const auto column = hn::Sub(hn::ConvertTo(Ints(), x), hn::Set(Ints(), window.left));
-    const auto bin = hn::Add(hn::Mul(row, hn::Set(Ints(), window.width)), column);
-    hn::StoreU(hn::IfThenElse(inside, bin, hn::Set(Ints(), window.size)), Ints(), &bins[i]);
+    const auto inside = hn::And(within(x, 0, transform.width), within(y, band.begin, band.end));
+    const auto bin = hn::Add(hn::Mul(hn::ConvertTo(Ints(), y), width), hn::ConvertTo(Ints(), x));
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(Ints(), inside), bin, hn::Set(Ints(), kNoBin)), Ints(),
+               bins + i);
+  }
+  std::fill(bins + count, bins + kBlockPoints, kNoBin);
+}
+
+// Neighbours on the curve mostly share a bin, so each run of equal bins is added at once.
+void count_block(const float* block, uint32_t count, const BinTransform& transform, const RowBand& band,
+                 uint32_t* counts) {
+  HWY_ALIGN int32_t bins[kBlockPoints + 1];
+  find_bins(block, count, transform, band, bins);
+  bins[kBlockPoints] = kNoBin;
+  BlockLabels lasts;  // the last point of each run
+  size_t runs = 0;
+  for (size_t i = 0; i < kBlockPoints; i += kLanes)
+    runs += list_lanes(hn::Ne(hn::Load(Ints(), bins + i), hn::LoadU(Ints(), bins + i + 1)), i, &lasts[runs]);
+  int32_t previous = -1;
+  for (const int32_t last : std::span(lasts).first(runs)) {
+    if (bins[last] != kNoBin) counts[bins[last]] += last - previous;
+    previous = last;
+  }
+}
+
+void list_nonzero(std::span<const uint32_t> counts, size_t begin, size_t end, std::vector<uint32_t>& listed) {
+  listed.clear();
+  const hn::RebindToUnsigned<Ints> counts_tag;
+  for (; begin + kBlockPoints <= end; begin += kBlockPoints) {
+    BlockLabels some;
+    size_t found = 0;
+    for (size_t i = begin; i < begin + kBlockPoints; i += kLanes) {
+      const auto values = hn::BitCast(Ints(), hn::LoadU(counts_tag, &counts[i]));
+      found += list_lanes(hn::Ne(values, hn::Zero(Ints())), i, &some[found]);
+    }
+    listed.insert(listed.end(), some.data(), some.data() + found);
+  }
+  for (; begin < end; ++begin) {
+    if (counts[begin] != 0) listed.push_back(begin);
   }
 }
 
@@ -110,8 +169,14 @@ namespace kstep::cpu {
 
 HWY_EXPORT(narrow_candidates);
 HWY_EXPORT(curve_keys);
-HWY_EXPORT(bins_in_window);
+HWY_EXPORT(box_of);
+HWY_EXPORT(count_block);
+HWY_EXPORT(list_nonzero);
 HWY_EXPORT(project_block);
+
+void list_nonzero(std::span<const uint32_t> counts, size_t begin, size_t end, std::vector<uint32_t>& listed) {
+  HWY_DYNAMIC_DISPATCH(list_nonzero)(counts, begin, end, listed);
+}
 
 void project_block(const float* block, const BinTransform& transform, BlockPlaces& places) {
   HWY_DYNAMIC_DISPATCH(project_block)(block, transform, places);
@@ -121,9 +186,11 @@ BlockKeys curve_keys(const float* block, const float* knots) {
   return HWY_DYNAMIC_DISPATCH(curve_keys)(block, knots);
 }
 
-void bins_in_window(const float* block, const BinTransform& transform, const BinWindow& window,
-                    BlockLabels& bins) {
-  HWY_DYNAMIC_DISPATCH(bins_in_window)(block, transform, window, bins);
+Box box_of(const float* block) { return HWY_DYNAMIC_DISPATCH(box_of)(block); }
+
+void count_block(const float* block, uint32_t count, const BinTransform& transform, const RowBand& band,
+                 uint32_t* counts) {
+  HWY_DYNAMIC_DISPATCH(count_block)(block, count, transform, band, counts);
 }
 
 void narrow_candidates(const Box& box, const ModelView& model, Candidates from, std::vector<uint16_t>& kept) {
