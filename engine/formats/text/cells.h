@@ -49,12 +49,15 @@ class CellReader {
   [[gnu::always_inline]] const char* read_plain(const char* begin, const char* end, double& value,
                                                 Spelling& spelling) const {
     const bool negative = *begin == '-';
-    const Mantissa mantissa = read_mantissa(begin + (negative ? 1 : 0));
+    Mantissa mantissa = read_mantissa(begin + (negative ? 1 : 0));
     const ptrdiff_t length = mantissa.whole + mantissa.decimals;
     const char* stop = mantissa.end;
     if (length == 0 || length > 15 || *stop == 'e' || *stop == 'E') {
-      stop = read_long(begin, end, value);
-      if (stop != nullptr) spelling = long_spelling(mantissa, stop, value);
+      // These calls get copies, so that the originals can stay in registers on the fast path.
+      double long_value = 0;
+      stop = read_long(begin, end, long_value);
+      value = long_value;
+      if (stop != nullptr) spelling = long_spelling(Mantissa(mantissa), stop, value);
     } else {
       value = short_value(mantissa, negative);
       spelling = {mantissa.is_plain() ? Spelling::fixed : Spelling::verbatim,
@@ -83,7 +86,9 @@ class CellReader {
       return p - first;
     };
     const ptrdiff_t whole = read_digits();
-    p += *p == decimal_mark() ? 1 : 0;
+    // This is a branch and not a sum, so that the CPU need not wait for the byte to find the next.
+    if (*p != decimal_mark()) return {begin, p, digits, whole, 0};
+    ++p;
     const ptrdiff_t decimals = read_digits();
     return {begin, p, digits, whole, decimals};
   }
@@ -99,7 +104,7 @@ class CellReader {
   }
   const char* read_long(const char* begin, const char* end, double& value) const;
   bool is_sentinel(double value) const {
-    return !sentinels_.empty() && std::find(sentinels_.begin(), sentinels_.end(), value) != sentinels_.end();
+    return !sentinels_.empty() && std::ranges::count(sentinels_, value) > 0;
   }
 
   Decimal decimal_;

@@ -49,7 +49,7 @@ Spelling long_spelling(const Mantissa& mantissa, const char* end, double value);
 class Spellings {
  public:
   Spellings() = default;
-  Spellings(size_t most_rows, size_t width) : width_(width), forms_(most_rows * width) {}
+  Spellings(size_t most_rows, size_t width) : width_(width), forms_(most_rows * width, Form{}) {}
 
   // Cells count row by row, and must be set in that order.
   void set(size_t cell, Spelling spelling, std::string_view text) {

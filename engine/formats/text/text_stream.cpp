@@ -185,7 +185,8 @@ void TextStream::check_growth(uint64_t bytes_held) {
                     in_bytes(4 * kMostRecordBytes)));
   }
   constexpr uint64_t kReserve = uint64_t{256} << 20;  // enough for the next batch
-  if (bytes_held < kReserve / 4) return;
+  if (bytes_held < bytes_held_at_last_check_ + kReserve / 4) return;
+  bytes_held_at_last_check_ = bytes_held;
   const double share =
       bytes_.share_read() * static_cast<double>(length_committed_) / static_cast<double>(length_read_);
   const double to_come = share > 0 ? static_cast<double>(bytes_held) * std::max(0.0, 1 / share - 1) : 0;

@@ -62,8 +62,9 @@ class TextStream {
   uint64_t length_read_ = 0;
   uint64_t length_committed_ = 0;
   uint64_t bytes_held_ = 0;
-  uint64_t length_at_last_growth_ = 0;  // `length_committed_` when `bytes_held_` last changed
-  bool after_return_ = false;           // the last read ended in '\r', which may be half of a CR LF
+  uint64_t bytes_held_at_last_check_ = 0;  // of the free memory
+  uint64_t length_at_last_growth_ = 0;     // `length_committed_` when `bytes_held_` last changed
+  bool after_return_ = false;              // the last read ended in '\r', which may be half of a CR LF
   bool ended_ = false;
 };
 
