@@ -96,7 +96,10 @@ void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet
                uint64_t end, Progress& progress, const RowVisitor& visit) {
   const size_t d = columns.size();
   const size_t length = std::min<size_t>(end - begin, std::max<size_t>(256, 16384 / d));
-  const auto values = std::make_unique_for_overwrite<double[]>(length * d);
+  // The values start at a cache line, since a vector that straddles two takes twice as long to load or store.
+  constexpr size_t kLineBytes = 64;
+  const auto room = std::make_unique_for_overwrite<double[]>(length * d + kLineBytes / sizeof(double));
+  double* values = room.get() + -reinterpret_cast<uintptr_t>(room.get()) % kLineBytes / sizeof(double);
   std::vector<uint32_t> skipped;
   for (uint64_t first = begin; first < end; first += length) {
     const size_t count = std::min<size_t>(length, end - first);
@@ -106,11 +109,11 @@ void walk_rows(const Table& table, std::span<const size_t> columns, const RowSet
       skipped.resize(count);
       std::iota(skipped.begin(), skipped.end(), first);
     } else {
-      table.read(columns, first, count, values.get());
-      if (masked_count > 0 || any_missing({values.get(), count * d}))
-        skipped = drop_rows({values.get(), count * d}, first, count, masked);
+      table.read(columns, first, count, values);
+      if (masked_count > 0 || any_missing({values, count * d}))
+        skipped = drop_rows({values, count * d}, first, count, masked);
     }
-    visit({count - skipped.size(), count, values.get(), skipped});
+    visit({count - skipped.size(), count, values, skipped});
     progress.advance(count);
   }
 }
