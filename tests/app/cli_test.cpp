@@ -1,4 +1,6 @@
 // The kstep program, as a script sees it.
+#include <cmath>
+
 #include "engine/formats/source.h"
 #include "engine/results/model_file.h"
 #include "tests/support/catch.h"
@@ -99,6 +101,37 @@ TEST_CASE("a saved model labels new data with its own columns and scaling") {
                             "kstep fit new.csv --init m.json --max-iter 0 --labels out.csv");
   CHECK(ran.status == 0);
   CHECK(scratch.read("out.csv") == "row,cluster\n0,1\n1,0\n2,1\n");
+}
+
+TEST_CASE("a model's lists of numbers are read by the rules of JSON") {
+  const auto means = [](const std::string& lists) {
+    return parse_model_json(R"({"note": "\"[1,", "sizes": [7], "other": [1, null], "means": )" + lists + "}",
+                            "")
+        .model.means;
+  };
+  CHECK(means("[[1], [0]]") == std::vector<double>{1, 0});
+  CHECK(means("[[ -1.5e1 ,\n2E-1\t], [1e-999, 3]]") == std::vector<double>{-15, 0.2, 0, 3});
+  CHECK(!std::signbit(means("[[-0]]")[0]));
+  CHECK(std::signbit(means("[[-0.0]]")[0]));
+  for (const char* lists :
+       {"[1, 2]", "[[1, 2], [3]]", "[[1], [2, 3]]", "[[1, null]]", "[[1, [2]]]", R"([[1, "]"]])"})
+    CHECK_THROWS_WITH(means(lists), Contains("wrong shape"));
+  for (const std::string bad : {"01", "1.", ".5", "+1", "inf", "1e", "1 2", ""})
+    CHECK_THROWS_WITH(means("[[1,\n2],\n[3, " + bad + "]]"), Contains("line 3"));
+  CHECK_THROWS_WITH(means("[[1, 1e999]]"), Contains("overflow"));
+}
+
+TEST_CASE("a wide model comes through a pipe whole, with its means in order") {
+  const Scratch scratch;
+  const Ran ran =
+      run_shell(scratch, "kstep fit uniform:n=300,d=500 -k 300 --init first --max-iter 0 --json | cat");
+  const Model model = parse_model_json(ran.out, "").model;
+  REQUIRE(model.k() == 300);
+  Progress progress;
+  const size_t column = 499;
+  std::vector<double> last(300);
+  read_table({"uniform:n=300,d=500"}, progress)->read({&column, 1}, 0, last.size(), last.data());
+  for (size_t c = 0; c < last.size(); ++c) REQUIRE(model.mean(c)[column] == Approx(last[c]).margin(1e-12));
 }
 
 TEST_CASE("a start's columns are matched to the data's by name, whatever their order and case") {

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "engine/formats/builtin/generators.h"
+#include "engine/formats/builtin/noise.h"
 #include "engine/formats/builtin/samples.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
@@ -23,6 +24,28 @@ TEST_CASE("a generated value depends neither on n nor on how it is asked for") {
     open({generator.name + ":n=4e9,d=3"}).read(columns, 300, 1, part.data());
     CHECK(part == std::vector<double>{values(small, 2)[300], values(small, 0)[300]});
     CHECK(values(open({generator.name + ":d=3,seed=1"}), 0) != values(small, 0));
+  }
+}
+
+TEST_CASE("vector code draws the same bits as the polar method does one row at a time") {
+  constexpr uint64_t kFirst = 4000000000;
+  const size_t count = GENERATE(size_t{1}, size_t{37}, formats::kBatchRows);
+  const Random random(count);
+  formats::PlanePoints normals;
+  std::vector<uint32_t> picks(count);
+  draw_normals(random, kFirst, count, normals);
+  formats::draw_below(random, kFirst, count, 4000000007, picks.data());
+  for (size_t i = 0; i < count; ++i) {
+    double x = 1;
+    double y = 1;
+    for (uint64_t position = (kFirst + i) * 64; x * x + y * y >= 1; ++position) {
+      x = (static_cast<int32_t>(random.bits(position)) + 0.5) / 0x1p31;
+      y = (static_cast<int32_t>(random.bits(position) >> 32) + 0.5) / 0x1p31;
+    }
+    const double s = x * x + y * y;
+    REQUIRE(normals.x[i] == x * std::sqrt(-2 * portable_log(s) / s));
+    REQUIRE(normals.y[i] == y * std::sqrt(-2 * portable_log(s) / s));
+    REQUIRE(picks[i] == random.below(kFirst + i, 4000000007));
   }
 }
 

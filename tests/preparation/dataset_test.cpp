@@ -3,6 +3,7 @@
 
 #include "engine/analysis/classes.h"
 #include "engine/data/quartiles.h"
+#include "engine/data/sorting.h"
 #include "engine/results/csv.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"
@@ -32,6 +33,28 @@ TEST_CASE("a condition that leaves fewer than k rows is named") {
   CHECK_THROWS_WITH(Rig("-k 3 --where c0>0", rows), Contains("--where 'c0>0' leaves only 2 rows"));
   CHECK_THROWS_WITH(Rig("-k 1 --where c0>2", rows), Contains("'c0>2' leaves no row"));
   CHECK_THROWS_WITH(Rig("--init rows:0,1 --where c0>0", rows).fit(), Contains("row 0, which is left out"));
+}
+
+TEST_CASE("values of any sign and size are sorted") {
+  Values values;
+  for (uint64_t i = 0; i < 3000; ++i)
+    values.push_back(
+        std::ldexp(Random(1).uniform(i) - 0.5, static_cast<int>(Random(2).below(i, 2100)) - 1080));
+  Values expected = values;
+  std::ranges::sort(expected);
+  sort_values(values);
+  CHECK(values == expected);
+}
+
+TEST_CASE("a column's typical deviation is its median distance from the median, apart from zeros") {
+  // The distances are 1, 4, 6, 9 and 20 in the first column, and 1, 1, 2, 3, 6, 51 and 69 in the second.
+  const Rig rig("-k 1",
+                table_of({{10, 0}, {30, -2}, {10, 2}, {1, 50}, {10, -3}, {11, -1}, {6, 5}, {16, -70}}));
+  const std::vector<Feature>& features = rig.data().features();
+  CHECK(features[0].centre == 10);
+  CHECK(features[0].deviation * features[0].step == 6);
+  CHECK(features[1].centre == -1);
+  CHECK(features[1].deviation * features[1].step == 3);
 }
 
 TEST_CASE("a column is transformed before it is scaled, and is named after its transform") {
