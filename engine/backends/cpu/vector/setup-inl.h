@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cmath>
 
 HWY_BEFORE_NAMESPACE();
@@ -46,11 +47,30 @@ HWY_INLINE void fill(Vector (&strip)[2], Vector value) {
 }
 HWY_INLINE float sum_of(Vector value) { return hn::GetLane(hn::SumOfLanes(Floats(), value)); }
 
+// For each byte, the places of its set bits.
+inline constexpr auto kSetBits = [] {
+  std::array<std::array<int32_t, 8>, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    size_t found = 0;
+    for (int32_t bit = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte][found++] = bit;
+    }
+  }
+  return table;
+}();
+
 // Lists `first` plus the index of each lane that is wanted, and returns how many there are. It may write a
-// whole vector.
+// whole vector. Below AVX-512, Highway 1.0's Compress would copy a table of a kilobyte at each call.
 HWY_INLINE size_t list_lanes(hn::Mask<Ints> wanted, size_t first, int32_t* listed) {
-  const auto indices = hn::Add(hn::Iota(Ints(), 0), hn::Set(Ints(), static_cast<int32_t>(first)));
-  hn::StoreU(hn::Compress(indices, wanted), Ints(), listed);
+  hn::Vec<Ints> lanes;
+  if constexpr (kLanes > 8) {
+    lanes = hn::Compress(hn::Iota(Ints(), 0), wanted);
+  } else {
+    uint8_t bits[8];
+    hn::StoreMaskBits(Ints(), wanted, bits);
+    lanes = hn::LoadU(Ints(), kSetBits[bits[0]].data());
+  }
+  hn::StoreU(hn::Add(lanes, hn::Set(Ints(), static_cast<int32_t>(first))), Ints(), listed);
   return hn::CountTrue(Ints(), wanted);
 }
 
