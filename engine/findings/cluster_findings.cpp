@@ -40,12 +40,12 @@ std::optional<Finding> tiny_clusters(const Step& last, FitContext& fit_context) 
   uint64_t rows = 0;
   for (size_t c = 0; c < model.k(); ++c) {
     if (sizes[c] == 0 || sizes[c] > most) continue;
-    double nearest = INFINITY;
-    for (size_t other = 0; other < model.k(); ++other) {
-      if (sizes[other] > most)
-        nearest = std::min(nearest, std::sqrt(squared_distance(model.mean(c), model.mean(other))));
+    bool is_near = false;
+    for (size_t other = 0; other < model.k() && !is_near; ++other) {
+      is_near = sizes[other] > most &&
+                std::sqrt(squared_distance(model.mean(c), model.mean(other))) <= kFarInRadii * radius;
     }
-    if (nearest <= kFarInRadii * radius) continue;
+    if (is_near) continue;
     rows += sizes[c];
     finding.clusters.push_back(model.id(c));
     if (finding.clusters.size() > kMostPasses) continue;
