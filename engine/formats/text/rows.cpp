@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "engine/base/parallel.h"
 #include "engine/base/setting.h"
@@ -25,6 +26,17 @@ struct ColumnKey {
   std::vector<double> level_cells;  // for each level, the number or coded cell that its position has replaced
   bool has_values = true;           // false for text with too many levels, which reads as missing
 };
+
+// Copies the values, and prefetches as many at `next`. A column's part is too short for the CPU to foresee.
+void copy_and_prefetch(std::span<const double> values, const double* next, double* out) {
+  constexpr size_t kLineValues = 8;
+  size_t i = 0;
+  for (; i + kLineValues <= values.size(); i += kLineValues) {
+    __builtin_prefetch(next + i);
+    std::memcpy(out + i, &values[i], kLineValues * sizeof(double));
+  }
+  std::ranges::copy(values.subspan(i), out + i);
+}
 
 struct Cells {
   Blocks blocks;
@@ -49,7 +61,8 @@ struct Cells {
     for_each_part(first, count, [&](const Block& block, size_t offset, size_t length, size_t done) {
       for (size_t c = 0; c < columns.size(); ++c) {
         if (keys[columns[c]].has_values) {
-          std::copy_n(block.column(columns[c]).data() + offset, length, out + c * count + done);
+          const double* next = block.column(columns[std::min(c + 1, columns.size() - 1)]).data() + offset;
+          copy_and_prefetch(block.column(columns[c]).subspan(offset, length), next, out + c * count + done);
         } else {
           std::fill_n(out + c * count + done, length, kMissing);
         }

@@ -42,10 +42,16 @@ std::string wide_encoding(std::string& start) {
   return "";
 }
 
+// A stretch of fixed length, whose count fits a byte, becomes vector code.
 size_t count_lines(std::string_view text) {
+  constexpr size_t kStretch = 240;
   size_t lines = 0;
-  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++lines;
-  return lines;
+  for (; text.size() >= kStretch; text.remove_prefix(kStretch)) {
+    uint8_t in_stretch = 0;
+    for (size_t i = 0; i < kStretch; ++i) in_stretch += text[i] == '\n' ? 1 : 0;
+    lines += in_stretch;
+  }
+  return lines + std::ranges::count(text, '\n');
 }
 
 std::string_view whole_lines(std::string_view text) { return text.substr(0, text.rfind('\n') + 1); }
