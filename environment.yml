@@ -28,6 +28,7 @@ dependencies:
   - libjpeg-turbo
   - libnetcdf
   - libpng
+  - libraqm
   - libwebp-base
   - libzip
   - nlohmann_json

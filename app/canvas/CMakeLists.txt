@@ -1,4 +1,4 @@
-pkg_check_modules(overlay REQUIRED IMPORTED_TARGET epoxy fontconfig)
+pkg_check_modules(overlay REQUIRED IMPORTED_TARGET epoxy fontconfig raqm)
 pkg_check_modules(exports REQUIRED IMPORTED_TARGET cairo-ft cairo-pdf harfbuzz-subset libwebp zlib)
 find_package(nlohmann_json REQUIRED)
 # Dear ImGui has no layout of its own. Debian describes it to pkg-config; the CMake package of conda-forge would
@@ -19,7 +19,7 @@ kstep_library(canvas PROFILE plain
           overlay/selection.cpp overlay/side_panel.cpp overlay/transport.cpp script_runner.cpp
           export/export_task.cpp export/pdf.cpp export/print_format.cpp frame/panels.cpp
           export/html/compression.cpp export/html/html_document.cpp export/html/html_exporter.cpp export/html/step_ranges.cpp
-          export/html/recording.cpp
+          export/html/recording.cpp self_test.cpp text/shaped_line.cpp text/typefaces.cpp
   USES kstep_render kstep_workspace PRIVATELY kstep_assets PkgConfig::overlay PkgConfig::exports nlohmann_json::nlohmann_json
        ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(kstep_canvas SYSTEM PRIVATE ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS})

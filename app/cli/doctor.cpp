@@ -1,34 +1,23 @@
 // kstep doctor: tries each part for real, and says what works and what to do about the rest.
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <thread>
+
+#include "app/canvas/self_test.h"
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "app/render/offscreen.h"
 #include "engine/backends/cuda/cuda.h"
 #include "engine/base/errors.h"
-#include "engine/job/job.h"
+#include "engine/base/process.h"
+#include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
 #include "engine/results/report.h"
 
 namespace kstep::cli {
 namespace {
-
-// A small fit on one back end.
-struct SmallFit {
-  explicit SmallFit(BackendKind kind) {
-    FitOptions options{{"blobs:n=20000,k=4"}};
-    options.device.kind = kind;
-    job = prepare_job(options, {}, progress);
-    const std::unique_ptr<Backend> backend = job.device().make_backend();
-    FitContext fit_context{job.data(), *backend, progress};
-    last = fit(job.plan, fit_context).best.last;
-    if (job.working_backend() != kind) throw MachineError(job.device().takeover());
-  }
-
-  Progress progress;
-  Job job;
-  StepPtr last;
-};
 
 std::string try_cuda() {
   const cuda::Probe& probe = cuda::probe();
@@ -45,54 +34,93 @@ std::string try_opengl() {
   return describe_opengl();
 }
 
-std::string try_interop() {
-  if (!cuda::probe().usable)
-    throw MachineError("it needs CUDA. Pictures come through a host copy, and look the same.");
-  const SmallFit small_fit(BackendKind::cuda);
-  const Offscreen offscreen(64, 64);
-  Renderer renderer;
-  const Pane pane{std::make_shared<Plane>(column_plane(small_fit.job.data(), 0, 1))};
-  const Camera camera = camera_for(pane, {0, 0, 64, 64}, 1);
-  const PicturePtr picture =
-      small_fit.job.device().make_rasterizer()->rasterize({viewport_for(camera, pane.plane)});
-  renderer.draw(offscreen.surface(),
-                build_scene(View(), pane.plane, camera, 1,
-                            {small_fit.job.dataset, small_fit.last, 0, picture}, {}, {}));
-  if (renderer.route().interop) return "pictures go from CUDA to OpenGL without leaving the GPU";
-  throw MachineError(
-      fmt::format("{}. Pictures come through a host copy. On a laptop with two GPUs, set "
-                  "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia.",
-                  renderer.route().why_not));
+// What a window's program found when it tried itself on the display.
+struct WindowTrial {
+  std::string window_system;
+  std::string opengl;
+  std::string why_no_interop;
+};
+
+std::string start_of(const Descriptor& file) {
+  std::string text(1 << 16, '\0');
+  text.resize(static_cast<size_t>(std::max<ssize_t>(0, pread(file.number(), text.data(), text.size(), 0))));
+  return text;
 }
 
-std::string try_windows() {
-  for (const char* name : {"kstep-workbench", "kstep-presenter"}) {
-    if (access(sibling_program(name).c_str(), X_OK) != 0)
-      throw MachineError(fmt::format("{} is missing. {}", name, kWithoutWindows));
-  }
+WindowTrial try_window(const std::string& name) {
+  constexpr double kLongestTrialMs = 60000;
+  const std::string program = sibling_program("kstep-" + name);
+  if (access(program.c_str(), X_OK) != 0)
+    throw MachineError(fmt::format("kstep-{} is missing. {}", name, kWithoutWindows));
   if (!has_display())
     throw MachineError(
         "there is no display. Set DISPLAY, or use ssh -X. kstep fit and kstep render need none.");
-  return "a display is set, and both programs are there";
+  const Descriptor output(memfd_create("output", MFD_CLOEXEC));
+  const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
+  const Process process(
+      {.arguments = {program, std::string(kSelfTestFlag)},
+       .descriptors = {{output.number(), STDOUT_FILENO}, {errors.number(), STDERR_FILENO}}});
+  const Stopwatch watch;
+  while (!process.status() && watch.elapsed_ms() < kLongestTrialMs)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  const std::optional<ExitStatus> status = process.status();
+  if (!status)
+    throw MachineError(fmt::format("the {} gets no answer from the display. Check DISPLAY.", name));
+  const std::vector<std::string> lines = split(start_of(output), '\n');
+  if (!status->succeeded() || lines.size() < 4)
+    throw MachineError(fmt::format("the {} cannot open: {}", name, failure_in(start_of(errors))));
+  const auto last = lines.end() - 1;  // a driver may have printed before these
+  return {last[-3], last[-2], last[-1]};
+}
+
+std::string try_windows(std::vector<WindowTrial>& trials) {
+  for (const char* name : {"workbench", "presenter"}) trials.push_back(try_window(name));
+  const auto of_both = [&](std::string WindowTrial::*field) {
+    const std::string& workbench = trials[0].*field;
+    const std::string& presenter = trials[1].*field;
+    return workbench == presenter ? workbench : fmt::format("{} (the presenter: {})", workbench, presenter);
+  };
+  return fmt::format("both open on {}, with {}", of_both(&WindowTrial::window_system),
+                     of_both(&WindowTrial::opengl));
+}
+
+// On a laptop with two GPUs, a context without a window may be on CUDA's while the windows are on the other.
+std::string try_interop(const std::vector<WindowTrial>& windows) {
+  if (!cuda::probe().usable)
+    throw MachineError("it needs CUDA. Pictures come through a host copy, and look the same.");
+  std::string why_not;
+  if (windows.empty()) {
+    const Offscreen offscreen(64, 64);
+    why_not = why_no_interop();
+  }
+  for (const WindowTrial& window : windows) {
+    if (why_not.empty()) why_not = window.why_no_interop;
+  }
+  const char* where = windows.empty() ? "without a window" : "in the windows";
+  if (why_not.empty())
+    return fmt::format("{}, pictures go from CUDA to OpenGL and never leave the GPU", where);
+  throw MachineError(
+      fmt::format("{}, {}. Pictures come through a host copy. On a laptop with two GPUs, set "
+                  "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia.",
+                  where, why_not));
+}
+
+DoctorCheck check(const char* name, const std::function<std::string()>& attempt) {
+  try {
+    return {name, true, attempt()};
+  } catch (const std::exception& error) {
+    return {name, false, Problem::of(error).message};
+  }
 }
 
 }  // namespace
 
 int run_doctor(const Arguments& arguments) {
-  const std::pair<const char*, std::function<std::string()>> parts[] = {
-      {"CPU", [] { return SmallFit(BackendKind::cpu).job.device().name; }},
-      {"CUDA", try_cuda},
-      {"OpenGL", try_opengl},
-      {"Interop", try_interop},
-      {"Windows", try_windows}};
-  std::vector<DoctorCheck> findings;
-  for (const auto& [name, attempt] : parts) {
-    try {
-      findings.push_back({name, true, attempt()});
-    } catch (const std::exception& error) {
-      findings.push_back({name, false, Problem::of(error).message});
-    }
-  }
+  std::vector<WindowTrial> trials;
+  const DoctorCheck windows = check("Windows", [&] { return try_windows(trials); });
+  const std::vector<DoctorCheck> findings = {
+      check("CPU", [] { return SmallFit(BackendKind::cpu).job.device().name; }), check("CUDA", try_cuda),
+      check("OpenGL", try_opengl), check("Interop", [&] { return try_interop(trials); }), windows};
   Terminal().print_result(arguments.json ? as_json(findings) : as_text(findings));
   return 0;
 }

@@ -80,6 +80,32 @@ class PrintedFigures(ExportCase):
         self.assertIn(title, self.output_of("pdftotext", str(pdf), "-"))
         self.assertAlmostEqual(float(self.images_in(pdf)[0][12]), 300, delta=6)
 
+    def test_right_to_left_names_are_ordered_and_joined_as_pango_does_it(self) -> None:
+        """librsvg sets the SVG's text with Pango, which shares no code of ours."""
+        for title in ["גובה (cm) 12", "الوزن بالغرام!"]:
+            options = ["blobs", "--theme", "light", "--size", "4x3in", "--title", title]
+            for name in ("rtl.png", "rtl.pdf", "rtl.svg"):
+                self.render(name, *options)
+            self.output_of("pdftoppm", "-r", "300", "-png", "-singlefile", "rtl.pdf", "pdf")
+            self.output_of("rsvg-convert", "-w", "1200", "rtl.svg", "-o", "svg.png")
+            inks = {}
+            for name in ("rtl", "pdf", "svg"):
+                self.output_of("ffmpeg", "-y", "-i", f"{name}.png", "-vf", "crop=1200:90:0:0", "title.ppm")
+                ink = self.pixels_of(self.folder / "title.ppm")[:, :, 1] < 128
+                ink = ink[:, np.flatnonzero(ink.any(0))[0] : np.flatnonzero(ink.any(0))[-1]]
+                inks[name] = np.concatenate([part.mean(1) for part in np.array_split(ink, 24, axis=1)])
+            for name in ("rtl", "pdf"):
+                with self.subTest(title=title, name=name):
+                    self.assertGreater(np.corrcoef(inks[name], inks["svg"])[0, 1], 0.8)
+            self.assertIn(title.split()[0], self.output_of("pdftotext", "rtl.pdf", "-"))
+
+    def test_characters_beyond_16_bits_are_drawn(self) -> None:
+        faces = [
+            self.render("face.png", "blobs", "--size", "320x240", "--title", face).read_bytes()
+            for face in "😀😐"
+        ]
+        self.assertNotEqual(faces[0], faces[1])
+
     def test_an_svg_has_its_printed_size(self) -> None:
         svg = ElementTree.parse(
             self.render("a.svg", "blobs", "--size", "200x150pt", "--font-size", "6.5")

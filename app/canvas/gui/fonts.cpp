@@ -1,18 +1,16 @@
-// The overlay's fonts: the embedded ones, and the system's for characters that those lack.
+// The overlay's fonts, and the lines that are shaped because those lack their characters.
 #include "app/canvas/gui/fonts.h"
 
-#include <fontconfig/fontconfig.h>
 #include <imgui.h>
-#include <imgui_internal.h>
 
+#include <algorithm>
 #include <cmath>
-#include <map>
-#include <string>
 #include <vector>
 
 #include "app/canvas/gui/imgui_versions.h"
+#include "app/canvas/text/shaped_line.h"
+#include "app/render/offscreen.h"
 #include "assets/embedded.h"
-#include "engine/base/owned.h"
 
 namespace kstep {
 namespace {
@@ -30,90 +28,99 @@ constexpr Face kFaces[] = {{"fonts/text", 14},   {"fonts/text", 16},    {"fonts/
                            {"fonts/strong", 16}, {"fonts/numbers", 15}, {"fonts/strong", 15},
                            {"fonts/text", 13}};
 
-using FontFile = std::pair<std::string, int>;  // a path, and the font's place in a collection
-
-// The installed fonts that have these characters, each with those that it is to supply, as ranges that end in
-// 0.
-std::map<FontFile, std::vector<ImWchar>> system_fonts_for(const std::set<uint16_t>& characters) {
-  std::map<FontFile, std::vector<ImWchar>> found;
-  if (characters.empty()) return found;
-  const Owned<FcPattern> pattern(FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")),
-                                 FcPatternDestroy);
-  FcConfigSubstitute(nullptr, pattern.get(), FcMatchPattern);
-  FcDefaultSubstitute(pattern.get());
-  FcResult result{};
-  const Owned<FcFontSet> fonts(FcFontSort(nullptr, pattern.get(), FcTrue, nullptr, &result),
-                               FcFontSetDestroy);
-  for (const uint16_t character : characters) {
-    for (int i = 0; fonts && i < fonts->nfont; ++i) {
-      FcCharSet* covered = nullptr;
-      FcChar8* path = nullptr;
-      int index = 0;
-      FcPatternGetCharSet(fonts->fonts[i], FC_CHARSET, 0, &covered);
-      FcPatternGetString(fonts->fonts[i], FC_FILE, 0, &path);
-      FcPatternGetInteger(fonts->fonts[i], FC_INDEX, 0, &index);
-      if (covered == nullptr || path == nullptr || FcCharSetHasChar(covered, character) == FcFalse) continue;
-      const std::string file = reinterpret_cast<const char*>(path);
-      FcBool coloured = FcFalse;
-      FcPatternGetBool(fonts->fonts[i], FC_COLOR, 0, &coloured);
-      // The rasteriser reads plain outlines only.
-      if (coloured == FcTrue || !(file.ends_with(".ttf") || file.ends_with(".ttc") || file.ends_with(".otf")))
-        continue;
-      std::vector<ImWchar>& ranges = found[{file, index & 0xFFFF}];
-      ranges.insert(ranges.end(), {character, character});
-      break;
-    }
-  }
-  for (auto& [file, ranges] : found) ranges.push_back(0);
-  return found;
-}
+constexpr char32_t kLastOfLatin1 = 0xFF;
+constexpr char32_t kLastInImGui = 0xFFFC;  // its characters have 16 bits
+constexpr float kWidestTexturePx = 16384;
 
 }  // namespace
 
+struct Fonts::CachedLine {
+  ShapedLine shaped;
+  std::map<std::array<uint8_t, 3>, Texture> textures;  // by their red, green and blue
+};
+
+Fonts::Fonts() = default;
+Fonts::~Fonts() = default;
+
 bool Fonts::update(float scale) {
+  earlier_lines_ = std::exchange(lines_, {});
   if (scale == scale_ && !incomplete_) return false;
+  earlier_lines_.clear();
   scale_ = scale;
   incomplete_ = false;
-  std::vector<ImWchar> own_ranges;
-  for (const uint16_t character : wanted_) own_ranges.insert(own_ranges.end(), {character, character});
-  own_ranges.insert(own_ranges.end(), std::begin(kUsualRanges), std::end(kUsualRanges));
+  std::vector<ImWchar> ranges;
+  for (const uint16_t character : wanted_) ranges.insert(ranges.end(), {character, character});
+  ranges.insert(ranges.end(), std::begin(kUsualRanges), std::end(kUsualRanges));
 
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  // If the rasteriser cannot read one of the system's fonts, do without them all.
-  for (const auto& borrowed : {system_fonts_for(wanted_), system_fonts_for({})}) {
-    imgui::empty(atlas);
-    for (size_t i = 0; i < faces_.size(); ++i) {
-      const std::string_view bytes = embedded(kFaces[i].name);
-      const float size_px = std::round(kFaces[i].size_px * scale);
-      ImFontConfig config;
-      config.FontDataOwnedByAtlas = false;
-      config.OversampleH = scale < 2 ? 2 : 1;
-      config.RasterizerMultiply = 1.1F;
-      faces_[i] = atlas.AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()),
-                                             size_px, &config, own_ranges.data());
-      if (static_cast<Font>(i) == Font::number) continue;  // it never shows users' text
-      config.FontDataOwnedByAtlas = true;
-      config.MergeMode = true;
-      for (const auto& [file, ranges] : borrowed) {
-        config.FontNo = file.second;
-        atlas.AddFontFromFileTTF(file.first.c_str(), size_px, &config, ranges.data());
-      }
-    }
-    if (imgui::build(atlas)) break;
+  imgui::empty(atlas);
+  for (size_t i = 0; i < faces_.size(); ++i) {
+    const std::string_view bytes = embedded(kFaces[i].name);
+    ImFontConfig config;
+    config.FontDataOwnedByAtlas = false;
+    config.OversampleH = scale < 2 ? 2 : 1;
+    config.RasterizerMultiply = 1.1F;
+    faces_[i] = atlas.AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()),
+                                           std::round(kFaces[i].size_px * scale), &config, ranges.data());
   }
+  imgui::build(atlas);
   return true;
 }
 
 ImFont& Fonts::face(Font font, std::string_view text) {
   ImFont& chosen = *faces_[static_cast<size_t>(font)];
-  for (const char* at = text.data(); at < text.data() + text.size();) {
-    unsigned int character = 0;
-    at += std::max(1, ImTextCharFromUtf8(&character, at, text.data() + text.size()));
-    const bool lacking =
-        character > 0xFF && character < 0xFFFD && !imgui::has_glyph(chosen, static_cast<ImWchar>(character));
-    if (lacking && wanted_.insert(static_cast<uint16_t>(character)).second) incomplete_ = true;
+  while (!text.empty()) {
+    const char32_t character = take_code_point(text);
+    const bool can_be_added = character > kLastOfLatin1 && character <= kLastInImGui &&
+                              !imgui::has_glyph(chosen, static_cast<ImWchar>(character)) &&
+                              embedded_font_has(type_of(font), character);
+    if (can_be_added && wanted_.insert(static_cast<uint16_t>(character)).second) incomplete_ = true;
   }
   return chosen;
+}
+
+// Dear ImGui gives a font's size from its ascent to its descent, and all others that of its em.
+Drawing::Type Fonts::type_of(Font font) const {
+  const bool is_monospaced = font == Font::number;
+  const bool is_strong = font >= Font::headline && font != Font::number && font != Font::script;
+  return {is_monospaced, is_strong,
+          imgui::size_of(*faces_[static_cast<size_t>(font)]) / (is_monospaced ? 1.32F : 1.21F)};
+}
+
+const ShapedLine* Fonts::shaped(Font font, std::string_view line) {
+  for (std::string_view rest = line; !rest.empty();) {
+    const bool is_ascii = static_cast<unsigned char>(rest[0]) < 0x80;
+    const char32_t character = take_code_point(rest);
+    if (is_ascii || character <= kLastOfLatin1) continue;
+    if (character > kLastInImGui || !embedded_font_has(type_of(font), character))
+      return &cached(font, line).shaped;
+  }
+  return nullptr;
+}
+
+Fonts::CachedLine& Fonts::cached(Font font, std::string_view line) {
+  const std::pair key(font, std::string(line));
+  lines_.insert(earlier_lines_.extract(key));
+  std::unique_ptr<CachedLine>& entry = lines_[key];
+  if (!entry) entry = std::make_unique<CachedLine>(CachedLine{ShapedLine(line, type_of(font))});
+  return *entry;
+}
+
+// The margin is for letters that reach beyond the line, as those of many scripts do.
+Fonts::LineTexture Fonts::texture_of_shaped(Font font, std::string_view line, Colour colour) {
+  CachedLine& entry = cached(font, line);
+  ImFont& own = *faces_[static_cast<size_t>(font)];
+  const float margin = std::ceil(imgui::size_of(own) / 2);
+  const float width =
+      std::min(std::ceil(static_cast<float>(entry.shaped.width_px())), kWidestTexturePx - 2 * margin);
+  const Rect area = Rect{0, 0, width, imgui::size_of(own)}.grown(margin);
+  const std::array key{colour.r, colour.g, colour.b};
+  if (!entry.textures.contains(key)) {
+    entry.textures.try_emplace(
+        key, entry.shaped.image(static_cast<int>(area.width()), static_cast<int>(area.height()),
+                                {margin, margin + std::round(imgui::ascent_of(own))}, colour));
+  }
+  return {entry.textures.at(key).name(), area};
 }
 
 }  // namespace kstep

@@ -24,10 +24,9 @@ inline uint32_t texture_of(const ImFontAtlas& atlas) {
 }
 inline void configure(ImGuiIO& io) {
   io.ConfigDebugHighlightIdConflicts = false;  // a link's id is its word, which may well appear twice
-  io.ConfigErrorRecoveryEnableAssert = false;  // one of the system's fonts may be unreadable
 }
 inline void empty(ImFontAtlas& atlas) { atlas.ClearFonts(); }
-inline bool build(ImFontAtlas& /*atlas*/) { return true; }
+inline void build(ImFontAtlas& /*atlas*/) {}
 inline void upload_fonts() {}
 
 #else
@@ -48,7 +47,7 @@ inline ImTextureID texture_id(uint32_t texture) { return (ImTextureID)uintptr_t{
 inline uint32_t texture_of(const ImFontAtlas& atlas) { return (uintptr_t)atlas.TexID; }
 inline void configure(ImGuiIO& /*io*/) {}
 inline void empty(ImFontAtlas& atlas) { atlas.Clear(); }
-inline bool build(ImFontAtlas& atlas) { return atlas.Build(); }
+inline void build(ImFontAtlas& atlas) { atlas.Build(); }
 
 // Only the font's texture is made anew. If the vertex buffers were too, version 1.86 would assume that they
 // still had their old size.

@@ -5,6 +5,8 @@
 #include <cfloat>
 
 #include "app/canvas/gui/imgui_versions.h"
+#include "app/canvas/text/shaped_line.h"
+#include "app/view/rich_text.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -23,12 +25,6 @@ float line_height(ImFont& face, Font font) {
   return std::round(imgui::size_of(face) * (font == Font::prose ? 1.14F : 1));
 }
 
-// Dear ImGui gives a font's size from its ascent to its descent, and SVG that of its em.
-Drawing::Type type_of(ImFont& face, Font font) {
-  return {Fonts::is_monospaced(font), Fonts::is_strong(font),
-          imgui::size_of(face) / (Fonts::is_monospaced(font) ? 1.32F : 1.21F)};
-}
-
 // Dear ImGui would also break a line after the comma or the point in 1,234.5. This moves such a break back to
 // the space before the number.
 size_t outside_number(std::string_view text, size_t at) {
@@ -40,15 +36,23 @@ size_t outside_number(std::string_view text, size_t at) {
 
 }  // namespace
 
+// The text has no newline.
+size_t Pen::length_of_first_line(Font font, std::string_view text, float wrap_px) const {
+  if (const ShapedLine* shaped = fonts_.shaped(font, text)) {
+    const size_t fitting = shaped->bytes_within(wrap_px);
+    if (fitting == 0) return take_character(text).size();
+    const size_t space = text.rfind(' ', fitting);
+    return fitting == text.size() || space == std::string_view::npos || space == 0 ? fitting : space;
+  }
+  const char* end = imgui::wrap(fonts_.face(font, text), text.data(), text.data() + text.size(), wrap_px);
+  return end > text.data() ? outside_number(text, static_cast<size_t>(end - text.data())) : text.size();
+}
+
 std::vector<std::string_view> Pen::lines_of(Font font, std::string_view text, float wrap_px) const {
-  ImFont& face = fonts_.face(font, text);
   std::vector<std::string_view> lines;
   do {
     size_t length = std::min(text.find('\n'), text.size());
-    if (wrap_px > 0 && length > 0) {
-      const char* end = imgui::wrap(face, text.data(), text.data() + length, wrap_px);
-      if (end > text.data()) length = outside_number(text, static_cast<size_t>(end - text.data()));
-    }
+    if (wrap_px > 0 && length > 0) length = length_of_first_line(font, text.substr(0, length), wrap_px);
     lines.push_back(text.substr(0, length));
     text.remove_prefix(length);
     text.remove_prefix(text.starts_with('\n') ? 1 : std::min(text.find_first_not_of(' '), text.size()));
@@ -62,9 +66,12 @@ Vec2 Pen::measure(Font font, std::string_view text, float wrap_px) const {
   if (text.empty()) return {0, imgui::size_of(face)};
   Vec2 size;
   for (const std::string_view line : lines_of(font, text, wrap_px)) {
+    const ShapedLine* shaped = fonts_.shaped(font, line);
     size.x = std::max<double>(
         size.x,
-        face.CalcTextSizeA(imgui::size_of(face), FLT_MAX, 0, line.data(), line.data() + line.size()).x);
+        shaped != nullptr
+            ? shaped->width_px()
+            : face.CalcTextSizeA(imgui::size_of(face), FLT_MAX, 0, line.data(), line.data() + line.size()).x);
     size.y += line_height(face, font) / (line.empty() ? 2 : 1);
   }
   return size;
@@ -76,20 +83,34 @@ std::string Pen::shortened(Font font, std::string text, double most_px) const {
   if (measure(font, text).x <= most_px) return text;
   note_cramped();
   ImFont* face = &fonts_.face(font, text);
+  if (const ShapedLine* shaped = fonts_.shaped(font, text))
+    return text.substr(0, shaped->bytes_within(most_px - imgui::size_of(*face))) + "…";
   const char* rest = text.data();
   face->CalcTextSizeA(imgui::size_of(*face), static_cast<float>(most_px) - imgui::size_of(*face), 0,
                       text.data(), text.data() + text.size(), &rest);
   return text.substr(0, static_cast<size_t>(rest - text.data())) + "…";
 }
 
+void Pen::add_text(Font font, ImVec2 corner, Colour colour, std::string_view line) const {
+  if (fonts_.shaped(font, line) == nullptr) {
+    ImFont& face = fonts_.face(font, line);
+    return list_.AddText(&face, imgui::size_of(face), corner, im(colour), line.data(),
+                         line.data() + line.size());
+  }
+  const auto [texture, area] = fonts_.texture_of_shaped(font, line, colour);
+  list_.AddImage(imgui::texture_id(texture), {corner.x + area.left, corner.y + area.top},
+                 {corner.x + area.right, corner.y + area.bottom}, {0, 0}, {1, 1},
+                 IM_COL32(255, 255, 255, colour.a));
+}
+
 void Pen::write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const {
   ImFont& face = fonts_.face(font, line);
   const ImVec2 at = im(Vec2{std::round(corner.x), std::round(corner.y)});
-  list_.AddText(&face, imgui::size_of(face), at, im(colour), line.data(), line.data() + line.size());
+  add_text(font, at, colour, line);
   // SVG gets the anchor too, so that the text stays aligned in a viewer that has another font.
   if (drawing_ != nullptr)
     drawing_->text({at.x + anchor * measure(font, line).x, at.y + imgui::ascent_of(face)}, anchor, false,
-                   type_of(face, font), colour, line);
+                   fonts_.type_of(font), colour, line);
 }
 
 float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
@@ -114,10 +135,14 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
   ImFont& face = fonts_.face(font, words);
   const Vec2 size = measure(font, words);
   const int first = list_.VtxBuffer.Size;
-  list_.PushClipRect({-1e5F, -1e5F}, {1e5F, 1e5F});
-  list_.AddText(&face, imgui::size_of(face), im(Vec2{std::round(-size.x / 2), std::round(-size.y / 2)}),
-                im(colour), words.data(), words.data() + words.size());
-  list_.CmdBuffer.back().ClipRect = {0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+  const int first_command = list_.CmdBuffer.Size - 1;
+  constexpr float kFar = 1e5F;
+  list_.PushClipRect({-kFar, -kFar}, {kFar, kFar});
+  add_text(font, im(Vec2{std::round(-size.x / 2), std::round(-size.y / 2)}), colour, words);
+  for (int i = first_command; i < list_.CmdBuffer.Size; ++i) {
+    ImVec4& clip = list_.CmdBuffer[i].ClipRect;
+    if (clip.x == -kFar) clip = {0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+  }
   list_.PopClipRect();
   for (int i = first; i < list_.VtxBuffer.Size; ++i) {
     ImVec2& p = list_.VtxBuffer[i].pos;
@@ -125,7 +150,7 @@ void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view w
   }
   if (drawing_ != nullptr)
     drawing_->text({middle.x - size.y / 2 + imgui::ascent_of(face), middle.y}, 0.5F, true,
-                   type_of(face, font), colour, words);
+                   fonts_.type_of(font), colour, words);
 }
 
 float Pen::ascent(Font font) const { return imgui::ascent_of(fonts_.face(font, "")); }
@@ -136,17 +161,16 @@ void Pen::text_on_baseline(Font font, Vec2 start, Colour colour, std::string_vie
   start.x += measure(font, run.substr(0, blanks)).x;
   run = trim(run);
   if (run.empty()) return;
-  ImFont& face = fonts_.face(font, run);
   const ImVec2 corner = im(Vec2{std::round(start.x), std::round(start.y - ascent(font))});
   const float baseline = corner.y + ascent(font);
   const int first = list_.VtxBuffer.Size;
-  list_.AddText(&face, imgui::size_of(face), corner, im(colour), run.data(), run.data() + run.size());
+  add_text(font, corner, colour, run);
   for (int i = first; italic && i < list_.VtxBuffer.Size; ++i) {
     ImVec2& vertex = list_.VtxBuffer[i].pos;
     vertex.x += Drawing::kSlant * (baseline - ascent(font) / 4 - vertex.y);
   }
   if (drawing_ == nullptr) return;
-  Drawing::Type type = type_of(face, font);
+  Drawing::Type type = fonts_.type_of(font);
   type.italic = italic;
   drawing_->text({corner.x, baseline}, 0, false, type, colour, run);
 }

@@ -88,6 +88,8 @@ class Pen {
 
  private:
   std::vector<std::string_view> lines_of(Font font, std::string_view text, float wrap_px) const;
+  size_t length_of_first_line(Font font, std::string_view text, float wrap_px) const;
+  void add_text(Font font, ImVec2 corner, Colour colour, std::string_view line) const;
   void write_line(Font font, Vec2 corner, float anchor, Colour colour, std::string_view line) const;
 
   ImDrawList& list_;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numbers>
 
 #include "app/scene/markup.h"
@@ -27,6 +28,14 @@ std::string ending(const Drawing::Style& style) {
 std::string box_of(const Rect& area) {
   return fmt::format(R"(x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}")", area.left, area.top,
                      std::max(0.0F, area.width()), std::max(0.0F, area.height()));
+}
+
+// With Hebrew or Arabic in it, a line takes its direction from its first letter, as it does on the canvas.
+const char* direction_of(std::string_view words) {
+  const bool has_right_to_left = std::ranges::any_of(words, [](unsigned char byte) {
+    return byte >= 0xD6 && byte <= 0xDF;  // in UTF-8, these begin U+0580 to U+07FF
+  });
+  return has_right_to_left ? R"( style="unicode-bidi:plaintext")" : "";
 }
 
 }  // namespace
@@ -58,12 +67,12 @@ std::string SvgWriter::operator()(const Drawing::Path& path) const {
 
 std::string SvgWriter::operator()(const Drawing::Text& text) const {
   return fmt::format(
-      R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}{}>{}</text>)-"
+      R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}{}{}>{}</text>)-"
       "\n",
       text.baseline.x, text.baseline.y, text.upright ? " rotate(-90)" : "", text.type.size_px,
       text.anchor_name(), text.type.monospaced ? R"( font-family="JetBrains Mono, monospace")" : "",
       text.type.strong ? R"( font-weight="600")" : "", text.type.italic ? R"( font-style="italic")" : "",
-      paint("fill", text.colour), escaped(text.words));
+      paint("fill", text.colour), direction_of(text.words), escaped(text.words));
 }
 
 std::string SvgWriter::operator()(const Drawing::Bitmap& bitmap) const {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "app/canvas/export/html/compression.h"
-#include "app/canvas/export/pdf.h"
+#include "app/canvas/text/shaped_line.h"
 #include "app/scene/drawing/svg_writer.h"
 #include "app/scene/markup.h"
 #include "app/scene/point_text.h"
