@@ -6,6 +6,7 @@
 
 #include "app/commands/parser.h"
 #include "app/workspace/handlers/handlers.h"
+#include "engine/backends/cpu_note.h"
 
 namespace kstep {
 
@@ -85,8 +86,12 @@ void Workspace::update(double now_s) {
   autosaver_.update(now_s, [this] { return snapshot(); });
 }
 
+// The CPU may take over from the GPU in mid-run, or before the start.
 void Workspace::announce_takeover() {
-  const std::string takeover = job()->device().takeover();
+  std::string takeover = job()->device().takeover();
+  for (const std::string& note : job()->notes()) {
+    if (note.starts_with(kCpuNoteStart)) takeover = note;
+  }
   if (std::exchange(announced_takeover_, takeover) != takeover && !takeover.empty())
     notifications_.say(as_flags(takeover));
 }

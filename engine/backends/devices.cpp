@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include "engine/backends/cpu/cpu.h"
+#include "engine/backends/cpu_note.h"
 #include "engine/backends/cuda/cuda.h"
 #include "engine/backends/failover.h"
 #include "engine/backends/float64/double_backend.h"
@@ -67,10 +68,10 @@ Device open_device(const Dataset& data, const DeviceOptions& options, Precision 
           [&data, storage](Progress& later) { return open_host(data, false, storage, later); });
     } catch (const MachineError& error) {
       if (options.kind == BackendKind::cuda) throw;
-      notes.push_back("the CPU takes over, because " + error.message());
+      notes.push_back(std::string(kCpuNoteStart) + error.message());
     }
   } else if (options.kind == BackendKind::automatic && !cuda::probe().name.empty()) {
-    notes.push_back("the CPU takes over, because " + cuda::probe().details);
+    notes.push_back(std::string(kCpuNoteStart) + cuda::probe().details);
   }
 
   return open_host(data, false, storage, progress);

@@ -8,6 +8,10 @@
 namespace kstep::cuda {
 namespace {
 
+// A driver that fails does not name its GPU. A probe with a name is reported to the user, and one without is
+// not.
+constexpr const char* kUnnamedGpu = "NVIDIA GPU";
+
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 Probe query_driver() {
@@ -18,15 +22,16 @@ Probe query_driver() {
     return {false, "", "no NVIDIA driver is loaded. If there is an NVIDIA GPU, install its driver."};
   const cudaError_t status = cudaGetDeviceCount(&devices);
   if (status == cudaErrorInsufficientDriver) {
-    return {false, "",
-            fmt::format(
-                "the driver supports CUDA {} and this build needs {}. Update the driver, or build with an "
-                "older toolkit.",
-                version_text(driver), version_text(CUDART_VERSION))};
+    return {
+        false, kUnnamedGpu,
+        fmt::format(
+            "the NVIDIA driver supports CUDA {} and this build needs {}. Update the driver, or build with an "
+            "older toolkit.",
+            version_text(driver), version_text(CUDART_VERSION))};
   }
   cudaDeviceProp gpu{};
   if (status != cudaSuccess || cudaGetDeviceProperties(&gpu, 0) != cudaSuccess) {
-    return {false, "",
+    return {false, status == cudaErrorNoDevice || status == cudaErrorStubLibrary ? "" : kUnnamedGpu,
             fmt::format("CUDA reports: {}. Check that nvidia-smi lists a GPU, and CUDA_VISIBLE_DEVICES.",
                         cudaGetErrorString(cudaGetLastError()))};
   }
