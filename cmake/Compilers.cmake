@@ -32,7 +32,7 @@ if(KSTEP_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    # Every GPU from sm_75 on: the driver compiles the last for those that are newer. ./run names just one.
+    # Every GPU from sm_75 on: the driver compiles the last for those that are newer. ./run names those that are there.
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
     enable_language(CUDA)
     # CMake 3.25.1 does not know this flag of nvcc.
@@ -43,9 +43,11 @@ if(KSTEP_CUDA)
     # No find_package(CUDAToolkit): that of CMake 3.25.1 fails on toolkits that have no nvToolsExt.
     set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
     if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
-      message(FATAL_ERROR "kstep needs CUDA 12 or later. Update the toolkit, or pass -DKSTEP_CUDA=OFF.")
+      message(WARNING "The CUDA back end needs CUDA 12 or later, so this build computes on the CPU. "
+                      "Update the toolkit, or pass -DKSTEP_CUDA=OFF to say that it is meant.")
+    else()
+      set(KSTEP_HAS_CUDA ON)
     endif()
-    set(KSTEP_HAS_CUDA ON)
   endif()
 endif()
 message(STATUS "kstep: CUDA back end ${KSTEP_HAS_CUDA}")

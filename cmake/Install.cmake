@@ -1,5 +1,6 @@
 # What `cmake --install` lays down, and the Debian package that CPack makes of it.
 include(GNUInstallDirs)
+set(CMAKE_INSTALL_DOCDIR share/doc/kstep)  # where the workbench looks for the manual
 set(assets ${PROJECT_SOURCE_DIR}/assets)
 
 install(TARGETS kstep)
@@ -33,7 +34,19 @@ if(KSTEP_WINDOWS)
   install(FILES ${assets}/desktop/kstep.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
   install(FILES ${assets}/desktop/kstep.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
   install(FILES ${assets}/icons/kstep.png DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/128x128/apps)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins")
+  # A desktop reads file types from caches. A package's files are staged under DESTDIR, and dpkg refreshes those itself.
+  install(CODE "set(data_folder \"${CMAKE_INSTALL_DATADIR}\")")
+  install(CODE [[
+    if("$ENV{DESTDIR}" STREQUAL "" AND NOT CMAKE_INSTALL_PREFIX MATCHES "/_CPack_Packages/")
+      cmake_path(ABSOLUTE_PATH data_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+      execute_process(COMMAND update-mime-database "${data_folder}/mime" RESULT_VARIABLE types)
+      execute_process(COMMAND update-desktop-database "${data_folder}/applications" RESULT_VARIABLE programs)
+      if(NOT types EQUAL 0 OR NOT programs EQUAL 0)
+        message(WARNING "The .kstep file type is not registered. Install shared-mime-info and desktop-file-utils, "
+                        "and install kstep again.")
+      endif()
+    endif()]])
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins, qt6-wayland")
 endif()
 
 set(CPACK_GENERATOR DEB)
