@@ -192,7 +192,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
 
   CLI::App& present = *app.add_subcommand(
       "present", "Show the canvas alone, in large type; full screen unless --size is given");
-  add_text(present, "--monitor", arguments.launch.monitor, "N|NAME", "The monitor to fill (1)");
+  add_text(present, "--monitor", arguments.launch.monitor, "N|NAME",
+           "The monitor to fill (1), or from-left:N");
   add_picture_options(present, arguments.launch);
 
   CLI::App& fit = add_reporting_command(app, "fit", "Fit and report", arguments);

@@ -10,7 +10,7 @@ kstep_library(workbench PROFILE qt
           panels/sweep_panel.cpp widgets/chart_widget.cpp widgets/field_labels.cpp widgets/grid_model.cpp
           explore/classes_panel.cpp explore/heat_map_widget.cpp explore/profile_panel.cpp explore/row_grid.cpp
           explore/row_model.cpp explore/rows_panel.cpp explore/table_panel.cpp
-          widgets/style.cpp widgets/tabs.cpp widgets/widgets.cpp
+          manual/manual_window.cpp manual/page_style.cpp widgets/latin_keys.cpp widgets/style.cpp widgets/tabs.cpp widgets/widgets.cpp
   USES kstep_canvas Qt6::Widgets Qt6::OpenGLWidgets PRIVATELY kstep_assets)
 file(GLOB icons ${PROJECT_SOURCE_DIR}/assets/icons/*.png)
 qt6_add_resources(kstep_workbench icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/assets FILES ${icons})
@@ -18,3 +18,9 @@ qt6_add_resources(kstep_workbench icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/asse
 add_executable(kstep-workbench main.cpp)
 target_link_libraries(kstep-workbench PRIVATE kstep_workbench)
 set_source_files_properties(menus.cpp PROPERTIES COMPILE_DEFINITIONS KSTEP_VERSION="${PROJECT_VERSION}")
+
+# The workbench reads the manual from where it lies in an installed copy.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/kstep)
+foreach(name README.md LICENSE assets docs)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/doc/kstep/${name} SYMBOLIC)
+endforeach()

@@ -51,6 +51,7 @@ void CanvasWidget::initializeGL() {
                                                                  {"Ctrl+S", "Save the workspace"},
                                                                  {"Ctrl+E", "Export a picture"},
                                                                  {"F5", "Present"},
+                                                                 {"Shift+F1", "The manual"},
                                                                  {"Ctrl+Q", "Quit"}},
                                                    .copy_image = copy_to_clipboard,
                                                    .word_settings = as_fields,

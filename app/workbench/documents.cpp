@@ -6,7 +6,9 @@
 #include <QMessageBox>
 #include <QProcess>
 #include <QPushButton>
+#include <QScreen>
 
+#include "app/canvas/self_test.h"
 #include "app/workbench/main_window.h"
 
 namespace kstep {
@@ -28,6 +30,16 @@ QPushButton* add_answer(QMessageBox* box, const char* text, QMessageBox::ButtonR
   // Once the question is off the screen, since the answer may bring another.
   QObject::connect(button, &QPushButton::clicked, box->parent(), chosen, Qt::QueuedConnection);
   return button;
+}
+
+// Qt and GLFW have different names, orders and units for the monitors, but agree on how they lie.
+QString monitor_option(const QScreen& screen) {
+  const auto corner = [](const QScreen* each) {
+    return std::pair(each->geometry().x(), each->geometry().y());
+  };
+  const auto before = std::ranges::count_if(
+      QApplication::screens(), [&](const QScreen* other) { return corner(other) < corner(&screen); });
+  return "from-left:" + QString::number(before + 1);
 }
 
 }  // namespace
@@ -83,7 +95,9 @@ void Documents::offer_to_drop_export(const std::function<void()>& then) {
   box->open();
 }
 
-void Documents::present(const QString& monitor) {
+void Documents::present(const QScreen& screen) {
+  const QString monitor = monitor_option(screen);
+  if (!copies_) copies_.emplace();
   const Workspace& workspace = window_.workspace();
   if (const std::optional<LessonPlayer>& lesson_player = workspace.lesson()) {
     return start_presenter(
@@ -91,7 +105,6 @@ void Documents::present(const QString& monitor) {
         monitor);
   }
   if (workspace.job() == nullptr) return start_presenter({}, monitor);
-  if (!copies_) copies_.emplace();
   const QString copy = copies_->filePath("presented.kstep");
   window_.execute(cmd::ExportWorkspace{copy.toStdString()});
   after_saves([=, this] { start_presenter({copy, "--copy", "yes"}, monitor); }, {});
@@ -102,10 +115,27 @@ void Documents::start_presenter(QStringList arguments, const QString& monitor) {
   if (QApplication::screens().size() > 1) arguments << "--monitor" << monitor;
   if (const Job* job = window_.workspace().job())
     arguments << "--backend" << qt(name_of(job->options.device.kind, kBackendNames));
-  const bool started =
-      QProcess::startDetached(QApplication::applicationDirPath() + "/kstep-presenter", arguments);
-  window_.execute(cmd::Say{started ? "Presenting a copy. Ctrl+Q there comes back"
-                                   : "The presenter could not be started. Build it with ./run"});
+  // It has no parent, since the presenter goes on when the workbench is closed.
+  auto* presenter = new QProcess;
+  const QString log = copies_.value().filePath("presenter.log");
+  presenter->setStandardErrorFile(log);
+  presenter->setStandardOutputFile(QProcess::nullDevice());
+  QObject::connect(presenter, &QProcess::stateChanged, &window_, [presenter](QProcess::ProcessState state) {
+    if (state == QProcess::NotRunning) presenter->deleteLater();
+  });
+  QObject::connect(
+      presenter, &QProcess::finished, &window_, [=, this](int code, QProcess::ExitStatus status) {
+        window_.execute(cmd::Say{""});
+        if (code == 0 && status == QProcess::NormalExit) return;
+        QFile errors(log);
+        window_.report(
+            MachineError("the presenter has failed: " +
+                         failure_in(errors.open(QIODevice::ReadOnly) ? errors.readAll().toStdString() : "")));
+      });
+  presenter->start(QApplication::applicationDirPath() + "/kstep-presenter", arguments);
+  if (presenter->waitForStarted())
+    return window_.execute(cmd::Say{"Presenting a copy. Ctrl+Q there comes back"});
+  window_.report(MachineError("the presenter could not be started. Build it with ./run."));
 }
 
 void Documents::refresh() {

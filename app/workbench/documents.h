@@ -8,6 +8,8 @@
 
 #include "app/persistence/save_manager.h"
 
+class QScreen;
+
 namespace kstep {
 
 class MainWindow;
@@ -27,8 +29,8 @@ class Documents {
 
   void offer_to_drop_export(const std::function<void()>& then);
 
-  // Starts the presenter on a copy of the work, or on the open lesson, and fills the monitor of this name.
-  void present(const QString& monitor);
+  // Starts the presenter on a copy of the work, or on the open lesson, and fills this screen.
+  void present(const QScreen& screen);
 
   void refresh();  // call after updates of the workspace
   QString title() const;

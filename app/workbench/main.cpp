@@ -1,7 +1,9 @@
 // kstep-workbench: the canvas with menus, forms and tables around it.
 #include <QApplication>
+#include <QOffscreenSurface>
 #include <QOpenGLContext>
 
+#include "app/canvas/self_test.h"
 #include "app/workbench/command_channel.h"
 #include "app/workbench/main_window.h"
 #include "app/workbench/widgets/style.h"
@@ -32,13 +34,23 @@ void require_opengl() {
       "with Mesa.");
 }
 
+void test_self() {
+  QOpenGLContext context;
+  QOffscreenSurface surface;
+  surface.create();
+  if (!context.create() || !context.makeCurrent(&surface))
+    throw MachineError("Qt cannot draw with OpenGL on this display. Update the graphics driver.");
+  print_self_test(QGuiApplication::platformName().startsWith("wayland") ? "Wayland" : "X11");
+}
+
 }  // namespace
 }  // namespace kstep
 
 int main(int argc, char** argv) {
   using namespace kstep;
   try {
-    const Launch launch = Launch::from_arguments({argv + 1, argv + argc});
+    const bool is_self_test = argc == 2 && argv[1] == kSelfTestFlag;
+    const Launch launch = is_self_test ? Launch() : Launch::from_arguments({argv + 1, argv + argc});
     Script script = launch.script(ThemeKind::dark);
     const std::optional<Size> size = launch.parsed_size();
     qInstallMessageHandler(end_plainly);
@@ -46,6 +58,10 @@ int main(int argc, char** argv) {
     int qt_arguments = 1;  // the rest are ours, whatever they look like
     const QApplication application(qt_arguments, argv);
     require_opengl();
+    if (is_self_test) {
+      test_self();
+      return 0;
+    }
     MainWindow window(std::move(script));
     launch.configure(window.workspace());
     if (size) window.resize(size->width, size->height);

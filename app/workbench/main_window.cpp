@@ -18,8 +18,11 @@
 #include <QTabBar>
 #include <QVBoxLayout>
 
+#include "app/scene/caption.h"
+#include "app/view/rich_text.h"
 #include "app/workbench/canvas_widget.h"
 #include "app/workbench/dialogs/import_dialog.h"
+#include "app/workbench/manual/manual.h"
 #include "app/workbench/widgets/style.h"
 #include "engine/base/text.h"
 
@@ -28,6 +31,7 @@ namespace {
 
 constexpr int kFormsWidth = 274;
 constexpr int kLeastHeightWithDock = 800;  // in a lower window the dock starts folded away
+constexpr int kLeastWidthWithRightSide = 1100;
 constexpr int kConvergenceTab = 0;
 constexpr int kProgramTab = 5;
 enum RightTab { kClustersTab, kFindingsTab, kEventsTab, kRunsTab, kCheckTab };
@@ -44,6 +48,23 @@ QSplitter* make_splitter(Qt::Orientation orientation, std::initializer_list<QWid
 
 QString dropped_file(const QMimeData* data) {
   return data->hasUrls() ? data->urls().value(0).toLocalFile() : QString();
+}
+
+// What the canvas says, for a screen reader.
+std::string spoken_text(const Workspace& workspace) {
+  if (const std::optional<Problem>& problem = workspace.notifications().problem())
+    return as_fields(problem->message);
+  const RenderedStep& rendered = workspace.rasterizer().rendered();
+  if (!rendered.step) return "";
+  const View& view = workspace.view();
+  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
+  std::vector<std::string> lines = {caption.headline, caption.warning, caption.detail};
+  if (view.slide) {
+    for (const std::string& text : {view.slide->heading, view.slide->text})
+      lines.push_back(view.slide->has_markup ? plain_text(parse_rich_text(text)) : text);
+  }
+  std::erase(lines, "");
+  return join(lines, "\n");
 }
 
 }  // namespace
@@ -81,9 +102,13 @@ MainWindow::MainWindow(Script script)
   statusBar()->addWidget(notice_, 1);
   statusBar()->setSizeGripEnabled(false);
 
-  constexpr QSize kFrame(8,
-                         44);  // what a window manager may add, which is not known until the window is shown
-  resize(QSize(1600, 940).boundedTo(screen()->availableSize() - kFrame));
+  // What a window manager may add is not known until the window is shown.
+  constexpr QSize kFrame(8, 44);
+  const QSize room = screen()->availableSize() - kFrame;
+  // Qt would keep room for the right side even while it is folded away.
+  if (room.width() < kLeastWidthWithRightSide)
+    splitter_->setMinimumWidth(kFormsWidth + canvas_->minimumWidth());
+  resize(QSize(1600, 940).boundedTo(room));
   canvas_->setFocus();
   qApp->installEventFilter(this);
   refresh_timer_.setSingleShot(true);
@@ -142,7 +167,8 @@ QWidget* MainWindow::make_right_side() {
   finding_count_->setFixedSize(9, 18);  // so that the tabs keep their width when it changes
   tabs_->bar().setTabButton(kFindingsTab, QTabBar::RightSide, finding_count_);
   tabs_->set_offered(kCheckTab, false);  // until there is a trace
-  Panel* details = make_details(issue(), [this] { rename_cluster(); });
+  Panel* details = make_details(
+      issue(), [this] { rename_cluster(); }, [this] { open_manual(); });
   panels_.insert(panels_.end(), {details, tabs_});
   QSplitter* side = make_splitter(Qt::Vertical, {tabs_, details});
   // The other tabs need more of the height than the list of clusters does.
@@ -158,7 +184,7 @@ QWidget* MainWindow::make_right_side() {
 // side.
 void MainWindow::showEvent(QShowEvent* event) {
   if (event->spontaneous()) return;
-  const int right = width() < 1100 ? 0 : right_width(width());
+  const int right = width() < kLeastWidthWithRightSide ? 0 : right_width(width());
   splitter_->setCollapsible(0, true);
   splitter_->setCollapsible(2, true);
   splitter_->setSizes({kFormsWidth, width() - kFormsWidth - right - 2, right});
@@ -195,6 +221,19 @@ void MainWindow::execute(const Command& command) {
 void MainWindow::execute_text(const Words& words) {
   workspace_.execute_text(words);
   canvas_->wake();
+}
+
+void MainWindow::report(const MachineError& error) {
+  workspace_.notifications().report(std::make_exception_ptr(error));
+  canvas_->wake();
+}
+
+void MainWindow::open_manual() {
+  try {
+    show_manual(this);
+  } catch (const MachineError& error) {
+    report(error);
+  }
 }
 
 void MainWindow::show_panels(bool shown) {
@@ -293,7 +332,9 @@ void MainWindow::follow_workspace_in_tabs() {
 void MainWindow::refresh_status() {
   const std::optional<Problem>& problem = workspace_.notifications().problem();
   notice_->setText(problem ? QString() : qt(workspace_.notifications().notice()));
-  canvas_->setAccessibleDescription(problem ? qt(as_fields(problem->message)) : QString());
+  // A screen reader speaks each time that this is set.
+  if (const QString spoken = qt(spoken_text(workspace_)); spoken != canvas_->accessibleDescription())
+    canvas_->setAccessibleDescription(spoken);
   const Job* job = workspace_.job();
   if (job == nullptr) return;
   const Canvas& canvas = *canvas_->canvas();

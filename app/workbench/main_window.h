@@ -23,6 +23,8 @@ class MainWindow : public QMainWindow {
 
   void execute(const Command& command);
   void execute_text(const Words& words);
+  void report(const MachineError& error);
+  void open_manual();
   // Shows the import dialog, for a new file or, with no path, for the data that is open. A workspace needs
   // none.
   void import(const QString& path);

@@ -179,13 +179,13 @@ void build_menus(MainWindow& window) {
   QMenu* view = menus["View"];
   view->addSeparator();
   view->addAction("Present", QKeySequence("F5"),
-                  [&window] { window.documents().present(QApplication::screens().back()->name()); });
+                  [&window] { window.documents().present(*QApplication::screens().back()); });
   QMenu* monitors = view->addMenu("Present on");
   QObject::connect(monitors, &QMenu::aboutToShow, [monitors, &window] {
     monitors->clear();
     for (const QScreen* screen : QApplication::screens()) {
-      monitors->addAction(screen->name(),
-                          [&window, name = screen->name()] { window.documents().present(name); });
+      // With the screen as its context, the item does nothing once that is unplugged.
+      monitors->addAction(screen->name(), screen, [&window, screen] { window.documents().present(*screen); });
     }
   });
   QAction* dock = view->addAction("The dock", QKeySequence("F8"),
@@ -197,6 +197,7 @@ void build_menus(MainWindow& window) {
   panels->setCheckable(true);
   panels->setChecked(true);
 
+  menus["Help"]->addAction("&Manual", QKeySequence("Shift+F1"), [&window] { window.open_manual(); });
   menus["Help"]->addAction("&About kstep", [&window] {
     QMessageBox::about(&window, "About kstep",
                        "kstep " KSTEP_VERSION

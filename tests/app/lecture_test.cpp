@@ -121,6 +121,7 @@ TEST_CASE_METHOD(Scratch, "the presenter fills a monitor, and names those that t
   write("script.txt", "screenshot a.png\nquit\n");
   REQUIRE(run_shell(*this, "kstep present --monitor 1 --script script.txt").status == 0);
   CHECK(image_of_png(read("a.png")).width == 2560);
+  CHECK(run_shell(*this, "kstep present --monitor from-left:2 --script script.txt").status == 0);
   CHECK_THAT(run_shell(*this, "kstep present --monitor 7").err, Contains("no monitor '7'. Choose from: 1 ("));
 }
 
@@ -159,7 +160,7 @@ TEST_CASE("the lecture on EM can be given at 1024 × 768 and handed out, by keys
   };
   l.press("F2");
   turn_to(2, "Assign: 272 points");
-  CHECK_THAT(turn_to(5, "k-means converged"), Contains(">inertia<") && Contains(">half-step<"));
+  CHECK_THAT(turn_to(5, ">half-step<"), Contains(">inertia<") && Contains("k-means converged"));
   CHECK_THAT(turn_to(7, ">10 colours<"), Contains(">Original<") && Contains("<image"));
   CHECK_THAT(turn_to(9, "−276.360"), Contains(">density<") && Contains(">responsibility<"));
   CHECK_THAT(turn_to(12, "EM iteration 1"), Contains("Ellipses at 1σ") && Contains("(standardised)"));

@@ -41,6 +41,20 @@ TEST_CASE("a clicker's keys take the presenter to the picture that a script reac
   CHECK(presenter.exitCode() == 0);
 }
 
+TEST_CASE("a presenter that fails is reported in the workbench") {
+  Driver driver("");
+  qputenv("MESA_GL_VERSION_OVERRIDE", "2.1");
+  qputenv("__GLX_VENDOR_LIBRARY_NAME", "mesa");
+  driver.press(Qt::Key_F5);
+  const Notifications& notifications = driver.workspace().notifications();
+  wait_until([&] { return notifications.problem().has_value(); });
+  qunsetenv("MESA_GL_VERSION_OVERRIDE");
+  qunsetenv("__GLX_VENDOR_LIBRARY_NAME");
+  CHECK_THAT(notifications.problem().value().message,
+             Contains("presenter has failed: no window with OpenGL 3.3"));
+  CHECK(notifications.notice().empty());
+}
+
 TEST_CASE("on a dense screen the workbench draws twice the pixels") {
   start_qt();
   const Scratch scratch;

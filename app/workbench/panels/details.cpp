@@ -1,5 +1,6 @@
 // The lower part of the right side, which explains whatever was chosen last: a cluster or a point.
 #include <QLabel>
+#include <QPushButton>
 #include <QStackedLayout>
 #include <QVBoxLayout>
 
@@ -34,10 +35,37 @@ class DataNotes final : public Panel {
   QLabel* text_ = make_label("", "quiet");
 };
 
+// The first screen's invitation.
+class Welcome final : public Panel {
+ public:
+  Welcome(const Issue& issue, const std::function<void()>& open_manual) {
+    setObjectName("welcome");
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(12, 0, 12, 12);
+    column->setSpacing(8);
+    column->addWidget(make_label("Where to begin", "heading"));
+    for (const char* line :
+         {"Click a point to see how it gets its cluster.", "Press → to step, or Space to play.",
+          "Drop a file here to cluster your own data."})
+      column->addWidget(make_label(line));
+    auto* buttons = new QHBoxLayout;
+    QPushButton* lessons =
+        make_button("welcome-lessons", "Take a lesson", [issue] { issue(cmd::ShowLayer{Layer::lessons}); });
+    lessons->setDefault(true);
+    buttons->addWidget(lessons);
+    buttons->addWidget(make_button("welcome-manual", "Read the manual", open_manual));
+    column->addLayout(buttons);
+    column->addStretch();
+  }
+
+  void refresh(const Workspace& /*workspace*/) override {}
+};
+
 class Details final : public Panel {
  public:
-  Details(const Issue& issue, const std::function<void()>& rename)
-      : parts_{new DataNotes, make_cluster_details(issue, rename), make_point_details(issue)} {
+  Details(const Issue& issue, const std::function<void()>& rename, const std::function<void()>& open_manual)
+      : parts_{new DataNotes, make_cluster_details(issue, rename), make_point_details(issue),
+               new Welcome(issue, open_manual)} {
     for (Panel* part : parts_) stack_->addWidget(make_scrolling(part));
     hide();
   }
@@ -50,23 +78,27 @@ class Details final : public Panel {
         view.probe && *view.probe < job.data().table().rows && job.data().point_of(*view.probe);
     if (selected_.since_last(view.selected) && has_cluster) prefers_point_ = false;
     if (probe_.since_last(view.probe) && has_point) prefers_point_ = true;
+    const bool is_first_screen =
+        job.options.source.location == "sample:faithful" && !view.slide && job.notes().empty();
     const Part part = has_point && (prefers_point_ || !has_cluster) ? kPoint
                       : has_cluster                                 ? kCluster
+                      : is_first_screen                             ? kWelcome
                                                                     : kNotes;
     setVisible(part != kNotes || !job.notes().empty());
     if (!isVisible()) return;
     stack_->setCurrentIndex(part);
     parts_.at(part)->refresh(workspace);
-    // The notes take no more height than they need, even while they still have a scroll bar.
+    // The notes and the welcome take no more height than they need, even while they still have a scroll bar.
     constexpr int kScrollBarWidth = 12;
-    setMaximumHeight(part == kNotes ? parts_[kNotes]->heightForWidth(width() - kScrollBarWidth)
-                                    : QWIDGETSIZE_MAX);
+    setMaximumHeight(part == kNotes || part == kWelcome
+                         ? parts_.at(part)->heightForWidth(width() - kScrollBarWidth)
+                         : QWIDGETSIZE_MAX);
   }
 
  private:
-  enum Part { kNotes, kCluster, kPoint };
+  enum Part { kNotes, kCluster, kPoint, kWelcome };
 
-  std::array<Panel*, 3> parts_;
+  std::array<Panel*, 4> parts_;
   QStackedLayout* stack_ = new QStackedLayout(this);
   Changes<std::optional<size_t>> selected_;
   Changes<std::optional<uint64_t>> probe_;
@@ -75,8 +107,9 @@ class Details final : public Panel {
 
 }  // namespace
 
-Panel* make_details(const Issue& issue, const std::function<void()>& rename) {
-  return new Details(issue, rename);
+Panel* make_details(const Issue& issue, const std::function<void()>& rename,
+                    const std::function<void()>& open_manual) {
+  return new Details(issue, rename, open_manual);
 }
 
 }  // namespace kstep

@@ -42,8 +42,10 @@ Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<vo
 Panel* make_view_form(const Issue& issue);
 Panel* make_model_form(const Issue& issue);
 ClusterList* make_cluster_list(const Issue& issue);
-// It shows the selected cluster's details or the pinned point's, or else the notes about the data.
-Panel* make_details(const Issue& issue, const std::function<void()>& rename);
+// It shows the selected cluster's details or the pinned point's, or else the notes about the data. On the
+// first screen it says where to begin.
+Panel* make_details(const Issue& issue, const std::function<void()>& rename,
+                    const std::function<void()>& open_manual);
 Panel* make_cluster_details(const Issue& issue, const std::function<void()>& rename);
 Panel* make_point_details(const Issue& issue);
 Panel* make_events_panel(const Issue& issue);

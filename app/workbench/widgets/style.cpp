@@ -10,6 +10,7 @@
 #include <QSurfaceFormat>
 #include <clocale>
 
+#include "app/workbench/widgets/latin_keys.h"
 #include "assets/embedded.h"
 
 namespace kstep {
@@ -69,6 +70,8 @@ QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTabBar[role="folded"]::tab:selected { color: @quiet; border-bottom-color: transparent; }
 QTableView { background: @panel; border: none; outline: none; }
 QPlainTextEdit { background: @panel; }
+QTextBrowser { background: @canvas; }
+#manual-pages::item { padding: 5px 6px; }
 QListWidget { background: @panel; border: none; outline: none; }
 QListWidget::item { padding: 5px 0; border-radius: 5px; }
 QListWidget::item:hover, QListWidget::item:selected { background: @hover; color: @text; }
@@ -122,6 +125,7 @@ void set_up_application() {
   embedded_font("fonts/strong", 13);
   QApplication::setFont(embedded_font("fonts/text", 13));
   QApplication::setWindowIcon(QIcon(":/icons/kstep.png"));
+  qApp->installEventFilter(new LatinKeys(qApp));
 }
 
 }  // namespace
@@ -132,6 +136,7 @@ void prepare_qt() {
   format.setProfile(QSurfaceFormat::CoreProfile);
   QSurfaceFormat::setDefaultFormat(format);
   QApplication::setApplicationName("kstep");
+  QApplication::setDesktopFileName("kstep");  // under Wayland, a desktop finds the icon by this
 }
 
 void apply_theme(const Theme& theme) {
@@ -149,6 +154,8 @@ void apply_theme(const Theme& theme) {
   palette.setColor(QPalette::Base, qt(theme.canvas));
   palette.setColor(QPalette::Highlight, qt(theme.panel.towards(theme.accent, 0.3F)));
   palette.setColor(QPalette::PlaceholderText, qt(faint));
+  palette.setColor(QPalette::Link, qt(theme.accent));
+  palette.setColor(QPalette::Mid, qt(theme.border));
   QApplication::setPalette(palette);
 
   QString sheet = kStyleSheet;
