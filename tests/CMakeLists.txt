@@ -24,6 +24,7 @@ target_link_libraries(kstep_contract PUBLIC kstep_test_support kstep_render)
 kstep_use_profile(kstep_contract test)
 
 add_subdirectory(check)
+add_subdirectory(desktop)
 add_subdirectory(exports)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
@@ -69,7 +70,7 @@ kstep_test(teaching SOURCES app/canvas_charts_test.cpp app/export_test.cpp app/f
 kstep_test(windows SOURCES windows/driver.cpp windows/analyst_test.cpp windows/canvas_test.cpp
                            windows/debugger_test.cpp windows/documents_test.cpp windows/findings_test.cpp
                            windows/exploring_test.cpp windows/layout_test.cpp windows/sheets_test.cpp windows/own_program_test.cpp
-                           windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
+                           windows/first_screen_test.cpp windows/presenter_test.cpp windows/tables_test.cpp preparation/windows_test.cpp
            USES kstep_workbench Qt6::Test UNDER ${display})
 target_compile_definitions(test-teaching PRIVATE ${fixtures})
 add_dependencies(test-teaching kstep kstep-presenter)
