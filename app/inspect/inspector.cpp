@@ -13,11 +13,8 @@ namespace {
 
 constexpr size_t kMostScores = 4;
 
-// The model that colours the points or, at a start, will.
-const ModelPtr& labelling_model(const Step& step) { return step.labelling ? step.labelling : step.model; }
-
 const ModelPtr& covariance_model(const Step& step) {
-  return step.model->is_mixture() ? step.model : labelling_model(step);
+  return step.model->is_mixture() ? step.model : step.scoring_model();
 }
 
 template <typename A, typename B>
@@ -130,8 +127,8 @@ void Inspector::follow_point(const Player& player, const StepPtr& step, const Vi
   if (!point && view.probe && *view.probe < dataset->data.table().rows)
     point = dataset->data.point_of(*view.probe);
   const ModelPtr compared = player.compared() != nullptr ? player.compared()->step()->labelling : nullptr;
-  explained_point_.ask(dataset, question_if(true, point, std::array{labelling_model(*step), compared}), [&] {
-    return [point = *point, model = labelling_model(*step), compared](ComputeContext& compute, Progress&) {
+  explained_point_.ask(dataset, question_if(true, point, std::array{step->scoring_model(), compared}), [&] {
+    return [point = *point, model = step->scoring_model(), compared](ComputeContext& compute, Progress&) {
       return ExplainedPoint{
           point, model, explain_point(point, *model, compute.data(), kMostScores),
           compared ? std::optional(cluster_of(point, *compared, compute.data())) : std::nullopt};
@@ -179,7 +176,7 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
   const bool emptied = exists &&
                        std::ranges::count(step->events, Event{EventKind::empty, *view.selected}) > 0 &&
                        step->last_labelling && step->last_labelling->index_of(*view.selected);
-  const ModelPtr& model = emptied ? step->last_labelling : labelling_model(*step);
+  const ModelPtr& model = emptied ? step->last_labelling : step->scoring_model();
   member_rows_.ask(dataset, question_if(exists && view.rings_members && has_time, view.selected, model), [&] {
     return [cluster = *view.selected, model, emptied](ComputeContext& compute, Progress& progress) {
       progress.begin("Finding the cluster's rows");
@@ -193,10 +190,10 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
 void Inspector::follow_comparisons(const Player& player, const StepPtr& step, const View& view) {
   const std::shared_ptr<const DeviceDataset>& dataset = player.run().job->dataset;
   const ModelPtr compared =
-      player.compared() != nullptr ? labelling_model(*player.compared()->step()) : nullptr;
+      player.compared() != nullptr ? player.compared()->step()->scoring_model() : nullptr;
   comparison_.ask(
-      dataset, question_if(compared != nullptr, std::optional(labelling_model(*step)), compared), [&] {
-        return [model = labelling_model(*step), compared](ComputeContext& compute, Progress& progress) {
+      dataset, question_if(compared != nullptr, std::optional(step->scoring_model()), compared), [&] {
+        return [model = step->scoring_model(), compared](ComputeContext& compute, Progress& progress) {
           return match_clusters(*model, *compared, compute.fit_context(progress));
         };
       });

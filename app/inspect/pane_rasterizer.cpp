@@ -53,7 +53,7 @@ ShownImage PaneRasterizer::image_of(const RenderedStep& rendered, Progress& prog
 // A cluster's rows are those that have its colour. Before any has a colour, they are those nearest to it.
 std::vector<PlanePoint> PaneRasterizer::places_of(const Step& step, const std::shared_ptr<const Plane>& plane,
                                                   Progress& progress) {
-  const ModelPtr& labelling = step.labelling ? step.labelling : step.model;
+  const ModelPtr& labelling = step.scoring_model();
   if (placed_ != std::pair{labelling, plane}) {
     const Labels labels = compute_.fit_context(progress).backend.label(*labelling);
     mean_places_ = mean_places(*plane, dataset_->data, labels.clusters, labelling->k());

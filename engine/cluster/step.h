@@ -75,6 +75,8 @@ struct Step {
   std::string edit;                      // what was changed here, in words: "moved cluster 2"
   std::shared_ptr<const Repair> repair;  // set if the edit is a repair move, and not the user's
 
+  // The model that last assigned the points or, at a start, the one that will.
+  const ModelPtr& scoring_model() const { return labelling ? labelling : model; }
   bool is_assignment() const { return phase == Phase::assign; }
   int iteration() const { return updates + (is_assignment() ? 1 : 0); }
   bool ends_stage() const { return stop_reason != StopReason::none; }

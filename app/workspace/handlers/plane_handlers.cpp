@@ -26,7 +26,7 @@ void apply(Workspace& workspace, const cmd::ShowPrincipalPlane& show) {
 
 void show_separating_plane(Workspace& workspace) {
   const Step& step = *workspace.player().step();
-  const ModelPtr model = step.labelling ? step.labelling : step.model;
+  const ModelPtr model = step.scoring_model();
   workspace.view_state().view().separated = model;
   workspace.view_state().show_panes_later([job = workspace.player().run().job, model](Progress& progress) {
     return std::vector{Pane{separating_plane_of(*job, *model, progress)}};

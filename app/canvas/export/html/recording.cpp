@@ -30,9 +30,6 @@ std::string text_of(const Json& value) { return value.dump(-1, ' ', false, Json:
 
 Json json_of(const Rect& rect) { return {rect.left, rect.top, rect.width(), rect.height()}; }
 
-// The model that last assigned the points or, before that, the one that will.
-const ModelPtr& scoring_model(const Step& step) { return step.labelling ? step.labelling : step.model; }
-
 // The points that a click can explain: all of a small dataset, or else evenly spaced ones.
 std::vector<uint32_t> explained_points(const Dataset& data, const Model& model) {
   const uint64_t operations = model.k() * model.d * (model.is_mixture() ? model.d : 1);
@@ -98,7 +95,7 @@ Json places_of(const Dataset& data, const std::vector<uint32_t>& points, const S
 
 Json clusters_of(const RenderedStep& rendered, const ClusterNames& names, const Theme& theme) {
   Json clusters = Json::object();
-  const Model& model = *scoring_model(*rendered.step);
+  const Model& model = *rendered.step->scoring_model();
   for (size_t c = 0; c < model.k(); ++c) {
     const size_t id = model.id(c);
     if (rendered.view->hides(id)) continue;
@@ -236,7 +233,7 @@ class Recording::Content {
       const RenderedStep& rendered = workspace.rasterizer(pane).rendered();
       if (!rendered.step || !scene.points.picture) continue;
       const Dataset& data = rendered.dataset->data;
-      const ModelPtr model = scoring_model(*rendered.step);
+      const ModelPtr model = rendered.step->scoring_model();
       const std::vector<uint32_t> points = explained_points(data, *model);
       const auto [rows, is_new] = rows_.try_emplace({rendered.dataset, points.size()});
       if (is_new) rows->second = share(rows_of(data, points));
