@@ -8,6 +8,16 @@
 
 namespace kstep {
 
+// The logarithm of mantissa × 2^exponent, for a mantissa from √½ to √2.
+KSTEP_HD double log_of_parts(double mantissa, double exponent) {
+  const double s = (mantissa - 1) / (mantissa + 1);  // log m = 2 (s + s³/3 + s⁵/5 + …), with |s| < 0.172
+  const double s2 = s * s;
+  const double s4 = s2 * s2;
+  const double even = 1 + s4 * (1.0 / 5 + s4 * (1.0 / 9 + s4 * (1.0 / 13 + s4 * (1.0 / 17))));
+  const double odd = 1.0 / 3 + s4 * (1.0 / 7 + s4 * (1.0 / 11 + s4 * (1.0 / 15 + s4 * (1.0 / 19))));
+  return exponent * 0.6931471805599453 + 2 * s * (even + s2 * odd);
+}
+
 // The natural logarithm of a positive number. It uses only exactly rounded operations, so its result has the
 // same bits with every maths library.
 KSTEP_HD double portable_log(double x) {
@@ -17,12 +27,7 @@ KSTEP_HD double portable_log(double x) {
     mantissa *= 2;
     --exponent;
   }
-  const double s = (mantissa - 1) / (mantissa + 1);  // log m = 2 (s + s³/3 + s⁵/5 + …), with |s| < 0.172
-  const double s2 = s * s;
-  const double s4 = s2 * s2;
-  const double even = 1 + s4 * (1.0 / 5 + s4 * (1.0 / 9 + s4 * (1.0 / 13 + s4 * (1.0 / 17))));
-  const double odd = 1.0 / 3 + s4 * (1.0 / 7 + s4 * (1.0 / 11 + s4 * (1.0 / 15 + s4 * (1.0 / 19))));
-  return exponent * 0.6931471805599453 + 2 * s * (even + s2 * odd);
+  return log_of_parts(mantissa, exponent);
 }
 
 // A sequence that can be read at any position: SplitMix64, keyed.

@@ -18,12 +18,7 @@ double log_of_normal(double x) {
   const double exponent =
       std::bit_cast<double>(shifted >> 52 | std::bit_cast<uint64_t>(0x1p52)) - (0x1p52 + 1023);
   const auto mantissa = std::bit_cast<double>((shifted & kFractionBits) + kLeastMantissa);
-  const double s = (mantissa - 1) / (mantissa + 1);
-  const double s2 = s * s;
-  const double s4 = s2 * s2;
-  const double even = 1 + s4 * (1.0 / 5 + s4 * (1.0 / 9 + s4 * (1.0 / 13 + s4 * (1.0 / 17))));
-  const double odd = 1.0 / 3 + s4 * (1.0 / 7 + s4 * (1.0 / 11 + s4 * (1.0 / 15 + s4 * (1.0 / 19))));
-  return exponent * 0.6931471805599453 + 2 * s * (even + s2 * odd);
+  return log_of_parts(mantissa, exponent);
 }
 
 // A point of the square from −1 to 1, made of 64 random bits.
