@@ -8,6 +8,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+
+#include "engine/base/vector_clones.h"
 
 #define EIGEN_DONT_VECTORIZE
 #define EIGEN_NO_CPUID
@@ -17,22 +20,42 @@
 namespace kstep {
 namespace {
 
-// Sets out[j], for j in [begin, end), to the sum over t below `count` of factors[t] * rows[t][j]. Rows have d
-// values.
-void combine_rows(const double* factors, const double* rows, size_t count, size_t d, size_t begin, size_t end,
-                  double* out) {
-  const auto combine = [&]<size_t kWidth>(std::integral_constant<size_t, kWidth>) {
-    for (; begin + kWidth <= end; begin += kWidth) {
-      double sums[kWidth] = {};
-      for (size_t t = 0; t < count; ++t) {
-        for (size_t j = 0; j < kWidth; ++j) sums[j] += factors[t] * rows[t * d + begin + j];
+// Left to itself, g++ vectorises the loops below across the rows, which is several times slower.
+using Quad [[gnu::vector_size(4 * sizeof(double))]] = double;
+
+// The work of combine_rows for as many whole runs of kQuads quads as there are from `begin` on, which it
+// advances.
+template <size_t kQuads>
+void combine_quads(const double* factors, const double* rows, size_t count, size_t d, size_t& begin,
+                   size_t end, double* out) {
+  for (; begin + 4 * kQuads <= end; begin += 4 * kQuads) {
+    Quad sums[kQuads] = {};
+    for (size_t t = 0; t < count; ++t) {
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kQuads; ++i) {
+        Quad values;
+        std::memcpy(&values, &rows[t * d + begin + 4 * i], sizeof values);
+        sums[i] += factors[t] * values;
       }
-      std::copy_n(sums, kWidth, out + begin);
     }
-  };
-  combine(std::integral_constant<size_t, 8>());
-  combine(std::integral_constant<size_t, 4>());
-  combine(std::integral_constant<size_t, 1>());
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kQuads; ++i) std::memcpy(out + begin + 4 * i, &sums[i], sizeof(Quad));
+  }
+}
+
+// Sets out[j], for j in [begin, end), to the sum over t below `count` of factors[t] * rows[t][j]. Rows have d
+// values. It takes several quads at once, so that no addition waits for the one before.
+KSTEP_VECTOR_CLONES void combine_rows(const double* factors, const double* rows, size_t count, size_t d,
+                                      size_t begin, size_t end, double* out) {
+  combine_quads<8>(factors, rows, count, d, begin, end, out);
+  combine_quads<4>(factors, rows, count, d, begin, end, out);
+  combine_quads<2>(factors, rows, count, d, begin, end, out);
+  combine_quads<1>(factors, rows, count, d, begin, end, out);
+  for (size_t j = begin; j < end; ++j) {
+    double sum = 0;
+    for (size_t t = 0; t < count; ++t) sum += factors[t] * rows[t * d + j];
+    out[j] = sum;
+  }
 }
 
 // The end of the group of four columns that holds `column`. Computing a few entries beyond a triangle's
