@@ -1,9 +1,12 @@
 // Lloyd's algorithm for k-means.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 
 #include "engine/algorithms/algorithm.h"
 #include "engine/base/text.h"
+#include "engine/cluster/cluster_slices.h"
 
 namespace kstep {
 namespace {
@@ -69,14 +72,17 @@ class Lloyd final : public Algorithm {
   // The inertia about any centroid is that about the cluster's mean, plus its size times the squared offset.
   double objective_after(const Step& assignment, const Model& updated, const Dataset& data) const override {
     const Sums& sums = *assignment.sums;
-    double inertia = sums.inertia_at_means;
-    for (size_t c = 0; c < updated.k(); ++c) {
-      const std::span<const double> mean(&sums.means[c * updated.d], updated.d);
-      // A centroid is nearly always at its cluster's mean, and comparing is quicker than measuring.
-      if (!std::ranges::equal(updated.mean(c), mean))
-        inertia += static_cast<double>(sums.sizes[c]) * squared_distance(updated.mean(c), mean);
-    }
-    return inertia * data.unit() * data.unit();
+    std::vector<double> excesses(updated.k());
+    cluster_slices(updated.k(), updated.d).run([&](size_t, size_t begin, size_t end) {
+      for (size_t c = begin; c < end; ++c) {
+        const std::span<const double> mean(&sums.means[c * updated.d], updated.d);
+        // A centroid is nearly always at its cluster's mean, and comparing is quicker than measuring.
+        if (std::memcmp(updated.mean(c).data(), mean.data(), mean.size_bytes()) != 0)
+          excesses[c] = static_cast<double>(sums.sizes[c]) * squared_distance(updated.mean(c), mean);
+      }
+    });
+    return std::accumulate(excesses.begin(), excesses.end(), sums.inertia_at_means) * data.unit() *
+           data.unit();
   }
 
  private:

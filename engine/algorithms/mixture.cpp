@@ -85,7 +85,7 @@ Estimate maximize(const Model& old, const Sums& sums, const Settings& settings, 
   for (double& weight : model.weights) weight /= total;
   constrain(model, settings.covariance);
 
-  const std::vector<double> pooled = pooled_covariance(model);
+  const std::vector<double> pooled = old.is_mixture() ? Matrix() : pooled_covariance(model);
   const double reg = settings.reg / data.unit() / data.unit();
   std::vector<std::vector<Event>> conditions(model.k());
   for_components(model.k(), model.d, [&](size_t c) {

@@ -10,6 +10,7 @@
 
 #include "engine/algorithms/stop_rules.h"
 #include "engine/base/stopwatch.h"
+#include "engine/cluster/cluster_slices.h"
 
 namespace kstep {
 namespace {
@@ -77,12 +78,14 @@ Sums with_frozen_means(Sums sums, const Model& model) {
 // Turns an assignment into the update that leads to `model`.
 void finish_update(Step& step, Model model, const Dataset& data) {
   const Algorithm& algorithm = algorithm_of(step.stage);
-  double farthest = 0;
-  for (size_t c = 0; c < model.k(); ++c)
-    farthest = std::max(farthest, squared_distance(model.mean(c), step.model->mean(c)));
+  std::vector<double> squared_moves(model.k());
+  cluster_slices(model.k(), model.d).run([&](size_t, size_t begin, size_t end) {
+    for (size_t c = begin; c < end; ++c)
+      squared_moves[c] = squared_distance(model.mean(c), step.model->mean(c));
+  });
   step.objective = algorithm.objective_after(step, model, data);
   step.phase = Phase::update;
-  step.measures.shift = std::sqrt(farthest) * data.unit();
+  step.measures.shift = std::sqrt(std::ranges::max(squared_moves)) * data.unit();
   step.model = std::make_shared<Model>(std::move(model));
   ++step.updates;
 }
