@@ -1,7 +1,7 @@
 """Times kstep and its peers on the same points from the same start, and prints Markdown tables.
 
-    pip install scikit-learn                        # for cpu
-    pip install flashlib gmmx jax[cuda13]   # for cuda
+    pip install scikit-learn faiss-cpu scikit-learn-intelex   # for cpu
+    pip install flashlib gmmx jax[cuda13]                     # for cuda
     python3 tests/bench/peers.py cuda
 
 docs/performance.md gives the method.
@@ -67,11 +67,11 @@ WORK = {
         Work("gmm", 2e5, 16, 16),
     ],
 }
-PEER_FOR = {
-    ("cuda", "kmeans"): "flashlib",
-    ("cuda", "gmm"): "gmmx",
-    ("cpu", "kmeans"): "scikit-learn",
-    ("cpu", "gmm"): "scikit-learn",
+PEERS_FOR = {
+    ("cuda", "kmeans"): ["flashlib"],
+    ("cuda", "gmm"): ["gmmx"],
+    ("cpu", "kmeans"): ["scikit-learn", "faiss-cpu", "scikit-learn-intelex"],
+    ("cpu", "gmm"): ["scikit-learn"],
 }
 
 
@@ -83,6 +83,10 @@ def print_heading(*titles: str) -> None:
     print()
     print_row(*titles)
     print("|---" * len(titles) + "|")
+
+
+def whole_fit(peer: str, path: Path, start: Model) -> None:
+    PEERS[peer](np.load(path), start)(1 + ITERATIONS)
 
 
 class Comparison:
@@ -138,27 +142,31 @@ class Comparison:
         tiles = f"{first['timing']['index_ms']:.0f}" if work.d == 2 else ""
         our_ms = self.kstep("bench", path, "--init", start_file)["runs"][0]["iteration_ms"]
 
-        peer = PEERS[PEER_FOR[self.backend, work.model]]
-        run = peer(points, start)
-        its_errors = errors(*run(1)[:2])
-        made = run(1 + ITERATIONS)[2]
-        # The difference leaves out whatever a peer does once for each call.
-        longer, shorter = (least_seconds(partial(run, count), 2) for count in (1 + ITERATIONS, 1))
-        its_ms = 1e3 * (longer - shorter) / max(made - 1, 1)
-        our_fit_ms = 1e3 * least_seconds(lambda: self.kstep("fit", *ours, "--max-iter", made), 2)
-        its_fit_ms = 1e3 * least_seconds(lambda: peer(np.load(path), start)(made), 2)
-        print_row(
-            work,
-            kind,
-            self.ceilings.floor(work.model, int(work.n), work.d, work.k),
-            tiles,
-            f"{our_ms:.3g} ({our_errors})",
-            f"{its_ms:.3g} ({its_errors})",
-            f"{its_ms / our_ms:.3g} ×",
-            f"{our_fit_ms:,.0f}",
-            f"{its_fit_ms:,.0f}",
-            f"{its_fit_ms / our_fit_ms:.2g} ×",
-        )
+        fit = [*ours, "--max-iter", 1 + ITERATIONS, "--timing"]
+        totals_ms: list[float] = []
+        our_fit_ms = 1e3 * least_seconds(lambda: totals_ms.append(self.kstep("fit", *fit)["timing"]["total_ms"]), 2)
+        floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
+        for name in PEERS_FOR[self.backend, work.model]:
+            run = PEERS[name](points, start)
+            its_errors = errors(*run(1)[:2])
+            made = run(1 + ITERATIONS)[2]  # fewer if the peer stops once no label changes
+            # The difference leaves out whatever a peer does once for each call.
+            longer, shorter = (least_seconds(partial(run, count), 2) for count in (1 + ITERATIONS, 1))
+            its_ms = 1e3 * (longer - shorter) / max(made - 1, 1)
+            its_fit_ms = 1e3 * least_seconds(partial(whole_fit, name, path, start), 2)
+            print_row(
+                work,
+                kind,
+                floor,
+                tiles,
+                name if made > ITERATIONS else f"{name}, {made} iterations",
+                f"{our_ms:.3g} ({our_errors})",
+                f"{its_ms:.3g} ({its_errors})",
+                f"{its_ms / our_ms:.3g} ×",
+                f"{our_fit_ms:,.0f} ({min(totals_ms):,.0f})",
+                f"{its_fit_ms:,.0f}",
+                f"{its_fit_ms / our_fit_ms:.2g} × ({its_fit_ms / min(totals_ms):.2g})",
+            )
 
     def print_shapes(self) -> None:
         print_heading("Work", "Floor", "Iteration", "Picture", "Picture, moved")
@@ -179,16 +187,13 @@ def main() -> None:
     parser.add_argument(
         "--shapes", action="store_true", help="also set kstep bench's shapes beside their floors"
     )
+    parser.add_argument("--folder", type=Path, help="where to keep the points from one run to the next")
     options = parser.parse_args()
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX would leave no memory for the others
 
     with tempfile.TemporaryDirectory() as folder:
-        comparison = Comparison(options.kstep, options.backend, Path(folder))
-        names = {
-            PEER_FOR[options.backend, "kmeans"],
-            PEER_FOR[options.backend, "gmm"],
-            comparison.xp.__name__,
-        }
+        comparison = Comparison(options.kstep, options.backend, options.folder or Path(folder))
+        names = {*PEERS_FOR[options.backend, "kmeans"], *PEERS_FOR[options.backend, "gmm"], comparison.xp.__name__}
         print(
             comparison.kstep("bench", "blobs")["runs"][0]["device"], f"on a host with {os.cpu_count()} cores"
         )
@@ -197,7 +202,7 @@ def main() -> None:
             f"{comparison.ceilings.bytes_per_s:.2g} bytes and {comparison.ceilings.fmas_per_s:.2g} multiply-adds a second"
         )
         print_heading(
-            "Work", "Data", "Floor", "Tiles", "kstep", "Peer", "Speed", "Whole fit", "Peer", "Speed"
+            "Work", "Data", "Floor", "Tiles", "Library", "kstep", "Peer", "Speed", "Whole fit", "Peer", "Speed"
         )
         for work in WORK[options.backend]:
             for kind in options.data if re.search(options.only, str(work)) else []:
