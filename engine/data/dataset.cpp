@@ -73,23 +73,6 @@ std::string Feature::text_of(double file, int digits) const {
   return to_resolution(file, deviation * step / std::pow(10, digits - 1));
 }
 
-void Dataset::make_points(Progress& progress, bool keep_host_copy) {
-  progress.begin("Preparing the points", table().rows);
-  if (keep_host_copy) holding_->values = room_for_points();
-  std::vector<WideInteger> squares(d());
-  convert(0, blocks_for(n()), holding_->values.get(), squares.data(), progress);
-  for (size_t j = 0; j < d(); ++j) features_[j].squares = squares[j];
-  holding_->done = keep_host_copy;
-}
-
-std::unique_ptr<float[]> Dataset::room_for_points() const {
-  const size_t count = blocks_for(n()) * kBlockPoints * d();
-  require_memory(count * sizeof(float), "holding " + counted(n(), "point"));
-  auto values = std::make_unique_for_overwrite<float[]>(count);
-  prefer_huge_pages(values.get(), count * sizeof(float));
-  return values;
-}
-
 void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger* squares,
                       Progress& progress) const {
   const uint64_t base = first_block * kBlockPoints;
@@ -102,7 +85,7 @@ void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger*
       stored.resize(piece.count);
       for (size_t j = 0; j < d(); ++j) {
         store(features_[j], piece.column(j), piece.count, stored.data());
-        for (size_t i = 0, run = 0; out != nullptr && i < piece.count; i += run) {
+        for (size_t i = 0, run = 0; i < piece.count; i += run) {
           run = std::min<size_t>(piece.count - i, kBlockPoints - (first + i) % kBlockPoints);
           std::copy_n(&stored[i], run, &out[offset_of(first + i, d()) + j * kBlockPoints]);
         }
@@ -113,7 +96,7 @@ void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger*
     const std::lock_guard lock(mutex);
     for (size_t j = 0; squares != nullptr && j < d(); ++j) squares[j] += own[j];
   });
-  for (uint64_t i = points; out != nullptr && i % kBlockPoints != 0; ++i) {
+  for (uint64_t i = points; i % kBlockPoints != 0; ++i) {
     for (size_t j = 0; j < d(); ++j)
       out[offset_of(i, d()) + j * kBlockPoints] = out[offset_of(points - 1, d()) + j * kBlockPoints];
   }
@@ -123,9 +106,14 @@ void Dataset::hold_points(Progress& progress) const {
   const std::lock_guard lock(holding_->mutex);
   if (holding_->done) return;
   progress.begin("Preparing the points", table().rows);
-  std::unique_ptr<float[]> values = room_for_points();
-  convert(0, blocks_for(n()), values.get(), nullptr, progress);
+  const size_t count = blocks_for(n()) * kBlockPoints * d();
+  require_memory(count * sizeof(float), "holding " + counted(n(), "point"));
+  auto values = std::make_unique_for_overwrite<float[]>(count);
+  prefer_huge_pages(values.get(), count * sizeof(float));
+  std::vector<WideInteger> squares(d());
+  convert(0, blocks_for(n()), values.get(), squares.data(), progress);
   holding_->values = std::move(values);
+  holding_->squares = std::move(squares);
   holding_->done = true;
 }
 

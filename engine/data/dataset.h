@@ -44,7 +44,6 @@ struct Feature {
   float most = 0;
 
   float quanta_per_unit = 1;  // see fixed_point.h
-  WideInteger squares;        // the exact sum of the squared coordinates, in quanta
 
   double to_stored(double file) const { return (file - centre) / step; }
   double to_file(double stored) const { return centre + step * stored; }
@@ -74,6 +73,8 @@ class Dataset {
   void hold_points(Progress& progress) const;
   // Valid only after `hold_points`, or if the dataset was made with `keep_host_copy`.
   PointsView points() const { return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
+  // For each column, the exact sum of its squared coordinates, in quanta. Valid when `points` is.
+  const std::vector<WideInteger>& squares() const { return holding_->squares; }
   // The values of `count` blocks from `first` on. If the points are not held, they are converted into
   // `spare`.
   const float* blocks(size_t first, size_t count, std::vector<float>& spare) const;
@@ -125,15 +126,14 @@ class Dataset {
   Scale measured_scale(const Survey& survey, Progress& progress) const;
   void choose_stored_units(const Survey& survey);
   void find_codes_in_cells(const Survey& of_cells);
-  void make_points(Progress& progress, bool keep_host_copy);
-  std::unique_ptr<float[]> room_for_points() const;
-  // Writes blocks to `out` and adds each column's squares to `squares`. Either may be null.
+  // Writes blocks to `out` and adds each column's squares to `squares`. That may be null.
   void convert(size_t first_block, size_t count, float* out, WideInteger* squares, Progress& progress) const;
 
   struct Holding {
     std::mutex mutex;
     std::atomic<bool> done = false;
     std::unique_ptr<float[]> values;
+    std::vector<WideInteger> squares;
   };
 
   PointSetPtr point_set_;

@@ -124,7 +124,7 @@ Dataset::Dataset(PointSetPtr point_set, FitView view, Progress& progress, bool k
   }
   choose_stored_units(survey);
   if (view_.changes_values()) find_codes_in_cells(of_cells);
-  make_points(progress, keep_host_copy);
+  if (keep_host_copy) hold_points(progress);
 }
 
 std::optional<Dataset> Dataset::of_rows_left_out(const Dataset& fitted, Progress& progress,
@@ -157,7 +157,7 @@ std::optional<Dataset> Dataset::of_rows_left_out(const Dataset& fitted, Progress
     data.features_[j].shape = {.least = survey.columns[j].least};
     describe_points(data.features_[j], survey.columns[j]);
   }
-  data.make_points(progress, keep_host_copy);
+  if (keep_host_copy) data.hold_points(progress);
   return data;
 }
 

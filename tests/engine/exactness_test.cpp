@@ -72,11 +72,12 @@ TEST_CASE("k-means on tiles has the same bits as the CPU's pass over every point
 TEST_CASE("the sums of a dense pass are those of the labels that direct differences give") {
   const std::string kind =
       GENERATE("lattice", "heavy tails", "outliers", "near island", "far island", "unequal scales");
-  const auto [d, k] = GENERATE(
-      table<size_t, size_t>({{3, 100}, {5, 9}, {7, 100}, {33, 64}, {100, 40}, {49, 48}, {130, 140}}));
+  const auto [d, k] = GENERATE(table<size_t, size_t>(
+      {{1, 7}, {3, 100}, {4, 33}, {5, 9}, {24, 24}, {7, 100}, {33, 64}, {100, 40}, {49, 48}, {130, 140}}));
   CAPTURE(kind, d, k);
   Rig rig(fmt::format("-k {} --init first --max-iter 2 --precision single{}", k, tuned()), awkward(kind, d));
   const Outcome outcome = rig.fit();
+  rig.data().hold_points(rig.progress);
   for (const ModelPtr& model : {outcome.first->model, outcome.last->model}) {
     const Sums got = rig.backend->assign(*model, outcome.first->model.get(), rig.progress);
     const PackedModel centroids(*model, rig.data());
@@ -88,8 +89,10 @@ TEST_CASE("the sums of a dense pass are those of the labels that direct differen
       for (size_t j = 0; j < d; ++j)
         want.sums[c * d + j] += to_fixed(point[j] * rig.data().features()[j].quanta_per_unit);
     }
-    CHECK(got.sizes == want.finish(*model, rig.data()).sizes);
-    CHECK((got.means == want.finish(*model, rig.data()).means));
+    const Sums wanted = SumsFinisher(rig.data(), rig.data().squares()).finish(want, model->means);
+    CHECK(got.sizes == wanted.sizes);
+    CHECK((got.means == wanted.means));
+    CHECK(got.objective == wanted.objective);
   }
 }
 
@@ -105,8 +108,8 @@ TEST_CASE("points that the host does not hold are converted again with the same 
   std::vector<float> spare;
   CHECK((from(unheld.blocks(2, blocks_for(held.n()) - 2, spare), 2) == from(held.points().block(2), 2)));
   CHECK(unheld.float_point(1000) == held.float_point(1000));
-  CHECK(unheld.features()[1].squares.to_double() == held.features()[1].squares.to_double());
   unheld.hold_points(progress);
+  CHECK(unheld.squares()[1].to_double() == held.squares()[1].to_double());
   CHECK((from(unheld.points().values, 0) == from(held.points().values, 0)));
 }
 
@@ -115,7 +118,7 @@ TEST_CASE("a column's squares are the exact sum over its points") {
   Progress progress;
   const Dataset data(point_set_of(awkward(kind)), {{0, 1}}, progress);
   for (size_t j = 0; j < data.d(); ++j) {
-    WideInteger difference = data.features()[j].squares;
+    WideInteger difference = data.squares()[j];
     for (uint64_t i = 0; i < data.n(); ++i) {
       const auto stored = static_cast<float>(data.exact_point(i)[j]);
       const Fixed quanta = to_fixed(stored * data.features()[j].quanta_per_unit);
@@ -172,7 +175,7 @@ std::pair<Sums, Sums> check_e_step(Rig& fast, Rig& exact, const Model& model) {
 }
 
 TEST_CASE("an E-step agrees with float64 to 1e-5 standard deviations") {
-  const int d = GENERATE(1, 2, 3, 7, 13, 16, 17);
+  const int d = GENERATE(1, 2, 3, 4, 7, 13, 16, 17);
   const std::string kind = GENERATE("full", "diag");
   const int k = GENERATE(3, 40);
   CAPTURE(d, kind, k);
@@ -187,6 +190,27 @@ TEST_CASE("an E-step agrees with float64 to 1e-5 standard deviations") {
   CHECK((labels.clusters == exact.backend->label(*model).clusters));
   CHECK_THAT(labels.probabilities,
              Catch::Matchers::Approx(exact.backend->label(*model).probabilities).margin(1e-4));
+}
+
+TEST_CASE("a heavy component that is moved far from the points keeps its tiny responsibilities") {
+  const int d = GENERATE(6, 20);
+  const std::string data =
+      fmt::format("blobs:n=5003,k=1,d={} -k 2 --model gmm --kmeans-iter 1 --max-iter 0", d);
+  Rig fast(data + tuned());
+  Rig exact(data + " --backend reference");
+  // Both components are unit Gaussians, as the points are. The second lies 9 standard deviations out.
+  Model model{.d = static_cast<size_t>(d),
+              .means = std::vector<double>(2 * d),
+              .weights = {0.5, 0.5},
+              .diagonal = true};
+  const double deviation = std::sqrt(exact.data().features()[0].variance);
+  model.means[d] = 9 * deviation;
+  model.covariances.assign(2 * d, deviation * deviation);
+  const Sums got = fast.backend->moments(model, true, fast.progress);
+  const Sums want = exact.backend->moments(model, true, exact.progress);
+  REQUIRE(want.masses[1] > kEmptyMass);
+  REQUIRE(want.masses[1] < 1e-2);
+  CHECK(got.masses[1] == Approx(want.masses[1]).epsilon(5e-5));
 }
 
 TEST_CASE("an E-step agrees with float64 where a leaf spans a small part of a component") {
@@ -209,7 +233,7 @@ TEST_CASE("an E-step agrees with float64 where a leaf spans a small part of a co
 }
 
 TEST_CASE("an E-step over overlapping blobs in many columns agrees with float64") {
-  const int d = GENERATE(16, 40, 170);
+  const int d = GENERATE(16, 40, 64, 73, 170, 180);
   const std::string kind = GENERATE("full", "diag");
   CAPTURE(d, kind);
   const std::string data = fmt::format(

@@ -1,5 +1,7 @@
 // Holds CUDA to the contract of all back ends, and tests what only it has. Skipped where there is no GPU.
 #define CATCH_CONFIG_EXTERNAL_INTERFACES
+#include <fmt/format.h>
+
 #include <cstdlib>
 
 #include "engine/backends/cuda/cuda.h"
@@ -62,6 +64,44 @@ TEST_CASE("a pass too long for one launch gives what the CPU gives, and can be c
   CHECK_THROWS_AS(model.is_mixture() ? gpu.backend->moments(model, false, gpu.progress)
                                      : gpu.backend->assign(model, nullptr, gpu.progress),
                   Cancelled);
+}
+
+TEST_CASE("wide k-means has the CPU's bits, whether or not a chunk of centroids fits into shared memory") {
+  const std::string words =
+      GENERATE("blobs:n=5001,d=300,spread=17", "blobs:n=3001,d=1000,spread=32", "uniform:n=2001,d=2000") +
+      std::string(" -k 200 --init first --max-iter 3 --backend ");
+  CAPTURE(words);
+  const Outcome got = Rig(words + "cuda").fit();
+  const Outcome want = Rig(words + "cpu").fit();
+  CHECK((got.last->model->means == want.last->model->means));
+  CHECK(got.last->measures.changed == want.last->measures.changed);
+  CHECK(got.score() == want.score());
+}
+
+TEST_CASE("the GPU holds at most 1.6 times wide points, and 32 bytes for each") {
+  const auto [d, k] = GENERATE(table<uint64_t, int>({{33, 64}, {128, 256}}));
+  constexpr uint64_t kPoints = 1'000'000;
+  const uint64_t before = cuda::memory_use().held;
+  Rig(fmt::format("blobs:n={},d={} -k {} --init first --max-iter 2 --backend cuda", kPoints, d, k)).fit();
+  const uint64_t peak = cuda::memory_use().peak - before;
+  CHECK(peak > kPoints * 6 * d);  // or the points were not kept in half precision
+  CHECK(peak < kPoints * (4 * d * 16 / 10 + 32));
+}
+
+TEST_CASE("labels and pictures that take several launches are those of the CPU") {
+  const std::string words = "uniform:n=400001,d=70 -k 4000 --init first --max-iter 0 --backend ";
+  Rig gpu(words + "cuda");
+  Rig cpu(words + "cpu");
+  const StepPtr step = gpu.fit().last;
+  CHECK((gpu.backend->label(*step->model).clusters == cpu.backend->label(*step->model).clusters));
+  const Image expected = OffscreenView(cpu).draw(step);
+  OffscreenView screen(gpu);
+  CHECK(largest_difference(screen.draw(step), expected) == 0);
+
+  RasterRequest request = screen.picture->request;
+  request.now.codes[7] = kHiddenCode;
+  CHECK(gpu.job.device().make_rasterizer()->rasterize(request)->counts.visible ==
+        screen.picture->counts.visible - step->sums->sizes[7]);
 }
 
 TEST_CASE("data too large for the GPU is refused at once, with the bytes needed and free") {

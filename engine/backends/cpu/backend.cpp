@@ -11,7 +11,7 @@ namespace {
 class CpuBackend final : public FloatBackend {
  public:
   explicit CpuBackend(std::shared_ptr<const Points> points)
-      : FloatBackend(points->data(), points->tiled()), points_(std::move(points)) {}
+      : FloatBackend(points->data(), points->data().squares(), points->tiled()), points_(std::move(points)) {}
 
   Labels label(const Model& model) override {
     return label_points(*points_, PackedModel(model, data()).view());

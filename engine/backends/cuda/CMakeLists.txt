@@ -1,10 +1,14 @@
 if(KSTEP_HAS_CUDA)
   kstep_library(cuda
-    SOURCES backend.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp rasterizer.cpp runtime.cpp
-            kernels/kmeans_dense.cu kernels/kmeans_screened.cu kernels/kmeans_tiles.cu kernels/labels.cu
-            kernels/kmeans_wide.cu kernels/min_distances.cu kernels/mixture_moments.cu kernels/mixture_scores.cu
-            kernels/mixture_tiles.cu kernels/raster_counts.cu kernels/raster_marks.cu kernels/reduce.cu
-            kernels/sort.cu kernels/tiles.cu
+    SOURCES backend.cpp dense_e_step.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp rasterizer.cpp
+            runtime.cpp wide_kmeans.cpp
+            kernels/labels.cu kernels/min_distances.cu kernels/raster_counts.cu kernels/raster_marks.cu
+            kernels/reduce.cu kernels/sort.cu kernels/squares.cu kernels/tiles.cu
+            kernels/kmeans/dense.cu kernels/kmeans/narrow.cu kernels/kmeans/screened.cu kernels/kmeans/tiles.cu
+            kernels/kmeans/wide_candidates.cu kernels/kmeans/wide_choice.cu kernels/kmeans/wide_rounding.cu
+            kernels/kmeans/wide_sums.cu
+            kernels/mixture/moments.cu kernels/mixture/moments_by_blocks.cu kernels/mixture/narrow.cu
+            kernels/mixture/scores.cu kernels/mixture/tiles.cu
             float64/backend.cpp float64/min_distances.cu float64/passes.cu
     USES kstep_raster kstep_float64)
   target_include_directories(kstep_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})

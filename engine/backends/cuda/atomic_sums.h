@@ -2,9 +2,10 @@
 // atomically.
 //
 // There is no 128-bit atomic add. So a value is split into three signed digits of base 2^32, and each digit
-// is added to a 64-bit cell of its own, which has room for all the carries. The host puts the digits
-// together. A value that is small enough for all the points to fit one cell goes whole into the low digit's.
-// To reduce contention, there are several replicas of all cells, and each warp adds to one of them.
+// is added to a 64-bit cell of its own, which has room for all the carries. The pass's last
+// kernel puts the digits together. A value that is small enough for all the points to fit one cell goes whole
+// into the low digit's. To reduce contention, there are several replicas of all cells, and each warp adds to
+// one of them.
 //
 //   cells    | replica 0 | replica 1 | ...
 //   replica  | changed | boundary leaves | cluster 0 | ... | cluster k - 1 |
@@ -27,7 +28,7 @@ struct AtomicSums {
 
   // Indices within a replica.
   static constexpr size_t kChangedAt = 0;         // counts the points whose label changed
-  static constexpr size_t kBoundaryLeavesAt = 1;  // the length of kmeans_tiles.cu's list; replica 0 only
+  static constexpr size_t kBoundaryLeavesAt = 1;  // the length of kmeans/tiles.cu's list; replica 0 only
   KSTEP_HD size_t cluster_at(uint32_t c) const { return 2 + size_t{c} * (1 + kDigits * d); }
   KSTEP_HD size_t sum_at(uint32_t c, uint32_t j, uint32_t digit) const {
     return cluster_at(c) + 1 + digit * d + j;
@@ -55,6 +56,29 @@ struct AtomicSums {
     if (amount != 0) atomicAdd(cells + cell, static_cast<unsigned long long>(amount));
   }
 #endif
+};
+
+// The totals of all replicas, in host memory that the GPU writes. Nearly every sum fits 64 bits, which halves
+// what has to cross the bus. Any other has kIsWide in its place, and is in `wide_sums`.
+struct ExactTotals {
+  static constexpr int64_t kIsWide = INT64_MIN;
+
+  // Lays the arrays out in `memory`, which has bytes_for(k, d).
+  ExactTotals(void* memory, size_t k, size_t d)
+      : wide_sums(static_cast<Fixed*>(memory)),
+        sums(reinterpret_cast<int64_t*>(wide_sums + k * d)),
+        counts(sums + k * d),
+        changed(counts + k) {}
+  static size_t bytes_for(size_t k, size_t d) {
+    return k * d * sizeof(Fixed) + (k * d + k + 1) * sizeof(int64_t);
+  }
+
+  Fixed sum(size_t index) const { return sums[index] != kIsWide ? sums[index] : wide_sums[index]; }
+
+  Fixed* wide_sums;  // k × d
+  int64_t* sums;     // k × d
+  int64_t* counts;   // k
+  int64_t* changed;  // one
 };
 
 }  // namespace kstep::cuda

@@ -1,21 +1,20 @@
 // The CUDA back end: sends a model to the GPU, launches a pass and reads back its sums.
-#include <bit>
-
-#include "engine/backends/cuda/pass_context.h"
+#include "engine/backends/cuda/dense_e_step.h"
+#include "engine/backends/cuda/wide_kmeans.h"
 #include "engine/backends/float32/float_backend.h"
 #include "engine/base/memory.h"
 
 namespace kstep::cuda {
 namespace {
 
-// The limit for each of the partial sums, the ScoreBuffers, the Candidates and the spilled offsets.
-constexpr size_t kScratchBytes = size_t{128} << 20;
 constexpr size_t kMinBatchBlocks = 1024;  // enough to keep a GPU busy with a thread for each point
 
 class CudaBackend final : public FloatBackend {
  public:
   CudaBackend(const std::shared_ptr<const Points>& points, int block_size)
-      : FloatBackend(points->data, points->tiled()), context_(points, block_size), points_(*points) {}
+      : FloatBackend(points->data, points->squares, points->tiled()),
+        context_(points, block_size),
+        points_(*points) {}
 
   Labels label(const Model& model) override {
     const size_t n = data().n();
@@ -74,10 +73,12 @@ class CudaBackend final : public FloatBackend {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(context_.view.blocks() * kBlockPoints, 0xFF, context_.stream);
     const ModelView centroids = packed.view();
-    if (is_wide(centroids)) return wide_pass(packed, exact, progress);
+    if (wide_.suits(centroids)) return wide_.assign(centroids, labels_.get(), exact, progress);
+    const bool is_narrow = centroids.d <= kMaxNarrowColumns;
     // One copy uploads the screening table, if there is one, and after it the transposed centroids.
-    std::vector<float> values =
-        is_worth_screening(centroids) ? screen_table(centroids) : std::vector<float>();
+    std::vector<float> values = is_narrow                       ? narrow_table(centroids)
+                                : is_worth_screening(centroids) ? screen_table(centroids)
+                                                                : std::vector<float>();
     const size_t table_size = values.size();
     const std::vector<float> columns = centroids_by_columns(centroids);
     values.insert(values.end(), columns.begin(), columns.end());
@@ -89,110 +90,40 @@ class CudaBackend final : public FloatBackend {
                              .centroids = table + table_size,
                              .labels = labels_.get() + first * kBlockPoints,
                              .sums = sums};
+        if (is_narrow) return kmeans_narrow(context_.stream, pass, table);
         table_size > 0 ? kmeans_screened(context_.stream, pass, table) : kmeans_dense(context_.stream, pass);
       };
       context_.for_each_batch(context_.blocks_per_batch(centroids, kMinBatchBlocks), progress, launch);
     });
   }
 
-  void wide_pass(const PackedModel& packed, ExactSums& exact, Progress& progress) {
-    const Stream& stream = context_.stream;
-    if (!has_point_errors_) {
-      measure_point_errors(stream, context_.view,
-                           point_errors_.reserve(context_.view.blocks() * kBlockPoints));
-      has_point_errors_ = true;
-    }
-    WideCentroids centroids{.k = packed.view().k, .d = packed.view().d};
-    const size_t padded_k = centroids.padded_k();
-    centroids.halves = half_centroids_.reserve(padded_k * centroids.padded_d());
-    centroids.rows = centroid_rows_.reserve(padded_k * centroids.padded_d());
-    centroids.constants = centroid_constants_.reserve(padded_k);
-    centroids.errors = centroid_errors_.reserve(padded_k);
-    pack_wide_centroids(stream, packed_model_.upload(packed.values(), stream), centroids);
-
-    const size_t block_bytes = kBlockPoints * (centroids.chunks() * sizeof(ScoreBounds) + padded_k / 8);
-    const size_t blocks =
-        std::min(context_.blocks_per_batch(packed.view(), kMinBatchBlocks), kScratchBytes / block_bytes);
-    const Candidates candidates{.bounds = score_bounds_.reserve(blocks * kBlockPoints * centroids.chunks()),
-                                .masks = masks_.reserve(blocks * kBlockPoints * padded_k / 32)};
-    context_.sum_exactly(packed.view(), exact, [&](const AtomicSums& sums) {
-      context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t first) {
-        const DensePass pass{.points = batch,
-                             .quanta_per_unit = points_.quanta_per_unit.get(),
-                             .labels = labels_.get() + first * kBlockPoints,
-                             .sums = sums};
-        kmeans_wide(stream, pass, point_errors_.get() + first * kBlockPoints, centroids, candidates);
-      });
-    });
-  }
-
   std::vector<double> moments_pass(const PackedModel& packed, bool in_double, Progress& progress) override {
-    return points_.tiled() ? tile_moments(packed, in_double, progress)
-                           : dense_moments(packed, in_double, progress);
+    const ModelView model = packed.view();
+    const bool is_narrow = model.d <= kMaxNarrowColumns && !model.hard && !in_double;
+    return points_.tiled() || is_narrow ? moments_in_one_kernel(packed, in_double, progress)
+                                        : dense_e_step_.totals(packed, in_double, progress);
   }
 
-  std::vector<double> tile_moments(const PackedModel& packed, bool in_double, Progress& progress) {
+  std::vector<double> moments_in_one_kernel(const PackedModel& packed, bool in_double, Progress& progress) {
     const ModelView model = context_.upload(0, packed);
-    const size_t slices = std::min(kMaxSlices, slices_that_fit(model));
+    const size_t slices = most_slices(model);
     const size_t blocks = context_.blocks_per_batch(model, slices);
     return context_.sum_doubles(model.totals_size(), blocks, slices, [&](const PartialSums& partials) {
       context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t first) {
+        if (!points_.tiled()) return moments_narrow(context_.stream, batch, model, partials);
         moments_on_tiles(context_.stream, batch, points_.leaves.get() + first, model, in_double, partials);
       });
     });
   }
 
-  std::vector<double> dense_moments(const PackedModel& packed, bool in_double, Progress& progress) {
-    const ModelView model = packed.view();
-    const uint32_t height =
-        in_double ? kMaxPanelHeight : std::clamp(std::bit_ceil(model.d), 4U, kMaxPanelHeight);
-    const PanelsView panels{
-        packed.view_at(packed_model_.upload(mixture_panels(model, height), context_.stream)), height};
-    // The moments kernel has a warp for each slice and component, so spilled offsets limit the slices.
-    const bool spills = offsets_size(panels) > kMaxSharedOffsets;
-    const size_t max_warps = spills ? kScratchBytes / (offsets_size(panels) * sizeof(float)) : kMaxSlices;
-    const size_t slices = std::clamp<size_t>(max_warps / model.k, 1, slices_that_fit(model));
-    // A batch must also fit the ScoreBuffers.
-    const size_t block_bytes = kBlockPoints * sizeof(PointSoftmax) + size_t{model.k} * kBlockPoints / 8;
-    const size_t blocks = std::min(context_.blocks_per_batch(model, 256), kScratchBytes / block_bytes);
-    const size_t points = blocks * kBlockPoints;
-    const ScoreBuffers scores{.softmaxes = softmaxes_.reserve(points),
-                              .likelihoods = likelihoods_.reserve(points / kScoredPoints),
-                              .masks = masks_.reserve(model.k * points / 32),
-                              .mask_words = points / 32};
-    return context_.sum_doubles(model.totals_size(), blocks, slices, [&](const PartialSums& partials) {
-      float* spilled =
-          spills ? spilled_offsets_.reserve(partials.count * model.k * offsets_size(panels)) : nullptr;
-      context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t) {
-        score_dense(context_.stream, batch, panels, scores);
-        moments_dense(context_.stream, batch, panels, in_double, scores, spilled, partials);
-      });
-    });
-  }
-
-  static size_t slices_that_fit(const ModelView& model) {
-    return std::max<size_t>(kScratchBytes / (model.totals_size() * sizeof(double)), 1);
-  }
-
   PassContext context_;
   const Points& points_;
-  DeviceArray<float> packed_model_;  // in the layout of the latest pass's kernel
+  DeviceArray<float> packed_model_;  // in the layout of the latest k-means kernel
   DeviceArray<uint32_t> boundary_leaves_;
   DeviceArray<uint16_t> labels_;  // the label cache of the dense k-means pass
   DeviceArray<uint32_t> contingency_;
-  DeviceArray<PointSoftmax> softmaxes_;
-  DeviceArray<double2> likelihoods_;
-  DeviceArray<uint32_t> masks_;  // of the ScoreBuffers, or of the Candidates
-  DeviceArray<float> spilled_offsets_;
-
-  // For kmeans_wide.
-  DeviceArray<ScreeningError> point_errors_;
-  bool has_point_errors_ = false;
-  DeviceArray<uint16_t> half_centroids_;
-  DeviceArray<float> centroid_rows_;
-  DeviceArray<float> centroid_constants_;
-  DeviceArray<ScreeningError> centroid_errors_;
-  DeviceArray<ScoreBounds> score_bounds_;
+  DenseEStep dense_e_step_{context_};
+  WideKmeans wide_{context_};
 };
 
 }  // namespace

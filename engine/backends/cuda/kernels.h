@@ -1,5 +1,6 @@
-// The launchers of all kernels, by the file in kernels/ that defines them. Each queues its work on a stream
-// and returns at once. Every pointer is to memory that the GPU can reach.
+// The launchers of the kernels, by the file in kernels/ that defines them. Those of wide k-means have a
+// header of their own. Each queues its work on a stream and returns at once. Every pointer is to memory that
+// the GPU can reach.
 //
 // In this back end, a "block" is a block of 256 points (see blocks.h). CUDA's own is a "thread block".
 #pragma once
@@ -9,6 +10,7 @@
 #include "engine/backends/float32/panels.h"
 #include "engine/backends/float32/screen.h"
 #include "engine/cluster/weighted_sampler.h"
+#include "engine/data/wide_integer.h"
 #include "engine/raster/bin_transform.h"
 #include "engine/raster/marks.h"
 #include "engine/raster/outline.h"
@@ -34,6 +36,9 @@ struct DeviceTopK {
   uint32_t count;
 };
 
+// Up to this many columns, the dense passes have kernels that keep whole points in registers.
+constexpr uint32_t kMaxNarrowColumns = 4;
+
 // ---- reduce.cu
 
 // Fails if this build has no code that the GPU can run.
@@ -41,7 +46,7 @@ cudaError_t load_a_kernel();
 // Writes the sum of all rows to `totals`. It overwrites some of the rows.
 void reduce_partial_sums(const Stream& stream, const PartialSums& partials, double* totals);
 // Writes the sum of all replicas to `totals`, and zeroes them for the next pass.
-void reduce_replicas(const Stream& stream, AtomicSums sums, unsigned long long* totals);
+void reduce_replicas(const Stream& stream, AtomicSums sums, ExactTotals totals);
 
 // ---- sort.cu
 
@@ -53,6 +58,12 @@ struct SortBuffers {
 // A stable sort into ascending order. It may swap `keys` and `values` with their alternates.
 void sort_by_key(const Stream& stream, SortBuffers& pairs, size_t count);
 
+// ---- squares.cu
+
+// Writes `parts` × d sums, whose total for each column is that of Dataset::squares.
+void sum_squares(const Stream& stream, PointsView points, const float* quanta_per_unit, size_t parts,
+                 WideInteger* sums);
+
 // ---- tiles.cu
 
 // Writes each point's index on the Hilbert curve, and its id.
@@ -62,13 +73,13 @@ void write_curve_keys(const Stream& stream, PointsView points, const float* knot
 void write_tiles(const Stream& stream, PointsView unsorted, uint32_t* ids, const float* quanta_per_unit,
                  float* sorted, Tile* leaves, Tile* groups);
 
-// ---- kmeans_tiles.cu
+// ---- kmeans/tiles.cu
 
 // `boundary_leaves` is scratch, with room for every leaf.
 void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, const float* quanta_per_unit,
                      ModelView centroids, ModelView previous, uint32_t* boundary_leaves, AtomicSums sums);
 
-// ---- kmeans_dense.cu
+// ---- kmeans/dense.cu
 
 // The dense kernels read the centroids transposed, so that one load fetches a coordinate of several. k is
 // padded with copies of the last centroid, which are never chosen, because a tie goes to the lowest index.
@@ -90,7 +101,13 @@ struct DensePass {
 };
 void kmeans_dense(const Stream& stream, const DensePass& pass);
 
-// ---- kmeans_screened.cu
+// ---- kmeans/narrow.cu
+
+// The centroids, laid out for screening.
+std::vector<float> narrow_table(const ModelView& centroids);
+void kmeans_narrow(const Stream& stream, const DensePass& pass, const float* table);
+
+// ---- kmeans/screened.cu
 
 // Always false where the GPU runs code for an architecture before sm_80, which has no TF32.
 bool is_worth_screening(const ModelView& centroids);
@@ -98,63 +115,21 @@ bool is_worth_screening(const ModelView& centroids);
 std::vector<float> screen_table(const ModelView& centroids);
 void kmeans_screened(const Stream& stream, const DensePass& pass, const float* table);
 
-// ---- kmeans_wide.cu, which explains these terms
-
-// What a point, or a centroid, adds to the error of a score.
-struct alignas(8) ScreeningError {
-  float factor;
-  float slack;
-};
-
-// The centroids on the GPU, padded to whole chunks and their columns to whole stages.
-struct WideCentroids {
-  static constexpr uint32_t kChunk = 128;
-  static constexpr uint32_t kStage = 64;
-
-  uint32_t k = 0;
-  uint32_t d = 0;
-  uint16_t* halves = nullptr;  // negated, in half precision, and in the order in which the lanes load them
-  float* rows = nullptr;       // one after another
-  float* constants = nullptr;  // for each, |c|²/2 less its slack
-  ScreeningError* errors = nullptr;
-
-  KSTEP_HD uint32_t chunks() const { return (k + kChunk - 1) / kChunk; }
-  KSTEP_HD uint32_t padded_k() const { return chunks() * kChunk; }
-  KSTEP_HD uint32_t padded_d() const { return (d + kStage - 1) / kStage * kStage; }
-};
-
-// The least lower bound and the least upper bound among the scores of a chunk.
-struct alignas(8) ScoreBounds {
-  float lower = INFINITY;
-  float upper = INFINITY;
-};
-
-// Scratch memory for a batch of points.
-struct Candidates {
-  ScoreBounds* bounds;  // chunks × points
-  uint32_t* masks;      // padded_k / 32 × points, with a bit for each centroid
-  size_t points = 0;    // with their padding; kmeans_wide sets it
-};
-
-// Whether kmeans_wide should take the pass. Always false where is_worth_screening is.
-bool is_wide(const ModelView& centroids);
-// Writes one for each point, and for the padding.
-void measure_point_errors(const Stream& stream, PointsView points, ScreeningError* errors);
-// Fills the arrays of `centroids` from `means`, which is k × d.
-void pack_wide_centroids(const Stream& stream, const float* means, const WideCentroids& centroids);
-// It does not read `pass.centroids`.
-void kmeans_wide(const Stream& stream, const DensePass& pass, const ScreeningError* point_errors,
-                 const WideCentroids& centroids, Candidates candidates);
-
-// ---- mixture_tiles.cu
+// ---- mixture/tiles.cu
 
 void moments_on_tiles(const Stream& stream, PointsView points, const Tile* leaves, ModelView model,
                       bool in_double, const PartialSums& partials);
 
-// ---- mixture_scores.cu, the first half of a dense E-step
+// ---- mixture/narrow.cu
+
+// The model must not be hard, and the sums are in float.
+void moments_narrow(const Stream& stream, PointsView points, ModelView model, const PartialSums& partials);
+
+// ---- mixture/scores.cu, the first half of any other dense E-step
 
 constexpr uint32_t kScoredPoints = 128;  // the points that one warp scores
-// Panels are lower than this only if a single one covers all d rows, and the sums are in float.
+// Panels have the lower height only if a single one covers all d rows, and the sums are in float.
+constexpr uint32_t kMinPanelHeight = 8;
 constexpr uint32_t kMaxPanelHeight = 16;
 
 // What is needed to turn any score of one point into a responsibility, exp(score - top) / total.
@@ -173,10 +148,12 @@ struct ScoreBuffers {
   double2* likelihoods;     // for each kScoredPoints points: the sums of `top` and of log `total`
   uint32_t* masks;
   size_t mask_words;
+  // For each component: a bit may be clear only if its score is below the top by more than this, in bits.
+  const float* cutoffs;
 };
 void score_dense(const Stream& stream, PointsView points, PanelsView panels, const ScoreBuffers& scores);
 
-// ---- mixture_moments.cu, the second half
+// ---- mixture/moments.cu, the second half
 
 // With more than one panel, a warp keeps the whitened offsets of 32 points in a tile of offsets_size floats.
 // The tile is in shared memory if it has at most kMaxSharedOffsets, and otherwise in `spilled`.
@@ -187,6 +164,13 @@ KSTEP_HD size_t offsets_size(const PanelsView& panels) {
 }
 void moments_dense(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
                    const ScoreBuffers& scores, float* spilled, const PartialSums& partials);
+
+// ---- mixture/moments_by_blocks.cu, the second half for most full covariances of more than one panel
+
+// Whether it can take this model on this GPU. Its sums are always in float.
+bool suits_thread_blocks(const PanelsView& panels);
+void moments_by_blocks(const Stream& stream, PointsView points, PanelsView panels, const ScoreBuffers& scores,
+                       const PartialSums& partials);
 
 // ---- labels.cu; see Backend::label, cross and members
 

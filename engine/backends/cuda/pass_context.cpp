@@ -3,26 +3,16 @@
 
 #include <utility>
 
-#include "engine/base/parallel.h"
+#include "engine/cluster/cluster_slices.h"
 
 namespace kstep::cuda {
 namespace {
 
-// Puts the digits together, and adds them to `exact`. `cells` is one replica of `layout`, on the host.
-void add_digits(const AtomicSums& layout, const unsigned long long* cells, ExactSums& exact) {
-  constexpr size_t kLeastSumsInSlice = 32768;
-  exact.changed += cells[AtomicSums::kChangedAt];
-  const Slices slices(layout.k, std::max<size_t>(1, kLeastSumsInSlice / layout.d), 64);
-  slices.run([&](size_t, size_t begin, size_t end) {
-    for (auto c = static_cast<uint32_t>(begin); c < end; ++c) {
-      exact.counts[c] += static_cast<int64_t>(cells[layout.cluster_at(c)]);
-      for (uint32_t j = 0; j < layout.d; ++j) {
-        Fixed sum = 0;
-        for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;)
-          sum = sum * (Fixed{1} << 32) + static_cast<int64_t>(cells[layout.sum_at(c, j, digit)]);
-        exact.sums[size_t{c} * layout.d + j] += sum;
-      }
-    }
+void add_totals(const ExactTotals& totals, size_t k, size_t d, ExactSums& exact) {
+  exact.changed += *totals.changed;
+  cluster_slices(k, d).run([&](size_t, size_t begin, size_t end) {
+    for (size_t c = begin; c < end; ++c) exact.counts[c] += totals.counts[c];
+    for (size_t i = begin * d; i < end * d; ++i) exact.sums[i] += totals.sum(i);
   });
 }
 
@@ -61,11 +51,11 @@ void PassContext::sum_exactly(const ModelView& centroids, ExactSums& exact,
   const bool zeroed = std::exchange(zeroed_cells_, 0) >= count;
   sums.cells = zeroed ? cells_.get() : cells_.fill_bytes(count, 0, stream);
   pass(sums);
-  auto* totals = static_cast<unsigned long long*>(results_.reserve(sums.replica_size() * sizeof(uint64_t)));
+  const ExactTotals totals(results_.reserve(ExactTotals::bytes_for(sums.k, sums.d)), sums.k, sums.d);
   reduce_replicas(stream, sums, totals);
   stream.wait();
   zeroed_cells_ = count;
-  add_digits(sums, totals, exact);
+  add_totals(totals, sums.k, sums.d, exact);
 }
 
 std::vector<uint32_t> PassContext::select_top_k(size_t count,

@@ -9,6 +9,13 @@
 namespace kstep::cuda {
 
 constexpr size_t kMaxSlices = 8192;  // of PartialSums: enough warps to fill any GPU
+// The limit for each of the partial sums, the ScoreBuffers, the Candidates and the spilled offsets.
+constexpr size_t kScratchBytes = size_t{128} << 20;
+
+// Of the partial sums of an E-step.
+inline size_t most_slices(const ModelView& model) {
+  return std::clamp<size_t>(kScratchBytes / (model.totals_size() * sizeof(double)), 1, kMaxSlices);
+}
 
 // Used by one thread at a time.
 class PassContext {

@@ -72,6 +72,18 @@ void upload(Points& points, const Stream& stream, Progress& progress) {
   stream.wait();
 }
 
+std::vector<WideInteger> squares_of(const Points& points, const Stream& stream) {
+  constexpr size_t kWarps = 8192;  // enough to fill any GPU
+  const PointsView view = points.view();
+  const size_t parts = std::min(kWarps / view.d, view.blocks());
+  const DeviceArray<WideInteger> on_device(parts * view.d);
+  sum_squares(stream, view, points.quanta_per_unit.get(), parts, on_device.get());
+  std::vector<WideInteger> squares = on_device.download(parts * view.d, stream);
+  for (size_t i = view.d; i < squares.size(); ++i) squares[i % view.d] += squares[i];
+  squares.resize(view.d);
+  return squares;
+}
+
 void upload_doubles(Points& points, const Stream& stream, Progress& progress) {
   const size_t blocks = blocks_for(points.data.n());
   const size_t block_values = kBlockPoints * points.data.d();
@@ -113,16 +125,25 @@ void build_tiles(Points& points, const Stream& stream) {
   points.values = std::move(sorted);
 }
 
+// The driver loads each kernel at its first launch. If it must compile the kernel then, that can take a
+// second, which should not happen in the middle of a run. It keeps the results for later runs.
+void compile_kernels(Progress& progress) {
+  const cudaFuncAttributes first = attributes_of(all_kernels().front());
+  if (first.binaryVersion == first.ptxVersion) return;
+  progress.begin("Compiling the kernels for this GPU", all_kernels().size());
+  for (const void* kernel : all_kernels()) {
+    attributes_of(kernel);
+    progress.advance();
+  }
+}
+
 }  // namespace
 
 void require_room(uint64_t n, size_t d, PointStorage storage) {
   if (!probe().usable) throw unusable();
-  size_t free = 0;
-  size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  constexpr uint64_t kScratch = uint64_t{512} << 20;  // for partial sums, pictures and the like
+  const size_t free = free_bytes();
   const uint64_t needed =
-      kScratch + n * (storage.tiled ? 25 : 4 * d + 8) + (storage.in_double ? n * (8 * d + 8) : 0);
+      kReservedBytes + n * (storage.tiled ? 25 : 4 * d + 8) + (storage.in_double ? n * (8 * d + 8) : 0);
   if (needed <= free) return;
   throw MachineError(
       fmt::format("{} of {} need {} on the {}, which has {} free. Use fewer rows or columns, or {}.",
@@ -132,10 +153,12 @@ void require_room(uint64_t n, size_t d, PointStorage storage) {
 
 Device open(const Dataset& data, PointStorage storage, int block_size, Progress& progress) {
   require_room(data.n(), data.d(), storage);
+  compile_kernels(progress);
   const Stream stream(block_size);
   const auto points = std::make_shared<Points>(data);
   Stopwatch watch;
   upload(*points, stream, progress);
+  points->squares = squares_of(*points, stream);
   if (storage.in_double) upload_doubles(*points, stream, progress);
   const double transfer_ms = watch.lap_ms();
   progress.begin("Sorting the points");

@@ -5,8 +5,12 @@
 
 #include "engine/backends/cuda/cuda.h"
 #include "engine/backends/cuda/kernels.h"
+#include "engine/base/memo.h"
 
 namespace kstep::cuda {
+
+// The GPU memory that is kept free of points, for partial sums, pictures and the like.
+constexpr uint64_t kReservedBytes = uint64_t{512} << 20;
 
 // GPU copies of immutable arrays that have a value for each point, such as an unfitted column. All the
 // rasterizers of a dataset share them, and a copy is freed when the last of them drops it.
@@ -39,6 +43,8 @@ class SharedCopies {
   mutable std::vector<std::weak_ptr<const Copy>> copies_;
 };
 
+struct HalfPoints;
+
 // Immutable once `open` has built it.
 struct Points {
   explicit Points(const Dataset& dataset) : data(dataset) {}
@@ -46,12 +52,14 @@ struct Points {
   const Dataset& data;
   DeviceArray<float> values;  // in the layout of blocks.h
   DeviceArray<float> quanta_per_unit;
+  std::vector<WideInteger> squares;  // those of Dataset::squares, which the host need not compute
   DeviceArray<double> doubles;  // the same points in the dataset's order; empty unless fits are in double
   DeviceArray<uint32_t> ids;    // this and the tiles are empty unless the points are tiled
   DeviceArray<Tile> leaves;
   DeviceArray<Tile> groups;
   SharedCopies<float> unfitted_columns;
   SharedCopies<uint16_t> classes;
+  Memo<HalfPoints> halves;  // for WideKmeans
 
   bool tiled() const { return leaves.get() != nullptr; }
   PointsView view() const {

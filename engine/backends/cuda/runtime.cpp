@@ -20,6 +20,12 @@ MemoryUse usage;
 std::atomic<bool> injecting = false;
 std::atomic<int64_t> calls_left = 0;
 
+int device_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, 0), "asking for the GPU's size");
+  return value;
+}
+
 }  // namespace
 
 void check(cudaError_t status, const char* doing) {
@@ -45,12 +51,31 @@ InjectedFailure::~InjectedFailure() { injecting = false; }
 bool InjectedFailure::happened() const { return calls_left < 0; }
 
 uint32_t multiprocessors() {
-  static const int count = [] {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, cudaDevAttrMultiProcessorCount, 0), "asking for the GPU's size");
-    return value;
-  }();
+  static const int count = device_attribute(cudaDevAttrMultiProcessorCount);
   return count;
+}
+
+size_t most_shared_bytes() {
+  static const int bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  return bytes;
+}
+
+size_t free_bytes() {
+  size_t free = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+  return free;
+}
+
+std::vector<const void*>& all_kernels() {
+  static std::vector<const void*> kernels;
+  return kernels;
+}
+
+cudaFuncAttributes attributes_of(const void* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  return attributes;
 }
 
 Memory allocate(size_t bytes) {

@@ -29,6 +29,13 @@ class InjectedFailure {
 };
 
 uint32_t multiprocessors();
+size_t most_shared_bytes();  // that one thread block can be granted
+size_t free_bytes();         // of the GPU's memory
+
+// Every kernel that launch.cuh can launch.
+std::vector<const void*>& all_kernels();
+// This loads the kernel. If the build has no machine code for this GPU, the driver first compiles its file.
+cudaFuncAttributes attributes_of(const void* kernel);
 
 // Device memory that counts towards `memory_use`.
 struct Release {

@@ -2,6 +2,7 @@
 #include "engine/backends/float32/exact_sums.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "engine/base/parallel.h"
@@ -9,23 +10,55 @@
 namespace kstep {
 namespace {
 
-constexpr size_t kLeastSumsInSlice = 8192;  // so that a small model stays on one thread
+// Takes one column of the clusters in turn. Each mean is split into a whole number of quanta and a fraction.
+// Then
+//
+//   Σ (x - mean)² = Σ x² - whole (Σ x + remainder) - count fraction²
+//
+// and only the last term, which is tiny, is taken in floating point.
+class ColumnInertia {
+ public:
+  ColumnInertia(const Feature& feature, const WideInteger& squares)
+      : quantum_(1.0 / feature.quanta_per_unit), squares_(squares) {}
 
-struct Quotient {
-  Fixed whole;
-  double whole_as_double;
-  int64_t remainder;
-};
-
-// Nearly every sum fits 64 bits, where dividing is several times as fast.
-Quotient divided(Fixed sum, int64_t count) {
-  if (const auto narrow = static_cast<int64_t>(sum); narrow == sum) {
-    const int64_t whole = narrow / count;
-    return {whole, static_cast<double>(whole), narrow % count};
+  // Returns the cluster's mean. `count` is positive.
+  double add_cluster(Fixed sum, int64_t count) {
+    constexpr int64_t kSmall = int64_t{1}
+                               << 62;  // nearly every sum is below this, where the work is much less
+    constexpr int64_t kSmallMean = kSmall / kMaxClusters;
+    if (const bool is_small = -kSmall < sum && sum < kSmall; is_small) {
+      const auto narrow = static_cast<int64_t>(sum);
+      const int64_t whole = narrow / count;
+      if (std::abs(whole) < kSmallMean) {
+        small_products_ += Fixed{whole} * (narrow + narrow % count);
+        return mean_of(static_cast<double>(whole), narrow % count, count);
+      }
+    }
+    const Fixed whole = sum / count;
+    const auto remainder = static_cast<int64_t>(sum - whole * count);
+    squares_.add_product(-whole, sum + remainder);
+    return mean_of(static_cast<double>(whole), remainder, count);
   }
-  const Fixed whole = sum / count;
-  return {whole, static_cast<double>(whole), static_cast<int64_t>(sum - whole * count)};
-}
+
+  // About the clusters' means.
+  double inertia() const {
+    WideInteger squares = squares_;
+    squares.add_product(-1, small_products_);
+    return std::max(0.0, squares.to_double() - fractions_) * quantum_ * quantum_;
+  }
+
+ private:
+  double mean_of(double whole, int64_t remainder, int64_t count) {
+    const double fraction = static_cast<double>(remainder) / static_cast<double>(count);
+    fractions_ += static_cast<double>(count) * fraction * fraction;
+    return (whole + fraction) * quantum_;
+  }
+
+  double quantum_;
+  WideInteger squares_;
+  Fixed small_products_ = 0;  // still to be taken from `squares_`
+  double fractions_ = 0;
+};
 
 }  // namespace
 
@@ -35,41 +68,46 @@ void ExactSums::add(const ExactSums& other) {
   changed += other.changed;
 }
 
-Sums ExactSums::finish(const Model& centroids, const Dataset& data) const {
-  const size_t k = counts.size();
-  const size_t d = data.d();
-  Sums result{{counts.begin(), counts.end()}, centroids.means};
-  result.changed = changed;
+Sums SumsFinisher::finish(const ExactSums& exact, std::vector<double> centroids) {
+  constexpr size_t kLeastSumsInSlice = 2048;  // so that a small model stays on one thread
+  const size_t k = exact.counts.size();
+  const size_t d = data_.d();
+  Sums result{{exact.counts.begin(), exact.counts.end()}, std::move(centroids)};
+  result.changed = exact.changed;
   // The threads only fill these in. They are added up afterwards in one order, so threads change no bit.
   std::vector<double> inertias(d);
-  // For each column and cluster, count × (mean - centroid)².
-  const auto shifts = std::make_unique_for_overwrite<double[]>(d * k);
-  Slices(d, std::max<size_t>(8, kLeastSumsInSlice / k), 64).run([&](size_t, size_t begin, size_t end) {
-    for (size_t j = begin; j < end; ++j) {
-      const double quantum = 1.0 / data.features()[j].quanta_per_unit;
-      // Each mean is split into a whole number of quanta and a fraction. Then
-      //   Σ (x - mean)² = Σ x² - whole (Σ x + remainder) - count fraction²
-      // and only the last term, which is tiny, is taken in floating point.
-      WideInteger squares = data.features()[j].squares;
-      double fractions = 0;
-      for (size_t c = 0; c < k; ++c) {
-        shifts[j * k + c] = 0;
-        if (counts[c] == 0) continue;
-        const size_t at = c * d + j;
-        const auto count = static_cast<double>(counts[c]);
-        const Quotient mean = divided(sums[at], counts[c]);
-        const double fraction = static_cast<double>(mean.remainder) / count;
-        squares.add_product(-mean.whole, sums[at] + mean.remainder);
-        fractions += count * fraction * fraction;
-        result.means[at] = (mean.whole_as_double + fraction) * quantum;
-        const double offset = result.means[at] - centroids.means[at];
-        shifts[j * k + c] = count * offset * offset;
-      }
-      inertias[j] = std::max(0.0, squares.to_double() - fractions) * quantum * quantum;
-    }
-  });
+  shifts_.resize(d * k);
+  Slices(d, std::max<size_t>(8, kLeastSumsInSlice / k), thread_count())
+      .run([&](size_t, size_t begin, size_t end) {
+        std::vector<ColumnInertia> columns;
+        for (size_t j = begin; j < end; ++j) columns.emplace_back(data_.features()[j], squares_[j]);
+        // The shifts of a few clusters are transposed together, so that both layouts are visited a cache line
+        // at a time.
+        constexpr size_t kAtOnce = 8;
+        std::vector<std::array<double, kAtOnce>> shifts(end - begin);
+        for (size_t first = 0; first < k; first += kAtOnce) {
+          const size_t count = std::min(kAtOnce, k - first);
+          for (size_t c = first; c < first + count; ++c) {
+            const int64_t size = exact.counts[c];
+            for (size_t j = begin; j < end; ++j) {
+              const size_t ahead =
+                  std::min(c + 2, k - 1) * d + j;  // the processor does not foresee such a stride
+              __builtin_prefetch(&exact.sums[ahead]);
+              __builtin_prefetch(&result.means[ahead], 1);
+              double& mean = result.means[c * d + j];
+              const double centroid = mean;
+              if (size > 0) mean = columns[j - begin].add_cluster(exact.sums[c * d + j], size);
+              shifts[j - begin][c - first] =
+                  static_cast<double>(size) * (mean - centroid) * (mean - centroid);
+            }
+          }
+          for (size_t j = begin; j < end; ++j)
+            std::copy_n(shifts[j - begin].begin(), count, &shifts_[j * k + first]);
+        }
+        std::ranges::transform(columns, &inertias[begin], &ColumnInertia::inertia);
+      });
   result.inertia_at_means = std::accumulate(inertias.begin(), inertias.end(), 0.0);
-  result.objective = std::accumulate(&shifts[0], &shifts[0] + d * k, 0.0) + result.inertia_at_means;
+  result.objective = std::accumulate(shifts_.begin(), shifts_.end(), 0.0) + result.inertia_at_means;
   return result;
 }
 

@@ -16,12 +16,25 @@ struct ExactSums {
   uint64_t changed = 0;
 
   void add(const ExactSums& other);
+};
 
-  // Turns them into means and inertias.
-  //
-  // The inertia needs no pass of its own: it follows from the dataset's exact sum of squares, less a term for
-  // each cluster. In floating point that difference would cancel; in integers it is exact.
-  Sums finish(const Model& centroids, const Dataset& data) const;
+// Turns exact sums into means and inertias. It keeps its scratch memory from one iteration to the next,
+// because for a large model fresh memory costs more than the arithmetic.
+//
+// The inertia needs no pass of its own: it follows from the dataset's exact sum of squares, less a term for
+// each cluster. In floating point that difference would cancel; in integers it is exact.
+class SumsFinisher {
+ public:
+  // `squares` are those of Dataset::squares. Both arguments must outlive this.
+  SumsFinisher(const Dataset& data, std::span<const WideInteger> squares) : data_(data), squares_(squares) {}
+
+  // `centroids` are the means of the model that gave the sums. Their memory becomes that of the new means.
+  Sums finish(const ExactSums& exact, std::vector<double> centroids);
+
+ private:
+  const Dataset& data_;
+  std::span<const WideInteger> squares_;
+  std::vector<double> shifts_;  // for each column and cluster, count × (mean - centroid)²
 };
 
 }  // namespace kstep

@@ -1,28 +1,38 @@
 // What the CPU and CUDA back ends share: everything but the passes themselves.
 #include "engine/backends/float32/float_backend.h"
 
+#include <future>
+#include <utility>
+
 namespace kstep {
 
 Sums FloatBackend::assign(const Model& centroids, const Model* previous, Progress& progress) {
   if (tiled_) {
     const PackedModel before = previous != nullptr ? PackedModel(*previous, data_) : PackedModel();
-    return tile_pass(PackedModel(centroids, data_), before, progress).finish(centroids, data_);
+    return finisher_.finish(tile_pass(PackedModel(centroids, data_), before, progress), centroids.means);
   }
   // After a new start nearly every label changes. Adding each point afresh is half the work of moving it.
-  if (previous == nullptr) cached_centroids_.clear();
-  if (previous != nullptr && previous->means != cached_centroids_) relabel(*previous, progress);
+  if (previous == nullptr) has_cache_ = false;
+  if (previous != nullptr && !(has_cache_ && cached_centroids_.holds_centroids(*previous)))
+    relabel(*previous, progress);
+  // Copying a large model takes about a millisecond, which another thread can spend during the pass.
+  constexpr size_t kLeastValuesForThread = 1 << 17;
+  const bool is_large = centroids.means.size() >= kLeastValuesForThread;
+  std::future<std::vector<double>> means =
+      std::async(is_large ? std::launch::async : std::launch::deferred, [&] { return centroids.means; });
   relabel(centroids, progress);
   if (previous == nullptr) cached_sums_.changed = 0;
-  return cached_sums_.finish(centroids, data_);
+  return finisher_.finish(cached_sums_, means.get());
 }
 
 void FloatBackend::relabel(const Model& centroids, Progress& progress) {
-  const bool fresh = cached_centroids_.size() != centroids.means.size();
+  // A pass that is cancelled leaves the cache half written.
+  const bool fresh = !std::exchange(has_cache_, false) || cached_sums_.counts.size() != centroids.k();
   if (fresh) cached_sums_ = ExactSums(centroids.k(), centroids.d);
-  cached_centroids_.clear();  // a pass that is cancelled leaves the cache half written
   cached_sums_.changed = 0;
-  dense_pass(PackedModel(centroids, data_), fresh, cached_sums_, progress);
-  cached_centroids_ = centroids.means;
+  cached_centroids_.set_centroids(centroids);
+  dense_pass(cached_centroids_, fresh, cached_sums_, progress);
+  has_cache_ = true;
 }
 
 Sums FloatBackend::moments(const Model& model, bool diagonal, Progress& progress) {

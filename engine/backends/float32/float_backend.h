@@ -8,8 +8,9 @@ namespace kstep {
 
 class FloatBackend : public Backend {
  public:
-  // `data` must outlive the back end.
-  FloatBackend(const Dataset& data, bool tiled) : data_(data), tiled_(tiled) {}
+  // `squares` are those of Dataset::squares. They and `data` must outlive the back end.
+  FloatBackend(const Dataset& data, std::span<const WideInteger> squares, bool tiled)
+      : data_(data), tiled_(tiled), finisher_(data, squares) {}
 
   Sums assign(const Model& centroids, const Model* previous, Progress& progress) final;
   Sums moments(const Model& model, bool diagonal, Progress& progress) final;
@@ -34,8 +35,10 @@ class FloatBackend : public Backend {
 
   const Dataset& data_;
   bool tiled_;
-  std::vector<double> cached_centroids_;  // those that the label cache and `cached_sums_` belong to
+  bool has_cache_ = false;
+  PackedModel cached_centroids_;  // those that the label cache and `cached_sums_` belong to
   ExactSums cached_sums_;
+  SumsFinisher finisher_;
 };
 
 }  // namespace kstep

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "engine/cluster/cluster_slices.h"
+
 namespace kstep {
 namespace {
 
@@ -32,22 +34,18 @@ std::vector<double> whitening_entries(const Model& model, size_t c, const ModelV
   return entries;
 }
 
-// A factor for all whitening matrices: a power of two, nearly always 1, that keeps every whitened offset
-// small enough to square in float32.
-double gain_for(const std::vector<std::vector<double>>& whitenings, const Model& model, const Dataset& data,
-                const ModelView& shape) {
-  double largest = 0;
-  for (size_t c = 0; c < model.k(); ++c) {
-    double length = 0;
-    for_entries(shape, [&](size_t, size_t j, size_t index) {
-      const Feature& feature = data.features()[j];
-      const double max_offset =
-          std::max({feature.most - model.mean(c)[j], model.mean(c)[j] - feature.least, 1.0});
-      length += std::abs(whitenings[c][index]) * max_offset;
-    });
-    largest = std::max(largest, length);
+// A bound on the length of any point's whitened offset from component c.
+double longest_offset(const std::vector<double>& whitening, const Model& model, size_t c, const Dataset& data,
+                      const ModelView& shape) {
+  std::vector<double> max_offsets(model.d);
+  for (size_t j = 0; j < model.d; ++j) {
+    const Feature& feature = data.features()[j];
+    max_offsets[j] = std::max({feature.most - model.mean(c)[j], model.mean(c)[j] - feature.least, 1.0});
   }
-  return model.is_mixture() ? std::ldexp(1.0, std::clamp(54 - std::ilogb(largest), -60, 0)) : 1;
+  double length = 0;
+  for_entries(shape,
+              [&](size_t, size_t j, size_t index) { length += std::abs(whitening[index]) * max_offsets[j]; });
+  return length;
 }
 
 // The mean and covariance of one component's whitened offsets.
@@ -79,13 +77,32 @@ PackedModel::PackedModel(const Model& model, const Dataset& data) {
   if (model.is_mixture()) {
     pack_gaussians(model, data, model.diagonal);
   } else {
-    shape_ = {.k = static_cast<uint32_t>(model.k()), .d = static_cast<uint32_t>(model.d)};
-    values_.assign(model.means.begin(), model.means.end());
+    set_centroids(model);
   }
 }
 
 PackedModel::PackedModel(const Model& model, const Dataset& data, bool diagonal) {
   pack_gaussians(model, data, diagonal);
+}
+
+void PackedModel::set_centroids(const Model& centroids) {
+  const size_t d = centroids.d;
+  shape_ = {.k = static_cast<uint32_t>(centroids.k()), .d = static_cast<uint32_t>(d)};
+  values_.resize(centroids.means.size());
+  cluster_slices(centroids.k(), d).run([&](size_t, size_t begin, size_t end) {
+    std::copy_n(&centroids.means[begin * d], (end - begin) * d, &values_[begin * d]);
+  });
+}
+
+bool PackedModel::holds_centroids(const Model& centroids) const {
+  if (shape_.form != Form::centroids || values_.size() != centroids.means.size()) return false;
+  std::atomic<bool> same = true;
+  cluster_slices(centroids.k(), centroids.d).run([&](size_t, size_t begin, size_t end) {
+    for (size_t i = begin * centroids.d; i < end * centroids.d; ++i) {
+      if (values_[i] != static_cast<float>(centroids.means[i])) return same.store(false);
+    }
+  });
+  return same;
 }
 
 void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool diagonal) {
@@ -96,35 +113,50 @@ void PackedModel::pack_gaussians(const Model& model, const Dataset& data, bool d
             .form = diagonal && d != 2 ? Form::diagonal : Form::full,
             .hard = !model.is_mixture()};
   std::vector<std::vector<double>> whitenings(model.k());
-  for_components(model.k(), d, [&](size_t c) { whitenings[c] = whitening_entries(model, c, shape_); });
-  const double gain = gain_for(whitenings, model, data, shape_);
+  std::vector<double> lengths(model.k());
+  for_components(model.k(), d, [&](size_t c) {
+    whitenings[c] = whitening_entries(model, c, shape_);
+    lengths[c] = longest_offset(whitenings[c], model, c, data, shape_);
+  });
+  // A factor for all whitening matrices: a power of two, nearly always 1, that keeps every whitened offset
+  // small enough to square in float32.
+  const double gain = model.is_mixture()
+                          ? std::ldexp(1.0, std::clamp(54 - std::ilogb(std::ranges::max(lengths)), -60, 0))
+                          : 1;
   shape_.nats_per_score = static_cast<float>(1 / (gain * gain));
 
   values_.resize(model.k() * shape_.record_size());
+  weights_ = model.weights;
   norm_errors_.resize(model.k());
-  for (size_t c = 0; c < model.k(); ++c) {
-    float* mean = &values_[c * shape_.record_size()];
-    float* packed_bias = mean + d;
-    float& packed_log_norm = mean[2 * d];
-    float* whitening = mean + 2 * d + 1;
-    std::copy(model.mean(c).begin(), model.mean(c).end(), mean);
-    for (size_t i = 0; i < whitenings[c].size(); ++i)
-      whitening[i] = static_cast<float>(gain * whitenings[c][i]);
-    if (!model.is_mixture()) continue;
+  cluster_slices(model.k(), shape_.record_size()).run([&](size_t, size_t begin, size_t end) {
+    for (size_t c = begin; c < end; ++c) pack_gaussian(model, c, whitenings[c], gain);
+  });
+}
 
-    // The bias makes up for the rounding of the mean. The determinant is that of the rounded matrix, so that
-    // the density still integrates to one.
-    std::vector<double> bias(d);
-    double log_norm = model.log_weight(c) - static_cast<double>(d) * kLogTwoPi / 2;
-    for_entries(shape_, [&](size_t i, size_t j, size_t index) {
-      if (i == j) whitening[index] = std::max(whitening[index], 1e-37F);
-      if (i == j) log_norm += std::log(whitening[index] / gain);
-      bias[i] += whitening[index] * (mean[j] - model.mean(c)[j]);
-    });
-    std::copy(bias.begin(), bias.end(), packed_bias);
-    packed_log_norm = static_cast<float>(log_norm * gain * gain);
-    norm_errors_[c] = log_norm - packed_log_norm / (gain * gain);
-  }
+// `entries` are those of the component's whitening.
+void PackedModel::pack_gaussian(const Model& model, size_t c, const std::vector<double>& entries,
+                                double gain) {
+  const size_t d = model.d;
+  float* mean = &values_[c * shape_.record_size()];
+  float* packed_bias = mean + d;
+  float& packed_log_norm = mean[2 * d];
+  float* whitening = mean + 2 * d + 1;
+  std::copy(model.mean(c).begin(), model.mean(c).end(), mean);
+  for (size_t i = 0; i < entries.size(); ++i) whitening[i] = static_cast<float>(gain * entries[i]);
+  if (!model.is_mixture()) return;
+
+  // The bias makes up for the rounding of the mean. The determinant is that of the rounded matrix, so that
+  // the density still integrates to one.
+  std::vector<double> bias(d);
+  double log_norm = model.log_weight(c) - static_cast<double>(d) * kLogTwoPi / 2;
+  for_entries(shape_, [&](size_t i, size_t j, size_t index) {
+    if (i == j) whitening[index] = std::max(whitening[index], 1e-37F);
+    if (i == j) log_norm += std::log(whitening[index] / gain);
+    bias[i] += whitening[index] * (mean[j] - model.mean(c)[j]);
+  });
+  std::copy(bias.begin(), bias.end(), packed_bias);
+  packed_log_norm = static_cast<float>(log_norm * gain * gain);
+  norm_errors_[c] = log_norm - packed_log_norm / (gain * gain);
 }
 
 ModelView PackedModel::view_at(const float* copy) const {

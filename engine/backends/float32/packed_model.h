@@ -19,7 +19,13 @@ class PackedModel {
   // same labels.
   PackedModel(const Model& model, const Dataset& data, bool diagonal);
 
+  // Packs a k-means model again, into the same memory.
+  void set_centroids(const Model& centroids);
+  // Whether it holds this k-means model, or one that rounds to the same floats and so gives the same labels.
+  bool holds_centroids(const Model& centroids) const;
+
   const std::vector<float>& values() const { return values_; }
+  const std::vector<double>& weights() const { return weights_; }  // empty for k-means
   ModelView view() const { return view_at(values_.data()); }
   // The same view, of a copy of `values()` that lies elsewhere, such as on the GPU.
   ModelView view_at(const float* copy) const;
@@ -33,9 +39,11 @@ class PackedModel {
 
  private:
   void pack_gaussians(const Model& model, const Dataset& data, bool diagonal);
+  void pack_gaussian(const Model& model, size_t c, const std::vector<double>& entries, double gain);
 
   ModelView shape_;
   std::vector<float> values_;
+  std::vector<double> weights_;
   std::vector<double> norm_errors_;  // the rounding error of each log_norm, in nats
 };
 

@@ -27,10 +27,17 @@ inline float screen_constant(const ModelView& centroids, uint32_t c, float round
   return static_cast<float>((0.5 - rounding) * squares);
 }
 
-// Whether direct differences are sure to find the same centroid. It takes that centroid's constant, the two
-// lowest screening scores, and |x|² as `squares`. The last term covers products that underflow.
+// A centroid whose screening score is above `best` by more than this is farther by direct differences too. It
+// takes the constant of the centroid that has `best`, and |x|² as `squares`. The last term covers products
+// that underflow.
+KSTEP_HD float ambiguous_gap(float rounding, float constant, float best, float squares) {
+  return 2.02F * rounding * (2 * constant + squares + best) + 1e-30F;
+}
+
+// Whether direct differences are sure to find the centroid with the lowest of the two lowest screening
+// scores.
 KSTEP_HD bool is_unambiguous(float rounding, float constant, float best, float second, float squares) {
-  return second - best > 2.02F * rounding * (2 * constant + squares + best) + 1e-30F;
+  return second - best > ambiguous_gap(rounding, constant, best, squares);
 }
 
 }  // namespace kstep

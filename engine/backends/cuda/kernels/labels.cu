@@ -1,5 +1,6 @@
 // The passes that need only each point's label. They are not on the path of an iteration, so each has a
 // thread for each point, and uses the plain formulas.
+#include "engine/backends/cuda/kernels/common/best_cluster.cuh"
 #include "engine/backends/cuda/kernels/common/top_k.cuh"
 #include "engine/backends/cuda/kernels/common/warp.cuh"
 
@@ -7,10 +8,11 @@ namespace kstep::cuda {
 namespace {
 
 // Writes the label, and for a mixture that cluster's responsibility, at the point's id.
-__global__ void labels_kernel(PointsView points, ModelView model, uint16_t* clusters, float* probabilities) {
-  const size_t i = thread_index();
+__global__ void labels_kernel(size_t first, PointsView points, ModelView model, uint16_t* clusters,
+                              float* probabilities) {
+  const size_t i = first + thread_index();
   if (i >= points.n) return;
-  const TopTwo top_two = best_cluster(points.point(i), kBlockPoints, model);
+  const TopTwo top_two = find_best_cluster(points.point(i), kBlockPoints, model);
   clusters[points.id(i)] = static_cast<uint16_t>(top_two.cluster);
   if (probabilities == nullptr) return;
   float total = 0;
@@ -22,22 +24,22 @@ __global__ void labels_kernel(PointsView points, ModelView model, uint16_t* clus
 
 // Counts the point in the contingency table. Threads beyond the last point stay, since the whole warp must
 // vote.
-__global__ void cross_kernel(PointsView points, ModelView a, ModelView b, uint32_t* counts) {
-  const size_t i = thread_index();
+__global__ void cross_kernel(size_t first, PointsView points, ModelView a, ModelView b, uint32_t* counts) {
+  const size_t i = first + thread_index();
   uint32_t cell = ~uint32_t{0};
   if (i < points.n) {
-    cell = best_cluster(points.point(i), kBlockPoints, a).cluster * b.k +
-           best_cluster(points.point(i), kBlockPoints, b).cluster;
+    cell = find_best_cluster(points.point(i), kBlockPoints, a).cluster * b.k +
+           find_best_cluster(points.point(i), kBlockPoints, b).cluster;
   }
   add_aggregated(counts, cell, i < points.n);
 }
 
 // With ids as keys, the top k are the first members. An id beyond the cutoff need not even be labelled.
-__global__ void members_kernel(PointsView points, size_t first, size_t count, ModelView model, uint32_t c,
-                               DeviceTopK top_k) {
-  if (thread_index() >= count) return;
-  const size_t i = first + thread_index();
-  if (points.id(i) < cutoff_of(top_k) && best_cluster(points.point(i), kBlockPoints, model).cluster == c)
+__global__ void members_kernel(size_t first, PointsView points, size_t begin, size_t end, ModelView model,
+                               uint32_t c, DeviceTopK top_k) {
+  const size_t i = begin + first + thread_index();
+  if (i >= end) return;
+  if (points.id(i) < cutoff_of(top_k) && find_best_cluster(points.point(i), kBlockPoints, model).cluster == c)
     offer(top_k, points.id(i));
 }
 
@@ -45,16 +47,19 @@ __global__ void members_kernel(PointsView points, size_t first, size_t count, Mo
 
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,
                   float* probabilities) {
-  launch<labels_kernel>(stream, "labelling points", points.n, points, model, clusters, probabilities);
+  launch_in_parts<labels_kernel>(stream, "labelling points", {points.n, 2 * multiply_adds_of(model)}, points,
+                                 model, clusters, probabilities);
 }
 
 void cross_labels(const Stream& stream, PointsView points, ModelView a, ModelView b, uint32_t* counts) {
-  launch<cross_kernel>(stream, "comparing labels", points.n, points, a, b, counts);
+  launch_in_parts<cross_kernel>(stream, "comparing labels",
+                                {points.n, multiply_adds_of(a) + multiply_adds_of(b)}, points, a, b, counts);
 }
 
 void first_members(const Stream& stream, PointsView points, size_t first, size_t count, ModelView model,
                    uint32_t c, const DeviceTopK& top_k) {
-  launch<members_kernel>(stream, "finding a cluster's rows", count, points, first, count, model, c, top_k);
+  launch_in_parts<members_kernel>(stream, "finding a cluster's rows", {count, multiply_adds_of(model)},
+                                  points, first, first + count, model, c, top_k);
 }
 
 }  // namespace kstep::cuda

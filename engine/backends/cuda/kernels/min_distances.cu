@@ -1,4 +1,5 @@
 // The kernels of MinDistances. `min_distances` has a float for each position, padding included.
+#include "engine/backends/cuda/kernels/common/best_cluster.cuh"
 #include "engine/backends/cuda/kernels/common/top_k.cuh"
 #include "engine/backends/cuda/kernels/common/warp.cuh"
 
@@ -20,11 +21,11 @@ __global__ void lower_kernel(PointsView points, const float* centroid, float* mi
 }
 
 // Sets each distance to that from the point's own mean in `targets`, with a thread for each point.
-__global__ void measure_kernel(PointsView points, ModelView labelling, ModelView targets,
+__global__ void measure_kernel(size_t first, PointsView points, ModelView labelling, ModelView targets,
                                float* min_distances) {
-  const size_t i = thread_index();
+  const size_t i = first + thread_index();
   if (i >= points.n) return;
-  const float* mean = targets.mean(best_cluster(points.point(i), kBlockPoints, labelling).cluster);
+  const float* mean = targets.mean(find_best_cluster(points.point(i), kBlockPoints, labelling).cluster);
   min_distances[i] = squared_distance(points.point(i), kBlockPoints, mean, points.d);
 }
 
@@ -112,8 +113,8 @@ void lower_distances(const Stream& stream, PointsView points, const float* centr
 
 void measure_distances(const Stream& stream, PointsView points, ModelView labelling, ModelView targets,
                        float* min_distances) {
-  launch<measure_kernel>(stream, "measuring from the means", points.n, points, labelling, targets,
-                         min_distances);
+  launch_in_parts<measure_kernel>(stream, "measuring from the means", {points.n, multiply_adds_of(labelling)},
+                                  points, labelling, targets, min_distances);
 }
 
 void sum_distances_with(const Stream& stream, PointsView points, const float* min_distances,

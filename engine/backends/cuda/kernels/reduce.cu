@@ -41,17 +41,39 @@ __global__ void totals_by_threads_kernel(PartialSums partials, double* totals) {
   totals[column] = sum;
 }
 
-// A thread takes one cell, adds it up over all replicas, and zeroes it in each.
-__global__ void replicas_kernel(AtomicSums sums, unsigned long long* totals) {
-  const size_t cell = thread_index();
-  if (cell >= sums.replica_size()) return;
+// Adds up one cell over all replicas, and zeroes it in each. kWidth lanes share the replicas.
+template <uint32_t kWidth>
+__device__ long long take_cell(const AtomicSums& sums, size_t cell) {
   unsigned long long sum = 0;
+  unsigned long long* const first = sums.cells + cell;
+#pragma unroll 8
+  for (uint32_t replica = lane() % kWidth; replica < sums.replicas; replica += kWidth)
+    sum += first[replica * sums.replica_size()];
+  for (uint32_t replica = lane() % kWidth; replica < sums.replicas; replica += kWidth)
+    first[replica * sums.replica_size()] = 0;
+  return static_cast<long long>(warp_sum<kWidth>(sum));
+}
+
+// Each kWidth threads take one sum, one count, or the number of changes, in the order of ExactTotals. kWidth
+// is 1 or a whole warp.
+template <uint32_t kWidth>
+__global__ void replicas_kernel(AtomicSums sums, ExactTotals totals) {
+  const auto i = static_cast<uint32_t>(thread_index() / kWidth);
+  const bool writes = lane() % kWidth == 0;
+  if (i < sums.k * sums.d) {
+    Fixed sum = 0;
 #pragma unroll
-  for (uint32_t replica = 0; replica < AtomicSums::kMaxReplicas; ++replica)
-    sum += replica < sums.replicas ? sums.cells[replica * sums.replica_size() + cell] : 0;
-  totals[cell] = sum;
-  for (uint32_t replica = 0; replica < sums.replicas; ++replica)
-    sums.cells[replica * sums.replica_size() + cell] = 0;
+    for (uint32_t digit = AtomicSums::kDigits; digit-- > 0;)
+      sum = sum * (Fixed{1} << 32) + take_cell<kWidth>(sums, sums.sum_at(i / sums.d, i % sums.d, digit));
+    const int64_t narrow =
+        static_cast<int64_t>(sum) == sum ? static_cast<int64_t>(sum) : ExactTotals::kIsWide;
+    if (writes) totals.sums[i] = narrow;
+    if (writes && narrow == ExactTotals::kIsWide) totals.wide_sums[i] = sum;
+  } else if (const uint32_t c = i - sums.k * sums.d; c <= sums.k) {
+    const long long count = take_cell<kWidth>(sums, c < sums.k ? sums.cluster_at(c) : AtomicSums::kChangedAt);
+    if (writes) (c < sums.k ? totals.counts[c] : *totals.changed) = count;
+    if (writes && c == sums.k) sums.cells[AtomicSums::kBoundaryLeavesAt] = 0;
+  }
 }
 
 }  // namespace
@@ -72,8 +94,13 @@ void reduce_partial_sums(const Stream& stream, const PartialSums& partials, doub
   }
 }
 
-void reduce_replicas(const Stream& stream, AtomicSums sums, unsigned long long* totals) {
-  launch<replicas_kernel>(stream, "adding partial sums", sums.replica_size(), sums, totals);
+void reduce_replicas(const Stream& stream, AtomicSums sums, ExactTotals totals) {
+  // A warp for each total is quicker while they are few. Then the writes to the host, which it does not
+  // coalesce, would take longer.
+  const size_t count = size_t{sums.k} * (sums.d + 1) + 1;
+  if (count <= 512)
+    return launch<replicas_kernel<kLanes>>(stream, "adding partial sums", count * kLanes, sums, totals);
+  launch<replicas_kernel<1>>(stream, "adding partial sums", count, sums, totals);
 }
 
 }  // namespace kstep::cuda

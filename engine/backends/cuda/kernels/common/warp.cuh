@@ -10,8 +10,10 @@ namespace kstep::cuda {
 constexpr uint32_t kLanes = 32;
 constexpr uint32_t kAllLanes = 0xFFFFFFFF;
 constexpr uint32_t kLanePoints = kBlockPoints / kLanes;  // for each lane, when a warp takes a block of points
+using LaneFloats = float[kLanePoints];
 
 __device__ inline size_t thread_index() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline size_t grid_threads() { return size_t{gridDim.x} * blockDim.x; }
 __device__ inline size_t warp_index() { return thread_index() / kLanes; }
 __device__ inline uint32_t lane() { return threadIdx.x % kLanes; }
 __device__ inline uint32_t warp_in_block() { return threadIdx.x / kLanes; }
@@ -26,6 +28,13 @@ __device__ inline int lowest_bit(uint32_t bits) { return __ffs(bits) - 1; }
 
 // How many lanes of a ballot come before this one.
 __device__ inline uint32_t rank_among(uint32_t lanes) { return __popc(lanes & ((1U << lane()) - 1)); }
+
+// Testing the sign of a difference takes fewer instructions than comparing and selecting. A GPU's NaN counts
+// as positive.
+__device__ inline uint32_t sign_bit(float value) { return __float_as_uint(value) >> 31; }
+__device__ inline uint32_t append_sign_bit(uint32_t bits, float value) {
+  return __funnelshift_l(__float_as_uint(value), bits, 1);
+}
 
 // Loads four floats with each instruction. `from` must be aligned to 16 bytes.
 template <uint32_t kCount>
@@ -61,10 +70,11 @@ __device__ inline void prefetch_columns(const float* first, uint32_t count, uint
 }
 
 // Butterfly reductions, which leave the result in every lane. The order of additions is always the same.
-template <typename T>
+// With a smaller kWidth, each group of so many lanes has its own sum.
+template <uint32_t kWidth = kLanes, typename T>
 __device__ T warp_sum(T value) {
 #pragma unroll
-  for (uint32_t step = kLanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(kAllLanes, value, step);
+  for (uint32_t step = kWidth / 2; step > 0; step /= 2) value += __shfl_xor_sync(kAllLanes, value, step);
   return value;
 }
 

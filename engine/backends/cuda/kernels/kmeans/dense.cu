@@ -1,6 +1,5 @@
 // The k-means assignment over every point, by direct differences.
-#include "engine/backends/cuda/kernels/common/label_updater.cuh"
-#include "engine/backends/cuda/kernels/common/nearest_centroid.cuh"
+#include "engine/backends/cuda/kernels/kmeans/nearest_centroid.cuh"
 
 namespace kstep::cuda {
 namespace {
@@ -18,7 +17,7 @@ __device__ uint64_t pack_labels(const uint32_t (&labels)[kPoints]) {
 __global__ void __launch_bounds__(LabelUpdater::kMaxWarps* kLanes, 2) dense_kernel(const DensePass pass) {
   LabelUpdater updater(pass);
   const PointsView& points = pass.points;
-  const size_t stride = size_t{gridDim.x} * blockDim.x * kPoints;
+  const size_t stride = grid_threads() * kPoints;
   for (size_t warp_first = warp_index() * kLanes * kPoints; warp_first < points.n; warp_first += stride) {
     if (warp_first + stride < points.n)
       prefetch_columns(points.point(warp_first + stride), kLanes * kPoints, points.d);

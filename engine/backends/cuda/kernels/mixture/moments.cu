@@ -5,132 +5,14 @@
 // Most points matter to only a few components, so this does far less than n × k work, and gathering keeps all
 // lanes busy. Only this warp adds to the component's moments in the slice's partial sums, so it needs no
 // atomics.
-#include "engine/backends/cuda/kernels/common/whitening.cuh"
+#include "engine/backends/cuda/kernels/mixture/component_task.cuh"
+#include "engine/backends/cuda/kernels/mixture/point_moments.cuh"
 
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kMaxWarps = 2;  // in a thread block
-// Room for the points of 32 full mask words, after those that are left over from a round of up to 3 for each
-// lane.
-constexpr uint32_t kQueueSize = kLanes * kLanes + 3 * kLanes;
-constexpr uint32_t kNoPoint = ~uint32_t{0};
+constexpr uint32_t kMaxWarps = 2;        // in a thread block
 constexpr uint32_t kRoundsInFloat = 64;  // after so many, a lane adds its float sums to the doubles
-
-// One warp's component and slice. It turns the set bits of the mask into positions, in ascending order,
-// through a queue in shared memory:
-//
-//   queue  | handed out | waiting | free |
-//          0          taken_    queued_  kQueueSize
-class ComponentTask {
- public:
-  __device__ ComponentTask(const PointsView& points, const ModelView& model, const ScoreBuffers& scores,
-                           const PartialSums& partials, uint32_t* queue)
-      : c(warp_index() % model.k), model_(model), softmaxes_(scores.softmaxes), queue_(queue) {
-    const WarpSlice slice(partials, points, warp_index() / model.k);
-    moments = slice.sums + size_t{c} * model.moments_size();
-    mask_ = scores.masks + c * scores.mask_words;
-    next_word_ = slice.begin * kBlockPoints / kLanes;
-    // score_dense has written the masks only as far as its last warp's points.
-    end_word_ =
-        min(slice.end * kBlockPoints, (points.n + kScoredPoints - 1) / kScoredPoints * kScoredPoints) /
-        kLanes;
-    if (c != 0 || done()) return;
-    add_likelihood(scores, partials, slice);
-  }
-
-  __device__ bool done() const { return next_word_ >= end_word_ && taken_ == queued_; }
-
-  // Hands each lane its next kPoints positions, or kNoPoint where they run out. Returns false if there was
-  // none.
-  template <uint32_t kPoints>
-  __device__ bool take(uint32_t (&positions)[kPoints]) {
-    static_assert((kPoints + kLanes) * kLanes <= kQueueSize);
-    __syncwarp();
-    while (queued_ - taken_ < kPoints * kLanes && next_word_ < end_word_) refill<kPoints>();
-    const uint32_t count = min(queued_ - taken_, kPoints * kLanes);
-#pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
-      const uint32_t slot = lane_point(p);
-      positions[p] = slot < count ? queue_[taken_ + slot] : kNoPoint;
-    }
-    taken_ += count;
-    return count > 0;
-  }
-
-  // For kNoPoint, it is one that gives every component a responsibility of zero.
-  __device__ PointSoftmax softmax_of(uint32_t position) const {
-    return position != kNoPoint ? softmaxes_[position] : PointSoftmax{INFINITY, 1, model_.k};
-  }
-
-  __device__ float responsibility(const PointSoftmax& softmax, float score) const {
-    return model_.hard ? (softmax.cluster == c ? 1.0F : 0.0F)
-                       : __fdividef(softmax_term(score, softmax.top, model_), softmax.total);
-  }
-
-  const uint32_t c;  // the component
-  double* moments;   // its moments in the slice's partial sums; see TotalsLayout
-
- private:
-  // Adds up the slice's part of the log-likelihood, which the warp of component 0 does for all.
-  __device__ void add_likelihood(const ScoreBuffers& scores, const PartialSums& partials,
-                                 const WarpSlice& slice) const {
-    constexpr uint32_t kWords = kScoredPoints / kLanes;  // of the mask, for each entry of `likelihoods`
-    double2 sums{};
-    for (uint32_t i = next_word_ / kWords + lane(); i < end_word_ / kWords; i += kLanes)
-      sums = {sums.x + scores.likelihoods[i].x, sums.y + scores.likelihoods[i].y};
-    sums = {warp_sum(sums.x), warp_sum(sums.y)};
-    if (lane() < 2)
-      slice.sums[TotalsLayout::likelihood_at(partials.size) + lane()] += lane() == 0 ? sums.x : sums.y;
-  }
-
-  // Moves the waiting positions to the front of the queue. Then each lane appends those of one mask word.
-  template <uint32_t kPoints>
-  __device__ void refill() {
-    uint32_t word = next_word_ + lane() < end_word_ ? mask_[next_word_ + lane()] : 0;
-    queued_ -= taken_;
-#pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
-      const uint32_t slot = lane_point(p);
-      const uint32_t left = slot < queued_ ? queue_[taken_ + slot] : 0;
-      __syncwarp();
-      if (slot < queued_) queue_[slot] = left;
-    }
-    taken_ = 0;
-    // A prefix sum over the lanes tells each where its positions end.
-    uint32_t end = __popc(word);
-#pragma unroll
-    for (uint32_t step = 1; step < kLanes; step *= 2) {
-      const uint32_t earlier = __shfl_up_sync(kAllLanes, end, step);
-      end += lane() >= step ? earlier : 0;
-    }
-    // Each lane starts at a different bit. Otherwise, with full words, all lanes would write to the same
-    // bank.
-    uint32_t* own = queue_ + queued_ + end - __popc(word);
-#pragma unroll 1
-    for (uint32_t turn = 0; turn < kLanes; ++turn) {
-      const uint32_t bit = (turn + lane()) % kLanes;
-      if ((word >> bit & 1) != 0)
-        own[__popc(word & ((1U << bit) - 1))] = (next_word_ + lane()) * kLanes + bit;
-    }
-    queued_ += __shfl_sync(kAllLanes, end, kLanes - 1);
-    next_word_ += kLanes;
-    __syncwarp();
-  }
-
-  ModelView model_;
-  const PointSoftmax* softmaxes_;
-  const uint32_t* mask_;
-  uint32_t* queue_;
-  uint32_t next_word_, end_word_;  // the part of the mask that has not been queued yet
-  uint32_t queued_ = 0;
-  uint32_t taken_ = 0;
-};
-
-// A lane with kNoPoint reads point 0, so that it needs no branch. Its responsibility is zero.
-__device__ const float* coordinates(const PointsView& points, uint32_t position) {
-  return points.point(position != kNoPoint ? position : 0);
-}
 
 // For d ≤ 16. In each round a lane takes kPoints points, and adds their moments to sums in its own registers.
 // Only every kRoundsInFloat rounds does the warp add those up across its lanes.
@@ -140,8 +22,9 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes)
   constexpr uint32_t kSecondAt = TotalsLayout::second_moments_at(kHeight);
   constexpr uint32_t kEntries = kSecondAt + (kFull ? kHeight * (kHeight + 1) / 2 : kHeight);
   __shared__ __align__(16) float records[kMaxWarps][kNarrowRecord<kHeight, kFull>];
-  __shared__ uint32_t queues[kMaxWarps][kQueueSize];
-  ComponentTask task(points, panels.model, scores, partials, queues[warp_in_block()]);
+  __shared__ uint32_t queues[kMaxWarps][ComponentTask::kQueueSize];
+  ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
+  task.add_likelihood(scores, partials);
   if (task.done()) return;
   const PanelsView shape = known_shape<kHeight, kFull, true>(panels);
   float* record = records[warp_in_block()];
@@ -164,20 +47,9 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes)
           shape, record, 0, [&](uint32_t p, uint32_t j) { return x[p][j]; }, y);
 #pragma unroll
       for (uint32_t p = 0; p < kPoints; ++p) {
-        const float responsibility =
-            task.responsibility(softmaxes[p], score_from(record, add_squares(y[p], 0)));
-        sums[TotalsLayout::kSizeAt] += softmaxes[p].cluster == task.c ? 1 : 0;
-        sums[TotalsLayout::kMassAt] += responsibility;
-#pragma unroll
-        for (uint32_t i = 0; i < kHeight; ++i) {
-          const float weighted = responsibility * y[p][i];
-          sums[TotalsLayout::kFirstMomentsAt + i] += weighted;
-#pragma unroll
-          for (uint32_t j = kFull ? 0 : i; j <= i; ++j) {
-            float& sum = sums[kSecondAt + (kFull ? triangle(i) + j : i)];
-            sum = fmaf(weighted, y[p][j], sum);
-          }
-        }
+        const float score = score_from(record, add_squares(y[p], 0));
+        add_point_moments<kFull>(softmaxes[p].cluster == task.c ? 1.0F : 0.0F,
+                                 task.responsibility(softmaxes[p], score), y[p], sums);
       }
     }
     // 32 entries at a time, each lane gets the warp's total of one, and adds it to the doubles.
@@ -262,9 +134,10 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, 6)
     wide_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, float* spilled,
                 PartialSums partials) {
   extern __shared__ __align__(16) float shared_offsets[];
-  __shared__ uint32_t queues[kMaxWarps][kQueueSize];
+  __shared__ uint32_t queues[kMaxWarps][ComponentTask::kQueueSize];
   static_assert(sizeof queues + kMaxWarps * kMaxSharedOffsets * sizeof(float) <= kMaxSharedBytes);
-  ComponentTask task(points, panels.model, scores, partials, queues[warp_in_block()]);
+  ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
+  task.add_likelihood(scores, partials);
   const PanelsView shape = known_shape<kMaxPanelHeight, kFull, false>(panels);
   const float* record = shape.record(task.c);
   const size_t size = offsets_size(shape);
@@ -306,12 +179,12 @@ void launch_moments(const Stream& stream, PointsView points, PanelsView panels, 
   } else if (points.d > panels.height) {
     launch_with_shared<wide_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, scores,
                                                   spilled, partials);
-  } else if (panels.height == 4) {
-    launch<narrow_kernel<4, kFull, 3>>(stream, doing, threads, points, panels, scores, partials);
-  } else if (panels.height == 8) {
-    launch<narrow_kernel<8, kFull, 3>>(stream, doing, threads, points, panels, scores, partials);
+  } else if (panels.height == kMinPanelHeight) {
+    launch<narrow_kernel<kMinPanelHeight, kFull, 3>>(stream, doing, threads, points, panels, scores,
+                                                     partials);
   } else {
-    launch<narrow_kernel<16, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels, scores, partials);
+    launch<narrow_kernel<kMaxPanelHeight, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels,
+                                                                 scores, partials);
   }
 }
 

@@ -1,106 +1,21 @@
 // The E-step on tiles. A warp takes one leaf at a time, with 8 points for each lane, and skips the components
 // that are negligible all over the leaf's box. (u, v) is a whitened offset, and r a responsibility.
 #include "engine/backends/cuda/kernels/common/cluster_set.cuh"
+#include "engine/backends/cuda/kernels/mixture/block_moments.cuh"
 #include "engine/backends/float32/pruning.h"
 
 namespace kstep::cuda {
 namespace {
 
-// A component's moments, in the order of TotalsLayout.
-enum Moment : uint32_t { kSize, kMass, kSumU, kSumV, kSumUU, kSumUV, kSumVV, kMoments };
 constexpr uint32_t kMaxWarps = 4;   // in a thread block
 constexpr uint32_t kMaxCached = 8;  // components that add_small_leaf has room for
-
-using LaneFloats = float[kLanePoints];
 
 struct Leaf {
   Box box;
   uint32_t count;
   float floor;      // the highest lower bound of any component's score in the box
-  LaneFloats x, y;  // this lane's points
+  LaneFloats x[2];  // this lane's points
 };
-
-// Where a warp adds its results. Lane i looks after moment i of every component.
-struct WarpTotals {
-  __device__ double* cell(uint32_t c) const { return row + c * kMoments + min(lane(), kMoments - 1); }
-
-  // Adds up the lanes' moments of component c. `before` is the value of *cell(c), which the caller loads
-  // before it computes the moments, so that the latency is hidden.
-  template <typename Sum>
-  __device__ void add(uint32_t c, double before, Sum (&sums)[8]) const {
-    const double after = before + reduce_scatter(sums);
-    if (lane() < kMoments) *cell(c) = after;
-  }
-
-  double* row;  // of the partial sums
-  // This lane's part of the log-likelihood, in two sums over its points: of each point's best score, and of
-  // log Σ exp(score - best).
-  double tops = 0;
-  double logs = 0;
-};
-
-// The general path, by the formulas of formulas.h. A first sweep over the components finds each point's top
-// score and normaliser, by an online softmax. A second scores the points again, and adds up the moments.
-template <typename Sum, bool kHard, bool kOneRound>
-__device__ void add_leaf(const Leaf& leaf, const ModelView& model, const ClusterSet<kOneRound>& components,
-                         WarpTotals& totals) {
-  LaneFloats top;
-  LaneFloats norm;  // Σ exp(score - top), and after the first sweep its reciprocal
-  uint32_t labels[kLanePoints];
-#pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p) {
-    top[p] = -INFINITY;
-    norm[p] = kHard ? 1 : 0;
-    labels[p] = 0;
-  }
-  components.for_each([&](uint32_t c) {
-    const Gaussian2 g = Gaussian2::of(model, c);
-#pragma unroll
-    for (uint32_t p = 0; p < kLanePoints; ++p) {
-      const float value = g.score(g.u(leaf.x[p]), g.v(leaf.x[p], leaf.y[p]));
-      // exp(lower - higher) serves both cases: it is the new term, or it rescales the old sum to a new top.
-      const float ratio =
-          kHard ? 0 : power_of_two(log2_ratio(fminf(value, top[p]), fmaxf(value, top[p]), model));
-      if (!kHard) norm[p] = value > top[p] ? fmaf(norm[p], ratio, 1) : norm[p] + ratio;
-      if (value > top[p]) labels[p] = c;
-      top[p] = fmaxf(top[p], value);
-    }
-  });
-
-  float top_sum = 0;
-  float product = 1;  // each factor is at most 4096, so all 8 fit, and need only one logarithm
-#pragma unroll
-  for (uint32_t p = 0; p < kLanePoints; ++p) {
-    const bool real = lane_point(p) < leaf.count;  // and not padding
-    top_sum += real ? top[p] : 0;
-    product *= real ? norm[p] : 1;
-    norm[p] = real ? __fdividef(1, norm[p]) : 0;
-    if (!real) labels[p] = model.k;
-  }
-  totals.tops += top_sum;
-  totals.logs += logf(product);
-
-  components.for_each([&](uint32_t c) {
-    const Gaussian2 g = Gaussian2::of(model, c);
-    const double before = *totals.cell(c);
-    Sum sums[8] = {};
-#pragma unroll
-    for (uint32_t p = 0; p < kLanePoints; ++p) {
-      const float u = g.u(leaf.x[p]);
-      const float v = g.v(leaf.x[p], leaf.y[p]);
-      const Sum assigned = labels[p] == c ? 1 : 0;
-      const Sum responsibility = kHard ? assigned : softmax_term(g.score(u, v), top[p], model) * norm[p];
-      sums[kSize] += assigned;
-      sums[kMass] += responsibility;
-      sums[kSumU] += responsibility * u;
-      sums[kSumV] += responsibility * v;
-      sums[kSumUU] = fma(responsibility * u, Sum{u}, sums[kSumUU]);
-      sums[kSumUV] = fma(responsibility * u, Sum{v}, sums[kSumUV]);
-      sums[kSumVV] = fma(responsibility * v, Sum{v}, sums[kSumVV]);
-    }
-    totals.add(c, before, sums);
-  });
-}
 
 // Whether add_small_leaf is accurate for this component, whose score in the box is at most `upper`. The box
 // must span less than one standard deviation of it, and its score must stay near the floor. Then offsets from
@@ -111,7 +26,7 @@ __device__ bool is_small_for(const Leaf& leaf, const Gaussian2& g, float upper) 
   return upper - leaf.floor < 2 && fmaf(g.w_ux + fabsf(g.w_vx), width, g.w_vy * height) < 1;
 }
 
-// The same sums in half the instructions, for a full leaf whose points all have one label, and which
+// The sums of add_block in half the instructions, for a full leaf whose points all have one label, and which
 // is_small_for all its components. With many points, most leaves are like that. It saves work in three ways:
 //
 // 1. Each point's offset (dx, dy) from the box's corner is computed once. A score is a quadratic in that
@@ -122,14 +37,15 @@ __device__ bool is_small_for(const Leaf& leaf, const Gaussian2& g, float upper) 
 // 3. Moments are taken of (dx, dy), and only their sums are converted to moments of (u, v).
 template <bool kOneRound>
 __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model,
-                               const ClusterSet<kOneRound>& components, uint32_t label, WarpTotals& totals) {
+                               const ClusterSet<kOneRound>& components, uint32_t label,
+                               WarpTotals<2>& totals) {
   __shared__ float4 term_caches[kMaxWarps][kMaxCached][2][kLanes];
   const float* corner = leaf.box.low;
   LaneFloats dx, dy, norm;
 #pragma unroll
   for (uint32_t p = 0; p < kLanePoints; ++p) {
-    dx[p] = leaf.x[p] - corner[0];
-    dy[p] = leaf.y[p] - corner[1];
+    dx[p] = leaf.x[0][p] - corner[0];
+    dy[p] = leaf.x[1][p] - corner[1];
     norm[p] = 0;
   }
 
@@ -163,13 +79,12 @@ __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model,
     product *= norm[p];
     norm[p] = __fdividef(1, norm[p]);
   }
-  totals.tops += leaf.floor * kLanePoints;
-  totals.logs += logf(product);
+  totals.add_likelihood(leaf.floor * kLanePoints, product);
 
   cache = term_caches[warp_in_block()];
   components.for_each([&](uint32_t c) {
     const Gaussian2 g = Gaussian2::of(model, c);
-    const double before = *totals.cell(c);
+    const double loaded = totals.load(c);
     const float4 first = (*cache)[0][lane()];
     const float4 second = (*cache)[1][lane()];
     ++cache;
@@ -204,14 +119,14 @@ __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model,
     const float sum_u = times_u(mass, x);
     const float sum_v = times_v(mass, x, y);
     const float sum_vx = times_v(x, xx, xy);
-    float sums[8] = {c == label ? float{kLanePoints} : 0,
-                     mass,
-                     sum_u,
-                     sum_v,
-                     times_u(sum_u, times_u(x, xx)),
-                     times_u(sum_v, sum_vx),
-                     times_v(sum_v, sum_vx, times_v(y, xy, yy))};
-    totals.add(c, before, sums);
+    LaneMoments<float, 2> sums = {c == label ? float{kLanePoints} : 0,
+                                  mass,
+                                  sum_u,
+                                  sum_v,
+                                  times_u(sum_u, times_u(x, xx)),
+                                  times_u(sum_v, sum_vx),
+                                  times_v(sum_v, sum_vx, times_v(y, xy, yy))};
+    totals.add(c, loaded, sums);
   });
 }
 
@@ -225,17 +140,12 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
   if (slice.begin >= slice.end) return;
   // With this promise, the compiler loads a Gaussian2 as two float4s.
   model.values = static_cast<const float*>(__builtin_assume_aligned(model.values, 16));
-  WarpTotals totals{slice.sums};
+  model.form = ModelView::Form::full;  // as it always is in two columns
+  WarpTotals<2> totals(slice.sums, model);
   for (auto b = static_cast<uint32_t>(slice.begin); b < slice.end; ++b) {
-    // Prefetches the next leaf, with one lane for each of its 16 cache lines.
-    if (b + 1 < slice.end && lane() < 2 * kLanePoints)
-      prefetch(points.values + (size_t{b} + 1) * 2 * kBlockPoints + lane() * kLanes);
+    if (b + 1 < slice.end) prefetch_block<2>(points, size_t{b} + 1);
     Leaf leaf{leaves[b].box, points.count_in(b), -INFINITY};
-#pragma unroll
-    for (uint32_t p = 0; p < kLanePoints; ++p) {
-      leaf.x[p] = points.values[size_t{b} * 2 * kBlockPoints + p * kLanes + lane()];
-      leaf.y[p] = points.values[size_t{b} * 2 * kBlockPoints + kBlockPoints + p * kLanes + lane()];
-    }
+    load_block(points, b, leaf.x);
 #pragma unroll 1
     for (uint32_t c = lane(); c < model.k; c += kLanes)
       leaf.floor = fmaxf(leaf.floor, score_range(leaf.box, Gaussian2::of(model, c)).lower);
@@ -264,12 +174,9 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
         continue;
       }
     }
-    add_leaf<Sum, kHard>(leaf, model, components, totals);
+    add_block<Sum, kHard>(leaf.x, leaf.count, model, components, totals);
   }
-  const double tops = warp_sum(totals.tops);
-  const double logs = warp_sum(totals.logs);
-  if (lane() < 2)
-    slice.sums[TotalsLayout::likelihood_at(partials.size) + lane()] += lane() == 0 ? tops : logs;
+  totals.finish(partials);
 }
 
 }  // namespace

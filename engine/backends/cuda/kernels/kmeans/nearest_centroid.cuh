@@ -1,7 +1,7 @@
 // The nearest centroid by direct differences, in the order of operations of formulas.h.
 #pragma once
 
-#include "engine/backends/cuda/kernels/common/warp.cuh"
+#include "engine/backends/cuda/kernels/kmeans/label_updater.cuh"
 
 namespace kstep::cuda {
 
@@ -43,6 +43,17 @@ __device__ void find_nearest(const DensePass& pass, const Load& load, uint32_t (
       }
     }
   }
+}
+
+// Has each lane of the warp label one point, and update the sums if the point is `real`.
+__device__ inline void relabel_directly(const DensePass& pass, uint32_t position, bool real,
+                                        LabelUpdater& updater) {
+  const uint32_t from = pass.labels[position];
+  const float* point = pass.points.point(position);
+  uint32_t label[1];
+  find_nearest<16>(
+      pass, [&](uint32_t j, float(&x)[1]) { x[0] = point[j * kBlockPoints]; }, label);
+  updater.relabel(position, from, real ? label[0] : from);
 }
 
 }  // namespace kstep::cuda

@@ -1,5 +1,5 @@
 // The k-means assignment over every point, screened on tensor cores (see screen.h). Ambiguous points are
-// labelled again by direct differences, so the labels are exactly those of kmeans_dense.cu.
+// labelled again by direct differences, so the labels are exactly those of dense.cu.
 //
 // Tensor cores multiply TF32, which keeps only 11 bits. So points and centroids are each split into a high
 // and a low part, and x·c is taken as low·high + high·low + high·high. This is known as 3xTF32.
@@ -13,8 +13,8 @@
 //   scores     of those four points,                              for centroids 2t and 2t + 1 of the tile
 #include <bit>
 
-#include "engine/backends/cuda/kernels/common/label_updater.cuh"
-#include "engine/backends/cuda/kernels/common/nearest_centroid.cuh"
+#include "engine/backends/cuda/kernels/kmeans/nearest_centroid.cuh"
+#include "engine/backends/cuda/kernels/kmeans/pending_points.cuh"
 
 namespace kstep::cuda {
 namespace {
@@ -196,31 +196,14 @@ __device__ LowestTwo screen(const float* first, const float* next, uint32_t k, u
   return merge(merge(lowest[0], lowest[1], 1), merge(lowest[2], lowest[3], 1), 2);
 }
 
-// Has each of the first `count` lanes label one of the listed points by direct differences.
-__device__ void resolve_ambiguous(const DensePass& pass, const uint32_t* positions, uint32_t count,
-                                  LabelUpdater& updater) {
-  __syncwarp();
-  const uint32_t position = positions[min(lane(), count - 1)];
-  const float* point = pass.points.point(position);
-  uint32_t label[1];
-  find_nearest<16>(
-      pass, [&](uint32_t j, float(&x)[1]) { x[0] = point[j * kBlockPoints]; }, label);
-  updater.relabel(position, lane() < count ? pass.labels[position] : label[0], label[0]);
-  __syncwarp();
-}
-
-// In each round of a grid-stride loop, a warp screens 32 points. Ambiguous points are rare, and resolving
-// them at once would leave most lanes idle. So their positions wait on a stack in shared memory until there
-// are 32, or until the warp's last round.
+// In each round of a grid-stride loop, a warp screens 32 points.
 template <uint32_t kTiles>
 __global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
     screened_kernel(const DensePass pass, const float* table) {
-  __shared__ uint32_t stacks[kMaxWarps][2 * kLanes];
-  uint32_t* stack = stacks[warp_in_block()];
-  uint32_t waiting = 0;
   LabelUpdater updater(pass);
+  PendingPoints ambiguous;
   const PointsView& points = pass.points;
-  const size_t stride = size_t{gridDim.x} * blockDim.x;
+  const size_t stride = grid_threads();
   Fragments x;
   // The minimum keeps the load in bounds for a warp that has no points.
   load_step(points.point(min(warp_index() * kLanes, points.blocks() * kBlockPoints - kLanes)), points.d, 0,
@@ -238,15 +221,8 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
         is_unambiguous(screen_rounding(points.d), constant, own.best, own.second, own.squares);
     const bool real = position < points.n;  // the last block is padded with points that are not
     updater.relabel(position, from, real && certain ? own.label : from);
-
-    const uint32_t ambiguous_lanes = __ballot_sync(kAllLanes, real && !certain);
-    if (real && !certain) stack[waiting + rank_among(ambiguous_lanes)] = position;
-    waiting += __popc(ambiguous_lanes);
-    while (waiting >= (last ? 1 : kLanes)) {
-      const uint32_t count = min(waiting, kLanes);
-      waiting -= count;
-      resolve_ambiguous(pass, stack + waiting, count, updater);
-    }
+    ambiguous.add(real && !certain ? 1 : 0, position, 0, last,
+                  [&](uint32_t waiting, bool is_real) { relabel_directly(pass, waiting, is_real, updater); });
   }
   updater.finish();
 }
@@ -254,11 +230,8 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
 }  // namespace
 
 bool is_worth_screening(const ModelView& centroids) {
-  static const bool has_tf32 = [] {
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, screened_kernel<2>), "loading a kernel");
-    return attributes.ptxVersion >= 80;
-  }();
+  static const bool has_tf32 =
+      attributes_of(reinterpret_cast<const void*>(screened_kernel<2>)).ptxVersion >= 80;
   return has_tf32 && centroids.d >= kMinScreenedColumns && centroids.k > kTile;
 }
 
