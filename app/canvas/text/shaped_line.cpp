@@ -134,11 +134,14 @@ void ShapedLine::draw(cairo_t* cairo) const {
   cairo_set_font_matrix(cairo, &font_matrix);
   for (const Cluster& cluster : clusters_) {
     std::vector<cairo_glyph_t> glyphs;
+    glyphs.reserve(cluster.glyphs.size());
     for (const auto& [number, origin] : cluster.glyphs) glyphs.push_back({number, origin.x, origin.y});
     const cairo_text_cluster_t whole{static_cast<int>(cluster.text.size()), static_cast<int>(glyphs.size())};
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): Cairo has no name for the lack of flags
+    const cairo_text_cluster_flags_t no_flags{};
     cairo_set_font_face(cairo, cluster.typeface->for_drawing);
     cairo_show_text_glyphs(cairo, cluster.text.data(), whole.num_bytes, glyphs.data(), whole.num_glyphs,
-                           &whole, 1, {});
+                           &whole, 1, no_flags);
   }
 }
 
