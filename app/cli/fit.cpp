@@ -223,8 +223,12 @@ int run_fit(const Arguments& arguments) {
   } else {
     terminal.print_result(as_text(report));
   }
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return 0;  // sanitizers report at the exit
+#else
   // Every output is closed. The kernel takes back the memory and the GPU sooner than the destructors would.
   std::_Exit(0);
+#endif
 }
 
 }  // namespace kstep::cli

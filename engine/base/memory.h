@@ -20,7 +20,7 @@ void prefer_huge_pages(void* memory, uint64_t bytes);
 void map_pages(void* begin, size_t bytes);
 
 // Has the allocator keep freed buffers of up to 32 MB. It would otherwise return many to the kernel, and each
-// pass would take their page faults again. It is for the start of a program that ends with its job.
+// pass would take their page faults again. Call it at the start of a program.
 void keep_freed_memory();
 
 }  // namespace kstep

@@ -221,7 +221,8 @@ std::shared_ptr<DeviceDataset> make_dataset(const PointSetPtr& point_set, const 
   if (table.generated) {
     // Memory has not yet limited these rows, and there may be so many that a walk over them takes hours.
     require_device(rows, d, device);
-    require_memory(rows * d * sizeof(float), "holding " + counted(rows, "point"));
+    if (device.kind != BackendKind::cuda)
+      require_memory(rows * d * sizeof(float), "holding " + counted(rows, "point"));
   }
   if (!is_under_way(gpu_start)) {
     require_device(rows, d, device);

@@ -144,7 +144,9 @@ class Comparison:
 
         fit = [*ours, "--max-iter", 1 + ITERATIONS, "--timing"]
         totals_ms: list[float] = []
-        our_fit_ms = 1e3 * least_seconds(lambda: totals_ms.append(self.kstep("fit", *fit)["timing"]["total_ms"]), 2)
+        our_fit_ms = 1e3 * least_seconds(
+            lambda: totals_ms.append(self.kstep("fit", *fit)["timing"]["total_ms"]), 2
+        )
         floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
         for name in PEERS_FOR[self.backend, work.model]:
             run = PEERS[name](points, start)
@@ -193,7 +195,11 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(options.kstep, options.backend, options.folder or Path(folder))
-        names = {*PEERS_FOR[options.backend, "kmeans"], *PEERS_FOR[options.backend, "gmm"], comparison.xp.__name__}
+        names = {
+            *PEERS_FOR[options.backend, "kmeans"],
+            *PEERS_FOR[options.backend, "gmm"],
+            comparison.xp.__name__,
+        }
         print(
             comparison.kstep("bench", "blobs")["runs"][0]["device"], f"on a host with {os.cpu_count()} cores"
         )
@@ -202,7 +208,17 @@ def main() -> None:
             f"{comparison.ceilings.bytes_per_s:.2g} bytes and {comparison.ceilings.fmas_per_s:.2g} multiply-adds a second"
         )
         print_heading(
-            "Work", "Data", "Floor", "Tiles", "Library", "kstep", "Peer", "Speed", "Whole fit", "Peer", "Speed"
+            "Work",
+            "Data",
+            "Floor",
+            "Tiles",
+            "Library",
+            "kstep",
+            "Peer",
+            "Speed",
+            "Whole fit",
+            "Peer",
+            "Speed",
         )
         for work in WORK[options.backend]:
             for kind in options.data if re.search(options.only, str(work)) else []:

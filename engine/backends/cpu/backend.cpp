@@ -4,6 +4,7 @@
 #include "engine/backends/cpu/cpu.h"
 #include "engine/backends/cpu/passes.h"
 #include "engine/backends/float32/float_backend.h"
+#include "engine/base/errors.h"
 
 namespace kstep::cpu {
 namespace {
@@ -33,13 +34,25 @@ class CpuBackend final : public FloatBackend {
   void dense_pass(const PackedModel& centroids, bool fresh, ExactSums& sums, Progress& progress) override {
     if (fresh) {
       labels_.assign(data().n(), kUnlabelled);
-      bounds_.reset();
-      if (DistanceBounds::pay_off(centroids.view())) bounds_.emplace(points_->view(), centroids.view().k);
+      renew_bounds(centroids.view());
     }
     if (bounds_) {
       kmeans_bounded(*points_, centroids.view(), *bounds_, labels_, sums, progress);
     } else {
       kmeans_dense(*points_, centroids.view(), labels_, sums, progress);
+    }
+  }
+
+  // The bounds only save time, so a fit that has no room for them goes without.
+  void renew_bounds(const ModelView& centroids) {
+    bounds_.reset();
+    if (!DistanceBounds::pay_off(centroids)) return;
+    try {
+      bounds_.emplace(points_->view(), centroids.k);
+    } catch (const MachineError&) {
+      return;
+    } catch (const std::bad_alloc&) {
+      return;
     }
   }
 

@@ -7,7 +7,8 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr size_t kMinBatchBlocks = 1024;  // enough to keep a GPU busy with a thread for each point
+// Enough to keep the GPU busy with a thread for each point.
+size_t min_batch_blocks() { return size_t{2} * multiprocessors(); }
 
 class CudaBackend final : public FloatBackend {
  public:
@@ -32,8 +33,8 @@ class CudaBackend final : public FloatBackend {
     const ModelView first = context_.upload(0, a);
     const ModelView second = context_.upload(1, b);
     contingency_.fill_bytes(a.k() * b.k(), 0, context_.stream);
-    const size_t blocks = std::min(context_.blocks_per_batch(first, kMinBatchBlocks),
-                                   context_.blocks_per_batch(second, kMinBatchBlocks));
+    const size_t blocks = std::min(context_.blocks_per_batch(first, min_batch_blocks()),
+                                   context_.blocks_per_batch(second, min_batch_blocks()));
     context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t) {
       cross_labels(context_.stream, batch, first, second, contingency_.get());
     });
@@ -43,7 +44,7 @@ class CudaBackend final : public FloatBackend {
   std::vector<uint32_t> members(const Model& model, size_t c, size_t most, Progress& progress) override {
     const ModelView view = context_.upload(0, model);
     return context_.select_top_k(most, [&](const DeviceTopK& top_k) {
-      context_.for_each_batch(context_.blocks_per_batch(view, kMinBatchBlocks), progress,
+      context_.for_each_batch(context_.blocks_per_batch(view, min_batch_blocks()), progress,
                               [&](const PointsView& batch, size_t first) {
                                 first_members(context_.stream, context_.view, first * kBlockPoints, batch.n,
                                               view, static_cast<uint32_t>(c), top_k);
@@ -93,7 +94,7 @@ class CudaBackend final : public FloatBackend {
         if (is_narrow) return kmeans_narrow(context_.stream, pass, table);
         table_size > 0 ? kmeans_screened(context_.stream, pass, table) : kmeans_dense(context_.stream, pass);
       };
-      context_.for_each_batch(context_.blocks_per_batch(centroids, kMinBatchBlocks), progress, launch);
+      context_.for_each_batch(context_.blocks_per_batch(centroids, min_batch_blocks()), progress, launch);
     });
   }
 

@@ -9,7 +9,7 @@
 namespace kstep::cuda {
 
 constexpr size_t kMaxSlices = 8192;  // of PartialSums: enough warps to fill any GPU
-// The limit for each of the partial sums, the ScoreBuffers, the Candidates and the spilled offsets.
+// The limit for each of the partial sums, the ScoreBuffers and the spilled offsets.
 constexpr size_t kScratchBytes = size_t{128} << 20;
 
 // Of the partial sums of an E-step.

@@ -5,7 +5,6 @@
 
 #include "engine/backends/cuda/cuda.h"
 #include "engine/backends/cuda/kernels.h"
-#include "engine/base/memo.h"
 
 namespace kstep::cuda {
 
@@ -43,7 +42,13 @@ class SharedCopies {
   mutable std::vector<std::weak_ptr<const Copy>> copies_;
 };
 
-struct HalfPoints;
+struct Fp16Points;
+
+// The copy of the points that WideKmeans uses. The back ends of a dataset share it, and the last frees it.
+struct SharedFp16Points {
+  std::mutex mutex;
+  std::weak_ptr<const Fp16Points> copy;
+};
 
 // Immutable once `open` has built it.
 struct Points {
@@ -59,7 +64,7 @@ struct Points {
   DeviceArray<Tile> groups;
   SharedCopies<float> unfitted_columns;
   SharedCopies<uint16_t> classes;
-  Memo<HalfPoints> halves;  // for WideKmeans
+  mutable SharedFp16Points fp16;
 
   bool tiled() const { return leaves.get() != nullptr; }
   PointsView view() const {

@@ -11,8 +11,8 @@ class WideKmeans {
  public:
   explicit WideKmeans(PassContext& context) : context_(context) {}
 
-  // Whether this is the fastest way for a model of this shape, and the GPU has room for the points in half
-  // precision. The first call that needs those makes them, for all back ends of the dataset.
+  // Whether this is the fastest way for a model of this shape, and the GPU has room for a copy of the points
+  // in fp16. It makes that copy unless another back end of the dataset has one.
   bool suits(const ModelView& centroids);
 
   // FloatBackend::dense_pass, for centroids that it suits. `labels` is the label cache.
@@ -22,7 +22,7 @@ class WideKmeans {
   WideCentroids upload(const ModelView& centroids);
 
   PassContext& context_;
-  std::shared_ptr<const HalfPoints> halves_;
+  std::shared_ptr<const Fp16Points> fp16_points_;
   MappedBuffer means_;
   DeviceArray<uint4> table_;
   DeviceArray<float> rows_;

@@ -23,8 +23,8 @@ class ColumnInertia {
 
   // Returns the cluster's mean. `count` is positive.
   double add_cluster(Fixed sum, int64_t count) {
-    constexpr int64_t kSmall = int64_t{1}
-                               << 62;  // nearly every sum is below this, where the work is much less
+    // Nearly every sum is below this, and then takes much less work.
+    constexpr int64_t kSmall = int64_t{1} << 62;
     constexpr int64_t kSmallMean = kSmall / kMaxClusters;
     if (const bool is_small = -kSmall < sum && sum < kSmall; is_small) {
       const auto narrow = static_cast<int64_t>(sum);
@@ -90,8 +90,8 @@ Sums SumsFinisher::finish(const ExactSums& exact, std::vector<double> centroids)
           for (size_t c = first; c < first + count; ++c) {
             const int64_t size = exact.counts[c];
             for (size_t j = begin; j < end; ++j) {
-              const size_t ahead =
-                  std::min(c + 2, k - 1) * d + j;  // the processor does not foresee such a stride
+              // The processor does not foresee such a stride.
+              const size_t ahead = std::min(c + 2, k - 1) * d + j;
               __builtin_prefetch(&exact.sums[ahead]);
               __builtin_prefetch(&result.means[ahead], 1);
               double& mean = result.means[c * d + j];

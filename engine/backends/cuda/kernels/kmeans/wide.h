@@ -1,11 +1,11 @@
 // The k-means assignment for many columns and many centroids. Tensor cores multiply the points by the
-// centroids in half precision, which rules out nearly all centroids. The rest are a point's *candidates*, and
-// direct differences choose among them, so the labels are exactly those of dense.cu.
+// centroids in half precision (fp16), which rules out nearly all centroids. The rest are a point's
+// *candidates*, and direct differences choose among them, so the labels are exactly those of dense.cu.
 //
 // As in screen.h, the nearest centroid has the lowest score s = |c|²/2 - x·c. Write x' and c' for x and c in
-// half precision. Then x'·c' differs from x·c by at most |x - x'| |c'| + |x| |c - c'|. Both residuals are
-// measured, and not bounded, so overflow and underflow need no case of their own. With the rounding of the
-// sums and of the direct formula, the whole error is at most
+// fp16. Then x'·c' differs from x·c by at most |x - x'| |c'| + |x| |c - c'|. Both residuals are measured, and
+// not bounded, so overflow and underflow need no case of their own. With the rounding of the sums and of the
+// direct formula, the whole error is at most
 //
 //   point.factor · centroid.factor + centroid.slack + point.slack
 //
@@ -23,14 +23,14 @@ namespace kstep::cuda {
 // takes 32 points, as two *halves* of 16, and a *chunk* of 8 or 16 tiles. The instruction dictates which lane
 // holds what. Lane 4g + t has:
 //
-//   points     g, g + 8 (half 0) and g + 16, g + 24 (half 1),   at columns 2t, 2t + 1, 2t + 8, 2t + 9 of the
-//   step centroid   g of each tile,                                  at the same columns scores     of those
-//   four points,                            for centroids 2t and 2t + 1 of each tile
+//   points     g, g + 8 (half 0) and g + 16, g + 24 (half 1),  at columns 2t, 2t + 1, 2t + 8, 2t + 9
+//   centroid   g of each tile,                                 at the same columns
+//   scores     of those four points,                           for centroids 2t and 2t + 1 of each tile
 //
 // Centroids are dealt to the tiles so that a lane's scores are for neighbours: the t-th quarter of the chunk.
 // Both operands are stored as *fragments*, which are the eight values that one lane loads at once.
 constexpr uint32_t kStepColumns = 16;
-KSTEP_HD uint32_t half_steps(uint32_t d) { return (d + kStepColumns - 1) / kStepColumns; }
+KSTEP_HD uint32_t steps_for(uint32_t d) { return (d + kStepColumns - 1) / kStepColumns; }
 
 // What a point adds to the error of a score.
 struct alignas(8) PointError {
@@ -38,18 +38,18 @@ struct alignas(8) PointError {
   float slack;
 };
 
-// The points in half precision, with their padding, and with zeros up to a whole step.
+// The points in fp16, with their padding, and with zeros up to a whole step.
 //
 //   fragments  | points 0 to 31 | points 32 to 63 | ...
 //   32 points  | step 0: half 0, half 1 | step 1: ... | ...
 //   half       | fragment of lane 0 | ... | fragment of lane 31 |
-struct HalfPointsView {
+struct Fp16PointsView {
   uint4* fragments;
   PointError* errors;
 
-  KSTEP_HD static size_t fragments_for(size_t points, uint32_t d) { return points * half_steps(d) * 2; }
+  KSTEP_HD static size_t fragments_for(size_t points, uint32_t d) { return points * steps_for(d) * 2; }
   // Those from a position on, which is a multiple of 32.
-  HalfPointsView from(size_t position, uint32_t d) const {
+  Fp16PointsView from(size_t position, uint32_t d) const {
     return {fragments + fragments_for(position, d), errors + position};
   }
 };
@@ -71,16 +71,16 @@ struct alignas(16) CentroidTerms {
 struct WideCentroids {
   uint32_t k = 0;
   uint32_t d = 0;
-  uint32_t chunk = 0;  // its number of centroids; see chunk_for
+  uint32_t centroids_per_chunk = 0;  // see chunk_for
   uint4* table = nullptr;
   float* rows = nullptr;  // in float32, one after another
 
-  KSTEP_HD uint32_t chunks() const { return (k + chunk - 1) / chunk; }
-  KSTEP_HD uint32_t padded_k() const { return chunks() * chunk; }
-  KSTEP_HD uint32_t padded_d() const { return half_steps(d) * kStepColumns; }
+  KSTEP_HD uint32_t chunks() const { return (k + centroids_per_chunk - 1) / centroids_per_chunk; }
+  KSTEP_HD uint32_t padded_k() const { return chunks() * centroids_per_chunk; }
+  KSTEP_HD uint32_t padded_d() const { return steps_for(d) * kStepColumns; }
   // Of the table, in fragments. A centroid's terms take as much room as one.
-  KSTEP_HD uint32_t chunk_size() const { return chunk * (1 + 2 * half_steps(d)); }
-  KSTEP_HD uint32_t mask_words() const { return chunk / 32; }  // for a point and a chunk
+  KSTEP_HD uint32_t chunk_size() const { return centroids_per_chunk * (1 + 2 * steps_for(d)); }
+  KSTEP_HD uint32_t mask_words() const { return centroids_per_chunk / 32; }  // for a point and a chunk
 };
 
 // The least lower bound and the least upper bound among the scores of a chunk.
@@ -111,7 +111,7 @@ struct LabelChanges {
 
 // ---- wide_rounding.cu
 
-void round_points(const Stream& stream, PointsView points, HalfPointsView halves);
+void round_points(const Stream& stream, PointsView points, Fp16PointsView copy);
 // Fills the arrays of `centroids` from `means`, which is k × d.
 void round_centroids(const Stream& stream, const float* means, const WideCentroids& centroids);
 
@@ -119,7 +119,7 @@ void round_centroids(const Stream& stream, const float* means, const WideCentroi
 
 // The number of centroids in a chunk that suits this GPU.
 uint32_t chunk_for(uint32_t k, uint32_t d);
-void find_candidates(const Stream& stream, HalfPointsView points, const WideCentroids& centroids,
+void find_candidates(const Stream& stream, Fp16PointsView points, const WideCentroids& centroids,
                      const Candidates& candidates);
 
 // ---- wide_choice.cu

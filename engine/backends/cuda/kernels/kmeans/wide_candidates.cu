@@ -113,7 +113,7 @@ class LaneScores {
 // the chunk is too large for shared memory, and is read through the L1 cache.
 template <uint32_t kChunk, bool kShared>
 __global__ void __launch_bounds__(kMaxWarps* kLanes, 128 / kChunk)
-    candidates_kernel(HalfPointsView points, WideCentroids centroids, Candidates candidates) {
+    candidates_kernel(Fp16PointsView points, WideCentroids centroids, Candidates candidates) {
   extern __shared__ uint4 shared_chunk[];
   const uint32_t chunk_index = blockIdx.x % centroids.chunks();
   const uint4* chunk = centroids.table + size_t{chunk_index} * centroids.chunk_size();
@@ -124,12 +124,12 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, 128 / kChunk)
     chunk = shared_chunk;
   }
 
-  const uint32_t steps = half_steps(centroids.d);
+  const uint32_t steps = steps_for(centroids.d);
   const uint32_t stride = gridDim.x / centroids.chunks() * blockDim.x;
   const auto end = static_cast<uint32_t>(candidates.points);
   // The minimum keeps the loads in bounds after a warp's last round.
   const auto fragments_of = [&](uint32_t first) {
-    return points.fragments + HalfPointsView::fragments_for(min(first, end - kLanes), centroids.d) + lane();
+    return points.fragments + Fp16PointsView::fragments_for(min(first, end - kLanes), centroids.d) + lane();
   };
   PointError next_errors[kPoints];
   const auto load_errors = [&](uint32_t first) {
@@ -171,7 +171,7 @@ bool fits_shared_memory(const WideCentroids& centroids) {
 
 // Launches one wave of thread blocks, in which every chunk has equally many.
 template <uint32_t kChunk, bool kShared>
-void launch_candidates(const Stream& stream, HalfPointsView points, const WideCentroids& centroids,
+void launch_candidates(const Stream& stream, Fp16PointsView points, const WideCentroids& centroids,
                        const Candidates& candidates) {
   constexpr auto kernel = candidates_kernel<kChunk, kShared>;
   const size_t shared = kShared ? centroids.chunk_size() * sizeof(uint4) : 0;
@@ -187,15 +187,18 @@ void launch_candidates(const Stream& stream, HalfPointsView points, const WideCe
 }  // namespace
 
 uint32_t chunk_for(uint32_t k, uint32_t d) {
-  const auto fits = [&](uint32_t chunk) { return fits_shared_memory({.k = k, .d = d, .chunk = chunk}); };
+  const auto fits = [&](uint32_t chunk) {
+    return fits_shared_memory({.k = k, .d = d, .centroids_per_chunk = chunk});
+  };
   return fits(64) && (k <= 64 || !fits(128)) ? 64 : 128;
 }
 
-void find_candidates(const Stream& stream, HalfPointsView points, const WideCentroids& centroids,
+void find_candidates(const Stream& stream, Fp16PointsView points, const WideCentroids& centroids,
                      const Candidates& candidates) {
   if (!fits_shared_memory(centroids))
     return launch_candidates<128, false>(stream, points, centroids, candidates);
-  if (centroids.chunk == 128) return launch_candidates<128, true>(stream, points, centroids, candidates);
+  if (centroids.centroids_per_chunk == 128)
+    return launch_candidates<128, true>(stream, points, centroids, candidates);
   launch_candidates<64, true>(stream, points, centroids, candidates);
 }
 

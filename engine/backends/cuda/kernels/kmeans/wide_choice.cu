@@ -116,7 +116,7 @@ __device__ uint32_t unconfirmed_points(const DensePass& pass, const WideCentroid
   for (uint32_t p = 0; p < kPoints; ++p) labels[p] = pass.labels[first + lane_point(p)];
 #pragma unroll
   for (uint32_t p = 0; p < kPoints; ++p) {
-    own_chunks[p] = min(labels[p], centroids.k - 1) / centroids.chunk;
+    own_chunks[p] = min(labels[p], centroids.k - 1) / centroids.centroids_per_chunk;
     const uint32_t* mask =
         candidates.masks + (own_chunks[p] * candidates.points + first + lane_point(p)) * words;
     alone[p] = labels[p] != kUnlabelled;
@@ -143,9 +143,8 @@ __device__ uint32_t unconfirmed_points(const DensePass& pass, const WideCentroid
 #pragma unroll
   for (uint32_t p = 0; p < kPoints; ++p) {
     const bool confirmed = alone[p] && (centroids.chunks() == 1 || bounds[p].lower > bounds[p].upper);
-    const bool real =
-        first + lane_point(p) < pass.points.n;  // the last block is padded with points that are not
-    bits |= real && !confirmed ? 1U << p : 0;
+    const bool is_padding = first + lane_point(p) >= pass.points.n;
+    bits |= !is_padding && !confirmed ? 1U << p : 0;
   }
   return bits;
 }

@@ -1,4 +1,4 @@
-// Rounds points and centroids to half precision, and measures what that loses. See wide.h.
+// Rounds points and centroids to fp16, and measures what that loses. See wide.h.
 #include <cuda_fp16.h>
 
 #include "engine/backends/cuda/kernels/common/warp.cuh"
@@ -17,28 +17,28 @@ __device__ float share_of_length(uint32_t d) { return 0x1p-12F + sum_rounding(d)
 // It covers the rounding of the bounds themselves.
 constexpr float kMargin = 1.01F;
 
-__device__ __half to_finite_half(float value) {
-  constexpr float kLargestHalf = 65504;
-  return __float2half_rn(fminf(fmaxf(value, -kLargestHalf), kLargestHalf));
+__device__ __half to_finite_fp16(float value) {
+  constexpr float kLargestFp16 = 65504;
+  return __float2half_rn(fminf(fmaxf(value, -kLargestFp16), kLargestFp16));
 }
 
 // A warp takes 16 points, which are one half, and each lane writes its own fragments.
-__global__ void points_kernel(PointsView points, HalfPointsView halves) {
+__global__ void points_kernel(PointsView points, Fp16PointsView copy) {
   if (warp_index() * 16 >= points.blocks() * kBlockPoints) return;
   const size_t first = warp_index() * 16 + lane() / 4;  // the lane's other point is 8 further on
-  uint4* fragments = halves.fragments + HalfPointsView::fragments_for(warp_index() / 2 * kLanes, points.d) +
+  uint4* fragments = copy.fragments + Fp16PointsView::fragments_for(warp_index() / 2 * kLanes, points.d) +
                      warp_index() % 2 * kLanes + lane();
   float squares[2] = {};
   float residual_squares[2] = {};
 #pragma unroll 2
-  for (uint32_t step = 0; step < half_steps(points.d); ++step) {
+  for (uint32_t step = 0; step < steps_for(points.d); ++step) {
     uint32_t words[4] = {};
 #pragma unroll
     for (uint32_t i = 0; i < 8; ++i) {
       const uint32_t p = i / 2 % 2;
       const uint32_t j = step * kStepColumns + i / 4 * 8 + lane() % 4 * 2 + i % 2;
       const float value = j < points.d ? points.point(first)[j * kBlockPoints + 8 * p] : 0;
-      const __half rounded = to_finite_half(value);
+      const __half rounded = to_finite_fp16(value);
       const float residual = value - __half2float(rounded);
       squares[p] = fmaf(value, value, squares[p]);
       residual_squares[p] = fmaf(residual, residual, residual_squares[p]);
@@ -52,7 +52,7 @@ __global__ void points_kernel(PointsView points, HalfPointsView halves) {
     const float residual = sqrtf(warp_sum<4>(residual_squares[p]));
     if (lane() % 4 != 0) continue;
     // The last term of each covers squares that underflow.
-    halves.errors[first + 8 * p] = {
+    copy.errors[first + 8 * p] = {
         .factor = kMargin * (residual + share_of_length(points.d) * sqrtf(whole)) + 1e-17F,
         .slack = kMargin * direct_rounding(points.d) * whole + 1e-30F};
   }
@@ -62,8 +62,8 @@ __global__ void points_kernel(PointsView points, HalfPointsView halves) {
 class TablePlace {
  public:
   __device__ TablePlace(const WideCentroids& centroids, uint32_t c)
-      : chunk_(centroids.table + size_t{c / centroids.chunk} * centroids.chunk_size()),
-        width_(centroids.chunk),
+      : chunk_(centroids.table + size_t{c / centroids.centroids_per_chunk} * centroids.chunk_size()),
+        width_(centroids.centroids_per_chunk),
         quarter_(c % width_ / (width_ / 4)),
         in_quarter_(c % (width_ / 4)) {}
 
@@ -96,7 +96,7 @@ __global__ void centroids_kernel(const float* __restrict__ means, WideCentroids 
 #pragma unroll 4
   for (uint32_t j = lane(); j < centroids.padded_d(); j += kLanes) {
     const float value = c < centroids.k && j < d ? means[size_t{c} * d + j] : 0;
-    const __half rounded = to_finite_half(value);
+    const __half rounded = to_finite_fp16(value);
     place.coordinate(j) = __hneg(rounded);
     centroids.rows[size_t{c} * centroids.padded_d() + j] = value;
     const double residual = double{value} - __half2float(rounded);
@@ -116,8 +116,8 @@ __global__ void centroids_kernel(const float* __restrict__ means, WideCentroids 
 
 }  // namespace
 
-void round_points(const Stream& stream, PointsView points, HalfPointsView halves) {
-  launch<points_kernel>(stream, "rounding points", points.blocks() * kBlockPoints * 2, points, halves);
+void round_points(const Stream& stream, PointsView points, Fp16PointsView copy) {
+  launch<points_kernel>(stream, "rounding points", points.blocks() * kBlockPoints * 2, points, copy);
 }
 
 void round_centroids(const Stream& stream, const float* means, const WideCentroids& centroids) {

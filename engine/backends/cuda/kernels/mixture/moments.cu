@@ -18,10 +18,10 @@ constexpr uint32_t kRoundsInFloat = 64;  // after so many, a lane adds its float
 // Only every kRoundsInFloat rounds does the warp add those up across its lanes.
 template <uint32_t kHeight, bool kFull, uint32_t kPoints>
 __global__ void __launch_bounds__(kMaxWarps* kLanes)
-    narrow_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, PartialSums partials) {
+    one_panel_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, PartialSums partials) {
   constexpr uint32_t kSecondAt = TotalsLayout::second_moments_at(kHeight);
   constexpr uint32_t kEntries = kSecondAt + (kFull ? kHeight * (kHeight + 1) / 2 : kHeight);
-  __shared__ __align__(16) float records[kMaxWarps][kNarrowRecord<kHeight, kFull>];
+  __shared__ __align__(16) float records[kMaxWarps][kOnePanelRecord<kHeight, kFull>];
   __shared__ uint32_t queues[kMaxWarps][ComponentTask::kQueueSize];
   ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
   task.add_likelihood(scores, partials);
@@ -180,11 +180,11 @@ void launch_moments(const Stream& stream, PointsView points, PanelsView panels, 
     launch_with_shared<wide_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, scores,
                                                   spilled, partials);
   } else if (panels.height == kMinPanelHeight) {
-    launch<narrow_kernel<kMinPanelHeight, kFull, 3>>(stream, doing, threads, points, panels, scores,
-                                                     partials);
+    launch<one_panel_kernel<kMinPanelHeight, kFull, 3>>(stream, doing, threads, points, panels, scores,
+                                                        partials);
   } else {
-    launch<narrow_kernel<kMaxPanelHeight, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels,
-                                                                 scores, partials);
+    launch<one_panel_kernel<kMaxPanelHeight, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels,
+                                                                    scores, partials);
   }
 }
 

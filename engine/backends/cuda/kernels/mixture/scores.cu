@@ -99,8 +99,8 @@ class OnlineSoftmax {
 // points.
 template <uint32_t kHeight, bool kFull>
 __global__ void __launch_bounds__(kMaxWarps* kLanes, 3)
-    narrow_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
-  __shared__ __align__(16) float records[kMaxWarps][kNarrowRecord<kHeight, kFull>];
+    one_panel_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
+  __shared__ __align__(16) float records[kMaxWarps][kOnePanelRecord<kHeight, kFull>];
   __shared__ __align__(8) KeptScores kept[kMaxWarps];
   if (warp_index() * kScoredPoints >= points.n) return;
   const PanelsView shape = known_shape<kHeight, kFull, true>(panels);
@@ -168,9 +168,9 @@ void launch_scores(const Stream& stream, PointsView points, PanelsView panels, c
     launch_blocks<wide_kernel<kMaxPanelHeight, kFull>>(
         stream, doing, runs, std::min(panels.model.k, kMaxWarps) * kLanes, 0, points, panels, scores);
   } else if (panels.height == kMinPanelHeight) {
-    launch<narrow_kernel<kMinPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels, scores);
+    launch<one_panel_kernel<kMinPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels, scores);
   } else {
-    launch<narrow_kernel<kMaxPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels, scores);
+    launch<one_panel_kernel<kMaxPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels, scores);
   }
 }
 

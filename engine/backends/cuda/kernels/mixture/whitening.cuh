@@ -7,12 +7,12 @@
 namespace kstep::cuda {
 
 // Overwrites fields with the constants that the kernel was chosen for, so that the compiler can fold the
-// index arithmetic. A *narrow* model has a single panel, and its d is rounded up to the panel's height.
-template <uint32_t kHeight, bool kFull, bool kNarrow>
+// index arithmetic. If the model has only one panel, its d is rounded up to the panel's height.
+template <uint32_t kHeight, bool kFull, bool kOnePanel>
 __device__ PanelsView known_shape(PanelsView panels) {
   panels.height = kHeight;
   panels.model.form = kFull ? ModelView::Form::full : ModelView::Form::diagonal;
-  if (kNarrow) panels.model.d = kHeight;
+  if (kOnePanel) panels.model.d = kHeight;
   return panels;
 }
 
@@ -64,8 +64,9 @@ __device__ inline float score_from(const float* record, float squares) {
   return fmaf(-0.5F, squares, record[PanelsView::kLogNormAt]);
 }
 
-// The size of a narrow model's record, in floats.
+// The size of a record in floats, for a model of one panel.
 template <uint32_t kHeight, bool kFull>
-constexpr uint32_t kNarrowRecord = PanelsView::kMeanAt + 2 * kHeight + (kFull ? kHeight * kHeight : kHeight);
+constexpr uint32_t kOnePanelRecord = PanelsView::kMeanAt + 2 * kHeight +
+                                     (kFull ? kHeight * kHeight : kHeight);
 
 }  // namespace kstep::cuda
