@@ -19,6 +19,14 @@ FIT = "-k 8 --stop never --max-iter 5"
 LONG = "fit blobs:n=300 -k 8 --stop never --max-iter $N"
 RESTARTS = "fit blobs:n=300 -k 8 --restarts $N"
 PICTURE = "--size 640x480 -o a.png"
+SCRIPTED = f"render blobs:n=$N,d=8 {FIT} --script a.txt {PICTURE}"
+REFINE = "--init random --refine"
+
+
+def script(*commands: str) -> str:
+    """A line of shell that writes these commands for the last step of a run."""
+    return "printf '%s\\n' 'goto end' " + " ".join(f"'{command}'" for command in commands) + " >a.txt"
+
 
 # A title, the usual size N, a line of shell that makes the input, and the arguments that are measured.
 JOBS = [
@@ -48,6 +56,37 @@ JOBS = [
         "printf '# A\\n---\\n> open blobs\\n' >a.lesson; seq -f '--- > move 0 %g 0' $N | sed 's/ /\\n/' >>a.lesson",
         f"render a.lesson --page end {PICTURE}",
     ),
+    (
+        "Points in a lasso",
+        500_000,
+        script("selection lasso -99 -99 99 -99 99 99", "refit selected"),
+        SCRIPTED,
+    ),
+    (
+        "Corners of a lasso",
+        1_000,
+        "seq $N | awk '{a = 6.28 * $1 / '$N'; printf \" %g %g\", 9 * cos(a), 9 * sin(a)}' "
+        "| sed 's/^/selection lasso/' >a.txt",
+        SCRIPTED.replace("$N", "1000000"),
+    ),
+    (
+        "Rows selected by number",
+        10_000,
+        "echo selection rows $(seq 1 7 $((7 * N))) >a.txt",
+        SCRIPTED.replace("$N", "1000000"),
+    ),
+    (
+        "Rows in the table",
+        200_000,
+        script("follow rows on", "sort distance", "search 7", "select-listed", "follow profile on"),
+        SCRIPTED,
+    ),
+    ("Rows exported as a table", 200_000, "", f"fit blobs:n=$N,d=8 {FIT} --table-out a.csv"),
+    ("Points refined", 200_000, "", f"fit blobs:n=$N,d=4,k=20 -k 20 {REFINE}"),
+    ("Clusters refined", 20, "", f"fit blobs:n=100000,d=4,k=$N -k $N {REFINE}"),
+    ("Components refined", 5, "", f"fit blobs:n=50000,d=4,k=$N -k $N --model gmm {REFINE}"),
+    ("Points in a web page", 100_000, "", f"render blobs:n=$N {FIT} -o a.html"),
+    ("Steps in a web page", 10, "", "render blobs:n=300 -k 8 --stop never --max-iter $N -o a.html"),
 ]
 
 
