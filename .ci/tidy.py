@@ -1,5 +1,6 @@
-"""Runs clang-tidy on the C++ files that are named, or on all that are in git, with the flags in build/.
+"""Runs clang-tidy on the C++ files that are named, or on all that are in git. Run ./run test first.
 
+It takes each file alone, which also shows that none relies on another's includes, as a unity build lets it.
 The compiler's precompiled headers are of no use to clang, so it is given its own first.
 """
 
@@ -12,6 +13,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 VERSION = 22
+FOLDER = "build/tidy"
+
+
+def compile_commands() -> list[dict[str, str]]:
+    """Those of a build like the one in build/, but with each file compiled alone."""
+    flags = Path("build/run-flags").read_text().split()
+    command = ["cmake", "-S", ".", "-B", FOLDER, "-G", "Ninja", *flags, "-DCMAKE_UNITY_BUILD=OFF"]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    entries: list[dict[str, str]] = json.loads(Path(FOLDER, "compile_commands.json").read_text())
+    return entries
 
 
 def precompile(entry: dict[str, str]) -> None:
@@ -26,7 +37,7 @@ def precompile(entry: dict[str, str]) -> None:
 
 
 def is_clean(source: str) -> bool:
-    command = [f"clang-tidy-{VERSION}", "-p", "build", "--quiet", source]
+    command = [f"clang-tidy-{VERSION}", "-p", FOLDER, "--quiet", source]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout, done.stderr, sep="", flush=True)
@@ -34,7 +45,7 @@ def is_clean(source: str) -> bool:
 
 
 def main() -> None:
-    entries = json.loads(Path("build/compile_commands.json").read_text())
+    entries = compile_commands()
     named = sys.argv[1:] or subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
     # A build without CUDA, or without the windows, has no flags for some files.
     built = {Path(entry["file"]).resolve() for entry in entries}

@@ -8,6 +8,12 @@
 #   test    -O0
 #
 # Nothing that goes into the programs may take -O0. The linker keeps one copy of each template, and might keep that one.
+#
+# Most of a file's compile time goes to the templates in its headers, so each target is a unity build, in which its
+# files are compiled as one. A name in an unnamed namespace must therefore be unique within its target.
+
+option(CMAKE_UNITY_BUILD "Compile the files of each target as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(kstep_common_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <map>
@@ -37,6 +43,20 @@ endfunction()
 # headers, which would bring their own optimisation level with them.
 function(kstep_source_options flags)
   set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${flags}" SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+# kstep_cuda_sources(TARGET NAME file...) adds .cu files, which a unity build compiles as one file of that name.
+# CMake does so by itself only from version 3.31 on.
+function(kstep_cuda_sources target name)
+  set(sources ${ARGN})
+  if(CMAKE_UNITY_BUILD)
+    list(TRANSFORM sources REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
+    string(JOIN "" includes ${sources})
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "@includes@" @ONLY)
+    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+  target_sources(${target} PRIVATE ${sources})
 endfunction()
 
 # kstep_library(NAME [PROFILE name] SOURCES file... [USES target...] [PRIVATELY target...])

@@ -1,7 +1,6 @@
 // Lines of text in a gzip file.
 #include "app/persistence/gzip_lines.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>

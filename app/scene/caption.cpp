@@ -15,12 +15,12 @@ namespace kstep {
 namespace {
 
 // What a half-step did, which ends its headline, and the sentence below that.
-struct Outcome {
+struct StepSummary {
   std::string result;
   std::string detail;
 };
 
-Outcome kmeans_assignment(const Step& step, const Dataset& data) {
+StepSummary kmeans_assignment(const Step& step, const Dataset& data) {
   const std::string& summary = titles_of(step).assign_summary;
   const std::optional<uint64_t>& changed = step.measures.changed;
   if (!changed)
@@ -29,7 +29,7 @@ Outcome kmeans_assignment(const Step& step, const Dataset& data) {
   return {counted(*changed, "point") + " changed cluster", summary + " Those that changed stand out."};
 }
 
-Outcome kmeans_update(const Step& step, const Dataset& data) {
+StepSummary kmeans_update(const Step& step, const Dataset& data) {
   const std::string& summary = titles_of(step).update_summary;
   const double shift = step.measures.shift.value();
   if (shift == 0) return {"no centroid moved", summary};
@@ -43,7 +43,7 @@ bool is_real(double change, const Step& step, const Dataset& data) {
 }
 
 // An E-step leaves the parameters, and so the likelihood, as they are. It raises the lower bound to meet it.
-Outcome e_step(const Step& step, const Dataset& data) {
+StepSummary e_step(const Step& step, const Dataset& data) {
   const std::string value = chart_number(step.objective.value(), 6);
   const std::optional<double>& change = step.measures.score_change;
   if (!change || step.ends_stage()) return {"the log-likelihood is " + value, titles_of(step).assign_summary};
@@ -55,7 +55,7 @@ Outcome e_step(const Step& step, const Dataset& data) {
 }
 
 // Regularisation can make an M-step lower the bound.
-Outcome m_step(const Step& step, const Dataset& data) {
+StepSummary m_step(const Step& step, const Dataset& data) {
   const std::string& summary = titles_of(step).update_summary;
   const double change = step.objective.value() - step.measures.score.value_or(step.objective.value());
   if (!is_real(change, step, data)) return {"the lower bound did not change", summary};
@@ -67,8 +67,8 @@ Outcome m_step(const Step& step, const Dataset& data) {
 struct StageWording {
   const char* iteration;
   const char* parameter_set;  // what the model has k of
-  Outcome (*assignment)(const Step&, const Dataset&);
-  Outcome (*update)(const Step&, const Dataset&);
+  StepSummary (*assignment)(const Step&, const Dataset&);
+  StepSummary (*update)(const Step&, const Dataset&);
   Caption handover;  // at a start that takes over the clusters of an earlier stage
 };
 
@@ -105,11 +105,11 @@ Caption phase_caption(const Step& step, const Dataset& data) {
             "No point has a cluster yet.", "Press → for half an iteration, or Space to play."};
   }
   const bool assigns = step.is_assignment();
-  const Outcome outcome = (assigns ? wording.assignment : wording.update)(step, data);
-  if (step.ends_stage()) return {"Final " + titles.assignment + ": " + outcome.result, outcome.detail};
+  const StepSummary summary = (assigns ? wording.assignment : wording.update)(step, data);
+  if (step.ends_stage()) return {"Final " + titles.assignment + ": " + summary.result, summary.detail};
   return {fmt::format("{} {} · {}: {}", wording.iteration, step.iteration(),
-                      capitalised(assigns ? titles.assign_phase : titles.update_phase), outcome.result),
-          outcome.detail};
+                      capitalised(assigns ? titles.assign_phase : titles.update_phase), summary.result),
+          summary.detail};
 }
 
 const char* prompt_for(Tool tool) {

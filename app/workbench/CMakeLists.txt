@@ -17,7 +17,8 @@ qt6_add_resources(kstep_workbench icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/asse
 
 add_executable(kstep-workbench main.cpp)
 target_link_libraries(kstep-workbench PRIVATE kstep_workbench)
-set_source_files_properties(menus.cpp PROPERTIES COMPILE_DEFINITIONS KSTEP_VERSION="${PROJECT_VERSION}")
+kstep_use_profile(kstep-workbench qt)
+target_compile_definitions(kstep_workbench PRIVATE KSTEP_VERSION="${PROJECT_VERSION}")
 
 # The workbench reads the manual from where it lies in an installed copy.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/kstep)

@@ -14,6 +14,7 @@ namespace kstep {
 // Takes a long text a piece at a time, so that the whole is never held in memory.
 using TextSink = std::function<void(std::string_view piece)>;
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& items, std::string_view separator);

@@ -12,7 +12,7 @@ namespace kstep {
 namespace {
 
 constexpr size_t kMostLevelBars = 8;
-constexpr double kMostBins = 32;
+constexpr double kMostDistributionBins = 32;
 
 std::vector<double> known_values(const ProfileColumn& column, const RowGroup& group, const Table& table) {
   std::vector<double> values = values_at(table, {&column.column, 1}, group.sample);
@@ -50,7 +50,7 @@ void add_levels(Distribution& distribution, const ProfileColumn& column, const s
 // Bins of one round width. Whole numbers that have a bin each lie in its middle.
 std::vector<double> even_edges(const std::vector<double>& values) {
   const auto [least, most] = std::ranges::minmax(values);
-  const double least_width = most / kMostBins - least / kMostBins;
+  const double least_width = most / kMostDistributionBins - least / kMostDistributionBins;
   const bool whole = std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
   const double size = std::max(std::abs(least), std::abs(most));
   std::vector<double> edges;

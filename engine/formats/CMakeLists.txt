@@ -17,3 +17,4 @@ kstep_library(formats
   PRIVATELY kstep_assets FastFloat::fast_float Iconv::Iconv PkgConfig::libzip PkgConfig::netcdf ZLIB::ZLIB
             nlohmann_json::nlohmann_json PkgConfig::images)
 kstep_source_options(-O3 binary/float_matrix.cpp builtin/generators.cpp builtin/noise.cpp)  # for vector code
+target_compile_definitions(kstep_formats PRIVATE ZLIB_CONST)

@@ -3,7 +3,6 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>

@@ -3,12 +3,11 @@
 
 #include <algorithm>
 
+#include "engine/base/text.h"
 #include "engine/formats/text/cells.h"
 
 namespace kstep {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Whether the text after a sign is a number, with either decimal mark, any grouping, an exponent or a %.
 bool is_unsigned_number(std::string_view text) {

@@ -8,11 +8,10 @@
 
 #include "engine/base/memory.h"
 #include "engine/base/parallel.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 const char* after_blanks(const char* at) {
   while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') ++at;

@@ -11,7 +11,6 @@
 namespace kstep::test {
 namespace {
 
-using Catch::Matchers::Approx;
 using Numbers = std::vector<double>;
 
 // At the end of a run that has stuck.
@@ -41,7 +40,7 @@ TEST_CASE_METHOD(Stuck, "an edit that changes no label does not count as converg
   app.play("move 2 10 5.5");
   CHECK((app.step().measures.changed == 0U && !app.step().is_last()));
   app.play("goto end");
-  CHECK_THAT(app.means(), Approx(Numbers{0, 0, 0, 2, 10, 5}));
+  CHECK_THAT(app.means(), Catch::Matchers::Approx(Numbers{0, 0, 0, 2, 10, 5}));
 }
 
 TEST_CASE_METHOD(Stuck,
@@ -61,7 +60,7 @@ TEST_CASE_METHOD(Stuck,
 
 TEST_CASE_METHOD(Stuck, "a centroid that is added with no place takes the farthest row") {
   app.play("add");
-  CHECK_THAT(app.means(), Approx(Numbers{0, 0, 0, 2, 10, 5, 10, 0}));
+  CHECK_THAT(app.means(), Catch::Matchers::Approx(Numbers{0, 0, 0, 2, 10, 5, 10, 0}));
   CHECK(app.step().measures.changed == 2U);
 }
 
@@ -87,8 +86,8 @@ TEST_CASE("in a projection an edit moves and stretches a component within the pl
   app.play("open " + scratch.write("data.csv", "a,b,c\n0,0,0\n1,5,2\n3,1,7\n") + " --init " +
            scratch.write("model.txt", "1 3\n1\n1 2 3\n4 0 1 0 1 0 1 0 9\n") + "; move 0 7 8; shape 0 16 0 1");
   const Model model = to_file_units(*app.step().model, app.workspace.job()->data());
-  CHECK_THAT(model.means, Approx(Numbers{7, 8, 3}));
-  CHECK_THAT(model.covariances, Approx(Numbers{16, 0, 2, 0, 1, 0, 2, 0, 9}).margin(1e-12));
+  CHECK_THAT(model.means, Catch::Matchers::Approx(Numbers{7, 8, 3}));
+  CHECK_THAT(model.covariances, Catch::Matchers::Approx(Numbers{16, 0, 2, 0, 1, 0, 2, 0, 9}).margin(1e-12));
 }
 
 TEST_CASE("a change of settings goes on from the cursor, and keeps the old future") {

@@ -51,7 +51,7 @@ Sums by_direct_differences(const Model& model, const Dataset& data) {
     for (size_t j = 0; j < model.d; ++j)
       sums.sums[c * model.d + j] += to_fixed(point[j] * data.features()[j].quanta_per_unit);
   }
-  return sums.finish(model, data);
+  return SumsFinisher(data, data.squares()).finish(sums, model.means);
 }
 
 // Lloyd's update, with an edit at some of the iterations.

@@ -10,11 +10,11 @@
 namespace kstep::test {
 namespace {
 
-constexpr uint32_t kRows = 3000;
+constexpr uint32_t kAllRows = 3000;
 
 RowIds rows_that(const std::function<bool(uint32_t)>& passes) {
   RowIds rows;
-  for (uint32_t row = 0; row < kRows; ++row) {
+  for (uint32_t row = 0; row < kAllRows; ++row) {
     if (passes(row)) rows.push_back(row);
   }
   return rows;
@@ -37,7 +37,7 @@ TEST_CASE("a set of rows counts and finds its members, and the rows that it lack
     REQUIRE(set.count_before(members[i]) == i);
   }
   for (size_t i = 0; i < others.size(); ++i) REQUIRE(set.nth_absent(i) == others[i]);
-  CHECK(set.nth_absent(others.size() + 500) == kRows + 500);
+  CHECK(set.nth_absent(others.size() + 500) == kAllRows + 500);
   CHECK(RowSet().nth_absent(7) == 7);
   CHECK(RowSet::range(62, 66).ids() == RowIds{62, 63, 64, 65});
 }

@@ -5,7 +5,7 @@
 namespace kstep::test {
 namespace {
 
-auto near(const std::vector<double>& values) {
+auto very_near(const std::vector<double>& values) {
   return Catch::Matchers::Approx(values).epsilon(0).margin(1e-9);
 }
 
@@ -26,8 +26,8 @@ TEST_CASE("double precision agrees with the reference to rounding") {
   CHECK(got.last->sums->sizes == want.last->sums->sizes);
   CHECK(got.last->measures.changed == want.last->measures.changed);
   const Model& model = *want.last->model;
-  CHECK_THAT(got.last->model->means, near(model.means));
-  CHECK_THAT(got.last->model->covariances, near(model.covariances));
+  CHECK_THAT(got.last->model->means, very_near(model.means));
+  CHECK_THAT(got.last->model->covariances, very_near(model.covariances));
   CHECK(rig.backend->label(model).clusters == reference.backend->label(model).clusters);
   CHECK(rig.backend->members(model, 1, 7, rig.progress) ==
         reference.backend->members(model, 1, 7, rig.progress));
@@ -44,7 +44,7 @@ TEST_CASE("in double precision, the starts and rules that measure distances agre
   const Outcome want = Rig(words + " --backend reference").fit();
   const Outcome got = Rig(words + " --precision double" + tuned()).fit();
   CHECK(got.last->updates == want.last->updates);
-  CHECK_THAT(got.last->model->means, near(want.last->model->means));
+  CHECK_THAT(got.last->model->means, very_near(want.last->model->means));
 }
 
 TEST_CASE("double precision has the same bits for any number of threads") {

@@ -15,7 +15,7 @@ namespace kstep {
 namespace {
 
 // In the design's pixels.
-constexpr float kGap = 8;
+constexpr float kChartGap = 8;
 constexpr float kLeastPitch = 86;
 constexpr float kLegendHeight = 24;
 constexpr float kMostPitch = 270;
@@ -72,7 +72,7 @@ void draw_docked_charts(const Pen& pen, const Rect& room, const Workspace& works
                         std::span<const ChartedRun> charted) {
   if (draw_profile(pen, room, workspace.shown_chart(), workspace, ChartSize::usual)) return;
   std::vector<Chart> charts = charts_of(workspace.shown_chart(), workspace, charted, pen.theme);
-  const float height = room.height() + pen.px(kGap);
+  const float height = room.height() + pen.px(kChartGap);
   const float least =
       pen.px(kLeastPitch + (std::ranges::any_of(charts, [](const Chart& chart) { return has_legend(chart); })
                                 ? kLegendHeight
@@ -81,9 +81,9 @@ void draw_docked_charts(const Pen& pen, const Rect& room, const Workspace& works
   charts.resize(std::min(charts.size(), static_cast<size_t>(height / least)));
   const auto count = static_cast<float>(charts.size());
   const float pitch = std::min(pen.px(kMostPitch), std::floor(height / count));
-  float top = room.bottom + pen.px(kGap) - count * pitch;
+  float top = room.bottom + pen.px(kChartGap) - count * pitch;
   for (const Chart& chart : charts) {
-    const Rect bounds{room.left, top, room.right, top + pitch - pen.px(kGap)};
+    const Rect bounds{room.left, top, room.right, top + pitch - pen.px(kChartGap)};
     pen.panel(bounds);
     draw_chart(pen, chart,
                {bounds.left + pen.px(10), bounds.top + pen.px(8), bounds.right - pen.px(10),
@@ -101,7 +101,7 @@ void draw_charts_filling(const Pen& pen, const Rect& area, ChartKind kind, const
   // Beside the plot, the objective's title also serves as the label of its axis.
   if (kind == ChartKind::objective && charts.size() == 1) charts[0].y.label = lower_case(charts[0].title);
   const bool side_by_side = area.width() >= area.height();
-  const float gap = pen.px(3 * kGap);
+  const float gap = pen.px(3 * kChartGap);
   const float pitch =
       std::floor(((side_by_side ? area.width() : area.height()) + gap) / static_cast<float>(charts.size()));
   float offset = 0;

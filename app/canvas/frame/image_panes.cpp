@@ -12,7 +12,7 @@ namespace {
 
 // In the design's pixels.
 constexpr float kTitleHeight = 24;
-constexpr float kGap = 18;
+constexpr float kImageGap = 18;
 constexpr float kAxisHeight = 38;  // below the plot, which images beside it may use too
 
 constexpr float kMostOfRoom = 0.54F;  // the share of the plot's width or height that the images may take
@@ -113,7 +113,7 @@ Layout ImagePanes::lay_out(const Layout& layout, const Workspace& workspace, boo
 
   const auto px = [&](float length) { return std::round(length * layout.scale); };
   const auto px_if_labelled = [&](float length) { return view.shows(Layer::labels) ? px(length) : 0; };
-  const Images images{panes_.size(), table.image->size, px_if_labelled(kTitleHeight), px(kGap)};
+  const Images images{panes_.size(), table.image->size, px_if_labelled(kTitleHeight), px(kImageGap)};
   has_titles_ = view.shows(Layer::labels) && !alone;
   const Arrangement best =
       alone ? filling(layout, images)
@@ -151,7 +151,7 @@ void ImagePanes::draw(const Pen& pen, const Workspace& workspace) {
     if (!has_titles_) continue;
     const std::string title = is_original ? "Original" : title_of(rendered, workspace);
     pen.text(Font::small, {area.middle().x, area.top - pen.px(kTitleHeight / 2)}, {0.5F, 0.5F},
-             pen.theme.text, pen.shortened(Font::small, title, area.width() + pen.px(kGap)));
+             pen.theme.text, pen.shortened(Font::small, title, area.width() + pen.px(kImageGap)));
   }
 }
 

@@ -10,8 +10,8 @@ namespace kstep {
 namespace {
 
 // In the design's pixels.
-constexpr float kGap = 10;
-constexpr float kLine = 16;
+constexpr float kPanelGap = 10;
+constexpr float kPanelLine = 16;
 constexpr float kSpareMargin = 12;  // at the right of a window's plot, which a page has no need of
 
 }  // namespace
@@ -19,8 +19,8 @@ constexpr float kSpareMargin = 12;  // at the right of a window's plot, which a 
 Layout panel_layout(Layout figure, const CanvasStyle& style) {
   const GridCell& cell = style.cell.value();
   const bool has_caption = !style.figure.title || cell.has_letter;
-  const float gap = std::round(kGap * figure.scale);
-  const float header = gap + (has_caption ? std::round(kLine * figure.scale) : 0);
+  const float gap = std::round(kPanelGap * figure.scale);
+  const float header = gap + (has_caption ? std::round(kPanelLine * figure.scale) : 0);
   if (figure.side.width() <= 0) figure.plot.right += std::round(kSpareMargin * figure.scale);
   const float pane_titles = figure.plot.top;  // the room that compared runs need
   const float pitch_x = std::floor((figure.plot.width() + gap) / static_cast<float>(cell.columns));
@@ -53,7 +53,7 @@ float draw_panel_letter(const Pen& pen, Vec2 at, const GridCell& cell) {
 // goes first, and then what follows the dot.
 void draw_panel_caption(const Pen& pen, const Rect& area, const CanvasStyle& style,
                         const Workspace& workspace) {
-  const double y = area.bottom - pen.px(kLine / 2 + 3);
+  const double y = area.bottom - pen.px(kPanelLine / 2 + 3);
   const float left = draw_panel_letter(pen, {area.left, y}, style.cell.value());
   const RenderedStep& rendered = workspace.rasterizer(0).rendered();
   if (style.figure.title || !rendered.step) return;

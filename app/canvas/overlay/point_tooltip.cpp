@@ -11,7 +11,7 @@ namespace kstep {
 namespace {
 
 constexpr size_t kMostFields = 7;  // the wheel scrolls to the others
-constexpr float kLine = 19;
+constexpr float kTooltipLine = 19;
 
 class PointTooltip {
  public:
@@ -27,7 +27,7 @@ class PointTooltip {
   float width() const { return pen_.px(model_.is_mixture() ? 330 : 290); }
   float height() const {
     const size_t lines = shown_scores_ + shown_fields_ + (model_.is_mixture() && !name_of(0).empty() ? 1 : 0);
-    return pen_.px((shows_history_ ? 144.0F : 102.0F) + kLine * static_cast<float>(lines));
+    return pen_.px((shows_history_ ? 144.0F : 102.0F) + kTooltipLine * static_cast<float>(lines));
   }
 
   // Leaves out what matters least, until it is no higher than this or only the winner is left.
@@ -87,7 +87,7 @@ class PointTooltip {
     const auto named = names.find(model_.id(explanation_.scores[rank].c));
     return named == names.end() ? "" : named->second;
   }
-  void next_line(float height = kLine) { y_ += pen_.px(height); }
+  void next_line(float height = kTooltipLine) { y_ += pen_.px(height); }
   void left(float indent, Colour colour, const std::string& text, float room) const {
     pen_.text(Font::small, {inner_.left + pen_.px(indent), y_}, {}, colour,
               pen_.shortened(Font::small, text, pen_.px(room)));

@@ -5,7 +5,7 @@
 namespace kstep {
 namespace {
 
-constexpr float kLine = 25;
+constexpr float kSelectionLine = 25;
 
 std::optional<size_t> selected_index(const Workspace& workspace) {
   if (!workspace.view().selected || workspace.view_state().draft()) return std::nullopt;
@@ -42,7 +42,7 @@ std::optional<Vec2> dock_links(const Pen& pen, Rect& room, const std::vector<Clu
   Vec2 at{room.right, first.y};
   for (const ClusterTool& link : links) {
     const float width = pen.link_width(Font::small, link.word);
-    if (at.x + width > room.right - pen.px(5)) at = {room.left + pen.px(5), at.y + pen.px(kLine)};
+    if (at.x + width > room.right - pen.px(5)) at = {room.left + pen.px(5), at.y + pen.px(kSelectionLine)};
     places.push_back(at);
     at.x += width;
   }

@@ -8,10 +8,10 @@
 namespace kstep {
 namespace {
 
-constexpr float kLine = 23;
+constexpr float kSidePanelLine = 23;
 
 float height_of(const Pen& pen, const Formula& formula) {
-  return pen.px(32 + kLine * static_cast<float>(formula.lines.size() + formula.numbers.size()));
+  return pen.px(32 + kSidePanelLine * static_cast<float>(formula.lines.size() + formula.numbers.size()));
 }
 
 void draw_formula(const Pen& pen, const Rect& bounds, const Formula& formula) {
@@ -20,7 +20,7 @@ void draw_formula(const Pen& pen, const Rect& bounds, const Formula& formula) {
   Vec2 at{bounds.left + pen.px(12), bounds.top + pen.px(16)};
   pen.text(Font::tag, at, {}, formula.lit ? pen.theme.accent : pen.theme.secondary_text, formula.name);
   const auto add = [&](const std::string& line, Colour colour) {
-    at.y += pen.px(kLine);
+    at.y += pen.px(kSidePanelLine);
     const RichText text = parse_rich_text(line);
     const auto fits = [&](Font font) {
       return at.x + measure_rich_text(pen, font, text).x <= bounds.right - pen.px(6);

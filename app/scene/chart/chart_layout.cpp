@@ -30,9 +30,9 @@ std::vector<std::string> wordings(const std::string& name, const ChartAxis& axis
   return {name + " (log scale)", name + " (log)"};
 }
 
-class Arranger {
+class ChartArranger {
  public:
-  Arranger(const Chart& chart, const Rect& area, const ChartStyle& style)
+  ChartArranger(const Chart& chart, const Rect& area, const ChartStyle& style)
       : chart_(chart), area_(area), style_(style), theme_(*style.theme) {}
 
   ChartLayout arrange() {
@@ -418,7 +418,7 @@ std::string shortened_to(float room_px, std::string text, ChartFont font, const 
 }
 
 ChartLayout lay_out_chart(const Chart& chart, const Rect& area, const ChartStyle& style) {
-  return Arranger(chart, area, style).arrange();
+  return ChartArranger(chart, area, style).arrange();
 }
 
 }  // namespace kstep

@@ -29,9 +29,9 @@ HeatBands bands_in(HeatBands bands, float room, float least, float most) {
   return bands;
 }
 
-class Arranger {
+class HeatMapArranger {
  public:
-  Arranger(const HeatMap& map, const Rect& area, const ChartStyle& style)
+  HeatMapArranger(const HeatMap& map, const Rect& area, const ChartStyle& style)
       : map_(map), area_(area), style_(style), theme_(*style.theme) {}
 
   HeatMapLayout arrange(size_t first_line, size_t first_column) {
@@ -256,7 +256,7 @@ Rect HeatMapLayout::rect_of(size_t line, size_t column) const {
 
 HeatMapLayout lay_out_heat_map(const HeatMap& map, const Rect& area, size_t first_line, size_t first_column,
                                const ChartStyle& style) {
-  return Arranger(map, area, style).arrange(first_line, first_column);
+  return HeatMapArranger(map, area, style).arrange(first_line, first_column);
 }
 
 Colour heat_colour(HeatHue hue, double fraction, const Theme& theme) {

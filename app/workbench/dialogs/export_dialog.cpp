@@ -15,7 +15,7 @@
 namespace kstep {
 namespace {
 
-struct Kind {
+struct FileKind {
   const char* title;
   const char* ending;
   const char* steps;  // what the Steps field holds at first; empty for a single picture
@@ -26,7 +26,7 @@ constexpr const char* kGridRemark =
     "Half-steps count from 0 at the start. Give a list or a range, such as 0..5.";
 constexpr const char* kClipRemark =
     "A range of half-steps, which count from 0. It plays at the speed that is set.";
-constexpr Kind kKinds[] = {
+constexpr FileKind kKinds[] = {
     {.title = "This step, as PNG",
      .ending = "png",
      .steps = "",
@@ -57,7 +57,7 @@ class ExportDialog final : public QDialog {
     setWindowTitle("Export a picture or a clip");
     setAttribute(Qt::WA_DeleteOnClose);
     setMinimumWidth(440);
-    for (const Kind& kind : kKinds) kind_->addItem(kind.title);
+    for (const FileKind& kind : kKinds) kind_->addItem(kind.title);
     form_->setContentsMargins(16, 16, 16, 16);
     add_field(form_, "What", kind_);
     chart_->addItems({"The plot", "The objective by half-step", "The scores against k", "Inertia against k",
@@ -105,7 +105,7 @@ class ExportDialog final : public QDialog {
   }
 
  private:
-  const Kind& kind() const { return kKinds[kind_->currentIndex()]; }
+  const FileKind& kind() const { return kKinds[kind_->currentIndex()]; }
   bool is_grid() const { return kind().remark == kGridRemark; }
 
   bool ends_in(std::string_view ending) const { return kind().ending == ending; }

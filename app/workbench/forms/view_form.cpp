@@ -20,8 +20,6 @@
 namespace kstep {
 namespace {
 
-using Kind = AxisChoice::Kind;
-
 constexpr size_t kMostListedComponents = 20;
 
 // A combo box whose items each give a command, or none.
@@ -179,15 +177,15 @@ class ViewForm final : public Panel {
     show_field(form_, plane_.box, columns.size() > 2);
     if (columns.size() <= 2) return;
 
-    const Kind kind = view.main_plane().x.choice.kind;
+    const AxisChoice::Kind kind = view.main_plane().x.choice.kind;
     const Command two_columns = view.shows_matrix()
                                     ? Command(cmd::ShowMatrix{cmd::Switch::off})
                                     : cmd::ShowColumns{drawable_names_[0], drawable_names_[1]};
-    const bool shows_two = kind == Kind::column && !view.shows_matrix();
+    const bool shows_two = kind == AxisChoice::Kind::column && !view.shows_matrix();
     plane_.add("Two columns", shows_two ? std::nullopt : std::optional(two_columns), shows_two);
     if (dataset.d() > 2) {
-      plane_.add("Principal components", cmd::ShowPrincipalPlane{}, kind == Kind::principal);
-      plane_.add("Best separation", cmd::ShowSeparatingPlane{}, kind == Kind::separating);
+      plane_.add("Principal components", cmd::ShowPrincipalPlane{}, kind == AxisChoice::Kind::principal);
+      plane_.add("Best separation", cmd::ShowSeparatingPlane{}, kind == AxisChoice::Kind::separating);
     }
     plane_.add("Matrix", view.shows_matrix() ? std::nullopt : std::optional(cmd::ShowMatrix{}),
                view.shows_matrix());
@@ -200,20 +198,20 @@ class ViewForm final : public Panel {
     if (columns.size() < 2) return;
     const Plane& plane = view.main_plane();
     const Axis& shown = axis == 0 ? plane.x : plane.y;
-    if (shown.choice.kind == Kind::separating) combo.add(shown.title, std::nullopt, true);
-    if (shown.choice.kind == Kind::strip) combo.add("None", std::nullopt, true);
+    if (shown.choice.kind == AxisChoice::Kind::separating) combo.add(shown.title, std::nullopt, true);
+    if (shown.choice.kind == AxisChoice::Kind::strip) combo.add("None", std::nullopt, true);
     const std::vector<Column>& all = dataset.table().columns;
     for (size_t i = 0; i < columns.size(); ++i) {
-      const AxisChoice choice{Kind::column, columns[i]};
+      const AxisChoice choice{AxisChoice::Kind::column, columns[i]};
       const auto [x, y] = axes_with(plane, axis, choice, columns[0], columns[1]);
       combo.add(all[columns[i]].name + (i < dataset.d() ? "" : " (not fitted)"),
                 cmd::ShowColumns{all[x].name, all[y].name}, choice == shown.choice);
     }
-    const size_t shown_ranks = shown.choice.kind == Kind::principal ? shown.choice.index + 1 : 0;
+    const size_t shown_ranks = shown.choice.kind == AxisChoice::Kind::principal ? shown.choice.index + 1 : 0;
     const size_t ranks =
         dataset.d() > 2 ? std::max(shown_ranks, std::min(dataset.d(), kMostListedComponents)) : 0;
     for (size_t rank = 0; rank < ranks; ++rank) {
-      const AxisChoice choice{Kind::principal, rank};
+      const AxisChoice choice{AxisChoice::Kind::principal, rank};
       const auto [x, y] = axes_with(plane, axis, choice, 0, 1);
       combo.add(fmt::format("PC {} (principal)", rank + 1), cmd::ShowPrincipalPlane{x, y},
                 choice == shown.choice);

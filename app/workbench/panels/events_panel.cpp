@@ -16,8 +16,6 @@
 namespace kstep {
 namespace {
 
-using Kind = Breakpoint::Kind;
-
 constexpr int kMostLines = 500;
 
 struct BreakpointChoice {
@@ -115,7 +113,7 @@ class EventsPanel final : public Panel {
   void add_row(QGridLayout* grid, size_t kind) {
     const BreakpointChoice& choice = kChoices[kind];
     const std::string name = "break-" + kBreakpointNames[kind];
-    const bool has_value = Breakpoint{static_cast<Kind>(kind)}.has_value();
+    const bool has_value = Breakpoint{static_cast<Breakpoint::Kind>(kind)}.has_value();
     Row& row = rows_[kind];
     row.box = new QCheckBox(choice.title);
     row.box->setObjectName(qt(name));
@@ -136,15 +134,15 @@ class EventsPanel final : public Panel {
 
   void arm(size_t kind, bool on) {
     for (const Breakpoint& breakpoint : armed_) {
-      if (breakpoint.kind == static_cast<Kind>(kind))
+      if (breakpoint.kind == static_cast<Breakpoint::Kind>(kind))
         issue_(cmd::SetBreakpoint{breakpoint, cmd::Switch::off});
     }
     armed_changes_ = {};
     if (!on) return;
     const QLineEdit* field = rows_[kind].number;
-    if (field == nullptr) return issue_(cmd::SetBreakpoint{{static_cast<Kind>(kind)}});
+    if (field == nullptr) return issue_(cmd::SetBreakpoint{{static_cast<Breakpoint::Kind>(kind)}});
     const std::string text = field->text().toStdString();
-    const bool is_row = static_cast<Kind>(kind) == Kind::row;
+    const bool is_row = static_cast<Breakpoint::Kind>(kind) == Breakpoint::Kind::row;
     if (is_row && text.empty()) return issue_(cmd::WatchProbe{});
     for (const std::string& number : is_row ? split(text, ',') : std::vector{text}) {
       issue_.text({"break", kBreakpointNames[kind] + ":" + std::string(trim(number))});
@@ -156,7 +154,7 @@ class EventsPanel final : public Panel {
     for (size_t kind = 0; kind < rows_.size(); ++kind) {
       QStringList numbers;
       for (const Breakpoint& breakpoint : armed) {
-        if (breakpoint.kind == static_cast<Kind>(kind))
+        if (breakpoint.kind == static_cast<Breakpoint::Kind>(kind))
           numbers.append(qt(breakpoint.text()).section(':', -1));
       }
       rows_[kind].box->setChecked(!numbers.isEmpty());

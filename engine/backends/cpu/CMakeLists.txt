@@ -5,3 +5,6 @@ kstep_library(cpu
           vector/distances.cpp vector/moments.cpp vector/rows.cpp vector/scores.cpp vector/tiles.cpp
   USES kstep_raster PRIVATELY PkgConfig::highway)
 kstep_source_options("-O3;-fno-trapping-math" block_marker.cpp rasterizer.cpp vector/tiles.cpp)  # for vector code
+# Highway includes each of these again for each instruction set.
+set_source_files_properties(vector/distances.cpp vector/moments.cpp vector/rows.cpp vector/scores.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

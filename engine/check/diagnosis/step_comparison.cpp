@@ -23,7 +23,7 @@ constexpr double kMostLostMass = 0.01;
 
 // The most constrained kind that the model's covariances have. Every 1 × 1 matrix is diagonal and a single
 // component is always tied, so those cases do not count.
-CovarianceKind kind_of(const Model& model) {
+CovarianceKind covariance_kind_of(const Model& model) {
   const size_t d = model.d;
   bool diagonal = d > 1;
   bool spherical = true;
@@ -70,12 +70,13 @@ void choose_covariance_convention(StepComparison& comparison, const Declared& de
     return predict(step, comparison.pass.clusters, update);
   };
   UpdateRule& update = comparison.update;
-  const CovarianceKind kind = kind_of(step.after.model);
+  const CovarianceKind kind = covariance_kind_of(step.after.model);
   // Once a step has been right, the kind may only turn out to be freer than it seemed, or be that of the
   // record before.
   const bool is_freer = kind == CovarianceKind::full ||
                         (kind == CovarianceKind::diag && update.covariance == CovarianceKind::spherical);
-  const bool may_change = update.reg_leeway == HUGE_VAL || is_freer || kind == kind_of(step.before.model);
+  const bool may_change =
+      update.reg_leeway == HUGE_VAL || is_freer || kind == covariance_kind_of(step.before.model);
   if (comparison.parameters.match == Match::off && kind != update.covariance && may_change) {
     UpdateRule other = update;
     other.covariance = kind;

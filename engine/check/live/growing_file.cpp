@@ -11,7 +11,7 @@
 namespace kstep::check {
 namespace {
 
-constexpr size_t kReadBytes = size_t{1} << 16;
+constexpr size_t kFileReadBytes = size_t{1} << 16;
 constexpr size_t kTailBytes = 256;
 
 }  // namespace
@@ -35,7 +35,7 @@ bool GrowingFile::read_more(std::string& buffer) {
     if (!file_.is_open()) throw_read_error(path_);
     inode_ = version->inode;
   }
-  std::string piece(kReadBytes, '\0');
+  std::string piece(kFileReadBytes, '\0');
   const ssize_t length = pread(file_.number(), piece.data(), piece.size(), offset_);
   if (length < 0) throw_read_error(path_);
   if (length == 0 || was_rewritten()) return false;

@@ -29,13 +29,13 @@ constexpr std::string_view kClose = "close";
 
 constexpr double kLeastPatienceSeconds = 10;  // before a program is overdue
 constexpr int kPollMs = 10;
-constexpr size_t kReadBytes = size_t{1} << 16;
+constexpr size_t kPipeReadBytes = size_t{1} << 16;
 
 // Appends what the pipe has now, and returns whether it had anything. Closes it at its end.
 bool read_available(Descriptor& pipe, std::string& buffer) {
   pollfd request{.fd = pipe.number(), .events = POLLIN};
   if (!pipe.is_open() || poll(&request, 1, 0) <= 0) return false;
-  std::string piece(kReadBytes, '\0');
+  std::string piece(kPipeReadBytes, '\0');
   const ptrdiff_t length = pipe.read_some(piece.data(), piece.size(), nullptr);
   if (length <= 0) {
     pipe.close();
@@ -210,7 +210,8 @@ bool LiveTrace::take_message(std::string_view line) {
 // Waits a moment at most. Returns whether more of the trace has come.
 bool LiveTrace::receive() {
   progress_.check();
-  if (buffer_.size() + kReadBytes > buffer_.capacity()) require_memory(8 * buffer_.size(), "a trace's line");
+  if (buffer_.size() + kPipeReadBytes > buffer_.capacity())
+    require_memory(8 * buffer_.size(), "a trace's line");
   forward_output();
   if (file_ ? file_->read_more(buffer_) : read_available(records_, buffer_)) return true;
   std::array<pollfd, 2> pipes{{{.fd = records_.number(), .events = POLLIN},  //

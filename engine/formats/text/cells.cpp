@@ -14,8 +14,6 @@ namespace kstep::formats {
 
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 const char* parse(const char* begin, const char* end, Decimal decimal, double& value) {
   const fast_float::parse_options options(fast_float::chars_format::general,
                                           decimal == Decimal::comma ? ',' : '.');

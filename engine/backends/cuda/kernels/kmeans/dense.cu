@@ -4,10 +4,10 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kPoints = 4;  // for each lane
+constexpr uint32_t kDensePoints = 4;  // for each lane
 
 // The labels of a lane's four points, packed as the label cache holds them: 16 bits each, the first lowest.
-__device__ uint64_t pack_labels(const uint32_t (&labels)[kPoints]) {
+__device__ uint64_t pack_labels(const uint32_t (&labels)[kDensePoints]) {
   return uint64_t{labels[3] << 16 | labels[2]} << 32 | labels[1] << 16 | labels[0];
 }
 
@@ -17,20 +17,22 @@ __device__ uint64_t pack_labels(const uint32_t (&labels)[kPoints]) {
 __global__ void __launch_bounds__(LabelUpdater::kMaxWarps* kLanes, 2) dense_kernel(const DensePass pass) {
   LabelUpdater updater(pass);
   const PointsView& points = pass.points;
-  const size_t stride = grid_threads() * kPoints;
-  for (size_t warp_first = warp_index() * kLanes * kPoints; warp_first < points.n; warp_first += stride) {
+  const size_t stride = grid_threads() * kDensePoints;
+  for (size_t warp_first = warp_index() * kLanes * kDensePoints; warp_first < points.n;
+       warp_first += stride) {
     if (warp_first + stride < points.n)
-      prefetch_columns(points.point(warp_first + stride), kLanes * kPoints, points.d);
-    const auto first = static_cast<uint32_t>(warp_first + lane() * kPoints);
+      prefetch_columns(points.point(warp_first + stride), kLanes * kDensePoints, points.d);
+    const auto first = static_cast<uint32_t>(warp_first + lane() * kDensePoints);
     const auto cached = *reinterpret_cast<const uint64_t*>(pass.labels + first);
     const float* point = points.point(first);
-    uint32_t labels[kPoints];
+    uint32_t labels[kDensePoints];
     find_nearest<8>(
-        pass, [&](uint32_t j, float(&x)[kPoints]) { load_float4s(point + j * kBlockPoints, x); }, labels);
+        pass, [&](uint32_t j, float(&x)[kDensePoints]) { load_float4s(point + j * kBlockPoints, x); },
+        labels);
     const uint64_t found = pack_labels(labels);
     if (!__any_sync(kAllLanes, found != cached)) continue;
 #pragma unroll 1
-    for (uint32_t p = 0; p < kPoints; ++p) {
+    for (uint32_t p = 0; p < kDensePoints; ++p) {
       const auto from = static_cast<uint16_t>(cached >> 16 * p);
       updater.relabel(first + p, from, first + p < points.n ? static_cast<uint16_t>(found >> 16 * p) : from);
     }
@@ -51,7 +53,7 @@ std::vector<float> centroids_by_columns(const ModelView& centroids) {
 }
 
 void kmeans_dense(const Stream& stream, const DensePass& pass) {
-  launch_relabelling<dense_kernel>(stream, kPoints, pass);
+  launch_relabelling<dense_kernel>(stream, kDensePoints, pass);
 }
 
 }  // namespace kstep::cuda

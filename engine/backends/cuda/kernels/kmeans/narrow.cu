@@ -12,7 +12,7 @@ namespace {
 
 // The γ of screen.h. A chain of d fused multiply-adds needs d + 4 units of rounding, and the rest cover the
 // rounding of the threshold.
-KSTEP_HD float screen_rounding(uint32_t d) { return static_cast<float>(d + 8) * 0x1p-24F; }
+KSTEP_HD float narrow_rounding(uint32_t d) { return static_cast<float>(d + 8) * 0x1p-24F; }
 
 // The table has a record of whole float4s for each centroid:
 //
@@ -60,7 +60,7 @@ __device__ uint32_t unconfirmed_points(const DensePass& pass, const float* table
     float squares = 0;
 #pragma unroll
     for (uint32_t j = 0; j < kColumns; ++j) squares = fmaf(x[j][p], x[j][p], squares);
-    thresholds[p] = score + ambiguous_gap(screen_rounding(kColumns), own.constant(), score, squares);
+    thresholds[p] = score + ambiguous_gap(narrow_rounding(kColumns), own.constant(), score, squares);
   }
 #pragma unroll 4
   for (uint32_t c = 0; c < k; ++c) {
@@ -101,7 +101,7 @@ std::vector<float> narrow_table(const ModelView& centroids) {
   const uint32_t size = record_size(centroids.d);
   std::vector<float> table(size_t{centroids.k} * size);
   for (uint32_t c = 0; c < centroids.k; ++c) {
-    table[c * size] = screen_constant(centroids, c, screen_rounding(centroids.d));
+    table[c * size] = screen_constant(centroids, c, narrow_rounding(centroids.d));
     for (uint32_t j = 0; j < centroids.d; ++j) table[c * size + 1 + j] = -centroids.mean(c)[j];
   }
   return table;

@@ -1,8 +1,8 @@
 // The k-means assignment over every point, screened on tensor cores (see screen.h). Ambiguous points are
 // labelled again by direct differences, so the labels are exactly those of dense.cu.
 //
-// Tensor cores multiply TF32, which keeps only 11 bits. So points and centroids are each split into a high
-// and a low part, and x·c is taken as low·high + high·low + high·high. This is known as 3xTF32.
+// Tensor cores multiply_tf32 TF32, which keeps only 11 bits. So points and centroids are each split into a
+// high and a low part, and x·c is taken as low·high + high·low + high·high. This is known as 3xTF32.
 //
 // In this file, *tile* and *step* have the meanings that matrix products give them, and not the glossary's.
 // One mma instruction multiplies 16 points by a *tile* of 8 centroids, over a *step* of 8 columns. A warp
@@ -19,15 +19,15 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kTile = 8;      // the centroids in a tile, and the columns in a step
-constexpr uint32_t kPoints = 4;    // a lane holds some columns of this many points
-constexpr uint32_t kMaxWarps = 4;  // in a thread block
+constexpr uint32_t kTile = 8;            // the centroids in a tile, and the columns in a step
+constexpr uint32_t kScreenedPoints = 4;  // a lane holds some columns of this many points
+constexpr uint32_t kMaxScreenWarps = 4;  // in a thread block
 constexpr uint32_t kTf32Bits = 0xFFFFE000;
 
 // The γ of screen.h. The split loses under 28 units of rounding. NVIDIA promises that sums have at least
 // single precision, but not how they are rounded, so each of a column's three products is allowed a whole
 // last place.
-KSTEP_HD float screen_rounding(uint32_t d) { return static_cast<float>(6 * d + 40) * 0x1p-24F; }
+KSTEP_HD float tf32_rounding(uint32_t d) { return static_cast<float>(6 * d + 40) * 0x1p-24F; }
 
 // A *chunk* is the tiles whose scores a warp holds in registers at once. The table holds the negated
 // centroids in the order in which the lanes load them:
@@ -37,9 +37,9 @@ KSTEP_HD float screen_rounding(uint32_t d) { return static_cast<float>(6 * d + 4
 //   tile      | fragment of lane 0 | ... | fragment of lane 31 |
 //   fragment  | high at column t | high at t + 4 | low at t | low at t + 4 |
 uint32_t tiles_per_chunk(uint32_t k) { return k <= 16 ? 2 : k <= 32 ? 4 : 8; }
-KSTEP_HD uint32_t steps_for(uint32_t d) { return (d + kTile - 1) / kTile; }
+KSTEP_HD uint32_t tf32_steps_for(uint32_t d) { return (d + kTile - 1) / kTile; }
 KSTEP_HD uint32_t chunk_size(uint32_t tiles, uint32_t d) {
-  return tiles * (kTile + steps_for(d) * kLanes * 4);
+  return tiles * (kTile + tf32_steps_for(d) * kLanes * 4);
 }
 
 // The index within a chunk of the high part of coordinate j of its c-th centroid. The low part is 2 further
@@ -52,7 +52,7 @@ uint32_t high_part_at(uint32_t tiles, uint32_t c, uint32_t j) {
 }
 
 // sums += a b, for half of the warp's points and a tile of centroids.
-__device__ void multiply(float (&sums)[4], const float (&a)[4], float b0, float b1) {
+__device__ void multiply_tf32(float (&sums)[4], const float (&a)[4], float b0, float b1) {
 #if __CUDA_ARCH__ >= 800
   asm volatile(
       "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
@@ -131,13 +131,13 @@ __device__ void multiply_step(const Fragments& high, const Fragments& low, const
     const float4 b[2] = {__ldg(fragments + pair * kLanes), __ldg(fragments + (pair + 1) * kLanes)};
 #pragma unroll
     for (uint32_t i = 0; i < 4; ++i)
-      multiply(scores[pair + i / 2][i % 2], low[i % 2], b[i / 2].x, b[i / 2].y);
+      multiply_tf32(scores[pair + i / 2][i % 2], low[i % 2], b[i / 2].x, b[i / 2].y);
 #pragma unroll
     for (uint32_t i = 0; i < 4; ++i)
-      multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].z, b[i / 2].w);
+      multiply_tf32(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].z, b[i / 2].w);
 #pragma unroll
     for (uint32_t i = 0; i < 4; ++i)
-      multiply(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].x, b[i / 2].y);
+      multiply_tf32(scores[pair + i / 2][i % 2], high[i % 2], b[i / 2].x, b[i / 2].y);
   }
 }
 
@@ -149,7 +149,7 @@ template <uint32_t kTiles>
 __device__ LowestTwo screen(const float* first, const float* next, uint32_t k, uint32_t d, const float* chunk,
                             Fragments& x) {
   const uint32_t t = lane() % 4;
-  LowestTwo lowest[kPoints];
+  LowestTwo lowest[kScreenedPoints];
   for (uint32_t base = 0; base < k; base += kTiles * kTile, chunk += chunk_size(kTiles, d)) {
     Fragments scores[kTiles];  // which start from the centroids' constants
 #pragma unroll
@@ -164,7 +164,7 @@ __device__ LowestTwo screen(const float* first, const float* next, uint32_t k, u
     }
     const float4* fragments = reinterpret_cast<const float4*>(chunk + kTiles * kTile) + lane();
 #pragma unroll 1
-    for (uint32_t step = 0; step < steps_for(d); ++step, fragments += kTiles * kLanes) {
+    for (uint32_t step = 0; step < tf32_steps_for(d); ++step, fragments += kTiles * kLanes) {
       Fragments high, low;
 #pragma unroll
       for (uint32_t half = 0; half < 2; ++half) {
@@ -177,7 +177,7 @@ __device__ LowestTwo screen(const float* first, const float* next, uint32_t k, u
           if (base == 0) point.squares = fmaf(value, value, point.squares);
         }
       }
-      const bool more_steps = step + 1 < steps_for(d);
+      const bool more_steps = step + 1 < tf32_steps_for(d);
       load_step(more_steps || base + kTiles * kTile < k ? first : next, d, more_steps ? step + 1 : 0, x);
       multiply_step(high, low, fragments, scores);
     }
@@ -198,7 +198,7 @@ __device__ LowestTwo screen(const float* first, const float* next, uint32_t k, u
 
 // In each round of a grid-stride loop, a warp screens 32 points.
 template <uint32_t kTiles>
-__global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
+__global__ void __launch_bounds__(kMaxScreenWarps* kLanes, kTiles == 8 ? 3 : 4)
     screened_kernel(const DensePass pass, const float* table) {
   LabelUpdater updater(pass);
   PendingPoints ambiguous;
@@ -217,8 +217,7 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, kTiles == 8 ? 3 : 4)
                                          pass.sums.k, points.d, table, x);
     constexpr uint32_t kChunk = kTiles * kTile;  // centroids
     const float constant = table[own.label / kChunk * chunk_size(kTiles, points.d) + own.label % kChunk];
-    const bool certain =
-        is_unambiguous(screen_rounding(points.d), constant, own.best, own.second, own.squares);
+    const bool certain = is_unambiguous(tf32_rounding(points.d), constant, own.best, own.second, own.squares);
     const bool real = position < points.n;  // the last block is padded with points that are not
     updater.relabel(position, from, real && certain ? own.label : from);
     ambiguous.add(real && !certain ? 1 : 0, position, 0, last,
@@ -245,7 +244,7 @@ std::vector<float> screen_table(const ModelView& centroids) {
   std::vector<float> table(size_t{chunks} * chunk_size(tiles, centroids.d));
   for (uint32_t c = 0; c < chunks * per_chunk; ++c) {
     float* chunk = &table[size_t{c / per_chunk} * chunk_size(tiles, centroids.d)];
-    chunk[c % per_chunk] = screen_constant(centroids, c, screen_rounding(centroids.d));
+    chunk[c % per_chunk] = screen_constant(centroids, c, tf32_rounding(centroids.d));
     for (uint32_t j = 0; c < centroids.k && j < centroids.d; ++j) {
       float* high = chunk + high_part_at(tiles, c % per_chunk, j);
       float* low = high + 2;

@@ -33,9 +33,9 @@ __device__ ClusterSet<false> candidates_in(const float* reference, const Box& bo
 }
 
 // The centroids that can be the nearest somewhere in a box. The whole warp must call each function.
-class Candidates {
+class BoxCandidates {
  public:
-  __device__ Candidates(const Box box, const ModelView& centroids)
+  __device__ BoxCandidates(const Box box, const ModelView& centroids)
       : centroids_(centroids),
         reference_(nearest_to_middle(box, centroids)),
         set_(candidates_in(centroid(centroids, reference_), box, centroids)) {}
@@ -104,8 +104,8 @@ __global__ void whole_tiles_kernel(PointsView points, TilesView tiles, ModelView
   const size_t group = warp_index();
   if (group >= groups_for(points.n)) return;
   const AtomicSums sums = all_sums.replica_for(group);
-  const Candidates now(tiles.groups[group].box, centroids);
-  const Candidates before(tiles.groups[group].box, previous);
+  const BoxCandidates now(tiles.groups[group].box, centroids);
+  const BoxCandidates before(tiles.groups[group].box, previous);
   uint32_t label = now.single_label();
   uint32_t previous_label = before.single_label();
   if (label != kNoSingleLabel && previous_label != kNoSingleLabel) {
@@ -163,9 +163,9 @@ __global__ void boundary_leaves_kernel(PointsView points, TilesView tiles, const
     }
     uint32_t labels[kLanePoints];
     uint32_t previous_labels[kLanePoints];
-    const Candidates now(tiles.leaves[leaf].box, centroids);
+    const BoxCandidates now(tiles.leaves[leaf].box, centroids);
     now.label(x, y, labels);
-    Candidates(tiles.leaves[leaf].box, previous).label(x, y, previous_labels);
+    BoxCandidates(tiles.leaves[leaf].box, previous).label(x, y, previous_labels);
 
     uint32_t changed = 0;
 #pragma unroll

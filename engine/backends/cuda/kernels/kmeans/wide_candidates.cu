@@ -9,12 +9,12 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kMaxWarps = 8;    // in a thread block
-constexpr uint32_t kPoints = 4;      // a lane holds some columns of this many points
-constexpr uint32_t kStepsAhead = 4;  // of the points, that are on their way into registers
+constexpr uint32_t kMaxCandidateWarps = 8;  // in a thread block
+constexpr uint32_t kFragmentPoints = 4;     // a lane holds some columns of this many points
+constexpr uint32_t kStepsAhead = 4;         // of the points, that are on their way into registers
 
 // sums += a b, for half of the warp's points and a tile of centroids.
-__device__ void multiply(float (&sums)[4], const uint4& a, uint32_t b0, uint32_t b1) {
+__device__ void multiply_fp16(float (&sums)[4], const uint4& a, uint32_t b0, uint32_t b1) {
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
       "{%0,%1,%2,%3};"
@@ -38,7 +38,7 @@ struct StepFragments {
 template <uint32_t kChunk>
 class LaneScores {
  public:
-  __device__ LaneScores(const uint4* chunk, const PointError (&errors)[kPoints])
+  __device__ LaneScores(const uint4* chunk, const PointError (&errors)[kFragmentPoints])
       : terms_(reinterpret_cast<const CentroidTerms*>(chunk) + lane() % 4),
         fragments_(chunk + kChunk + lane()),
         errors_(errors) {
@@ -46,7 +46,7 @@ class LaneScores {
     for (uint32_t c = 0; c < kQuarter; ++c) {
       const CentroidTerms terms = terms_[4 * c];
 #pragma unroll
-      for (uint32_t p = 0; p < kPoints; ++p)
+      for (uint32_t p = 0; p < kFragmentPoints; ++p)
         score(p, c) = fmaf(-errors[p].factor, terms.factor, terms.constant);
     }
   }
@@ -57,8 +57,8 @@ class LaneScores {
       const uint4 b = fragments_[(step * kTiles + tile) / 2 * kLanes];
 #pragma unroll
       for (uint32_t half = 0; half < 2; ++half) {
-        multiply(scores_[tile][half], x.halves[half], b.x, b.y);
-        multiply(scores_[tile + 1][half], x.halves[half], b.z, b.w);
+        multiply_fp16(scores_[tile][half], x.halves[half], b.x, b.y);
+        multiply_fp16(scores_[tile + 1][half], x.halves[half], b.z, b.w);
       }
     }
   }
@@ -66,19 +66,19 @@ class LaneScores {
   // `index` is that of the warp's first point, among the entries for all chunks.
   __device__ void write(const Candidates& candidates, size_t index) {
     __syncwarp();  // makes the compiler load the terms again, where it would keep them all in registers
-    ScoreBounds bounds[kPoints];
+    ScoreBounds bounds[kFragmentPoints];
 #pragma unroll
     for (uint32_t c = 0; c < kQuarter; ++c) {
       const CentroidTerms terms = terms_[4 * c];
 #pragma unroll
-      for (uint32_t p = 0; p < kPoints; ++p) {
+      for (uint32_t p = 0; p < kFragmentPoints; ++p) {
         const float error = fmaf(errors_[p].factor, terms.factor, terms.slack);
         bounds[p] = {fminf(bounds[p].lower, score(p, c)),
                      fminf(bounds[p].upper, fmaf(2, error, score(p, c)))};
       }
     }
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
+    for (uint32_t p = 0; p < kFragmentPoints; ++p) {
       const ScoreBounds all{min_of_quarters(bounds[p].lower),
                             min_of_quarters(bounds[p].upper) + 2 * errors_[p].slack};
       uint32_t ruled_out = 0;
@@ -104,7 +104,7 @@ class LaneScores {
 
   const CentroidTerms* terms_;
   const uint4* fragments_;
-  const PointError (&errors_)[kPoints];
+  const PointError (&errors_)[kFragmentPoints];
   float scores_[kTiles][2][4];  // for each half, as the mma instruction has them
 };
 
@@ -112,7 +112,7 @@ class LaneScores {
 // those points in the L2 cache. In each round of a grid-stride loop, a warp takes 32 points. Without kShared,
 // the chunk is too large for shared memory, and is read through the L1 cache.
 template <uint32_t kChunk, bool kShared>
-__global__ void __launch_bounds__(kMaxWarps* kLanes, 128 / kChunk)
+__global__ void __launch_bounds__(kMaxCandidateWarps* kLanes, 128 / kChunk)
     candidates_kernel(Fp16PointsView points, WideCentroids centroids, Candidates candidates) {
   extern __shared__ uint4 shared_chunk[];
   const uint32_t chunk_index = blockIdx.x % centroids.chunks();
@@ -131,10 +131,10 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, 128 / kChunk)
   const auto fragments_of = [&](uint32_t first) {
     return points.fragments + Fp16PointsView::fragments_for(min(first, end - kLanes), centroids.d) + lane();
   };
-  PointError next_errors[kPoints];
+  PointError next_errors[kFragmentPoints];
   const auto load_errors = [&](uint32_t first) {
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p)
+    for (uint32_t p = 0; p < kFragmentPoints; ++p)
       next_errors[p] = points.errors[min(first, end - kLanes) + 8 * p + lane() / 4];
   };
 
@@ -144,7 +144,8 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, 128 / kChunk)
   for (uint32_t slot = 0; slot < kStepsAhead; ++slot) x[slot].load(fragments_of(first), min(slot, steps - 1));
   load_errors(first);
   for (; first < end; first += stride) {
-    const PointError errors[kPoints] = {next_errors[0], next_errors[1], next_errors[2], next_errors[3]};
+    const PointError errors[kFragmentPoints] = {next_errors[0], next_errors[1], next_errors[2],
+                                                next_errors[3]};
     LaneScores<kChunk> scores(chunk, errors);
     load_errors(first + stride);
     const uint4* own = fragments_of(first);

@@ -6,7 +6,7 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kPoints = 2;  // that a lane tests in each round; see lane_point
+constexpr uint32_t kTestedPoints = 2;  // that a lane tests in each round; see lane_point
 
 // Goes through one point's candidates, in ascending order.
 class CandidateCursor {
@@ -109,13 +109,13 @@ __device__ uint32_t nearest_candidate(const float* point, const WideCentroids& c
 __device__ uint32_t unconfirmed_points(const DensePass& pass, const WideCentroids& centroids,
                                        const Candidates& candidates, uint32_t first) {
   const uint32_t words = centroids.mask_words();
-  uint32_t labels[kPoints];
-  uint32_t own_chunks[kPoints];
-  bool alone[kPoints];  // in the mask of the label's own chunk
+  uint32_t labels[kTestedPoints];
+  uint32_t own_chunks[kTestedPoints];
+  bool alone[kTestedPoints];  // in the mask of the label's own chunk
 #pragma unroll
-  for (uint32_t p = 0; p < kPoints; ++p) labels[p] = pass.labels[first + lane_point(p)];
+  for (uint32_t p = 0; p < kTestedPoints; ++p) labels[p] = pass.labels[first + lane_point(p)];
 #pragma unroll
-  for (uint32_t p = 0; p < kPoints; ++p) {
+  for (uint32_t p = 0; p < kTestedPoints; ++p) {
     own_chunks[p] = min(labels[p], centroids.k - 1) / centroids.centroids_per_chunk;
     const uint32_t* mask =
         candidates.masks + (own_chunks[p] * candidates.points + first + lane_point(p)) * words;
@@ -126,11 +126,12 @@ __device__ uint32_t unconfirmed_points(const DensePass& pass, const WideCentroid
       alone[p] &= mask[word] == (own_chunks[p] * words + word == labels[p] / 32 ? 1U << labels[p] % 32 : 0);
     }
   }
-  ScoreBounds bounds[kPoints];  // the least lower bound of the other chunks, and the upper bound of its own
+  ScoreBounds
+      bounds[kTestedPoints];  // the least lower bound of the other chunks, and the upper bound of its own
 #pragma unroll 4
   for (uint32_t chunk = 0; chunk < centroids.chunks() && centroids.chunks() > 1; ++chunk) {
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
+    for (uint32_t p = 0; p < kTestedPoints; ++p) {
       const ScoreBounds of_chunk = candidates.bounds[chunk * candidates.points + first + lane_point(p)];
       if (chunk == own_chunks[p]) {
         bounds[p].upper = of_chunk.upper;
@@ -141,7 +142,7 @@ __device__ uint32_t unconfirmed_points(const DensePass& pass, const WideCentroid
   }
   uint32_t bits = 0;
 #pragma unroll
-  for (uint32_t p = 0; p < kPoints; ++p) {
+  for (uint32_t p = 0; p < kTestedPoints; ++p) {
     const bool confirmed = alone[p] && (centroids.chunks() == 1 || bounds[p].lower > bounds[p].upper);
     const bool is_padding = first + lane_point(p) >= pass.points.n;
     bits |= !is_padding && !confirmed ? 1U << p : 0;
@@ -173,8 +174,8 @@ __global__ void __launch_bounds__(PendingPoints::kMaxWarps* kLanes, 3)
     }
     list_change(changes, change);
   };
-  const size_t stride = grid_threads() * kPoints;
-  for (size_t next = warp_index() * kLanes * kPoints; next < pass.points.n; next += stride) {
+  const size_t stride = grid_threads() * kTestedPoints;
+  for (size_t next = warp_index() * kLanes * kTestedPoints; next < pass.points.n; next += stride) {
     const auto first = static_cast<uint32_t>(next);
     pending.add(unconfirmed_points(pass, centroids, candidates, first), first + lane(), kLanes,
                 next + stride >= pass.points.n, resolve);
@@ -185,8 +186,8 @@ __global__ void __launch_bounds__(PendingPoints::kMaxWarps* kLanes, 3)
 
 void choose_candidates(const Stream& stream, const DensePass& pass, const WideCentroids& centroids,
                        const Candidates& candidates, const LabelChanges& changes) {
-  const size_t threads =
-      std::min((pass.points.n + kPoints - 1) / kPoints, resident_threads<choice_kernel>(stream, 0));
+  const size_t threads = std::min((pass.points.n + kTestedPoints - 1) / kTestedPoints,
+                                  resident_threads<choice_kernel>(stream, 0));
   launch<choice_kernel>(stream, "choosing among candidates", threads, pass, centroids, candidates, changes);
 }
 

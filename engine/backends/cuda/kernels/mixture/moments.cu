@@ -11,18 +11,19 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kMaxWarps = 2;        // in a thread block
+constexpr uint32_t kMaxMomentWarps = 2;  // in a thread block
 constexpr uint32_t kRoundsInFloat = 64;  // after so many, a lane adds its float sums to the doubles
 
 // For d ≤ 16. In each round a lane takes kPoints points, and adds their moments to sums in its own registers.
 // Only every kRoundsInFloat rounds does the warp add those up across its lanes.
 template <uint32_t kHeight, bool kFull, uint32_t kPoints>
-__global__ void __launch_bounds__(kMaxWarps* kLanes)
-    one_panel_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, PartialSums partials) {
+__global__ void __launch_bounds__(kMaxMomentWarps* kLanes)
+    one_panel_moments_kernel(PointsView points, PanelsView panels, ScoreBuffers scores,
+                             PartialSums partials) {
   constexpr uint32_t kSecondAt = TotalsLayout::second_moments_at(kHeight);
   constexpr uint32_t kEntries = kSecondAt + (kFull ? kHeight * (kHeight + 1) / 2 : kHeight);
-  __shared__ __align__(16) float records[kMaxWarps][kOnePanelRecord<kHeight, kFull>];
-  __shared__ uint32_t queues[kMaxWarps][ComponentTask::kQueueSize];
+  __shared__ __align__(16) float records[kMaxMomentWarps][kOnePanelRecord<kHeight, kFull>];
+  __shared__ uint32_t queues[kMaxMomentWarps][ComponentTask::kQueueSize];
   ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
   task.add_likelihood(scores, partials);
   if (task.done()) return;
@@ -130,12 +131,12 @@ __device__ void add_tile_moments(const float* y, uint32_t d, uint32_t padded, do
 // For larger d, or sums in double. The moments do not fit into registers. So in each round a lane whitens one
 // point into the warp's tile of offsets, and add_tile_moments adds the tile to the doubles.
 template <typename Sum, bool kFull>
-__global__ void __launch_bounds__(kMaxWarps* kLanes, 6)
-    wide_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, float* spilled,
-                PartialSums partials) {
+__global__ void __launch_bounds__(kMaxMomentWarps* kLanes, 6)
+    moments_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, float* spilled,
+                   PartialSums partials) {
   extern __shared__ __align__(16) float shared_offsets[];
-  __shared__ uint32_t queues[kMaxWarps][ComponentTask::kQueueSize];
-  static_assert(sizeof queues + kMaxWarps * kMaxSharedOffsets * sizeof(float) <= kMaxSharedBytes);
+  __shared__ uint32_t queues[kMaxMomentWarps][ComponentTask::kQueueSize];
+  static_assert(sizeof queues + kMaxMomentWarps * kMaxSharedOffsets * sizeof(float) <= kMaxSharedBytes);
   ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
   task.add_likelihood(scores, partials);
   const PanelsView shape = known_shape<kMaxPanelHeight, kFull, false>(panels);
@@ -172,19 +173,19 @@ void launch_moments(const Stream& stream, PointsView points, PanelsView panels, 
                     const ScoreBuffers& scores, float* spilled, const PartialSums& partials) {
   const char* const doing = "taking an E-step";
   const size_t threads = partials.count * panels.model.k * kLanes;
-  const size_t shared = spilled != nullptr ? 0 : kMaxWarps * offsets_size(panels) * sizeof(float);
+  const size_t shared = spilled != nullptr ? 0 : kMaxMomentWarps * offsets_size(panels) * sizeof(float);
   if (in_double) {
-    launch_with_shared<wide_kernel<double, kFull>>(stream, doing, threads, shared, points, panels, scores,
-                                                   spilled, partials);
+    launch_with_shared<moments_kernel<double, kFull>>(stream, doing, threads, shared, points, panels, scores,
+                                                      spilled, partials);
   } else if (points.d > panels.height) {
-    launch_with_shared<wide_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, scores,
-                                                  spilled, partials);
+    launch_with_shared<moments_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, scores,
+                                                     spilled, partials);
   } else if (panels.height == kMinPanelHeight) {
-    launch<one_panel_kernel<kMinPanelHeight, kFull, 3>>(stream, doing, threads, points, panels, scores,
-                                                        partials);
+    launch<one_panel_moments_kernel<kMinPanelHeight, kFull, 3>>(stream, doing, threads, points, panels,
+                                                                scores, partials);
   } else {
-    launch<one_panel_kernel<kMaxPanelHeight, kFull, kFull ? 1 : 2>>(stream, doing, threads, points, panels,
-                                                                    scores, partials);
+    launch<one_panel_moments_kernel<kMaxPanelHeight, kFull, kFull ? 1 : 2>>(stream, doing, threads, points,
+                                                                            panels, scores, partials);
   }
 }
 

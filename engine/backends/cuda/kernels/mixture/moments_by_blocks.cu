@@ -11,9 +11,9 @@ namespace {
 
 constexpr uint32_t kWarps = 8;
 constexpr uint32_t kThreads = kWarps * kLanes;
-constexpr uint32_t kPoints = 128;          // in a round
-constexpr uint32_t kQuads = kPoints / 4;   // a *quad* is the four points that one load fetches
-constexpr uint32_t kStride = kPoints + 4;  // of the rows, with padding against bank conflicts
+constexpr uint32_t kRoundPoints = 128;          // in a round
+constexpr uint32_t kQuads = kRoundPoints / 4;   // a *quad* is the four points that one load fetches
+constexpr uint32_t kStride = kRoundPoints + 4;  // of the rows, with padding against bank conflicts
 constexpr uint32_t kSide = 8;  // of a thread's tile of sums, and the rows that a warp whitens at once
 constexpr uint32_t kTermsInFloat = 256;  // after so many, a thread's float sums are added to the doubles
 
@@ -23,18 +23,18 @@ size_t rows_bytes(uint32_t d) { return size_t{tile_rows(d)} * kSide * kStride * 
 // The shared memory besides the rows.
 struct Round {
   uint32_t queue[ComponentTask::kQueueSize];
-  uint32_t positions[kPoints];
-  alignas(16) float responsibilities[kPoints];
-  alignas(16) float assigned[kPoints];  // 1 where the component is the likeliest
+  uint32_t positions[kRoundPoints];
+  alignas(16) float responsibilities[kRoundPoints];
+  alignas(16) float assigned[kRoundPoints];  // 1 where the component is the likeliest
   bool is_last;
 };
 
 // Writes x - mean. Rows beyond d repeat the last column, and meet weights of zero.
 __device__ void gather(const PointsView& points, const float* record, const Round& round, float* rows) {
-  const uint32_t p = threadIdx.x % kPoints;
+  const uint32_t p = threadIdx.x % kRoundPoints;
   const float* point = coordinates(points, round.positions[p]);
-  for (uint32_t first = threadIdx.x / kPoints * kSide; first < points.d;
-       first += kThreads / kPoints * kSide) {
+  for (uint32_t first = threadIdx.x / kRoundPoints * kSide; first < points.d;
+       first += kThreads / kRoundPoints * kSide) {
     float x[kSide], means[kSide];
 #pragma unroll
     for (uint32_t i = 0; i < kSide; ++i) x[i] = __ldg(point + min(first + i, points.d - 1) * kBlockPoints);
@@ -94,7 +94,7 @@ class ThreadMoments {
     while (b_ > a_) b_ -= ++a_;
   }
 
-  __device__ uint32_t rounds_in_float() const { return kTermsInFloat * groups_ / kPoints; }
+  __device__ uint32_t rounds_in_float() const { return kTermsInFloat * groups_ / kRoundPoints; }
 
   __device__ void add(const float* rows, const Round& round) {
     const uint32_t spacing = tile_rows(d_) * kStride;
@@ -123,7 +123,9 @@ class ThreadMoments {
   // Adds the sums to `moments`, and starts again from zero. The groups take turns to add theirs up in
   // `scratch`, so that the order is always the same.
   __device__ void flush(float* scratch, double* moments) {
-    const auto tile = [&](uint32_t a, uint32_t b) { return scratch + (triangle(a) + b) * (kSide * kSide + 1); };
+    const auto tile = [&](uint32_t a, uint32_t b) {
+      return scratch + (triangle(a) + b) * (kSide * kSide + 1);
+    };
     for (uint32_t turn = 0; turn < groups_; ++turn) {
       __syncthreads();
       if (turn != group_) continue;
@@ -190,20 +192,20 @@ __global__ void __launch_bounds__(kThreads, 2)
   for (uint32_t rounds = 1;; ++rounds) {
     __syncthreads();
     if (warp_in_block() == 0) {  // only its copy of the task moves on
-      uint32_t positions[kPoints / kLanes];
+      uint32_t positions[kRoundPoints / kLanes];
       task.take(positions);
 #pragma unroll
-      for (uint32_t p = 0; p < kPoints / kLanes; ++p) round.positions[lane_point(p)] = positions[p];
+      for (uint32_t p = 0; p < kRoundPoints / kLanes; ++p) round.positions[lane_point(p)] = positions[p];
       if (lane() == 0) round.is_last = task.done();
     }
     __syncthreads();
     const bool is_last = round.is_last;
-    const PointSoftmax softmax = task.softmax_of(round.positions[threadIdx.x % kPoints]);
+    const PointSoftmax softmax = task.softmax_of(round.positions[threadIdx.x % kRoundPoints]);
     gather(points, record, round, rows);
     __syncthreads();
     whiten(shape, record, rows);
     __syncthreads();
-    if (threadIdx.x < kPoints) {
+    if (threadIdx.x < kRoundPoints) {
       float squares = 0;
 #pragma unroll 8
       for (uint32_t i = 0; i < points.d; ++i) {

@@ -6,14 +6,14 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kPoints = kScoredPoints / kLanes;  // for each lane; see lane_point
-constexpr uint32_t kMaxWarps = 4;                     // in a thread block
+constexpr uint32_t kPointsOfLane = kScoredPoints / kLanes;  // for each lane; see lane_point
+constexpr uint32_t kMaxScoreWarps = 4;                      // in a thread block
 
 // Until the last component has been scored, only the top so far is known, and the early components seem to
 // matter to more points than they do. So the masks of these many wait for the end.
 constexpr uint32_t kKeptComponents = 24;
 // Their scores meanwhile, as the high halves of floats, rounded up.
-using KeptScores = uint16_t[kKeptComponents][kLanes][kPoints];
+using KeptScores = uint16_t[kKeptComponents][kLanes][kPointsOfLane];
 
 // The online softmax (Milakov and Gimelshein, 2018) of a warp's 128 points. It keeps each point's highest
 // score so far, and the sum of exp(score - top), which it rescales when the top rises.
@@ -28,10 +28,10 @@ class OnlineSoftmax {
         count_(piece_length(points.n, index, kScoredPoints)) {}
 
   // Takes |y|² of the lane's points under component c; components come in ascending order.
-  __device__ void add_component(uint32_t c, float log_norm, const float (&squares)[kPoints]) {
-    float values[kPoints];
+  __device__ void add_component(uint32_t c, float log_norm, const float (&squares)[kPointsOfLane]) {
+    float values[kPointsOfLane];
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
+    for (uint32_t p = 0; p < kPointsOfLane; ++p) {
       PointSoftmax& point = points_[p];
       values[p] = fmaf(-0.5F, squares[p], log_norm);
       // exp(lower - higher) serves both cases: it is the new term, or it rescales the old total to a new top.
@@ -42,7 +42,7 @@ class OnlineSoftmax {
     }
     if (c >= kKeptComponents) return write_mask(c, values);
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p)
+    for (uint32_t p = 0; p < kPointsOfLane; ++p)
       kept_[c][lane()][p] = (__float_as_uint(values[p]) + (values[p] > 0 ? 0xFFFF : 0)) >> 16;
   }
 
@@ -50,7 +50,7 @@ class OnlineSoftmax {
     float tops = 0;
     float product = 1;  // of the totals, so that one logarithm serves four points
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
+    for (uint32_t p = 0; p < kPointsOfLane; ++p) {
       const bool real = lane_point(p) < count_;
       scores_.softmaxes[index_ * kScoredPoints + lane_point(p)] = points_[p];
       tops += real ? points_[p].top : 0;
@@ -60,9 +60,10 @@ class OnlineSoftmax {
     if (lane() == 0) scores_.likelihoods[index_] = sums;
 
     for (uint32_t c = 0; c < min(model_.k, kKeptComponents); ++c) {
-      float values[kPoints];
+      float values[kPointsOfLane];
 #pragma unroll
-      for (uint32_t p = 0; p < kPoints; ++p) values[p] = __uint_as_float(uint32_t{kept_[c][lane()][p]} << 16);
+      for (uint32_t p = 0; p < kPointsOfLane; ++p)
+        values[p] = __uint_as_float(uint32_t{kept_[c][lane()][p]} << 16);
       write_mask(c, values);
     }
   }
@@ -70,11 +71,11 @@ class OnlineSoftmax {
  private:
   // Sets c's bit for each point at which its score is within its cutoff of the top so far. A bit that is set
   // needlessly only costs time.
-  __device__ void write_mask(uint32_t c, const float (&values)[kPoints]) const {
+  __device__ void write_mask(uint32_t c, const float (&values)[kPointsOfLane]) const {
     const float cutoff = scores_.cutoffs[c];
-    uint32_t masks[kPoints];
+    uint32_t masks[kPointsOfLane];
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) {
+    for (uint32_t p = 0; p < kPointsOfLane; ++p) {
       masks[p] = __ballot_sync(
           kAllLanes, lane_point(p) < count_ && log2_ratio(values[p], points_[p].top, model_) >= -cutoff);
     }
@@ -91,36 +92,37 @@ class OnlineSoftmax {
   ScoreBuffers scores_;
   KeptScores& kept_;
   uint32_t count_;  // of the points that are not padding
-  PointSoftmax points_[kPoints];
+  PointSoftmax points_[kPointsOfLane];
 };
 
 // For d ≤ 16. A warp takes 128 points, which stay in its registers, four in each lane. The components'
 // records pass through shared memory one at a time, and each weight that a lane reads there serves four
 // points.
 template <uint32_t kHeight, bool kFull>
-__global__ void __launch_bounds__(kMaxWarps* kLanes, 3)
-    one_panel_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
-  __shared__ __align__(16) float records[kMaxWarps][kOnePanelRecord<kHeight, kFull>];
-  __shared__ __align__(8) KeptScores kept[kMaxWarps];
+__global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
+    one_panel_scores_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
+  __shared__ __align__(16) float records[kMaxScoreWarps][kOnePanelRecord<kHeight, kFull>];
+  __shared__ __align__(8) KeptScores kept[kMaxScoreWarps];
   if (warp_index() * kScoredPoints >= points.n) return;
   const PanelsView shape = known_shape<kHeight, kFull, true>(panels);
   const float* first = points.point(warp_index() * kScoredPoints) + lane();
-  float x[kPoints][kHeight];
+  float x[kPointsOfLane][kHeight];
 #pragma unroll
   for (uint32_t j = 0; j < kHeight; ++j) {
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) x[p][j] = j < points.d ? first[j * kBlockPoints + p * kLanes] : 0;
+    for (uint32_t p = 0; p < kPointsOfLane; ++p)
+      x[p][j] = j < points.d ? first[j * kBlockPoints + p * kLanes] : 0;
   }
 
   OnlineSoftmax softmax(warp_index(), points, shape.model, scores, kept[warp_in_block()]);
   float* record = records[warp_in_block()];
   for (uint32_t c = 0; c < shape.model.k; ++c) {
     copy_to_shared(shape.record(c), shape.record_size(), record);
-    float y[kPoints][kHeight], squares[kPoints];
+    float y[kPointsOfLane][kHeight], squares[kPointsOfLane];
     whiten_panel(
         shape, record, 0, [&](uint32_t p, uint32_t j) { return x[p][j]; }, y);
 #pragma unroll
-    for (uint32_t p = 0; p < kPoints; ++p) squares[p] = add_squares(y[p], 0);
+    for (uint32_t p = 0; p < kPointsOfLane; ++p) squares[p] = add_squares(y[p], 0);
     softmax.add_component(c, record[PanelsView::kLogNormAt], squares);
   }
   softmax.finish();
@@ -130,9 +132,9 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, 3)
 // them there, the warps of a thread block all take the same 128 points, and share out the components. The
 // first warp then takes their scores in order.
 template <uint32_t kHeight, bool kFull>
-__global__ void __launch_bounds__(kMaxWarps* kLanes, 3)
-    wide_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
-  __shared__ float4 results[2][kMaxWarps][kLanes];  // two, so that one barrier in a round is enough
+__global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
+    scores_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
+  __shared__ float4 results[2][kMaxScoreWarps][kLanes];  // two, so that one barrier in a round is enough
   const PanelsView shape = known_shape<kHeight, kFull, false>(panels);
   const float* first = points.point(size_t{blockIdx.x} * kScoredPoints) + lane();
   const auto x = [&](uint32_t p, uint32_t j) {
@@ -143,11 +145,11 @@ __global__ void __launch_bounds__(kMaxWarps* kLanes, 3)
   const uint32_t warps = blockDim.x / kLanes;
   for (uint32_t base = 0; base < shape.model.k; base += warps) {
     const uint32_t own = base + warp_in_block();
-    float y[kPoints][kHeight], squares[kPoints] = {};
+    float y[kPointsOfLane][kHeight], squares[kPointsOfLane] = {};
     for (uint32_t row = 0; row < points.d && own < shape.model.k; row += kHeight) {
       whiten_panel(shape, shape.record(own), row, x, y);
 #pragma unroll
-      for (uint32_t p = 0; p < kPoints; ++p) squares[p] = add_squares(y[p], squares[p]);
+      for (uint32_t p = 0; p < kPointsOfLane; ++p) squares[p] = add_squares(y[p], squares[p]);
     }
     auto& of_round = results[base / warps % 2];
     of_round[warp_in_block()][lane()] = {squares[0], squares[1], squares[2], squares[3]};
@@ -165,12 +167,14 @@ void launch_scores(const Stream& stream, PointsView points, PanelsView panels, c
   const char* const doing = "scoring points";
   const size_t runs = (points.n + kScoredPoints - 1) / kScoredPoints;
   if (points.d > panels.height) {
-    launch_blocks<wide_kernel<kMaxPanelHeight, kFull>>(
-        stream, doing, runs, std::min(panels.model.k, kMaxWarps) * kLanes, 0, points, panels, scores);
+    launch_blocks<scores_kernel<kMaxPanelHeight, kFull>>(
+        stream, doing, runs, std::min(panels.model.k, kMaxScoreWarps) * kLanes, 0, points, panels, scores);
   } else if (panels.height == kMinPanelHeight) {
-    launch<one_panel_kernel<kMinPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels, scores);
+    launch<one_panel_scores_kernel<kMinPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels,
+                                                            scores);
   } else {
-    launch<one_panel_kernel<kMaxPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels, scores);
+    launch<one_panel_scores_kernel<kMaxPanelHeight, kFull>>(stream, doing, runs * kLanes, points, panels,
+                                                            scores);
   }
 }
 

@@ -7,8 +7,8 @@
 namespace kstep::cuda {
 namespace {
 
-constexpr uint32_t kMaxWarps = 4;   // in a thread block
-constexpr uint32_t kMaxCached = 8;  // components that add_small_leaf has room for
+constexpr uint32_t kMaxLeafWarps = 4;  // in a thread block
+constexpr uint32_t kMaxCached = 8;     // components that add_small_leaf has room for
 
 struct Leaf {
   Box box;
@@ -39,7 +39,7 @@ template <bool kOneRound>
 __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model,
                                const ClusterSet<kOneRound>& components, uint32_t label,
                                WarpTotals<2>& totals) {
-  __shared__ float4 term_caches[kMaxWarps][kMaxCached][2][kLanes];
+  __shared__ float4 term_caches[kMaxLeafWarps][kMaxCached][2][kLanes];
   const float* corner = leaf.box.low;
   LaneFloats dx, dy, norm;
 #pragma unroll
@@ -134,7 +134,7 @@ __device__ void add_small_leaf(const Leaf& leaf, const ModelView& model,
 // their scores over the box, and then divide up the points. kHard is for the moments of k-means clusters, and
 // kOneRound for k ≤ 32.
 template <typename Sum, bool kHard, bool kOneRound>
-__global__ void __launch_bounds__(kMaxWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
+__global__ void __launch_bounds__(kMaxLeafWarps* kLanes, sizeof(Sum) == 4 ? 6 : 2)
     tiles_kernel(PointsView points, const Tile* leaves, ModelView model, PartialSums partials) {
   const WarpSlice slice(partials, points);
   if (slice.begin >= slice.end) return;
