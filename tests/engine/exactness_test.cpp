@@ -163,13 +163,14 @@ TEST_CASE("a seed gives the start that it gives in float64, and the inertia agre
 }
 
 // Returns the sums in float32 and in float64. Stored units are near the data's standard deviation, so the
-// margins are relative to that.
+// margins are relative to that, and the scatters' to its square.
 std::pair<Sums, Sums> check_e_step(Rig& fast, Rig& exact, const Model& model) {
   const Sums got = fast.backend->moments(model, model.diagonal, fast.progress);
   const Sums want = exact.backend->moments(model, model.diagonal, exact.progress);
   CHECK(got.objective == Approx(want.objective).epsilon(1e-6));
   CHECK_THAT(got.means, Catch::Matchers::Approx(want.means).epsilon(0).margin(1e-5));
-  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5));
+  const double variance = std::max(1.0, exact.data().features()[0].variance);
+  CHECK_THAT(got.scatters, Catch::Matchers::Approx(want.scatters).epsilon(0).margin(1e-5 * variance));
   CHECK(got.sizes == want.sizes);
   return {got, want};
 }
