@@ -167,7 +167,7 @@ class Comparison:
                 f"{its_ms / our_ms:.3g} ×",
                 f"{our_fit_ms:,.0f} ({min(totals_ms):,.0f})",
                 f"{its_fit_ms:,.0f}",
-                f"{its_fit_ms / our_fit_ms:.2g} × ({its_fit_ms / min(totals_ms):.2g})",
+                f"{its_fit_ms / our_fit_ms:.3g} × ({its_fit_ms / min(totals_ms):.3g})",
             )
 
     def print_shapes(self) -> None:

@@ -3,8 +3,10 @@ if(KSTEP_HAS_CUDA)
     SOURCES backend.cpp dense_e_step.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp rasterizer.cpp
             runtime.cpp wide_kmeans.cpp float64/backend.cpp
     USES kstep_raster kstep_float64)
+  # The probe loads this file's kernels before any progress can be shown, so it is compiled alone and stays small.
+  target_sources(kstep_cuda PRIVATE kernels/reduce.cu)
   kstep_cuda_sources(kstep_cuda common
-    kernels/labels.cu kernels/min_distances.cu kernels/raster_counts.cu kernels/raster_marks.cu kernels/reduce.cu
+    kernels/labels.cu kernels/min_distances.cu kernels/raster_counts.cu kernels/raster_marks.cu
     kernels/sort.cu kernels/squares.cu kernels/tiles.cu float64/min_distances.cu float64/passes.cu)
   kstep_cuda_sources(kstep_cuda kmeans
     kernels/kmeans/dense.cu kernels/kmeans/narrow.cu kernels/kmeans/screened.cu kernels/kmeans/tiles.cu

@@ -42,7 +42,7 @@ constexpr uint32_t kMaxNarrowColumns = 4;
 // ---- reduce.cu
 
 // Fails if this build has no code that the GPU can run.
-cudaError_t load_a_kernel();
+cudaError_t load_a_kernel(cudaFuncAttributes& attributes);
 // Writes the sum of all rows to `totals`. It overwrites some of the rows.
 void reduce_partial_sums(const Stream& stream, const PartialSums& partials, double* totals);
 // Writes the sum of all replicas to `totals`, and zeroes them for the next pass.

@@ -125,10 +125,11 @@ void build_tiles(Points& points, const Stream& stream) {
   points.values = std::move(sorted);
 }
 
-// The driver loads each kernel at its first launch. If it must compile the kernel then, that can take a
-// second, which should not happen in the middle of a run. It keeps the results for later runs.
+// The driver loads each kernel at its first launch. If it must compile the kernel then, that can take
+// seconds, which should not happen in the middle of a run. It keeps the results for later runs.
 void compile_kernels(Progress& progress) {
-  const cudaFuncAttributes first = attributes_of(all_kernels().front());
+  cudaFuncAttributes first{};
+  check(load_a_kernel(first), "loading a kernel");
   if (first.binaryVersion == first.ptxVersion) return;
   progress.begin("Compiling the kernels for this GPU", all_kernels().size());
   for (const void* kernel : all_kernels()) {

@@ -35,7 +35,8 @@ Probe query_driver() {
             fmt::format("CUDA reports: {}. Check that nvidia-smi lists a GPU, and CUDA_VISIBLE_DEVICES.",
                         cudaGetErrorString(cudaGetLastError()))};
   }
-  if (const cudaError_t loaded = load_a_kernel(); loaded != cudaSuccess) {
+  cudaFuncAttributes kernel{};
+  if (const cudaError_t loaded = load_a_kernel(kernel); loaded != cudaSuccess) {
     return {false, gpu.name,
             fmt::format("this build cannot run on the {} (sm_{}{}): {}. kstep needs sm_75 or later, and a "
                         "build for it, which ./run makes.",

@@ -78,8 +78,7 @@ __global__ void replicas_kernel(AtomicSums sums, ExactTotals totals) {
 
 }  // namespace
 
-cudaError_t load_a_kernel() {
-  cudaFuncAttributes attributes{};
+cudaError_t load_a_kernel(cudaFuncAttributes& attributes) {
   cudaFuncGetAttributes(&attributes, totals_by_warps_kernel);
   return cudaGetLastError();
 }

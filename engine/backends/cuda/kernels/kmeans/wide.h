@@ -59,6 +59,7 @@ struct alignas(16) CentroidTerms {
   float constant;  // |c|²/2 less the slack; infinite for padding
   float factor;
   float slack;
+  float unused = 0;  // so that the table has no undefined bytes when it is copied
 };
 
 // The centroids on the GPU, padded to whole chunks and their columns to whole steps.
