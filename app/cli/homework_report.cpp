@@ -62,7 +62,7 @@ std::string stem_of(const std::string& name) {
     if (is_plain || (!stem.empty() && stem.back() != '-')) stem += is_plain ? c : '-';
   }
   stem.erase(0, stem.size() - std::min(stem.size(), kLongestStem));
-  while (!stem.empty() && (stem[0] & 0xC0) == 0x80) stem.erase(0, 1);  // the rest of a character that was cut
+  while (!stem.empty() && is_continuation_byte(stem[0])) stem.erase(0, 1);
   if (stem.ends_with('-')) stem.pop_back();
   return stem.empty() ? "trace" : stem;
 }

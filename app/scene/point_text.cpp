@@ -46,11 +46,7 @@ std::string value_text(const Field& field, const Dataset& data) {
         {}, &std::string::size);
   }
   std::string text = formats::as_utf8(field.value);
-  if (text.size() > kMostBytes) {
-    size_t end = kMostBytes;
-    while ((text[end] & 0xC0) == 0x80) --end;  // back to the start of a character
-    text = text.substr(0, end) + "…";
-  }
+  if (text.size() > kMostBytes) text = std::string(whole_characters(text, kMostBytes)) + "…";
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' '; }, ' ');
   return text;

@@ -149,14 +149,6 @@ class MarkupReader {
 
 }  // namespace
 
-std::string_view take_character(std::string_view& utf8) {
-  size_t bytes = 1;
-  while (bytes < utf8.size() && (utf8[bytes] & 0xC0) == 0x80) ++bytes;  // continuation bytes
-  const std::string_view character = utf8.substr(0, bytes);
-  utf8.remove_prefix(character.size());
-  return character;
-}
-
 RichText parse_rich_text(std::string_view markup) { return MarkupReader(markup).read(); }
 
 std::string plain_text(std::span<const TextRun> runs) {

@@ -32,9 +32,6 @@ using RichText = std::vector<TextRun>;
 // Reads **bold**, *italic* and $TeX$. Throws if one of them is not closed, or a TeX command is unknown.
 RichText parse_rich_text(std::string_view markup);
 
-// Removes the first code point from a text, and returns it.
-std::string_view take_character(std::string_view& utf8);
-
 // The characters alone.
 std::string plain_text(std::span<const TextRun> runs);
 

@@ -35,15 +35,28 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 }
 
 size_t characters(std::string_view utf8) {
-  return static_cast<size_t>(
-      std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+  return utf8.size() - static_cast<size_t>(std::ranges::count_if(utf8, is_continuation_byte));
+}
+
+std::string_view take_character(std::string_view& utf8) {
+  size_t bytes = 1;
+  while (bytes < utf8.size() && is_continuation_byte(utf8[bytes])) ++bytes;
+  const std::string_view character = utf8.substr(0, bytes);
+  utf8.remove_prefix(character.size());
+  return character;
+}
+
+std::string_view whole_characters(std::string_view utf8, size_t most_bytes) {
+  size_t length = std::min(utf8.size(), most_bytes);
+  while (length < utf8.size() && length > 0 && is_continuation_byte(utf8[length])) --length;
+  return utf8.substr(0, length);
 }
 
 std::string abridged(std::string_view utf8, size_t most) {
   if (characters(utf8) <= most) return std::string(utf8);
-  size_t end = 0;
-  while (characters(utf8.substr(0, end + 1)) < most) ++end;
-  return std::string(utf8.substr(0, end)) + "…";
+  std::string kept;
+  for (size_t count = 1; count < most; ++count) kept += take_character(utf8);
+  return kept + "…";
 }
 
 std::string lower_case(std::string_view text) {
@@ -100,14 +113,13 @@ size_t parse_choice(std::string_view what, std::string_view text, const std::vec
 std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
 
 std::string printable(std::string_view text) {
-  size_t length = std::min<size_t>(text.size(), 200);
-  while (length < text.size() && length > 0 && (text[length] & 0xC0) == 0x80) --length;  // whole characters
+  const std::string_view start = whole_characters(text, 200);
   std::string shown;
-  for (const char c : text.substr(0, length)) {
+  for (const char c : start) {
     const auto byte = static_cast<unsigned char>(c);
     shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  return shown + (length < text.size() ? "…" : "");
+  return shown + (start.size() < text.size() ? "…" : "");
 }
 
 namespace {

@@ -21,7 +21,13 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 // "1, 4 and 7". A long list ends as in "and 12 more".
 std::string listed(const std::vector<std::string>& items);
 std::string listed(const std::vector<size_t>& numbers);
+// Whether this byte of UTF-8 belongs to a character that an earlier byte began.
+inline bool is_continuation_byte(char byte) { return (byte & 0xC0) == 0x80; }
 size_t characters(std::string_view utf8);  // the number of code points
+// Removes the first code point from a text, and returns it.
+std::string_view take_character(std::string_view& utf8);
+// As much of the text's start as fits into `most_bytes`, in whole characters.
+std::string_view whole_characters(std::string_view utf8, size_t most_bytes);
 // The first characters of a longer text, and an ellipsis: `most` in all.
 std::string abridged(std::string_view utf8, size_t most);
 std::string lower_case(std::string_view text);

@@ -24,7 +24,7 @@ std::string shortened(std::string name) {
   constexpr size_t kMostCharacters = 1000;
   size_t count = 0;
   const auto cut = std::ranges::find_if(
-      name, [&](unsigned char byte) { return (byte & 0xC0) != 0x80 && ++count > kMostCharacters; });
+      name, [&](char byte) { return !is_continuation_byte(byte) && ++count > kMostCharacters; });
   return cut == name.end() ? name : std::string(name.begin(), cut) + "…";
 }
 

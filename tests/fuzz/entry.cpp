@@ -6,6 +6,7 @@
 #include <map>
 
 #include "app/commands/options.h"
+#include "app/commands/script.h"
 #include "app/lessons/lesson.h"
 #include "app/persistence/workspace_file.h"
 #include "engine/base/parallel.h"
@@ -89,6 +90,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
       {"model", try_model},
       {"trace", try_trace},
       {"lesson", [](const std::string& path, Progress&) { read_lesson(path); }},
+      {"script", [](const std::string& path, Progress&) { read_script(path); }},
       {"workspace", try_workspace}};
   static const char* const name = std::getenv("KSTEP_PARSER");
   static const Scratch scratch;

@@ -410,10 +410,8 @@ class ChartArranger {
 
 std::string shortened_to(float room_px, std::string text, ChartFont font, const ChartStyle& style) {
   if (style.measure(font, text).x <= room_px) return text;
-  while (!text.empty() && style.measure(font, text + "…").x > room_px) {
-    while (text.size() > 1 && (text.back() & 0xC0) == 0x80) text.pop_back();  // a whole character at a time
-    text.pop_back();
-  }
+  while (!text.empty() && style.measure(font, text + "…").x > room_px)
+    text.resize(whole_characters(text, text.size() - 1).size());
   return text.empty() ? text : text + "…";
 }
 

@@ -216,11 +216,9 @@ class Parser {
   }
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    size_t length = std::min<size_t>(rest_.size(), 24);
-    while (length < rest_.size() && (rest_[length] & 0xC0) == 0x80) ++length;
     throw InputError(fmt::format("{}found {} in place of {}. Correct the program that writes the trace.",
                                  field_.empty() ? "" : "in " + quote(field_) + ", ",
-                                 quote(rest_.substr(0, length)), expected));
+                                 quote(whole_characters(rest_, 24)), expected));
   }
 
   std::string_view rest_;
