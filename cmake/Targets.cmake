@@ -14,6 +14,10 @@
 
 option(CMAKE_UNITY_BUILD "Compile the files of each target as one" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # g++ would spend a tenth of its time on collecting garbage. With this it first does so at 800 MB.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=800000>)
+endif()
 
 set(kstep_common_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <map>

@@ -12,6 +12,8 @@ kstep_library(workbench PROFILE qt
           explore/row_model.cpp explore/rows_panel.cpp explore/table_panel.cpp
           manual/manual_window.cpp manual/page_style.cpp widgets/latin_keys.cpp widgets/style.cpp widgets/tabs.cpp widgets/widgets.cpp
   USES kstep_canvas Qt6::Widgets Qt6::OpenGLWidgets PRIVATELY kstep_assets)
+# It is built last, so two parts keep two cores busy to the end.
+set_target_properties(kstep_workbench PROPERTIES UNITY_BUILD_BATCH_SIZE 22)
 file(GLOB icons ${PROJECT_SOURCE_DIR}/assets/icons/*.png)
 qt6_add_resources(kstep_workbench icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/assets FILES ${icons})
 
