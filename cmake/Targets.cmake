@@ -31,8 +31,8 @@ function(kstep_define_profile name)
   file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
   target_link_libraries(${target} PRIVATE fmt::fmt ${arg_USES})
-  # A precompiled header suits only code of the same kind, so programs are compiled with -fPIC as libraries are.
-  target_compile_options(${target} PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;${arg_OPTIONS}>")
+  # A precompiled header suits only code of the same kind, so all code has the flags that some of it needs.
+  target_compile_options(${target} PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-pthread;${arg_OPTIONS}>")
   target_precompile_headers(${target} PRIVATE ${kstep_common_headers} ${arg_HEADERS})
 endfunction()
 

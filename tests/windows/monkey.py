@@ -18,6 +18,7 @@ from pathlib import Path
 WIDTH, HEIGHT = 1280, 800
 KEYS = [
     *"abcdefghijklmnoprstuvwxyz0123456789",
+    *(f"shift+{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"),
     *["Right", "Left", "Next", "Prior", "space"] * 4,
     *[
         "Up",
@@ -37,7 +38,7 @@ KEYS = [
         "bracketright",
         "question",
     ],
-    *["ctrl+z", "ctrl+shift+z", "ctrl+s", "ctrl+e", "ctrl+o", "shift+Right", "shift+Left"],
+    *["ctrl+z", "ctrl+shift+z", "ctrl+s", "ctrl+e", "ctrl+o", "shift+Right", "shift+Left", "shift+F1"],
     *["Escape"] * 6,
 ]
 # Qt 6.4 does this in QRhi::create, in a context of its own.
@@ -49,8 +50,15 @@ def gesture(chance: random.Random) -> str:
     def move() -> str:
         return f"mousemove {chance.randrange(WIDTH)} {chance.randrange(HEIGHT)}"
 
+    def stroke() -> str:
+        """Mostly within the plot, where it can be a lasso."""
+        corners = [f"mousemove {chance.randrange(330, 900)} {chance.randrange(120, 450)}" for _ in range(4)]
+        return f"{corners[0]} mousedown 1 sleep 0.05 {' sleep 0.05 '.join(corners[1:])} mouseup 1"
+
+    after_selecting = chance.choice(["k", "shift+Delete", "shift+r", "Escape"])
     return chance.choice(
         [
+            f"key {chance.choice(['shift+l', 'shift+w'])} {stroke()} sleep 0.1 key {after_selecting}",
             *[f"key {chance.choice(KEYS)}"] * 4,
             *[f"{move()} click 1"] * 3,
             f"{move()} click --repeat 2 --delay 30 1",
@@ -129,7 +137,7 @@ def main() -> None:
     if len(sys.argv) < 3 or os.getuid() == 0:
         sys.exit(__doc__)
     program = os.path.abspath(os.environ.get("KSTEP", "build/bin/kstep"))
-    command = [program, *sys.argv[3:], "blobs:n=500,k=4", "--size", f"{WIDTH}x{HEIGHT}"]
+    command = [program, *sys.argv[3:], "blobs:n=500,k=4,d=4", "--size", f"{WIDTH}x{HEIGHT}"]
     with tempfile.TemporaryDirectory() as folder:
         if fault := play(command, float(sys.argv[1]), random.Random(int(sys.argv[2])), Path(folder)):
             sys.exit((Path(folder) / "log").read_text(errors="replace")[-3000:] + fault)

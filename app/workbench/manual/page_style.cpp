@@ -15,6 +15,7 @@ namespace kstep {
 namespace {
 
 constexpr int kCodeSizePx = 13;
+constexpr int kCellPaddingPx = 6;
 constexpr int kHeadingSizesPx[] = {26, 19, 16};
 
 // The anchor that GitHub gives a heading, which is what the pages' links name.
@@ -82,7 +83,7 @@ void style_table(QTextTable& table) {
   format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
   format.setBorderBrush(QApplication::palette().mid());
   format.setCellSpacing(0);
-  format.setCellPadding(6);
+  format.setCellPadding(kCellPaddingPx);
   format.setBottomMargin(14);
   table.setFormat(format);
 }
@@ -103,12 +104,14 @@ void style_page(QTextDocument& page) {
 }
 
 void fit_pictures(QTextDocument& page, const QUrl& source, int width_px, double pixel_ratio) {
-  change_formats(page, [&](const QTextBlock& /*block*/, const QTextCharFormat& format) -> QTextCharFormat {
+  change_formats(page, [&](const QTextBlock& block, const QTextCharFormat& format) -> QTextCharFormat {
     if (!format.isImageFormat()) return format;
     QTextImageFormat picture = format.toImageFormat();
     const QUrl file = source.resolved(picture.name());
     const QImage whole(file.toLocalFile());
-    const int width = std::min(whole.width(), width_px);
+    const QTextTable* table = QTextCursor(block).currentTable();
+    const int room_px = table != nullptr ? width_px / table->columns() - 2 * (kCellPaddingPx + 1) : width_px;
+    const int width = std::min(whole.width(), room_px);
     // Qt itself would scale it by dropping pixels, which makes small type unreadable.
     page.addResource(QTextDocument::ImageResource, file,
                      whole.scaledToWidth(qRound(width * pixel_ratio), Qt::SmoothTransformation));

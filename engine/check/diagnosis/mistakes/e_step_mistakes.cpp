@@ -146,7 +146,7 @@ Candidates underflows(const StepContext& context) {
         "underflow",
         fmt::format("adding {:.2g} to each row's total density, so that rows with a lower density are lost",
                     epsilon),
-        std::string(kLogSumExp) + " The total is then at least 1, and needs no epsilon.",
+        fmt::format("{} The total is then at least 1, and needs no epsilon.", kLogSumExp),
         {.density_epsilon = epsilon}));
   }
   return candidates;
