@@ -32,14 +32,8 @@ ModelPtr expected_model_of(const Model& right, const Dataset& data) {
 }
 
 std::string words_for(const check::Difference& difference, const Dataset& data) {
-  using Field = check::Difference::Field;
-  const char* const names[] = {"Mean", "Weight", "Covariance", "Size", "Objective"};
-  std::string what = names[static_cast<size_t>(difference.field)];
-  if (difference.field != Field::objective) what += fmt::format(" {}", difference.cluster);
-  if (difference.field == Field::means || difference.field == Field::covariances)
-    what += ", " + quote(data.features()[difference.column].name);
-  return fmt::format("{}: {:.7g}, not {:.7g} ± {:.1g}", what, difference.traced, difference.right,
-                     difference.tolerance);
+  return fmt::format("{}: {:.7g}, not {:.7g} ± {:.1g}", capitalised(check::title_of(difference, data)),
+                     difference.traced, difference.right, difference.tolerance);
 }
 
 // A job with the trace's kind of model and its conventions, so that after an edit kstep goes on as the traced

@@ -292,7 +292,9 @@ void MainWindow::refresh() {
   const Job* job = workspace_.job();
   if (job == nullptr || workspace_.tasks().busy(TaskKind::load)) return;
   setWindowTitle(documents_.title());
-  setWindowModified(workspace_.document().unsaved());
+  const Document& document = workspace_.document();
+  // Without a file, steps that are quickly taken again are not worth a star.
+  setWindowModified(document.path().empty() ? document.needs_save_prompt() : document.unsaved());
   follow_workspace_in_tabs();
   for (Panel* panel : panels_) panel->refresh(workspace_);
 }

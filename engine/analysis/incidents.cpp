@@ -183,8 +183,9 @@ std::string stop_summary(const Step& step) {
 
 std::string advice_on_going_on(const Step& step) {
   if (at_fixed_point(step)) {
-    return "Further steps would change nothing. This is a local optimum: for a better one, refine it, move a "
-           "centroid or try another start.";
+    return "Further steps would change nothing. Other starts may end in a better optimum, and the findings "
+           "say "
+           "whether a repair would reach one.";
   }
   if (stops_by_count(step)) return "No stop rule applied. The plots show whether it has settled.";
   if (!step.converged()) return "Its stop rule was not met, so it may be far from settled.";

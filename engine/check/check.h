@@ -139,6 +139,8 @@ void require_fixture_folder(const std::string& folder);
 std::string headline(const Result& result);
 // "the assignment", "the M-step"
 std::string half_words(const Result& result, Half half);
+// The entry that differs, as in "covariance 2, 'x' × 'y'".
+std::string title_of(const Difference& difference, const Dataset& data);
 // These two are for the command line, and word the settings that they mention as flags.
 std::string as_text(const Result& result, const Dataset& data);
 std::string as_json(const Result& result, const Dataset& data);

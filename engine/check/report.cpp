@@ -28,20 +28,6 @@ double best_restart(const Result& result, const Ending& ending) {
                                           : std::ranges::min(ending.restarts);
 }
 
-std::string step_title(const Difference& difference, const Dataset& data) {
-  const std::string column = quote(data.features()[difference.column].name);
-  switch (difference.field) {
-    case Field::means: return fmt::format("mean {}, {}", difference.cluster, column);
-    case Field::weights: return fmt::format("weight {}", difference.cluster);
-    case Field::covariances:
-      return fmt::format("covariance {}, {} × {}", difference.cluster, column,
-                         quote(data.features()[difference.other_column].name));
-    case Field::sizes: return fmt::format("size {}", difference.cluster);
-    case Field::objective: break;
-  }
-  return "objective";
-}
-
 template <typename Item, typename Print>
 std::string some_of(const std::vector<Item>& items, uint64_t count, const Print& print) {
   std::vector<std::string> shown;
@@ -110,7 +96,7 @@ std::string fault_text(const Result& result, const Fault& fault, const Dataset& 
   for (size_t i = 0; i < std::min(fault.differences.size(), kShownItems); ++i) {
     const Difference& difference = fault.differences[i];
     text += fmt::format("  {:>16.10g}  {:>16.10g}  {:>9.2g}  {}\n", difference.traced, difference.right,
-                        difference.tolerance, step_title(difference, data));
+                        difference.tolerance, title_of(difference, data));
   }
   return text + rows_text(fault.rows, data);
 }
@@ -222,6 +208,20 @@ Json json_of(const CheckedRecord& record, size_t iteration) {
 std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 }  // namespace
+
+std::string title_of(const Difference& difference, const Dataset& data) {
+  const std::string column = quote(data.features()[difference.column].name);
+  switch (difference.field) {
+    case Field::means: return fmt::format("mean {}, {}", difference.cluster, column);
+    case Field::weights: return fmt::format("weight {}", difference.cluster);
+    case Field::covariances:
+      return fmt::format("covariance {}, {} × {}", difference.cluster, column,
+                         quote(data.features()[difference.other_column].name));
+    case Field::sizes: return fmt::format("size {}", difference.cluster);
+    case Field::objective: break;
+  }
+  return "objective";
+}
 
 std::string headline(const Result& result) {
   if (result.fault) {

@@ -165,10 +165,12 @@ TEST_CASE("the lecture on EM can be given at 1024 × 768 and handed out, by keys
   CHECK_THAT(turn_to(9, "−276.360"), Contains(">density<") && Contains(">responsibility<"));
   CHECK_THAT(turn_to(12, "EM iteration 1"), Contains("Ellipses at 1σ") && Contains("(standardised)"));
   turn_to(15, "EM converged");
+  CHECK_THAT(turn_to(16, "KL = 0<"), !Contains(">KL gap<"));
 
   const std::string pdf = l.written_by("ctrl+p", "steps");
-  CHECK_THAT(run_shell(l.scratch, "pdftotext " + pdf + " -").out,
-             Contains("(a)") && Contains("(f)") && !Contains("(g)") && Contains("M-step"));
+  CHECK_THAT(
+      run_shell(l.scratch, "pdftotext " + pdf + " -").out,
+      Contains("(a)") && Contains("(f)") && !Contains("(g)") && Contains("M-step") && Contains("waiting"));
 
   CHECK_THAT(turn_to(17, ">KL gap<"), !Contains("KL = 0<"));
   CHECK_THAT(turn_to(18, ">old bound<"), Contains("KL = 0<"));

@@ -32,7 +32,8 @@ FitOptions options_for(const std::string& location, const std::vector<std::strin
 }
 
 void fit_and_report(const FitOptions& options, std::shared_ptr<const Table> table, Progress& progress) {
-  const Job job = prepare_job(options, {nullptr, point_set_of(std::move(table))}, progress);
+  const Job job =
+      prepare_job(options, {.point_set = table ? point_set_of(std::move(table)) : nullptr}, progress);
   const std::unique_ptr<Backend> backend = job.device().make_backend();
   FitContext fit_context{job.data(), *backend, progress};
   const Fit result = fit(job.plan, fit_context);

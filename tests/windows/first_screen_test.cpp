@@ -30,6 +30,11 @@ TEST_CASE("the manual opens from Help, follows its links, and is searched") {
   const auto& pages = driver.find<QListWidget>("manual-pages");
   const auto text = [&] { return page.toPlainText().toStdString(); };
   CHECK_THAT(text(), Contains("steps k-means and Gaussian-mixture EM"));
+  CHECK(page.horizontalScrollBar()->maximum() == 0);  // although three pictures are side by side
+
+  page.setSource(QUrl("docs/command-line.md"));
+  CHECK_THAT(text(), Contains("--model kmeans|gmm"));
+  page.backward();
 
   page.setSource(QUrl("docs/workbench.md#naming-clusters"));
   CHECK(pages.currentItem()->text() == "Workbench");

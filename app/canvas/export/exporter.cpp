@@ -133,7 +133,7 @@ void Exporter::plan_grid() {
     // A cell is small, so it shows the plot alone.
     copy_.execute(cmd::LeaveLesson{});
     copy_.execute(cmd::Probe{});
-    for (const Layer layer : {Layer::formula, Layer::plot})
+    for (const Layer layer : {Layer::formula, Layer::plot, Layer::large_chart})
       copy_.execute(cmd::ShowLayer{layer, cmd::Switch::off});
   }
   if (request_.is_print()) plan_print();
@@ -159,8 +159,8 @@ void Exporter::plan_print() {
   style_.cell->columns = columns_;
   // Only plain plots can share their axes.
   const View& view = copy_.view();
-  style_.cell->is_panel = !request_.figure.chart && !view.shows(Layer::large_chart) && !view.shows_matrix() &&
-                          !copy_.job()->data().table().image;
+  style_.cell->is_panel =
+      !request_.figure.chart && !view.shows_matrix() && !copy_.job()->data().table().image;
 }
 
 // Returns false if it must wait for a worker.

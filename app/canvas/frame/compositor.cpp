@@ -97,7 +97,7 @@ Margins Compositor::draw_header(const Pen& pen) {
   const bool is_beside = workspace_.view().slide || workspace_.view().shows(Layer::formula);
   Rect area{pen.px(has_labels ? caption_indent(workspace_.view()) : 20), 0,
             whole.right - (is_beside ? side : 0) - pen.px(20), whole.bottom};
-  area.top = has_title ? draw_title(pen, area, *style_.figure.title) : has_caption ? pen.px(37) : 0;
+  area.top = has_title ? draw_title(pen, area, *style_.figure.title) : has_caption ? pen.px(40) : 0;
   const float bottom = draw_messages(pen, area, workspace_, style_.figure.any(), style_.word_settings);
   has_messages_ = bottom > area.top;
   return {side,

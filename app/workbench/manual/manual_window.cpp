@@ -3,10 +3,12 @@
 #include <QDialog>
 #include <QDir>
 #include <QHBoxLayout>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QRegularExpression>
 #include <QScreen>
+#include <QScrollBar>
 #include <QShortcut>
 #include <QTextBrowser>
 #include <QTimer>
@@ -57,6 +59,13 @@ class PageView final : public QTextBrowser {
     return "# " + QFileInfo(QDir::cleanPath(path)).fileName() + "\n\n~~~~\n" + text + "\n~~~~\n";
   }
 
+  // Selects the next place that has the words, and brings it to a third of the height.
+  bool show_next(const QString& words) {
+    if (!find(words)) return false;
+    verticalScrollBar()->setValue(verticalScrollBar()->value() + cursorRect().top() - height() / 3);
+    return true;
+  }
+
  protected:
   void doSetSource(const QUrl& name, QTextDocument::ResourceType /*type*/) override {
     QTextBrowser::doSetSource(source().resolved(name), QTextDocument::MarkdownResource);
@@ -101,7 +110,9 @@ class ManualWindow final : public QDialog {
     side->setFixedWidth(196);
     auto* column = new QVBoxLayout(side);
     column->addWidget(search_);
+    column->addWidget(no_match_);
     column->addWidget(pages_);
+    no_match_->hide();
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
     row->setSpacing(0);
@@ -113,7 +124,7 @@ class ManualWindow final : public QDialog {
     connect(pages_, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
       if (item == nullptr) return;
       page_->setSource(QUrl::fromLocalFile(item->data(kPathRole).toString()));
-      page_->find(search_->text());
+      page_->show_next(search_->text());
     });
     connect(page_, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) { mark_page(url); });
     connect(search_, &QLineEdit::textChanged, this, [this] { filter_pages(); });
@@ -147,17 +158,21 @@ class ManualWindow final : public QDialog {
 
   // Lists only the pages that have the words, and shows where they first come.
   void filter_pages() {
+    bool has_match = false;
     for (int row = 0; row < pages_->count(); ++row) {
       const QString text = text_of(pages_->item(row)->data(kPathRole).toString());
       pages_->setRowHidden(row, !text.contains(search_->text(), Qt::CaseInsensitive));
+      has_match = has_match || !pages_->isRowHidden(row);
     }
+    no_match_->setVisible(!has_match);
+    if (!has_match) return;
     page_->moveCursor(QTextCursor::Start);
     if (!search_->text().isEmpty()) find_next();
   }
 
   // After the last place on a page comes the first on the next page that is listed.
   void find_next() {
-    if (page_->find(search_->text())) return;
+    if (page_->show_next(search_->text())) return;
     for (int ahead = 1; ahead <= pages_->count(); ++ahead) {
       const int row = (pages_->currentRow() + ahead) % pages_->count();
       if (pages_->isRowHidden(row)) continue;
@@ -167,6 +182,7 @@ class ManualWindow final : public QDialog {
   }
 
   QLineEdit* search_ = new QLineEdit;
+  QLabel* no_match_ = new QLabel("No page has these words.");
   QListWidget* pages_ = new QListWidget;
   PageView* page_ = new PageView;
 };

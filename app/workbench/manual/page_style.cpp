@@ -76,6 +76,13 @@ void style_block(const QTextBlock& block) {
   cursor.setBlockFormat(format);
 }
 
+// Qt keeps the backslash of a bar that is escaped within code in a table.
+void unescape_bars(QTextDocument& page) {
+  for (QTextCursor found = page.find("\\|"); !found.isNull(); found = page.find("\\|", found)) {
+    if (found.currentTable() != nullptr) found.insertText("|");
+  }
+}
+
 void style_table(QTextTable& table) {
   QTextTableFormat format = table.format();
   format.setBorder(1);
@@ -95,6 +102,7 @@ void style_page(QTextDocument& page) {
   edit.beginEditBlock();  // so that the page is laid out once
   page.setDocumentMargin(28);
   page.setIndentWidth(24);
+  unescape_bars(page);
   change_formats(page, styled_text);
   for (QTextBlock block = page.begin(); block.isValid(); block = block.next()) style_block(block);
   for (QTextFrame* frame : page.rootFrame()->childFrames()) {

@@ -52,6 +52,7 @@ class OptimaPanel final : public Panel {
                    return cell;
                  });
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     constexpr size_t kMostRowsInView = 4;
     table_->setFixedHeight(table_->horizontalHeader()->sizeHint().height() +
                            static_cast<int>(std::min(optima_.size(), kMostRowsInView)) *
