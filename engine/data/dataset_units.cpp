@@ -271,7 +271,9 @@ void Dataset::choose_stored_units(const Survey& survey) {
       if (!(std::abs(feature.to_stored(extreme)) <= kMaxStored))
         refuse_value(j, extreme, "over 1e16 typical deviations from the other rows");
     }
-    feature.deviation = feature.deviation > 0 && !feature.constant ? feature.deviation / unit_ : 1;
+    const bool varies = feature.deviation > 0 && !feature.constant;
+    // Beside a far wider column, the deviation or its square could underflow to zero.
+    feature.deviation = varies ? std::max(feature.deviation / unit_, kSmallestDeviation) : 1;
     describe_points(feature, spread);
   }
 }

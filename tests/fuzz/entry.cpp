@@ -1,6 +1,9 @@
 // libFuzzer's way into the parser that the variable KSTEP_PARSER names. Each input must be taken, and then be
 // usable, or be refused with an InputError or a MachineError. Any other exception ends the program as a
-// finding.
+// finding. Inputs must begin with the variable KSTEP_START if it is set, or a binary format would drift into
+// text.
+#include <zlib.h>
+
 #include <cmath>
 #include <cstdlib>
 #include <map>
@@ -57,6 +60,24 @@ void try_table(const std::string& path, Progress& progress) {
   fit_and_report(options_for(path, {"-k", "1"}), table, progress);
 }
 
+// A PNG with the right checksum after each chunk, without which libpng would refuse nearly every change.
+std::string with_png_checksums(std::string file) {
+  constexpr size_t kSignatureBytes = 8;
+  if (!file.starts_with("\x89PNG")) return file;
+  auto* bytes = reinterpret_cast<uint8_t*>(file.data());
+  // A chunk has four bytes of length, four of type, its data, and four of checksum. Numbers are big-endian.
+  for (size_t at = kSignatureBytes; at + 12 <= file.size();) {
+    size_t length = 0;
+    for (size_t i = 0; i < 4; ++i) length = length << 8 | bytes[at + i];
+    if (at + 12 + length > file.size()) break;
+    const uLong checksum = crc32_z(0, bytes + at + 4, length + 4);
+    for (size_t i = 0; i < 4; ++i)
+      bytes[at + 8 + length + i] = static_cast<uint8_t>(checksum >> (24 - 8 * i));
+    at += 12 + length;
+  }
+  return file;
+}
+
 void try_model(const std::string& path, Progress& progress) {
   fit_and_report(options_for(kData, {"--init", path}), nullptr, progress);
 }
@@ -94,12 +115,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
       {"script", [](const std::string& path, Progress&) { read_script(path); }},
       {"workspace", try_workspace}};
   static const char* const name = std::getenv("KSTEP_PARSER");
+  static const char* const start = std::getenv("KSTEP_START");
+  const std::string_view input(reinterpret_cast<const char*>(bytes), size);
+  if (start != nullptr && !input.starts_with(start)) return -1;  // which keeps it out of the corpus
   static const Scratch scratch;
   limit_threads(1);
   Progress progress;
   try {
     parsers.at(name != nullptr ? name : "table")(
-        scratch.write("input", {reinterpret_cast<const char*>(bytes), size}), progress);
+        scratch.write("input", with_png_checksums(std::string(input))), progress);
   } catch (const InputError&) {
     return 0;
   } catch (const MachineError&) {

@@ -28,6 +28,18 @@ TEST_CASE("conditions and a selection together leave rows out, and the rest keep
   CHECK(job.data().row_of(1) == 5);
 }
 
+TEST_CASE("a column whose typical deviation underflows beside a wider one still gets its mean") {
+  const double tiny = GENERATE(1e-320, 1e-200);
+  const std::string model = GENERATE("kmeans", "gmm");
+  CAPTURE(tiny, model);
+  Rig rig("-k 1 --backend cpu --model " + model,
+          table_of({{2 * tiny, 0}, {tiny, 0}, {tiny, 0}, {4e9, 1e17}}));
+  const Outcome outcome = rig.fit();
+  CHECK_THAT(rig.in_file_units(*outcome.last->model).means,
+             Catch::Matchers::Approx(Values{1e9, 2.5e16}).epsilon(1e-6));
+  CHECK(std::isfinite(outcome.score()));
+}
+
 TEST_CASE("a condition that leaves fewer than k rows is named") {
   const auto rows = table_of({{0}, {1}, {2}});
   CHECK_THROWS_WITH(Rig("-k 3 --where c0>0", rows), Contains("--where 'c0>0' leaves only 2 rows"));
