@@ -1,4 +1,5 @@
 // Delimited text, ARFF and counted text.
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "engine/base/errors.h"
@@ -21,6 +22,11 @@ TEST_CASE("every dialect gives the same table, without a note") {
     CHECK(chosen(from(text)) == kPlain);
     CHECK(notes(from(text)).empty());
   }
+}
+
+TEST_CASE("a row may begin with an empty cell although its delimiter is a comment's sign") {
+  const std::string sign = GENERATE("#", "%");
+  CHECK(chosen(from(fmt::format("sep={0}\nname{0}x{0}y\na{0}1.5{0}2\n{0}-3{0}4000\n", sign))) == kPlain);
 }
 
 TEST_CASE("what is skipped around the data is noted") {

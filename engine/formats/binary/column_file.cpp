@@ -30,6 +30,12 @@ void require(bool condition) {
   if (!condition) refuse_damaged();
 }
 
+// The library would cast any number.
+uint64_t count_in(const Json& object, const char* key) {
+  require(object.at(key).is_number_unsigned());
+  return object[key];
+}
+
 // Takes the description off the end of `bytes`.
 Json take_description(std::string_view& bytes) {
   uint64_t offset = 0;
@@ -45,9 +51,9 @@ Json take_description(std::string_view& bytes) {
 
 // Each text ends with a zero byte.
 std::shared_ptr<const Dictionary> dictionary_of(const Json& place, std::string_view bytes) {
-  const size_t first = place.at("first");
+  const size_t first = count_in(place, "first");
   require(first <= bytes.size());
-  std::string_view rest = bytes.substr(first, place.at("length"));
+  std::string_view rest = bytes.substr(first, count_in(place, "length"));
   auto texts = std::make_shared<Dictionary>();
   for (size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1))
     texts->push_back(rest.substr(0, end));
@@ -58,8 +64,8 @@ Field field_of(const Json& column, uint64_t rows, std::string_view bytes) {
   const std::string code = column.at("type");
   Field field{.name = column.at("name"),
               .type = parse_npy_type(code),
-              .first = column.at("first"),
-              .stride = column.at("stride"),
+              .first = count_in(column, "first"),
+              .stride = count_in(column, "stride"),
               .dates_are_classes = true};
   require(field.type.size > 0 && field.first <= bytes.size() &&
           field.type.size <= bytes.size() - field.first);
@@ -78,7 +84,7 @@ Table table_of(const FileContents& contents, const ReadRequest& request) {
   std::string_view bytes = contents.bytes;
   const Json description = take_description(bytes);
   require(description.at("version") == kVersion);
-  const uint64_t rows = description.at("rows");
+  const uint64_t rows = count_in(description, "rows");
   const Json& columns = description.at("columns");
   require(columns.is_array());
   if (rows == 0 || columns.empty()) {

@@ -69,6 +69,7 @@ bool is_comment(std::string_view line, Syntax syntax) {
     return false;  // a spreadsheet's error
   }
   if (line.size() < 2 || line[1] == ' ' || syntax.delimiter == kSpaces) return true;
+  if (cells[0].empty()) return false;  // the sign is the delimiter
   if (is_number_by_either_mark(cells[0].substr(1))) return !fits;
   return numbers == 0 || (cells[0].size() < 2 && !fits);
 }
