@@ -20,6 +20,7 @@ LONG = "fit blobs:n=300 -k 8 --stop never --max-iter $N"
 RESTARTS = "fit blobs:n=300 -k 8 --restarts $N"
 PICTURE = "--size 640x480 -o a.png"
 SCRIPTED = f"render blobs:n=$N,d=8 {FIT} --script a.txt {PICTURE}"
+CIRCLE = "{print 9 * cos(6.28 * $1 / n), 9 * sin(6.28 * $1 / n)}"
 REFINE = "--init random --refine"
 
 
@@ -65,8 +66,7 @@ JOBS = [
     (
         "Corners of a lasso",
         1_000,
-        "seq $N | awk '{a = 6.28 * $1 / '$N'; printf \" %g %g\", 9 * cos(a), 9 * sin(a)}' "
-        "| sed 's/^/selection lasso/' >a.txt",
+        f"echo selection lasso $(seq $N | awk -v n=$N '{CIRCLE}') >a.txt",
         SCRIPTED.replace("$N", "1000000"),
     ),
     (
