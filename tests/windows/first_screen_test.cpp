@@ -40,7 +40,7 @@ TEST_CASE("the manual opens from Help, follows its links, and is searched") {
   CHECK(pages.currentItem()->text() == "Workbench");
   CHECK(page.verticalScrollBar()->value() > page.verticalScrollBar()->maximum() / 2);
   const QTextCursor picture = page.document()->find(QString(QChar::ObjectReplacementCharacter));
-  CHECK(picture.charFormat().toImageFormat().width() > page.width() / 2);
+  CHECK(picture.charFormat().toImageFormat().width() > page.width() / 2.0);
   CHECK(page.horizontalScrollBar()->maximum() == 0);
   page.setSource(QUrl("../assets/trace/kstep_trace.h"));
   CHECK_THAT(text(), Contains("#include <stdio.h>"));
