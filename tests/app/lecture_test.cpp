@@ -19,8 +19,11 @@ class Lectern {
     run_shell(scratch,
               fmt::format("XDG_STATE_HOME=$PWD kstep present --size {}x{} {} >log 2>&1 & echo $! >pid",
                           size.width, size.height, arguments));
-    window_ =
-        trim(run_shell(scratch, "timeout 100 xdotool search --sync --onlyvisible --name '^kstep$'").out);
+    // The window of the test before may not have closed yet.
+    window_ = trim(
+        run_shell(scratch,
+                  "timeout 100 xdotool search --sync --onlyvisible --all --pid $(cat pid) --name '^kstep$'")
+            .out);
     send("windowfocus --sync " + window_);
     until([] { return true; });
   }
@@ -165,7 +168,7 @@ TEST_CASE("the lecture on EM can be given at 1024 × 768 and handed out, by keys
   CHECK_THAT(turn_to(9, "−276.360"), Contains(">density<") && Contains(">responsibility<"));
   CHECK_THAT(turn_to(12, "EM iteration 1"), Contains("Ellipses at 1σ") && Contains("(standardised)"));
   turn_to(15, "EM converged");
-  CHECK_THAT(turn_to(16, "KL = 0<"), !Contains(">KL gap<"));
+  turn_to(16, ">lower bound<");  // the panels are to show the points all the same
 
   const std::string pdf = l.written_by("ctrl+p", "steps");
   CHECK_THAT(
