@@ -18,6 +18,7 @@ dependencies:
   - font-inter
   - font-ttf-source-code-pro
   - fontconfig
+  - glib
   - harfbuzz
   - imgui
   - libegl-devel

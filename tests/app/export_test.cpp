@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "app/canvas/export/html/step_ranges.h"
+#include "app/scene/markup.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/pixels.h"
@@ -49,6 +50,13 @@ TEST_CASE("a PNG is the screen less its controls, and an SVG looks the same") {
   CHECK(share_differing(plot_of(png), plot_of(image_of_png(scratch.read("b.png"))), 60) < 0.003);
   CHECK((scratch.read("a.svg").find("<image") != std::string::npos) ==
         (screen.app.workspace.job()->data().n() > 50000));
+}
+
+TEST_CASE("markup holds only characters that XML allows") {
+  CHECK(escaped("a<é>&😀") == "a&lt;é&gt;&amp;😀");
+  CHECK(escaped("<\x80") == "&lt;\uFFFD");
+  CHECK(escaped(std::string("a\0b\n\uFFFF", 7)) == "a\uFFFDb\uFFFD\uFFFD");
+  CHECK(escaped({}).empty());
 }
 
 TEST_CASE("names stay text in an SVG, and a file's name never reaches a shell") {
