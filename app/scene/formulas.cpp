@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/scene/chart/axis.h"
+#include "app/scene/scene.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -19,7 +20,7 @@ std::string point_text(std::span<const double> mean, double factor, const View& 
   std::vector<std::string> parts;
   for (size_t j = 0; j < std::min<size_t>(mean.size(), 2); ++j) {
     const Feature& feature = data.features()[j];
-    const bool is_standardised = view.shows(Layer::standard_units) && !feature.constant;
+    const bool is_standardised = view.shows(Layer::standard_units) && can_be_standardised(feature);
     parts.push_back(number(factor * (is_standardised ? (mean[j] - feature.mean) / std::sqrt(feature.variance)
                                                      : feature.to_file(mean[j])),
                            3));

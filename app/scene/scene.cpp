@@ -41,7 +41,7 @@ void add_ticks_and_grid(Scene& scene) {
 Axis standardised(Axis axis, const Dataset& data) {
   if (axis.column < 0 || axis.weights.size() != data.d()) return axis;
   const Feature& feature = data.features()[static_cast<size_t>(axis.column)];
-  if (feature.constant || !(feature.variance > 0)) return axis;
+  if (!can_be_standardised(feature)) return axis;
   axis.title = feature.name + " (standardised)";
   axis.step = 1 / std::sqrt(feature.variance);
   axis.origin = -feature.mean * axis.step;

@@ -135,6 +135,8 @@ struct Scene {
   }
 };
 
+inline bool can_be_standardised(const Feature& feature) { return !feature.constant && feature.variance > 0; }
+
 // The plane as its axes are labelled in this view. `data` is what it is a plane of.
 Plane labelled_plane(const Plane& plane, const View& view, const Dataset& data);
 std::vector<Tick> vertical_ticks(const Camera& camera, const Plane& plane, float scale);
