@@ -1,8 +1,11 @@
 // The CPU's vector kernels, on each instruction set that this machine has, against the scalar formulas.
 #include <fmt/format.h>
 #include <hwy/targets.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <fstream>
 
 #include "engine/backends/float32/exact_sums.h"
 #include "engine/backends/float32/packed_model.h"
@@ -86,6 +89,36 @@ TEST_CASE("bounds on distances change no label, however the centroids move") {
       CHECK((got.means == wanted[i].means));
     }
   }
+}
+
+// Lets the process map only so many more bytes, for as long as it lives.
+class AddressSpaceLimit {
+ public:
+  explicit AddressSpaceLimit(uint64_t more_bytes) {
+    uint64_t mapped_pages = 0;
+    std::ifstream("/proc/self/statm") >> mapped_pages;
+    getrlimit(RLIMIT_AS, &before_);
+    const rlimit lower{mapped_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) + more_bytes,
+                       before_.rlim_max};
+    REQUIRE(setrlimit(RLIMIT_AS, &lower) == 0);
+  }
+  ~AddressSpaceLimit() { setrlimit(RLIMIT_AS, &before_); }
+  AddressSpaceLimit(const AddressSpaceLimit&) = delete;
+  AddressSpaceLimit& operator=(const AddressSpaceLimit&) = delete;
+
+ private:
+  rlimit before_{};
+};
+
+TEST_CASE("a pass that has no room for the bounds on distances gives the same sums without them") {
+  Rig rig("blobs:n=1e6,d=64,k=16 -k 256 --init first --max-iter 0 --backend cpu");
+  const ModelPtr model = rig.fit().first->model;
+  const Sums wanted = rig.backend->assign(*model, nullptr, rig.progress);
+  const std::unique_ptr<Backend> fresh = rig.job.device().make_backend();
+  const AddressSpaceLimit limit(50'000'000);  // the bounds would take 68 MB or more
+  const Sums got = fresh->assign(*model, nullptr, rig.progress);
+  CHECK(got.sizes == wanted.sizes);
+  CHECK((got.means == wanted.means));
 }
 
 // The marks `now` of a picture of two-dimensional points, bin by bin.

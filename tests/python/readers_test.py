@@ -174,6 +174,8 @@ class ColumnFile(PackageCase):
             {"rows": 3},
             {"version": 2},
             {"first": -1},
+            {"first": 8.5},
+            {"stride": 1e300},
             {"stride": 2**63},
             {"type": "<f4"},
             {"name": None},
