@@ -33,6 +33,12 @@ QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, QWidget* stretched)
   return row;
 }
 
+// Whole numbers of four digits have no comma, since they are often years.
+std::string statistic_text(double value) {
+  if (value != std::round(value) || std::abs(value) >= 1e15) return rounded(value, 4);
+  return std::abs(value) < 1e4 ? std::to_string(std::lround(value)) : to_resolution(value, 1);
+}
+
 QString kind_text(const Column& column) {
   if (column.kind == ColumnKind::number) return column.fault.empty() ? "numbers" : "numbers, with a fault";
   if (!column.levels.empty()) return qt("text, " + counted(column.levels.size(), "value"));
@@ -281,9 +287,7 @@ void ImportDialog::show_columns() {
         if (reading_.spreads.empty() || reading_.spreads[i].count == 0) return Cell{};
         const ColumnSpread& spread = reading_.spreads[i];
         const double value = field == 3 ? spread.least : field == 4 ? spread.most : spread.deviation();
-        return Cell{qt(value == std::round(value) && std::abs(value) < 1e15 ? to_resolution(value, 1)
-                                                                            : rounded(value, 4)),
-                    true, colour};
+        return Cell{qt(statistic_text(value)), true, colour};
       });
   show_warnings();
 }

@@ -1,6 +1,7 @@
 // The look of a page of the manual. Qt applies no style sheet to Markdown.
 #include <QApplication>
 #include <QImage>
+#include <QImageReader>
 #include <QPalette>
 #include <QRegularExpression>
 #include <QTextBlock>
@@ -95,6 +96,14 @@ void style_table(QTextTable& table) {
   table.setFormat(format);
 }
 
+// The pages do not play clips, and a clip's end shows its result.
+QImage last_frame(const QString& path) {
+  QImageReader reader(path);
+  QImage frame = reader.read();
+  for (int left = reader.imageCount() - 1; left > 0; --left) reader.read(&frame);
+  return frame;
+}
+
 }  // namespace
 
 void style_page(QTextDocument& page) {
@@ -116,7 +125,7 @@ void fit_pictures(QTextDocument& page, const QUrl& source, int width_px, double 
     if (!format.isImageFormat()) return format;
     QTextImageFormat picture = format.toImageFormat();
     const QUrl file = source.resolved(picture.name());
-    const QImage whole(file.toLocalFile());
+    const QImage whole = last_frame(file.toLocalFile());
     const QTextTable* table = QTextCursor(block).currentTable();
     const int room_px = table != nullptr ? width_px / table->columns() - 2 * (kCellPaddingPx + 1) : width_px;
     const int width = std::min(whole.width(), room_px);
