@@ -34,5 +34,6 @@ RichText parse_rich_text(std::string_view markup);
 
 // The characters alone.
 std::string plain_text(std::span<const TextRun> runs);
+inline std::string without_markup(std::string_view markup) { return plain_text(parse_rich_text(markup)); }
 
 }  // namespace kstep

@@ -6,6 +6,7 @@
 
 #include "app/view/chart_kind.h"
 #include "app/view/pane.h"
+#include "app/view/rich_text.h"
 #include "app/view/row_table.h"
 #include "engine/findings/findings.h"
 #include "engine/raster/column_colours.h"
@@ -95,6 +96,9 @@ struct Slide {
   bool has_markup = false;  // the heading and the text may hold emphasis and mathematics
   size_t page = 0;
   size_t pages = 0;
+
+  std::string plain_heading() const { return has_markup ? without_markup(heading) : heading; }
+  std::string plain_text() const { return has_markup ? without_markup(text) : text; }
 };
 
 struct View {

@@ -6,8 +6,10 @@
 #include <QMouseEvent>
 #include <QWheelEvent>
 
+#include "app/scene/caption.h"
 #include "app/workbench/widgets/widgets.h"
 #include "engine/base/errors.h"
+#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -18,6 +20,19 @@ void copy_to_clipboard(const Image& image) {
   const QImage view(reinterpret_cast<const uchar*>(image.pixels.data()), image.width, image.height,
                     QImage::Format_RGBA8888);
   QGuiApplication::clipboard()->setImage(view.copy());
+}
+
+std::string spoken_text(const Workspace& workspace) {
+  if (const std::optional<Problem>& problem = workspace.notifications().problem())
+    return as_fields(problem->message);
+  const RenderedStep& rendered = workspace.rasterizer().rendered();
+  if (!rendered.step) return "";
+  const View& view = workspace.view();
+  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
+  std::vector<std::string> lines = {caption.headline, caption.warning, caption.detail};
+  if (view.slide) lines.insert(lines.end(), {view.slide->plain_heading(), view.slide->plain_text()});
+  std::erase(lines, "");
+  return join(lines, "\n");
 }
 
 }  // namespace
@@ -40,6 +55,12 @@ CanvasWidget::~CanvasWidget() {
   makeCurrent();
   canvas_.reset();
   doneCurrent();
+}
+
+void CanvasWidget::describe_for_screen_readers() {
+  // A screen reader speaks each time that this is set.
+  if (const QString spoken = qt(spoken_text(workspace_)); spoken != accessibleDescription())
+    setAccessibleDescription(spoken);
 }
 
 void CanvasWidget::initializeGL() {

@@ -17,6 +17,8 @@ class CanvasWidget : public QOpenGLWidget {
 
   // Has the workspace updated soon, and a frame drawn if the window can be seen.
   void wake();
+  // Gives a screen reader the problem, or else the caption and the lesson's page.
+  void describe_for_screen_readers();
 
   const Canvas* canvas() const { return canvas_.get(); }  // null until the widget is first shown
   Canvas* canvas() { return canvas_.get(); }

@@ -1,30 +1,23 @@
 // The workbench's window: lays out the panels and keeps them in step with the workspace.
 #include "app/workbench/main_window.h"
 
-#include <fmt/format.h>
-
-#include <QAbstractSpinBox>
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
 #include <QDragEnterEvent>
 #include <QLabel>
-#include <QLineEdit>
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
 #include <QSplitter>
-#include <QStatusBar>
 #include <QTabBar>
 #include <QVBoxLayout>
 
-#include "app/scene/caption.h"
-#include "app/view/rich_text.h"
 #include "app/workbench/canvas_widget.h"
 #include "app/workbench/dialogs/import_dialog.h"
 #include "app/workbench/manual/manual.h"
+#include "app/workbench/status_bar.h"
+#include "app/workbench/widgets/control_input.h"
 #include "app/workbench/widgets/style.h"
-#include "engine/base/text.h"
 
 namespace kstep {
 namespace {
@@ -50,23 +43,6 @@ QString dropped_file(const QMimeData* data) {
   return data->hasUrls() ? data->urls().value(0).toLocalFile() : QString();
 }
 
-// What the canvas says, for a screen reader.
-std::string spoken_text(const Workspace& workspace) {
-  if (const std::optional<Problem>& problem = workspace.notifications().problem())
-    return as_fields(problem->message);
-  const RenderedStep& rendered = workspace.rasterizer().rendered();
-  if (!rendered.step) return "";
-  const View& view = workspace.view();
-  const Caption caption = caption_of(*rendered.step, view, rendered.dataset->data);
-  std::vector<std::string> lines = {caption.headline, caption.warning, caption.detail};
-  if (view.slide) {
-    for (const std::string& text : {view.slide->heading, view.slide->text})
-      lines.push_back(view.slide->has_markup ? plain_text(parse_rich_text(text)) : text);
-  }
-  std::erase(lines, "");
-  return join(lines, "\n");
-}
-
 }  // namespace
 
 MainWindow::MainWindow(Script script)
@@ -88,19 +64,7 @@ MainWindow::MainWindow(Script script)
   splitter_->setStretchFactor(1, 1);
   setCentralWidget(splitter_);
 
-  status_ = make_label("");
-  status_->setObjectName("status");
-  notice_ = make_label("");
-  for (QLabel* label : {status_, notice_}) {
-    label->setWordWrap(false);
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    label->ensurePolished();
-    label->setFixedHeight(label->fontMetrics().height());  // or a name in a taller script resizes the canvas
-  }
-  notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  statusBar()->addWidget(status_, 1);
-  statusBar()->addWidget(notice_, 1);
-  statusBar()->setSizeGripEnabled(false);
+  setStatusBar(status_bar_ = new StatusBar);
 
   // What a window manager may add is not known until the window is shown.
   constexpr QSize kFrame(8, 44);
@@ -110,6 +74,7 @@ MainWindow::MainWindow(Script script)
     splitter_->setMinimumWidth(kFormsWidth + canvas_->minimumWidth());
   resize(QSize(1600, 940).boundedTo(room));
   canvas_->setFocus();
+  qApp->installEventFilter(new ControlInput(canvas_));
   qApp->installEventFilter(this);
   refresh_timer_.setSingleShot(true);
   connect(&refresh_timer_, &QTimer::timeout, this, [this] { refresh(); });
@@ -286,7 +251,8 @@ void MainWindow::after_update() {
 void MainWindow::refresh() {
   since_refresh_ = {};
   if (theme_ != workspace_.view().theme) apply_theme(theme_of(*(theme_ = workspace_.view().theme)));
-  refresh_status();
+  status_bar_->refresh(workspace_, *canvas_->canvas());
+  canvas_->describe_for_screen_readers();
   documents_.refresh();
   if (workspace_.player().playing()) canvas_->update();  // so that the window is composed once for both
   const Job* job = workspace_.job();
@@ -331,33 +297,6 @@ void MainWindow::follow_workspace_in_tabs() {
     tabs_->open(kFindingsTab);
 }
 
-void MainWindow::refresh_status() {
-  const std::optional<Problem>& problem = workspace_.notifications().problem();
-  notice_->setText(problem ? QString() : qt(workspace_.notifications().notice()));
-  // A screen reader speaks each time that this is set.
-  if (const QString spoken = qt(spoken_text(workspace_)); spoken != canvas_->accessibleDescription())
-    canvas_->setAccessibleDescription(spoken);
-  const Job* job = workspace_.job();
-  if (job == nullptr) return;
-  const Canvas& canvas = *canvas_->canvas();
-  const char* const kinds[] = {"", "CUDA", "CPU", "Reference"};
-  const BackendKind kind = job->working_backend();
-  const Dataset& fitted = job->data();
-  const std::string rows = fitted.view().left_out.empty()
-                               ? counted(fitted.n(), "row")
-                               : grouped(fitted.n()) + " of " + counted(fitted.point_set()->size(), "row");
-  std::string text =
-      fmt::format("{}  ·  {} ({}), {}", rows, kinds[static_cast<size_t>(kind)],
-                  kind == job->device().kind ? job->device().name : "the GPU failed", canvas.route().name());
-  if (job->device().in_double && kind != BackendKind::reference) text += ", double precision";
-  if (kind == BackendKind::cuda && !canvas.route().why_not.empty())
-    text += " (" + canvas.route().why_not + ")";
-  if (workspace_.player().pass_ms() > 0)
-    text += fmt::format("  ·  step {} ms", rounded(workspace_.player().pass_ms(), 2));
-  text += fmt::format("  ·  frame {} ms", rounded(canvas.frame_ms(), 2));
-  status_->setText(qt(text));
-}
-
 // While a cluster is selected, F2 names it, and otherwise it opens the gallery of lessons.
 bool MainWindow::takes_rename_key(const QEvent& event) const {
   if (event.type() != QEvent::ShortcutOverride && event.type() != QEvent::KeyPress) return false;
@@ -366,41 +305,11 @@ bool MainWindow::takes_rename_key(const QEvent& event) const {
          !view.slide && !view.modal_layer() && !tabs_->visibleRegion().isEmpty();
 }
 
-// The stepping keys are the window's shortcuts, but a control that has the keyboard keeps those it needs.
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
-  if (watched->isWidgetType() && takes_rename_key(*event)) {
-    if (event->type() == QEvent::KeyPress) rename_cluster();
-    event->accept();
-    return true;
-  }
-  const bool is_spin = qobject_cast<QAbstractSpinBox*>(watched) != nullptr;
-  if (event->type() == QEvent::Wheel && (is_spin || qobject_cast<QComboBox*>(watched) != nullptr)) {
-    event->ignore();  // it scrolls the form; to change a setting by accident would start the run again
-    return true;
-  }
-  if (event->type() == QEvent::MouseButtonRelease && is_spin)
-    canvas_->setFocus();  // after a click on its arrows
-
-  QWidget* focus = QApplication::focusWidget();
-  if (watched != focus || focus == canvas_ || focus == nullptr || focus->window() != this) return false;
-  if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyRelease) return false;
-  if (focus->property(kTakesWords).toBool()) return false;
-  const int key = static_cast<QKeyEvent*>(event)->key();
-  const bool is_number_field = is_spin || qobject_cast<QLineEdit*>(focus) != nullptr;
-  if (event->type() == QEvent::KeyRelease) {
-    if (is_number_field && (key == Qt::Key_Return || key == Qt::Key_Enter)) canvas_->setFocus();
-    return false;
-  }
-  if (key == Qt::Key_Escape ||
-      (is_number_field && (key == Qt::Key_Space || key == Qt::Key_PageDown || key == Qt::Key_PageUp))) {
-    canvas_->setFocus();
-    return true;  // unaccepted, so the shortcut fires
-  }
-  // In the table of rows, Delete would seem to mean the rows, and must not delete the selected cluster.
-  if (static_cast<QKeyEvent*>(event)->matches(QKeySequence::Delete) && focus->objectName() == "rows-grid")
-    event->accept();
-  if (key == Qt::Key_Space || (key >= Qt::Key_Home && key <= Qt::Key_Down)) event->accept();
-  return event->isAccepted();
+  if (!watched->isWidgetType() || !takes_rename_key(*event)) return false;
+  if (event->type() == QEvent::KeyPress) rename_cluster();
+  event->accept();
+  return true;
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

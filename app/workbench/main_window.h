@@ -15,6 +15,7 @@ class QSplitter;
 namespace kstep {
 
 class CanvasWidget;
+class StatusBar;
 
 class MainWindow : public QMainWindow {
  public:
@@ -55,7 +56,6 @@ class MainWindow : public QMainWindow {
   void follow_workspace_in_tabs();
   void after_update();
   void refresh();
-  void refresh_status();
 
   Workspace workspace_;
   Documents documents_{*this};
@@ -69,8 +69,7 @@ class MainWindow : public QMainWindow {
   bool in_lesson_ = false;
   bool dock_was_open_ = false;  // before the lesson
   bool plots_objective_ = true;
-  QLabel* status_ = nullptr;
-  QLabel* notice_ = nullptr;
+  StatusBar* status_bar_ = nullptr;
   QLabel* finding_count_ = nullptr;
   Changes<std::shared_ptr<const Finding>> marked_finding_;
   Changes<uint64_t> watches_;

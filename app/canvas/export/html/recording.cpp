@@ -11,7 +11,6 @@
 #include "app/scene/drawing/svg_writer.h"
 #include "app/scene/markup.h"
 #include "app/scene/point_text.h"
-#include "app/view/rich_text.h"
 #include "engine/base/text.h"
 #include "engine/formats/cell_text.h"
 
@@ -108,10 +107,7 @@ Json clusters_of(const RenderedStep& rendered, const ClusterNames& names, const 
 }
 
 Json page_of(const Slide& slide) {
-  const auto plain = [&](const std::string& text) {
-    return slide.has_markup ? plain_text(parse_rich_text(text)) : text;
-  };
-  return {{"number", slide.page + 1}, {"heading", plain(slide.heading)}, {"text", plain(slide.text)}};
+  return {{"number", slide.page + 1}, {"heading", slide.plain_heading()}, {"text", slide.plain_text()}};
 }
 
 // The lines of text that were drawn above the plot.
