@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kstep VERSION 0.1.0 LANGUAGES C CXX)
+project(kstep VERSION 0.2.0 LANGUAGES C CXX)
 
 option(KSTEP_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(KSTEP_WINDOWS "Build the workbench and the presenter, which need Qt and GLFW" ON)

@@ -11,7 +11,7 @@ from ._sklearn import sklearn_steps
 from ._windows import View, show, watch
 from .trace import Trace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CheckResult",
