@@ -311,9 +311,9 @@ int run(const std::vector<std::string>& arguments) {
     print_self_test(window_system());
     return 0;
   }
-  const Launch launch = Launch::from_arguments(arguments);
-  Script script = launch.script(ThemeKind::light,
-                                launch.theme.empty() ? Script{{cmd::SetTheme{ThemeKind::light}}} : Script());
+  Launch launch = Launch::from_arguments(arguments);
+  if (launch.theme.empty()) launch.theme = "light";  // also for a workspace that was saved dark
+  Script script = launch.script(ThemeKind::light);
   return show(open_window(launch.parsed_size().value_or(Size{1280, 720})), std::move(script), launch);
 }
 

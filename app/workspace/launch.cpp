@@ -65,7 +65,9 @@ Script Launch::script(ThemeKind usual_theme, const Script& setup) const {
   open.data_path = data_path;
   open.as_copy = !copy.empty();
   Script lines = {{set_theme}, {open}};
-  if (!theme.empty()) lines.push_back({set_theme});  // again, since a workspace brings its own
+  // These can bring their own theme. After plain data, this would undo a choice that was made while it
+  // loaded.
+  if (!theme.empty() && (is_workspace_path(location) || is_lesson(location))) lines.push_back({set_theme});
   lines.insert(lines.end(), setup.begin(), setup.end());
   if (!page.empty()) lines.push_back(flag_as_command("--page", {"page", page}));
   if (to_gallery) lines.push_back({cmd::ShowLayer{Layer::lessons}});

@@ -220,5 +220,16 @@ TEST_CASE("a window gets the options that the command line had, switches too") {
   CHECK((Launch::from_arguments(launch.to_arguments()).options == launch.options));
 }
 
+TEST_CASE("a theme that was asked for is set again only after a file that can bring its own") {
+  const auto times_set = [](const std::string& location) {
+    return std::ranges::count_if(Launch{.options = {{location}}, .theme = "light"}.script(ThemeKind::dark),
+                                 [](const ScriptLine& line) {
+                                   return command_as<cmd::SetTheme, ViewCommand>(line.command) != nullptr;
+                                 });
+  };
+  CHECK(times_set("data.csv") == 1);
+  CHECK(times_set("saved.kstep") == 2);
+}
+
 }  // namespace
 }  // namespace kstep::test
