@@ -81,6 +81,7 @@ struct PointLayer {
 // A centroid's number, and the badges that it wears.
 struct Tag {
   Vec2 centre_px;
+  Vec2 text_px;  // beside the disc if another disc covers its centre
   std::string text;
   Colour text_colour;
   bool badged = false;  // it has collapsed or is singular

@@ -118,5 +118,15 @@ TEST_CASE("a legend lists fifty long names whole, and says how many of five hund
   CHECK(std::ranges::count(texts, fmt::format("and {} more", 500 - listed)) == 1);
 }
 
+TEST_CASE("the number of a centroid that another covers stands beside both discs") {
+  Screen screen(800, 600);
+  screen.give("open sample:faithful -k 2 --scale standard; move 0 3 70");
+  screen.give(GENERATE("move 1 3 70", "move 1 3.03 70"));
+  const Scene& scene = screen.canvas.scene();
+  REQUIRE(scene.tags.size() == 2);
+  CHECK(scene.tags[0].text_px.x < scene.tags[0].centre_px.x - scene.disc_radius_px);
+  CHECK((scene.tags[1].text_px - scene.tags[1].centre_px).length() == 0);
+}
+
 }  // namespace
 }  // namespace kstep::test

@@ -242,7 +242,7 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
     pen.dot(handle.at_px, 3, pen.theme.canvas);
   }
   for (const Tag& tag : scene.tags) {
-    pen.text(scene.scale < pen.scale ? Font::script : Font::tag, tag.centre_px, {0.5F, 0.5F}, tag.text_colour,
+    pen.text(scene.scale < pen.scale ? Font::script : Font::tag, tag.text_px, {0.5F, 0.5F}, tag.text_colour,
              tag.text);
     if (tag.frozen) {  // a snowflake
       const Vec2 flake = tag.centre_px + Vec2{1, 1} * scene.disc_radius_px;

@@ -83,6 +83,32 @@ std::vector<size_t> drawing_order(const LayerContext& context) {
   return order;
 }
 
+// A disc is drawn over the earlier ones. The number of a covered disc moves out to its free side or, if there
+// is no room there, is left out.
+std::vector<Tag> uncovered_tags(const Scene& scene, Colour outside_colour) {
+  const double clearance_px = scene.disc_radius_px + 9 * scene.scale;
+  std::vector<Tag> kept;
+  for (auto tag = scene.tags.begin(); tag != scene.tags.end(); ++tag) {
+    const auto cover = std::find_if(tag + 1, scene.tags.end(), [&](const Tag& later) {
+      return (later.centre_px - tag->centre_px).length() < 1.4 * scene.disc_radius_px;
+    });
+    Tag placed = *tag;
+    if (cover != scene.tags.end()) {
+      const Vec2 away = tag->centre_px - cover->centre_px;
+      placed.text_px =
+          tag->centre_px + (away.length() > 1 ? away * (1 / away.length()) : Vec2{-1, 0}) * clearance_px;
+      placed.text_colour = outside_colour;
+      const auto is_in_the_way = [&](const Tag& other) {
+        return (other.text_px - placed.text_px).length() < clearance_px - 1;
+      };
+      if (std::ranges::any_of(scene.tags, is_in_the_way) || std::ranges::any_of(kept, is_in_the_way))
+        continue;
+    }
+    kept.push_back(std::move(placed));
+  }
+  return kept;
+}
+
 }  // namespace
 
 void add_centroids(const LayerContext& context) {
@@ -108,16 +134,14 @@ void add_centroids(const LayerContext& context) {
     if (!scene.camera.plot_px.grown(scene.disc_radius_px).contains(centre)) continue;
     scene.centroids.push_back({context.to.id(c), centre, centre});
     if (radius < kLeastNumberedRadius) continue;
-    // This disc is drawn over the earlier ones, and so it hides their numbers too.
-    std::erase_if(scene.tags, [&](const Tag& tag) {
-      return (tag.centre_px - centre).length() < 1.4 * scene.disc_radius_px;
-    });
     scene.tags.push_back({.centre_px = centre,
+                          .text_px = centre,
                           .text = std::to_string(context.shown_id(c)),
                           .text_colour = empty ? context.theme().text : text_colour_on(context.colour_of(c)),
                           .badged = step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
                           .frozen = context.to.frozen(c)});
   }
+  scene.tags = uncovered_tags(scene, context.theme().text);
 }
 
 void add_trails(const LayerContext& context, std::span<const Model* const> past) {
