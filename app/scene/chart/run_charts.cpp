@@ -158,7 +158,7 @@ Chart objective_over(const RunChartSource& run, Positions positions) {
               .x = half_step_axis(positions.first, positions.end - 1),
               .y = {.relative_noise = kObjectiveNoise},
               .series = {std::move(series)},
-              .remark = "It is known from the first " + titles_of(step).assignment + " on"};
+              .remark = "Known after the first " + titles_of(step).assignment};
   Value value = step.objective;
   switch (step.stage) {
     case Stage::kmeans: break;

@@ -94,6 +94,7 @@ class ClusterTable final : public ClusterList {
     column->addWidget(table_, 1);
     column->addWidget(agreement_);
     column->addWidget(hint_);
+    hint_->hide();  // until there is a run
     column->addStretch(0);
     for (QLabel* label : {agreement_, hint_}) label->setContentsMargins(4, 0, 4, 0);
 
@@ -211,8 +212,7 @@ class ClusterTable final : public ClusterList {
   QLabel* agreement_ = make_label("");
   QLabel* hint_ = make_label(
       "Click a cluster for its details, or double-click to name it. Means are in the units of their "
-      "headings, and moves in "
-      "those that are fitted.",
+      "headings, and moves in those that are fitted.",
       "quiet");
 };
 

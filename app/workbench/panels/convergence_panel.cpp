@@ -47,6 +47,7 @@ class StopCharts final : public ChartRow {
           issue(cmd::Seek{ended_at_});
           issue(cmd::KeepGoing{});
         })) {
+    more_->hide();  // until there is a run
     head_->addWidget(more_);
   }
 

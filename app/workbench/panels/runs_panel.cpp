@@ -94,7 +94,8 @@ class RunsPanel final : public Panel {
     }
     if (column == kOrigin) {
       const bool collapsed = tip.collapsed_count() > 0;
-      return {qt(fmt::format("{}k = {}, {}{}", collapsed ? "collapsed, " : "", tip.model->k(),
+      return {qt(fmt::format("{}{}{}{}", collapsed ? "collapsed, " : "",
+                             differ_in_k_ ? fmt::format("k = {}, ", tip.model->k()) : "",
                              other_data ? "other data or scale, " : "", run->description)),
               false, qt(collapsed ? theme.warning : theme.secondary_text)};
     }
@@ -105,6 +106,9 @@ class RunsPanel final : public Panel {
     const Step& first_tip = *selection_.runs.front()->steps().back();
     const bool mixed = std::ranges::any_of(
         selection_.runs, [&](const RunPtr& run) { return run->steps().back()->stage != first_tip.stage; });
+    differ_in_k_ = std::ranges::any_of(selection_.runs, [&](const RunPtr& run) {
+      return run->steps().back()->model->k() != first_tip.model->k();
+    });
     const QString score = mixed ? "score" : qt(titles_of(first_tip).short_objective);
     model_->show(selection_.runs.size(), {{"run"}, {"vs"}, {score, true}, {}, {"origin"}},
                  [this, &theme, mixed](size_t row, size_t column) {
@@ -119,6 +123,7 @@ class RunsPanel final : public Panel {
 
   Changes<std::tuple<uint64_t, StepPtr, StepPtr, StepPtr, const Theme*>> changes_;
   RunSelection selection_;
+  bool differ_in_k_ = false;
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("runs", model_);
   QLabel* origin_ = make_label("");
