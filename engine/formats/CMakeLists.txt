@@ -7,7 +7,8 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(images REQUIRED IMPORTED_TARGET libexif libjpeg libpng)
 
 kstep_library(formats
-  SOURCES binary/array.cpp binary/netcdf.cpp binary/netcdf_attributes.cpp binary/npy.cpp binary/npz.cpp
+  SOURCES binary/array.cpp binary/netcdf.cpp binary/netcdf_attributes.cpp binary/netcdf_variables.cpp
+          binary/npy.cpp binary/npz.cpp
           builtin/generators.cpp builtin/samples.cpp cell_text.cpp columns.cpp encoding.cpp gzip_stream.cpp input.cpp
           source.cpp text/arff.cpp text/block.cpp text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp
           text/layout.cpp text/libsvm.cpp text/orange.cpp text/records.cpp text/rows.cpp text/spellings.cpp

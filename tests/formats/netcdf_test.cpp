@@ -1,6 +1,10 @@
-// NetCDF's attributes and its variables of text.
+// NetCDF's attributes, its variables of text, and the process in which its library runs.
 #include <netcdf.h>
+#include <unistd.h>
 
+#include <csignal>
+
+#include "engine/base/forked_writer.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
 
@@ -68,6 +72,45 @@ TEST_CASE("strings along the rows are columns of text") {
   CHECK(table.columns[1].levels == Texts{"oak"});
   CHECK(table.columns[1].missing == 1);
   CHECK(texts(table, 2) == Texts{"a", "bb", "c"});
+}
+
+TEST_CASE("a header that makes netCDF-C 4.9 crash is refused") {
+  // A classic file with no records, which claims 0x7F000001 dimensions.
+  const Scratch scratch;
+  const std::string path =
+      scratch.write("a.nc", std::string("CDF\1\0\0\0\0\0\0\0\12\177\0\0\1", 16) + std::string(200, '\0'));
+  CHECK_THROWS_WITH(open({path}), Contains("NetCDF"));
+}
+
+TEST_CASE("a forked writer's bytes arrive whole, up to its crash or its endless loop") {
+  const bool crashes = GENERATE(true, false);
+  const std::string sent = repeated("0123456789", 300'000);
+  ForkedWriter writer(
+      [&](const TextSink& write) {
+        write("");
+        write(sent.substr(0, 7));
+        write(sent.substr(7));
+        while (true) std::raise(crashes ? SIGSEGV : 0);
+      },
+      0.5);
+  const Progress progress;
+  std::string got(sent.size(), ' ');
+  CHECK(writer.read(got.data(), 3, progress));
+  CHECK(writer.read(&got[3], got.size() - 3, progress));
+  CHECK((got == sent));
+  CHECK_FALSE(writer.read(got.data(), 1, progress));
+}
+
+TEST_CASE("a forked writer's errors keep their kind, and the wait for it can be cancelled") {
+  Progress progress;
+  const auto read_from = [&](const std::function<void(const TextSink&)>& work) {
+    char byte = 0;
+    ForkedWriter(work, 1000).read(&byte, 1, progress);
+  };
+  CHECK_THROWS_AS(read_from([](const TextSink&) { throw InputError("bad"); }), InputError);
+  CHECK_THROWS_AS(read_from([](const TextSink&) { throw std::bad_alloc(); }), MachineError);
+  progress.cancel();
+  CHECK_THROWS_AS(read_from([](const TextSink&) { pause(); }), Cancelled);
 }
 
 }  // namespace kstep::test
