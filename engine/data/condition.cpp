@@ -56,7 +56,7 @@ RowSet rows_by_value(const Table& table, size_t column, Progress& progress, Pass
     std::vector<double> values(count);
     table.read({&column, 1}, first, count, values.data());
     for (size_t i = 0; i < count; ++i) {
-      if (passes(values[i])) add(i);
+      if (passes(values[i], first + i)) add(i);
     }
   });
 }
@@ -72,35 +72,37 @@ void require_ordered_text(const Table& table, size_t column) {
     if (!is_year_last_date(trim(cell))) continue;
     throw InputError(
         fmt::format("column {} holds dates such as {}, which < and > would compare wrongly, as text. Save "
-                    "them with the year "
-                    "first, as in 2010-12-31.",
+                    "them with the year first, as in 2010-12-31.",
                     quote(table.columns[column].name), quote(cell)));
   }
 }
 
-RowSet rows_meeting(const Table& table, const Condition& condition, Progress& progress) {
-  const size_t index = find_column(table, condition.column);
-  const Column& column = table.columns[index];
-  if (column.kind != ColumnKind::number && condition.relation > Relation::unequal)
-    require_ordered_text(table, index);
-  if (!column.levels.empty()) {
+RowSet rows_by_text(const Table& table, size_t index, const Condition& condition, Progress& progress) {
+  if (condition.relation > Relation::unequal) require_ordered_text(table, index);
+  const std::vector<std::string>& levels = table.columns[index].levels;
+  // A level has a number in its shortest form, so only the cells know one that is written as "007".
+  const bool needs_spelling = condition.relation <= Relation::unequal && to_number(condition.value) &&
+                              std::ranges::count(levels, condition.value) == 0;
+  if (!levels.empty() && !needs_spelling) {
     std::vector<bool> passes;
-    passes.reserve(column.levels.size());
-    for (const std::string& level : column.levels) passes.push_back(text_holds(level, condition));
-    return rows_by_value(table, index, progress, [&](double level) -> bool {
+    passes.reserve(levels.size());
+    for (const std::string& level : levels) passes.push_back(text_holds(level, condition));
+    return rows_by_value(table, index, progress, [&](double level, uint64_t) -> bool {
       return std::isnan(level) ? text_holds("", condition) : passes[static_cast<size_t>(level)];
     });
   }
-  if (column.kind != ColumnKind::number) {
-    return rows_passing(table, progress, [&](uint64_t first, size_t count, auto add) {
-      const std::vector<std::string> cells = cell_texts(table, {&index, 1}, first, count);
-      for (size_t i = 0; i < count; ++i) {
-        if (text_holds(trim(cells[i]), condition)) add(i);
-      }
-    });
-  }
+  return rows_passing(table, progress, [&](uint64_t first, size_t count, auto add) {
+    const std::vector<std::string> cells = cell_texts(table, {&index, 1}, first, count);
+    for (size_t i = 0; i < count; ++i) {
+      if (text_holds(trim(cells[i]), condition)) add(i);
+    }
+  });
+}
+
+RowSet rows_by_number(const Table& table, size_t index, const Condition& condition, Progress& progress) {
+  const Column& column = table.columns[index];
   if (condition.value.empty()) {
-    return rows_by_value(table, index, progress, [&](double cell) {
+    return rows_by_value(table, index, progress, [&](double cell, uint64_t) {
       return std::isnan(cell) == (condition.relation == Relation::equal);
     });
   }
@@ -111,8 +113,30 @@ RowSet rows_meeting(const Table& table, const Condition& condition, Progress& pr
                                  quote(column.name), quote(condition.value),
                                  quote(text_of({column.name, condition.relation, "2.5"}))));
   }
-  return rows_by_value(table, index, progress,
-                       [&](double cell) { return holds(cell, condition.relation, *value); });
+  // A float32 that is shown as 0.1 is not the double 0.1, so a cell as near as that is compared as it is
+  // shown.
+  const double rounding = std::abs(*value) * std::numeric_limits<float>::epsilon();
+  return rows_by_value(table, index, progress, [&](double cell, uint64_t row) {
+    if (cell != *value && std::abs(cell - *value) <= rounding)
+      cell = to_number(cell_texts(table, {&index, 1}, row, 1)[0]).value_or(cell);
+    return holds(cell, condition.relation, *value);
+  });
+}
+
+// Row labels are numbers or text, and text that has no levels reads as missing.
+bool holds_numbers(const Table& table, size_t index) {
+  const Column& column = table.columns[index];
+  if (column.kind != ColumnKind::row_label || !column.levels.empty())
+    return column.kind == ColumnKind::number;
+  std::vector<double> values(std::min(table.rows, kShownRows));
+  table.read({&index, 1}, 0, values.size(), values.data());
+  return std::ranges::none_of(values, [](double value) { return std::isnan(value); });
+}
+
+RowSet rows_meeting(const Table& table, const Condition& condition, Progress& progress) {
+  const size_t index = find_column(table, condition.column);
+  return holds_numbers(table, index) ? rows_by_number(table, index, condition, progress)
+                                     : rows_by_text(table, index, condition, progress);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Preparing rows and columns: conditions, transforms, the robust scale, unit rows and known classes.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "engine/analysis/classes.h"
@@ -38,6 +40,31 @@ TEST_CASE("a column whose typical deviation underflows beside a wider one still 
   CHECK_THAT(rig.in_file_units(*outcome.last->model).means,
              Catch::Matchers::Approx(Values{1e9, 2.5e16}).epsilon(1e-6));
   CHECK(std::isfinite(outcome.score()));
+}
+
+TEST_CASE("a condition means the cells as the user sees them") {
+  const Scratch scratch;
+  const std::array<float, 3> floats = {0.1F, 0.2F, 0.3F};
+  scratch.write("floats.npy",
+                std::string("\x93NUMPY\1\0\x76\0", 10) +
+                    fmt::format("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }") +
+                    std::string(reinterpret_cast<const char*>(floats.data()), sizeof(floats)));
+  scratch.write("index.csv", ",x,code\n8,16777216,A1\n9,16777217,007\n10,1,B2\n11,2,7\n12,3,C3\n13,4,D4\n");
+  scratch.write("names.csv", ",x\noak,1\nash,2\n");
+  const auto [file, condition, rows] =
+      GENERATE(table<std::string, std::string, RowIds>({{"floats.npy", "0=0.1", {0}},
+                                                        {"floats.npy", "0<=0.2", {0, 1}},
+                                                        {"floats.npy", "0>0.1", {1, 2}},
+                                                        {"index.csv", "x=16777217", {1}},
+                                                        {"index.csv", "0<10", {0, 1}},
+                                                        {"index.csv", "code=007", {1}},
+                                                        {"index.csv", "code!=007", {0, 2, 3, 4, 5}},
+                                                        {"names.csv", "0<b", {1}}}));
+  CAPTURE(file, condition);
+  Progress progress;
+  CHECK(
+      rows_where(*read_table({scratch.path(file)}, progress), {parse_condition(condition)}, progress).ids() ==
+      rows);
 }
 
 TEST_CASE("a condition that leaves fewer than k rows is named") {
