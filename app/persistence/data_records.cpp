@@ -25,7 +25,12 @@ bool is_generated(const std::string& location) {
   return std::ranges::count(generators(), location.substr(0, location.find(':')), &Generator::name) > 0;
 }
 
-bool is_inherited_descriptor(const std::string& location) { return location.starts_with("/dev/fd/"); }
+// Whether the data cannot be read again under its name: it came through a pipe or an inherited descriptor.
+bool is_stream(const std::string& location) {
+  std::error_code ignored;
+  return location == "-" || location == "/dev/stdin" || location.starts_with("/dev/fd/") ||
+         fs::is_other(location, ignored);
+}
 
 // Whether kstep itself can give the data again.
 bool is_built_in(const std::string& location) {
@@ -190,8 +195,7 @@ std::shared_ptr<const Table> table_from(const Json& record, Source& source, cons
   }
   if (!data_path.empty()) source.location = data_path;
   const auto refusal = [&](const std::string& why) {
-    return DataNotFound(fmt::format("the workspace needs the data that it was saved with, and {} {}. Find "
-                                    "that file, and name it with --data.",
+    return DataNotFound(fmt::format("the workspace needs the data that it was saved with, and {} {}.",
                                     quote(source.location), why),
                         workspace_path);
   };
@@ -217,24 +221,24 @@ Json table_record(const Job& job, const std::string& workspace_path, Checksums& 
   const std::string& location = job.options.source.location;
   Json record = {{"rows", table.rows}};
   if (!points.erased.empty()) record["erased"] = points.erased;
-  if (is_built_in(location) || location == "-") {
+  const bool was_streamed = is_stream(location);
+  if (is_built_in(location)) {
     record["source"] = location;
-  } else if (is_inherited_descriptor(location)) {
-    record["source"] = "-";  // the number would mean something else to the process that opens the workspace
+  } else if (was_streamed) {
+    record["source"] = "-";  // its name would mean something else to the process that opens the workspace
   } else {
     record["path"] = path_record(
         fs::weakly_canonical(fs::absolute(location)).lexically_relative(folder_of(workspace_path)));
   }
+  // If the file has gone since it was read, the workspace may hold the only copy of the data.
   std::error_code ignored;
-  const bool was_streamed =
-      location == "-" || location.starts_with("/dev/") || fs::is_other(location, ignored);
-  if (table.rows * table.columns.size() <= (was_streamed ? kMostWithoutFile : kMostEmbeddedValues)) {
+  const bool has_no_file = was_streamed || (!is_built_in(location) && !fs::exists(location, ignored));
+  if (table.rows * table.columns.size() <= (has_no_file ? kMostWithoutFile : kMostEmbeddedValues)) {
     embed(table, record);
   } else if (was_streamed) {
     throw InputError(
         "the data came through a pipe or from Python, and is too large to put into a workspace. Write it to "
-        "a file and open "
-        "that.");
+        "a file and open that.");
   } else if (!is_built_in(location)) {
     if (checksums.table.lock() != points.table) checksums = {points.table, checksums_of(table, progress)};
     record["checksums"] = checksums.columns;

@@ -51,9 +51,12 @@ struct OpenOptions {
 // The data that a workspace refers to has moved or changed. Another `data_path` may help.
 class DataNotFound : public InputError {
  public:
-  DataNotFound(const std::string& message, std::string path)
-      : InputError(message), workspace_path(std::move(path)) {}
+  DataNotFound(std::string why, std::string path)
+      : InputError(why + " Find that file, and name it with --data."),
+        cause(std::move(why)),
+        workspace_path(std::move(path)) {}
 
+  std::string cause;  // the message without its remedy
   std::string workspace_path;
 };
 

@@ -169,10 +169,8 @@ void Documents::ask_about_change(const FileChanged& changed) {
 
 void Documents::ask_for_data(const DataNotFound& missing) {
   const std::string& workspace_path = missing.workspace_path;
-  const QString message = sentence(missing.what());
-  QMessageBox* box =
-      make_question(&window_, "data-wanted",
-                    message.section(" Find that file", 0, 0) + "\n\nWhere is the file as it was then?");
+  QMessageBox* box = make_question(&window_, "data-wanted",
+                                   sentence(missing.cause) + "\n\nWhere is the file as it was then?");
   box->setDefaultButton(add_answer(box, "Find it…", QMessageBox::AcceptRole, [this, workspace_path] {
     ask_what_to_read(&window_, "Find the workspace's data", QFileInfo(qt(workspace_path)).path(),
                      "All files (*)", [this, workspace_path](const std::string& path) {

@@ -77,6 +77,22 @@ TEST_CASE("large data is found by a relative path, and only if it is the same") 
   CHECK(app.player().cursor() == 3);
 }
 
+TEST_CASE("large data that has no file any more stays in the workspace through every save") {
+  const Scratch scratch;
+  scratch.write("large.csv", large_table(1));
+  const std::string fit = " --columns x,y -k 2 --max-iter 1 --backend cpu --save w.kstep";
+  const std::string saving =
+      GENERATE_COPY("mkfifo pipe; cat large.csv >pipe & kstep fit pipe" + fit + " && rm pipe",
+                    "cat large.csv | kstep fit /dev/stdin" + fit, "kstep fit large.csv" + fit);
+  REQUIRE(run_shell(scratch, saving).status == 0);
+  HeadlessWorkspace app;
+  app.play("open " + scratch.path("w.kstep"));
+  const std::string contents = contents_of(app.document());
+  fs::remove(scratch.path("large.csv"));
+  app.play("save; open " + scratch.path("w.kstep"));
+  CHECK(contents_of(app.document()) == contents);
+}
+
 TEST_CASE("a damaged or newer file gets a message, and it and the open work are left as they were") {
   const Scratch scratch;
   HeadlessWorkspace app;
