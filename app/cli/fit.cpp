@@ -54,7 +54,8 @@ std::vector<std::pair<ExportKind, std::string>> exports_of(const Arguments& argu
 // What the user should know before trusting a result.
 std::vector<std::string> warnings_about(const Job& job, const Step& last) {
   std::vector<std::string> warnings;
-  if (!last.model->is_mixture() && job.options.covariance && job.options.model != ModelKind::kmeans) {
+  if (job.plan.settings->model == ModelKind::kmeans && job.options.covariance &&
+      job.options.model != ModelKind::kmeans) {
     warnings.emplace_back("--covariance has no effect on k-means. For a mixture, add --model gmm.");
   }
   if (job.options.circles && job.options.kmeans_iter)

@@ -51,7 +51,7 @@ void use_stop_rules(Settings& settings, const std::vector<StopRule>& rules) {
     throw InputError(
         fmt::format("the stop rule {} does not apply here. k-means stops on labels, shift, inertia or "
                     "distance; EM, with {}, on likelihood, total-likelihood or shift.",
-                    quote(rule.text()), mention(Setting::model, "gmm")));
+                    quote(rule.full_text()), mention(Setting::model, "gmm")));
   }
   for (const Stage stage : stages_of(settings.model)) {
     std::vector<StopRule> own = rules;

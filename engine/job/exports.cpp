@@ -30,6 +30,10 @@ void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
   if (kind == ExportKind::image && !lower.ends_with(".png"))
     throw InputError(
         fmt::format("{} cannot be written: an image is a PNG. End the name in .png.", quote(path)));
+  if (kind == ExportKind::model && !lower.ends_with(".json") && !lower.ends_with(".txt")) {
+    throw InputError(fmt::format(
+        "{} has no ending that names a format for a model. End the name in .json or .txt.", quote(path)));
+  }
   if (path == "-" || lower.ends_with(".gz") || lower.ends_with(".npz")) {
     throw InputError(fmt::format(
         "{} cannot be written: files are plain CSV or .npy. Name one, or /dev/stdout.", quote(path)));
@@ -38,10 +42,6 @@ void check_export(ExportKind kind, const std::string& path, InputFiles inputs) {
   if (kind == ExportKind::table && std::ranges::any_of(std::array{".npy", ".xlsx", ".parquet"}, has_ending))
     throw InputError(
         fmt::format("{} cannot be written: a table is text. End the name in .csv.", quote(path)));
-  if (kind == ExportKind::model && !lower.ends_with(".json") && !lower.ends_with(".txt")) {
-    throw InputError(fmt::format(
-        "{} has no ending that names a format for a model. End the name in .json or .txt.", quote(path)));
-  }
   // A model may replace the one that it started from.
   if (kind == ExportKind::model)
     std::erase_if(inputs, [](const InputFile& input) { return input.role == "start"; });

@@ -70,7 +70,8 @@ std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
   std::vector<size_t> by_name;
   std::optional<std::string> misplaced;
   for (size_t i = 0; i < names.size(); ++i) {
-    if (names[i].starts_with("column ")) continue;  // a stand-in for a missing name, which matches nothing
+    // "column 3" stands in for a missing name, and matches nothing.
+    if (names[i].starts_with("column ") && std::ranges::all_of(names[i].substr(7), is_digit)) continue;
     const auto find = [&](const auto& matches) {
       return std::ranges::find_if(columns, [&](size_t column) {
         return matches(table.columns[column].name) && std::ranges::count(by_name, column) == 0;

@@ -134,6 +134,24 @@ TEST_CASE("a wide model comes through a pipe whole, with its means in order") {
   for (size_t c = 0; c < last.size(); ++c) REQUIRE(model.mean(c)[column] == Approx(last[c]).margin(1e-12));
 }
 
+TEST_CASE("a name that begins like the stand-in for a missing one is still matched") {
+  const Scratch scratch;
+  scratch.write("data.csv", "column height,column width\n100,1\n105,2\n");
+  scratch.write("start.csv", "column width,column height\n1.5,102.5\n");
+  Rig rig(scratch.path("data.csv") + " --max-iter 0 --backend cpu --init " + scratch.path("start.csv"));
+  CHECK(rig.in_file_units(*rig.fit().first->model).means == std::vector<double>{102.5, 1.5});
+}
+
+TEST_CASE("messages about options quote them whole, and warn only of what has no effect") {
+  const Scratch scratch;
+  CHECK_THAT(run_shell(scratch, "kstep fit blobs --model gmm --stop kmeans:likelihood:0.1").err,
+             Contains("'kmeans:likelihood:0.1'"));
+  CHECK_THAT(run_shell(scratch, "kstep fit blobs --model-out -").err, Contains(".json"));
+  CHECK_THAT(run_shell(scratch, "kstep fit blobs --covariance diag").err, Contains("no effect"));
+  CHECK_THAT(run_shell(scratch, "kstep fit blobs --covariance diag --model gmm --break iteration:1").err,
+             !Contains("no effect"));
+}
+
 TEST_CASE("a start's columns are matched to the data's by name, whatever their order and case") {
   const Scratch scratch;
   scratch.write("in.csv", kGapped);

@@ -127,14 +127,15 @@ QWidget* ImportDialog::make_options() {
       value = item == 0 ? "" : titles[item].toLower().remove("line ").toStdString();
       read(nullptr);
     });
-    combo->setCurrentIndex(std::max(0, combo->findText(qt(value), Qt::MatchEndsWith)));
+    combo->setCurrentIndex(std::max({0, combo->findText(qt(value), Qt::MatchFixedString),
+                                     combo->findText("Line " + qt(value), Qt::MatchFixedString)}));
     add_field(form, setting, combo);
   };
   add_choice("import-delimiter", Setting::delimiter, source.delimiter,
              {"Detect", "Comma", "Semicolon", "Tab", "Space", "|"});
   add_choice("import-decimal", Setting::decimal, source.decimal, {"Detect", "Point", "Comma"});
   QStringList headers{"Detect", "Yes", "No"};
-  for (int line = 2; line <= 40; ++line) headers.append(QString("Line %1").arg(line));
+  for (int line = 1; line <= 40; ++line) headers.append(QString("Line %1").arg(line));
   add_choice("import-header", Setting::header, source.header, headers);
 
   missing_ = make_edit("import-missing", [this](const std::string& text) {

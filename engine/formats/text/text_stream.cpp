@@ -74,7 +74,8 @@ void unify_line_ends(std::string& text, size_t from) {
 
 [[noreturn]] void refuse_binary() {
   throw InputError(
-      "the file is not text, NumPy or NetCDF, or it is damaged. Export the data as CSV, .npy, .npz or "
+      "the file is not text or any other format that kstep reads, or it is damaged. Export the data as CSV, "
+      ".npy, .npz or "
       "NetCDF.");
 }
 
