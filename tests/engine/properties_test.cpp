@@ -76,6 +76,20 @@ TEST_CASE("without regularisation, no objective moves the wrong way beyond round
   CHECK(worst < 3e-7);
 }
 
+TEST_CASE("distances under a mixture are from the likeliest component's mean, and not the nearest") {
+  Rig rig("-k 2 --backend " + GENERATE(from_range(backends())), table_of({{0}, {3}, {10}}));
+  const Feature& feature = rig.data().features()[0];
+  const double variance = 1 / (feature.step * feature.step);
+  Model mixture;
+  mixture.d = 1;
+  mixture.means = {feature.to_stored(0), feature.to_stored(10)};
+  mixture.weights = {0.5, 0.5};
+  mixture.covariances = {0.01 * variance, 100 * variance};
+  const std::unique_ptr<MinDistances> distances = rig.backend->min_distances();
+  distances->measure(mixture, mixture);
+  CHECK_THAT(distances->total_of_roots() * feature.step, Catch::Matchers::WithinAbs(7, 1e-5));
+}
+
 TEST_CASE("the order of the rows changes no bit of k-means, and EM only by rounding") {
   const RandomCase sample(GENERATE(range<uint64_t>(100, 116)));
   const bool em = GENERATE(false, true);

@@ -32,9 +32,9 @@ class ReferenceMinDistances final : public MinDistances {
   }
 
   void measure(const Model& labelling, const Model& targets) override {
-    for (size_t i = 0; i < distances_.size(); ++i) {
-      distances_[i] = squared_distance(points_[i], targets.mean(nearest_mean(points_[i], labelling)));
-    }
+    const Posterior posterior(labelling);
+    for (size_t i = 0; i < distances_.size(); ++i)
+      distances_[i] = squared_distance(points_[i], targets.mean(posterior.label_of(points_[i])));
   }
 
   std::vector<double> totals_with(const Model& candidates) override {
