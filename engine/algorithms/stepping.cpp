@@ -91,10 +91,7 @@ void finish_update(Step& step, Model model, const Dataset& data) {
 }
 
 void update(Step& step, FitContext& fit_context) {
-  const Algorithm& algorithm = algorithm_of(step.stage);
-  Estimate estimate = std::ranges::any_of(step.model->identities, &Identity::frozen)
-                          ? algorithm.update(step, with_frozen_means(*step.sums, *step.model), fit_context)
-                          : algorithm.update(step, *step.sums, fit_context);
+  Estimate estimate = estimate_after(step, fit_context);
   revise_conditions(step, {EventKind::collapsed, EventKind::singular}, estimate.conditions);
   finish_update(step, std::move(estimate.model), fit_context.data);
 }
@@ -158,6 +155,13 @@ std::shared_ptr<Step> start_step(const Dataset& data, std::shared_ptr<const Sett
 
 StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start) {
   return start_step(data, std::move(settings), std::move(start), std::nullopt);
+}
+
+Estimate estimate_after(const Step& assignment, FitContext& fit_context) {
+  const Algorithm& algorithm = algorithm_of(assignment.stage);
+  if (std::ranges::none_of(assignment.model->identities, &Identity::frozen))
+    return algorithm.update(assignment, *assignment.sums, fit_context);
+  return algorithm.update(assignment, with_frozen_means(*assignment.sums, *assignment.model), fit_context);
 }
 
 StepPtr next_step(const Step& step, FitContext& fit_context) {

@@ -9,6 +9,9 @@ namespace kstep {
 // directly.
 StepPtr first_step(const Dataset& data, std::shared_ptr<const Settings> settings, Model start);
 
+// What the update after `assignment` gives. Frozen means stay where they are.
+Estimate estimate_after(const Step& assignment, FitContext& fit_context);
+
 // `step` must not be the last.
 StepPtr next_step(const Step& step, FitContext& fit_context);
 

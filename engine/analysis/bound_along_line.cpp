@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/algorithms/algorithm.h"
+#include "engine/algorithms/stepping.h"
 
 namespace kstep {
 namespace {
@@ -54,7 +54,7 @@ BoundAlongLine bound_along_line(const Step& step, FitContext& fit_context) {
   const Algorithm& em = gmm_em();
   fit_context.progress.begin("Measuring the likelihood along the M-step");
   BoundAlongLine line{step.is_assignment()
-                          ? std::make_shared<const Model>(em.update(step, *step.sums, fit_context).model)
+                          ? std::make_shared<const Model>(estimate_after(step, fit_context).model)
                           : step.model};
   const Step before = e_step_at(step.labelling, fit_context);
   const double gain = em.objective_after(before, *line.updated, data) - before.objective.value();

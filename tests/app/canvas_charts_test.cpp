@@ -148,6 +148,31 @@ TEST_CASE("the bound's chart says why it is empty, and ends where a variance wou
   CHECK(screen.app.workspace.inspector().bound_along_line()->samples.back().t == 1);
 }
 
+TEST_CASE("the M-step that the bound's chart foresees leaves a frozen mean where it is") {
+  HeadlessWorkspace app;
+  app.play("open blobs:n=100,k=2 --model gmm; chart bound; goto em:1; move 0 1 1; freeze 0");
+  if (!app.step().is_assignment()) app.play("step");
+  const Model foreseen = *app.workspace.inspector().bound_along_line()->updated;
+  CHECK(std::ranges::equal(foreseen.mean(0), app.step().model->mean(0)));
+  CHECK_FALSE(std::ranges::equal(foreseen.mean(1), app.step().model->mean(1)));
+}
+
+TEST_CASE("a chart that comes up in the middle of a movement lets the canvas come to rest") {
+  Screen screen(640, 480);
+  Canvas canvas(screen.app.workspace, {}, {620, 1000, {}, true});
+  const auto draw_until = [&](const std::string& line, const std::function<bool()>& is_done) {
+    screen.app.run({line});
+    for (int frame = 0; frame < 3000 && (frame < 2 || !is_done()); ++frame, screen.app.wait()) {
+      canvas.update();
+      canvas.draw(screen.surface());
+    }
+  };
+  draw_until("open sample:iris -k 3", [&] { return canvas.at_rest(); });
+  draw_until("step", [&] { return screen.app.workspace.rasterizer().up_to_date(); });
+  draw_until("show large-chart", [&] { return canvas.at_rest(); });
+  CHECK(canvas.at_rest());
+}
+
 TEST_CASE("a chart takes the place of the plot, and the captions go on following the steps") {
   Screen screen(1024, 768);
   screen.give("open sample:iris -k 3; show large-chart; step 3");

@@ -28,6 +28,7 @@ class Screen {
     return std::ranges::any_of(canvas.overlay().lines,
                                [&](const auto& line) { return line.first.find(words) != std::string::npos; });
   }
+  Surface surface() const { return offscreen_.surface(); }
   Image image() const { return read_pixels(offscreen_.surface()); }
 
   HeadlessWorkspace app;

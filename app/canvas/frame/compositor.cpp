@@ -229,7 +229,10 @@ void Compositor::draw_pane(const Pen& pen, size_t pane, const Rect& plot,
                  pace);
   // The captions follow the pictures, so those are made even while a chart or an image takes their place.
   asked_panes_ = pane + 1;
-  if (workspace_.view().shows(Layer::large_chart) || shows_image_alone(style_, workspace_)) return;
+  if (workspace_.view().shows(Layer::large_chart) || shows_image_alone(style_, workspace_)) {
+    animations_[pane] = Animation();  // nothing would advance one that is under way
+    return;
+  }
 
   // Until other data has its first picture, the last one stays as it was.
   const RenderedStep& rendered = rasterizer.rendered();

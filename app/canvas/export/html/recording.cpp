@@ -97,8 +97,8 @@ Json clusters_of(const RenderedStep& rendered, const ClusterNames& names, const 
   const Model& model = *rendered.step->scoring_model();
   for (size_t c = 0; c < model.k(); ++c) {
     const size_t id = model.id(c);
-    if (rendered.view->hides(id)) continue;
     const size_t number = colour_number(id, rendered.colour_map);
+    if (rendered.view->hides(number)) continue;
     clusters[std::to_string(id)] = {
         {"name", std::to_string(number) + (names.contains(id) ? " " + names.at(id) : "")},
         {"colour", css_colour(theme.cluster(number))}};
