@@ -88,6 +88,11 @@ cmd::ClusterId Arguments::cluster() {
   return count("a cluster", 0, kMaxId);
 }
 
+cmd::Combine Arguments::combine() {
+  if (accept("add")) return cmd::Combine::add;
+  return accept("subtract") ? cmd::Combine::subtract : cmd::Combine::replace;
+}
+
 std::optional<cmd::Direction> Arguments::direction() {
   if (accept("next")) return cmd::Direction::next;
   if (accept("previous")) return cmd::Direction::previous;

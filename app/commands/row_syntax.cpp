@@ -32,8 +32,8 @@ std::vector<Condition> conditions(Arguments& arguments) {
 }
 
 Command parse_cluster_rows(Arguments& arguments, cmd::Combine combine) {
-  if (arguments.empty()) return cmd::SelectCluster{combine};
   const cmd::ClusterId cluster = arguments.cluster();
+  if (!cluster) return cmd::SelectCluster{combine};
   return cmd::SelectMatching{
       cluster, arguments.accept("where") ? conditions(arguments) : std::vector<Condition>(), combine};
 }
@@ -42,9 +42,7 @@ Command parse_selection(Arguments& arguments) {
   if (arguments.accept("all")) return cmd::SelectAll{};
   if (arguments.accept("none")) return cmd::SelectRows{};
   if (arguments.accept("invert")) return cmd::InvertSelection{};
-  const cmd::Combine combine = arguments.accept("add")        ? cmd::Combine::add
-                               : arguments.accept("subtract") ? cmd::Combine::subtract
-                                                              : cmd::Combine::replace;
+  const cmd::Combine combine = arguments.combine();
   enum class Way { rows, where, cluster, box, lasso };
   switch (arguments.choice<Way>("the way to select", {"rows", "where", "cluster", "box", "lasso"})) {
     case Way::rows: return cmd::SelectRows{listed_rows(arguments), combine};

@@ -102,7 +102,11 @@ Command parse_sweep(Arguments& arguments) {
   return cmd::Sweep{{parse_k_range(arguments.word()), arguments.accept("all")}};
 }
 
-Command parse_merge(Arguments& arguments) { return cmd::Merge{arguments.cluster(), arguments.cluster()}; }
+Command parse_merge(Arguments& arguments) {
+  cmd::Merge merge{arguments.cluster()};
+  if (!arguments.empty()) merge.other = arguments.count("the other cluster", 0, kMaxId);
+  return merge;
+}
 
 cmd::FindingChoice finding_choice(Arguments& arguments) {
   if (to_number(arguments.peek())) return arguments.count("a finding", 1, kMostSteps);

@@ -48,6 +48,7 @@ class Arguments {
   std::vector<cmd::Place> places();           // all the rest, and at least one
   cmd::Switch change();                       // `on` if none is left
   cmd::ClusterId cluster();                   // the selected one if none is left
+  cmd::Combine combine();                     // takes nothing unless it is `add` or `subtract`
   std::optional<cmd::Direction> direction();  // takes nothing unless it is `next` or `previous`
 
  private:

@@ -17,12 +17,7 @@ Command parse_sort(Arguments& arguments) {
 }
 
 Command parse_select_listed(Arguments& arguments) {
-  cmd::SelectListed select;
-  if (arguments.accept("add")) {
-    select.combine = cmd::Combine::add;
-  } else if (arguments.accept("subtract")) {
-    select.combine = cmd::Combine::subtract;
-  }
+  cmd::SelectListed select{.combine = arguments.combine()};
   if (arguments.empty()) return select;
   select.first = arguments.count("the first position", 0, kMaxRows);
   select.count = arguments.count("the number of rows", 1, kMaxRows);

@@ -107,10 +107,10 @@ RunSelection with_trace(RunSelection selection, const RunPtr& run) {
   return {selection.runs, run, run->diagnosis->position.value_or(0)};
 }
 
-RunSelection with_painting(RunSelection selection, Run run) {
+RunSelection with_painting(RunSelection selection, Run run, bool on_blank_sheet) {
   const Run& left = *selection.run;
   run.cluster_names = left.cluster_names;
-  if (left.origin == RunOrigin::painting && left.steps().size() <= 2)
+  if (!on_blank_sheet && left.origin == RunOrigin::painting && left.steps().size() <= 2)
     std::erase(selection.runs, selection.run);
   run.number = next_run_number(selection);
   selection.runs.push_back(std::make_shared<Run>(std::move(run)));

@@ -32,7 +32,8 @@ std::vector<RunPtr> restarts_beside(const RunSelection& selection);
 // Numbers a run and adds it, and selects its first fault or else its start.
 RunSelection with_trace(RunSelection selection, const RunPtr& run);
 
-// Adds a run on data that has been painted. Strokes that follow one another make one run.
-RunSelection with_painting(RunSelection selection, Run run);
+// Adds a run on data that has been painted. Strokes that follow one another make one run, unless the later
+// begins a blank sheet.
+RunSelection with_painting(RunSelection selection, Run run, bool on_blank_sheet);
 
 }  // namespace kstep

@@ -64,6 +64,11 @@ WithOptions with_start_resolved(WithOptions command, const fs::path& folder) {
 
 Command with_files_resolved(Command command, const fs::path& folder) {
   if (const auto* set = command_as<cmd::Set, RunCommand>(command)) return with_start_resolved(*set, folder);
+  if (const auto* given = command_as<cmd::OpenTrace, TraceCommand>(command)) {
+    cmd::OpenTrace trace = *given;
+    resolve(trace.path, folder);
+    return trace;
+  }
   const auto* given = command_as<cmd::Open, FileCommand>(command);
   if (given == nullptr) return command;
   cmd::Open open = with_start_resolved(*given, folder);

@@ -118,6 +118,34 @@ TEST_CASE("a lecturer's lesson finds its data beside it, and a mistake in it nam
            app.workspace.view().slide->text == "One %s line, and {more}."));
 }
 
+TEST_CASE("a lesson finds a trace beside it, whose start is not shown as picks") {
+  const Scratch scratch;
+  scratch.write("rows.csv", "x\n0\n2\n3\n10\n11\n");
+  scratch.write("trace.jsonl", "{\"means\": [[0], [2]]}\n{\"means\": [[0], [6.5]]}\n");
+  HeadlessWorkspace app;
+  app.play("open " +
+           scratch.write("a.lesson", "# A\n---\nText.\n> open rows.csv -k 2\n> trace trace.jsonl\n"));
+  CHECK(app.player().run().origin == RunOrigin::trace);
+  app.play("leave; picks");
+  CHECK(app.player().run().origin == RunOrigin::start);
+}
+
+TEST_CASE("a second blank sheet keeps the first painting as a run") {
+  HeadlessWorkspace app;
+  app.play("open blobs:n=100,k=2; sheet; spray 50 0 0 1 1; spray 50 5 5 1 1; sheet; spray 7 0 0 1 1");
+  const std::vector<RunPtr>& runs = app.document().runs();
+  CHECK(runs.back()->description == "painted: 7 points");
+  CHECK(runs.at(runs.size() - 2)->description == "painted: 100 points");
+}
+
+TEST_CASE("the word selected means the selected cluster, or is refused") {
+  HeadlessWorkspace app;
+  app.play("open blobs:n=200,k=3; goto end; select 1; selection cluster selected");
+  CHECK(app.workspace.view().selected_rows.size() == app.step().sums->sizes[1]);
+  app.run({"merge 0 selected"});
+  CHECK_THAT(app.problem(), Contains("the other cluster"));
+}
+
 TEST_CASE("a mistake on one page leaves the next working, and undo leaves a page as it is") {
   const Scratch scratch;
   HeadlessWorkspace app;

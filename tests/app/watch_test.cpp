@@ -96,6 +96,14 @@ TEST_CASE_METHOD(Watching, "a step that is asked for before the first record is 
   CHECK(app.means() == std::vector<double>{0, 6.5});
 }
 
+TEST_CASE_METHOD(Watching, "a try to name a cluster leaves the program watched") {
+  start(join({kStart, kFirst, kSecond}, ""));
+  app.run({"name 0 left"});
+  CHECK_THAT(app.problem(), Contains("while their program is watched"));
+  app.play("dismiss; step 2");
+  CHECK(app.means() == std::vector<double>{0, 6.5});
+}
+
 TEST_CASE_METHOD(Watching, "a comparison with the program's run leaves the program held") {
   start(join({kStart, kFirst, kSecond, kSecond}, ""));
   app.play("step; move 0 1 0; goto end; compare");

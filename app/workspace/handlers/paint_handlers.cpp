@@ -9,12 +9,13 @@
 namespace kstep {
 namespace {
 
-void take_painted_run(Workspace& workspace, const Run& run, bool had_labels, bool was_playing) {
+void take_painted_run(Workspace& workspace, const Run& run, bool on_blank_sheet, bool had_labels,
+                      bool was_playing) {
   ViewState& state = workspace.view_state();
   const Tool tool = state.view().tool;
   state.view().probe.reset();
   const bool had_conditions = !workspace.job()->options.where.empty();
-  RunSelection painted = with_painting(workspace.player().selection(), run);
+  RunSelection painted = with_painting(workspace.player().selection(), run, on_blank_sheet);
   painted.selected_rows = state.view().selected_rows;
   workspace.commit(painted);
   if (had_conditions && !run.job->options.left_out.empty())
@@ -40,10 +41,10 @@ void paint(Workspace& workspace, BrushStroke stroke) {
                             plane = workspace.view().main_pane().plane, stroke = std::move(stroke),
                             adapt = workspace.host().adapt_device,
                             was_playing = player.playing()](const Worker::Context& context) {
-    context.reply([&workspace, step, was_playing,
+    context.reply([&workspace, step, was_playing, on_blank_sheet = stroke.on_blank_sheet,
                    run = painted_run(*job, *step->model, *plane, stroke, adapt, context.progress)] {
       if (!run) return workspace.notifications().say("There was no point there to erase");
-      take_painted_run(workspace, *run, step->labelling != nullptr, was_playing);
+      take_painted_run(workspace, *run, on_blank_sheet, step->labelling != nullptr, was_playing);
     });
   });
 }

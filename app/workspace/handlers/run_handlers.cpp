@@ -128,6 +128,9 @@ void apply(Workspace& workspace, const cmd::Sweep& sweep) {
 
 void apply(Workspace& workspace, const cmd::NameCluster& command) {
   const Player& player = workspace.player();
+  // Naming makes a copy of the run, to which the program would add no steps.
+  if (workspace.watch().is_active() && workspace.watch().run().get() == &player.run())
+    throw InputError("clusters cannot be named while their program is watched. Let it finish, or end it.");
   const size_t id = player.step()->model->id(cluster_index(workspace, command.cluster));
   const RunSelection named = with_cluster_name(player.selection(), id, command.name);
   if (named.run->cluster_names != player.run().cluster_names) workspace.commit(named);
@@ -153,6 +156,7 @@ void apply(Workspace& workspace, const cmd::Redo& /*command*/) {
 
 // Whether the run's first step is an unedited k-means++ start with k centroids.
 bool has_picks(const Run& run, size_t k) {
+  if (run.origin == RunOrigin::painting || run.origin == RunOrigin::trace) return false;
   const Step& start = *run.steps()[0];
   return run.job->plan.starts[0].method == Start::Method::kmeans_plus_plus && start.edit.empty() &&
          start.model->is_mixture() == run.job->options.circles.has_value() && start.model->k() == k &&
