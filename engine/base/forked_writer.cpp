@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -41,7 +42,9 @@ void limit_processor_time(double seconds) {
 
 // It ends without destructors or handlers, which would act on the original's files and windows.
 [[noreturn]] void work_in_copy(const std::function<void(const TextSink&)>& work, double most_seconds,
-                               const Descriptor& pipe) {
+                               const Descriptor& pipe, int parent) {
+  // It holds copies of the original's descriptors, which would keep windows open and files locked.
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGPROF}) std::signal(signal, SIG_DFL);
   const rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
@@ -64,6 +67,7 @@ void limit_processor_time(double seconds) {
 ForkedWriter::ForkedWriter(const std::function<void(const TextSink&)>& work, double most_seconds) {
   Pipe pipe = Pipe::open();
   fcntl(pipe.writing.number(), F_SETPIPE_SZ, 1 << 20);  // so that the two processes take turns less often
+  const int parent = getpid();
   id_ = fork();
   if (id_ < 0) {
     throw MachineError(
@@ -71,7 +75,7 @@ ForkedWriter::ForkedWriter(const std::function<void(const TextSink&)>& work, dou
   }
   if (id_ == 0) {
     pipe.reading.close();
-    work_in_copy(work, most_seconds, pipe.writing);
+    work_in_copy(work, most_seconds, pipe.writing, parent);
   }
   pipe_ = std::move(pipe.reading);
 }
@@ -106,7 +110,13 @@ bool ForkedWriter::read(char* out, size_t count, const Progress& progress) {
 bool ForkedWriter::read_pipe(char* out, size_t count, const Progress& progress) const {
   for (size_t done = 0; done < count;) {
     const ptrdiff_t got = pipe_.read_some(out + done, count - done, &progress);
-    if (got <= 0) return false;
+    if (got <= 0) {
+      siginfo_t end{};
+      TEMP_FAILURE_RETRY(waitid(P_PID, static_cast<id_t>(id_), &end, WEXITED | WNOWAIT));
+      if (end.si_code != CLD_KILLED || end.si_status != SIGKILL) return false;
+      throw MachineError(
+          "the process that read the file was killed, probably for lack of memory. Close some programs.");
+    }
     done += static_cast<size_t>(got);
   }
   return true;

@@ -19,7 +19,8 @@ class ForkedWriter {
   ForkedWriter& operator=(const ForkedWriter&) = delete;
 
   // Takes the next bytes that `work` writes, and returns false if it ends or crashes before that many. If it
-  // has thrown instead, this throws an InputError or a MachineError with the same message.
+  // has thrown instead, this throws an InputError or a MachineError with the same message. It throws a
+  // MachineError if the copy is killed.
   bool read(char* out, size_t count, const Progress& progress);
 
  private:

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <numeric>
 
 #include "engine/base/forked_writer.h"
 #include "tests/formats/reading.h"
@@ -74,6 +75,24 @@ TEST_CASE("strings along the rows are columns of text") {
   CHECK(texts(table, 2) == Texts{"a", "bb", "c"});
 }
 
+TEST_CASE("rows that are a chunk each are read in pieces, and all arrive in their places") {
+  constexpr size_t kRows = 10000;
+  std::vector<double> stored(kRows);
+  std::iota(stored.begin(), stored.end(), 0);
+  const Table table = file_with(NC_INT, stored, [&](int file, int x) {
+    const size_t chunk = 1;
+    const int rows = 0;
+    int kind = 0;
+    nc_def_var_chunking(file, x, NC_CHUNKED, &chunk);
+    nc_def_var(file, "kind", NC_CHAR, 1, &rows, &kind);
+    nc_def_var_chunking(file, kind, NC_CHUNKED, &chunk);
+    for (size_t row = 0; row < kRows; ++row) nc_put_var1_text(file, kind, &row, row < 9000 ? "a" : "b");
+  });
+  const Texts numbers = texts(table, 0);
+  for (const size_t row : {0, 4095, 4096, 9999}) CHECK(numbers.at(row) == std::to_string(row));
+  CHECK(std::ranges::count(texts(table, 1), "b") == 1000);
+}
+
 TEST_CASE("a header that makes netCDF-C 4.9 crash is refused") {
   // A classic file with no records, which claims 0x7F000001 dimensions.
   const Scratch scratch;
@@ -109,6 +128,7 @@ TEST_CASE("a forked writer's errors keep their kind, and the wait for it can be 
   };
   CHECK_THROWS_AS(read_from([](const TextSink&) { throw InputError("bad"); }), InputError);
   CHECK_THROWS_AS(read_from([](const TextSink&) { throw std::bad_alloc(); }), MachineError);
+  CHECK_THROWS_AS(read_from([](const TextSink&) { std::raise(SIGKILL); }), MachineError);
   progress.cancel();
   CHECK_THROWS_AS(read_from([](const TextSink&) { pause(); }), Cancelled);
 }

@@ -1,4 +1,4 @@
-// NetCDF, classic and 4. The library reads the file in another process, so that a damaged one costs no work.
+// NetCDF, classic and 4. The library reads the file in another process, so that a crash does not end kstep.
 #include <nlohmann/json.hpp>
 
 #include "engine/base/errors.h"

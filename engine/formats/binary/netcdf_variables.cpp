@@ -171,6 +171,30 @@ std::vector<Variable> texts_beside(const Variable& data, std::vector<Variable> t
   return texts;
 }
 
+// Calls read(start, count) for one range of the first `rows` after another. A range has at most 64 MiB and
+// some thousands of chunks: HDF5 takes kilobytes of memory for each chunk in a call, and along an unlimited
+// dimension a chunk is usually one row.
+void for_each_piece(const Variable& variable, uint64_t rows, size_t row_bytes,
+                    const std::function<void(const size_t* start, const size_t* count)>& read) {
+  constexpr size_t kMostBytes = size_t{64} << 20;
+  constexpr size_t kMostChunks = 4096;
+  std::vector<size_t> count(variable.shape.begin(), variable.shape.end());
+  std::vector<size_t> chunk(count.size());
+  int storage = NC_CONTIGUOUS;
+  check(nc_inq_var_chunking(variable.group, variable.id, &storage, chunk.data()));
+  size_t most_rows = std::max<size_t>(kMostBytes / row_bytes, 1);
+  if (storage == NC_CHUNKED) {
+    size_t chunks_across = 1;
+    for (size_t axis = 1; axis < count.size(); ++axis)
+      chunks_across *= (count[axis] + chunk[axis] - 1) / chunk[axis];
+    most_rows = std::min(most_rows, chunk[0] * std::max<size_t>(kMostChunks / chunks_across, 1));
+  }
+  for (std::vector<size_t> start(count.size()); start[0] < rows; start[0] += count[0]) {
+    count[0] = std::min<uint64_t>(rows - start[0], most_rows);
+    read(start.data(), count.data());
+  }
+}
+
 // Strings of one length, padded with zeros.
 struct PaddedTexts {
   size_t length = 1;
@@ -186,18 +210,21 @@ PaddedTexts read_texts(const Variable& variable, uint64_t rows) {
     require_memory(2 * rows * texts.length, "the text of the rows");
     texts.bytes.resize(rows * texts.length);
   };
-  const size_t start[] = {0, 0};
-  const size_t count[] = {rows, texts.length};
   if (variable.number.code == NC_CHAR) {
     make_room();
-    check(nc_get_vara_text(variable.group, variable.id, start, count, texts.bytes.data()));
+    for_each_piece(variable, rows, texts.length, [&](const size_t* start, const size_t* count) {
+      check(
+          nc_get_vara_text(variable.group, variable.id, start, count, &texts.bytes[start[0] * texts.length]));
+    });
     return texts;
   }
   require_memory(rows * 64, "the text of the rows");  // a pointer and a small allocation for each
   std::vector<char*> strings(rows);
   const auto free_strings = [&](char** all) { nc_free_string(rows, all); };
   const std::unique_ptr<char*, decltype(free_strings)> owner(strings.data(), free_strings);
-  check(nc_get_vara_string(variable.group, variable.id, start, count, strings.data()));
+  for_each_piece(variable, rows, sizeof(char*), [&](const size_t* start, const size_t* count) {
+    check(nc_get_vara_string(variable.group, variable.id, start, count, &strings[start[0]]));
+  });
   const auto string = [&](size_t row) {
     return std::string_view(strings[row] == nullptr ? "" : strings[row]);
   };
@@ -231,16 +258,13 @@ NetcdfLayout lay_out_numbers(const std::vector<Variable>& variables, uint64_t mo
 }
 
 void read_numbers(const Variable& variable, uint64_t rows, const TextSink& take_values) {
-  constexpr size_t kPieceBytes = size_t{64} << 20;
   const size_t stride = flattened_width(variable.shape) * variable.number.type.size;
-  std::vector<size_t> start(variable.shape.size());
-  std::vector<size_t> count(variable.shape.begin(), variable.shape.end());
-  for (std::string piece; start[0] < rows; start[0] += count[0]) {
-    count[0] = std::min<uint64_t>(rows - start[0], kPieceBytes / stride);
+  std::string piece;
+  for_each_piece(variable, rows, stride, [&](const size_t* start, const size_t* count) {
     piece.resize(count[0] * stride);
-    check(nc_get_vara(variable.group, variable.id, start.data(), count.data(), piece.data()));
+    check(nc_get_vara(variable.group, variable.id, start, count, piece.data()));
     take_values(piece);
-  }
+  });
   take_values(std::string(padded_size(rows * stride) - rows * stride, '\0'));
 }
 
