@@ -80,12 +80,15 @@ struct PointLayer {
 
 // A centroid's number, and the badges that it wears.
 struct Tag {
+  size_t cluster = 0;  // its id
   Vec2 centre_px;
   Vec2 text_px;  // beside the disc if another disc covers its centre
   std::string text;
   Colour text_colour;
   bool badged = false;  // it has collapsed or is singular
   bool frozen = false;
+
+  bool is_beside_disc() const { return (text_px - centre_px).length() > 0; }
 };
 
 // Where the pointer can take hold of a cluster.

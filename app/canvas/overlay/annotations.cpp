@@ -242,6 +242,7 @@ void draw_tags(const Pen& pen, const Scene& scene, bool with_handles) {
     pen.dot(handle.at_px, 3, pen.theme.canvas);
   }
   for (const Tag& tag : scene.tags) {
+    if (tag.is_beside_disc()) pen.dot(tag.text_px, 8.5F, pen.theme.canvas);
     pen.text(scene.scale < pen.scale ? Font::script : Font::tag, tag.text_px, {0.5F, 0.5F}, tag.text_colour,
              tag.text);
     if (tag.frozen) {  // a snowflake
@@ -272,14 +273,19 @@ void draw_cluster_names(const Pen& pen, const Scene& scene, const ClusterNames& 
   std::vector<Rect> taken;
   taken.reserve(scene.centroids.size() + names.size());
   for (const DragHandle& disc : scene.centroids) taken.push_back(box_about(disc.at_px, {reach, reach}));
+  for (const Tag& tag : scene.tags) {
+    if (tag.is_beside_disc()) taken.push_back(box_about(tag.text_px, {pen.px(9), pen.px(9)}));
+  }
   for (const DragHandle& disc : scene.centroids) {
+    const auto tag = std::ranges::find(scene.tags, disc.cluster, &Tag::cluster);
+    const Vec2 number_px = tag == scene.tags.end() ? disc.at_px : tag->text_px;
     const auto named = names.find(disc.cluster);
     if (named == names.end()) continue;
     const Vec2 half = pen.measure(Font::small, named->second) * 0.5 + Vec2{pen.px(5), pen.px(2)};
     if (2 * half.x > plot.width() / 4) continue;
     const Vec2 away = half + Vec2{1, 1} * (reach + pen.px(2));
     for (const Vec2 offset : {Vec2{away.x, 0}, Vec2{-away.x, 0}, Vec2{0, -away.y}, Vec2{0, away.y}}) {
-      const Rect box = box_about(disc.at_px + offset, half);
+      const Rect box = box_about(number_px + offset, half);
       if (!plot.contains({box.left, box.top}) || !plot.contains({box.right, box.bottom}) ||
           std::ranges::any_of(taken, [&](const Rect& other) { return box.meets(other); }))
         continue;

@@ -83,28 +83,36 @@ std::vector<size_t> drawing_order(const LayerContext& context) {
   return order;
 }
 
-// A disc is drawn over the earlier ones. The number of a covered disc moves out to its free side or, if there
-// is no room there, is left out.
+// A disc is drawn over the earlier ones. The number of a covered disc moves out to a free side or, if there
+// is none, is left out. Its badges go, since they would seem to be those of the disc on top.
 std::vector<Tag> uncovered_tags(const Scene& scene, Colour outside_colour) {
-  const double clearance_px = scene.disc_radius_px + 9 * scene.scale;
+  const double clearance_px = scene.disc_radius_px + 15 * scene.scale;  // it clears the ring of a selection
   std::vector<Tag> kept;
+  const auto is_free = [&](Vec2 place) {
+    const auto is_near = [&](const Tag& other) {
+      return (other.text_px - place).length() < clearance_px - 1;
+    };
+    return std::ranges::none_of(scene.tags, is_near) && std::ranges::none_of(kept, is_near);
+  };
   for (auto tag = scene.tags.begin(); tag != scene.tags.end(); ++tag) {
     const auto cover = std::find_if(tag + 1, scene.tags.end(), [&](const Tag& later) {
       return (later.centre_px - tag->centre_px).length() < 1.4 * scene.disc_radius_px;
     });
-    Tag placed = *tag;
-    if (cover != scene.tags.end()) {
-      const Vec2 away = tag->centre_px - cover->centre_px;
-      placed.text_px =
-          tag->centre_px + (away.length() > 1 ? away * (1 / away.length()) : Vec2{-1, 0}) * clearance_px;
-      placed.text_colour = outside_colour;
-      const auto is_in_the_way = [&](const Tag& other) {
-        return (other.text_px - placed.text_px).length() < clearance_px - 1;
-      };
-      if (std::ranges::any_of(scene.tags, is_in_the_way) || std::ranges::any_of(kept, is_in_the_way))
-        continue;
+    if (cover == scene.tags.end()) {
+      kept.push_back(*tag);
+      continue;
     }
-    kept.push_back(std::move(placed));
+    const Vec2 offset = tag->centre_px - cover->centre_px;
+    const Vec2 away = (offset.length() > 1 ? offset * (1 / offset.length()) : Vec2{-1, 0}) * clearance_px;
+    for (const Vec2 side : {away, Vec2{-away.y, away.x}, Vec2{away.y, -away.x}, away * -1}) {
+      if (!is_free(tag->centre_px + side)) continue;
+      kept.push_back({.cluster = tag->cluster,
+                      .centre_px = tag->centre_px,
+                      .text_px = tag->centre_px + side,
+                      .text = tag->text,
+                      .text_colour = outside_colour});
+      break;
+    }
   }
   return kept;
 }
@@ -134,7 +142,8 @@ void add_centroids(const LayerContext& context) {
     if (!scene.camera.plot_px.grown(scene.disc_radius_px).contains(centre)) continue;
     scene.centroids.push_back({context.to.id(c), centre, centre});
     if (radius < kLeastNumberedRadius) continue;
-    scene.tags.push_back({.centre_px = centre,
+    scene.tags.push_back({.cluster = context.to.id(c),
+                          .centre_px = centre,
                           .text_px = centre,
                           .text = std::to_string(context.shown_id(c)),
                           .text_colour = empty ? context.theme().text : text_colour_on(context.colour_of(c)),

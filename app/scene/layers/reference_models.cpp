@@ -37,8 +37,8 @@ void add_generating_model(const LayerContext& context, const Model& truth) {
     add_dashed_ellipse(context, truth, c, colour);
 }
 
-// Each expected mean gets a dashed ring. A centroid that is right lies inside its ring, and one that is wrong
-// is joined to it by a line.
+// Each expected mean gets a dashed ring. The ring has the colour of a warning if its centroid is visibly
+// elsewhere, and a line joins it to one that lies outside.
 void add_expected_model(const LayerContext& context, const Model& expected) {
   if (expected.k() != context.to.k()) return;
   const Theme& theme = context.theme();
@@ -46,7 +46,8 @@ void add_expected_model(const LayerContext& context, const Model& expected) {
   for (size_t c = 0; c < expected.k(); ++c) {
     const Vec2 centre = context.mean_px(expected, c);
     const Vec2 error = context.mean_px(context.to, c) - centre;
-    add_dashes(context, centre, {radius, 0}, {0, radius}, 12, theme.text);
+    add_dashes(context, centre, {radius, 0}, {0, radius}, 12,
+               error.length() > 1 ? theme.warning : theme.text);
     if (error.length() > radius) {
       context.stroke(context.scene.borders, centre + error * (radius / error.length()), centre + error, 1.5F,
                      theme.warning);
