@@ -91,12 +91,15 @@ std::string body_of(const GradedTrace& trace, const std::string& picture, const 
   return body + "</pre>\n";
 }
 
+std::string iterations_of(const GradedTrace& trace) {
+  return trace.result ? std::to_string(trace.result->records.size() - 1) : "";
+}
+
 std::string csv_line(const GradedTrace& trace, const std::string& page_name) {
   const check::Fault* fault = trace.result && trace.result->fault ? &*trace.result->fault : nullptr;
   std::string line;
   for (const std::string& cell :
-       {trace.name, trace.verdict(), trace.model(), trace.k(),
-        trace.result ? std::to_string(trace.result->records.size() - 1) : "",
+       {trace.name, trace.verdict(), trace.model(), trace.k(), iterations_of(trace),
         fault != nullptr ? std::to_string(fault->iteration) : "",
         fault != nullptr && fault->half ? name_of(*fault->half, check::kHalfNames) : "",
         fault != nullptr ? trace.result->records[fault->iteration].cause : "", trace.summary(), trace.notes(),
@@ -135,16 +138,17 @@ void HomeworkReport::add(const GradedTrace& trace, CheckSession& session) {
              page(trace.name, body_of(trace, picture_of(trace, session), session.data())));
   csv_ += csv_line(trace, name);
   index_rows_ += fmt::format(
-      "<tr><td><a href=\"{0}\">{1}</a><td class=\"{2}\">{2}<td>{3}<td>{4}<td>{5}<small>{6}</small>\n", name,
-      escaped(trace.name), trace.verdict(), trace.model(), trace.k(), escaped(trace.summary()),
-      escaped(trace.notes()));
+      "<tr><td><a href=\"{0}\">{1}</a><td class=\"{2}\">{2}<td>{3}<td>{4}<td>{5}<td>{6}<small>{7}</small>\n",
+      name, escaped(trace.name), trace.verdict(), trace.model(), trace.k(), iterations_of(trace),
+      escaped(trace.summary()), escaped(trace.notes()));
 }
 
 void HomeworkReport::finish() const {
   write_file(fs::path(folder_) / kVerdictsFile, csv_);
   write_file(fs::path(folder_) / kIndexFile,
-             page(counted(added_, "trace"), "<table>\n<tr><th>Trace<th>Verdict<th>Model<th>k<th>Summary\n" +
-                                                index_rows_ + "</table>\n"));
+             page(counted(added_, "trace"),
+                  "<table>\n<tr><th>Trace<th>Verdict<th>Model<th>k<th>Iterations<th>Summary\n" + index_rows_ +
+                      "</table>\n"));
 }
 
 // A PNG of the first wrong step, or of the end of a right run. Empty if it cannot be drawn.

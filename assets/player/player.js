@@ -274,6 +274,8 @@ function listen() {
     chosen = target.value === "" ? null : { pane: 0, row: Number(target.value) };
     drawPoint();
   });
+  // Enter hands the arrow keys back to the run.
+  element("row").addEventListener("keyup", (event) => event.key === "Enter" && event.target.blur());
   let press = null;
   for (const picture of [element("picture"), element("side")]) {
     picture.addEventListener("pointerdown", (event) => (press = event.isPrimary && event.button === 0 ? event : null));

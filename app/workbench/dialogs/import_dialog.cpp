@@ -235,7 +235,7 @@ void ImportDialog::take(Reading reading) {
 
 void ImportDialog::fail(const std::exception_ptr& failure) {
   take({});
-  summary_->setText("The file cannot be read with these settings.");
+  summary_->setText("The file cannot be read.");
   warning_->setText(sentence(Problem::of(failure).message));
 }
 

@@ -89,7 +89,9 @@ class RunsPanel final : public Panel {
       const bool is_named = mixed && tip.stage != stages_of(tip.settings->model).front();
       return {.text = qt((is_named ? titles_of(tip).name + " " : "") + rounded(*tip.measures.score, 6)),
               .is_number = true,
-              .colour = other_data ? qt(theme.border.towards(theme.secondary_text, 0.5F)) : QColor(),
+              .colour = other_data      ? qt(theme.border.towards(theme.secondary_text, 0.5F))
+                        : tip.is_last() ? QColor()
+                                        : qt(theme.secondary_text),
               .value = tip.measures.score};
     }
     if (column == kOrigin) {
@@ -103,9 +105,12 @@ class RunsPanel final : public Panel {
   }
 
   void fill_table(const Theme& theme) {
-    const Step& first_tip = *selection_.runs.front()->steps().back();
-    const bool mixed = std::ranges::any_of(
-        selection_.runs, [&](const RunPtr& run) { return run->steps().back()->stage != first_tip.stage; });
+    const auto is_scored = [](const RunPtr& run) { return run->steps().back()->measures.score.has_value(); };
+    const auto scored = std::ranges::find_if(selection_.runs, is_scored);
+    const Step& first_tip = *(scored == selection_.runs.end() ? selection_.run : *scored)->steps().back();
+    const bool mixed = std::ranges::any_of(selection_.runs, [&](const RunPtr& run) {
+      return is_scored(run) && run->steps().back()->stage != first_tip.stage;
+    });
     differ_in_k_ = std::ranges::any_of(selection_.runs, [&](const RunPtr& run) {
       return run->steps().back()->model->k() != first_tip.model->k();
     });
