@@ -17,7 +17,7 @@ struct Plan {
 };
 
 // What is reported of a step.
-struct Record {
+struct StepSummary {
   Stage stage;
   Phase phase;
   int iteration;
@@ -30,7 +30,7 @@ struct Record {
 struct Outcome {
   StepPtr first;
   StepPtr last;
-  std::vector<Record> history;
+  std::vector<StepSummary> history;
 
   double score() const { return *last->objective; }
 };

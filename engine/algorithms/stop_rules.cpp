@@ -15,6 +15,15 @@ namespace {
 
 using Rule = StopRule::Kind;
 
+// Whether `rule` applies to `stage` in a fit of this kind of model. With no prefix, `never` applies only to
+// the final stage.
+bool rule_applies(const StopRule& rule, Stage stage, ModelKind model) {
+  if (rule.only_stage.value_or(stage) != stage || std::ranges::count(stages_of(model), stage) == 0)
+    return false;
+  if (rule.kind == Rule::never) return rule.only_stage || stage == stages_of(model).back();
+  return algorithm_of(stage).can_stop_on(rule.kind);
+}
+
 bool holds(const StopRule& rule, const Measures& m, double n) {
   const double change = std::abs(m.score_change.value_or(INFINITY));
   switch (rule.kind) {
@@ -37,13 +46,6 @@ bool is_usable(const StopRule& rule, ModelKind model) {
 }
 
 }  // namespace
-
-bool rule_applies(const StopRule& rule, Stage stage, ModelKind model) {
-  if (rule.only_stage.value_or(stage) != stage || std::ranges::count(stages_of(model), stage) == 0)
-    return false;
-  if (rule.kind == Rule::never) return rule.only_stage || stage == stages_of(model).back();
-  return algorithm_of(stage).can_stop_on(rule.kind);
-}
 
 void use_stop_rules(Settings& settings, const std::vector<StopRule>& rules) {
   for (const StopRule& rule : rules) {

@@ -5,10 +5,6 @@
 
 namespace kstep {
 
-// Whether `rule` applies to `stage` in a fit of this kind of model. With no prefix, `never` applies only to
-// the final stage.
-bool rule_applies(const StopRule& rule, Stage stage, ModelKind model);
-
 // Gives each stage the rules that apply to it, in place of its default. Throws if a rule applies to none.
 void use_stop_rules(Settings& settings, const std::vector<StopRule>& rules);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/analysis/explanations.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 

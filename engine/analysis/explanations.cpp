@@ -15,7 +15,7 @@ size_t index_of_winner(uint64_t point, const Model& model, const Dataset& data) 
   return best_cluster(data.float_point(point).data(), 1, PackedModel(model, data).view()).cluster;
 }
 
-// For each cluster. That of a centroid changes nothing.
+// Each cluster's whitening. A k-means cluster gets the identity, so its distances stay Euclidean.
 std::vector<Whitening> whitenings_of(const Model& model) {
   std::vector<Whitening> whitenings;
   whitenings.reserve(model.k());

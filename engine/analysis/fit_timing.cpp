@@ -48,7 +48,7 @@ FitTiming time_fit(const Plan& plan, FitContext& fit_context, PointRasterizer& r
     return watch.elapsed_ms() / timing.iterations;
   });
 
-  fit_context.progress.begin("Painting");
+  fit_context.progress.begin("Drawing the points");
   RasterRequest request{whole_view(plane), nullptr, ClusterColours::of(end->model),
                         ClusterColours::of(end->labelling)};
   const auto rasterize = [&] {

@@ -1,4 +1,4 @@
-// What went wrong at a step and why a stage ended, in plain words.
+// What went wrong at a step, in plain words.
 #pragma once
 
 #include "engine/cluster/step.h"
@@ -24,17 +24,5 @@ std::vector<Incident> incidents_of(const Step& step, const Dataset& data);
 std::vector<size_t> flat_columns(size_t c, const Step& step, const Dataset& data);
 // That value, if in one of those columns it looks like a code for "missing".
 std::optional<double> shared_code(size_t c, const Step& step, const Dataset& data);
-
-// "cluster 2" or "component 2"
-std::string name_of_cluster(size_t id, const Step& step);
-// "EM iteration 3, M-step"
-std::string step_title(const Step& step);
-
-// What it means for a rule to hold: "the labels have settled".
-std::string reason_for(const StopRule& rule);
-
-// For a step that ends a stage: a sentence on why, and one on what going on would bring.
-std::string stop_summary(const Step& step);
-std::string advice_on_going_on(const Step& step);
 
 }  // namespace kstep

@@ -32,7 +32,7 @@ std::vector<Settings> settings_for(const SweepScope& scope, const Settings& give
 SweepRun scores_of(const Outcome& best, FitContext& fit_context) {
   const Step& last = *best.last;
   SweepRun run{last.model->k(), last.updates, last.converged()};
-  for (const Record& record : best.history) {
+  for (const StepSummary& record : best.history) {
     if (record.stage == Stage::kmeans && record.phase == Phase::assign)
       run.inertia = record.objective.value();
   }

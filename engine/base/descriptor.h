@@ -34,6 +34,8 @@ class Descriptor {
 
   bool is_open() const { return number_ >= 0; }
   int number() const { return number_; }
+  // A path that leads to its file, even if that has no name.
+  std::string proc_path() const { return "/proc/self/fd/" + std::to_string(number_); }
 
   // Waits for at least one byte. Returns how many it read, 0 at the end of the file, or -1 with errno set.
   ptrdiff_t read_some(char* out, size_t count, const Progress* progress) const;

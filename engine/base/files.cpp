@@ -52,9 +52,6 @@ fs::path behind_links(fs::path path) {
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
-// The path through which a file with no name can be given one.
-std::string proc_path(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.number()); }
-
 // How the names of a target's part files begin. A long name is cut, to leave room for the rest.
 std::string part_prefix(const fs::path& target) { return target.filename().string().substr(0, 200) + '.'; }
 
@@ -166,7 +163,7 @@ OutputFile::OutputFile(std::string path, const Progress* progress)
 
 void OutputFile::open_temporary() {
   file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-  if (!file_.is_open() || access(proc_path(file_).c_str(), F_OK) != 0) {
+  if (!file_.is_open() || access(file_.proc_path().c_str(), F_OK) != 0) {
     file_.close();
     part_path_ = new_part_path(target_);
     file_ = Descriptor(open(part_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
@@ -203,7 +200,7 @@ void OutputFile::commit() {
   // Only `rename` can replace a file, and it needs a name to start from.
   if (part_path_.empty()) {
     const std::string name = new_part_path(target_);
-    if (linkat(AT_FDCWD, proc_path(file_).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    if (linkat(AT_FDCWD, file_.proc_path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
     part_path_ = name;
   }
   if (std::rename(part_path_.c_str(), target_.c_str()) != 0) fail();

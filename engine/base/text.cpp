@@ -2,8 +2,8 @@
 #include "engine/base/text.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -29,9 +29,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
-  std::string text;
-  for (size_t i = 0; i < items.size(); ++i) text.append(i == 0 ? "" : separator).append(items[i]);
-  return text;
+  return fmt::format("{}", fmt::join(items, separator));
 }
 
 size_t characters(std::string_view utf8) {
@@ -61,7 +59,7 @@ std::string abridged(std::string_view utf8, size_t most) {
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : lower) c = lower_letter(c);
   return lower;
 }
 

@@ -18,7 +18,7 @@ inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
-// "1, 4 and 7". A long list ends as in "and 12 more".
+// "1, 4 and 7". A long list ends as in "and 12 others".
 std::string listed(const std::vector<std::string>& items);
 std::string listed(const std::vector<size_t>& numbers);
 // Whether this byte of UTF-8 belongs to a character that an earlier byte began.
@@ -30,6 +30,7 @@ std::string_view take_character(std::string_view& utf8);
 std::string_view whole_characters(std::string_view utf8, size_t most_bytes);
 // The first characters of a longer text, and an ellipsis: `most` in all.
 std::string abridged(std::string_view utf8, size_t most);
+inline char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 std::string lower_case(std::string_view text);
 // Gives a message a capital, so that it can stand as a sentence. One that starts with "k" or "kstep" is kept.
 std::string capitalised(std::string message);

@@ -12,6 +12,7 @@
 #include <array>
 
 #include "engine/check/trace/record.h"
+#include "engine/check/trace/units.h"
 #include "engine/cluster/step.h"
 
 namespace kstep::check {
@@ -112,11 +113,13 @@ struct Result {
   std::vector<CheckedRecord> records;  // the start, and then one for each iteration
   std::optional<Fault> fault;
   std::optional<Ending> ending;
-  Settings settings;                     // the conventions as declared or found
+  Settings settings;                     // covariance and reg as declared or found; empty only as declared
   std::vector<std::string> conventions;  // those that were found, in words
   Units units;                           // of the trace
   std::vector<std::string> notes;
   std::optional<ProgramEnd> program_end;
+
+  bool is_mixture() const { return settings.model == ModelKind::gmm; }
 };
 
 // Throws an InputError if the trace is malformed or does not fit the data. Holds the points in double.

@@ -39,7 +39,7 @@ struct Labels {
 
 // Each point's squared distance from the nearest centroid chosen so far: the D² of k-means++. All start out
 // infinite. The starts, the refilling of empty clusters and the `distance` stop rule use it.
-// It holds 4 bytes a point, and must not outlive its back end.
+// It holds a number for each point, and must not outlive its back end.
 class MinDistances {
  public:
   virtual ~MinDistances() = default;

@@ -103,8 +103,8 @@ void Dataset::convert(size_t first_block, size_t count, float* out, WideInteger*
 }
 
 void Dataset::hold_points(Progress& progress) const {
-  const std::lock_guard lock(holding_->mutex);
-  if (holding_->done) return;
+  const std::lock_guard lock(host_copy_->mutex);
+  if (host_copy_->done) return;
   progress.begin("Preparing the points", table().rows);
   const size_t count = blocks_for(n()) * kBlockPoints * d();
   require_memory(count * sizeof(float), "holding " + counted(n(), "point"));
@@ -112,13 +112,13 @@ void Dataset::hold_points(Progress& progress) const {
   prefer_huge_pages(values.get(), count * sizeof(float));
   std::vector<WideInteger> squares(d());
   convert(0, blocks_for(n()), values.get(), squares.data(), progress);
-  holding_->values = std::move(values);
-  holding_->squares = std::move(squares);
-  holding_->done = true;
+  host_copy_->values = std::move(values);
+  host_copy_->squares = std::move(squares);
+  host_copy_->done = true;
 }
 
 const float* Dataset::blocks(size_t first, size_t count, std::vector<float>& spare) const {
-  if (holding_->done) return points().block(first);
+  if (host_copy_->done) return points().block(first);
   spare.resize(count * kBlockPoints * d());
   Progress unwatched;
   convert(first, count, spare.data(), nullptr, unwatched);
@@ -161,6 +161,17 @@ std::vector<double> Dataset::file_point(uint64_t point) const {
   return values;
 }
 
+std::vector<double> Dataset::exact_points(Progress& progress) const {
+  std::vector<double> values;
+  values.reserve(n() * d());
+  walk(0, table().rows, progress, [&](const RowPiece& piece) {
+    for (size_t i = 0; i < piece.count; ++i) {
+      for (size_t j = 0; j < d(); ++j) values.push_back(features()[j].to_stored(piece.column(j)[i]));
+    }
+  });
+  return values;
+}
+
 std::vector<double> Dataset::exact_point(uint64_t point) const {
   std::vector<double> values = file_point(point);
   for (size_t j = 0; j < d(); ++j) values[j] = features_[j].to_stored(values[j]);
@@ -168,7 +179,7 @@ std::vector<double> Dataset::exact_point(uint64_t point) const {
 }
 
 std::vector<float> Dataset::float_point(uint64_t point) const {
-  if (!holding_->done) {
+  if (!host_copy_->done) {
     const std::vector<double> exact = exact_point(point);
     return {exact.begin(), exact.end()};
   }

@@ -72,9 +72,9 @@ class Dataset {
 
   void hold_points(Progress& progress) const;
   // Valid only after `hold_points`, or if the dataset was made with `keep_host_copy`.
-  PointsView points() const { return {holding_->values.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
+  PointsView points() const { return {host_copy_->values.get(), nullptr, n(), static_cast<uint32_t>(d())}; }
   // For each column, the exact sum of its squared coordinates, in quanta. Valid when `points` is.
-  const std::vector<WideInteger>& squares() const { return holding_->squares; }
+  const std::vector<WideInteger>& squares() const { return host_copy_->squares; }
   // The values of `count` blocks from `first` on. If the points are not held, they are converted into
   // `spare`.
   const float* blocks(size_t first, size_t count, std::vector<float>& spare) const;
@@ -105,6 +105,7 @@ class Dataset {
   std::vector<double> file_point(uint64_t point) const;  // in file units
   // In stored units, but read from the table in double.
   std::vector<double> exact_point(uint64_t point) const;
+  std::vector<double> exact_points(Progress& progress) const;  // n × d
 
   // In stored units, rounded to float32 as the back ends hold it.
   std::vector<float> float_point(uint64_t point) const;
@@ -129,7 +130,7 @@ class Dataset {
   // Writes blocks to `out` and adds each column's squares to `squares`. That may be null.
   void convert(size_t first_block, size_t count, float* out, WideInteger* squares, Progress& progress) const;
 
-  struct Holding {
+  struct HostCopy {
     std::mutex mutex;
     std::atomic<bool> done = false;
     std::unique_ptr<float[]> values;
@@ -146,7 +147,7 @@ class Dataset {
   std::vector<Feature> features_;
   RowSet skipped_;
   std::vector<uint32_t> sample_;
-  std::unique_ptr<Holding> holding_ = std::make_unique<Holding>();
+  std::unique_ptr<HostCopy> host_copy_ = std::make_unique<HostCopy>();
 };
 
 // The widest column, if it holds over 95% of the variance or a thousand times the median column's.

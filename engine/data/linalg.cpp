@@ -99,6 +99,17 @@ Matrix invert_lower(MatrixView lower, size_t d) {
   return inverse;
 }
 
+std::optional<Matrix> invert_positive(MatrixView matrix, size_t d) {
+  const std::optional<Matrix> lower = cholesky(matrix, d);
+  if (!lower) return std::nullopt;
+  const Matrix whitening = invert_lower(*lower, d);
+  Matrix inverse(d * d);
+  for (size_t at = 0; at < d * d; ++at) {
+    for (size_t i = 0; i < d; ++i) inverse[at] += whitening[i * d + at / d] * whitening[i * d + at % d];
+  }
+  return inverse;
+}
+
 Matrix congruence(MatrixView a, MatrixView m, size_t d) {
   Matrix half(d * d);  // m aᵀ
   Matrix whole(d * d);

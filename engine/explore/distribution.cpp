@@ -95,11 +95,11 @@ std::vector<double> logarithmic_edges(const std::vector<double>& values) {
   return edges;
 }
 
-// Whether no value is negative, and nine in ten are below a twentieth of the largest.
+// Whether the 90th percentile is positive, and below a twentieth of `most`.
 bool is_skewed(std::vector<double> all, double most) {
-  const auto ninth = all.begin() + static_cast<ptrdiff_t>(all.size() * 9 / 10);
-  std::ranges::nth_element(all, ninth);
-  return *ninth > 0 && *ninth < most / 20;
+  const auto percentile_90 = all.begin() + static_cast<ptrdiff_t>(all.size() * 9 / 10);
+  std::ranges::nth_element(all, percentile_90);
+  return *percentile_90 > 0 && *percentile_90 < most / 20;
 }
 
 std::vector<double> bin_shares(const std::vector<double>& values, const std::vector<double>& edges) {

@@ -8,17 +8,14 @@
 #include "engine/base/parallel.h"
 #include "engine/base/text.h"
 #include "engine/explore/scattered_rows.h"
+#include "engine/formats/column_choice.h"
 #include "engine/formats/source.h"
 
 namespace kstep {
 namespace {
 
-char lowered(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
 bool holds_text(std::string_view cell, std::string_view lower_text) {
-  return !std::ranges::search(cell, lower_text, {}, lowered).empty();
+  return !std::ranges::search(cell, lower_text, {}, lower_letter).empty();
 }
 
 // Whether a number could be spelled with this text in it. Both e and d can mark an exponent.
@@ -79,8 +76,7 @@ RowSet rows_with_text(const RowList& list, const std::string& lower_text, const 
   return RowSet(std::move(words));
 }
 
-}  // namespace
-
+// The condition that a text such as "Year>=2010" states, if it is one and names a column of the table.
 std::optional<Condition> as_condition(const std::string& text, const Table& table) {
   try {
     Condition condition = parse_condition(text);
@@ -90,6 +86,8 @@ std::optional<Condition> as_condition(const std::string& text, const Table& tabl
     return std::nullopt;
   }
 }
+
+}  // namespace
 
 RowList rows_found(const RowList& list, const std::string& text, const Table& table, Progress& progress) {
   if (text.empty()) return list;

@@ -6,9 +6,6 @@
 
 namespace kstep {
 
-// The condition that a text such as "Year>=2010" states, if it is one and names a column of the table.
-std::optional<Condition> as_condition(const std::string& text, const Table& table);
-
 // The listed rows that meet the condition, if `text` is one, or else those with a cell that contains the
 // text, without regard to the case of A to Z. They are in the file's order.
 RowList rows_found(const RowList& list, const std::string& text, const Table& table, Progress& progress);

@@ -101,7 +101,7 @@ bool is_in_tail(double stored, const Feature& feature) {
   return start > 0 ? stored > start : stored < start;
 }
 
-// A column that has been transformed has had the remedy, and is told of only if that did little.
+// A transformed column is reported only if its tail still holds most of the variance.
 bool has_long_tail(const Feature& feature) {
   constexpr double kShareDespiteTransform = 0.75;
   return feature.shape.tail_start &&
@@ -117,8 +117,8 @@ TransformKind logarithm_for(const Feature& feature) {
   return feature.shape.least > 0 ? TransformKind::log : TransformKind::log1p;
 }
 
-// It takes the logarithm of every column that has a long tail, since once the widest are drawn in, the others
-// would decide the fit.
+// It takes the logarithm of every column that has a long tail, since once the longest tails are compressed,
+// the others would decide the fit.
 void offer_logarithms(Finding& finding, const Dataset& data) {
   RemedyAction action{"Take logs"};
   const auto takes = [](const Feature& feature, TransformKind kind) {

@@ -27,7 +27,7 @@ std::optional<Finding> slow_convergence(const Outcome& outcome, const Dataset& d
 
 // findings.cpp: "Component 3", "Clusters 1, 4 and 7".
 std::string named(const std::vector<size_t>& ids, const Step& step);
-// "\"a\" and \"b\""
+// As in: 'a' and 'b'
 std::string quoted(std::vector<std::string> names);
 // Leaves these columns out of the fit. Empty unless at least as many would remain.
 std::vector<RemedyAction> leaving_out(const std::vector<std::string>& columns, const Dataset& data);

@@ -63,7 +63,7 @@ std::string overlap_words(size_t c, const Model& model) {
   const auto nearest = std::ranges::min_element(distances);
   const double overlap = std::exp(-*nearest);
   if (overlap < 0.05) return "";
-  return fmt::format(" {} overlaps {} by {:.0f}%.", model.id(c),
+  return fmt::format(" Component {} overlaps {} by {:.0f}%.", model.id(c),
                      model.id(static_cast<size_t>(nearest - distances.begin())), 100 * overlap);
 }
 
@@ -158,7 +158,7 @@ std::optional<Finding> slow_convergence(const Outcome& outcome, const Dataset& d
                                 counted(static_cast<uint64_t>(last.updates), "iteration"));
   const std::string overlap = last.model->is_mixture() ? overlap_words(drifting[0], *last.model) : "";
   const std::optional<int> remaining = remaining_iterations(outcome, data);
-  finding.message += overlap.empty() ? "" : " Component" + overlap;
+  finding.message += overlap;
   finding.message +=
       remaining ? fmt::format(" At this rate, the stop rule needs about {} more.", grouped(*remaining))
                 : " There is no telling yet how many more the stop rule needs.";

@@ -28,7 +28,7 @@ std::vector<RemedyAction> leaving_out(const std::vector<std::string>& columns, c
 
 }  // namespace findings
 
-std::vector<Finding> findings_of(const Outcome& outcome, const Examination& examination,
+std::vector<Finding> findings_of(const Outcome& outcome, const FindingOptions& options,
                                  FitContext& fit_context) {
   using namespace findings;
   const Step& last = *outcome.last;
@@ -40,14 +40,14 @@ std::vector<Finding> findings_of(const Outcome& outcome, const Examination& exam
   };
   // Rounding or regularisation that hides the clusters' shapes would also pass for a collapse or a bad
   // optimum.
-  const bool is_blurred = !examination.in_double && add(blurred_clusters(last, fit_context));
+  const bool is_blurred = !options.in_double && add(blurred_clusters(last, fit_context));
   const bool is_swamped = add(dominant_regularisation(last, data));
   const bool has_tail = add(long_tails(data, last.model.get()));
   if (!is_blurred) add(collapsed_components(last, fit_context));
   if (!has_tail) add(tiny_clusters(last, fit_context));
   add(empty_clusters(last));
-  if (examination.tries_moves && !is_blurred && !is_swamped)
-    add(local_optimum(outcome, examination.settings, fit_context));
+  if (options.tries_moves && !is_blurred && !is_swamped)
+    add(local_optimum(outcome, options.settings, fit_context));
   add(slow_convergence(outcome, data));
   return found;
 }

@@ -52,14 +52,14 @@ struct Finding {
   StepPtr move;                       // for a local optimum: the step that would repair it
 };
 
-struct Examination {
+struct FindingOptions {
   const Settings& settings;  // those of the job
   bool in_double = false;
   bool tries_moves = false;  // which is how a local optimum is found, and takes some iterations
 };
 
 // `outcome` must have ended. A healthy fit has no findings.
-std::vector<Finding> findings_of(const Outcome& outcome, const Examination& examination,
+std::vector<Finding> findings_of(const Outcome& outcome, const FindingOptions& options,
                                  FitContext& fit_context);
 
 // Those that need no fit: codes for missing values, and long tails.

@@ -9,7 +9,8 @@ pkg_check_modules(images REQUIRED IMPORTED_TARGET libexif libjpeg libpng)
 kstep_library(formats
   SOURCES binary/array.cpp binary/netcdf.cpp binary/netcdf_attributes.cpp binary/netcdf_variables.cpp
           binary/npy.cpp binary/npz.cpp
-          builtin/generators.cpp builtin/samples.cpp cell_text.cpp columns.cpp encoding.cpp gzip_stream.cpp input.cpp
+          builtin/generators.cpp builtin/samples.cpp cell_text.cpp column_choice.cpp columns.cpp encoding.cpp
+          gzip_stream.cpp input.cpp
           source.cpp text/arff.cpp text/block.cpp text/cells.cpp text/counted.cpp text/delimited.cpp text/dialect.cpp
           text/layout.cpp text/libsvm.cpp text/orange.cpp text/records.cpp text/rows.cpp text/spellings.cpp
           text/text_stream.cpp binary/column_file.cpp python/arrow.cpp python/python_reader.cpp python/workbook.cpp

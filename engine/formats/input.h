@@ -64,4 +64,19 @@ class Input final : public ByteReader {
   FileContents contents_;
 };
 
+// It does not own the bytes.
+class MemoryReader final : public ByteReader {
+ public:
+  explicit MemoryReader(std::string_view bytes) : rest_(bytes) {}
+
+  size_t read(char* out, size_t count) override {
+    const size_t length = rest_.copy(out, count);
+    rest_.remove_prefix(length);
+    return length;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 }  // namespace kstep::formats

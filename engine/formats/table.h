@@ -23,6 +23,7 @@ enum class ColumnKind {
   row_label,  // row names, or an unnamed index that counts up
   empty,      // no value in any row
 };
+inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};
 
 struct Column {
   std::string name;  // valid UTF-8, not empty, and unique in its table

@@ -41,8 +41,8 @@ struct FitOptions {
   int threads = 0;
 
   // Whether `init` gives the centroids, as rows or in a file, and with them k.
-  bool start_lists_centres() const { return !init.empty() && std::ranges::count(kStartNames, init) == 0; }
-  bool starts_from_file() const { return start_lists_centres() && !init.starts_with("rows:"); }
+  bool start_gives_centroids() const { return !init.empty() && std::ranges::count(kStartNames, init) == 0; }
+  bool starts_from_file() const { return start_gives_centroids() && !init.starts_with("rows:"); }
 
   bool operator==(const FitOptions&) const = default;
 };

@@ -17,6 +17,7 @@
 #include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 #include "engine/formats/builtin/generators.h"
+#include "engine/formats/column_choice.h"
 #include "engine/job/data_notes.h"
 #include "engine/job/view_options.h"
 #include "engine/results/model_file.h"
@@ -41,8 +42,9 @@ std::vector<size_t> columns_for(const FitOptions& options, const std::optional<S
   if (!saved || saved->columns.empty()) return chosen_columns(options, table, notes);
   if (!options.columns.empty()) {
     const std::vector<size_t> chosen = chosen_columns(options, table, notes);
-    return chosen.size() == saved->columns.size() ? line_up(table, chosen, saved->columns, options.init)
-                                                  : chosen;
+    return chosen.size() == saved->columns.size()
+               ? match_columns_by_name(table, chosen, saved->columns, options.init)
+               : chosen;
   }
   for (const std::string& name : options.excluded) {
     if (std::ranges::count(saved->columns, table.columns[find_column(table, name)].name) > 0) {
@@ -148,7 +150,7 @@ std::vector<Start> starts_for(const FitOptions& options, const std::optional<Sav
                               Progress& progress) {
   std::vector<Start> starts;
   const Table& table = data.table();
-  if (options.start_lists_centres()) {
+  if (options.start_gives_centroids()) {
     starts.push_back(explicit_start(options, saved, kind, data, progress));
     if (options.k && *options.k != starts[0].k) {
       throw InputError(fmt::format("k is {}, but the start has {}. Leave {} out, or make the two agree.",

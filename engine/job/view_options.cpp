@@ -5,6 +5,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/formats/column_choice.h"
 
 namespace kstep {
 

@@ -21,14 +21,7 @@ bool is_unsigned_number(std::string_view text) {
   return !exponent.empty() && std::ranges::all_of(exponent, is_digit);
 }
 
-void append_quoted(std::string& out, std::string_view text) {
-  out += starts_like_formula(text) ? "\"'" : "\"";
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
-}
-
-}  // namespace
-
+// Whether a spreadsheet would run the text: it starts with =, +, -, @, a tab or a return, and is no number.
 bool starts_like_formula(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   if (text.empty()) return false;
@@ -40,6 +33,14 @@ bool starts_like_formula(std::string_view text) {
   }
   return text[0] == '=' || text[0] == '@' || text[0] == '\t' || text[0] == '\r';
 }
+
+void append_quoted(std::string& out, std::string_view text) {
+  out += starts_like_formula(text) ? "\"'" : "\"";
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+}  // namespace
 
 void append_cell(std::string& out, std::string_view text, char delimiter) {
   // A spreadsheet may also split at a semicolon or a tab, and then run what follows.

@@ -6,9 +6,6 @@
 
 namespace kstep {
 
-// Whether a spreadsheet would run the text: it starts with =, +, -, @, a tab or a return, and is no number.
-bool starts_like_formula(std::string_view text);
-
 // Appends the text, in quotes if a reader could otherwise split it. One that starts like a formula gets an
 // apostrophe first, which keeps it text.
 void append_cell(std::string& out, std::string_view text, char delimiter = ',');

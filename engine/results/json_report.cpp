@@ -184,7 +184,7 @@ void add_covariances(Document& document, const Model& model, CovarianceKind shap
 void add_history(Document& document, const Outcome& outcome) {
   Json events = Json::array();
   Json history = Json::array();
-  for (const Record& record : outcome.history) {
+  for (const StepSummary& record : outcome.history) {
     const std::string& stage = name_of(record.stage, kStageNames);
     for (const Event& event : record.events) {
       events.push_back({{"iteration", record.iteration},
@@ -220,7 +220,7 @@ void add_findings(Document& document, const std::vector<Finding>& findings) {
 
 void add_refinements(Document& document, const FitReport& report) {
   Json moves = Json::array();
-  for (const Record& record : report.outcome.history) {
+  for (const StepSummary& record : report.outcome.history) {
     if (!record.marked || !record.marked->repair) continue;
     const Repair& repair = *record.marked->repair;
     moves.push_back({{"iteration", record.iteration},

@@ -14,6 +14,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/formats/column_choice.h"
 #include "engine/formats/source.h"
 
 namespace kstep {
@@ -65,8 +66,8 @@ std::optional<SavedModel> read_model(const std::string& path, const Progress& pr
   return std::nullopt;
 }
 
-std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
-                            const std::vector<std::string>& names, const std::string& path) {
+std::vector<size_t> match_columns_by_name(const Table& table, std::vector<size_t> columns,
+                                          const std::vector<std::string>& names, const std::string& path) {
   std::vector<size_t> by_name;
   std::optional<std::string> misplaced;
   for (size_t i = 0; i < names.size(); ++i) {
@@ -116,7 +117,7 @@ Model read_means(const std::string& path, const std::string& decimal, const Data
     if (std::ranges::count(table->columns, names[j], &Column::name) == 0)
       names[j] = data.features()[j].column_name;
   }
-  columns = line_up(*table, columns, names, path);
+  columns = match_columns_by_name(*table, columns, names, path);
   Model model{columns.size(), std::vector<double>(table->rows * columns.size())};
   for (uint64_t row = 0; row < table->rows; ++row) table->read(columns, row, 1, &model.means[row * model.d]);
   for (size_t at = 0; at < model.means.size() && model.d == data.d() && !data.view().unit_rows; ++at) {

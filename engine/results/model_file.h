@@ -40,8 +40,8 @@ Model read_means(const std::string& path, const std::string& decimal, const Data
 // Puts the table's `columns` into the order of `names`, if every name is found among them. Otherwise it
 // matches by position and returns them unchanged, or throws if a name that was found is at another position.
 // `path` is the start's file, for that message.
-std::vector<size_t> line_up(const Table& table, std::vector<size_t> columns,
-                            const std::vector<std::string>& names, const std::string& path);
+std::vector<size_t> match_columns_by_name(const Table& table, std::vector<size_t> columns,
+                                          const std::vector<std::string>& names, const std::string& path);
 
 Model to_file_units(Model model, const Dataset& data);
 // Throws if the model does not suit the data. `path` is where it came from.

@@ -93,6 +93,4 @@ std::string as_text(const std::vector<DoctorCheck>& findings);
 // Each finding with its remedy, as a line for standard error.
 std::vector<std::string> as_notes(const std::vector<Finding>& findings);
 
-inline const std::vector<std::string> kColumnKindNames = {"number", "text", "row-label", "empty"};
-
 }  // namespace kstep

@@ -6,6 +6,7 @@
 #include "engine/algorithms/algorithm.h"
 #include "engine/analysis/repair_words.h"
 #include "engine/analysis/silhouette.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
@@ -77,7 +78,7 @@ std::string contingency_table(const Contingency& contingency, const Model& model
 // What went wrong along the way, and the repairs.
 std::string event_lines(const FitReport& report) {
   std::string lines;
-  for (const Record& record : report.outcome.history) {
+  for (const StepSummary& record : report.outcome.history) {
     if (!record.marked) continue;
     const Step& step = *record.marked;
     if (step.repair) lines += fmt::format("{}: {}. {}\n", step_title(step), step.edit, repair_reason(step));

@@ -5,6 +5,7 @@
 #include "app/scene/caption.h"
 #include "app/scene/chart/run_charts.h"
 #include "engine/analysis/bound_along_line.h"
+#include "engine/analysis/step_words.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/rig.h"

@@ -6,6 +6,7 @@
 #include <semaphore>
 
 #include "app/workspace/workspace.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/text.h"
 #include "engine/results/model_file.h"
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "engine/analysis/classes.h"
+#include "engine/analysis/step_words.h"
 #include "tests/app/screen.h"
 #include "tests/support/catch.h"
 #include "tests/support/pixels.h"

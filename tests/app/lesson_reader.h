@@ -5,6 +5,7 @@
 #include "app/view/rich_text.h"
 #include "engine/analysis/bound_along_line.h"
 #include "engine/analysis/classes.h"
+#include "engine/formats/column_choice.h"
 #include "tests/app/headless_workspace.h"
 #include "tests/support/catch.h"
 

@@ -4,6 +4,7 @@
 #include "engine/analysis/classes.h"
 #include "engine/analysis/incidents.h"
 #include "engine/analysis/silhouette.h"
+#include "engine/analysis/step_words.h"
 #include "engine/analysis/sweep.h"
 #include "engine/backends/cpu/points.h"
 #include "engine/job/planes.h"

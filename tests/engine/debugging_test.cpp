@@ -6,6 +6,7 @@
 
 #include "engine/analysis/breakpoints.h"
 #include "engine/analysis/explanations.h"
+#include "engine/analysis/step_words.h"
 #include "engine/cluster/edits.h"
 #include "tests/engine/offscreen_view.h"
 #include "tests/support/cases.h"

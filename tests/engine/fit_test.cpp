@@ -30,7 +30,7 @@ auto near(const std::vector<double>& values, double relative = 1e-6) {
 
 std::vector<double> objectives(const Outcome& outcome) {
   std::vector<double> values;
-  for (const Record& record : outcome.history) {
+  for (const StepSummary& record : outcome.history) {
     if (record.objective) values.push_back(*record.objective);
   }
   return values;

@@ -61,7 +61,8 @@ TEST_CASE("without regularisation, no objective moves the wrong way beyond round
   const bool em = GENERATE(false, true);
   const std::string backend = GENERATE(from_range(backends()));
   CAPTURE(sample.options(em, backend), sample.d);
-  const std::vector<Record> history = Rig(sample.options(em, backend), table_of(sample.rows)).fit().history;
+  const std::vector<StepSummary> history =
+      Rig(sample.options(em, backend), table_of(sample.rows)).fit().history;
   double worst = -INFINITY;
   for (size_t i = 1; i < history.size(); ++i) {
     const std::optional<double>& before = history[i - 1].objective;

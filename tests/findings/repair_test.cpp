@@ -11,7 +11,7 @@ namespace {
 
 std::vector<Repair> repairs_in(const Outcome& outcome) {
   std::vector<Repair> repairs;
-  for (const Record& record : outcome.history) {
+  for (const StepSummary& record : outcome.history) {
     if (record.marked && record.marked->repair) repairs.push_back(*record.marked->repair);
   }
   return repairs;

@@ -4,6 +4,7 @@
 #include "engine/formats/builtin/generators.h"
 #include "engine/formats/builtin/noise.h"
 #include "engine/formats/builtin/samples.h"
+#include "engine/formats/column_choice.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
 

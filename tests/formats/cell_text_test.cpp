@@ -1,6 +1,7 @@
 // The text of cells and headers, as text files spell them.
 #include <random>
 
+#include "engine/formats/column_choice.h"
 #include "engine/formats/text/spellings.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"

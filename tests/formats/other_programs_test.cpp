@@ -1,4 +1,5 @@
 // Files as other programs write them: libsvm, Orange, Weka, R and word vectors.
+#include "engine/formats/column_choice.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
 

@@ -10,6 +10,7 @@
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
 #include "engine/formats/cell_text.h"
+#include "engine/formats/column_choice.h"
 #include "engine/formats/source.h"
 #include "tests/support/scratch.h"
 

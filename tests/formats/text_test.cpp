@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "engine/base/errors.h"
+#include "engine/formats/column_choice.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
 

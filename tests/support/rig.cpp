@@ -47,7 +47,7 @@ Outcome Rig::fit() { return kstep::fit(job.plan, fit_context).best; }
 Model Rig::in_file_units(const Model& model) const { return to_file_units(model, data()); }
 
 bool has_event(const Outcome& outcome, EventKind kind, size_t cluster) {
-  return std::ranges::any_of(outcome.history, [&](const Record& r) {
+  return std::ranges::any_of(outcome.history, [&](const StepSummary& r) {
     return std::ranges::count(r.events, Event{kind, cluster}) > 0;
   });
 }

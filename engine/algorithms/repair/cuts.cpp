@@ -5,14 +5,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/data/linalg.h"
+
 namespace kstep {
 namespace {
 
 using Vector = std::vector<double>;
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 void add_multiple(std::span<double> sum, double factor, std::span<const double> term) {
   for (size_t j = 0; j < sum.size(); ++j) sum[j] += factor * term[j];

@@ -180,14 +180,7 @@ class ReferenceBackend final : public Backend {
 BackendFactory reference_backends(const Dataset& data, Progress& progress) {
   require_memory(data.n() * data.d() * sizeof(double), "the reference back end");
   progress.begin("Copying the points", data.table().rows);
-  Points points{data.d()};
-  points.values.reserve(data.n() * data.d());
-  data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
-    for (size_t i = 0; i < piece.count; ++i) {
-      for (size_t j = 0; j < data.d(); ++j)
-        points.values.push_back(data.features()[j].to_stored(piece.column(j)[i]));
-    }
-  });
+  Points points{data.d(), data.exact_points(progress)};
   return [shared = std::make_shared<const Points>(std::move(points))] {
     return std::make_unique<ReferenceBackend>(shared);
   };

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "engine/check/replay/positive_matrix.h"
+#include "engine/data/linalg.h"
 
 namespace kstep::check {
 namespace {

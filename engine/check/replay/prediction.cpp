@@ -23,9 +23,9 @@ constexpr double kMassGuard = 20 * kFloat32Roundoff;
 constexpr double kMostVarianceFloor = 0.05;
 
 // Fills in one cluster of a prediction.
-class Estimator {
+class ClusterPredictor {
  public:
-  Estimator(const Transition& step, const ClusterSums& cluster, size_t c)
+  ClusterPredictor(const Transition& step, const ClusterSums& cluster, size_t c)
       : step_(step),
         cluster_(cluster),
         rows_(cluster.rows),
@@ -204,7 +204,7 @@ Prediction predict(const Transition& step, const std::vector<ClusterSums>& clust
   double total = 0;
   for (const ClusterSums& cluster : clusters) total += cluster.rows.mass;
   for (size_t c = 0; c < clusters.size(); ++c) {
-    const Estimator estimator(step, clusters[c], c);
+    const ClusterPredictor estimator(step, clusters[c], c);
     estimator.mean(prediction);
     if (mixture) {
       estimator.weight(prediction, update.weights_over_n ? static_cast<double>(step.points.n) : total);

@@ -78,14 +78,8 @@ Float64Points::Float64Points(const Dataset& data, std::span<const uint64_t> chos
 Float64Points::Float64Points(const Dataset& data, Progress& job) : Float64Points(data, {}, job) {
   n = data.n();
   require_memory(n * (d * sizeof(double) + 32), "checking " + counted(n, "point"));
-  values.reserve(n * d);
-  const std::vector<Feature>& features = data.features();
   progress.begin("Preparing the points", data.table().rows);
-  data.walk(0, data.table().rows, progress, [&](const RowPiece& piece) {
-    for (size_t i = 0; i < piece.count; ++i) {
-      for (size_t j = 0; j < d; ++j) values.push_back(features[j].to_stored(piece.column(j)[i]));
-    }
-  });
+  values = data.exact_points(progress);
   for (size_t at = 0; at < values.size(); ++at) centre[at % d] += values[at] / static_cast<double>(n);
   std::vector<double> sample(std::min<uint64_t>(n, 4096));
   for (size_t j = 0; j < d && !repeats; ++j) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/check/trace/record.h"
+#include "engine/check/trace/units.h"
 
 namespace kstep::check {
 

@@ -75,17 +75,4 @@ struct TraceRecord {
 void write_line(const TraceRecord& record, const TextSink& sink);
 std::string line_of(const TraceRecord& record);
 
-// Converts between a trace's units and the dataset's stored units. For each column, trace = origin + step *
-// stored.
-struct Units {
-  bool scaled = false;  // whether the trace is in scaled units, and not the file's
-  std::vector<double> origin;
-  std::vector<double> step;
-
-  static Units of(const Dataset& data, bool scaled);
-  Model to_stored(Model model) const;
-  Model to_trace(Model model) const;
-  Model lengths_to_stored(Model model) const;  // for a model of differences, which have no origin
-};
-
 }  // namespace kstep::check

@@ -15,6 +15,7 @@
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
+#include "engine/check/trace/units.h"
 
 namespace kstep::check {
 namespace {

@@ -7,15 +7,12 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/random.h"
+#include "engine/data/linalg.h"
 
 namespace kstep {
 namespace {
 
 constexpr size_t kIteratedDirections = 32;
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 void add_multiple(Weights& sum, double factor, std::span<const double> other) {
   for (size_t j = 0; j < sum.size(); ++j) sum[j] += factor * other[j];

@@ -9,6 +9,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/data/linalg.h"
 
 namespace kstep {
 namespace {
@@ -85,7 +86,7 @@ Axis unfitted_axis(const Dataset& data, size_t column) {
 // Its ticks are in scaled units, and count from `mean`.
 Axis mixed_axis(const Dataset& data, Weights direction, const std::vector<double>& mean) {
   Axis axis{.column = kMixedAxis, .weights = std::move(direction), .step = data.unit()};
-  axis.origin = -axis.step * std::inner_product(mean.begin(), mean.end(), axis.weights.begin(), 0.0);
+  axis.origin = -axis.step * dot(mean, axis.weights);
   const std::vector<double> sample = sorted_sample(data, axis.weights);
   const double unseen = sample.size() < data.n() ? 0.08 * (sample.back() - sample.front()) : 0;
   frame(axis, sample, sample.front() - unseen, sample.back() + unseen);
@@ -99,7 +100,7 @@ PlanePoint place_of(const Plane& plane, const Dataset& data, uint32_t point) {
   const auto along = [&](const Axis& axis) -> double {
     if (axis.unfitted) return axis.unfitted->coordinate_of_row(data.row_of(point));
     if (axis.column == kStripAxis) return strip_coordinate(point);
-    return std::inner_product(stored.begin(), stored.end(), axis.weights.begin(), 0.0);
+    return dot(stored, axis.weights);
   };
   return {along(plane.x), along(plane.y)};
 }

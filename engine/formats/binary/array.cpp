@@ -2,6 +2,7 @@
 #include "engine/formats/binary/array.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -55,14 +56,10 @@ void load(const char* from, const Field& field, size_t count, double* out) {
     out[i] = static_cast<double>(value_at<T>(from, field.type.swapped));
 }
 
-// The usual floats, which are neither swapped nor packed, in one pass with no branch. Infinity less itself is
-// NaN, and so is missing.
+// The usual floats, which are neither swapped nor packed, in one pass with no branch.
 template <class T>
 void load_finite(const char* from, size_t stride, size_t count, double* out) {
-  for (size_t i = 0; i < count; ++i, from += stride) {
-    const T value = value_at<T>(from, false);
-    out[i] = value + (value - value);  // NOLINT(misc-redundant-expression)
-  }
+  for (size_t i = 0; i < count; ++i, from += stride) out[i] = finite_or_nan<T>(from);
 }
 
 bool is_plain_float(const Field& field) {
@@ -309,11 +306,7 @@ size_t flattened_width(std::span<const uint64_t> shape) {
   return width;
 }
 
-std::string describe(std::span<const uint64_t> shape) {
-  std::vector<std::string> lengths;
-  for (const uint64_t length : shape) lengths.push_back(std::to_string(length));
-  return join(lengths, " × ");
-}
+std::string describe(std::span<const uint64_t> shape) { return fmt::format("{}", fmt::join(shape, " × ")); }
 
 void note_flattening(std::span<const uint64_t> shape, Table& table) {
   if (shape.size() < 3) return;

@@ -45,7 +45,9 @@ struct Field {
   size_t stride = 0;
   Packing packing;
   std::shared_ptr<const Dictionary> dictionary;
-  bool dates_are_classes = false;  // as texts are. Not in .npy files, whose checksums workspaces hold
+  // Whether distinct dates become levels, as texts do. It is false for .npy files, since levels would change
+  // the checksums that saved workspaces hold.
+  bool dates_are_classes = false;
 };
 
 // Throws a MachineError if there is not enough free memory.

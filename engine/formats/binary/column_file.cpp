@@ -30,7 +30,7 @@ void require(bool condition) {
   if (!condition) refuse_damaged();
 }
 
-// The library would cast any number.
+// Refuses a negative or fractional number, which the JSON library would silently convert.
 uint64_t count_in(const Json& object, const char* key) {
   require(object.at(key).is_number_unsigned());
   return object[key];

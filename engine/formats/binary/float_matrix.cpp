@@ -11,14 +11,6 @@ namespace {
 
 constexpr size_t kCacheLine = 64;
 
-// Infinity less itself is NaN, and so is missing.
-template <class T>
-T finite_or_nan(const char* cell) {
-  T value;
-  std::memcpy(&value, cell, sizeof(T));
-  return value + (value - value);  // NOLINT(misc-redundant-expression)
-}
-
 // Takes a few rows at a time, which stay in the cache while each of their columns is read. A column of such a
 // band has the size of a cache line, so each column can prefetch one line of the next band.
 template <class T>

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace kstep::formats {
@@ -20,5 +21,13 @@ void read_columns(const FloatMatrix& matrix, std::span<const size_t> columns, ui
 
 // Whether `count` rows from `first` on hold no NaN and no infinity.
 bool are_finite(const FloatMatrix& matrix, uint64_t first, size_t count);
+
+// Infinity less itself is NaN, and so is missing.
+template <class T>
+T finite_or_nan(const char* cell) {
+  T value;
+  std::memcpy(&value, cell, sizeof(T));
+  return value + (value - value);  // NOLINT(misc-redundant-expression)
+}
 
 }  // namespace kstep::formats

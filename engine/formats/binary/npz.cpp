@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/base/errors.h"
+#include "engine/base/owned.h"
 #include "engine/base/text.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/input.h"
@@ -49,7 +50,7 @@ class Member final : public ByteReader {
   uint64_t left_ = 0;
 };
 
-std::unique_ptr<zip_t, void (*)(zip_t*)> open_archive(std::string_view bytes) {
+Owned<zip_t> open_archive(std::string_view bytes) {
   zip_error_t error;
   zip_error_init(&error);
   zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);

@@ -23,22 +23,8 @@ constexpr Entry kSamples[] = {{"faithful", "Old Faithful eruptions", 2},
                               {"penguins", "Palmer penguins", 3},
                               {"coffee", "Photograph of a cup of coffee", 4, ".jpg"}};
 
-class EmbeddedBytes final : public formats::ByteReader {
- public:
-  explicit EmbeddedBytes(std::string_view bytes) : rest_(bytes) {}
-
-  size_t read(char* out, size_t count) override {
-    count = rest_.copy(out, count);
-    rest_.remove_prefix(count);
-    return count;
-  }
-
- private:
-  std::string_view rest_;
-};
-
 Table read_csv(std::string_view file, const formats::ReadRequest& request) {
-  EmbeddedBytes bytes(file);
+  formats::MemoryReader bytes(file);
   formats::TextStream text(bytes, request.progress);
   return read_delimited(text, request);
 }

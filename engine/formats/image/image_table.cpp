@@ -6,6 +6,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
+#include "engine/base/owned.h"
 #include "engine/base/text.h"
 #include "engine/formats/image/decoders.h"
 #include "engine/formats/readers.h"
@@ -16,10 +17,9 @@ namespace {
 // The EXIF orientation, from 1 (upright) to 8.
 int orientation_of(const std::string& exif) {
   const std::string block = std::string(kExifMark) + exif;
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(block.data()),
-                              static_cast<unsigned>(block.size())),
-      exif_data_unref);
+  const Owned<ExifData> data(exif_data_new_from_data(reinterpret_cast<const unsigned char*>(block.data()),
+                                                     static_cast<unsigned>(block.size())),
+                             exif_data_unref);
   const ExifEntry* entry =
       data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
   if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;

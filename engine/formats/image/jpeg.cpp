@@ -7,6 +7,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
+#include "engine/base/owned.h"
 #include "engine/formats/image/decoders.h"
 
 namespace kstep::formats {
@@ -52,8 +53,7 @@ DecodedImage decode_jpeg(std::string_view bytes, Progress& progress) {
   jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &progress};
   errors.error_exit = refuse;
   errors.emit_message = refuse_lost_pixels;
-  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&jpeg,
-                                                                                  jpeg_destroy_decompress);
+  const Owned<jpeg_decompress_struct> owner(&jpeg, jpeg_destroy_decompress);
   jpeg_create_decompress(&jpeg);
   jpeg.progress = &monitor;
   jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());

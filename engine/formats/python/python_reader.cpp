@@ -27,8 +27,9 @@ constexpr int kResultDescriptor = 3;
 constexpr const char* kLibraries = "numpy pyarrow python-calamine";
 
 // Python starts isolated, since it would otherwise import files of the working folder, even before this runs.
-// This puts kstep's own copy of the package first. It also brings back what is safe of that which isolation
-// leaves out: the absolute folders in PYTHONPATH, and the user's packages, which precede those of the system.
+// This puts kstep's own copy of the package first. It also restores the two safe sources of packages that
+// isolation drops: the absolute folders in PYTHONPATH, and the user's packages, which precede those of the
+// system.
 constexpr const char* kBootstrap = R"(import os, site, sys
 system = [folder for folder in sys.path if folder in site.getsitepackages([sys.base_prefix])]
 user = site.getusersitepackages()
@@ -71,8 +72,7 @@ std::vector<std::string> interpreters() {
   }
   throw MachineError(
       fmt::format("{0} is read through Python, whose readers are not installed. Run: python3 -I -m venv {1} "
-                  "&& {1}/bin/pip "
-                  "install {2}",
+                  "&& {1}/bin/pip install {2}",
                   request.what, "~/.local/share/kstep/python", kLibraries));
 }
 
@@ -87,8 +87,6 @@ Descriptor memory_file() {
   return file;
 }
 
-std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.number()); }
-
 // The readers need to seek, so a pipe or a gzip file is copied into memory first.
 Descriptor seekable_file(Input& input, const std::string& location, const Progress& progress) {
   const bool is_plain_file = location != "-" && input.most_left().has_value();
@@ -99,7 +97,7 @@ Descriptor seekable_file(Input& input, const std::string& location, const Progre
 }
 
 std::string last_line(const Descriptor& log) {
-  const std::string text = read_file(path_of(log), uint64_t{1} << 30);
+  const std::string text = read_file(log.proc_path(), uint64_t{1} << 30);
   const std::string_view lines = trim(text);
   std::string_view line = lines.substr(lines.rfind('\n') + 1);
   if (line.ends_with('.')) line.remove_suffix(1);
@@ -130,8 +128,8 @@ FileContents run_python_reader(const PythonRequest& request, Input& input, const
       cause = error.code().message();
       continue;
     }
-    if (status.succeeded() && fs::file_size(path_of(result)) > 0)
-      return Input(path_of(result), progress).contents();
+    if (status.succeeded() && fs::file_size(result.proc_path()) > 0)
+      return Input(result.proc_path(), progress).contents();
     cause = last_line(log);
     if (status.code == kBadFile) {
       throw InputError(

@@ -21,20 +21,6 @@ namespace {
 
 constexpr const char* kWhat = "an Excel workbook";
 
-class MemoryReader final : public ByteReader {
- public:
-  explicit MemoryReader(std::string_view bytes) : rest_(bytes) {}
-
-  size_t read(char* out, size_t count) override {
-    const size_t length = rest_.copy(out, count);
-    rest_.remove_prefix(length);
-    return length;
-  }
-
- private:
-  std::string_view rest_;
-};
-
 struct Sheet {
   std::vector<std::string> names;   // of all the workbook's sheets
   std::optional<std::string> name;  // empty if there is no such sheet

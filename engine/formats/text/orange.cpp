@@ -55,7 +55,7 @@ std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& d
   if (types.size() > names.size() || roles.size() > names.size()) return std::nullopt;
   types.resize(names.size());
   roles.resize(names.size());
-  bool is_borne_out = false;  // a column that is called continuous holds a number
+  bool has_declared_numbers = false;  // a column that is called continuous holds a number
   for (size_t c = 0; c < names.size(); ++c) {
     const std::optional<DeclaredType> type = parse_type(types[c]);
     const std::optional<bool> feature = is_feature(roles[c]);
@@ -65,10 +65,10 @@ std::optional<Layout> find_orange_layout(std::string_view head, const Dialect& d
     const auto has_number = [&](const Record& record) {
       return c < record.cells.size() && is_number_by_either_mark(record.cells[c]);
     };
-    is_borne_out =
-        is_borne_out || (type == DeclaredType::number && std::ranges::any_of(dialect.records, has_number));
+    has_declared_numbers = has_declared_numbers ||
+                           (type == DeclaredType::number && std::ranges::any_of(dialect.records, has_number));
   }
-  if (!is_borne_out) return std::nullopt;
+  if (!has_declared_numbers) return std::nullopt;
   layout.names = names;
   return layout;
 }

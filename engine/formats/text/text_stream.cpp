@@ -75,8 +75,7 @@ void unify_line_ends(std::string& text, size_t from) {
 [[noreturn]] void refuse_binary() {
   throw InputError(
       "the file is not text or any other format that kstep reads, or it is damaged. Export the data as CSV, "
-      ".npy, .npz or "
-      "NetCDF.");
+      ".npy, .npz or NetCDF.");
 }
 
 [[noreturn]] void refuse_endless(uint64_t line) {

@@ -246,8 +246,7 @@ std::optional<Hint> find_hint(const StepComparison& comparison, const Model& sta
   if (fits_sample_deviation(comparison)) {
     return Hint{"the means match data that was standardised with n - 1",
                 fmt::format("With {}, each variance is divided by n, not n - 1. Do the same, or give the "
-                            "program the scaled data "
-                            "that kstep exports.",
+                            "program the scaled data that kstep exports.",
                             mention(Setting::scale, "standard"))};
   }
   if (std::optional<Hint> hint = scaling_hint(comparison)) return hint;

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "engine/check/replay/positive_matrix.h"
+#include "engine/data/linalg.h"
 
 namespace kstep::check {
 namespace {
@@ -134,7 +134,7 @@ Balance balance_of_split(const StepComparison& comparison) {
     has_other_sizes = has_other_sizes ||
                       std::abs(share * rows.mass - comparison.pass.clusters[clusters[i + 1]].rows.mass) > 0.5;
   }
-  const double misfit = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+  const double misfit = dot(residuals, residuals);
   if (!(misfit <= 4 * static_cast<double>(d))) return Balance::broken;
   std::set<size_t> columns;
   for (const Difference& difference : comparison.parameters.off) columns.insert(difference.column);
@@ -162,8 +162,10 @@ WrongHalf half_of_mixture(const StepComparison& comparison) {
   const ModelComparison& parameters = comparison.parameters;
   if (!parameters.is_off(Field::means)) {
     // A slight error in the responsibilities can show in the covariances before it does in the means.
-    const bool is_slight = parameters.gap < 20 * parameters.field_gaps[0] && parameters.gap < 5;
-    if (is_slight || (parameters.field_gaps[0] > 0.2 && balance_of_variance(comparison) == Balance::kept))
+    const bool is_slight =
+        parameters.gap < 20 * parameters.field_gaps[static_cast<size_t>(Field::means)] && parameters.gap < 5;
+    if (is_slight || (parameters.field_gaps[static_cast<size_t>(Field::means)] > 0.2 &&
+                      balance_of_variance(comparison) == Balance::kept))
       return {};
     return {Half::update, "the means are right"};
   }

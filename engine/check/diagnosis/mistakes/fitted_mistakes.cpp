@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/check/diagnosis/mistakes/families.h"
-#include "engine/check/replay/positive_matrix.h"
+#include "engine/data/linalg.h"
 
 namespace kstep::check {
 namespace {
@@ -26,10 +26,6 @@ struct Family {
   // Whether it has so much freedom that it could mimic other mistakes, and so counts only with round numbers.
   bool must_be_round = false;
 };
-
-double dot(const Numbers& a, const Numbers& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 // The change in the numbers that would cancel most of `residuals`, if those were linear with these slopes.
 std::optional<Numbers> gauss_newton_step(const std::vector<Numbers>& slopes, const Numbers& residuals) {
