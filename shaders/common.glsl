@@ -2,7 +2,7 @@
 uniform vec2 canvas_px;
 uniform vec3 canvas_colour;
 uniform vec3 text_colour;
-uniform float scale;  // physical pixels per logical pixel
+uniform float scale;  // physical pixels to one of the design's
 
 vec4 clip_from_px(vec2 px) { return vec4(2.0 * px.x / canvas_px.x - 1.0, 1.0 - 2.0 * px.y / canvas_px.y, 0.0, 1.0); }
 

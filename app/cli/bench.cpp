@@ -54,7 +54,7 @@ std::vector<FitOptions> fits_to_time(FitOptions options) {
   options.kmeans_iter = options.kmeans_iter.value_or(0);
   options.stops = {StopRule{StopRule::Kind::never}};
   if (!options.source.location.empty()) return {options};
-  if (options.start_lists_centres())
+  if (options.start_gives_centroids())
     throw InputError("this start is for particular data. Give that as DATA.");
   std::vector<FitOptions> fits;
   std::set<size_t> ks;

@@ -2,6 +2,7 @@
 #include "app/cli/cli.h"
 #include "app/cli/terminal.h"
 #include "engine/base/errors.h"
+#include "engine/formats/column_choice.h"
 #include "engine/job/data_notes.h"
 #include "engine/job/job.h"
 #include "engine/job/view_options.h"

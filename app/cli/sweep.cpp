@@ -35,7 +35,7 @@ int run_sweep(const Arguments& arguments) {
   if (arguments.k_range) scope.range = parse_k_range(*arguments.k_range);
   // A NetCDF task's own starting rows would fix k, so the default start is named.
   if (options.init.empty()) options.init = kStartNames[0];
-  if (!options.start_lists_centres()) options.k = scope.range.last;
+  if (!options.start_gives_centroids()) options.k = scope.range.last;
   Terminal terminal;
   const Job job = prepare_job(options, {}, terminal.progress());
   terminal.print_notes(job.notes());

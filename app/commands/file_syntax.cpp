@@ -35,7 +35,7 @@ Command parse_recover(Arguments& arguments) {
                           : Choice::later};
 }
 
-// With no arguments it is the older command, which sets a breakpoint on the pinned point.
+// With no arguments it sets a breakpoint on the pinned point.
 Command parse_watch(Arguments& arguments) {
   if (arguments.empty()) return cmd::WatchProbe{};
   check::WatchTarget target;

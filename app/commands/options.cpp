@@ -81,9 +81,11 @@ Option on_or_off(Group group, Setting setting, std::string help, Field<bool> fie
   return option;
 }
 
+std::string text_of(const StopRule& rule) { return rule.full_text(); }
+
 // An option that may be repeated. An empty value adds nothing, so it alone clears the list.
 template <typename T>
-Option repeatable(Setting setting, std::string value_name, std::string help,
+Option repeatable(Group group, Setting setting, std::string value_name, std::string help,
                   std::vector<T> FitOptions::*field, T (*parse)(std::string_view)) {
   const auto set = [=](FitOptions& options, const Values& values) {
     (options.*field).clear();
@@ -96,7 +98,7 @@ Option repeatable(Setting setting, std::string value_name, std::string help,
     for (const T& item : options.*field) values.push_back(text_of(item));
     return values;
   };
-  return {Group::data, setting, std::move(value_name), std::move(help), set, get};
+  return {group, setting, std::move(value_name), std::move(help), set, get};
 }
 
 Values parse_column_list(const std::string& list) {
@@ -132,19 +134,6 @@ std::optional<double> parse_circles(const std::string& what, const std::string& 
   return parse_number(what + " (or auto, or off)", value, 1e-150, 1e150);
 }
 
-void set_stops(FitOptions& options, const Values& values) {
-  options.stops.clear();
-  for (const std::string& value : values) {
-    if (!value.empty()) options.stops.push_back(parse_stop_rule(value));
-  }
-}
-
-Values get_stops(const FitOptions& options) {
-  Values values;
-  for (const StopRule& rule : options.stops) values.push_back(rule.full_text());
-  return values;
-}
-
 #define KSTEP_FIELD(path) (+[](FitOptions & options) -> auto& { return options.path; })
 
 std::vector<Option> make_options() {
@@ -161,10 +150,10 @@ std::vector<Option> make_options() {
            "Known classes, as text or whole numbers, to compare the clusters with; not fitted by default",
            KSTEP_FIELD(truth)),
       repeatable(
-          Setting::where, "CONDITION",
+          Group::data, Setting::where, "CONDITION",
           "Fit only the rows that meet it, such as 'Year>=2010', by =, !=, <, <=, > or >=; may be repeated",
           &FitOptions::where, parse_condition),
-      repeatable(Setting::transform, "COLUMN=log|log1p|sqrt",
+      repeatable(Group::data, Setting::transform, "COLUMN=log|log1p|sqrt",
                  "Transform a column before it is scaled, or with * every fitted column; may be repeated",
                  &FitOptions::transforms, parse_transform),
       choice(Group::data, Setting::scale, "Scale each column first (none)", KSTEP_FIELD(scale), kScaleNames),
@@ -203,10 +192,11 @@ std::vector<Option> make_options() {
              "Start EM with no k-means, from round Gaussians of this standard deviation (off)",
              KSTEP_FIELD(circles), parse_circles,
              [](double deviation) { return deviation == 0 ? "auto" : shortest(deviation); }),
-      {Group::model, Setting::stop, "RULE",
-       "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may be repeated "
-       "(labels:0, likelihood:1e-6)",
-       set_stops, get_stops},
+      repeatable(Group::model, Setting::stop, "RULE",
+                 "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may "
+                 "be repeated "
+                 "(labels:0, likelihood:1e-6)",
+                 &FitOptions::stops, parse_stop_rule),
       choice(Group::model, Setting::empty, "What an empty cluster does (keep)", KSTEP_FIELD(empty),
              kEmptyNames),
       single(

@@ -1,5 +1,5 @@
 // How an edit or a change of settings makes another run from the one at the cursor. fork_decision.h has the
-// rules. Each function returns a selection whose cursor is on the new step.
+// rules. Each `with_` function returns a selection whose cursor is on the new step, unless it says otherwise.
 #pragma once
 
 #include "app/document/run.h"

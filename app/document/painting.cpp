@@ -106,7 +106,7 @@ std::optional<Run> painted_run(const Job& job, const Model& model, const Plane& 
   // A painted row has no value in other columns, and would fail a condition on them.
   options.where.clear();
   options.left_out = stroke.on_blank_sheet ? RowSet() : old.view().left_out;
-  if (options.start_lists_centres()) options.init.clear();
+  if (options.start_gives_centroids()) options.init.clear();
   options.restarts.reset();
   options.k = std::min<uint64_t>(count, model.k());
   // The scale stays as it was measured, so that a new point moves no other.

@@ -5,15 +5,15 @@
 #include <numeric>
 
 #include "engine/analysis/incidents.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/errors.h"
 #include "engine/cluster/edits.h"
+#include "engine/data/linalg.h"
 
 namespace kstep {
 
 PlanePoint seen_in(const Plane& plane, std::span<const double> point) {
-  const auto along = [&](const Axis& axis) {
-    return std::inner_product(point.begin(), point.end(), axis.weights.begin(), 0.0);
-  };
+  const auto along = [&](const Axis& axis) { return dot(point, axis.weights); };
   return {along(plane.x), along(plane.y)};
 }
 

@@ -16,14 +16,6 @@ namespace {
 
 constexpr size_t kRestarts = 10;
 
-bool can_be_drawn(const check::CheckedRecord& record) {
-  const Model& model = *record.traced;
-  return record.usable &&
-         std::ranges::all_of(model.means, [](double value) { return std::abs(value) <= kMaxStored; }) &&
-         (!model.is_mixture() ||
-          (std::ranges::min(model.weights) >= 0 && std::ranges::max(model.weights) > 0));
-}
-
 // The model that an update should have given, made drawable: a collapsed covariance has no Cholesky factor
 // until it is repaired.
 ModelPtr expected_model_of(const Model& right, const Dataset& data) {
@@ -41,7 +33,7 @@ std::string words_for(const check::Difference& difference, const Dataset& data) 
 std::shared_ptr<const Job> job_for(const check::Result& result, const std::shared_ptr<const Job>& open,
                                    Progress& progress) {
   FitOptions options = open->spelled_out();
-  if (options.start_lists_centres()) options.init.clear();
+  if (options.start_gives_centroids()) options.init.clear();
   options.restarts.reset();
   options.circles.reset();
   options.stops.clear();
@@ -97,7 +89,7 @@ std::vector<std::string> details_of(const check::Result& result, size_t drawn_up
 }
 
 const check::Result& with_drawable_start(const check::Result& result) {
-  if (can_be_drawn(result.records[0])) return result;
+  if (result.records[0].usable) return result;
   throw InputError(check::headline(result) + ". A trace with such a start has nothing to show.");
 }
 
@@ -149,7 +141,7 @@ TraceExtension TraceStepper::catch_up(bool is_complete) {
     const check::CheckedRecord& record = records[updates_ + 1];
     const size_t position = 2 * (updates_ + 1);
     if (record.right) extension.expected_models[position] = expected_model_of(*record.right, job_->data());
-    if (!can_be_drawn(record)) {
+    if (!record.usable) {
       extension.closes = true;
       break;
     }

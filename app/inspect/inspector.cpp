@@ -18,7 +18,7 @@ const ModelPtr& covariance_model(const Step& step) {
 }
 
 template <typename A, typename B>
-std::optional<std::pair<A, B>> question_if(bool asked, const std::optional<A>& a, const B& b) {
+std::optional<std::pair<A, B>> pair_question_if(bool asked, const std::optional<A>& a, const B& b) {
   return asked && a ? std::optional(std::pair(*a, b)) : std::nullopt;
 }
 
@@ -90,18 +90,6 @@ Comparison match_clusters(const Model& model, const Model& compared, FitContext 
 
 }  // namespace
 
-Inspector::Inspector(Mailbox& mailbox)
-    : picked_(mailbox),
-      explained_point_(mailbox),
-      label_history_(mailbox),
-      shape_(mailbox),
-      shapes_(mailbox),
-      member_rows_(mailbox),
-      comparison_(mailbox),
-      agreement_(mailbox),
-      likelihood_(mailbox),
-      bound_(mailbox) {}
-
 void Inspector::follow(const Player& player, const StepPtr& step, const View& view,
                        const std::optional<PickRequest>& pick) {
   follow_point(player, step, view, pick);
@@ -116,7 +104,7 @@ void Inspector::follow_point(const Player& player, const StepPtr& step, const Vi
   const std::shared_ptr<const DeviceDataset>& dataset = player.run().job->dataset;
   ClusterColours colours = pick ? cluster_colours_of(step->labelling, view, {}) : ClusterColours();
   if (!colours.hides_any()) colours = {};  // so that the answer lasts from step to step
-  picked_.ask(dataset, question_if(true, pick, colours), [&] {
+  picked_.ask(dataset, pair_question_if(true, pick, colours), [&] {
     return [window = pick->window, colours](ComputeContext& compute, Progress& progress) {
       progress.begin("Finding the point");
       return compute.rasterizer().pick(window, colours);
@@ -127,15 +115,16 @@ void Inspector::follow_point(const Player& player, const StepPtr& step, const Vi
   if (!point && view.probe && *view.probe < dataset->data.table().rows)
     point = dataset->data.point_of(*view.probe);
   const ModelPtr compared = player.compared() != nullptr ? player.compared()->step()->labelling : nullptr;
-  explained_point_.ask(dataset, question_if(true, point, std::array{step->scoring_model(), compared}), [&] {
-    return [point = *point, model = step->scoring_model(), compared](ComputeContext& compute, Progress&) {
-      return ExplainedPoint{
-          point, model, explain_point(point, *model, compute.data(), kMostScores),
-          compared ? std::optional(cluster_of(point, *compared, compute.data())) : std::nullopt};
-    };
-  });
+  explained_point_.ask(
+      dataset, pair_question_if(true, point, std::array{step->scoring_model(), compared}), [&] {
+        return [point = *point, model = step->scoring_model(), compared](ComputeContext& compute, Progress&) {
+          return ExplainedPoint{
+              point, model, explain_point(point, *model, compute.data(), kMostScores),
+              compared ? std::optional(cluster_of(point, *compared, compute.data())) : std::nullopt};
+        };
+      });
   const std::vector<StepPtr>& steps = player.steps();
-  label_history_.ask(dataset, question_if(true, point, steps.back()), [&] {
+  label_history_.ask(dataset, pair_question_if(true, point, steps.back()), [&] {
     const LabelHistory* known = label_history();
     const bool goes_on = known != nullptr && known->point == point && known->covered <= steps.size() &&
                          steps[known->covered - 1] == known->tip;
@@ -153,18 +142,18 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
   // Questions that take a pass wait until playing and dragging have ended, unless the data is small.
   const bool has_time = dataset->data.n() * dataset->data.d() < 1000000 ||
                         (player.arrived() && !player.playing() && step == player.step());
-  shape_.ask(
-      dataset,
-      question_if(exists && (has_time || step->model->is_mixture()), view.selected, covariance_model(*step)),
-      [&] {
-        return [cluster = *view.selected, step](ComputeContext& compute, Progress& progress) {
-          progress.begin("Measuring the cluster's shape");
-          FitContext fit_context = compute.fit_context(progress);
-          return shape_at(cluster, 0, *step, fit_context);
-        };
-      });
+  shape_.ask(dataset,
+             pair_question_if(exists && (has_time || step->model->is_mixture()), view.selected,
+                              covariance_model(*step)),
+             [&] {
+               return [cluster = *view.selected, step](ComputeContext& compute, Progress& progress) {
+                 progress.begin("Measuring the cluster's shape");
+                 FitContext fit_context = compute.fit_context(progress);
+                 return shape_at(cluster, 0, *step, fit_context);
+               };
+             });
   if (has_time || !view.selected) {
-    shapes_.ask(dataset, question_if(true, view.selected, player.steps().back()), [&] {
+    shapes_.ask(dataset, pair_question_if(true, view.selected, player.steps().back()), [&] {
       return [cluster = *view.selected, steps = player.steps(), earlier = shapes()](ComputeContext& compute,
                                                                                     Progress& progress) {
         FitContext fit_context = compute.fit_context(progress);
@@ -177,14 +166,15 @@ void Inspector::follow_cluster(const Player& player, const StepPtr& step, const 
                        std::ranges::count(step->events, Event{EventKind::empty, *view.selected}) > 0 &&
                        step->last_labelling && step->last_labelling->index_of(*view.selected);
   const ModelPtr& model = emptied ? step->last_labelling : step->scoring_model();
-  member_rows_.ask(dataset, question_if(exists && view.rings_members && has_time, view.selected, model), [&] {
-    return [cluster = *view.selected, model, emptied](ComputeContext& compute, Progress& progress) {
-      progress.begin("Finding the cluster's rows");
-      return MemberRows{cluster, emptied,
-                        compute.fit_context(progress).backend.members(
-                            *model, model->index_of(cluster).value(), kMostRinged, progress)};
-    };
-  });
+  member_rows_.ask(
+      dataset, pair_question_if(exists && view.rings_members && has_time, view.selected, model), [&] {
+        return [cluster = *view.selected, model, emptied](ComputeContext& compute, Progress& progress) {
+          progress.begin("Finding the cluster's rows");
+          return MemberRows{cluster, emptied,
+                            compute.fit_context(progress).backend.members(
+                                *model, model->index_of(cluster).value(), kMostRinged, progress)};
+        };
+      });
 }
 
 void Inspector::follow_comparisons(const Player& player, const StepPtr& step, const View& view) {
@@ -192,7 +182,7 @@ void Inspector::follow_comparisons(const Player& player, const StepPtr& step, co
   const ModelPtr compared =
       player.compared() != nullptr ? player.compared()->step()->scoring_model() : nullptr;
   comparison_.ask(
-      dataset, question_if(compared != nullptr, std::optional(step->scoring_model()), compared), [&] {
+      dataset, pair_question_if(compared != nullptr, std::optional(step->scoring_model()), compared), [&] {
         return [model = step->scoring_model(), compared](ComputeContext& compute, Progress& progress) {
           return match_clusters(*model, *compared, compute.fit_context(progress));
         };
@@ -200,7 +190,7 @@ void Inspector::follow_comparisons(const Player& player, const StepPtr& step, co
 
   // It takes a pass and a label for each point, so it waits until the cursor has come to rest.
   const bool scored = view.classes && step->labelling && player.arrived() && step == player.step();
-  agreement_.ask(dataset, question_if(scored, std::optional(step->labelling), view.classes), [&] {
+  agreement_.ask(dataset, pair_question_if(scored, std::optional(step->labelling), view.classes), [&] {
     return [model = step->labelling, classes = view.classes](ComputeContext& compute, Progress& progress) {
       progress.begin("Comparing with the classes");
       return std::optional(
@@ -222,7 +212,7 @@ void Inspector::follow_likelihood(const Player& player) {
       dataset->data.n() * step->model->k() * step->model->covariance_size() <= kMostOperations;
   const bool is_wanted = step->stage == Stage::em && step->phase == Phase::update &&
                          step == player.steps().back() && player.arrived() && is_small;
-  likelihood_.ask(dataset, is_wanted ? std::optional(step) : std::nullopt, [&] {
+  likelihood_.ask(dataset, question_if(is_wanted, step), [&] {
     return [step](ComputeContext& compute, Progress& progress) {
       progress.begin("Measuring the likelihood");
       FitContext fit_context = compute.fit_context(progress);
@@ -238,7 +228,7 @@ void Inspector::follow_bound(const Player& player, const View& view) {
                          (step->phase == Phase::assign || step->phase == Phase::update);
   if (is_wanted && step->is_assignment() && player.steps()[player.cursor() - 1]->phase == Phase::update)
     step = player.steps()[player.cursor() - 1];
-  bound_.ask(player.run().job->dataset, is_wanted ? std::optional(step) : std::nullopt, [&] {
+  bound_.ask(player.run().job->dataset, question_if(is_wanted, step), [&] {
     return [step](ComputeContext& compute, Progress& progress) {
       FitContext fit_context = compute.fit_context(progress);
       return kstep::bound_along_line(*step, fit_context);
@@ -249,26 +239,6 @@ void Inspector::follow_bound(const Player& player, const View& view) {
 std::optional<double> Inspector::likelihood_after(const StepPtr& m_step) const {
   const auto& known = likelihood_.latest();
   return known && known->first == m_step ? std::optional(known->second) : std::nullopt;
-}
-
-std::array<const AsyncQueryBase*, 10> Inspector::all() const {
-  return {&picked_,      &explained_point_, &label_history_, &shape_,      &shapes_,
-          &member_rows_, &comparison_,      &agreement_,     &likelihood_, &bound_};
-}
-
-void Inspector::cancel() {
-  [](auto&... queries) { (queries.give_up(), ...); }(picked_, explained_point_, label_history_, shape_,
-                                                     shapes_, member_rows_, comparison_, agreement_,
-                                                     likelihood_, bound_);
-}
-
-bool Inspector::pending() const { return std::ranges::any_of(all(), &AsyncQueryBase::pending); }
-
-std::optional<Progress::State> Inspector::progress() const {
-  for (const AsyncQueryBase* query : all()) {
-    if (std::optional<Progress::State> state = query->worker().progress()) return state;
-  }
-  return std::nullopt;
 }
 
 }  // namespace kstep

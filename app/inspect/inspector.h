@@ -55,14 +55,14 @@ class Inspector {
  public:
   static constexpr size_t kMostRinged = 200;
 
-  explicit Inspector(Mailbox& mailbox);
+  explicit Inspector(Mailbox& mailbox) : queries_(mailbox) {}
 
   // Call before each frame. `step` is the one shown, which during a drag is not the player's.
   void follow(const Player& player, const StepPtr& step, const View& view,
               const std::optional<PickRequest>& pick);
-  void cancel();
-  bool pending() const;
-  std::optional<Progress::State> progress() const;
+  void cancel() { queries_.give_up(); }
+  bool pending() const { return queries_.pending(); }
+  std::optional<Progress::State> progress() const { return queries_.progress(); }
 
   // Each of these is null, or empty, until it is known. While the step keeps changing they may be of an
   // earlier one, apart from `picked` and `agreement`.
@@ -87,18 +87,18 @@ class Inspector {
   void follow_comparisons(const Player& player, const StepPtr& step, const View& view);
   void follow_likelihood(const Player& player);
   void follow_bound(const Player& player, const View& view);
-  std::array<const AsyncQueryBase*, 10> all() const;
 
-  AsyncQuery<std::pair<PickRequest, ClusterColours>, std::optional<uint32_t>> picked_;
-  AsyncQuery<std::pair<uint32_t, std::array<ModelPtr, 2>>, ExplainedPoint> explained_point_;
-  AsyncQuery<std::pair<uint32_t, StepPtr>, LabelHistory> label_history_;
-  AsyncQuery<std::pair<size_t, ModelPtr>, ClusterShape> shape_;
-  AsyncQuery<std::pair<size_t, StepPtr>, std::vector<ClusterShape>> shapes_;
-  AsyncQuery<std::pair<size_t, ModelPtr>, MemberRows> member_rows_;
-  AsyncQuery<std::pair<ModelPtr, ModelPtr>, Comparison> comparison_;
-  AsyncQuery<std::pair<ModelPtr, Classes>, std::optional<double>> agreement_;
-  AsyncQuery<StepPtr, std::pair<StepPtr, double>> likelihood_;
-  AsyncQuery<StepPtr, BoundAlongLine> bound_;
+  AsyncQueryGroup queries_;
+  AsyncQuery<std::pair<PickRequest, ClusterColours>, std::optional<uint32_t>> picked_{queries_};
+  AsyncQuery<std::pair<uint32_t, std::array<ModelPtr, 2>>, ExplainedPoint> explained_point_{queries_};
+  AsyncQuery<std::pair<uint32_t, StepPtr>, LabelHistory> label_history_{queries_};
+  AsyncQuery<std::pair<size_t, ModelPtr>, ClusterShape> shape_{queries_};
+  AsyncQuery<std::pair<size_t, StepPtr>, std::vector<ClusterShape>> shapes_{queries_};
+  AsyncQuery<std::pair<size_t, ModelPtr>, MemberRows> member_rows_{queries_};
+  AsyncQuery<std::pair<ModelPtr, ModelPtr>, Comparison> comparison_{queries_};
+  AsyncQuery<std::pair<ModelPtr, Classes>, std::optional<double>> agreement_{queries_};
+  AsyncQuery<StepPtr, std::pair<StepPtr, double>> likelihood_{queries_};
+  AsyncQuery<StepPtr, BoundAlongLine> bound_{queries_};
 };
 
 }  // namespace kstep

@@ -3,13 +3,7 @@
 
 namespace kstep {
 
-LinkedTables::LinkedTables(Mailbox& mailbox)
-    : rows_(mailbox),
-      baseline_(mailbox),
-      profile_(mailbox),
-      selection_line_(mailbox),
-      distribution_(mailbox),
-      class_table_(mailbox) {}
+LinkedTables::LinkedTables(Mailbox& mailbox) : rows_(mailbox), queries_(mailbox) {}
 
 void LinkedTables::set_followed(LinkedTable table, bool followed) {
   if (followed) {
@@ -82,25 +76,16 @@ void LinkedTables::follow_distribution(const std::shared_ptr<const DeviceDataset
   });
 }
 
-std::vector<const AsyncQueryBase*> LinkedTables::queries() const {
-  std::vector<const AsyncQueryBase*> all = rows_.queries();
-  all.insert(all.end(), {&baseline_, &profile_, &selection_line_, &distribution_, &class_table_});
-  return all;
-}
-
 void LinkedTables::cancel() {
   rows_.cancel();
-  [](auto&... each) { (each.give_up(), ...); }(baseline_, profile_, selection_line_, distribution_,
-                                               class_table_);
+  queries_.give_up();
 }
 
-bool LinkedTables::pending() const { return std::ranges::any_of(queries(), &AsyncQueryBase::pending); }
+bool LinkedTables::pending() const { return rows_.queries().pending() || queries_.pending(); }
 
 std::optional<Progress::State> LinkedTables::progress() const {
-  for (const AsyncQueryBase* query : queries()) {
-    if (std::optional<Progress::State> state = query->worker().progress()) return state;
-  }
-  return std::nullopt;
+  const std::optional<Progress::State> of_rows = rows_.queries().progress();
+  return of_rows ? of_rows : queries_.progress();
 }
 
 }  // namespace kstep

@@ -45,15 +45,15 @@ class LinkedTables {
   void follow_profile(const std::shared_ptr<const DeviceDataset>& dataset, const StepPtr& step,
                       const View& view);
   void follow_distribution(const std::shared_ptr<const DeviceDataset>& dataset, const View& view);
-  std::vector<const AsyncQueryBase*> queries() const;
 
   std::set<LinkedTable> followed_;
   RowBrowser rows_;
-  AsyncQuery<std::monostate, Baseline> baseline_;
-  AsyncQuery<std::pair<BaselinePtr, ModelPtr>, Profile> profile_;
-  AsyncQuery<std::pair<BaselinePtr, RowSet>, ProfileLine> selection_line_;
-  AsyncQuery<std::tuple<BaselinePtr, size_t, LinePtr>, ShownDistribution> distribution_;
-  AsyncQuery<std::pair<ModelPtr, Classes>, ClassTable> class_table_;
+  AsyncQueryGroup queries_;
+  AsyncQuery<std::monostate, Baseline> baseline_{queries_};
+  AsyncQuery<std::pair<BaselinePtr, ModelPtr>, Profile> profile_{queries_};
+  AsyncQuery<std::pair<BaselinePtr, RowSet>, ProfileLine> selection_line_{queries_};
+  AsyncQuery<std::tuple<BaselinePtr, size_t, LinePtr>, ShownDistribution> distribution_{queries_};
+  AsyncQuery<std::pair<ModelPtr, Classes>, ClassTable> class_table_{queries_};
 };
 
 }  // namespace kstep

@@ -8,12 +8,6 @@
 
 namespace kstep {
 
-// For AsyncQuery::ask.
-template <typename Question>
-std::optional<Question> question_if(bool asked, Question question) {
-  return asked ? std::optional(std::move(question)) : std::nullopt;
-}
-
 struct Listing {
   RowList list;
   std::string problem;  // why the search or the sort could not be done; it may mention settings
@@ -32,15 +26,14 @@ struct PinnedPosition {
 
 class RowBrowser {
  public:
-  explicit RowBrowser(Mailbox& mailbox)
-      : found_(mailbox), sorted_(mailbox), page_(mailbox), pinned_(mailbox) {}
+  explicit RowBrowser(Mailbox& mailbox) : queries_(mailbox) {}
 
   void set_window(const RowWindow& window) { window_ = window; }
   // Call it at every update. Unless it `is_shown`, it drops what it has and computes nothing.
   void follow(bool is_shown, const std::shared_ptr<const DeviceDataset>& dataset, const ModelPtr& labelling,
               const View& view);
   void cancel();
-  std::vector<const AsyncQueryBase*> queries() const { return {&found_, &sorted_, &page_, &pinned_}; }
+  const AsyncQueryGroup& queries() const { return queries_; }
 
   bool searching() const { return found_.pending(); }
   bool sorting() const { return sorted_.pending(); }
@@ -59,10 +52,11 @@ class RowBrowser {
   RowList all_rows_;  // of `point_set_`
   Listing listing_;
   RowWindow window_;
-  AsyncQuery<std::pair<RowSet, std::string>, Listing> found_;
-  AsyncQuery<std::tuple<RowList, RowSort, ModelPtr>, Listing> sorted_;
-  AsyncQuery<std::tuple<RowList, RowWindow, ModelPtr>, ListedPage> page_;
-  AsyncQuery<std::pair<RowList, uint64_t>, PinnedPosition> pinned_;
+  AsyncQueryGroup queries_;
+  AsyncQuery<std::pair<RowSet, std::string>, Listing> found_{queries_};
+  AsyncQuery<std::tuple<RowList, RowSort, ModelPtr>, Listing> sorted_{queries_};
+  AsyncQuery<std::tuple<RowList, RowWindow, ModelPtr>, ListedPage> page_{queries_};
+  AsyncQuery<std::pair<RowList, uint64_t>, PinnedPosition> pinned_{queries_};
 };
 
 // The list that a RowBrowser would come to, made at once. `labelling` may be null.

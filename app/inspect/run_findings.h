@@ -13,7 +13,7 @@ using Findings = std::shared_ptr<const std::vector<Finding>>;
 // it.
 class RunFindings {
  public:
-  explicit RunFindings(Mailbox& mailbox) : query_(mailbox) {}
+  explicit RunFindings(Mailbox& mailbox) : queries_(mailbox) {}
 
   // Call it at every update.
   void follow(const Run& run);
@@ -26,7 +26,8 @@ class RunFindings {
 
  private:
   bool is_on_ = true;
-  AsyncQuery<StepPtr, std::vector<Finding>> query_;
+  AsyncQueryGroup queries_;
+  AsyncQuery<StepPtr, std::vector<Finding>> query_{queries_};
 };
 
 }  // namespace kstep

@@ -31,19 +31,16 @@ void create_private(const fs::path& folder) {
   if (fs::create_directories(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
 }
 
-// Returns the descriptor that holds the lock of an autosave, or -1.
-int take_lock(fs::path autosave) {
-  const int file = open(autosave.replace_extension(".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0) return file;
-  close(file);
-  return -1;
+// The descriptor holds the lock of an autosave, unless it is not open.
+Descriptor take_lock(fs::path autosave) {
+  Descriptor file(open(autosave.replace_extension(".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (file.is_open() && flock(file.number(), LOCK_EX | LOCK_NB) != 0) file.close();
+  return file;
 }
 
 bool is_abandoned(const fs::path& path) {
   if (path.extension() != ".kstep" || !path.filename().string().starts_with(kPrefix)) return false;
-  const int lock = take_lock(path);
-  if (lock >= 0) close(lock);
-  return lock >= 0;
+  return take_lock(path).is_open();
 }
 
 std::string time_of(const std::string& path) {
@@ -65,17 +62,15 @@ std::string AutosaveFiles::usual_folder() {
 AutosaveFiles::AutosaveFiles(fs::path folder) : folder_(std::move(folder)), own_(new_name(folder_)) {}
 
 AutosaveFiles::~AutosaveFiles() {
-  if (lock_ < 0) return;
-  discard(own_);
-  close(lock_);
+  if (lock_.is_open()) discard(own_);
 }
 
 std::string AutosaveFiles::own_path() {
-  if (lock_ < 0) {
+  if (!lock_.is_open()) {
     create_private(folder_);
     lock_ = take_lock(own_);
   }
-  if (lock_ < 0)
+  if (!lock_.is_open())
     throw MachineError(fmt::format("cannot write to {}: {}.", quote(folder_.string()), std::strerror(errno)));
   return own_;
 }

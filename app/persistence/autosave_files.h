@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/base/descriptor.h"
+
 namespace kstep {
 
 // An autosave that no living window holds: its window crashed, was killed, or set the work aside.
@@ -40,7 +42,7 @@ class AutosaveFiles {
  private:
   std::filesystem::path folder_;
   std::filesystem::path own_;
-  int lock_ = -1;
+  Descriptor lock_;
 };
 
 }  // namespace kstep

@@ -10,6 +10,7 @@
 #include "engine/data/survey.h"
 #include "engine/formats/builtin/generators.h"
 #include "engine/formats/cell_text.h"
+#include "engine/formats/column_choice.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/image/source_image.h"
 #include "engine/results/report.h"

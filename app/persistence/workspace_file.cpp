@@ -162,7 +162,8 @@ RunOrigin origin_of(const Json& record) {
 
 // The oldest version that can hold the work, so that an older kstep opens all that it is able to. Version 2
 // adds rows that are erased or left out, transforms, the robust scale, a truth of numbers, more than 1,024
-// columns, the names of clusters, and the options for refining and for the precision.
+// columns, the names of clusters, the options for refining, the precision and circles, and the views that
+// `needs_version_2` lists.
 int version_for(const Snapshot& snapshot) {
   constexpr size_t kMostColumnsInVersion1 = 1024;
   if (is_column_of_numbers(snapshot.selection.run->job->data().table(), snapshot.view.truth) ||

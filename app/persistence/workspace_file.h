@@ -10,7 +10,7 @@
 
 namespace kstep {
 
-// All that a workspace file holds.
+// A workspace's state, for saving, for a lesson's pages and for exports.
 struct Snapshot {
   RunSelection selection;  // for writing on a worker, its runs must be copies that nothing else extends
   std::vector<Breakpoint> breakpoints;

@@ -250,14 +250,10 @@ Renderer::Renderer() {
 
 Renderer::~Renderer() = default;
 
-void Renderer::use(const Surface& surface) {
-  glBindFramebuffer(GL_FRAMEBUFFER, surface.framebuffer);
-  glViewport(0, 0, surface.width_px, surface.height_px);
-}
-
 void Renderer::clear(const Surface& surface, const Theme& theme) {
   const auto fraction = [](uint8_t channel) { return static_cast<float>(channel) / 255; };
-  use(surface);
+  glBindFramebuffer(GL_FRAMEBUFFER, surface.framebuffer);
+  glViewport(0, 0, surface.width_px, surface.height_px);
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_DEPTH_TEST);
   glClearColor(fraction(theme.canvas.r), fraction(theme.canvas.g), fraction(theme.canvas.b), 1);

@@ -22,12 +22,11 @@ class Renderer {
   Renderer();  // throws a MachineError if the context is too old
   ~Renderer();
 
-  static void use(const Surface& surface);
   static void clear(const Surface& surface, const Theme& theme);
   void draw(const Surface& surface, const Scene& scene, size_t pane = 0);
 
-  // Gives the scene's points in a form that SVG can hold: a layer of over `most_points` is an image. It may
-  // overwrite the surface.
+  // Gives the scene's points in a form that a Drawing can hold: a layer of over `most_points` is an image. It
+  // may overwrite the surface.
   std::array<PointsDrawn, Scene::kPointLayers> draw_points_alone(const Surface& surface, const Scene& scene,
                                                                  size_t pane, uint64_t most_points);
 

@@ -4,14 +4,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/data/linalg.h"
+
 namespace kstep {
 
 Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
-  constexpr double kBreathingRoom = 1.14;  // the fitted view is this much larger than the data
-  constexpr double kSliver = 5;  // equal scales would leave the data under a fifth of the width or height
+  constexpr double kViewMargin = 1.14;  // the fitted view is this much larger than the data
+  constexpr double kMostScaleRatio =
+      5;  // equal scales would leave the data under a fifth of the width or height
   const Plane& plane = *pane.plane;
   const auto fitted = [&](const Axis& axis, double px) {
-    return pane.camera.zoom * px / (kBreathingRoom * (axis.high - axis.low));
+    return pane.camera.zoom * px / (kViewMargin * (axis.high - axis.low));
   };
   Vec2 scale{fitted(plane.x, plot_px.width()), fitted(plane.y, plot_px.height())};
   const double lesser = std::min(scale.x, scale.y);
@@ -19,7 +22,7 @@ Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
   const bool may_be_equal = plane.has_one_unit() && !pane.cell;
   const bool stretch =
       !may_be_equal || pane.camera.aspect == Aspect::stretch ||
-      (pane.camera.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kSliver * lesser);
+      (pane.camera.aspect == Aspect::automatic && std::max(scale.x, scale.y) > kMostScaleRatio * lesser);
   if (!stretch && !strip) scale = {lesser, lesser};
   double middle_y = plane.y.middle() + pane.camera.offset[1];
   if (strip) {
@@ -61,7 +64,7 @@ Vec2 place_of_point(const Plane& plane, const Dataset& data, uint32_t point) {
 Vec2 project(const Plane& plane, std::span<const double> point) {
   const auto along = [&](const Axis& axis) {
     if (axis.column >= 0) return point[static_cast<size_t>(axis.column)];
-    return std::inner_product(point.begin(), point.end(), axis.weights.begin(), 0.0);
+    return dot(point, axis.weights);
   };
   return {along(plane.x), along(plane.y)};
 }

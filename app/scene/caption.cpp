@@ -9,6 +9,7 @@
 #include "engine/algorithms/algorithm.h"
 #include "engine/analysis/incidents.h"
 #include "engine/analysis/repair_words.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/text.h"
 
 namespace kstep {

@@ -10,20 +10,20 @@ namespace {
 
 class Density {
  public:
-  explicit Density(const std::vector<Bump>& bumps) {
-    for (const Bump& bump : bumps) {
-      const auto [xx, xy, yy] = bump.covariance;
+  explicit Density(const std::vector<PlaneGaussian>& gaussians) {
+    for (const PlaneGaussian& gaussian : gaussians) {
+      const auto [xx, xy, yy] = gaussian.covariance;
       // The Cholesky factor [a 0; b c]. The 0.01 px² keeps a collapsed component from dividing by zero.
       const double a = std::sqrt(xx + 0.01);
       const double b = xy / a;
       const double c = std::sqrt(std::max(yy - b * b, 0.0) + 0.01);
-      if (bump.weight > 0)
-        parts_.push_back({.weight = bump.weight,
-                          .centre = bump.centre,
+      if (gaussian.weight > 0)
+        parts_.push_back({.weight = gaussian.weight,
+                          .centre = gaussian.centre,
                           .a = a,
                           .b = b,
                           .c = c,
-                          .peak = std::log(bump.weight / (a * c))});
+                          .peak = std::log(gaussian.weight / (a * c))});
     }
     scores_.resize(parts_.size());
   }
@@ -86,13 +86,14 @@ class Density {
 
 }  // namespace
 
-std::vector<Segment> density_contours(const std::vector<Bump>& bumps, const Rect& area, double cell_px) {
+std::vector<Segment> density_contours(const std::vector<PlaneGaussian>& gaussians, const Rect& area,
+                                      double cell_px) {
   constexpr double kMostTerms = 1e6;
-  Density density(bumps);
+  Density density(gaussians);
   if (density.empty()) return {};
   const std::array levels = density.levels();
   const double cell = std::max(
-      cell_px, std::sqrt(area.width() * area.height() * static_cast<double>(bumps.size()) / kMostTerms));
+      cell_px, std::sqrt(area.width() * area.height() * static_cast<double>(gaussians.size()) / kMostTerms));
   const auto columns = static_cast<size_t>(area.width() / cell) + 2;
   const auto rows = static_cast<size_t>(area.height() / cell) + 2;
   const auto place = [&](size_t node) {

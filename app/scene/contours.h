@@ -12,7 +12,7 @@ namespace kstep {
 constexpr std::array<double, 5> kContourMasses = {0.25, 0.5, 0.75, 0.9, 0.99};
 
 // A weighted Gaussian, in pixels.
-struct Bump {
+struct PlaneGaussian {
   double weight;
   Vec2 centre;
   std::array<double, 3> covariance;  // xx, xy, yy
@@ -24,8 +24,9 @@ struct Segment {
   size_t level;  // in kContourMasses
 };
 
-// Traced on a grid of `cell_px`, or a coarser one where there are many bumps. The levels do not depend on
+// Traced on a grid of `cell_px`, or a coarser one where there are many Gaussians. The levels do not depend on
 // `area`.
-std::vector<Segment> density_contours(const std::vector<Bump>& bumps, const Rect& area, double cell_px);
+std::vector<Segment> density_contours(const std::vector<PlaneGaussian>& gaussians, const Rect& area,
+                                      double cell_px);
 
 }  // namespace kstep

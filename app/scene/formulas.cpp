@@ -10,10 +10,7 @@
 namespace kstep {
 namespace {
 
-std::string number(double value, int digits) {
-  const std::string text = rounded(value, digits);
-  return text.starts_with('-') ? "−" + text.substr(1) : text;
-}
+std::string number(double value, int digits) { return with_minus_signs(rounded(value, digits)); }
 
 // In the units of the axes.
 std::string point_text(std::span<const double> mean, double factor, const View& view, const Dataset& data) {

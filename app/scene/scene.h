@@ -78,14 +78,14 @@ struct PointLayer {
   bool current = false;  // the picture was made for this very camera
 };
 
-// A centroid's number, and the badges that it wears.
+// A centroid's number, and the marks beside it.
 struct Tag {
   size_t cluster = 0;  // its id
   Vec2 centre_px;
   Vec2 text_px;  // beside the disc if another disc covers its centre
   std::string text;
   Colour text_colour;
-  bool badged = false;  // it has collapsed or is singular
+  bool has_warning = false;  // it has collapsed or is singular
   bool frozen = false;
 
   bool is_beside_disc() const { return (text_px - centre_px).length() > 0; }
@@ -136,6 +136,13 @@ struct Scene {
   static constexpr size_t kPointLayers = 4;
   std::array<const PointLayer*, kPointLayers> point_layers() const {
     return {&left_out_points, &points, &selected_left_out_points, &selected_points};
+  }
+
+  Vec2 point_px(const Dataset& data, uint32_t point) const {
+    return camera.px_from_plane(place_of_point(*plane, data, point));
+  }
+  Vec2 mean_px(const Model& model, size_t c) const {
+    return camera.px_from_plane(project(*plane, model.mean(c)));
   }
 };
 

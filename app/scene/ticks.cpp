@@ -12,10 +12,7 @@ namespace {
 constexpr int kMostTicks = 1000;
 
 std::string label_of(double value, double resolution, double largest) {
-  std::string label = to_resolution(value, resolution);
-  if (largest < 1e4) std::erase(label, ',');  // they may be years
-  if (label.starts_with('-')) label.replace(0, 1, "−");
-  return label;
+  return with_minus_signs(without_comma_if_year(to_resolution(value, resolution), largest));
 }
 
 double coordinate_of_cell(const Axis& axis, double cell) {
@@ -88,6 +85,16 @@ std::vector<Tick> transformed_ticks(const Axis& axis, double from, double to, do
 }
 
 }  // namespace
+
+std::string with_minus_signs(std::string text) {
+  for (size_t at = text.find('-'); at != std::string::npos; at = text.find('-', at)) text.replace(at, 1, "−");
+  return text;
+}
+
+std::string without_comma_if_year(std::string text, double size) {
+  if (std::abs(size) < 1e4) std::erase(text, ',');
+  return text;
+}
 
 double round_interval(double least) {
   const double power = std::pow(10, std::floor(std::log10(least)));

@@ -4,15 +4,22 @@
 #include "app/tasks/compute_context.h"
 #include "app/tasks/worker.h"
 
+#include <algorithm>
+
 namespace kstep {
+
+class AsyncQueryGroup;
 
 // The part of a query that does not depend on its types.
 class AsyncQueryBase {
  public:
-  explicit AsyncQueryBase(Mailbox& mailbox) : worker_(mailbox) {}
+  explicit AsyncQueryBase(AsyncQueryGroup& group);
+  virtual ~AsyncQueryBase() = default;
 
   bool pending() const { return pending_; }
   const Worker& worker() const { return worker_; }
+  // Leaves the present question unanswered, until it changes.
+  virtual void give_up() = 0;
 
  protected:
   bool pending_ = false;
@@ -21,8 +28,39 @@ class AsyncQueryBase {
   Worker worker_;
 };
 
+// The queries of one owner, each of which joins it when it is made. They must live as long as it is used.
+class AsyncQueryGroup {
+ public:
+  explicit AsyncQueryGroup(Mailbox& mailbox) : mailbox_(mailbox) {}
+
+  bool pending() const { return std::ranges::any_of(queries_, &AsyncQueryBase::pending); }
+  void give_up() { std::ranges::for_each(queries_, &AsyncQueryBase::give_up); }
+  std::optional<Progress::State> progress() const {
+    for (const AsyncQueryBase* query : queries_) {
+      if (std::optional<Progress::State> state = query->worker().progress()) return state;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  friend class AsyncQueryBase;
+
+  Mailbox& mailbox_;
+  std::vector<AsyncQueryBase*> queries_;
+};
+
+inline AsyncQueryBase::AsyncQueryBase(AsyncQueryGroup& group) : worker_(group.mailbox_) {
+  group.queries_.push_back(this);
+}
+
+// For AsyncQuery::ask.
+template <typename Question>
+std::optional<Question> question_if(bool asked, Question question) {
+  return asked ? std::optional(std::move(question)) : std::nullopt;
+}
+
 template <typename Question, typename Answer>
-class AsyncQuery : public AsyncQueryBase {
+class AsyncQuery final : public AsyncQueryBase {
  public:
   using AsyncQueryBase::AsyncQueryBase;
   using Solver = std::function<Answer(ComputeContext&, Progress&)>;
@@ -55,8 +93,7 @@ class AsyncQuery : public AsyncQueryBase {
         [this] { give_up(); });
   }
 
-  // Leaves the present question unanswered, until it changes.
-  void give_up() {
+  void give_up() override {
     if (!pending_) return;
     worker_.cancel();
     answer_.reset();

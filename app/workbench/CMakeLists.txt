@@ -3,7 +3,7 @@ kstep_library(workbench PROFILE qt
           dialogs/export_dialog.cpp dialogs/import_dialog.cpp
           dialogs/import_preparation.cpp widgets/preparation_fields.cpp documents.cpp forms/data_form.cpp
           dialogs/matrix_dialog.cpp forms/view_form.cpp
-          forms/model_form.cpp main_window.cpp menus.cpp status_bar.cpp
+          forms/model_form.cpp main_window.cpp menus.cpp presenter_launcher.cpp status_bar.cpp
           panels/check_panel.cpp panels/cluster_details.cpp
           panels/cluster_list.cpp panels/convergence_panel.cpp panels/details.cpp
           panels/events_panel.cpp panels/findings_panel.cpp panels/optima_panel.cpp

@@ -1,14 +1,10 @@
 // The workbench's questions about workspace files.
 #include "app/workbench/documents.h"
 
-#include <QApplication>
 #include <QFileInfo>
 #include <QMessageBox>
-#include <QProcess>
 #include <QPushButton>
-#include <QScreen>
 
-#include "app/canvas/self_test.h"
 #include "app/workbench/main_window.h"
 
 namespace kstep {
@@ -30,16 +26,6 @@ QPushButton* add_answer(QMessageBox* box, const char* text, QMessageBox::ButtonR
   // Once the question is off the screen, since the answer may bring another.
   QObject::connect(button, &QPushButton::clicked, box->parent(), chosen, Qt::QueuedConnection);
   return button;
-}
-
-// Qt and GLFW have different names, orders and units for the monitors, but agree on how they lie.
-QString monitor_option(const QScreen& screen) {
-  const auto corner = [](const QScreen* each) {
-    return std::pair(each->geometry().x(), each->geometry().y());
-  };
-  const auto before = std::ranges::count_if(
-      QApplication::screens(), [&](const QScreen* other) { return corner(other) < corner(&screen); });
-  return "from-left:" + QString::number(before + 1);
 }
 
 }  // namespace
@@ -93,49 +79,6 @@ void Documents::offer_to_drop_export(const std::function<void()>& then) {
   add_answer(box, "Quit anyway", QMessageBox::DestructiveRole, then);
   box->setDefaultButton(QMessageBox::Cancel);
   box->open();
-}
-
-void Documents::present(const QScreen& screen) {
-  const QString monitor = monitor_option(screen);
-  if (!copies_) copies_.emplace();
-  const Workspace& workspace = window_.workspace();
-  if (const std::optional<LessonPlayer>& lesson_player = workspace.lesson()) {
-    return start_presenter(
-        {qt(lesson_player->lesson().location), "--page", QString::number(lesson_player->page() + 1)},
-        monitor);
-  }
-  if (workspace.job() == nullptr) return start_presenter({}, monitor);
-  const QString copy = copies_->filePath("presented.kstep");
-  window_.execute(cmd::ExportWorkspace{copy.toStdString()});
-  after_saves([=, this] { start_presenter({copy, "--copy", "yes"}, monitor); }, {});
-}
-
-void Documents::start_presenter(QStringList arguments, const QString& monitor) {
-  window_.workspace().player().pause();
-  if (QApplication::screens().size() > 1) arguments << "--monitor" << monitor;
-  if (const Job* job = window_.workspace().job())
-    arguments << "--backend" << qt(name_of(job->options.device.kind, kBackendNames));
-  // It has no parent, since the presenter goes on when the workbench is closed.
-  auto* presenter = new QProcess;
-  const QString log = copies_.value().filePath("presenter.log");
-  presenter->setStandardErrorFile(log);
-  presenter->setStandardOutputFile(QProcess::nullDevice());
-  QObject::connect(presenter, &QProcess::stateChanged, &window_, [presenter](QProcess::ProcessState state) {
-    if (state == QProcess::NotRunning) presenter->deleteLater();
-  });
-  QObject::connect(
-      presenter, &QProcess::finished, &window_, [=, this](int code, QProcess::ExitStatus status) {
-        window_.execute(cmd::Say{""});
-        if (code == 0 && status == QProcess::NormalExit) return;
-        QFile errors(log);
-        window_.report(
-            MachineError("the presenter has failed: " +
-                         failure_in(errors.open(QIODevice::ReadOnly) ? errors.readAll().toStdString() : "")));
-      });
-  presenter->start(QApplication::applicationDirPath() + "/kstep-presenter", arguments);
-  if (presenter->waitForStarted())
-    return window_.execute(cmd::Say{"Presenting a copy. Ctrl+Q there comes back"});
-  window_.report(MachineError("the presenter could not be started. Build it with ./run."));
 }
 
 void Documents::refresh() {

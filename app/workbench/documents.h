@@ -1,14 +1,11 @@
 // The workbench's questions about workspace files: where to save, whether to, and where the data has gone.
-// It also hands a workspace to the presenter.
 #pragma once
 
-#include <QTemporaryDir>
+#include <QString>
 #include <functional>
 #include <optional>
 
 #include "app/persistence/save_manager.h"
-
-class QScreen;
 
 namespace kstep {
 
@@ -29,21 +26,18 @@ class Documents {
 
   void offer_to_drop_export(const std::function<void()>& then);
 
-  // Starts the presenter on a copy of the work, or on the open lesson, and fills this screen.
-  void present(const QScreen& screen);
+  // Calls one of the two once the saves that are under way have ended.
+  void after_saves(const Callback& saved, const Callback& not_saved);
 
   void refresh();  // call after updates of the workspace
   QString title() const;
 
  private:
-  void start_presenter(QStringList arguments, const QString& monitor);
-  void after_saves(const Callback& saved, const Callback& not_saved);
   void ask_for_data(const DataNotFound& missing);
   void ask_about_change(const FileChanged& changed);
 
   MainWindow& window_;
   std::vector<Callback> after_saves_;
-  std::optional<QTemporaryDir> copies_;
   // The counts of Notifications when they were last looked at, so that each is put to the user once.
   uint64_t seen_questions_ = 0;
   uint64_t seen_problems_ = 0;

@@ -83,7 +83,7 @@ MainWindow::MainWindow(Script script)
 // The canvas refers to the workspace, which goes before Qt would delete the children.
 MainWindow::~MainWindow() { delete canvas_; }
 
-Issue MainWindow::issue() {
+CommandSender MainWindow::issue() {
   return {[this](const Command& command) { execute(command); },
           [this](const Words& words) { execute_text(words); }, [this] { refresh_timer_.start(0); }};
 }
@@ -243,9 +243,9 @@ void MainWindow::after_update() {
     QCoreApplication::exit(*status);
   // Repainting the panels costs more than a frame does. During fast playback they are refreshed once a
   // second, and otherwise when the frames pause, or after half a second.
-  const bool racing = workspace_.player().playing() && workspace_.player().speed() > 4;
-  if (!refresh_timer_.isActive() || (!racing && since_refresh_.elapsed_ms() < 500))
-    refresh_timer_.start(racing ? 1000 : canvas_->canvas()->next_frame_in() == 0 ? 150 : 30);
+  const bool plays_fast = workspace_.player().playing() && workspace_.player().speed() > 4;
+  if (!refresh_timer_.isActive() || (!plays_fast && since_refresh_.elapsed_ms() < 500))
+    refresh_timer_.start(plays_fast ? 1000 : canvas_->canvas()->next_frame_in() == 0 ? 150 : 30);
 }
 
 void MainWindow::refresh() {

@@ -7,6 +7,7 @@
 
 #include "app/commands/script.h"
 #include "app/workbench/documents.h"
+#include "app/workbench/presenter_launcher.h"
 #include "app/workbench/widgets/tabs.h"
 #include "app/workspace/workspace.h"
 
@@ -36,6 +37,7 @@ class MainWindow : public QMainWindow {
   const Workspace& workspace() const { return workspace_; }
   Workspace& workspace() { return workspace_; }
   Documents& documents() { return documents_; }
+  PresenterLauncher& presenter() { return presenter_; }
   bool panels_current() const { return !refresh_timer_.isActive(); }  // with the latest frame
   CanvasWidget& canvas_widget() const { return *canvas_; }
 
@@ -47,7 +49,7 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  Issue issue();
+  CommandSender issue();
   QWidget* make_forms();
   QWidget* make_middle();
   QWidget* make_right_side();
@@ -59,6 +61,7 @@ class MainWindow : public QMainWindow {
 
   Workspace workspace_;
   Documents documents_{*this};
+  PresenterLauncher presenter_{*this};
   bool may_close_ = false;
   CanvasWidget* canvas_ = nullptr;
   std::vector<Panel*> panels_;

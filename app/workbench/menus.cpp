@@ -179,13 +179,13 @@ void build_menus(MainWindow& window) {
   QMenu* view = menus["View"];
   view->addSeparator();
   view->addAction("Present", QKeySequence("F5"),
-                  [&window] { window.documents().present(*QApplication::screens().back()); });
+                  [&window] { window.presenter().present(*QApplication::screens().back()); });
   QMenu* monitors = view->addMenu("Present on");
   QObject::connect(monitors, &QMenu::aboutToShow, [monitors, &window] {
     monitors->clear();
     for (const QScreen* screen : QApplication::screens()) {
       // With the screen as its context, the item does nothing once that is unplugged.
-      monitors->addAction(screen->name(), screen, [&window, screen] { window.documents().present(*screen); });
+      monitors->addAction(screen->name(), screen, [&window, screen] { window.presenter().present(*screen); });
     }
   });
   QAction* dock = view->addAction("The dock", QKeySequence("F8"),

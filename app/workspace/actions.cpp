@@ -114,7 +114,7 @@ std::vector<Action> run_actions() {
   };
 }
 
-std::vector<Action> model_and_data_actions() {
+std::vector<Action> model_paint_and_lesson_actions() {
   return {
       {"Model", "New random start", {"R"}, cmd::Reseed{}},
       tool_choice("Model", "Place the centroids by hand", "Shift+C", Tool::place),
@@ -275,7 +275,7 @@ cmd::Render render_to(const char* stem, const char* ending, const std::string& s
 const std::vector<Action>& actions() {
   static const std::vector<Action> table = [] {
     std::vector<Action> all;
-    for (const std::vector<Action>& part : {edit_actions(), run_actions(), model_and_data_actions(),
+    for (const std::vector<Action>& part : {edit_actions(), run_actions(), model_paint_and_lesson_actions(),
                                             row_actions(), view_actions(), chart_actions()})
       all.insert(all.end(), part.begin(), part.end());
     return all;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/analysis/step_words.h"
 #include "engine/base/text.h"
 
 namespace kstep {

@@ -95,7 +95,8 @@ class Workspace {
   // Where the user is now, as an entry of the undo history.
   RunSelection history_entry() const;
 
-  // Each of these opens another run, and brings all the parts into line with it.
+  // The next four each open another run, and bring all the parts into line with it.
+
   // Switches to a run that is already in the list.
   void select_run(const RunSelection& selection);
   // Changes the list of runs, in a way that can be undone.
@@ -104,6 +105,7 @@ class Workspace {
   void reset(const RunSelection& selection, std::string path = {});
   // As `reset`, and also takes the snapshot's view, breakpoints and sweep.
   void restore(const Snapshot& snapshot, std::string path = {});
+
   // Sets or clears the run that is shown beside the open one.
   void compare_with(RunPtr run);
   void refresh_forms() { ++settings_revision_; }

@@ -57,7 +57,7 @@ class PdfWriter {
   void operator()(const Drawing::Text& text) const {
     cairo_save(cairo_);
     cairo_translate(cairo_, text.baseline.x, text.baseline.y);
-    if (text.upright) cairo_rotate(cairo_, -pi / 2);
+    if (text.vertical) cairo_rotate(cairo_, -pi / 2);
     const ShapedLine line(text.words, text.type);
     cairo_translate(cairo_, -text.anchor * line.width_px(), 0);
     use(text.colour);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/frame/captions.h"
 #include "app/canvas/gui/chart_drawing.h"
 #include "app/canvas/overlay/overlay.h"
 #include "app/scene/chart/bound_chart.h"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/frame/captions.h"
 #include "app/canvas/frame/panels.h"
 #include "app/canvas/frame/side_column.h"
 #include "app/canvas/gui/chart_drawing.h"
@@ -48,7 +49,7 @@ void Compositor::draw(const Surface& surface, double now_s, Drawing* drawing) {
   scenes_.clear();
   asked_panes_ = 0;
   gui_.begin_frame(surface, scale_, now_s);
-  if (gui_.stirred() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
+  if (gui_.had_pointer_input() || view.shows(Layer::menu)) controls_until_s_ = now_s + kControlsSeconds;
   shows_controls_ = view.shows(Layer::controls) && (!style_.stands_alone || now_s < controls_until_s_);
   Drawing overlay;
   const Pen pen(gui_.fonts, theme_, scale_, output_, drawing != nullptr ? &overlay : nullptr);
@@ -74,7 +75,7 @@ void Compositor::draw(const Surface& surface, double now_s, Drawing* drawing) {
   // This comes last, so that whatever lies over the plot gets the pointer first.
   if (!scenes_.empty()) pointer_.update(pen, gui_, scenes_, workspace_, now_s);
   pen.set_inert(false);
-  draw_covers(pen, layout);
+  draw_modal_layer(pen, layout);
   gui_.end_frame();
 
   if (drawing == nullptr) return;
@@ -301,7 +302,7 @@ void Compositor::draw_bottom_row(const Pen& pen, const Layout& layout) {
   }
 }
 
-void Compositor::draw_covers(const Pen& pen, const Layout& layout) {
+void Compositor::draw_modal_layer(const Pen& pen, const Layout& layout) {
   const View& view = workspace_.view();
   if (view.modal_layer() == Layer::blackout) {
     pen.cover(layout.whole);

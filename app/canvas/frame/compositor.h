@@ -53,7 +53,7 @@ class Compositor {
   bool is_in_run(size_t pane) const;
   bool plots_objective(size_t pane) const;
   void draw_bottom_row(const Pen& pen, const Layout& layout);
-  void draw_covers(const Pen& pen, const Layout& layout);
+  void draw_modal_layer(const Pen& pen, const Layout& layout);
 
   Workspace& workspace_;
   CanvasStyle style_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/frame/captions.h"
 #include "app/canvas/overlay/overlay.h"
 #include "engine/base/text.h"
 #include "engine/job/recoloured_image.h"

@@ -58,7 +58,7 @@ bool draw_side_column(const Pen& pen, const Layout& layout, const CanvasStyle& s
   const View& view = workspace.view();
   Rect room{layout.side.left, layout.plot.top, layout.side.right, layout.plot.bottom};
   if (view.slide || view.shows(Layer::formula))
-    room = draw_side(pen, layout.side, workspace.rasterizer().rendered(), view, with_controls);
+    room = draw_page_and_formulas(pen, layout.side, workspace.rasterizer().rendered(), view, with_controls);
 
   const bool explains = !style.has_panels && !style.figure.any();
   bool has_tools = false;

@@ -30,8 +30,8 @@ void draw_shapes(const Pen& pen, const ChartLayout& layout, ChartSize size) {
     pen.polyline(line.points, line.colour, line.width_px / pen.scale);
   for (const ChartLayout::Dot& dot : layout.dots) pen.dot(dot.centre, dot.radius_px / pen.scale, dot.colour);
   for (const ChartLayout::Text& text : layout.texts) {
-    if (text.upright) {
-      pen.upright_text(font_of(text.font, size), text.box.middle(), text.colour, text.text);
+    if (text.vertical) {
+      pen.vertical_text(font_of(text.font, size), text.box.middle(), text.colour, text.text);
     } else {
       pen.text(font_of(text.font, size), text.box.middle(), {0.5F, 0.5F}, text.colour, text.text);
     }

@@ -32,8 +32,8 @@ void draw_band_axis(const Pen& pen, const ColumnFigure::Band& band, const std::s
     return pen.measure(font, band.title).x <= band.area.height() + pen.px(24);
   };
   const Font font = fits(Font::body) ? Font::body : Font::small;
-  pen.upright_text(font, {pen.px(20), band.area.middle().y}, pen.theme.text,
-                   fits(font) ? band.title : short_title);
+  pen.vertical_text(font, {pen.px(20), band.area.middle().y}, pen.theme.text,
+                    fits(font) ? band.title : short_title);
 }
 
 // One entry of the legend: a swatch that is divided among some colours, and what it stands for.
@@ -51,12 +51,14 @@ std::vector<LegendEntry> legend_entries(const Pen& pen, const ColumnFigure& figu
   }
   std::vector<Colour> bars;
   for (const ColumnFigure::Bar& bar : figure.bars) {
-    if (bar.colour && bars.size() < kMostColours && (bars.empty() || bars.back() != bar.colour->faded(0.62F)))
-      bars.push_back(bar.colour->faded(0.62F));
+    if (bar.colour && bars.size() < kMostColours &&
+        (bars.empty() || bars.back() != bar.colour->faded(ColumnFigure::kClusterBarOpacity)))
+      bars.push_back(bar.colour->faded(ColumnFigure::kClusterBarOpacity));
   }
   std::vector<LegendEntry> entries;
   if (bars.empty()) {
-    entries.push_back({{pen.theme.unassigned.faded(0.45F)}, 11, {"Histogram", "Data", "Data"}});
+    entries.push_back(
+        {{pen.theme.unassigned.faded(ColumnFigure::kPlainBarOpacity)}, 11, {"Histogram", "Data", "Data"}});
   } else {
     entries.push_back({bars, 11, {"Histogram, coloured by cluster", "Histogram", "Data"}});
   }

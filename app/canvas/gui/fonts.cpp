@@ -81,8 +81,9 @@ ImFont& Fonts::face(Font font, std::string_view text) {
 
 // Dear ImGui gives a font's size from its ascent to its descent, and all others that of its em.
 Drawing::Type Fonts::type_of(Font font) const {
-  const bool is_monospaced = font == Font::number;
-  const bool is_strong = font >= Font::headline && font != Font::number && font != Font::script;
+  const std::string_view file = kFaces[static_cast<size_t>(font)].name;
+  const bool is_monospaced = file == "fonts/numbers";
+  const bool is_strong = file == "fonts/strong";
   return {is_monospaced, is_strong,
           imgui::size_of(*faces_[static_cast<size_t>(font)]) / (is_monospaced ? 1.32F : 1.21F)};
 }

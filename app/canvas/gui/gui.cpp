@@ -60,10 +60,10 @@ void Gui::begin_frame(const Surface& surface, float scale, double now_s) {
   io.DisplaySize = {static_cast<float>(surface.width_px), static_cast<float>(surface.height_px)};
   // A frame follows at once on one that had input, so the time between them is only that of drawing. On a
   // busy machine it must not turn a double click into two.
-  const double longest_s = stirred_ ? 0.04 : 1.0;
+  const double longest_s = had_pointer_input_ ? 0.04 : 1.0;
   io.DeltaTime = static_cast<float>(std::clamp(now_s - std::exchange(last_frame_s_, now_s), 1e-4, longest_s));
-  stirred_ = !events_.empty() || wheel_ != 0;
-  frames_owed_ = stirred_ ? 1 : 0;
+  had_pointer_input_ = !events_.empty() || wheel_ != 0;
+  frames_owed_ = had_pointer_input_ ? 1 : 0;
   path_px_.clear();
   // Consecutive moves of the pointer are merged into the last. A press or a release has a frame of its own.
   while (events_.size() > 1 && events_[0].down == io.MouseDown[0] && events_[1].down == io.MouseDown[0]) {

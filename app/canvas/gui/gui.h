@@ -43,7 +43,9 @@ class Gui {
   // Whether input or a new character still waits to take effect.
   bool needs_frame() const { return !events_.empty() || frames_owed_ > 0 || fonts.incomplete(); }
 
-  bool stirred() const { return stirred_; }  // whether this frame has any input from the pointer
+  bool had_pointer_input() const {
+    return had_pointer_input_;
+  }  // whether this frame has any input from the pointer
   Modifiers modifiers() const { return modifiers_; }
   // The places that the pointer has passed through since the last frame, its present one included.
   const std::vector<Vec2>& pointer_path() const { return path_px_; }
@@ -69,7 +71,7 @@ class Gui {
   std::vector<Vec2> path_px_;
   float wheel_ = 0;
   int frames_owed_ = 0;  // the effect of an input may show only in the frame after it
-  bool stirred_ = false;
+  bool had_pointer_input_ = false;
 };
 
 }  // namespace kstep

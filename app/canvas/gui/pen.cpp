@@ -130,7 +130,7 @@ float Pen::text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_vi
   return static_cast<float>(size.x);
 }
 
-void Pen::upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const {
+void Pen::vertical_text(Font font, Vec2 middle, Colour colour, std::string_view words) const {
   // Written about the origin, where nothing clips it, and then turned into place.
   ImFont& face = fonts_.face(font, words);
   const Vec2 size = measure(font, words);

@@ -36,7 +36,7 @@ class Pen {
   // Returns the text's width.
   float text(Font font, Vec2 at, Anchor anchor, Colour colour, std::string_view text,
              float wrap_px = 0) const;
-  void upright_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
+  void vertical_text(Font font, Vec2 middle, Colour colour, std::string_view words) const;
   // The parts of rich text, for rich_text_drawing.h: one run, and then the whole line that it was part of.
   float ascent(Font font) const;
   void text_on_baseline(Font font, Vec2 start, Colour colour, std::string_view run, bool italic) const;
@@ -53,7 +53,6 @@ class Pen {
   void cover(const Rect& whole) const;  // hides all that has been drawn
   // How many of the panels drawn so far overlap `rect`.
   size_t panels_under(const Rect& rect) const;
-  bool is_free(const Rect& rect) const { return panels_under(rect) == 0; }
   void line(Vec2 a, Vec2 b, Colour colour, float width = 1) const;
   // A dashed line, which cannot be mistaken for a trail. A very long one has longer dashes.
   void dashes(Vec2 from, Vec2 to, Colour colour, float width) const;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/canvas/frame/captions.h"
 #include "app/canvas/overlay/overlay.h"
 #include "engine/base/text.h"
 
@@ -63,14 +64,14 @@ void draw_finding_marks(const Pen& pen, const Scene& scene, const Workspace& wor
   const Finding* finding = workspace.view().marked_finding.get();
   if (finding == nullptr || !workspace.shown_step()->is_last()) return;
   const auto mean_px = [&](const Model& model, size_t id) {
-    return scene.camera.px_from_plane(project(*scene.plane, model.mean(model.index_of(id).value())));
+    return scene.mean_px(model, model.index_of(id).value());
   };
   const Model& model = *workspace.shown_step()->model;
   const float radius = scene.disc_radius_px / pen.scale + 6;
   pen.begin_clip(scene.camera.plot_px);
   for (const uint32_t point : finding->points) {
-    pen.ring(scene.camera.px_from_plane(place_of_point(*scene.plane, workspace.job()->data(), point)),
-             scene.points.radius_px / pen.scale + 3, pen.theme.warning);
+    pen.ring(scene.point_px(workspace.job()->data(), point), scene.points.radius_px / pen.scale + 3,
+             pen.theme.warning);
   }
   for (const DragHandle& disc : scene.centroids) {
     if (std::ranges::count(finding->clusters, disc.cluster) == 0) continue;

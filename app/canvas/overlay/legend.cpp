@@ -82,7 +82,7 @@ Colour slice_colour(const Pen& pen, int slice) {
   return pen.theme.on_ramp(static_cast<float>(slice) / (kSlices - 1));
 }
 
-float draw_upright_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
+float draw_vertical_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
   const Rect bar{room.left, room.top + pen.px(20), room.left + pen.px(12),
                  std::min(room.top + pen.px(260), room.bottom - pen.px(44))};
   for (int i = 0; i < kSlices; ++i) {
@@ -96,13 +96,13 @@ float draw_upright_ramp(const Pen& pen, const Rect& room, const RampWords& words
   };
   label(bar.top - pen.px(12), words[2]);
   label(bar.bottom + pen.px(12), words[1]);
-  pen.upright_text(Font::small, {bar.right + pen.px(13), bar.middle().y}, pen.theme.text,
-                   pen.shortened(Font::small, words[0], bar.height()));
+  pen.vertical_text(Font::small, {bar.right + pen.px(13), bar.middle().y}, pen.theme.text,
+                    pen.shortened(Font::small, words[0], bar.height()));
   return bar.bottom + pen.px(22);
 }
 
 float draw_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
-  if (room.width() < pen.px(100)) return draw_upright_ramp(pen, room, words);
+  if (room.width() < pen.px(100)) return draw_vertical_ramp(pen, room, words);
   const Rect bounds{room.left, room.top, room.right, room.top + pen.px(64)};
   pen.panel(bounds, 0.92F);
   const Rect bar{bounds.left + pen.px(12), bounds.top + pen.px(30), bounds.right - pen.px(12),
@@ -122,10 +122,10 @@ float draw_ramp(const Pen& pen, const Rect& room, const RampWords& words) {
 float draw_column_legend(const Pen& pen, const Rect& room, const ColumnColours& colours, const Table& table) {
   const std::string& name = table.columns[colours.column].name;
   const auto end = [&](const char* sign, double value) {
-    std::string text = colours.high > colours.low ? to_resolution(value, (colours.high - colours.low) / 20)
-                                                  : rounded(value, 4);
-    if (std::abs(value) < 1e4) std::erase(text, ',');  // it may be a year
-    return sign + text;
+    const std::string text = colours.high > colours.low
+                                 ? to_resolution(value, (colours.high - colours.low) / 20)
+                                 : rounded(value, 4);
+    return sign + without_comma_if_year(text, value);
   };
   float bottom = colours.is_ramp()
                      ? draw_ramp(pen, room,

@@ -10,22 +10,7 @@ namespace kstep {
 using WordSettings =
     std::function<std::string(std::string_view)>;  // words the settings that a message mentions
 
-// annotations.cpp. A caption is a headline, and a line of detail this far below the top of its area.
-constexpr float kCaptionDetailY = 50;
-constexpr float kCaptionHeight = 70;
-void draw_headline(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view);
-void draw_caption_detail(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
-                         bool with_prompt);
-// The headline in two lines, which fit a narrow cell of a grid.
-void draw_cell_caption(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view);
-// A long text takes two lines of smaller type. Returns its width.
-float draw_detail(const Pen& pen, Vec2 at, float most_px, Colour colour, const std::string& text);
-void draw_comparison_caption(const Pen& pen, const Rect& area, const Workspace& workspace, bool with_detail,
-                             bool with_controls);
-// What one of two compared runs is called: "Run 3" or, in a lesson, what sets it apart, such as "Tied".
-std::string compared_run_name(const Workspace& workspace, const Run& run);
-void draw_pane_title(const Pen& pen, const Rect& plot, const Workspace& workspace, const Run& run,
-                     const Step& step);
+// annotations.cpp
 // Only the panes at the left and at the bottom have ticks and titles there.
 void draw_axes(const Pen& pen, const Scene& scene, const Pane& pane);
 void draw_tags(const Pen& pen, const Scene& scene, bool with_handles);
@@ -76,9 +61,9 @@ void dock_probe(const Pen& pen, Rect& room, const Workspace& workspace);
 void float_tooltip(const Pen& pen, std::span<const Scene> scenes, const Rect& area,
                    const Workspace& workspace);
 
-// side_panel.cpp: a lesson's page, and the formulas. Returns the room that they leave for other panels.
-Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
-               bool with_controls);
+// page_and_formulas.cpp. Returns the room that they leave for other panels.
+Rect draw_page_and_formulas(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
+                            bool with_controls);
 
 // gallery.cpp. It fills `thumbnails` the first time.
 void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<Texture>& thumbnails);
@@ -86,8 +71,9 @@ void draw_gallery(const Pen& pen, const Rect& area, size_t offered, std::deque<T
 // transport.cpp
 void draw_transport(const Pen& pen, const Rect& area, const Player& player);
 
-// notices.cpp. The messages are about a problem, a breakpoint, a trace and work to restore. They run down
-// from the top of `area`, and it returns where they end. A figure has only the first kind.
+// notices.cpp. The messages are about a problem, a breakpoint, a trace, a watched program and work to
+// restore. They run down from the top of `area`, and it returns where they end. A figure has only the first
+// kind.
 float draw_messages(const Pen& pen, const Rect& area, const Workspace& workspace, bool is_figure,
                     const WordSettings& word_settings);
 // These pass by themselves. They lie on the bottom of `area`, over the title of the x axis.

@@ -7,10 +7,10 @@ namespace kstep {
 namespace {
 
 Vec2 px_of_point(const Scene& scene, const Workspace& workspace, uint32_t point) {
-  return scene.camera.px_from_plane(place_of_point(*scene.plane, workspace.job()->data(), point));
+  return scene.point_px(workspace.job()->data(), point);
 }
 
-// In unscaled pixels, which `Pen` multiplies by its scale.
+// In the design's pixels.
 float ring_radius(const Pen& pen, const Scene& scene) { return scene.points.radius_px / pen.scale + 3; }
 
 void ring_member_rows(const Pen& pen, const Scene& scene, const Workspace& workspace,
@@ -39,12 +39,11 @@ void ring_wrong_rows(const Pen& pen, const Scene& scene, const Workspace& worksp
 }
 
 // A line from the point at `px` to each cluster in its tooltip, bolder for its own, which comes first.
-void draw_lines_to_means(const Pen& pen, const Scene& scene, const Plane& plane,
-                         const ExplainedPoint& explained, Vec2 px) {
+void draw_lines_to_means(const Pen& pen, const Scene& scene, const ExplainedPoint& explained, Vec2 px) {
   const float radius = ring_radius(pen, scene);
   const std::vector<ClusterScore>& scores = explained.explanation.scores;
   for (size_t i = 0; i < scores.size(); ++i) {
-    const Vec2 mean = scene.camera.px_from_plane(project(plane, explained.model->mean(scores[i].c)));
+    const Vec2 mean = scene.mean_px(*explained.model, scores[i].c);
     const double length = (mean - px).length();
     if (length < scene.disc_radius_px + pen.px(radius + 6)) continue;
     const Vec2 from = px + (mean - px) * (pen.px(radius + 2) / length);
@@ -65,7 +64,7 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
     ring_wrong_rows(pen, scene, workspace, run.diagnosis->rows.points);
   if (const ExplainedPoint* explained = workspace.inspector().explained_point()) {
     const Vec2 px = px_of_point(scene, workspace, explained->point);
-    if (is_open && scene.plane->is_fitted()) draw_lines_to_means(pen, scene, *scene.plane, *explained, px);
+    if (is_open && scene.plane->is_fitted()) draw_lines_to_means(pen, scene, *explained, px);
     pen.ring(px, ring_radius(pen, scene) + 2, pen.theme.text);
   }
   pen.end_clip();

@@ -248,14 +248,12 @@ void float_tooltip(const Pen& pen, std::span<const Scene> scenes, const Rect& ar
   const ExplainedPoint* explained_point = workspace.inspector().explained_point();
   if (explained_point == nullptr || explained_point->explanation.row == workspace.view().probe) return;
   const Scene& main = scenes[workspace.view().main];
-  const Plane& plane = *main.plane;
   const Dataset& data = workspace.job()->data();
   // The means that the tooltip lists are added again below, so that hiding one of them costs double.
   std::vector<Vec2> means;
   means.reserve(explained_point->explanation.scores.size());
   for (const ClusterScore& score : explained_point->explanation.scores) {
-    if (plane.is_fitted())
-      means.push_back(main.camera.px_from_plane(project(plane, explained_point->model->mean(score.c))));
+    if (main.plane->is_fitted()) means.push_back(main.mean_px(*explained_point->model, score.c));
   }
   std::vector<Vec2> data_px;
   const std::vector<uint32_t>& sample = data.sample();
@@ -264,9 +262,9 @@ void float_tooltip(const Pen& pen, std::span<const Scene> scenes, const Rect& ar
          std::span(scene.centroids).first(std::min<size_t>(scene.centroids.size(), 10)))
       means.push_back(disc.at_px);
     for (size_t i = 0; i < sample.size(); i += 1 + sample.size() / 300)
-      data_px.push_back(scene.camera.px_from_plane(place_of_point(*scene.plane, data, sample[i])));
+      data_px.push_back(scene.point_px(data, sample[i]));
   }
-  const Vec2 point_px = main.camera.px_from_plane(place_of_point(plane, data, explained_point->point));
+  const Vec2 point_px = main.point_px(data, explained_point->point);
   if (std::isnan(point_px.x + point_px.y)) return;
   PointTooltip tooltip(pen, workspace, *explained_point);
   tooltip.shrink_to(area.height() - pen.px(20));

@@ -1,5 +1,6 @@
 // The line under the headline that says which rows are selected and what can be done with them, or how to
 // select.
+#include "app/canvas/frame/captions.h"
 #include "app/canvas/overlay/overlay.h"
 #include "engine/base/text.h"
 

@@ -1,4 +1,5 @@
 // The toolbar of the selected cluster: what can be done with it, and which rows it holds.
+#include "app/canvas/frame/captions.h"
 #include "app/canvas/overlay/overlay.h"
 #include "app/workspace/cluster_tools.h"
 

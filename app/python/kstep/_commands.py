@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ._errors import InputError, KstepWarning
-from ._pages import Refit
+from ._pages import Refit, scratch_folder
 from ._program import Invocation, is_path
 from ._records import write_records
 from ._results import CheckResult, Run, parse_json
@@ -29,8 +28,8 @@ def fit(data: Any, k: int | None = None, **options: Any) -> Run:
     keywords are the options of `kstep fit`, with underscores for hyphens. `init` may also be an array of means
     or an earlier run.
     """
-    with Invocation("fit") as invocation, tempfile.TemporaryDirectory(prefix="kstep-") as scratch:
-        folder = Path(options.pop("run_out", None) or Path(scratch, "run"))
+    with Invocation("fit") as invocation, scratch_folder() as scratch:
+        folder = Path(options.pop("run_out", None) or scratch / "run")
         invocation.add_data(data)
         invocation.add_options({"k": k, **options, "run_out": folder})
         _, notes = invocation.run()

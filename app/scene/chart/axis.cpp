@@ -16,11 +16,6 @@ constexpr double kLargest = 1e300;
 constexpr double kSmallest = 1e-290;  // anything smaller counts as zero
 constexpr double kSlack = 1e-9;       // keeps a value that lies on a tick from being rounded past it
 
-std::string with_minus_signs(std::string text) {
-  for (size_t at = text.find('-'); at != std::string::npos; at = text.find('-', at)) text.replace(at, 1, "−");
-  return text;
-}
-
 int exponent_of(double value) { return static_cast<int>(std::floor(std::log10(std::abs(value)) + kSlack)); }
 
 std::string scientific(double value, int exponent, int decimals) {

@@ -195,7 +195,7 @@ class ChartArranger {
       has_y_label_ = add_text({.text = label,
                                .box = {body.left, top, body.left + label_height_, top + length},
                                .colour = theme_.secondary_text,
-                               .upright = true});
+                               .vertical = true});
       if (has_y_label_) break;
     }
     return has_y_label_;

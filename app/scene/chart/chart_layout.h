@@ -38,7 +38,7 @@ struct ChartLayout {
     Rect box;  // which the text fills
     ChartFont font = ChartFont::label;
     Colour colour;
-    bool upright = false;  // it reads from the bottom up
+    bool vertical = false;  // it reads from the bottom up
   };
 
   std::vector<Box> boxes;

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "app/scene/ticks.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -62,9 +63,7 @@ struct ScoreScale {
 
 std::string mean_text(const ProfileColumn& column, double mean) {
   const double deviation = column.standard_deviation;
-  std::string text = deviation > 0 ? to_resolution(mean, deviation / 30) : rounded(mean, 4);
-  if (std::abs(mean) < 10000) std::erase(text, ',');  // it may be a year
-  return text;
+  return without_comma_if_year(deviation > 0 ? to_resolution(mean, deviation / 30) : rounded(mean, 4), mean);
 }
 
 // Null for the line of the selected rows if there are none.

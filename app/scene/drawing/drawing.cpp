@@ -15,9 +15,9 @@ void Drawing::path(std::span<const Vec2> points, bool closed, const Style& style
   shapes_.emplace_back(Path{{points.begin(), points.end()}, closed, style});
 }
 
-void Drawing::text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,
+void Drawing::text(Vec2 baseline, float anchor, bool vertical, const Type& type, Colour colour,
                    std::string_view words) {
-  shapes_.emplace_back(Text{baseline, anchor, upright, type, colour, std::string(words)});
+  shapes_.emplace_back(Text{baseline, anchor, vertical, type, colour, std::string(words)});
 }
 
 void Drawing::image(const Rect& area, std::string_view png) {

@@ -44,7 +44,7 @@ class Drawing {
   struct Text {
     Vec2 baseline;
     float anchor;
-    bool upright;
+    bool vertical;
     Type type;
     Colour colour;
     std::string words;
@@ -74,7 +74,7 @@ class Drawing {
   void path(std::span<const Vec2> points, bool closed, const Style& style);
   // `anchor` runs from 0 (the text begins at `baseline`) to 1 (it ends there). Upright text reads from the
   // bottom up.
-  void text(Vec2 baseline, float anchor, bool upright, const Type& type, Colour colour,
+  void text(Vec2 baseline, float anchor, bool vertical, const Type& type, Colour colour,
             std::string_view words);
   void image(const Rect& area, std::string_view png);
 

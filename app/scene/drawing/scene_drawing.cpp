@@ -1,4 +1,5 @@
-// Writes a scene as SVG. It repeats what the shaders do, and a test checks that the two pictures agree.
+// Adds a scene to a Drawing, for SVG, PDF and web pages. It repeats what the shaders do, and a test checks
+// that the two pictures agree.
 #include <numbers>
 
 #include "app/scene/drawing/drawing.h"

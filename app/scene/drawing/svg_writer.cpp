@@ -69,7 +69,7 @@ std::string SvgWriter::operator()(const Drawing::Text& text) const {
   return fmt::format(
       R"-(<text transform="translate({:.2f} {:.2f}){}" font-size="{:.2f}" text-anchor="{}"{}{}{}{}{}>{}</text>)-"
       "\n",
-      text.baseline.x, text.baseline.y, text.upright ? " rotate(-90)" : "", text.type.size_px,
+      text.baseline.x, text.baseline.y, text.vertical ? " rotate(-90)" : "", text.type.size_px,
       text.anchor_name(), text.type.monospaced ? R"( font-family="JetBrains Mono, monospace")" : "",
       text.type.strong ? R"( font-weight="600")" : "", text.type.italic ? R"( font-style="italic")" : "",
       paint("fill", text.colour), direction_of(text.words), escaped(text.words));

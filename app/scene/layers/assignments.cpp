@@ -40,11 +40,8 @@ void add_voronoi_cells(const LayerContext& context) {
       const Vec2 b = cell[(i + 1) % cell.size()];
       // Neighbours run along their border in opposite directions, so just one of them draws it.
       if ((b - a).dot({1, 0.618}) > 0) context.stroke(context.scene.borders, a, b, 1.1F, border);
-      // The filling is a fan of triangles from the first corner.
-      if (!is_filled || i == 0 || i + 1 == cell.size()) continue;
-      for (const Vec2 p : {cell[0], a, b})
-        context.scene.fills.push_back({{to_float(p.x), to_float(p.y)}, context.colour_of(c).faded(0.06F)});
     }
+    if (is_filled) add_fill(context.scene, cell, context.colour_of(c).faded(0.06F));
   }
 }
 

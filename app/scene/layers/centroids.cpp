@@ -142,13 +142,14 @@ void add_centroids(const LayerContext& context) {
     if (!scene.camera.plot_px.grown(scene.disc_radius_px).contains(centre)) continue;
     scene.centroids.push_back({context.to.id(c), centre, centre});
     if (radius < kLeastNumberedRadius) continue;
-    scene.tags.push_back({.cluster = context.to.id(c),
-                          .centre_px = centre,
-                          .text_px = centre,
-                          .text = std::to_string(context.shown_id(c)),
-                          .text_colour = empty ? context.theme().text : text_colour_on(context.colour_of(c)),
-                          .badged = step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
-                          .frozen = context.to.frozen(c)});
+    scene.tags.push_back(
+        {.cluster = context.to.id(c),
+         .centre_px = centre,
+         .text_px = centre,
+         .text = std::to_string(context.shown_id(c)),
+         .text_colour = empty ? context.theme().text : text_colour_on(context.colour_of(c)),
+         .has_warning = step.has(EventKind::collapsed, c) || step.has(EventKind::singular, c),
+         .frozen = context.to.frozen(c)});
   }
   scene.tags = uncovered_tags(scene, context.theme().text);
 }

@@ -93,14 +93,6 @@ std::vector<Gaussian> components_between(const Model& from, const Model& to, dou
   return components;
 }
 
-// Adds a fan of triangles, from the first corner.
-void fill(Scene& scene, std::span<const Vec2> corners, Colour colour) {
-  for (size_t i = 1; i + 1 < corners.size(); ++i) {
-    for (const Vec2 p : {corners[0], corners[i], corners[i + 1]})
-      scene.fills.push_back({{to_float(p.x), to_float(p.y)}, colour});
-  }
-}
-
 // Labels that would be long are in units of a power of ten, which the title gives.
 void label_density_axis(Band& band, double top, float scale) {
   const double interval = round_interval(44 * scale / band.px_per_unit);
@@ -175,9 +167,10 @@ void fill_bars(const LayerContext& context, const ColumnFigure& figure) {
     const float left = std::round(rect.left);
     const float right = std::max(left + 1, std::round(rect.right) - (width_px > 8 * least ? least : 0));
     const float top = std::min(rect.top, rect.bottom - least);
-    fill(context.scene,
-         std::array<Vec2, 4>{{{left, rect.bottom}, {left, top}, {right, top}, {right, rect.bottom}}},
-         colour ? colour->faded(0.62F) : context.theme().unassigned.faded(0.45F));
+    add_fill(context.scene,
+             std::array<Vec2, 4>{{{left, rect.bottom}, {left, top}, {right, top}, {right, rect.bottom}}},
+             colour ? colour->faded(ColumnFigure::kClusterBarOpacity)
+                    : context.theme().unassigned.faded(ColumnFigure::kPlainBarOpacity));
   }
 }
 
@@ -203,7 +196,7 @@ void add_densities(const LayerContext& context, ColumnFigure& figure) {
     std::vector<Vec2> fan{{peak_px, band.zero_px}, {points.front().x, band.zero_px}};
     for (const Vec2 point : points) fan.push_back({point.x, std::max<double>(point.y, band.area.top)});
     fan.push_back({points.back().x, band.zero_px});
-    fill(context.scene, fan, context.colour_of(c).faded(0.15F));
+    add_fill(context.scene, fan, context.colour_of(c).faded(0.15F));
     band.curves.push_back({std::move(points), context.colour_of(c)});
   }
   if (components.size() == 1) return;

@@ -11,6 +11,9 @@
 namespace kstep {
 
 struct ColumnFigure {
+  static constexpr float kClusterBarOpacity = 0.62F;
+  static constexpr float kPlainBarOpacity = 0.45F;
+
   // A bar of the histogram or, where a border between clusters divides one, a part of it.
   struct Bar {
     Rect rect;

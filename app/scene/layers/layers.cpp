@@ -49,9 +49,7 @@ Vec2 LayerContext::centroid_in_plane(size_t c) const {
          project(*scene.plane, to.mean(c)) * scene.tween;
 }
 
-Vec2 LayerContext::mean_px(const Model& model, size_t c) const {
-  return camera().px_from_plane(project(*scene.plane, model.mean(c)));
-}
+Vec2 LayerContext::mean_px(const Model& model, size_t c) const { return scene.mean_px(model, c); }
 
 std::array<double, 3> LayerContext::covariance_px(const Model& model, size_t c) const {
   const Plane& plane = *scene.plane;
@@ -59,6 +57,13 @@ std::array<double, 3> LayerContext::covariance_px(const Model& model, size_t c) 
   return {model.covariance_along(c, plane.x.weights, plane.x.weights) * px.x * px.x,
           -model.covariance_along(c, plane.x.weights, plane.y.weights) * px.x * px.y,
           model.covariance_along(c, plane.y.weights, plane.y.weights) * px.y * px.y};
+}
+
+void add_fill(Scene& scene, std::span<const Vec2> corners, Colour colour) {
+  for (size_t i = 1; i + 1 < corners.size(); ++i) {
+    for (const Vec2 p : {corners[0], corners[i], corners[i + 1]})
+      scene.fills.push_back({{to_float(p.x), to_float(p.y)}, colour});
+  }
 }
 
 }  // namespace kstep

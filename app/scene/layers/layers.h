@@ -76,4 +76,7 @@ void add_column_figure(const LayerContext& context, float fade);
 void add_generating_model(const LayerContext& context, const Model& truth);
 void add_expected_model(const LayerContext& context, const Model& expected);  // after `add_centroids`
 
+// Adds a fan of triangles, from the first corner.
+void add_fill(Scene& scene, std::span<const Vec2> corners, Colour colour);
+
 }  // namespace kstep

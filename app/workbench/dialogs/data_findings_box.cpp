@@ -46,10 +46,7 @@ void DataFindingsBox::show_refusal(const std::string& message) {
 }
 
 void DataFindingsBox::show_findings(const std::vector<Finding>& findings) {
-  while (const std::unique_ptr<QLayoutItem> item{grid_->takeAt(0)}) {
-    item->widget()->setParent(nullptr);
-    item->widget()->deleteLater();
-  }
+  clear_layout(grid_);
   for (int row = 0; const Finding& finding : findings) {
     const std::string name = name_of(finding.kind, kFindingNames);
     QLabel* label = make_label(sentence(finding.message + " " + finding.remedy), "warning");

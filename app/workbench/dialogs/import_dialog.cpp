@@ -15,9 +15,11 @@
 #include <QTableView>
 
 #include "app/commands/options.h"
+#include "app/scene/ticks.h"
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/formats/cell_text.h"
+#include "engine/formats/column_choice.h"
 #include "engine/formats/python/workbook.h"
 #include "engine/job/data_notes.h"
 
@@ -33,10 +35,9 @@ QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, QWidget* stretched)
   return row;
 }
 
-// Whole numbers of four digits have no comma, since they are often years.
 std::string statistic_text(double value) {
   if (value != std::round(value) || std::abs(value) >= 1e15) return rounded(value, 4);
-  return std::abs(value) < 1e4 ? std::to_string(std::lround(value)) : to_resolution(value, 1);
+  return without_comma_if_year(to_resolution(value, 1), value);
 }
 
 QString kind_text(const Column& column) {
@@ -336,15 +337,16 @@ void ImportDialog::show_warnings() {
   const bool usable = !chosen.empty() && faulty == chosen.end() && unread_condition_.empty();
   const bool has_transform = std::ranges::count(transforms, TransformKind::none) < std::ssize(transforms);
   const std::optional<size_t> dominant = dominant_column(variances);
-  const bool lopsided =
+  const bool one_column_dominates =
       usable && dominant && !has_transform && options_.scale.value_or(ScaleKind::none) == ScaleKind::none;
   std::string warning = reading_.table && chosen.empty() ? "Choose at least one column of numbers." : "";
   if (counter_) warning = counter_warning(reading_.table->columns[*counter_].name);
   if (faulty != chosen.end()) warning = (*faulty)->fault;
   if (!unread_condition_.empty()) warning = unread_condition_;
-  if (lopsided) warning += (counter_ ? " " : "") + capitalised(dominance_warning(chosen[*dominant]->name));
+  if (one_column_dominates)
+    warning += (counter_ ? " " : "") + capitalised(dominance_warning(chosen[*dominant]->name));
   warning_->setText(sentence(warning));
-  standardise_->setVisible(lopsided);
+  standardise_->setVisible(one_column_dominates);
   untick_->setVisible(usable && counter_);
   open_->setEnabled(usable);
   findings_.examine(usable && reading_.whole ? reading_.table : nullptr, chosen_options());

@@ -8,6 +8,7 @@
 #include "app/workbench/dialogs/import_dialog.h"
 #include "engine/analysis/classes.h"
 #include "engine/base/errors.h"
+#include "engine/formats/column_choice.h"
 
 namespace kstep {
 namespace {

@@ -17,7 +17,7 @@ namespace {
 
 class ClassesPanel final : public TablePanel {
  public:
-  explicit ClassesPanel(const Issue& issue) : TablePanel(LinkedTable::classes, issue) {
+  explicit ClassesPanel(const CommandSender& issue) : TablePanel(LinkedTable::classes, issue) {
     auto* side = new QWidget;
     side->setFixedWidth(180);
     auto* column = new QVBoxLayout(side);
@@ -141,6 +141,6 @@ class ClassesPanel final : public TablePanel {
 
 }  // namespace
 
-Panel* make_classes_panel(const Issue& issue) { return new ClassesPanel(issue); }
+Panel* make_classes_panel(const CommandSender& issue) { return new ClassesPanel(issue); }
 
 }  // namespace kstep

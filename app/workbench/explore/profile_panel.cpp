@@ -3,7 +3,6 @@
 #include <QLabel>
 
 #include "app/scene/chart/cluster_charts.h"
-#include "app/scene/image_plot.h"
 #include "app/workbench/explore/heat_map_widget.h"
 #include "app/workbench/explore/table_panel.h"
 #include "app/workbench/widgets/chart_widget.h"
@@ -14,7 +13,7 @@ namespace {
 
 class ProfilePanel final : public TablePanel {
  public:
-  explicit ProfilePanel(const Issue& issue) : TablePanel(LinkedTable::profile, issue) {
+  explicit ProfilePanel(const CommandSender& issue) : TablePanel(LinkedTable::profile, issue) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(10, 4, 8, 4);
     row->setSpacing(14);
@@ -35,9 +34,7 @@ class ProfilePanel final : public TablePanel {
   void refresh(const Workspace& workspace) override {
     if (!is_followed()) return;
     const LinkedTables& tables = workspace.linked_tables();
-    if (const Theme theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
-        std::exchange(theme_, theme) != theme)
-      source_ = {};
+    if (const Theme theme = shown_theme(workspace); std::exchange(theme_, theme) != theme) source_ = {};
     const ProfileSource source{.profile = tables.profile(),
                                .selection = tables.selection_line(),
                                .distribution = tables.distribution(),
@@ -86,6 +83,6 @@ class ProfilePanel final : public TablePanel {
 
 }  // namespace
 
-Panel* make_profile_panel(const Issue& issue) { return new ProfilePanel(issue); }
+Panel* make_profile_panel(const CommandSender& issue) { return new ProfilePanel(issue); }
 
 }  // namespace kstep

@@ -97,7 +97,7 @@ std::pair<uint64_t, uint64_t> with_margins(uint64_t first, uint64_t count, uint6
 
 }  // namespace
 
-RowGrid::RowGrid(Issue issue, QScrollBar* bar) : issue_(std::move(issue)), bar_(bar) {
+RowGrid::RowGrid(CommandSender issue, QScrollBar* bar) : issue_(std::move(issue)), bar_(bar) {
   setObjectName("rows-grid");
   setAccessibleName("Rows");
   rows_->setParent(this);

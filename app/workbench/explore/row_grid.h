@@ -12,7 +12,7 @@ namespace kstep {
 class RowGrid final : public QTableView {
  public:
   // `bar` takes the place of the view's own vertical scroll bar.
-  RowGrid(Issue issue, QScrollBar* bar);
+  RowGrid(CommandSender issue, QScrollBar* bar);
 
   void show_rows(RowSource source);
   // Shows nothing until `show_rows` is called again, and keeps its place in the list.
@@ -42,7 +42,7 @@ class RowGrid final : public QTableView {
   void resizeEvent(QResizeEvent* event) override;
   void scrollContentsBy(int dx, int dy) override;
 
-  Issue issue_;
+  CommandSender issue_;
   QScrollBar* bar_;
   RowModel* rows_ = new RowModel;
   QLabel* corner_ = make_label("row", "quiet");

@@ -6,7 +6,6 @@
 #include <QPushButton>
 #include <QScrollBar>
 
-#include "app/scene/image_plot.h"
 #include "app/workbench/explore/row_grid.h"
 #include "app/workbench/explore/table_panel.h"
 #include "app/workspace/workspace.h"
@@ -42,12 +41,12 @@ RowSource source_of(const Workspace& workspace) {
           .selected = view.selected_rows,
           .pinned = view.probe,
           .names = workspace.player().run().cluster_names,
-          .theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered())};
+          .theme = shown_theme(workspace)};
 }
 
 class RowsPanel final : public TablePanel {
  public:
-  explicit RowsPanel(const Issue& issue) : TablePanel(LinkedTable::rows, issue) {
+  explicit RowsPanel(const CommandSender& issue) : TablePanel(LinkedTable::rows, issue) {
     auto* tools = new QHBoxLayout(tools_);
     tools->setContentsMargins(0, 0, 4, 0);
     tools->setSpacing(10);
@@ -142,6 +141,6 @@ class RowsPanel final : public TablePanel {
 
 }  // namespace
 
-Panel* make_rows_panel(const Issue& issue) { return new RowsPanel(issue); }
+Panel* make_rows_panel(const CommandSender& issue) { return new RowsPanel(issue); }
 
 }  // namespace kstep

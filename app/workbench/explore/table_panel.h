@@ -8,7 +8,7 @@ namespace kstep {
 // Has the workspace work its table out for as long as it is on screen, and no longer.
 class TablePanel : public Panel {
  public:
-  TablePanel(LinkedTable table, Issue issue) : issue_(std::move(issue)), table_(table) {}
+  TablePanel(LinkedTable table, CommandSender issue) : issue_(std::move(issue)), table_(table) {}
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -19,7 +19,7 @@ class TablePanel : public Panel {
   // Called when it leaves the screen. It gets no refresh there, and must not keep old data alive.
   virtual void release() = 0;
 
-  Issue issue_;
+  CommandSender issue_;
 
  private:
   void follow_visibility();

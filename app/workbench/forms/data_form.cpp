@@ -33,7 +33,7 @@ class MenuCombo final : public QComboBox {
 
 class DataForm final : public Panel {
  public:
-  DataForm(Issue issue, QMenu* sources, const std::function<void()>& choose_columns)
+  DataForm(CommandSender issue, QMenu* sources, const std::function<void()>& choose_columns)
       : issue_(std::move(issue)), source_(new MenuCombo(sources)) {
     columns_ = make_button("columns", "", choose_columns);
     columns_->setProperty("role", "field");
@@ -60,7 +60,7 @@ class DataForm final : public Panel {
   }
 
  private:
-  Issue issue_;
+  CommandSender issue_;
   QComboBox* source_;
   Changes<uint64_t> changes_;
 
@@ -74,7 +74,8 @@ class DataForm final : public Panel {
 
 }  // namespace
 
-Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns) {
+Panel* make_data_form(const CommandSender& issue, QMenu* sources,
+                      const std::function<void()>& choose_columns) {
   return new DataForm(issue, sources, choose_columns);
 }
 

@@ -68,7 +68,7 @@ std::vector<RuleChoice> rule_choices(Stage stage) {
 
 class ModelForm final : public Panel {
  public:
-  explicit ModelForm(Issue issue) : issue_(std::move(issue)) {
+  explicit ModelForm(CommandSender issue) : issue_(std::move(issue)) {
     form_->addRow(make_label("Model", "heading"));
     add_field(form_, Setting::model, model_);
     add_field(form_, Setting::k, k_);
@@ -254,7 +254,7 @@ class ModelForm final : public Panel {
     return [this, setting, &names](int item) { set(setting, name_of(item, names)); };
   }
 
-  Issue issue_;
+  CommandSender issue_;
   Changes<uint64_t> changes_;
   Settings settings_;
   size_t clusters_ = 1;
@@ -294,6 +294,6 @@ class ModelForm final : public Panel {
 
 }  // namespace
 
-Panel* make_model_form(const Issue& issue) { return new ModelForm(issue); }
+Panel* make_model_form(const CommandSender& issue) { return new ModelForm(issue); }
 
 }  // namespace kstep

@@ -25,7 +25,7 @@ constexpr size_t kMostListedComponents = 20;
 // A combo box whose items each give a command, or none.
 class CommandCombo {
  public:
-  CommandCombo(const char* name, const Issue& issue)
+  CommandCombo(const char* name, const CommandSender& issue)
       : box(make_combo(name, {}, [this, issue](int item) {
           if (const std::optional<Command> command = commands_.at(static_cast<size_t>(item))) issue(*command);
         })) {}
@@ -89,7 +89,7 @@ std::string heaviest_loadings(const char* name, const Axis& axis, const Dataset&
 
 class ViewForm final : public Panel {
  public:
-  explicit ViewForm(Issue issue) : issue_(std::move(issue)) {
+  explicit ViewForm(CommandSender issue) : issue_(std::move(issue)) {
     matrix_ = make_button("matrix-columns", "", [this] {
       choose_matrix_columns(this, drawable_names_, matrix_names_, [this](std::vector<std::string> names) {
         issue_(cmd::ShowMatrix{.columns = std::move(names)});
@@ -265,7 +265,7 @@ class ViewForm final : public Panel {
     leave_out_->setVisible(is_fitted);
   }
 
-  Issue issue_;
+  CommandSender issue_;
   Changes<std::tuple<uint64_t, std::shared_ptr<const Plane>, bool, std::optional<size_t>, Colouring,
                      std::optional<size_t>, bool>>
       changes_;
@@ -295,6 +295,6 @@ class ViewForm final : public Panel {
 
 }  // namespace
 
-Panel* make_view_form(const Issue& issue) { return new ViewForm(issue); }
+Panel* make_view_form(const CommandSender& issue) { return new ViewForm(issue); }
 
 }  // namespace kstep

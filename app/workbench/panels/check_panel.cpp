@@ -25,7 +25,7 @@ std::string occupied_range(std::span<const uint64_t> counts) {
 
 class CheckPanel final : public Panel {
  public:
-  explicit CheckPanel(const Issue& issue)
+  explicit CheckPanel(const CommandSender& issue)
       : go_(make_button("go-to-fault", "Go to the first fault",
                         [this, issue] { issue(cmd::Seek{position_}); })),
         fixture_(make_button("fixture", "Export this step as a test…", [this, issue] {
@@ -88,6 +88,6 @@ class CheckPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_check_panel(const Issue& issue) { return new CheckPanel(issue); }
+Panel* make_check_panel(const CommandSender& issue) { return new CheckPanel(issue); }
 
 }  // namespace kstep

@@ -6,7 +6,6 @@
 #include <QTableView>
 
 #include "app/scene/chart/run_charts.h"
-#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/cluster_tools.h"
@@ -18,7 +17,7 @@ namespace {
 
 class ClusterDetails final : public Panel {
  public:
-  ClusterDetails(const Issue& issue, const std::function<void()>& rename) {
+  ClusterDetails(const CommandSender& issue, const std::function<void()>& rename) {
     name_->setObjectName("cluster-heading");
     summary_->setObjectName("cluster-summary");
     eigenvalues_->setObjectName("eigenvalues");
@@ -49,7 +48,7 @@ class ClusterDetails final : public Panel {
     const std::optional<size_t> id = workspace.view().selected;
     const std::optional<size_t> c = step->model->index_of(id.value_or(SIZE_MAX));
     if (!c || !id) return;
-    const Theme theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
+    const Theme theme = shown_theme(workspace);
     const std::vector<ClusterTool> tools = cluster_tools(workspace.view(), step->model->frozen(*c));
     for (size_t i = 0; i < tools.size(); ++i) tools_[i]->setChecked(tools[i].lit);
     name_->setText(qt(cluster_heading(*id, *step, player.run().cluster_names)));
@@ -74,7 +73,7 @@ class ClusterDetails final : public Panel {
   }
 
  private:
-  QGridLayout* make_tools(const Issue& issue) {
+  QGridLayout* make_tools(const CommandSender& issue) {
     constexpr int kColumns = 4;
     auto* grid = new QGridLayout;
     grid->setSpacing(3);
@@ -159,7 +158,7 @@ class ClusterDetails final : public Panel {
 
 }  // namespace
 
-Panel* make_cluster_details(const Issue& issue, const std::function<void()>& rename) {
+Panel* make_cluster_details(const CommandSender& issue, const std::function<void()>& rename) {
   return new ClusterDetails(issue, rename);
 }
 

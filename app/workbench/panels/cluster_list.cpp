@@ -9,7 +9,6 @@
 #include <QVBoxLayout>
 
 #include "app/document/naming.h"
-#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/workspace.h"
@@ -87,7 +86,7 @@ Cell cell_of(const Shown& shown, size_t c, size_t column) {
 
 class ClusterTable final : public ClusterList {
  public:
-  explicit ClusterTable(const Issue& issue) {
+  explicit ClusterTable(const CommandSender& issue) {
     agreement_->setObjectName("agreement");
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 2, 4, 6);
@@ -117,7 +116,7 @@ class ClusterTable final : public ClusterList {
     show_agreement(workspace);
     Shown shown{.dataset = workspace.job()->dataset,
                 .step = workspace.player().step(),
-                .theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered()),
+                .theme = shown_theme(workspace),
                 .selected = workspace.view().selected,
                 .names = workspace.player().run().cluster_names};
     if (shown == shown_) return;
@@ -218,6 +217,6 @@ class ClusterTable final : public ClusterList {
 
 }  // namespace
 
-ClusterList* make_cluster_list(const Issue& issue) { return new ClusterTable(issue); }
+ClusterList* make_cluster_list(const CommandSender& issue) { return new ClusterTable(issue); }
 
 }  // namespace kstep

@@ -6,12 +6,12 @@
 #include <QVBoxLayout>
 
 #include "app/scene/chart/run_charts.h"
-#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/chart_widget.h"
 #include "app/workbench/widgets/panel.h"
 #include "app/workspace/cluster_tools.h"
 #include "app/workspace/workspace.h"
 #include "engine/algorithms/algorithm.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -20,7 +20,8 @@ namespace {
 // A line of text, which may end in a button, over charts that stand side by side.
 class ChartRow : public Panel {
  protected:
-  ChartRow(const Issue& issue, const char* text_name, std::initializer_list<const char*> chart_names) {
+  ChartRow(const CommandSender& issue, const char* text_name,
+           std::initializer_list<const char*> chart_names) {
     text_->setObjectName(text_name);
     auto* row = new QHBoxLayout;
     row->setSpacing(18);
@@ -41,7 +42,7 @@ class ChartRow : public Panel {
 // What the stop rules measure over the present stage, and why it ended.
 class StopCharts final : public ChartRow {
  public:
-  explicit StopCharts(const Issue& issue)
+  explicit StopCharts(const CommandSender& issue)
       : ChartRow(issue, "ending", {"objective-chart", "change-chart", "changed-chart", "shift-chart"}),
         more_(make_flat_button("more", "Keep going", [this, issue] {
           issue(cmd::Seek{ended_at_});
@@ -91,12 +92,12 @@ class StopCharts final : public ChartRow {
 
 class ClusterCharts final : public ChartRow {
  public:
-  explicit ClusterCharts(const Issue& issue)
+  explicit ClusterCharts(const CommandSender& issue)
       : ChartRow(issue, "charted-cluster", {"size-chart", "move-chart", "eigenvalue-chart"}) {}
 
   void refresh(const Workspace& workspace) override {
     const Player& player = workspace.player();
-    theme_ = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
+    theme_ = shown_theme(workspace);
     const std::optional<size_t> id = workspace.view().selected;
     text_->setText(id ? qt(cluster_heading(*id, *player.step(), player.run().cluster_names))
                       : "Click a centroid, or a row of Clusters, to see that cluster's history.");
@@ -122,7 +123,7 @@ class ClusterCharts final : public ChartRow {
 
 class RunCharts final : public ChartRow {
  public:
-  explicit RunCharts(const Issue& issue) : ChartRow(issue, "charted-runs", {"runs-chart"}) {}
+  explicit RunCharts(const CommandSender& issue) : ChartRow(issue, "charted-runs", {"runs-chart"}) {}
 
   // Only runs on the same data have objectives that can share an axis.
   void refresh(const Workspace& workspace) override {
@@ -153,7 +154,7 @@ class RunCharts final : public ChartRow {
 
 class ConvergencePanel final : public Panel {
  public:
-  explicit ConvergencePanel(const Issue& issue) {
+  explicit ConvergencePanel(const CommandSender& issue) {
     auto* row = new QHBoxLayout(choices_);
     row->setContentsMargins(0, 0, 6, 0);
     row->setSpacing(2);
@@ -185,6 +186,6 @@ class ConvergencePanel final : public Panel {
 
 }  // namespace
 
-Panel* make_convergence_panel(const Issue& issue) { return new ConvergencePanel(issue); }
+Panel* make_convergence_panel(const CommandSender& issue) { return new ConvergencePanel(issue); }
 
 }  // namespace kstep

@@ -38,7 +38,7 @@ class DataNotes final : public Panel {
 // The first screen's invitation.
 class Welcome final : public Panel {
  public:
-  Welcome(const Issue& issue, const std::function<void()>& open_manual) {
+  Welcome(const CommandSender& issue, const std::function<void()>& open_manual) {
     setObjectName("welcome");
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(12, 0, 12, 12);
@@ -63,7 +63,8 @@ class Welcome final : public Panel {
 
 class Details final : public Panel {
  public:
-  Details(const Issue& issue, const std::function<void()>& rename, const std::function<void()>& open_manual)
+  Details(const CommandSender& issue, const std::function<void()>& rename,
+          const std::function<void()>& open_manual)
       : parts_{new DataNotes, make_cluster_details(issue, rename), make_point_details(issue),
                new Welcome(issue, open_manual)} {
     for (Panel* part : parts_) stack_->addWidget(make_scrolling(part));
@@ -107,7 +108,7 @@ class Details final : public Panel {
 
 }  // namespace
 
-Panel* make_details(const Issue& issue, const std::function<void()>& rename,
+Panel* make_details(const CommandSender& issue, const std::function<void()>& rename,
                     const std::function<void()>& open_manual) {
   return new Details(issue, rename, open_manual);
 }

@@ -11,6 +11,7 @@
 #include "app/workbench/widgets/style.h"
 #include "app/workspace/workspace.h"
 #include "engine/analysis/repair_words.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -53,7 +54,7 @@ class WrappingDelegate final : public QStyledItemDelegate {
 
 class EventsPanel final : public Panel {
  public:
-  explicit EventsPanel(Issue issue) : issue_(std::move(issue)) {
+  explicit EventsPanel(CommandSender issue) : issue_(std::move(issue)) {
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(2);
     for (size_t kind = 0; kind < rows_.size(); ++kind) add_row(grid, kind);
@@ -192,7 +193,7 @@ class EventsPanel final : public Panel {
                          : "Click a line to go there and see its rows.");
   }
 
-  Issue issue_;
+  CommandSender issue_;
   Changes<std::pair<std::vector<Breakpoint>, uint64_t>> armed_changes_;
   Changes<std::tuple<uint64_t, size_t, size_t, std::string, const Theme*>> log_changes_;
   std::vector<Breakpoint> armed_;
@@ -204,6 +205,6 @@ class EventsPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_events_panel(const Issue& issue) { return new EventsPanel(issue); }
+Panel* make_events_panel(const CommandSender& issue) { return new EventsPanel(issue); }
 
 }  // namespace kstep

@@ -14,7 +14,7 @@ namespace {
 // One finding. A click anywhere on it marks what it concerns.
 class FindingEntry final : public QFrame {
  public:
-  FindingEntry(const Finding& finding, size_t number, bool is_marked, const Issue& issue)
+  FindingEntry(const Finding& finding, size_t number, bool is_marked, const CommandSender& issue)
       : toggle_mark_([=] { issue(is_marked ? cmd::MarkFinding{} : cmd::MarkFinding{number}); }) {
     const std::string name = name_of(finding.kind, kFindingNames);
     setObjectName(qt(name));
@@ -47,7 +47,7 @@ class FindingEntry final : public QFrame {
 
 class FindingsPanel final : public Panel {
  public:
-  explicit FindingsPanel(Issue issue) : issue_(std::move(issue)) {
+  explicit FindingsPanel(CommandSender issue) : issue_(std::move(issue)) {
     state_->setObjectName("findings-state");
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(10, 10, 10, 8);
@@ -65,11 +65,7 @@ class FindingsPanel final : public Panel {
     state_->setText(state);
     state_->setVisible(!state.isEmpty());
     finish_->setVisible(!workspace.player().steps().back()->is_last());
-    while (const std::unique_ptr<QLayoutItem> item{entries_->takeAt(0)}) {
-      item->widget()->hide();
-      item->widget()->setParent(nullptr);
-      item->widget()->deleteLater();
-    }
+    clear_layout(entries_);
     for (size_t i = 0; list && i < list->size(); ++i)
       entries_->addWidget(new FindingEntry((*list)[i], i + 1, &(*list)[i] == marked, issue_));
   }
@@ -83,12 +79,11 @@ class FindingsPanel final : public Panel {
     if (!list)
       return workspace.findings().pending() ? "Examining the run…" : "The run could not be examined.";
     return list->empty() ? "Nothing was found to be wrong with the fit that this run ends in. That does not "
-                           "show that k is right; "
-                           "Choose k compares it with others."
+                           "show that k is right; Choose k compares it with others."
                          : "";
   }
 
-  Issue issue_;
+  CommandSender issue_;
   Changes<std::tuple<Findings, const Finding*, QString>> changes_;
   QLabel* state_ = make_label("", "quiet");
   QPushButton* finish_ =
@@ -98,6 +93,6 @@ class FindingsPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_findings_panel(const Issue& issue) { return new FindingsPanel(issue); }
+Panel* make_findings_panel(const CommandSender& issue) { return new FindingsPanel(issue); }
 
 }  // namespace kstep

@@ -14,7 +14,7 @@ namespace {
 
 class OptimaPanel final : public Panel {
  public:
-  explicit OptimaPanel(const Issue& issue) {
+  explicit OptimaPanel(const CommandSender& issue) {
     summary_->setObjectName("optima-summary");
     on_choice(table_, [this, issue](size_t row, size_t) {
       issue(cmd::SwitchRun{restarts_.at(optima_.at(row).restarts[0])->number});
@@ -78,6 +78,6 @@ class OptimaPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_optima_panel(const Issue& issue) { return new OptimaPanel(issue); }
+Panel* make_optima_panel(const CommandSender& issue) { return new OptimaPanel(issue); }
 
 }  // namespace kstep

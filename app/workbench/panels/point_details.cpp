@@ -9,7 +9,6 @@
 #include <QTimer>
 #include <QVBoxLayout>
 
-#include "app/scene/image_plot.h"
 #include "app/scene/point_text.h"
 #include "app/workbench/widgets/grid_model.h"
 #include "app/workbench/widgets/panel.h"
@@ -59,7 +58,7 @@ class HistoryStrip final : public QWidget {
 
 class PointDetails final : public Panel {
  public:
-  explicit PointDetails(const Issue& issue)
+  explicit PointDetails(const CommandSender& issue)
       : watch_(make_flat_button("watch", "Watch", [issue] { issue(cmd::WatchProbe{}); })) {
     title_->setObjectName("point-heading");
     title_->setWordWrap(false);
@@ -99,7 +98,7 @@ class PointDetails final : public Panel {
     // While the pointer rests on another point, that one is explained, in its tooltip.
     if (explained == nullptr || explained->explanation.row != view.probe) return;
     const uint64_t row = explained->explanation.row;
-    const Theme theme = *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
+    const Theme theme = shown_theme(workspace);
     title_->setText(QString("Row %1").arg(row));
     remark_->setText(qt(point_remark(*explained, *workspace.shown_step(), inspector.comparison())));
     const Breakpoint watch{Breakpoint::Kind::row, static_cast<double>(row)};
@@ -202,6 +201,6 @@ class PointDetails final : public Panel {
 
 }  // namespace
 
-Panel* make_point_details(const Issue& issue) { return new PointDetails(issue); }
+Panel* make_point_details(const CommandSender& issue) { return new PointDetails(issue); }
 
 }  // namespace kstep

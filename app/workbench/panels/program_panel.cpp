@@ -16,7 +16,7 @@ namespace {
 
 class ProgramPanel final : public Panel {
  public:
-  explicit ProgramPanel(const Issue& issue)
+  explicit ProgramPanel(const CommandSender& issue)
       : copy_(make_flat_button("copy-debugger", "",
                                [this, issue] {
                                  QApplication::clipboard()->setText(qt(debugger_command_));
@@ -78,6 +78,6 @@ class ProgramPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_program_panel(const Issue& issue) { return new ProgramPanel(issue); }
+Panel* make_program_panel(const CommandSender& issue) { return new ProgramPanel(issue); }
 
 }  // namespace kstep

@@ -24,7 +24,7 @@ Colour colour_of(const RunPtr& run, const RunSelection& selection, const Theme& 
 
 class RunsPanel final : public Panel {
  public:
-  explicit RunsPanel(const Issue& issue)
+  explicit RunsPanel(const CommandSender& issue)
       : optima_(make_optima_panel(issue)),
         drop_(make_button("drop", "Drop it", [issue] { issue(cmd::DropRun{}); })) {
     const auto number = [this](size_t row) { return selection_.runs.at(row)->number; };
@@ -138,6 +138,6 @@ class RunsPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_runs_panel(const Issue& issue) { return new RunsPanel(issue); }
+Panel* make_runs_panel(const CommandSender& issue) { return new RunsPanel(issue); }
 
 }  // namespace kstep

@@ -18,7 +18,7 @@ namespace {
 
 class SweepPanel final : public Panel {
  public:
-  explicit SweepPanel(Issue issue) : issue_(std::move(issue)) {
+  explicit SweepPanel(CommandSender issue) : issue_(std::move(issue)) {
     show_scope(kUsualSweep);
     first_->setAccessibleName("First k");
     last_->setAccessibleName("Last k");
@@ -144,7 +144,7 @@ class SweepPanel final : public Panel {
     issue_.text(words);
   }
 
-  Issue issue_;
+  CommandSender issue_;
   Changes<std::tuple<uint64_t, size_t, bool, const Theme*>> changes_;
   Changes<std::tuple<size_t, size_t, bool>> scope_changes_;
   bool sweeping_ = false;
@@ -171,6 +171,6 @@ class SweepPanel final : public Panel {
 
 }  // namespace
 
-Panel* make_sweep_panel(const Issue& issue) { return new SweepPanel(issue); }
+Panel* make_sweep_panel(const CommandSender& issue) { return new SweepPanel(issue); }
 
 }  // namespace kstep

@@ -88,15 +88,15 @@ void paint_chart(QPainter& painter, const ChartLayout& layout, const QWidget& wi
   }
   for (const ChartLayout::Text& text : layout.texts) {
     painter.resetTransform();
-    painter.translate(text.box.left, text.upright ? text.box.bottom : text.box.top);
-    if (text.upright) painter.rotate(-90);
+    painter.translate(text.box.left, text.vertical ? text.box.bottom : text.box.top);
+    if (text.vertical) painter.rotate(-90);
     painter.setFont(font_of(text.font, widget));
     painter.setPen(qt(text.colour));
     painter.drawText(QPoint(0, painter.fontMetrics().ascent()), qt(text.text));
   }
 }
 
-ChartWidget* make_seeking_chart(const char* name, const Issue& issue) {
+ChartWidget* make_seeking_chart(const char* name, const CommandSender& issue) {
   auto* chart = new ChartWidget(name);
   chart->on_press = [issue](double position) {
     issue(cmd::Seek{static_cast<size_t>(std::llround(position))});

@@ -36,6 +36,6 @@ ChartStyle chart_style(const QWidget& widget, const Theme& theme);
 void paint_chart(QPainter& painter, const ChartLayout& layout, const QWidget& widget);
 
 // For a chart over half-steps: a click or a drag in it goes to that half-step.
-ChartWidget* make_seeking_chart(const char* name, const Issue& issue);
+ChartWidget* make_seeking_chart(const char* name, const CommandSender& issue);
 
 }  // namespace kstep

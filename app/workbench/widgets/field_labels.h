@@ -8,7 +8,7 @@
 
 namespace kstep {
 
-// The items of the fields that offer a choice, in the order of ScaleKind and ModelKind.
+// The items of the fields that offer a choice, in the order of kScaleNames, kPrecisionNames and kModelNames.
 inline const std::vector<std::string> kScaleTitles = {"None", "Standardise", "Min to max", "Robust"};
 inline const std::vector<std::string> kPrecisionTitles = {"Automatic", "Single", "Double"};
 inline const std::vector<std::string> kModelTitles = {"k-means", "k-means, then EM"};

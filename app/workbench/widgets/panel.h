@@ -38,26 +38,27 @@ class Changes {
   std::optional<Key> last_;
 };
 
-Panel* make_data_form(const Issue& issue, QMenu* sources, const std::function<void()>& choose_columns);
-Panel* make_view_form(const Issue& issue);
-Panel* make_model_form(const Issue& issue);
-ClusterList* make_cluster_list(const Issue& issue);
+Panel* make_data_form(const CommandSender& issue, QMenu* sources,
+                      const std::function<void()>& choose_columns);
+Panel* make_view_form(const CommandSender& issue);
+Panel* make_model_form(const CommandSender& issue);
+ClusterList* make_cluster_list(const CommandSender& issue);
 // It shows the selected cluster's details or the pinned point's, or else the notes about the data. On the
 // first screen it says where to begin.
-Panel* make_details(const Issue& issue, const std::function<void()>& rename,
+Panel* make_details(const CommandSender& issue, const std::function<void()>& rename,
                     const std::function<void()>& open_manual);
-Panel* make_cluster_details(const Issue& issue, const std::function<void()>& rename);
-Panel* make_point_details(const Issue& issue);
-Panel* make_events_panel(const Issue& issue);
-Panel* make_findings_panel(const Issue& issue);
-Panel* make_optima_panel(const Issue& issue);
-Panel* make_convergence_panel(const Issue& issue);
-Panel* make_check_panel(const Issue& issue);
-Panel* make_program_panel(const Issue& issue);
-Panel* make_runs_panel(const Issue& issue);
-Panel* make_rows_panel(const Issue& issue);
-Panel* make_profile_panel(const Issue& issue);
-Panel* make_classes_panel(const Issue& issue);
-Panel* make_sweep_panel(const Issue& issue);
+Panel* make_cluster_details(const CommandSender& issue, const std::function<void()>& rename);
+Panel* make_point_details(const CommandSender& issue);
+Panel* make_events_panel(const CommandSender& issue);
+Panel* make_findings_panel(const CommandSender& issue);
+Panel* make_optima_panel(const CommandSender& issue);
+Panel* make_convergence_panel(const CommandSender& issue);
+Panel* make_check_panel(const CommandSender& issue);
+Panel* make_program_panel(const CommandSender& issue);
+Panel* make_runs_panel(const CommandSender& issue);
+Panel* make_rows_panel(const CommandSender& issue);
+Panel* make_profile_panel(const CommandSender& issue);
+Panel* make_classes_panel(const CommandSender& issue);
+Panel* make_sweep_panel(const CommandSender& issue);
 
 }  // namespace kstep

@@ -40,13 +40,12 @@ Tabs::Tabs(const char* name, std::function<void()> changed)
   });
 }
 
-int Tabs::add(const QString& title, Panel* panel) {
+void Tabs::add(const QString& title, Panel* panel) {
   panels_.push_back(panel);
   if (QWidget* tools = tools_.emplace_back(panel->tools())) tools_row_->addWidget(tools);
   pages_->addWidget(make_scrolling(panel));
-  const int tab = bar_->addTab(title);
+  bar_->addTab(title);
   show_tools();
-  return tab;
 }
 
 void Tabs::open(int tab) { bar_->setCurrentIndex(tab); }

@@ -16,8 +16,8 @@ class Tabs : public Panel {
   // `changed` is called when another panel comes into view, which then needs a refresh.
   Tabs(const char* name, std::function<void()> changed);
 
-  // A panel that needs more height than there is gets a scroll bar. Returns the tab's number.
-  int add(const QString& title, Panel* panel);
+  // A panel that needs more height than there is gets a scroll bar.
+  void add(const QString& title, Panel* panel);
   virtual void open(int tab);
   void set_offered(int tab, bool offered);  // whether it is in the row at all
   bool shows(int tab) const;

@@ -17,7 +17,9 @@
 #include <QTreeView>
 #include <QVBoxLayout>
 
+#include "app/scene/image_plot.h"
 #include "app/workbench/widgets/grid_model.h"
+#include "app/workspace/workspace.h"
 #include "engine/base/text.h"
 
 namespace kstep {
@@ -293,6 +295,18 @@ void fit_columns(QTableView* table) {
   const int extra = spare < 0 ? 6 : std::clamp((spare - 12) / count, 0, 16);
   for (int column = 0; column < count; ++column)
     table->setColumnWidth(column, table->columnWidth(column) + extra);
+}
+
+Theme shown_theme(const Workspace& workspace) {
+  return *theme_for(workspace.view().theme, workspace.rasterizer().rendered());
+}
+
+void clear_layout(QLayout* layout) {
+  while (const std::unique_ptr<QLayoutItem> item{layout->takeAt(0)}) {
+    item->widget()->hide();
+    item->widget()->setParent(nullptr);
+    item->widget()->deleteLater();
+  }
 }
 
 }  // namespace kstep

@@ -7,6 +7,7 @@
 
 #include "app/commands/command.h"
 #include "app/commands/words.h"
+#include "app/scene/theme.h"
 #include "app/workbench/widgets/field_labels.h"
 
 class QComboBox;
@@ -14,6 +15,7 @@ class QDialog;
 class QFormLayout;
 class QHBoxLayout;
 class QLabel;
+class QLayout;
 class QLineEdit;
 class QPushButton;
 class QSpinBox;
@@ -27,7 +29,7 @@ namespace kstep {
 class Workspace;
 
 // How a panel asks for a change. It never touches the workspace itself.
-struct Issue {
+struct CommandSender {
   std::function<void(const Command&)> command;
   std::function<void(const Words&)>
       text;                       // for a command with the user's own text in it, which may be invalid
@@ -90,5 +92,11 @@ void scroll_to_row(QTableView* table, int row);
 void fit_height(QTableView* table, int least_rows);
 // Gives each column the width of its contents, and a part of the room that is left.
 void fit_columns(QTableView* table);
+
+// The view's theme. If the data is an image, each cluster has its centroid's colour.
+Theme shown_theme(const Workspace& workspace);
+
+// Takes all the widgets out of a layout. They are deleted later, since one of them may be handling a click.
+void clear_layout(QLayout* layout);
 
 }  // namespace kstep

@@ -4,6 +4,7 @@
 #include "app/document/forks.h"
 #include "app/document/plane_edits.h"
 #include "app/workspace/handlers/handlers.h"
+#include "engine/analysis/step_words.h"
 #include "engine/base/text.h"
 #include "engine/cluster/edits.h"
 #include "engine/cluster/posterior.h"

@@ -122,7 +122,7 @@ void apply(Workspace& workspace, const cmd::ExportRun& command) {
   });
 }
 
-void export_run(Workspace& workspace, const cmd::Export& command) {
+void export_result(Workspace& workspace, const cmd::Export& command) {
   check_export(command.kind, command.path, workspace.input_files());
   if (command.kind == ExportKind::image) require_image(workspace.job()->data().table());
   const Player& player = workspace.player();
@@ -152,8 +152,8 @@ void export_run(Workspace& workspace, const cmd::Export& command) {
 }
 
 void apply(Workspace& workspace, const cmd::Export& command) {
-  if (!command.selected_only) return export_run(workspace, command);
-  when_selected(workspace, [&workspace, command] { export_run(workspace, command); });
+  if (!command.selected_only) return export_result(workspace, command);
+  when_selected(workspace, [&workspace, command] { export_result(workspace, command); });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "app/view/matrix.h"
 #include "app/workspace/handlers/handlers.h"
 #include "engine/base/text.h"
+#include "engine/formats/column_choice.h"
 #include "engine/job/planes.h"
 
 namespace kstep {

@@ -134,7 +134,7 @@ void refit(Workspace& workspace, const RowSet& left_out, bool keeps_conditions =
   if (options.left_out == workspace.job()->options.left_out &&
       options.where == workspace.job()->options.where)
     return workspace.notifications().say("Those are the rows that are fitted already");
-  if (options.start_lists_centres()) options.init.clear();  // they belong to the rows that were fitted
+  if (options.start_gives_centroids()) options.init.clear();  // they belong to the rows that were fitted
   workspace.loader().change_options(std::move(options), true);
 }
 

@@ -27,7 +27,7 @@ void apply(Workspace& workspace, const cmd::Set& set) {
   apply_options(options, set.options);
   if (options.init != asked.init && job != nullptr && asked == job->options) {
     // A start that lists its centroids brings its own k. Any other keeps what the last start brought.
-    const bool gives_k = options.start_lists_centres();
+    const bool gives_k = options.start_gives_centroids();
     options = options.starts_from_file() ? asked : job->spelled_out();
     if (gives_k) options.k.reset();
     apply_options(options, set.options);

@@ -1,6 +1,7 @@
 // The commands that sort, search and copy the table of rows, and say which linked tables are in view.
 #include "app/workspace/handlers/handlers.h"
 #include "engine/base/text.h"
+#include "engine/formats/column_choice.h"
 #include "engine/formats/source.h"
 
 namespace kstep {

@@ -5,6 +5,7 @@
 
 #include "app/workspace/handlers/handlers.h"
 #include "engine/base/text.h"
+#include "engine/formats/column_choice.h"
 
 namespace kstep {
 namespace {

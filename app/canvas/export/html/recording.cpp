@@ -20,7 +20,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kMostScores = 3;
-constexpr size_t kMostColumns = 12;
+constexpr size_t kMostColumnsOfRow = 12;
 constexpr uint64_t kMostExplained = 5000;
 constexpr uint64_t kSampleExplained = 500;
 constexpr uint64_t kMostOperations = 100000000;  // for the scores of one frame
@@ -47,8 +47,8 @@ std::vector<size_t> shown_columns(const Dataset& data) {
     if (!fitted.contains(column)) others.push_back(column);
   }
   std::vector<size_t> columns = data.columns();
-  columns.resize(std::min(columns.size(), kMostColumns - std::min<size_t>(others.size(), 2)));
-  others.resize(std::min(others.size(), kMostColumns - columns.size()));
+  columns.resize(std::min(columns.size(), kMostColumnsOfRow - std::min<size_t>(others.size(), 2)));
+  others.resize(std::min(others.size(), kMostColumnsOfRow - columns.size()));
   columns.insert(columns.end(), others.begin(), others.end());
   return columns;
 }
@@ -86,7 +86,7 @@ Json scores_of(const Dataset& data, const std::vector<uint32_t>& points, const M
 Json places_of(const Dataset& data, const std::vector<uint32_t>& points, const Scene& scene) {
   Json places;
   for (const uint32_t point : points) {
-    const Vec2 at = scene.camera.px_from_plane(place_of_point(*scene.plane, data, point));
+    const Vec2 at = scene.point_px(data, point);
     places.push_back(scene.camera.plot_px.contains(at) ? Json{std::lround(at.x), std::lround(at.y)} : Json());
   }
   return places;

@@ -1,4 +1,4 @@
-// The column beside the picture: a lesson's page, and the formulas.
+// A lesson's page and the formulas, in the side column.
 #include <fmt/format.h>
 
 #include "app/canvas/gui/rich_text_drawing.h"
@@ -71,8 +71,8 @@ float draw_page(const Pen& pen, const Rect& area, const Slide& slide, bool with_
 
 }  // namespace
 
-Rect draw_side(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
-               bool with_controls) {
+Rect draw_page_and_formulas(const Pen& pen, const Rect& area, const RenderedStep& rendered, const View& view,
+                            bool with_controls) {
   std::vector<Formula> formulas;
   if (view.shows(Layer::formula) && rendered.step)
     formulas = formulas_of(*rendered.step, *rendered.view, rendered.dataset->data);
