@@ -38,7 +38,7 @@ class Session(ExitStack):
         self.environment = {name: text for name, text in os.environ.items() if not name.startswith(personal)}
         self.environment |= {"HOME": str(self.folder), "XDG_RUNTIME_DIR": str(self.folder)}
         self.start(
-            "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{width}x{height}x24", log="display"
+            "Xvfb", "-displayfd", "1", "-noreset", "-r", "-screen", "0", f"{width}x{height}x24", log="display"
         )
         self.display = ":" + self.logged("display", r"(?m)^(\d+)$")
         self.environment["DISPLAY"] = self.display

@@ -262,7 +262,7 @@ TEST_CASE("a trace opens at its first fault, with the right step dashed and the 
     return count > 12;
   };
   const Theme& theme = theme_of(ThemeKind::dark);
-  CHECK(inked_around((16 * 8 + 3 * 14) / 19.0, 18, theme.text));
+  CHECK(inked_around((16 * 8 + 3 * 14) / 19.0, 18, theme.warning));
   CHECK(inked_around(14, 7.5, theme.text));
 
   driver.click("fixture");
