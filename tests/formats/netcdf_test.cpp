@@ -5,6 +5,7 @@
 #include <csignal>
 #include <numeric>
 
+#include "engine/base/errors.h"
 #include "engine/base/forked_writer.h"
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
