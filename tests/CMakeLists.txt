@@ -62,8 +62,9 @@ endif()
 
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_program(XVFB_RUN xvfb-run REQUIRED)
-# With -r, a key does not repeat when a busy machine is late to release it.
-set(display ${XVFB_RUN} -a -s "-r -screen 0 2560x1440x24")
+# With -r, a key does not repeat when a busy machine is late to release it. With -noreset, the server does not
+# turn clients away for a moment each time that its last one has gone.
+set(display ${XVFB_RUN} -a -s "-r -noreset -screen 0 2560x1440x24")
 kstep_test(teaching SOURCES app/canvas_charts_test.cpp app/export_test.cpp app/figure_test.cpp app/lecture_test.cpp
                             app/lesson_files_test.cpp app/lessons_test.cpp
                             images/recolouring_test.cpp

@@ -20,17 +20,21 @@ class Lectern {
     run_shell(scratch,
               fmt::format("XDG_STATE_HOME=$PWD kstep present --size {}x{} {} >log 2>&1 & echo $! >pid",
                           size.width, size.height, arguments));
-    // The window of the test before may not have closed yet.
-    window_ = trim(
-        run_shell(scratch,
-                  "timeout 100 xdotool search --sync --onlyvisible --all --pid $(cat pid) --name '^kstep$'")
-            .out);
+    // The window of the test before may not have closed yet, and a search fails if it closes meanwhile.
+    window_ = trim(run_shell(scratch,
+                             "for try in 1 2 3; do timeout 100 xdotool search --sync --onlyvisible --all "
+                             "--pid $(cat pid) --name '^kstep$' && break; done")
+                       .out);
     send("windowfocus --sync " + window_);
     until([] { return true; });
   }
   ~Lectern() { run_shell(scratch, "kill $(cat pid)"); }
 
-  void send(const std::string& events) const { REQUIRE(run_shell(scratch, "xdotool " + events).status == 0); }
+  void send(const std::string& events) const {
+    const Ran ran = run_shell(scratch, "xdotool " + events);
+    INFO(events << ": " << ran.err << scratch.read("log"));
+    REQUIRE(ran.status == 0);
+  }
   void press(const std::string& keys) const { send("key --delay 60 " + keys); }
   std::string move_to(Vec2 px) const {
     return fmt::format("mousemove --window {} {:.0f} {:.0f} sleep 0.05 ", window_, px.x, px.y);
