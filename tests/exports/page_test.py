@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import math
+import re
 import shutil
 import unittest
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -157,6 +160,24 @@ class Pages(ExportCase):
         self.press(Keys.END)
         self.assertEqual(self.cells("point-scores")[1][1], f"{math.hypot(9, 2):.3f}")
         self.assertEqual(self.browser.find_elements("tag name", "img"), [])
+
+    def test_enter_in_the_row_field_hands_the_arrow_keys_back(self) -> None:
+        self.open(self.run_page)
+        self.element("row").send_keys("3", Keys.ENTER)
+        self.press(Keys.ARROW_RIGHT)
+        self.assertEqual(self.element("slider").get_attribute("value"), "1")
+
+    def test_both_compared_runs_hide_the_cluster_of_one_number(self) -> None:
+        (self.folder / "hide.txt").write_text("goto end\nset --init rows:3,0\ngoto end\ncompare 1\nhide 1\n")
+        page = self.render(
+            "hide.html", "table.csv", "--init", "rows:0,3", "--steps", "end", "--script", "hide.txt"
+        )
+        packed = max(re.findall(r"[A-Za-z0-9+/=]+", page.read_text()), key=len)
+        recording = json.loads(zlib.decompress(base64.b64decode(packed)))
+        listed = [recording["shared"][pane["clusters"]] for pane in recording["frames"][0]["panes"]]
+        self.assertEqual(
+            [{id: each["name"] for id, each in pane.items()} for pane in listed], [{"0": "0"}, {"1": "0"}]
+        )
 
     def test_a_phone_swipes_and_taps(self) -> None:
         self.open(self.run_page, 390, 760)
