@@ -1,5 +1,6 @@
 // The look of a page of the manual. Qt applies no style sheet to Markdown.
 #include <QApplication>
+#include <QHash>
 #include <QImage>
 #include <QImageReader>
 #include <QPalette>
@@ -96,11 +97,16 @@ void style_table(QTextTable& table) {
   table.setFormat(format);
 }
 
-// The pages do not play clips, and a clip's end shows its result.
+// The pages do not play clips, and a clip's end shows its result. Reaching it takes every frame, so it is
+// kept for the next resize.
 QImage last_frame(const QString& path) {
   QImageReader reader(path);
-  QImage frame = reader.read();
-  for (int left = reader.imageCount() - 1; left > 0; --left) reader.read(&frame);
+  if (reader.imageCount() <= 1) return reader.read();
+  static QHash<QString, QImage> ends;
+  QImage& frame = ends[path];
+  if (frame.isNull()) {
+    for (int left = reader.imageCount(); left > 0; --left) reader.read(&frame);
+  }
   return frame;
 }
 
