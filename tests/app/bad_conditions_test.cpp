@@ -4,6 +4,7 @@
 
 #include "engine/base/descriptor.h"
 #include "tests/support/catch.h"
+#include "tests/support/npy.h"
 #include "tests/support/rig.h"
 
 namespace kstep::test {
@@ -16,11 +17,6 @@ Ran run_capped(const Scratch& scratch, const std::string& making, const std::str
       fmt::format(
           "{}; ulimit -v 1000000; ulimit -t 60; MALLOC_ARENA_MAX=2 kstep {} --backend cpu --threads 2",
           making, arguments));
-}
-
-std::string npy_header(const std::string& shape) {
-  return std::string("\x93NUMPY\1\0\x76\0", 10) +
-         fmt::format("{:<117}\n", "{'descr': '<f8', 'fortran_order': False, 'shape': " + shape + ", }");
 }
 
 // Gzip members may follow one another, so a few megabytes are packed once and repeated to 4 GB.
@@ -61,7 +57,7 @@ TEST_CASE("a huge claim, a bomb, an endless line and a huge k are refused with t
   }));
   CAPTURE(making, arguments);
   const Scratch scratch;
-  scratch.write("claim.npy", npy_header("(4000000000, 2)"));
+  scratch.write("claim.npy", npy("'<f8'", "(4000000000, 2)", ""));
   const Ran ran = run_capped(scratch, making, arguments);
   CHECK(ran.status >= 2);
   CHECK(ran.status <= 3);

@@ -4,19 +4,13 @@
 
 #include "tests/formats/reading.h"
 #include "tests/support/catch.h"
+#include "tests/support/npy.h"
 
 namespace kstep::test {
 
 namespace {
 
 using namespace std::string_literals;
-
-std::string npy(const std::string& type, const std::string& shape, const std::string& data,
-                bool fortran = false) {
-  const std::string header = "{'descr': " + type + ", 'fortran_order': " + (fortran ? "True" : "False") +
-                             ", 'shape': " + shape + ", }\n";
-  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
-}
 
 // X holds packed shorts, one of them a fill, and comes last in the file.
 std::string task(int format, int start_row, size_t history_length) {

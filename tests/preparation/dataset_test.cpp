@@ -1,6 +1,4 @@
 // Preparing rows and columns: conditions, transforms, the robust scale, unit rows and known classes.
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "engine/analysis/classes.h"
@@ -8,6 +6,7 @@
 #include "engine/data/sorting.h"
 #include "engine/results/csv.h"
 #include "tests/support/catch.h"
+#include "tests/support/npy.h"
 #include "tests/support/rig.h"
 
 namespace kstep::test {
@@ -46,9 +45,7 @@ TEST_CASE("a condition means the cells as the user sees them") {
   const Scratch scratch;
   const std::array<float, 3> floats = {0.1F, 0.2F, 0.3F};
   scratch.write("floats.npy",
-                std::string("\x93NUMPY\1\0\x76\0", 10) +
-                    fmt::format("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }") +
-                    std::string(reinterpret_cast<const char*>(floats.data()), sizeof(floats)));
+                npy("'<f4'", "(3,)", {reinterpret_cast<const char*>(floats.data()), sizeof(floats)}));
   scratch.write("index.csv", ",x,code\n8,16777216,A1\n9,16777217,007\n10,1,B2\n11,2,7\n12,3,C3\n13,4,D4\n");
   scratch.write("names.csv", ",x\noak,1\nash,2\n");
   const auto [file, condition, rows] =

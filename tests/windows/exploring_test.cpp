@@ -83,7 +83,7 @@ std::vector<std::string> lines_of(const std::string& text) { return split(trim(t
 std::string games() {
   std::string text = "title,genre,america,europe,japan\n";
   for (uint64_t row = 0; row < 3000; ++row) {
-    text += fmt::format("game {:04},{}", row, std::array{"sports", "plays_fast", "role-playing"}[row % 3]);
+    text += fmt::format("game {:04},{}", row, std::array{"sports", "racing", "role-playing"}[row % 3]);
     for (uint64_t market = 0; market < 3; ++market) {
       const double hit = row < 9 ? 6 : 0;
       text += fmt::format(",{:.2f}", std::exp(row % 3 == market ? 5 + hit + 0.5 * normal(row, market)
