@@ -194,8 +194,7 @@ std::vector<Option> make_options() {
              [](double deviation) { return deviation == 0 ? "auto" : shortest(deviation); }),
       repeatable(Group::model, Setting::stop, "RULE",
                  "labels:F, shift:D, inertia:R, distance:D, likelihood:D, total-likelihood:D or never; may "
-                 "be repeated "
-                 "(labels:0, likelihood:1e-6)",
+                 "be repeated (labels:0, likelihood:1e-6)",
                  &FitOptions::stops, parse_stop_rule),
       choice(Group::model, Setting::empty, "What an empty cluster does (keep)", KSTEP_FIELD(empty),
              kEmptyNames),

@@ -10,8 +10,8 @@ namespace kstep {
 
 Camera camera_for(const Pane& pane, const Rect& plot_px, float pixel_ratio) {
   constexpr double kViewMargin = 1.14;  // the fitted view is this much larger than the data
-  constexpr double kMostScaleRatio =
-      5;  // equal scales would leave the data under a fifth of the width or height
+  // Beyond this, equal scales would leave the data under a fifth of the width or height.
+  constexpr double kMostScaleRatio = 5;
   const Plane& plane = *pane.plane;
   const auto fitted = [&](const Axis& axis, double px) {
     return pane.camera.zoom * px / (kViewMargin * (axis.high - axis.low));

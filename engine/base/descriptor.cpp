@@ -49,10 +49,9 @@ size_t longest_safe_write(int number) {
 
 // Opens the writing end of a pipe again, with a mode of its own that never blocks. Linux refuses that for a
 // socket, and for another user's pipe.
-Descriptor without_blocking(int number) {
-  if ((fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY) return {};
-  const std::string path = "/proc/self/fd/" + std::to_string(number);
-  return Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+Descriptor without_blocking(const Descriptor& pipe) {
+  if ((fcntl(pipe.number(), F_GETFL) & O_ACCMODE) == O_RDONLY) return {};
+  return Descriptor(open(pipe.proc_path().c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
 }
 
 }  // namespace
@@ -88,7 +87,7 @@ ptrdiff_t Descriptor::read_some(char* out, size_t count, const Progress* progres
 // It looks at `progress` only while it waits, so a cancelled job can still print what it has finished.
 bool Descriptor::write_all(std::string_view bytes, const Progress* progress) const {
   const bool is_too_long = bytes.size() > longest_safe_write(number_);
-  const Descriptor reopened = is_too_long ? without_blocking(number_) : Descriptor();
+  const Descriptor reopened = is_too_long ? without_blocking(*this) : Descriptor();
   const int number = reopened.is_open() ? reopened.number() : number_;
   const size_t longest = longest_safe_write(number);
   while (!bytes.empty()) {

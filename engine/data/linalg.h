@@ -15,6 +15,10 @@ inline double dot(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
+inline void add_multiple(std::span<double> sum, double factor, std::span<const double> term) {
+  for (size_t j = 0; j < sum.size(); ++j) sum[j] += factor * term[j];
+}
+
 // The lower-triangular L with L Lᵀ = a, if `a` is positive definite.
 std::optional<Matrix> cholesky(MatrixView a, size_t d);
 Matrix invert_lower(MatrixView lower, size_t d);

@@ -43,9 +43,7 @@ class Gui {
   // Whether input or a new character still waits to take effect.
   bool needs_frame() const { return !events_.empty() || frames_owed_ > 0 || fonts.incomplete(); }
 
-  bool had_pointer_input() const {
-    return had_pointer_input_;
-  }  // whether this frame has any input from the pointer
+  bool had_pointer_input() const { return had_pointer_input_; }  // in this frame
   Modifiers modifiers() const { return modifiers_; }
   // The places that the pointer has passed through since the last frame, its present one included.
   const std::vector<Vec2>& pointer_path() const { return path_px_; }

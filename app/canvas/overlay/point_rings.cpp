@@ -6,17 +6,13 @@
 namespace kstep {
 namespace {
 
-Vec2 px_of_point(const Scene& scene, const Workspace& workspace, uint32_t point) {
-  return scene.point_px(workspace.job()->data(), point);
-}
-
 // In the design's pixels.
 float ring_radius(const Pen& pen, const Scene& scene) { return scene.points.radius_px / pen.scale + 3; }
 
 void ring_member_rows(const Pen& pen, const Scene& scene, const Workspace& workspace,
                       const MemberRows& rows) {
   for (const uint32_t point : rows.points) {
-    const Vec2 px = px_of_point(scene, workspace, point);
+    const Vec2 px = scene.point_px(workspace.job()->data(), point);
     // If the centroid's disc covers the point, the ring goes round the disc.
     const bool covered = scene.selected_px && (px - *scene.selected_px).length() < scene.disc_radius_px;
     pen.ring(covered ? *scene.selected_px : px,
@@ -30,7 +26,7 @@ void ring_wrong_rows(const Pen& pen, const Scene& scene, const Workspace& worksp
   constexpr size_t kMostRings = 600;
   const float radius = ring_radius(pen, scene);
   for (size_t i = 0; i < points.size(); i += 1 + points.size() / kMostRings) {
-    const Vec2 px = px_of_point(scene, workspace, points[i]);
+    const Vec2 px = scene.point_px(workspace.job()->data(), points[i]);
     const auto touches = [&](const DragHandle& disc) {
       return (disc.at_px - px).length() < scene.disc_radius_px + pen.px(radius);
     };
@@ -63,7 +59,7 @@ void draw_rings(const Pen& pen, const Scene& scene, const Workspace& workspace, 
   if (const Run& run = workspace.player().run(); is_open && run.is_at_fault(workspace.player().cursor()))
     ring_wrong_rows(pen, scene, workspace, run.diagnosis->rows.points);
   if (const ExplainedPoint* explained = workspace.inspector().explained_point()) {
-    const Vec2 px = px_of_point(scene, workspace, explained->point);
+    const Vec2 px = scene.point_px(workspace.job()->data(), explained->point);
     if (is_open && scene.plane->is_fitted()) draw_lines_to_means(pen, scene, *explained, px);
     pen.ring(px, ring_radius(pen, scene) + 2, pen.theme.text);
   }

@@ -77,7 +77,7 @@ class RunsPanel final : public Panel {
 
   // `mixed` says that the runs end in different algorithms. A score from any but the first stage of its run
   // then names its algorithm.
-  Cell cell_of(const RunPtr& run, size_t column, bool mixed, const Theme& theme) const {
+  Cell cell_of(const RunPtr& run, size_t column, bool mixed, bool differ_in_k, const Theme& theme) const {
     const Step& tip = *run->steps().back();
     const bool other_data = run->job->dataset != selection_.run->job->dataset;
     if (column == kNumber)
@@ -97,7 +97,7 @@ class RunsPanel final : public Panel {
     if (column == kOrigin) {
       const bool collapsed = tip.collapsed_count() > 0;
       return {qt(fmt::format("{}{}{}{}", collapsed ? "collapsed, " : "",
-                             differ_in_k_ ? fmt::format("k = {}, ", tip.model->k()) : "",
+                             differ_in_k ? fmt::format("k = {}, ", tip.model->k()) : "",
                              other_data ? "other data or scale, " : "", run->description)),
               false, qt(collapsed ? theme.warning : theme.secondary_text)};
     }
@@ -111,13 +111,13 @@ class RunsPanel final : public Panel {
     const bool mixed = std::ranges::any_of(selection_.runs, [&](const RunPtr& run) {
       return is_scored(run) && run->steps().back()->stage != first_tip.stage;
     });
-    differ_in_k_ = std::ranges::any_of(selection_.runs, [&](const RunPtr& run) {
+    const bool differ_in_k = std::ranges::any_of(selection_.runs, [&](const RunPtr& run) {
       return run->steps().back()->model->k() != first_tip.model->k();
     });
     const QString score = mixed ? "score" : qt(titles_of(first_tip).short_objective);
     model_->show(selection_.runs.size(), {{"run"}, {"vs"}, {score, true}, {}, {"origin"}},
-                 [this, &theme, mixed](size_t row, size_t column) {
-                   Cell cell = cell_of(selection_.runs[row], column, mixed, theme);
+                 [this, &theme, mixed, differ_in_k](size_t row, size_t column) {
+                   Cell cell = cell_of(selection_.runs[row], column, mixed, differ_in_k, theme);
                    cell.lit = selection_.runs[row] == selection_.run;
                    return cell;
                  });
@@ -128,7 +128,6 @@ class RunsPanel final : public Panel {
 
   Changes<std::tuple<uint64_t, StepPtr, StepPtr, StepPtr, const Theme*>> changes_;
   RunSelection selection_;
-  bool differ_in_k_ = false;
   GridModel* model_ = new GridModel;
   QTableView* table_ = make_table("runs", model_);
   QLabel* origin_ = make_label("");

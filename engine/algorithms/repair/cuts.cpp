@@ -12,10 +12,6 @@ namespace {
 
 using Vector = std::vector<double>;
 
-void add_multiple(std::span<double> sum, double factor, std::span<const double> term) {
-  for (size_t j = 0; j < sum.size(); ++j) sum[j] += factor * term[j];
-}
-
 // The points' offsets from their mean, from which one principal axis after another is taken out.
 class Residuals {
  public:

@@ -204,11 +204,11 @@ Prediction predict(const Transition& step, const std::vector<ClusterSums>& clust
   double total = 0;
   for (const ClusterSums& cluster : clusters) total += cluster.rows.mass;
   for (size_t c = 0; c < clusters.size(); ++c) {
-    const ClusterPredictor estimator(step, clusters[c], c);
-    estimator.mean(prediction);
+    const ClusterPredictor predictor(step, clusters[c], c);
+    predictor.mean(prediction);
     if (mixture) {
-      estimator.weight(prediction, update.weights_over_n ? static_cast<double>(step.points.n) : total);
-      estimator.covariance(prediction, update);
+      predictor.weight(prediction, update.weights_over_n ? static_cast<double>(step.points.n) : total);
+      predictor.covariance(prediction, update);
     }
     // An almost empty cluster's mean depends on how the program guards against 0/0, so any value is allowed.
     if (clusters[c].rows.mass < kEmptyMass && (mixture || update.ignores_empty)) {

@@ -14,10 +14,6 @@ namespace {
 
 constexpr size_t kIteratedDirections = 32;
 
-void add_multiple(Weights& sum, double factor, std::span<const double> other) {
-  for (size_t j = 0; j < sum.size(); ++j) sum[j] += factor * other[j];
-}
-
 // Gram and Schmidt: makes `direction` perpendicular to all of `basis` and of length 1, and appends it. It is
 // left out if it lies within their span.
 void extend_basis(std::vector<Weights>& basis, Weights direction) {

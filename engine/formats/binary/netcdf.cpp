@@ -57,8 +57,9 @@ Table read_netcdf(Input& input, const ReadRequest& request) {
   request.progress.begin("Reading", layout.bytes);
   constexpr uint64_t kBytesPerAdvance = 1 << 20;
   for (uint64_t at = 0; at < layout.bytes; at += kBytesPerAdvance) {
-    receive(library, &values[at], std::min(kBytesPerAdvance, layout.bytes - at), request.progress);
-    request.progress.advance(std::min(kBytesPerAdvance, layout.bytes - at));
+    const uint64_t count = std::min(kBytesPerAdvance, layout.bytes - at);
+    receive(library, &values[at], count, request.progress);
+    request.progress.advance(count);
   }
 
   Table table = array_table(std::move(values), layout.rows, std::move(layout.fields), request);

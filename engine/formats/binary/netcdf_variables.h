@@ -1,4 +1,5 @@
-// All use of netCDF-C, which is not thread-safe and can crash on a damaged file. netcdf.cpp isolates it.
+// Reads a file through netCDF-C, which is not thread-safe and can crash on a damaged file. netcdf.cpp
+// isolates it.
 #pragma once
 
 #include "engine/base/text.h"

@@ -161,12 +161,10 @@ bool weights_vouch_for_responsibilities(const StepComparison& comparison) {
 WrongHalf half_of_mixture(const StepComparison& comparison) {
   const ModelComparison& parameters = comparison.parameters;
   if (!parameters.is_off(Field::means)) {
+    const double means_gap = parameters.field_gaps[static_cast<size_t>(Field::means)];
     // A slight error in the responsibilities can show in the covariances before it does in the means.
-    const bool is_slight =
-        parameters.gap < 20 * parameters.field_gaps[static_cast<size_t>(Field::means)] && parameters.gap < 5;
-    if (is_slight || (parameters.field_gaps[static_cast<size_t>(Field::means)] > 0.2 &&
-                      balance_of_variance(comparison) == Balance::kept))
-      return {};
+    const bool is_slight = parameters.gap < 20 * means_gap && parameters.gap < 5;
+    if (is_slight || (means_gap > 0.2 && balance_of_variance(comparison) == Balance::kept)) return {};
     return {Half::update, "the means are right"};
   }
   const Balance balance = balance_of_means(comparison);
