@@ -282,7 +282,11 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       return std::nullopt;
     }
     const std::string name = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
-    throw InputError(printable(error.what()) + ". See kstep " + name + "--help.");
+    // CLI11's own message has the unexpected words backwards.
+    const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    const std::string cause =
+        has_extras ? "these arguments were not expected: " + join(app.remaining(true), " ") : error.what();
+    throw InputError(printable(cause) + ". See kstep " + name + "--help.");
   }
   if (!app.get_subcommands().empty()) arguments.subcommand = app.get_subcommands()[0]->get_name();
   if (is_workspace_path(options.source.location) && !app.get_subcommands().empty() &&

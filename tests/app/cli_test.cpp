@@ -335,6 +335,7 @@ TEST_CASE("a mistake exits with 2, names its cause and writes nothing") {
       {"fit in.csv -k 5 --labels out.csv", "4 usable rows"},
       {"fit in.csv -k two", "'two'"},
       {"fit in.csv -k 2 --wat", "--wat"},
+      {"bench in.csv -k 2 --stop never", "not expected: --stop never"},
       {"fit in.csv -k 3 --init rows:0,1", "2 clusters"},
       {"fit in.csv -k 2 --init kmeans+", "farthest"},
       {"fit in.csv -k 2 --stop shift", "shift:0.001"},
