@@ -96,15 +96,6 @@ Breakpoint parse_breakpoint(std::string_view text) {
   return breakpoint;
 }
 
-uint64_t require_point(uint64_t row, const Dataset& data) {
-  if (row >= data.table().rows) {
-    throw InputError(fmt::format("there is no row {}. Choose one from 0 to {}.", row, data.table().rows - 1));
-  }
-  if (const std::optional<uint64_t> point = data.point_of(row)) return *point;
-  throw InputError(
-      fmt::format("row {} {}, so it is in no cluster. Choose another.", row, data.why_skipped(row)));
-}
-
 std::optional<Hit> first_hit(const std::vector<Breakpoint>& breakpoints, const Step& step,
                              const Step* previous, const Dataset& data, FitContext* fit_context) {
   const auto test = [&](const Breakpoint& breakpoint) -> std::optional<Incident> {

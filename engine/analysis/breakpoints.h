@@ -27,9 +27,6 @@ inline const std::vector<Breakpoint> kUsualBreakpoints = {{Breakpoint::Kind::col
 
 Breakpoint parse_breakpoint(std::string_view text);
 
-// The point of one of the file's rows. Throws if there is no such row, or it is skipped.
-uint64_t require_point(uint64_t row, const Dataset& data);
-
 struct Hit {
   Breakpoint breakpoint;
   Incident incident;

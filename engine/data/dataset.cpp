@@ -2,11 +2,14 @@
 // dataset_units.cpp.
 #include "engine/data/dataset.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <mutex>
 
+#include "engine/base/errors.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/base/vector_clones.h"
@@ -197,6 +200,15 @@ std::vector<std::vector<double>> Dataset::some_points(size_t most) const {
   std::vector<std::vector<double>> some(std::min(most, sample_.size()));
   for (size_t i = 0; i < some.size(); ++i) some[i] = stored_point(sample_[i * sample_.size() / some.size()]);
   return some;
+}
+
+uint64_t require_point(uint64_t row, const Dataset& data) {
+  if (row >= data.table().rows) {
+    throw InputError(fmt::format("there is no row {}. Choose one from 0 to {}.", row, data.table().rows - 1));
+  }
+  if (const std::optional<uint64_t> point = data.point_of(row)) return *point;
+  throw InputError(
+      fmt::format("row {} {}, so it is in no cluster. Choose another.", row, data.why_skipped(row)));
 }
 
 }  // namespace kstep

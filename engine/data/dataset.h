@@ -150,7 +150,7 @@ class Dataset {
   std::unique_ptr<HostCopy> host_copy_ = std::make_unique<HostCopy>();
 };
 
-// The widest column, if it holds over 95% of the variance or a thousand times the median column's.
-std::optional<size_t> dominant_column(const std::vector<double>& variances);
+// The point of one of the file's rows. Throws if there is no such row, or it is skipped.
+uint64_t require_point(uint64_t row, const Dataset& data);
 
 }  // namespace kstep

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
@@ -25,8 +24,6 @@ constexpr size_t kMostShapeValues = 2048;  // in the sample that a column's shap
 std::vector<uint32_t> sample_of(uint64_t n, size_t d) {
   return even_sample(n, std::min<uint64_t>(65536, (uint64_t{1} << 22) / d));
 }
-
-double median(std::span<const double> sorted) { return sorted[(sorted.size() - 1) / 2]; }
 
 // The median distance from the centre, among the values that differ from it. The values within any distance
 // are neighbours, so this is the least distance that covers a long enough run of them.
@@ -254,7 +251,7 @@ void Dataset::choose_stored_units(const Survey& survey) {
     const ColumnSpread& spread = survey.columns[j];
     const std::vector<double> sorted = sorted_sample(sampled[j], kMostShapeValues);
     sort_values(sampled[j]);
-    feature.centre = median(sampled[j]);
+    feature.centre = lower_median(sampled[j]);
     feature.shape = shape_of(sorted, spread, feature.centre);
     // A scale that was given, and not measured, may magnify the rounding errors all the same.
     feature.constant = is_constant(spread) && divisors[j] == 1;
@@ -285,17 +282,6 @@ void Dataset::find_codes_in_cells(const Survey& of_cells) {
     features_[j].shape.suspected_code =
         shape_of(sorted_sample(sampled[j], kMostShapeValues), of_cells.columns[j], 0).suspected_code;
   });
-}
-
-std::optional<size_t> dominant_column(const std::vector<double>& variances) {
-  if (variances.size() < 2) return std::nullopt;
-  const auto widest = std::max_element(variances.begin(), variances.end());
-  std::vector<double> varying = variances;
-  std::erase(varying, 0.0);
-  sort_values(varying);
-  const bool alone = *widest > 0.95 * std::accumulate(variances.begin(), variances.end(), 0.0);
-  if (varying.size() < 2 || !(alone || *widest > 1000 * median(varying))) return std::nullopt;
-  return widest - variances.begin();
 }
 
 }  // namespace kstep

@@ -8,6 +8,7 @@
 
 #include "engine/base/text.h"
 #include "engine/cluster/edits.h"
+#include "engine/data/sorting.h"
 #include "engine/findings/detectors.h"
 
 namespace kstep::findings {
@@ -76,7 +77,7 @@ double rate_of(const std::vector<double>& values) {
       rates.push_back(std::pow(values[0] / values[span], 1 / static_cast<double>(span)));
   }
   std::ranges::sort(rates);
-  return rates.empty() ? 1 : rates[(rates.size() - 1) / 2];
+  return rates.empty() ? 1 : lower_median(rates);
 }
 
 struct Rates {

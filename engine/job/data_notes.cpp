@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/base/setting.h"
 #include "engine/base/text.h"
+#include "engine/data/sorting.h"
 
 namespace kstep {
 namespace {
@@ -47,6 +49,17 @@ bool counts_rows(double rows, double range, double variance, double skipped) {
 
 std::string counter_warning(const std::string& column) {
   return fmt::format("column {} counts the rows, like an ID.", quote(column));
+}
+
+std::optional<size_t> dominant_column(const std::vector<double>& variances) {
+  std::vector<double> varying = variances;
+  std::erase(varying, 0.0);
+  sort_values(varying);
+  if (varying.size() < 2) return std::nullopt;
+  const auto widest = std::ranges::max_element(variances);
+  const bool alone = *widest > 0.95 * std::accumulate(variances.begin(), variances.end(), 0.0);
+  if (!(alone || *widest > 1000 * lower_median(varying))) return std::nullopt;
+  return widest - variances.begin();
 }
 
 std::string dominance_warning(const std::string& column) {
