@@ -141,8 +141,7 @@ double expected_log_likelihood(const Model& model, const Sums& sums) {
       for (size_t i = 0; i < d; ++i) {
         for (size_t j = 0; j < d; ++j) about_mean[i * d + j] += offset(i) * offset(j);
       }
-      const Matrix whitened = congruence(whitening.matrix, about_mean, d);
-      for (size_t j = 0; j < d; ++j) mahalanobis += whitened[j * d + j];
+      mahalanobis = congruence_trace(whitening.matrix, about_mean, d);
     }
     terms[c] = sums.masses[c] * (model.log_weight(c) + whitening.log_determinant -
                                  (static_cast<double>(d) * kLogTwoPi + mahalanobis) / 2);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "engine/base/vector_clones.h"
 
@@ -122,6 +123,16 @@ Matrix congruence(MatrixView a, MatrixView m, size_t d) {
     for (size_t j = 0; j < i; ++j) whole[j * d + i] = whole[i * d + j];
   }
   return whole;
+}
+
+double congruence_trace(MatrixView lower, MatrixView m, size_t d) {
+  std::vector<double> row(d);  // of lower × m, as far as the diagonal
+  std::vector<double> sums(d);
+  for (size_t i = 0; i < d; ++i) {
+    combine_rows(&lower[i * d], m.data(), i + 1, d, 0, padded_end(i, d), row.data());
+    for (size_t j = 0; j <= i; ++j) sums[j] += row[j] * lower[i * d + j];
+  }
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 Spectrum spectrum_of(MatrixView symmetric, size_t d) {

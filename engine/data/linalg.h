@@ -27,6 +27,8 @@ std::optional<Matrix> invert_positive(MatrixView matrix, size_t d);
 
 // The congruence transform a m aᵀ, where m is symmetric.
 Matrix congruence(MatrixView a, MatrixView m, size_t d);
+// The trace of that, for a lower-triangular matrix.
+double congruence_trace(MatrixView lower, MatrixView m, size_t d);
 
 // The eigenvalues and eigenvectors of a symmetric matrix.
 struct Spectrum {
