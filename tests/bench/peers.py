@@ -97,9 +97,12 @@ class Comparison:
             self.xp.set_default_device("cuda")
         self.ceilings = Ceilings.measure(self.xp)
 
-    def kstep(self, *words: object) -> Any:
+    def printed_by(self, *words: object) -> bytes:
         command = [self.program, *map(str, words), "--backend", self.backend, "--json"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+
+    def kstep(self, *words: object) -> Any:
+        return json.loads(self.printed_by(*words))
 
     def points_file(self, kind: str, work: Work) -> Path:
         """kstep's generator, rounded to float32. In more columns, it takes a spread to make blobs overlap."""
@@ -143,10 +146,9 @@ class Comparison:
         our_ms = self.kstep("bench", path, "--init", start_file)["runs"][0]["iteration_ms"]
 
         fit = [*ours, "--max-iter", 1 + ITERATIONS, "--timing"]
-        totals_ms: list[float] = []
-        our_fit_ms = 1e3 * least_seconds(
-            lambda: totals_ms.append(self.kstep("fit", *fit)["timing"]["total_ms"]), 2
-        )
+        reports: list[bytes] = []  # parsed afterwards, since that is no work of kstep's
+        our_fit_ms = 1e3 * least_seconds(lambda: reports.append(self.printed_by("fit", *fit)), 2)
+        totals_ms = [json.loads(report)["timing"]["total_ms"] for report in reports]
         floor = self.ceilings.floor(work.model, int(work.n), work.d, work.k)
         for name in PEERS_FOR[self.backend, work.model]:
             run = PEERS[name](points, start)
