@@ -116,7 +116,17 @@ __device__ Sum reduce_scatter(Sum (&values)[kCount]) {
 template <typename Count>
 __device__ void add_aggregated(Count* cells, uint32_t cell, bool counts, Count each = 1) {
   const uint32_t peers = __match_any_sync(kAllLanes, cell);
-  if (counts && lane() == __ffs(peers) - 1U) atomicAdd(cells + cell, each * __popc(peers));
+  if (counts && rank_among(peers) == 0) atomicAdd(cells + cell, each * __popc(peers));
+}
+
+// Appends `value` to a list in the lanes where it is `wanted`. The warp reserves room with one atomic add.
+template <typename T>
+__device__ void append_aggregated(T* list, uint32_t* length, const T& value, bool wanted) {
+  const uint32_t lanes = __ballot_sync(kAllLanes, wanted);
+  uint32_t first = 0;
+  if (lane() == 0 && lanes != 0) first = atomicAdd(length, __popc(lanes));
+  first = __shfl_sync(kAllLanes, first, 0);
+  if (wanted) list[first + rank_among(lanes)] = value;
 }
 
 // One slice of a PartialSums: by default, that of this warp. Beyond the last slice, it has no blocks.

@@ -1,7 +1,7 @@
 // The k-means assignment over every point, screened on tensor cores (see screen.h). Ambiguous points are
 // labelled again by direct differences, so the labels are exactly those of dense.cu.
 //
-// Tensor cores multiply_tf32 TF32, which keeps only 11 bits. So points and centroids are each split into a
+// Tensor cores multiply TF32, which keeps only 11 bits. So points and centroids are each split into a
 // high and a low part, and x·c is taken as low·high + high·low + high·high. This is known as 3xTF32.
 //
 // In this file, *tile* and *step* have the meanings that matrix products give them, and not the glossary's.

@@ -150,15 +150,6 @@ __device__ uint32_t unconfirmed_points(const DensePass& pass, const WideCentroid
   return bits;
 }
 
-// Called by the whole warp, which reserves room in the list with one atomic add.
-__device__ void list_change(const LabelChanges& changes, LabelChange change) {
-  const uint32_t changed_lanes = __ballot_sync(kAllLanes, change.from != change.to);
-  uint32_t first = 0;
-  if (lane() == 0 && changed_lanes != 0) first = atomicAdd(changes.count, __popc(changed_lanes));
-  first = __shfl_sync(kAllLanes, first, 0);
-  if (change.from != change.to) changes.list[first + rank_among(changed_lanes)] = change;
-}
-
 // In each round of a grid-stride loop, a warp tests 64 points.
 __global__ void __launch_bounds__(PendingPoints::kMaxWarps* kLanes, 3)
     choice_kernel(const DensePass pass, WideCentroids centroids, Candidates candidates,
@@ -172,7 +163,7 @@ __global__ void __launch_bounds__(PendingPoints::kMaxWarps* kLanes, 3)
           nearest_candidate(pass.points.point(position), centroids, {candidates, centroids, position});
       pass.labels[position] = change.to;
     }
-    list_change(changes, change);
+    append_aggregated(changes.list, changes.count, change, change.from != change.to);
   };
   const size_t stride = grid_threads() * kTestedPoints;
   for (size_t next = warp_index() * kLanes * kTestedPoints; next < pass.points.n; next += stride) {
