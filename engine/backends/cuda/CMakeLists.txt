@@ -13,7 +13,7 @@ if(KSTEP_HAS_CUDA)
     kernels/kmeans/wide_candidates.cu kernels/kmeans/wide_choice.cu kernels/kmeans/wide_rounding.cu
     kernels/kmeans/wide_sums.cu)
   kstep_cuda_sources(kstep_cuda mixture
-    kernels/mixture/moments.cu kernels/mixture/moments_by_blocks.cu kernels/mixture/narrow.cu
+    kernels/mixture/moments.cu kernels/mixture/moments_by_thread_blocks.cu kernels/mixture/narrow.cu
     kernels/mixture/scores.cu kernels/mixture/tiles.cu)
   target_include_directories(kstep_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   add_library(kstep_cuda_absent OBJECT absent.cpp)  # linked into nothing, so that it cannot rot unseen

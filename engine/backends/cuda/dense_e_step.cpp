@@ -56,11 +56,11 @@ std::vector<double> DenseEStep::pass(const PackedModel& packed, const std::vecto
   const PanelsView panels{packed.view_at(model_.upload(values, context_.stream)), height};
 
   // The second half has a task for each slice and component, which a warp or a whole thread block takes.
-  const bool by_blocks = !in_double && suits_thread_blocks(panels);
-  const bool spills = !by_blocks && offsets_size(panels) > kMaxSharedOffsets;
-  const size_t most_tasks = by_blocks ? kMaxSlices / 4
-                            : spills  ? kScratchBytes / (offsets_size(panels) * sizeof(float))
-                                      : kMaxSlices;
+  const bool by_thread_blocks = !in_double && suits_thread_blocks(panels);
+  const bool spills = !by_thread_blocks && offsets_size(panels) > kMaxSharedOffsets;
+  const size_t most_tasks = by_thread_blocks ? kMaxSlices / 4
+                            : spills         ? kScratchBytes / (offsets_size(panels) * sizeof(float))
+                                             : kMaxSlices;
   const size_t slices = std::clamp<size_t>(most_tasks / model.k, 1, most_slices(model));
   // A batch must also fit the ScoreBuffers.
   const size_t block_bytes = kBlockPoints * sizeof(PointSoftmax) + size_t{model.k} * kBlockPoints / 8;
@@ -76,7 +76,7 @@ std::vector<double> DenseEStep::pass(const PackedModel& packed, const std::vecto
         spills ? spilled_offsets_.reserve(partials.count * model.k * offsets_size(panels)) : nullptr;
     context_.for_each_batch(blocks, progress, [&](const PointsView& batch, size_t) {
       score_dense(context_.stream, batch, panels, scores);
-      if (by_blocks) return moments_by_blocks(context_.stream, batch, panels, scores, partials);
+      if (by_thread_blocks) return moments_by_thread_blocks(context_.stream, batch, panels, scores, partials);
       moments_dense(context_.stream, batch, panels, in_double, scores, spilled, partials);
     });
   });

@@ -17,7 +17,7 @@
 
 namespace kstep::cuda {
 
-// Floating-point sums without atomics. The blocks of points are cut into slices, and each slice has a row of
+// Floating-point sums in a fixed order. The blocks of points are cut into slices, and each slice has a row of
 // doubles, each of which only one warp adds to. reduce_partial_sums then adds the rows in a fixed order. The
 // cuts depend on the data and the model alone, which is why the sums repeat bit for bit.
 //
@@ -155,8 +155,9 @@ void score_dense(const Stream& stream, PointsView points, PanelsView panels, con
 
 // ---- mixture/moments.cu, the second half
 
-// With more than one panel, a warp keeps the whitened offsets of 32 points in a tile of offsets_size floats.
-// The tile is in shared memory if it has at most kMaxSharedOffsets, and otherwise in `spilled`.
+// With more than one panel, or sums in double, a warp keeps the whitened offsets of 32 points in a tile of
+// offsets_size floats. The tile is in shared memory if it has at most kMaxSharedOffsets, and otherwise in
+// `spilled`.
 constexpr uint32_t kOffsetsStride = 36;  // 32 and some padding, against bank conflicts
 constexpr size_t kMaxSharedOffsets = 4900;
 KSTEP_HD size_t offsets_size(const PanelsView& panels) {
@@ -165,12 +166,12 @@ KSTEP_HD size_t offsets_size(const PanelsView& panels) {
 void moments_dense(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
                    const ScoreBuffers& scores, float* spilled, const PartialSums& partials);
 
-// ---- mixture/moments_by_blocks.cu, the second half for most full covariances of more than one panel
+// ---- mixture/moments_by_thread_blocks.cu, the second half for most full covariances of more than one panel
 
 // Whether it can take this model on this GPU. Its sums are always in float.
 bool suits_thread_blocks(const PanelsView& panels);
-void moments_by_blocks(const Stream& stream, PointsView points, PanelsView panels, const ScoreBuffers& scores,
-                       const PartialSums& partials);
+void moments_by_thread_blocks(const Stream& stream, PointsView points, PanelsView panels,
+                              const ScoreBuffers& scores, const PartialSums& partials);
 
 // ---- labels.cu; see Backend::label, cross and members
 

@@ -3,8 +3,8 @@
 // moments.
 //
 // Most points matter to only a few components, so this does far less than n × k work, and gathering keeps all
-// lanes busy. Only this warp adds to the component's moments in the slice's partial sums, so it needs no
-// atomics.
+// lanes busy. Only this warp adds to the component's moments in the slice's partial sums, so the order of
+// additions is fixed.
 #include "engine/backends/cuda/kernels/mixture/component_task.cuh"
 #include "engine/backends/cuda/kernels/mixture/point_moments.cuh"
 
@@ -14,60 +14,82 @@ namespace {
 constexpr uint32_t kMaxMomentWarps = 2;  // in a thread block
 constexpr uint32_t kRoundsInFloat = 64;  // after so many, a lane adds its float sums to the doubles
 
+// The points that a lane takes in one round, for d ≤ 16.
+template <uint32_t kPoints, uint32_t kHeight>
+struct LanePoints {
+  // Returns false if the queue has no more.
+  __device__ bool load(PointQueue& queue, const ComponentTask& task, const PointsView& points) {
+    uint32_t positions[kPoints];
+    const bool any = queue.take(positions);
+#pragma unroll
+    for (uint32_t p = 0; p < kPoints; ++p) {
+      softmaxes[p] = task.softmax_of(positions[p]);
+#pragma unroll
+      for (uint32_t j = 0; j < kHeight; ++j)
+        x[j][p] = j < points.d ? __ldg(coordinates(points, positions[p]) + j * kBlockPoints) : 0;
+    }
+    return any;
+  }
+
+  float x[kHeight][kPoints];
+  PointSoftmax softmaxes[kPoints];
+};
+
+// Adds the lanes' sums to the doubles. `sums` is laid out as the moments are, but with d padded to kHeight.
+template <uint32_t kHeight, uint32_t kEntries>
+__device__ void add_lane_sums(const float (&sums)[kEntries], const ModelView& model, double* moments) {
+  constexpr uint32_t kSecondAt = TotalsLayout::second_moments_at(kHeight);
+  constexpr uint32_t kPadded = (kEntries + kLanes - 1) / kLanes * kLanes;
+  // 32 entries at a time, each lane gets the warp's total of one.
+#pragma unroll
+  for (uint32_t first = 0; first < kPadded; first += kLanes) {
+    float some[kLanes];
+#pragma unroll
+    for (uint32_t i = 0; i < kLanes; ++i) some[i] = first + i < kEntries ? sums[first + i] : 0;
+    const float total = reduce_scatter(some);
+    const uint32_t entry = first + lane();
+    const uint32_t slot = entry < kSecondAt ? entry : entry - (kHeight - model.d);
+    const uint32_t end = entry < kSecondAt ? TotalsLayout::second_moments_at(model.d) : model.moments_size();
+    if (slot < end) add_without_waiting(moments[slot], total);
+  }
+}
+
 // For d ≤ 16. In each round a lane takes kPoints points, and adds their moments to sums in its own registers.
-// Only every kRoundsInFloat rounds does the warp add those up across its lanes.
+// Only every kRoundsInFloat rounds does the warp add those up across its lanes. A thread block is a single
+// warp, since tasks differ greatly in length.
 template <uint32_t kHeight, bool kFull, uint32_t kPoints>
-__global__ void __launch_bounds__(kMaxMomentWarps* kLanes)
+__global__ void __launch_bounds__(kLanes)
     one_panel_moments_kernel(PointsView points, PanelsView panels, ScoreBuffers scores,
                              PartialSums partials) {
-  constexpr uint32_t kSecondAt = TotalsLayout::second_moments_at(kHeight);
-  constexpr uint32_t kEntries = kSecondAt + (kFull ? kHeight * (kHeight + 1) / 2 : kHeight);
-  __shared__ __align__(16) float records[kMaxMomentWarps][kOnePanelRecord<kHeight, kFull>];
-  __shared__ uint32_t queues[kMaxMomentWarps][ComponentTask::kQueueSize];
-  ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
-  task.add_likelihood(scores, partials);
-  if (task.done()) return;
+  constexpr uint32_t kEntries =
+      TotalsLayout::second_moments_at(kHeight) + (kFull ? kHeight * (kHeight + 1) / 2 : kHeight);
+  __shared__ __align__(16) float record[kOnePanelRecord<kHeight, kFull>];
+  __shared__ uint32_t waiting[PointQueue::kSize];
+  const ComponentTask task(blockIdx.x, points, panels.model, scores, partials);
+  task.add_likelihood(partials);
   const PanelsView shape = known_shape<kHeight, kFull, true>(panels);
-  float* record = records[warp_in_block()];
   copy_to_shared(shape.record(task.c), shape.record_size(), record);
 
-  while (!task.done()) {
+  PointQueue queue = task.points(waiting);
+  LanePoints<kPoints, kHeight> next;
+  for (bool has_points = next.load(queue, task, points); has_points;) {
     float sums[kEntries] = {};
-    uint32_t positions[kPoints];
-    for (uint32_t round = 0; round < kRoundsInFloat && task.take(positions); ++round) {
-      float x[kPoints][kHeight], y[kPoints][kHeight];
-      PointSoftmax softmaxes[kPoints];
-#pragma unroll
-      for (uint32_t p = 0; p < kPoints; ++p) {
-        softmaxes[p] = task.softmax_of(positions[p]);
-#pragma unroll
-        for (uint32_t j = 0; j < kHeight; ++j)
-          x[p][j] = j < points.d ? coordinates(points, positions[p])[j * kBlockPoints] : 0;
-      }
+    for (uint32_t round = 0; round < kRoundsInFloat && has_points; ++round) {
+      float y[kPoints][kHeight], assigned[kPoints], responsibilities[kPoints];
       whiten_panel(
-          shape, record, 0, [&](uint32_t p, uint32_t j) { return x[p][j]; }, y);
+          shape, record, 0, [&](uint32_t j) { return next.x[j]; }, y);
 #pragma unroll
       for (uint32_t p = 0; p < kPoints; ++p) {
-        const float score = score_from(record, add_squares(y[p], 0));
-        add_point_moments<kFull>(softmaxes[p].cluster == task.c ? 1.0F : 0.0F,
-                                 task.responsibility(softmaxes[p], score), y[p], sums);
+        assigned[p] = next.softmaxes[p].cluster == task.c ? 1 : 0;
+        responsibilities[p] =
+            task.responsibility(next.softmaxes[p], score_from(record, add_squares(y[p], 0)));
       }
-    }
-    // 32 entries at a time, each lane gets the warp's total of one, and adds it to the doubles.
-    constexpr uint32_t kPadded = (kEntries + kLanes - 1) / kLanes * kLanes;
+      has_points = next.load(queue, task, points);  // they arrive while the moments are added
 #pragma unroll
-    for (uint32_t first = 0; first < kPadded; first += kLanes) {
-      float some[kLanes];
-#pragma unroll
-      for (uint32_t i = 0; i < kLanes; ++i) some[i] = first + i < kEntries ? sums[first + i] : 0;
-      const float total = reduce_scatter(some);
-      // `sums` is laid out as the moments are, but with d padded to kHeight. The padding is dropped here.
-      const uint32_t entry = first + lane();
-      const uint32_t slot = entry < kSecondAt ? entry : entry - (kHeight - points.d);
-      const uint32_t end =
-          entry < kSecondAt ? TotalsLayout::second_moments_at(points.d) : panels.model.moments_size();
-      if (slot < end) task.moments[slot] += total;
+      for (uint32_t p = 0; p < kPoints; ++p)
+        add_point_moments<kFull>(assigned[p], responsibilities[p], y[p], sums);
     }
+    add_lane_sums<kHeight>(sums, panels.model, task.moments);
   }
 }
 
@@ -135,20 +157,21 @@ __global__ void __launch_bounds__(kMaxMomentWarps* kLanes, 6)
     moments_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, float* spilled,
                    PartialSums partials) {
   extern __shared__ __align__(16) float shared_offsets[];
-  __shared__ uint32_t queues[kMaxMomentWarps][ComponentTask::kQueueSize];
-  static_assert(sizeof queues + kMaxMomentWarps * kMaxSharedOffsets * sizeof(float) <= kMaxSharedBytes);
-  ComponentTask task(warp_index(), points, panels.model, scores, partials, queues[warp_in_block()]);
-  task.add_likelihood(scores, partials);
+  __shared__ uint32_t waiting[kMaxMomentWarps][PointQueue::kSize];
+  static_assert(sizeof waiting + kMaxMomentWarps * kMaxSharedOffsets * sizeof(float) <= kMaxSharedBytes);
+  const ComponentTask task(warp_index(), points, panels.model, scores, partials);
+  task.add_likelihood(partials);
   const PanelsView shape = known_shape<kMaxPanelHeight, kFull, false>(panels);
   const float* record = shape.record(task.c);
   const size_t size = offsets_size(shape);
   float* offsets =
       spilled != nullptr ? spilled + warp_index() * size : shared_offsets + warp_in_block() * size;
 
-  for (uint32_t position[1]; task.take(position);) {
+  PointQueue queue = task.points(waiting[warp_in_block()]);
+  for (uint32_t position[1]; queue.take(position);) {
     const PointSoftmax softmax = task.softmax_of(position[0]);
     const float* point = coordinates(points, position[0]);
-    const auto x = [&](uint32_t, uint32_t j) { return point[min(j, points.d - 1) * kBlockPoints]; };
+    const auto x = [&](uint32_t j) { return point + size_t{j} * kBlockPoints; };
     float squares = 0;
     for (uint32_t row = 0; row < points.d; row += kMaxPanelHeight) {
       float y[1][kMaxPanelHeight];
@@ -172,7 +195,8 @@ template <bool kFull>
 void launch_moments(const Stream& stream, PointsView points, PanelsView panels, bool in_double,
                     const ScoreBuffers& scores, float* spilled, const PartialSums& partials) {
   const char* const doing = "taking an E-step";
-  const size_t threads = partials.count * panels.model.k * kLanes;
+  const size_t tasks = partials.count * panels.model.k;
+  const size_t threads = tasks * kLanes;
   const size_t shared = spilled != nullptr ? 0 : kMaxMomentWarps * offsets_size(panels) * sizeof(float);
   if (in_double) {
     launch_with_shared<moments_kernel<double, kFull>>(stream, doing, threads, shared, points, panels, scores,
@@ -181,11 +205,11 @@ void launch_moments(const Stream& stream, PointsView points, PanelsView panels, 
     launch_with_shared<moments_kernel<float, kFull>>(stream, doing, threads, shared, points, panels, scores,
                                                      spilled, partials);
   } else if (panels.height == kMinPanelHeight) {
-    launch<one_panel_moments_kernel<kMinPanelHeight, kFull, 3>>(stream, doing, threads, points, panels,
-                                                                scores, partials);
+    launch_blocks<one_panel_moments_kernel<kMinPanelHeight, kFull, 2>>(stream, doing, tasks, kLanes, 0,
+                                                                       points, panels, scores, partials);
   } else {
-    launch<one_panel_moments_kernel<kMaxPanelHeight, kFull, kFull ? 1 : 2>>(stream, doing, threads, points,
-                                                                            panels, scores, partials);
+    launch_blocks<one_panel_moments_kernel<kMaxPanelHeight, kFull, 1>>(stream, doing, tasks, kLanes, 0,
+                                                                       points, panels, scores, partials);
   }
 }
 

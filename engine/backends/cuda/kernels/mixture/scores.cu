@@ -1,6 +1,8 @@
 // The first half of an E-step in any dimension. It scores every point under every component, but stores only
 // each point's softmax normaliser, and a bit for each component that may take responsibility for it (see
 // ScoreBuffers).
+#include <array>
+
 #include "engine/backends/cuda/kernels/mixture/whitening.cuh"
 
 namespace kstep::cuda {
@@ -106,12 +108,12 @@ __global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
   if (warp_index() * kScoredPoints >= points.n) return;
   const PanelsView shape = known_shape<kHeight, kFull, true>(panels);
   const float* first = points.point(warp_index() * kScoredPoints) + lane();
-  float x[kPointsOfLane][kHeight];
+  float x[kHeight][kPointsOfLane];
 #pragma unroll
   for (uint32_t j = 0; j < kHeight; ++j) {
 #pragma unroll
     for (uint32_t p = 0; p < kPointsOfLane; ++p)
-      x[p][j] = j < points.d ? first[j * kBlockPoints + p * kLanes] : 0;
+      x[j][p] = j < points.d ? first[j * kBlockPoints + p * kLanes] : 0;
   }
 
   OnlineSoftmax softmax(warp_index(), points, shape.model, scores, kept[warp_in_block()]);
@@ -120,7 +122,7 @@ __global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
     copy_to_shared(shape.record(c), shape.record_size(), record);
     float y[kPointsOfLane][kHeight], squares[kPointsOfLane];
     whiten_panel(
-        shape, record, 0, [&](uint32_t p, uint32_t j) { return x[p][j]; }, y);
+        shape, record, 0, [&](uint32_t j) { return x[j]; }, y);
 #pragma unroll
     for (uint32_t p = 0; p < kPointsOfLane; ++p) squares[p] = add_squares(y[p], 0);
     softmax.add_component(c, record[PanelsView::kLogNormAt], squares);
@@ -134,11 +136,14 @@ __global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
 template <uint32_t kHeight, bool kFull>
 __global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
     scores_kernel(PointsView points, PanelsView panels, ScoreBuffers scores) {
-  __shared__ float4 results[2][kMaxScoreWarps][kLanes];  // two, so that one barrier in a round is enough
+  // Two sets, so that one barrier in a round is enough.
+  __shared__ __align__(16) float results[2][kMaxScoreWarps][kScoredPoints];
   const PanelsView shape = known_shape<kHeight, kFull, false>(panels);
-  const float* first = points.point(size_t{blockIdx.x} * kScoredPoints) + lane();
-  const auto x = [&](uint32_t p, uint32_t j) {
-    return first[min(j, points.d - 1) * kBlockPoints + p * kLanes];
+  // Until the softmax, a lane has four neighbouring points, so that one load fetches a column of them.
+  const float* first = points.point(size_t{blockIdx.x} * kScoredPoints) + kPointsOfLane * lane();
+  const auto x = [&](uint32_t j) {
+    const float4 quad = *reinterpret_cast<const float4*>(first + size_t{j} * kBlockPoints);
+    return std::array{quad.x, quad.y, quad.z, quad.w};
   };
   __shared__ __align__(8) KeptScores kept;
   OnlineSoftmax softmax(blockIdx.x, points, shape.model, scores, kept);
@@ -152,10 +157,12 @@ __global__ void __launch_bounds__(kMaxScoreWarps* kLanes, 3)
       for (uint32_t p = 0; p < kPointsOfLane; ++p) squares[p] = add_squares(y[p], squares[p]);
     }
     auto& of_round = results[base / warps % 2];
-    of_round[warp_in_block()][lane()] = {squares[0], squares[1], squares[2], squares[3]};
+    reinterpret_cast<float4*>(of_round[warp_in_block()])[lane()] = {squares[0], squares[1], squares[2],
+                                                                    squares[3]};
     __syncthreads();
     for (uint32_t c = base; warp_in_block() == 0 && c < min(base + warps, shape.model.k); ++c) {
-      load_float4s(&of_round[c - base][lane()].x, squares);
+#pragma unroll
+      for (uint32_t p = 0; p < kPointsOfLane; ++p) squares[p] = of_round[c - base][lane_point(p)];
       softmax.add_component(c, shape.record(c)[PanelsView::kLogNormAt], squares);
     }
   }

@@ -17,18 +17,19 @@ __device__ PanelsView known_shape(PanelsView panels) {
 }
 
 // Sets y[p] to entries [first, first + kHeight) of point p's whitened offset from the component at `record`.
-// x(p, j) returns coordinate j of point p. For j ≥ d it may return any finite value, since those weights are
-// zero.
-template <uint32_t kPoints, uint32_t kHeight, typename Coordinate>
-__device__ void whiten_panel(const PanelsView& shape, const float* record, uint32_t first,
-                             const Coordinate& x, float (&y)[kPoints][kHeight]) {
+// x(j)[p] is coordinate j of point p. Where d was rounded up to a panel, the further columns may have any
+// finite value, since their weights are zero.
+template <uint32_t kPoints, uint32_t kHeight, typename Column>
+__device__ void whiten_panel(const PanelsView& shape, const float* record, uint32_t first, const Column& x,
+                             float (&y)[kPoints][kHeight]) {
   // Adds column j of W, times x - mean, to rows [from, to) of the panel.
   const auto add_column = [&](uint32_t j, float mean, const float* column, uint32_t from, uint32_t to) {
     float weights[kHeight];
     load_float4s(column, weights);
+    const auto& coordinates = x(j);
 #pragma unroll
     for (uint32_t p = 0; p < kPoints; ++p) {
-      const float offset = x(p, j) - mean;
+      const float offset = coordinates[p] - mean;
 #pragma unroll
       for (uint32_t i = 0; i < kHeight; ++i) {
         if (i >= from && i < to) y[p][i] = fmaf(weights[i], offset, y[p][i]);
@@ -48,7 +49,7 @@ __device__ void whiten_panel(const PanelsView& shape, const float* record, uint3
   load_float4s(record + PanelsView::kMeanAt + first, means);
 #pragma unroll
   for (uint32_t j = 0; j < kHeight; ++j)
-    add_column(first + j, means[j], column + (shape.full() ? j * kHeight : 0), j,
+    add_column(min(first + j, shape.model.d - 1), means[j], column + (shape.full() ? j * kHeight : 0), j,
                shape.full() ? kHeight : j + 1);
 }
 

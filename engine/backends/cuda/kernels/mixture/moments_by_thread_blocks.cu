@@ -18,29 +18,45 @@ constexpr uint32_t kSide = 8;  // of a thread's tile of sums, and the rows that 
 constexpr uint32_t kTermsInFloat = 256;  // after so many, a thread's float sums are added to the doubles
 
 KSTEP_HD uint32_t tile_rows(uint32_t d) { return (d + kSide - 1) / kSide; }
-size_t rows_bytes(uint32_t d) { return size_t{tile_rows(d)} * kSide * kStride * sizeof(float); }
+KSTEP_HD uint32_t rows_size(uint32_t d) { return tile_rows(d) * kSide * kStride; }
+
+__device__ float2 load_float2(const float* from) { return *reinterpret_cast<const float2*>(from); }
 
 // The shared memory besides the rows.
 struct Round {
-  uint32_t queue[ComponentTask::kQueueSize];
+  PointQueue queue;  // here, since the moments leave no registers for it
+  uint32_t waiting[PointQueue::kSize];
   uint32_t positions[kRoundPoints];
   alignas(16) float responsibilities[kRoundPoints];
   alignas(16) float assigned[kRoundPoints];  // 1 where the component is the likeliest
-  bool is_last;
 };
 
-// Writes x - mean. Rows beyond d repeat the last column, and meet weights of zero.
-__device__ void gather(const PointsView& points, const float* record, const Round& round, float* rows) {
-  const uint32_t p = threadIdx.x % kRoundPoints;
-  const float* point = coordinates(points, round.positions[p]);
-  for (uint32_t first = threadIdx.x / kRoundPoints * kSide; first < points.d;
-       first += kThreads / kRoundPoints * kSide) {
-    float x[kSide], means[kSide];
+// Has one warp put the positions of the next round in place, and what is left of `queue`. Inlined, it would
+// make the compiler spill the moments.
+__device__ __noinline__ void take_points(PointQueue queue, Round& round) {
+  uint32_t positions[kRoundPoints / kLanes];
+  queue.take(positions);
 #pragma unroll
-    for (uint32_t i = 0; i < kSide; ++i) x[i] = __ldg(point + min(first + i, points.d - 1) * kBlockPoints);
+  for (uint32_t p = 0; p < kRoundPoints / kLanes; ++p) round.positions[lane_point(p)] = positions[p];
+  if (lane() == 0) round.queue = queue;
+}
+
+// Writes x - mean. Rows beyond d get zeros.
+__device__ void gather(const PointsView& points, const float* record, uint32_t position, float* rows) {
+  constexpr uint32_t kAtOnce = kMaxPanelHeight;
+  const uint32_t p = threadIdx.x % kRoundPoints;
+  const float* point = coordinates(points, position);
+  for (uint32_t first = threadIdx.x / kRoundPoints * kAtOnce; first < points.d;
+       first += kThreads / kRoundPoints * kAtOnce) {
+    float x[kAtOnce], means[kAtOnce];
+#pragma unroll
+    for (uint32_t i = 0; i < kAtOnce; ++i)
+      x[i] = first + i < points.d ? __ldg(point + size_t{first} * kBlockPoints + i * kBlockPoints) : 0;
     load_float4s(record + PanelsView::kMeanAt + first, means);
 #pragma unroll
-    for (uint32_t i = 0; i < kSide; ++i) rows[(first + i) * kStride + p] = x[i] - means[i];
+    for (uint32_t i = 0; i < kAtOnce; ++i) {
+      if (i < kSide || first + kSide < points.d) rows[(first + i) * kStride + p] = x[i] - means[i];
+    }
   }
 }
 
@@ -62,7 +78,7 @@ __device__ void whiten(const PanelsView& shape, const float* record, float* rows
       for (uint32_t i = 0; i < 4 * kSide; ++i) y[i / 4][i % 4] = weights[i / 4];
       const float* column =
           record + shape.weights_at(first - first % kMaxPanelHeight) + first % kMaxPanelHeight;
-#pragma unroll 2
+#pragma unroll 4
       for (uint32_t j = 0; j < first + kSide; ++j, column += kMaxPanelHeight) {
         float offsets[4];
         load_float4s(own + j * kStride, offsets);
@@ -79,10 +95,10 @@ __device__ void whiten(const PanelsView& shape, const float* record, float* rows
   }
 }
 
-// A thread's share of the moments: a tile of 8 × 8 second moments, over some of the quads. With T rows of
+// A thread's share of the moments: a tile of 8 × 8 second moments, over some of the points. With T rows of
 // tiles, tile (a, b) pairs the rows a, a + T, ... with the rows b, b + T, ... That way neighbouring threads
 // read neighbouring rows, which lie in different banks. Where there are more threads than tiles, several
-// *groups* of threads share the quads. The first d + 2 threads also take one of the size, the mass and the
+// *groups* of threads share the points. The last d + 2 threads also take one of the size, the mass and the
 // first moments.
 class ThreadMoments {
  public:
@@ -98,26 +114,27 @@ class ThreadMoments {
 
   __device__ void add(const float* rows, const Round& round) {
     const uint32_t spacing = tile_rows(d_) * kStride;
+    const float* down = rows + a_ * kStride;
+    const float* across = rows + b_ * kStride;
+    // Two points at a time, since four would take more registers than there are.
 #pragma unroll 1
-    for (uint32_t quad = group_ < groups_ ? group_ : kQuads; quad < kQuads; quad += groups_) {
-      float responsibilities[4], weighted[kSide][4];
-      load_float4s(round.responsibilities + 4 * quad, responsibilities);
+    for (uint32_t p = group_ < groups_ ? 2 * group_ : kRoundPoints; p < kRoundPoints; p += 2 * groups_) {
+      const float2 responsibilities = load_float2(round.responsibilities + p);
+      float2 weighted[kSide];
 #pragma unroll
       for (uint32_t i = 0; i < kSide; ++i) {
-        load_float4s(rows + a_ * kStride + i * spacing + 4 * quad, weighted[i]);
-#pragma unroll
-        for (uint32_t p = 0; p < 4; ++p) weighted[i][p] *= responsibilities[p];
+        const float2 y = load_float2(down + i * spacing + p);
+        weighted[i] = {y.x * responsibilities.x, y.y * responsibilities.y};
       }
 #pragma unroll
       for (uint32_t j = 0; j < kSide; ++j) {
-        float y[4];
-        load_float4s(rows + b_ * kStride + j * spacing + 4 * quad, y);
+        const float2 y = load_float2(across + j * spacing + p);
 #pragma unroll
-        for (uint32_t i = 0; i < 4 * kSide; ++i)
-          seconds_[i % kSide][j] = fmaf(weighted[i % kSide][i / kSide], y[i / kSide], seconds_[i % kSide][j]);
+        for (uint32_t i = 0; i < kSide; ++i)
+          seconds_[i][j] = fmaf(weighted[i].y, y.y, fmaf(weighted[i].x, y.x, seconds_[i][j]));
       }
     }
-    if (threadIdx.x < TotalsLayout::second_moments_at(d_)) first_ += first_of_round(rows, round);
+    if (entry() < TotalsLayout::second_moments_at(d_)) first_ += first_of_round(rows, round);
   }
 
   // Adds the sums to `moments`, and starts again from zero. The groups take turns to add theirs up in
@@ -130,9 +147,9 @@ class ThreadMoments {
       __syncthreads();
       if (turn != group_) continue;
 #pragma unroll
-      for (uint32_t entry = 0; entry < kSide * kSide; ++entry) {
-        float& own = seconds_[entry / kSide][entry % kSide];
-        tile(a_, b_)[entry] = turn == 0 ? own : tile(a_, b_)[entry] + own;
+      for (uint32_t index = 0; index < kSide * kSide; ++index) {
+        float& own = seconds_[index / kSide][index % kSide];
+        tile(a_, b_)[index] = turn == 0 ? own : tile(a_, b_)[index] + own;
         own = 0;
       }
     }
@@ -143,20 +160,24 @@ class ThreadMoments {
       for (uint32_t j = lane(); j <= i; j += kLanes) {
         const uint32_t down = i % count >= j % count ? i : j;  // only the tiles with a ≥ b exist
         const uint32_t across = i + j - down;
-        moments[TotalsLayout::second_moments_at(d_) + triangle(i) + j] +=
-            tile(down % count, across % count)[down / count * kSide + across / count];
+        add_without_waiting(moments[TotalsLayout::second_moments_at(d_) + triangle(i) + j],
+                            tile(down % count, across % count)[down / count * kSide + across / count]);
       }
     }
-    if (threadIdx.x < TotalsLayout::second_moments_at(d_)) moments[threadIdx.x] += first_;
+    if (entry() < TotalsLayout::second_moments_at(d_)) add_without_waiting(moments[entry()], first_);
     first_ = 0;
   }
 
  private:
+  // Which of the size, the mass and the first moments this thread takes. The last groups have the least else
+  // to do.
+  static __device__ uint32_t entry() { return kThreads - 1 - threadIdx.x; }
+
   // The size is Σ assigned, the mass Σ r, and a first moment Σ r y.
   __device__ float first_of_round(const float* rows, const Round& round) const {
-    const bool is_moment = threadIdx.x >= TotalsLayout::kFirstMomentsAt;
-    const float* weights = threadIdx.x == TotalsLayout::kSizeAt ? round.assigned : round.responsibilities;
-    const float* row = rows + (is_moment ? threadIdx.x - TotalsLayout::kFirstMomentsAt : 0) * kStride;
+    const bool is_moment = entry() >= TotalsLayout::kFirstMomentsAt;
+    const float* weights = entry() == TotalsLayout::kSizeAt ? round.assigned : round.responsibilities;
+    const float* row = rows + (is_moment ? entry() - TotalsLayout::kFirstMomentsAt : 0) * kStride;
     float sums[4] = {};
 #pragma unroll 4
     for (uint32_t quad = 0; quad < kQuads; ++quad) {
@@ -178,34 +199,38 @@ class ThreadMoments {
   float first_ = 0;
 };
 
+// With kSharedRecord, the component's record follows the rows in shared memory. Otherwise it is read through
+// the L1 cache, from which the points keep evicting it.
+template <bool kSharedRecord>
 __global__ void __launch_bounds__(kThreads, 2)
-    blocks_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, PartialSums partials) {
+    thread_blocks_kernel(PointsView points, PanelsView panels, ScoreBuffers scores, PartialSums partials) {
   extern __shared__ __align__(16) float rows[];
   __shared__ Round round;
-  ComponentTask task(blockIdx.x, points, panels.model, scores, partials, round.queue);
-  if (task.done()) return;
-  if (warp_in_block() == 0) task.add_likelihood(scores, partials);
+  const ComponentTask task(blockIdx.x, points, panels.model, scores, partials);
+  if (task.is_empty()) return;
+  if (warp_in_block() == 0) task.add_likelihood(partials);
   const PanelsView shape = known_shape<kMaxPanelHeight, true, false>(panels);
   const float* record = shape.record(task.c);
+  if (kSharedRecord) {
+    float* copy = rows + rows_size(points.d);
+#pragma unroll 4
+    for (uint32_t i = threadIdx.x; i < shape.record_size(); i += kThreads) copy[i] = record[i];
+    record = copy;
+  }
   ThreadMoments moments(points.d);
 
+  if (warp_in_block() == kWarps - 1) take_points(task.points(round.waiting), round);
   for (uint32_t rounds = 1;; ++rounds) {
     __syncthreads();
-    if (warp_in_block() == 0) {  // only its copy of the task moves on
-      uint32_t positions[kRoundPoints / kLanes];
-      task.take(positions);
-#pragma unroll
-      for (uint32_t p = 0; p < kRoundPoints / kLanes; ++p) round.positions[lane_point(p)] = positions[p];
-      if (lane() == 0) round.is_last = task.done();
-    }
-    __syncthreads();
-    const bool is_last = round.is_last;
-    const PointSoftmax softmax = task.softmax_of(round.positions[threadIdx.x % kRoundPoints]);
-    gather(points, record, round, rows);
+    const bool is_last = round.queue.done();
+    const uint32_t position = round.positions[threadIdx.x % kRoundPoints];
+    gather(points, record, position, rows);
     __syncthreads();
     whiten(shape, record, rows);
     __syncthreads();
+    if (warp_in_block() == kWarps - 1) take_points(round.queue, round);  // it has nothing else to do now
     if (threadIdx.x < kRoundPoints) {
+      const PointSoftmax softmax = task.softmax_of(position);
       float squares = 0;
 #pragma unroll 8
       for (uint32_t i = 0; i < points.d; ++i) {
@@ -222,19 +247,36 @@ __global__ void __launch_bounds__(kThreads, 2)
   }
 }
 
+// Whether a multiprocessor has room for so many thread blocks, each with `floats` of dynamic shared memory.
+bool fits_shared_memory(size_t thread_blocks, size_t floats) {
+  constexpr size_t kDriverBytes = 1024;  // for each thread block; most_shared_bytes allows for the first
+  return thread_blocks * (floats * sizeof(float) + sizeof(Round) + kDriverBytes) <=
+         most_shared_bytes() + kDriverBytes;
+}
+
+template <bool kSharedRecord>
+void launch_thread_blocks(const Stream& stream, PointsView points, PanelsView panels,
+                          const ScoreBuffers& scores, const PartialSums& partials) {
+  constexpr auto kernel = thread_blocks_kernel<kSharedRecord>;
+  const size_t floats = rows_size(points.d) + (kSharedRecord ? panels.record_size() : 0);
+  allow_most_shared_memory<kernel>();
+  launch_blocks<kernel>(stream, "taking an E-step", partials.count * panels.model.k, kThreads,
+                        floats * sizeof(float), points, panels, scores, partials);
+}
+
 }  // namespace
 
 bool suits_thread_blocks(const PanelsView& panels) {
   const uint32_t d = panels.model.d;
   return panels.full() && d > kMaxPanelHeight && triangle(tile_rows(d)) <= kThreads &&
-         rows_bytes(d) + sizeof(Round) <= most_shared_bytes();
+         fits_shared_memory(1, rows_size(d));
 }
 
-void moments_by_blocks(const Stream& stream, PointsView points, PanelsView panels, const ScoreBuffers& scores,
-                       const PartialSums& partials) {
-  allow_most_shared_memory<blocks_kernel>();
-  launch_blocks<blocks_kernel>(stream, "taking an E-step", partials.count * panels.model.k, kThreads,
-                               rows_bytes(points.d), points, panels, scores, partials);
+void moments_by_thread_blocks(const Stream& stream, PointsView points, PanelsView panels,
+                              const ScoreBuffers& scores, const PartialSums& partials) {
+  const bool shares_record = fits_shared_memory(2, rows_size(points.d) + panels.record_size());
+  (shares_record ? launch_thread_blocks<true> : launch_thread_blocks<false>)(stream, points, panels, scores,
+                                                                             partials);
 }
 
 }  // namespace kstep::cuda
