@@ -78,11 +78,51 @@ TEST_CASE("wide k-means has the CPU's bits, whether or not a chunk of centroids 
   CHECK(got.score() == want.score());
 }
 
+TEST_CASE("wide k-means has the CPU's bits, whether or not it predicted the centroids") {
+  // A pass over these takes several batches.
+  const std::string words = "blobs:n=200001,d=40,spread=12 -k 150 --init first --max-iter 0 --backend ";
+  Rig gpu(words + "cuda");
+  Rig cpu(words + "cpu");
+  std::vector<Model> models{*gpu.fit().last->model};
+  const auto iterate = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      CAPTURE(models.size());
+      const Model* previous = models.size() > 1 ? &models[models.size() - 2] : nullptr;
+      const Sums got = gpu.backend->assign(models.back(), previous, gpu.progress);
+      const Sums want = cpu.backend->assign(models.back(), previous, cpu.progress);
+      CHECK((got.means == want.means));
+      CHECK(got.sizes == want.sizes);
+      CHECK(got.changed == want.changed);
+      CHECK((previous == nullptr || want.changed > 0));  // or a wrong pass might do no harm
+      models.push_back({.d = models.back().d, .means = want.means});
+    }
+  };
+  iterate(4);
+  SECTION("a centroid is moved") { models.back().means[0] += 1; }
+  SECTION("an earlier step is taken again") { models.resize(3); }
+  SECTION("a new run starts from the predicted centroids") { models = {models.back()}; }
+  SECTION("a smaller model, which is not wide, comes between") {
+    const Model few{.d = 40, .means = {models[0].means.begin(), models[0].means.begin() + 120}};
+    CHECK(gpu.backend->assign(few, nullptr, gpu.progress).sizes ==
+          cpu.backend->assign(few, nullptr, cpu.progress).sizes);
+  }
+  SECTION("another pass is cancelled") {
+    Progress cancelled;
+    cancelled.cancel();
+    CHECK_THROWS_AS(gpu.backend->assign(models[0], nullptr, cancelled), Cancelled);
+  }
+  SECTION("other passes come between") {
+    gpu.backend->moments(models.back(), true, gpu.progress);
+    gpu.backend->cross(models[0], models[1], gpu.progress);
+  }
+  iterate(4);
+}
+
 TEST_CASE("the GPU holds at most 1.6 times wide points, and 32 bytes for each") {
   const auto [d, k] = GENERATE(table<uint64_t, int>({{33, 64}, {128, 256}}));
   constexpr uint64_t kPoints = 1'000'000;
   const uint64_t before = cuda::memory_use().held;
-  Rig(fmt::format("blobs:n={},d={} -k {} --init first --max-iter 2 --backend cuda", kPoints, d, k)).fit();
+  Rig(fmt::format("blobs:n={},d={} -k {} --init first --max-iter 3 --backend cuda", kPoints, d, k)).fit();
   const uint64_t peak = cuda::memory_use().peak - before;
   CHECK(peak > kPoints * 6 * d);  // or the points were not kept in half precision
   CHECK(peak < kPoints * (4 * d * 16 / 10 + 32));

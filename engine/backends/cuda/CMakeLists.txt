@@ -1,7 +1,7 @@
 if(KSTEP_HAS_CUDA)
   kstep_library(cuda
-    SOURCES backend.cpp dense_e_step.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp rasterizer.cpp
-            runtime.cpp wide_kmeans.cpp float64/backend.cpp
+    SOURCES backend.cpp dense_e_step.cpp fp16_points.cpp min_distances.cpp pass_context.cpp points.cpp probe.cpp
+            rasterizer.cpp runtime.cpp wide_kmeans.cpp float64/backend.cpp
     USES kstep_raster kstep_float64)
   # The probe loads this file's kernels before any progress can be shown, so it is compiled alone and stays small.
   target_sources(kstep_cuda PRIVATE kernels/reduce.cu)

@@ -60,13 +60,14 @@ class CudaBackend final : public FloatBackend {
     // Both models go up in one copy, because a call to the driver takes as long as a small pass.
     std::vector<float> both = centroids.values();
     both.insert(both.end(), previous.values().begin(), previous.values().end());
-    ExactSums exact(centroids.view().k, centroids.view().d);
-    context_.sum_exactly(centroids.view(), exact, [&](const AtomicSums& sums) {
+    context_.queue_exact_sums(centroids.view(), [&](const AtomicSums& sums) {
       const float* values = packed_model_.upload(both, context_.stream);
       kmeans_on_tiles(context_.stream, context_.view, points_.tiles(), points_.quanta_per_unit.get(),
                       centroids.view_at(values), previous.view_at(values + centroids.values().size()),
                       boundary_leaves_.reserve(context_.view.blocks()), sums);
     });
+    ExactSums exact(centroids.view().k, centroids.view().d);
+    context_.collect_exact_sums(exact);
     return exact;
   }
 
@@ -74,7 +75,8 @@ class CudaBackend final : public FloatBackend {
     static_assert(kUnlabelled == 0xFFFF);
     if (fresh) labels_.fill_bytes(context_.view.blocks() * kBlockPoints, 0xFF, context_.stream);
     const ModelView centroids = packed.view();
-    if (wide_.suits(centroids)) return wide_.assign(centroids, labels_.get(), exact, progress);
+    if (WideKmeans::suits(centroids) && wide_.acquire_fp16_points())
+      return wide_.assign(centroids, fresh, labels_, exact, progress);
     const bool is_narrow = centroids.d <= kMaxNarrowColumns;
     // One copy uploads the screening table, if there is one, and after it the transposed centroids.
     std::vector<float> values = is_narrow                       ? narrow_table(centroids)
@@ -84,7 +86,7 @@ class CudaBackend final : public FloatBackend {
     const std::vector<float> columns = centroids_by_columns(centroids);
     values.insert(values.end(), columns.begin(), columns.end());
     const float* table = packed_model_.upload(values, context_.stream);
-    context_.sum_exactly(centroids, exact, [&](const AtomicSums& sums) {
+    context_.queue_exact_sums(centroids, [&](const AtomicSums& sums) {
       const auto launch = [&](const PointsView& batch, size_t first) {
         const DensePass pass{.points = batch,
                              .quanta_per_unit = points_.quanta_per_unit.get(),
@@ -96,6 +98,7 @@ class CudaBackend final : public FloatBackend {
       };
       context_.for_each_batch(context_.blocks_per_batch(centroids, min_batch_blocks()), progress, launch);
     });
+    context_.collect_exact_sums(exact);
   }
 
   std::vector<double> moments_pass(const PackedModel& packed, bool in_double, Progress& progress) override {

@@ -6,17 +6,6 @@
 #include "engine/cluster/cluster_slices.h"
 
 namespace kstep::cuda {
-namespace {
-
-void add_totals(const ExactTotals& totals, size_t k, size_t d, ExactSums& exact) {
-  exact.changed += *totals.changed;
-  cluster_slices(k, d).run([&](size_t, size_t begin, size_t end) {
-    for (size_t c = begin; c < end; ++c) exact.counts[c] += totals.counts[c];
-    for (size_t i = begin * d; i < end * d; ++i) exact.sums[i] += totals.sum(i);
-  });
-}
-
-}  // namespace
 
 size_t PassContext::blocks_per_batch(const ModelView& model, size_t min_blocks) const {
   constexpr size_t kMultiplyAdds = size_t{1} << 35;  // in a batch
@@ -33,14 +22,14 @@ std::vector<double> PassContext::sum_doubles(size_t size, size_t batch_blocks, s
                              .count = count,
                              .blocks_per_slice = blocks_per_slice};
   pass(partials);
-  auto* totals = static_cast<double*>(results_.reserve(size * sizeof(double)));
+  auto* totals = static_cast<double*>(double_totals_.reserve(size * sizeof(double)));
   reduce_partial_sums(stream, partials, totals);
   stream.wait();
   return {totals, totals + size};
 }
 
-void PassContext::sum_exactly(const ModelView& centroids, ExactSums& exact,
-                              const std::function<void(const AtomicSums&)>& pass) {
+void PassContext::queue_exact_sums(const ModelView& centroids,
+                                   const std::function<void(const AtomicSums&)>& pass) {
   constexpr size_t kCellBudget = 65536;  // for all replicas together
   AtomicSums sums{.k = centroids.k, .d = centroids.d, .largest_whole = 0x1p62F / static_cast<float>(view.n)};
   sums.replicas = static_cast<uint32_t>(
@@ -51,11 +40,21 @@ void PassContext::sum_exactly(const ModelView& centroids, ExactSums& exact,
   const bool zeroed = std::exchange(zeroed_cells_, 0) >= count;
   sums.cells = zeroed ? cells_.get() : cells_.fill_bytes(count, 0, stream);
   pass(sums);
-  const ExactTotals totals(results_.reserve(ExactTotals::bytes_for(sums.k, sums.d)), sums.k, sums.d);
-  reduce_replicas(stream, sums, totals);
-  stream.wait();
+  reduce_replicas(stream, sums,
+                  ExactTotals(exact_totals_.reserve(ExactTotals::bytes_for(sums.k, sums.d)), sums.k, sums.d));
   zeroed_cells_ = count;
-  add_totals(totals, sums.k, sums.d, exact);
+}
+
+void PassContext::collect_exact_sums(ExactSums& exact) {
+  const size_t k = exact.counts.size();
+  const size_t d = view.d;
+  const ExactTotals totals(exact_totals_.get(), k, d);
+  stream.wait();
+  exact.changed += *totals.changed;
+  cluster_slices(k, d).run([&](size_t, size_t begin, size_t end) {
+    for (size_t c = begin; c < end; ++c) exact.counts[c] += totals.counts[c];
+    for (size_t i = begin * d; i < end * d; ++i) exact.sums[i] += totals.sum(i);
+  });
 }
 
 std::vector<uint32_t> PassContext::select_top_k(size_t count,

@@ -9,7 +9,8 @@
 namespace kstep::cuda {
 
 constexpr size_t kMaxSlices = 8192;  // of PartialSums: enough warps to fill any GPU
-// The limit for each of the partial sums, the ScoreBuffers and the spilled offsets.
+// The limit for each of the partial sums, the ScoreBuffers and the spilled offsets. Wide k-means may take
+// twice as much.
 constexpr size_t kScratchBytes = size_t{128} << 20;
 
 // Of the partial sums of an E-step.
@@ -32,17 +33,25 @@ class PassContext {
   // at least `min_blocks`.
   size_t blocks_per_batch(const ModelView& model, size_t min_blocks) const;
 
-  // Calls launch(batch, its first block) for each batch. Between them it waits, and reports progress.
+  // Calls launch(batch, its first block) for each batch.
+  template <typename Launch>
+  void for_each_batch(size_t batch_blocks, const Launch& launch) const {
+    for (size_t first = 0; first < view.blocks(); first += batch_blocks) {
+      const uint64_t count = std::min<uint64_t>(batch_blocks * kBlockPoints, view.n - first * kBlockPoints);
+      launch(PointsView{.values = view.block(first), .n = count, .d = view.d}, first);
+    }
+  }
+
+  // The same, but between the batches it waits, and reports progress.
   template <typename Launch>
   void for_each_batch(size_t batch_blocks, Progress& progress, const Launch& launch) const {
-    for (size_t first = 0; first < view.blocks(); first += batch_blocks) {
+    for_each_batch(batch_blocks, [&](const PointsView& batch, size_t first) {
       if (first > 0) {
         stream.wait();
         progress.advance(batch_blocks);
       }
-      const uint64_t count = std::min<uint64_t>(batch_blocks * kBlockPoints, view.n - first * kBlockPoints);
-      launch(PointsView{.values = view.block(first), .n = count, .d = view.d}, first);
-    }
+      launch(batch, first);
+    });
   }
 
   // The three kinds of reduction. Each clears its accumulator, calls `pass` to launch the kernels that add to
@@ -52,9 +61,10 @@ class PassContext {
   // same rows.
   std::vector<double> sum_doubles(size_t size, size_t batch_blocks, size_t max_slices,
                                   const std::function<void(const PartialSums&)>& pass);
-  // This one adds its result to `exact`.
-  void sum_exactly(const ModelView& centroids, ExactSums& exact,
-                   const std::function<void(const AtomicSums&)>& pass);
+  // This one comes in two halves. The first does not wait, and replaces any result that was not collected.
+  // The second waits, and adds the result to `exact`.
+  void queue_exact_sums(const ModelView& centroids, const std::function<void(const AtomicSums&)>& pass);
+  void collect_exact_sums(ExactSums& exact);
   // The points of the `count` lowest keys, lowest first.
   std::vector<uint32_t> select_top_k(size_t count, const std::function<void(const DeviceTopK&)>& pass);
 
@@ -68,7 +78,8 @@ class PassContext {
   DeviceArray<unsigned long long> cells_;  // of the AtomicSums
   size_t zeroed_cells_ = 0;                // how many of them are known to be zero
   DeviceArray<unsigned long long> keys_;   // of the DeviceTopK
-  MappedBuffer results_;
+  MappedBuffer double_totals_;
+  MappedBuffer exact_totals_;
 };
 
 // `context` must outlive the result.

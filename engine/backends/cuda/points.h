@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "engine/backends/cuda/cuda.h"
+#include "engine/backends/cuda/fp16_points.h"
 #include "engine/backends/cuda/kernels.h"
 
 namespace kstep::cuda {
@@ -42,15 +43,7 @@ class SharedCopies {
   mutable std::vector<std::weak_ptr<const Copy>> copies_;
 };
 
-struct Fp16Points;
-
-// The copy of the points that WideKmeans uses. The back ends of a dataset share it, and the last frees it.
-struct SharedFp16Points {
-  std::mutex mutex;
-  std::weak_ptr<const Fp16Points> copy;
-};
-
-// Immutable once `open` has built it.
+// Any thread may read it once `open` has built it. Only the shared copies change after that.
 struct Points {
   explicit Points(const Dataset& dataset) : data(dataset) {}
 
@@ -64,7 +57,7 @@ struct Points {
   DeviceArray<Tile> groups;
   SharedCopies<float> unfitted_columns;
   SharedCopies<uint16_t> classes;
-  mutable SharedFp16Points fp16;
+  SharedFp16Points fp16;
 
   bool tiled() const { return leaves.get() != nullptr; }
   PointsView view() const {

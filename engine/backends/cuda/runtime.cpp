@@ -102,7 +102,7 @@ void* MappedBuffer::reserve(size_t bytes) {
   if (bytes > capacity_) {
     bytes = std::max<size_t>(bytes, 1 << 16);  // so that small passes never allocate again
     void* memory = nullptr;
-    check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocating memory for results");
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocating pinned memory");
     memory_.reset(memory);
     capacity_ = bytes;
   }

@@ -106,6 +106,13 @@ class DeviceArray {
     return get();
   }
 
+  T* copy_from(const DeviceArray& other, size_t count, const Stream& stream) {
+    check(cudaMemcpyAsync(reserve(count), other.get(), count * sizeof(T), cudaMemcpyDeviceToDevice,
+                          stream.get()),
+          "copying on the device");
+    return get();
+  }
+
   // Waits for the stream.
   std::vector<T> download(size_t count, const Stream& stream) const {
     std::vector<T> values(count);
@@ -120,9 +127,10 @@ class DeviceArray {
   size_t capacity_ = 0;
 };
 
-// Pinned host memory that the GPU can write. A pass's last kernel leaves its result here, which saves a copy.
+// Pinned host memory, which kernels can read and write, and from which copies are fastest.
 class MappedBuffer {
  public:
+  void* get() const { return memory_.get(); }
   // Growing loses the contents.
   void* reserve(size_t bytes);
 
