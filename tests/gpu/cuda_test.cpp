@@ -144,6 +144,28 @@ TEST_CASE("labels and pictures that take several launches are those of the CPU")
         screen.picture->counts.visible - step->sums->sizes[7]);
 }
 
+TEST_CASE("labels and shaded pictures under many wide centroids are those of the CPU") {
+  const std::string words =
+      fmt::format("blobs:n={},d=45,spread=7 -k 131 --init first --max-iter 1 --backend ",
+                  GENERATE(3001, 60001));  // as sprites, and as bins
+  Rig gpu(words + "cuda");
+  Rig cpu(words + "cpu");
+  const Outcome outcome = cpu.fit();
+  Model tied = *outcome.last->model;
+  std::ranges::copy(tied.mean(5), &tied.means[130 * tied.d]);
+  std::ranges::copy(tied.mean(70), &tied.means[9 * tied.d]);
+  const Model& first = *outcome.first->model;
+  CHECK((gpu.backend->label(tied).clusters == cpu.backend->label(tied).clusters));
+  CHECK((gpu.backend->cross(first, tied, gpu.progress) == cpu.backend->cross(first, tied, cpu.progress)));
+  CHECK(gpu.backend->members(tied, 9, 20, gpu.progress) == cpu.backend->members(tied, 9, 20, cpu.progress));
+  const auto draw = [&](const Rig& rig) {
+    OffscreenView screen(rig);
+    screen.view.colouring = Colouring::uncertainty;  // which shows the second nearest centroid too
+    return screen.draw(outcome.last);
+  };
+  CHECK(largest_difference(draw(gpu), draw(cpu)) == 0);
+}
+
 TEST_CASE("data too large for the GPU is refused at once, with the bytes needed and free") {
   CHECK_THROWS_WITH(Rig("blobs:n=4e9,d=1000 --backend cuda"),
                     Contains("16 TB") && Contains("free") && Contains("--backend cpu"));

@@ -81,8 +81,9 @@ void kmeans_on_tiles(const Stream& stream, PointsView points, TilesView tiles, c
 
 // ---- kmeans/dense.cu
 
-// The dense kernels read the centroids transposed, so that one load fetches a coordinate of several. k is
-// padded with copies of the last centroid, which are never chosen, because a tie goes to the lowest index.
+// The dense kernels and nearest_by_warp read the centroids transposed, so that one load fetches a coordinate
+// of several. k is padded with copies of the last centroid, which are never chosen, because a tie goes to the
+// lowest index.
 //
 //   | coordinate 0 of c0 c1 ... padding | coordinate 1 of c0 c1 ... padding | ...
 constexpr uint32_t kCentroidsPadding = 16;
@@ -175,6 +176,10 @@ void moments_by_thread_blocks(const Stream& stream, PointsView points, PanelsVie
 
 // ---- labels.cu; see Backend::label, cross and members
 
+// Such a model is labelled faster if it has ModelView::by_columns. See best_cluster.cuh.
+inline bool suits_labelling_by_warp(const ModelView& model) {
+  return model.form == ModelView::Form::centroids && model.k >= 64 && model.d >= 32;
+}
 // `probabilities` may be null.
 void label_points(const Stream& stream, PointsView points, ModelView model, uint16_t* clusters,
                   float* probabilities);
@@ -209,6 +214,8 @@ void count_bins(const Stream& stream, PointsView points, TilesView tiles, const 
                 const PointFilter& filter, uint32_t* counts, uint32_t* representatives);
 // Counts the bins at each density level. In place of level 0, histogram[0] gets the number of points.
 void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram);
+// Appends each bin that has a point, in no fixed order. `next` must start at 0.
+void list_occupied(const Stream& stream, const uint32_t* counts, size_t bins, uint32_t* next, uint32_t* list);
 // Appends the shuffled id and the position of each point in view, in no fixed order. `next` must start at 0.
 void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
                   const PointFilter& filter, uint32_t* next, uint32_t* shuffled, uint32_t* positions);
@@ -228,7 +235,19 @@ struct MarkParams {
 };
 void mark_sprites(const Stream& stream, PointsView points, const BinTransform& transform,
                   const uint32_t* positions, uint32_t count, const MarkParams& marking, Sprite* sprites);
-void mark_bins(const Stream& stream, PointsView points, const BinTransform& transform, const uint32_t* counts,
-               const uint32_t* representatives, const MarkParams& marking, Bin* bins);
+// For bins whose middle decides their colour.
+void mark_middles(const Stream& stream, const BinTransform& transform, const uint32_t* counts,
+                  const MarkParams& marking, Bin* bins);
+
+// What count_bins and list_occupied have found.
+struct OccupiedBins {
+  const uint32_t* list;
+  size_t size;
+  const uint32_t* counts;           // for every bin
+  const uint32_t* representatives;  // likewise
+};
+// It leaves the empty bins as they are.
+void mark_representatives(const Stream& stream, PointsView points, const OccupiedBins& occupied,
+                          const MarkParams& marking, Bin* bins);
 
 }  // namespace kstep::cuda

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "engine/backends/cuda/model_slots.h"
 #include "engine/backends/cuda/points.h"
 #include "engine/backends/float32/exact_sums.h"
 

@@ -66,17 +66,6 @@ struct Points {
   TilesView tiles() const { return {leaves.get(), groups.get()}; }
 };
 
-// GPU memory for the two models that one pass can need. An upload replaces what was in its slot.
-class ModelSlots {
- public:
-  ModelView upload(int slot, const PackedModel& model, const Stream& stream) {
-    return model.view_at(slots_[slot].upload(model.values(), stream));
-  }
-
- private:
-  DeviceArray<float> slots_[2];
-};
-
 std::unique_ptr<Backend> make_backend(const std::shared_ptr<const Points>& points, int block_size);
 std::unique_ptr<PointRasterizer> make_rasterizer(std::shared_ptr<const Points> points, int block_size);
 

@@ -1,7 +1,9 @@
 // The CUDA rasterizer. Its pictures stay in GPU memory, and only a histogram of densities comes back to the
 // host. CountingRasterizer says what each pass does.
 #include <atomic>
+#include <numeric>
 
+#include "engine/backends/cuda/model_slots.h"
 #include "engine/backends/cuda/points.h"
 #include "engine/raster/counting_rasterizer.h"
 
@@ -74,6 +76,11 @@ class CudaRasterizer final : public CountingRasterizer {
     const std::vector<unsigned long long> levels = levels_.download(kDensityLevels, stream_);
     Histogram histogram{levels[0]};
     std::copy(levels.begin() + 1, levels.end(), histogram.bins.begin() + 1);
+    occupied_count_ = std::accumulate(levels.begin() + 1, levels.end(), size_t{0});
+    if (!by_position) {
+      list_occupied(stream_, counts_.get(), viewport.bins(), next_.fill_bytes(1, 0, stream_),
+                    occupied_.reserve(viewport.bins()));
+    }
     return histogram;
   }
 
@@ -99,10 +106,17 @@ class CudaRasterizer final : public CountingRasterizer {
 
   std::shared_ptr<const void> mark_bins(const PackedShadeParams& now, const PackedShadeParams& before,
                                         const Classes& classes) override {
-    const std::shared_ptr<void> memory =
-        pool_.borrow(size_t{transform_.view().width} * transform_.view().height * sizeof(Bin));
-    cuda::mark_bins(stream_, points_->view(), transform_.view(), counts_.get(), representatives_,
-                    marking(now, before, classes), static_cast<Bin*>(memory.get()));
+    const size_t bytes = size_t{transform_.view().width} * transform_.view().height * sizeof(Bin);
+    const std::shared_ptr<void> memory = pool_.borrow(bytes);
+    auto* bins = static_cast<Bin*>(memory.get());
+    if (representatives_ == nullptr) {
+      mark_middles(stream_, transform_.view(), counts_.get(), marking(now, before, classes), bins);
+    } else {
+      check(cudaMemsetAsync(bins, 0, bytes, stream_.get()), "clearing a picture");
+      mark_representatives(stream_, points_->view(),
+                           {occupied_.get(), occupied_count_, counts_.get(), representatives_},
+                           marking(now, before, classes), bins);
+    }
     stream_.wait();
     return memory;
   }
@@ -159,14 +173,16 @@ class CudaRasterizer final : public CountingRasterizer {
   DeviceArray<unsigned long long> picked_;
   PicturePool pool_;
   DeviceArray<unsigned long long> levels_;
-  DeviceArray<uint32_t> next_;  // the counter that list_visible appends by
+  DeviceArray<uint32_t> next_;  // the length of a list that a kernel appends to
 
   // Of the latest viewport.
   DeviceTransform transform_;
   DeviceArray<uint32_t> counts_;
   DeviceArray<uint32_t> representative_memory_;
   uint32_t* representatives_ = nullptr;  // null where a bin's position decides its colour
-  SortBuffers order_;                    // its values are the sprites' positions, in drawing order
+  DeviceArray<uint32_t> occupied_;       // the bins that have a point; listed only with representatives
+  size_t occupied_count_ = 0;
+  SortBuffers order_;  // its values are the sprites' positions, in drawing order
   uint32_t sprite_count_ = 0;
 };
 

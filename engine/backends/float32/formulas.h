@@ -41,6 +41,8 @@ struct ModelView {
   Form form = Form::centroids;
   bool hard = true;          // hard assignment: the highest score takes all the responsibility
   float nats_per_score = 1;  // above 1 where scores were scaled down to fit float32
+  // A GPU's copy of many wide centroids also has them transposed. See centroids_by_columns.
+  const float* by_columns = nullptr;
 
   // The entries that are stored of W, and of a component's second moments.
   KSTEP_HD uint32_t matrix_size() const { return form == Form::full ? triangle(d) : d; }

@@ -1,5 +1,6 @@
 // The passes that need only each point's label. They are not on the path of an iteration, so each has a
-// thread for each point, and uses the plain formulas.
+// thread for each point, and takes direct differences. A thread beyond the last point must still call
+// find_best_cluster.
 #include "engine/backends/cuda/kernels/common/best_cluster.cuh"
 #include "engine/backends/cuda/kernels/common/top_k.cuh"
 #include "engine/backends/cuda/kernels/common/warp.cuh"
@@ -8,11 +9,12 @@ namespace kstep::cuda {
 namespace {
 
 // Writes the label, and for a mixture that cluster's responsibility, at the point's id.
-__global__ void labels_kernel(size_t first, PointsView points, ModelView model, uint16_t* clusters,
-                              float* probabilities) {
+__global__ void __launch_bounds__(kMaxLabelThreads, kMinLabelThreadBlocks)
+    labels_kernel(size_t first, PointsView points, ModelView model, uint16_t* clusters,
+                  float* probabilities) {
   const size_t i = first + thread_index();
+  const TopTwo top_two = find_best_cluster(points, i, i < points.n, model);
   if (i >= points.n) return;
-  const TopTwo top_two = find_best_cluster(points.point(i), kBlockPoints, model);
   clusters[points.id(i)] = static_cast<uint16_t>(top_two.cluster);
   if (probabilities == nullptr) return;
   float total = 0;
@@ -22,25 +24,23 @@ __global__ void labels_kernel(size_t first, PointsView points, ModelView model, 
   probabilities[points.id(i)] = 1 / total;
 }
 
-// Counts the point in the contingency table. Threads beyond the last point stay, since the whole warp must
-// vote.
-__global__ void cross_kernel(size_t first, PointsView points, ModelView a, ModelView b, uint32_t* counts) {
+// Counts the point in the contingency table.
+__global__ void __launch_bounds__(kMaxLabelThreads, kMinLabelThreadBlocks)
+    cross_kernel(size_t first, PointsView points, ModelView a, ModelView b, uint32_t* counts) {
   const size_t i = first + thread_index();
-  uint32_t cell = ~uint32_t{0};
-  if (i < points.n) {
-    cell = find_best_cluster(points.point(i), kBlockPoints, a).cluster * b.k +
-           find_best_cluster(points.point(i), kBlockPoints, b).cluster;
-  }
-  add_aggregated(counts, cell, i < points.n);
+  const bool real = i < points.n;
+  const uint32_t cell =
+      find_best_cluster(points, i, real, a).cluster * b.k + find_best_cluster(points, i, real, b).cluster;
+  add_aggregated(counts, real ? cell : ~uint32_t{0}, real);
 }
 
 // With ids as keys, the top k are the first members. An id beyond the cutoff need not even be labelled.
-__global__ void members_kernel(size_t first, PointsView points, size_t begin, size_t end, ModelView model,
-                               uint32_t c, DeviceTopK top_k) {
+__global__ void __launch_bounds__(kMaxLabelThreads, kMinLabelThreadBlocks)
+    members_kernel(size_t first, PointsView points, size_t begin, size_t end, ModelView model, uint32_t c,
+                   DeviceTopK top_k) {
   const size_t i = begin + first + thread_index();
-  if (i >= end) return;
-  if (points.id(i) < cutoff_of(top_k) && find_best_cluster(points.point(i), kBlockPoints, model).cluster == c)
-    offer(top_k, points.id(i));
+  const bool wanted = i < end && points.id(i) < cutoff_of(top_k);
+  if (find_best_cluster(points, i, wanted, model).cluster == c && wanted) offer(top_k, points.id(i));
 }
 
 }  // namespace

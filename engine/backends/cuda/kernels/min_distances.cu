@@ -21,12 +21,12 @@ __global__ void lower_kernel(PointsView points, const float* centroid, float* mi
 }
 
 // Sets each distance to that from the point's own mean in `targets`, with a thread for each point.
-__global__ void measure_kernel(size_t first, PointsView points, ModelView labelling, ModelView targets,
-                               float* min_distances) {
+__global__ void __launch_bounds__(kMaxLabelThreads, kMinLabelThreadBlocks)
+    measure_kernel(size_t first, PointsView points, ModelView labelling, ModelView targets,
+                   float* min_distances) {
   const size_t i = first + thread_index();
-  if (i >= points.n) return;
-  const float* mean = targets.mean(find_best_cluster(points.point(i), kBlockPoints, labelling).cluster);
-  min_distances[i] = squared_distance(points.point(i), kBlockPoints, mean, points.d);
+  const float* mean = targets.mean(find_best_cluster(points, i, i < points.n, labelling).cluster);
+  if (i < points.n) min_distances[i] = squared_distance(points.point(i), kBlockPoints, mean, points.d);
 }
 
 // Adds term(p) over the points of one block to `total`, where p counts a lane's points.

@@ -65,7 +65,7 @@ __device__ void visit_view(size_t first_thread, const PointsView& points, const 
     to_visit = __ballot_sync(kAllLanes, !handle_whole(in_view, leaf, box) && in_view);
   }
   for (; to_visit != 0; to_visit &= to_visit - 1)
-    visit_block(points, first + __ffs(to_visit) - 1, transform, filter, visit);
+    visit_block(points, first + lowest_bit(to_visit), transform, filter, visit);
 }
 
 struct NeverWhole {
@@ -105,6 +105,12 @@ __global__ void levels_kernel(const uint32_t* counts, size_t bins, unsigned long
   }
   points = warp_sum(points);
   if (lane() == 0) atomicAdd(histogram, points);
+}
+
+// A thread for each bin.
+__global__ void occupied_kernel(const uint32_t* counts, size_t bins, uint32_t* next, uint32_t* list) {
+  const size_t bin = thread_index();
+  append_aggregated(list, next, static_cast<uint32_t>(bin), bin < bins && counts[bin] > 0);
 }
 
 // Appends each point in view to a list. There are at most kMaxSprites, so one atomic counter is fast enough.
@@ -153,6 +159,11 @@ void count_bins(const Stream& stream, PointsView points, TilesView tiles, const 
 
 void count_levels(const Stream& stream, const uint32_t* counts, size_t bins, unsigned long long* histogram) {
   launch<levels_kernel>(stream, "measuring density", kLevelWarps * kLanes, counts, bins, histogram);
+}
+
+void list_occupied(const Stream& stream, const uint32_t* counts, size_t bins, uint32_t* next,
+                   uint32_t* list) {
+  launch<occupied_kernel>(stream, "listing bins", bins, counts, bins, next, list);
 }
 
 void list_visible(const Stream& stream, PointsView points, TilesView tiles, const BinTransform& transform,
