@@ -2,7 +2,7 @@
 // compared run.
 #pragma once
 
-#include "app/inspect/async_rasterizer.h"
+#include "app/inspect/rendered_step.h"
 #include "app/playback/player.h"
 #include "app/tasks/async_query.h"
 #include "engine/analysis/explanations.h"

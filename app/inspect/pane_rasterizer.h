@@ -2,7 +2,7 @@
 // ones.
 #pragma once
 
-#include "app/inspect/async_rasterizer.h"
+#include "app/inspect/rendered_step.h"
 #include "engine/explore/column_histogram.h"
 #include "engine/job/recoloured_image.h"
 

@@ -1,7 +1,7 @@
 // What is moving between two neighbouring steps: colours on an assignment, geometry on an update.
 #pragma once
 
-#include "app/inspect/async_rasterizer.h"
+#include "app/inspect/rendered_step.h"
 
 namespace kstep {
 

@@ -2,7 +2,7 @@
 // numbers.
 #pragma once
 
-#include "app/inspect/async_rasterizer.h"
+#include "app/inspect/rendered_step.h"
 #include "app/scene/theme.h"
 
 namespace kstep {

@@ -7,6 +7,7 @@
 
 #include "app/commands/command.h"
 #include "app/commands/words.h"
+#include "app/inspect/async_rasterizer.h"
 #include "app/inspect/inspector.h"
 #include "app/inspect/linked_tables.h"
 #include "app/inspect/run_findings.h"
