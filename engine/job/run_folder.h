@@ -13,7 +13,4 @@ void require_run_folder(const std::string& folder);
 void write_run_folder(const std::string& folder, const FitReport& report, const std::vector<StepPtr>& steps,
                       const RowSet& selected_rows, FitContext& fit_context);
 
-// Adds the adjusted Rand index and the contingency table.
-void compare_with_classes(FitReport& report, const KnownClasses& classes, FitContext& fit_context);
-
 }  // namespace kstep

@@ -37,6 +37,9 @@ struct FitReport {
   ClusterNames cluster_names;
 };
 
+// Adds the adjusted Rand index and the contingency table.
+void compare_with_classes(FitReport& report, const KnownClasses& classes, FitContext& fit_context);
+
 struct SweepReport {
   const Dataset& data;
   BackendKind backend;
