@@ -1,7 +1,7 @@
 kstep_library(workbench PROFILE qt
   SOURCES canvas_widget.cpp command_channel.cpp dialogs/data_findings_box.cpp
           dialogs/export_dialog.cpp dialogs/import_dialog.cpp
-          dialogs/import_preparation.cpp widgets/preparation_fields.cpp documents.cpp forms/data_form.cpp
+          dialogs/import_preparation.cpp dialogs/import_source.cpp widgets/preparation_fields.cpp documents.cpp forms/data_form.cpp
           dialogs/matrix_dialog.cpp forms/view_form.cpp
           forms/model_form.cpp main_window.cpp menus.cpp presenter_launcher.cpp status_bar.cpp
           panels/check_panel.cpp panels/cluster_details.cpp

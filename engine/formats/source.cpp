@@ -53,24 +53,43 @@ void refuse_other_formats(std::string_view start) {
   }
 }
 
-void note_unused(Table& table, Setting setting, const std::string& value) {
-  if (!value.empty())
-    table.notes.push_back(fmt::format("Ignored {}, which has no meaning for this format.", mention(setting)));
+enum class Format { npy, column_file, image, arrow, workbook, npz, netcdf, text };
+
+Format format_of(formats::Input& input) {
+  const std::string_view start = input.start();
+  if (start.starts_with(formats::kNpyMark)) return Format::npy;
+  if (start.starts_with(formats::kColumnFileMark)) return Format::column_file;
+  if (formats::is_image(start)) return Format::image;
+  if (formats::is_arrow(start)) return Format::arrow;
+  if (is_workbook(input)) return Format::workbook;
+  if (formats::is_zip(start)) return Format::npz;
+  for (const std::string_view mark : {"CDF\1", "CDF\2", "CDF\5", "\x89HDF"}) {
+    if (start.starts_with(mark)) return Format::netcdf;
+  }
+  refuse_other_formats(start);
+  return Format::text;
 }
 
-// For a format that is not delimited text: notes the text options that were given in vain.
-Table with_fixed_syntax(Table table, const Source& source) {
-  note_unused(table, Setting::delimiter, source.delimiter);
-  note_unused(table, Setting::decimal, source.decimal);
-  note_unused(table, Setting::header, source.header);
-  return table;
+const std::vector<Setting> kSyntaxSettings = {Setting::delimiter, Setting::decimal, Setting::header};
+
+std::vector<Setting> unused_settings(Format format) {
+  if (format == Format::text) return {Setting::variable};
+  if (format == Format::workbook) return {Setting::delimiter};
+  std::vector<Setting> unused = kSyntaxSettings;
+  if (format == Format::image) unused.insert(unused.begin(), Setting::missing);
+  if (format != Format::npz && format != Format::netcdf) unused.push_back(Setting::variable);
+  return unused;
 }
 
-// For a format that holds a single array: notes that a variable was named in vain.
-Table with_one_array(Table table, const Source& source) {
-  if (!source.variable.empty()) {
-    table.notes.push_back(fmt::format(
-        "Ignored the sheet or variable {}, since this format holds only one table.", quote(source.variable)));
+// Notes those of the settings that were given in vain.
+Table with_unused(const std::vector<Setting>& unused, Table table, const Source& source) {
+  for (const Setting setting : unused) {
+    if (!source.gives(setting)) continue;
+    table.notes.push_back(
+        setting == Setting::variable
+            ? fmt::format("Ignored the sheet or variable {}, since this format holds only one table.",
+                          quote(source.variable))
+            : fmt::format("Ignored {}, which has no meaning for this format.", mention(setting)));
   }
   return table;
 }
@@ -78,11 +97,25 @@ Table with_one_array(Table table, const Source& source) {
 Table read_text(formats::Input& input, const ReadRequest& request) {
   formats::TextStream text(input, request.progress);
   if (std::optional<Table> table = read_arff(text, request))
-    return with_fixed_syntax(std::move(*table), request.source);
+    return with_unused(kSyntaxSettings, std::move(*table), request.source);
   if (std::optional<Table> table = read_libsvm(text, request))
-    return with_fixed_syntax(std::move(*table), request.source);
+    return with_unused(kSyntaxSettings, std::move(*table), request.source);
   if (std::optional<Table> table = read_counted(text, request)) return std::move(*table);
   return read_delimited(text, request);
+}
+
+Table read_as(Format format, formats::Input& input, const ReadRequest& request) {
+  switch (format) {
+    case Format::npy: return read_npy(input, request);
+    case Format::column_file: return read_column_file(input.contents(), request);
+    case Format::image: return read_image(input.contents().bytes, request);
+    case Format::arrow: return read_arrow(input, request);
+    case Format::workbook: return read_workbook(input, request);
+    case Format::npz: return read_npz(input, request);
+    case Format::netcdf: return read_netcdf(input, request);
+    case Format::text: break;
+  }
+  return read_text(input, request);
 }
 
 Table read_stored(const ReadRequest& request) {
@@ -95,33 +128,12 @@ Table read_stored(const ReadRequest& request) {
                     quote(source.location)));
   }
   formats::Input input(source.location, request.progress);
-  const std::string_view start = input.start();
-  if (start.empty()) {
+  if (input.start().empty()) {
     throw InputError(fmt::format("{} is empty. Check that the data was saved.",
                                  source.location == "-" ? "standard input" : quote(source.location)));
   }
-  if (start.starts_with(formats::kNpyMark))
-    return with_one_array(with_fixed_syntax(read_npy(input, request), source), source);
-  if (start.starts_with(formats::kColumnFileMark))
-    return with_one_array(with_fixed_syntax(read_column_file(input.contents(), request), source), source);
-  if (formats::is_image(start)) {
-    Table table = read_image(input.contents().bytes, request);
-    note_unused(table, Setting::missing, join(source.missing, ","));
-    return with_one_array(with_fixed_syntax(std::move(table), source), source);
-  }
-  if (std::optional<Table> table = read_arrow(input, request))
-    return with_one_array(with_fixed_syntax(std::move(*table), source), source);
-  if (is_workbook(input)) {
-    Table table = read_workbook(input, request);
-    note_unused(table, Setting::delimiter, source.delimiter);
-    return table;
-  }
-  if (formats::is_zip(start)) return with_fixed_syntax(read_npz(input, request), source);
-  for (const std::string_view mark : {"CDF\1", "CDF\2", "CDF\5", "\x89HDF"}) {
-    if (start.starts_with(mark)) return with_fixed_syntax(read_netcdf(input, request), source);
-  }
-  refuse_other_formats(start);
-  return with_one_array(read_text(input, request), source);
+  const Format format = format_of(input);
+  return with_unused(unused_settings(format), read_as(format, input, request), source);
 }
 
 Table read_any(const ReadRequest& request) {
@@ -135,6 +147,30 @@ Table read_any(const ReadRequest& request) {
 }
 
 }  // namespace
+
+bool Source::gives(Setting setting) const {
+  switch (setting) {
+    case Setting::variable: return !variable.empty();
+    case Setting::missing: return !join(missing, ",").empty();
+    case Setting::delimiter: return !delimiter.empty();
+    case Setting::decimal: return !decimal.empty();
+    case Setting::header: return !header.empty();
+    default: return false;
+  }
+}
+
+SourceChoices choices_for(const std::string& location, Progress& progress) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(location, ignored))
+    return {.unused = unused_settings(Format::column_file)};
+  formats::Input input(location, progress);
+  const Format format = format_of(input);
+  SourceChoices choices{.unused = unused_settings(format)};
+  if (format == Format::workbook) choices.variables = sheet_names(input, location, progress);
+  if (format == Format::npz) choices.variables = npz_array_names(input);
+  if (format == Format::netcdf) choices.variables = netcdf_array_names(input, progress);
+  return choices;
+}
 
 std::shared_ptr<const Table> read_table(const Source& source, Progress& progress, uint64_t most_rows) {
   Table table = read_any({source, progress, std::clamp<uint64_t>(most_rows, 1, kMaxRows)});

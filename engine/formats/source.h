@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/progress.h"
+#include "engine/base/setting.h"
 #include "engine/formats/table.h"
 
 namespace kstep {
@@ -19,8 +20,18 @@ struct Source {
   std::string decimal;    // point or comma
   std::string header;     // yes, no, or the header's line number
 
+  bool gives(Setting setting) const;  // whether it is one of these, and is not empty
   bool operator==(const Source&) const = default;
 };
+
+// What a dialog should offer for reading some data.
+struct SourceChoices {
+  std::vector<Setting> unused;         // the options of a Source that have no meaning for it
+  std::vector<std::string> variables;  // its sheets or arrays
+};
+
+// It opens only a regular file, since a pipe can be read only once. It throws what reading the file would.
+SourceChoices choices_for(const std::string& location, Progress& progress);
 
 // Reads at most `most_rows` rows, so that a preview is quick whatever the file's size. Throws Cancelled when
 // `progress` is cancelled, also while it waits for a pipe.

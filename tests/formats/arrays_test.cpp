@@ -128,6 +128,10 @@ TEST_CASE("an archive of several arrays needs a name") {
   REQUIRE(zip_close(archive) == 0);
   CHECK_THROWS_WITH(open({scratch.path("a.npz")}), Contains("--variable from: 'a', 'b'"));
   CHECK(chosen(open({scratch.path("a.npz"), "b"})) == "column 0: 1 2");
+  Progress progress;
+  const SourceChoices choices = choices_for(scratch.path("a.npz"), progress);
+  CHECK(choices.variables == Texts{"a", "b"});
+  CHECK(choices.unused == std::vector{Setting::delimiter, Setting::decimal, Setting::header});
 }
 
 TEST_CASE("an Excel workbook is told from an archive of arrays") {

@@ -57,6 +57,24 @@ TEST_CASE("attributes that are written as text are honoured, or else noted") {
   CHECK_THAT(notes(with_missing("none")), Contains("missing_value"));
 }
 
+TEST_CASE("the choices for a NetCDF file are its arrays of numbers, in every group") {
+  const Scratch scratch;
+  int file = 0;
+  int group = 0;
+  int rows = 0;
+  int id = 0;
+  REQUIRE(nc_create(scratch.path("a.nc").c_str(), NC_NETCDF4, &file) == NC_NOERR);
+  nc_def_dim(file, "rows", 3, &rows);
+  nc_def_var(file, "depth", NC_FLOAT, 1, &rows, &id);
+  nc_def_var(file, "site", NC_STRING, 1, &rows, &id);
+  nc_def_var(file, "version", NC_INT, 0, nullptr, &id);
+  nc_def_grp(file, "model", &group);
+  nc_def_var(group, "depth", NC_INT, 1, &rows, &id);
+  REQUIRE(nc_close(file) == NC_NOERR);
+  Progress progress;
+  CHECK(choices_for(scratch.path("a.nc"), progress).variables == Texts{"depth", "model/depth"});
+}
+
 TEST_CASE("strings along the rows are columns of text") {
   const Table table = file_with(NC_INT, {1, 2, 3}, [](int file, int) {
     int dimensions[] = {0, 0};

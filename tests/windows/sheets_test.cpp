@@ -24,15 +24,25 @@ TEST_CASE("a workbook that is dropped offers its sheets, and the chosen one open
   Driver driver("");
   driver.drop(scratch.write("books.xls", "\xD0\xCF\x11\xE0"));
   wait_until([&] { return driver.text("import-summary").starts_with("4 rows"); });
-  wait_until([&] { return driver.find<QComboBox>("import-sheet").isVisible(); });
-  CHECK_FALSE(driver.find<QWidget>("import-variable").isVisible());
-  driver.choose("import-sheet", "<b>Costs");
+  wait_until([&] { return driver.find<QComboBox>("import-variable").isVisible(); });
+  CHECK_FALSE(driver.find<QWidget>("import-delimiter").isVisible());
+  CHECK(driver.find<QWidget>("import-header").isVisible());
+  driver.choose("import-variable", "<b>Costs");
   wait_until([&] { return driver.text("import-summary").starts_with("3 rows"); });
   wait_until([&] { return driver.find<QWidget>("import-open").isEnabled(); });
   driver.click("import-open");
   qunsetenv("KSTEP_PYTHON");
   CHECK(driver.workspace().job()->data().names() == std::vector<std::string>{"rent"});
   CHECK(driver.workspace().job()->options.source.variable == "<b>Costs");
+}
+
+TEST_CASE("delimited text offers its syntax, and no sheet") {
+  const Scratch scratch;
+  Driver driver("");
+  driver.drop(scratch.write("rows.csv", "x,y\n1,2\n3,5\n"));
+  wait_until([&] { return driver.text("import-summary").starts_with("2 rows"); });
+  CHECK(driver.find<QWidget>("import-delimiter").isVisible());
+  CHECK_FALSE(driver.find<QWidget>("import-variable").isVisible());
 }
 
 }  // namespace

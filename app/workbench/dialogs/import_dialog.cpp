@@ -20,7 +20,6 @@
 #include "engine/base/text.h"
 #include "engine/formats/cell_text.h"
 #include "engine/formats/column_choice.h"
-#include "engine/formats/python/workbook.h"
 #include "engine/job/data_notes.h"
 
 namespace kstep {
@@ -61,7 +60,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
           },
           [this](const std::exception_ptr& failure) { fail(failure); }),
       worker_(mailbox_),
-      sheet_lister_(mailbox_),
+      choice_lister_(mailbox_),
       findings_(
           mailbox_, [this](const RemedyAction& action) { apply_remedy(action); },
           [this] { open_->setEnabled(false); }) {
@@ -113,6 +112,7 @@ ImportDialog::ImportDialog(QWidget* parent, FitOptions options, const Job* open,
   });
   poll_.start(100);
   bar_->hide();
+  list_choices();
   read(open != nullptr ? open->data().point_set()->table : nullptr);
 }
 
@@ -120,34 +120,7 @@ QWidget* ImportDialog::make_options() {
   auto* options = new QWidget;
   options->setFixedWidth(250);
   QFormLayout* form = make_form(options);
-  Source& source = options_.source;
-  // Each item's value is its title in lower case, or nothing for the first.
-  const auto add_choice = [&](const char* name, Setting setting, std::string& value,
-                              const QStringList& titles) {
-    QComboBox* combo = make_combo(name, titles, [this, &value, titles](int item) {
-      value = item == 0 ? "" : titles[item].toLower().remove("line ").toStdString();
-      read(nullptr);
-    });
-    combo->setCurrentIndex(std::max({0, combo->findText(qt(value), Qt::MatchFixedString),
-                                     combo->findText("Line " + qt(value), Qt::MatchFixedString)}));
-    add_field(form, setting, combo);
-  };
-  add_choice("import-delimiter", Setting::delimiter, source.delimiter,
-             {"Detect", "Comma", "Semicolon", "Tab", "Space", "|"});
-  add_choice("import-decimal", Setting::decimal, source.decimal, {"Detect", "Point", "Comma"});
-  QStringList headers{"Detect", "Yes", "No"};
-  for (int line = 1; line <= 40; ++line) headers.append(QString("Line %1").arg(line));
-  add_choice("import-header", Setting::header, source.header, headers);
-
-  missing_ = make_edit("import-missing", [this](const std::string& text) {
-    options_.source.missing = text.empty() ? std::vector<std::string>() : split(text, ' ');
-    read(nullptr);
-  });
-  missing_->setText(qt(join(source.missing, " ")));
-  missing_->setPlaceholderText("such as -999");
-  add_field(form, Setting::missing, missing_)
-      ->setToolTip("Further spellings of a missing value, with spaces between");
-  add_field(form, Setting::variable, make_variable_field());
+  add_source_fields(form);
 
   auto* both = new QWidget;
   both->setLayout(row_of({make_button("import-all", "All", [this] { choose_all(true); }),
@@ -157,40 +130,6 @@ QWidget* ImportDialog::make_options() {
   add_field(form, Setting::columns, both);
   add_preparation(form);
   return options;
-}
-
-// A name can be typed. For a workbook, a list of its sheets takes the place of that.
-QWidget* ImportDialog::make_variable_field() {
-  const auto choose_variable = [this](const std::string& name) {
-    options_.source.variable = name;
-    read(nullptr);
-  };
-  QLineEdit* typed = make_edit("import-variable", choose_variable);
-  typed->setText(qt(options_.source.variable));
-  typed->setPlaceholderText("in .npz or NetCDF");
-  QComboBox* sheets = make_combo("import-sheet", {"Detect"}, [this, choose_variable](int item) {
-    choose_variable(item == 0 ? "" : sheet_names_[item - 1]);
-  });
-  auto* field = new QWidget;
-  field->setLayout(row_of({typed, sheets}, nullptr));
-  field->layout()->setContentsMargins(0, 0, 0, 0);
-  sheets->hide();
-  const auto offer = [this, typed, sheets](const std::vector<std::string>& names) {
-    sheet_names_ = names;
-    for (const std::string& name : names) sheets->addItem(qt(name));
-    sheets->setCurrentIndex(std::max(0, sheets->findText(qt(options_.source.variable))));
-    typed->hide();
-    sheets->show();
-  };
-  sheet_lister_.submit([offer, path = options_.source.location](const Worker::Context& context) {
-    try {
-      const std::vector<std::string> names = formats::sheet_names(path, context.progress);
-      if (!names.empty()) context.reply([offer, names] { offer(names); });
-    } catch (const Error&) {
-      return;  // reading the table meets the same fault, and reports it
-    }
-  });
-  return field;
 }
 
 void ImportDialog::read(std::shared_ptr<const Table> known) {

@@ -3,6 +3,7 @@
 
 #include <QDialog>
 #include <QTimer>
+#include <map>
 #include <set>
 
 #include "app/tasks/worker.h"
@@ -36,7 +37,6 @@ class ImportDialog final : public QDialog {
   static constexpr int kTransformField = 6;  // in the table of columns
 
   QWidget* make_options();
-  QWidget* make_variable_field();
   void read(std::shared_ptr<const Table> known);
   void take(Reading reading);
   void fail(const std::exception_ptr& failure);
@@ -50,6 +50,11 @@ class ImportDialog final : public QDialog {
   FitOptions chosen_options() const;
   void finish();
 
+  // import_source.cpp
+  void add_source_fields(QFormLayout* form);
+  void list_choices();
+  void offer(const SourceChoices& choices);
+
   // import_preparation.cpp
   void add_preparation(QFormLayout* form);
   void follow_names(const Table& table);
@@ -61,7 +66,7 @@ class ImportDialog final : public QDialog {
   const Theme& theme_;
   Accept accept_;
   Reading reading_;
-  std::vector<std::string> sheet_names_;
+  std::vector<std::string> variable_names_;
   std::optional<std::set<std::string>> chosen_;  // empty until the user departs from the default
 
   std::optional<size_t> counter_;  // a chosen column that looks like an ID
@@ -72,6 +77,9 @@ class ImportDialog final : public QDialog {
   QTableView* rows_ = make_table("import-rows", rows_model_);
   QLabel* summary_ = make_label("", "quiet");
   QLabel* warning_ = make_label("", "warning");
+  QFormLayout* form_ = nullptr;
+  std::map<Setting, QWidget*> source_fields_;
+  QComboBox* variable_ = nullptr;
   QComboBox* truth_ = nullptr;
   QComboBox* scale_ = nullptr;
   std::optional<PreparationFields> preparation_;
@@ -84,7 +92,7 @@ class ImportDialog final : public QDialog {
 
   Mailbox mailbox_;
   Worker worker_;
-  Worker sheet_lister_;
+  Worker choice_lister_;
   DataFindingsBox findings_;  // a member, so that its worker ends before the mailbox does
 };
 

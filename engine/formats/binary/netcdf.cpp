@@ -17,9 +17,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetcdfLayout, rows, bytes, shape, fields, for
 namespace {
 
 // As CBOR after its length. JSON's text has no NaN, which is a usual fill value.
-void write_layout(const NetcdfLayout& layout, const TextSink& write) {
+void write_json(const nlohmann::json& json, const TextSink& write) {
   std::string cbor;
-  nlohmann::json::to_cbor(layout, cbor);
+  nlohmann::json::to_cbor(json, cbor);
   const size_t length = cbor.size();
   write({reinterpret_cast<const char*>(&length), sizeof(length)});
   write(cbor);
@@ -31,7 +31,7 @@ void receive(ForkedWriter& library, char* out, size_t count, const Progress& pro
         "the NetCDF file is damaged in a way that its library cannot cope with. Copy or save it again.");
 }
 
-NetcdfLayout receive_layout(ForkedWriter& library, const Progress& progress) {
+nlohmann::json receive_json(ForkedWriter& library, const Progress& progress) {
   size_t length = 0;
   receive(library, reinterpret_cast<char*>(&length), sizeof(length), progress);
   std::string cbor(length, '\0');
@@ -39,20 +39,30 @@ NetcdfLayout receive_layout(ForkedWriter& library, const Progress& progress) {
   return nlohmann::json::from_cbor(cbor);
 }
 
+// A sound file never needs this long for one piece, even if all of it must be unpacked for that.
+double most_seconds_for(const FileContents& contents) {
+  return 10 + static_cast<double>(contents.bytes.size()) / 1e6;
+}
+
 }  // namespace
+
+std::vector<std::string> netcdf_array_names(Input& input, const Progress& progress) {
+  const FileContents contents = input.contents();
+  ForkedWriter library([&](const TextSink& write) { write_json(list_netcdf_arrays(contents.bytes), write); },
+                       most_seconds_for(contents));
+  return receive_json(library, progress);
+}
 
 Table read_netcdf(Input& input, const ReadRequest& request) {
   const FileContents contents = input.contents();
-  // A sound file never needs this long for one piece, even if all of it must be unpacked for that.
-  const double most_seconds = 10 + static_cast<double>(contents.bytes.size()) / 1e6;
   ForkedWriter library(
       [&](const TextSink& write) {
         read_netcdf_variables(
-            contents.bytes, request, [&](const NetcdfLayout& layout) { write_layout(layout, write); }, write);
+            contents.bytes, request, [&](const NetcdfLayout& layout) { write_json(layout, write); }, write);
       },
-      most_seconds);
+      most_seconds_for(contents));
 
-  NetcdfLayout layout = receive_layout(library, request.progress);
+  NetcdfLayout layout = receive_json(library, request.progress);
   std::unique_ptr<char[]> values = allocate_array(layout.bytes);
   request.progress.begin("Reading", layout.bytes);
   constexpr uint64_t kBytesPerAdvance = 1 << 20;

@@ -292,6 +292,17 @@ void read_starts(const Variable& guess, uint64_t rows, NetcdfLayout& layout) {
 
 }  // namespace
 
+std::vector<std::string> list_netcdf_arrays(std::string_view file_bytes) {
+  const File file(file_bytes);
+  std::vector<Variable> variables;
+  list_variables(file.id(), "", variables);
+  std::vector<std::string> names;
+  for (const Variable& variable : variables) {
+    if (!variable.is_text()) names.push_back(variable.name);
+  }
+  return names;
+}
+
 void read_netcdf_variables(std::string_view file_bytes, const ReadRequest& request,
                            const std::function<void(const NetcdfLayout&)>& take_layout,
                            const TextSink& take_values) {

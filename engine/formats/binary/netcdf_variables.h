@@ -20,6 +20,9 @@ struct NetcdfLayout {
   std::vector<std::vector<uint64_t>> start_rows;
 };
 
+// The names of the variables of numbers.
+std::vector<std::string> list_netcdf_arrays(std::string_view file_bytes);
+
 // Gives the layout first, and then the values, a piece at a time. It does not use the request's progress.
 void read_netcdf_variables(std::string_view file_bytes, const ReadRequest& request,
                            const std::function<void(const NetcdfLayout&)>& take_layout,

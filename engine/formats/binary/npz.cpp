@@ -64,13 +64,18 @@ Owned<zip_t> open_archive(std::string_view bytes) {
   return {archive, zip_discard};
 }
 
-std::string choose_array(zip_t* archive, const std::string& wanted) {
+std::vector<std::string> array_names(zip_t* archive) {
   std::vector<std::string> names;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); ++i) {
     const char* entry = zip_get_name(archive, i, 0);
     const std::string_view name = entry == nullptr ? "" : entry;
     if (name.ends_with(".npy")) names.emplace_back(name.substr(0, name.size() - 4));
   }
+  return names;
+}
+
+std::string choose_array(zip_t* archive, const std::string& wanted) {
+  const std::vector<std::string> names = array_names(archive);
   if (names.empty()) {
     throw InputError("the file is a zip archive with no NumPy array. Unpack it, and open the table inside.");
   }
@@ -90,6 +95,11 @@ bool holds_workbook(Input& zip_archive) {
     return zip_name_locate(archive.get(), name, ZIP_FL_NOCASE) >= 0;
   };
   return holds("xl/workbook.xml") || holds("xl/workbook.bin") || (holds("content.xml") && holds("mimetype"));
+}
+
+std::vector<std::string> npz_array_names(Input& input) {
+  const FileContents contents = input.contents();
+  return array_names(open_archive(contents.bytes).get());
 }
 
 Table read_npz(Input& input, const ReadRequest& request) {

@@ -14,20 +14,25 @@ bool is_parquet(std::string_view start) {
          !trim(start.substr(4, 1)).empty();
 }
 
+bool is_feather(std::string_view start) {
+  return start.starts_with("ARROW1\0"sv) || start.starts_with("FEA1\0"sv);
+}
+
 }  // namespace
 
-std::optional<Table> read_arrow(Input& input, const ReadRequest& request) {
+bool is_arrow(std::string_view start) {
+  return is_parquet(start) || is_feather(start) || start.starts_with("\xFF\xFF\xFF\xFF");
+}
+
+Table read_arrow(Input& input, const ReadRequest& request) {
   const auto read = [&](const char* what, const char* reader) {
     return read_column_file(run_python_reader({what, {reader, std::to_string(request.most_rows)}}, input,
                                               request.source.location, request.progress),
                             request);
   };
-  const std::string_view start = input.start();
-  if (is_parquet(start)) return read("a Parquet file", "parquet");
-  if (start.starts_with("ARROW1\0"sv) || start.starts_with("FEA1\0"sv))
-    return read("a Feather file", "feather");
-  if (start.starts_with("\xFF\xFF\xFF\xFF")) return read("an Arrow stream", "stream");
-  return std::nullopt;
+  if (is_parquet(input.start())) return read("a Parquet file", "parquet");
+  if (is_feather(input.start())) return read("a Feather file", "feather");
+  return read("an Arrow stream", "stream");
 }
 
 }  // namespace kstep::formats

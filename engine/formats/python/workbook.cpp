@@ -2,11 +2,8 @@
 //
 // Python writes a line of JSON about the workbook, and then a line of delimited text for each row of one
 // sheet. People lay out a sheet as they do a text file, so the reader of those finds its titles and header.
-#include "engine/formats/python/workbook.h"
-
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/errors.h"
@@ -72,11 +69,7 @@ bool is_workbook(Input& input) {
   return input.start().starts_with("\xD0\xCF\x11\xE0") || (is_zip(input.start()) && holds_workbook(input));
 }
 
-std::vector<std::string> sheet_names(const std::string& path, Progress& progress) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return {};
-  Input input(path, progress);
-  if (!is_workbook(input)) return {};
+std::vector<std::string> sheet_names(Input& input, const std::string& path, Progress& progress) {
   return sheet_in(run_python_reader({kWhat, {"sheets"}}, input, path, progress)).names;
 }
 
