@@ -84,7 +84,8 @@ bool Watch::follow_file(const Document& document, Player& player) {
 
 bool Watch::is_busy() const {
   if (!is_active()) return false;
-  return activity_ == Activity::checking || (activity_ == Activity::running && (!run_ || can_restart()));
+  const bool is_awaited = activity_ == Activity::running || activity_ == Activity::debugged;
+  return activity_ == Activity::checking || (is_awaited && (!run_ || can_restart()));
 }
 
 std::optional<Progress::State> Watch::progress() const {
@@ -111,9 +112,9 @@ std::string Watch::status() const {
   if (end_) return fmt::format("The program {} {}.", end_->words, when);
   if (!is_active()) return fmt::format("The program was {} {}.", can_restart() ? "ended" : "let go", when);
   const std::string process = process_id_ == 0 ? "The program" : fmt::format("Process {}", process_id_);
+  if (activity_ == Activity::debugged) return process + " is stopped in a debugger. Continue it there.";
   if (activity_ == Activity::overdue)
-    return fmt::format("{} sends no record. Unless a debugger holds it, it may hang. To see where: {}",
-                       process, debugger_command());
+    return fmt::format("{} sends no record, and may hang. To see where: {}", process, debugger_command());
   if (!run_) return process + " has not sent its start yet. This one is kstep's own.";
   if (activity_ != Activity::held) return process + " is running.";
   if (const std::optional<size_t> fault = run_->diagnosis->position;

@@ -12,6 +12,7 @@
 #include <climits>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <system_error>
 #include <thread>
 
@@ -75,6 +76,14 @@ std::string ExitStatus::words() const {
   const char* name = sigabbrev_np(signal);
   if (name == nullptr) return fmt::format("was ended by signal {}", signal);
   return fmt::format("was ended by SIG{} ({})", name, sigdescr_np(signal));
+}
+
+bool is_stopped_by_debugger(int process_id) {
+  std::ifstream status(fmt::format("/proc/{}/status", process_id));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("State:")) return line.starts_with("State:\tt");  // "t (tracing stop)"
+  }
+  return false;
 }
 
 Process::Process(const ProcessOptions& options) {

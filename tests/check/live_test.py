@@ -29,6 +29,23 @@ with open("trace.jsonl", "w") as file:
     for means in [[0], [2]], [[0], [6.5]], [[1], [9]]:
         print('{"means": %s}' % list(means), file=file, flush=True)
 """
+# A debugger, which stops the writer for longer than the timeout. The writer then sends one more record.
+UNDER_A_DEBUGGER = f"""
+import ctypes, os, signal, time
+TRACEME, DETACH = 0, 17
+ptrace = ctypes.CDLL(None).ptrace
+if writer := os.fork():
+    os.waitpid(writer, 0)
+    time.sleep(7)
+    ptrace(DETACH, writer, None, None)
+    os.waitpid(writer, 0)
+    os._exit(0)
+{RIGHT}
+assert ptrace(TRACEME, 0, None, None) == 0
+signal.raise_signal(signal.SIGTRAP)
+trace.record([[5 / 3], [10.5]])
+trace.close()
+"""
 
 
 class Live(CheckCase):
@@ -118,6 +135,10 @@ for _ in range(8):
         ran = self.python(RIGHT + "os.system('sleep 9999')", "--timeout", "5", timeout=300)
         self.assertEqual(ran.returncode, 1)
         self.assertIn("ended after 5 s without a record", json.loads(ran.stdout)["summary"])
+
+    def test_time_in_a_debugger_does_not_count_towards_the_timeout(self) -> None:
+        report = json.loads(self.python(UNDER_A_DEBUGGER, "--timeout", "5", timeout=300).stdout)
+        self.assertEqual((report["program"]["failed"], report["iterations"]), (False, 2))
 
     def test_the_program_does_not_outlive_a_kstep_that_is_interrupted_or_killed(self) -> None:
         for sent in signal.SIGINT, signal.SIGKILL:

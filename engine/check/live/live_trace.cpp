@@ -12,6 +12,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
 #include "engine/base/progress.h"
+#include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 
 namespace kstep::check {
@@ -170,17 +171,18 @@ void LiveTrace::hold() {
 
 // Empty when no more will come. A last line may lack its end.
 std::optional<std::string> LiveTrace::wait_for_line() {
-  const Stopwatch waited;
+  Stopwatch clock;
+  waited_s_ = 0;
   size_t end = 0;
   while ((end = buffer_.find('\n', scanned_)) == std::string::npos) {
     scanned_ = buffer_.size();
     const bool had_ended = has_ended();  // asked first, so that what it wrote before its end is still read
-    if (receive() || (!had_ended && keep_waiting(waited))) continue;
+    if (receive() || (!had_ended && keep_waiting(clock.lap_ms() / 1000))) continue;
     if (buffer_.empty() || timed_out_) return std::nullopt;
     buffer_ += '\n';
   }
   forward_output();  // what was printed before the line
-  longest_wait_s_ = std::max(longest_wait_s_, waited.elapsed_ms() / 1000);
+  longest_wait_s_ = std::max(longest_wait_s_, waited_s_ + clock.lap_ms() / 1000);
   std::string line = buffer_.substr(0, end);
   buffer_.erase(0, end + 1);
   scanned_ = 0;
@@ -231,13 +233,17 @@ bool LiveTrace::has_ended() const {
   return process_ ? process_->status().has_value() : !file_ && !records_.is_open();
 }
 
-// Reports the wait, and returns false if it has run out.
-bool LiveTrace::keep_waiting(const Stopwatch& waited) {
-  const double waited_s = waited.elapsed_ms() / 1000;
+// Adds to the wait, reports it, and returns false if it has run out. Time in a debugger does not count.
+bool LiveTrace::keep_waiting(double further_s) {
+  if (is_stopped_by_debugger(process_id_)) {
+    set_activity(Activity::debugged);
+    return true;
+  }
+  waited_s_ += further_s;
   const bool is_overdue =
-      process_id_ != 0 && !is_closed_ && waited_s > std::max(kLeastPatienceSeconds, 3 * longest_wait_s_);
+      process_id_ != 0 && !is_closed_ && waited_s_ > std::max(kLeastPatienceSeconds, 3 * longest_wait_s_);
   set_activity(is_overdue ? Activity::overdue : Activity::running);
-  if (!hooks_.timeout_s || is_closed_ || waited_s < *hooks_.timeout_s) return true;
+  if (!hooks_.timeout_s || is_closed_ || waited_s_ < *hooks_.timeout_s) return true;
   timed_out_ = true;
   process_.reset();
   return false;

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "engine/base/process.h"
-#include "engine/base/stopwatch.h"
 #include "engine/check/check.h"
 #include "engine/check/live/growing_file.h"
 #include "engine/check/live/watch_target.h"
@@ -50,7 +49,7 @@ class LiveTrace {
   bool receive();
   void forward_output();
   bool has_ended() const;
-  bool keep_waiting(const Stopwatch& waited);
+  bool keep_waiting(double further_s);
   void go_ahead() const;
   void set_activity(Activity activity);
 
@@ -74,6 +73,7 @@ class LiveTrace {
   std::string failure_;  // that the writer gave as its reason for closing
   bool is_held_ = false;
   bool timed_out_ = false;
+  double waited_s_ = 0;  // for the present line
   double longest_wait_s_ = 0;
   std::vector<std::string> notes_;
 };

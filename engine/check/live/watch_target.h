@@ -23,6 +23,7 @@ enum class Activity {
   checking,  // kstep is at work on what has come
   held,      // the program waits for kstep's go-ahead
   running,   // kstep waits for the program
+  debugged,  // as `running`, but a debugger has stopped the program
   overdue,   // as `running`, for so long that the program may hang
 };
 
