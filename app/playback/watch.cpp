@@ -21,7 +21,11 @@ void Watch::start(Request request) {
 
 void Watch::stop() {
   worker_.cancel();
-  if (run_) run_->close();
+  for (const RunPtr& run : versions_) run->close();
+}
+
+void Watch::add_copy(const RunPtr& original, RunPtr copy) {
+  if (std::ranges::count(versions_, original) > 0) versions_.push_back(std::move(copy));
 }
 
 void Watch::forget() {
@@ -30,6 +34,7 @@ void Watch::forget() {
   target_.reset();
   request_ = {};
   run_.reset();
+  versions_.clear();
   activity_ = Activity::checking;
   process_id_ = 0;
   end_.reset();
@@ -51,12 +56,13 @@ bool Watch::follow(const Document& document, Player& player) {
   const auto is_of_same_data = [&](const RunPtr& run) {
     return run->job->options.source.location == request_.job->options.source.location;
   };
-  if (run_ ? std::ranges::count(document.runs(), run_) == 0
-           : std::ranges::none_of(document.runs(), is_of_same_data)) {
+  const auto version = std::ranges::find_first_of(document.runs(), versions_);
+  if (run_ ? version == document.runs().end() : std::ranges::none_of(document.runs(), is_of_same_data)) {
     forget();
     return true;
   }
   if (!run_) return false;
+  run_ = *version;
   const bool is_awaited = &player.run() == run_.get() && player.cursor_of(RunRole::open).awaits_steps();
   *wanted_steps_ = is_awaited ? run_->steps().size() + 1 : 0;
   return !target_->is_held() && &player.run() == run_.get() && !player.playing() &&

@@ -36,6 +36,9 @@ class Watch {
   void stop();
   // As `stop`, and drops the output and the status too.
   void forget();
+  // Call it when `copy` takes the place of `original` in the document. If that is the watched run, both get
+  // the program's further steps, since undoing may bring it back.
+  void add_copy(const RunPtr& original, RunPtr copy);
   // Call it after the player has been updated. Returns whether anything that is shown has changed.
   bool follow(const Document& document, Player& player);
 
@@ -74,7 +77,8 @@ class Watch {
   std::optional<check::WatchTarget> target_;
   Request request_;
   uint64_t count_ = 0;
-  RunPtr run_;
+  RunPtr run_;                    // the one of `versions_` that is in the document
+  std::vector<RunPtr> versions_;  // the program's run and its copies
   check::Activity activity_ = check::Activity::checking;
   int process_id_ = 0;
   std::optional<check::ProgramEnd> end_;

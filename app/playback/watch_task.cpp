@@ -143,6 +143,7 @@ class Watch::Task {
     run->was_watched = true;
     context_.reply([&watch = watch_, run, new_data, show_run = request_.show_run] {
       watch.run_ = run;
+      watch.versions_ = {run};
       watch.request_.job = run->job;
       watch.request_.plane = run->plane;
       show_run(run, new_data);
@@ -152,7 +153,9 @@ class Watch::Task {
   void post(TraceExtension extension) {
     steps_ += extension.steps.size();
     is_closed_ = extension.closes;
-    context_.reply([&watch = watch_, extension = std::move(extension)] { extension.apply_to(*watch.run_); });
+    context_.reply([&watch = watch_, extension = std::move(extension)] {
+      for (const RunPtr& run : watch.versions_) extension.apply_to(*run);
+    });
   }
 
   void finish(check::Result& result, TraceStepper& stepper) {

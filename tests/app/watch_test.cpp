@@ -96,12 +96,21 @@ TEST_CASE_METHOD(Watching, "a step that is asked for before the first record is 
   CHECK(app.means() == std::vector<double>{0, 6.5});
 }
 
-TEST_CASE_METHOD(Watching, "a try to name a cluster leaves the program watched") {
-  start(join({kStart, kFirst, kSecond}, ""));
-  app.run({"name 0 left"});
-  CHECK_THAT(app.problem(), Contains("while their program is watched"));
-  app.play("dismiss; step 2");
+TEST_CASE_METHOD(Watching, "naming a cluster, and undoing that, leave the program watched") {
+  start(join({kStart, kFirst, kSecond, kSecond}, ""));
+  app.play("name 0 left; name 1 right; step 2");
+  CHECK(app.player().run().cluster_names == ClusterNames{{0, "left"}, {1, "right"}});
   CHECK(app.means() == std::vector<double>{0, 6.5});
+
+  app.play("undo; undo; step 4");
+  CHECK(app.player().run().cluster_names.empty());
+  CHECK(app.means() == std::vector<double>{5.0 / 3, 10.5});
+  CHECK(records_sent() == 3);
+
+  app.play("program end; redo; goto end");
+  CHECK(app.player().run().cluster_names == ClusterNames{{0, "left"}});
+  CHECK(app.means() == std::vector<double>{5.0 / 3, 10.5});
+  CHECK_FALSE(app.player().run().is_live());
 }
 
 TEST_CASE_METHOD(Watching, "a comparison with the program's run leaves the program held") {

@@ -128,12 +128,11 @@ void apply(Workspace& workspace, const cmd::Sweep& sweep) {
 
 void apply(Workspace& workspace, const cmd::NameCluster& command) {
   const Player& player = workspace.player();
-  // Naming makes a copy of the run, to which the program would add no steps.
-  if (workspace.watch().is_active() && workspace.watch().run().get() == &player.run())
-    throw InputError("clusters cannot be named while their program is watched. Let it finish, or end it.");
   const size_t id = player.step()->model->id(cluster_index(workspace, command.cluster));
   const RunSelection named = with_cluster_name(player.selection(), id, command.name);
-  if (named.run->cluster_names != player.run().cluster_names) workspace.commit(named);
+  if (named.run->cluster_names == player.run().cluster_names) return;
+  workspace.watch().add_copy(player.selection().run, named.run);
+  workspace.commit(named);
 }
 
 void go_back_to(Workspace& workspace, const std::optional<RunSelection>& selection, const char* verb) {
