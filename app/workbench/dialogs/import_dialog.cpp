@@ -175,7 +175,7 @@ void ImportDialog::take(Reading reading) {
 
 void ImportDialog::fail(const std::exception_ptr& failure) {
   take({});
-  summary_->setText("The file cannot be read.");
+  summary_->setText("No table has been read. The reason is below.");
   warning_->setText(sentence(Problem::of(failure).message));
 }
 
