@@ -82,7 +82,7 @@ std::vector<Setting> unused_settings(Format format) {
 }
 
 // Notes those of the settings that were given in vain.
-Table with_unused(const std::vector<Setting>& unused, Table table, const Source& source) {
+Table with_notes_on_unused(const std::vector<Setting>& unused, Table table, const Source& source) {
   for (const Setting setting : unused) {
     if (!source.gives(setting)) continue;
     table.notes.push_back(
@@ -97,9 +97,9 @@ Table with_unused(const std::vector<Setting>& unused, Table table, const Source&
 Table read_text(formats::Input& input, const ReadRequest& request) {
   formats::TextStream text(input, request.progress);
   if (std::optional<Table> table = read_arff(text, request))
-    return with_unused(kSyntaxSettings, std::move(*table), request.source);
+    return with_notes_on_unused(kSyntaxSettings, std::move(*table), request.source);
   if (std::optional<Table> table = read_libsvm(text, request))
-    return with_unused(kSyntaxSettings, std::move(*table), request.source);
+    return with_notes_on_unused(kSyntaxSettings, std::move(*table), request.source);
   if (std::optional<Table> table = read_counted(text, request)) return std::move(*table);
   return read_delimited(text, request);
 }
@@ -133,7 +133,7 @@ Table read_stored(const ReadRequest& request) {
                                  source.location == "-" ? "standard input" : quote(source.location)));
   }
   const Format format = format_of(input);
-  return with_unused(unused_settings(format), read_as(format, input, request), source);
+  return with_notes_on_unused(unused_settings(format), read_as(format, input, request), source);
 }
 
 Table read_any(const ReadRequest& request) {
@@ -161,8 +161,7 @@ bool Source::gives(Setting setting) const {
 
 SourceChoices choices_for(const std::string& location, Progress& progress) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(location, ignored))
-    return {.unused = unused_settings(Format::column_file)};
+  if (!std::filesystem::is_regular_file(location, ignored)) return {.unused = {Setting::variable}};
   formats::Input input(location, progress);
   const Format format = format_of(input);
   SourceChoices choices{.unused = unused_settings(format)};

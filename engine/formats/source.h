@@ -20,7 +20,8 @@ struct Source {
   std::string decimal;    // point or comma
   std::string header;     // yes, no, or the header's line number
 
-  bool gives(Setting setting) const;  // whether it is one of these, and is not empty
+  // Whether the user has given this option. It is false for a setting that is no member of a Source.
+  bool gives(Setting setting) const;
   bool operator==(const Source&) const = default;
 };
 
@@ -30,7 +31,8 @@ struct SourceChoices {
   std::vector<std::string> variables;  // its sheets or arrays
 };
 
-// It opens only a regular file, since a pipe can be read only once. It throws what reading the file would.
+// It opens only a regular file, since a pipe can be read only once, and takes anything else for text. It
+// throws what reading the file would.
 SourceChoices choices_for(const std::string& location, Progress& progress);
 
 // Reads at most `most_rows` rows, so that a preview is quick whatever the file's size. Throws Cancelled when

@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kInterpreter = R"(#!/bin/sh
 exec >&3
 printf '{"sheets": ["Sales", "<b>Costs"], "sheet": "%s"}\n' "${8:-Sales}"
-[ "$8" = '<b>Costs' ] && printf 'rent\n1\n2\n4\n' || printf 'x,y\n1,2\n3,5\n4,1\n6,6\n'
+[ "$8" = '<b>Costs' ] && printf 'x,rent\n7,1\n3,2\n5,4\n' || printf 'x,y\n1,2\n3,5\n4,1\n6,6\n'
 )";
 
 TEST_CASE("a workbook that is dropped offers its sheets, and the chosen one opens") {
@@ -27,12 +27,13 @@ TEST_CASE("a workbook that is dropped offers its sheets, and the chosen one open
   wait_until([&] { return driver.find<QComboBox>("import-variable").isVisible(); });
   CHECK_FALSE(driver.find<QWidget>("import-delimiter").isVisible());
   CHECK(driver.find<QWidget>("import-header").isVisible());
+  driver.click("import-none");
   driver.choose("import-variable", "<b>Costs");
   wait_until([&] { return driver.text("import-summary").starts_with("3 rows"); });
   wait_until([&] { return driver.find<QWidget>("import-open").isEnabled(); });
   driver.click("import-open");
   qunsetenv("KSTEP_PYTHON");
-  CHECK(driver.workspace().job()->data().names() == std::vector<std::string>{"rent"});
+  CHECK(driver.workspace().job()->data().names() == std::vector<std::string>{"x", "rent"});
   CHECK(driver.workspace().job()->options.source.variable == "<b>Costs");
 }
 

@@ -43,6 +43,7 @@ void ImportDialog::add_source_fields(QFormLayout* form) {
 
   variable_ = make_combo("import-variable", {"Detect"}, [this](int item) {
     options_.source.variable = item == 0 ? "" : variable_names_[item - 1];
+    chosen_.reset();  // the columns of two arrays have the same names, and nothing else in common
     read(nullptr);
   });
   add(Setting::variable, variable_);

@@ -16,8 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetcdfLayout, rows, bytes, shape, fields, for
 
 namespace {
 
-// As CBOR after its length. JSON's text has no NaN, which is a usual fill value.
-void write_json(const nlohmann::json& json, const TextSink& write) {
+// The length comes first. JSON's text has no NaN, which is a usual fill value.
+void write_cbor(const nlohmann::json& json, const TextSink& write) {
   std::string cbor;
   nlohmann::json::to_cbor(json, cbor);
   const size_t length = cbor.size();
@@ -31,7 +31,7 @@ void receive(ForkedWriter& library, char* out, size_t count, const Progress& pro
         "the NetCDF file is damaged in a way that its library cannot cope with. Copy or save it again.");
 }
 
-nlohmann::json receive_json(ForkedWriter& library, const Progress& progress) {
+nlohmann::json receive_cbor(ForkedWriter& library, const Progress& progress) {
   size_t length = 0;
   receive(library, reinterpret_cast<char*>(&length), sizeof(length), progress);
   std::string cbor(length, '\0');
@@ -48,9 +48,9 @@ double most_seconds_for(const FileContents& contents) {
 
 std::vector<std::string> netcdf_array_names(Input& input, const Progress& progress) {
   const FileContents contents = input.contents();
-  ForkedWriter library([&](const TextSink& write) { write_json(list_netcdf_arrays(contents.bytes), write); },
+  ForkedWriter library([&](const TextSink& write) { write_cbor(list_netcdf_arrays(contents.bytes), write); },
                        most_seconds_for(contents));
-  return receive_json(library, progress);
+  return receive_cbor(library, progress);
 }
 
 Table read_netcdf(Input& input, const ReadRequest& request) {
@@ -58,11 +58,11 @@ Table read_netcdf(Input& input, const ReadRequest& request) {
   ForkedWriter library(
       [&](const TextSink& write) {
         read_netcdf_variables(
-            contents.bytes, request, [&](const NetcdfLayout& layout) { write_json(layout, write); }, write);
+            contents.bytes, request, [&](const NetcdfLayout& layout) { write_cbor(layout, write); }, write);
       },
       most_seconds_for(contents));
 
-  NetcdfLayout layout = receive_json(library, request.progress);
+  NetcdfLayout layout = receive_cbor(library, request.progress);
   std::unique_ptr<char[]> values = allocate_array(layout.bytes);
   request.progress.begin("Reading", layout.bytes);
   constexpr uint64_t kBytesPerAdvance = 1 << 20;
