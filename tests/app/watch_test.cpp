@@ -102,7 +102,9 @@ TEST_CASE_METHOD(Watching, "naming a cluster, and undoing that, leave the progra
   CHECK(app.player().run().cluster_names == ClusterNames{{0, "left"}, {1, "right"}});
   CHECK(app.means() == std::vector<double>{0, 6.5});
 
-  app.play("undo; undo; step 4");
+  app.play("undo; undo");
+  CHECK(app.means() == std::vector<double>{0, 6.5});
+  app.play("step 2");
   CHECK(app.player().run().cluster_names.empty());
   CHECK(app.means() == std::vector<double>{5.0 / 3, 10.5});
   CHECK(records_sent() == 3);

@@ -135,11 +135,14 @@ void apply(Workspace& workspace, const cmd::NameCluster& command) {
   workspace.commit(named);
 }
 
-void go_back_to(Workspace& workspace, const std::optional<RunSelection>& selection, const char* verb) {
+void go_back_to(Workspace& workspace, std::optional<RunSelection> selection, const char* verb) {
   if (!selection) return workspace.notifications().say(fmt::format("There is nothing to {}", verb));
   const Run& left = workspace.player().run();
   const bool renames =
       left.number == selection->run->number && left.cluster_names != selection->run->cluster_names;
+  // A name belongs to no step, so the user stays where they are, if the other copy of the run reaches so far.
+  if (const size_t cursor = workspace.player().cursor(); renames && cursor < selection->run->steps().size())
+    selection->cursor = cursor;
   workspace.select_run(*selection);
   workspace.player().step_past_edit();
   if (renames) workspace.notifications().say("A cluster has its other name again");
