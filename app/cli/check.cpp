@@ -91,7 +91,11 @@ int report(const Arguments& arguments, CheckSession& session, check::Result resu
 
 // The data is read after the first record, since many programs write it when they start.
 int check_program(const Arguments& arguments, Terminal& terminal) {
+  bool has_noted_debugger = false;
   check::LiveHooks hooks{.on_activity = [&](check::Activity activity, int process_id) {
+    if (activity == check::Activity::debugged && !std::exchange(has_noted_debugger, true))
+      terminal.print_notes(
+          {"a debugger has stopped the program. That time does not count towards --timeout."});
     if (activity != check::Activity::overdue) return;
     terminal.print_notes({fmt::format(
         "the program is slow to send a record, and may hang. To see where: gdb -p {}", process_id)});

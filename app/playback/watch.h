@@ -55,7 +55,8 @@ class Watch {
   bool is_starting() const { return is_active() && !run_ && target_ && target_->has_program(); }
   bool gave_no_run() const { return has_failed_ && !run_; }
   bool can_restart() const { return target_ && !target_->program.empty(); }
-  // Whether a script should wait for it. A program that is held, or overdue, may stay so for ever.
+  // Whether a script should wait for it. A program that is held, or overdue, may stay so for ever. One that a
+  // debugger has stopped is waited for, since a tracer such as strace stops it many times a second.
   bool is_busy() const;
   std::optional<Progress::State> progress() const;
 

@@ -12,6 +12,7 @@
 #include <climits>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 #include <thread>
@@ -78,10 +79,15 @@ std::string ExitStatus::words() const {
   return fmt::format("was ended by SIG{} ({})", name, sigdescr_np(signal));
 }
 
-bool is_stopped_by_debugger(int process_id) {
-  std::ifstream status(fmt::format("/proc/{}/status", process_id));
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("State:")) return line.starts_with("State:\tt");  // "t (tracing stop)"
+bool is_stopped_by_debugger(int process_id, std::optional<int> group_id) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    std::string stat;  // "ID (NAME) STATE PARENT GROUP …", where the name may hold any character
+    std::getline(std::ifstream(entry.path() / "stat"), stat, '\0');
+    const size_t name_end = stat.rfind(") ");
+    if (name_end == std::string::npos || stat[name_end + 2] != 't') continue;  // t is "tracing stop"
+    const int group = std::stoi(split(stat.substr(name_end + 2), ' ').at(2));
+    if (std::stoi(stat) == process_id || group == group_id) return true;
   }
   return false;
 }

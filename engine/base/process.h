@@ -42,8 +42,9 @@ struct ExitStatus {
   std::string words() const;
 };
 
-// Whether a debugger has stopped this process, which need not be ours.
-bool is_stopped_by_debugger(int process_id);
+// Whether a debugger has stopped this process, or any process of this group. It looks at every process of the
+// machine.
+bool is_stopped_by_debugger(int process_id, std::optional<int> group_id);
 
 // The program leads a process group of its own, so that ending it also ends the programs that it started. The
 // group also gets SIGTERM if we are killed. It is for one thread at a time.

@@ -137,8 +137,12 @@ for _ in range(8):
         self.assertIn("ended after 5 s without a record", json.loads(ran.stdout)["summary"])
 
     def test_time_in_a_debugger_does_not_count_towards_the_timeout(self) -> None:
-        report = json.loads(self.python(UNDER_A_DEBUGGER, "--timeout", "5", timeout=300).stdout)
-        self.assertEqual((report["program"]["failed"], report["iterations"]), (False, 2))
+        # Where a file is followed, kstep knows only the launcher's process.
+        for followed in [], ["trace.jsonl"]:
+            ran = self.python(UNDER_A_DEBUGGER, *followed, "--timeout", "5", timeout=300)
+            report = json.loads(ran.stdout)
+            self.assertEqual((report["program"]["failed"], report["iterations"]), (False, 2))
+            self.assertEqual(ran.stderr.count("A debugger has stopped the program"), 1)
 
     def test_the_program_does_not_outlive_a_kstep_that_is_interrupted_or_killed(self) -> None:
         for sent in signal.SIGINT, signal.SIGKILL:

@@ -12,7 +12,6 @@
 #include "engine/base/errors.h"
 #include "engine/base/memory.h"
 #include "engine/base/progress.h"
-#include "engine/base/stopwatch.h"
 #include "engine/base/text.h"
 
 namespace kstep::check {
@@ -30,6 +29,7 @@ constexpr std::string_view kClose = "close";
 
 constexpr double kLeastPatienceSeconds = 10;  // before a program is overdue
 constexpr int kPollMs = 10;
+constexpr int kDebuggerPollMs = 500;
 constexpr size_t kPipeReadBytes = size_t{1} << 16;
 
 // Appends what the pipe has now, and returns whether it had anything. Closes it at its end.
@@ -121,7 +121,8 @@ void LiveTrace::wait_for_start() {
           ? "Record the start, and then every update."
           : "It may have the writer of kstep 0.1.0, or a launcher that closes inherited descriptors, as "
             "Python's subprocess does. To follow its file, name that too: DATA TRACE -- PROGRAM";
-  throw InputError(fmt::format("the program {} before it {}. {}", end.words, record, remedy));
+  const std::string before = timed_out_ ? "" : " before it " + record;
+  throw InputError(fmt::format("the program {}{}. {}", end.words, before, remedy));
 }
 
 std::optional<std::string> LiveTrace::next_line() {
@@ -233,9 +234,19 @@ bool LiveTrace::has_ended() const {
   return process_ ? process_->status().has_value() : !file_ && !records_.is_open();
 }
 
+// A launcher's children count too, since the one that writes the trace may not be known.
+bool LiveTrace::is_debugged() {
+  if (process_id_ != 0 && since_debugger_poll_.elapsed_ms() > kDebuggerPollMs) {
+    was_debugged_ =
+        is_stopped_by_debugger(process_id_, process_ ? std::optional(process_->id()) : std::nullopt);
+    since_debugger_poll_ = {};
+  }
+  return was_debugged_;
+}
+
 // Adds to the wait, reports it, and returns false if it has run out. Time in a debugger does not count.
 bool LiveTrace::keep_waiting(double further_s) {
-  if (is_stopped_by_debugger(process_id_)) {
+  if (is_debugged()) {
     set_activity(Activity::debugged);
     return true;
   }

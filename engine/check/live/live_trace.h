@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "engine/base/process.h"
+#include "engine/base/stopwatch.h"
 #include "engine/check/check.h"
 #include "engine/check/live/growing_file.h"
 #include "engine/check/live/watch_target.h"
@@ -49,6 +50,7 @@ class LiveTrace {
   bool receive();
   void forward_output();
   bool has_ended() const;
+  bool is_debugged();
   bool keep_waiting(double further_s);
   void go_ahead() const;
   void set_activity(Activity activity);
@@ -75,6 +77,8 @@ class LiveTrace {
   bool timed_out_ = false;
   double waited_s_ = 0;  // for the present line
   double longest_wait_s_ = 0;
+  Stopwatch since_debugger_poll_;
+  bool was_debugged_ = false;  // at that poll
   std::vector<std::string> notes_;
 };
 
