@@ -66,7 +66,7 @@ class ImportDialog final : public QDialog {
   const Theme& theme_;
   Accept accept_;
   Reading reading_;
-  std::vector<std::string> variable_names_;
+  std::vector<std::string> variable_names_{""};  // for each item of `variable_`; "" is Detect
   std::optional<std::set<std::string>> chosen_;  // empty until the user departs from the default
 
   std::optional<size_t> counter_;  // a chosen column that looks like an ID

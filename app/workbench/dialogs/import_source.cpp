@@ -42,7 +42,7 @@ void ImportDialog::add_source_fields(QFormLayout* form) {
   add(Setting::missing, missing_);
 
   variable_ = make_combo("import-variable", {"Detect"}, [this](int item) {
-    options_.source.variable = item == 0 ? "" : variable_names_[item - 1];
+    options_.source.variable = variable_names_[item];
     chosen_.reset();  // the columns of two arrays have the same names, and nothing else in common
     read(nullptr);
   });
@@ -65,13 +65,12 @@ void ImportDialog::offer(const SourceChoices& choices) {
   const Source& source = options_.source;
   for (const auto& [setting, field] : source_fields_)
     show_field(form_, field, source.gives(setting) || std::ranges::count(choices.unused, setting) == 0);
-  variable_names_ = choices.variables;
-  if (!source.variable.empty() && std::ranges::count(variable_names_, source.variable) == 0)
-    variable_names_.push_back(source.variable);
-  variable_->addItems(qt(variable_names_));
-  if (!source.variable.empty())
-    variable_->setCurrentIndex(
-        1 + static_cast<int>(std::ranges::find(variable_names_, source.variable) - variable_names_.begin()));
+  std::ranges::copy(choices.variables, std::back_inserter(variable_names_));
+  const auto given = std::ranges::find(variable_names_, source.variable) - variable_names_.begin();
+  if (given == std::ssize(variable_names_)) variable_names_.push_back(source.variable);
+  QStringList titles = qt(variable_names_);
+  titles[0] = "Detect";
+  show_items(variable_, titles, static_cast<int>(given));
 }
 
 }  // namespace kstep
