@@ -90,8 +90,8 @@ bool Watch::follow_file(const Document& document, Player& player) {
 
 bool Watch::is_busy() const {
   if (!is_active()) return false;
-  const bool is_awaited = activity_ == Activity::running || activity_ == Activity::debugged;
-  return activity_ == Activity::checking || (is_awaited && (!run_ || can_restart()));
+  const bool awaits_record = activity_ == Activity::running || activity_ == Activity::debugged;
+  return activity_ == Activity::checking || (awaits_record && (!run_ || can_restart()));
 }
 
 std::optional<Progress::State> Watch::progress() const {
